@@ -1,0 +1,182 @@
+package ir
+
+// Language names a source language. Only readers and writers look at it.
+type Language uint8
+
+const (
+	Fortran Language = iota
+	C
+)
+
+// File is one source file, read together with what it includes.
+type File struct {
+	Source   *Source
+	Language Language
+	// Routines holds every routine with a body, contained ones too, in order.
+	Routines []*Routine
+	// Globals are the variables declared outside routines.
+	Globals []*Var
+	// Conditionals lists the #if groups of Source.
+	Conditionals []Conditional
+	// Reserved holds the names that new code must avoid everywhere: macros,
+	// routines, blocks and globals. Fortran names are in upper case.
+	Reserved map[string]bool
+	// HasOpenMP is set if the input has parallel directives of its own.
+	HasOpenMP bool
+	// DormantLines locates the dollar sign of each comment that -fopenmp would
+	// turn into code, and that was read as a comment.
+	DormantLines []Span
+	// LineLength is the last column of a Fortran statement; 0 means no limit.
+	LineLength int
+	// Standard is the year of the C dialect: 1989, 1999 or 2011.
+	Standard int
+	Warnings []*Diagnostic
+}
+
+// Conditional is one #if group, from its first directive to its #endif.
+type Conditional struct {
+	Span Span
+	// Test is a preprocessor expression that is true exactly when the group
+	// selects the arm that was read, or none if none was.
+	Test string
+}
+
+// RoutineKind tells program units apart.
+type RoutineKind uint8
+
+const (
+	Procedure RoutineKind = iota
+	MainProgram
+	BlockData
+)
+
+// Routine is a subroutine, a function or a main program.
+type Routine struct {
+	// Name is spelled as in the source; Symbol is what callers resolve to.
+	Name, Symbol string
+	Kind         RoutineKind
+	// Span runs from the first statement to the end of the last.
+	Span Span
+	// NameSpan and ParamsSpan locate the name and the parenthesised parameter
+	// list in the heading. Without a list, ParamsSpan is empty and ends the name.
+	NameSpan, ParamsSpan Span
+	// DeclarationsEnd is the offset of a line start in the file's own Source
+	// where a type declaration or SAVE may be added, outside any #if group that
+	// does not hold the whole routine; 0 if there is no such place.
+	DeclarationsEnd int
+
+	// Params holds nil for an alternate-return asterisk.
+	Params []*Var
+	Result *Var
+	// Vars lists everything declared or used here, in order of appearance.
+	Vars []*Var
+	Body []Stmt
+	// Host is the routine that contains this one and shares its variables.
+	Host *Routine
+
+	Recursive bool
+	// Pure routines may hold neither directives nor saved variables.
+	Pure bool
+	// Private routines can be called only from this file.
+	Private bool
+	// Escapes is set if the routine is used as a value in this file.
+	Escapes bool
+	// Unreadable routines had a syntax error; they have no Body.
+	Unreadable bool
+	// Names holds every name that means something here, so that new code avoids
+	// them. Fortran names are in upper case.
+	Names map[string]bool
+	// Hidden holds the intrinsics, in lower case, whose names mean something
+	// else here.
+	Hidden map[string]bool
+	// Labels holds the statement numbers in use.
+	Labels map[int]bool
+}
+
+// Class says where a block of storage lives and who else can see it.
+type Class uint8
+
+const (
+	// Automatic storage belongs to one call of a routine.
+	Automatic Class = iota
+	// Static storage keeps its value between calls, and no other file names it.
+	Static
+	// Global storage is COMMON, a module's or an external C variable.
+	Global
+	// Reference storage is the caller's: a Fortran dummy argument.
+	Reference
+	// Indirect storage may lie anywhere that a pointer can reach: a Cray
+	// pointee, a POINTER, or a name that may come from an unseen module.
+	Indirect
+)
+
+// Storage is a block of memory. The routines of a file share one Storage for
+// each COMMON block; EQUIVALENCE puts variables in the same one.
+type Storage struct {
+	// Name is set for a COMMON block; blank COMMON is "//".
+	Name  string
+	Class Class
+	// Vars lists the variables placed here, from every routine.
+	Vars []*Var
+	// ThreadPrivate storage has a copy for each thread.
+	ThreadPrivate bool
+}
+
+// Var is a named place in a block of storage, or a named constant.
+type Var struct {
+	Name string
+	Type *Type
+	Decl Span
+	// Storage is nil for a named constant.
+	Storage *Storage
+	// Offset is in bytes from the start of Storage; negative if unknown.
+	Offset int64
+
+	// Value is the definition of a named constant.
+	Value Expr
+	// Configurable constants may have another value when the output is compiled:
+	// macros, included PARAMETERs, and constants defined from those.
+	Configurable bool
+	// Init lists the initial values of static storage, from DATA or an initializer.
+	Init []Initializer
+
+	// Reachable variables can be accessed without their name: their address is
+	// taken, they are a TARGET, or a contained routine uses them.
+	Reachable bool
+	// Unlistable variables may not appear in a data-sharing clause, such as
+	// those in a NAMELIST or used by the body of a statement function.
+	Unlistable bool
+	// Optional dummy arguments and allocatable arrays may be absent.
+	Optional bool
+	// Address is the pointer variable of a Cray pointee.
+	Address *Var
+
+	// Temporary variables were made by a transformation. The writer turns Name
+	// into one that is free, and declares them.
+	Temporary bool
+	// OnHeap temporaries are arrays that their [Block] allocates.
+	OnHeap bool
+}
+
+// Initializer gives Count consecutive elements the same Value, starting Offset
+// bytes into a variable.
+type Initializer struct {
+	Offset, Count int64
+	Value         Expr
+	// Field is set when the element is a bit-field.
+	Field *Field
+}
+
+// NewVar returns a variable with storage of its own.
+func NewVar(name string, t *Type, class Class) *Var {
+	v := &Var{Name: name, Type: t}
+	v.Storage = &Storage{Class: class, Vars: []*Var{v}}
+	return v
+}
+
+// NewTemporary returns a variable for generated code, named after hint.
+func NewTemporary(hint string, t *Type) *Var {
+	v := NewVar(hint, t, Automatic)
+	v.Temporary = true
+	return v
+}

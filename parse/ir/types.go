@@ -1,0 +1,92 @@
+package ir
+
+// Kind is the family of a type.
+type Kind uint8
+
+const (
+	// Unknown is the type of what the reader could not see, such as a name
+	// from a module in another file.
+	Unknown Kind = iota
+	Void
+	Integer
+	Logical
+	Real
+	Complex
+	Character // a Fortran string; C's char is an Integer
+	Pointer
+	Array
+	Struct // also a union, whose fields all start at offset 0
+	Function
+)
+
+// Type describes a value and its layout.
+type Type struct {
+	Kind Kind
+	// Size is in bytes; 0 when it is not a constant.
+	Size     int64
+	Align    int64
+	Unsigned bool
+	Volatile bool
+	Const    bool
+	Restrict bool
+	// Spelling is how the source names a scalar type or struct, with its
+	// macros and kind parameters: "REAL(WP)", "DATA_TYPE". Empty if implied.
+	Spelling string
+
+	// Elem is the element of an Array, the target of a Pointer or the result
+	// of a Function.
+	Elem *Type
+	// Dims lists an Array's dimensions, fastest varying first. A C array has
+	// one, and its Elem may be another array.
+	Dims []Dim
+	// Len is the length of a Character; nil if it is assumed.
+	Len    Expr
+	Fields []*Field
+	// Params are a Function's parameter types, if it has a prototype.
+	Params   []*Type
+	Variadic bool
+}
+
+// Dim holds inclusive bounds, evaluated when the declaration is reached.
+// Upper is nil for an assumed size; both are nil for a deferred or assumed shape.
+type Dim struct{ Lower, Upper Expr }
+
+// Field is a member of a Struct.
+type Field struct {
+	Name   string
+	Type   *Type
+	Offset int64
+	// Bits is the width of a bit-field, which starts BitOffset bits after Offset.
+	Bits, BitOffset int
+}
+
+// The types that generated code uses. Readers may share them.
+var (
+	UnknownType = &Type{}
+	Int32       = &Type{Kind: Integer, Size: 4, Align: 4}
+	Int64       = &Type{Kind: Integer, Size: 8, Align: 8}
+	Bool        = &Type{Kind: Logical, Size: 4, Align: 4}
+	Float64     = &Type{Kind: Real, Size: 8, Align: 8}
+)
+
+// IsArithmetic reports whether t is a number.
+func (t *Type) IsArithmetic() bool { return t.Kind == Integer || t.IsFloat() }
+
+// IsFloat reports whether arithmetic on t rounds.
+func (t *Type) IsFloat() bool { return t.Kind == Real || t.Kind == Complex }
+
+// IsScalar reports whether t is a single number, truth value or address.
+func (t *Type) IsScalar() bool { return t.IsArithmetic() || t.Kind == Logical || t.Kind == Pointer }
+
+// Element strips every level of array from t.
+func (t *Type) Element() *Type {
+	for t.Kind == Array {
+		t = t.Elem
+	}
+	return t
+}
+
+// SameScalar reports whether two scalar types hold the same values in the same way.
+func SameScalar(a, b *Type) bool {
+	return a.Kind == b.Kind && a.Size == b.Size && a.Unsigned == b.Unsigned
+}

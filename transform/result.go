@@ -1,0 +1,116 @@
+package transform
+
+import "github.com/restructure/restructure/parse/ir"
+
+// Options steer the decisions. Start from [DefaultOptions].
+type Options struct {
+	// Roundoff is 0 to keep every bit, 2 to allow reordered floating-point
+	// reductions, and 3 to allow any algebraic identity.
+	Roundoff int
+	// MinWork is the least work, in operations, that is worth threads. At 0 the
+	// cost model is off and every fast path is taken.
+	MinWork int64
+	// NoParallel forbids threads.
+	NoParallel bool
+	// AssumeAliasing allows that dummy arguments overlap.
+	AssumeAliasing bool
+	// Disable names passes to leave out; see [PassNames].
+	Disable []string
+	// Trace, if set, receives each rewrite that a pass proposes.
+	Trace func(pass string, r *ir.Routine, proposal []ir.Stmt)
+}
+
+// DefaultOptions returns the options of a run with no flags.
+func DefaultOptions() Options { return Options{Roundoff: 2, MinWork: 50000} }
+
+// Result holds the decisions about one file.
+type Result struct {
+	File *ir.File
+	// Routines follows the order of File.Routines.
+	Routines []*RoutineResult
+}
+
+// RoutineResult holds the decisions about one routine.
+type RoutineResult struct {
+	Routine *ir.Routine
+	// Edits are in source order and do not overlap.
+	Edits []ir.Edit
+	// KeepStatic lists the big local arrays that OpenMP must not move to the stack.
+	KeepStatic []*ir.Var
+	// Clones are copies of this routine that other routines' edits call.
+	Clones []*Clone
+	// Loops lists every loop of the input, outer before inner.
+	Loops []*LoopReport
+}
+
+// Clone is a copy of a routine that takes some global storage as arguments.
+type Clone struct {
+	// Name is free in the whole file. Calls name it in an [ir.RoutineRef].
+	Name string
+	// Extra are the temporaries to add to the end of the parameter list.
+	Extra []*ir.Var
+	// Edits turn the original body into the clone's. Each replaces a statement
+	// of the body's outermost list.
+	Edits []ir.Edit
+}
+
+// Verdict is what is safe for a loop, after any enabling transformation.
+type Verdict uint8
+
+const (
+	Serial Verdict = iota
+	// Partial loops have a part that is parallel once distributed.
+	Partial
+	// Conditional loops are parallel when a run-time test passes.
+	Conditional
+	Parallel
+)
+
+func (v Verdict) String() string {
+	return [...]string{"serial", "partial", "conditional", "parallel"}[v]
+}
+
+// LoopReport explains the decision about one loop of the input.
+type LoopReport struct {
+	Stmt ir.Stmt
+	// Index is nil for a loop that counts nothing.
+	Index *ir.Var
+	// Depth is 1 for an outermost loop.
+	Depth   int
+	Verdict Verdict
+	// Condition is the run-time test of a Conditional loop.
+	Condition Phrase
+	// Actions names what was done: "threads", "simd", and enabling passes.
+	Actions []string
+	// Guard is the whole test in front of the new code, size included, or nil.
+	Guard ir.Expr
+	// Private and Reduced list the variables that each thread has a copy of.
+	Private, Reduced []*ir.Var
+	// Reordered is set if floating-point operations run in another order.
+	Reordered bool
+	// Reasons is never empty: it says what holds the loop back, why nothing was
+	// done, or why what was done is safe.
+	Reasons []Reason
+}
+
+// Reason is one remark about a loop.
+type Reason struct {
+	Message Phrase
+	// Variable is the name of the variable at fault, if there is one.
+	Variable string
+	Lines    []int
+	// Hint says what would unblock the loop.
+	Hint Phrase
+	// Distance counts the iterations that a dependence spans; 0 if it varies.
+	Distance int64
+	// Direction is a dependence's direction vector from this loop inwards: "(<,>)".
+	Direction string
+}
+
+// Phrase is prose about the program. Each %s in Format stands for the next of
+// Args, which the writer spells in the source's language. With no Args, Format
+// is plain text.
+type Phrase struct {
+	Format string
+	Args   []ir.Expr
+}
