@@ -1,0 +1,80 @@
+// Package parse reads a source file into the tree of package ir.
+package parse
+
+import (
+	"bytes"
+	"fmt"
+	"path/filepath"
+
+	"github.com/restructure/restructure/parse/ir"
+)
+
+// Macro is one -D or -U option. Name may carry a parameter list. Value is the
+// replacement text as it stands, so a bare -DX has the Value "1".
+type Macro struct {
+	Name, Value string
+	Undefine    bool
+}
+
+// Options are the compiler flags that change what a file means. The zero value
+// reads a file as gfortran or gcc does with no flags.
+type Options struct {
+	IncludeDirs []string
+	// Macros are applied in order.
+	Macros []Macro
+	// ForcedIncludes are the files of -include.
+	ForcedIncludes []string
+	// Preprocess and NoPreprocess are -cpp and -nocpp. With neither, the suffix
+	// of a Fortran file decides.
+	Preprocess, NoPreprocess bool
+	// Standard is the value of -std=.
+	Standard string
+	// LineLength is the last column of a Fortran statement: 0 for 72, -1 for none.
+	LineLength int
+
+	DefaultReal8, DefaultDouble8, DefaultInteger8 bool
+	CrayPointers                                  bool
+	// OpenMP is set by the user's own -fopenmp or -mp.
+	OpenMP bool
+	// KeepGoing turns a syntax error into a warning and an unreadable routine.
+	KeepGoing bool
+}
+
+// LanguageOf tells a file's language from its suffix.
+func LanguageOf(path string) (ir.Language, error) {
+	switch filepath.Ext(path) {
+	case ".f", ".for", ".ftn", ".f77", ".F", ".FOR", ".FTN", ".F77", ".fpp", ".FPP":
+		return ir.Fortran, nil
+	case ".c", ".i":
+		return ir.C, nil
+	case ".f90", ".f95", ".f03", ".f08", ".f18", ".F90", ".F95", ".F03", ".F08", ".F18":
+		return 0, fmt.Errorf("%s: free-form Fortran is not supported; only fixed form is", path)
+	}
+	return 0, fmt.Errorf("%s: the suffix names no known language; give -x f77 or -x c", path)
+}
+
+// Read parses source and the files that it includes. An error is an [*ir.Diagnostic].
+func Read(source *ir.Source, language ir.Language, options Options) (*ir.File, error) {
+	if len(source.Text) > ir.MaxFileBytes {
+		return nil, errorAt(source, 0, fmt.Sprintf("the file exceeds the size limit of %d MiB", ir.MaxFileBytes>>20))
+	}
+	if at := bytes.IndexByte(source.Text, 0); at >= 0 {
+		return nil, errorAt(source, at, "this is a binary file, not source text: it holds a NUL byte")
+	}
+	if language == ir.C {
+		return readC(source, options)
+	}
+	return readFortran(source, options)
+}
+
+func readC(source *ir.Source, options Options) (*ir.File, error) {
+	return nil, errorAt(source, 0, "C is not supported")
+}
+
+func readFortran(source *ir.Source, options Options) (*ir.File, error) {
+	return nil, errorAt(source, 0, "Fortran is not supported")
+}
+
+func errorAt(source *ir.Source, offset int, message string) error {
+	return &ir.Diagnostic{Span: ir.Span{Source: source, Start: offset, End: offset}, Message: message}
+}
