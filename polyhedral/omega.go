@@ -106,9 +106,7 @@ func (s *solver) decide(sys *system) bool {
 	if (!cases.complete || cases.count > manyCases) && !s.shadowFeasible(sys, col, realShadow) {
 		return false
 	}
-	if cases.count > manyCases {
-		cases = s.narrowSplit(sys, cases)
-	}
+	cases = s.narrowSplit(sys, cases, nil)
 	if s.maxCases > 0 && cases.count > s.maxCases {
 		return true
 	}
@@ -122,17 +120,19 @@ func (s *solver) shadowFeasible(sys *system, col int, kind shadow) bool {
 	return s.decide(work)
 }
 
-// narrowSplit looks for a variable or a row with fewer values than best has cases.
-func (s *solver) narrowSplit(sys *system, best split) split {
+// narrowSplit looks for a local, or a row with one, that has fewer values than
+// best has cases.
+func (s *solver) narrowSplit(sys *system, best split, keep columns) split {
+	if best.count <= manyCases {
+		return best
+	}
 	var forms []row
-	for col := range s.width {
-		if sys.uses(col) > 0 {
-			forms = append(forms, s.variable(col))
-		}
+	for _, col := range sys.locals(0) {
+		forms = append(forms, s.variable(col))
 	}
 	for _, form := range append(forms, sys.rows...) {
-		if best.count <= manyCases {
-			break
+		if _, locals := s.pivot(&form, keep); locals == 0 || form.eq || best.count <= manyCases {
+			continue
 		}
 		if span := s.enclose(sys, form); span.bounded == [2]bool{true, true} {
 			if width := s.add(span.end[1], -span.end[0]); s.compare(width, best.count) < 0 {
@@ -153,7 +153,7 @@ func (s *solver) project(sys *system, keep columns) (union []*system) {
 	if col < 0 {
 		return []*system{sys}
 	}
-	cases := s.cheapestSplit(sys, col, keep)
+	cases := s.narrowSplit(sys, s.cheapestSplit(sys, col, keep), keep)
 	if !cases.complete {
 		dark := sys.clone()
 		s.eliminate(dark, col, darkShadow)
