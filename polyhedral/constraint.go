@@ -50,6 +50,7 @@ func Shadow(constraints []Constraint, keep []bool, budget *Budget) (shadow []Con
 			return
 		}
 		s.relax(sys, keep)
+		s.thin(sys)
 		s.findEqualities(sys)
 		if feasible = !sys.empty; feasible {
 			s.dropImplied(sys, s.implies)

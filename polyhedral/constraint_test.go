@@ -266,3 +266,21 @@ func BenchmarkFeasible(b *testing.B) {
 		})
 	}
 }
+
+// The shadow of |x| + |y| <= z <= 4, among many looser bounds on z, is a diamond.
+func TestShadowOfManyRows(t *testing.T) {
+	system := []Constraint{ge(4, 0, 0, -1)}
+	for _, p := range box(2, 4) {
+		a, b := p[0], p[1]
+		system = append(system, ge(0, a, b, max(a, -a, b, -b)))
+	}
+	shadow, _, err := Shadow(system, []bool{true, true}, NewBudget(1e5))
+	if len(shadow) != 4 || err != nil {
+		t.Fatalf("got %v, %v", shadow, err)
+	}
+	for _, p := range box(2, 6) {
+		if satisfies(shadow, p) != (max(p[0], -p[0])+max(p[1], -p[1]) <= 4) {
+			t.Errorf("%v is wrong at %v", shadow, p)
+		}
+	}
+}

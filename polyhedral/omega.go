@@ -1,7 +1,5 @@
 package polyhedral
 
-import "slices"
-
 // This is the Omega test: W. Pugh, "The Omega test: a fast and practical integer
 // programming algorithm for dependence analysis", Supercomputing 1991.
 //
@@ -173,38 +171,4 @@ func (s *solver) with(sys *system, extra ...row) *system {
 		s.insert(result, r)
 	}
 	return result
-}
-
-// implies reports whether every integer point of sys satisfies r.
-func (s *solver) implies(sys *system, r row) bool {
-	return !s.feasible(sys, s.atMost(r, -1)) && !(r.eq && s.feasible(sys, s.atLeast(r, 1)))
-}
-
-// findEqualities makes an equality of each inequality that is never slack.
-func (s *solver) findEqualities(sys *system) {
-	for _, r := range slices.Clone(sys.rows) {
-		if !r.eq && !s.feasible(sys, s.atLeast(r, 1)) {
-			s.insert(sys, s.equalTo(r, 0))
-		}
-	}
-}
-
-// dropImplied removes rows for as long as implied says that the others make up
-// for them. Inequalities go before equalities, and long rows before short ones.
-func (s *solver) dropImplied(sys *system, implied func(others *system, r row) bool) {
-	slices.SortStableFunc(sys.rows, func(a, b row) int {
-		switch {
-		case a.eq == b.eq:
-			return len(a.terms) - len(b.terms)
-		case a.eq:
-			return -1
-		}
-		return 1
-	})
-	for i := len(sys.rows) - 1; i >= 0; i-- {
-		r := sys.rows[i]
-		if sys.rows = slices.Delete(sys.rows, i, i+1); !implied(sys, r) {
-			sys.rows = slices.Insert(sys.rows, i, r)
-		}
-	}
 }
