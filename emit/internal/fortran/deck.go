@@ -1,0 +1,280 @@
+package fortran
+
+import (
+	"bytes"
+	"sort"
+	"strings"
+
+	"github.com/restructure/restructure/emit/internal/splice"
+	"github.com/restructure/restructure/parse/ir"
+)
+
+const (
+	marginWidth = 6
+	blanks      = " \t"
+)
+
+type cardKind uint8
+
+const (
+	comment cardKind = iota
+	// directive lines speak to the preprocessor or to OpenMP.
+	directive
+	initial
+	continuation
+)
+
+// card is one line of fixed-form source. Its positions index text:
+//
+//	10    X = Y   ! why        CRD00010
+//	   ^body   ^code           ^end
+//	              ^remark
+type card struct {
+	start     int
+	text, eol string
+	kind      cardKind
+
+	body, code, remark, end int
+	// open is set if a literal is unfinished where the text ends, so that the
+	// blanks up to the last column belong to it.
+	open bool
+}
+
+func (c *card) isCode() bool { return c.kind >= initial }
+func (c *card) next() int    { return c.start + len(c.text) + len(c.eol) }
+func (c *card) tabbed() bool { return strings.Contains(c.text[:c.body], "\t") }
+
+// conditional reports whether the line is code only under OpenMP.
+func (c *card) conditional() bool { return c.isCode() && len(c.text) > 1 && c.text[1] == '$' }
+
+// statement returns the code on the line, without blanks around it.
+func (c *card) statement() string { return strings.TrimLeft(c.text[c.body:c.code], blanks) }
+
+func (c *card) indent() string { return c.text[c.body : c.code-len(c.statement())] }
+
+// trailer returns the comment that follows the code, without the card number
+// that may follow in turn.
+func (c *card) trailer() string {
+	text := c.text[c.remark:c.end]
+	if text != "" && !strings.HasSuffix(text, "  ") {
+		text = c.text[c.remark:]
+	}
+	return strings.TrimRight(text, blanks)
+}
+
+// label returns the statement number on the line, or 0.
+func (c *card) label() int {
+	number := 0
+	if c.kind == initial {
+		for _, digit := range []byte(c.text[:min(c.body, marginWidth-1)]) {
+			if isDigit(digit) {
+				number = 10*number + int(digit-'0')
+			}
+		}
+	}
+	return number
+}
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+
+// deck is the lines of one source.
+type deck struct {
+	cards []card
+	// width is the number of columns that a statement has; 0 means no limit.
+	width int
+}
+
+// readDeck splits source into cards. The comments whose dollar signs are at the
+// dormant offsets are not code.
+func readDeck(source *ir.Source, lineLength int, dormant map[int]bool) *deck {
+	d := &deck{width: max(lineLength-marginWidth, 0), cards: make([]card, 0, bytes.Count(source.Text, []byte("\n"))+1)}
+	text := strings.TrimPrefix(string(source.Text), "\ufeff")
+	start := len(source.Text) - len(text)
+	var lex lexer
+	spliced := false
+	for line := range strings.Lines(text) {
+		c := card{start: start, text: strings.TrimRight(line, "\r\n")}
+		c.eol = line[len(c.text):]
+		if spliced || strings.HasPrefix(line, "#") {
+			c.kind, spliced = directive, strings.HasSuffix(c.text, `\`)
+		} else if !dormant[start+1] {
+			d.classify(&c)
+		}
+		if c.kind == initial {
+			lex = lexer{}
+		}
+		if c.isCode() {
+			d.scan(&c, &lex)
+		}
+		d.cards = append(d.cards, c)
+		start += len(line)
+	}
+	return d
+}
+
+func (d *deck) classify(c *card) {
+	text := c.text
+	if text != "" && strings.IndexByte("Cc*!", text[0]) >= 0 {
+		switch {
+		case len(text) >= 5 && strings.EqualFold(text[1:5], "$omp"):
+			c.kind = directive
+			return
+		case len(text) > marginWidth && text[1] == '$' && strings.Trim(text[2:5], " 0123456789") == "":
+			text = "  " + text[2:]
+		default:
+			return
+		}
+	}
+	c.kind, c.body = initial, min(marginWidth, len(text))
+	if tab := strings.IndexByte(text[:c.body], '\t'); tab >= 0 {
+		c.body = tab + 1
+		if c.body < len(text) && isDigit(text[c.body]) && text[c.body] != '0' {
+			c.kind, c.body = continuation, c.body+1
+		}
+	} else if c.body == marginWidth && text[5] != ' ' && text[5] != '0' {
+		c.kind = continuation
+	}
+	c.end = len(text)
+	if d.width > 0 {
+		c.end = min(c.end, c.body+d.width)
+	}
+	rest := strings.TrimLeft(text[:c.end], blanks)
+	marksContinuation := c.kind == continuation && c.end-len(rest) == c.body-1
+	if rest == "" || rest[0] == '!' && !marksContinuation {
+		c.kind = comment
+	}
+}
+
+// scan finds where the code of a line ends.
+func (d *deck) scan(c *card, lex *lexer) {
+	c.code, c.remark = c.body, c.end
+	for i := c.body; i < c.end; i++ {
+		char := c.text[i]
+		literal := lex.feed(char)
+		if !literal && char == '!' {
+			c.remark = i
+			break
+		}
+		if literal || char != ' ' && char != '\t' {
+			c.code = i + 1
+		}
+	}
+	c.open = lex.quote != 0 || lex.hollerith > 0
+	lex.hollerith = max(lex.hollerith-d.padding(c), 0)
+}
+
+func (d *deck) padding(c *card) int { return max(d.width-(c.end-c.body), 0) }
+
+// lexer tells the characters of strings and Hollerith constants from the rest.
+type lexer struct {
+	quote     byte
+	hollerith int
+	// count is the number being read, if it could be the length of a Hollerith constant.
+	count int
+	last  byte
+}
+
+// feed takes the next character and reports whether it is part of a literal.
+func (l *lexer) feed(c byte) bool {
+	switch {
+	case l.hollerith > 0:
+		l.hollerith--
+		return true
+	case l.quote != 0:
+		if c == l.quote {
+			l.quote = 0
+		}
+		return true
+	case c == ' ' || c == '\t':
+		return false
+	case isDigit(c) && (l.count > 0 || !splice.IsWordByte(l.last)):
+		l.count, l.last = min(10*l.count+int(c-'0'), ir.MaxFileBytes), c
+		return false
+	case c == '\'' || c == '"':
+		l.quote = c
+	case c == 'H' || c == 'h':
+		l.hollerith = l.count
+	}
+	l.count, l.last = 0, c
+	return l.quote != 0 || l.hollerith > 0
+}
+
+// at returns the index of the card that holds an offset.
+func (d *deck) at(offset int) int {
+	return max(sort.Search(len(d.cards), func(i int) bool { return d.cards[i].start > offset })-1, 0)
+}
+
+// lines returns the indexes of the first and last card of a span.
+func (d *deck) lines(span ir.Span) (first, last int) {
+	return d.at(span.Start), d.at(max(span.End-1, span.Start))
+}
+
+// statementAround returns the first and last card of the statement on card i.
+func (d *deck) statementAround(i int) (first, last int) {
+	first, last = i, i
+	for first > 0 && d.cards[first].kind != initial {
+		first--
+	}
+	for j := i + 1; j < len(d.cards) && d.cards[j].kind != initial; j++ {
+		if d.cards[j].kind == continuation {
+			last = j
+		}
+	}
+	return first, last
+}
+
+// interrupted reports whether a preprocessor line lies inside a span.
+func (d *deck) interrupted(span ir.Span) bool {
+	first, last := d.lines(span)
+	for i := first + 1; i < last; i++ {
+		if d.cards[i].kind == directive {
+			return true
+		}
+	}
+	return false
+}
+
+// fills reports whether a span is all the code on its lines.
+func (d *deck) fills(span ir.Span) bool {
+	first, last := d.lines(span)
+	top, bottom := &d.cards[first], &d.cards[last]
+	return top.kind == initial && span.Start <= top.start+top.body+len(top.indent()) &&
+		span.End >= bottom.start+bottom.code
+}
+
+// flatten returns the code between two offsets as one line.
+func (d *deck) flatten(start, end int) string {
+	var joined string
+	inLiteral := false
+	for i := d.at(start); i < len(d.cards) && d.cards[i].start < end; i++ {
+		c := &d.cards[i]
+		from, to := max(c.body, start-c.start), min(c.code, end-c.start)
+		if !c.isCode() || from > to {
+			continue
+		}
+		piece := c.text[from:to]
+		if !inLiteral {
+			piece = strings.TrimLeft(piece, blanks)
+			if joined != "" && piece != "" && blankBetween(joined[len(joined)-1], piece[0]) {
+				joined += " "
+			}
+		}
+		joined += piece
+		if inLiteral = c.open && to == c.code; inLiteral {
+			joined += strings.Repeat(" ", d.padding(c))
+		}
+	}
+	return joined
+}
+
+// blankBetween reports whether a blank belongs where a line was broken. It
+// keeps whole a name, a number or a doubled quote that the break had split.
+func blankBetween(left, right byte) bool {
+	return strings.IndexByte(",+-=", left) >= 0 && right != '=' || right == '+' || right == '-' ||
+		(left == '.') != (right == '.') && !isDigit(left) && !isDigit(right)
+}
+
+// squeeze returns text without blanks and in upper case, for comparing.
+func squeeze(text string) string {
+	return strings.ToUpper(strings.Join(strings.Fields(text), ""))
+}

@@ -1,0 +1,154 @@
+package fortran
+
+import (
+	"slices"
+
+	"github.com/restructure/restructure/emit/internal/splice"
+	"github.com/restructure/restructure/parse/ir"
+)
+
+// printer writes the new code of one edit.
+type printer struct {
+	*unit
+	splice.Survey
+	out    []splice.Line
+	indent string
+	tabs   bool
+
+	// old is the statement being replaced, which is on the cards first to last.
+	old         ir.Stmt
+	first, last int
+	// shown holds the cards whose comments have been printed.
+	shown map[int]bool
+	// guarded is set if the new code stands under an #if. Then the original
+	// text does not follow its indentation, but keeps the shift it had.
+	guarded bool
+	shift   string
+
+	// noted edits mark each outermost loop. unmarked is set once the last
+	// marker has been used up by a statement.
+	noted, unmarked bool
+	depth           int
+
+	jumper
+}
+
+func (u *unit) newPrinter(edit ir.Edit, indent string, tabs bool) *printer {
+	p := &printer{
+		unit: u, Survey: splice.SurveyOf(edit.New), old: edit.Old, indent: indent, tabs: tabs,
+		last: -1, shown: map[int]bool{}, noted: edit.Note != "",
+		jumper: jumper{numbers: map[*ir.Label]int{}, placed: map[*ir.Label]bool{}},
+	}
+	if edit.Old != nil {
+		p.first, p.last = u.deck.lines(edit.Old.At().Span)
+	}
+	return p
+}
+
+// edit returns the lines that replace those of edit.Old.
+func (u *unit) edit(edit ir.Edit, shift string) []splice.Line {
+	span := edit.Old.At().Span
+	first := u.deck.at(span.Start)
+	top := &u.deck.cards[first]
+	terminal := u.sharedTerminal(edit.Old)
+	if !u.deck.fills(span) || terminal != nil && terminal.Number == top.label() {
+		// No line can go in front of the tail of an IF or the end of a DO.
+		return u.original(span, nil, shift)
+	}
+	before := u.newPrinter(ir.Edit{}, shift+top.indent(), top.tabbed())
+	after := u.newPrinter(ir.Edit{}, before.indent, before.tabs)
+
+	// Jumps from outside must land above the new code.
+	if cycle, ok := edit.Old.(*ir.Cycle); ok {
+		if u.enteredFromOutside(cycle, cycle.Head) {
+			before.landing(u.labelOn(first))
+			defer u.rename(cycle, cycle.Head)()
+		}
+	} else if label := u.labelOn(first); label != 0 {
+		before.landing(label)
+		u.moved[first] = true
+	}
+	// The loops around must close below it.
+	if terminal != nil && (!splice.OnlyPrefixes(edit.New) || u.enteredFromOutside(edit.Old, terminal)) {
+		after.indent = shift + u.deck.cards[u.deck.at(u.closers[span.End].start)].indent()
+		after.landing(u.current(terminal.Number))
+		defer u.rename(edit.Old, terminal)()
+	}
+	return slices.Concat(before.out, u.replacement(edit, shift), after.out)
+}
+
+// replacement prints the new code, under the #if that it needs.
+func (u *unit) replacement(edit ir.Edit, shift string) []splice.Line {
+	span := edit.Old.At().Span
+	top := &u.deck.cards[u.deck.at(span.Start)]
+	test := u.conditions.Test(edit.Old)
+	p := u.newPrinter(edit, shift+top.indent(), top.tabbed())
+	p.guarded, p.shift = test != "", shift
+	if p.noted {
+		p.marker(edit.Note)
+	}
+	p.list(edit.New)
+	p.landStrays()
+	if !p.Keeps {
+		p.leftovers()
+	}
+	switch {
+	case test == "":
+		return p.out
+	case p.Keeps:
+		return splice.Interleave(test, p.out, u.eol)
+	}
+	return splice.Choose(test, p.out, u.original(span, nil, shift), u.eol)
+}
+
+func (p *printer) verbatim(s *ir.Verbatim) {
+	span := s.Stmt.At().Span
+	shift := p.shift
+	if !p.guarded {
+		shift = deeper(p.deck.cards[p.deck.at(span.Start)].indent(), p.indent)
+	}
+	p.out = append(p.out, p.original(span, s.Edits, shift)...)
+	p.unmarked = true
+}
+
+func (p *printer) marker(note string) {
+	p.line(p.comment(p.indent + ir.Marker + " " + note))
+	p.unmarked = false
+}
+
+func (p *printer) line(text string) { p.out = append(p.out, splice.Line{Text: text + p.eol}) }
+
+func (p *printer) statement(text string) { p.labelled(0, text) }
+func (p *printer) landing(label int)     { p.labelled(label, p.word("CONTINUE")) }
+
+func (p *printer) labelled(label int, text string) {
+	for i, part := range p.wrap(p.indent, text) {
+		if i == 0 {
+			p.line(p.margin(label, p.tabs) + part)
+		} else {
+			p.line(p.continuedMargin(i, p.tabs) + part)
+		}
+	}
+	p.unmarked = true
+}
+
+// conditional prints a statement that only OpenMP compilers see.
+func (p *printer) conditional(text string) {
+	margin := "    "
+	for _, part := range p.wrap(p.indent, text) {
+		p.line(p.sentinel() + margin + part)
+		margin = "   &"
+	}
+}
+
+// nested prints a list one level deeper.
+func (p *printer) nested(print func()) {
+	indent := p.indent
+	p.indent += p.step
+	p.depth++
+	print()
+	p.depth--
+	p.indent = indent
+}
+
+func (p *printer) body(list []ir.Stmt) { p.nested(func() { p.list(list) }) }

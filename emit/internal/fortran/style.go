@@ -1,0 +1,171 @@
+package fortran
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/restructure/restructure/emit/internal/splice"
+)
+
+// style is the habits of a file, which new code follows.
+type style struct {
+	eol   string
+	lower bool
+	tabs  bool
+	// step is one level of indentation.
+	step                      string
+	commentMark, continueMark byte
+	// labelColumn is the number of blanks before a label, or -1 if labels end in column 5.
+	labelColumn int
+	// symbolic files write >= for .GE., and tight ones no blanks around it.
+	symbolic, tight bool
+	// joinedEnd files write ENDDO, and joinedGoto ones GOTO.
+	joinedEnd, joinedGoto bool
+	// ifOpen is what stands between IF and its condition.
+	ifOpen string
+}
+
+// habits counts what the lines of a file do.
+type habits struct {
+	lower, tabs, symbolic, tight, joinedEnd, joinedGoto splice.Tally[bool]
+	step, ifOpen                                        splice.Tally[string]
+	commentMark, continueMark                           splice.Tally[byte]
+	labelColumn                                         splice.Tally[int]
+}
+
+func styleOf(d *deck, eol string) style {
+	var h habits
+	var opener *card
+	for i := range d.cards {
+		switch c := &d.cards[i]; {
+		case c.kind == comment && c.text != "" && strings.IndexByte("Cc*!", c.text[0]) >= 0:
+			h.commentMark.Add(c.text[0])
+		case c.kind == continuation:
+			h.continueMark.Add(c.text[c.body-1])
+		case c.kind == initial:
+			if opener != nil && opener.tabbed() == c.tabbed() {
+				if step, ok := strings.CutPrefix(c.indent(), opener.indent()); ok {
+					h.step.Add(step)
+				}
+			}
+			if opener = nil; h.observe(c) {
+				opener = c
+			}
+		}
+	}
+	s := style{
+		eol: eol, lower: h.lower.Or(false), tabs: h.tabs.Or(false), step: h.step.Or("   "),
+		continueMark: h.continueMark.Or('&'), labelColumn: h.labelColumn.Or(-1),
+		symbolic: h.symbolic.Or(false), tight: h.tight.Or(false),
+		joinedEnd: h.joinedEnd.Or(false), joinedGoto: h.joinedGoto.Or(false), ifOpen: h.ifOpen.Or(" ("),
+	}
+	s.commentMark = h.commentMark.Or(s.word("C")[0])
+	return s
+}
+
+// observe notes the habits of a statement and reports whether it opens a block.
+func (h *habits) observe(c *card) bool {
+	h.tabs.Add(c.tabbed())
+	if c.label() != 0 && !c.tabbed() {
+		column := len(c.text) - len(strings.TrimLeft(c.text, " "))
+		if len(c.text) > 4 && c.text[4] != ' ' {
+			column = -1
+		}
+		h.labelColumn.Add(column)
+	}
+	text := c.statement()
+	upper := strings.ToUpper(text)
+	starts := func(prefix string) bool { return strings.HasPrefix(upper, prefix) }
+	if starts("DO ") || starts("END") || starts("IF") || starts("CALL ") {
+		h.lower.Add(text[0] >= 'a')
+	}
+	if starts("ENDDO") || starts("ENDIF") || starts("END DO") || starts("END IF") {
+		h.joinedEnd.Add(text[3] != ' ')
+	}
+	if strings.Contains(upper, "GOTO") || strings.Contains(upper, "GO TO") {
+		h.joinedGoto.Add(strings.Contains(upper, "GOTO"))
+	}
+	for _, open := range []string{"( ", " ( ", "(", " ("} {
+		if starts("IF" + open) {
+			h.ifOpen.Add(open)
+			h.observeRelation(upper)
+			break
+		}
+	}
+	return starts("DO ") && strings.Contains(upper, "=") || strings.HasSuffix(upper, "THEN")
+}
+
+func (h *habits) observeRelation(condition string) {
+	for _, relation := range []string{".EQ.", ".NE.", ".LT.", ".LE.", ".GT.", ".GE.", "==", "/=", "<", ">"} {
+		if at := strings.Index(condition, relation); at > 0 {
+			h.symbolic.Add(relation[0] != '.')
+			h.tight.Add(condition[at-1] != ' ')
+			return
+		}
+	}
+}
+
+// word puts a keyword or a new name in the file's case.
+func (s *style) word(text string) string {
+	if s.lower {
+		return strings.ToLower(text)
+	}
+	return strings.ToUpper(text)
+}
+
+// pair spells a keyword of two words, such as END DO.
+func (s *style) pair(first, second string, joined bool) string {
+	if joined {
+		return s.word(first + second)
+	}
+	return s.word(first + " " + second)
+}
+
+func (s *style) end(construct string) string { return s.pair("END", construct, s.joinedEnd) }
+func (s *style) goTo() string                { return s.pair("GO", "TO", s.joinedGoto) }
+
+// test spells IF and its condition.
+func (s *style) test(keyword, condition string) string {
+	if strings.HasSuffix(s.ifOpen, " ") {
+		condition += " "
+	}
+	return s.word(keyword) + s.ifOpen + condition + ")"
+}
+
+// sentinel starts the lines that only OpenMP compilers read.
+func (s *style) sentinel() string {
+	if s.commentMark == '*' {
+		return s.word("C$")
+	}
+	return string(s.commentMark) + "$"
+}
+
+func (s *style) comment(text string) string { return string(s.commentMark) + "     " + text }
+
+// margin returns what stands before column 7 of a statement's first line.
+func (s *style) margin(label int, tabs bool) string {
+	number := ""
+	if label != 0 {
+		number = strconv.Itoa(label)
+	}
+	switch {
+	case tabs:
+		return number + "\t"
+	case s.labelColumn < 0 || s.labelColumn+len(number) >= marginWidth:
+		return fmt.Sprintf("%5s ", number)
+	}
+	return fmt.Sprintf("%-6s", strings.Repeat(" ", s.labelColumn)+number)
+}
+
+// continuedMargin returns what stands before column 7 of the nth continuation line.
+func (s *style) continuedMargin(n int, tabs bool) string {
+	digit := strconv.Itoa((n-1)%9 + 1)
+	switch {
+	case tabs:
+		return "\t" + digit
+	case isDigit(s.continueMark):
+		return "     " + digit
+	}
+	return "     " + string([]byte{s.continueMark})
+}

@@ -1,0 +1,180 @@
+// Package fortran writes fixed-form Fortran.
+//
+// An edit replaces whole lines. Lines that it keeps are shifted as text; the
+// rest is printed from the tree, copying whatever still has text of its own.
+package fortran
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/restructure/restructure/emit/internal/splice"
+	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/transform"
+)
+
+// Writer writes the code of one file.
+type Writer struct {
+	file *ir.File
+	// dormant holds the offsets of the dollar signs that must be disabled.
+	dormant map[int]bool
+	// cloned maps the name of each clone to the routine that it copies.
+	cloned map[string]*ir.Routine
+	// routines holds the names of the file's routines, in upper case.
+	routines map[string]bool
+	decks    map[*ir.Source]*deck
+	deck     *deck
+	style
+}
+
+// NewWriter returns a Writer for file.
+func NewWriter(file *ir.File) *Writer {
+	w := &Writer{file: file, dormant: map[int]bool{}, cloned: map[string]*ir.Routine{}, routines: map[string]bool{}}
+	for _, span := range file.DormantLines {
+		if span.Source == file.Source {
+			w.dormant[span.Start] = true
+		}
+	}
+	for _, r := range file.Routines {
+		w.routines[strings.ToUpper(r.Name)] = true
+	}
+	return w
+}
+
+// load reads the file's lines and habits, which most files never need.
+func (w *Writer) load() {
+	if w.deck == nil {
+		w.deck = readDeck(w.file.Source, w.file.LineLength, w.dormant)
+		w.decks = map[*ir.Source]*deck{w.file.Source: w.deck}
+		w.style = styleOf(w.deck, splice.LineEnd(w.file.Source.Text))
+	}
+}
+
+func (w *Writer) deckOf(source *ir.Source) *deck {
+	if w.decks[source] == nil {
+		w.decks[source] = readDeck(source, w.file.LineLength, nil)
+	}
+	return w.decks[source]
+}
+
+// Patches returns the changes that carry out the decisions.
+func (w *Writer) Patches(routines []*transform.RoutineResult) []splice.Patch {
+	for _, r := range routines {
+		for _, clone := range r.Clones {
+			w.cloned[strings.ToUpper(clone.Name)] = r.Routine
+		}
+	}
+	patches := w.repairs()
+	for _, r := range routines {
+		if len(r.Edits) > 0 || len(r.KeepStatic) > 0 {
+			u := w.newUnit(r.Routine)
+			u.keepStatic(r.KeepStatic)
+			patches = append(patches, u.patches(r.Edits)...)
+		}
+		for _, clone := range r.Clones {
+			patches = append(patches, w.newUnit(r.Routine).clone(clone))
+		}
+	}
+	return patches
+}
+
+// repairs disables the comments that OpenMP would take for code.
+func (w *Writer) repairs() []splice.Patch {
+	var patches []splice.Patch
+	for _, offset := range slices.Sorted(maps.Keys(w.dormant)) {
+		patches = append(patches, splice.Patch{Start: offset, End: offset, Text: " "})
+	}
+	return patches
+}
+
+// Speller returns a function that spells the expressions of a routine.
+func (w *Writer) Speller(r *ir.Routine) func(ir.Expr) string {
+	u := w.newUnit(r)
+	return func(e ir.Expr) string {
+		defer u.namer.EndEdit()
+		return u.expr(e)
+	}
+}
+
+// Statements prints a list as it would stand in a routine.
+func (w *Writer) Statements(r *ir.Routine, list []ir.Stmt) string {
+	p := w.newUnit(r).newPrinter(ir.Edit{New: list}, "", w.tabs)
+	p.list(list)
+	return splice.Join(p.out)
+}
+
+// unit writes one routine, or one clone of it.
+type unit struct {
+	*Writer
+	routine    *ir.Routine
+	namer      *splice.Namer
+	conditions splice.Conditions
+	// variables holds the names of the routine's variables and of the routines
+	// that it calls, in upper case.
+	variables map[string]bool
+	// promoted is set if REAL or DOUBLE PRECISION may not have its usual size.
+	promoted bool
+	// inSubscript makes expressions compact.
+	inSubscript bool
+
+	declarations  []declaration
+	saved         []string
+	countsThreads bool
+
+	labels
+}
+
+func (w *Writer) newUnit(r *ir.Routine) *unit {
+	w.load()
+	u := &unit{Writer: w, routine: r, conditions: splice.ConditionsOf(w.file, r), variables: map[string]bool{}}
+	u.namer = splice.NewNamer(func(name string) bool {
+		name = strings.ToUpper(name)
+		return r.Names[name] || w.file.Reserved[name] || w.cloned[name] != nil || writtenIntrinsics[name]
+	})
+	for _, v := range r.Vars {
+		if !v.Configurable {
+			u.variables[strings.ToUpper(v.Name)] = true
+		}
+		u.promoted = u.promoted || isPromoted(v.Type.Element())
+	}
+	ir.WalkExprs(r.Body, func(e ir.Expr) bool {
+		if ref, ok := e.(*ir.RoutineRef); ok && ref.HasText() {
+			u.variables[squeeze(string(ref.Span.Text()))] = true
+		}
+		return true
+	})
+	u.labels = labelsOf(r)
+	return u
+}
+
+// patches applies edits and declares what they need. If there is nowhere to
+// declare it, the routine stays as it is.
+func (u *unit) patches(edits []ir.Edit) []splice.Patch {
+	for _, v := range splice.Shared(edits) {
+		u.reserve(v)
+	}
+	u.declareClones(edits)
+	var patches []splice.Patch
+	for _, edit := range edits {
+		first, last := u.deck.lines(edit.Old.At().Span)
+		text := splice.Join(u.edit(edit, ""))
+		patches = append(patches, splice.Patch{Start: u.deck.cards[first].start, End: u.deck.cards[last].next(), Text: text})
+		u.namer.EndEdit()
+	}
+	at, text := u.routine.DeclarationsEnd, u.declarationText()
+	if at == 0 && text != "" {
+		return nil
+	}
+	return append(patches, splice.Patch{Start: at, End: at, Text: text})
+}
+
+// isMacro reports whether the preprocessor may replace a word.
+func (u *unit) isMacro(word string) bool {
+	word = strings.ToUpper(word)
+	return u.file.Reserved[word] && !u.variables[word] && !u.routines[word] && u.cloned[word] == nil
+}
+
+func (u *unit) mentionsMacro(text string) bool {
+	return slices.ContainsFunc(splice.Words(text), u.isMacro)
+}

@@ -1,0 +1,33 @@
+// Package emit turns decisions into text: rewritten source, diffs, reports and
+// diagnostics. It splices edits into the original bytes, so that everything
+// outside a changed loop stays as it was.
+package emit
+
+import (
+	"github.com/restructure/restructure/emit/internal/fortran"
+	"github.com/restructure/restructure/emit/internal/splice"
+	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/transform"
+)
+
+// writer is the syntax of one language, in the style of one file.
+type writer interface {
+	Patches(routines []*transform.RoutineResult) []splice.Patch
+	Statements(r *ir.Routine, list []ir.Stmt) string
+	Speller(r *ir.Routine) func(ir.Expr) string
+}
+
+func writerFor(file *ir.File) writer {
+	return fortran.NewWriter(file)
+}
+
+// Source returns the text of a file with its edits applied.
+func Source(result *transform.Result) []byte {
+	text := result.File.Source.Text
+	return splice.Apply(text, 0, len(text), writerFor(result.File).Patches(result.Routines))
+}
+
+// Statements prints a list of statements as they would stand in a routine of file.
+func Statements(file *ir.File, routine *ir.Routine, list []ir.Stmt) []byte {
+	return []byte(writerFor(file).Statements(routine, list))
+}
