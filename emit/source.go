@@ -4,6 +4,7 @@
 package emit
 
 import (
+	"github.com/restructure/restructure/emit/internal/c"
 	"github.com/restructure/restructure/emit/internal/fortran"
 	"github.com/restructure/restructure/emit/internal/splice"
 	"github.com/restructure/restructure/parse/ir"
@@ -18,6 +19,9 @@ type writer interface {
 }
 
 func writerFor(file *ir.File) writer {
+	if file.Language == ir.C {
+		return c.NewWriter(file)
+	}
 	return fortran.NewWriter(file)
 }
 

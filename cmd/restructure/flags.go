@@ -41,11 +41,11 @@ func (s *settings) ownFlags() *pflag.FlagSet {
 	flags.BoolVar(&s.diff, "diff", false, "print a unified diff that patch -p0 applies")
 	flags.StringVar(&s.report, "report", "", "explain every loop; `FORMAT` is text or json")
 	flags.Lookup("report").NoOptDefVal = "text"
-	flags.IntVar(&s.deciding.Roundoff, "roundoff", s.deciding.Roundoff, "`LEVEL` 0 keeps every bit, 2 may reorder reductions,\n3 allows any algebraic identity")
-	flags.Int64Var(&s.deciding.MinWork, "min-work", s.deciding.MinWork, "use threads for `N` operations or more; 0 takes\nevery fast path")
+	flags.IntVar(&s.deciding.Roundoff, "roundoff", s.deciding.Roundoff, "`N`: 0 keeps every bit, 2 reorders sums, 3 allows any identity")
+	flags.Int64Var(&s.deciding.MinWork, "min-work", s.deciding.MinWork, "threads need `N` operations; 0 takes every fast path")
 	flags.BoolVar(&s.deciding.NoParallel, "no-parallel", false, "use no threads; keep every other transformation")
 	flags.BoolVar(&s.reading.KeepGoing, "keep-going", false, "copy a routine with a syntax error, and warn")
-	flags.Func("assume", "`aliasing`: Fortran dummy arguments may overlap", s.assume)
+	flags.Func("assume", "allow for `aliasing` of Fortran dummy arguments", s.assume)
 	flags.StringSliceVar(&s.deciding.Disable, "disable", nil, "leave out each `PASS` of a list")
 	flags.StringSliceVar(&s.dump, "dump", nil, "print what `PASS`, or all, proposes on standard error")
 	flags.BoolVarP(&s.help, "help", "h", false, "print this help")
@@ -157,6 +157,19 @@ func (s *settings) check() error {
 	return nil
 }
 
+func synopsis(flag *pflag.Flag) string {
+	operand, _ := pflag.UnquoteUsage(flag)
+	switch {
+	case flag.Value.Type() == "bool":
+		return "--" + flag.Name
+	case flag.Shorthand != "":
+		return "-" + flag.Shorthand + " " + operand
+	case flag.NoOptDefVal != "":
+		return "--" + flag.Name + "[=" + operand + "]"
+	}
+	return "--" + flag.Name + "=" + operand
+}
+
 func helpText() string {
 	var text strings.Builder
 	text.WriteString(`Rewrites the loops of Fortran 77 and C programs for threads and SIMD, with OpenMP.
@@ -170,10 +183,17 @@ Usage:
 
 Flags:
 `)
-	text.WriteString(new(settings).ownFlags().FlagUsages())
+	entry := func(flag, help string) { fmt.Fprintf(&text, "  %-22s %s\n", flag, help) }
+	new(settings).ownFlags().VisitAll(func(flag *pflag.Flag) {
+		_, help := pflag.UnquoteUsage(flag)
+		if strings.HasPrefix(flag.Value.Type(), "int") {
+			help += " (default " + flag.DefValue + ")"
+		}
+		entry(synopsis(flag), help)
+	})
 	text.WriteString("\nCompiler flags, as gcc and gfortran spell them:\n")
 	for _, s := range spellings {
-		fmt.Fprintf(&text, "  %-24s %s\n", s.text+s.operand, s.help)
+		entry(s.text+s.operand, s.help)
 	}
 	fmt.Fprintf(&text, "\nPasses: %s\n", strings.Join(transform.PassNames(), ", "))
 	text.WriteString("\nExit status: 0 done, 1 bad input, 2 bad usage.\n")

@@ -1,0 +1,67 @@
+package c
+
+import (
+	"strings"
+
+	"github.com/restructure/restructure/emit/internal/splice"
+	"github.com/restructure/restructure/parse/ir"
+)
+
+func (p *printer) construct(s *ir.OpenMP) {
+	indent := p.indent
+	if p.flushPragmas {
+		indent = 0
+	}
+	text, margin := "#pragma omp "+s.Construct, indent
+	for _, c := range s.Clauses {
+		clause := p.clause(c)
+		if margin+len(text)+len(clause)+3 > lineWidth {
+			p.lineAt(margin, text+` \`)
+			text, margin = clause, indent+2*min(p.step, 4)
+		} else {
+			text += " " + clause
+		}
+	}
+	p.lineAt(margin, text)
+	switch {
+	case len(s.Body) == 0:
+	case splice.IsLoopConstruct(s) || isPlain(s.Body) || p.isScope(s.Body):
+		p.list(s.Body)
+	default:
+		p.scope(&ir.Block{Body: s.Body}, func() {})
+	}
+}
+
+func (p *printer) clause(c ir.Clause) string {
+	var names []string
+	for _, v := range c.Vars {
+		names = append(names, p.listed(c, v))
+	}
+	text := strings.Join(names, ", ")
+	switch {
+	case c.Arg != nil && text != "":
+		text += ":" + p.value(c.Arg)
+	case c.Arg != nil:
+		text = p.value(c.Arg)
+	}
+	switch {
+	case text == "" && c.Modifier == "":
+		return c.Name
+	case text == "":
+		text = c.Modifier
+	case c.Name == "schedule":
+		text = c.Modifier + ", " + text
+	case c.Modifier != "":
+		text = c.Modifier + ":" + text
+	}
+	return c.Name + "(" + text + ")"
+}
+
+// listed spells a variable in a clause. A heap array is a pointer, so a
+// reduction must be told its length.
+func (p *printer) listed(c ir.Clause, v *ir.Var) string {
+	if v.OnHeap && c.Name == "reduction" {
+		return p.name(v) + "[:" + p.expr(extent(v.Type.Dims[len(v.Type.Dims)-1])) + "]"
+	}
+	return p.name(v)
+}
