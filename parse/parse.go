@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"github.com/restructure/restructure/parse/c"
 	"github.com/restructure/restructure/parse/ir"
 )
 
@@ -68,7 +69,13 @@ func Read(source *ir.Source, language ir.Language, options Options) (*ir.File, e
 }
 
 func readC(source *ir.Source, options Options) (*ir.File, error) {
-	return nil, errorAt(source, 0, "C is not supported")
+	macros := make([]c.Macro, len(options.Macros))
+	for i, m := range options.Macros {
+		macros[i] = c.Macro(m)
+	}
+	return c.Read(source, c.Options{
+		IncludeDirs: options.IncludeDirs, Macros: macros, ForcedIncludes: options.ForcedIncludes, Standard: options.Standard,
+	})
 }
 
 func readFortran(source *ir.Source, options Options) (*ir.File, error) {

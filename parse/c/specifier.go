@@ -1,0 +1,303 @@
+package c
+
+import (
+	"slices"
+	"strings"
+
+	"modernc.org/cc/v4"
+
+	"github.com/restructure/restructure/parse/ir"
+)
+
+// specifiers is what a declaration says before its first declarator.
+type specifiers struct {
+	t                                            *ir.Type
+	typedef, extern, static, threadLocal, inline bool
+}
+
+func (l *lowerer) declarationSpecifiers(n *cc.DeclarationSpecifiers) (s specifiers) {
+	var parts []*cc.TypeSpecifier
+	var q qualifiers
+	for ; n != nil; n = n.DeclarationSpecifiers {
+		switch {
+		case n.TypeSpecifier != nil:
+			parts = append(parts, n.TypeSpecifier)
+		case n.TypeQualifier != nil:
+			q |= qualifier(n.TypeQualifier)
+		case n.FunctionSpecifier != nil:
+			s.inline = s.inline || n.FunctionSpecifier.Case == cc.FunctionSpecifierInline
+		case n.StorageClassSpecifier != nil:
+			s.addStorageClass(n.StorageClassSpecifier.Case)
+		}
+	}
+	s.t = l.qualified(l.baseType(parts), q)
+	return s
+}
+
+func (s *specifiers) addStorageClass(class cc.StorageClassSpecifierCase) {
+	switch class {
+	case cc.StorageClassSpecifierTypedef:
+		s.typedef = true
+	case cc.StorageClassSpecifierExtern:
+		s.extern = true
+	case cc.StorageClassSpecifierStatic:
+		s.static = true
+	case cc.StorageClassSpecifierThreadLocal:
+		s.threadLocal = true
+	}
+}
+
+func (l *lowerer) specifierQualifiers(n *cc.SpecifierQualifierList) *ir.Type {
+	var parts []*cc.TypeSpecifier
+	var q qualifiers
+	for ; n != nil; n = n.SpecifierQualifierList {
+		if n.TypeSpecifier != nil {
+			parts = append(parts, n.TypeSpecifier)
+		} else if n.TypeQualifier != nil {
+			q |= qualifier(n.TypeQualifier)
+		}
+	}
+	return l.qualified(l.baseType(parts), q)
+}
+
+func qualifier(n *cc.TypeQualifier) qualifiers {
+	switch n.Case {
+	case cc.TypeQualifierConst:
+		return isConst
+	case cc.TypeQualifierVolatile:
+		return isVolatile
+	case cc.TypeQualifierRestrict:
+		return isRestrict
+	case cc.TypeQualifierAtomic:
+		return isAtomic
+	}
+	return 0
+}
+
+func qualifierList(n *cc.TypeQualifiers) (q qualifiers) {
+	for ; n != nil; n = n.TypeQualifiers {
+		q |= qualifier(n.TypeQualifier)
+	}
+	return q
+}
+
+func (l *lowerer) baseType(parts []*cc.TypeSpecifier) *ir.Type {
+	if len(parts) == 0 {
+		return l.intType
+	}
+	switch n := parts[0]; n.Case {
+	case cc.TypeSpecifierStructOrUnion:
+		return l.structType(n.StructOrUnionSpecifier)
+	case cc.TypeSpecifierEnum:
+		return l.enumType(n.EnumSpecifier)
+	case cc.TypeSpecifierTypeName:
+		return l.spelled(l.lookup(l.word(l.at(n))).t, l.spelling(parts))
+	case cc.TypeSpecifierTypeofExpr:
+		return l.unevaluatedExpr(n.ExpressionList).Type()
+	case cc.TypeSpecifierTypeofType:
+		return l.typeName(n.TypeName)
+	case cc.TypeSpecifierAtomic:
+		return l.qualified(l.typeName(n.AtomicTypeSpecifier.TypeName), isAtomic)
+	}
+	return l.spelled(l.keywordType(parts), l.spelling(parts))
+}
+
+func (l *lowerer) keywordType(parts []*cc.TypeSpecifier) *ir.Type {
+	var count [cc.TypeSpecifierFloat64x + 1]int
+	for _, n := range parts {
+		count[n.Case]++
+	}
+	has := func(keywords ...cc.TypeSpecifierCase) bool {
+		return slices.ContainsFunc(keywords, func(k cc.TypeSpecifierCase) bool { return count[k] > 0 })
+	}
+	kind, unsignedKind := cc.Int, cc.UInt
+	switch {
+	case has(cc.TypeSpecifierVoid):
+		kind = cc.Void
+	case has(cc.TypeSpecifierBool):
+		kind = cc.Bool
+	case has(cc.TypeSpecifierFloat, cc.TypeSpecifierFloat32):
+		kind = cc.Float
+	case has(cc.TypeSpecifierDouble) && has(cc.TypeSpecifierLong), has(cc.TypeSpecifierFloat64x):
+		kind = cc.LongDouble
+	case has(cc.TypeSpecifierDouble, cc.TypeSpecifierFloat64, cc.TypeSpecifierFloat32x), len(parts) == 1 && has(cc.TypeSpecifierComplex):
+		kind = cc.Double
+	case has(cc.TypeSpecifierFloat16, cc.TypeSpecifierBFloat16):
+		kind = cc.Float16
+	case has(cc.TypeSpecifierFloat128, cc.TypeSpecifierFloat128x, cc.TypeSpecifierDecimal128):
+		kind = cc.Float128
+	case has(cc.TypeSpecifierDecimal32):
+		kind = cc.Decimal32
+	case has(cc.TypeSpecifierDecimal64):
+		kind = cc.Decimal64
+	case has(cc.TypeSpecifierChar) && has(cc.TypeSpecifierSigned):
+		kind = cc.SChar
+	case has(cc.TypeSpecifierChar):
+		kind, unsignedKind = cc.Char, cc.UChar
+	case has(cc.TypeSpecifierShort):
+		kind, unsignedKind = cc.Short, cc.UShort
+	case count[cc.TypeSpecifierLong] > 1:
+		kind, unsignedKind = cc.LongLong, cc.ULongLong
+		l.requires(1999, l.at(parts[0]))
+	case has(cc.TypeSpecifierLong):
+		kind, unsignedKind = cc.Long, cc.ULong
+	case has(cc.TypeSpecifierInt128, cc.TypeSpecifierUint128):
+		kind, unsignedKind = cc.Int128, cc.UInt128
+	}
+	if has(cc.TypeSpecifierUnsigned, cc.TypeSpecifierUint128) {
+		kind = unsignedKind
+	}
+	if has(cc.TypeSpecifierComplex) {
+		return l.complexOf(l.basic(kind))
+	}
+	return l.basic(kind)
+}
+
+// spelling joins one-word type specifiers, and restores each macro that stood for nothing else.
+func (l *lowerer) spelling(parts []*cc.TypeSpecifier) string {
+	places := make([]int, len(parts))
+	for i, n := range parts {
+		places[i] = l.at(n)
+	}
+	var words []string
+	for i := 0; i < len(places); i++ {
+		first := i
+		word := l.word(places[i])
+		for last := first; last < len(places) && places[last]-places[first] == last-first; last++ {
+			if macros := l.macrosSpanning(extent{places[first], places[last]}); len(macros) > 0 {
+				word, i = macros[len(macros)-1].Name, last
+			}
+		}
+		words = append(words, word)
+	}
+	return strings.Join(words, " ")
+}
+
+func (l *lowerer) lookupTag(tag string) *ir.Type {
+	for s := l.scope; s != nil; s = s.outer {
+		if t := s.tags[tag]; t != nil {
+			return t
+		}
+	}
+	return nil
+}
+
+func (l *lowerer) structType(n *cc.StructOrUnionSpecifier) *ir.Type {
+	tag, defines := n.Token.SrcStr(), n.Case == cc.StructOrUnionSpecifierDef
+	t := l.scope.tags[tag]
+	if !defines {
+		t = l.lookupTag(tag)
+	}
+	if t == nil {
+		t = &ir.Type{Kind: ir.Struct}
+		l.records[t] = &record{union: n.StructOrUnion.Case == cc.StructOrUnionUnion}
+		if tag != "" {
+			t.Spelling = l.word(l.at(n)) + " " + tag
+			put(&l.scope.tags, tag, t)
+		}
+	}
+	if r := l.records[t]; r == nil || defines && r.complete {
+		l.fail(l.at(n), "the tag '%s' is already defined", tag)
+	}
+	if defines {
+		l.defineStruct(t, n)
+	}
+	return t
+}
+
+// defineStruct gives our fields the places that cc has worked out.
+func (l *lowerer) defineStruct(t *ir.Type, n *cc.StructOrUnionSpecifier) {
+	l.descend(n)
+	fields := l.fields(n.StructDeclarationList)
+	l.depth--
+	layout := n.Type().(interface {
+		NumFields() int
+		FieldByIndex(int) *cc.Field
+	})
+	next := 0
+	for i := 0; next < len(fields); i++ {
+		placed, field := layout.FieldByIndex(i), fields[next]
+		if placed.Name() != field.Name || placed.IsBitfield() && field.Name == "" {
+			continue
+		}
+		field.Offset = placed.Offset()
+		if placed.IsBitfield() {
+			field.Bits, field.BitOffset = int(placed.ValueBits()), placed.OffsetBits()
+		}
+		next++
+	}
+	r := l.records[t]
+	r.complete = true
+	for _, t := range append(r.copies, t) {
+		t.Fields, t.Size, t.Align = fields, max(n.Type().Size(), 0), int64(n.Type().Align())
+	}
+}
+
+// fields lists the members that can be named or initialized: all but padding bit-fields.
+func (l *lowerer) fields(list *cc.StructDeclarationList) (fields []*ir.Field) {
+	for ; list != nil; list = list.StructDeclarationList {
+		n := list.StructDeclaration
+		if n == nil || n.SpecifierQualifierList == nil {
+			continue
+		}
+		base := l.specifierQualifiers(n.SpecifierQualifierList)
+		if n.StructDeclaratorList == nil && base.Kind == ir.Struct && base.Spelling == "" {
+			fields = append(fields, &ir.Field{Type: base})
+		}
+		for members := n.StructDeclaratorList; members != nil; members = members.StructDeclaratorList {
+			if member := members.StructDeclarator.Declarator; member != nil {
+				d, _ := l.attributed(base, member, extent{l.start(n), l.at(n.StructDeclaratorList) - 1})
+				fields = append(fields, &ir.Field{Name: d.name, Type: d.t})
+			}
+		}
+	}
+	return fields
+}
+
+func (l *lowerer) enumType(n *cc.EnumSpecifier) *ir.Type {
+	tag := n.Token2.SrcStr()
+	if n.Case == cc.EnumSpecifierTag {
+		if t := l.lookupTag(tag); t != nil {
+			return t
+		}
+		return ir.UnknownType // declared ahead of its constants, and so of its size
+	}
+	t := l.basic(n.Type().(*cc.EnumType).UnderlyingType().Kind())
+	whole := extent{l.at(n), l.seek(l.at(n.Token5), ",;)")}
+	if n.EnumTypeSpecifier != nil {
+		t = l.specifierQualifiers(n.EnumTypeSpecifier.SpecifierQualifierList)
+	} else if l.attributesIn(whole).changeLayout() {
+		t = unmodelled(n.Type().Size(), int64(n.Type().Align()))
+	}
+	l.enumerators(n.EnumeratorList, t)
+	if tag != "" {
+		t = l.spelled(t, "enum "+tag)
+		put(&l.scope.tags, tag, t)
+	}
+	return t
+}
+
+func (l *lowerer) enumerators(list *cc.EnumeratorList, wide *ir.Type) {
+	// origin is the last explicit value, and distance counts the constants since.
+	var origin ir.Expr
+	for distance := int64(0); list != nil; list, distance = list.EnumeratorList, distance+1 {
+		n := list.Enumerator
+		at := l.at(n)
+		node := l.node(extent{at, at})
+		value, _ := integerValue(n.Value())
+		v := &ir.Var{Name: l.word(at), Type: l.intType, Decl: node.Span}
+		if !v.Type.Holds(value) {
+			v.Type = wide
+		}
+		if n.ConstantExpression != nil {
+			origin, distance = l.convert(l.value(n.ConstantExpression), v.Type), 0
+		}
+		v.Value = &ir.IntConst{Typed: typed(implied(node), v.Type), Value: value}
+		if v.Configurable = origin != nil && ir.IsConfigurable(origin); v.Configurable {
+			if v.Value = origin; distance > 0 {
+				v.Value = l.arithmetic(implied(node), ir.Add, origin, l.integer(node, distance))
+			}
+		}
+		l.bind(v.Name, &entity{variable: v})
+	}
+}

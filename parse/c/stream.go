@@ -1,0 +1,276 @@
+package c
+
+import (
+	"fmt"
+	"sort"
+	"strings"
+
+	"modernc.org/cc/v4"
+
+	"github.com/restructure/restructure/parse/c/internal/cpp"
+	"github.com/restructure/restructure/parse/ir"
+)
+
+// stream ties the preprocessed tokens to the text that cc is given. That text
+// leaves out directives, pragmas and the attributes that cc has no use for.
+type stream struct {
+	source *ir.Source
+	tokens []cpp.Token
+	text   []byte
+	// offsets locates each token in text. A hidden one shares the next one's offset.
+	offsets []int32
+	// partners pairs up brackets, and the two ends of a pragma.
+	partners []int32
+	// attributeStarts maps the last token of a hidden attribute to its first.
+	attributeStarts map[int]int
+	// barriers lists, in order, the tokens that cannot be copied or moved.
+	barriers []int
+	// directives holds the OpenMP directives by their first token.
+	directives map[int]*directive
+}
+
+// extent is a range of tokens, with both ends included.
+type extent struct{ first, last int }
+
+func (s *stream) fail(at int, format string, args ...any) {
+	span := ir.Span{Source: s.source}
+	if at >= len(s.tokens) {
+		at = len(s.tokens) - 1
+	}
+	if at >= 0 {
+		span = s.tokens[at].Span()
+	}
+	panic(&ir.Diagnostic{Span: span, Message: fmt.Sprintf(format, args...)})
+}
+
+// sentinel ends the text. Without it, cc's error recovery can loop for ever at the end of the input.
+const sentinel = "\n_Static_assert(1, \"\");\n"
+
+func (s *stream) fill(tokens []cpp.Token) {
+	s.tokens = tokens
+	s.offsets = make([]int32, 0, len(tokens))
+	s.attributeStarts, s.directives = map[int]int{}, map[int]*directive{}
+	s.pairBrackets()
+	braces := 0
+	for i := 0; i < len(tokens); i = len(s.offsets) {
+		t := &tokens[i]
+		if t.Positional || t.Kind == cpp.Directive {
+			s.barriers = append(s.barriers, i)
+		}
+		switch t.Text {
+		case "{":
+			braces++
+		case "}":
+			braces--
+		}
+		switch {
+		case t.Kind == cpp.Pragma:
+			s.showPragma(i, braces > 0)
+		case s.isAttribute(i) && !s.attributesIn(extent{i, s.partner(i + 1)}).changeLayout():
+			s.attributeStarts[s.partner(i+1)] = i
+			s.hideThrough(s.partner(i + 1))
+		case t.Kind == cpp.Directive, t.Text == "*" && s.word(i-1) == "[" && s.word(i+1) == "]":
+			s.hideThrough(i)
+		default:
+			s.show(spellingForCC(t))
+		}
+	}
+}
+
+func (s *stream) show(text string) {
+	s.offsets = append(s.offsets, int32(len(s.text)))
+	separator := byte(' ')
+	if text == ";" || text == "}" {
+		separator = '\n'
+	}
+	s.text = append(append(s.text, text...), separator)
+}
+
+func (s *stream) hideThrough(last int) {
+	for len(s.offsets) <= last {
+		s.offsets = append(s.offsets, int32(len(s.text)))
+	}
+}
+
+func (s *stream) showPragma(first int, inFunction bool) {
+	last := s.partner(first)
+	switch s.word(first + 1) {
+	case "omp":
+		s.showDirective(extent{first, last}, inFunction)
+		return
+	case "pack":
+		s.text = append(s.text, "\n#pragma "...)
+		for _, t := range s.tokens[first:last] {
+			s.text = append(s.text, t.Text...)
+		}
+		s.text = append(s.text, '\n')
+	}
+	s.barriers = append(s.barriers, first)
+	s.hideThrough(last)
+}
+
+// spellingForCC works around what cc's scanner lacks: the u and U prefixes, and
+// strings that are not UTF-8.
+func spellingForCC(t *cpp.Token) string {
+	if t.Kind != cpp.String && t.Kind != cpp.Character {
+		return t.Text
+	}
+	text := strings.TrimPrefix(t.Text, "u8")
+	if text[0] != '"' && text[0] != '\'' {
+		return "L" + text[1:]
+	}
+	escaped := make([]byte, 0, len(text))
+	for _, b := range []byte(text) {
+		if b >= 0x80 {
+			escaped = fmt.Appendf(escaped, `\%o`, b)
+		} else {
+			escaped = append(escaped, b)
+		}
+	}
+	return string(escaped)
+}
+
+// maxChain bounds the operators and keywords that may be pending at once. They
+// nest without brackets, and cc recurses on each with no limit of its own.
+const maxChain = 50000
+
+func (s *stream) pairBrackets() {
+	s.partners = make([]int32, len(s.tokens))
+	type opening struct{ at, chain int }
+	open, chain := []opening{{}}, 0
+	for i := 0; i < len(s.tokens); i++ {
+		switch t := &s.tokens[i]; {
+		case t.Kind == cpp.Pragma:
+			i = s.pairPragma(i)
+			chain++
+		case t.Kind == cpp.Stray, t.Text == "#", t.Text == "##":
+			s.failStray(i)
+		case t.Text == "(" || t.Text == "[" || t.Text == "{":
+			if open = append(open, opening{i, chain + 1}); len(open) > ir.MaxNesting+1 {
+				s.fail(i, "brackets exceed the nesting limit of %d levels", ir.MaxNesting)
+			}
+			chain++
+		case t.Text == ")" || t.Text == "]" || t.Text == "}":
+			if len(open) == 1 {
+				s.fail(i, "this '%s' closes nothing", t.Text)
+			}
+			top := open[len(open)-1]
+			s.pair(top.at, i)
+			open, chain = open[:len(open)-1], top.chain
+			if t.Text == "}" && s.word(i+1) != "else" {
+				chain = open[len(open)-1].chain
+			}
+		case t.Text == "," || t.Text == ";" && s.word(i+1) != "else":
+			chain = open[len(open)-1].chain
+		case t.Kind == cpp.Punctuator || t.Text == "sizeof" || t.Text == "do":
+			chain++
+		}
+		if chain > maxChain {
+			s.fail(i, "this statement exceeds the nesting limit: it chains over %d operators", maxChain)
+		}
+	}
+	if last := open[len(open)-1].at; len(open) > 1 {
+		s.fail(last, "this '%s' is never closed", s.word(last))
+	}
+}
+
+func (s *stream) pair(first, last int) {
+	if want := string(")]}"[strings.Index("([{", s.word(first))]); s.word(last) != want {
+		s.fail(last, "expected '%s' before '%s', to close the '%s' on line %d", want, s.word(last), s.word(first), s.tokens[first].Span().Line())
+	}
+	s.partners[first], s.partners[last] = int32(last), int32(first)
+}
+
+func (s *stream) pairPragma(first int) (last int) {
+	for last = first; s.tokens[last].Kind != cpp.PragmaEnd; {
+		last++
+	}
+	s.partners[first], s.partners[last] = int32(last), int32(first)
+	return last
+}
+
+func (s *stream) failStray(at int) {
+	if quote := strings.IndexAny(s.word(at), `"'`); quote >= 0 {
+		s.fail(at, "missing the closing %c", s.word(at)[quote])
+	}
+	s.fail(at, "stray %q in the program", s.word(at))
+}
+
+func (s *stream) partner(i int) int { return int(s.partners[i]) }
+
+// word returns the text of a token, or nothing outside the stream.
+func (s *stream) word(i int) string {
+	if i < 0 || i >= len(s.tokens) {
+		return ""
+	}
+	return s.tokens[i].Text
+}
+
+// at returns the token with which a node of cc's tree starts.
+func (s *stream) at(n cc.Node) int { return s.atOffset(n.Position().Offset) }
+
+func (s *stream) atOffset(offset int) int {
+	return sort.Search(len(s.offsets), func(i int) bool { return int(s.offsets[i]) > offset }) - 1
+}
+
+// start is like at, but takes in the hidden attributes in front.
+func (s *stream) start(n cc.Node) int {
+	first := s.at(n)
+	for {
+		attribute, ok := s.attributeStarts[first-1]
+		if !ok {
+			return first
+		}
+		first = attribute
+	}
+}
+
+// seek returns the first token from i on, outside brackets opened since, that is one of the bytes in stops.
+func (s *stream) seek(i int, stops string) int {
+	for ; i < len(s.tokens); i++ {
+		if text := s.word(i); len(text) == 1 && strings.Contains(stops, text) {
+			return i
+		}
+		i = max(i, s.partner(i))
+	}
+	return len(s.tokens) - 1
+}
+
+// node locates a range of tokens, which is Written if its text can be cut out.
+func (s *stream) node(e extent) ir.Node {
+	first, last := &s.tokens[e.first], &s.tokens[e.last]
+	n := ir.Node{Span: first.Span()}
+	if last.Region.Source == n.Span.Source {
+		n.Span.End = max(n.Span.End, int(last.End))
+	}
+	if first.Region != last.Region || first.Joined || e.last+1 < len(s.tokens) && s.tokens[e.last+1].Joined {
+		n.Origin = ir.Expanded
+	}
+	return n
+}
+
+// statementNode is like node, and says whether the statement may be replaced.
+func (s *stream) statementNode(e extent) ir.Node {
+	n := s.node(e)
+	n.Pinned = n.Origin == ir.Expanded || n.Span.Source != s.source
+	n.Generated = s.tokens[e.first].Marked
+	return n
+}
+
+// isHeld reports whether a loop holds a barrier or stands below a pragma.
+func (s *stream) isHeld(loop extent) bool {
+	next := sort.SearchInts(s.barriers, loop.first)
+	if next < len(s.barriers) && s.barriers[next] <= loop.last {
+		return true
+	}
+	above := loop.first - 1
+	for s.tokens[above].Kind == cpp.Directive {
+		above--
+	}
+	return s.tokens[above].Kind == cpp.PragmaEnd && s.directives[s.partner(above)] == nil
+}
+
+// nextShown returns the token that cc sees after i, or else the last one.
+func (s *stream) nextShown(i int) int {
+	return s.atOffset(int(s.offsets[min(i+1, len(s.offsets)-1)]))
+}
