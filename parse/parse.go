@@ -5,8 +5,10 @@ import (
 	"bytes"
 	"fmt"
 	"path/filepath"
+	"strings"
 
 	"github.com/restructure/restructure/parse/c"
+	"github.com/restructure/restructure/parse/fortran"
 	"github.com/restructure/restructure/parse/ir"
 )
 
@@ -79,7 +81,25 @@ func readC(source *ir.Source, options Options) (*ir.File, error) {
 }
 
 func readFortran(source *ir.Source, options Options) (*ir.File, error) {
-	return nil, errorAt(source, 0, "Fortran is not supported")
+	macros := make([]fortran.Macro, len(options.Macros))
+	for i, macro := range options.Macros {
+		macros[i] = fortran.Macro(macro)
+	}
+	suffix := filepath.Ext(source.Path)
+	bySuffix := suffix == ".fpp" || strings.HasPrefix(suffix, ".F")
+	return fortran.Read(source, fortran.Options{
+		IncludeDirs:     options.IncludeDirs,
+		Preprocess:      (bySuffix || options.Preprocess) && !options.NoPreprocess,
+		Macros:          macros,
+		ForcedIncludes:  options.ForcedIncludes,
+		Standard:        options.Standard,
+		LineLength:      options.LineLength,
+		DefaultReal8:    options.DefaultReal8,
+		DefaultDouble8:  options.DefaultDouble8,
+		DefaultInteger8: options.DefaultInteger8,
+		OpenMP:          options.OpenMP,
+		KeepGoing:       options.KeepGoing,
+	})
 }
 
 func errorAt(source *ir.Source, offset int, message string) error {

@@ -1,0 +1,324 @@
+package fortran
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/restructure/restructure/parse/fortran/internal/syntax"
+	"github.com/restructure/restructure/parse/ir"
+)
+
+func (s *scope) expr(e syntax.Expr) ir.Expr { return s.macroConstant(e, s.unnamedExpr(e)) }
+
+func (s *scope) unnamedExpr(e syntax.Expr) ir.Expr {
+	switch e := e.(type) {
+	case *syntax.Literal:
+		return s.literal(e)
+	case *syntax.Name:
+		return s.reference(e)
+	case *syntax.Apply:
+		return s.apply(e)
+	case *syntax.Component:
+		return s.opaque(e, ir.UnknownType, "a component of a derived type", s.operands(e.Base)...)
+	case *syntax.Operation:
+		if e.X == nil {
+			return s.unary(e)
+		}
+		return s.binary(e)
+	case *syntax.List:
+		return s.parenthesized(e)
+	case *syntax.Constructor:
+		return s.constructor(e)
+	case *syntax.Passing:
+		if e.How == "LOC" {
+			return s.location(e, e.X)
+		}
+	}
+	s.fail(e, "syntax error: an expression is needed here")
+	return nil
+}
+
+// integer lowers a subscript, a bound or a length. Old code may give a real one.
+func (s *scope) integer(e syntax.Expr) ir.Expr {
+	value := s.expr(e)
+	if elementOf(value).Kind == ir.Integer {
+		return value
+	}
+	return convert(value, s.types.integer)
+}
+
+func (s *scope) optionalInteger(e syntax.Expr) ir.Expr {
+	if e == nil {
+		return nil
+	}
+	return s.integer(e)
+}
+
+func (s *scope) opaque(e syntax.Expr, t *ir.Type, what string, operands ...ir.Expr) ir.Expr {
+	return &ir.OpaqueExpr{Typed: s.typed(e, t), What: what, Operands: operands}
+}
+
+// operands lowers whatever expressions there are in a list that is not modelled.
+func (s *scope) operands(list ...syntax.Expr) (operands []ir.Expr) {
+	for _, item := range list {
+		switch item := item.(type) {
+		case nil, *syntax.Star:
+		case *syntax.Named:
+			operands = append(operands, s.operands(item.Value)...)
+		case *syntax.Range:
+			operands = append(operands, s.operands(item.Lo, item.Hi, item.Step)...)
+		case *syntax.Passing:
+			operands = append(operands, s.location(item, item.X))
+		default:
+			operands = append(operands, s.expr(item))
+		}
+	}
+	return operands
+}
+
+// convert gives e the element type t, if that is a number or a truth value.
+func convert(e ir.Expr, t *ir.Type) ir.Expr {
+	if from := elementOf(e); !t.IsScalar() || from.Kind == ir.Unknown || ir.SameScalar(from, t) {
+		return e
+	}
+	return &ir.Convert{Typed: ir.Typed{Node: implied(e.At().Span), T: shaped(plain(t), rankOf(e))}, X: e, Implicit: true}
+}
+
+func (s *scope) reference(name *syntax.Name) ir.Expr {
+	sym := s.lookup(name)
+	switch {
+	case sym.bound != nil:
+		sym.attrs |= used
+		return sym.bound
+	case sym.function != nil || sym.is(namelist):
+		s.fail(name, "%s is not a variable", s.text(name))
+	case !sym.isVariable():
+		ref := s.routineRef(name, sym)
+		s.escaping[ref.Symbol] = true
+		return ref
+	case sym.typeRule() == nil && !sym.is(procedure):
+		if !strings.HasPrefix(name.Key, "OMP_") {
+			s.fail(name, "%s has no type, and IMPLICIT NONE gives it none", s.text(name))
+		}
+		sym.attrs |= foreign
+	}
+	v := s.use(sym)
+	return &ir.Ref{Typed: s.typed(name, v.Type), Var: v}
+}
+
+func (s *scope) apply(e *syntax.Apply) ir.Expr {
+	if name, ok := e.Base.(*syntax.Name); ok {
+		if sym := s.lookup(name); sym.dims == nil && !(isSubstring(e) && sym.isVariable() && !sym.is(procedure)) {
+			return s.functionCall(e, name, sym)
+		}
+	}
+	base := s.expr(e.Base)
+	_, isName := e.Base.(*syntax.Name)
+	switch t := base.Type(); {
+	case t.Kind == ir.Unknown:
+		return s.opaque(e, t, "a part of an object of unknown type", append([]ir.Expr{base}, s.operands(e.Args...)...)...)
+	case t.Kind == ir.Array && isName:
+		return s.index(e, base)
+	case t.Element().Kind == ir.Character && isSubstring(e):
+		return s.substring(e, base)
+	}
+	s.fail(e, "%s is neither an array nor a string", s.text(e.Base))
+	return nil
+}
+
+func isSubstring(e *syntax.Apply) bool {
+	if len(e.Args) != 1 {
+		return false
+	}
+	bounds, ok := e.Args[0].(*syntax.Range)
+	return ok && bounds.Step == nil
+}
+
+func (s *scope) index(e *syntax.Apply, base ir.Expr) ir.Expr {
+	array := base.Type()
+	if len(e.Args) != len(array.Dims) {
+		s.fail(e, "%s has rank %d, but the number of subscripts is %d", s.text(e.Base), len(array.Dims), len(e.Args))
+	}
+	subs, rank := make([]ir.Expr, len(e.Args)), 0
+	for i, arg := range e.Args {
+		if r, ok := arg.(*syntax.Range); ok {
+			subs[i] = &ir.Triplet{Typed: s.typed(r, shaped(s.types.integer, 1)),
+				Lo: s.optionalInteger(r.Lo), Hi: s.optionalInteger(r.Hi), Step: s.optionalInteger(r.Step)}
+		} else {
+			subs[i] = s.integer(arg)
+		}
+		rank += min(rankOf(subs[i]), 1)
+	}
+	return &ir.Index{Typed: s.typed(e, shaped(array.Elem, rank)), Base: base, Subs: subs}
+}
+
+func (s *scope) substring(e *syntax.Apply, base ir.Expr) ir.Expr {
+	bounds := e.Args[0].(*syntax.Range)
+	lo, hi := s.optionalInteger(bounds.Lo), s.optionalInteger(bounds.Hi)
+	t := someCharacter
+	if length, ok := extentOf(ir.Dim{Lower: cmp.Or[ir.Expr](lo, s.impliedInt(1, ir.Span{})), Upper: cmp.Or(hi, elementOf(base).Len)}); ok {
+		t = s.characterOf(length)
+	}
+	return &ir.Substring{Typed: s.typed(e, shaped(t, rankOf(base))), Base: base, Lo: lo, Hi: hi}
+}
+
+func (s *scope) unary(e *syntax.Operation) ir.Expr {
+	x := s.expr(e.Y)
+	t := elementOf(x)
+	if fits := e.Op == ir.Not && t.Kind == ir.Logical || e.Op != ir.Not && t.IsArithmetic(); e.Defined || !fits {
+		return s.opaque(e, ir.UnknownType, "an operator that is not built in", x)
+	}
+	return &ir.Unary{Typed: s.typed(e, shaped(plain(t), rankOf(x))), Op: e.Op, X: x}
+}
+
+// binary leaves an integer exponent as it is: X**2 multiplies, and X**2.0 need not.
+func (s *scope) binary(e *syntax.Operation) ir.Expr {
+	x, y := s.expr(e.X), s.expr(e.Y)
+	x, y = adaptHollerith(x, y), adaptHollerith(y, x)
+	a, b := elementOf(x), elementOf(y)
+	var t *ir.Type
+	switch isLogic := ir.And <= e.Op && e.Op <= ir.Neqv; {
+	case e.Defined:
+	case a.Kind == ir.Character && b.Kind == ir.Character && (e.Op == ir.Concat || e.Op.IsComparison()):
+		if t = someCharacter; a.Size > 0 && b.Size > 0 {
+			t = s.characterOf(a.Size + b.Size)
+		}
+	case isLogic && a.Kind == ir.Logical && b.Kind == ir.Logical,
+		!isLogic && e.Op != ir.Concat && a.IsArithmetic() && b.IsArithmetic():
+		t = commonType(a, b)
+		if x = convert(x, t); e.Op != ir.Pow || b.Kind != ir.Integer || a.Kind == ir.Integer {
+			y = convert(y, t)
+		}
+	}
+	if t == nil {
+		return s.opaque(e, ir.UnknownType, "an operator on operands of unknown type", x, y)
+	}
+	if e.Op.IsComparison() {
+		t = s.types.logical
+	}
+	return &ir.Binary{Typed: s.typed(e, shaped(t, rankOf(x, y))), Op: e.Op, X: x, Y: y}
+}
+
+func adaptHollerith(e, other ir.Expr) ir.Expr {
+	if text, ok := e.(*ir.StringConst); ok && text.Hollerith {
+		return convert(e, elementOf(other))
+	}
+	return e
+}
+
+// commonType prefers a type that has a spelling, for temporaries to copy.
+func commonType(a, b *ir.Type) *ir.Type {
+	if b.Kind > a.Kind || b.Kind == a.Kind && (b.Size > a.Size || b.Size == a.Size && a.Spelling == "") {
+		a, b = b, a
+	}
+	if a.Kind == ir.Complex && b.Kind == ir.Real && b.Align > a.Align {
+		return complexOf(b)
+	}
+	return plain(a)
+}
+
+func (s *scope) parenthesized(e *syntax.List) ir.Expr {
+	if len(e.Items) == 1 {
+		x := s.expr(e.Items[0])
+		return &ir.Paren{Typed: s.typed(e, x.Type()), X: x}
+	}
+	if len(e.Items) != 2 {
+		s.fail(e, "syntax error: parentheses must hold an expression or a complex constant")
+	}
+	re, im := s.expr(e.Items[0]), s.expr(e.Items[1])
+	if !re.Type().IsArithmetic() || !im.Type().IsArithmetic() {
+		return s.opaque(e, ir.UnknownType, "a constant of unknown kind", re, im)
+	}
+	part := commonType(re.Type(), im.Type())
+	if part.Kind == ir.Integer {
+		part = s.types.real
+	}
+	return &ir.Intrinsic{Typed: s.typed(e, complexOf(part)), Name: "cmplx", Args: []ir.Expr{convert(re, part), convert(im, part)}}
+}
+
+// location lowers LOC(x), which lets x be reached without its name.
+func (s *scope) location(e, x syntax.Expr) ir.Expr {
+	object := s.expr(x)
+	expose(object)
+	address := &ir.Type{Kind: ir.Pointer, Size: 8, Align: 8, Elem: object.Type()}
+	return &ir.Convert{Typed: s.typed(e, ir.Int64), X: &ir.AddressOf{Typed: ir.Typed{Node: implied(object.At().Span), T: address}, X: object}}
+}
+
+// expose marks as reachable, and returns, the variable that e is a part of.
+func expose(e ir.Expr) *ir.Var {
+	if part, ok := e.(*ir.OpaqueExpr); ok && len(part.Operands) > 0 {
+		return expose(part.Operands[0])
+	}
+	v := rootVar(e)
+	if v != nil && v.Storage != nil {
+		v.Reachable = true
+	}
+	return v
+}
+
+func (s *scope) constructor(e *syntax.Constructor) ir.Expr {
+	items := s.listItems(e.Items, true)
+	if e.Typed || len(items) == 0 {
+		return s.opaque(e, shaped(ir.UnknownType, 1), "an array constructor with a type", items...)
+	}
+	t := shaped(plain(elementOf(items[0])), 1)
+	if rankOf(items...) == 0 {
+		count := int64(len(items))
+		t.Size, t.Dims[0] = count*t.Elem.Size, ir.Dim{Lower: s.impliedInt(1, ir.Span{}), Upper: s.impliedInt(count, ir.Span{})}
+	}
+	return &ir.Aggregate{Typed: s.typed(e, t), Items: items}
+}
+
+// listItems lowers a list that may hold implied DO loops. In a constructor
+// their indexes are variables of their own.
+func (s *scope) listItems(list []syntax.Expr, ownIndexes bool) (items []ir.Expr) {
+	for _, item := range list {
+		group, ok := item.(*syntax.List)
+		if !ok {
+			items = append(items, s.expr(item))
+			continue
+		}
+		body, control := splitImpliedDo(group.Items)
+		if len(control) == 0 {
+			items = append(items, s.expr(item))
+			continue
+		}
+		inner, name := s, control[0].(*syntax.Named).Name
+		if ownIndexes {
+			inner = s.nested()
+			inner.bindIndex(name)
+		}
+		loop := s.impliedDoControl(group, inner.loopIndex(name), control)
+		loop.Items = inner.listItems(body, ownIndexes)
+		loop.T = shaped(plain(elementOf(loop.Items[0])), 1)
+		items = append(items, loop)
+	}
+	return items
+}
+
+// splitImpliedDo returns no control for a list that is not an implied DO.
+func splitImpliedDo(list []syntax.Expr) (items, control []syntax.Expr) {
+	for i := max(len(list)-3, 1); i < len(list)-1; i++ {
+		if _, ok := list[i].(*syntax.Named); ok {
+			return list[:i], list[i:]
+		}
+	}
+	return list, nil
+}
+
+func (s *scope) impliedDoControl(e syntax.Expr, index *ir.Var, control []syntax.Expr) *ir.ImpliedDo {
+	loop := &ir.ImpliedDo{Typed: s.typed(e, ir.UnknownType), Index: index,
+		Lo: convert(s.expr(control[0].(*syntax.Named).Value), index.Type), Hi: convert(s.expr(control[1]), index.Type)}
+	if len(control) > 2 {
+		loop.Step = convert(s.expr(control[2]), index.Type)
+	}
+	return loop
+}
+
+func (s *scope) loopIndex(name *syntax.Name) *ir.Var {
+	ref, ok := s.reference(name).(*ir.Ref)
+	if !ok || ref.Var.Storage == nil || !ref.T.IsArithmetic() && ref.T.Kind != ir.Unknown {
+		s.fail(name, "%s cannot be the index of a loop", s.text(name))
+	}
+	return ref.Var
+}

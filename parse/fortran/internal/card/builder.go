@@ -1,0 +1,173 @@
+package card
+
+import (
+	"bytes"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/restructure/restructure/parse/fortran/internal/cpp"
+	"github.com/restructure/restructure/parse/ir"
+)
+
+// builder collects the characters of the statement being read.
+type builder struct {
+	done    []*Statement
+	current *Statement
+
+	text, code []byte
+	offsets    []int32
+	calls      []*cpp.Call
+	// torn holds the macro calls that also made a label, a comment or a semicolon.
+	torn map[*cpp.Call]bool
+
+	// quote is the delimiter of the open string; hollerith counts the
+	// characters that the open Hollerith constant still needs.
+	quote     byte
+	hollerith int
+	sawSlash  bool
+}
+
+func (b *builder) inConstant() bool { return b.quote != 0 || b.hollerith > 0 }
+
+func (b *builder) fault(at ir.Span, message string) {
+	if b.current.Fault == nil {
+		b.current.Fault = &ir.Diagnostic{Span: at, Message: message}
+	}
+}
+
+func (b *builder) tear(line *cpp.Line, i int) {
+	if _, call := line.Origin(i); call != nil {
+		b.torn[call.Root] = true
+	}
+}
+
+// scan adds line.Text[from:to], which is followed by padding blanks.
+func (b *builder) scan(line *cpp.Line, from, to, padding int) {
+	for i := from; i < to; i++ {
+		switch c := line.Text[i]; {
+		case b.inConstant():
+			b.addConstant(line, i, c)
+		case isBlank(c):
+		case c == '!':
+			b.tear(line, i)
+			return
+		case c == ';' && b.current.Kind == Plain:
+			b.tear(line, i)
+			b.split()
+		default:
+			b.add(line, i, c, b.encode(c))
+		}
+	}
+	for ; padding > 0 && b.inConstant(); padding-- {
+		b.addConstant(line, to-1, ' ')
+	}
+}
+
+func (b *builder) addConstant(line *cpp.Line, i int, c byte) {
+	code := byte(Masked)
+	if b.hollerith > 0 {
+		b.hollerith--
+	} else if c == b.quote {
+		b.quote, code = 0, c
+	}
+	b.add(line, i, c, code)
+}
+
+// encode returns the code for a character outside constants, and opens any
+// constant that it starts.
+func (b *builder) encode(c byte) byte {
+	switch {
+	case c == '\'' || c == '"':
+		b.quote = c
+	case c == '/':
+		b.sawSlash = true
+	case c == 'H' || c == 'h':
+		if b.hollerith = b.hollerithCount(); b.hollerith > 0 {
+			return HollerithMark
+		}
+	case c < ' ':
+		return '?'
+	}
+	return upper(c)
+}
+
+// hollerithCount returns the count before an H, if a constant may stand there.
+// It may not in REAL*8 H or in DO 10 H = 1, 2.
+func (b *builder) hollerithCount() int {
+	before := bytes.TrimRight(b.code, "0123456789")
+	if len(before) == len(b.code) || len(before) == 0 {
+		return 0
+	}
+	last := before[len(before)-1]
+	inFormat := b.current.Label != 0 && bytes.HasPrefix(before, []byte("FORMAT("))
+	if !inFormat && strings.IndexByte("(,=/.+-<>[", last) < 0 && (last != '*' || !b.sawSlash) {
+		return 0
+	}
+	count, _ := strconv.Atoi(string(b.code[len(before):]))
+	return count
+}
+
+func (b *builder) add(line *cpp.Line, i int, text, code byte) {
+	offset, call := line.Origin(i)
+	if line.Source != b.current.Source {
+		offset, call = b.elsewhere()
+	}
+	if call != nil {
+		b.calls = append(b.calls, make([]*cpp.Call, len(b.text)-len(b.calls))...)
+		b.calls = append(b.calls, call)
+	}
+	b.text, b.code = append(b.text, text), append(b.code, code)
+	b.offsets = append(b.offsets, int32(offset))
+}
+
+// elsewhere places a character of a continuation line in another file. Like
+// part of a macro, it has no text of its own.
+func (b *builder) elsewhere() (int, *cpp.Call) {
+	offset := b.current.LineStart
+	if len(b.offsets) > 0 {
+		offset = int(b.offsets[len(b.offsets)-1])
+	}
+	call := &cpp.Call{Span: ir.Span{Source: b.current.Source, Start: offset, End: offset + 1}}
+	call.Root, b.torn[call], b.current.Pinned = call, true, true
+	return offset, call
+}
+
+// split starts another statement after a semicolon.
+func (b *builder) split() {
+	s := b.current
+	s.Pinned = true
+	b.finish()
+	b.current = &Statement{Source: s.Source, LineStart: s.LineStart, Before: s.Before, After: s.After, Group: s.Group, Pinned: true}
+}
+
+func (b *builder) finish() {
+	s := b.current
+	if s == nil {
+		return
+	}
+	s.Text, s.Code, s.offsets = string(b.text), string(b.code), slices.Clone(b.offsets)
+	if len(b.calls) > 0 {
+		s.calls = make([]*cpp.Call, len(b.text))
+		copy(s.calls, b.calls)
+		s.measureCalls(b.torn)
+		s.Pinned = s.Pinned || s.calls[0] != nil
+	}
+	if b.inConstant() {
+		opening := len(strings.TrimRight(s.Code, string(Masked))) - 1
+		b.fault(s.Span(opening, opening+1), "this character constant is not finished when the statement ends")
+	}
+	if s.Text != "" || s.Fault != nil {
+		b.done = append(b.done, s)
+	}
+	*b = builder{done: b.done, torn: b.torn, text: b.text[:0], code: b.code[:0], offsets: b.offsets[:0], calls: b.calls[:0]}
+}
+
+func isBlank(c byte) bool { return c == ' ' || c == '\t' || c == '\f' || c == '\r' }
+
+func upper(c byte) byte {
+	if 'a' <= c && c <= 'z' {
+		return c - 'a' + 'A'
+	}
+	return c
+}

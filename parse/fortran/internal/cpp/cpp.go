@@ -1,0 +1,214 @@
+package cpp
+
+import (
+	"strings"
+
+	"github.com/restructure/restructure/parse/fortran/internal/bail"
+	"github.com/restructure/restructure/parse/fortran/internal/include"
+	"github.com/restructure/restructure/parse/ir"
+)
+
+// predefined is what gfortran 12 defines under -cpp -fopenmp on a 64-bit
+// target, less the macros that describe the processor.
+const predefined = `_OPENMP 201511,_REENTRANT 1,__GFORTRAN__ 1,_LANGUAGE_FORTRAN 1,` +
+	`__GNUC__ 12,__GNUC_MINOR__ 2,__GNUC_PATCHLEVEL__ 0,__VERSION__ "12.2.0",__STDC_HOSTED__ 0,` +
+	`_LP64 1,__LP64__ 1,__CHAR_BIT__ 8,__SIZEOF_SHORT__ 2,__SIZEOF_INT__ 4,__SIZEOF_LONG__ 8,` +
+	`__SIZEOF_LONG_LONG__ 8,__SIZEOF_POINTER__ 8,__SIZEOF_SIZE_T__ 8,__SIZEOF_FLOAT__ 4,` +
+	`__SIZEOF_DOUBLE__ 8,__SIZEOF_LONG_DOUBLE__ 16,__ORDER_LITTLE_ENDIAN__ 1234,__ORDER_BIG_ENDIAN__ 4321,` +
+	`__ORDER_PDP_ENDIAN__ 3412,__BYTE_ORDER__ __ORDER_LITTLE_ENDIAN__,__GFC_INT_1__ 1,__GFC_INT_2__ 1,` +
+	`__GFC_INT_8__ 1,__GFC_INT_16__ 1,__GFC_REAL_10__ 1,__GFC_REAL_16__ 1,` +
+	`__FILE__,__LINE__,__DATE__ "??? ?? ????",__TIME__ "??:??:??"`
+
+// Preprocessor holds the state that outlives an included file.
+type Preprocessor struct {
+	// Groups lists the #if groups of the main file, in order of their starts.
+	Groups []*Group
+	// Names holds every macro name that was ever defined.
+	Names    map[string]bool
+	Warnings []*ir.Diagnostic
+
+	finder   *include.Finder
+	emit     func(*Line)
+	macros   map[string]*Macro
+	group    *Group
+	expanded int
+}
+
+// New returns a preprocessor that calls emit on each line. A directive becomes
+// an empty line.
+func New(finder *include.Finder, emit func(*Line)) *Preprocessor {
+	p := &Preprocessor{Names: map[string]bool{}, finder: finder, emit: emit, macros: map[string]*Macro{}}
+	for definition := range strings.SplitSeq(predefined, ",") {
+		p.Define(definition, "")
+	}
+	return p
+}
+
+// Define does what -Dname=value does.
+func (p *Preprocessor) Define(name, value string) {
+	p.define(name+" "+value, ir.Span{Source: p.finder.Main})
+}
+
+// Undefine does what -Uname does.
+func (p *Preprocessor) Undefine(name string) { delete(p.macros, name) }
+
+// choice is the state of an open #if group.
+type choice struct {
+	opening ir.Span
+	// active is set in the arm being read; decided once no later arm can be.
+	active, decided, sawElse bool
+	group                    *Group
+	tests                    []string
+}
+
+type fileReader struct {
+	*Preprocessor
+	input   *input
+	choices []*choice
+}
+
+// Read preprocesses one file.
+func (p *Preprocessor) Read(source *ir.Source) {
+	f := &fileReader{Preprocessor: p, input: newInput(source)}
+	for f.input.more() {
+		f.readLine()
+	}
+	if len(f.choices) > 0 {
+		bail.Fatal(f.choices[len(f.choices)-1].opening, "this #if has no #endif")
+	}
+}
+
+func (f *fileReader) active() bool {
+	return len(f.choices) == 0 || f.choices[len(f.choices)-1].active
+}
+
+func (f *fileReader) readLine() {
+	line := Line{Span: ir.Span{Source: f.input.source, Start: f.input.offset}, Group: f.group}
+	chars := f.input.logical()
+	isDirective := len(chars) > 0 && chars[0].value == '#'
+	if !isDirective && f.active() {
+		line.chars = (&expander{Preprocessor: f.Preprocessor, source: line.Source, input: f.input}).expand(chars)
+		line.Text = textOf(line.chars)
+	}
+	line.End = f.input.offset
+	f.emit(&line)
+	if isDirective {
+		at := line.Span
+		at.End = at.Start + len(strings.TrimRight(string(at.Text()), "\r\n"))
+		name, rest := cutName(strings.TrimSpace(string(textOf(chars[1:]))))
+		f.directive(name, strings.TrimSpace(rest), at)
+	}
+}
+
+func (f *fileReader) directive(name, rest string, at ir.Span) {
+	switch name {
+	case "if", "ifdef", "ifndef":
+		f.openGroup(at)
+		f.arm(testOf(name, rest), at)
+	case "elif":
+		f.top(name, at)
+		f.arm(rest, at)
+	case "else":
+		c := f.top(name, at)
+		c.active, c.decided, c.sawElse = !c.decided, true, true
+	case "endif":
+		f.closeGroup(f.top(name, at), at)
+	default:
+		if f.active() {
+			f.command(name, rest, at)
+		}
+	}
+}
+
+func (f *fileReader) command(name, rest string, at ir.Span) {
+	switch name {
+	case "define":
+		f.define(rest, at)
+	case "undef":
+		macro, _ := cutName(rest)
+		f.Undefine(macro)
+	case "include":
+		f.finder.Header(f.headerName(rest, at), at, f.Read)
+	case "error":
+		bail.Fatal(at, "#error %s", rest)
+	case "warning":
+		f.Warnings = append(f.Warnings, &ir.Diagnostic{Span: at, Warning: true, Message: "#warning " + rest})
+	case "", "line", "pragma", "ident":
+	default:
+		bail.Fatal(at, "#%s is not a preprocessor directive", name)
+	}
+}
+
+func (f *fileReader) headerName(text string, at ir.Span) string {
+	if text != "" && isNameStart(text[0]) {
+		text = strings.TrimSpace(f.expandText(text, at))
+	}
+	if strings.HasPrefix(text, `"`) || strings.HasPrefix(text, "<") {
+		if end := strings.IndexAny(text[1:], `">`); end > 0 {
+			return text[1 : 1+end]
+		}
+	}
+	bail.Fatal(at, `#include needs a "file" or a <file>`)
+	return ""
+}
+
+func (p *Preprocessor) expandText(text string, at ir.Span) string {
+	e := expander{Preprocessor: p, source: at.Source}
+	return string(textOf(e.expand(charsOf(text, at.Start, nil))))
+}
+
+func testOf(directive, operand string) string {
+	name, _ := cutName(operand)
+	switch directive {
+	case "ifdef":
+		return "defined(" + name + ")"
+	case "ifndef":
+		return "!defined(" + name + ")"
+	}
+	return operand
+}
+
+func (f *fileReader) top(directive string, at ir.Span) *choice {
+	if len(f.choices) == 0 {
+		bail.Fatal(at, "this #%s has no #if", directive)
+	}
+	c := f.choices[len(f.choices)-1]
+	if c.sawElse && directive != "endif" {
+		bail.Fatal(at, "this #%s follows #else", directive)
+	}
+	return c
+}
+
+func (f *fileReader) openGroup(at ir.Span) {
+	if len(f.choices) == ir.MaxNesting {
+		bail.TooDeep(at)
+	}
+	c := &choice{opening: at, decided: !f.active()}
+	if f.active() && at.Source == f.finder.Main {
+		c.group = &Group{Conditional: ir.Conditional{Span: at}, Parent: f.group}
+		f.group, f.Groups = c.group, append(f.Groups, c.group)
+	}
+	f.choices = append(f.choices, c)
+}
+
+func (f *fileReader) arm(test string, at ir.Span) {
+	c := f.choices[len(f.choices)-1]
+	if c.decided {
+		c.active = false
+		return
+	}
+	c.active = f.evaluate(test, at)
+	if c.decided = c.active; c.active {
+		c.tests = append(c.tests, "("+test+")")
+	} else {
+		c.tests = append(c.tests, "!("+test+")")
+	}
+}
+
+func (f *fileReader) closeGroup(c *choice, at ir.Span) {
+	f.choices = f.choices[:len(f.choices)-1]
+	if g := c.group; g != nil {
+		g.Span.End, g.After, g.Test = at.End, f.input.offset, strings.Join(c.tests, " && ")
+		f.group = g.Parent
+	}
+}

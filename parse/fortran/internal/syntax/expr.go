@@ -1,0 +1,139 @@
+package syntax
+
+import (
+	"github.com/alecthomas/participle/v2"
+	"github.com/alecthomas/participle/v2/lexer"
+
+	"github.com/restructure/restructure/parse/ir"
+)
+
+// Extent is a half-open range of a statement's text.
+type Extent struct{ From, To int }
+
+// Where returns the extent itself.
+func (e Extent) Where() Extent { return e }
+
+// Expr is an expression, or anything else that may stand in a list of them.
+// Names are not resolved: A(I) may be an element, a call or a declarator.
+type Expr interface{ Where() Extent }
+
+// Operand is an [Expr] with no binary operator outside parentheses.
+type Operand interface{ Expr }
+
+type (
+	// Name is a name; Key is in upper case.
+	Name struct {
+		Extent
+		Key string
+	}
+
+	// Literal is a constant of one token.
+	Literal struct {
+		Extent
+		Token lexer.TokenType
+	}
+
+	// Operation applies an operator; X is nil if it is unary. Defined marks a
+	// program's own operator, for which Op means nothing.
+	Operation struct {
+		Extent
+		Op      ir.Op
+		Defined bool
+		X, Y    Expr
+	}
+
+	// List is a parenthesised list: arguments, an expression in parentheses, a
+	// complex constant or an implied DO.
+	List struct {
+		Extent
+		Items []Expr
+	}
+
+	// Constructor is an array constructor. Typed is set if it names a type.
+	Constructor struct {
+		Extent
+		Items []Expr
+		Typed bool
+	}
+
+	// Apply is Base followed by a list.
+	Apply struct {
+		Extent
+		Base Expr
+		Args []Expr
+	}
+
+	// Component is Base%Name.
+	Component struct {
+		Extent
+		Base Expr
+		Name *Name
+	}
+
+	// Range is Lo:Hi:Step, any of which may be nil.
+	Range struct {
+		Extent
+		Lo, Hi, Step Expr
+	}
+
+	// Named is Name=Value or Name=>Value in a list.
+	Named struct {
+		Extent
+		Name  *Name
+		Value Expr
+	}
+
+	// Star is an asterisk, and the label of an alternate return if one follows.
+	Star struct {
+		Extent
+		Label *Literal
+	}
+
+	// Passing is %VAL(X), %REF(X) or %LOC(X).
+	Passing struct {
+		Extent
+		How string
+		X   Expr
+	}
+)
+
+func extentOf(token *lexer.Token) Extent {
+	return Extent{token.Pos.Offset, token.Pos.Offset + len(token.Value)}
+}
+
+// Parse implements [participle.Parseable].
+func (n *Name) Parse(tokens *lexer.PeekingLexer) error {
+	if tokens.Peek().Type != nameToken {
+		return participle.NextMatch
+	}
+	token := tokens.Next()
+	*n = Name{extentOf(token), token.Value}
+	return nil
+}
+
+// Parse implements [participle.Parseable] for the integers that are labels and lengths.
+func (l *Literal) Parse(tokens *lexer.PeekingLexer) error {
+	if tokens.Peek().Type != IntegerToken {
+		return participle.NextMatch
+	}
+	*l = Literal{extentOf(tokens.Next()), IntegerToken}
+	return nil
+}
+
+// Parse implements [participle.Parseable].
+func (l *List) Parse(tokens *lexer.PeekingLexer) error {
+	if tokens.Peek().Value != "(" {
+		return participle.NextMatch
+	}
+	p := climber{tokens: tokens}
+	*l = p.list()
+	return p.err
+}
+
+// Key returns the name that e consists of, or "".
+func Key(e Expr) string {
+	if name, ok := e.(*Name); ok {
+		return name.Key
+	}
+	return ""
+}

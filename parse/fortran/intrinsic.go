@@ -1,0 +1,270 @@
+package fortran
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/restructure/restructure/parse/fortran/internal/syntax"
+	"github.com/restructure/restructure/parse/ir"
+)
+
+// intrinsicCall is a use of an intrinsic function, being lowered.
+type intrinsicCall struct {
+	*scope
+	*intrinsicEntry
+	syntax *syntax.Apply
+	args   []ir.Expr
+	// kind is the KIND argument, or nil.
+	kind syntax.Expr
+	// outOfOrder is set if a keyword may have moved an argument.
+	outOfOrder bool
+}
+
+func (s *scope) intrinsic(e *syntax.Apply, sym *symbol, entry *intrinsicEntry) ir.Expr {
+	if n := len(e.Args); n < entry.least || n > entry.most && entry.most > 0 {
+		s.fail(e, "intrinsic %s cannot take %d arguments", sym.name, n)
+	}
+	c := &intrinsicCall{scope: s, intrinsicEntry: entry, syntax: e}
+	if entry.name == "loc" && len(e.Args) == 1 {
+		return s.location(e, e.Args[0])
+	}
+	if entry.class == "call" {
+		call := s.call(e, e.Base.(*syntax.Name), e.Args, sym, true)
+		if call, ok := call.(*ir.Call); ok {
+			call.T = c.resultElement()
+			call.Callee.Type().Elem = call.T
+		}
+		return call
+	}
+	c.lowerArguments()
+	if value, ok := c.fold(); ok && s.folding {
+		return &ir.IntConst{Typed: s.typed(e, c.resultElement()), Value: value}
+	}
+	t := c.resultElement()
+	if c.outOfOrder || t.Kind == ir.Unknown || c.hasUnknownArgument() && entry.class != "ask" {
+		return s.opaque(e, ir.UnknownType, "intrinsic "+sym.name+" with keywords or arguments of unknown type", c.args...)
+	}
+	return c.build(t)
+}
+
+func (c *intrinsicCall) lowerArguments() {
+	for i, arg := range c.syntax.Args {
+		isKind := i+1 == c.kindPosition
+		if named, ok := arg.(*syntax.Named); ok {
+			arg, isKind = named.Value, named.Name.Key == "KIND" && c.kindPosition > 0
+			c.outOfOrder = c.outOfOrder || !c.isInPlace(named.Name.Key, i)
+		}
+		if isKind {
+			c.kind = arg
+		}
+		if !isKind || c.class != "convert" || i == 0 {
+			c.args = append(c.args, c.expr(arg))
+		}
+	}
+}
+
+// isInPlace reports whether the argument with a keyword would mean the same without it.
+func (c *intrinsicCall) isInPlace(keyword string, i int) bool {
+	switch keyword {
+	case "KIND":
+		return i+1 == c.kindPosition || c.class == "convert" && i > 0
+	case "DIM":
+		return i == 1 && (c.class == "reduce" || c.name == "size" || c.name == "lbound" || c.name == "ubound")
+	case "P", "R":
+		return c.name == "selected_real_kind" && keyword == "PR-"[i:i+1]
+	}
+	return false
+}
+
+func (c *intrinsicCall) hasUnknownArgument() bool {
+	return slices.ContainsFunc(c.args, func(e ir.Expr) bool { return elementOf(e).Kind == ir.Unknown })
+}
+
+func (c *intrinsicCall) resultElement() *ir.Type {
+	t := c.defaultResult()
+	if c.kind != nil && t.Kind != ir.Unknown {
+		if t.Kind != ir.Character || c.kindType(t.Kind, c.kind).Kind == ir.Unknown {
+			return c.kindType(t.Kind, c.kind)
+		}
+	}
+	return t
+}
+
+func (c *intrinsicCall) defaultResult() *ir.Type {
+	switch c.intrinsicEntry.result {
+	case "same":
+		return c.sameResult()
+	case "last":
+		return plain(elementOf(c.args[len(c.args)-1]))
+	case "part":
+		if t := elementOf(c.args[0]); t.Kind == ir.Complex {
+			return partOf(t)
+		} else if c.class != "convert" {
+			return plain(t)
+		}
+		return c.types.real
+	case "pair":
+		if t := c.commonArgumentType(); t.Kind == ir.Real {
+			return complexOf(t)
+		}
+		return complexOf(c.types.real)
+	case "letter":
+		return c.characterOf(1)
+	case "string":
+		return someCharacter
+	case "double":
+		return c.types.double
+	case "dcomplex":
+		return complexOf(c.types.double)
+	case "real4":
+		return scalar(ir.Real, 4)
+	case "integer2", "integer4", "integer8":
+		return scalar(ir.Integer, int64(c.intrinsicEntry.result[len("integer")]-'0'))
+	}
+	return c.namedType(strings.ToUpper(c.intrinsicEntry.result))
+}
+
+func (c *intrinsicCall) sameResult() *ir.Type {
+	switch {
+	case c.name == "transfer":
+		return plain(elementOf(c.args[1]))
+	case c.class == "alike" || c.name == "matmul" || c.name == "dot_product":
+		return c.commonArgumentType()
+	}
+	return plain(elementOf(c.args[0]))
+}
+
+// commonArgumentType lets a BOZ constant take the type of the other argument.
+func (c *intrinsicCall) commonArgumentType() *ir.Type {
+	var t *ir.Type
+	for i, arg := range c.args {
+		if !isBOZ(c.syntax.Args[i]) {
+			t = commonType(cmp.Or(t, elementOf(arg)), elementOf(arg))
+		}
+	}
+	return cmp.Or(t, c.types.integer)
+}
+
+func (c *intrinsicCall) build(t *ir.Type) ir.Expr {
+	typed := c.typed(c.syntax, shaped(t, c.rank()))
+	call := &ir.Intrinsic{Typed: typed, Name: c.name, Spelling: c.text(c.syntax.Base), Args: c.args}
+	switch {
+	case c.class == "convert" && t.IsFloat() && slices.ContainsFunc(c.syntax.Args, isBOZ):
+		return fromBits(c.args[0], t, typed.Node)
+	case c.class == "convert" && len(c.args) == 1:
+		return &ir.Convert{Typed: typed, X: c.args[0]}
+	case c.name == "cmplx":
+		c.convertArguments(partOf(t))
+	case c.name == "atan" && len(c.args) == 2:
+		call.Name = "atan2"
+	case c.class == "alike":
+		common := c.commonArgumentType()
+		if c.convertArguments(common); c.intrinsicEntry.result != "same" {
+			// AMAX0 and MAX1 convert the greatest of their arguments.
+			call.Typed, call.Spelling = ir.Typed{Node: implied(typed.Span), T: shaped(common, c.rank())}, ""
+			return &ir.Convert{Typed: typed, X: call}
+		}
+	}
+	return call
+}
+
+func (c *intrinsicCall) convertArguments(t *ir.Type) {
+	for i, arg := range c.args {
+		c.args[i] = convert(arg, t)
+	}
+}
+
+// rank returns the rank of the result.
+func (c *intrinsicCall) rank() int {
+	first := rankOf(c.args[0])
+	hasDim := func(i int) bool { return i < len(c.args) && c.args[i].Type().Kind == ir.Integer }
+	switch c.class {
+	case "ask":
+		return 0
+	case "reduce":
+		if hasDim(1) {
+			return max(first-1, 0)
+		}
+		return 0
+	case "array":
+		return c.arrayRank(first, hasDim)
+	}
+	if strings.HasPrefix(c.name, "bessel") && len(c.args) == 3 {
+		return 1
+	}
+	return rankOf(c.args...)
+}
+
+func (c *intrinsicCall) arrayRank(first int, hasDim func(int) bool) int {
+	switch c.name {
+	case "dot_product":
+		return 0
+	case "matmul":
+		return max(first+rankOf(c.args[1])-2, 1)
+	case "transpose", "cshift", "eoshift":
+		return first
+	case "spread":
+		return first + 1
+	case "unpack":
+		return rankOf(c.args[1])
+	case "transfer":
+		return min(rankOf(c.args[1])+len(c.args)-2, 1)
+	case "reshape":
+		const mostDimensions = 15
+		shape := c.args[1].Type()
+		return int(min(max(shape.Size/max(shape.Element().Size, 1), 1), mostDimensions))
+	case "lbound", "ubound":
+		if hasDim(1) {
+			return 0
+		}
+	case "maxloc", "minloc", "findloc":
+		if hasDim(c.least) {
+			return max(first-1, 0)
+		}
+	}
+	return 1
+}
+
+// fold evaluates the inquiries that kinds and named constants are defined with.
+func (c *intrinsicCall) fold() (int64, bool) {
+	if c.class != "ask" || c.outOfOrder || !c.folding {
+		return 0, false
+	}
+	t := c.args[0].Type()
+	switch elem := t.Element(); c.name {
+	case "kind":
+		return elem.Align, elem.Kind != ir.Unknown
+	case "bit_size":
+		return 8 * elem.Size, elem.Kind == ir.Integer
+	case "len":
+		return elem.Size, elem.Kind == ir.Character && elem.Size > 0 && !ir.IsConfigurable(cmp.Or[ir.Expr](elem.Len, c.args[0]))
+	case "selected_int_kind":
+		return selectKind(c.args[:1], [][3]int64{{1, 2}, {2, 4}, {4, 9}, {8, 18}, {16, 38}})
+	case "selected_real_kind":
+		return selectKind(c.args[:min(len(c.args), 2)], [][3]int64{{4, 6, 37}, {8, 15, 307}, {10, 18, 4931}, {16, 33, 4931}})
+	case "precision":
+		digits := map[int64]int64{4: 6, 8: 15, 16: 33}[elem.Align]
+		return digits, elem.IsFloat()
+	}
+	return 0, false
+}
+
+// selectKind returns the first kind that offers what is wanted. A row is a kind
+// and what it offers for each argument.
+func selectKind(wanted []ir.Expr, kinds [][3]int64) (int64, bool) {
+	for _, row := range kinds {
+		fits := true
+		for i, arg := range wanted {
+			value, ok := ir.IntValue(arg)
+			if !ok {
+				return 0, false
+			}
+			fits = fits && value <= row[i+1]
+		}
+		if fits {
+			return row[0], true
+		}
+	}
+	return 0, false
+}

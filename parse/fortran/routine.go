@@ -1,0 +1,340 @@
+package fortran
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/restructure/restructure/parse/fortran/internal/bail"
+	"github.com/restructure/restructure/parse/fortran/internal/syntax"
+	"github.com/restructure/restructure/parse/ir"
+)
+
+func (r *reader) readUnit(u *unit) {
+	s := r.declareUnit(u, nil, "")
+	s.lowerUnit()
+	if name := u.name(); u.kind == "MODULE" {
+		r.modules[name.Key] = s
+	}
+}
+
+func externalSymbol(key string) string { return strings.ToLower(key) + "_" }
+
+func routineKind(keyword string) ir.RoutineKind {
+	switch keyword {
+	case "PROGRAM":
+		return ir.MainProgram
+	case "BLOCK DATA":
+		return ir.BlockData
+	}
+	return ir.Procedure
+}
+
+// linkName returns the symbol of the procedure that a heading opens in host.
+func linkName(stmt *syntax.Statement, key string, host *scope) string {
+	if heading, ok := stmt.Shape.(*syntax.Heading); ok {
+		if bind := suffix(heading, "BIND"); len(bind) > 0 {
+			if name, ok := bind[len(bind)-1].(*syntax.Named); ok {
+				return strings.Trim(stmt.Text[name.Value.Where().From:name.To], `'" `)
+			}
+			return strings.ToLower(key)
+		}
+	}
+	switch {
+	case host == nil:
+		return externalSymbol(key)
+	case host.unit.isModule():
+		return "__" + strings.TrimSuffix(host.link, "_") + "_MOD_" + strings.ToLower(key)
+	}
+	return host.link + "." + strings.ToLower(key)
+}
+
+func suffix(heading *syntax.Heading, word string) []syntax.Expr {
+	for _, attribute := range heading.Suffixes {
+		if attribute.Name == word && attribute.List != nil {
+			return attribute.List.Items
+		}
+	}
+	return nil
+}
+
+func (u *unit) hasPrefix(word string) bool {
+	if u.heading == nil {
+		return false
+	}
+	heading, ok := u.heading.Shape.(*syntax.Heading)
+	return ok && slices.Contains(heading.Prefixes, word)
+}
+
+// declareUnit reads the declarations of a unit and of those that it contains.
+// link is the unit's symbol, if that is not its plain external name.
+func (r *reader) declareUnit(u *unit, host *scope, link string) *scope {
+	s := r.newScope(u, host)
+	s.link, s.unseen = link, u.kind == "SUBMODULE" || u.kind == "MODULE PROCEDURE"
+	r.stmt = u.first
+	if name := u.name(); name != nil && link == "" {
+		s.link = linkName(u.heading, name.Key, nil)
+	} else if name == nil && u.kind != "PROGRAM" && u.kind != "BLOCK DATA" {
+		r.fail(u.first, "this %s statement lacks a name", u.kind)
+	}
+	if u.kind == "PROGRAM" {
+		s.link = "MAIN__"
+	}
+	s.declareEntries()
+	for _, inner := range u.contained {
+		s.declareProcedure(inner, s)
+	}
+	s.executable = s.declare(u.statements)
+	s.declareResultType()
+	u.scope = s
+	for _, inner := range u.contained {
+		r.declareUnit(inner, s, s.symbols[inner.name().Key].link)
+	}
+	return s
+}
+
+// declareProcedure names a contained procedure of host, or with no host, one
+// that an interface describes.
+func (s *scope) declareProcedure(u *unit, host *scope) *symbol {
+	s.stmt = u.heading
+	name := u.name()
+	if name == nil {
+		s.fail(u.heading, "this statement lacks a name")
+	}
+	sym := s.local(name)
+	if !sym.is(procedure) || sym.callee == nil {
+		sym.link = linkName(u.heading, name.Key, host)
+	}
+	sym.attrs, sym.callee, sym.stale = sym.attrs|procedure, u, true
+	return sym
+}
+
+// declareEntries declares the dummies and results of the heading and of every
+// ENTRY, since a declaration may come before the ENTRY that gives it meaning.
+func (s *scope) declareEntries() {
+	u := s.unit
+	if u.kind == "SUBROUTINE" || u.kind == "FUNCTION" {
+		s.result = s.declareEntry(u.heading, s.link)
+	}
+	for _, stmt := range u.statements {
+		if stmt.Keyword != "ENTRY" {
+			continue
+		}
+		if u.kind != "SUBROUTINE" && u.kind != "FUNCTION" {
+			bail.Out(spanOf(stmt), "ENTRY may stand only in a subroutine or a function")
+		}
+		s.declareEntry(stmt, s.entrySymbol(stmt))
+	}
+}
+
+func (s *scope) entrySymbol(stmt *syntax.Statement) string {
+	return linkName(stmt, stmt.Shape.(*syntax.Heading).Name.Key, s.parent)
+}
+
+// declareEntry returns the result variable, if there is one.
+func (s *scope) declareEntry(stmt *syntax.Statement, link string) *symbol {
+	s.stmt = stmt
+	heading := stmt.Shape.(*syntax.Heading)
+	for _, param := range itemsOf(heading.Params) {
+		if _, isStar := param.(*syntax.Star); !isStar {
+			s.local(s.nameOf(param)).attrs |= dummy
+		}
+	}
+	if stmt != s.unit.heading && s.parent != nil {
+		s.parent.local(heading.Name).attrs |= procedure | generic
+	}
+	name := s.resultName(heading)
+	if name != heading.Name {
+		self := s.local(heading.Name)
+		self.attrs, self.link = self.attrs|procedure, link
+		if stmt == s.unit.heading {
+			self.callee = s.unit
+		} else if name != nil {
+			self.attrs |= generic
+		}
+	}
+	if name == nil {
+		return nil
+	}
+	sym := s.local(name)
+	sym.attrs |= result
+	return sym
+}
+
+func (s *scope) resultName(heading *syntax.Heading) *syntax.Name {
+	if s.unit.kind != "FUNCTION" {
+		return nil
+	}
+	if names := suffix(heading, "RESULT"); len(names) > 0 {
+		return s.nameOf(names[0])
+	}
+	return heading.Name
+}
+
+// declareResultType comes last, as the heading may use a kind from the unit's own USE.
+func (s *scope) declareResultType() {
+	if s.result == nil {
+		return
+	}
+	s.stmt = s.unit.heading
+	if heading := s.stmt.Shape.(*syntax.Heading); heading.Type != nil {
+		s.result.declared, s.result.stale = s.resize(s.declaredType(heading.Type), heading.Length), true
+	}
+}
+
+func itemsOf(list *syntax.List) []syntax.Expr {
+	if list == nil {
+		return nil
+	}
+	return list.Items
+}
+
+func (s *scope) nameOf(e syntax.Expr) *syntax.Name {
+	name, ok := e.(*syntax.Name)
+	if !ok {
+		s.fail(e, "a name is needed here")
+	}
+	return name
+}
+
+// signature returns the parameters and the result of a heading or an ENTRY.
+func (s *scope) signature(heading *syntax.Heading) (params []*ir.Var, result *ir.Var) {
+	for _, param := range itemsOf(heading.Params) {
+		var v *ir.Var
+		if key := syntax.Key(param); key != "" {
+			v = s.symbols[key].variable()
+		}
+		params = append(params, v)
+	}
+	if name := s.resultName(heading); name != nil {
+		result = s.symbols[name.Key].variable()
+	}
+	return params, result
+}
+
+// lowerUnit builds the routine of a unit, and those of the units that it contains.
+func (s *scope) lowerUnit() {
+	u := s.unit
+	s.completeDeclarations()
+	if u.isModule() {
+		s.checkModule()
+	} else {
+		s.routine = s.newRoutine()
+		s.file.Routines = append(s.file.Routines, s.routine)
+		s.lowerBody()
+	}
+	for _, inner := range u.contained {
+		inner.scope.lowerUnit()
+	}
+	s.layOut()
+	if name := u.name(); name != nil {
+		s.file.Reserved[name.Key] = true
+	}
+	if u.isModule() {
+		s.finishModule()
+	} else {
+		s.finishRoutine()
+	}
+}
+
+func (s *scope) newRoutine() *ir.Routine {
+	u := s.unit
+	routine := &ir.Routine{
+		Name: "MAIN", Symbol: s.link, Kind: routineKind(u.kind), Span: spanOf(u.first),
+		Recursive: u.hasPrefix("RECURSIVE"),
+		Pure:      u.hasPrefix("PURE") || u.hasPrefix("ELEMENTAL") && !u.hasPrefix("IMPURE"),
+		Names:     s.names, Hidden: map[string]bool{}, Labels: map[int]bool{},
+	}
+	if end := spanOf(u.last); end.Source == routine.Span.Source {
+		routine.Span.End = max(routine.Span.End, end.End)
+	}
+	if s.parent != nil && s.parent.routine != nil {
+		routine.Host, routine.Private = s.parent.routine, true
+		routine.Pure = routine.Pure || routine.Host.Pure
+	}
+	s.stmt = u.first
+	if name := u.name(); name != nil {
+		routine.Name, routine.NameSpan = s.text(name), s.node(name).Span
+		routine.ParamsSpan = ir.Span{Source: routine.NameSpan.Source, Start: routine.NameSpan.End, End: routine.NameSpan.End}
+		s.names[name.Key] = true
+	} else if u.kind == "BLOCK DATA" {
+		routine.Name, routine.Symbol = "BLOCK DATA", "__BLOCK_DATA__"
+	}
+	if u.kind == "SUBROUTINE" || u.kind == "FUNCTION" {
+		heading := u.heading.Shape.(*syntax.Heading)
+		routine.Params, routine.Result = s.signature(heading)
+		if heading.Params != nil {
+			routine.ParamsSpan = s.node(heading.Params).Span
+		}
+	}
+	routine.DeclarationsEnd = s.declarationsEnd(routine.Span)
+	return routine
+}
+
+// declarationsEnd finds the first line start after the last declaration that
+// is outside every #if group but those that hold the whole routine.
+func (s *scope) declarationsEnd(routine ir.Span) int {
+	u := s.unit
+	last := u.heading
+	for _, stmt := range u.statements[:s.executable] {
+		if isDeclaration(stmt.Keyword) && stmt.Keyword != "DATA" {
+			last = stmt
+		}
+	}
+	next := u.statements[s.executable]
+	switch {
+	case u.first.Source != s.file.Source:
+		return 0
+	case last == nil && u.first.Pinned:
+		return 0
+	case last == nil:
+		return u.first.Before
+	}
+	offset := last.After
+	for g := last.Group; g != nil && (g.Span.Start > routine.Start || g.Span.End < routine.End); g = g.Parent {
+		offset = g.After
+	}
+	if offset > next.Before {
+		return 0
+	}
+	return offset
+}
+
+func (s *scope) finishRoutine() {
+	routine := s.routine
+	for _, sym := range s.listed {
+		if sym.isVariable() && (sym.v != nil || sym.declared != nil) {
+			routine.Vars = append(routine.Vars, sym.variable())
+		}
+	}
+	routine.Vars = append(routine.Vars, s.macroOrder...)
+	// A new variable of a host could capture a name that is implicit in a contained routine.
+	for _, inner := range s.unit.contained {
+		for name := range inner.scope.names {
+			s.names[name] = true
+		}
+	}
+	for outer := s; outer != nil; outer = outer.parent {
+		outer.addHidden(routine.Hidden)
+	}
+	for _, block := range s.blocks {
+		block.addHidden(routine.Hidden)
+	}
+	if routine.Host != nil {
+		for name := range s.parent.symbols {
+			s.names[name] = true
+		}
+	}
+	ir.GroupCycles(routine)
+}
+
+// addHidden adds the intrinsics whose names mean something else in s.
+func (s *scope) addHidden(hidden map[string]bool) {
+	for key := range intrinsics() {
+		if sym := s.symbols[key]; sym != nil && !sym.is(intrinsic) {
+			hidden[strings.ToLower(key)] = true
+		}
+	}
+	if name := s.unit.name(); name != nil && intrinsics()[name.Key] != nil {
+		hidden[strings.ToLower(name.Key)] = true
+	}
+}

@@ -1,0 +1,254 @@
+package fortran
+
+import (
+	"strings"
+
+	"github.com/restructure/restructure/parse/fortran/internal/cpp"
+	"github.com/restructure/restructure/parse/fortran/internal/syntax"
+	"github.com/restructure/restructure/parse/ir"
+)
+
+// attrs is a set of facts about a name.
+type attrs uint32
+
+const (
+	dummy attrs = 1 << iota
+	result
+	saved
+	constant
+	inCommon
+	procedure
+	intrinsic
+	// generic names cannot be resolved to one routine or one meaning: generic
+	// interfaces and the constructors of derived types.
+	generic
+	// foreign names may come from a module that is not in this file.
+	foreign
+	pointer
+	// pointee is a Cray pointee or an associate name.
+	pointee
+	crayPointer
+	allocatable
+	optional
+	byValue
+	intentIn
+	volatile
+	target
+	threadPrivate
+	namelist
+	// used names have been taken for variables.
+	used
+)
+
+// symbol is what is known about a name. Declarations come in any order, so its
+// variable is built when first needed, and again if a declaration follows.
+type symbol struct {
+	key, name string
+	decl      ir.Span
+	home      *scope
+	attrs     attrs
+	declared  *declaredType
+	dims      *deferred
+
+	v     *ir.Var
+	stale bool
+
+	// link is the symbol of a procedure, and callee its interface, if known.
+	link   string
+	callee *unit
+	// function is set for a statement function, and bound for one of its dummies.
+	function *statementFunction
+	bound    ir.Expr
+	// group holds the members of a NAMELIST.
+	group []*symbol
+}
+
+// deferred is a part of a declaration that can be lowered only after them all.
+type deferred struct {
+	stmt  *syntax.Statement
+	items []syntax.Expr
+}
+
+func (sym *symbol) is(any attrs) bool { return sym.attrs&any != 0 }
+
+// isVariable also holds for named constants and dummy procedures.
+func (sym *symbol) isVariable() bool {
+	return sym.function == nil && !sym.is(intrinsic|generic|namelist) && (!sym.is(procedure) || sym.is(dummy|pointer))
+}
+
+// scope is a unit, a BLOCK, or a construct that binds names.
+type scope struct {
+	*reader
+	unit   *unit
+	parent *scope
+	// owner is the scope of the unit, where implicitly declared names go.
+	owner   *scope
+	symbols map[string]*symbol
+	// order lists the symbols that were declared here.
+	order    []*symbol
+	implicit [26]*declaredType
+	// unseen is set by the USE of a module that is not in this file.
+	unseen bool
+	// unseenPrefixes start the names of intrinsic modules that are only partly known.
+	unseenPrefixes []string
+	saveAll        bool
+	specification
+
+	// The rest is used only in owners.
+	link    string
+	routine *ir.Routine
+	result  *symbol
+	// executable is the index of the unit's first executable statement.
+	executable int
+	names      map[string]bool
+	listed     []*symbol
+	isListed   map[*symbol]bool
+	blocks     []*scope
+	labels     labelTable
+	macros     map[*cpp.Macro]*ir.Var
+	macroOrder []*ir.Var
+	// access holds true for PUBLIC names and false for PRIVATE ones; "" is the default.
+	access map[string]bool
+}
+
+func (r *reader) newScope(u *unit, host *scope) *scope {
+	s := &scope{reader: r, unit: u, parent: host, symbols: map[string]*symbol{},
+		names: map[string]bool{}, isListed: map[*symbol]bool{}, macros: map[*cpp.Macro]*ir.Var{}, access: map[string]bool{"": true}}
+	s.owner = s
+	if host != nil && !u.isInterface {
+		s.implicit = host.implicit
+		return s
+	}
+	integer, real := &declaredType{base: r.types.integer}, &declaredType{base: r.types.real}
+	for i := range s.implicit {
+		if s.implicit[i] = real; 'I'-'A' <= i && i <= 'N'-'A' {
+			s.implicit[i] = integer
+		}
+	}
+	return s
+}
+
+func (s *scope) nested() *scope {
+	return &scope{reader: s.reader, unit: s.unit, parent: s, owner: s.owner, symbols: map[string]*symbol{}, implicit: s.implicit}
+}
+
+// local returns the symbol that a declaration in s is about.
+func (s *scope) local(name *syntax.Name) *symbol {
+	sym := s.symbols[name.Key]
+	if sym == nil {
+		sym = &symbol{key: name.Key, name: s.text(name), decl: s.node(name).Span, home: s}
+		s.symbols[name.Key], s.order = sym, append(s.order, sym)
+		s.owner.names[name.Key] = true
+	}
+	sym.stale = true
+	return sym
+}
+
+// find returns the declaration of a name that is in sight, and whether an
+// unseen module may hide it or supply the name.
+func (s *scope) find(key string) (sym *symbol, doubtful bool) {
+	for ; s != nil; s = s.parent {
+		if sym := s.symbols[key]; sym != nil {
+			return sym, doubtful
+		}
+		doubtful = doubtful || s.unseen
+		for _, prefix := range s.unseenPrefixes {
+			doubtful = doubtful || strings.HasPrefix(key, prefix)
+		}
+	}
+	return nil, doubtful
+}
+
+// lookup resolves a name, and declares it if nothing has.
+func (s *scope) lookup(name *syntax.Name) *symbol {
+	sym, doubtful := s.find(name.Key)
+	switch {
+	case sym == nil:
+		sym = s.owner.local(name)
+		s.owner.list(sym)
+	case doubtful:
+		if sym.isVariable() {
+			sym.variable().Reachable = true
+		}
+		s.escaping[sym.link] = true
+		sym = &symbol{key: name.Key, name: s.text(name), decl: s.node(name).Span, home: s}
+		s.symbols[name.Key] = sym
+	}
+	if doubtful {
+		sym.attrs |= foreign
+	}
+	return sym
+}
+
+func (s *scope) list(sym *symbol) {
+	if !s.isListed[sym] {
+		s.isListed[sym], s.listed = true, append(s.listed, sym)
+	}
+}
+
+// use returns the variable of a symbol that the code of s refers to.
+func (s *scope) use(sym *symbol) *ir.Var {
+	v := sym.variable()
+	sym.attrs |= used
+	s.owner.list(sym)
+	if home := sym.home.owner; home != s.owner && !home.unit.isModule() && v.Storage != nil {
+		v.Reachable = true
+	}
+	if s.defining != nil {
+		s.defining.free = append(s.defining.free, sym)
+	}
+	s.configurable = s.configurable || v.Configurable
+	return v
+}
+
+// typeRule returns the declared or the implicit type, or nil if there is neither.
+func (sym *symbol) typeRule() *declaredType {
+	switch {
+	case sym.declared != nil:
+		return sym.declared
+	case sym.is(crayPointer):
+		return &declaredType{base: ir.Int64}
+	case sym.is(foreign):
+		return &declaredType{base: ir.UnknownType}
+	}
+	return sym.home.implicit[sym.key[0]-'A']
+}
+
+func (sym *symbol) variable() *ir.Var {
+	if sym.v == nil {
+		sym.v, sym.stale = ir.NewVar(sym.name, ir.UnknownType, ir.Automatic), true
+		sym.v.Decl = sym.decl
+	}
+	if sym.stale {
+		sym.stale = false
+		sym.v.Type = sym.fullType()
+		sym.v.Optional = sym.is(optional | allocatable)
+		sym.v.Reachable = sym.v.Reachable || sym.is(target)
+		sym.v.Unlistable = sym.v.Unlistable || sym.is(pointee|foreign|threadPrivate)
+	}
+	return sym.v
+}
+
+func (sym *symbol) fullType() *ir.Type {
+	t := sym.elementType()
+	if sym.is(procedure) {
+		return &ir.Type{Kind: ir.Function, Elem: t}
+	}
+	if sym.is(intentIn | volatile) {
+		qualified := *t
+		qualified.Const, qualified.Volatile = sym.is(intentIn) && !sym.is(pointer), sym.is(volatile)
+		t = &qualified
+	}
+	if sym.dims != nil {
+		sym.home.within(sym.dims.stmt, func() { t = sym.home.arrayType(t, sym.dims.items) })
+	}
+	return t
+}
+
+func (sym *symbol) elementType() *ir.Type {
+	rule := sym.typeRule()
+	if rule == nil {
+		return ir.UnknownType
+	}
+	return sym.home.complete(rule)
+}

@@ -1,0 +1,252 @@
+package fortran
+
+import (
+	"bytes"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/restructure/restructure/parse/fortran/internal/syntax"
+	"github.com/restructure/restructure/parse/ir"
+)
+
+// types holds the default kinds.
+type types struct {
+	integer, logical, real, double *ir.Type
+}
+
+func newTypes(options Options) *types {
+	t := &types{ir.Int32, ir.Bool, scalar(ir.Real, 4), ir.Float64}
+	if options.DefaultInteger8 {
+		t.integer, t.logical = ir.Int64, scalar(ir.Logical, 8)
+	}
+	if options.DefaultReal8 {
+		if t.real = ir.Float64; !options.DefaultDouble8 {
+			t.double = scalar(ir.Real, 16)
+		}
+	}
+	return t
+}
+
+// scalar returns the type of a kind number, which is the size of a number or
+// of half a complex one. The 80-bit reals and wide characters are Unknown.
+func scalar(kind ir.Kind, number int64) *ir.Type {
+	t := &ir.Type{Kind: kind, Size: number, Align: number}
+	switch {
+	case kind == ir.Character && number == 1:
+	case kind == ir.Character || !slices.Contains([]int64{1, 2, 4, 8, 16}, number):
+		return ir.UnknownType
+	case kind == ir.Complex:
+		t.Size *= 2
+	}
+	return t
+}
+
+func complexOf(t *ir.Type) *ir.Type { return scalar(ir.Complex, t.Align) }
+func partOf(t *ir.Type) *ir.Type    { return scalar(ir.Real, t.Align) }
+
+func (s *scope) characterOf(length int64) *ir.Type {
+	length = max(length, 0)
+	return &ir.Type{Kind: ir.Character, Size: length, Align: 1, Len: s.impliedInt(length, ir.Span{})}
+}
+
+// someCharacter is a string whose length is not known.
+var someCharacter = &ir.Type{Kind: ir.Character, Align: 1}
+
+func (s *scope) impliedInt(value int64, at ir.Span) *ir.IntConst {
+	t := s.types.integer
+	if !t.Holds(value) {
+		t = ir.Int64
+	}
+	return &ir.IntConst{Typed: ir.Typed{Node: implied(at), T: t}, Value: value}
+}
+
+// plain strips what a variable has and a value has not.
+func plain(t *ir.Type) *ir.Type {
+	if !t.Const && !t.Volatile {
+		return t
+	}
+	stripped := *t
+	stripped.Const, stripped.Volatile = false, false
+	return &stripped
+}
+
+func rankOf(list ...ir.Expr) (rank int) {
+	for _, e := range list {
+		rank = max(rank, len(e.Type().Dims))
+	}
+	return rank
+}
+
+// shaped returns an array of a rank and no known extents, or elem for rank 0.
+func shaped(elem *ir.Type, rank int) *ir.Type {
+	if rank == 0 {
+		return elem
+	}
+	return &ir.Type{Kind: ir.Array, Align: elem.Align, Elem: elem, Dims: make([]ir.Dim, rank)}
+}
+
+func elementOf(e ir.Expr) *ir.Type { return e.Type().Element() }
+
+// declaredType is a type whose character length may not have been lowered yet.
+type declaredType struct {
+	base *ir.Type
+	// family is the word that names the type, in the source's case.
+	family string
+	length *deferred
+}
+
+func (s *scope) complete(d *declaredType) *ir.Type {
+	if d.length == nil {
+		return d.base
+	}
+	t := *d.base
+	t.Size, t.Len = 0, nil
+	switch length := d.length.items[0].(type) {
+	case *syntax.Star, *syntax.Range:
+	default:
+		s.within(d.length.stmt, func() { t.Len = s.integer(length) })
+		if size, ok := ir.IntValue(t.Len); ok {
+			t.Size = max(size, 0)
+		}
+	}
+	return &t
+}
+
+// spelling returns a part of the current statement as it stands in the source,
+// if it stands on one line.
+func (s *scope) spelling(e syntax.Expr) string {
+	if node := s.node(e); node.HasText() && !bytes.ContainsAny(node.Span.Text(), "\n\t") {
+		return string(node.Span.Text())
+	}
+	return s.text(e)
+}
+
+func spelled(t *ir.Type, spelling string) *ir.Type {
+	named := *t
+	named.Spelling = spelling
+	return &named
+}
+
+func (s *scope) namedType(name string) *ir.Type {
+	switch name {
+	case "INTEGER", "ENUMERATOR":
+		return s.types.integer
+	case "REAL":
+		return s.types.real
+	case "DOUBLEPRECISION":
+		return s.types.double
+	case "COMPLEX":
+		return complexOf(s.types.real)
+	case "DOUBLECOMPLEX":
+		return complexOf(s.types.double)
+	case "LOGICAL":
+		return s.types.logical
+	case "BYTE":
+		return scalar(ir.Integer, 1)
+	case "CHARACTER":
+		return s.characterOf(1)
+	}
+	return ir.UnknownType
+}
+
+func (s *scope) declaredType(spec *syntax.TypeSpec) *declaredType {
+	whole := syntax.Extent{From: spec.Pos.Offset, To: spec.EndPos.Offset}
+	d := &declaredType{base: s.namedType(spec.Name), family: s.text(syntax.Extent{From: whole.From, To: whole.From + len(spec.Name)})}
+	d = s.resize(d, spec.Length)
+	family := d.base.Kind
+	for i, param := range itemsOf(spec.Params) {
+		isLength := family == ir.Character && i == 0
+		if named, ok := param.(*syntax.Named); ok {
+			param, isLength = named.Value, named.Name.Key == "LEN"
+		}
+		switch {
+		case family == ir.Unknown:
+		case isLength:
+			d.length = &deferred{s.stmt, []syntax.Expr{param}}
+		case family != ir.Character || s.kindType(family, param).Kind == ir.Unknown:
+			d.base = s.kindType(family, param)
+		}
+	}
+	if d.base.Kind != ir.Character {
+		d.length = nil
+	}
+	if spec.Name != "ENUMERATOR" {
+		d.base = spelled(d.base, s.spelling(whole))
+	}
+	return d
+}
+
+// resize applies the length after an asterisk, which may be nil.
+func (s *scope) resize(d *declaredType, length *syntax.Length) *declaredType {
+	if length == nil {
+		return d
+	}
+	var size, whole syntax.Expr = length.Digits, length.Digits
+	if length.List != nil {
+		if whole = length.List; len(length.List.Items) != 1 {
+			s.fail(whole, "one length is needed here")
+		}
+		size = length.List.Items[0]
+	}
+	resized := &declaredType{base: d.base, family: d.family}
+	switch bytes, _ := strconv.ParseInt(s.code(size), 10, 64); d.base.Kind {
+	case ir.Character:
+		resized.length = &deferred{s.stmt, []syntax.Expr{size}}
+	case ir.Complex:
+		resized.base = scalar(ir.Complex, bytes/2)
+	case ir.Integer, ir.Real, ir.Logical:
+		resized.base = scalar(d.base.Kind, bytes)
+	}
+	resized.base = spelled(resized.base, d.family+"*"+s.spelling(whole))
+	return resized
+}
+
+// kindType returns Unknown if the kind's value is out of sight.
+func (s *scope) kindType(kind ir.Kind, number syntax.Expr) *ir.Type {
+	saved := s.folding
+	s.folding = true
+	value, _ := ir.IntValue(s.expr(number))
+	s.folding = saved
+	return scalar(kind, value)
+}
+
+// arrayType lowers an array declarator.
+func (s *scope) arrayType(elem *ir.Type, declarator []syntax.Expr) *ir.Type {
+	t := &ir.Type{Kind: ir.Array, Size: elem.Size, Align: elem.Align, Elem: elem, Const: elem.Const, Volatile: elem.Volatile}
+	for _, item := range declarator {
+		dim := s.dimension(item)
+		t.Dims = append(t.Dims, dim)
+		extent, ok := extentOf(dim)
+		if !ok || extent > 0 && t.Size > math.MaxInt64/4/extent {
+			extent = 0
+		}
+		t.Size *= extent
+	}
+	return t
+}
+
+func (s *scope) dimension(item syntax.Expr) (dim ir.Dim) {
+	upper := item
+	if bounds, ok := item.(*syntax.Range); ok {
+		if upper = bounds.Hi; upper == nil {
+			return dim
+		}
+		if bounds.Lo != nil {
+			dim.Lower = s.integer(bounds.Lo)
+		}
+	}
+	if dim.Lower == nil {
+		dim.Lower = s.impliedInt(1, s.node(item).Span)
+	}
+	if _, assumed := upper.(*syntax.Star); !assumed {
+		dim.Upper = s.integer(upper)
+	}
+	return dim
+}
+
+func extentOf(dim ir.Dim) (int64, bool) {
+	lower, okLower := ir.IntValue(dim.Lower)
+	upper, okUpper := ir.IntValue(dim.Upper)
+	return max(upper-lower+1, 0), okLower && okUpper
+}

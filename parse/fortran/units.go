@@ -1,0 +1,209 @@
+package fortran
+
+import (
+	"strings"
+
+	"github.com/restructure/restructure/parse/fortran/internal/bail"
+	"github.com/restructure/restructure/parse/fortran/internal/card"
+	"github.com/restructure/restructure/parse/fortran/internal/syntax"
+	"github.com/restructure/restructure/parse/ir"
+)
+
+// unit is a program unit, a contained procedure or the body of an interface.
+type unit struct {
+	// kind is the keyword of the heading, which a main program may lack.
+	kind    string
+	heading *syntax.Statement
+	// statements ends with CONTAINS or END; last is the END.
+	statements  []*syntax.Statement
+	first, last *syntax.Statement
+	contained   []*unit
+	// interfaces holds the bodies under each INTERFACE statement.
+	interfaces  map[*syntax.Statement][]*unit
+	isInterface bool
+	// scope is nil until the unit's declarations have been read.
+	scope *scope
+}
+
+func (u *unit) isModule() bool { return u.kind == "MODULE" || u.kind == "SUBMODULE" }
+
+// name returns nil for a unit that has none.
+func (u *unit) name() *syntax.Name {
+	if u.heading == nil {
+		return nil
+	}
+	switch shape := u.heading.Shape.(type) {
+	case *syntax.Heading:
+		return shape.Name
+	case *syntax.Header:
+		return shape.Name
+	case *syntax.Members:
+		if len(shape.Members) > 0 {
+			return shape.Members[0].Name
+		}
+	}
+	return nil
+}
+
+func isHeading(keyword string) bool {
+	switch keyword {
+	case "PROGRAM", "SUBROUTINE", "FUNCTION", "MODULE", "SUBMODULE", "BLOCK DATA", "MODULE PROCEDURE":
+		return true
+	}
+	return false
+}
+
+func isEnd(keyword string) bool {
+	kind, ok := strings.CutPrefix(keyword, "END ")
+	return keyword == "END" || ok && (isHeading(kind) || kind == "PROCEDURE")
+}
+
+// splitter parses statements and groups them into units.
+type splitter struct {
+	statements  []*card.Statement
+	next, depth int
+}
+
+func (s *splitter) more() bool { return s.next < len(s.statements) }
+
+func (s *splitter) parse(context syntax.Context, opening *syntax.Statement, closing string) *syntax.Statement {
+	if !s.more() {
+		bail.Out(spanOf(opening), "the file ends before the %s that should close what starts here", closing)
+	}
+	s.next++
+	return syntax.Parse(s.statements[s.next-1], context)
+}
+
+func (s *splitter) unit(context syntax.Context) *unit {
+	s.depth = 0
+	return s.unitFrom(s.parse(context, nil, ""))
+}
+
+func (s *splitter) unitFrom(first *syntax.Statement) *unit {
+	if s.depth++; s.depth > ir.MaxNesting {
+		bail.TooDeep(spanOf(first))
+	}
+	u := &unit{kind: "PROGRAM", first: first}
+	stmt := first
+	if isHeading(first.Keyword) {
+		u.kind, u.heading = first.Keyword, first
+		stmt = s.parse(syntax.InsideUnit, first, "END")
+	}
+	for ; stmt.Keyword != "CONTAINS" && !isEnd(stmt.Keyword); stmt = s.parse(syntax.InsideUnit, first, "END") {
+		s.add(u, stmt)
+	}
+	if u.statements, u.last = append(u.statements, stmt), stmt; stmt.Keyword == "CONTAINS" {
+		s.contained(u)
+	}
+	if kind := strings.TrimPrefix(u.last.Keyword, "END"); kind != "" && !strings.HasSuffix(" "+u.kind, kind) {
+		bail.Out(spanOf(u.last), "%s cannot close a %s", u.last.Keyword, u.kind)
+	}
+	s.depth--
+	return u
+}
+
+func (s *splitter) add(u *unit, stmt *syntax.Statement) {
+	u.statements = append(u.statements, stmt)
+	switch stmt.Keyword {
+	case "INTERFACE", "ABSTRACT INTERFACE":
+		if u.interfaces == nil {
+			u.interfaces = map[*syntax.Statement][]*unit{}
+		}
+		u.interfaces[stmt] = s.interfaceBodies(u, stmt)
+	case "TYPE":
+		u.statements = append(u.statements, s.endOfType(stmt))
+	default:
+		if isHeading(stmt.Keyword) {
+			bail.Out(spanOf(stmt), "an END is missing before this %s statement", stmt.Keyword)
+		}
+	}
+}
+
+// endOfType skips the components of a derived type, which are not modelled.
+func (s *splitter) endOfType(opening *syntax.Statement) *syntax.Statement {
+	for s.more() && !strings.HasPrefix(s.statements[s.next].Code, "ENDTYPE") {
+		s.next++
+	}
+	return s.parse(syntax.InsideUnit, opening, "END TYPE")
+}
+
+// interfaceBodies returns a unit with no statements for a list of procedures.
+func (s *splitter) interfaceBodies(u *unit, opening *syntax.Statement) (bodies []*unit) {
+	for {
+		switch stmt := s.parse(syntax.BetweenProcedures, opening, "END INTERFACE"); stmt.Keyword {
+		case "END INTERFACE":
+			u.statements = append(u.statements, stmt)
+			return bodies
+		case "SUBROUTINE", "FUNCTION":
+			body := s.unitFrom(stmt)
+			body.isInterface, bodies = true, append(bodies, body)
+		case "MODULE PROCEDURE", syntax.DeclarationKeyword:
+			bodies = append(bodies, &unit{heading: stmt})
+		default:
+			bail.Out(spanOf(stmt), "an interface block may hold only procedures; is END INTERFACE missing?")
+		}
+	}
+}
+
+func (s *splitter) contained(u *unit) {
+	for {
+		switch stmt := s.parse(syntax.BetweenProcedures, u.first, "END"); {
+		case isEnd(stmt.Keyword):
+			u.last = stmt
+			return
+		case stmt.Keyword == "SUBROUTINE" || stmt.Keyword == "FUNCTION" || stmt.Keyword == "MODULE PROCEDURE":
+			u.contained = append(u.contained, s.unitFrom(stmt))
+		default:
+			bail.Out(spanOf(stmt), "only procedures may follow CONTAINS")
+		}
+	}
+}
+
+// skipUnit passes over the faulty unit that starts at an index, and returns
+// those of its statements that parse, between two that give its extent.
+func (s *splitter) skipUnit(start int) (first, last *card.Statement, parsed []*syntax.Statement) {
+	s.next = start
+	context, open := syntax.BetweenUnits, 1
+	for ; open > 0 && s.more(); s.next++ {
+		var stmt *syntax.Statement
+		if bail.Catch(func() { stmt = syntax.Parse(s.statements[s.next], context) }) != nil {
+			if context == syntax.BetweenProcedures {
+				open++
+			}
+			context = syntax.InsideUnit
+			continue
+		}
+		parsed = append(parsed, stmt)
+		switch {
+		case isEnd(stmt.Keyword):
+			open--
+			context = syntax.BetweenProcedures
+		case stmt.Keyword == "CONTAINS" || stmt.Keyword == "INTERFACE" || stmt.Keyword == "ABSTRACT INTERFACE":
+			context = syntax.BetweenProcedures
+		case context != syntax.BetweenProcedures || stmt.Keyword == "END INTERFACE" || stmt.Keyword == "END TYPE":
+			context = syntax.InsideUnit
+		case stmt.Keyword == "SUBROUTINE" || stmt.Keyword == "FUNCTION":
+			open++
+			context = syntax.InsideUnit
+		}
+	}
+	return s.statements[start], s.statements[s.next-1], parsed
+}
+
+// unreadable stands in for a faulty unit. Whatever it names may be called from it.
+func (r *reader) unreadable(first, last *card.Statement, parsed []*syntax.Statement) *ir.Routine {
+	routine := &ir.Routine{Name: "?", Unreadable: true, Span: first.Span(0, len(first.Code))}
+	if last.Source == first.Source {
+		routine.Span.End = max(routine.Span.End, last.Span(0, len(last.Code)).End)
+	}
+	if len(parsed) > 0 && parsed[0].Statement == first && isHeading(parsed[0].Keyword) {
+		if name := (&unit{heading: parsed[0]}).name(); name != nil {
+			routine.Name, routine.Symbol = first.Text[name.From:name.To], externalSymbol(name.Key)
+			routine.NameSpan = first.Span(name.From, name.To)
+			r.file.Reserved[name.Key] = true
+			delete(r.modules, name.Key)
+		}
+		routine.Kind = routineKind(parsed[0].Keyword)
+	}
+	return routine
+}
