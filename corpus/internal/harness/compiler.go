@@ -46,39 +46,55 @@ type Build struct {
 // RaceBuild finds data races.
 var RaceBuild = Build{Name: "race", Flags: []string{"-g1", "-fopenmp", "-fsanitize=thread"}, Threads: []int{3}, Races: true}
 
-// Program is a built program.
-type Program struct {
-	dir  Dir
-	name string
-	env  []string
+// archer returns the path of the newest Archer, or "" if there is none.
+func archer() string {
+	found, _ := filepath.Glob("/usr/lib/llvm-*/lib/libarcher.so") // the pattern is well formed
+	return slices.Max(append(found, ""))
 }
 
-// Make compiles source and links it with others: object files and linker flags.
-func (b Build) Make(d Dir, c Compiler, source string, others ...string) (*Program, error) {
-	// Idle threads must sleep, since there are more of them than cores.
-	p := &Program{dir: d, name: b.Name, env: []string{"OMP_WAIT_POLICY=passive"}}
-	link := c.With(b.Name + ".o").With(others...).With("-lm", "-o", b.Name)
+// Commands returns the commands that compile source, and link it with others:
+// object files and linker flags.
+func (b Build) Commands(c Compiler, source string, others ...string) (compile, link []string) {
+	object, linkFlags := b.Name+".o", b.Flags
 	if b.Races {
-		archers, _ := filepath.Glob("/usr/lib/llvm-*/lib/libarcher.so") // the pattern is well formed
-		if len(archers) == 0 {
-			return nil, missing("libarcher.so", "libomp-19-dev")
-		}
-		archer := archers[len(archers)-1]
-		link = link.With("-fsanitize=thread", "-L"+filepath.Dir(archer), "-Wl,-rpath,"+filepath.Dir(archer), "-lomp")
-		p.env = append(p.env, "OMP_TOOL_LIBRARIES="+archer,
-			"TSAN_OPTIONS=ignore_noninstrumented_modules=1 halt_on_error=1 atexit_sleep_ms=0")
-	} else {
-		link = link.With(b.Flags...)
+		folder := filepath.Dir(archer())
+		linkFlags = []string{"-fsanitize=thread", "-L" + folder, "-Wl,-rpath," + folder, "-lomp"}
 	}
-	if _, err := d.Exec(c.With(b.Flags...).With("-w", "-c", source, "-o", b.Name+".o")...); err != nil {
+	return c.With(b.Flags...).With("-w", "-c", source, "-o", object),
+		c.With(object).With(others...).With(linkFlags...).With("-lm", "-o", b.Name)
+}
+
+// Env returns the variables with which to run the program.
+func (b Build) Env(threads int) []string {
+	// Idle threads must sleep, since there may be more of them than cores.
+	env := []string{fmt.Sprint("OMP_NUM_THREADS=", threads), "OMP_WAIT_POLICY=passive"}
+	if b.Races {
+		env = append(env, "OMP_TOOL_LIBRARIES="+archer(),
+			"TSAN_OPTIONS=ignore_noninstrumented_modules=1 halt_on_error=1 atexit_sleep_ms=0")
+	}
+	return env
+}
+
+// Program is a built program.
+type Program struct {
+	build Build
+	dir   Dir
+}
+
+// Make runs the build's commands.
+func (b Build) Make(d Dir, c Compiler, source string, others ...string) (*Program, error) {
+	if b.Races && archer() == "" {
+		return nil, missing("libarcher.so", "libomp-19-dev")
+	}
+	compile, link := b.Commands(c, source, others...)
+	if _, err := d.Exec(compile...); err != nil {
 		return nil, err
 	}
 	_, err := d.Exec(link...)
-	return p, err
+	return &Program{b, d}, err
 }
 
 // Run runs the program. Env adds to its environment.
 func (p *Program) Run(threads int, stdin string, env ...string) (Output, error) {
-	env = slices.Concat(p.env, env, []string{fmt.Sprint("OMP_NUM_THREADS=", threads)})
-	return p.dir.Run(Command{Args: []string{"./" + p.name}, Env: env, Stdin: stdin})
+	return p.dir.Run(Command{Args: []string{"./" + p.build.Name}, Env: append(p.build.Env(threads), env...), Stdin: stdin})
 }

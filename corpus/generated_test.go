@@ -1,0 +1,33 @@
+package corpus
+
+import (
+	"testing"
+
+	"github.com/restructure/restructure/corpus/internal/generate"
+	"github.com/restructure/restructure/corpus/internal/harness"
+	"github.com/restructure/restructure/corpus/internal/stress"
+)
+
+func TestGeneratedNests(t *testing.T) {
+	t.Parallel()
+	for _, language := range []generate.Language{generate.Fortran, generate.C} {
+		t.Run(string(language), func(t *testing.T) {
+			t.Parallel()
+			summary, err := stress.Run(stress.Config{
+				Product: product, Language: language, Seed: 1, Nests: 1600, Jobs: 1,
+				Reproducers: harness.Dir(t.ArtifactDir()), StopAfter: 5, Log: t.Output(),
+			})
+			if err != nil {
+				t.Fatal(err)
+			}
+			t.Log(summary)
+			if len(summary.Failed) > 0 {
+				t.Fatalf("to shrink the failures: go run ./corpus/cmd/stress -lang %s -seed 1 -nests 1600", language)
+			}
+			// Changing nothing would give the right answers too.
+			if threaded := summary.Actions["threads"]; threaded < summary.Nests/5 {
+				t.Errorf("only %d of %d nests got threads", threaded, summary.Nests)
+			}
+		})
+	}
+}

@@ -1,0 +1,83 @@
+package generate
+
+import "slices"
+
+// An idiom is a habit of real programs. Most come at times as a twin, which looks
+// almost the same but must not be treated the same.
+type idiom struct {
+	name   string
+	weight int
+	// make returns nil, having changed nothing, where the idiom does not fit.
+	make func(*builder) []*stmt
+}
+
+// bodyIdioms are statements for a loop's body, and loopIdioms whole loops.
+var bodyIdioms, loopIdioms []idiom
+
+func init() { // idioms use the tables, so an initializer would be a cycle
+	bodyIdioms = []idiom{
+		{"plain", 6, (*builder).plainUpdate},
+		{"neighbours", 4, (*builder).neighbours},
+		{"shift", 3, (*builder).shift},
+		{"stride", 3, (*builder).stride},
+		{"random subscripts", 6, (*builder).randomSubscripts},
+		{"interleaved", 2, (*builder).interleaved},
+		{"fixed element", 2, (*builder).fixedElement},
+		{"recurrence", 4, (*builder).recurrence},
+		{"anti-dependence", 3, (*builder).antiDependence},
+		{"overlay", 3, (*builder).overlays},
+		{"members", 2, (*builder).structMembers},
+		{"scatter", 3, (*builder).scatter},
+		{"sparse rows", 1, (*builder).sparseRows},
+		{"print", 2, (*builder).printLine},
+		{"search", 3, (*builder).search},
+		{"cycle", 2, (*builder).skip},
+		{"private scalar", 5, (*builder).privateScalar},
+		{"last value", 2, (*builder).lastValue},
+		{"element as temporary", 2, (*builder).elementTemporary},
+		{"work array", 5, (*builder).workArray},
+		{"induction", 5, (*builder).induction},
+		{"higher induction", 3, (*builder).higherInduction},
+		{"wrap-around", 3, (*builder).wrapAround},
+		{"pointer walk", 3, (*builder).pointerWalk},
+		{"side effect", 2, (*builder).sideEffect},
+		{"sum", 6, (*builder).sum},
+		{"integer sum", 2, (*builder).integerSum},
+		{"product", 1, (*builder).productOf},
+		{"extreme", 3, (*builder).extremeValue},
+		{"location", 3, (*builder).location},
+		{"logical", 1, (*builder).logicalReduction},
+		{"complex", 2, (*builder).complexSum},
+		{"histogram", 3, (*builder).histogram},
+		{"prefix sum", 2, (*builder).prefixSum},
+		{"call on a column", 3, (*builder).columnCall},
+		{"call with scratch", 2, (*builder).scratchCall},
+		{"call on scalars", 2, (*builder).scalarCall},
+	}
+	loopIdioms = []idiom{
+		{"mirror", 3, (*builder).mirror},
+		{"symbolic step", 3, (*builder).symbolicStep},
+		{"symbolic relation", 3, (*builder).symbolicRelation},
+		{"enclosing test", 2, (*builder).enclosingTest},
+		{"random bounds", 3, (*builder).randomBounds},
+		{"changing bound", 1, (*builder).changingBound},
+		{"pointer loop", 2, (*builder).pointerLoop},
+	}
+}
+
+// use makes a random idiom of the table.
+func (b *builder) use(table []idiom) []*stmt {
+	const heaviest = 6
+	for {
+		chosen := pick(b.Rand, table...)
+		if b.IntN(heaviest) >= chosen.weight {
+			continue
+		}
+		if made := chosen.make(b); made != nil {
+			if !slices.Contains(b.idioms, chosen.name) {
+				b.idioms = append(b.idioms, chosen.name)
+			}
+			return made
+		}
+	}
+}
