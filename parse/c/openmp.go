@@ -35,9 +35,9 @@ type clausePart struct {
 // continuesConstruct reports whether word is part of the directive's name rather than a clause.
 func continuesConstruct(previous, word string) bool {
 	switch previous {
-	case "parallel", "for", "target", "teams", "distribute", "master", "masked", "taskloop", "declare", "enter", "exit":
+	case "parallel", "for", "target", "teams", "distribute", "master", "masked", "taskloop", "enter", "exit":
 		return slices.Contains([]string{"parallel", "for", "simd", "sections", "teams", "distribute", "loop", "master",
-			"masked", "taskloop", "data", "enter", "exit", "update", "target", "reduction"}, word)
+			"masked", "taskloop", "data", "enter", "exit", "update", "target"}, word)
 	}
 	return previous == "omp"
 }
@@ -123,7 +123,7 @@ func (s *stream) showDirective(e extent, inFunction bool) {
 			s.show(", (")
 			s.pairWithin(extent{part.expression + 1, part.closing - 1})
 			for i := part.expression + 1; i <= part.closing; i++ {
-				s.show(spellingForCC(&s.tokens[i]))
+				s.show(s.respell(i))
 			}
 		}
 	}

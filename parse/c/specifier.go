@@ -118,6 +118,8 @@ func (l *lowerer) keywordType(parts []*cc.TypeSpecifier) *ir.Type {
 		kind = cc.Bool
 	case has(cc.TypeSpecifierFloat, cc.TypeSpecifierFloat32):
 		kind = cc.Float
+	case slices.ContainsFunc(parts, func(n *cc.TypeSpecifier) bool { return l.word(l.at(n)) == "_Float128" }):
+		kind = cc.Float128 // cc may have been shown long double
 	case has(cc.TypeSpecifierDouble) && has(cc.TypeSpecifierLong), has(cc.TypeSpecifierFloat64x):
 		kind = cc.LongDouble
 	case has(cc.TypeSpecifierDouble, cc.TypeSpecifierFloat64, cc.TypeSpecifierFloat32x), len(parts) == 1 && has(cc.TypeSpecifierComplex):
@@ -159,6 +161,7 @@ func (l *lowerer) spelling(parts []*cc.TypeSpecifier) string {
 	for i, n := range parts {
 		places[i] = l.at(n)
 	}
+	places = slices.Compact(places)
 	var words []string
 	for i := 0; i < len(places); i++ {
 		first := i

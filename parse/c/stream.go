@@ -66,13 +66,13 @@ func (s *stream) fill(tokens []cpp.Token) {
 		switch {
 		case t.Kind == cpp.Pragma:
 			s.showPragma(i, braces > 0)
-		case s.isAttribute(i) && !s.attributesIn(extent{i, s.partner(i + 1)}).changeLayout():
+		case s.isAttribute(i) && (s.word(i-1) == "enum" || !s.attributesIn(extent{i, s.partner(i + 1)}).changeLayout()):
 			s.attributeStarts[s.partner(i+1)] = i
 			s.hideThrough(s.partner(i + 1))
-		case t.Kind == cpp.Directive, t.Text == "*" && s.word(i-1) == "[" && s.word(i+1) == "]":
+		case t.Kind == cpp.Directive, s.word(i-1) == "[" && (t.Text == "static" || t.Text == "*" && s.word(i+1) == "]"):
 			s.hideThrough(i)
 		default:
-			s.show(spellingForCC(t))
+			s.show(s.respell(i))
 		}
 	}
 }
@@ -107,27 +107,6 @@ func (s *stream) showPragma(first int, inFunction bool) {
 	}
 	s.barriers = append(s.barriers, first)
 	s.hideThrough(last)
-}
-
-// spellingForCC works around what cc's scanner lacks: the u and U prefixes, and
-// strings that are not UTF-8.
-func spellingForCC(t *cpp.Token) string {
-	if t.Kind != cpp.String && t.Kind != cpp.Character {
-		return t.Text
-	}
-	text := strings.TrimPrefix(t.Text, "u8")
-	if text[0] != '"' && text[0] != '\'' {
-		return "L" + text[1:]
-	}
-	escaped := make([]byte, 0, len(text))
-	for _, b := range []byte(text) {
-		if b >= 0x80 {
-			escaped = fmt.Appendf(escaped, `\%o`, b)
-		} else {
-			escaped = append(escaped, b)
-		}
-	}
-	return string(escaped)
 }
 
 // maxChain bounds the operators and keywords that may be pending at once. They

@@ -101,6 +101,10 @@ func (s *stream) reword(at int, message string) string {
 		return "expected an expression before " + found
 	case strings.HasPrefix(message, "unexpected "):
 		return "did not expect " + found + " here"
+	case strings.HasPrefix(message, "multiple defaults"):
+		return "this switch has two default labels"
+	case strings.Contains(message, "redeclar") || strings.HasPrefix(message, "conflicting") || strings.HasPrefix(message, "multiple"):
+		return "the declarations of " + found + " conflict"
 	case strings.Contains(message, "TODO") || strings.Contains(message, "internal error") || strings.Contains(message, streamName):
 		return "the code at " + found + " is not valid C"
 	}
