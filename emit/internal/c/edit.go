@@ -66,7 +66,7 @@ func (u *unit) siteOf(s ir.Stmt) site {
 	codeEnd, between := u.page.preceding(start)
 	last := u.page.text[codeEnd-1]
 	at := site{arm: last != ';' && last != '{' && last != '}', codeEnd: codeEnd, adjacent: len(between) == 0}
-	at.indent, at.outer = u.page.indentAt(start), u.page.indentAt(codeEnd-1)
+	at.indent, at.outer = u.indentOf(s), u.page.indentAt(codeEnd-1)
 	if !u.page.startsLine(start) && (at.arm || last == '{') {
 		at.indent += u.step
 	}
@@ -80,6 +80,15 @@ func (u *unit) siteOf(s ir.Stmt) site {
 		at.arm = false
 	}
 	return at
+}
+
+// indentOf returns the indentation of a statement. The label that starts a
+// cycle may have any.
+func (u *unit) indentOf(s ir.Stmt) int {
+	if cycle, ok := s.(*ir.Cycle); ok {
+		s = cycle.Body[len(cycle.Body)-1]
+	}
+	return u.page.indentAt(s.At().Span.Start)
 }
 
 // edits returns a patch for each edit, and calls done after each.
@@ -119,7 +128,7 @@ func (u *unit) edit(edit ir.Edit) splice.Patch {
 	if p.guarded && p.Keeps {
 		lines = splice.Interleave(test, lines, u.eol)
 	} else if p.guarded {
-		lines = splice.Choose(test, lines, p.original(p.start, p.end, nil, p.home), u.eol)
+		lines = splice.Choose(test, lines, p.original(p.old, nil, p.home), u.eol)
 	}
 	return p.fit(splice.Join(lines), at, braced && !p.guarded && at.adjacent && u.braceIndent < 0)
 }
@@ -197,28 +206,30 @@ func (p *printer) finish() {
 }
 
 func (p *printer) verbatim(s *ir.Verbatim) {
-	span, indent := s.Stmt.At().Span, p.indent
-	if s.Stmt == p.old {
-		span.End = p.end
-	}
+	indent := p.indent
 	if p.guarded {
 		indent = p.home
 	}
-	p.out = append(p.out, p.original(span.Start, span.End, s.Edits, indent)...)
+	p.out = append(p.out, p.original(s.Stmt, s.Edits, indent)...)
 	p.unmarked = true
 }
 
-// original returns the lines of a range with edits applied, moved to indent.
-func (p *printer) original(start, end int, edits []ir.Edit, indent int) []splice.Line {
+// original returns the lines of s with edits applied, moved to indent.
+func (p *printer) original(s ir.Stmt, edits []ir.Edit, indent int) []splice.Line {
 	patches := p.edits(edits, func() {})
-	from, to := start, end
+	from, to := s.At().Span.Start, s.At().Span.End
+	if s == p.old {
+		to = p.end
+	}
+	shift := indent - p.indentOf(s)
+	first := p.page.indentAt(from) + shift
 	for _, patch := range patches {
 		// A statement at the edge of the range may claim the blanks beyond it.
 		from, to = min(from, patch.Start), max(to, patch.End)
 	}
 	text := strings.TrimSpace(string(splice.Apply(p.file.Source.Text, from, to, patches)))
 	var lines []splice.Line
-	for _, line := range p.shifted(text, indent, indent-p.page.indentAt(start)) {
+	for _, line := range p.shifted(text, first, shift) {
 		lines = append(lines, splice.Line{Text: line, Original: true})
 	}
 	return lines

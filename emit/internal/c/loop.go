@@ -113,6 +113,21 @@ func (p *printer) while(s *ir.While) {
 	p.land(s.Done)
 }
 
+// cycle prints a loop of jumps. Its marker counts only between the label and the
+// first statement, so the label cannot have an empty statement of its own.
+func (p *printer) cycle(s *ir.Cycle) {
+	p.forget(s.Head)
+	p.lineAt(p.indent-p.step, p.labelName(s.Head)+":")
+	p.placed[s.Head] = true
+	if p.noted && p.depth == 1 {
+		p.mark("continued")
+	}
+	if isDeclaration(s.Body[1:2]) {
+		p.line(";")
+	}
+	p.list(s.Body[1:])
+}
+
 func areExpressions(list []ir.Stmt) bool {
 	return !slices.ContainsFunc(list, func(s ir.Stmt) bool {
 		_, assigns := s.(*ir.Assign)

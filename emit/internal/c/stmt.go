@@ -28,7 +28,7 @@ func (p *printer) stmt(s ir.Stmt) {
 		return
 	}
 	p.commentsAbove(s.At())
-	if p.noted && p.unmarked && p.depth == 0 && splice.HoldsLoop(s) {
+	if _, isCycle := s.(*ir.Cycle); !isCycle && p.noted && p.unmarked && p.depth == 0 && splice.HoldsLoop(s) {
 		p.mark("continued")
 	}
 	p.depth++
@@ -40,7 +40,7 @@ func (p *printer) stmt(s ir.Stmt) {
 	case *ir.Place:
 		p.place(s)
 	case *ir.Cycle:
-		p.list(s.Body)
+		p.cycle(s)
 	case *ir.Block:
 		p.scope(s, func() {})
 	case *ir.If:

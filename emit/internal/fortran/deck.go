@@ -159,7 +159,9 @@ func (d *deck) scan(c *card, lex *lexer) {
 			c.code = i + 1
 		}
 	}
-	c.open = lex.quote != 0 || lex.hollerith > 0
+	// A quote in the last column may be the first of a pair.
+	mayDouble := c.code-c.body == d.width && d.width > 0 && strings.IndexByte(`'"`, c.text[c.code-1]) >= 0
+	c.open = lex.quote != 0 || lex.hollerith > 0 || mayDouble
 	lex.hollerith = max(lex.hollerith-d.padding(c), 0)
 }
 
@@ -255,7 +257,7 @@ func (d *deck) flatten(start, end int) string {
 		piece := c.text[from:to]
 		if !inLiteral {
 			piece = strings.TrimLeft(piece, blanks)
-			if joined != "" && piece != "" && blankBetween(joined[len(joined)-1], piece[0]) {
+			if blankBetween(joined, piece) {
 				joined += " "
 			}
 		}
@@ -267,11 +269,21 @@ func (d *deck) flatten(start, end int) string {
 	return joined
 }
 
-// blankBetween reports whether a blank belongs where a line was broken. It
-// keeps whole a name, a number or a doubled quote that the break had split.
-func blankBetween(left, right byte) bool {
-	return strings.IndexByte(",+-=", left) >= 0 && right != '=' || right == '+' || right == '-' ||
-		(left == '.') != (right == '.') && !isDigit(left) && !isDigit(right)
+// blankBetween reports whether a blank belongs where a line was broken: after a
+// comma, or to balance the one on the other side of an operator.
+func blankBetween(left, right string) bool {
+	if left == "" || right == "" {
+		return false
+	}
+	lastWord, firstWord := left[strings.LastIndexByte(left, ' ')+1:], right
+	if at := strings.IndexByte(right, ' '); at >= 0 {
+		firstWord = right[:at]
+	}
+	return strings.HasSuffix(left, ",") && strings.Contains(left, ", ") || isOperator(lastWord) || isOperator(firstWord)
+}
+
+func isOperator(word string) bool {
+	return len(word) > 2 && word[0] == '.' && word[len(word)-1] == '.' || len(word) == 1 && strings.Contains("+-=", word)
 }
 
 // squeeze returns text without blanks and in upper case, for comparing.

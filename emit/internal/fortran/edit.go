@@ -20,6 +20,8 @@ type printer struct {
 	first, last int
 	// shown holds the cards whose comments have been printed.
 	shown map[int]bool
+	// commentShift is how far the last statement moved.
+	commentShift string
 	// guarded is set if the new code stands under an #if. Then the original
 	// text does not follow its indentation, but keeps the shift it had.
 	guarded bool
@@ -55,35 +57,46 @@ func (u *unit) edit(edit ir.Edit, shift string) []splice.Line {
 		// No line can go in front of the tail of an IF or the end of a DO.
 		return u.original(span, nil, shift)
 	}
+	test := u.conditions.Test(edit.Old)
+	cycle, isCycle := edit.Old.(*ir.Cycle)
+	renamesHead := isCycle && u.enteredFromOutside(cycle, cycle.Head)
+	renamesEnd := terminal != nil && (!splice.OnlyPrefixes(edit.New) || u.enteredFromOutside(edit.Old, terminal))
+	// The arms that were not read may jump to a renamed label too, so they get
+	// an untouched copy of the text.
+	var untouched []splice.Line
+	if test != "" && (renamesHead || renamesEnd || !splice.SurveyOf(edit.New).Keeps) {
+		untouched = u.original(span, nil, shift)
+	}
+
 	before := u.newPrinter(ir.Edit{}, shift+top.indent(), top.tabbed())
 	after := u.newPrinter(ir.Edit{}, before.indent, before.tabs)
-
-	// Jumps from outside must land above the new code.
-	if cycle, ok := edit.Old.(*ir.Cycle); ok {
-		if u.enteredFromOutside(cycle, cycle.Head) {
-			before.landing(u.labelOn(first))
-			defer u.rename(cycle, cycle.Head)()
-		}
-	} else if label := u.labelOn(first); label != 0 {
+	if label := u.labelOn(first); renamesHead {
+		before.landing(label)
+		defer u.rename(cycle, cycle.Head)()
+	} else if label != 0 && !isCycle {
+		// Jumps must land above the new code.
 		before.landing(label)
 		u.moved[first] = true
 	}
-	// The loops around must close below it.
-	if terminal != nil && (!splice.OnlyPrefixes(edit.New) || u.enteredFromOutside(edit.Old, terminal)) {
+	if renamesEnd {
+		// The loops around must close below it.
 		after.indent = shift + u.deck.cards[u.deck.at(u.closers[span.End].start)].indent()
 		after.landing(u.current(terminal.Number))
 		defer u.rename(edit.Old, terminal)()
 	}
-	return slices.Concat(before.out, u.replacement(edit, shift), after.out)
+	p := u.newPrinter(edit, before.indent, before.tabs)
+	p.guarded, p.shift = test != "", shift
+	p.replacement(edit)
+	switch {
+	case untouched != nil:
+		return splice.Choose(test, slices.Concat(before.out, p.out, after.out), untouched, u.eol)
+	case p.guarded:
+		p.out = splice.Interleave(test, p.out, u.eol)
+	}
+	return slices.Concat(before.out, p.out, after.out)
 }
 
-// replacement prints the new code, under the #if that it needs.
-func (u *unit) replacement(edit ir.Edit, shift string) []splice.Line {
-	span := edit.Old.At().Span
-	top := &u.deck.cards[u.deck.at(span.Start)]
-	test := u.conditions.Test(edit.Old)
-	p := u.newPrinter(edit, shift+top.indent(), top.tabbed())
-	p.guarded, p.shift = test != "", shift
+func (p *printer) replacement(edit ir.Edit) {
 	if p.noted {
 		p.marker(edit.Note)
 	}
@@ -92,13 +105,6 @@ func (u *unit) replacement(edit ir.Edit, shift string) []splice.Line {
 	if !p.Keeps {
 		p.leftovers()
 	}
-	switch {
-	case test == "":
-		return p.out
-	case p.Keeps:
-		return splice.Interleave(test, p.out, u.eol)
-	}
-	return splice.Choose(test, p.out, u.original(span, nil, shift), u.eol)
 }
 
 func (p *printer) verbatim(s *ir.Verbatim) {

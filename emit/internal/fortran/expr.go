@@ -98,10 +98,11 @@ func (u *unit) term(e ir.Expr) splice.Term {
 	case *ir.Convert:
 		return u.convert(e)
 	case *ir.Intrinsic:
-		if e.Spelling != "" {
+		// The tree keeps the kind of CMPLX in its type, not among its arguments.
+		if e.Spelling != "" && !strings.EqualFold(e.Spelling, "cmplx") {
 			return atom(e.Spelling + "(" + u.commas(spellAll(e.Args, u.typed)...) + ")")
 		}
-		return u.intrinsic(e.Name, e.T, e.Args...)
+		return u.intrinsic(e.Name, e.T.Element(), e.Args...)
 	}
 	return atom(u.designator(e))
 }

@@ -95,7 +95,7 @@ func (u *unit) paraphrase(name string, t *ir.Type, args []ir.Expr) (splice.Term,
 
 // convert spells an explicit conversion.
 func (u *unit) convert(e *ir.Convert) splice.Term {
-	x, from, to := splice.Explicit(e.X), e.X.Type(), e.T
+	x, from, to := splice.Explicit(e.X), e.X.Type().Element(), e.T.Element()
 	if !to.IsArithmetic() || ir.SameScalar(from, to) {
 		return u.typedTerm(x)
 	}

@@ -97,7 +97,7 @@ func (p *printer) copyLines(span ir.Span) bool {
 	for i := first; i <= last; i++ {
 		c := &d.cards[i]
 		if !c.isCode() {
-			lines = append(lines, p.commentText(c, ""))
+			lines = append(lines, p.commentText(c, deeper(from, p.indent)))
 			continue
 		}
 		body := c.text[c.body:c.code]
@@ -135,11 +135,17 @@ func deeper(from, to string) string { return to[min(len(from), len(to)):] }
 
 // commentsAbove prints the comment lines that stand directly above a statement
 // of the text being replaced.
-func (p *printer) commentsAbove(n *ir.Node) {
+func (p *printer) commentsAbove(s ir.Stmt) {
+	n := s.At()
 	if n.Span.Source != p.file.Source || n.Origin == ir.Expanded {
 		return
 	}
 	end := p.deck.at(n.Span.Start)
+	switch s.(type) {
+	case *ir.Place, *ir.Continue: // these may close a loop, and are indented with it
+	default:
+		p.commentShift = deeper(p.deck.cards[end].indent(), p.indent)
+	}
 	if end <= p.first || end > p.last {
 		return
 	}
@@ -147,9 +153,8 @@ func (p *printer) commentsAbove(n *ir.Node) {
 	for p.deck.cards[start-1].kind == comment {
 		start--
 	}
-	shift := deeper(p.deck.cards[end].indent(), p.indent)
 	for i := start; i < end; i++ {
-		p.showComment(i, shift)
+		p.showComment(i, p.commentShift)
 	}
 }
 
@@ -208,10 +213,8 @@ func (p *printer) copyExactly(span ir.Span) {
 func (p *printer) leftovers() {
 	ir.Walk([]ir.Stmt{p.old}, func(s ir.Stmt) bool {
 		if declaration, ok := s.(*ir.Declaration); ok {
-			p.commentsAbove(s.At())
-			if declaration.Label != nil || !p.copyLines(s.At().Span) {
-				p.declaration(declaration)
-			}
+			p.commentsAbove(s)
+			p.declaration(declaration)
 		}
 		return true
 	})
@@ -225,7 +228,7 @@ func (p *printer) leftovers() {
 func (p *printer) declaration(s *ir.Declaration) {
 	if s.Label != nil {
 		p.copyExactly(s.Span)
-	} else {
+	} else if !p.copyLines(s.Span) {
 		p.statement(p.text(s.Span))
 	}
 }

@@ -29,7 +29,7 @@ func (p *printer) stmt(s ir.Stmt) {
 		return
 	case *ir.Verbatim:
 	default:
-		p.commentsAbove(s.At())
+		p.commentsAbove(s)
 	}
 	if p.noted && p.unmarked && p.depth == 0 && splice.HoldsLoop(s) {
 		p.marker("continued")
@@ -162,7 +162,7 @@ func (p *printer) choice(s *ir.If) {
 			break
 		}
 		s = next
-		p.commentsAbove(s.At())
+		p.commentsAbove(s)
 	}
 	if len(s.Else) > 0 {
 		p.statement(p.word("ELSE"))
@@ -237,7 +237,7 @@ func (p *printer) selection(s *ir.Switch) {
 	p.remarks(s.At())
 	for rest := s.Body; len(rest) > 0; {
 		if heading := p.caseHeading(s, rest[0]); heading != "" {
-			p.commentsAbove(rest[0].At())
+			p.commentsAbove(rest[0])
 			p.statement(heading)
 			rest = rest[1:]
 		}
@@ -310,7 +310,7 @@ func isSourceBlock(s *ir.Block) bool {
 }
 
 func (p *printer) sourceBlock(s *ir.Block) {
-	p.commentsAbove(s.At())
+	p.commentsAbove(s)
 	p.statement(p.word("BLOCK"))
 	p.nested(func() {
 		last := -1

@@ -130,7 +130,8 @@ func (w *Writer) newUnit(r *ir.Routine) *unit {
 	u := &unit{Writer: w, routine: r, conditions: splice.ConditionsOf(w.file, r), variables: map[string]bool{}}
 	u.namer = splice.NewNamer(func(name string) bool {
 		name = strings.ToUpper(name)
-		return r.Names[name] || w.file.Reserved[name] || w.cloned[name] != nil || writtenIntrinsics[name]
+		return r.Names[name] || w.file.Reserved[name] || w.cloned[name] != nil || writtenIntrinsics[name] ||
+			u.conditions.Mentions(name)
 	})
 	for _, v := range r.Vars {
 		if !v.Configurable {
@@ -145,6 +146,12 @@ func (w *Writer) newUnit(r *ir.Routine) *unit {
 		return true
 	})
 	u.labels = labelsOf(r)
+	if r.Span.Source == w.file.Source {
+		first, last := w.deck.lines(r.Span)
+		for i := first; i <= last; i++ {
+			u.used[w.deck.cards[i].label()] = true // those of unread arms too
+		}
+	}
 	return u
 }
 

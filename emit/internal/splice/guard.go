@@ -37,6 +37,11 @@ func ConditionsOf(file *ir.File, routine *ir.Routine) Conditions {
 	return c
 }
 
+// Mentions reports whether any arm of a group, read or not, has a name.
+func (c Conditions) Mentions(name string) bool {
+	return slices.ContainsFunc(c.groups, func(g group) bool { return g.words[c.fold(name)] })
+}
+
 func contains(outer, inner ir.Span) bool { return outer.Start <= inner.Start && inner.End <= outer.End }
 
 // IsWordByte reports whether c can be part of a name or a number.

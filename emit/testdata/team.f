@@ -1,0 +1,10 @@
+      PROGRAM TEAM
+      IMPLICIT NONE
+      INTEGER I
+      DOUBLE PRECISION TOTAL
+      TOTAL = 0
+      DO 10 I = 1, 100
+         TOTAL = TOTAL + I
+   10 CONTINUE
+      PRINT *, TOTAL
+      END
