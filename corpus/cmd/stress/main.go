@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"os"
 	"runtime"
+	"runtime/debug"
 
 	"github.com/restructure/restructure/corpus/internal/generate"
 	"github.com/restructure/restructure/corpus/internal/harness"
@@ -29,6 +30,7 @@ func main() {
 	flag.IntVar(&c.StopAfter, "stop", 0, "stop after this many failures (default: never)")
 	show := flag.Bool("print", false, "print the nests' source, and test nothing")
 	flag.Parse()
+	debug.SetGCPercent(800) // the interpreter makes much garbage, and keeps little
 	if c.Language != generate.Fortran && c.Language != generate.C || c.Nests < 1 || c.First < 0 || flag.NArg() > 0 {
 		flag.Usage()
 		os.Exit(2)

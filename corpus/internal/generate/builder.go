@@ -49,7 +49,7 @@ type level struct {
 
 func newBuilder(r *rand.Rand, language Language, inexact bool) *builder {
 	b := &builder{Rand: r, language: language, inexact: inexact, named: map[string]*variable{}, pools: map[string][]*variable{}}
-	b.depth = pick(r, 1, 1, 1, 1, 1, 2, 2, 2, 2, 3)
+	b.depth = pick(r, 1, 1, 1, 1, 1, 1, 1, 2, 2, 2, 2, 3)
 	if language == C {
 		b.restricted = pick(r, 100, 100, 50, 0)
 	} else {
@@ -60,10 +60,10 @@ func newBuilder(r *rand.Rand, language Language, inexact bool) *builder {
 
 func (b *builder) routineBody() []*stmt {
 	body := b.nest()
-	if b.chance(10) {
+	if b.chance(6) {
 		body = append(body, b.nest()...)
 	}
-	if b.chance(6) {
+	if b.chance(3) {
 		body = sequence(b.ifElse(compare(opGreater, b.input("mode"), 0), body, b.nest()))
 	}
 	return sequence(b.prologue, body, b.epilogue)
@@ -217,7 +217,7 @@ func (b *builder) mixedLoop(s span, core func(i *variable) []*stmt) []*stmt {
 		if core != nil {
 			parts = append(parts, core(i))
 		}
-		wanted := pick(b.Rand, 1, 1, 1, 1, 2, 2, 3)
+		wanted := pick(b.Rand, 1, 1, 1, 1, 1, 1, 2, 2, 2, 3)
 		if len(b.levels) < b.depth {
 			parts = append(parts, b.nest())
 			wanted = min(wanted, 2)

@@ -50,13 +50,12 @@ const (
 	overlay
 )
 
-// A layout is a way to declare a variable in C. Fortran has only the plain one.
+// A layout is a way to declare a variable in C. The zero layout is the plain one.
 type layout uint8
 
 const (
-	plain layout = iota
 	// rowPointers is double **p.
-	rowPointers
+	rowPointers layout = iota + 1
 	// members is an array of structures; the first subscript picks x or y.
 	members
 	// boxed is an integer behind a pointer to a structure.

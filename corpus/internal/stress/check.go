@@ -50,11 +50,7 @@ func newChecker(dir harness.Dir, product harness.Product, language generate.Lang
 		dir: dir, product: product.With(s.flags...), driver: driver,
 		in: "in" + language.Suffix(), out: "out" + language.Suffix(),
 		compiler: harness.CompilerFor(language.Suffix()),
-		builds: []harness.Build{
-			{Name: "serial", Flags: []string{"-O0"}, Threads: []int{1}},
-			{Name: "threaded", Flags: []string{s.optimize, "-fopenmp"}, Threads: []int{2, 7}},
-			harness.RaceBuild,
-		},
+		builds:   s.builds,
 	}
 }
 

@@ -35,22 +35,31 @@ type Config struct {
 
 // A setting is how a nest is made, restructured and compiled.
 type setting struct {
-	flags    []string
-	inexact  bool
-	optimize string
+	flags   []string
+	inexact bool
+	builds  []harness.Build
 }
 
-// settings go to nests in turn. A small --min-work makes calls fall on both sides
-// of a guard, and SIMD directives take effect only under optimization.
+var serialBuild = harness.Build{Name: "serial", Flags: []string{"-O0"}, Threads: []int{1}}
+
+// quick saves a compilation, by taking the threaded answers from the race build.
+var quick = []harness.Build{serialBuild, {Name: "race", Flags: harness.RaceBuild.Flags, Threads: []int{2, 7}, Races: true}}
+
+// optimized adds a build with GCC's own run time, in which SIMD directives take effect.
+func optimized(level string) []harness.Build {
+	return []harness.Build{serialBuild, {Name: "threaded", Flags: []string{level, "-fopenmp"}, Threads: []int{2, 7}}, harness.RaceBuild}
+}
+
+// settings go to nests in turn. A small --min-work makes calls fall on both sides of a guard.
 var settings = []setting{
-	{[]string{"--min-work=0"}, false, "-O0"},
-	{[]string{"--min-work=40"}, false, "-O0"},
-	{[]string{"--min-work=0"}, false, "-O2"},
-	{[]string{"--min-work=0", "--roundoff=0"}, true, "-O0"},
-	{[]string{"--min-work=0"}, false, "-O0"},
-	{[]string{"--min-work=40", "--roundoff=0"}, true, "-O2"},
-	{[]string{"--min-work=0"}, false, "-O0"},
-	{[]string{"--min-work=0"}, false, "-O0"},
+	{[]string{"--min-work=0"}, false, quick},
+	{[]string{"--min-work=40"}, false, quick},
+	{[]string{"--min-work=0"}, false, optimized("-O2")},
+	{[]string{"--min-work=0", "--roundoff=0"}, true, quick},
+	{[]string{"--min-work=0"}, false, quick},
+	{[]string{"--min-work=40", "--roundoff=0"}, true, optimized("-O1")},
+	{[]string{"--min-work=0"}, false, quick},
+	{[]string{"--min-work=0"}, false, quick},
 }
 
 func settingOf(number int) setting { return settings[number%len(settings)] }
