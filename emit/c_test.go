@@ -48,14 +48,14 @@ func TestCountedLoopsInC(t *testing.T) {
 	routine := result.File.Routines[0]
 	i, n, u := routine.Params[0], ir.NewRef(routine.Params[1]), routine.Params[2]
 	for want, loop := range map[string]*ir.Loop{
-		"for (i = 0; i < n; i++)":                 {Index: i, Lo: number(0), Hi: ir.Offset(n, -1)},
-		"for (i = 1; i <= n; i += 2)":             {Index: i, Lo: number(1), Hi: n, Step: number(2)},
-		"for (i = n; i >= 0; i--)":                {Index: i, Lo: n, Hi: number(0), Step: number(-1)},
-		"for (i = 9; i > n; i -= 3)":              {Index: i, Lo: number(9), Hi: ir.Offset(n, 1), Step: number(-3)},
-		"for (i = 9; i >= 0; i -= n)":             {Index: i, Lo: number(9), Hi: number(0), Step: negative(n)},
-		"for (i = 0; i <= (n < 9 ? n : 9); i++)":  {Index: i, Lo: number(0), Hi: ir.NewIntrinsic("min", n, number(9))},
-		"for (u = 0; u <= (unsigned)n; u++)":  {Index: u, Lo: number(0), Hi: n},
-		"for (u = 9; u != (unsigned)-1; u--)": {Index: u, Lo: number(9), Hi: number(0), Step: number(-1)},
+		"for (i = 0; i < n; i++)":                {Index: i, Lo: number(0), Hi: ir.Offset(n, -1)},
+		"for (i = 1; i <= n; i += 2)":            {Index: i, Lo: number(1), Hi: n, Step: number(2)},
+		"for (i = n; i >= 0; i--)":               {Index: i, Lo: n, Hi: number(0), Step: number(-1)},
+		"for (i = 9; i > n; i -= 3)":             {Index: i, Lo: number(9), Hi: ir.Offset(n, 1), Step: number(-3)},
+		"for (i = 9; i >= 0; i -= n)":            {Index: i, Lo: number(9), Hi: number(0), Step: negative(n)},
+		"for (i = 0; i <= (n < 9 ? n : 9); i++)": {Index: i, Lo: number(0), Hi: ir.NewIntrinsic("min", n, number(9))},
+		"for (u = 0; u <= (unsigned)n; u++)":     {Index: u, Lo: number(0), Hi: n},
+		"for (u = 9; u != (unsigned)-1; u--)":    {Index: u, Lo: number(9), Hi: number(0), Step: number(-1)},
 	} {
 		expect(t, Statements(result.File, routine, list(loop)), want+" {\n}\n")
 	}

@@ -156,3 +156,10 @@ func TestEndOfDoIsNotReplaced(t *testing.T) {
 	result.Routines = []*transform.RoutineResult{{Routine: result.File.Routines[0], Edits: []ir.Edit{replaced(body[len(body)-1])}}}
 	expect(t, Source(result), source)
 }
+
+func TestNothingComesBetweenAHintAndItsLoop(t *testing.T) {
+	source := "      PROGRAM P\n!GCC$ unroll 2\n      DO I = 1, 9\n         A = I\n      END DO\n      END\n"
+	for _, edit := range []recipe{directed, versioned(1)} {
+		expect(t, edit.apply(read(t, "a.f", source, parse.Options{})), source)
+	}
+}

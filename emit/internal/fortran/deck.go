@@ -47,6 +47,11 @@ func (c *card) tabbed() bool { return strings.Contains(c.text[:c.body], "\t") }
 // conditional reports whether the line is code only under OpenMP.
 func (c *card) conditional() bool { return c.isCode() && len(c.text) > 1 && c.text[1] == '$' }
 
+// isHint reports whether the line advises gfortran on the DO that must come next.
+func (c *card) isHint() bool {
+	return c.kind == comment && len(c.text) > 5 && strings.EqualFold(c.text[1:5], "GCC$")
+}
+
 // statement returns the code on the line, without blanks around it.
 func (c *card) statement() string { return strings.TrimLeft(c.text[c.body:c.code], blanks) }
 
@@ -223,6 +228,16 @@ func (d *deck) statementAround(i int) (first, last int) {
 		}
 	}
 	return first, last
+}
+
+// hinted reports whether a hint applies to the statement on card i.
+func (d *deck) hinted(i int) bool {
+	for i--; i >= 0 && d.cards[i].kind == comment; i-- {
+		if d.cards[i].isHint() {
+			return true
+		}
+	}
+	return false
 }
 
 // interrupted reports whether a preprocessor line lies inside a span.

@@ -53,8 +53,9 @@ func (u *unit) edit(edit ir.Edit, shift string) []splice.Line {
 	first := u.deck.at(span.Start)
 	top := &u.deck.cards[first]
 	terminal := u.sharedTerminal(edit.Old)
-	if !u.deck.fills(span) || terminal != nil && terminal.Number == top.label() {
-		// No line can go in front of the tail of an IF or the end of a DO.
+	closesDo := terminal != nil && terminal.Number == top.label()
+	if !u.deck.fills(span) || closesDo || u.deck.hinted(first) && !isVerbatim(edit.New) {
+		// No line can go in front of the tail of an IF, the end of a DO or a hinted loop.
 		return u.original(span, nil, shift)
 	}
 	test := u.conditions.Test(edit.Old)
@@ -94,6 +95,14 @@ func (u *unit) edit(edit ir.Edit, shift string) []splice.Line {
 		p.out = splice.Interleave(test, p.out, u.eol)
 	}
 	return slices.Concat(before.out, p.out, after.out)
+}
+
+func isVerbatim(list []ir.Stmt) bool {
+	if len(list) != 1 {
+		return false
+	}
+	_, ok := list[0].(*ir.Verbatim)
+	return ok
 }
 
 func (p *printer) replacement(edit ir.Edit) {

@@ -159,7 +159,7 @@ func (p *printer) commentsAbove(s ir.Stmt) {
 }
 
 func (p *printer) showComment(i int, shift string) {
-	if !p.shown[i] {
+	if !p.shown[i] && !p.deck.cards[i].isHint() {
 		p.shown[i] = true
 		p.line(p.commentText(&p.deck.cards[i], shift))
 	}

@@ -140,8 +140,8 @@ func (w *Writer) newUnit(r *ir.Routine) *unit {
 		u.promoted = u.promoted || isPromoted(v.Type.Element())
 	}
 	ir.WalkExprs(r.Body, func(e ir.Expr) bool {
-		if ref, ok := e.(*ir.RoutineRef); ok && ref.HasText() {
-			u.variables[squeeze(string(ref.Span.Text()))] = true
+		if ref, ok := e.(*ir.RoutineRef); ok {
+			u.variables[strings.ToUpper(ref.Name)] = true
 		}
 		return true
 	})
