@@ -29,6 +29,10 @@ func NewAssign(target, value Expr) Stmt {
 
 // NewConvert returns x as a value of type t.
 func NewConvert(x Expr, t *Type) Expr {
+	if convert, ok := x.(*Convert); ok && convert.Implicit && convert.X.Type().IsScalar() {
+		// The conversion was implied by a context that x is now leaving.
+		x = NewConvert(NewConvert(convert.X, convert.X.Type()), convert.T)
+	}
 	if SameScalar(x.Type(), t) {
 		return x
 	}
@@ -47,7 +51,7 @@ func NewIntrinsic(name string, args ...Expr) Expr {
 func Literal(e Expr) (int64, bool) {
 	switch e := Bare(e).(type) {
 	case *IntConst:
-		return e.Value, e.T.Kind == Integer && isNumeral(e)
+		return e.Value, e.T.Kind == Integer && isNumeral(e) && -1<<40 < e.Value && e.Value < 1<<40
 	case *Convert:
 		value, ok := Literal(e.X)
 		return value, ok && e.Implicit && e.T.Kind == Integer && e.T.Holds(value)
@@ -94,21 +98,36 @@ func Offset(x Expr, by int64) Expr {
 		return x
 	}
 	t := x.Type()
+	rest, own := SplitOffset(x)
+	switch by += own; {
+	case rest == nil:
+		return NewInt(by, t)
+	case by == 0:
+		return rest
+	case by < 0:
+		return &Binary{Typed{T: t}, Sub, rest, NewInt(-by, t)}
+	}
+	return &Binary{Typed{T: t}, Add, rest, NewInt(by, t)}
+}
+
+// SplitOffset takes the number off the end of a sum. The rest of a number is nil.
+func SplitOffset(x Expr) (rest Expr, offset int64) {
 	if value, ok := Literal(x); ok {
-		return NewInt(value+by, t)
+		return nil, value
 	}
-	if sum, ok := Bare(x).(*Binary); ok && (sum.Op == Add || sum.Op == Sub) && sum.Origin != Expanded {
-		if value, ok := Literal(sum.Y); ok && sum.X.At().Origin != Expanded {
-			if sum.Op == Sub {
-				value = -value
-			}
-			return Offset(sum.X, by+value)
-		}
+	sum, ok := Bare(x).(*Binary)
+	if !ok || sum.Op != Add && sum.Op != Sub || sum.T.Unsigned || sum.Origin == Expanded || !IsWritable(sum.X) || !IsWritable(sum.Y) {
+		return x, 0
 	}
-	if by < 0 {
-		return &Binary{Typed{T: t}, Sub, x, NewInt(-by, t)}
+	value, ok := Literal(sum.Y)
+	if !ok {
+		return x, 0
 	}
-	return &Binary{Typed{T: t}, Add, x, NewInt(by, t)}
+	if sum.Op == Sub {
+		value = -value
+	}
+	rest, offset = SplitOffset(sum.X)
+	return rest, offset + value
 }
 
 // NewNot returns the negation of a condition.

@@ -90,3 +90,13 @@ func (t *Type) Element() *Type {
 func SameScalar(a, b *Type) bool {
 	return a.Kind == b.Kind && a.Size == b.Size && a.Unsigned == b.Unsigned
 }
+
+// Unqualified returns t without const, volatile and restrict.
+func (t *Type) Unqualified() *Type {
+	plain := *t
+	plain.Const, plain.Volatile, plain.Restrict = false, false, false
+	return &plain
+}
+
+// PointerTo returns the type of a pointer to t.
+func PointerTo(t *Type) *Type { return &Type{Kind: Pointer, Size: 8, Align: 8, Elem: t} }

@@ -1,0 +1,152 @@
+package deps
+
+import (
+	"github.com/restructure/restructure/deps/internal/sym"
+	"github.com/restructure/restructure/parse/ir"
+)
+
+// location is a piece of memory: origin plus the sum of subscripts times strides.
+type location struct {
+	origin sym.Poly
+	dims   []dimension
+	// size is in bytes. It is 0 for an unknown part of whatever origin points into.
+	size int64
+	t    *ir.Type
+	// partial is set if a store here may leave some of the bytes as they were.
+	partial bool
+	// punned is set for a member of a union, whose type proves nothing.
+	punned bool
+}
+
+// dimension is one subscript, counted from 0.
+type dimension struct {
+	sub, stride sym.Poly
+	// extent is the number of elements, if declared. If bounded, sub stays below it.
+	extent            sym.Poly
+	declared, bounded bool
+}
+
+func (l location) base() *sym.Atom { return baseOf(l.origin) }
+
+func (l location) address(t *sym.Table) sym.Poly {
+	address := l.origin
+	for _, d := range l.dims {
+		address = address.Add(t.Mul(d.sub, d.stride))
+	}
+	return address
+}
+
+func (l location) inBounds(t *sym.Table) *sym.Cond {
+	bounds := sym.True
+	for _, d := range l.dims {
+		if d.bounded {
+			bounds = t.And(bounds, t.Between(sym.Int(0), d.sub, d.extent.Plus(-1)))
+		}
+	}
+	return bounds
+}
+
+// somewhere widens a location to all that can be reached from its base.
+func (l location) somewhere() location {
+	if base := l.base(); base != nil {
+		l.origin = base.Poly()
+	}
+	l.dims, l.size, l.partial = nil, 0, true
+	return l
+}
+
+// sameShape reports whether two locations can be compared subscript by subscript.
+func sameShape(a, b location) bool {
+	if a.size != b.size || len(a.dims) != len(b.dims) || !a.origin.Equal(b.origin) {
+		return false
+	}
+	for i, d := range a.dims {
+		if !d.stride.Equal(b.dims[i].stride) || i < len(a.dims)-1 && !(d.bounded && b.dims[i].bounded) {
+			return false
+		}
+	}
+	return true
+}
+
+// access is a read or a write, for every iteration of the loops around it.
+type access struct {
+	location
+	write bool
+	// guard holds exactly when the access happens.
+	guard *sym.Cond
+	// frame is the innermost loop around the access, inside the summarized code.
+	frame *frame
+	// covered marks the read of a scalar that the code has surely assigned before.
+	covered bool
+	// effect is set on an access to the world, or to everything that a call can reach.
+	effect Cause
+
+	expr ir.Expr
+	stmt ir.Stmt
+	// call is the outermost call that the access happens in, if any; a hidden
+	// access reaches its object by another way than that call's arguments.
+	call   *ir.Call
+	hidden bool
+	// top is the position of the statement of the loop's body that holds the access.
+	top int
+}
+
+// frame is one activation of a loop inside summarized code.
+type frame struct {
+	stmt    ir.Stmt
+	counter *sym.Atom
+	// last is the counter's final value, if counted. It is negative for no trips.
+	last    sym.Poly
+	counted bool
+	outer   *frame
+}
+
+// counters lists the counters of f and the loops around it, outermost first.
+func (f *frame) counters() []*sym.Atom {
+	if f == nil {
+		return nil
+	}
+	return append(f.outer.counters(), f.counter)
+}
+
+// translation applies a substitution to accesses, keeping shared frames shared.
+type translation struct {
+	*sym.Subst
+	// root becomes the frame around what had none.
+	root   *frame
+	frames map[*frame]*frame
+}
+
+func translate(s *sym.Subst, root *frame) *translation {
+	return &translation{s, root, map[*frame]*frame{}}
+}
+
+func (tr *translation) frame(f *frame) *frame {
+	if f == nil {
+		return tr.root
+	}
+	if tr.frames[f] == nil {
+		tr.frames[f] = &frame{f.stmt, tr.Atom(f.counter).Atom(), tr.Poly(f.last), f.counted, tr.frame(f.outer)}
+	}
+	return tr.frames[f]
+}
+
+func (tr *translation) access(a *access) *access {
+	c := *a
+	c.origin, c.guard, c.frame = tr.Poly(a.origin), tr.Cond(a.guard), tr.frame(a.frame)
+	c.dims = make([]dimension, len(a.dims))
+	for i, d := range a.dims {
+		c.dims[i] = dimension{tr.Poly(d.sub), tr.Poly(d.stride), tr.Poly(d.extent), d.declared, d.bounded}
+	}
+	return &c
+}
+
+func (tr *translation) all(accesses []*access) []*access {
+	translated := make([]*access, 0, len(accesses))
+	for _, a := range accesses {
+		if c := tr.access(a); c.guard != sym.False {
+			translated = append(translated, c)
+		}
+	}
+	return translated
+}

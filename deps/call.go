@@ -1,0 +1,254 @@
+package deps
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/restructure/restructure/deps/internal/sym"
+	"github.com/restructure/restructure/parse/ir"
+)
+
+// routineSummary describes a call in terms of the parameters and global storage
+// (Triolet, Irigoin and Feautrier, "Direct parallelization of call statements", 1986).
+type routineSummary struct {
+	accesses []*access
+	frames   []*frame
+	// exit holds the values of the scalars that the routine may change.
+	exit   []binding
+	result *binding
+}
+
+// maxRoutineAccesses is the size past which a summary keeps only the arrays touched.
+const maxRoutineAccesses = 600
+
+// summarize returns nil for a routine that must be treated as unknown.
+func (r *routine) summarize() *routineSummary {
+	if r.summarizing || r.callDepth >= maxCallDepth {
+		return r.summary
+	}
+	r.summarizing = true
+	r.callDepth++
+	defer func() { r.callDepth-- }()
+	attempt(func() { r.summary = r.describe() })
+	return r.summary
+}
+
+func (r *routine) describe() *routineSummary {
+	w := r.newWalker()
+	if result := r.code.Result; result != nil && result.Type.IsScalar() {
+		w.result = r.objectOf(result)
+	}
+	w.list(r.code.Body)
+	w.gather(nil)
+	tr := translate(w.stableValues(nil), nil)
+	s := &routineSummary{}
+	own := func(o *object) bool {
+		return o != nil && o != r.world && o.class() == ir.Automatic && r.declares(o) && !r.StaticBySize(r.code, o.vars[0])
+	}
+	s.accesses = tr.all(slices.DeleteFunc(w.accesses, func(a *access) bool { return a.covered || own(objectAt(a.base())) }))
+	if len(s.accesses) > maxRoutineAccesses {
+		s.accesses = coarsen(s.accesses)
+	}
+	for _, f := range w.frames[:min(len(w.frames), maxRoutineAccesses)] {
+		s.frames = append(s.frames, tr.frame(f))
+	}
+	for _, b := range w.bindings {
+		b.value = tr.Poly(b.value)
+		if b.object == w.result && b.defined {
+			s.result = &b
+		} else if !own(b.object) && !w.unreachable {
+			s.exit = append(s.exit, b)
+		}
+	}
+	return s
+}
+
+// declares tells the routine's own variables from those of its host.
+func (r *routine) declares(o *object) bool {
+	host := r.code.Host
+	return host == nil || !slices.Contains(host.Vars, o.vars[0])
+}
+
+// coarsen keeps one read and one write of everything that is touched at all.
+func coarsen(accesses []*access) []*access {
+	type key struct {
+		base   *sym.Atom
+		write  bool
+		effect Cause
+	}
+	seen := map[key]bool{}
+	var kept []*access
+	for _, a := range accesses {
+		c := *a
+		c.location, c.guard, c.frame = a.somewhere(), sym.True, nil
+		if base := c.base(); base == nil || len(base.Args) > 0 {
+			c.origin = sym.Poly{}
+		}
+		c.t = nil
+		if k := (key{c.base(), c.write, c.effect}); !seen[k] {
+			seen[k] = true
+			kept = append(kept, &c)
+		}
+	}
+	return kept
+}
+
+func (w *walker) call(call *ir.Call) sym.Poly {
+	if code := w.Callee(call); code != nil {
+		if callee := w.routine.routine(code); callee.summarize() != nil && passesCleanly(call, code) {
+			return w.applyCall(call, callee)
+		}
+	}
+	output := w.Callee(call) == nil && isOutputCall(call)
+	w.read(call.Callee)
+	for _, arg := range call.Args {
+		switch {
+		case call.ByReference && isDesignator(arg):
+			w.touch(w.locate(arg), arg)
+		case output && arg.Type().Kind == ir.Pointer && arg.Type().Elem.Kind != ir.Struct:
+			w.record(location{origin: w.value(arg), t: arg.Type().Elem}.somewhere(), false, arg)
+		default:
+			w.read(arg)
+		}
+	}
+	if output {
+		w.affectWorld(InputOutput, call)
+	} else {
+		w.touchEverything(UnknownCall, call)
+	}
+	return w.fresh(call.T)
+}
+
+// isOutputCall recognizes the C library's routines that only write to a stream.
+func isOutputCall(call *ir.Call) bool {
+	name := calleeName(call)
+	if name == nil || call.ByReference {
+		return false
+	}
+	switch name.Symbol {
+	case "puts", "fputs", "putchar", "putc", "fputc", "fflush":
+		return true
+	case "printf", "fprintf":
+		format := strings.Count(name.Symbol, "f") - 1
+		return len(call.Args) > format && ir.Contains(call.Args[format], isHarmlessFormat)
+	}
+	return false
+}
+
+// isHarmlessFormat rejects a format with %n, which stores through an argument.
+func isHarmlessFormat(e ir.Expr) bool {
+	format, ok := e.(*ir.StringConst)
+	return ok && !slices.ContainsFunc(strings.Split(format.Value, "%")[1:], func(conversion string) bool {
+		return strings.HasPrefix(strings.TrimLeft(conversion, "0123456789$hljzt"), "n")
+	})
+}
+
+// passesCleanly reports whether each argument is what its parameter takes it for.
+func passesCleanly(call *ir.Call, callee *ir.Routine) bool {
+	for i, param := range callee.Params {
+		arg := call.Args[i]
+		switch {
+		case param == nil:
+		case param.Optional || i < len(call.ByValue) && call.ByValue[i] || param.Storage == nil:
+			return false
+		case param.Storage.Class == ir.Automatic:
+			if !ir.SameScalar(param.Type, arg.Type()) {
+				return false
+			}
+		case param.Storage.Class != ir.Reference, param.Type.Kind == ir.Array && len(param.Type.Dims) > 0 && param.Type.Dims[0].Lower == nil:
+			return false
+		}
+	}
+	return true
+}
+
+// argument is what a call passes for one parameter.
+type argument struct {
+	// address is where a dummy argument lies; value is what it holds on entry.
+	address, value sym.Poly
+	expr           ir.Expr
+	// vague is set for a section or a substring, whose layout is not followed:
+	// any access to it is one to the whole.
+	vague bool
+	whole location
+}
+
+func (w *walker) bindArguments(call *ir.Call, callee *routine) map[*object]argument {
+	arguments := map[*object]argument{}
+	for i, param := range callee.code.Params {
+		arg := call.Args[i]
+		if param == nil {
+			continue
+		}
+		bound := argument{address: w.constants.address.Poly(), expr: arg}
+		if param.Storage.Class == ir.Reference && isDesignator(arg) {
+			l := w.locate(arg)
+			bound.address, bound.vague = l.address(w.table), l.size == 0 || l.partial
+			if l.size, l.t = param.Type.Size, param.Type; bound.vague {
+				l.size, bound.address = 0, w.constants.address.Poly()
+				bound.whole = l.somewhere()
+			}
+			bound.value = w.load(l)
+		} else if bound.value = w.value(arg); !ir.SameScalar(arg.Type(), param.Type) {
+			bound.value = w.fresh(param.Type)
+		}
+		arguments[w.objectOf(param)] = bound
+	}
+	return arguments
+}
+
+func (w *walker) applyCall(call *ir.Call, callee *routine) sym.Poly {
+	s, arguments := callee.summary, w.bindArguments(call, callee)
+	here := w.instantiate(func(a *sym.Atom) (sym.Poly, bool) {
+		switch tag := a.Tag.(type) {
+		case entry:
+			if bound, ok := arguments[tag.object]; ok {
+				return bound.value, true
+			}
+			if tag.class() == ir.Automatic || w.names[tag.object] == nil && !slices.Contains(w.exposed, tag.object) {
+				return w.fresh(tag.valueType()), true
+			}
+		case addressOf:
+			bound, ok := arguments[tag.object]
+			return bound.address, ok
+		case declared:
+			return w.fresh(ir.Int64), true
+		}
+		return sym.Poly{}, false
+	})
+	if w.sites == nil {
+		w.absorbCall(call, s, arguments, translate(here, nil))
+	}
+	w.invalidateAll(s.accesses, here)
+	if slices.ContainsFunc(s.accesses, func(a *access) bool { return a.write && arguments[objectAt(a.base())].vague }) {
+		w.stores++
+	}
+	for _, b := range s.exit {
+		l := location{origin: here.Poly(b.object.address.Poly()), size: b.object.valueType().Size, t: b.object.valueType()}
+		if o := w.scalarAt(l); o != nil && !w.callSites().overlaps(callee.code) {
+			w.bind(binding{o, here.Poly(b.value), b.defined || w.isDefined(o)})
+		}
+	}
+	if s.result != nil && ir.SameScalar(s.result.object.valueType(), call.T) {
+		return here.Poly(s.result.value)
+	}
+	return w.fresh(call.T)
+}
+
+func (w *walker) absorbCall(call *ir.Call, s *routineSummary, arguments map[*object]argument, tr *translation) {
+	for _, f := range s.frames {
+		w.frames = append(w.frames, tr.frame(f))
+	}
+	for _, a := range s.accesses {
+		c := tr.access(a)
+		c.call, c.stmt, c.expr = call, w.stmt, call
+		if bound, ok := arguments[objectAt(a.base())]; ok {
+			if c.expr = bound.expr; bound.vague {
+				c.location = bound.whole
+			}
+		} else {
+			c.hidden = c.hidden || objectAt(a.base()) != nil
+		}
+		w.absorb(c, sym.True)
+	}
+}

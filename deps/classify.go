@@ -1,0 +1,352 @@
+package deps
+
+import (
+	"slices"
+
+	"github.com/restructure/restructure/deps/internal/sym"
+	"github.com/restructure/restructure/parse/ir"
+)
+
+func (l *Loop) classifyScalars(groups [][]*access) {
+	p := l.p
+	var carried [][]*access
+	for _, group := range groups {
+		if private, ok := p.privatizeScalar(group); ok {
+			l.Private = append(l.Private, private)
+		} else {
+			carried = append(carried, group)
+		}
+	}
+	isScratch := func(v *ir.Var) bool {
+		return p.summary.locals[p.objectOf(v)] && !v.Reachable || slices.ContainsFunc(l.Private, func(private Private) bool {
+			return private.Var == v && private.Last == Unused && !private.Hidden && !v.Reachable
+		})
+	}
+	var counters [][]*access
+	for _, group := range carried {
+		if reduction, ok := p.reduce(group, isScratch); ok && group[0].t.Kind != ir.Pointer {
+			l.Reductions = append(l.Reductions, reduction)
+		} else {
+			counters = append(counters, group)
+		}
+	}
+	l.findInductions(counters)
+}
+
+// soleName returns the variable by which a group's accesses reach their storage,
+// or nil if they use several, or a pointer to it.
+func (p *prover) soleName(group []*access) (v *ir.Var, hidden bool) {
+	base := group[0].base()
+	o := objectAt(base)
+	for _, a := range group {
+		if a.hidden {
+			hidden = true
+			continue
+		}
+		name := rootVar(a.expr)
+		if a.call != nil && name == nil {
+			name = passedVar(a.expr)
+		}
+		if o == nil {
+			name = indexedPointer(a.expr)
+		}
+		matches := name != nil && name.Storage != nil && (p.objectOf(name) == o || p.entryValue(p.objectOf(name)).Atom() == base)
+		if !matches || v != nil && name != v {
+			return nil, hidden
+		}
+		v = name
+	}
+	if v == nil && o != nil {
+		v = p.nameOf(o)
+	}
+	if hidden && (o == nil || !o.uniform) {
+		return nil, true
+	}
+	return v, hidden
+}
+
+// passedVar returns the variable whose address a C argument is.
+func passedVar(arg ir.Expr) *ir.Var {
+	switch arg := ir.Bare(arg).(type) {
+	case *ir.AddressOf:
+		return rootVar(arg.X)
+	case *ir.Convert:
+		if arg.X.Type().Kind == ir.Array {
+			return rootVar(arg.X)
+		}
+		return passedVar(arg.X)
+	}
+	return nil
+}
+
+// indexedPointer returns p for p[i] and p[i][j].
+func indexedPointer(e ir.Expr) *ir.Var {
+	element, ok := ir.Bare(e).(*ir.Index)
+	if !ok {
+		return nil
+	}
+	if element.Base.Type().Kind == ir.Pointer {
+		return ir.VarOf(ir.Bare(element.Base))
+	}
+	return indexedPointer(element.Base)
+}
+
+func (p *prover) privatizeScalar(group []*access) (Private, bool) {
+	o := objectAt(group[0].base())
+	v, hidden := p.soleName(group)
+	private, copyIn := p.privacy(group)
+	if v == nil || !private {
+		return Private{}, false
+	}
+	result := Private{Var: v, CopyIn: copyIn, Hidden: hidden}
+	if start := find(p.summary.start, o); p.site.isLive(o) && start != nil && start.defined {
+		result.Last = Assigned
+	} else if p.site.isLive(o) {
+		result.Last = p.lastValue(group)
+	}
+	return result, true
+}
+
+func (p *prover) lastValue(group []*access) LastValue {
+	if p.lastIterationRewrites(group) {
+		return Rewritten
+	}
+	return Sporadic
+}
+
+func (p *prover) reduce(group []*access, isScratch func(*ir.Var) bool) (Reduction, bool) {
+	v, hidden := p.soleName(group)
+	if v == nil || hidden || slices.ContainsFunc(group, func(a *access) bool { return a.call != nil }) {
+		return Reduction{}, false
+	}
+	return FindReduction(p.site.stmt.(*ir.Loop).Body, v, isScratch)
+}
+
+func (l *Loop) findInductions(groups [][]*access) {
+	p, s := l.p, l.p.summary
+	names, byIndex := p.dictionary().insideLoop(s.lo, s.step)
+	saved := map[*object]*ir.Var{}
+	for _, b := range s.start {
+		if v := p.nameOf(b.object); b.object != s.index {
+			saved[b.object] = ir.NewTemporary(v.Name+"0", v.Type.Unqualified())
+			names = names.with(p.entryValue(b.object).Atom(), ir.NewRef(saved[b.object]))
+		}
+	}
+	isInduction := map[*object]bool{}
+	for _, group := range groups {
+		isInduction[objectAt(group[0].base())] = true
+	}
+	// A closed form may use only what the loop leaves alone, or what is saved for it.
+	unsaved := sym.NewTest(func(a *sym.Atom) bool {
+		tag, ok := a.Tag.(entry)
+		return ok && find(s.start, tag.object) != nil && !isInduction[tag.object]
+	})
+	for _, group := range groups {
+		o := objectAt(group[0].base())
+		var value ir.Expr
+		v, hidden := p.soleName(group)
+		if start := find(s.start, o); v != nil && !hidden && s.solved[o] && !byIndex.Poly(start.value).Any(unsaved) {
+			if value = names.write(byIndex.Poly(start.value)); v.Type.Kind == ir.Pointer {
+				value = names.writeAddress(p.known.Poly(byIndex.Poly(start.value)))
+			}
+		}
+		if value != nil {
+			l.Inductions = append(l.Inductions, Induction{v, value, saved[o]})
+		} else {
+			l.block(group)
+		}
+	}
+}
+
+// block lists a group's first dependence as carried.
+func (l *Loop) block(group []*access) {
+	for d := range l.p.carried(slices.DeleteFunc(slices.Clone(group), func(a *access) bool { return a.covered })) {
+		l.Carried = append(l.Carried, d)
+		return
+	}
+	// Without a dependence the storage can stay shared.
+}
+
+// smallArray is the size up to which a whole array is better copied than its elements.
+const smallArray = 4096
+
+func (l *Loop) classifyArray(group []*access) {
+	p := l.p
+	if l.avoidAll(group) {
+		return
+	}
+	private, isPrivate := p.privatizeArray(group)
+	if size := private.Var; isPrivate && size.Storage.Class != ir.Reference && 0 < size.Type.Size && size.Type.Size <= smallArray && size.Type.Kind == ir.Array {
+		l.Private = append(l.Private, private)
+	} else if l.promoteElements(group) {
+	} else if isPrivate {
+		l.Private = append(l.Private, private)
+	} else if !l.reduceArray(group) && !l.checkIndexArrays(group) {
+		l.block(group)
+	}
+}
+
+// avoidAll adds a run-time test that rules out every dependence in a group, if there is one.
+func (l *Loop) avoidAll(group []*access) bool {
+	p, t := l.p, l.p.table
+	test := l.test
+	var avoided []*Dependence
+	for d := range p.carried(group) {
+		if test != sym.True && !p.possible(t.And(d.holds, test)) {
+			continue
+		}
+		if d.Aliased || len(l.Carried) > 0 {
+			return false
+		}
+		test, avoided = t.And(test, p.avoid(d.holds, t.And(p.typical(d.source, d.sink), test))), append(avoided, d)
+		if test == sym.False || literals(test) > 3*maxLiterals {
+			return false
+		}
+	}
+	l.test, l.Avoided = test, append(l.Avoided, avoided...)
+	return true
+}
+
+func (p *prover) privatizeArray(group []*access) (Private, bool) {
+	v, hidden := p.soleName(group)
+	if v == nil || v.Optional || v.Storage.Class == ir.Indirect {
+		return Private{}, false
+	}
+	private, copyIn := p.privacy(group)
+	if !private {
+		return Private{}, false
+	}
+	result := Private{Var: v, CopyIn: copyIn, Hidden: hidden, Bounds: p.bounds(v, group)}
+	// Without declared bounds there is no telling how much may be copied in.
+	if result.Bounds == nil && v.Type.Kind != ir.Character && v.Type.Kind != ir.Struct || copyIn && !HasDeclaredSize(v.Type) {
+		return Private{}, false
+	}
+	if o := objectAt(group[0].base()); o == nil || p.site.isLive(o) {
+		result.Last = p.lastValue(group)
+	}
+	return result, result.Last != Sporadic
+}
+
+// bounds returns dimensions for a copy of an array that hold what a group touches.
+func (p *prover) bounds(v *ir.Var, group []*access) []ir.Dim {
+	dims := slices.Clone(v.Type.Dims)
+	if v.Type.Kind == ir.Pointer {
+		dims = []ir.Dim{{Lower: ir.NewInt(0, ir.Int32)}}
+	}
+	w := p.newWalker()
+	isCurrent := func(bound *ir.Expr) bool {
+		return *bound == nil || ir.IsWritable(*bound) && w.declaredBound(bound).Atom() != p.table.Symbol(declared{bound})
+	}
+	for i := range v.Type.Dims {
+		if d := &v.Type.Dims[i]; d.Lower == nil || v.Type.Size == 0 && !(isCurrent(&d.Lower) && isCurrent(&d.Upper)) {
+			return nil
+		}
+	}
+	if len(dims) == 0 || HasDeclaredSize(v.Type) {
+		return dims
+	}
+	last := &dims[len(dims)-1]
+	first, ok := ir.Literal(last.Lower)
+	whole := location{origin: group[0].base().Poly()}
+	if v.Type.Kind == ir.Array {
+		whole = w.locateVar(v)
+	}
+	touched, found := p.hull(group, true, func(a *access) (span, bool) {
+		s, ok := lastSubscript(a)
+		sameLayout := a.call == nil || len(dims) == 1 && len(a.dims) == 1 && a.size == v.Type.Elem.Size
+		return s, ok && sameLayout && a.origin.Equal(whole.origin)
+	})
+	if !ok || !found || !p.proves(p.inRange, p.table.GE(touched.lo, sym.Int(0))) {
+		return nil
+	}
+	if last.Upper = p.dictionary().write(touched.hi.Plus(first)); last.Upper == nil {
+		return nil
+	}
+	return dims
+}
+
+func (l *Loop) reduceArray(group []*access) bool {
+	reduction, ok := l.p.reduce(group, nil)
+	if !ok || reduction.Var.Optional || reduction.Var.Storage.Class == ir.Indirect {
+		return false
+	}
+	if reduction.Bounds = l.p.bounds(reduction.Var, group); reduction.Bounds == nil {
+		return false
+	}
+	l.Reductions = append(l.Reductions, reduction)
+	return true
+}
+
+// promoteElements finds the written elements whose address never changes, and
+// succeeds if they are all that stands in the way.
+func (l *Loop) promoteElements(group []*access) bool {
+	p, t := l.p, l.p.table
+	var elements []Element
+	test, rest := l.test, group
+	for {
+		i := slices.IndexFunc(rest, func(a *access) bool { return a.write && a.size > 0 && !p.counted.Atom(p.placeOf(a.location)) })
+		if i < 0 {
+			break
+		}
+		place := p.placeOf(rest[i].location)
+		same := slices.DeleteFunc(slices.Clone(group), func(a *access) bool { return p.placeOf(a.location) != place })
+		rest = slices.DeleteFunc(slices.Clone(rest), func(a *access) bool { return slices.Contains(same, a) })
+		element, ok := p.element(same, rest)
+		if !ok {
+			return false
+		}
+		// The scalar stands for the element throughout, wherever it is used.
+		always := *same[0]
+		always.guard, always.frame = sym.True, nil
+		for _, other := range p.distinct(rest) {
+			if meets := t.And(p.meet(always.location, other.location), p.inRange, other.guard); p.possible(meets) {
+				test = t.And(test, p.avoid(meets, p.typical(&always, other)))
+			}
+		}
+		elements = append(elements, element)
+	}
+	before, avoided := l.test, l.Avoided
+	if l.test = test; len(elements) == 0 || test == sym.False || !l.avoidAll(rest) {
+		l.test = before
+		return false
+	}
+	if test != before {
+		l.Avoided = append(avoided, p.newDependence(group[0], group[len(group)-1], sym.True))
+	}
+	l.Elements = append(l.Elements, elements...)
+	return true
+}
+
+func (p *prover) element(same, others []*access) (Element, bool) {
+	var e Element
+	exists := false
+	for _, a := range same {
+		shared := slices.ContainsFunc(others, func(other *access) bool { return other.expr == a.expr })
+		if a.call != nil || a.partial || shared || !a.t.IsScalar() || !ir.SameScalar(a.t, same[0].t) || ir.HasEffects(a.expr) {
+			return Element{}, false
+		}
+		e.Refs = append(e.Refs, a.expr)
+		exists = exists || a.guard == sym.True || p.proves(p.inRange, a.guard) || p.proves(p.inRange, p.withinDeclaration(a))
+	}
+	i := slices.IndexFunc(e.Refs, p.standsAlone)
+	if i < 0 || !exists {
+		return Element{}, false
+	}
+	e.Refs[0], e.Refs[i] = e.Refs[i], e.Refs[0]
+	return e, true
+}
+
+// withinDeclaration returns the condition that an access lies inside a declared variable.
+func (p *prover) withinDeclaration(a *access) *sym.Cond {
+	within := sym.True
+	if o := objectAt(a.base()); o == nil || a.size == 0 || a.call != nil || o.class() == ir.Indirect || o.vars[0].Optional {
+		return sym.False
+	}
+	for _, d := range a.dims {
+		if !d.declared {
+			return sym.False
+		}
+		within = p.table.And(within, p.table.Between(sym.Int(0), d.sub, d.extent.Plus(-1)))
+	}
+	return within
+}

@@ -1,0 +1,236 @@
+package deps
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/restructure/restructure/deps/internal/sym"
+	"github.com/restructure/restructure/parse/ir"
+)
+
+// This file is array data flow (Tu and Padua, "Automatic array privatization",
+// 1993). To show that a write covers a read, it guesses the iteration of the
+// write from the subscripts, and then only has to prove that the guess is run,
+// comes first and hits the element. A bad guess costs precision, never safety.
+
+// maxCovers bounds the writes that are tried for one read.
+const maxCovers = 16
+
+// exposure returns the condition under which group[i] reads a value from before
+// its iteration. Only the writes for which counts holds, if it is set, cover.
+func (p *prover) exposure(group []*access, i int, counts func(*access) bool) *sym.Cond {
+	t, read := p.table, group[i]
+	uncovered, tried := t.And(read.guard, p.inRange), 0
+	for j := len(group) - 1; j >= 0 && tried < maxCovers; j-- {
+		write := group[j]
+		shared := commonCounters(write, read)
+		if !write.write || counts != nil && !counts(write) || j > i && len(shared) == 0 {
+			continue
+		}
+		covers := sym.False
+		if j < i {
+			covers = p.covering(write, read, shared, true, true)
+		}
+		if len(shared) > 0 && len(read.dims) > 0 && !read.guard.Includes(covers) {
+			covers = t.Or(covers, p.covering(write, read, shared, false, j < i))
+		}
+		if uncovered.Includes(covers) {
+			return sym.False
+		}
+		if covers != sym.False {
+			uncovered, tried = t.And(uncovered, t.Not(without(t, covers, read.guard))), tried+1
+		}
+	}
+	if !p.possible(uncovered) {
+		return sym.False
+	}
+	return uncovered
+}
+
+// without drops from c the conjuncts that known has too.
+func without(t *sym.Table, c, known *sym.Cond) *sym.Cond {
+	return t.And(slices.DeleteFunc(slices.Clone(c.Conjuncts()), known.Includes)...)
+}
+
+// covering returns a condition under which write has stored what read loads. With
+// lockstep, both are taken in the same iteration of the loops that they share.
+func (p *prover) covering(write, read *access, shared []*sym.Atom, lockstep, precedes bool) *sym.Cond {
+	t, twin := p.table, p.twin.of(write)
+	same := map[*sym.Atom]sym.Poly{}
+	for _, counter := range shared {
+		same[p.twin.Atom(counter).Atom()] = counter.Poly()
+	}
+	covers, guess := p.hitting(twin, read, same, lockstep)
+	if covers == sym.False || lockstep {
+		return covers
+	}
+	earlier := sym.False
+	if precedes {
+		earlier = sym.True
+	}
+	for _, counter := range slices.Backward(shared) {
+		when := guess.Poly(p.twin.Atom(counter))
+		earlier = t.Or(t.GT(counter.Poly(), when), t.And(t.EQ(counter.Poly(), when), earlier))
+	}
+	return t.And(covers, earlier)
+}
+
+// hitting guesses values for the counters of write, and returns the condition
+// for it then to store exactly the location of target. Counters that subscripts
+// leave open take their value from defaults, which if forced always apply.
+func (p *prover) hitting(write, target *access, defaults map[*sym.Atom]sym.Poly, forced bool) (*sym.Cond, *sym.Subst) {
+	t := p.table
+	if write.partial || write.size <= 0 || write.size != target.size || write.base() != target.base() {
+		return sym.False, nil
+	}
+	differences := []sym.Poly{write.address(t).Sub(target.address(t))}
+	if sameShape(write.location, target.location) {
+		differences = differences[:0]
+		for i, d := range write.dims {
+			differences = append(differences, d.sub.Sub(target.dims[i].sub))
+		}
+	}
+	if slices.ContainsFunc(differences, func(d sym.Poly) bool { return d.IsConst() && d.Const != 0 }) {
+		return sym.False, nil
+	}
+	counters, values := write.frame.counters(), map[*sym.Atom]sym.Poly{}
+	for _, counter := range counters {
+		if value, ok := defaults[counter]; ok && forced {
+			values[counter] = value
+		}
+	}
+	for _, difference := range slices.Backward(differences) {
+		p.solve(t.Replacing(values).Poly(difference), counters, values)
+	}
+	for _, counter := range counters {
+		if _, ok := values[counter]; !ok {
+			values[counter] = defaults[counter]
+		}
+	}
+	guess := t.Replacing(values)
+	hits := []*sym.Cond{guess.Cond(write.guard)}
+	for _, counter := range counters {
+		if values[counter].Any(sym.Uses(counters...)) {
+			return sym.False, nil
+		}
+		if a := values[counter].Atom(); a == nil || a.Kind != sym.Counter {
+			hits = append(hits, t.GE(values[counter], sym.Int(0)))
+		}
+	}
+	for _, difference := range differences {
+		hits = append(hits, t.EQ(guess.Poly(difference), sym.Int(0)))
+	}
+	return t.And(hits...), guess
+}
+
+// solve picks values for the counters in difference that may make it zero, by
+// dividing out their strides from the largest down.
+func (p *prover) solve(difference sym.Poly, counters []*sym.Atom, values map[*sym.Atom]sym.Poly) {
+	type open struct {
+		counter *sym.Atom
+		stride  sym.Poly
+	}
+	t := p.table
+	var opens []open
+	for _, counter := range counters {
+		if stride, rest := t.Split(difference, counter); !stride.Is(0) {
+			opens, difference = append(opens, open{counter, stride}), rest
+		}
+	}
+	slices.SortStableFunc(opens, func(a, b open) int {
+		size := func(p sym.Poly) int64 { return sym.GCD(p.Content(), p.Const) }
+		return cmp.Or(b.stride.Degree()-a.stride.Degree(), cmp.Compare(size(b.stride), size(a.stride)))
+	})
+	remaining := difference.Neg()
+	for _, o := range opens {
+		value, _ := t.Divide(remaining, o.stride)
+		if o.stride.IsConst() && (len(opens) == 1 || value.Is(0)) {
+			value = t.Quo(remaining, o.stride)
+		}
+		values[o.counter], remaining = value, remaining.Sub(t.Mul(value, o.stride))
+	}
+}
+
+// privacy says whether each iteration could work on its own copy of a group's
+// storage: nothing that it reads was written by an earlier iteration. If so,
+// copyIn says whether it reads values from before the loop.
+func (p *prover) privacy(group []*access) (private, copyIn bool) {
+	t := p.table
+	writes := p.distinct(slices.DeleteFunc(slices.Clone(group), func(a *access) bool { return !a.write }))
+	for i, read := range group {
+		if read.write || read.covered {
+			continue
+		}
+		exposed := p.exposure(group, i, nil)
+		if exposed == sym.False {
+			continue
+		}
+		copyIn = true
+		for _, write := range writes {
+			if p.possible(t.And(p.carries(write, read), p.later.Cond(exposed))) {
+				return false, true
+			}
+		}
+	}
+	return true, copyIn
+}
+
+// lastIterationRewrites reports whether all that any iteration writes is written
+// by the last one too.
+func (p *prover) lastIterationRewrites(group []*access) bool {
+	t := p.table
+	final := p.summary.counter.Poly().Add(p.gap.Poly()).Plus(1)
+	isLast := t.And(p.inRange, p.atIteration(final), t.Not(p.atIteration(final.Plus(1))))
+	writes := slices.DeleteFunc(slices.Clone(group), func(a *access) bool { return !a.write })
+	for _, write := range writes {
+		missed, tried := t.And(write.guard, isLast), 0
+		for _, other := range slices.Concat([]*access{write}, writes) {
+			defaults := map[*sym.Atom]sym.Poly{}
+			for _, counter := range commonCounters(write, other) {
+				defaults[p.later.Atom(counter).Atom()] = counter.Poly()
+			}
+			hits, _ := p.hitting(p.later.of(other), write, defaults, false)
+			if write.guard.Includes(hits) {
+				missed = sym.False
+			} else if hits != sym.False {
+				missed, tried = t.And(missed, t.Not(without(t, hits, write.guard))), tried+1
+			}
+			if missed == sym.False || tried >= maxCovers {
+				break
+			}
+		}
+		if p.possible(missed) {
+			return false
+		}
+	}
+	return true
+}
+
+// writesBeforeReading reports whether the site's loop reads only those elements
+// of an object that the same iteration has written.
+func (s *Site) writesBeforeReading(o *object) (covered bool) {
+	summary := s.scope.r.summarizeLoop(s.stmt)
+	touches := func(a *access) bool { return objectAt(a.base()) == o }
+	if loop, ok := s.stmt.(*ir.While); ok && slices.ContainsFunc(loop.Init, func(s ir.Stmt) bool { return mentionsObject(s, o) }) {
+		return false
+	}
+	if summary.failure != nil || slices.ContainsFunc(summary.header, touches) || !slices.ContainsFunc(summary.accesses, touches) {
+		return false
+	}
+	attempt(func() {
+		p := s.newProver(false)
+		group := slices.DeleteFunc(slices.Clone(p.accesses), func(a *access) bool { return !touches(a) })
+		for i, a := range group {
+			if !a.write && p.exposure(group, i, nil) != sym.False {
+				return
+			}
+		}
+		covered = true
+	})
+	return covered
+}
+
+func mentionsObject(s ir.Stmt, o *object) (found bool) {
+	ir.Vars([]ir.Stmt{s}, func(v *ir.Var) { found = found || slices.Contains(o.vars, v) })
+	return found
+}

@@ -1,0 +1,172 @@
+package deps
+
+import (
+	"github.com/restructure/restructure/deps/internal/sym"
+	"github.com/restructure/restructure/parse/ir"
+)
+
+// record notes an access at the present point.
+func (w *walker) record(l location, write bool, e ir.Expr) *access {
+	if l.t != nil && l.t.Element().Volatile {
+		w.affectWorld(Volatile, e)
+	}
+	if l.size == unsized {
+		l = l.somewhere()
+	}
+	a := &access{location: l, write: write, expr: e, stmt: w.stmt, top: w.top}
+	o := objectAt(l.base())
+	if w.sites == nil && !w.unreachable && o != w.constants {
+		a.guard, a.covered = w.path.guard(w.table), !write && o != nil && w.isDefined(o)
+		w.accesses = append(w.accesses, a)
+	}
+	return a
+}
+
+// assign returns the target's old value, for a compound assignment, and its new one.
+func (w *walker) assign(target, value ir.Expr, compound bool) (old, stored sym.Poly) {
+	t := target.Type()
+	evaluate := func() {
+		if t.IsScalar() && !t.IsFloat() {
+			stored = w.value(value)
+		} else {
+			w.read(value)
+			stored = w.fresh(t)
+		}
+	}
+	var l location
+	if compound {
+		l = w.locate(target)
+		w.record(l, false, target)
+		old = w.load(l)
+		outer := w.target
+		w.target = &compoundTarget{target, old}
+		evaluate()
+		w.target = outer
+	} else {
+		evaluate()
+		l = w.locate(target)
+	}
+	w.store(l, stored, target)
+	if l.partial {
+		stored = w.fresh(t)
+	}
+	return old, stored
+}
+
+func (w *walker) store(l location, value sym.Poly, e ir.Expr) {
+	w.record(l, true, e)
+	w.invalidate(l)
+	if o := w.scalarAt(l); o != nil && !l.partial {
+		w.bind(binding{o, value, true})
+	}
+}
+
+// scalarAt returns the tracked scalar that l is exactly, or nil.
+func (w *walker) scalarAt(l location) *object {
+	o := objectAt(l.origin.Atom())
+	if o != nil && len(l.dims) == 0 && l.size > 0 && w.tracks(o) && ir.SameScalar(l.t, o.valueType()) {
+		return o
+	}
+	return nil
+}
+
+// invalidate forgets the values that a write to l may change.
+func (w *walker) invalidate(l location) {
+	base := l.base()
+	o := objectAt(base)
+	if o != nil && w.tracks(o) {
+		w.scramble(o)
+	} else {
+		w.stores++
+	}
+	if o != nil && !w.hasAliases(o) {
+		return
+	}
+	w.stores++
+	for _, other := range w.exposed {
+		if other != o && w.mayAlias(l, location{origin: other.address.Poly(), t: other.valueType()}) {
+			w.scramble(other)
+		}
+	}
+}
+
+func (w *walker) scramble(o *object) {
+	w.bind(binding{o, w.fresh(o.valueType()), w.isDefined(o)})
+}
+
+// mayWrite notes a write that may not happen, or not to all of l.
+func (w *walker) mayWrite(l location, e ir.Expr) {
+	l.partial = true
+	w.record(l, true, e)
+	w.invalidate(l)
+}
+
+func (w *walker) affectWorld(cause Cause, e ir.Expr) {
+	w.record(location{origin: w.world.address.Poly(), partial: true}, true, e).effect = cause
+}
+
+// touchEverything is what a routine that cannot be seen may do, its arguments aside.
+func (w *walker) touchEverything(cause Cause, e ir.Expr) {
+	w.record(location{partial: true}, true, e).effect = cause
+	w.invalidate(location{})
+}
+
+// touchOperands reads and writes every variable in operands, and all else in reach.
+func (w *walker) touchOperands(operands []ir.Expr, cause Cause, e ir.Expr) {
+	for _, operand := range operands {
+		ir.Inspect(operand, func(x ir.Expr) bool {
+			if v := ir.VarOf(x); v != nil && v.Storage != nil {
+				w.touch(w.locateVar(v), x)
+			}
+			return true
+		})
+	}
+	w.touchEverything(cause, e)
+}
+
+func (w *walker) touch(l location, e ir.Expr) {
+	if w.scalarAt(l) == nil {
+		l = l.somewhere()
+	}
+	w.record(l, false, e)
+	w.mayWrite(l, e)
+}
+
+func (w *walker) transfer(s *ir.IO) {
+	for _, spec := range s.Specs {
+		if spec.Value != nil {
+			w.transferItem(spec.Value, spec.Defined)
+		}
+	}
+	for _, item := range s.Items {
+		w.transferItem(item, s.Verb == "read")
+	}
+	w.affectWorld(InputOutput, nil)
+	w.mayJump(s)
+}
+
+func (w *walker) transferItem(item ir.Expr, input bool) {
+	if implied, ok := item.(*ir.ImpliedDo); ok {
+		w.impliedDo(implied, input)
+	} else if input && isDesignator(item) {
+		w.mayWrite(w.locate(item), item)
+	} else {
+		w.read(item)
+	}
+}
+
+func (w *walker) impliedDo(e *ir.ImpliedDo, input bool) {
+	w.readAll(e.Lo, e.Hi, e.Step)
+	index := ir.NewRef(e.Index)
+	w.store(w.locate(index), w.fresh(e.Index.Type), index)
+	first := len(w.accesses)
+	for _, item := range e.Items {
+		w.transferItem(item, input)
+	}
+	for _, a := range w.accesses[first:] {
+		if len(a.dims) > 0 {
+			a.location = a.somewhere()
+		}
+	}
+	w.mayWrite(w.locate(index), index)
+}

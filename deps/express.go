@@ -1,0 +1,300 @@
+package deps
+
+import (
+	"math"
+	"slices"
+
+	"github.com/restructure/restructure/deps/internal/sym"
+	"github.com/restructure/restructure/parse/ir"
+)
+
+// dictionary turns symbolic values back into expressions that mean the same just
+// before a loop.
+type dictionary struct {
+	p     *prover
+	words map[*sym.Atom]ir.Expr
+}
+
+func (p *prover) dictionary() *dictionary {
+	if p.names != nil {
+		return p.names
+	}
+	d := &dictionary{p, map[*sym.Atom]ir.Expr{}}
+	p.names = d
+	var learn func(v *ir.Var)
+	learnFrom := func(e ir.Expr) {
+		ir.Contains(e, func(x ir.Expr) bool {
+			if v := ir.VarOf(x); v != nil {
+				learn(v)
+			}
+			return false
+		})
+	}
+	learn = func(v *ir.Var) {
+		switch {
+		case v.Storage == nil:
+			d.words[p.table.Symbol(named{v})] = ir.NewRef(v)
+		case v.Optional || p.summary.locals[p.objectOf(v)]:
+		case p.objectOf(v).isScalar():
+			d.words[p.entryValue(p.objectOf(v)).Atom()] = ir.NewRef(v)
+		}
+		for t := v.Type; t != nil && v.Storage != nil; t = t.Elem {
+			for _, dim := range t.Dims {
+				learnFrom(dim.Lower)
+				learnFrom(dim.Upper)
+			}
+		}
+	}
+	ir.Vars([]ir.Stmt{p.site.stmt}, learn)
+	for _, a := range slices.Concat(translate(p.known, nil).all(p.summary.header), p.accesses) {
+		// A load is repeated before the loop only if every iteration does it.
+		if !a.write && a.call == nil && a.guard == sym.True && a.size > 0 && a.t.IsScalar() && p.standsAlone(a.expr) {
+			d.words[p.table.Symbol(loaded{kind: kindOf(a.t)}, a.address(p.table))] = a.expr
+		}
+	}
+	return d
+}
+
+// standsAlone reports whether e can be copied out of the loop and name the same thing.
+func (p *prover) standsAlone(e ir.Expr) bool {
+	return ir.IsWritable(e) && !ir.HasEffects(e) && !ir.Contains(e, func(x ir.Expr) bool {
+		v := ir.VarOf(x)
+		return v != nil && v.Storage != nil && (find(p.summary.start, p.objectOf(v)) != nil || p.summary.locals[p.objectOf(v)])
+	})
+}
+
+// with returns a dictionary that has one more word.
+func (d *dictionary) with(a *sym.Atom, e ir.Expr) *dictionary {
+	words := map[*sym.Atom]ir.Expr{a: e}
+	for atom, word := range d.words {
+		if atom != a {
+			words[atom] = word
+		}
+	}
+	return &dictionary{d.p, words}
+}
+
+// canWrite reports whether an atom can be written, given that its parts can.
+func (d *dictionary) canWrite(a *sym.Atom) bool {
+	switch a.Kind {
+	case sym.Gate, sym.Wrapped, sym.Counter:
+		return false
+	case sym.Quotient:
+		return a.Args[1].IsConst()
+	case sym.Symbol:
+		// An address appears only inside a load, which has a word of its own.
+		word := d.words[a]
+		return isPointer(a) || word != nil && word.Type().Kind == ir.Integer
+	}
+	return true
+}
+
+// writer builds integer expressions in one type.
+type writer struct {
+	*dictionary
+	t      *ir.Type
+	failed bool
+}
+
+// newWriter picks a type in which all of values can be computed.
+func (d *dictionary) newWriter(values ...sym.Poly) *writer {
+	w := &writer{dictionary: d, t: ir.Int32}
+	var wide func(sym.Poly) bool
+	wide = func(p sym.Poly) bool {
+		return max(p.Const, -p.Const) > math.MaxInt32 || slices.ContainsFunc(p.Terms, func(term sym.Term) bool {
+			a := term.Atom
+			if word := d.words[a]; word != nil {
+				return word.Type().Size > 4 || word.Type().Size == 4 && word.Type().Unsigned
+			}
+			// n*(n+1)/2 overflows before its value does.
+			return a.Kind == sym.Exact || max(term.Coef, -term.Coef) > math.MaxInt32 || slices.ContainsFunc(a.Args, wide) ||
+				slices.ContainsFunc(a.Factors, func(f *sym.Atom) bool { return wide(f.Poly()) })
+		})
+	}
+	if slices.ContainsFunc(values, wide) {
+		w.t = ir.Int64
+	}
+	return w
+}
+
+// write returns p as an expression, or nil.
+func (d *dictionary) write(p sym.Poly) ir.Expr {
+	w := d.newWriter(p)
+	if e := w.sum(p); !w.failed {
+		return e
+	}
+	return nil
+}
+
+func (w *writer) sum(p sym.Poly) ir.Expr {
+	var plus, minus []ir.Expr
+	for len(p.Terms) > 0 {
+		var term ir.Expr
+		var negative bool
+		if term, negative, p = w.leadingTerm(p); negative {
+			minus = append(minus, term)
+		} else {
+			plus = append(plus, term)
+		}
+	}
+	switch {
+	case len(plus) == 0 && (p.Const != 0 || len(minus) == 0):
+		plus, p.Const = []ir.Expr{ir.NewInt(p.Const, w.t)}, 0
+	case len(plus) == 0:
+		plus, minus = []ir.Expr{&ir.Unary{Typed: ir.Typed{T: w.t}, Op: ir.Neg, X: minus[0]}}, minus[1:]
+	}
+	sum := plus[0]
+	for _, term := range plus[1:] {
+		sum = ir.NewBinary(ir.Add, sum, term)
+	}
+	for _, term := range minus {
+		sum = ir.NewBinary(ir.Sub, sum, term)
+	}
+	return ir.Offset(sum, p.Const)
+}
+
+// leadingTerm writes the first term of p, together with the others that share a
+// factor with it, and returns what is left.
+func (w *writer) leadingTerm(p sym.Poly) (term ir.Expr, negative bool, rest sym.Poly) {
+	t, first := w.p.table, p.Terms[0]
+	for _, other := range p.Terms {
+		for _, factor := range other.Atom.Factors {
+			if multiple, rest := t.Split(p, factor); !rest.Sub(p).Is(0) && !slices.Contains(rest.Terms, first) && !multiple.IsConst() {
+				if negative = !slices.ContainsFunc(multiple.Terms, func(term sym.Term) bool { return term.Coef > 0 }); negative {
+					multiple = multiple.Neg()
+				}
+				return ir.NewBinary(ir.Mul, w.sum(multiple), w.atom(factor)), negative, rest
+			}
+		}
+	}
+	size := ir.NewInt(max(first.Coef, -first.Coef), w.t)
+	return ir.NewBinary(ir.Mul, size, w.atom(first.Atom)), first.Coef < 0, sym.Poly{Const: p.Const, Terms: p.Terms[1:]}
+}
+
+func (w *writer) atom(a *sym.Atom) ir.Expr {
+	if word := w.words[a]; word != nil && word.Type().Kind == ir.Integer {
+		return ir.NewConvert(word, w.t)
+	}
+	switch {
+	case a.Kind == sym.Quotient, a.Kind == sym.Exact:
+		return ir.NewBinary(ir.Div, w.sum(a.Args[0]), w.sum(a.Args[1]))
+	case a.Kind == sym.Maximum && a.Args[0].Add(a.Args[1]).Is(0) && w.p.file.Language == ir.Fortran:
+		return ir.NewIntrinsic("abs", w.sum(a.Args[0]))
+	case a.Kind == sym.Maximum:
+		return ir.NewIntrinsic("max", w.sum(a.Args[0]), w.sum(a.Args[1]))
+	case a.Kind == sym.Minimum:
+		return ir.NewIntrinsic("min", w.sum(a.Args[0]), w.sum(a.Args[1]))
+	case a.Tag == power{} && w.p.file.Language == ir.Fortran:
+		return ir.NewBinary(ir.Pow, w.sum(a.Args[0]), w.sum(a.Args[1]))
+	case a.Tag == power{} && a.Args[0].Is(2):
+		// C has no integer power. A shift past the width is undefined, where doubling 0 is not.
+		shift := ir.NewIntrinsic("min", w.sum(a.Args[1]), ir.NewInt(8*w.t.Size-2, w.t))
+		return ir.NewBinary(ir.Shl, ir.NewConvert(ir.NewInt(1, ir.Int32), w.t), shift)
+	}
+	w.failed = true
+	return ir.NewInt(0, w.t)
+}
+
+// writeCond returns c as an expression, or nil.
+func (d *dictionary) writeCond(c *sym.Cond) ir.Expr {
+	if c == sym.True || c == sym.False {
+		return ir.NewBool(c == sym.True)
+	}
+	if c.Relation < sym.All {
+		return d.writeComparison(c)
+	}
+	op, parts := ir.AndThen, c.Parts
+	if c.Relation == sym.Some {
+		op, parts = ir.OrElse, d.joinSigns(parts)
+	}
+	var joined ir.Expr
+	for _, part := range parts {
+		e := d.writeCond(part)
+		if e == nil {
+			return nil
+		}
+		joined = ir.Join(op, joined, e)
+	}
+	return joined
+}
+
+// joinSigns turns the alternatives x >= n and -x >= n into one about ABS(x).
+func (d *dictionary) joinSigns(parts []*sym.Cond) []*sym.Cond {
+	t := d.p.table
+	for i, a := range parts {
+		for j, b := range parts[:i] {
+			x, even := a.Poly.Sub(b.Poly).DivExact(2)
+			if a.Relation != sym.NonNegative || b.Relation != sym.NonNegative || !even || len(x.Terms) == 0 {
+				continue
+			}
+			if x.Terms[0].Coef < 0 {
+				x = x.Neg()
+			}
+			bound, _ := a.Poly.Add(b.Poly).DivExact(-2)
+			joined := t.GE(t.Max(x, x.Neg()), bound)
+			if bound.Is(1) {
+				joined = t.NE(x, sym.Int(0))
+			} else if len(x.Terms) > 1 || x.Const != 0 || d.p.file.Language != ir.Fortran {
+				continue
+			}
+			parts = slices.Delete(slices.Clone(parts), i, i+1)
+			parts[j] = joined
+			return d.joinSigns(parts)
+		}
+	}
+	return parts
+}
+
+// writeComparison puts each term on the side where it is positive.
+func (d *dictionary) writeComparison(c *sym.Cond) ir.Expr {
+	var left, right sym.Poly
+	for _, term := range c.Poly.Terms {
+		if term.Coef > 0 {
+			left = left.AddScaled(term.Coef, term.Atom.Poly())
+		} else {
+			right = right.AddScaled(-term.Coef, term.Atom.Poly())
+		}
+	}
+	op, constant := [...]ir.Op{ir.Ge, ir.Eq, ir.Ne}[c.Relation], c.Poly.Const
+	if op == ir.Ge && constant == -1 {
+		op, constant = ir.Gt, 0
+	}
+	if left.IsConst() {
+		left, right, op, constant = right, left, op.Mirrored(), -constant
+	}
+	w := d.newWriter(c.Poly)
+	if e := ir.NewBinary(op, w.sum(left), w.sum(right.Plus(-constant))); !w.failed {
+		return e
+	}
+	return nil
+}
+
+// writeAddress returns an address as a pointer plus elements, or nil.
+func (d *dictionary) writeAddress(address sym.Poly) ir.Expr {
+	base := baseOf(address)
+	pointer := d.words[base]
+	if pointer == nil {
+		return nil
+	}
+	size, ok := d.p.newWalker().sizeOf(pointer.Type().Elem)
+	elements, rest := d.p.table.Divide(address.Sub(base.Poly()), d.p.known.Poly(size))
+	if !ok || !rest.Is(0) || pointer.Type().Elem.Kind == ir.Void {
+		return nil
+	}
+	if elements.Is(0) {
+		return pointer
+	}
+	if offset := d.write(elements); offset != nil {
+		return ir.NewBinary(ir.Add, pointer, offset)
+	}
+	return nil
+}
+
+// insideLoop returns a dictionary and a substitution that write values in terms
+// of the loop's index, for use inside its body.
+func (d *dictionary) insideLoop(lo, step sym.Poly) (*dictionary, *sym.Subst) {
+	p, t := d.p, d.p.table
+	index := t.Symbol(operation{name: "index"})
+	counter := t.Quo(index.Poly().Sub(lo), step)
+	return d.with(index, ir.NewRef(p.site.stmt.(*ir.Loop).Index)), t.Replacing(map[*sym.Atom]sym.Poly{p.summary.counter: counter})
+}

@@ -1,0 +1,117 @@
+package deps
+
+import (
+	"slices"
+
+	"github.com/restructure/restructure/deps/internal/sym"
+)
+
+// span is an inclusive range of values.
+type span struct{ lo, hi sym.Poly }
+
+// maxCorners bounds the candidates for an end of a range.
+const maxCorners = 4
+
+// corners returns values among which lies the greatest that value takes over the
+// given loops, innermost first. A value that is linear in a counter is greatest
+// at one end of the loop.
+func (p *prover) corners(value sym.Poly, loops []*frame) ([]sym.Poly, bool) {
+	if len(loops) == 0 {
+		return []sym.Poly{value}, true
+	}
+	t, f := p.table, loops[0]
+	value = p.relax(value, f.counter)
+	stride, rest := t.Split(value, f.counter)
+	if uses := sym.Uses(f.counter); stride.Any(uses) || rest.Any(uses) || !stride.Is(0) && !f.counted {
+		return nil, false
+	}
+	var ends []sym.Poly
+	if !stride.IsConst() || stride.Const <= 0 {
+		ends = append(ends, rest)
+	}
+	if !stride.IsConst() || stride.Const > 0 {
+		ends = append(ends, rest.Add(t.Mul(stride, f.last)))
+	}
+	var all []sym.Poly
+	for _, end := range ends {
+		found, ok := p.corners(end, loops[1:])
+		if !ok {
+			return nil, false
+		}
+		all = append(all, found...)
+	}
+	return all, true
+}
+
+// relax returns a value that is no less, with each minimum or maximum of the
+// counter replaced by an operand where that is safe.
+func (p *prover) relax(value sym.Poly, counter *sym.Atom) sym.Poly {
+	uses := sym.Uses(counter)
+	for _, term := range value.Terms {
+		a := term.Atom
+		if uses.Atom(a) && (a.Kind == sym.Minimum && term.Coef > 0 || a.Kind == sym.Maximum && term.Coef < 0) {
+			operand := a.Args[0]
+			if operand.Any(uses) {
+				operand = a.Args[1]
+			}
+			return p.relax(value.AddScaled(term.Coef, operand.Sub(a.Poly())), counter)
+		}
+	}
+	return value
+}
+
+// hull returns a range that holds the span of each access. With whole it covers
+// every iteration of the loop; otherwise it is in terms of the loop's counter.
+func (p *prover) hull(accesses []*access, whole bool, of func(*access) (span, bool)) (span, bool) {
+	t := p.table
+	var tops, negatedBottoms []sym.Poly
+	for _, a := range accesses {
+		var loops []*frame
+		for f := a.frame; f != nil; f = f.outer {
+			loops = append(loops, f)
+		}
+		if whole {
+			loops = append(loops, &frame{counter: p.summary.counter, last: p.known.Poly(p.summary.last), counted: true})
+		}
+		s, ok := of(a)
+		hi, okHi := p.corners(s.hi, loops)
+		lo, okLo := p.corners(s.lo.Neg(), loops)
+		if !ok || !okHi || !okLo {
+			return span{}, false
+		}
+		tops, negatedBottoms = keepGreatest(tops, hi), keepGreatest(negatedBottoms, lo)
+	}
+	if len(tops) == 0 || max(len(tops), len(negatedBottoms)) > maxCorners {
+		return span{}, false
+	}
+	hull := span{negatedBottoms[0].Neg(), tops[0]}
+	for _, top := range tops[1:] {
+		hull.hi = t.Max(hull.hi, top)
+	}
+	for _, bottom := range negatedBottoms[1:] {
+		hull.lo = t.Min(hull.lo, bottom.Neg())
+	}
+	return hull, true
+}
+
+// keepGreatest adds values to kept, dropping those that another exceeds by a constant.
+func keepGreatest(kept, values []sym.Poly) []sym.Poly {
+	for _, value := range values {
+		i := slices.IndexFunc(kept, func(other sym.Poly) bool { return other.Sub(value).IsConst() })
+		if i < 0 {
+			kept = append(kept, value)
+		} else if value.Const > kept[i].Const {
+			kept[i] = value
+		}
+	}
+	return kept
+}
+
+// lastSubscript is the span of an access in its slowest dimension.
+func lastSubscript(a *access) (span, bool) {
+	if a.size <= 0 || len(a.dims) == 0 {
+		return span{}, false
+	}
+	sub := a.dims[len(a.dims)-1].sub
+	return span{sub, sub}, true
+}

@@ -1,0 +1,113 @@
+package deps
+
+import (
+	"slices"
+
+	"github.com/restructure/restructure/deps/internal/sym"
+	"github.com/restructure/restructure/parse/ir"
+)
+
+// solveRecurrences finds, for each scalar that the walked iteration changed, its
+// value at the start of an iteration. A scalar that grows by a polynomial in the
+// counter, or by a constant factor, has a closed form (Gerlek, Stoltz and Wolfe,
+// "Beyond induction variables", 1995). The result maps entry symbols to values.
+func (w *walker) solveRecurrences(s *loopSummary, stable *sym.Subst) map[*sym.Atom]sym.Poly {
+	t := w.table
+	values := map[*sym.Atom]sym.Poly{}
+	changed := w.changedScalars()
+	var unsolved []binding
+	for _, b := range changed {
+		if b.object == s.index {
+			values[w.entryValue(b.object).Atom()] = s.lo.Add(t.Mul(s.step, s.counter.Poly()))
+			s.solved[b.object] = true
+		} else {
+			unsolved = append(unsolved, b)
+		}
+	}
+	for progress := !w.unreachable; progress; {
+		progress = false
+		for i, b := range unsolved {
+			if value, ok := w.closedForm(s, b, stable, values, unsolved); ok {
+				values[w.entryValue(b.object).Atom()], s.solved[b.object] = value, true
+				unsolved, progress = slices.Delete(unsolved, i, i+1), true
+				break
+			}
+		}
+	}
+	for _, b := range unsolved {
+		values[w.entryValue(b.object).Atom()] = w.fresh(b.object.valueType(), s.counter.Poly())
+	}
+	for _, b := range changed {
+		s.start = append(s.start, binding{b.object, values[w.entryValue(b.object).Atom()], b.defined})
+	}
+	return values
+}
+
+// changedScalars returns the bindings at the end of the iteration, and adds the
+// scalars that change only on a way out of the loop.
+func (w *walker) changedScalars() []binding {
+	changed := slices.Clone(w.bindings)
+	for _, a := range w.accesses {
+		if o := objectAt(a.base()); a.write && o != nil && w.tracks(o) && find(changed, o) == nil {
+			changed = append(changed, binding{o, w.fresh(o.valueType()), false})
+		}
+	}
+	return changed
+}
+
+func (w *walker) closedForm(s *loopSummary, b binding, stable *sym.Subst, values map[*sym.Atom]sym.Poly, unsolved []binding) (sym.Poly, bool) {
+	t, initial := w.table, w.entryValue(b.object)
+	if kind := b.object.valueType().Kind; kind != ir.Integer && kind != ir.Pointer {
+		return sym.Poly{}, false
+	}
+	factor, increment := t.Split(b.value, initial.Atom())
+	if factor.Is(0) {
+		return sym.Poly{}, false
+	}
+	varying := sym.NewTest(func(a *sym.Atom) bool {
+		tag, ok := a.Tag.(entry)
+		return ok && find(unsolved, tag.object) != nil
+	})
+	if factor.Any(varying) || increment.Any(varying) {
+		return sym.Poly{}, false
+	}
+	known := t.Replacing(values)
+	factor, increment = known.Poly(stable.Poly(factor)), known.Poly(stable.Poly(increment))
+	if factor.Is(1) {
+		sum, ok := t.SumBelow(w.settleExtremes(increment, s), s.counter, s.counter.Poly())
+		return initial.Add(sum), ok
+	}
+	if increment.Is(0) && !factor.Any(sym.Uses(s.counter)) {
+		return t.Mul(initial, t.Symbol(power{}, factor, s.counter.Poly()).Poly()), true
+	}
+	return sym.Poly{}, false
+}
+
+// settleExtremes replaces each maximum that always goes one way inside the loop,
+// such as the trip count MAX(N-J+1, 0) in a loop of J up to N.
+func (w *walker) settleExtremes(p sym.Poly, s *loopSummary) sym.Poly {
+	t, varies := w.table, sym.Uses(s.counter)
+	return t.NewSubst(func(subst *sym.Subst, a *sym.Atom) (sym.Poly, bool) {
+		if a.Kind == sym.Maximum && varies.Atom(a) {
+			for i, arg := range a.Args {
+				if t.Implies(s.inRange, t.GE(arg, a.Args[1-i])) {
+					return subst.Poly(arg), true
+				}
+			}
+		}
+		return sym.Poly{}, false
+	}).Poly(p)
+}
+
+// settleWraps returns the substitution that drops each wrap-around which the
+// loop's range rules out.
+func (r *routine) settleWraps(s *loopSummary) *sym.Subst {
+	t := r.table
+	return t.NewSubst(func(subst *sym.Subst, a *sym.Atom) (sym.Poly, bool) {
+		if a.Kind != sym.Wrapped || !s.counted {
+			return sym.Poly{}, false
+		}
+		value := subst.Poly(a.Args[0])
+		return value, t.Implies(t.And(s.inRange, t.TypeRanges(s.last)), t.Between(a.Args[1], value, a.Args[2]))
+	})
+}

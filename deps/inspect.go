@@ -1,0 +1,113 @@
+package deps
+
+import (
+	"slices"
+
+	"github.com/restructure/restructure/deps/internal/sym"
+	"github.com/restructure/restructure/parse/ir"
+)
+
+// Property is what a run-time check establishes of a sequence of values.
+type Property uint8
+
+const (
+	// Distinct values have no repeat.
+	Distinct Property = iota
+	// Ascending values never decrease.
+	Ascending
+)
+
+// Check is a property of an index array that frees a loop, and that a pass over
+// the array can establish first (Saltz, Mirchandaney and Crowley, "Run-time
+// parallelization and scheduling of loops", 1991).
+type Check struct {
+	Property Property
+	// Element is a reference to the array. The values concerned are those with a
+	// first subscript from Lo to Hi.
+	Element *ir.Index
+	Lo, Hi  ir.Expr
+	// Frees is a dependence that the property rules out.
+	Frees *Dependence
+}
+
+// checkIndexArrays looks for one property of one index array that rules out every
+// dependence in a group.
+func (l *Loop) checkIndexArrays(group []*access) bool {
+	p, t := l.p, l.p.table
+	if len(l.Carried) > 0 {
+		return false
+	}
+	for _, reads := range p.groups() {
+		reads = slices.DeleteFunc(reads, func(a *access) bool { return !p.isIndexRead(a, reads[0]) })
+		if len(reads) == 0 || isWritten(reads) {
+			continue
+		}
+		for _, property := range []Property{Distinct, Ascending} {
+			var check Check
+			hypothesis := p.hypothesis(p.distinct(reads), property)
+			for d := range p.carried(group) {
+				if check.Frees = d; d.Aliased || p.possible(t.And(d.holds, hypothesis)) {
+					check.Frees = nil
+					break
+				}
+			}
+			if check.Property = property; check.Frees != nil && p.describeRange(&check, reads) {
+				l.Checks = append(l.Checks, check)
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// isIndexRead reports whether every iteration reads an integer by a, from the
+// same column as first does.
+func (p *prover) isIndexRead(a, first *access) bool {
+	element, ok := a.expr.(*ir.Index)
+	if !ok || a.write || a.call != nil || a.guard != sym.True || a.size <= 0 || a.t.Kind != ir.Integer || !sameShape(a.location, first.location) {
+		return false
+	}
+	for i, d := range a.dims[1:] {
+		if !d.sub.Equal(first.dims[i+1].sub) || d.sub.Any(p.counted) {
+			return false
+		}
+	}
+	return !a.origin.Any(p.counted) && p.standsAlone(element.Base) &&
+		!slices.ContainsFunc(element.Subs[1:], func(sub ir.Expr) bool { return !p.standsAlone(sub) })
+}
+
+// hypothesis states a property for the values that two iterations read.
+func (p *prover) hypothesis(reads []*access, property Property) *sym.Cond {
+	t := p.table
+	var all []*access
+	for _, a := range reads[:min(len(reads), 3)] {
+		all = append(all, a, p.later.of(a))
+	}
+	holds := sym.True
+	for i, a := range all {
+		for _, b := range all[:i] {
+			x, y := t.Symbol(loaded{kind: kindOf(a.t)}, a.address(t)).Poly(), t.Symbol(loaded{kind: kindOf(b.t)}, b.address(t)).Poly()
+			m, n := a.dims[0].sub, b.dims[0].sub
+			if property == Distinct {
+				holds = t.And(holds, t.Or(t.EQ(m, n), t.NE(x, y)))
+			} else {
+				holds = t.And(holds, t.Or(t.GT(m, n), t.GE(y, x)), t.Or(t.GT(n, m), t.GE(x, y)))
+			}
+		}
+	}
+	return holds
+}
+
+func (p *prover) describeRange(check *Check, reads []*access) bool {
+	check.Element = reads[0].expr.(*ir.Index)
+	read, ok := p.hull(reads, true, func(a *access) (span, bool) { return span{a.dims[0].sub, a.dims[0].sub}, true })
+	var first int64
+	if array := check.Element.Base.Type(); array.Kind == ir.Array && ok {
+		first, ok = ir.Literal(array.Dims[0].Lower)
+	}
+	if !ok || isWideUnsigned(check.Element.T) {
+		return false
+	}
+	check.Lo, check.Hi = p.dictionary().write(read.lo.Plus(first)), p.dictionary().write(read.hi.Plus(first))
+	return check.Lo != nil && check.Hi != nil
+}

@@ -1,0 +1,202 @@
+package sym
+
+import (
+	"slices"
+
+	"github.com/restructure/restructure/polyhedral"
+)
+
+// The limits of one query. Running out means "there may be a solution".
+const (
+	maxCases     = 400
+	maxVariables = 64
+	linearSteps  = 200000
+)
+
+// search is a depth-first case analysis over a growing linear system.
+type search struct {
+	table   *Table
+	columns []*Atom
+	rows    []polyhedral.Constraint
+	// choices are the disjunctions met so far, and decided those being tried.
+	choices, decided []*Cond
+	// conflict is the disjunction that last failed. Trying it first while backing
+	// up skips the choices that had no part in the failure (Lecoutre et al.,
+	// "Reasoning from last conflict(s) in constraint programming", 2009).
+	conflict *Cond
+	cases    int
+	budget   *polyhedral.Budget
+	// ignore says which disjunctions need no case analysis.
+	ignore func(*Cond) bool
+	// found is called on each feasible case, and returns whether to stop.
+	found func() bool
+}
+
+func (t *Table) newSearch(found func() bool) *search {
+	return &search{table: t, found: found, budget: polyhedral.NewBudget(linearSteps)}
+}
+
+// run reports whether the search stopped early, by request or for lack of budget.
+func (s *search) run(conds []*Cond) bool {
+	for _, c := range conds {
+		if c == False {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(conds, func(c *Cond) bool { return !s.assume(c) }) && s.explore()
+}
+
+// assume adds c to the current case, and reports false if that is plainly impossible.
+func (s *search) assume(c *Cond) bool {
+	t := s.table
+	switch c.Relation {
+	case All:
+		return !slices.ContainsFunc(c.Parts, func(part *Cond) bool { return !s.assume(part) })
+	case NonZero:
+		return s.assume(t.Or(t.GT(c.Poly, Int(0)), t.GT(Int(0), c.Poly)))
+	case Some:
+		if !slices.Contains(s.choices, c) && (s.ignore == nil || !s.ignore(c)) {
+			s.choices = append(s.choices, c)
+		}
+		return c != False
+	}
+	linear := t.linearized(c)
+	if linear.Relation > Zero {
+		return s.assume(linear)
+	}
+	return s.addRow(linear)
+}
+
+func (s *search) addRow(c *Cond) bool {
+	known := len(s.columns)
+	for _, term := range c.Poly.Terms {
+		if !slices.Contains(s.columns, term.Atom) {
+			s.columns = append(s.columns, term.Atom)
+		}
+	}
+	if len(s.columns) > maxVariables {
+		s.columns = s.columns[:known]
+		return true
+	}
+	row := polyhedral.Constraint{Coefs: make([]int64, len(s.columns)), Const: c.Poly.Const, Equality: c.Relation == Zero}
+	for _, term := range c.Poly.Terms {
+		row.Coefs[slices.Index(s.columns, term.Atom)] = term.Coef
+	}
+	s.rows = append(s.rows, row)
+	for _, a := range s.columns[known:] {
+		if !s.assume(s.table.define(a)) {
+			return false
+		}
+	}
+	return true
+}
+
+func (s *search) explore() (stop bool) {
+	s.cases++
+	s.table.Steps++
+	feasible, err := polyhedral.Feasible(s.rows, s.budget)
+	if err != nil || s.cases > maxCases {
+		return true
+	}
+	if !feasible {
+		return false
+	}
+	choice := s.nextChoice()
+	if choice == nil {
+		return s.found()
+	}
+	s.decided = append(s.decided, choice)
+	columns, rows, choices, before := len(s.columns), len(s.rows), len(s.choices), s.cases
+	for _, alternative := range choice.Parts {
+		if s.assume(alternative) && s.explore() {
+			return true
+		}
+		s.columns, s.rows, s.choices = s.columns[:columns], s.rows[:rows], s.choices[:choices]
+	}
+	if s.cases-before <= len(choice.Parts) {
+		s.conflict = choice
+	}
+	s.decided = s.decided[:len(s.decided)-1]
+	return false
+}
+
+func (s *search) nextChoice() *Cond {
+	var first *Cond
+	for _, c := range s.choices {
+		if (first == nil || c == s.conflict) && !slices.Contains(s.decided, c) {
+			first = c
+		}
+	}
+	return first
+}
+
+// Satisfiable reports whether the conditions may all hold. False is a proof.
+// The search is quickest when the likeliest contradiction comes first.
+func (t *Table) Satisfiable(conds ...*Cond) bool {
+	return t.newSearch(func() bool { return true }).run(conds)
+}
+
+// Implies reports whether the facts prove the goal.
+func (t *Table) Implies(facts, goal *Cond) bool {
+	return facts.Includes(goal) || !t.Satisfiable(t.Not(goal), facts)
+}
+
+// Project describes the solutions of c without the atoms that hidden finds. It
+// calls visit with conjunctions whose union contains every solution, and
+// reports false if visit declined one or the budget ran out.
+func (t *Table) Project(c *Cond, hidden *Test, visit func(*Cond) bool) bool {
+	var s *search
+	s = t.newSearch(func() bool {
+		keep := make([]bool, len(s.columns))
+		for i, a := range s.columns {
+			keep[i] = !hidden.Atom(a)
+		}
+		rows, feasible, err := polyhedral.Shadow(s.rows, keep, s.budget)
+		return err != nil || feasible && !visit(t.And(s.conditions(rows)...))
+	})
+	s.ignore = func(choice *Cond) bool { return !choice.Any(hidden) }
+	return !s.run([]*Cond{c})
+}
+
+func (s *search) conditions(rows []polyhedral.Constraint) []*Cond {
+	var conds []*Cond
+	for _, row := range rows {
+		p := Int(row.Const)
+		for i, coef := range row.Coefs {
+			if coef == 0 {
+				continue
+			}
+			if a := s.columns[i]; a.Kind == grouped {
+				p = p.AddScaled(coef, s.table.Mul(a.Args[0], a.Args[1]))
+			} else {
+				p = p.AddScaled(coef, a.Poly())
+			}
+		}
+		relation := NonNegative
+		if row.Equality {
+			relation = Zero
+		}
+		conds = append(conds, s.table.Relate(relation, p))
+	}
+	return conds
+}
+
+// Range returns bounds on the value of x in the solutions of c, or false for
+// a side on which none is known.
+func (t *Table) Range(x *Atom, c *Cond) (lo, hi int64, hasLo, hasHi bool) {
+	var s *search
+	cases := 0
+	s = t.newSearch(func() bool {
+		l, h, okLo, okHi, err := polyhedral.Range(s.rows, 0, s.budget)
+		if cases++; cases == 1 {
+			lo, hi, hasLo, hasHi = l, h, okLo, okHi
+		}
+		lo, hi, hasLo, hasHi = min(lo, l), max(hi, h), hasLo && okLo, hasHi && okHi
+		return err != nil
+	})
+	s.columns = []*Atom{x}
+	if s.run([]*Cond{t.define(x), c}) {
+		return 0, 0, false, false
+	}
+	return lo, hi, hasLo, hasHi
+}

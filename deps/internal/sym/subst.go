@@ -1,0 +1,141 @@
+package sym
+
+import "slices"
+
+// Test searches expressions for an atom with some property. It remembers its
+// answers, since shared atoms would otherwise be visited exponentially often.
+type Test struct {
+	holds func(*Atom) bool
+	seen  map[int]bool
+}
+
+// NewTest returns a search for atoms that satisfy holds.
+func NewTest(holds func(*Atom) bool) *Test { return &Test{holds: holds} }
+
+// Uses returns a search for the given atoms.
+func Uses(atoms ...*Atom) *Test {
+	return NewTest(func(a *Atom) bool { return slices.Contains(atoms, a) })
+}
+
+// Atom reports whether the property holds for a or an atom inside it.
+func (test *Test) Atom(a *Atom) bool {
+	if len(a.Args)+len(a.Factors) == 0 {
+		return test.holds(a)
+	}
+	return test.remember(a.id, func() bool {
+		return test.holds(a) || slices.ContainsFunc(a.Factors, test.Atom) ||
+			slices.ContainsFunc(a.Args, func(p Poly) bool { return p.Any(test) }) ||
+			a.Cond != nil && a.Cond.Any(test)
+	})
+}
+
+func (test *Test) remember(id int, compute func() bool) bool {
+	answer, known := test.seen[id]
+	if !known {
+		answer = compute()
+		if test.seen == nil {
+			test.seen = map[int]bool{}
+		}
+		test.seen[id] = answer
+	}
+	return answer
+}
+
+// Subst replaces atoms, all at once, and simplifies what is built from them.
+type Subst struct {
+	table   *Table
+	replace func(*Subst, *Atom) (Poly, bool)
+	atoms   map[*Atom]Poly
+	conds   map[*Cond]*Cond
+}
+
+// NewSubst returns a substitution that asks replace once about each atom. An
+// atom that it declines is rebuilt from its replaced parts.
+func (t *Table) NewSubst(replace func(*Subst, *Atom) (Poly, bool)) *Subst {
+	return &Subst{table: t, replace: replace, atoms: map[*Atom]Poly{}, conds: map[*Cond]*Cond{}}
+}
+
+// Replacing returns the substitution of values for their atoms.
+func (t *Table) Replacing(values map[*Atom]Poly) *Subst {
+	return t.NewSubst(func(_ *Subst, a *Atom) (Poly, bool) {
+		value, ok := values[a]
+		return value, ok
+	})
+}
+
+// Poly applies the substitution to p.
+func (s *Subst) Poly(p Poly) Poly {
+	result := p
+	for _, term := range p.Terms {
+		if value := s.Atom(term.Atom); value.Atom() != term.Atom {
+			result = result.AddScaled(-term.Coef, term.Atom.Poly()).AddScaled(term.Coef, value)
+		}
+	}
+	return result
+}
+
+// Polys applies the substitution to each of list.
+func (s *Subst) Polys(list []Poly) []Poly { return mapped(list, s.Poly) }
+
+// Atom applies the substitution to a.
+func (s *Subst) Atom(a *Atom) Poly {
+	value, done := s.atoms[a]
+	if !done {
+		var replaced bool
+		if value, replaced = s.replace(s, a); !replaced {
+			value = s.rebuild(a)
+		}
+		s.atoms[a] = value
+	}
+	return value
+}
+
+func (s *Subst) rebuild(a *Atom) Poly {
+	t, args := s.table, s.Polys(a.Args)
+	switch a.Kind {
+	case Product:
+		product := Int(1)
+		for _, factor := range a.Factors {
+			product = t.Mul(product, s.Atom(factor))
+		}
+		return product
+	case Gate:
+		return t.Select(s.Cond(a.Cond), args[0], args[1])
+	}
+	if slices.EqualFunc(args, a.Args, Poly.Equal) {
+		return a.Poly()
+	}
+	switch a.Kind {
+	case Quotient:
+		return t.Quo(args[0], args[1])
+	case Exact:
+		return t.ExactQuo(args[0], args[1].Const)
+	case Maximum:
+		return t.Max(args[0], args[1])
+	case Minimum:
+		return t.Min(args[0], args[1])
+	case Wrapped:
+		return t.Wrap(args[0], args[1].Const, args[2].Const)
+	case grouped:
+		return t.Mul(args[0], args[1])
+	}
+	return t.Symbol(a.Tag, args...).Poly()
+}
+
+// Cond applies the substitution to c.
+func (s *Subst) Cond(c *Cond) *Cond {
+	result := s.conds[c]
+	if result != nil {
+		return result
+	}
+	switch c.Relation {
+	case All:
+		result = s.table.And(mapped(c.Parts, s.Cond)...)
+	case Some:
+		result = s.table.Or(mapped(c.Parts, s.Cond)...)
+	default:
+		result = s.table.Relate(c.Relation, s.Poly(c.Poly))
+	}
+	s.conds[c] = result
+	return result
+}

@@ -1,0 +1,246 @@
+package deps
+
+import (
+	"math/big"
+
+	"github.com/restructure/restructure/parse/ir"
+)
+
+// liveness says which objects may be read, after each loop, before they are
+// assigned. It is the classic backward analysis, run over the tree until the
+// sets at labels and loop heads stop growing.
+type liveness struct {
+	scope *Scope
+	bits  map[*object]int
+	// only, if set, is the one array being followed. A loop whose reads of it all
+	// follow its own writes then does not count as using it.
+	only *object
+	// atEnd is live after the scope, and outside at unknown calls.
+	atEnd, outside, all objectSet
+
+	placed  map[*ir.Label]bool
+	labels  map[*ir.Label]objectSet
+	heads   map[ir.Stmt]objectSet
+	loops   map[ir.Stmt]objectSet
+	changed bool
+}
+
+// objectSet is an immutable set of bits; nil is empty.
+type objectSet = *big.Int
+
+var noObjects = new(big.Int)
+
+func union(a, b objectSet) objectSet {
+	switch {
+	case a == nil:
+		return b
+	case b == nil || a == b:
+		return a
+	}
+	return new(big.Int).Or(a, b)
+}
+
+// isSeenOutside reports whether other routines, or later calls, can read an object.
+func (r *routine) isSeenOutside(o *object) bool {
+	if o.reachable || o.class() == ir.Global || o.class() == ir.Indirect {
+		return true
+	}
+	if r.code.Kind == ir.MainProgram {
+		return false
+	}
+	v := o.vars[0]
+	return o.class() != ir.Automatic || r.StaticBySize(r.code, v) || r.results[o] || !r.declares(o)
+}
+
+func (s *Scope) solveLiveness(only *object) *liveness {
+	l := &liveness{
+		scope: s, only: only, bits: map[*object]int{}, placed: map[*ir.Label]bool{},
+		labels: map[*ir.Label]objectSet{}, heads: map[ir.Stmt]objectSet{}, loops: map[ir.Stmt]objectSet{},
+		atEnd: new(big.Int), outside: new(big.Int), all: new(big.Int),
+	}
+	ir.Vars(s.list, func(v *ir.Var) {
+		if v.Storage == nil {
+			return
+		}
+		o := s.r.objectOf(v)
+		if _, known := l.bits[o]; !known && (only == nil || o == only) {
+			bit := len(l.bits)
+			l.bits[o] = bit
+			l.all.SetBit(l.all, bit, 1)
+			if s.r.isSeenOutside(o) {
+				l.outside.SetBit(l.outside, bit, 1)
+			}
+			if l.liveAtEnd(o) {
+				l.atEnd.SetBit(l.atEnd, bit, 1)
+			}
+		}
+	})
+	ir.Walk(s.list, func(s ir.Stmt) bool {
+		ir.Labels(s, func(label *ir.Label) { l.placed[label] = true })
+		return true
+	})
+	for l.changed = true; l.changed; {
+		l.changed = false
+		l.list(s.list, l.atEnd)
+	}
+	return l
+}
+
+func (l *liveness) liveAtEnd(o *object) bool {
+	if site := l.scope.replaces; site != nil {
+		return site.isLive(o)
+	}
+	return l.scope.r.isSeenOutside(o)
+}
+
+func (l *liveness) after(loop ir.Stmt, o *object) bool {
+	bit, followed := l.bits[o]
+	if !followed {
+		return l.liveAtEnd(o)
+	}
+	live := l.loops[loop]
+	return live == nil || live.Bit(bit) == 1
+}
+
+func grow[K comparable](l *liveness, sets map[K]objectSet, key K, live objectSet) objectSet {
+	old := sets[key]
+	sets[key] = union(old, live)
+	l.changed = l.changed || old == nil || old.Cmp(sets[key]) != 0
+	return sets[key]
+}
+
+func (l *liveness) list(list []ir.Stmt, live objectSet) objectSet {
+	for i := len(list) - 1; i >= 0; i-- {
+		live = l.statement(list[i], live)
+	}
+	return live
+}
+
+func (l *liveness) at(label *ir.Label) objectSet {
+	if !l.placed[label] {
+		return l.all
+	}
+	return union(noObjects, l.labels[label])
+}
+
+func (l *liveness) place(label *ir.Label, live objectSet) objectSet {
+	if label != nil {
+		grow(l, l.labels, label, live)
+	}
+	return live
+}
+
+func (l *liveness) statement(s ir.Stmt, live objectSet) objectSet {
+	switch s := s.(type) {
+	case *ir.Assign:
+		if v := ir.VarOf(s.Target); v != nil {
+			return l.use(s.Value, l.kill(v, live))
+		}
+		return l.use(s.Value, l.useAddress(s.Target, live))
+	case *ir.Declare:
+		for _, v := range s.Vars {
+			live = l.kill(v, live)
+		}
+	case *ir.If:
+		live = union(l.list(s.Then, live), l.list(s.Else, live))
+	case *ir.Loop, *ir.While, *ir.Cycle:
+		return l.loop(s, live)
+	case *ir.Place:
+		return l.place(s.Label, live)
+	case *ir.Goto:
+		live = noObjects
+	case *ir.Return:
+		live = union(l.outside, l.atEnd)
+	case *ir.Stop:
+		live = l.outside
+	case *ir.Switch:
+		live = union(live, l.list(s.Body, l.place(s.Done, live)))
+	case *ir.Block:
+		return l.list(s.Body, live)
+	case *ir.OpenMP, *ir.Opaque, *ir.Verbatim:
+		ir.Bodies(s, func(body []ir.Stmt) { l.list(body, l.all) })
+		return l.all
+	}
+	ir.Targets(s, func(to *ir.Label) { live = union(live, l.at(to)) })
+	ir.Exprs(s, func(e ir.Expr) { live = l.use(e, live) })
+	return live
+}
+
+func (l *liveness) loop(s ir.Stmt, after objectSet) objectSet {
+	l.loops[s] = after
+	head := union(l.heads[s], after)
+	var before objectSet
+	switch loop := s.(type) {
+	case *ir.Loop:
+		l.place(loop.Done, after)
+		head = grow(l, l.heads, s, union(after, l.list(loop.Body, l.place(loop.Next, head))))
+		before = l.kill(loop.Index, head)
+		ir.Exprs(s, func(e ir.Expr) { before = l.use(e, before) })
+	case *ir.While:
+		l.place(loop.Done, after)
+		body := l.list(loop.Body, l.place(loop.Next, l.list(loop.Post, l.use(loop.Cond, head))))
+		before = l.list(loop.Init, l.use(loop.Cond, grow(l, l.heads, s, union(after, body))))
+	case *ir.Cycle:
+		before = l.list(loop.Body, after)
+	}
+	if l.only != nil && l.scope.Site(s).writesBeforeReading(l.only) {
+		before = after
+		for _, to := range ir.Escapes([]ir.Stmt{s}) {
+			before = union(before, l.at(to))
+		}
+	}
+	return before
+}
+
+func (l *liveness) kill(v *ir.Var, live objectSet) objectSet {
+	if v.Storage == nil {
+		return live
+	}
+	o := l.scope.r.objectOf(v)
+	if bit, followed := l.bits[o]; followed && o.isScalar() && live.Bit(bit) == 1 {
+		return new(big.Int).SetBit(live, bit, 0)
+	}
+	return live
+}
+
+// useAddress adds what is read to find the target of an assignment.
+func (l *liveness) useAddress(target ir.Expr, live objectSet) objectSet {
+	element, ok := target.(*ir.Index)
+	if !ok || element.Base.Type().Kind != ir.Array {
+		return l.use(target, live)
+	}
+	for _, sub := range element.Subs {
+		live = l.use(sub, live)
+	}
+	if ir.VarOf(element.Base) != nil {
+		return live
+	}
+	return l.useAddress(element.Base, live)
+}
+
+func (l *liveness) use(e ir.Expr, live objectSet) objectSet {
+	if e == nil {
+		return live
+	}
+	ir.Inspect(e, func(x ir.Expr) bool {
+		switch x := x.(type) {
+		case *ir.Ref:
+			if x.Var.Storage == nil {
+				break
+			}
+			o := l.scope.r.objectOf(x.Var)
+			if bit, followed := l.bits[o]; followed && live.Bit(bit) == 0 {
+				live = new(big.Int).SetBit(live, bit, 1)
+			}
+			if x.T.Kind == ir.Pointer || l.scope.r.hasAliases(o) {
+				live = union(live, l.outside)
+			}
+		case *ir.Call, *ir.OpaqueExpr:
+			live = union(live, l.outside)
+		case *ir.BlockExpr:
+			live = l.all
+		}
+		return true
+	})
+	return live
+}

@@ -1,0 +1,289 @@
+package deps
+
+import (
+	"slices"
+
+	"github.com/restructure/restructure/deps/internal/sym"
+	"github.com/restructure/restructure/parse/ir"
+)
+
+// Cause is a kind of obstacle.
+type Cause uint8
+
+const (
+	_ Cause = iota
+	InputOutput
+	Stops
+	UnknownCall
+	Volatile
+	// Unmodelled statements and expressions have unknown effects.
+	Unmodelled
+	Directive
+	ThreadPrivate
+	// Leaves is a jump or a RETURN out of the loop.
+	Leaves
+	// Tangled jumps go backwards or into a loop.
+	Tangled
+	// Uncounted loops have no integer index that only the loop itself changes.
+	Uncounted
+	// TooComplex loops exceed a limit of the analysis.
+	TooComplex
+)
+
+// Obstacle is something other than a dependence that keeps a loop serial.
+type Obstacle struct {
+	Cause Cause
+	// Stmt and Expr locate it, where that is known.
+	Stmt ir.Stmt
+	Expr ir.Expr
+}
+
+// Loop holds the facts about a counted loop. Its iterations may run in any order
+// if there are no Obstacles, Elements, Checks or Carried dependences, Condition
+// holds, and the other variables listed here are given their treatment.
+type Loop struct {
+	Stmt      *ir.Loop
+	Obstacles []Obstacle
+	// Carried holds one dependence for each variable that nothing below frees.
+	Carried []*Dependence
+	// Condition, if not nil, rules out the dependences in Avoided when it holds
+	// just before a loop of at least one trip.
+	Condition ir.Expr
+	Avoided   []*Dependence
+	// Presumed, if not nil, is a further test that holds for the present values of
+	// configurable constants.
+	Presumed ir.Expr
+
+	Private    []Private
+	Inductions []Induction
+	Reductions []Reduction
+	Elements   []Element
+	Checks     []Check
+
+	p *prover
+	// test is Condition without the tests for overlap, which are in apart.
+	test  *sym.Cond
+	apart []ir.Expr
+}
+
+// LastValue says how a private variable gets its value after the loop.
+type LastValue uint8
+
+const (
+	// Unused values are not read after the loop.
+	Unused LastValue = iota
+	// Assigned values are set in full by every iteration.
+	Assigned
+	// Rewritten values are set by the last iteration wherever any iteration sets them.
+	Rewritten
+	// Sporadic values come from whichever iteration happens to set them last.
+	Sporadic
+)
+
+// Private is a variable whose value no iteration passes to another.
+type Private struct {
+	Var *ir.Var
+	// CopyIn is set if an iteration may read what the variable held before the loop.
+	CopyIn bool
+	Last   LastValue
+	// Hidden is set if a routine that the loop calls names the storage itself.
+	Hidden bool
+	// Bounds holds every element of an array that may be touched.
+	Bounds []ir.Dim
+}
+
+// Induction is a scalar whose value at the start of an iteration has a closed form.
+type Induction struct {
+	Var *ir.Var
+	// Value uses the loop's index, and each Saved in place of its Var before the loop.
+	Value ir.Expr
+	Saved *ir.Var
+}
+
+// Element is an array element that every iteration touches, and that can be
+// kept in a scalar because nothing else in the loop touches it.
+type Element struct {
+	// Refs are its references. The first can be copied out of the loop.
+	Refs []ir.Expr
+}
+
+// Analyze classifies the loop at a site, which must be an [ir.Loop].
+func (s *Site) Analyze() *Loop {
+	if s.analysis == nil {
+		s.analysis = s.classify(false)
+		if s.analysis.rank() > 0 && len(s.analysis.Obstacles) == 0 && s.analysis.p.usesConfigurable() {
+			s.analysis = s.presume(s.analysis)
+		}
+	}
+	return s.analysis
+}
+
+// Survey returns the loop at a site unclassified, for its methods alone.
+func (s *Site) Survey() *Loop {
+	l := &Loop{Stmt: s.stmt.(*ir.Loop)}
+	attempt(func() { l.p = s.newProver(false) })
+	return l
+}
+
+// rank orders outcomes from the best, 0.
+func (l *Loop) rank() int {
+	rank := 4 * (len(l.Obstacles) + len(l.Carried))
+	if l.Condition != nil {
+		rank += 1 + min(literals(l.test), 1)
+	}
+	return rank + len(l.Checks)
+}
+
+func (p *prover) usesConfigurable() bool {
+	configurable := sym.NewTest(func(a *sym.Atom) bool {
+		constant, ok := a.Tag.(named)
+		return ok && constant.Configurable
+	})
+	return p.context.Cond(p.inRange).Any(configurable) || slices.ContainsFunc(p.accesses, func(a *access) bool {
+		return p.context.Cond(a.guard).Any(configurable) || p.context.Poly(a.address(p.table)).Any(configurable)
+	})
+}
+
+// presume tries again with the present values of configurable constants, and
+// makes the result rest on a test of those values.
+func (s *Site) presume(general *Loop) *Loop {
+	specific := s.classify(true)
+	if specific.rank() >= general.rank() {
+		return general
+	}
+	if specific.rank() == 0 && len(general.Carried)+len(general.Checks)+len(general.apart) == 0 && specific.p.proves(sym.True, specific.p.known.Cond(general.test)) {
+		general.Presumed, general.Condition, general.Avoided = general.Condition, nil, nil
+		return general
+	}
+	for _, constant := range specific.p.assumed {
+		if constant.Decl.Source != nil && !specific.p.canName(constant) {
+			return general
+		}
+		value, _ := ir.IntValue(constant.Value)
+		specific.Presumed = ir.Join(ir.AndThen, specific.Presumed, ir.NewBinary(ir.Eq, ir.NewRef(constant), ir.NewInt(value, constant.Type)))
+	}
+	// Later questions must not use values that the guard does not test.
+	specific.p = general.p
+	return specific
+}
+
+// canName reports whether a constant is known by its name where the loop stands.
+func (p *prover) canName(constant *ir.Var) bool {
+	return p.dictionary().words[p.table.Symbol(named{constant})] != nil || slices.Contains(p.code.Vars, constant)
+}
+
+func (s *Site) classify(present bool) *Loop {
+	l := &Loop{Stmt: s.stmt.(*ir.Loop), test: sym.True}
+	failure := attempt(func() {
+		l.p = s.newProver(present)
+		if l.findObstacles(); len(l.Obstacles) == 0 {
+			l.classifyAccesses()
+		}
+	})
+	if failure != nil {
+		*l = Loop{Stmt: l.Stmt, Obstacles: []Obstacle{*failure}}
+	}
+	return l
+}
+
+func (l *Loop) findObstacles() {
+	p, s := l.p, l.p.summary
+	add := func(o Obstacle) {
+		if !slices.ContainsFunc(l.Obstacles, func(other Obstacle) bool { return other.Cause == o.Cause && other.Stmt == o.Stmt }) {
+			l.Obstacles = append(l.Obstacles, o)
+		}
+	}
+	if s.failure != nil {
+		panic(*s.failure)
+	}
+	if !s.counted {
+		add(Obstacle{Cause: Uncounted, Stmt: l.Stmt})
+	}
+	for _, a := range s.accesses {
+		o := objectAt(a.base())
+		switch {
+		case a.effect != 0:
+			add(Obstacle{a.effect, a.stmt, a.expr})
+		case o != nil && o.vars[0].Storage.ThreadPrivate:
+			add(Obstacle{ThreadPrivate, a.stmt, a.expr})
+		case o != nil && o == s.index && (a.hidden || a.write && !a.partial || a.call == nil && ir.VarOf(a.expr) != l.Stmt.Index):
+			add(Obstacle{Uncounted, a.stmt, a.expr})
+		}
+	}
+	for _, exit := range Exits(l.Stmt) {
+		add(Obstacle{Cause: Leaves, Stmt: exit})
+	}
+	if s.counted && slices.ContainsFunc(p.accesses, p.reachesIndexByAlias) {
+		add(Obstacle{Cause: Uncounted, Stmt: l.Stmt})
+	}
+}
+
+func (p *prover) reachesIndexByAlias(a *access) bool {
+	index := p.summary.index
+	return a.effect == 0 && objectAt(a.base()) != index && p.mayAlias(a.location, location{origin: index.address.Poly(), t: index.valueType()})
+}
+
+// Exits returns the statements that leave a loop early, other than STOP.
+func Exits(loop *ir.Loop) []ir.Stmt {
+	var exits []ir.Stmt
+	outside := slices.DeleteFunc(ir.Escapes(loop.Body), func(l *ir.Label) bool { return l == loop.Next })
+	ir.Walk(loop.Body, func(s ir.Stmt) bool {
+		_, leaves := s.(*ir.Return)
+		ir.Targets(s, func(to *ir.Label) { leaves = leaves || slices.Contains(outside, to) })
+		if leaves {
+			exits = append(exits, s)
+		}
+		return true
+	})
+	return exits
+}
+
+// groups sorts the accesses that matter across iterations by their base.
+func (p *prover) groups() [][]*access {
+	var groups [][]*access
+	position := map[*sym.Atom]int{}
+	for _, a := range p.accesses {
+		if o := objectAt(a.base()); o != nil && (o == p.summary.index || p.summary.locals[o]) {
+			continue
+		}
+		i, known := position[a.base()]
+		if !known {
+			i, groups = len(groups), append(groups, nil)
+			position[a.base()] = i
+		}
+		groups[i] = append(groups[i], a)
+	}
+	return groups
+}
+
+func isWritten(group []*access) bool {
+	return slices.ContainsFunc(group, func(a *access) bool { return a.write })
+}
+
+func (l *Loop) classifyAccesses() {
+	p := l.p
+	groups := p.groups()
+	var scalars [][]*access
+	for _, group := range groups {
+		if o := objectAt(group[0].base()); isWritten(group) && o != nil && o.isScalar() {
+			scalars = append(scalars, group)
+		}
+	}
+	l.classifyScalars(scalars)
+	for _, group := range groups {
+		if o := objectAt(group[0].base()); isWritten(group) && (o == nil || !o.isScalar()) {
+			l.classifyArray(group)
+		}
+	}
+	l.separate(groups)
+	if l.test != sym.True && len(l.Carried) == 0 {
+		l.test = p.simplify(l.test)
+		if l.test != sym.True {
+			l.Condition = p.dictionary().writeCond(l.test)
+		}
+		if l.test != sym.True && l.Condition == nil || l.test == sym.False || literals(l.test) > maxLiterals {
+			l.Carried, l.Avoided, l.Condition = l.Avoided[:1], nil, nil
+		}
+	}
+	l.Condition = ir.Join(ir.AndThen, append([]ir.Expr{l.Condition}, l.apart...)...)
+}

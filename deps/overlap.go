@@ -1,0 +1,143 @@
+package deps
+
+import (
+	"slices"
+
+	"github.com/restructure/restructure/deps/internal/sym"
+	"github.com/restructure/restructure/parse/ir"
+)
+
+// maxOverlapTests bounds the pairs of regions that a guard compares.
+const maxOverlapTests = 24
+
+// separate deals with groups that have different bases yet may be one object. It
+// adds a test that the regions touched do not overlap, or else a dependence.
+func (l *Loop) separate(groups [][]*access) {
+	p := l.p
+	for i, a := range groups {
+		for _, b := range groups[:i] {
+			x, y := p.conflict(a, b)
+			if x == nil {
+				continue
+			}
+			d := p.newDependence(x, y, sym.True)
+			var test ir.Expr
+			if len(l.Carried) == 0 && len(l.apart) < maxOverlapTests {
+				test = p.apart(a, b)
+			}
+			if test == nil {
+				l.Carried = append(l.Carried, d)
+				return
+			}
+			l.apart, l.Avoided = append(l.apart, test), append(l.Avoided, d)
+		}
+	}
+}
+
+// conflict returns a write in one group and an access in the other that may alias.
+func (p *prover) conflict(a, b []*access) (write, other *access) {
+	if x, y := objectAt(a[0].base()), objectAt(b[0].base()); x != nil && y != nil && !p.objectsMayAlias(x, y) {
+		return nil, nil
+	}
+	for _, x := range kinds(a) {
+		for _, y := range kinds(b) {
+			if x.write && p.mayAlias(x.location, y.location) {
+				return x, y
+			}
+			if y.write && p.mayAlias(x.location, y.location) {
+				return y, x
+			}
+		}
+	}
+	return nil, nil
+}
+
+// kinds keeps one of the accesses that the rules for aliases cannot tell apart.
+func kinds(group []*access) []*access {
+	var kept []*access
+	for _, a := range group {
+		if !slices.ContainsFunc(kept, func(b *access) bool { return a.write == b.write && a.t == b.t && a.punned == b.punned }) {
+			kept = append(kept, a)
+		}
+	}
+	return kept
+}
+
+// apart returns a test that two groups touch different bytes, or nil.
+func (p *prover) apart(a, b []*access) ir.Expr {
+	aStart, aEnd := p.region(a, true, p.dictionary(), nil)
+	bStart, bEnd := p.region(b, true, p.dictionary(), nil)
+	if aStart == nil || bStart == nil {
+		return nil
+	}
+	return ir.Join(ir.OrElse, ir.NewBinary(ir.Le, aEnd, bStart), ir.NewBinary(ir.Le, bEnd, aStart))
+}
+
+// AddressType is the integer type in which run-time tests compare addresses.
+var AddressType = &ir.Type{Kind: ir.Integer, Size: 8, Align: 8, Unsigned: true}
+
+// region returns the address of the first byte that a group may touch and of the
+// byte after the last, or nil. See hull for whole; rename, if set, is applied to
+// the values before names writes them.
+func (p *prover) region(group []*access, whole bool, names *dictionary, rename *sym.Subst) (start, end ir.Expr) {
+	t, base := p.table, group[0].base()
+	pointer := p.pointerTo(group, names)
+	if pointer == nil {
+		return nil, nil
+	}
+	unit, ok := p.newWalker().sizeOf(pointer.Type().Elem)
+	unit = p.known.Poly(unit)
+	touched, found := p.hull(group, whole, func(a *access) (span, bool) {
+		if a.size <= 0 {
+			return span{}, false
+		}
+		offset, stride := a.origin.Sub(base.Poly()), sym.Int(a.size)
+		if n := len(a.dims); n > 0 && a.dims[n-1].stride.Equal(unit) {
+			// All but the slowest subscript stay inside one element or row.
+			element, within := t.Divide(offset, unit)
+			fits := within.Is(0) || within.IsConst() && unit.IsConst() && 0 < within.Const && within.Const < unit.Const
+			element = element.Add(a.dims[n-1].sub)
+			return span{element, element}, fits
+		}
+		first, rest := t.Divide(a.address(t).Sub(base.Poly()), unit)
+		fits := rest.IsConst() && unit.IsConst() && rest.Const >= 0 && rest.Const+stride.Const <= unit.Const
+		return span{first, first}, fits
+	})
+	if !ok || !found {
+		return nil, nil
+	}
+	at := func(element sym.Poly) ir.Expr {
+		if rename != nil {
+			element = rename.Poly(element)
+		}
+		address := pointer
+		if !element.Is(0) {
+			offset := names.write(element)
+			if offset == nil {
+				return nil
+			}
+			address = ir.NewBinary(ir.Add, pointer, offset)
+		}
+		return ir.NewConvert(address, AddressType)
+	}
+	if start, end = at(touched.lo), at(touched.hi.Plus(1)); start == nil || end == nil {
+		return nil, nil
+	}
+	return start, end
+}
+
+// pointerTo returns the base of a group as a pointer to its elements, or nil.
+func (p *prover) pointerTo(group []*access, names *dictionary) ir.Expr {
+	base := group[0].base()
+	if word := names.words[base]; word != nil && word.Type().Kind == ir.Pointer && word.Type().Elem.Kind != ir.Void {
+		return word
+	}
+	v, hidden := p.soleName(group)
+	if objectAt(base) == nil || v == nil || hidden || p.file.Language != ir.C {
+		return nil
+	}
+	if v.Type.Kind == ir.Array {
+		return &ir.Convert{Typed: ir.Typed{T: ir.PointerTo(v.Type.Elem)}, X: ir.NewRef(v), Implicit: true}
+	}
+	return &ir.AddressOf{Typed: ir.Typed{T: ir.PointerTo(v.Type)}, X: ir.NewRef(v)}
+}

@@ -1,0 +1,251 @@
+// Package deps establishes facts about loops: symbolic values, aliasing,
+// liveness, array data flow, routine summaries and dependences. It never edits
+// the tree.
+//
+// One symbolic walk (walk.go) describes a loop body or a routine by the memory
+// that it touches, in terms of the values that variables have on entry. Such a
+// summary does not depend on where it is used, so it is made once and
+// substituted into the enclosing loop or the caller. A [Site] adds what is
+// known where a loop stands, and [Site.Analyze] classifies the loop.
+package deps
+
+import (
+	"github.com/restructure/restructure/deps/internal/sym"
+	"github.com/restructure/restructure/parse/ir"
+)
+
+// Program holds the facts about one file. It is not safe for concurrent use.
+type Program struct {
+	file           *ir.File
+	assumeAliasing bool
+	table          *sym.Table
+	objects        map[*ir.Var]*object
+	bySymbol       map[string]*ir.Routine
+	routines       map[*ir.Routine]*routine
+	// world stands for files and devices, and constants for literal storage.
+	world, constants *object
+	// callDepth counts the routine summaries under way.
+	callDepth int
+	epochs    int
+	calls     *callSites
+}
+
+// NewProgram starts the analysis of a file. With assumeAliasing, dummy arguments
+// may overlap each other and global storage.
+func NewProgram(file *ir.File, assumeAliasing bool) *Program {
+	p := &Program{
+		file: file, assumeAliasing: assumeAliasing, table: sym.NewTable(),
+		objects: map[*ir.Var]*object{}, bySymbol: map[string]*ir.Routine{}, routines: map[*ir.Routine]*routine{},
+	}
+	p.world = p.objectOf(ir.NewVar("", ir.UnknownType, ir.Automatic))
+	p.constants = p.objectOf(ir.NewVar("", ir.UnknownType, ir.Automatic))
+	for _, r := range file.Routines {
+		if _, twice := p.bySymbol[r.Symbol]; twice {
+			p.bySymbol[r.Symbol] = nil
+		} else if r.Kind == ir.Procedure && !r.Unreadable {
+			p.bySymbol[r.Symbol] = r
+		}
+	}
+	return p
+}
+
+// Callee returns the routine of this file that a call runs, or nil.
+func (p *Program) Callee(call *ir.Call) *ir.Routine {
+	name := calleeName(call)
+	if name == nil {
+		return nil
+	}
+	if r := p.bySymbol[name.Symbol]; r != nil && len(r.Params) == len(call.Args) {
+		return r
+	}
+	return nil
+}
+
+func calleeName(call *ir.Call) *ir.RoutineRef {
+	callee := ir.Bare(call.Callee)
+	if decayed, ok := callee.(*ir.Convert); ok && decayed.Implicit {
+		callee = ir.Bare(decayed.X)
+	}
+	name, _ := callee.(*ir.RoutineRef)
+	return name
+}
+
+// routine holds the facts about one routine that do not depend on a place in it.
+type routine struct {
+	*Program
+	code *ir.Routine
+	// names maps each object to a variable that names it here.
+	names map[*object]*ir.Var
+	// exposed lists the scalars used here or in callees that can change
+	// without being named.
+	exposed []*object
+	// assigned holds the objects that a statement here may define by name.
+	assigned map[*object]bool
+	// results holds the function results of the routine and its entries.
+	results  map[*object]bool
+	tangles  tangles
+	pointers *pointerRoots
+
+	loops       map[ir.Stmt]*loopSummary
+	summary     *routineSummary
+	summarizing bool
+}
+
+func (p *Program) routine(code *ir.Routine) *routine {
+	if r := p.routines[code]; r != nil {
+		return r
+	}
+	r := &routine{Program: p, code: code, names: map[*object]*ir.Var{}, loops: map[ir.Stmt]*loopSummary{}}
+	p.routines[code] = r
+	r.tangles = findTangles(code.Body)
+	r.assigned = p.assignedIn(code.Body)
+	name := func(v *ir.Var) {
+		if v.Storage == nil {
+			return
+		}
+		if o := p.objectOf(v); r.names[o] == nil {
+			r.names[o] = v
+			if o.isScalar() && (o.class() != ir.Automatic || o.reachable) {
+				r.exposed = append(r.exposed, o)
+			}
+		}
+	}
+	ir.Vars(code.Body, name)
+	for _, v := range code.Vars {
+		name(v)
+	}
+	r.exposeCalleeScalars()
+	r.findResults()
+	return r
+}
+
+func (r *routine) findResults() {
+	r.results = map[*object]bool{}
+	add := func(v *ir.Var) {
+		if v != nil && v.Storage != nil {
+			r.results[r.objectOf(v)] = true
+		}
+	}
+	add(r.code.Result)
+	ir.Walk(r.code.Body, func(s ir.Stmt) bool {
+		if entry, ok := s.(*ir.Entry); ok {
+			add(entry.Result)
+		}
+		return true
+	})
+}
+
+func (r *routine) exposeCalleeScalars() {
+	if r.callDepth >= maxCallDepth {
+		return
+	}
+	r.callDepth++
+	defer func() { r.callDepth-- }()
+	listed := map[*object]bool{}
+	ir.WalkExprs(r.code.Body, func(e ir.Expr) bool {
+		if call, ok := e.(*ir.Call); ok && r.Callee(call) != nil {
+			for _, o := range r.routine(r.Callee(call)).exposed {
+				if o.outlivesCalls() && r.names[o] == nil && !listed[o] && len(r.exposed) < maxExposed {
+					listed[o] = true
+					r.exposed = append(r.exposed, o)
+				}
+			}
+		}
+		return true
+	})
+}
+
+// Limits that keep the analysis linear in the size of the file.
+const (
+	maxCallDepth = 40
+	maxExposed   = 200
+)
+
+// assignedIn returns the objects that list may define by name.
+func (p *Program) assignedIn(list []ir.Stmt) map[*object]bool {
+	assigned := map[*object]bool{}
+	definitions(list, func(target ir.Expr) {
+		if v := rootVar(target); v != nil && v.Storage != nil {
+			assigned[p.objectOf(v)] = true
+		}
+	}, p.mayDefineArg)
+	return assigned
+}
+
+// mayDefineArg is a quick look, one call deep, at what a callee does with an argument.
+func (p *Program) mayDefineArg(call *ir.Call, i int) bool {
+	callee := p.Callee(call)
+	if callee == nil || callee.Params[i] == nil {
+		return true
+	}
+	return p.callSites().defined[callee.Params[i]]
+}
+
+// definitions calls visit on each expression that list may store into.
+func definitions(list []ir.Stmt, visit func(ir.Expr), definesArg func(*ir.Call, int) bool) {
+	var inExpr func(ir.Expr) bool
+	visitAll := func(targets []ir.Expr) {
+		for _, target := range targets {
+			ir.Inspect(target, func(e ir.Expr) bool { visit(e); return true })
+		}
+	}
+	inExpr = func(e ir.Expr) bool {
+		switch e := e.(type) {
+		case *ir.Update:
+			visit(e.Target)
+		case *ir.ImpliedDo:
+			visit(ir.NewRef(e.Index))
+		case *ir.OpaqueExpr:
+			visitAll(e.Operands)
+		case *ir.BlockExpr:
+			definitions(e.Body, visit, definesArg)
+		case *ir.Call:
+			for i, arg := range e.Args {
+				if e.ByReference && definesArg(e, i) {
+					visit(arg)
+				}
+			}
+		}
+		return true
+	}
+	ir.Walk(list, func(s ir.Stmt) bool {
+		switch s := s.(type) {
+		case *ir.Assign:
+			visit(s.Target)
+		case *ir.Loop:
+			visit(ir.NewRef(s.Index))
+		case *ir.Opaque:
+			visitAll(s.Operands)
+		case *ir.IO:
+			if s.Verb == "read" {
+				visitAll(s.Items)
+			}
+			for _, spec := range s.Specs {
+				if spec.Defined && spec.Value != nil {
+					visit(spec.Value)
+				}
+			}
+		}
+		ir.Exprs(s, func(e ir.Expr) { ir.Inspect(e, inExpr) })
+		return true
+	})
+}
+
+// rootVar returns the variable that e is, or is a part of.
+func rootVar(e ir.Expr) *ir.Var {
+	switch e := e.(type) {
+	case *ir.Ref:
+		return e.Var
+	case *ir.Index:
+		if e.Base.Type().Kind != ir.Pointer {
+			return rootVar(ir.Bare(e.Base))
+		}
+	case *ir.Member:
+		return rootVar(ir.Bare(e.Base))
+	case *ir.Substring:
+		return rootVar(e.Base)
+	case *ir.Paren:
+		return rootVar(e.X)
+	}
+	return nil
+}

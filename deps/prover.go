@@ -1,0 +1,178 @@
+package deps
+
+import (
+	"slices"
+
+	"github.com/restructure/restructure/deps/internal/sym"
+	"github.com/restructure/restructure/parse/ir"
+)
+
+// prover answers questions about one loop, with what is known at its site.
+type prover struct {
+	*routine
+	site    *Site
+	summary *loopSummary
+	// known puts in the values of constants; context puts in all that the site
+	// knows of each variable.
+	known, context *sym.Subst
+	// present is set if configurable constants count as known; assumed then
+	// lists those whose value was used.
+	present bool
+	assumed []*ir.Var
+
+	inRange  *sym.Cond
+	accesses []*access
+	// gap is the number of iterations between an access and its later twin.
+	gap *sym.Atom
+	// later and twin rename an access into a later iteration, or the same one.
+	later, twin *renaming
+	// counted finds what depends on a counter.
+	counted *sym.Test
+	facts   []*sym.Cond
+	// deadline is the table's step count at which the prover stops trying.
+	deadline int
+	names    *dictionary
+}
+
+// stepsPerLoop is the number of linear systems that one loop may cost.
+const stepsPerLoop = 30000
+
+func (s *Site) newProver(present bool) *prover {
+	r := s.scope.r
+	t := r.table
+	p := &prover{routine: r, site: s, summary: r.summarizeLoop(s.stmt), present: present, deadline: t.Steps + stepsPerLoop}
+	constants := t.NewSubst(p.constantValue)
+	p.context = t.NewSubst(func(subst *sym.Subst, a *sym.Atom) (sym.Poly, bool) {
+		if tag, ok := a.Tag.(entry); ok && tag.epoch == 0 {
+			return constants.Poly(r.valueIn(&s.state, tag.object)), true
+		}
+		return p.constantValue(subst, a)
+	})
+	p.known = t.NewSubst(func(subst *sym.Subst, a *sym.Atom) (sym.Poly, bool) {
+		if _, ok := a.Tag.(entry); ok {
+			value := p.context.Atom(a)
+			return value, value.IsConst()
+		}
+		return p.constantValue(subst, a)
+	})
+	p.counted = sym.NewTest(func(a *sym.Atom) bool { return a.Kind == sym.Counter })
+	p.gap = t.NewCounter()
+	p.later = p.newRenaming(p.summary.counter.Poly().Add(p.gap.Poly()).Plus(1))
+	p.twin = p.newRenaming(p.summary.counter.Poly())
+	if p.summary.failure == nil {
+		p.inRange = p.known.Cond(p.summary.inRange)
+		p.accesses = translate(p.known, nil).all(p.summary.accesses)
+	}
+	return p
+}
+
+func (p *prover) constantValue(_ *sym.Subst, a *sym.Atom) (sym.Poly, bool) {
+	constant, ok := a.Tag.(named)
+	if !ok || constant.Configurable && !p.present {
+		return sym.Poly{}, false
+	}
+	value, ok := ir.IntValue(constant.Value)
+	if ok = ok && isModest(value); ok && constant.Configurable && !slices.Contains(p.assumed, constant.Var) {
+		p.assumed = append(p.assumed, constant.Var)
+	}
+	return sym.Int(value), ok
+}
+
+// renaming gives accesses counters of their own, so that they can be compared
+// with the originals.
+type renaming struct {
+	*translation
+	renamed map[*access]*access
+}
+
+func (p *prover) newRenaming(counter sym.Poly) *renaming {
+	subst := p.table.NewSubst(func(_ *sym.Subst, a *sym.Atom) (sym.Poly, bool) {
+		if a == p.summary.counter {
+			return counter, true
+		}
+		if a.Kind == sym.Counter {
+			return p.table.NewCounter().Poly(), true
+		}
+		return sym.Poly{}, false
+	})
+	return &renaming{translate(subst, nil), map[*access]*access{}}
+}
+
+func (r *renaming) of(a *access) *access {
+	if r.renamed[a] == nil {
+		r.renamed[a] = r.access(a)
+	}
+	return r.renamed[a]
+}
+
+// possible reports whether c may hold at the site. False is a proof.
+func (p *prover) possible(c *sym.Cond) bool {
+	t := p.table
+	switch {
+	case c == sym.False:
+		return false
+	case c == sym.True || t.Steps > p.deadline:
+		return true
+	case !t.Satisfiable(c):
+		return false
+	}
+	if p.site.state.path == nil && len(p.site.state.bindings) == 0 {
+		return true
+	}
+	inContext := p.context.Cond(c)
+	return t.Satisfiable(append([]*sym.Cond{inContext}, p.factsAbout(inContext)...)...)
+}
+
+// proves reports whether c holds at the site whenever given does.
+func (p *prover) proves(given, c *sym.Cond) bool {
+	return given.Includes(c) || !p.possible(p.table.And(p.table.Not(c), given))
+}
+
+// factsAbout returns the site's facts that share an unknown with c, directly or
+// through one other fact.
+func (p *prover) factsAbout(c *sym.Cond) []*sym.Cond {
+	if p.facts == nil {
+		p.facts = []*sym.Cond{}
+		for _, fact := range p.site.facts() {
+			if fact = p.context.Cond(fact); isSmall(fact) {
+				p.facts = append(p.facts, fact)
+			}
+		}
+		// Code that a constant switches off is still no place for a wrong directive.
+		if !p.table.Satisfiable(p.facts...) {
+			p.facts = p.facts[:0]
+		}
+	}
+	leaves := map[*sym.Atom]bool{}
+	collect := sym.NewTest(func(a *sym.Atom) bool { leaves[a] = true; return false })
+	c.Any(collect)
+	var relevant []*sym.Cond
+	for range 2 {
+		shares, known := sym.NewTest(func(a *sym.Atom) bool { return leaves[a] }), len(relevant)
+		for _, fact := range p.facts {
+			if !slices.Contains(relevant, fact) && fact.Any(shares) {
+				relevant = append(relevant, fact)
+			}
+		}
+		for _, fact := range relevant[known:] {
+			fact.Any(collect)
+		}
+	}
+	return relevant
+}
+
+// isSmall leaves out the sprawling disjunctions that argument checks produce.
+func isSmall(c *sym.Cond) bool {
+	budget := 8
+	var visit func(*sym.Cond) bool
+	visit = func(c *sym.Cond) bool {
+		budget--
+		return budget >= 0 && !slices.ContainsFunc(c.Parts, func(part *sym.Cond) bool { return !visit(part) })
+	}
+	return visit(c)
+}
+
+// atIteration returns the condition that the loop runs iteration k, counted from 0.
+func (p *prover) atIteration(k sym.Poly) *sym.Cond {
+	return p.table.Replacing(map[*sym.Atom]sym.Poly{p.summary.counter: k}).Cond(p.inRange)
+}

@@ -1,0 +1,255 @@
+package deps
+
+import (
+	"slices"
+
+	"github.com/restructure/restructure/parse/ir"
+)
+
+// Reduction is a scalar or an array that a loop only accumulates into.
+type Reduction struct {
+	Var *ir.Var
+	// Op is the operator, as in [ir.Clause].
+	Op string
+	// Roundoff is the least level at which the updates may be reordered.
+	Roundoff int
+	// Bounds holds every element of an array that may be updated.
+	Bounds []ir.Dim
+}
+
+// FindReduction reports whether all that list does with v is to combine other
+// values into it with one operator. The running value may pass through
+// temporaries for which isScratch holds, if that is not nil.
+func FindReduction(list []ir.Stmt, v *ir.Var, isScratch func(*ir.Var) bool) (Reduction, bool) {
+	f := &reductionFinder{Reduction: Reduction{Var: v}, isScratch: isScratch, scratch: map[*ir.Var]bool{}}
+	f.element = v.Type.Element()
+	if f.isArray = v.Type.Kind == ir.Array || v.Type.Kind == ir.Pointer; v.Type.Kind == ir.Pointer {
+		f.element = v.Type.Elem.Element()
+	}
+	// A round may find a temporary that the statements before it must not read.
+	for known := -1; known < len(f.scratch) && !f.failed; {
+		known = len(f.scratch)
+		f.list(list)
+	}
+	return f.Reduction, !f.failed && f.Op != "" && (f.element.IsArithmetic() || f.element.Kind == ir.Logical)
+}
+
+type reductionFinder struct {
+	Reduction
+	element   *ir.Type
+	isArray   bool
+	isScratch func(*ir.Var) bool
+	// scratch holds the temporaries that ever carry the running value. carrying
+	// says, for those assigned in this run of assignments, whether they do now.
+	scratch, carrying map[*ir.Var]bool
+	failed            bool
+}
+
+func (f *reductionFinder) list(list []ir.Stmt) {
+	f.carrying = map[*ir.Var]bool{}
+	for _, s := range list {
+		switch s := s.(type) {
+		case *ir.Assign:
+			f.assignment(s.Target, s.Value)
+		case *ir.Declare:
+			for i, init := range s.Inits {
+				if init != nil {
+					f.assignment(ir.NewRef(s.Vars[i]), init)
+				}
+			}
+		case *ir.Continue:
+		default:
+			if choice, ok := s.(*ir.If); ok && f.extremeByIf(choice) {
+				continue
+			}
+			ir.Exprs(s, f.mustBeClean)
+			if loop, ok := s.(*ir.Loop); ok && loop.Index == f.Var {
+				f.failed = true
+			}
+			ir.Bodies(s, f.list)
+			f.carrying = map[*ir.Var]bool{}
+		}
+	}
+}
+
+// isTainted reports whether e may depend on the running value.
+func (f *reductionFinder) isTainted(e ir.Expr) bool {
+	return ir.Contains(e, func(x ir.Expr) bool {
+		v := ir.VarOf(x)
+		carries, assigned := f.carrying[v]
+		return v == f.Var || carries || f.scratch[v] && !assigned
+	})
+}
+
+func (f *reductionFinder) mustBeClean(e ir.Expr) { f.failed = f.failed || f.isTainted(e) }
+
+// isAccumulator reports whether e is the variable, or an element with clean subscripts.
+func (f *reductionFinder) isAccumulator(e ir.Expr) bool {
+	if !f.isArray {
+		return ir.VarOf(e) == f.Var
+	}
+	if !e.Type().IsScalar() {
+		return false
+	}
+	for {
+		element, ok := e.(*ir.Index)
+		if !ok || slices.ContainsFunc(element.Subs, f.isTainted) {
+			return false
+		}
+		if e = ir.Bare(element.Base); ir.VarOf(e) == f.Var {
+			return true
+		}
+	}
+}
+
+func (f *reductionFinder) assignment(target, value ir.Expr) {
+	v := ir.VarOf(target)
+	switch {
+	case f.isAccumulator(target):
+		if constant, ok := unconverted(value).(*ir.IntConst); ok && f.element.Kind == ir.Logical {
+			f.combine(map[bool]string{true: "||", false: "&&"}[constant.Value != 0], 0)
+		} else {
+			f.follow(value, target)
+		}
+	case !f.isTainted(value) && v != nil && v != f.Var:
+		f.carrying[v] = false
+	case !f.isTainted(value):
+		f.mustBeClean(target)
+	case v != nil && !f.isArray && f.isScratch != nil && f.isScratch(v) && ir.SameScalar(v.Type, f.element):
+		f.follow(value, ir.NewRef(f.Var))
+		f.scratch[v], f.carrying[v] = true, true
+	default:
+		f.failed = true
+	}
+}
+
+func unconverted(e ir.Expr) ir.Expr {
+	for {
+		convert, ok := ir.Bare(e).(*ir.Convert)
+		if !ok {
+			return ir.Bare(e)
+		}
+		e = convert.X
+	}
+}
+
+func (f *reductionFinder) combine(op string, roundoff int) {
+	f.failed = f.failed || f.Op != "" && f.Op != op || op == ""
+	f.Op, f.Roundoff = op, max(f.Roundoff, roundoff)
+}
+
+// reordering is the roundoff level that regrouping arithmetic on the variable needs.
+func (f *reductionFinder) reordering() int {
+	if f.element.IsFloat() {
+		return 2
+	}
+	return 0
+}
+
+var (
+	reducingOps = map[ir.Op]string{
+		ir.Add: "+", ir.Sub: "+", ir.Mul: "*", ir.And: "&&", ir.AndThen: "&&", ir.Or: "||", ir.OrElse: "||",
+		ir.Eqv: "eqv", ir.Neqv: "neqv", ir.BitAnd: "&", ir.BitOr: "|", ir.BitXor: "^",
+	}
+	reducingIntrinsics = map[string]string{"max": "max", "min": "min", "iand": "&", "ior": "|", "ieor": "^"}
+)
+
+// follow checks that e is the accumulator combined with clean values.
+func (f *reductionFinder) follow(e, accumulator ir.Expr) {
+	e = ir.Bare(e)
+	if e == accumulator || ir.Same(e, accumulator) || f.carrying[ir.VarOf(e)] {
+		return
+	}
+	var op string
+	var operands []ir.Expr
+	switch e := e.(type) {
+	case *ir.Convert:
+		f.failed = f.failed || !f.keepsValues(e.X.Type())
+		f.follow(e.X, accumulator)
+		return
+	case *ir.Choice:
+		f.failed = f.failed || !f.extremeByChoice(e, accumulator)
+		return
+	case *ir.Binary:
+		op, operands = reducingOps[e.Op], []ir.Expr{e.X, e.Y}
+		// Threads would evaluate the operand that a short circuit skips.
+		skips := (e.Op == ir.AndThen || e.Op == ir.OrElse) && f.isTainted(e.X)
+		isLogical := op == "&&" || op == "||"
+		f.failed = f.failed || skips || e.Op == ir.Sub && f.isTainted(e.Y) || f.element.Kind == ir.Logical && e.T.Kind != ir.Logical && !isLogical ||
+			isLogical && f.element.Kind != ir.Logical
+	case *ir.Intrinsic:
+		op, operands = reducingIntrinsics[e.Name], e.Args
+		f.failed = f.failed || f.element.Kind == ir.Integer && !ir.SameScalar(e.T, f.element)
+	}
+	f.combine(op, f.reordering())
+	tainted := slices.DeleteFunc(slices.Clone(operands), func(x ir.Expr) bool { return !f.isTainted(x) })
+	if f.failed = f.failed || len(tainted) != 1; !f.failed {
+		f.follow(tainted[0], accumulator)
+	}
+}
+
+// keepsValues reports whether the running value may pass through type t.
+func (f *reductionFinder) keepsValues(t *ir.Type) bool {
+	return t.Kind == f.element.Kind && t.Size >= f.element.Size || f.element.Kind == ir.Logical && t.Kind == ir.Integer
+}
+
+// extremeByIf recognizes IF (X .GT. S) S = X.
+func (f *reductionFinder) extremeByIf(s *ir.If) bool {
+	if len(s.Then) != 1 || len(s.Else) > 0 {
+		return false
+	}
+	update, ok := s.Then[0].(*ir.Assign)
+	return ok && f.isAccumulator(update.Target) && f.extreme(s.Cond, update.Value, update.Target, false)
+}
+
+func (f *reductionFinder) extremeByChoice(e *ir.Choice, accumulator ir.Expr) bool {
+	if ir.Same(e.Else, accumulator) {
+		return f.extreme(e.Cond, e.Then, accumulator, false)
+	}
+	return ir.Same(e.Then, accumulator) && f.extreme(e.Cond, e.Else, accumulator, true)
+}
+
+func (f *reductionFinder) extreme(cond, candidate, accumulator ir.Expr, negated bool) bool {
+	test, ok := CompareCandidate(cond, candidate, accumulator, negated)
+	if !ok || f.isTainted(candidate) {
+		return false
+	}
+	op, roundoff := "min", f.reordering()
+	if test.Op == ir.Gt || test.Op == ir.Ge {
+		op = "max"
+	}
+	if test.TakesNaN {
+		roundoff = 3
+	}
+	f.combine(op, roundoff)
+	return true
+}
+
+// CandidateTest is a condition in the form "candidate Op best".
+type CandidateTest struct {
+	Op ir.Op
+	// TakesNaN is set if the condition also holds when either side is NaN, so
+	// that the outcome depends on the order of the candidates.
+	TakesNaN bool
+}
+
+// CompareCandidate recognizes cond, or its negation, as an ordering of candidate and best.
+func CompareCandidate(cond, candidate, best ir.Expr, negated bool) (CandidateTest, bool) {
+	if not, ok := ir.Bare(cond).(*ir.Unary); ok && not.Op == ir.Not {
+		return CompareCandidate(not.X, candidate, best, !negated)
+	}
+	test, ok := ir.Bare(cond).(*ir.Binary)
+	if !ok || !test.Op.IsComparison() || test.Op == ir.Eq || test.Op == ir.Ne {
+		return CandidateTest{}, false
+	}
+	op := test.Op
+	if ir.Same(test.X, best) && ir.Same(test.Y, candidate) {
+		op = op.Mirrored()
+	} else if !ir.Same(test.X, candidate) || !ir.Same(test.Y, best) {
+		return CandidateTest{}, false
+	}
+	if negated {
+		op = op.Negated()
+	}
+	return CandidateTest{op, negated && best.Type().IsFloat()}, true
+}

@@ -1,0 +1,118 @@
+package deps
+
+import (
+	"slices"
+
+	"github.com/restructure/restructure/deps/internal/sym"
+	"github.com/restructure/restructure/parse/ir"
+)
+
+// Scope is a statement list together with what is known around it: a routine's
+// body, or code that is proposed in place of a loop.
+type Scope struct {
+	r     *routine
+	list  []ir.Stmt
+	sites map[ir.Stmt]*Site
+	// replaces is the loop that the list would stand in for, if any.
+	replaces *Site
+	liveness *liveness
+	// arrayLiveness holds the finer analysis of one array, made on demand.
+	arrayLiveness map[*object]*liveness
+}
+
+// Site is a loop together with what is known where it stands.
+type Site struct {
+	scope    *Scope
+	stmt     ir.Stmt
+	state    state
+	analysis *Loop
+}
+
+// Scope returns the scope of a routine's body.
+func (p *Program) Scope(code *ir.Routine) *Scope { return &Scope{r: p.routine(code), list: code.Body} }
+
+// Replace returns the scope of statements that would stand in for the site's
+// loop. Their loops and labels must be their own; see [ir.Copy].
+func (s *Site) Replace(list []ir.Stmt) *Scope { return &Scope{r: s.scope.r, list: list, replaces: s} }
+
+// Site returns the site of a loop in the scope, at any depth.
+func (s *Scope) Site(loop ir.Stmt) *Site {
+	if s.sites == nil {
+		s.sites = map[ir.Stmt]*Site{}
+		w := s.r.newWalker()
+		w.sites, w.epoch = s, w.nextEpoch()
+		if s.replaces != nil {
+			w.state = s.replaces.state.assuming(sym.True)
+		}
+		attempt(func() { w.list(s.list) })
+	}
+	if s.sites[loop] == nil {
+		s.r.epochs++
+		s.sites[loop] = &Site{scope: s, stmt: loop, state: state{epoch: s.r.epochs}}
+	}
+	return s.sites[loop]
+}
+
+// visit notes the site of a loop, and returns it, if the walk is collecting sites.
+func (w *walker) visit(loop ir.Stmt) *Site {
+	if w.sites == nil {
+		return nil
+	}
+	site := &Site{scope: w.sites, stmt: loop, state: w.assuming(sym.True)}
+	if w.unreachable {
+		site.state = state{epoch: w.nextEpoch()}
+	}
+	w.sites.sites[loop] = site
+	return site
+}
+
+// visitBody collects the sites inside a loop.
+func (w *walker) visitBody(s *loopSummary, here *sym.Subst) {
+	if s.height == 0 {
+		return
+	}
+	before, pending := w.assuming(sym.True), w.pending
+	w.pending = map[*ir.Label][]state{}
+	w.invalidateAll(s.accesses, here)
+	for _, b := range s.start {
+		w.bind(binding{b.object, here.Poly(b.value), false})
+	}
+	w.path = w.path.and(here.Cond(s.inRange))
+	w.iterate(s.stmt)
+	w.state, w.pending = before, pending
+}
+
+// maxFacts bounds how far back the conditions around a loop are consulted.
+const maxFacts = 24
+
+// facts returns the nearest conditions that hold at the site.
+func (s *Site) facts() []*sym.Cond {
+	var facts []*sym.Cond
+	for p := s.state.path; p != nil && len(facts) < maxFacts; p = p.outer {
+		facts = append(facts, p.cond.Conjuncts()...)
+	}
+	return slices.Clip(facts[:min(len(facts), maxFacts)])
+}
+
+// LiveAfter reports whether the value that the loop leaves in v may be used.
+func (s *Site) LiveAfter(v *ir.Var) bool { return s.isLive(s.scope.r.objectOf(v)) }
+
+func (s *Site) isLive(o *object) bool {
+	scope := s.scope
+	if scope.liveness == nil {
+		scope.liveness = scope.solveLiveness(nil)
+	}
+	if !scope.liveness.after(s.stmt, o) {
+		return false
+	}
+	if o.valueType().Kind != ir.Array || scope.r.isSeenOutside(o) {
+		return true
+	}
+	if scope.arrayLiveness[o] == nil {
+		if scope.arrayLiveness == nil {
+			scope.arrayLiveness = map[*object]*liveness{}
+		}
+		scope.arrayLiveness[o] = scope.solveLiveness(o)
+	}
+	return scope.arrayLiveness[o].after(s.stmt, o)
+}

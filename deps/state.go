@@ -1,0 +1,158 @@
+package deps
+
+import (
+	"slices"
+
+	"github.com/restructure/restructure/deps/internal/sym"
+	"github.com/restructure/restructure/parse/ir"
+)
+
+// state is what a walk knows at one point.
+type state struct {
+	// bindings hold the scalars that may have changed since the walk's epoch began.
+	bindings []binding
+	epoch    int
+	path     *path
+	// unreachable is set after a jump, until a label is reached.
+	unreachable bool
+}
+
+type binding struct {
+	object *object
+	value  sym.Poly
+	// defined is set if every way here assigns the scalar.
+	defined bool
+}
+
+// path is the chain of conditions under which control reaches a point.
+type path struct {
+	cond  *sym.Cond
+	outer *path
+	depth int
+	all   *sym.Cond
+}
+
+func (p *path) and(c *sym.Cond) *path {
+	if c == sym.True {
+		return p
+	}
+	return &path{cond: c, outer: p, depth: p.length() + 1}
+}
+
+func (p *path) length() int {
+	if p == nil {
+		return 0
+	}
+	return p.depth
+}
+
+func (p *path) guard(t *sym.Table) *sym.Cond {
+	if p == nil {
+		return sym.True
+	}
+	if p.all == nil {
+		p.all = t.And(p.outer.guard(t), p.cond)
+	}
+	return p.all
+}
+
+func find(bindings []binding, o *object) *binding {
+	for i := range bindings {
+		if bindings[i].object == o {
+			return &bindings[i]
+		}
+	}
+	return nil
+}
+
+func (s *state) bind(b binding) {
+	if old := find(s.bindings, b.object); old != nil {
+		*old = b
+	} else {
+		s.bindings = append(s.bindings, b)
+	}
+}
+
+func (s *state) isDefined(o *object) bool {
+	b := find(s.bindings, o)
+	return b != nil && b.defined
+}
+
+// assuming returns a copy of s for the case that c holds.
+func (s state) assuming(c *sym.Cond) state {
+	s.bindings, s.path = slices.Clone(s.bindings), s.path.and(c)
+	s.unreachable = s.unreachable || c == sym.False
+	return s
+}
+
+func (r *routine) valueIn(s *state, o *object) sym.Poly {
+	if b := find(s.bindings, o); b != nil {
+		return b.value
+	}
+	if value, ok := r.fixedValue(o); ok {
+		return sym.Int(value)
+	}
+	return r.table.Symbol(entry{o, s.epoch}).Poly()
+}
+
+// fixedValue returns the initial value of an integer that nothing can change.
+func (r *routine) fixedValue(o *object) (int64, bool) {
+	v := o.vars[0]
+	if len(v.Init) != 1 || v.Init[0].Value == nil || !r.isConstant(o) || ir.IsConfigurable(v.Init[0].Value) {
+		return 0, false
+	}
+	value, ok := ir.IntValue(v.Init[0].Value)
+	return value, ok && v.Type.Kind == ir.Integer && v.Type.Holds(value) && isModest(value)
+}
+
+// merge joins two ways of reaching a point.
+func (w *walker) merge(a, b state) state {
+	switch {
+	case a.unreachable:
+		return b
+	case b.unreachable:
+		return a
+	}
+	t := w.table
+	var onlyA, onlyB []*sym.Cond
+	shared, other := a.path, b.path
+	for shared != other {
+		if shared.length() >= other.length() {
+			onlyA, shared = append(onlyA, shared.cond), shared.outer
+		} else {
+			onlyB, other = append(onlyB, other.cond), other.outer
+		}
+	}
+	viaA, viaB := w.conjunction(onlyA), w.conjunction(onlyB)
+	merged := state{epoch: a.epoch, path: shared.and(t.Or(viaA, viaB))}
+	if a.epoch != b.epoch {
+		merged.epoch = w.nextEpoch()
+		return merged
+	}
+	for _, bound := range slices.Concat(a.bindings, b.bindings) {
+		if o := bound.object; find(merged.bindings, o) == nil {
+			value := w.choose(viaA, w.valueIn(&a, o), w.valueIn(&b, o), o.valueType())
+			merged.bindings = append(merged.bindings, binding{o, value, a.isDefined(o) && b.isDefined(o)})
+		}
+	}
+	return merged
+}
+
+// maxConjuncts bounds the conditions that one merge keeps.
+const maxConjuncts = 32
+
+func (w *walker) conjunction(innermostFirst []*sym.Cond) *sym.Cond {
+	if len(innermostFirst) > maxConjuncts {
+		return w.maybe()
+	}
+	slices.Reverse(innermostFirst)
+	return w.table.And(innermostFirst...)
+}
+
+// choose returns x if c holds, else y.
+func (w *walker) choose(c *sym.Cond, x, y sym.Poly, t *ir.Type) sym.Poly {
+	if !x.Equal(y) && (t.IsFloat() || t.Kind == ir.Pointer && baseOf(x) != baseOf(y)) {
+		return w.fresh(t)
+	}
+	return w.table.Select(c, x, y)
+}

@@ -1,0 +1,337 @@
+package deps
+
+import (
+	"slices"
+
+	"github.com/restructure/restructure/deps/internal/sym"
+	"github.com/restructure/restructure/parse/ir"
+)
+
+// loopSummary describes a loop in terms of its counter and of the values that
+// variables have just before it, its bounds having been evaluated.
+type loopSummary struct {
+	// failure says why the rest is missing.
+	failure *Obstacle
+
+	frame
+	// lo and step give the index of a counted loop; inRange holds for the
+	// values of the counter that are run.
+	lo, step sym.Poly
+	inRange  *sym.Cond
+	index    *object
+	// header holds the reads of the bounds; accesses and frames are one iteration's.
+	header, accesses []*access
+	frames           []*frame
+	locals           map[*object]bool
+	// start holds the values at the start of an iteration of the scalars that
+	// change. One is defined if each iteration that runs to its end assigns it.
+	start []binding
+	// solved holds the scalars whose start is in closed form.
+	solved map[*object]bool
+	// leaves is set if the loop may end early, and returns if by RETURN.
+	leaves, returns bool
+	// iteration turns a value at the start of the body into terms of the counter.
+	iteration *sym.Subst
+	height    int
+}
+
+// Limits on one summary.
+const (
+	maxHeight   = 16
+	maxAccesses = 20000
+)
+
+// attempt runs an analysis, and returns the obstacle that made it give up, if any.
+func attempt(analyse func()) (failure *Obstacle) {
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case Obstacle:
+			failure = &cause
+		default:
+			if cause != any(sym.ErrOverflow) {
+				panic(cause)
+			}
+			failure = &Obstacle{Cause: TooComplex}
+		}
+	}()
+	analyse()
+	return nil
+}
+
+func (r *routine) summarizeLoop(s ir.Stmt) *loopSummary {
+	if summary := r.loops[s]; summary != nil {
+		return summary
+	}
+	summary := &loopSummary{frame: frame{stmt: s, counter: r.table.NewCounter()}, solved: map[*object]bool{}}
+	r.loops[s] = summary
+	if cause := r.tangles.loops[s]; cause != nil {
+		summary.failure = &Obstacle{Cause: Tangled, Stmt: cause}
+	} else {
+		summary.failure = attempt(func() { r.describeLoop(summary) })
+	}
+	return summary
+}
+
+func (r *routine) describeLoop(s *loopSummary) {
+	w := r.newWalker()
+	s.inRange = r.maybe()
+	switch loop := s.stmt.(type) {
+	case *ir.Loop:
+		r.countIterations(s, loop)
+		if s.counted {
+			w.bind(binding{s.index, r.entryValue(s.index), true})
+		} else {
+			w.store(w.locateVar(loop.Index), w.fresh(loop.Index.Type), ir.NewRef(loop.Index))
+		}
+	case *ir.While:
+		w.open(loop.Locals)
+	}
+	w.iterate(s.stmt)
+	s.leaves, s.returns = len(w.pending) > 0, len(w.pending[nil]) > 0
+	for _, f := range w.frames {
+		s.height = max(s.height, len(f.counters()))
+	}
+	if s.height >= maxHeight || len(w.accesses) > maxAccesses {
+		panic(Obstacle{Cause: TooComplex})
+	}
+
+	stable := w.stableValues(s.counter)
+	if !s.counted {
+		s.inRange = stable.Cond(s.inRange)
+	}
+	values := w.solveRecurrences(s, stable)
+	closed := r.table.Replacing(values)
+	unwrapped := r.settleWraps(s)
+	s.iteration = r.table.NewSubst(func(_ *sym.Subst, a *sym.Atom) (sym.Poly, bool) {
+		return unwrapped.Poly(closed.Poly(stable.Atom(a))), true
+	})
+	tr := translate(s.iteration, nil)
+	s.accesses, s.locals = tr.all(w.accesses), w.locals
+	for _, f := range w.frames {
+		s.frames = append(s.frames, tr.frame(f))
+	}
+}
+
+// iterate walks one iteration of a loop. Ways out of it are left pending.
+func (w *walker) iterate(s ir.Stmt) {
+	body := func(list []ir.Stmt) {
+		for i, s := range list {
+			if w.sites == nil {
+				w.top = i
+			}
+			w.statement(s)
+		}
+	}
+	done := &ir.Label{}
+	switch loop := s.(type) {
+	case *ir.Loop:
+		body(loop.Body)
+		w.arrive(loop.Next)
+	case *ir.While:
+		test := func() {
+			if w.stmt = s; loop.Cond != nil {
+				w.jump(w.table.Not(w.truth(loop.Cond)), done)
+			}
+		}
+		if !loop.TestLast {
+			test()
+		}
+		body(loop.Body)
+		w.arrive(loop.Next)
+		if w.list(loop.Post); loop.TestLast {
+			test()
+		}
+	case *ir.Cycle:
+		body(loop.Body[1:])
+		w.jump(sym.True, done)
+		w.gather(loop.Head)
+	}
+	if w.sites != nil {
+		delete(w.pending, done)
+	}
+}
+
+func (r *routine) countIterations(s *loopSummary, loop *ir.Loop) {
+	t, w := r.table, r.newWalker()
+	w.stmt = loop
+	index := r.objectOf(loop.Index)
+	lo, hi, step := w.value(loop.Lo), w.value(loop.Hi), sym.Int(1)
+	if loop.Step != nil {
+		step = w.value(loop.Step)
+	}
+	s.header = w.accesses
+	changes := slices.ContainsFunc(w.accesses, func(a *access) bool { return a.write })
+	if changes || loop.Index.Type.Kind != ir.Integer || !r.tracks(index) || step.Is(0) {
+		return
+	}
+	s.counted, s.index, s.lo, s.step = true, index, lo, step
+	current, zero := lo.Add(t.Mul(step, s.counter.Poly())), sym.Int(0)
+	s.inRange = t.Or(t.And(t.GT(step, zero), t.GE(hi, current)), t.And(t.GT(zero, step), t.GE(current, hi)))
+	s.last = t.Quo(hi.Sub(lo).Add(step), step).Plus(-1)
+}
+
+// stableValues returns the substitution that finishes a walk. A load from memory
+// that the code never writes has one value throughout. Any other load is unknown,
+// and every unknown may differ with the counter, if there is one.
+func (w *walker) stableValues(counter *sym.Atom) *sym.Subst {
+	var written []location
+	for _, a := range w.accesses {
+		if a.write && !slices.ContainsFunc(written, func(l location) bool { return l.origin.Equal(a.origin) && l.t == a.t && l.punned == a.punned }) {
+			written = append(written, a.location)
+		}
+	}
+	return w.table.NewSubst(func(s *sym.Subst, a *sym.Atom) (sym.Poly, bool) {
+		tag := a.Tag
+		if load, ok := tag.(loaded); ok {
+			from := location{origin: a.Args[0], t: &ir.Type{Kind: load.kind.kind, Size: load.kind.size, Unsigned: load.kind.unsigned}}
+			if !slices.ContainsFunc(written, func(l location) bool { return w.mayAlias(l, from) }) {
+				return w.table.Symbol(loaded{kind: load.kind}, s.Poly(a.Args[0])).Poly(), true
+			}
+			tag = &unknown{from.t}
+		}
+		if _, ok := tag.(*unknown); !ok {
+			return sym.Poly{}, false
+		}
+		args := s.Polys(a.Args)
+		if counter != nil {
+			args = append(args, counter.Poly())
+		}
+		return w.table.Symbol(tag, args...).Poly(), true
+	})
+}
+
+// instantiate returns the substitution that brings a summary's values to the
+// present point. Each use of a summary has counters and unknowns of its own.
+// special, if not nil, is asked first.
+func (w *walker) instantiate(special func(*sym.Atom) (sym.Poly, bool)) *sym.Subst {
+	before := *w
+	before.bindings = slices.Clone(w.bindings)
+	return w.table.NewSubst(func(s *sym.Subst, a *sym.Atom) (sym.Poly, bool) {
+		if special != nil {
+			if value, ok := special(a); ok {
+				return value, true
+			}
+		}
+		switch tag := a.Tag.(type) {
+		case entry:
+			return before.loadAt(tag.address.Poly(), kindOf(tag.valueType())), true
+		case loaded:
+			return before.loadAt(s.Poly(a.Args[0]), tag.kind), true
+		case *unknown:
+			return w.fresh(tag.t, s.Polys(a.Args)...), true
+		}
+		if a.Kind == sym.Counter {
+			return w.table.NewCounter().Poly(), true
+		}
+		return sym.Poly{}, false
+	})
+}
+
+// loop steps over a loop by its summary.
+func (w *walker) loop(s ir.Stmt) {
+	if cycle, ok := s.(*ir.Cycle); ok {
+		w.arrive(cycle.Head)
+	}
+	site := w.visit(s)
+	switch loop := s.(type) {
+	case *ir.Loop:
+		w.readAll(loop.Lo, loop.Hi, loop.Step)
+	case *ir.While:
+		w.open(loop.Locals)
+		w.list(loop.Init)
+	}
+	summary := w.summarizeLoop(s)
+	if summary.failure != nil {
+		if w.sites == nil {
+			panic(*summary.failure)
+		}
+		w.skip(s)
+		return
+	}
+	here := w.instantiate(nil)
+	if site != nil {
+		w.visitBody(summary, here)
+	} else {
+		w.absorbLoop(summary, here)
+	}
+	w.finishLoop(summary, here)
+}
+
+// absorbLoop adds the accesses of every iteration to the walk's own.
+func (w *walker) absorbLoop(s *loopSummary, here *sym.Subst) {
+	if s.counted {
+		index := s.stmt.(*ir.Loop).Index
+		w.stmt = s.stmt
+		w.record(w.locateVar(index), true, ir.NewRef(index))
+	}
+	own := &frame{stmt: s.stmt, counter: here.Atom(s.counter).Atom(), last: here.Poly(s.last), counted: s.counted}
+	runs := here.Cond(s.inRange)
+	if s.leaves && s.counted {
+		runs = w.table.And(runs, w.table.GE(w.fresh(ir.Bool, own.counter.Poly()), sym.Int(1)))
+	}
+	tr := translate(here, own)
+	w.frames = append(w.frames, own)
+	for _, f := range s.frames {
+		w.frames = append(w.frames, tr.frame(f))
+	}
+	for o := range s.locals {
+		w.locals[o] = true
+	}
+	for _, a := range s.accesses {
+		if o := objectAt(a.base()); !s.locals[o] {
+			w.absorb(tr.access(a), runs)
+		}
+	}
+}
+
+func (w *walker) absorb(a *access, runs *sym.Cond) {
+	a.guard, a.top = w.table.And(w.path.guard(w.table), runs, a.guard), w.top
+	o := objectAt(a.base())
+	a.covered = !a.write && (a.covered || o != nil && w.isDefined(o))
+	if a.guard != sym.False && !w.unreachable && o != w.constants {
+		w.accesses = append(w.accesses, a)
+	}
+}
+
+// finishLoop moves the walk's state past a loop.
+func (w *walker) finishLoop(s *loopSummary, here *sym.Subst) {
+	t := w.table
+	w.invalidateAll(s.accesses, here)
+	trips := t.Max(s.last.Plus(1), sym.Int(0))
+	atEnd := t.Replacing(map[*sym.Atom]sym.Poly{s.counter: trips})
+	for _, b := range s.start {
+		value := w.fresh(b.object.valueType())
+		if s.counted && !s.leaves && s.solved[b.object] {
+			value = here.Poly(atEnd.Poly(b.value))
+		}
+		w.bind(binding{b.object, value, b.object == s.index || w.isDefined(b.object)})
+	}
+	if !s.leaves {
+		return
+	}
+	for _, to := range ir.Escapes([]ir.Stmt{s.stmt}) {
+		w.jump(w.maybe(), to)
+	}
+	if s.returns {
+		if w.result != nil {
+			w.scramble(w.result)
+		}
+		w.jump(w.maybe(), nil)
+	}
+}
+
+// invalidateAll forgets what a summary's writes may change.
+func (w *walker) invalidateAll(accesses []*access, here *sym.Subst) {
+	type target struct {
+		base *sym.Atom
+		t    *ir.Type
+	}
+	done := map[target]bool{}
+	for _, a := range accesses {
+		if key := (target{a.base(), a.t}); a.write && !done[key] {
+			done[key] = true
+			w.invalidate(location{origin: here.Poly(a.origin), t: a.t, punned: a.punned})
+		}
+	}
+}

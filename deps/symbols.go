@@ -1,0 +1,110 @@
+package deps
+
+import (
+	"github.com/restructure/restructure/deps/internal/sym"
+	"github.com/restructure/restructure/parse/ir"
+)
+
+// These are the tags of the symbols that values are made of.
+type (
+	// entry is the value of a scalar when a walk starts. Summaries use epoch 0.
+	// The walk of a whole routine takes a new epoch whenever it forgets everything.
+	entry struct {
+		*object
+		epoch int
+	}
+	// addressOf is where an object starts.
+	addressOf struct{ *object }
+	// named is the value of a named constant.
+	named struct{ *ir.Var }
+	// unknown is a value that nothing is known of. Its arguments are the counters
+	// of the loops around it, since it may differ in every iteration.
+	unknown struct{ t *ir.Type }
+	// loaded is the value at the address in its argument, after a number of stores.
+	loaded struct {
+		kind   scalarKind
+		stores int
+	}
+	// operation is a pure function of its arguments that is not arithmetic on integers.
+	operation struct {
+		name string
+		op   ir.Op
+		kind scalarKind
+	}
+	// power is its first argument raised to its second.
+	power struct{}
+	// declared is an array bound as it was when its declaration was reached.
+	declared struct{ bound *ir.Expr }
+)
+
+// scalarKind is the comparable part of a scalar type.
+type scalarKind struct {
+	kind     ir.Kind
+	size     int64
+	unsigned bool
+}
+
+func kindOf(t *ir.Type) scalarKind { return scalarKind{t.Kind, t.Size, t.Unsigned} }
+
+// Range bounds integers of under 8 bytes. Unsigned 8-byte values are read as
+// signed ones, which makes their wrap-around ordinary arithmetic.
+func (k scalarKind) Range() (lo, hi int64, ok bool) {
+	if k.kind != ir.Integer || k.size <= 0 || k.size >= 8 {
+		return 0, 0, false
+	}
+	if k.unsigned {
+		return 0, 1<<(8*k.size) - 1, true
+	}
+	return -1 << (8*k.size - 1), 1<<(8*k.size-1) - 1, true
+}
+
+func (e entry) Range() (lo, hi int64, ok bool)    { return kindOf(e.valueType()).Range() }
+func (u *unknown) Range() (lo, hi int64, ok bool) { return kindOf(u.t).Range() }
+func (l loaded) Range() (lo, hi int64, ok bool)   { return l.kind.Range() }
+
+func isPointer(a *sym.Atom) bool {
+	switch tag := a.Tag.(type) {
+	case addressOf:
+		return true
+	case entry:
+		return tag.valueType().Kind == ir.Pointer
+	case *unknown:
+		return tag.t.Kind == ir.Pointer
+	case loaded:
+		return tag.kind.kind == ir.Pointer
+	}
+	return false
+}
+
+// baseOf returns the one pointer that an address is an offset from, or nil.
+func baseOf(address sym.Poly) *sym.Atom {
+	var base *sym.Atom
+	for _, term := range address.Terms {
+		if isPointer(term.Atom) {
+			if base != nil || term.Coef != 1 {
+				return nil
+			}
+			base = term.Atom
+		}
+	}
+	return base
+}
+
+// objectAt returns the object that a base is the address of, or nil.
+func objectAt(base *sym.Atom) *object {
+	if base != nil {
+		if at, ok := base.Tag.(addressOf); ok {
+			return at.object
+		}
+	}
+	return nil
+}
+
+func (p *Program) fresh(t *ir.Type, args ...sym.Poly) sym.Poly {
+	return p.table.Symbol(&unknown{t}, args...).Poly()
+}
+
+// maybe returns a condition that nothing is known of.
+func (p *Program) maybe() *sym.Cond { return p.table.GE(p.fresh(ir.Bool), sym.Int(1)) }
+
+func (p *Program) entryValue(o *object) sym.Poly { return p.table.Symbol(entry{object: o}).Poly() }

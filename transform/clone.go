@@ -1,0 +1,218 @@
+package transform
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/restructure/restructure/parse/ir"
+)
+
+// clone is a copy of a routine that takes, as arguments, storage that the original
+// names itself, so that each thread can pass its own (Cooper, Hall and Kennedy,
+// "Procedure cloning", 1992).
+type clone struct {
+	Clone
+	original *ir.Routine
+	// storage holds a variable for each of the Extra parameters.
+	storage []*ir.Var
+	// callees are the clones that this one calls.
+	callees       []*clone
+	failed, added bool
+}
+
+// cloneCallees redirects the calls that reach a private variable by its own name.
+func (t *team) cloneCallees() bool {
+	var storage []*ir.Var
+	for _, private := range t.n.facts.Private {
+		if private.Hidden {
+			storage = append(storage, private.Var)
+		}
+	}
+	if len(storage) == 0 {
+		return true
+	}
+	var used []*clone
+	redirect := t.n.redirection(storage, func(v *ir.Var) ir.Expr { return ir.NewRef(v) }, &used, nil)
+	loop, ok := rewriteLoop(t.loop, redirect)
+	if !ok || !t.n.enabled(cloneStep) || slices.ContainsFunc(used, func(c *clone) bool { return c.failed }) {
+		t.n.refuse(storage[0], fmt.Sprintf("%s needs a copy for each thread, but a routine that names it cannot be cloned", storage[0].Name),
+			"pass it to that routine as an argument")
+		return false
+	}
+	t.loop, t.plain = loop, false
+	t.did(cloneStep)
+	t.commits = append(t.commits, func() { t.n.addClones(used) })
+	return true
+}
+
+func (u *unit) addClones(clones []*clone) {
+	for _, c := range clones {
+		if !c.added {
+			c.added = true
+			u.results[c.original].Clones = append(u.results[c.original].Clones, &c.Clone)
+			u.addClones(c.callees)
+		}
+	}
+}
+
+// redirection returns the rewrite that sends calls to clones, passing place(v) for
+// each variable of storage that they need. Other expressions go to otherwise.
+func (u *unit) redirection(storage []*ir.Var, place func(*ir.Var) ir.Expr, used *[]*clone, otherwise func(ir.Expr) ir.Expr) func(ir.Expr) ir.Expr {
+	var redirect func(ir.Expr) ir.Expr
+	redirect = func(e ir.Expr) ir.Expr {
+		call, ok := e.(*ir.Call)
+		if !ok || u.program.Callee(call) == nil {
+			if otherwise != nil {
+				return otherwise(e)
+			}
+			return nil
+		}
+		callee := u.program.Callee(call)
+		needed := slices.DeleteFunc(slices.Clone(storage), func(v *ir.Var) bool { return u.nameIn(callee, v, map[*ir.Routine]bool{}) == nil })
+		if len(needed) == 0 {
+			return nil
+		}
+		c := u.cloneOf(callee, needed)
+		*used = appendNew(*used, c)
+		redirected := ir.Rebuild(call)
+		redirected.Callee = &ir.RoutineRef{Typed: ir.Typed{T: call.Callee.Type()}, Name: c.Name, Symbol: c.Name}
+		redirected.Args = nil
+		for _, arg := range call.Args {
+			arg, ok := ir.RewriteExpr(arg, redirect)
+			redirected.Args, c.failed = append(redirected.Args, arg), c.failed || !ok
+		}
+		for _, v := range needed {
+			arg := place(v)
+			if !call.ByReference && v.Type.Kind != ir.Array {
+				arg = &ir.AddressOf{Typed: ir.Typed{T: ir.PointerTo(v.Type)}, X: arg}
+			}
+			redirected.Args = append(redirected.Args, arg)
+		}
+		return redirected
+	}
+	return redirect
+}
+
+// nameIn returns a variable by which r, or a routine that it calls, names v's storage.
+func (u *unit) nameIn(r *ir.Routine, v *ir.Var, seen map[*ir.Routine]bool) (name *ir.Var) {
+	seen[r] = true
+	ir.Vars(r.Body, func(other *ir.Var) {
+		if u.program.SameStorage(v, other) {
+			name = other
+		}
+	})
+	ir.WalkExprs(r.Body, func(e ir.Expr) bool {
+		if call, ok := e.(*ir.Call); ok && name == nil && u.program.Callee(call) != nil && !seen[u.program.Callee(call)] {
+			name = u.nameIn(u.program.Callee(call), v, seen)
+		}
+		return name == nil
+	})
+	return name
+}
+
+func (u *unit) cloneOf(r *ir.Routine, storage []*ir.Var) *clone {
+	siblings := 0
+	for _, c := range u.clones {
+		if c.original == r && slices.EqualFunc(c.storage, storage, u.program.SameStorage) {
+			return c
+		} else if c.original == r {
+			siblings++
+		}
+	}
+	c := &clone{original: r, storage: storage, Clone: Clone{Name: u.freeName(r.Name, siblings)}}
+	u.clones = append(u.clones, c)
+	extra := func(v *ir.Var) ir.Expr {
+		i := slices.IndexFunc(storage, func(s *ir.Var) bool { return u.program.SameStorage(s, v) })
+		if i < 0 {
+			return nil
+		}
+		ref := ir.NewRef(c.Extra[i])
+		if ref.Type().Kind == ir.Pointer && v.Type.Kind != ir.Pointer {
+			return &ir.Deref{Typed: ir.Typed{T: v.Type}, X: ref}
+		}
+		return ref
+	}
+	for _, v := range storage {
+		c.Extra = append(c.Extra, u.extraParameter(c, u.nameIn(r, v, map[*ir.Routine]bool{})))
+	}
+	redirect := u.redirection(storage, extra, &c.callees, func(e ir.Expr) ir.Expr {
+		if v := ir.VarOf(e); v != nil {
+			return extra(v)
+		}
+		return nil
+	})
+	c.failed = c.failed || !u.isClonable(c)
+	u.rewriteClone(c, redirect)
+	c.failed = c.failed || slices.ContainsFunc(c.callees, func(callee *clone) bool { return callee.failed })
+	return c
+}
+
+func (u *unit) extraParameter(c *clone, name *ir.Var) *ir.Var {
+	t := name.Type.Unqualified()
+	if uses(c.original.Body, name) == 0 {
+		t.Dims, t.Spelling = numericBounds(t.Dims), ""
+	}
+	if t.Kind != ir.Array && u.file.Language == ir.C {
+		t = ir.PointerTo(t)
+	}
+	otherNames := false
+	ir.Vars(c.original.Body, func(v *ir.Var) { otherNames = otherNames || v != name && u.program.SameStorage(v, name) })
+	c.failed = c.failed || otherNames || name.Type.Size == 0 || name.Type.Kind == ir.Pointer || len(name.Init) > 0 && name.Storage.Class == ir.Global
+	return ir.NewTemporary(name.Name+"_own", t)
+}
+
+func (u *unit) rewriteClone(c *clone, redirect func(ir.Expr) ir.Expr) {
+	jumps := ir.CountJumps(c.original.Body)
+	for _, s := range c.original.Body {
+		one := []ir.Stmt{s}
+		if !containsExpr(one, func(e ir.Expr) bool { return redirect(e) != nil }) {
+			continue
+		}
+		rewritten, ok := ir.Rewrite(one, redirect)
+		c.failed = c.failed || !ok || s.At().Pinned || !sealed(one, jumps)
+		c.Edits = append(c.Edits, ir.Edit{Old: s, New: rewritten})
+	}
+}
+
+// isClonable reports whether a second copy of a routine's text means the same.
+func (u *unit) isClonable(c *clone) bool {
+	r := c.original
+	isCloned := func(v *ir.Var) bool {
+		return slices.ContainsFunc(c.storage, func(s *ir.Var) bool { return u.program.SameStorage(s, v) })
+	}
+	hasOwnState := slices.ContainsFunc(r.Vars, func(v *ir.Var) bool {
+		declaredHere := v.Decl.Source == nil || v.Decl.Overlaps(r.Span) || u.file.Language == ir.Fortran
+		if v.Storage == nil || !declaredHere || isCloned(v) {
+			return false
+		}
+		return v.Storage.Class == ir.Static || u.program.StaticBySize(r, v) || v.Storage.Class == ir.Global && len(v.Init) > 0
+	})
+	contains := slices.ContainsFunc(u.file.Routines, func(other *ir.Routine) bool { return other.Host == r })
+	isExternal := strings.TrimSuffix(r.Symbol, "_") == r.Name || strings.EqualFold(r.Symbol, r.Name+"_")
+	conditional := slices.ContainsFunc(u.file.Conditionals, func(group ir.Conditional) bool { return group.Span.Overlaps(r.Span) })
+	return !hasOwnState && !contains && isExternal && !conditional && r.Host == nil && !r.Recursive && r.Span.Source == u.file.Source &&
+		!containsStmt(r.Body, func(s ir.Stmt) bool {
+			loop, ok := s.(*ir.Loop)
+			return is[*ir.Entry](s) || ok && isCloned(loop.Index)
+		})
+}
+
+func (u *unit) freeName(name string, skip int) string {
+	suffix := "_own"
+	if name == strings.ToUpper(name) {
+		suffix = "_OWN"
+	}
+	for i := 1; ; i++ {
+		free := name + suffix
+		if i > 1 {
+			free += fmt.Sprint(i)
+		}
+		taken := func(names map[string]bool) bool { return names[free] || names[strings.ToUpper(free)] }
+		if !taken(u.file.Reserved) && !slices.ContainsFunc(u.file.Routines, func(r *ir.Routine) bool { return taken(r.Names) }) {
+			if skip--; skip < 0 {
+				return free
+			}
+		}
+	}
+}

@@ -1,0 +1,250 @@
+package transform
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/restructure/restructure/deps"
+	"github.com/restructure/restructure/parse/ir"
+)
+
+// The cost model counts operations; an addition or a load is 1.
+const (
+	divisionCost = 6
+	libraryCost  = 30
+	callCost     = 5
+	outputCost   = 2000
+	// guessedTrips stands for the length of a loop that cannot be told beforehand.
+	guessedTrips = 10
+)
+
+// operations estimates one pass through list, without the loops inside it.
+func (u *unit) operations(list []ir.Stmt) (cost float64) {
+	for _, s := range list {
+		ir.Exprs(s, func(e ir.Expr) {
+			ir.Inspect(e, func(x ir.Expr) bool { cost += u.operation(x); return true })
+		})
+		switch s := s.(type) {
+		case *ir.If:
+			cost += 1 + (u.operations(s.Then)+u.operations(s.Else))/2
+		case *ir.IO:
+			cost += outputCost
+		case *ir.Loop, *ir.While, *ir.Cycle:
+			cost += 2
+		default:
+			ir.Bodies(s, func(body []ir.Stmt) { cost += u.operations(body) })
+		}
+	}
+	return cost
+}
+
+func (u *unit) operation(e ir.Expr) float64 {
+	cost := 0.0
+	switch e := e.(type) {
+	case *ir.Index, *ir.Deref:
+		return 1
+	case *ir.Binary:
+		if cost = 1; e.Op == ir.Div || e.Op == ir.Rem {
+			cost = divisionCost
+		} else if e.Op == ir.Pow && e.Y.Type().IsFloat() {
+			cost = libraryCost
+		} else if e.T.Kind == ir.Integer && e.Op <= ir.Sub {
+			cost = 0
+		}
+	case *ir.Intrinsic:
+		if cost = libraryCost; e.Name == "sqrt" || e.Name == "mod" {
+			cost = divisionCost
+		} else if slices.Contains(vectorIntrinsics, e.Name) {
+			cost = 1
+		}
+	case *ir.Call:
+		return u.callCost(u.program.Callee(e))
+	}
+	if e.Type().Kind == ir.Complex {
+		return 3 * cost
+	}
+	return cost
+}
+
+func (u *unit) callCost(callee *ir.Routine) float64 {
+	if callee == nil {
+		return outputCost
+	}
+	if _, known := u.callCosts[callee]; !known {
+		u.callCosts[callee] = callCost
+		u.callCosts[callee] = min(callCost+u.operations(callee.Body), 1e6)
+	}
+	return u.callCosts[callee]
+}
+
+// totalOperations is operations with a guess for the loops.
+func (u *unit) totalOperations(list []ir.Stmt) float64 {
+	cost := u.operations(list)
+	ir.Walk(list, func(s ir.Stmt) bool {
+		if ir.IsLoop(s) {
+			ir.Bodies(s, func(body []ir.Stmt) { cost += guessedTrips * u.totalOperations(body) })
+		}
+		return !ir.IsLoop(s)
+	})
+	return cost
+}
+
+func (n *nest) levels() []deps.Level {
+	if n.shape == nil {
+		if n.shape = n.facts.Levels(); len(n.shape) == 0 {
+			n.shape = []deps.Level{{Stmt: n.loop, Outer: -1, Known: -1}}
+		}
+	}
+	return n.shape
+}
+
+// work is a number of operations: a constant times trip counts known only at run time.
+type work struct {
+	constant float64
+	// levels are the positions of the loops whose trips it is multiplied by.
+	levels []int
+	// most is an upper bound, from declared sizes.
+	most float64
+}
+
+// work returns the leading term of the nest's cost, and a bound on all of it.
+func (n *nest) work() (leading work, most float64) {
+	levels := n.levels()
+	runs := make([]work, len(levels))
+	var terms []work
+	for i, level := range levels {
+		w := work{constant: 1, most: 1}
+		if level.Outer >= 0 {
+			w = runs[level.Outer]
+		}
+		switch {
+		case level.Known >= 0:
+			w.constant, w.most = w.constant*float64(level.Known), w.most*float64(level.Known)
+		case level.Trips == nil && i > 0:
+			w.constant, w.most = w.constant*guessedTrips, w.most*limitOf(level)
+		default:
+			w.levels, w.most = append(slices.Clip(w.levels), i), w.most*limitOf(level)
+		}
+		if level.Sloped && level.Trips != nil {
+			w.constant /= 2
+		}
+		runs[i] = w
+		cost := 1.0
+		ir.Bodies(level.Stmt, func(body []ir.Stmt) { cost += n.operations(body) })
+		w.constant, most = w.constant*cost, most+w.most*cost
+		terms = append(terms, w)
+	}
+	sameTrips := func(i, j int) bool {
+		return i == j || levels[i].Trips != nil && levels[j].Trips != nil && ir.Same(levels[i].Trips, levels[j].Trips)
+	}
+	for _, w := range terms {
+		if len(w.levels) > len(leading.levels) {
+			leading = w
+		} else if slices.EqualFunc(w.levels, leading.levels, sameTrips) {
+			leading.constant += w.constant
+		}
+	}
+	return leading, most
+}
+
+func limitOf(level deps.Level) float64 {
+	if level.Limit > 0 {
+		return float64(level.Limit)
+	}
+	return math.MaxInt32
+}
+
+// sizeTests returns the tests that a nest is big enough for a version to pay, or
+// says why it never is.
+func (n *nest) sizeTests(v *version) (tests []ir.Expr, idle string) {
+	if n.MinWork == 0 {
+		return nil, ""
+	}
+	if v.poor != "" {
+		return nil, v.poor
+	}
+	needed := float64(n.MinWork)
+	if v.extraWork {
+		needed *= 4
+	}
+	leading, most := n.work()
+	levels := n.levels()
+	sharesOwnIterations := !slices.Contains(v.actions, stripStep)
+	switch {
+	case len(leading.levels) == 0 && leading.constant < needed:
+		return nil, fmt.Sprintf("its %.0f operations are too few for threads", leading.constant)
+	case most < needed:
+		return nil, fmt.Sprintf("its arrays allow at most %.0f operations, too few for threads", most)
+	case levels[0].Known >= 0 && levels[0].Known < 2 && sharesOwnIterations:
+		return nil, "it has at most one iteration"
+	}
+	size := rounded(needed / leading.constant)
+	if slices.Equal(leading.levels, []int{0}) {
+		return append([]ir.Expr{n.atLeast(max(size, 2))}, v.sizeTests...), ""
+	}
+	if levels[0].Known < 0 && sharesOwnIterations && !n.facts.RunsAtLeast(2) {
+		tests = append(tests, n.atLeast(2))
+	}
+	if product := n.product(leading.levels); product != nil && size > 1 {
+		tests = append(tests, exceeds(product, size))
+	}
+	return append(tests, v.sizeTests...), ""
+}
+
+// product multiplies the trips of some levels, in floating point lest it overflow.
+func (n *nest) product(levels []int) (product ir.Expr) {
+	for _, i := range levels {
+		trips := n.levels()[i].Trips
+		if trips == nil {
+			trips = tripCount(n.loop)
+		}
+		if product == nil {
+			product = trips
+		} else {
+			product = times(ir.NewConvert(product, ir.Float64), &ir.Convert{Typed: ir.Typed{T: ir.Float64}, X: trips, Implicit: true})
+		}
+	}
+	return product
+}
+
+func exceeds(value ir.Expr, size int64) ir.Expr {
+	return ir.NewBinary(ir.Ge, value, ir.NewInt(size, ir.Int32))
+}
+
+// rounded keeps two digits of a threshold, which is no more exact than that.
+func rounded(size float64) int64 {
+	short, _ := strconv.ParseFloat(strconv.FormatFloat(min(size, 1e9), 'e', 1, 64), 64)
+	return int64(math.Ceil(short))
+}
+
+// outweighs returns the test that the nest's work dwarfs clearing and merging an
+// array with the given bounds on every thread.
+func (n *nest) outweighs(bounds []ir.Dim) ir.Expr {
+	const costPerElement = 32
+	leading, _ := n.work()
+	var elements ir.Expr
+	known := 1.0
+	for _, d := range bounds {
+		extent := ir.Offset(minus(ir.NewConvert(d.Upper, d.Upper.Type()), ir.NewConvert(d.Lower, d.Upper.Type())), 1)
+		if value, ok := ir.IntValue(extent); ok {
+			known *= float64(value)
+		} else if elements == nil {
+			elements = ir.NewConvert(extent, ir.Float64)
+		} else {
+			elements = times(elements, ir.NewConvert(extent, ir.Float64))
+		}
+	}
+	ratio, product := rounded(costPerElement*known/leading.constant), n.product(leading.levels)
+	if product == nil {
+		product, ratio = ir.NewInt(rounded(leading.constant), ir.Int32), rounded(costPerElement*known)
+	}
+	if elements != nil {
+		return ir.NewBinary(ir.Ge, product, times(ir.NewInt(ratio, ir.Int32), elements))
+	}
+	if value, ok := ir.Literal(product); ok && value >= ratio || ratio <= 1 {
+		return nil
+	}
+	return exceeds(product, ratio)
+}

@@ -1,0 +1,283 @@
+package transform
+
+import (
+	"slices"
+
+	"github.com/restructure/restructure/deps"
+	"github.com/restructure/restructure/parse/ir"
+)
+
+// counter describes a loop that runs while "index op bound", and adds step to the
+// index once in each iteration.
+type counter struct {
+	whileForm
+	index *ir.Var
+	op    ir.Op
+	bound ir.Expr
+	// step has no sign of its own; down says that it is subtracted.
+	step ir.Expr
+	down bool
+	// all is the body and then the Post statements; increment is a position in it.
+	all       []ir.Stmt
+	increment int
+	// inTest is set for a loop like while (i-- > 0).
+	inTest bool
+	// finalValue gives the index its value after a loop that counts with another variable.
+	finalValue []ir.Stmt
+}
+
+func findCounter(w whileForm, mirrored bool) (*counter, bool) {
+	if w.Cond == nil {
+		return nil, false
+	}
+	test, ok := ir.Bare(w.Cond).(*ir.Binary)
+	if !ok || !test.Op.IsComparison() || test.Op == ir.Eq {
+		return nil, false
+	}
+	k := &counter{whileForm: w, op: test.Op, bound: test.Y, increment: -1}
+	tested := test.X
+	if mirrored {
+		tested, k.op, k.bound = test.Y, test.Op.Mirrored(), test.X
+	}
+	k.all = slices.Clone(w.Body)
+	if block, ok := only[*ir.Block](w.Body); ok && len(w.Post) == 0 && len(block.Body) > 1 {
+		// An increment at the end of a block does not need its declarations.
+		if v, value := scalarAssignment(block.Body[len(block.Body)-1]); v != nil && !mentionsAny(value, block.Locals) && !slices.Contains(block.Locals, v) {
+			shorter := ir.Rebuild(block)
+			shorter.Body = block.Body[:len(block.Body)-1]
+			k.all = []ir.Stmt{shorter, block.Body[len(block.Body)-1]}
+		}
+	}
+	if w.Next != nil && len(w.Post) > 1 {
+		k.all = append(k.all, &ir.Place{Label: w.Next})
+	}
+	k.all = append(k.all, w.Post...)
+	if update, ok := ir.Bare(tested).(*ir.Update); ok && update.Postfix && !w.TestLast && ir.VarOf(update.Target) != nil {
+		step := &ir.Assign{Target: update.Target, Value: update.Value, Compound: true}
+		tested, k.inTest, k.all = update.Target, true, slices.Insert(k.all, 0, ir.Stmt(step))
+	}
+	if k.index = ir.VarOf(widened(tested)); k.index == nil || k.index.Storage == nil || ir.HasEffects(k.bound) {
+		return nil, false
+	}
+	return k, k.findIncrement() && ir.IsWritable(k.bound)
+}
+
+func only[T ir.Stmt](list []ir.Stmt) (s T, ok bool) {
+	if len(list) == 1 {
+		s, ok = list[0].(T)
+	}
+	return s, ok
+}
+
+// widened strips the implied conversions that lose no bits.
+func widened(e ir.Expr) ir.Expr {
+	for {
+		convert, ok := ir.Bare(e).(*ir.Convert)
+		if !ok || !convert.Implicit || convert.T.Kind != convert.X.Type().Kind || convert.T.Size < convert.X.Type().Size {
+			return ir.Bare(e)
+		}
+		e = convert.X
+	}
+}
+
+func (k *counter) findIncrement() bool {
+	t := k.index.Type
+	k.increment = slices.IndexFunc(k.all, func(s ir.Stmt) bool { v, _ := scalarAssignment(s); return v == k.index })
+	if k.increment < 0 || t.Volatile || t.Kind != ir.Pointer && (t.Kind != ir.Integer || t.Size < 4) {
+		return false
+	}
+	_, value := scalarAssignment(k.all[k.increment])
+	sum, ok := ir.Bare(value).(*ir.Binary)
+	switch {
+	case !ok || sum.Op != ir.Add && sum.Op != ir.Sub:
+		return false
+	case ir.VarOf(ir.Bare(sum.X)) == k.index:
+		k.step, k.down = sum.Y, sum.Op == ir.Sub
+	case ir.VarOf(ir.Bare(sum.Y)) == k.index && sum.Op == ir.Add:
+		k.step = sum.X
+	default:
+		return false
+	}
+	if size, literal := ir.Literal(k.step); literal && size < 0 {
+		k.step, k.down = number(-size, k.step), !k.down
+	}
+	skipped := slices.ContainsFunc(k.all[k.increment:], func(s ir.Stmt) bool { return is[*ir.Place](s) }) && !k.inTest ||
+		k.Next != nil && k.increment < len(k.all)-len(k.Post) && !k.inTest && ir.CountJumps(k.all)[k.Next] > 0
+	size, literal := ir.Literal(k.step)
+	return !skipped && (literal && size > 0 || !literal && ir.IsWritable(k.step) && !ir.HasEffects(k.step)) &&
+		!ir.Mentions(k.step, k.index) && (k.rotated == nil || k.rotated == k.all[k.increment])
+}
+
+func (k *counter) withoutIncrement() []ir.Stmt {
+	return slices.Delete(slices.Clone(k.all), k.increment, k.increment+1)
+}
+
+// form builds the counted loop, or returns nil if it might not run the same iterations.
+func (k *counter) form() *countedForm {
+	t := k.index.Type
+	form := &countedForm{index: k.index, locals: slices.Clone(k.Locals), keepsText: true}
+	if k.exit != nil {
+		form.after = []ir.Stmt{k.exit}
+	}
+	first := k.firstValue(form)
+	loop := &ir.Loop{Node: ir.Node{Span: k.Span, Origin: ir.Rebuilt}, Index: k.index, Body: k.withoutIncrement(), Done: k.Done}
+	if len(k.Post) <= 1 {
+		loop.Next = k.Next
+	}
+	counting, bound := t, k.bound
+	isLast := k.increment == len(k.all)-1
+	if t.Kind == ir.Pointer || t.Unsigned || !isLast {
+		if t.Kind == ir.Pointer || t.Unsigned {
+			counting = ir.Int64
+		}
+		first, bound = k.countApart(form, loop, counting, first, isLast)
+	}
+	form.loop = loop
+	if first == nil || !k.setRange(form, counting, first, bound) {
+		return nil
+	}
+	_, fromWhile := only[ir.Stmt](k.Post)
+	form.takesDirective = fromWhile && isLast && !k.inTest && k.op != ir.Ne && len(k.Init) == 1 && len(form.before) == 0 &&
+		form.requires == nil && !ir.Mentions(first, k.index) && !is[*ir.Paren](k.Cond) && k.hasPlainHeader()
+	form.keepsText = len(form.before) == 0
+	return form
+}
+
+// hasPlainHeader reports whether the test and the increment name the index as OpenMP wants.
+func (k *counter) hasPlainHeader() bool {
+	test := k.Cond.(*ir.Binary)
+	isIndex := func(e ir.Expr) bool {
+		if convert, ok := e.(*ir.Convert); ok && convert.T.Unsigned == k.index.Type.Unsigned {
+			e = convert.X
+		}
+		return ir.VarOf(e) == k.index
+	}
+	return isIndex(test.X) || isIndex(test.Y)
+}
+
+// firstValue returns the index at the first test, adding to the form what must run before.
+func (k *counter) firstValue(form *countedForm) ir.Expr {
+	if s, ok := only[ir.Stmt](k.Init); ok {
+		if v, value := scalarAssignment(s); v == k.index && !ir.HasEffects(value) && ir.IsWritable(value) {
+			return value
+		}
+	}
+	for _, s := range k.Init {
+		if declare, ok := s.(*ir.Declare); ok {
+			form.locals = slices.DeleteFunc(form.locals, func(v *ir.Var) bool { return slices.Contains(declare.Vars, v) })
+			form.locals = append(form.locals, declare.Vars...)
+		}
+	}
+	form.before = slices.Clone(k.Init)
+	if k.rotated != nil {
+		_, value := scalarAssignment(k.rotated)
+		return value
+	}
+	return ir.NewRef(k.index)
+}
+
+// countApart makes the loop count with a new variable, from which each iteration
+// sets the index. It returns the first value and the bound in that variable's terms.
+func (k *counter) countApart(form *countedForm, loop *ir.Loop, counting *ir.Type, first ir.Expr, isLast bool) (newFirst, bound ir.Expr) {
+	loop.Index = ir.NewTemporary(k.index.Name+"_at", counting)
+	form.locals = append(form.locals, loop.Index)
+	value, newFirst, bound := ir.NewConvert(ir.NewRef(loop.Index), k.index.Type), first, k.bound
+	if k.index.Type.Kind == ir.Pointer {
+		if first = widened(first); first.Type().Kind != ir.Pointer || !ir.SameScalar(first.Type().Elem, k.index.Type.Elem) || first.Type().Elem.Size == 0 {
+			first = &ir.Convert{Typed: ir.Typed{T: k.index.Type}, X: first, Implicit: true}
+		}
+		start := ir.NewTemporary(k.index.Name+"0", k.index.Type.Unqualified())
+		form.locals, form.before = append(form.locals, start), append(form.before, assign(start, first))
+		if bound = widened(bound); bound.Type().Kind != ir.Pointer || bound.Type().Elem.Size != k.index.Type.Elem.Size || bound.Type().Elem.Size == 0 {
+			return nil, nil
+		}
+		value, newFirst = plus(ir.NewRef(start), ir.NewRef(loop.Index)), ir.NewInt(0, counting)
+		bound = &ir.Binary{Typed: ir.Typed{T: counting}, Op: ir.Sub, X: bound, Y: ir.NewRef(start)}
+	}
+	k.finalValue = []ir.Stmt{assign(k.index, value)}
+	if !isLast {
+		loop.Body = k.all
+	}
+	if k.inTest {
+		step := assign(k.index, ir.NewBinary(map[bool]ir.Op{false: ir.Add, true: ir.Sub}[k.down], ir.NewRef(k.index), k.step))
+		loop.Body, k.finalValue = append([]ir.Stmt{step}, k.all[1:]...), append(k.finalValue, step)
+	}
+	loop.Body = append([]ir.Stmt{assign(k.index, value)}, loop.Body...)
+	if len(deps.Exits(loop)) > 0 {
+		// After a break the index must not be set again.
+		return nil, nil
+	}
+	return newFirst, bound
+}
+
+// setRange fills in the loop's bounds, unless wrap-around could make them wrong.
+func (k *counter) setRange(form *countedForm, counting *ir.Type, first, bound ir.Expr) bool {
+	loop, compared := form.loop, k.bound.Type()
+	size, literal := ir.Literal(k.step)
+	leaves := len(deps.Exits(loop)) > 0 || containsExpr(loop.Body, func(e ir.Expr) bool { return is[*ir.Call](e) }) && k.op == ir.Ne
+	if own := widened(bound); own.Type().Kind == ir.Integer && !own.Type().Unsigned && !compared.Unsigned {
+		bound = own
+	}
+	direction := int64(1)
+	if k.down {
+		direction = -1
+	}
+	loop.Lo, loop.Hi = ir.NewConvert(first, counting), ir.NewConvert(bound, counting)
+	if loop.Step = ir.NewConvert(k.step, counting); literal {
+		loop.Step = ir.NewInt(direction*size, counting)
+	} else if form.requires = compare(ir.Gt, loop.Step, 0); k.down {
+		loop.Step = &ir.Unary{Typed: ir.Typed{T: counting}, Op: ir.Neg, X: loop.Step}
+	}
+	if value, known := ir.IntValue(k.step); known && value > 0 && !ir.IsConfigurable(k.step) {
+		form.requires = nil
+	}
+	if literal && size == 1 && !k.down {
+		loop.Step = nil
+	}
+	towards := k.op == ir.Ne && size == 1 && !leaves && !k.TestLast || k.op != ir.Ne && k.down == (k.op == ir.Gt || k.op == ir.Ge)
+	if !towards || compared.Kind != counting.Kind && compared.Kind != ir.Pointer || bound.Type().Size > counting.Size && leaves {
+		return false
+	}
+	if compared.Unsigned && !k.unsignedRange(form, size, leaves) {
+		return false
+	}
+	if k.op != ir.Le && k.op != ir.Ge {
+		loop.Hi = ir.Offset(loop.Hi, -direction)
+	}
+	if k.TestLast {
+		loop.Hi = ir.NewIntrinsic(map[bool]string{false: "max", true: "min"}[k.down], loop.Lo, loop.Hi)
+	}
+	return true
+}
+
+// unsignedRange reports whether an unsigned test ends the loop where signed
+// arithmetic would, adding to the form's requirement where that needs a test.
+func (k *counter) unsignedRange(form *countedForm, size int64, leaves bool) bool {
+	loop := form.loop
+	start, literalStart := ir.Literal(loop.Lo)
+	end, literalEnd := ir.Literal(loop.Hi)
+	require := func(test ir.Expr) { form.requires = ir.Join(ir.AndThen, form.requires, test) }
+	wide := k.bound.Type().Size >= 8
+	switch {
+	case leaves || k.TestLast || size == 0 || !k.index.Type.Unsigned && k.down:
+		return false
+	case k.down && (size > 1 || k.op == ir.Ge) && !(literalEnd && end >= size):
+		// The index could step past zero.
+		return false
+	case k.op == ir.Ne && k.down:
+		if !literalEnd || end != 0 {
+			require(ir.NewBinary(ir.Ge, loop.Lo, loop.Hi))
+		}
+	case k.op == ir.Ne && !(literalStart && start == 0):
+		require(ir.NewBinary(ir.Le, loop.Lo, loop.Hi))
+	case !k.down && !wide && size > 1 && !literalEnd && k.index.Type.Unsigned:
+		require(compare(ir.Lt, loop.Hi, 1<<32-size))
+	}
+	// A value past the signed range would start a loop that the original skips.
+	if !k.down && !(literalStart && start >= 0) && (wide || !k.index.Type.Unsigned) {
+		require(compare(ir.Ge, loop.Lo, 0))
+	} else if k.down && wide && !literalEnd {
+		require(compare(ir.Ge, loop.Hi, 0))
+	}
+	return true
+}

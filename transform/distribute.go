@@ -1,0 +1,299 @@
+package transform
+
+import (
+	"slices"
+
+	"github.com/restructure/restructure/deps"
+	"github.com/restructure/restructure/parse/ir"
+)
+
+// keepsGoing are the obstacles past which every iteration is sure to run.
+var keepsGoing = []deps.Cause{deps.InputOutput, deps.UnknownCall}
+
+// expansionCost is what it takes, per iteration, to pass a value through a new array.
+const expansionCost = 12
+
+// distribute gives each cycle of the dependence graph a loop of its own, so that
+// the statements on no cycle can have threads (Allen and Kennedy, "Automatic
+// translation of Fortran programs to vector form", 1987).
+func (n *nest) distribute() *version {
+	if !n.onlyObstacles(deps.InputOutput) || !n.hasFixedBounds() {
+		return nil
+	}
+	for _, splitTests := range []bool{false, true} {
+		v := newVersion("distribute")
+		body, ok := flatBody(n.loop, v)
+		if splitTests && !slices.ContainsFunc(body, isSplittable) || !ok {
+			return nil
+		}
+		if splitTests {
+			body = withTestsSplit(body, v)
+		}
+		saves, starts := n.closedForms(v)
+		body = gluedAtJumps(append(starts, body...))
+		if len(body)-len(starts) < 2 || !containsStmt(body, isUseful) {
+			continue
+		}
+		loop := withBody(n.loop, body)
+		flat := n.propose(append(saves, loop), loop)
+		if graph := flat.facts.Graph(); graph != nil {
+			if v = flat.distributeOver(graph, v); v != nil {
+				v.body = append(saves, v.body...)
+				return v
+			}
+		}
+	}
+	return nil
+}
+
+// isUseful reports whether s stores into an array or accumulates.
+func isUseful(s ir.Stmt) bool {
+	v, value := scalarAssignment(s)
+	return is[*ir.Assign](s) && (v == nil || ir.Mentions(value, v)) || is[*ir.Eval](s)
+}
+
+func isSplittable(s ir.Stmt) bool {
+	test, ok := s.(*ir.If)
+	return ok && len(test.Then)+len(test.Else) > 1 && !ir.HasEffects(test.Cond) && isStraight(test.Then) && isStraight(test.Else) &&
+		!slices.ContainsFunc(slices.Concat(test.Then, test.Else), func(s ir.Stmt) bool { return is[*ir.Place](s) })
+}
+
+// withTestsSplit keeps the outcome of each IF in a variable and tests that for each
+// statement, which turns control dependences into ordinary ones (Kennedy and
+// McKinley, "Loop distribution with arbitrary control flow", 1990).
+func withTestsSplit(body []ir.Stmt, v *version) (split []ir.Stmt) {
+	for _, s := range body {
+		if !isSplittable(s) {
+			split = append(split, s)
+			continue
+		}
+		test := s.(*ir.If)
+		taken := v.temporary("taken", ir.Bool)
+		cond := test.Cond
+		if cond.Type().Kind != ir.Logical {
+			cond = ir.NewBinary(ir.Ne, cond, ir.NewInt(0, ir.Int32))
+		}
+		split = append(split, assign(taken, cond))
+		for _, inner := range test.Then {
+			split = append(split, when(ir.NewRef(taken), []ir.Stmt{inner})...)
+		}
+		for _, inner := range unchained(test.Else) {
+			split = append(split, when(ir.NewNot(ir.NewRef(taken)), []ir.Stmt{inner})...)
+		}
+	}
+	return split
+}
+
+// gluedAtJumps makes one block of the statements from a jump to its label.
+func gluedAtJumps(body []ir.Stmt) (glued []ir.Stmt) {
+	for len(body) > 0 {
+		end := 1
+		for end < len(body) && len(ir.Escapes(body[:end])) > 0 {
+			end++
+		}
+		if end == 1 {
+			glued = append(glued, body[0])
+		} else {
+			glued = append(glued, &ir.Block{Body: body[:end]})
+		}
+		body = body[end:]
+	}
+	return glued
+}
+
+// part is the statements, by position, that go into one loop.
+type part struct {
+	members  []int
+	parallel bool
+}
+
+type distribution struct {
+	*nest
+	*deps.Graph
+	// recomputed statements are cheap, and are repeated wherever their value is needed.
+	recomputed []bool
+	arrays     []*ir.Var
+	expanded   map[deps.Flow]*ir.Var
+}
+
+func (n *nest) distributeOver(graph *deps.Graph, v *version) *version {
+	d := &distribution{nest: n, Graph: graph, expanded: map[deps.Flow]*ir.Var{}}
+	d.findRecomputed()
+	parts := d.fuse(d.components())
+	if len(parts) < 2 || !slices.ContainsFunc(parts, func(p part) bool { return p.parallel }) {
+		return nil
+	}
+	// The last part first, so that each finds out what those before it must keep.
+	loops, list := make([]*ir.Loop, len(parts)), make([]ir.Stmt, len(parts))
+	for i, p := range slices.Backward(parts) {
+		loops[i] = withBody(n.loop, d.bodyOf(p))
+		list[i] = loops[i]
+	}
+	scope := n.site.Replace(list)
+	var threaded, serial float64
+	for i, loop := range loops {
+		var inner *version
+		piece := n.derived(scope, loop)
+		if parts[i].parallel && containsStmt(d.ownStatements(parts[i]), isUseful) {
+			inner = piece.best()
+		}
+		if inner != nil {
+			v.body, threaded = append(v.body, piece.embed(v, inner, nil)...), threaded+n.totalOperations(loop.Body)
+		} else {
+			v.body, serial = append(v.body, loop), serial+n.totalOperations(loop.Body)
+			v.verdict = min(v.verdict, Partial)
+		}
+	}
+	if threaded == 0 {
+		return nil
+	}
+	v.trips, v.body, v.extraWork = 1, scoped(d.arrays, v.body), v.extraWork || serial > 0 || len(d.arrays) > 0
+	if overhead := expansionCost * float64(len(d.arrays)); serial > 0 && threaded < serial+recurrenceSlack+2*overhead || threaded < 2*overhead {
+		v.poor = "the part that could have threads is too small a share of its work"
+	}
+	return v
+}
+
+// recurrenceSlack is the work that a processor does for free while it waits on a recurrence.
+const recurrenceSlack = 8
+
+func (d *distribution) ownStatements(p part) (list []ir.Stmt) {
+	for _, i := range p.members {
+		list = append(list, d.loop.Body[i])
+	}
+	return list
+}
+
+func (d *distribution) findRecomputed() {
+	const cheap = 4
+	d.recomputed = make([]bool, len(d.loop.Body))
+	for i, s := range d.loop.Body {
+		v, value := scalarAssignment(s)
+		if v == nil || d.operations([]ir.Stmt{s}) > cheap && v.Type.IsFloat() || d.site.LiveAfter(v) || slices.Contains(d.Carried[i], true) {
+			continue
+		}
+		var inputs []*ir.Var
+		feeds := false
+		for _, flow := range d.Flows {
+			if feeds = feeds || flow.From == i; flow.To == i && d.recomputed[flow.From] {
+				inputs = append(inputs, flow.Var)
+			}
+		}
+		d.recomputed[i] = feeds && d.facts.IsUnwritten(value, inputs...)
+	}
+}
+
+// components returns the graph's strongly connected components, by first statement.
+func (d *distribution) components() (parts []part) {
+	reaches := make([][]bool, len(d.Before))
+	for i := range reaches {
+		reaches[i] = slices.Clone(d.Before[i])
+	}
+	for via := range reaches {
+		for i := range reaches {
+			for j := range reaches {
+				reaches[i][j] = reaches[i][j] || reaches[i][via] && reaches[via][j]
+			}
+		}
+	}
+	placed := slices.Clone(d.recomputed)
+	for i := range reaches {
+		var p part
+		for j := i; j < len(reaches) && !placed[i]; j++ {
+			if j == i || reaches[i][j] && reaches[j][i] {
+				p.members = append(p.members, j)
+			}
+		}
+		for _, j := range p.members {
+			placed[j] = true
+		}
+		if p.members != nil {
+			parts = append(parts, p)
+		}
+	}
+	for i := range parts {
+		parts[i].parallel = len(parts) > 1 && (!d.anyEdge(d.Carried, parts[i], parts[i]) || d.looksParallel(parts[i]))
+	}
+	return parts
+}
+
+func (d *distribution) anyEdge(edges [][]bool, from, to part) bool {
+	return slices.ContainsFunc(from.members, func(i int) bool {
+		return slices.ContainsFunc(to.members, func(j int) bool { return edges[i][j] })
+	})
+}
+
+// looksParallel reports whether a cycle is one that threads can deal with, such as a reduction.
+func (d *distribution) looksParallel(p part) bool {
+	loop := withBody(d.loop, d.ownStatements(p))
+	v := d.propose([]ir.Stmt{loop}, loop).best()
+	return v != nil && (v.poor == "" || d.MinWork == 0)
+}
+
+// fuse orders the components and joins neighbours of one kind (Kennedy and
+// McKinley, "Typed fusion with applications to parallel and sequential code
+// generation", 1993).
+func (d *distribution) fuse(waiting []part) (parts []part) {
+	for len(waiting) > 0 {
+		isReady := func(p part) bool {
+			return !slices.ContainsFunc(waiting, func(other part) bool { return other.members[0] != p.members[0] && d.anyEdge(d.Before, other, p) })
+		}
+		i := -1
+		if last := len(parts) - 1; last >= 0 {
+			i = slices.IndexFunc(waiting, func(p part) bool { return isReady(p) && d.canJoin(parts[last], p) })
+		}
+		if i >= 0 {
+			joined := &parts[len(parts)-1]
+			joined.members = append(joined.members, waiting[i].members...)
+			slices.Sort(joined.members)
+		} else {
+			i = slices.IndexFunc(waiting, isReady)
+			parts = append(parts, part{slices.Clone(waiting[i].members), waiting[i].parallel})
+		}
+		waiting = slices.Delete(waiting, i, i+1)
+	}
+	return parts
+}
+
+func (d *distribution) canJoin(a, b part) bool {
+	return a.parallel == b.parallel && !(a.parallel && d.anyEdge(d.Carried, a, b))
+}
+
+// bodyOf returns a part's statements, with the scalars that cross into or out of
+// it recomputed or passed through arrays.
+func (d *distribution) bodyOf(p part) (body []ir.Stmt) {
+	included := slices.Clone(p.members)
+	for i := len(d.loop.Body) - 1; i >= 0; i-- {
+		for _, flow := range d.Flows {
+			if flow.From == i && d.recomputed[i] && slices.Contains(included, flow.To) {
+				included = appendNew(included, i)
+			}
+		}
+	}
+	slices.Sort(included)
+	slot := position(d.loop, ir.NewRef(d.loop.Index))
+	for _, i := range included {
+		for _, flow := range d.Flows {
+			if flow.To == i && !slices.Contains(included, flow.From) {
+				body = append(body, assign(flow.Var, ir.NewIndex(d.arrayFor(flow), slot)))
+			}
+		}
+		body = append(body, d.loop.Body[i])
+		var stored []*ir.Var
+		for _, flow := range d.Flows {
+			if array := d.expanded[deps.Flow{Var: flow.Var, From: i}]; array != nil && !slices.Contains(stored, array) {
+				body, stored = append(body, ir.NewAssign(ir.NewIndex(array, slot), ir.NewRef(flow.Var))), append(stored, array)
+			}
+		}
+	}
+	return body
+}
+
+func (d *distribution) arrayFor(flow deps.Flow) *ir.Var {
+	key := deps.Flow{Var: flow.Var, From: flow.From}
+	if d.expanded[key] == nil {
+		d.expanded[key] = onHeap(flow.Var.Name+"_all", arrayOf(flow.Var.Type, position(d.loop, d.loop.Hi)))
+		d.arrays = append(d.arrays, d.expanded[key])
+	}
+	return d.expanded[key]
+}

@@ -1,0 +1,64 @@
+package transform
+
+import (
+	"slices"
+
+	"github.com/restructure/restructure/deps"
+	"github.com/restructure/restructure/parse/ir"
+)
+
+// The cost, per element, of checking an index array.
+var checkCosts = map[deps.Property]float64{deps.Distinct: 16, deps.Ascending: 2}
+
+// inspect adds the run-time checks of index arrays that the loop needs.
+func (t *team) inspect() bool {
+	for _, check := range t.n.facts.Checks {
+		inspector, phrase := checkAscending, "the elements of %s from %s to %s never decrease"
+		if check.Property == deps.Distinct {
+			inspector, phrase = checkDistinct, "the elements of %s from %s to %s all differ"
+		}
+		t.inspectors = append(t.inspectors, func(ok *ir.Var) []ir.Stmt { return inspector(check, ok) })
+		t.conditions = append(t.conditions, Phrase{phrase, []ir.Expr{check.Element.Base, check.Lo, check.Hi}})
+		t.avoided = append(slices.Clip(t.avoided), check.Frees)
+		t.verdict, t.trips, t.extraWork = min(t.verdict, Conditional), max(t.trips, 1), true
+		if t.did(inspectStep); t.n.totalOperations(t.n.loop.Body) < 3*checkCosts[check.Property] {
+			t.poor = "checking its index array would cost what threads gain"
+		}
+	}
+	return len(t.n.facts.Checks) == 0 || t.n.enabled(inspectStep)
+}
+
+func elementAt(check deps.Check, sub ir.Expr) ir.Expr {
+	e := check.Element
+	return &ir.Index{Typed: ir.Typed{T: e.T}, Base: e.Base, Subs: append([]ir.Expr{sub}, e.Subs[1:]...)}
+}
+
+func checkAscending(check deps.Check, ok *ir.Var) []ir.Stmt {
+	k := ir.NewTemporary("icheck", check.Hi.Type())
+	descends := ir.NewBinary(ir.Lt, elementAt(check, ir.NewRef(k)), elementAt(check, ir.Offset(ir.NewRef(k), -1)))
+	return scoped([]*ir.Var{k}, []ir.Stmt{count(k, ir.Offset(check.Lo, 1), check.Hi, when(descends, []ir.Stmt{assign(ok, ir.NewBool(false))})...)})
+}
+
+// checkDistinct marks each value in a table, unless the values are too sparse for one.
+func checkDistinct(check deps.Check, ok *ir.Var) []ir.Stmt {
+	const sparseness, smallTable = 16, 4096
+	k, lowest, highest := ir.NewTemporary("icheck", check.Hi.Type()), ir.NewTemporary("lowest", ir.Int64), ir.NewTemporary("highest", ir.Int64)
+	value := func(sub ir.Expr) ir.Expr { return ir.NewConvert(elementAt(check, sub), ir.Int64) }
+	spread := minus(ir.NewRef(highest), ir.NewRef(lowest))
+	seen := onHeap("seen", arrayOf(&ir.Type{Kind: ir.Logical, Size: 1, Align: 1}, spread))
+	mark := ir.NewIndex(seen, minus(value(ir.NewRef(k)), ir.NewRef(lowest)))
+	limit := ir.Offset(times(ir.NewInt(sparseness, ir.Int64), ir.NewConvert(minus(check.Hi, ir.NewConvert(check.Lo, check.Hi.Type())), ir.Int64)), smallTable)
+	marking := eachElement(seen, func(element func(*ir.Var) ir.Expr) []ir.Stmt {
+		return []ir.Stmt{ir.NewAssign(element(seen), ir.NewBool(false))}
+	})
+	marking = append(marking, count(k, check.Lo, check.Hi,
+		append(when(mark, []ir.Stmt{assign(ok, ir.NewBool(false))}), ir.NewAssign(mark, ir.NewBool(true)))...))
+	return scoped([]*ir.Var{k, lowest, highest}, append([]ir.Stmt{
+		assign(lowest, value(check.Lo)),
+		assign(highest, ir.NewRef(lowest)),
+		count(k, check.Lo, check.Hi,
+			assign(lowest, ir.NewIntrinsic("min", ir.NewRef(lowest), value(ir.NewRef(k)))),
+			assign(highest, ir.NewIntrinsic("max", ir.NewRef(highest), value(ir.NewRef(k))))),
+		assign(ok, ir.NewBinary(ir.Lt, spread, limit)),
+	}, when(ir.NewRef(ok), scoped([]*ir.Var{seen}, marking))...))
+}

@@ -1,0 +1,147 @@
+package transform
+
+import (
+	"slices"
+
+	"github.com/restructure/restructure/deps"
+	"github.com/restructure/restructure/parse/ir"
+)
+
+// pass makes a version of a loop, or returns nil if it does not apply.
+type pass struct {
+	name string
+	run  func(*nest) *version
+}
+
+// passes are tried in order, the least intrusive first, and the first version wins.
+func passes() []pass {
+	return []pass{
+		{"pin", (*nest).pinBounds},
+		{"promote", (*nest).promote},
+		{"threads", (*nest).threads},
+		{"structure", (*nest).structure},
+		{"unswitch", (*nest).unswitch},
+		{"select", (*nest).selectByBlocks},
+		{"wraparound", (*nest).wrapAround},
+		{"scan", (*nest).scan},
+		{"search", (*nest).search},
+		{"split", (*nest).splitIndex},
+		{"lookahead", (*nest).saveBlockEdges},
+		{"distribute", (*nest).distribute},
+		{"nodesplit", (*nest).splitNodes},
+	}
+}
+
+// These steps are not tried in turn, but can be switched off like passes.
+const (
+	countedStep   = "counted"
+	inductionStep = "induction"
+	privatizeStep = "privatize"
+	cloneStep     = "clone"
+	inspectStep   = "inspect"
+	stripStep     = "strips"
+	simdStep      = "simd"
+)
+
+// PassNames lists the passes, and then the other steps that can be switched off.
+func PassNames() []string {
+	var names []string
+	for _, p := range passes() {
+		names = append(names, p.name)
+	}
+	return append(names, countedStep, inductionStep, privatizeStep, cloneStep, inspectStep, stripStep, simdStep)
+}
+
+func (u *unit) enabled(name string) bool { return !slices.Contains(u.Disable, name) }
+
+// nest is a counted loop under consideration: one of the input, or a rewrite of one.
+type nest struct {
+	*planner
+	scope *deps.Scope
+	loop  *ir.Loop
+	site  *deps.Site
+	facts *deps.Loop
+	shape []deps.Level
+	// source is set if the loop is one of the input, not a rewrite.
+	source *candidate
+	// tried lists the passes that led here. None is used twice on one path.
+	tried  []string
+	effort *effort
+}
+
+// effort is shared by all the rewrites of one loop.
+type effort struct {
+	nests int
+	// refusals are the reasons, other than dependences, why versions fell through.
+	refusals []Reason
+}
+
+// maxNests bounds the rewrites of one loop that are analysed.
+const maxNests = 40
+
+func (p *planner) newNest(scope *deps.Scope, loop *ir.Loop, e *effort) *nest {
+	e.nests--
+	site := scope.Site(loop)
+	return &nest{planner: p, scope: scope, loop: loop, site: site, facts: site.Analyze(), effort: e}
+}
+
+// propose returns the nest of a loop in list, when list stands in for n's loop.
+func (n *nest) propose(list []ir.Stmt, loop *ir.Loop) *nest {
+	return n.derived(n.site.Replace(list), loop)
+}
+
+func (n *nest) derived(scope *deps.Scope, loop *ir.Loop) *nest {
+	derived := n.newNest(scope, loop, n.effort)
+	derived.tried = slices.Clip(n.tried)
+	return derived
+}
+
+// best returns the first version that a pass finds, or nil.
+func (n *nest) best() *version {
+	before := n.tried
+	defer func() { n.tried = before }()
+	for _, p := range passes() {
+		if n.effort.nests < 0 {
+			break
+		}
+		if slices.Contains(before, p.name) || !n.enabled(p.name) {
+			continue
+		}
+		n.tried = append(slices.Clip(before), p.name)
+		if v := p.run(n); v != nil {
+			if n.Trace != nil {
+				n.Trace(p.name, n.routine, v.body)
+			}
+			return v
+		}
+	}
+	return nil
+}
+
+func (n *nest) refuse(v *ir.Var, message, hint string) {
+	reason := Reason{Message: Phrase{Format: message}, Hint: Phrase{Format: hint}}
+	if v != nil {
+		reason.Variable = v.Name
+	}
+	if !slices.ContainsFunc(n.effort.refusals, func(r Reason) bool { return r.Message.Format == message }) {
+		n.effort.refusals = append(n.effort.refusals, reason)
+	}
+}
+
+// hasFixedBounds reports whether the bounds can be evaluated again, anywhere in or
+// around the loop.
+func (n *nest) hasFixedBounds() bool {
+	return !slices.ContainsFunc([]ir.Expr{n.loop.Lo, n.loop.Hi, n.loop.Step}, func(e ir.Expr) bool {
+		return e != nil && !n.facts.IsInvariant(e)
+	})
+}
+
+// onlyObstacles reports whether every obstacle has one of the causes.
+func (n *nest) onlyObstacles(causes ...deps.Cause) bool {
+	return !slices.ContainsFunc(n.facts.Obstacles, func(o deps.Obstacle) bool { return !slices.Contains(causes, o.Cause) })
+}
+
+// isAnalysed reports whether the loop is counted and all its effects have been followed.
+func (n *nest) isAnalysed() bool {
+	return n.onlyObstacles(deps.InputOutput, deps.Stops, deps.UnknownCall, deps.Leaves)
+}

@@ -1,0 +1,177 @@
+package transform
+
+import (
+	"slices"
+
+	"github.com/restructure/restructure/deps"
+	"github.com/restructure/restructure/parse/ir"
+)
+
+// selection is scalars that some iterations set, and whose last setting counts:
+// a minimum or maximum and its location, or one scalar assigned under a condition.
+type selection struct {
+	vars []*ir.Var
+	// update, if set, is the IF that assigns them all when its candidate beats vars[0].
+	update *ir.If
+	beats  ir.Op
+	// tables and found hold each block's result.
+	tables []*ir.Var
+	found  *ir.Var
+}
+
+// selectByBlocks lets each block of iterations make its own selections, and then
+// merges the blocks in order, so that ties go as they did.
+func (n *nest) selectByBlocks() *version {
+	selections, ok := n.findSelections()
+	if !ok || len(selections) == 0 {
+		return nil
+	}
+	scratch := newVersion("")
+	b := newBlocks(n.loop, scratch)
+	var except []*ir.Var
+	for _, s := range selections {
+		except = append(except, s.vars...)
+		s.found = b.table(scratch, s.vars[0].Name+"_found", ir.Bool)
+		for _, v := range s.vars {
+			s.tables = append(s.tables, b.table(scratch, v.Name+"_block", v.Type))
+		}
+	}
+	t := n.newTeam("select", noteSelections(n.loop.Body, selections, b), except...)
+	if t == nil || slices.ContainsFunc(except, func(v *ir.Var) bool { return !n.isListable(v) }) {
+		return nil
+	}
+	t.locals, t.trips = append(t.locals, scratch.locals...), 1
+	t.list("private", "", except...)
+	t.reduced = append(t.reduced, except...)
+	var start, merge []ir.Stmt
+	t.before = append(t.before, b.setup)
+	for _, s := range selections {
+		start = append(start, ir.NewAssign(b.at(s.found), ir.NewBool(false)))
+		var take []ir.Stmt
+		for i, v := range s.vars {
+			take = append(take, assign(v, b.at(s.tables[i])))
+		}
+		if best := s.vars[0]; s.update != nil {
+			incoming := t.temporary(best.Name+"0", best.Type)
+			restore := assign(best, ir.NewRef(incoming))
+			t.before, start, t.after = append(t.before, assign(incoming, ir.NewRef(best))), append(start, restore), append(t.after, restore)
+			take = when(ir.NewBinary(s.beats, b.at(s.tables[0]), ir.NewRef(best)), take)
+		}
+		merge = append(merge, when(b.at(s.found), take)...)
+	}
+	t.after = append(t.after, b.each(merge...))
+	t.body = t.runBlocks(b, append(start, b.within(t.loop))...)
+	return t.version
+}
+
+// noteSelections adds, after each setting of a selection, its storing for the block.
+func noteSelections(body []ir.Stmt, selections []*selection, b *blocks) []ir.Stmt {
+	return replaceStmts(body, func(stmt ir.Stmt) ([]ir.Stmt, bool) {
+		assigned, _ := scalarAssignment(stmt)
+		for _, s := range selections {
+			if stmt != s.update && (s.update != nil || assigned != s.vars[0]) {
+				continue
+			}
+			note := []ir.Stmt{ir.NewAssign(b.at(s.found), ir.NewBool(true))}
+			for i, v := range s.vars {
+				note = append(note, ir.NewAssign(b.at(s.tables[i]), ir.NewRef(v)))
+			}
+			if s.update == nil {
+				return append([]ir.Stmt{stmt}, note...), true
+			}
+			noted := ir.Rebuild(s.update)
+			noted.Then, noted.Short = slices.Concat(noted.Then, note), false
+			return []ir.Stmt{noted}, true
+		}
+		return nil, false
+	})
+}
+
+func (n *nest) findSelections() (selections []*selection, ok bool) {
+	if len(n.facts.Obstacles) > 0 {
+		return nil, false
+	}
+	var keys, taken []*ir.Var
+	for _, d := range n.facts.Carried {
+		keys = append(keys, d.Var)
+	}
+	for _, r := range n.facts.Reductions {
+		if r.Bounds == nil && !n.mayReorder(r) {
+			keys = append(keys, r.Var)
+		}
+	}
+	for _, key := range keys {
+		s := n.findExtreme(key)
+		if s == nil {
+			return nil, false
+		}
+		selections, taken = append(selections, s), append(taken, s.vars...)
+	}
+	for _, private := range n.facts.Private {
+		if v := private.Var; private.Last == deps.Sporadic && !slices.Contains(taken, v) {
+			if private.CopyIn || private.Hidden || !v.Type.IsScalar() || !isOnlyAssigned(n.loop.Body, v) {
+				return nil, false
+			}
+			selections = append(selections, &selection{vars: []*ir.Var{v}})
+		}
+	}
+	return selections, true
+}
+
+// isOnlyAssigned reports whether nothing in list but plain assignments can define v.
+func isOnlyAssigned(list []ir.Stmt, v *ir.Var) bool {
+	return !v.Reachable && !containsStmt(list, func(s ir.Stmt) bool { loop, ok := s.(*ir.Loop); return ok && loop.Index == v }) &&
+		!containsExpr(list, func(e ir.Expr) bool {
+			call, _ := e.(*ir.Call)
+			update, _ := e.(*ir.Update)
+			return call != nil && call.ByReference && slices.ContainsFunc(call.Args, func(arg ir.Expr) bool { return ir.VarOf(arg) == v }) ||
+				update != nil && ir.VarOf(ir.Bare(update.Target)) == v
+		})
+}
+
+// findExtreme recognizes the one IF that keeps best, and whatever goes with it.
+func (n *nest) findExtreme(best *ir.Var) (found *selection) {
+	if best == nil || !best.Type.IsArithmetic() || !n.facts.IsNamedOnly(best) {
+		return nil
+	}
+	ir.Walk(n.loop.Body, func(s ir.Stmt) bool {
+		if update, ok := s.(*ir.If); ok && len(update.Else) == 0 && ir.Mentions(update.Cond, best) {
+			found = n.asSelection(update, best)
+		}
+		return found == nil
+	})
+	return found
+}
+
+func (n *nest) asSelection(update *ir.If, best *ir.Var) *selection {
+	s := &selection{vars: []*ir.Var{best}, update: update}
+	var test deps.CandidateTest
+	recognized := false
+	for _, stmt := range essential(update.Then, nil) {
+		v, value := scalarAssignment(stmt)
+		if v == nil || ir.HasEffects(value) || is[*ir.Declare](stmt) || v != best && !n.facts.IsNamedOnly(v) {
+			return nil
+		}
+		if v == best {
+			test, recognized = deps.CompareCandidate(update.Cond, value, ir.NewRef(best), false)
+			recognized = recognized && !mentionsAny(value, assignedVars(update.Then))
+		}
+		s.vars = appendNew(s.vars, v)
+	}
+	// Blocks take other candidates on the way than the whole loop did, so nothing
+	// else may see these variables.
+	isPrivate := func(v *ir.Var) bool {
+		return uses(n.loop.Body, v) == uses(update.Then, v) &&
+			slices.ContainsFunc(n.facts.Private, func(p deps.Private) bool { return p.Var == v && !p.CopyIn })
+	}
+	if !recognized || uses(n.loop.Body, best) != 2 || slices.ContainsFunc(s.vars[1:], func(v *ir.Var) bool { return !isPrivate(v) }) {
+		return nil
+	}
+	if test.TakesNaN && n.Roundoff < 3 {
+		n.refuse(best, best.Name+" is an extreme whose test lets a NaN through, so the order of the candidates matters",
+			"write the test so that it is true for a better candidate, or use --roundoff=3")
+		return nil
+	}
+	s.beats = test.Op
+	return s
+}

@@ -1,0 +1,195 @@
+package transform
+
+import (
+	"slices"
+
+	"github.com/restructure/restructure/deps"
+	"github.com/restructure/restructure/parse/ir"
+)
+
+const (
+	// vectorTrips is the least number of iterations worth a SIMD directive.
+	vectorTrips = 16
+	// reductionTrips is where a vector reduction has paid for its set-up and its final sum.
+	reductionTrips = 48
+	// vectorDistance is the least dependence distance that leaves room for a vector.
+	vectorDistance = 8
+)
+
+var vectorIntrinsics = []string{"abs", "max", "min", "sqrt", "sign", "iand", "ior", "ieor", "conjg", "aimag", "real", "cmplx", "merge"}
+
+// suitsVectors reports whether the loop is innermost, and a compiler can be
+// expected to gain by running it in vector lanes. The directive overrides the
+// compiler's own cost model, so this one is strict.
+func (n *nest) suitsVectors() bool {
+	if !n.enabled(simdStep) || len(n.facts.Obstacles) > 0 {
+		return false
+	}
+	unsuitable := containsStmt(n.loop.Body, func(s ir.Stmt) bool {
+		switch s := s.(type) {
+		case *ir.Assign:
+			return !s.Target.Type().IsScalar()
+		case *ir.Block:
+			return slices.ContainsFunc(s.Locals, func(v *ir.Var) bool { return !v.Type.IsScalar() })
+		}
+		return ir.IsLoop(s) || is[*ir.Branch](s) || is[*ir.Switch](s)
+	}) || containsExpr(n.loop.Body, func(e ir.Expr) bool {
+		intrinsic, ok := e.(*ir.Intrinsic)
+		power, _ := e.(*ir.Binary)
+		return is[*ir.Call](e) || ok && !slices.Contains(vectorIntrinsics, intrinsic.Name) || e.Type().Kind == ir.Character ||
+			e.Type().Kind == ir.Complex || e.Type().Kind == ir.Real && e.Type().Size > 8 || power != nil && power.Op == ir.Pow && power.Y.Type().IsFloat()
+	})
+	if unsuitable {
+		return false
+	}
+	level, strides := n.levels()[0], n.facts.Strides()
+	short := 0 <= level.Known && level.Known < vectorTrips || 0 < level.Limit && level.Limit < vectorTrips
+	return !short && strides.Other == 0 && strides.Unit+len(n.facts.Reductions) > 0
+}
+
+// isVectorLoop reports whether clauses alone make the loop fit for vector lanes.
+func (n *nest) isVectorLoop() bool {
+	f := n.facts
+	return len(f.Carried)+len(f.Elements)+len(f.Checks)+len(f.Inductions) == 0 && n.hasVectorClauses()
+}
+
+func (n *nest) hasVectorClauses() bool {
+	f := n.facts
+	return !slices.ContainsFunc(f.Private, func(p deps.Private) bool {
+		return !p.Var.Type.IsScalar() || p.CopyIn || p.Last != deps.Unused || p.Var.Unlistable || p.Var.Optional
+	}) && !slices.ContainsFunc(f.Reductions, func(r deps.Reduction) bool {
+		return r.Bounds != nil || r.Var.Unlistable || r.Var.Optional || !n.mayReorder(r)
+	}) && n.suitsVectors() && !n.site.LiveAfter(n.loop.Index) && !n.loop.Index.Unlistable && n.hasFixedBounds()
+}
+
+// vectors returns the version that only puts a SIMD directive on the loop, or nil.
+func (n *nest) vectors() *version {
+	f := n.facts
+	if len(f.Elements)+len(f.Checks)+len(f.Inductions) > 0 || !n.hasVectorClauses() {
+		return nil
+	}
+	t := &team{version: newVersion(simdStep), n: n}
+	if len(f.Carried) > 0 {
+		distance := f.LeastDistance()
+		if distance < vectorDistance || len(f.Avoided) > 0 {
+			return nil
+		}
+		t.clauses = append(t.clauses, ir.Clause{Name: "safelen", Arg: ir.NewInt(min(distance, 64), ir.Int32)})
+	}
+	for _, private := range f.Private {
+		t.privatize(private)
+	}
+	for _, reduction := range f.Reductions {
+		t.reduce(reduction)
+	}
+	t.require(f.Condition)
+	t.presumed = f.Presumed
+	t.directive = &ir.OpenMP{Construct: "simd", Clauses: t.clauses, Body: []ir.Stmt{copyLoop(n.loop)}}
+	t.body = []ir.Stmt{t.directive}
+	return t.version
+}
+
+// vectorVersion returns what to do with a loop that gets no threads, and the size
+// at which to do it. Without a reduction to reorder, a compiler makes its own
+// run-time tests, so a second copy of the loop would buy nothing.
+func (n *nest) vectorVersion() (*version, []ir.Expr) {
+	v := n.vectors()
+	switch {
+	case v == nil || !v.reordered && len(v.tests) > 0 && n.MinWork > 0:
+		return nil, nil
+	case v.reordered && n.MinWork > 0 && n.levels()[0].Known < 0:
+		return v, []ir.Expr{n.atLeast(reductionTrips)}
+	case v.reordered && n.MinWork > 0 && n.levels()[0].Known < reductionTrips:
+		return nil, nil
+	}
+	return v, nil
+}
+
+// vectorTier returns a way to give the sizes between small and threaded a vector
+// reduction, or nil if the threaded version has none.
+func (n *nest) vectorTier(threaded *version) func(fallback []ir.Stmt) []ir.Stmt {
+	form := n.source.counted
+	if !threaded.reordered || threaded.directive == nil || threaded.directive.Construct != "parallel for simd" || form.requires != nil {
+		return nil
+	}
+	v, size := n.vectorVersion()
+	if v == nil || len(size) == 0 || len(v.tests) > 0 || v.presumed != nil {
+		return nil
+	}
+	body := form.statements(v.body)
+	if form.takesDirective {
+		body = []ir.Stmt{n.directiveOn(v.directive, n.source, ir.Copy([]ir.Stmt{n.source.stmt})[0])}
+	}
+	return func(fallback []ir.Stmt) []ir.Stmt {
+		return []ir.Stmt{&ir.If{Cond: size[0], Then: body, Else: fallback, Chained: true}}
+	}
+}
+
+// innerDirective returns the unguarded SIMD version of a loop inside a threaded one, or nil.
+func innerDirective(inner *nest) *version {
+	if v := inner.vectors(); v != nil && len(v.tests) == 0 && v.presumed == nil {
+		return v
+	}
+	return nil
+}
+
+// vectorized returns body, which holds the nest's own inner loops, with SIMD
+// directives on those that suit it.
+func (n *nest) vectorized(body []ir.Stmt, outer *version) []ir.Stmt {
+	return replaceStmts(body, func(s ir.Stmt) ([]ir.Stmt, bool) {
+		loop, ok := s.(*ir.Loop)
+		if !ok || containsStmt(loop.Body, ir.IsLoop) || loop.Origin == ir.Expanded {
+			return nil, false
+		}
+		v := innerDirective(n.newNest(n.scope, loop, &effort{}))
+		if v == nil {
+			return []ir.Stmt{s}, true
+		}
+		outer.commits = append(outer.commits, n.credit(loop, v.record))
+		return v.body, true
+	})
+}
+
+// credit returns the step that reports what was done to a copy of an inner loop.
+func (p *planner) credit(loop ir.Stmt, done record) func() {
+	return func() {
+		if c := p.byPosition[loop.At().Span]; c != nil {
+			r := c.report
+			r.Actions, r.Reordered = appendNew(r.Actions, done.actions...), r.Reordered || done.reordered
+			r.Reduced = appendNew(r.Reduced, declaredOnly(done.reduced)...)
+		}
+	}
+}
+
+// writtenDirective returns the SIMD directive for an inner loop of the input as it
+// is written, wrapped around body, or nil.
+func (p *planner) writtenDirective(s ir.Stmt, outer *candidate, body ir.Stmt) ir.Stmt {
+	c := p.byPosition[s.At().Span]
+	if !ir.IsLoop(s) || c == nil || c == outer || c.nest == nil || !c.counted.takesDirective || c.counted.requires != nil || p.whyUneditable(c) != "" {
+		return nil
+	}
+	if v := innerDirective(c.nest); v != nil {
+		return p.directiveOn(v.directive, c, body)
+	}
+	return nil
+}
+
+// withVectors puts SIMD directives into a copy of a loop of the input.
+func (p *planner) withVectors(copied []ir.Stmt, outer *candidate) []ir.Stmt {
+	return replaceStmts(copied, func(s ir.Stmt) ([]ir.Stmt, bool) {
+		directive := p.writtenDirective(s, outer, s)
+		return []ir.Stmt{directive}, directive != nil
+	})
+}
+
+// vectorEdits is withVectors for the loop's own text.
+func (p *planner) vectorEdits(outer *candidate) (edits []ir.Edit) {
+	ir.Walk([]ir.Stmt{outer.stmt}, func(s ir.Stmt) bool {
+		directive := p.writtenDirective(s, outer, &ir.Verbatim{Stmt: s})
+		if directive != nil {
+			edits = append(edits, ir.Edit{Old: s, New: []ir.Stmt{directive}})
+		}
+		return directive == nil
+	})
+	return edits
+}

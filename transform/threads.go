@@ -1,0 +1,225 @@
+package transform
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/restructure/restructure/deps"
+	"github.com/restructure/restructure/parse/ir"
+)
+
+// threads shares out the iterations of a loop that has no dependence left.
+func (n *nest) threads() *version {
+	t := n.newTeam("", n.loop.Body)
+	if t == nil {
+		return nil
+	}
+	loop := t.loop
+	if t.resume != nil {
+		loop.Hi = advanced(loop, loop.Hi, -1)
+		t.after = append(t.after, assign(t.resume, lastIndex(n.loop)))
+	}
+	if schedule, uneven := n.schedule(); uneven {
+		t.clauses = append(t.clauses, schedule)
+	}
+	if n.isVectorLoop() && t.plain {
+		t.construct += " simd"
+		t.did(simdStep)
+	}
+	t.body = t.run(loop)
+	if t.plain {
+		t.directive = t.body[0].(*ir.OpenMP)
+	}
+	return t.version
+}
+
+// schedule deals out the rows of a triangular nest in turn.
+func (n *nest) schedule() (ir.Clause, bool) {
+	levels := n.levels()
+	chunk := int64(1)
+	if n.facts.Strides().UnitStores {
+		// Neighbouring iterations write the same cache line.
+		chunk = 16
+	}
+	uneven := slices.ContainsFunc(levels, func(l deps.Level) bool { return l.Varies && l.Trips != nil })
+	return ir.Clause{Name: "schedule", Modifier: "static", Arg: ir.NewInt(chunk, ir.Int32)}, uneven
+}
+
+// team builds a parallel region: it gives each variable the treatment that the
+// analysis asks for.
+type team struct {
+	*version
+	n *nest
+	// loop is a copy of the nest's, ready to run in any order.
+	loop      *ir.Loop
+	construct string
+	clauses   []ir.Clause
+	// before and after stand around the region.
+	before, after []ir.Stmt
+	// copies are arrays that each thread allocates, fills in enter and uses in leave.
+	copies       []*ir.Var
+	enter, leave []ir.Stmt
+	// plain is set while clauses alone have sufficed.
+	plain bool
+}
+
+// newTeam prepares to run body, which is the loop's own or has more statements in
+// it, leaving the variables in except to the caller. It returns nil if it cannot.
+func (n *nest) newTeam(action string, body []ir.Stmt, except ...*ir.Var) *team {
+	f := n.facts
+	blocked := slices.ContainsFunc(f.Carried, func(d *deps.Dependence) bool { return d.Aliased || d.Var == nil || !slices.Contains(except, d.Var) })
+	if blocked || len(f.Obstacles)+len(f.Elements) > 0 || !n.hasFixedBounds() {
+		return nil
+	}
+	t := &team{version: newVersion("threads"), n: n, construct: "parallel for", plain: action == ""}
+	if action != "" {
+		t.did(action)
+	}
+	t.presumed, t.avoided = f.Presumed, f.Avoided
+	if t.require(f.Condition); f.Condition != nil && mayTrapAnyhow(f.Condition) {
+		t.trips = 1
+	}
+	t.loop = withBody(n.loop, append(t.inductions(), n.vectorized(body, t.version)...))
+	if !t.shareIndex() || !t.inspect() || !t.cloneCallees() {
+		return nil
+	}
+	for _, private := range f.Private {
+		if !slices.Contains(except, private.Var) && !t.privatize(private) {
+			return nil
+		}
+	}
+	for _, reduction := range f.Reductions {
+		if !slices.Contains(except, reduction.Var) && !t.reduce(reduction) {
+			return nil
+		}
+	}
+	if t.resume != nil && action != "" || len(f.Inductions) > 0 && !n.enabled(inductionStep) {
+		return nil
+	}
+	if slices.ContainsFunc(f.Inductions, func(i deps.Induction) bool { return !n.isListable(i.Var) }) {
+		return nil
+	}
+	return t
+}
+
+// mayTrapAnyhow also counts pointers, which a loop that does not run never follows.
+func mayTrapAnyhow(e ir.Expr) bool {
+	return mayTrap(e) || ir.Contains(e, func(x ir.Expr) bool { return is[*ir.Deref](x) })
+}
+
+// list adds variables to a clause.
+func (t *team) list(name, modifier string, vars ...*ir.Var) {
+	i := slices.IndexFunc(t.clauses, func(c ir.Clause) bool { return c.Name == name && c.Modifier == modifier })
+	if i < 0 {
+		i, t.clauses = len(t.clauses), append(t.clauses, ir.Clause{Name: name, Modifier: modifier})
+	}
+	t.clauses[i].Vars = appendNew(t.clauses[i].Vars, vars...)
+}
+
+// own lists a variable that each iteration sets before it uses it.
+func (t *team) own(v *ir.Var, needsLastValue bool) {
+	if needsLastValue {
+		t.list("lastprivate", "", v)
+		t.trips = max(t.trips, 1)
+	} else {
+		t.list("private", "", v)
+	}
+}
+
+// inductions returns the statements that set each induction variable from the index.
+func (t *team) inductions() []ir.Stmt {
+	for _, induction := range t.n.facts.Inductions {
+		t.own(induction.Var, t.n.site.LiveAfter(induction.Var) || t.n.needsLastIteration())
+		t.private = append(t.private, induction.Var)
+		t.plain = false
+	}
+	var starts []ir.Stmt
+	t.before, starts = t.n.closedForms(t.version)
+	return starts
+}
+
+// closedForms returns statements that save the induction variables before the
+// loop, and ones that recompute them at the top of its body.
+func (n *nest) closedForms(v *version) (saves, starts []ir.Stmt) {
+	for _, induction := range n.facts.Inductions {
+		v.did(inductionStep)
+		v.locals = append(v.locals, induction.Saved)
+		saves = append(saves, assign(induction.Saved, ir.NewRef(induction.Var)))
+		starts = append(starts, assign(induction.Var, induction.Value))
+	}
+	return saves, starts
+}
+
+func (t *team) shareIndex() bool {
+	index := t.loop.Index
+	live := t.n.site.LiveAfter(index)
+	if (live || containsExpr(t.loop.Body, func(e ir.Expr) bool { return is[*ir.Inline](e) })) && !t.n.isListable(index) {
+		return false
+	}
+	if live {
+		t.own(index, true)
+	}
+	return true
+}
+
+func (n *nest) isListable(v *ir.Var) bool {
+	if v.Unlistable || v.Optional {
+		n.refuse(v, fmt.Sprintf("%s needs a copy for each thread, which OpenMP does not allow it", v.Name),
+			"use a variable that is not OPTIONAL, in a NAMELIST or EQUIVALENCE, or read by a statement function")
+	}
+	return !v.Unlistable && !v.Optional
+}
+
+// mayReorder reports whether a reduction can be left to OpenMP.
+func (n *nest) mayReorder(r deps.Reduction) bool {
+	name := map[string]string{"max": "max", "min": "min", "&": "iand", "|": "ior", "^": "ieor"}[r.Op]
+	switch {
+	case r.Roundoff > n.Roundoff:
+		n.refuse(r.Var, fmt.Sprintf("%s is a reduction, and reordering it may change its last bits or what a NaN does to it", r.Var.Name),
+			fmt.Sprintf("allow that with --roundoff=%d", r.Roundoff))
+	case n.routine.Hidden[name]:
+		n.refuse(r.Var, fmt.Sprintf("%s is a reduction, but the name of its operator, %s, means something else here", r.Var.Name, name),
+			"rename that variable or routine")
+	default:
+		return true
+	}
+	return false
+}
+
+func (t *team) reduce(r deps.Reduction) bool {
+	if !t.n.mayReorder(r) {
+		return false
+	}
+	t.reduced, t.reordered = append(t.reduced, r.Var), t.reordered || r.Roundoff > 0 && r.Op != "max" && r.Op != "min"
+	if r.Bounds != nil {
+		return t.reduceArray(r)
+	}
+	t.list("reduction", r.Op, r.Var)
+	return t.n.isListable(r.Var)
+}
+
+// run returns the whole region around loop, which is the team's or holds it.
+func (t *team) run(loop *ir.Loop) []ir.Stmt {
+	region := &ir.OpenMP{Construct: t.construct, Clauses: t.clauses, Body: []ir.Stmt{loop}}
+	if len(t.copies) > 0 {
+		region.Construct = "for"
+		inside := slices.Concat(t.enter, []ir.Stmt{region}, t.leave)
+		region = &ir.OpenMP{Construct: "parallel", Body: scoped(t.copies, inside)}
+	}
+	return slices.Concat(t.before, []ir.Stmt{region}, t.after)
+}
+
+// pinBounds evaluates, once and for all, the bounds that the loop itself changes.
+func (n *nest) pinBounds() *version {
+	if !n.isAnalysed() || slices.ContainsFunc(n.facts.Obstacles, func(o deps.Obstacle) bool { return o.Cause == deps.UnknownCall }) || n.hasFixedBounds() {
+		return nil
+	}
+	v, loop := newVersion(""), copyLoop(n.loop)
+	for i, bound := range []*ir.Expr{&loop.Lo, &loop.Hi, &loop.Step} {
+		if !n.facts.IsInvariant(*bound) {
+			pinned := v.temporary(loop.Index.Name+[]string{"lo", "hi", "step"}[i], loop.Index.Type)
+			v.prelude, *bound = append(v.prelude, assign(pinned, *bound)), ir.NewRef(pinned)
+		}
+	}
+	return n.retry(v, nil, loop, nil)
+}

@@ -1,0 +1,148 @@
+// Package transform decides what to do with each loop, and says why.
+//
+// For every loop it looks for a version: code that does the same on threads. The
+// passes in passes.go each try to make one, most by rewriting the loop and asking
+// again, so that the dependence analysis has the last word on what they did. The
+// planner then picks, from the outside in, the versions that the cost model
+// expects to pay, and puts each behind its guard.
+package transform
+
+import (
+	"slices"
+
+	"github.com/restructure/restructure/deps"
+	"github.com/restructure/restructure/parse/ir"
+)
+
+// Restructure decides what to do with every loop of a file.
+func Restructure(file *ir.File, options Options) *Result {
+	u := &unit{
+		Options: options, file: file, program: deps.NewProgram(file, options.AssumeAliasing),
+		results: map[*ir.Routine]*RoutineResult{}, callCosts: map[*ir.Routine]float64{},
+	}
+	result := &Result{File: file}
+	for _, r := range file.Routines {
+		u.results[r] = &RoutineResult{Routine: r}
+		result.Routines = append(result.Routines, u.results[r])
+	}
+	for _, r := range file.Routines {
+		u.restructure(r)
+	}
+	return result
+}
+
+// unit is the work on one file.
+type unit struct {
+	Options
+	file      *ir.File
+	program   *deps.Program
+	results   map[*ir.Routine]*RoutineResult
+	clones    []*clone
+	callCosts map[*ir.Routine]float64
+}
+
+// planner is the work on one routine.
+type planner struct {
+	*unit
+	routine *ir.Routine
+	scope   *deps.Scope
+	jumps   map[*ir.Label]int
+	// tripTests holds the number of trips that each test made by atLeast ensures.
+	tripTests map[ir.Expr]int64
+	// candidates holds each loop of the input, and byPosition finds one from a copy of it.
+	candidates map[ir.Stmt]*candidate
+	byPosition map[ir.Span]*candidate
+}
+
+// candidate is a loop of the input.
+type candidate struct {
+	stmt   ir.Stmt
+	report *LoopReport
+	// following is the statement after it in its list, if any.
+	following ir.Stmt
+	// leftAlone says why the loop is not even considered.
+	leftAlone string
+
+	counted    *countedForm
+	normalized bool
+	// nest is nil if the loop has no counted form, and version if it is serial.
+	nest    *nest
+	version *version
+	// idle says why a loop that has a version was not given threads.
+	idle Reason
+}
+
+func (u *unit) restructure(r *ir.Routine) {
+	result := u.results[r]
+	for _, v := range r.Vars {
+		sameStorage := func(other *ir.Var) bool { return other.Storage == v.Storage }
+		if u.program.StaticBySize(r, v) && (r.Host == nil || !slices.Contains(r.Host.Vars, v)) && !slices.ContainsFunc(result.KeepStatic, sameStorage) {
+			result.KeepStatic = append(result.KeepStatic, v)
+		}
+	}
+	p := &planner{unit: u, routine: r, candidates: map[ir.Stmt]*candidate{}, byPosition: map[ir.Span]*candidate{}}
+	var all []*candidate
+	p.collect(r.Body, 1, "", &all)
+	if len(all) == 0 {
+		return
+	}
+	p.scope, p.jumps, p.tripTests = u.program.Scope(r), ir.CountJumps(r.Body), map[ir.Expr]int64{}
+	for _, c := range all {
+		p.consider(c)
+	}
+	outcome := p.plan(r.Body)
+	result.Edits = outcome.edits
+	for _, commit := range outcome.commits {
+		commit()
+	}
+	for _, c := range all {
+		p.explain(c)
+		result.Loops = append(result.Loops, c.report)
+	}
+}
+
+// collect lists the loops, outer before inner.
+func (p *planner) collect(list []ir.Stmt, depth int, leftAlone string, all *[]*candidate) {
+	for i, s := range list {
+		why, inner := leftAlone, depth
+		if _, directive := s.(*ir.OpenMP); s.At().Generated {
+			why = "it was written by an earlier run"
+		} else if directive && why == "" {
+			why = "it is already under an OpenMP directive"
+		}
+		if ir.IsLoop(s) {
+			c := &candidate{stmt: s, report: &LoopReport{Stmt: s, Depth: depth}, leftAlone: why}
+			if i+1 < len(list) {
+				c.following = list[i+1]
+			}
+			p.candidates[s], p.byPosition[s.At().Span], *all = c, c, append(*all, c)
+			inner++
+		}
+		ir.Bodies(s, func(body []ir.Stmt) { p.collect(body, inner, why, all) })
+	}
+}
+
+// consider finds the best version of a loop, whether or not it will be used.
+func (p *planner) consider(c *candidate) {
+	if loop, ok := c.stmt.(*ir.Loop); ok {
+		c.report.Index = loop.Index
+	}
+	if c.leftAlone == "" && containsStmt([]ir.Stmt{c.stmt}, func(s ir.Stmt) bool { return s.At().Generated }) {
+		c.leftAlone = "it holds code written by an earlier run"
+	}
+	if c.leftAlone != "" {
+		return
+	}
+	form := p.countedForm(c)
+	if form == nil {
+		return
+	}
+	scope := p.scope
+	if form.loop != c.stmt {
+		scope = scope.Site(c.stmt).Replace(form.statements([]ir.Stmt{form.loop}))
+	}
+	c.report.Index = form.index
+	c.nest = p.newNest(scope, form.loop, &effort{nests: maxNests})
+	c.nest.source = c
+	c.version = c.nest.best()
+}

@@ -1,0 +1,108 @@
+package transform
+
+import (
+	"slices"
+
+	"github.com/restructure/restructure/deps"
+	"github.com/restructure/restructure/parse/ir"
+)
+
+// callFreeCauses are the obstacles that leave every effect of a loop known.
+var callFreeCauses = []deps.Cause{deps.InputOutput, deps.Stops, deps.Leaves}
+
+// unswitch removes the arms that hold a loop back, where the test that leads to
+// them has one outcome throughout: by proof, or by a guard.
+func (n *nest) unswitch() *version {
+	if !n.isAnalysed() {
+		return nil
+	}
+	var culprits [][]ir.Stmt
+	for _, o := range n.facts.Obstacles {
+		culprits = append(culprits, []ir.Stmt{o.Stmt})
+	}
+	for _, d := range n.facts.Carried {
+		culprits = append(culprits, []ir.Stmt{d.Source.Stmt, d.Sink.Stmt})
+	}
+	v, jumps := newVersion("unswitch"), ir.CountJumps(n.loop.Body)
+	outcomes := map[*ir.If]bool{}
+	var assumed []ir.Expr
+	for _, ends := range culprits {
+		if !n.findSwitch(ends, jumps, outcomes, &assumed) {
+			return nil
+		}
+	}
+	if len(outcomes) == 0 {
+		return nil
+	}
+	var prune func(ir.Stmt) ([]ir.Stmt, bool)
+	prune = func(s ir.Stmt) ([]ir.Stmt, bool) {
+		test, _ := s.(*ir.If)
+		outcome, known := outcomes[test]
+		if !known {
+			return nil, false
+		}
+		return replaceStmts(unchained(map[bool][]ir.Stmt{true: test.Then, false: test.Else}[outcome]), prune), true
+	}
+	loop := withBody(n.loop, replaceStmts(n.loop.Body, prune))
+	pruned := n.site.Replace([]ir.Stmt{loop}).Site(loop).Survey()
+	for _, test := range assumed {
+		if !pruned.IsInvariant(test) {
+			return nil
+		}
+		v.require(test)
+	}
+	if !containsStmt(loop.Body, func(s ir.Stmt) bool { return is[*ir.Assign](s) || is[*ir.Eval](s) }) {
+		return nil
+	}
+	return n.retry(v, nil, loop, nil)
+}
+
+// unchained returns the arm of an IF as statements that can stand alone.
+func unchained(arm []ir.Stmt) []ir.Stmt {
+	if test, ok := only[*ir.If](arm); ok && test.Chained {
+		alone := ir.Rebuild(test)
+		alone.Chained = false
+		return []ir.Stmt{alone}
+	}
+	return arm
+}
+
+// findSwitch looks for an IF whose outcome can keep one of ends from running.
+func (n *nest) findSwitch(ends []ir.Stmt, jumps map[*ir.Label]int, outcomes map[*ir.If]bool, assumed *[]ir.Expr) (found bool) {
+	ir.Walk(n.loop.Body, func(s ir.Stmt) bool {
+		test, ok := s.(*ir.If)
+		if !ok || found || !sealed(test.Then, jumps) || !sealed(test.Else, jumps) {
+			return !found
+		}
+		inThen := slices.ContainsFunc(ends, func(end ir.Stmt) bool { return holds(test.Then, end) })
+		inElse := slices.ContainsFunc(ends, func(end ir.Stmt) bool { return holds(test.Else, end) })
+		outcome, known := outcomes[test]
+		if !known && (inThen || inElse) {
+			outcome, known = n.facts.Decides(test.Cond)
+		}
+		if !known && inThen != inElse && n.isFlag(test.Cond) {
+			wanted := test.Cond
+			if outcome, known = inElse, true; inThen {
+				wanted = ir.NewNot(wanted)
+			}
+			if slices.ContainsFunc(*assumed, func(other ir.Expr) bool { return ir.Same(ir.NewNot(other), wanted) }) {
+				return true
+			}
+			if !slices.ContainsFunc(*assumed, func(other ir.Expr) bool { return ir.Same(other, wanted) }) {
+				*assumed = append(*assumed, wanted)
+			}
+		}
+		if known && (outcome && inElse || !outcome && inThen) {
+			outcomes[test], found = outcome, true
+		}
+		return !found
+	})
+	return found
+}
+
+// isFlag reports whether a test can be made before the loop, and may well not change in it.
+func (n *nest) isFlag(cond ir.Expr) bool {
+	changed := assignedVars([]ir.Stmt{n.loop})
+	return ir.IsWritable(cond) && !ir.HasEffects(cond) && !mayTrapAnyhow(cond) && !mentionsAny(cond, changed) &&
+		!ir.Contains(cond, func(e ir.Expr) bool { return ir.VarOf(e) != nil && ir.VarOf(e).Optional || is[*ir.Substring](e) })
+}
