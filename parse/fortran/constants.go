@@ -37,7 +37,7 @@ func (s *scope) define(sym *symbol, name *syntax.Name, definition syntax.Expr) {
 		s.fail(name, "PARAMETER %s needs a value", sym.name)
 	}
 	s.folding = false
-	if !isConstant(value, true) || sym.is(used) && refersTo(value, sym.v) {
+	if !isConstant(value, true) || sym.is(used) && ir.Mentions(value, sym.v) {
 		s.fail(name, "the value of PARAMETER %s is not constant", sym.name)
 	}
 	sym.attrs |= constant
@@ -49,15 +49,6 @@ func (s *scope) define(sym *symbol, name *syntax.Name, definition syntax.Expr) {
 	if number, ok := ir.IntValue(v.Value); ok {
 		s.enumerator = number + 1
 	}
-}
-
-func refersTo(e ir.Expr, v *ir.Var) (found bool) {
-	ir.Inspect(e, func(x ir.Expr) bool {
-		ref, ok := x.(*ir.Ref)
-		found = found || ok && ref.Var == v
-		return !found
-	})
-	return found
 }
 
 // lighten returns the definition of v, folded or made opaque if it is too heavy.

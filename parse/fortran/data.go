@@ -82,7 +82,7 @@ func (s *scope) dataObject(object syntax.Expr, home *scope) ir.Expr {
 		if sym.is(dummy|constant|result) || !sym.isVariable() {
 			s.fail(object, "DATA cannot give %s a value", sym.name)
 		}
-		sym.attrs, sym.stale = sym.attrs|saved, false
+		sym.attrs |= saved
 		return s.expr(object)
 	}
 	items, control := splitImpliedDo(list.Items)
@@ -207,7 +207,7 @@ func isContiguous(loop *ir.ImpliedDo) bool {
 	}
 	first, ok := element.Subs[0].(*ir.Ref)
 	return ok && first.Var == loop.Index &&
-		!slices.ContainsFunc(element.Subs[1:], func(sub ir.Expr) bool { return refersTo(sub, loop.Index) })
+		!slices.ContainsFunc(element.Subs[1:], func(sub ir.Expr) bool { return ir.Mentions(sub, loop.Index) })
 }
 
 // rootVar returns the variable that a designator is part of, or nil.

@@ -40,12 +40,34 @@ func (s *scope) checkModule() {
 func (s *scope) finishModule() {
 	for _, sym := range s.order {
 		if sym.isVariable() && !sym.is(foreign) {
-			s.file.Globals = append(s.file.Globals, sym.variable())
+			v := sym.variable()
+			v.Type, s.file.Globals = s.exportedType(v.Type), append(s.file.Globals, v)
 		}
 	}
 	for key := range s.symbols {
 		s.file.Reserved[key] = true
 	}
+}
+
+// exportedType avoids the module's constants, which its users may not be able to name.
+func (s *scope) exportedType(t *ir.Type) *ir.Type {
+	exported := *t
+	if strings.Contains(t.Spelling, "(") {
+		exported.Spelling = ""
+	}
+	folded := func(bound ir.Expr) ir.Expr {
+		if value, ok := ir.IntValue(bound); ok && !ir.IsConfigurable(bound) {
+			return s.impliedInt(value, ir.Span{})
+		}
+		return bound
+	}
+	if exported.Len, exported.Dims = folded(t.Len), nil; t.Kind == ir.Array {
+		exported.Elem = s.exportedType(t.Elem)
+	}
+	for _, dim := range t.Dims {
+		exported.Dims = append(exported.Dims, ir.Dim{Lower: folded(dim.Lower), Upper: folded(dim.Upper)})
+	}
+	return &exported
 }
 
 func (s *scope) useModule(use *syntax.Use) {
@@ -59,7 +81,7 @@ func (s *scope) useModule(use *syntax.Use) {
 		}
 		renamed[remote] = true
 		if module != nil && module.symbols[remote] != nil {
-			s.importSymbol(rename.Local.Key, module.symbols[remote])
+			s.importSymbol(rename.Local.Key, s.renamed(module.symbols[remote], rename))
 		} else {
 			s.local(rename.Local).attrs |= foreign
 		}
@@ -77,6 +99,21 @@ func (s *scope) useModule(use *syntax.Use) {
 			}
 		}
 	}
+}
+
+// renamed gives a variable that is known by another name a Var of that name,
+// in the same place, so that new code spells it rightly.
+func (s *scope) renamed(sym *symbol, rename *syntax.Rename) *symbol {
+	if rename.Remote == nil || !sym.isVariable() {
+		return sym
+	}
+	v := *sym.variable()
+	alias := *sym
+	v.Name, v.Unlistable, alias.v = s.text(rename.Local), v.Storage != nil, &v
+	if s.weights[&v] = s.weights[sym.v]; v.Storage != nil {
+		v.Storage.Vars = append(v.Storage.Vars, &v)
+	}
+	return &alias
 }
 
 // importSymbol lets a generic name win: it may stand for both of two imports.
@@ -101,7 +138,7 @@ func (s *scope) module(use *syntax.Use) *scope {
 	cpp.Raw(source, deck.Add)
 	// The module has a reader of its own so that its constants are not configurable.
 	r := *s.reader
-	r.file = &ir.File{Source: source}
+	r.file = &ir.File{Source: source, Reserved: map[string]bool{}}
 	module := r.declareUnit((&splitter{statements: deck.Statements()}).unit(syntax.BetweenUnits), nil, "")
 	if module.completeDeclarations(); prefix != "" {
 		module.unseenPrefixes = []string{prefix}
@@ -156,7 +193,7 @@ func ompKinds() string {
 		"OMP_LOCK_HINT_NONSPECULATIVE=4 OMP_LOCK_HINT_SPECULATIVE=8")
 }
 
-// ompRoutines declares the functions of OpenMP 4.5. Its subroutines need no declaration.
+// ompRoutines declares the routines of OpenMP 4.5.
 func ompRoutines() string {
 	var text strings.Builder
 	for _, group := range [][2]string{
@@ -166,6 +203,8 @@ func ompRoutines() string {
 			"GET_NUM_DEVICES GET_NUM_TEAMS GET_TEAM_NUM GET_INITIAL_DEVICE GET_MAX_TASK_PRIORITY TEST_NEST_LOCK"},
 		{"LOGICAL*4", "IN_PARALLEL GET_DYNAMIC GET_NESTED IN_FINAL GET_CANCELLATION IS_INITIAL_DEVICE TEST_LOCK"},
 		{"REAL*8", "GET_WTIME GET_WTICK"},
+		{"PROCEDURE()", "SET_NUM_THREADS SET_DYNAMIC SET_NESTED SET_SCHEDULE GET_SCHEDULE SET_MAX_ACTIVE_LEVELS " +
+			"INIT_LOCK DESTROY_LOCK SET_LOCK UNSET_LOCK INIT_NEST_LOCK DESTROY_NEST_LOCK SET_NEST_LOCK UNSET_NEST_LOCK"},
 	} {
 		for name := range strings.FieldsSeq(group[1]) {
 			fmt.Fprintf(&text, "      %s, EXTERNAL :: OMP_%s\n", group[0], name)

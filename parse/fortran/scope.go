@@ -222,6 +222,9 @@ func (sym *symbol) variable() *ir.Var {
 	if sym.stale {
 		sym.stale = false
 		sym.v.Type = sym.fullType()
+		if sym.is(pointer|pointee|foreign) && sym.v.Storage != nil {
+			sym.v.Storage.Class = ir.Indirect
+		}
 		sym.v.Optional = sym.is(optional | allocatable)
 		sym.v.Reachable = sym.v.Reachable || sym.is(target)
 		sym.v.Unlistable = sym.v.Unlistable || sym.is(pointee|foreign|threadPrivate)

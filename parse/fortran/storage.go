@@ -219,7 +219,7 @@ func layOutCommon(list *commonList, all overlays) {
 		v, o := sym.variable(), all.of(sym)
 		switch {
 		case sym.is(pointer):
-			v.Storage.Class, exact = ir.Indirect, false
+			exact = false
 			continue
 		case !o.placed:
 			exact = exact && (next == 0 || v.Type.Align > 0)

@@ -160,7 +160,7 @@ func (s *splitter) contained(u *unit) {
 }
 
 // skipUnit passes over the faulty unit that starts at an index, and returns
-// those of its statements that parse, between two that give its extent.
+// its first and last statements and those that parse.
 func (s *splitter) skipUnit(start int) (first, last *card.Statement, parsed []*syntax.Statement) {
 	s.next = start
 	context, open := syntax.BetweenUnits, 1
@@ -190,7 +190,7 @@ func (s *splitter) skipUnit(start int) (first, last *card.Statement, parsed []*s
 	return s.statements[start], s.statements[s.next-1], parsed
 }
 
-// unreadable stands in for a faulty unit. Whatever it names may be called from it.
+// unreadable stands in for a faulty unit.
 func (r *reader) unreadable(first, last *card.Statement, parsed []*syntax.Statement) *ir.Routine {
 	routine := &ir.Routine{Name: "?", Unreadable: true, Span: first.Span(0, len(first.Code))}
 	if last.Source == first.Source {

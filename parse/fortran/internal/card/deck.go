@@ -2,6 +2,7 @@ package card
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/restructure/restructure/parse/fortran/internal/cpp"
 	"github.com/restructure/restructure/parse/fortran/internal/include"
@@ -106,7 +107,12 @@ func isSGIDirective(text []byte) bool {
 	if _, ok := cutWord(text, "DOACROSS"); ok {
 		return true
 	}
-	return len(text) > 3 && bytes.EqualFold(text[:3], []byte("PAR")) && isBlank(text[3])
+	rest, ok := cutWord(text, "PAR")
+	return ok && slices.ContainsFunc([]string{"PARALLEL", "PDO", "PSECTION", "SECTION", "SINGLE", "CRITICAL", "BARRIER", "END"},
+		func(word string) bool {
+			_, found := cutWord(rest, word)
+			return found
+		})
 }
 
 // isConditional reports whether gfortran -fopenmp takes a "C$" line for code.

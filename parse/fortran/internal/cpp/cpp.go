@@ -95,10 +95,15 @@ func (f *fileReader) readLine() {
 	if isDirective {
 		at := line.Span
 		at.End = at.Start + len(strings.TrimRight(string(at.Text()), "\r\n"))
-		name, rest := cutName(strings.TrimSpace(string(textOf(chars[1:]))))
-		f.directive(name, strings.TrimSpace(rest), at)
+		name, rest := cutName(trim(string(textOf(chars[1:]))))
+		if name != "define" {
+			rest = strings.ReplaceAll(rest, seam, " ")
+		}
+		f.directive(name, trim(rest), at)
 	}
 }
+
+func trim(text string) string { return strings.Trim(text, " \t\f\r"+seam) }
 
 func (f *fileReader) directive(name, rest string, at ir.Span) {
 	switch name {

@@ -97,13 +97,19 @@ func (in *input) spliced() []char {
 	return chars
 }
 
+// seam stands for a comment in a directive. In a macro it ends a name and then
+// vanishes, which is how traditional C pastes names together.
+const seam = "\x00"
+
 // logical reads a spliced line without its C comments, which may span lines.
 func (in *input) logical() []char {
 	rest := in.spliced()
 	kept := make([]char, 0, len(rest))
 	for len(rest) > 0 {
 		if startsWith(rest, '/', '*') {
-			rest = in.skipComment(rest[2:])
+			if rest = in.skipComment(rest[2:]); len(kept) > 0 && kept[0].value == '#' {
+				kept = append(kept, char{value: seam[0]})
+			}
 			continue
 		}
 		n := max(quoted(rest), 1)

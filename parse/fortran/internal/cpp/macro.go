@@ -35,9 +35,9 @@ func (p *Preprocessor) define(text string, at ir.Span) {
 		if !closed {
 			bail.Fatal(at, "the parameter list of macro %s is not closed", name)
 		}
-		macro.params, rest = strings.Fields(strings.ReplaceAll(params, ",", " ")), body
+		macro.params, rest = strings.Fields(strings.NewReplacer(",", " ", seam, " ").Replace(params)), body
 	}
-	macro.body = strings.TrimSpace(rest)
+	macro.body = trim(rest)
 	p.macros[name] = macro
 	p.Names[name] = true
 }
@@ -164,7 +164,7 @@ func (e *expander) replace(name []char) bool {
 	if e.expanded += len(body) + len(name) + 8; e.expanded > maxExpansionBytes {
 		bail.Fatal(call.Span, "macro expansion exceeds the limit of %d MiB", maxExpansionBytes>>20)
 	}
-	e.push(charsOf(body, call.Span.Start, call))
+	e.push(charsOf(strings.ReplaceAll(body, seam, ""), call.Span.Start, call))
 	return true
 }
 

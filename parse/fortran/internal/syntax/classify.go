@@ -91,6 +91,9 @@ func (p *parser) keywordStatement(context Context) {
 			}
 		}
 	}
+	if p.markHeading(BetweenUnits) {
+		p.fail(p.statement.From, "an END is missing before this %s statement", p.statement.Keyword)
+	}
 	p.fail(p.at, "syntax error: this is not a Fortran statement")
 }
 

@@ -1,0 +1,42 @@
+package parse
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/restructure/restructure/parse/ir"
+)
+
+func TestLanguageOf(t *testing.T) {
+	for path, want := range map[string]ir.Language{"a.f": ir.Fortran, "a.FOR": ir.Fortran, "d.f/a.c": ir.C} {
+		if got, err := LanguageOf(path); got != want || err != nil {
+			t.Errorf("%s: got %v, %v", path, got, err)
+		}
+	}
+	for path, want := range map[string]string{"a.f90": "free-form Fortran is not supported", "a.txt": "no known language"} {
+		if _, err := LanguageOf(path); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v", path, err)
+		}
+	}
+}
+
+func TestRead(t *testing.T) {
+	const failsIfPreprocessed = "#error cpp\n      END\n"
+	for _, c := range []struct {
+		path, text string
+		options    Options
+		want       string
+	}{
+		{"a.f", failsIfPreprocessed, Options{}, ""},
+		{"a.F", failsIfPreprocessed, Options{}, "a.F:1:1: error: #error cpp"},
+		{"a.f", failsIfPreprocessed, Options{Preprocess: true}, "a.f:1:1: error: #error cpp"},
+		{"a.F", failsIfPreprocessed, Options{NoPreprocess: true}, ""},
+		{"a.f", "\x7fELF\x00", Options{}, "a.f:1:5: error: this is a binary file, not source text: it holds a NUL byte"},
+		{"a.f", strings.Repeat(" ", ir.MaxFileBytes+1), Options{}, "a.f:1:1: error: the file exceeds the size limit of 64 MiB"},
+	} {
+		_, err := Read(&ir.Source{Path: c.path, Text: []byte(c.text)}, ir.Fortran, c.options)
+		if (err == nil) != (c.want == "") || err != nil && err.Error() != c.want {
+			t.Errorf("%s, %+v: got %v, want %q", c.path, c.options, err, c.want)
+		}
+	}
+}
