@@ -98,6 +98,8 @@ type frame struct {
 	// last is the counter's final value, if counted. It is negative for no trips.
 	last    sym.Poly
 	counted bool
+	// inRange holds for the values of the counter that are run.
+	inRange *sym.Cond
 	outer   *frame
 }
 
@@ -126,7 +128,7 @@ func (tr *translation) frame(f *frame) *frame {
 		return tr.root
 	}
 	if tr.frames[f] == nil {
-		tr.frames[f] = &frame{f.stmt, tr.Atom(f.counter).Atom(), tr.Poly(f.last), f.counted, tr.frame(f.outer)}
+		tr.frames[f] = &frame{f.stmt, tr.Atom(f.counter).Atom(), tr.Poly(f.last), f.counted, tr.Cond(f.inRange), tr.frame(f.outer)}
 	}
 	return tr.frames[f]
 }

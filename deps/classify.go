@@ -251,7 +251,7 @@ func (p *prover) bounds(v *ir.Var, group []*access) []ir.Dim {
 	if v.Type.Kind == ir.Array {
 		whole = w.locateVar(v)
 	}
-	touched, found := p.hull(group, true, func(a *access) (span, bool) {
+	touched, found := p.hull(group, func(a *access) (span, bool) {
 		s, ok := lastSubscript(a)
 		sameLayout := a.call == nil || len(dims) == 1 && len(a.dims) == 1 && a.size == v.Type.Elem.Size
 		return s, ok && sameLayout && a.origin.Equal(whole.origin)

@@ -13,13 +13,15 @@ import (
 type dictionary struct {
 	p     *prover
 	words map[*sym.Atom]ir.Expr
+	// visible holds the variables that can be named there.
+	visible map[*ir.Var]bool
 }
 
 func (p *prover) dictionary() *dictionary {
 	if p.names != nil {
 		return p.names
 	}
-	d := &dictionary{p, map[*sym.Atom]ir.Expr{}}
+	d := &dictionary{p, map[*sym.Atom]ir.Expr{}, map[*ir.Var]bool{}}
 	p.names = d
 	var learn func(v *ir.Var)
 	learnFrom := func(e ir.Expr) {
@@ -31,10 +33,14 @@ func (p *prover) dictionary() *dictionary {
 		})
 	}
 	learn = func(v *ir.Var) {
+		if _, seen := d.visible[v]; seen {
+			return
+		}
+		d.visible[v] = v.Storage == nil || !v.Optional && !p.summary.locals[p.objectOf(v)]
 		switch {
 		case v.Storage == nil:
 			d.words[p.table.Symbol(named{v})] = ir.NewRef(v)
-		case v.Optional || p.summary.locals[p.objectOf(v)]:
+		case !d.visible[v]:
 		case p.objectOf(v).isScalar():
 			d.words[p.entryValue(p.objectOf(v)).Atom()] = ir.NewRef(v)
 		}
@@ -71,7 +77,7 @@ func (d *dictionary) with(a *sym.Atom, e ir.Expr) *dictionary {
 			words[atom] = word
 		}
 	}
-	return &dictionary{d.p, words}
+	return &dictionary{d.p, words, d.visible}
 }
 
 // canWrite reports whether an atom can be written, given that its parts can.
@@ -119,11 +125,29 @@ func (d *dictionary) newWriter(values ...sym.Poly) *writer {
 
 // write returns p as an expression, or nil.
 func (d *dictionary) write(p sym.Poly) ir.Expr {
+	p = d.overOneDivisor(p)
 	w := d.newWriter(p)
 	if e := w.sum(p); !w.failed {
 		return e
 	}
 	return nil
+}
+
+// overOneDivisor turns j + (j*j - 3*j + 2)/2 - 1 into (j*j - j)/2.
+func (d *dictionary) overOneDivisor(p sym.Poly) sym.Poly {
+	i := slices.IndexFunc(p.Terms, func(term sym.Term) bool { return term.Atom.Kind == sym.Exact && term.Coef == 1 })
+	if i < 0 {
+		return p
+	}
+	quotient := p.Terms[i].Atom
+	inside := sym.Int(p.Const)
+	for _, term := range p.Terms {
+		if quotient.Args[0].Any(sym.Uses(term.Atom)) {
+			inside = inside.AddScaled(term.Coef, term.Atom.Poly())
+		}
+	}
+	divisor := quotient.Args[1].Const
+	return p.Sub(inside).Sub(quotient.Poly()).Add(d.p.table.ExactQuo(quotient.Args[0].AddScaled(divisor, inside), divisor))
 }
 
 func (w *writer) sum(p sym.Poly) ir.Expr {

@@ -60,9 +60,8 @@ func (p *prover) relax(value sym.Poly, counter *sym.Atom) sym.Poly {
 	return value
 }
 
-// hull returns a range that holds the span of each access. With whole it covers
-// every iteration of the loop; otherwise it is in terms of the loop's counter.
-func (p *prover) hull(accesses []*access, whole bool, of func(*access) (span, bool)) (span, bool) {
+// hull returns a range that holds the span of each access, in every iteration.
+func (p *prover) hull(accesses []*access, of func(*access) (span, bool)) (span, bool) {
 	t := p.table
 	var tops, negatedBottoms []sym.Poly
 	for _, a := range accesses {
@@ -70,9 +69,7 @@ func (p *prover) hull(accesses []*access, whole bool, of func(*access) (span, bo
 		for f := a.frame; f != nil; f = f.outer {
 			loops = append(loops, f)
 		}
-		if whole {
-			loops = append(loops, &frame{counter: p.summary.counter, last: p.known.Poly(p.summary.last), counted: true})
-		}
+		loops = append(loops, &frame{counter: p.summary.counter, last: p.known.Poly(p.summary.last), counted: true})
 		s, ok := of(a)
 		hi, okHi := p.corners(s.hi, loops)
 		lo, okLo := p.corners(s.lo.Neg(), loops)

@@ -39,8 +39,8 @@ type Obstacle struct {
 }
 
 // Loop holds the facts about a counted loop. Its iterations may run in any order
-// if there are no Obstacles, Elements, Checks or Carried dependences, Condition
-// holds, and the other variables listed here are given their treatment.
+// if there are no Obstacles, Elements or Carried dependences, Condition, Checks and
+// Rows hold, and the other variables listed here are given their treatment.
 type Loop struct {
 	Stmt      *ir.Loop
 	Obstacles []Obstacle
@@ -59,6 +59,7 @@ type Loop struct {
 	Reductions []Reduction
 	Elements   []Element
 	Checks     []Check
+	Rows       *RowCheck
 
 	p *prover
 	// test is Condition without the tests for overlap, which are in apart.
@@ -131,7 +132,15 @@ func (l *Loop) rank() int {
 	if l.Condition != nil {
 		rank += 1 + min(literals(l.test), 1)
 	}
-	return rank + len(l.Checks)
+	return rank + l.Inspections()
+}
+
+// Inspections counts the checks that need a pass over memory before the loop.
+func (l *Loop) Inspections() int {
+	if l.Rows != nil {
+		return len(l.Checks) + 1
+	}
+	return len(l.Checks)
 }
 
 func (p *prover) usesConfigurable() bool {
@@ -151,7 +160,7 @@ func (s *Site) presume(general *Loop) *Loop {
 	if specific.rank() >= general.rank() {
 		return general
 	}
-	if specific.rank() == 0 && len(general.Carried)+len(general.Checks)+len(general.apart) == 0 && specific.p.proves(sym.True, specific.p.known.Cond(general.test)) {
+	if specific.rank() == 0 && len(general.Carried)+general.Inspections()+len(general.apart) == 0 && specific.p.proves(sym.True, specific.p.known.Cond(general.test)) {
 		general.Presumed, general.Condition, general.Avoided = general.Condition, nil, nil
 		return general
 	}
@@ -169,7 +178,7 @@ func (s *Site) presume(general *Loop) *Loop {
 
 // canName reports whether a constant is known by its name where the loop stands.
 func (p *prover) canName(constant *ir.Var) bool {
-	return p.dictionary().words[p.table.Symbol(named{constant})] != nil || slices.Contains(p.code.Vars, constant)
+	return p.dictionary().visible[constant] || slices.Contains(p.code.Vars, constant) && constant.Decl.Start < p.site.stmt.At().Span.Start
 }
 
 func (s *Site) classify(present bool) *Loop {
@@ -239,10 +248,12 @@ func Exits(loop *ir.Loop) []ir.Stmt {
 }
 
 // groups sorts the accesses that matter across iterations by their base.
-func (p *prover) groups() [][]*access {
+func (p *prover) groups() [][]*access { return p.groupsOf(p.accesses) }
+
+func (p *prover) groupsOf(accesses []*access) [][]*access {
 	var groups [][]*access
 	position := map[*sym.Atom]int{}
-	for _, a := range p.accesses {
+	for _, a := range accesses {
 		if o := objectAt(a.base()); o != nil && (o == p.summary.index || p.summary.locals[o]) {
 			continue
 		}
@@ -262,7 +273,7 @@ func isWritten(group []*access) bool {
 
 func (l *Loop) classifyAccesses() {
 	p := l.p
-	groups := p.groups()
+	groups := p.groupsOf(p.asMatrices())
 	var scalars [][]*access
 	for _, group := range groups {
 		if o := objectAt(group[0].base()); isWritten(group) && o != nil && o.isScalar() {
@@ -275,6 +286,7 @@ func (l *Loop) classifyAccesses() {
 			l.classifyArray(group)
 		}
 	}
+	l.separateRows(groups)
 	l.separate(groups)
 	if l.test != sym.True && len(l.Carried) == 0 {
 		l.test = p.simplify(l.test)

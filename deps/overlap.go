@@ -17,7 +17,7 @@ func (l *Loop) separate(groups [][]*access) {
 	for i, a := range groups {
 		for _, b := range groups[:i] {
 			x, y := p.conflict(a, b)
-			if x == nil {
+			if x == nil || l.Rows != nil && (isMatrix(a) || isMatrix(b)) {
 				continue
 			}
 			d := p.newDependence(x, y, sym.True)
@@ -65,8 +65,8 @@ func kinds(group []*access) []*access {
 
 // apart returns a test that two groups touch different bytes, or nil.
 func (p *prover) apart(a, b []*access) ir.Expr {
-	aStart, aEnd := p.region(a, true, p.dictionary(), nil)
-	bStart, bEnd := p.region(b, true, p.dictionary(), nil)
+	aStart, aEnd := p.region(a)
+	bStart, bEnd := p.region(b)
 	if aStart == nil || bStart == nil {
 		return nil
 	}
@@ -77,17 +77,16 @@ func (p *prover) apart(a, b []*access) ir.Expr {
 var AddressType = &ir.Type{Kind: ir.Integer, Size: 8, Align: 8, Unsigned: true}
 
 // region returns the address of the first byte that a group may touch and of the
-// byte after the last, or nil. See hull for whole; rename, if set, is applied to
-// the values before names writes them.
-func (p *prover) region(group []*access, whole bool, names *dictionary, rename *sym.Subst) (start, end ir.Expr) {
-	t, base := p.table, group[0].base()
+// byte after the last, or nil.
+func (p *prover) region(group []*access) (start, end ir.Expr) {
+	t, base, names := p.table, group[0].base(), p.dictionary()
 	pointer := p.pointerTo(group, names)
 	if pointer == nil {
 		return nil, nil
 	}
 	unit, ok := p.newWalker().sizeOf(pointer.Type().Elem)
 	unit = p.known.Poly(unit)
-	touched, found := p.hull(group, whole, func(a *access) (span, bool) {
+	touched, found := p.hull(group, func(a *access) (span, bool) {
 		if a.size <= 0 {
 			return span{}, false
 		}
@@ -107,9 +106,6 @@ func (p *prover) region(group []*access, whole bool, names *dictionary, rename *
 		return nil, nil
 	}
 	at := func(element sym.Poly) ir.Expr {
-		if rename != nil {
-			element = rename.Poly(element)
-		}
 		address := pointer
 		if !element.Is(0) {
 			offset := names.write(element)
@@ -133,7 +129,7 @@ func (p *prover) pointerTo(group []*access, names *dictionary) ir.Expr {
 		return word
 	}
 	v, hidden := p.soleName(group)
-	if objectAt(base) == nil || v == nil || hidden || p.file.Language != ir.C {
+	if objectAt(base) == nil || !names.visible[v] || hidden || p.file.Language != ir.C {
 		return nil
 	}
 	if v.Type.Kind == ir.Array {

@@ -209,7 +209,7 @@ func (p *pointerRoots) ofBase(base *sym.Atom) []root {
 		roots = []root{{object: tag.object}}
 	case entry:
 		roots = p.ofVar(tag.vars[0])
-	case loaded:
+	case loaded, rowsOf:
 		roots = []root{{}}
 	}
 	if len(roots) == 0 {

@@ -14,10 +14,8 @@ type loopSummary struct {
 	failure *Obstacle
 
 	frame
-	// lo and step give the index of a counted loop; inRange holds for the
-	// values of the counter that are run.
+	// lo and step give the index of a counted loop.
 	lo, step sym.Poly
-	inRange  *sym.Cond
 	index    *object
 	// header holds the reads of the bounds; accesses and frames are one iteration's.
 	header, accesses []*access
@@ -266,7 +264,8 @@ func (w *walker) absorbLoop(s *loopSummary, here *sym.Subst) {
 		w.record(w.locateVar(index), true, ir.NewRef(index))
 	}
 	own := &frame{stmt: s.stmt, counter: here.Atom(s.counter).Atom(), last: here.Poly(s.last), counted: s.counted}
-	runs := here.Cond(s.inRange)
+	own.inRange = here.Cond(s.inRange)
+	runs := own.inRange
 	if s.leaves && s.counted {
 		runs = w.table.And(runs, w.table.GE(w.fresh(ir.Bool, own.counter.Poly()), sym.Int(1)))
 	}

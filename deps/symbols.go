@@ -15,6 +15,8 @@ type (
 	}
 	// addressOf is where an object starts.
 	addressOf struct{ *object }
+	// rowsOf is where the matrix starts that a table of row pointers stands for.
+	rowsOf struct{ table *sym.Atom }
 	// named is the value of a named constant.
 	named struct{ *ir.Var }
 	// unknown is a value that nothing is known of. Its arguments are the counters
@@ -64,7 +66,7 @@ func (l loaded) Range() (lo, hi int64, ok bool)   { return l.kind.Range() }
 
 func isPointer(a *sym.Atom) bool {
 	switch tag := a.Tag.(type) {
-	case addressOf:
+	case addressOf, rowsOf:
 		return true
 	case entry:
 		return tag.valueType().Kind == ir.Pointer

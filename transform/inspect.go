@@ -25,7 +25,10 @@ func (t *team) inspect() bool {
 			t.poor = "checking its index array would cost what threads gain"
 		}
 	}
-	return len(t.n.facts.Checks) == 0 || t.n.enabled(inspectStep)
+	if rows := t.n.facts.Rows; rows != nil {
+		t.inspectRows(rows)
+	}
+	return len(t.inspectors) == 0 || t.n.enabled(inspectStep) && !t.n.routine.Hidden["min"] && !t.n.routine.Hidden["max"]
 }
 
 func elementAt(check deps.Check, sub ir.Expr) ir.Expr {
@@ -46,19 +49,22 @@ func checkDistinct(check deps.Check, ok *ir.Var) []ir.Stmt {
 	value := func(sub ir.Expr) ir.Expr { return ir.NewConvert(elementAt(check, sub), ir.Int64) }
 	spread := minus(ir.NewRef(highest), ir.NewRef(lowest))
 	seen := onHeap("seen", arrayOf(&ir.Type{Kind: ir.Logical, Size: 1, Align: 1}, spread))
-	mark := ir.NewIndex(seen, minus(value(ir.NewRef(k)), ir.NewRef(lowest)))
+	mark := ir.NewIndex(seen, minus(&ir.Convert{Typed: ir.Typed{T: ir.Int64}, X: elementAt(check, ir.NewRef(k)), Implicit: true}, ir.NewRef(lowest)))
 	limit := ir.Offset(times(ir.NewInt(sparseness, ir.Int64), ir.NewConvert(minus(check.Hi, ir.NewConvert(check.Lo, check.Hi.Type())), ir.Int64)), smallTable)
 	marking := eachElement(seen, func(element func(*ir.Var) ir.Expr) []ir.Stmt {
 		return []ir.Stmt{ir.NewAssign(element(seen), ir.NewBool(false))}
 	})
 	marking = append(marking, count(k, check.Lo, check.Hi,
 		append(when(mark, []ir.Stmt{assign(ok, ir.NewBool(false))}), ir.NewAssign(mark, ir.NewBool(true)))...))
+	extremes := count(k, check.Lo, check.Hi,
+		assign(lowest, ir.NewIntrinsic("min", ir.NewRef(lowest), value(ir.NewRef(k)))),
+		assign(highest, ir.NewIntrinsic("max", ir.NewRef(highest), value(ir.NewRef(k)))))
 	return scoped([]*ir.Var{k, lowest, highest}, append([]ir.Stmt{
 		assign(lowest, value(check.Lo)),
 		assign(highest, ir.NewRef(lowest)),
-		count(k, check.Lo, check.Hi,
-			assign(lowest, ir.NewIntrinsic("min", ir.NewRef(lowest), value(ir.NewRef(k)))),
-			assign(highest, ir.NewIntrinsic("max", ir.NewRef(highest), value(ir.NewRef(k))))),
+		&ir.OpenMP{Construct: "parallel for", Body: []ir.Stmt{extremes}, Clauses: []ir.Clause{
+			{Name: "reduction", Modifier: "min", Vars: []*ir.Var{lowest}}, {Name: "reduction", Modifier: "max", Vars: []*ir.Var{highest}},
+		}},
 		assign(ok, ir.NewBinary(ir.Lt, spread, limit)),
 	}, when(ir.NewRef(ok), scoped([]*ir.Var{seen}, marking))...))
 }

@@ -64,6 +64,8 @@ type nest struct {
 	shape []deps.Level
 	// source is set if the loop is one of the input, not a rewrite.
 	source *candidate
+	// isPart is set if the loop may run only a few of the input's iterations.
+	isPart bool
 	// tried lists the passes that led here. None is used twice on one path.
 	tried  []string
 	effort *effort
@@ -92,7 +94,7 @@ func (n *nest) propose(list []ir.Stmt, loop *ir.Loop) *nest {
 
 func (n *nest) derived(scope *deps.Scope, loop *ir.Loop) *nest {
 	derived := n.newNest(scope, loop, n.effort)
-	derived.tried = slices.Clip(n.tried)
+	derived.tried, derived.isPart = slices.Clip(n.tried), n.isPart || slices.Contains(n.tried, "split")
 	return derived
 }
 

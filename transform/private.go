@@ -184,7 +184,7 @@ func (t *team) reduceArray(r deps.Reduction) bool {
 // promote keeps in scalars the array elements that every iteration uses, and the
 // variables that no clause may name.
 func (n *nest) promote() *version {
-	if len(n.facts.Obstacles) > 0 {
+	if len(n.facts.Obstacles) > 0 || n.facts.Rows != nil {
 		return nil
 	}
 	v := newVersion("promote")

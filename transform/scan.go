@@ -112,7 +112,7 @@ func (n *nest) carryInScalar(d *deps.Dependence) *version {
 	body := statements(n.loop)
 	step, literal := literalStep(n.loop)
 	if !ok || !literal || !d.Source.Write || store != d.Sink.Stmt || !slices.Contains(body, d.Source.Stmt) || !isStraight(body) ||
-		!is[*ir.Index](store.Target) || !store.Target.Type().IsArithmetic() || n.facts.Condition != nil || n.facts.Presumed != nil {
+		!is[*ir.Index](store.Target) || !store.Target.Type().IsArithmetic() || n.facts.Condition != nil || n.facts.Rows != nil || n.facts.Presumed != nil {
 		return nil
 	}
 	target, previous := store.Target.(*ir.Index), d.Sink.Expr

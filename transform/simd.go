@@ -50,7 +50,7 @@ func (n *nest) suitsVectors() bool {
 // isVectorLoop reports whether clauses alone make the loop fit for vector lanes.
 func (n *nest) isVectorLoop() bool {
 	f := n.facts
-	return len(f.Carried)+len(f.Elements)+len(f.Checks)+len(f.Inductions) == 0 && n.hasVectorClauses()
+	return len(f.Carried)+len(f.Elements)+f.Inspections()+len(f.Inductions) == 0 && n.hasVectorClauses()
 }
 
 func (n *nest) hasVectorClauses() bool {
@@ -65,7 +65,7 @@ func (n *nest) hasVectorClauses() bool {
 // vectors returns the version that only puts a SIMD directive on the loop, or nil.
 func (n *nest) vectors() *version {
 	f := n.facts
-	if len(f.Elements)+len(f.Checks)+len(f.Inductions) > 0 || !n.hasVectorClauses() {
+	if len(f.Elements)+f.Inspections()+len(f.Inductions) > 0 || !n.hasVectorClauses() {
 		return nil
 	}
 	t := &team{version: newVersion(simdStep), n: n}

@@ -64,7 +64,7 @@ func (n *nest) stripsOf(rows *ir.Loop) *version {
 	}
 	striped := n.propose([]ir.Stmt{assign(length, ir.NewIntrinsic("max", ir.NewRef(length), number(1, rows.Hi))), loop}, loop)
 	f := striped.facts
-	if len(f.Reductions)+len(f.Inductions)+len(f.Checks) > 0 || slices.ContainsFunc(f.Private, func(p deps.Private) bool { return !p.Var.Type.IsScalar() || p.Hidden }) {
+	if len(f.Reductions)+len(f.Inductions)+f.Inspections() > 0 || slices.ContainsFunc(f.Private, func(p deps.Private) bool { return !p.Var.Type.IsScalar() || p.Hidden }) {
 		return nil
 	}
 	team := striped.newTeam(stripStep, loop.Body)

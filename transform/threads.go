@@ -22,7 +22,7 @@ func (n *nest) threads() *version {
 	if schedule, uneven := n.schedule(); uneven {
 		t.clauses = append(t.clauses, schedule)
 	}
-	if n.isVectorLoop() && t.plain {
+	if t.plain && n.keepsEveryThreadBusy() && n.isVectorLoop() {
 		t.construct += " simd"
 		t.did(simdStep)
 	}
@@ -31,6 +31,13 @@ func (n *nest) threads() *version {
 		t.directive = t.body[0].(*ir.OpenMP)
 	}
 	return t.version
+}
+
+// keepsEveryThreadBusy reports whether the size test leaves no thread without an
+// iteration. In GCC's combined SIMD construct, such threads race on the index.
+func (n *nest) keepsEveryThreadBusy() bool {
+	const manyThreads = 256
+	return !n.isPart && float64(n.MinWork) >= manyThreads*(1+n.operations(n.loop.Body))
 }
 
 // schedule deals out the rows of a triangular nest in turn.

@@ -173,8 +173,9 @@ func IsWritable(e Expr) bool {
 	if convert, ok := e.(*Convert); ok && convert.Implicit {
 		return IsWritable(convert.X)
 	}
+	_, isNumber := e.(*IntConst)
 	writable := true
-	if !e.At().HasText() {
+	if !e.At().HasText() && !isNumber {
 		writable = e.At().Origin != Expanded || e.At().Span.Source == nil
 		Operands(e, func(x Expr) { writable = writable && IsWritable(x) })
 	}
