@@ -21,6 +21,8 @@ type Level struct {
 	Trips ir.Expr
 	// Varies is set if the trips depend on the outermost loop; Sloped if on any.
 	Varies, Sloped bool
+	// Strided is set if a reference in this loop does not step to a neighbouring element.
+	Strided bool
 }
 
 // Levels returns the loop itself and the loops inside it, outer before inner.
@@ -51,7 +53,7 @@ func (l *Loop) Levels() (levels []Level) {
 
 func (p *prover) measure(level *Level, f *frame, outer []*frame, names *dictionary) {
 	level.Varies, level.Sloped = f.last.Any(sym.Uses(p.summary.counter)), f.last.Any(p.counted)
-	level.Limit = p.declaredLimit(f.counter)
+	level.Limit, level.Strided = p.declaredLimit(f.counter), p.strides(f.counter).Other > 0
 	corners, ok := p.corners(f.last.Plus(1), outer)
 	if !ok {
 		return
@@ -109,18 +111,23 @@ type Strides struct {
 
 // Strides describes the references of the loop, including those in inner loops.
 func (l *Loop) Strides() (strides Strides) {
-	l.ask(func(p *prover) {
-		uses := sym.Uses(p.summary.counter)
-		for _, a := range p.accesses {
-			address := a.address(p.table)
-			step, rest := p.table.Split(address, p.summary.counter)
-			if (step.Is(a.size) || step.Is(-a.size)) && a.size > 0 && !rest.Any(uses) {
-				strides.Unit++
-				strides.UnitStores = strides.UnitStores || a.write
-			} else if address.Any(uses) {
-				strides.Other++
-			}
+	l.ask(func(p *prover) { strides = p.strides(p.summary.counter) })
+	return strides
+}
+
+func (p *prover) strides(counter *sym.Atom) (strides Strides) {
+	uses := sym.Uses(counter)
+	for _, a := range p.accesses {
+		if !a.origin.Any(uses) && !slices.ContainsFunc(a.dims, func(d dimension) bool { return d.sub.Any(uses) }) {
+			continue
 		}
-	})
+		step, rest := p.table.Split(a.address(p.table), counter)
+		if (step.Is(a.size) || step.Is(-a.size)) && a.size > 0 && !rest.Any(uses) {
+			strides.Unit++
+			strides.UnitStores = strides.UnitStores || a.write
+		} else {
+			strides.Other++
+		}
+	}
 	return strides
 }

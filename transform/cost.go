@@ -16,6 +16,8 @@ const (
 	libraryCost  = 30
 	callCost     = 5
 	outputCost   = 2000
+	// vectorGain is how much faster a contiguous inner loop runs than its count says.
+	vectorGain = 4
 	// guessedTrips stands for the length of a loop that cannot be told beforehand.
 	guessedTrips = 10
 )
@@ -131,8 +133,7 @@ func (n *nest) work() (leading work, most float64) {
 			w.constant /= 2
 		}
 		runs[i] = w
-		cost := 1.0
-		ir.Bodies(level.Stmt, func(body []ir.Stmt) { cost += n.operations(body) })
+		cost := n.iterationCost(level)
 		w.constant, most = w.constant*cost, most+w.most*cost
 		terms = append(terms, w)
 	}
@@ -147,6 +148,20 @@ func (n *nest) work() (leading work, most float64) {
 		}
 	}
 	return leading, most
+}
+
+// iterationCost is operations for one iteration, less what vector lanes save.
+func (n *nest) iterationCost(level deps.Level) float64 {
+	cost, lanes := 1.0, level.Known < 0 || level.Known >= vectorTrips
+	ir.Bodies(level.Stmt, func(body []ir.Stmt) {
+		cost += n.operations(body)
+		lanes = lanes && isVectorCode(body)
+	})
+	passesScalars := level.Outer < 0 && slices.ContainsFunc(n.facts.Carried, func(d *deps.Dependence) bool { return d.Source.Write && !d.Sink.Write })
+	if lanes && !level.Strided && !passesScalars && (level.Outer >= 0 || len(n.facts.Obstacles) == 0) {
+		return cost / vectorGain
+	}
+	return cost
 }
 
 func limitOf(level deps.Level) float64 {
@@ -167,7 +182,7 @@ func (n *nest) sizeTests(v *version) (tests []ir.Expr, idle string) {
 	}
 	needed := float64(n.MinWork)
 	if v.extraWork {
-		needed *= 4
+		needed *= 2
 	}
 	leading, most := n.work()
 	levels := n.levels()

@@ -120,6 +120,12 @@ func (k *counter) form() *countedForm {
 		form.after = []ir.Stmt{k.exit}
 	}
 	first := k.firstValue(form)
+	if _, literal := ir.Literal(first); k.TestLast && !literal {
+		// The first value becomes a part of the bound, which the loop must not change.
+		start := ir.NewTemporary(k.index.Name+"first", t.Unqualified())
+		form.locals, form.before = append(form.locals, start), append(form.before, assign(start, first))
+		first = ir.NewRef(start)
+	}
 	loop := &ir.Loop{Node: ir.Node{Span: k.Span, Origin: ir.Rebuilt}, Index: k.index, Body: k.withoutIncrement(), Done: k.Done}
 	if len(k.Post) <= 1 {
 		loop.Next = k.Next

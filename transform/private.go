@@ -234,8 +234,7 @@ func (n *nest) unlistableScalars() (vars []*ir.Var) {
 	for _, induction := range n.facts.Inductions {
 		vars = append(vars, induction.Var)
 	}
-	indexes := func(v *ir.Var) bool {
-		return containsStmt(n.loop.Body, func(s ir.Stmt) bool { loop, ok := s.(*ir.Loop); return ok && loop.Index == v })
-	}
-	return slices.DeleteFunc(vars, func(v *ir.Var) bool { return !v.Unlistable || v.Optional || !v.Type.IsScalar() || indexes(v) })
+	return slices.DeleteFunc(vars, func(v *ir.Var) bool {
+		return !v.Unlistable || v.Optional || !v.Type.IsScalar() || isIndexIn(n.loop.Body, v)
+	})
 }

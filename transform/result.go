@@ -21,7 +21,7 @@ type Options struct {
 }
 
 // DefaultOptions returns the options of a run with no flags.
-func DefaultOptions() Options { return Options{Roundoff: 2, MinWork: 200000} }
+func DefaultOptions() Options { return Options{Roundoff: 2, MinWork: 60000} }
 
 // Result holds the decisions about one file.
 type Result struct {

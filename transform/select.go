@@ -120,7 +120,7 @@ func (n *nest) findSelections() (selections []*selection, ok bool) {
 
 // isOnlyAssigned reports whether nothing in list but plain assignments can define v.
 func isOnlyAssigned(list []ir.Stmt, v *ir.Var) bool {
-	return !v.Reachable && !containsStmt(list, func(s ir.Stmt) bool { loop, ok := s.(*ir.Loop); return ok && loop.Index == v }) &&
+	return !v.Reachable && !isIndexIn(list, v) &&
 		!containsExpr(list, func(e ir.Expr) bool {
 			call, _ := e.(*ir.Call)
 			update, _ := e.(*ir.Update)

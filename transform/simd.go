@@ -18,14 +18,9 @@ const (
 
 var vectorIntrinsics = []string{"abs", "max", "min", "sqrt", "sign", "iand", "ior", "ieor", "conjg", "aimag", "real", "cmplx", "merge"}
 
-// suitsVectors reports whether the loop is innermost, and a compiler can be
-// expected to gain by running it in vector lanes. The directive overrides the
-// compiler's own cost model, so this one is strict.
-func (n *nest) suitsVectors() bool {
-	if !n.enabled(simdStep) || len(n.facts.Obstacles) > 0 {
-		return false
-	}
-	unsuitable := containsStmt(n.loop.Body, func(s ir.Stmt) bool {
+// isVectorCode reports whether every statement and operation of body has a vector form.
+func isVectorCode(body []ir.Stmt) bool {
+	return !containsStmt(body, func(s ir.Stmt) bool {
 		switch s := s.(type) {
 		case *ir.Assign:
 			return !s.Target.Type().IsScalar()
@@ -33,13 +28,19 @@ func (n *nest) suitsVectors() bool {
 			return slices.ContainsFunc(s.Locals, func(v *ir.Var) bool { return !v.Type.IsScalar() })
 		}
 		return ir.IsLoop(s) || is[*ir.Branch](s) || is[*ir.Switch](s)
-	}) || containsExpr(n.loop.Body, func(e ir.Expr) bool {
+	}) && !containsExpr(body, func(e ir.Expr) bool {
 		intrinsic, ok := e.(*ir.Intrinsic)
 		power, _ := e.(*ir.Binary)
 		return is[*ir.Call](e) || ok && !slices.Contains(vectorIntrinsics, intrinsic.Name) || e.Type().Kind == ir.Character ||
 			e.Type().Kind == ir.Complex || e.Type().Kind == ir.Real && e.Type().Size > 8 || power != nil && power.Op == ir.Pow && power.Y.Type().IsFloat()
 	})
-	if unsuitable {
+}
+
+// suitsVectors reports whether the loop is innermost, and a compiler can be
+// expected to gain by running it in vector lanes. The directive overrides the
+// compiler's own cost model, so this one is strict.
+func (n *nest) suitsVectors() bool {
+	if !n.enabled(simdStep) || len(n.facts.Obstacles) > 0 || !isVectorCode(n.loop.Body) {
 		return false
 	}
 	level, strides := n.levels()[0], n.facts.Strides()

@@ -37,7 +37,7 @@ func (n *nest) threads() *version {
 // iteration. In GCC's combined SIMD construct, such threads race on the index.
 func (n *nest) keepsEveryThreadBusy() bool {
 	const manyThreads = 256
-	return !n.isPart && float64(n.MinWork) >= manyThreads*(1+n.operations(n.loop.Body))
+	return !n.isPart && float64(n.MinWork) >= manyThreads*n.iterationCost(n.levels()[0])
 }
 
 // schedule deals out the rows of a triangular nest in turn.
@@ -212,8 +212,24 @@ func (t *team) run(loop *ir.Loop) []ir.Stmt {
 		region.Construct = "for"
 		inside := slices.Concat(t.enter, []ir.Stmt{region}, t.leave)
 		region = &ir.OpenMP{Construct: "parallel", Body: scoped(t.copies, inside)}
+		if indexes := t.lastIndexes(loop); len(indexes) > 0 {
+			region.Clauses = []ir.Clause{{Name: "shared", Vars: indexes}}
+		}
 	}
 	return slices.Concat(t.before, []ir.Stmt{region}, t.after)
+}
+
+// lastIndexes returns the loop indexes that get a last value. Fortran would make
+// them private to an enclosing region unless told otherwise.
+func (t *team) lastIndexes(loop *ir.Loop) (indexes []*ir.Var) {
+	for _, clause := range t.clauses {
+		for _, v := range clause.Vars {
+			if clause.Name != "private" && isIndexIn([]ir.Stmt{loop}, v) {
+				indexes = appendNew(indexes, v)
+			}
+		}
+	}
+	return indexes
 }
 
 // pinBounds evaluates, once and for all, the bounds that the loop itself changes.

@@ -20,6 +20,10 @@ func holds(list []ir.Stmt, s ir.Stmt) bool {
 	return containsStmt(list, func(other ir.Stmt) bool { return other == s })
 }
 
+func isIndexIn(list []ir.Stmt, v *ir.Var) bool {
+	return containsStmt(list, func(s ir.Stmt) bool { loop, ok := s.(*ir.Loop); return ok && loop.Index == v })
+}
+
 func containsExpr(list []ir.Stmt, test func(ir.Expr) bool) (found bool) {
 	ir.WalkExprs(list, func(e ir.Expr) bool {
 		found = found || test(e)

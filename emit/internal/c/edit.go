@@ -29,7 +29,9 @@ type printer struct {
 	// noted edits mark each outermost loop. unmarked is set once the last
 	// marker has been used up by a statement.
 	noted, unmarked bool
-	depth           int
+	// note is what the next marker says.
+	note  string
+	depth int
 	// owned holds the loops that declare their own index.
 	owned map[*ir.Loop]bool
 
@@ -186,8 +188,8 @@ func (p *printer) replacement(edit ir.Edit) {
 	if cycle, ok := edit.Old.(*ir.Cycle); ok && !p.Keeps && !p.Places[cycle.Head] && p.enteredFromOutside(cycle.Head) {
 		p.landing(cycle.Head.Name)
 	}
-	if p.noted {
-		p.mark(edit.Note)
+	if p.note, p.unmarked = edit.Note, true; p.noted && p.isScope(edit.New) {
+		p.mark()
 	}
 	if p.isScope(edit.New) {
 		// Whatever follows the new code must stay inside its braces.
@@ -239,7 +241,9 @@ func marker(note string) string {
 	return "/* " + ir.Marker + " " + strings.NewReplacer("*/", "* /", "/*", "/ *").Replace(note) + " */"
 }
 
-func (p *printer) mark(note string) {
+func (p *printer) mark() {
+	note := p.note
+	p.note = "continued"
 	p.line(marker(note))
 	p.unmarked = false
 }

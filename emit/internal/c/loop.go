@@ -120,7 +120,7 @@ func (p *printer) cycle(s *ir.Cycle) {
 	p.lineAt(p.indent-p.step, p.labelName(s.Head)+":")
 	p.placed[s.Head] = true
 	if p.noted && p.depth == 1 {
-		p.mark("continued")
+		p.mark()
 	}
 	if isDeclaration(s.Body[1:2]) {
 		p.line(";")

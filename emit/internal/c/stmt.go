@@ -29,7 +29,7 @@ func (p *printer) stmt(s ir.Stmt) {
 	}
 	p.commentsAbove(s.At())
 	if _, isCycle := s.(*ir.Cycle); !isCycle && p.noted && p.unmarked && p.depth == 0 && splice.HoldsLoop(s) {
-		p.mark("continued")
+		p.mark()
 	}
 	p.depth++
 	defer func() { p.depth-- }()

@@ -30,7 +30,9 @@ type printer struct {
 	// noted edits mark each outermost loop. unmarked is set once the last
 	// marker has been used up by a statement.
 	noted, unmarked bool
-	depth           int
+	// note is what the next marker says.
+	note  string
+	depth int
 
 	jumper
 }
@@ -106,9 +108,7 @@ func isVerbatim(list []ir.Stmt) bool {
 }
 
 func (p *printer) replacement(edit ir.Edit) {
-	if p.noted {
-		p.marker(edit.Note)
-	}
+	p.note, p.unmarked = edit.Note, true
 	p.list(edit.New)
 	p.landStrays()
 	if !p.Keeps {
@@ -126,7 +126,9 @@ func (p *printer) verbatim(s *ir.Verbatim) {
 	p.unmarked = true
 }
 
-func (p *printer) marker(note string) {
+func (p *printer) marker() {
+	note := p.note
+	p.note = "continued"
 	p.line(p.comment(p.indent + ir.Marker + " " + note))
 	p.unmarked = false
 }

@@ -32,7 +32,7 @@ func (p *printer) stmt(s ir.Stmt) {
 		p.commentsAbove(s)
 	}
 	if p.noted && p.unmarked && p.depth == 0 && splice.HoldsLoop(s) {
-		p.marker("continued")
+		p.marker()
 	}
 	switch s := s.(type) {
 	case *ir.Continue:
