@@ -1,6 +1,8 @@
 package deps
 
 import (
+	"slices"
+
 	"github.com/restructure/restructure/deps/internal/sym"
 	"github.com/restructure/restructure/parse/ir"
 )
@@ -136,9 +138,9 @@ func (tr *translation) frame(f *frame) *frame {
 func (tr *translation) access(a *access) *access {
 	c := *a
 	c.origin, c.guard, c.frame = tr.Poly(a.origin), tr.Cond(a.guard), tr.frame(a.frame)
-	c.dims = make([]dimension, len(a.dims))
+	c.dims = slices.Clone(a.dims)
 	for i, d := range a.dims {
-		c.dims[i] = dimension{tr.Poly(d.sub), tr.Poly(d.stride), tr.Poly(d.extent), d.declared, d.bounded}
+		c.dims[i].sub, c.dims[i].stride, c.dims[i].extent = tr.Poly(d.sub), tr.Poly(d.stride), tr.Poly(d.extent)
 	}
 	return &c
 }

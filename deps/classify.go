@@ -123,11 +123,14 @@ func (p *prover) reduce(group []*access, isScratch func(*ir.Var) bool) (Reductio
 }
 
 func (l *Loop) findInductions(groups [][]*access) {
+	if len(groups) == 0 {
+		return
+	}
 	p, s := l.p, l.p.summary
 	names, byIndex := p.dictionary().insideLoop(s.lo, s.step)
 	saved := map[*object]*ir.Var{}
 	for _, b := range s.start {
-		if v := p.nameOf(b.object); b.object != s.index {
+		if v := p.nameOf(b.object); b.object != s.index && s.solved[b.object] {
 			saved[b.object] = ir.NewTemporary(v.Name+"0", v.Type.Unqualified())
 			names = names.with(p.entryValue(b.object).Atom(), ir.NewRef(saved[b.object]))
 		}
@@ -139,7 +142,7 @@ func (l *Loop) findInductions(groups [][]*access) {
 	// A closed form may use only what the loop leaves alone, or what is saved for it.
 	unsaved := sym.NewTest(func(a *sym.Atom) bool {
 		tag, ok := a.Tag.(entry)
-		return ok && find(s.start, tag.object) != nil && !isInduction[tag.object]
+		return ok && find(s.start, tag.object) != nil && !(isInduction[tag.object] && s.solved[tag.object])
 	})
 	for _, group := range groups {
 		o := objectAt(group[0].base())
@@ -195,7 +198,7 @@ func (l *Loop) avoidAll(group []*access) bool {
 		if test != sym.True && !p.possible(t.And(d.holds, test)) {
 			continue
 		}
-		if d.Aliased || len(l.Carried) > 0 {
+		if d.Aliased || len(l.Carried) > 0 || p.meetsNearby(d) {
 			return false
 		}
 		test, avoided = t.And(test, p.avoid(d.holds, t.And(p.typical(d.source, d.sink), test))), append(avoided, d)
@@ -205,6 +208,17 @@ func (l *Loop) avoidAll(group []*access) bool {
 	}
 	l.test, l.Avoided = test, append(l.Avoided, avoided...)
 	return true
+}
+
+// meetsNearby reports whether two references meet within a few iterations whatever
+// the values of the variables, so that only a tiny loop could avoid it.
+func (p *prover) meetsNearby(d *Dependence) bool {
+	const near = 64
+	return !slices.ContainsFunc(p.meet(d.source.location, p.later.of(d.sink).location).Conjuncts(), func(c *sym.Cond) bool {
+		return c.Relation != sym.Zero || max(c.Poly.Const, -c.Poly.Const) > near || slices.ContainsFunc(c.Poly.Terms, func(term sym.Term) bool {
+			return term.Atom.Kind != sym.Counter || max(term.Coef, -term.Coef) > 1
+		})
+	})
 }
 
 func (p *prover) privatizeArray(group []*access) (Private, bool) {

@@ -118,16 +118,20 @@ func (p *prover) coincides(a, b *access) *sym.Cond {
 
 // relevant drops from a guard the tests on data, which say nothing about another iteration.
 func (p *prover) relevant(guard *sym.Cond) *sym.Cond {
-	onData := sym.NewTest(func(a *sym.Atom) bool {
-		switch tag := a.Tag.(type) {
-		case operation:
-			return p.counted.Atom(a)
-		case *unknown:
-			return tag.t.Kind == ir.Logical
-		}
-		return false
-	})
-	return p.table.And(slices.DeleteFunc(slices.Clone(guard.Conjuncts()), func(c *sym.Cond) bool { return c.Any(onData) })...)
+	if !guard.Any(p.onData) {
+		return guard
+	}
+	return p.table.And(slices.DeleteFunc(slices.Clone(guard.Conjuncts()), func(c *sym.Cond) bool { return c.Any(p.onData) })...)
+}
+
+func (p *prover) isData(a *sym.Atom) bool {
+	switch tag := a.Tag.(type) {
+	case operation:
+		return p.counted.Atom(a)
+	case *unknown:
+		return tag.t.Kind == ir.Logical
+	}
+	return false
 }
 
 // distinct keeps one of each set of accesses that differ only in their statement.

@@ -1,25 +1,45 @@
 package deps
 
 import (
+	"slices"
+
 	"github.com/restructure/restructure/deps/internal/sym"
 	"github.com/restructure/restructure/parse/ir"
 )
 
 // record notes an access at the present point.
-func (w *walker) record(l location, write bool, e ir.Expr) *access {
+func (w *walker) record(l location, write bool, e ir.Expr) { w.recordEffect(l, write, e, 0) }
+
+func (w *walker) recordEffect(l location, write bool, e ir.Expr, effect Cause) {
 	if l.t != nil && l.t.Element().Volatile {
 		w.affectWorld(Volatile, e)
 	}
 	if l.size == unsized {
 		l = l.somewhere()
 	}
-	a := &access{location: l, write: write, expr: e, stmt: w.stmt, top: w.top}
 	o := objectAt(l.base())
-	if w.sites == nil && !w.unreachable && o != w.constants {
-		a.guard, a.covered = w.path.guard(w.table), !write && o != nil && w.isDefined(o)
-		w.accesses = append(w.accesses, a)
+	if w.sites != nil || w.unreachable || o == w.constants || w.peeking > 0 {
+		return
 	}
-	return a
+	a := access{location: l, write: write, effect: effect, guard: w.path.guard(w.table), expr: e, stmt: w.stmt, top: w.top}
+	if a.covered = !write && o != nil && w.isDefined(o); !w.repeats(&a) {
+		kept := a
+		w.accesses = append(w.accesses, &kept)
+	}
+}
+
+// repeats reports whether a reads a scalar as its statement has just done.
+func (w *walker) repeats(a *access) bool {
+	v := ir.VarOf(a.expr)
+	for _, earlier := range slices.Backward(w.accesses) {
+		if v == nil || a.write || earlier.write || earlier.stmt != a.stmt {
+			break
+		}
+		if ir.VarOf(earlier.expr) == v && earlier.guard == a.guard && earlier.call == nil && earlier.size == a.size {
+			return true
+		}
+	}
+	return false
 }
 
 // assign returns the target's old value, for a compound assignment, and its new one.
@@ -102,12 +122,12 @@ func (w *walker) mayWrite(l location, e ir.Expr) {
 }
 
 func (w *walker) affectWorld(cause Cause, e ir.Expr) {
-	w.record(location{origin: w.world.address.Poly(), partial: true}, true, e).effect = cause
+	w.recordEffect(location{origin: w.world.address.Poly(), partial: true}, true, e, cause)
 }
 
 // touchEverything is what a routine that cannot be seen may do, its arguments aside.
 func (w *walker) touchEverything(cause Cause, e ir.Expr) {
-	w.record(location{partial: true}, true, e).effect = cause
+	w.recordEffect(location{partial: true}, true, e, cause)
 	w.invalidate(location{})
 }
 

@@ -47,10 +47,9 @@ func (w *walker) readAll(list ...ir.Expr) {
 
 // peek returns the value of an expression without effects, and records nothing.
 func (w *walker) peek(e ir.Expr) sym.Poly {
-	recorded := len(w.accesses)
-	value := w.value(e)
-	w.accesses = w.accesses[:recorded]
-	return value
+	w.peeking++
+	defer func() { w.peeking-- }()
+	return w.value(e)
 }
 
 // value records the accesses and effects of e, and returns its value. A value
@@ -74,6 +73,7 @@ func (w *walker) value(e ir.Expr) sym.Poly {
 	case *ir.RealConst:
 		return t.Symbol(operation{name: e.Digits, kind: kindOf(e.T)}).Poly()
 	case *ir.Ref:
+		w.configurable = w.configurable || e.Var.Configurable
 		return t.Symbol(named{e.Var}).Poly()
 	case *ir.Paren:
 		return w.value(e.X)

@@ -144,6 +144,9 @@ func (l *Loop) Inspections() int {
 }
 
 func (p *prover) usesConfigurable() bool {
+	if !p.configurable {
+		return false
+	}
 	configurable := sym.NewTest(func(a *sym.Atom) bool {
 		constant, ok := a.Tag.(named)
 		return ok && constant.Configurable

@@ -27,7 +27,9 @@ type Program struct {
 	// callDepth counts the routine summaries under way.
 	callDepth int
 	epochs    int
-	calls     *callSites
+	// configurable is set once a configurable constant has been evaluated.
+	configurable bool
+	calls        *callSites
 }
 
 // NewProgram starts the analysis of a file. With assumeAliasing, dummy arguments
@@ -48,6 +50,9 @@ func NewProgram(file *ir.File, assumeAliasing bool) *Program {
 	}
 	return p
 }
+
+// Steps counts the linear systems solved so far, for budgets that are repeatable.
+func (p *Program) Steps() int { return p.table.Steps }
 
 // Callee returns the routine of this file that a call runs, or nil.
 func (p *Program) Callee(call *ir.Call) *ir.Routine {
@@ -85,6 +90,9 @@ type routine struct {
 	results  map[*object]bool
 	tangles  tangles
 	pointers *pointerRoots
+
+	// fixed puts in the values of the constants that are not configurable.
+	fixed *sym.Subst
 
 	loops       map[ir.Stmt]*loopSummary
 	summary     *routineSummary

@@ -12,9 +12,9 @@ type prover struct {
 	*routine
 	site    *Site
 	summary *loopSummary
-	// known puts in the values of constants; context puts in all that the site
-	// knows of each variable.
-	known, context *sym.Subst
+	// constants puts in the values of named constants; known also those of variables
+	// that are constant at the site; context all that the site knows of each variable.
+	constants, known, context *sym.Subst
 	// present is set if configurable constants count as known; assumed then
 	// lists those whose value was used.
 	present bool
@@ -26,9 +26,11 @@ type prover struct {
 	gap *sym.Atom
 	// later and twin rename an access into a later iteration, or the same one.
 	later, twin *renaming
-	// counted finds what depends on a counter.
-	counted *sym.Test
-	facts   []*sym.Cond
+	// counted finds what depends on a counter, and onData what tests on data do.
+	counted, onData *sym.Test
+	facts           []*sym.Cond
+	// reached is set once the facts have been seen not to contradict each other.
+	reached bool
 	// deadline is the table's step count at which the prover stops trying.
 	deadline int
 	names    *dictionary
@@ -41,10 +43,15 @@ func (s *Site) newProver(present bool) *prover {
 	r := s.scope.r
 	t := r.table
 	p := &prover{routine: r, site: s, summary: r.summarizeLoop(s.stmt), present: present, deadline: t.Steps + stepsPerLoop}
-	constants := t.NewSubst(p.constantValue)
+	if r.fixed == nil {
+		r.fixed = t.NewSubst((&prover{}).constantValue)
+	}
+	if p.constants = r.fixed; present {
+		p.constants = t.NewSubst(p.constantValue)
+	}
 	p.context = t.NewSubst(func(subst *sym.Subst, a *sym.Atom) (sym.Poly, bool) {
 		if tag, ok := a.Tag.(entry); ok && tag.epoch == 0 {
-			return constants.Poly(r.valueIn(&s.state, tag.object)), true
+			return p.constants.Poly(r.valueIn(&s.state, tag.object)), true
 		}
 		return p.constantValue(subst, a)
 	})
@@ -56,14 +63,25 @@ func (s *Site) newProver(present bool) *prover {
 		return p.constantValue(subst, a)
 	})
 	p.counted = sym.NewTest(func(a *sym.Atom) bool { return a.Kind == sym.Counter })
-	p.gap = t.NewCounter()
+	p.onData, p.gap = sym.NewTest(p.isData), t.NewCounter()
 	p.later = p.newRenaming(p.summary.counter.Poly().Add(p.gap.Poly()).Plus(1))
 	p.twin = p.newRenaming(p.summary.counter.Poly())
 	if p.summary.failure == nil {
 		p.inRange = p.known.Cond(p.summary.inRange)
-		p.accesses = translate(p.known, nil).all(p.summary.accesses)
+		p.accesses = p.summary.accesses
+		if p.usesKnownValue() {
+			p.accesses = translate(p.known, nil).all(p.accesses)
+		}
 	}
 	return p
+}
+
+func (p *prover) usesKnownValue() bool {
+	changes := func(value sym.Poly) bool { return !p.known.Poly(value).Equal(value) }
+	return slices.ContainsFunc(p.accesses, func(a *access) bool {
+		return changes(a.origin) || p.known.Cond(a.guard) != a.guard || a.frame != nil && changes(a.frame.last) ||
+			slices.ContainsFunc(a.dims, func(d dimension) bool { return changes(d.sub) || changes(d.stride) || changes(d.extent) })
+	})
 }
 
 func (p *prover) constantValue(_ *sym.Subst, a *sym.Atom) (sym.Poly, bool) {
@@ -113,14 +131,19 @@ func (p *prover) possible(c *sym.Cond) bool {
 		return false
 	case c == sym.True || t.Steps > p.deadline:
 		return true
-	case !t.Satisfiable(c):
-		return false
-	}
-	if p.site.state.path == nil && len(p.site.state.bindings) == 0 {
-		return true
 	}
 	inContext := p.context.Cond(c)
-	return t.Satisfiable(append([]*sym.Cond{inContext}, p.factsAbout(inContext)...)...)
+	facts := p.factsAbout(inContext)
+	possible, firm := t.Solve(append([]*sym.Cond{inContext}, facts...)...)
+	if !possible && len(facts) > 0 && !p.reached {
+		// Code that a constant switches off is still no place for a wrong directive.
+		if p.reached = true; !t.Satisfiable(p.facts...) {
+			p.facts = p.facts[:0]
+			return p.possible(c)
+		}
+	}
+	// What the site knows can also bury a simple contradiction.
+	return possible && (firm || t.Satisfiable(c))
 }
 
 // proves reports whether c holds at the site whenever given does.
@@ -134,14 +157,13 @@ func (p *prover) factsAbout(c *sym.Cond) []*sym.Cond {
 	if p.facts == nil {
 		p.facts = []*sym.Cond{}
 		for _, fact := range p.site.facts() {
-			if fact = p.context.Cond(fact); isSmall(fact) {
-				p.facts = append(p.facts, fact)
+			if isSmall(fact) {
+				p.facts = append(p.facts, p.constants.Cond(fact))
 			}
 		}
-		// Code that a constant switches off is still no place for a wrong directive.
-		if !p.table.Satisfiable(p.facts...) {
-			p.facts = p.facts[:0]
-		}
+	}
+	if len(p.facts) == 0 {
+		return nil
 	}
 	leaves := map[*sym.Atom]bool{}
 	collect := sym.NewTest(func(a *sym.Atom) bool { leaves[a] = true; return false })

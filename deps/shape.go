@@ -29,7 +29,10 @@ type Level struct {
 func (l *Loop) Levels() (levels []Level) {
 	l.ask(func(p *prover) {
 		own := &p.summary.frame
-		present := p.site.newProver(true)
+		present := p
+		if p.configurable {
+			present = p.site.newProver(true)
+		}
 		frames := slices.Concat([]*frame{own}, p.summary.frames)
 		for _, f := range frames {
 			level := Level{Stmt: f.stmt, Outer: max(slices.Index(frames, f.outer), 0), Known: -1}

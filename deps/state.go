@@ -124,18 +124,36 @@ func (w *walker) merge(a, b state) state {
 		}
 	}
 	viaA, viaB := w.conjunction(onlyA), w.conjunction(onlyB)
-	merged := state{epoch: a.epoch, path: shared.and(t.Or(viaA, viaB))}
+	merged := state{epoch: a.epoch, path: shared.and(t.Or(viaA, viaB)), bindings: make([]binding, 0, max(len(a.bindings), len(b.bindings))+1)}
 	if a.epoch != b.epoch {
 		merged.epoch = w.nextEpoch()
 		return merged
 	}
-	for _, bound := range slices.Concat(a.bindings, b.bindings) {
-		if o := bound.object; find(merged.bindings, o) == nil {
-			value := w.choose(viaA, w.valueIn(&a, o), w.valueIn(&b, o), o.valueType())
-			merged.bindings = append(merged.bindings, binding{o, value, a.isDefined(o) && b.isDefined(o)})
+	join := func(o *object) {
+		value := w.choose(viaA, w.valueIn(&a, o), w.valueIn(&b, o), o.valueType())
+		merged.bindings = append(merged.bindings, binding{o, value, a.isDefined(o) && b.isDefined(o)})
+	}
+	for _, bound := range a.bindings {
+		join(bound.object)
+	}
+	for _, bound := range b.bindings {
+		if find(a.bindings, bound.object) == nil {
+			join(bound.object)
 		}
 	}
 	return merged
+}
+
+// maxGateDepth bounds the history of a value that the walk of a whole routine keeps.
+const maxGateDepth = 2
+
+func gateDepth(p sym.Poly) (depth int) {
+	for _, term := range p.Terms {
+		if a := term.Atom; a.Kind == sym.Gate {
+			depth = max(depth, 1+gateDepth(a.Args[0]), 1+gateDepth(a.Args[1]))
+		}
+	}
+	return depth
 }
 
 // maxConjuncts bounds the conditions that one merge keeps.
@@ -151,7 +169,11 @@ func (w *walker) conjunction(innermostFirst []*sym.Cond) *sym.Cond {
 
 // choose returns x if c holds, else y.
 func (w *walker) choose(c *sym.Cond, x, y sym.Poly, t *ir.Type) sym.Poly {
-	if !x.Equal(y) && (t.IsFloat() || t.Kind == ir.Pointer && baseOf(x) != baseOf(y)) {
+	if x.Equal(y) {
+		return x
+	}
+	tooRich := w.sites != nil && (!isSmall(c) || max(gateDepth(x), gateDepth(y)) >= maxGateDepth)
+	if tooRich || t.IsFloat() || t.Kind == ir.Pointer && baseOf(x) != baseOf(y) {
 		return w.fresh(t)
 	}
 	return w.table.Select(c, x, y)

@@ -27,6 +27,8 @@ type walker struct {
 	// target is the left side of the compound assignment being evaluated.
 	target *compoundTarget
 	result *object
+	// peeking is positive while accesses go unrecorded.
+	peeking int
 
 	sites *Scope
 }

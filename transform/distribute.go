@@ -35,15 +35,36 @@ func (n *nest) distribute() *version {
 			continue
 		}
 		loop := withBody(n.loop, body)
-		flat := n.propose(append(saves, loop), loop)
+		flat := n.surveyed(append(saves, loop), loop)
 		if graph := flat.facts.Graph(); graph != nil {
-			if v = flat.distributeOver(graph, v); v != nil {
+			if v = flat.distributeOver(graph, v, n.accumulators()); v != nil {
 				v.body = append(saves, v.body...)
 				return v
 			}
 		}
 	}
 	return nil
+}
+
+// accumulators lists the variables whose cycles threads may be able to deal with.
+func (n *nest) accumulators() (vars []*ir.Var) {
+	if len(n.facts.Obstacles) > 0 {
+		return assignedVars(n.loop.Body)
+	}
+	for _, r := range n.facts.Reductions {
+		vars = append(vars, r.Var)
+	}
+	for _, p := range n.facts.Private {
+		if !p.Var.Type.IsScalar() || p.Last == deps.Sporadic {
+			vars = append(vars, p.Var)
+		}
+	}
+	for _, d := range n.facts.Carried {
+		if d.Var != nil && d.Var.Type.IsArithmetic() {
+			vars = append(vars, d.Var)
+		}
+	}
+	return vars
 }
 
 // isUseful reports whether s stores into an array or accumulates.
@@ -112,12 +133,14 @@ type distribution struct {
 	*deps.Graph
 	// recomputed statements are cheap, and are repeated wherever their value is needed.
 	recomputed []bool
-	arrays     []*ir.Var
-	expanded   map[deps.Flow]*ir.Var
+	// accumulators is as nest.accumulators returns for the whole loop.
+	accumulators []*ir.Var
+	arrays       []*ir.Var
+	expanded     map[deps.Flow]*ir.Var
 }
 
-func (n *nest) distributeOver(graph *deps.Graph, v *version) *version {
-	d := &distribution{nest: n, Graph: graph, expanded: map[deps.Flow]*ir.Var{}}
+func (n *nest) distributeOver(graph *deps.Graph, v *version, accumulators []*ir.Var) *version {
+	d := &distribution{nest: n, Graph: graph, accumulators: accumulators, expanded: map[deps.Flow]*ir.Var{}}
 	d.findRecomputed()
 	parts := d.fuse(d.components())
 	if len(parts) < 2 || !slices.ContainsFunc(parts, func(p part) bool { return p.parallel }) {
@@ -225,7 +248,12 @@ func (d *distribution) anyEdge(edges [][]bool, from, to part) bool {
 
 // looksParallel reports whether a cycle is one that threads can deal with, such as a reduction.
 func (d *distribution) looksParallel(p part) bool {
-	loop := withBody(d.loop, d.ownStatements(p))
+	own := d.ownStatements(p)
+	accumulates := slices.ContainsFunc(d.accumulators, func(v *ir.Var) bool { return uses(own, v) > 0 })
+	if !accumulates && len(own) > 1 {
+		return false
+	}
+	loop := withBody(d.loop, own)
 	v := d.propose([]ir.Stmt{loop}, loop).best()
 	return v != nil && (v.poor == "" || d.MinWork == 0)
 }

@@ -74,12 +74,17 @@ type nest struct {
 // effort is shared by all the rewrites of one loop.
 type effort struct {
 	nests int
+	// deadline is the analysis's step count at which no more passes are tried.
+	deadline int
 	// refusals are the reasons, other than dependences, why versions fell through.
 	refusals []Reason
 }
 
-// maxNests bounds the rewrites of one loop that are analysed.
-const maxNests = 40
+// These bound the rewrites of one loop that are analysed, and the steps that they take.
+const (
+	maxNests = 40
+	maxSteps = 2500
+)
 
 func (p *planner) newNest(scope *deps.Scope, loop *ir.Loop, e *effort) *nest {
 	e.nests--
@@ -90,6 +95,15 @@ func (p *planner) newNest(scope *deps.Scope, loop *ir.Loop, e *effort) *nest {
 // propose returns the nest of a loop in list, when list stands in for n's loop.
 func (n *nest) propose(list []ir.Stmt, loop *ir.Loop) *nest {
 	return n.derived(n.site.Replace(list), loop)
+}
+
+// surveyed is propose for a loop that is only going to be taken apart.
+func (n *nest) surveyed(list []ir.Stmt, loop *ir.Loop) *nest {
+	other := *n
+	other.scope, other.loop, other.source, other.shape = n.site.Replace(list), loop, nil, nil
+	other.site = other.scope.Site(loop)
+	other.facts = other.site.Survey()
+	return &other
 }
 
 func (n *nest) derived(scope *deps.Scope, loop *ir.Loop) *nest {
@@ -103,8 +117,8 @@ func (n *nest) best() *version {
 	before := n.tried
 	defer func() { n.tried = before }()
 	for _, p := range passes() {
-		if n.effort.nests < 0 {
-			break
+		if outOfEffort := n.effort.nests < 0 || n.program.Steps() > n.effort.deadline; outOfEffort && p.name != "threads" {
+			continue
 		}
 		if slices.Contains(before, p.name) || !n.enabled(p.name) {
 			continue

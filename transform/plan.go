@@ -48,7 +48,7 @@ func (p *planner) planLoop(c *candidate) outcome {
 		}
 		return *inside
 	}
-	if c.nest == nil {
+	if p.consider(c); c.nest == nil {
 		return planInside()
 	}
 	if why := p.whyUneditable(c); why != "" {

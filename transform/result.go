@@ -14,6 +14,8 @@ type Options struct {
 	NoParallel bool
 	// AssumeAliasing allows that dummy arguments overlap.
 	AssumeAliasing bool
+	// SkipReports leaves Loops empty, and saves analysing the loops that only a report needs.
+	SkipReports bool
 	// Disable names passes to leave out; see [PassNames].
 	Disable []string
 	// Trace, if set, receives each rewrite that a pass proposes.

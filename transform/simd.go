@@ -139,7 +139,7 @@ func innerDirective(inner *nest) *version {
 func (n *nest) vectorized(body []ir.Stmt, outer *version) []ir.Stmt {
 	return replaceStmts(body, func(s ir.Stmt) ([]ir.Stmt, bool) {
 		loop, ok := s.(*ir.Loop)
-		if !ok || containsStmt(loop.Body, ir.IsLoop) || loop.Origin == ir.Expanded {
+		if !ok || !isVectorCode(loop.Body) || loop.Origin == ir.Expanded {
 			return nil, false
 		}
 		v := innerDirective(n.newNest(n.scope, loop, &effort{}))
@@ -166,7 +166,10 @@ func (p *planner) credit(loop ir.Stmt, done record) func() {
 // is written, wrapped around body, or nil.
 func (p *planner) writtenDirective(s ir.Stmt, outer *candidate, body ir.Stmt) ir.Stmt {
 	c := p.byPosition[s.At().Span]
-	if !ir.IsLoop(s) || c == nil || c == outer || c.nest == nil || !c.counted.takesDirective || c.counted.requires != nil || p.whyUneditable(c) != "" {
+	if !ir.IsLoop(s) || c == nil || c == outer || containsStmt(bodyOf(s), ir.IsLoop) {
+		return nil
+	}
+	if p.analyse(c); c.nest == nil || !c.counted.takesDirective || c.counted.requires != nil || p.whyUneditable(c) != "" {
 		return nil
 	}
 	if v := innerDirective(c.nest); v != nil {

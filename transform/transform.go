@@ -63,8 +63,8 @@ type candidate struct {
 	// leftAlone says why the loop is not even considered.
 	leftAlone string
 
-	counted    *countedForm
-	normalized bool
+	counted                *countedForm
+	normalized, considered bool
 	// nest is nil if the loop has no counted form, and version if it is serial.
 	nest    *nest
 	version *version
@@ -87,15 +87,16 @@ func (u *unit) restructure(r *ir.Routine) {
 		return
 	}
 	p.scope, p.jumps, p.tripTests = u.program.Scope(r), ir.CountJumps(r.Body), map[ir.Expr]int64{}
-	for _, c := range all {
-		p.consider(c)
-	}
 	outcome := p.plan(r.Body)
 	result.Edits = outcome.edits
 	for _, commit := range outcome.commits {
 		commit()
 	}
 	for _, c := range all {
+		if u.SkipReports {
+			break
+		}
+		p.consider(c)
 		p.explain(c)
 		result.Loops = append(result.Loops, c.report)
 	}
@@ -124,6 +125,17 @@ func (p *planner) collect(list []ir.Stmt, depth int, leftAlone string, all *[]*c
 
 // consider finds the best version of a loop, whether or not it will be used.
 func (p *planner) consider(c *candidate) {
+	if p.analyse(c); c.nest != nil && !c.considered {
+		c.nest.effort.deadline = p.program.Steps() + maxSteps
+		c.version, c.considered = c.nest.best(), true
+	}
+}
+
+// analyse gives a loop its nest, if it can have one.
+func (p *planner) analyse(c *candidate) {
+	if c.nest != nil {
+		return
+	}
 	if loop, ok := c.stmt.(*ir.Loop); ok {
 		c.report.Index = loop.Index
 	}
@@ -144,5 +156,4 @@ func (p *planner) consider(c *candidate) {
 	c.report.Index = form.index
 	c.nest = p.newNest(scope, form.loop, &effort{nests: maxNests})
 	c.nest.source = c
-	c.version = c.nest.best()
 }

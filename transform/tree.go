@@ -20,6 +20,11 @@ func holds(list []ir.Stmt, s ir.Stmt) bool {
 	return containsStmt(list, func(other ir.Stmt) bool { return other == s })
 }
 
+func bodyOf(s ir.Stmt) (body []ir.Stmt) {
+	ir.Bodies(s, func(list []ir.Stmt) { body = append(body, list...) })
+	return body
+}
+
 func isIndexIn(list []ir.Stmt, v *ir.Var) bool {
 	return containsStmt(list, func(s ir.Stmt) bool { loop, ok := s.(*ir.Loop); return ok && loop.Index == v })
 }

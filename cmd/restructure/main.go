@@ -127,6 +127,7 @@ func (s *settings) restructure(in input, c console) (*transform.Result, error) {
 			}
 		}
 	}
+	options.SkipReports = s.report == ""
 	return transform.Restructure(file, options), nil
 }
 

@@ -42,6 +42,8 @@ type Atom struct {
 	id          int
 	nonNegative bool
 	definition  *Cond
+	// self is the atom's one term, which its Poly shares.
+	self [1]Term
 }
 
 // Ranged is implemented by the Tag of a symbol whose type limits its value.
@@ -57,6 +59,8 @@ type Table struct {
 	atoms map[atomKey]*Atom
 	conds map[string]*Cond
 	key   []byte
+	// idle holds finished searches, whose memory the next ones use.
+	idle  []*search
 	count int
 }
 
@@ -100,7 +104,7 @@ func (t *Table) intern(a Atom) *Atom {
 	if found == nil {
 		found = new(Atom)
 		*found = a
-		found.id = t.nextID()
+		found.id, found.self[0] = t.nextID(), Term{1, found}
 		t.atoms[key] = found
 	}
 	return found
@@ -113,7 +117,9 @@ func (t *Table) Symbol(tag any, args ...Poly) *Atom {
 
 // NewCounter returns a counter unlike any other.
 func (t *Table) NewCounter() *Atom {
-	return &Atom{Kind: Counter, id: t.nextID(), nonNegative: true}
+	a := &Atom{Kind: Counter, id: t.nextID(), nonNegative: true}
+	a.self[0] = Term{1, a}
+	return a
 }
 
 // Past these sizes a product is left as an unknown function of its operands.

@@ -31,7 +31,7 @@ type Poly struct {
 func Int(value int64) Poly { return Poly{Const: value} }
 
 // Poly returns the atom as a polynomial.
-func (a *Atom) Poly() Poly { return Poly{Terms: []Term{{1, a}}} }
+func (a *Atom) Poly() Poly { return Poly{Terms: a.self[:]} }
 
 // IsConst reports whether p has no atoms.
 func (p Poly) IsConst() bool { return len(p.Terms) == 0 }
@@ -75,6 +75,9 @@ func (p Poly) AddScaled(c int64, q Poly) Poly {
 	sum := Poly{Const: checked(p.Const + times(c, q.Const)), Terms: p.Terms}
 	if c == 0 || q.IsConst() {
 		return sum
+	}
+	if c == 1 && p.IsConst() {
+		return Poly{sum.Const, q.Terms}
 	}
 	sum.Terms = make([]Term, 0, len(p.Terms)+len(q.Terms))
 	rest := p.Terms

@@ -18,6 +18,8 @@ type search struct {
 	table   *Table
 	columns []*Atom
 	rows    []polyhedral.Constraint
+	// coefs is the memory of the rows.
+	coefs []int64
 	// choices are the disjunctions met so far, and decided those being tried.
 	choices, decided []*Cond
 	// conflict is the disjunction that last failed. Trying it first while backing
@@ -33,11 +35,20 @@ type search struct {
 }
 
 func (t *Table) newSearch(found func() bool) *search {
-	return &search{table: t, found: found, budget: polyhedral.NewBudget(linearSteps)}
+	s := &search{}
+	if last := len(t.idle) - 1; last >= 0 {
+		s, t.idle = t.idle[last], t.idle[:last]
+	}
+	*s = search{
+		table: t, found: found, budget: polyhedral.NewBudget(linearSteps),
+		columns: s.columns[:0], rows: s.rows[:0], coefs: s.coefs[:0], choices: s.choices[:0], decided: s.decided[:0],
+	}
+	return s
 }
 
 // run reports whether the search stopped early, by request or for lack of budget.
 func (s *search) run(conds []*Cond) bool {
+	defer func() { s.table.idle = append(s.table.idle, s) }()
 	for _, c := range conds {
 		if c == False {
 			return false
@@ -78,7 +89,9 @@ func (s *search) addRow(c *Cond) bool {
 		s.columns = s.columns[:known]
 		return true
 	}
-	row := polyhedral.Constraint{Coefs: make([]int64, len(s.columns)), Const: c.Poly.Const, Equality: c.Relation == Zero}
+	start := len(s.coefs)
+	s.coefs = append(s.coefs, make([]int64, len(s.columns))...)
+	row := polyhedral.Constraint{Coefs: s.coefs[start:], Const: c.Poly.Const, Equality: c.Relation == Zero}
 	for _, term := range c.Poly.Terms {
 		row.Coefs[slices.Index(s.columns, term.Atom)] = term.Coef
 	}
@@ -106,12 +119,12 @@ func (s *search) explore() (stop bool) {
 		return s.found()
 	}
 	s.decided = append(s.decided, choice)
-	columns, rows, choices, before := len(s.columns), len(s.rows), len(s.choices), s.cases
+	columns, rows, coefs, choices, before := len(s.columns), len(s.rows), len(s.coefs), len(s.choices), s.cases
 	for _, alternative := range choice.Parts {
 		if s.assume(alternative) && s.explore() {
 			return true
 		}
-		s.columns, s.rows, s.choices = s.columns[:columns], s.rows[:rows], s.choices[:choices]
+		s.columns, s.rows, s.coefs, s.choices = s.columns[:columns], s.rows[:rows], s.coefs[:coefs], s.choices[:choices]
 	}
 	if s.cases-before <= len(choice.Parts) {
 		s.conflict = choice
@@ -133,7 +146,20 @@ func (s *search) nextChoice() *Cond {
 // Satisfiable reports whether the conditions may all hold. False is a proof.
 // The search is quickest when the likeliest contradiction comes first.
 func (t *Table) Satisfiable(conds ...*Cond) bool {
-	return t.newSearch(func() bool { return true }).run(conds)
+	possible, _ := t.Solve(conds...)
+	return possible
+}
+
+// Solve is Satisfiable, and also reports whether a true answer came from a system
+// that was linear and that the search saw to its end.
+func (t *Table) Solve(conds ...*Cond) (possible, firm bool) {
+	var s *search
+	s = t.newSearch(func() bool {
+		firm = !slices.ContainsFunc(s.columns, func(a *Atom) bool { return a.Kind == Product || a.Kind == grouped })
+		return true
+	})
+	possible = s.run(conds)
+	return possible, firm
 }
 
 // Implies reports whether the facts prove the goal.
@@ -194,7 +220,7 @@ func (t *Table) Range(x *Atom, c *Cond) (lo, hi int64, hasLo, hasHi bool) {
 		lo, hi, hasLo, hasHi = min(lo, l), max(hi, h), hasLo && okLo, hasHi && okHi
 		return err != nil
 	})
-	s.columns = []*Atom{x}
+	s.columns = append(s.columns, x)
 	if s.run([]*Cond{t.define(x), c}) {
 		return 0, 0, false, false
 	}

@@ -65,11 +65,13 @@ func (t *Table) Replacing(values map[*Atom]Poly) *Subst {
 
 // Poly applies the substitution to p.
 func (s *Subst) Poly(p Poly) Poly {
-	result := p
-	for _, term := range p.Terms {
-		if value := s.Atom(term.Atom); value.Atom() != term.Atom {
-			result = result.AddScaled(-term.Coef, term.Atom.Poly()).AddScaled(term.Coef, value)
-		}
+	first := slices.IndexFunc(p.Terms, func(term Term) bool { return s.Atom(term.Atom).Atom() != term.Atom })
+	if first < 0 {
+		return p
+	}
+	result := Poly{p.Const, p.Terms[:first]}
+	for _, term := range p.Terms[first:] {
+		result = result.AddScaled(term.Coef, s.Atom(term.Atom))
 	}
 	return result
 }
@@ -134,7 +136,11 @@ func (s *Subst) Cond(c *Cond) *Cond {
 	case Some:
 		result = s.table.Or(mapped(c.Parts, s.Cond)...)
 	default:
-		result = s.table.Relate(c.Relation, s.Poly(c.Poly))
+		if p := s.Poly(c.Poly); p.Equal(c.Poly) {
+			result = c
+		} else {
+			result = s.table.Relate(c.Relation, p)
+		}
 	}
 	s.conds[c] = result
 	return result
