@@ -1,0 +1,82 @@
+package transform
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/restructure/restructure/parse/ir"
+)
+
+// Selection says which loops may be changed. The zero Selection allows all.
+type Selection struct {
+	// Only, unless it is empty, allows just the loops that it names and those inside them.
+	Only []Selector
+	// Skip keeps the loops that it names as they are, and so those inside and around them.
+	Skip []Selector
+}
+
+// Selector names loops. A field that is zero matches any loop.
+type Selector struct {
+	// Routine may hold the wildcards of [filepath.Match]. Case matters only in C.
+	Routine string
+	// Path is a file's path, or its last elements.
+	Path string
+	// First and Last bound the line on which the loop starts.
+	First, Last int
+}
+
+// NamesRoutine reports whether the selector can name loops of a routine.
+func (s Selector) NamesRoutine(file *ir.File, r *ir.Routine) bool {
+	pattern, name := s.Routine, r.Name
+	if file.Language == ir.Fortran {
+		pattern, name = strings.ToUpper(pattern), strings.ToUpper(name)
+	}
+	matched, _ := filepath.Match(pattern, name) // a bad pattern names nothing
+	return (matched || s.Routine == "") && (s.Path == "" || endsInPath(file.Source.Path, s.Path))
+}
+
+func endsInPath(path, end string) bool {
+	return strings.HasSuffix("/"+filepath.ToSlash(filepath.Clean(path)), "/"+filepath.ToSlash(filepath.Clean(end)))
+}
+
+// Loops returns the loops of a routine that the selector names.
+func (s Selector) Loops(file *ir.File, r *ir.Routine) (loops []ir.Stmt) {
+	if !s.NamesRoutine(file, r) {
+		return nil
+	}
+	ir.Walk(r.Body, func(stmt ir.Stmt) bool {
+		at := stmt.At().Span
+		if ir.IsLoop(stmt) && (s.First == 0 || at.Source == file.Source && s.First <= at.Line() && at.Line() <= s.Last) {
+			loops = append(loops, stmt)
+		}
+		return true
+	})
+	return loops
+}
+
+// exclude leaves alone the loops of the routine that the selection does not allow.
+func (p *planner) exclude(all []*candidate, selection Selection) {
+	if len(selection.Only)+len(selection.Skip) == 0 {
+		return
+	}
+	chosen, skipped := p.named(selection.Only), p.named(selection.Skip)
+	for _, c := range all {
+		holdsSkipped := containsStmt([]ir.Stmt{c.stmt}, func(s ir.Stmt) bool { return skipped[s] })
+		if holdsSkipped || len(selection.Only) > 0 && !chosen[c.stmt] {
+			c.leftAlone = excluded
+		}
+	}
+}
+
+const excluded = "it is not among the selected loops"
+
+// named returns the statements in the loops that the selectors name.
+func (p *planner) named(selectors []Selector) map[ir.Stmt]bool {
+	inside := map[ir.Stmt]bool{}
+	for _, s := range selectors {
+		loops := slices.DeleteFunc(s.Loops(p.file, p.routine), func(loop ir.Stmt) bool { return inside[loop] })
+		ir.Walk(loops, func(stmt ir.Stmt) bool { inside[stmt] = true; return true })
+	}
+	return inside
+}
