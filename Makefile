@@ -1,6 +1,6 @@
 # `make` needs Go alone. `make test` also installs the Debian packages below.
 
-PACKAGES = gcc libc6-dev gfortran clang-19 libomp-19-dev patch
+PACKAGES = gcc libc6-dev gfortran clang-19 libomp-19-dev patch git cmake ninja-build chromium
 SUDO = $(if $(filter 0,$(shell id -u)),,sudo)
 
 .PHONY: restructure test lint tools clean

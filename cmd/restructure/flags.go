@@ -10,20 +10,18 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/restructure/restructure/emit"
 	"github.com/restructure/restructure/parse"
 	"github.com/restructure/restructure/transform"
 )
 
 const everyPass = "all"
 
-var reports = map[string]func([]*transform.Result) []byte{"text": emit.TextReport, "json": emit.JSONReport}
-
 // settings is what the command line says.
 type settings struct {
 	paths    []string
 	reading  parse.Options
 	deciding transform.Options
+	review   reviewing
 
 	language, output, outDir, report string
 	dump                             []string
@@ -39,8 +37,9 @@ func (s *settings) ownFlags() *pflag.FlagSet {
 	flags.StringVarP(&s.output, "output", "o", "", "write to `FILE` instead of standard output")
 	flags.StringVar(&s.outDir, "out-dir", "", "write each file under `DIR`, keeping relative paths")
 	flags.BoolVar(&s.diff, "diff", false, "print a unified diff that patch -p0 applies")
-	flags.StringVar(&s.report, "report", "", "explain every loop; `FORMAT` is text or json")
+	flags.StringVar(&s.report, "report", "", "explain every loop; `FORMAT` is text, json, sarif or html")
 	flags.Lookup("report").NoOptDefVal = "text"
+	s.review.addFlags(flags)
 	flags.IntVar(&s.deciding.Roundoff, "roundoff", s.deciding.Roundoff, "`N`: 0 keeps every bit, 2 reorders sums, 3 allows any identity")
 	flags.Int64Var(&s.deciding.MinWork, "min-work", s.deciding.MinWork, "threads need `N` operations; 0 takes every fast path")
 	flags.BoolVar(&s.deciding.NoParallel, "no-parallel", false, "use no threads; keep every other transformation")
@@ -139,14 +138,12 @@ func (s *settings) check() error {
 		return usagef("--roundoff=%d: the level is from 0 to 3", s.deciding.Roundoff)
 	case s.deciding.MinWork < 0:
 		return usagef("--min-work=%d: work cannot be negative", s.deciding.MinWork)
-	case s.report != "" && reports[s.report] == nil:
-		return usagef("--report=%s: the format is text or json", s.report)
 	case s.report != "" && s.diff:
 		return usagef("--report and --diff cannot be combined")
 	case s.output != "" && s.outDir != "":
 		return usagef("-o and --out-dir cannot be combined")
-	case len(s.paths) > 1 && s.outDir == "" && s.report == "" && !s.diff:
-		return usagef("several input files need --out-dir, --diff or --report")
+	case len(s.paths) > 1 && s.printsSource():
+		return usagef("several input files need --out-dir, --in-place, --diff or --report")
 	}
 	dumped := slices.DeleteFunc(slices.Clone(s.dump), func(pass string) bool { return pass == everyPass })
 	for _, pass := range slices.Concat(s.deciding.Disable, dumped) {
@@ -154,8 +151,10 @@ func (s *settings) check() error {
 			return usagef("there is no pass %q; the passes are: %s", pass, strings.Join(transform.PassNames(), ", "))
 		}
 	}
-	return nil
+	return s.review.prepare(s)
 }
+
+func (s *settings) printsSource() bool { return s.outDir == "" && !s.review.replacesSource(s) }
 
 func synopsis(flag *pflag.Flag) string {
 	operand, _ := pflag.UnquoteUsage(flag)
@@ -175,11 +174,13 @@ func helpText() string {
 	text.WriteString(`Rewrites the loops of Fortran 77 and C programs for threads and SIMD, with OpenMP.
 
 Usage:
-  restructure [flags] FILE                     print the rewritten source
-  restructure [flags] -x f77|c -               the same, from standard input
-  restructure [flags] --out-dir DIR FILE...    rewrite several files
-  restructure [flags] --diff FILE...           show what would change
-  restructure [flags] --report[=json] FILE...  explain every loop
+  restructure [flags] FILE                        print the rewritten source
+  restructure [flags] -x f77|c -                  the same, from standard input
+  restructure [flags] --out-dir DIR FILE...       rewrite several files as one program
+  restructure [flags] --in-place FILE...          the same, replacing them
+  restructure [flags] --diff FILE...              show what would change
+  restructure [flags] --report[=FORMAT] FILE...   explain every loop
+  restructure verify [flags] FILE... [-- ARG...]  build both versions, run them, compare
 
 Flags:
 `)

@@ -92,7 +92,7 @@ func refuseOverwrite(inputs, outputs []string) error {
 		if info, err := os.Stat(path); err == nil {
 			for _, other := range bySize[info.Size()] {
 				if os.SameFile(info, other) {
-					return usagef("%s is an input, and will not be overwritten; to change it in place, apply --diff", path)
+					return usagef("%s is an input, and will not be overwritten; to replace it, give --in-place", path)
 				}
 			}
 		}

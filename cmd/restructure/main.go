@@ -73,6 +73,9 @@ func (c console) complain(err error) {
 }
 
 func execute(args []string, c console) error {
+	if at := firstOperand(args); at < len(args) && args[at] == "verify" {
+		return verifyCommand(slices.Delete(slices.Clone(args), at, at+1), c)
+	}
 	s, err := parseArguments(args)
 	switch {
 	case err != nil:
@@ -88,13 +91,8 @@ func execute(args []string, c console) error {
 	if err != nil {
 		return err
 	}
-	var results []*transform.Result
-	var failures []error
-	for _, in := range inputs {
-		result, err := s.restructure(in, c)
-		results, failures = append(results, result), append(failures, err)
-	}
-	if err := errors.Join(failures...); err != nil {
+	results, err := s.restructureAll(inputs, c)
+	if err != nil {
 		return err
 	}
 	return s.deliver(inputs, results, c)
@@ -105,6 +103,17 @@ func version() string {
 		return info.Main.Version
 	}
 	return "(devel)"
+}
+
+// restructureAll reads the inputs, prints their warnings, and decides what to do with their loops.
+func (s *settings) restructureAll(inputs []input, c console) ([]*transform.Result, error) {
+	var results []*transform.Result
+	var failures []error
+	for _, in := range inputs {
+		result, err := s.restructure(in, c)
+		results, failures = append(results, result), append(failures, err)
+	}
+	return results, errors.Join(failures...)
 }
 
 func (s *settings) restructure(in input, c console) (*transform.Result, error) {
@@ -127,38 +136,30 @@ func (s *settings) restructure(in input, c console) (*transform.Result, error) {
 			}
 		}
 	}
-	options.SkipReports = s.report == ""
 	return transform.Restructure(file, options), nil
 }
 
 // deliver writes what was asked for. Standard output comes last, so that it
 // stays empty if a file cannot be written.
 func (s *settings) deliver(inputs []input, results []*transform.Result, c console) error {
-	var files []outputFile
-	var text []byte
-	for i, result := range results {
-		if s.report != "" && s.outDir == "" {
-			break
-		}
-		source, rewritten := result.File.Source, emit.Source(result)
-		if s.outDir != "" {
-			files = append(files, outputFile{path: inputs[i].destination, text: rewritten, makeFolder: true})
-		}
-		if s.diff {
-			text = append(text, emit.Diff(source.Path, source.Text, rewritten, c.colour && s.output == "")...)
-		} else if s.outDir == "" {
-			text = rewritten
-		}
+	text, files, err := s.review.present(s, results, c.colour && s.output == "")
+	if err != nil {
+		return err
 	}
-	if s.report != "" {
-		text = reports[s.report](results)
+	if s.printsSource() {
+		text = emit.Source(results[0])
+	}
+	if s.outDir != "" {
+		for i, result := range results {
+			files = append(files, outputFile{path: inputs[i].destination, text: emit.Source(result), makeFolder: true})
+		}
 	}
 	if s.output != "" {
-		return writeFiles([]outputFile{{path: s.output, text: text}})
+		return writeFiles(append(files, outputFile{path: s.output, text: text}))
 	}
 	if err := writeFiles(files); err != nil {
 		return err
 	}
-	_, err := c.out.Write(text)
+	_, err = c.out.Write(text)
 	return err
 }

@@ -116,7 +116,7 @@ func TestFailuresTouchNothing(t *testing.T) {
 		{"--assume=luck a.f", exitBadUsage, "only aliasing"},
 		{"--disable=nothing a.f", exitBadUsage, `no pass "nothing"`},
 		{"--dump=nothing a.f", exitBadUsage, `no pass "nothing"`},
-		{"--report=xml a.f", exitBadUsage, "text or json"},
+		{"--report=xml a.f", exitBadUsage, "--report=xml: the format is"},
 		{"--report --diff a.f", exitBadUsage, "cannot be combined"},
 		{"-o x --out-dir y a.f", exitBadUsage, "cannot be combined"},
 		{"a.f bad.f", exitBadUsage, "several input files"},
@@ -188,6 +188,7 @@ func TestFlagsReachTheirOptions(t *testing.T) {
 	}
 	deciding := transform.DefaultOptions()
 	deciding.Roundoff, deciding.MinWork, deciding.NoParallel, deciding.AssumeAliasing = 0, 7, true, true
+	deciding.SkipReports = true
 	if !reflect.DeepEqual(s.reading, reading) || !reflect.DeepEqual(s.deciding, deciding) {
 		t.Errorf("got %+v and %+v", s.reading, s.deciding)
 	}

@@ -86,3 +86,19 @@ func takesNext(arg string, flags *pflag.FlagSet) bool {
 	flag := flags.Lookup(name)
 	return arg == "-o" || isLong && flag != nil && flag.NoOptDefVal == ""
 }
+
+// firstOperand returns the index of the first argument that is neither a flag
+// nor a flag's value, or len(args).
+func firstOperand(args []string) int {
+	flags := new(settings).ownFlags()
+	for i := 0; i < len(args) && args[i] != "--"; i++ {
+		s, isSpelling := spellingOf(args[i])
+		switch {
+		case args[i] == standardInput || !strings.HasPrefix(args[i], "-"):
+			return i
+		case isSpelling && args[i] == s.text && strings.HasPrefix(s.operand, " "), takesNext(args[i], flags):
+			i++
+		}
+	}
+	return len(args)
+}
