@@ -18,6 +18,10 @@ type Options struct {
 	SkipReports bool
 	// Disable names passes to leave out; see [PassNames].
 	Disable []string
+	// Selection says which loops may be changed.
+	Selection Selection
+	// Graphs adds each loop's dependence graph to its report.
+	Graphs bool
 	// Trace, if set, receives each rewrite that a pass proposes.
 	Trace func(pass string, r *ir.Routine, proposal []ir.Stmt)
 }
@@ -93,6 +97,7 @@ type LoopReport struct {
 	// Reasons is never empty: it says what holds the loop back, why nothing was
 	// done, or why what was done is safe.
 	Reasons []Reason
+	Evidence
 }
 
 // Reason is one remark about a loop.
@@ -107,6 +112,8 @@ type Reason struct {
 	Distance int64
 	// Direction is a dependence's direction vector from this loop inwards: "(<,>)".
 	Direction string
+	// References are the two ends of a dependence, the earlier first.
+	References []Reference
 }
 
 // Phrase is prose about the program. Each %s in Format stands for the next of
