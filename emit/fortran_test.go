@@ -145,7 +145,7 @@ C$OMP PARALLEL DO
 func TestNowhereToDeclare(t *testing.T) {
 	source := "      DO 10 I = 1, 9\n   10 A = I\n      END\n"
 	result := read(t, "a.f", source, parse.Options{})
-	result.Routines[0].Routine.DeclarationsEnd = 0
+	result.Routines[0].Routine.CanDeclare = false
 	expect(t, versioned(1).apply(result), source)
 }
 

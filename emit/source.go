@@ -14,6 +14,7 @@ import (
 // writer is the syntax of one language, in the style of one file.
 type writer interface {
 	Patches(routines []*transform.RoutineResult) []splice.Patch
+	Numbering() splice.Numbering
 	Statements(r *ir.Routine, list []ir.Stmt) string
 	Speller(r *ir.Routine) func(ir.Expr) string
 }
@@ -29,6 +30,13 @@ func writerFor(file *ir.File) writer {
 func Source(result *transform.Result) []byte {
 	text := result.File.Source.Text
 	return splice.Apply(text, 0, len(text), writerFor(result.File).Patches(result.Routines))
+}
+
+// NumberedSource is like [Source], with line markers. They make a compiler's
+// diagnostics and debug lines, __FILE__ and __LINE__ name the original file.
+func NumberedSource(result *transform.Result) []byte {
+	w := writerFor(result.File)
+	return w.Numbering().Apply(result.File.Source, w.Patches(result.Routines))
 }
 
 // Statements prints a list of statements as they would stand in a routine of file.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/restructure/restructure/parse/c"
 	"github.com/restructure/restructure/parse/fortran"
+	"github.com/restructure/restructure/parse/internal/sgi"
 	"github.com/restructure/restructure/parse/ir"
 )
 
@@ -32,16 +33,28 @@ type Options struct {
 	Preprocess, NoPreprocess bool
 	// Standard is the value of -std=.
 	Standard string
+	// Compiler is the C compiler to ask for predefined macros and header
+	// directories, with the flags that change them, such as -march= and -isystem.
+	// By default it is $CC, cc or gcc.
+	Compiler []string
 	// LineLength is the last column of a Fortran statement: 0 for 72, -1 for none.
 	LineLength int
 
 	DefaultReal8, DefaultDouble8, DefaultInteger8 bool
 	CrayPointers                                  bool
+	// DebugLines is set by -fd-lines-as-code and -fd-lines-as-comments.
+	DebugLines ir.DebugLines
+	// StaticLocals is -fno-automatic, and StackLocals -frecursive.
+	StaticLocals, StackLocals bool
 	// OpenMP is set by the user's own -fopenmp or -mp.
 	OpenMP bool
 	// KeepGoing turns a syntax error into a warning and an unreadable routine.
 	KeepGoing bool
+	SGI       SGIOptions
 }
+
+// SGIOptions are the flags of SGI's compilers that change what directives mean.
+type SGIOptions = sgi.Options
 
 // LanguageOf tells a file's language from its suffix.
 func LanguageOf(path string) (ir.Language, error) {
@@ -77,6 +90,7 @@ func readC(source *ir.Source, options Options) (*ir.File, error) {
 	}
 	return c.Read(source, c.Options{
 		IncludeDirs: options.IncludeDirs, Macros: macros, ForcedIncludes: options.ForcedIncludes, Standard: options.Standard,
+		Compiler: options.Compiler, SGI: options.SGI,
 	})
 }
 
@@ -99,6 +113,10 @@ func readFortran(source *ir.Source, options Options) (*ir.File, error) {
 		DefaultInteger8: options.DefaultInteger8,
 		OpenMP:          options.OpenMP,
 		KeepGoing:       options.KeepGoing,
+		DebugLines:      options.DebugLines,
+		StaticLocals:    options.StaticLocals,
+		StackLocals:     options.StackLocals,
+		SGI:             options.SGI,
 	})
 }
 

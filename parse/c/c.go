@@ -11,11 +11,11 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"modernc.org/cc/v4"
 
 	"github.com/restructure/restructure/parse/c/internal/cpp"
+	"github.com/restructure/restructure/parse/internal/sgi"
 	"github.com/restructure/restructure/parse/ir"
 )
 
@@ -35,6 +35,9 @@ type Options struct {
 	ForcedIncludes []string
 	// Standard is the value of -std=.
 	Standard string
+	// Compiler is the command to ask for predefined macros and header directories.
+	Compiler []string
+	SGI      sgi.Options
 }
 
 // Read parses source and the files that it includes. An error is an [*ir.Diagnostic].
@@ -49,9 +52,9 @@ func Read(source *ir.Source, options Options) (file *ir.File, err error) {
 			file, err = nil, &ir.Diagnostic{Span: l.reached(), Message: "the code here is not valid C, or is beyond this reader"}
 		}
 	}()
-	host, err := hostCompiler(options.Standard)
+	host, err := hostCompiler(options)
 	if err != nil {
-		return nil, &ir.Diagnostic{Span: ir.Span{Source: source}, Message: "reading C needs cc or gcc on the PATH, for its headers and predefined macros"}
+		return nil, &ir.Diagnostic{Span: ir.Span{Source: source}, Message: err.Error()}
 	}
 	unit, err := cpp.Run(preprocessorInput(source, options, host))
 	if err != nil {
@@ -64,29 +67,6 @@ func Read(source *ir.Source, options Options) (file *ir.File, err error) {
 	return l.file, nil
 }
 
-// hosts maps a -std= value to the host compiler's answers, which take two processes to get.
-var hosts sync.Map
-
-func hostCompiler(standard string) (*cc.Config, error) {
-	ask, _ := hosts.LoadOrStore(standard, sync.OnceValues(func() (*cc.Config, error) {
-		flags := []string{"-fopenmp"}
-		if standard != "" {
-			flags = append(flags, "-std="+standard)
-		}
-		host, err := cc.NewConfig("", "", flags...)
-		if err != nil {
-			return nil, err
-		}
-		host.ABILayout, host.UnsignedEnums, host.IgnoreNegativeShiftAmounts = true, true, true
-		// immintrin.h uses these, and cc's tables lack them.
-		host.ABI.Types[cc.Float16] = host.ABI.Types[cc.Short]
-		host.ABI.Types[cc.BFloat16] = host.ABI.Types[cc.Short]
-		host.ABI.Types[cc.ComplexFloat16] = cc.AbiType{Size: 4, Align: 2, FieldAlign: 2}
-		return host, nil
-	}))
-	return ask.(func() (*cc.Config, error))()
-}
-
 func preprocessorInput(source *ir.Source, options Options, host *cc.Config) cpp.Input {
 	// cc's own prelude has one #if that only its own preprocessor takes.
 	builtins := strings.Replace(cc.Builtin, "sizeof(double) == sizeof(long double)", "0", 1)
@@ -95,6 +75,7 @@ func preprocessorInput(source *ir.Source, options Options, host *cc.Config) cpp.
 		Predefined:  host.Predefined + "\n#ifndef _OPENMP\n#define _OPENMP 201511\n#endif\n" + builtins,
 		CommandLine: commandLine(options),
 		SystemDirs:  host.SysIncludePaths,
+		QuoteDirs:   host.HostIncludePaths,
 		IncludeDirs: slices.DeleteFunc(slices.Clone(options.IncludeDirs), func(dir string) bool {
 			return slices.Contains(host.SysIncludePaths, filepath.Clean(dir))
 		}),

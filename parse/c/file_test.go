@@ -210,7 +210,25 @@ double f(double z, ...) {
 #pragma omp barrier
 	return sqrt(z) + atomic_fetch_add(&count, 1) + atomic_load(&count) + creal(I);
 }`)
-	if file := read(t, text.String(), Options{Macros: []Macro{{Name: "_GNU_SOURCE"}}}); len(file.Routines) != 1 || !file.HasOpenMP {
-		t.Errorf("got %d routines", len(file.Routines))
+	for _, compiler := range [][]string{nil, {"gcc", "-O2", "-D_FORTIFY_SOURCE=2"}, {"clang-19"}, {"clang-19", "-O2", "-std=c11"}} {
+		source := text.String()
+		if slices.Contains(compiler, "clang-19") { // its tgmath.h overloads functions
+			source = strings.Replace(source, "tgmath", "math", 1)
+		}
+		file := read(t, source, Options{Macros: []Macro{{Name: "_GNU_SOURCE"}}, Compiler: compiler})
+		if first := file.Includes[0]; len(file.Routines) != 1 || !file.HasOpenMP || first.Name != "assert.h" || first.Quoted {
+			t.Errorf("%v: got %d routines, and first the header %s", compiler, len(file.Routines), first.Name)
+		}
+	}
+}
+
+func TestCompilerFlagsCount(t *testing.T) {
+	dir := t.TempDir()
+	if err := os.WriteFile(filepath.Join(dir, "own.h"), []byte("#ifdef __OPTIMIZE__\nchar c;\n#endif\n"), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	file := read(t, `#include "own.h"`, Options{Compiler: []string{"gcc", "-O2", "-funsigned-char", "-iquote", dir}})
+	if got := showType(file.Globals[0].Type); got != "u8" {
+		t.Errorf("char is %s", got)
 	}
 }

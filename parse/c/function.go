@@ -64,6 +64,7 @@ func (l *lowerer) functionDefinition(n *cc.FunctionDefinition) {
 		Span: l.node(whole).Span, NameSpan: l.tokens[d.at].Span(), ParamsSpan: l.node(d.params.extent).Span,
 		DeclarationsEnd: l.lineAfter(l.at(n.CompoundStatement)), Names: l.namesIn(whole),
 	}
+	r.CanDeclare = r.DeclarationsEnd > 0
 	if d.t.Elem.Kind != ir.Void {
 		r.Result = ir.NewVar(d.name, d.t.Elem, ir.Automatic)
 	}

@@ -120,7 +120,7 @@ func (l *lowerer) requires(year, i int) {
 }
 
 func (l *lowerer) translationUnit(ast *cc.AST, unit *cpp.Unit) {
-	l.file.Conditionals, l.file.Reserved = unit.Conditionals, unit.Reserved
+	l.file.Includes, l.file.Conditionals, l.file.Reserved = unit.Includes, unit.Conditionals, unit.Reserved
 	l.surveyTokens()
 	for n := ast.TranslationUnit; n != nil; n = n.TranslationUnit {
 		if f := n.ExternalDeclaration.FunctionDefinition; f != nil && !l.tokens[l.at(f)].Region.System {

@@ -20,6 +20,8 @@ func (s *stream) respell(i int) string {
 		return ": ;"
 	case t.Text == "__const__":
 		return "const"
+	case strings.HasPrefix(t.Text, "_Float") && s.word(i+1) == ";": // glibc's typedefs, for clang
+		return "_" + t.Text
 	case !strings.HasPrefix(t.Text, "_Float") || s.word(i-1) != "_Complex" && s.word(i+1) != "_Complex":
 	case t.Text == "_Float32":
 		return "float"

@@ -14,6 +14,7 @@ import (
 	"github.com/restructure/restructure/parse/fortran/internal/cpp"
 	"github.com/restructure/restructure/parse/fortran/internal/include"
 	"github.com/restructure/restructure/parse/fortran/internal/syntax"
+	"github.com/restructure/restructure/parse/internal/sgi"
 	"github.com/restructure/restructure/parse/ir"
 )
 
@@ -36,10 +37,14 @@ type Options struct {
 	LineLength int
 
 	DefaultReal8, DefaultDouble8, DefaultInteger8 bool
+	DebugLines                                    ir.DebugLines
+	// StaticLocals is -fno-automatic, and StackLocals -frecursive.
+	StaticLocals, StackLocals bool
 	// OpenMP makes code of the lines that start with "C$ ".
 	OpenMP bool
 	// KeepGoing turns a syntax error into a warning and an unreadable routine.
 	KeepGoing bool
+	SGI       sgi.Options
 }
 
 // Read parses source and the files that it includes. An error is an [*ir.Diagnostic].
@@ -50,7 +55,7 @@ func Read(source *ir.Source, options Options) (*ir.File, error) {
 func read(source *ir.Source, options Options, load func(string) ([]byte, error)) (*ir.File, error) {
 	r := &reader{
 		options:  options,
-		file:     &ir.File{Source: source, Language: ir.Fortran, LineLength: max(options.LineLength, 0)},
+		file:     &ir.File{Source: source, Language: ir.Fortran, LineLength: max(options.LineLength, 0), DebugLines: options.DebugLines},
 		finder:   &include.Finder{Main: source, Dirs: options.IncludeDirs, Load: load, Builtin: builtinHeader},
 		types:    newTypes(options),
 		commons:  map[string]*ir.Storage{},
@@ -125,7 +130,7 @@ func (r *reader) readStatements() []*card.Statement {
 	if deck.HasDirectives && len(deck.Dormant) > 0 {
 		deck = r.readDeck(true)
 	}
-	r.file.HasOpenMP, r.file.DormantLines = deck.HasDirectives, deck.Dormant
+	r.file.HasOpenMP, r.file.DormantLines, r.file.Includes = deck.HasDirectives, deck.Dormant, r.finder.Found
 	r.file.Warnings = append(r.file.Warnings, deck.Warnings...)
 	if len(deck.Dormant) > 0 {
 		r.warn(deck.Dormant[0], `-fopenmp would compile comments that start with "C$ "; `+
@@ -136,8 +141,8 @@ func (r *reader) readStatements() []*card.Statement {
 
 func (r *reader) readDeck(conditional bool) *card.Deck {
 	file := r.file
-	file.Reserved, file.Conditionals = map[string]bool{}, nil
-	deck := card.NewDeck(r.finder, file.LineLength, conditional)
+	file.Reserved, file.Conditionals, r.finder.Found = map[string]bool{}, nil, nil
+	deck := card.NewDeck(r.finder, card.Form{LineLength: file.LineLength, Conditional: conditional, DebugLines: file.DebugLines})
 	if !r.options.Preprocess {
 		cpp.Raw(file.Source, deck.Add)
 		return deck

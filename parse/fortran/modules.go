@@ -134,7 +134,7 @@ func (s *scope) module(use *syntax.Use) *scope {
 		return nil
 	}
 	source := &ir.Source{Path: strings.ToLower(key), Text: []byte("      MODULE " + key + "\n" + text + "      END\n")}
-	deck := card.NewDeck(&include.Finder{Main: source}, 0, false)
+	deck := card.NewDeck(&include.Finder{Main: source}, card.Form{})
 	cpp.Raw(source, deck.Add)
 	// The module has a reader of its own so that its constants are not configurable.
 	r := *s.reader

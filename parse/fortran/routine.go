@@ -240,7 +240,7 @@ func (s *scope) newRoutine() *ir.Routine {
 	u := s.unit
 	routine := &ir.Routine{
 		Name: "MAIN", Symbol: s.link, Kind: routineKind(u.kind), Span: spanOf(u.first),
-		Recursive: u.hasPrefix("RECURSIVE"),
+		Recursive: u.hasPrefix("RECURSIVE") || s.options.StackLocals && !s.options.StaticLocals && u.kind != "PROGRAM",
 		Pure:      u.hasPrefix("PURE") || u.hasPrefix("ELEMENTAL") && !u.hasPrefix("IMPURE"),
 		Names:     s.names, Hidden: map[string]bool{}, Labels: map[int]bool{},
 	}
@@ -266,13 +266,13 @@ func (s *scope) newRoutine() *ir.Routine {
 			routine.ParamsSpan = s.node(heading.Params).Span
 		}
 	}
-	routine.DeclarationsEnd = s.declarationsEnd(routine.Span)
+	routine.DeclarationsEnd, routine.CanDeclare = s.declarationsEnd(routine.Span)
 	return routine
 }
 
 // declarationsEnd finds the first line start after the last declaration that
 // is outside every #if group but those that hold the whole routine.
-func (s *scope) declarationsEnd(routine ir.Span) int {
+func (s *scope) declarationsEnd(routine ir.Span) (offset int, found bool) {
 	u := s.unit
 	last := u.heading
 	for _, stmt := range u.statements[:s.executable] {
@@ -283,24 +283,27 @@ func (s *scope) declarationsEnd(routine ir.Span) int {
 	next := u.statements[s.executable]
 	switch {
 	case u.first.Source != s.file.Source:
-		return 0
+		return 0, false
 	case last == nil && u.first.Pinned:
-		return 0
+		return 0, false
 	case last == nil:
-		return u.first.Before
+		return u.first.Before, true
 	}
-	offset := last.After
+	offset = last.After
 	for g := last.Group; g != nil && (g.Span.Start > routine.Start || g.Span.End < routine.End); g = g.Parent {
 		offset = g.After
 	}
 	if offset > next.Before {
-		return 0
+		return 0, false
 	}
-	return offset
+	return offset, true
 }
 
 func (s *scope) finishRoutine() {
 	routine := s.routine
+	if s.options.StaticLocals {
+		s.saveLocals()
+	}
 	for _, sym := range s.listed {
 		if sym.isVariable() && (sym.v != nil || sym.declared != nil) {
 			routine.Vars = append(routine.Vars, sym.variable())

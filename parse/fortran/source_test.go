@@ -59,13 +59,13 @@ func TestMacroSpans(t *testing.T) {
 }
 
 func TestPinnedAndGenerated(t *testing.T) {
-	source := "I = 1|INCLUDE 'step.h'|DO I = 1, 2|END DO; J = 1|^C     " + ir.Marker + " threads|^C$OMP PARALLEL DO|DO I = 1, 2|J = 2|END DO|J = 3|END"
+	source := "I = 1|INCLUDE 'step.h'|DO I = 1, 2|END DO; J = 1|^C     " + ir.Marker + " threads|^C$OMP PARALLEL DO|DO I = 1, 2|J = 2|END DO|J = 3|^!GCC$ unroll 2|DO I = 1, 2|J = 4|END DO|END"
 	got := ""
 	ir.Walk(lastRoutine(mustRead(t, source, Options{})).Body, func(s ir.Stmt) bool {
 		got += map[[2]bool]string{{}: ".", {true, false}: "P", {false, true}: "G"}[[2]bool{s.At().Pinned, s.At().Generated}]
 		return true
 	})
-	expect(t, "marks", got, ".PPPGG..")
+	expect(t, "marks", got, ".PPPGG..P.")
 }
 
 func TestDeclarationsEnd(t *testing.T) {
@@ -83,6 +83,7 @@ func TestDeclarationsEnd(t *testing.T) {
 		file := mustRead(t, source, Options{Preprocess: true})
 		want := len(strings.Join(slices.Collect(strings.Lines(cards(source)))[:max(line-1, 0)], ""))
 		expect(t, source, lastRoutine(file).DeclarationsEnd, want)
+		expect(t, source, lastRoutine(file).CanDeclare, line > 0)
 	}
 }
 
@@ -94,6 +95,12 @@ func TestRoutineFacts(t *testing.T) {
 	expect(t, "names", fmt.Sprint(s.Names), "map[ABS:true MAX:true S:true X:true]")
 	expect(t, "reserved", fmt.Sprint(file.Reserved), "map[S:true T:true]")
 	expect(t, "kind", main.Kind, ir.MainProgram)
+}
+
+func TestStaticLocals(t *testing.T) {
+	source := "FUNCTION F(N)|REAL A(N), B(2), C|COMMON D|SAVE C|F = A(1) + B(1) + C + D + E|END"
+	expect(t, "saved", dumpVars(lastRoutine(mustRead(t, source, Options{StaticLocals: true})).SavedByFlag), "B r4(1:2) static; E r4 static")
+	expect(t, "recursive", len(lastRoutine(mustRead(t, "RECURSIVE "+source, Options{StaticLocals: true})).SavedByFlag), 0)
 }
 
 func TestDormantLines(t *testing.T) {

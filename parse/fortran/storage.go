@@ -247,6 +247,20 @@ func (s *scope) classOf(sym *symbol) ir.Class {
 	return ir.Automatic
 }
 
+// saveLocals makes the variables of a routine static, as -fno-automatic does.
+func (s *scope) saveLocals() {
+	r := s.routine
+	if r.Recursive || r.Pure || r.Kind != ir.Procedure {
+		return
+	}
+	for _, sym := range s.order {
+		v := sym.v
+		if sym.isVariable() && v != nil && v.Storage != nil && v.Storage.Class == ir.Automatic && !sym.is(dummy|result) && !isSizedAtRunTime(v.Type) {
+			v.Storage.Class, r.SavedByFlag = ir.Static, append(r.SavedByFlag, v)
+		}
+	}
+}
+
 func isSizedAtRunTime(t *ir.Type) bool {
 	varies := func(e ir.Expr) bool { return e != nil && !isConstant(e, true) }
 	return varies(t.Element().Len) || slices.ContainsFunc(t.Dims, func(d ir.Dim) bool { return varies(d.Lower) || varies(d.Upper) })

@@ -3,6 +3,8 @@ package fortran
 import (
 	"strings"
 	"testing"
+
+	"github.com/restructure/restructure/parse/ir"
 )
 
 type testCase struct{ source, want string }
@@ -153,6 +155,8 @@ func TestOptions(t *testing.T) {
 		{Options{LineLength: -1}, testCase{"I = 1" + strings.Repeat(" ", 200) + "2", "(= I 12)"}},
 		{Options{Standard: "f95"}, testCase{"X = GAMMA(X)", "(= X (call gamma_ X))"}},
 		{Options{OpenMP: true}, testCase{"^C$ 10 I = 1|^!$   & + 2", "@10: (= I (+ 1 2))"}},
+		{Options{DebugLines: ir.DebugLinesAsCode}, testCase{"^D  10 I = 1|^d    & + 2", "@10: (= I (+ 1 2))"}},
+		{Options{DebugLines: ir.DebugLinesAsComments}, testCase{"I = 1|^D    & + 2", "(= I 1)"}},
 		{Options{IncludeDirs: []string{"lib"}}, testCase{"INCLUDE 'deep.h'|DEEP = 1", "(= DEEP 1)"}},
 		{Options{Preprocess: true, ForcedIncludes: []string{"guard.inc"}, Macros: []Macro{{Name: "V", Value: "J"}, {Name: "W", Value: "K"}, {Name: "W", Undefine: true}}},
 			testCase{"V = G|W = X", "(= J G) (= W X)"}},

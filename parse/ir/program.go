@@ -16,6 +16,8 @@ type File struct {
 	Routines []*Routine
 	// Globals are the variables declared outside routines.
 	Globals []*Var
+	// Includes lists each inclusion of another file, at any depth, in order.
+	Includes []Include
 	// Conditionals lists the #if groups of Source.
 	Conditionals []Conditional
 	// Reserved holds the names that new code must avoid everywhere: macros,
@@ -28,10 +30,30 @@ type File struct {
 	DormantLines []Span
 	// LineLength is the last column of a Fortran statement; 0 means no limit.
 	LineLength int
+	// DebugLines says what the lines with a D in column 1 were read as.
+	DebugLines DebugLines
 	// Standard is the year of the C dialect: 1989, 1999 or 2011.
 	Standard int
 	Warnings []*Diagnostic
 }
+
+// Include is one #include or INCLUDE line.
+type Include struct {
+	// Name is as written. Quoted is false if it stands in angle brackets.
+	Name   string
+	Quoted bool
+	// From holds the line, and Source is the file that was found.
+	From, Source *Source
+}
+
+// DebugLines is a treatment of the Fortran lines that have a D in column 1.
+type DebugLines uint8
+
+const (
+	RejectDebugLines DebugLines = iota
+	DebugLinesAsCode
+	DebugLinesAsComments
+)
 
 // Conditional is one #if group, from its first directive to its #endif.
 type Conditional struct {
@@ -62,8 +84,9 @@ type Routine struct {
 	NameSpan, ParamsSpan Span
 	// DeclarationsEnd is the offset of a line start in the file's own Source
 	// where a type declaration or SAVE may be added, outside any #if group that
-	// does not hold the whole routine; 0 if there is no such place.
+	// does not hold the whole routine. Without CanDeclare there is no such place.
 	DeclarationsEnd int
+	CanDeclare      bool
 
 	// Params holds nil for an alternate-return asterisk.
 	Params []*Var
@@ -91,6 +114,10 @@ type Routine struct {
 	Hidden map[string]bool
 	// Labels holds the statement numbers in use.
 	Labels map[int]bool
+	// SavedByFlag lists the local variables that only a compiler flag makes static.
+	SavedByFlag []*Var
+	// Hints are in the order of their directives.
+	Hints []*Hint
 }
 
 // Class says where a block of storage lives and who else can see it.

@@ -98,7 +98,8 @@ type Node struct {
 	// Generated marks a statement that stands below a [Marker] comment.
 	Generated bool
 	// Pinned marks a statement whose lines cannot be replaced: it lies in an
-	// included file or a macro, or shares a Fortran line with another statement.
+	// included file or a macro, stands below a hint to the compiler, or shares a
+	// Fortran line with another statement.
 	Pinned bool
 }
 

@@ -61,6 +61,17 @@ func (w *Writer) Patches(routines []*transform.RoutineResult) []splice.Patch {
 	return patches
 }
 
+// Numbering describes #line, which may not stand inside a comment or a continued line.
+func (w *Writer) Numbering() splice.Numbering {
+	return splice.Numbering{Directive: "#line", Gaps: func(text string) func(int) bool {
+		page := layoutOf(text)
+		return func(offset int) bool {
+			around := page.overlapping(offset, offset)
+			return !continues(text[:offset]) && (len(around) == 0 || around[0].kind == code)
+		}
+	}}
+}
+
 // Speller returns a function that spells the expressions of a routine.
 func (w *Writer) Speller(r *ir.Routine) func(ir.Expr) string {
 	u := w.newUnit(r)

@@ -44,8 +44,12 @@ func (c *card) isCode() bool { return c.kind >= initial }
 func (c *card) next() int    { return c.start + len(c.text) + len(c.eol) }
 func (c *card) tabbed() bool { return strings.Contains(c.text[:c.body], "\t") }
 
-// conditional reports whether the line is code only under OpenMP.
-func (c *card) conditional() bool { return c.isCode() && len(c.text) > 1 && c.text[1] == '$' }
+// conditional reports whether the line is code only under OpenMP or some other flag.
+func (c *card) conditional() bool {
+	return c.isCode() && (len(c.text) > 1 && c.text[1] == '$' || c.isDebugLine())
+}
+
+func (c *card) isDebugLine() bool { return c.text != "" && c.text[0]|0x20 == 'd' }
 
 // isHint reports whether the line advises gfortran on the DO that must come next.
 func (c *card) isHint() bool {
@@ -86,13 +90,15 @@ func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 type deck struct {
 	cards []card
 	// width is the number of columns that a statement has; 0 means no limit.
-	width int
+	width      int
+	debugLines ir.DebugLines
 }
 
 // readDeck splits source into cards. The comments whose dollar signs are at the
 // dormant offsets are not code.
-func readDeck(source *ir.Source, lineLength int, dormant map[int]bool) *deck {
-	d := &deck{width: max(lineLength-marginWidth, 0), cards: make([]card, 0, bytes.Count(source.Text, []byte("\n"))+1)}
+func readDeck(source *ir.Source, file *ir.File, dormant map[int]bool) *deck {
+	d := &deck{width: max(file.LineLength-marginWidth, 0), debugLines: file.DebugLines}
+	d.cards = make([]card, 0, bytes.Count(source.Text, []byte("\n"))+1)
 	text := strings.TrimPrefix(string(source.Text), "\ufeff")
 	start := len(source.Text) - len(text)
 	var lex lexer
@@ -119,6 +125,12 @@ func readDeck(source *ir.Source, lineLength int, dormant map[int]bool) *deck {
 
 func (d *deck) classify(c *card) {
 	text := c.text
+	if c.isDebugLine() {
+		if d.debugLines != ir.DebugLinesAsCode {
+			return
+		}
+		text = " " + text[1:]
+	}
 	if text != "" && strings.IndexByte("Cc*!", text[0]) >= 0 {
 		switch {
 		case len(text) >= 5 && strings.EqualFold(text[1:5], "$omp"):

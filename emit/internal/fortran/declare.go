@@ -108,10 +108,13 @@ func isPromoted(t *ir.Type) bool {
 	return t.Size == 8 && (spelling == "" || spelling == "REAL") || t.Size == 16 && spelling == "DOUBLEPRECISION"
 }
 
-func (u *unit) keepStatic(vars []*ir.Var) {
+func (u *unit) keepStatic(vars []*ir.Var) { u.saved = u.names(vars) }
+
+func (u *unit) names(vars []*ir.Var) (names []string) {
 	for _, v := range vars {
-		u.saved = append(u.saved, v.Name)
+		names = append(names, u.name(v))
 	}
+	return names
 }
 
 // declareClones gives a type to each external clone of a function that edits call.
@@ -152,6 +155,9 @@ func (u *unit) declarationText() string {
 	}
 	if u.countsThreads && !u.knowsThreadCounter() {
 		p.conditional(u.word("INTEGER " + threadCounter))
+	}
+	for vars := range slices.Chunk(u.routine.SavedByFlag, 40) {
+		p.statement(u.word("SAVE ") + strings.Join(u.names(vars), ", "))
 	}
 	if len(u.saved) > 0 {
 		p.line(u.comment("Kept static: OpenMP would move big local arrays to the stack."))

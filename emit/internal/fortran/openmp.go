@@ -47,11 +47,7 @@ func (p *printer) directive(text string) {
 }
 
 func (p *printer) clause(c ir.Clause) string {
-	var parts []string
-	for _, v := range c.Vars {
-		parts = append(parts, p.name(v))
-	}
-	text, modifier := strings.Join(parts, ", "), p.word(cmp.Or(reductionOperators[c.Modifier], c.Modifier))
+	text, modifier := strings.Join(p.names(c.Vars), ", "), p.word(cmp.Or(reductionOperators[c.Modifier], c.Modifier))
 	switch {
 	case c.Arg != nil && text != "":
 		text += ":" + p.expr(c.Arg)

@@ -45,7 +45,7 @@ func NewWriter(file *ir.File) *Writer {
 // load reads the file's lines and habits, which most files never need.
 func (w *Writer) load() {
 	if w.deck == nil {
-		w.deck = readDeck(w.file.Source, w.file.LineLength, w.dormant)
+		w.deck = readDeck(w.file.Source, w.file, w.dormant)
 		w.decks = map[*ir.Source]*deck{w.file.Source: w.deck}
 		w.style = styleOf(w.deck, splice.LineEnd(w.file.Source.Text))
 	}
@@ -53,7 +53,7 @@ func (w *Writer) load() {
 
 func (w *Writer) deckOf(source *ir.Source) *deck {
 	if w.decks[source] == nil {
-		w.decks[source] = readDeck(source, w.file.LineLength, nil)
+		w.decks[source] = readDeck(source, w.file, nil)
 	}
 	return w.decks[source]
 }
@@ -67,7 +67,7 @@ func (w *Writer) Patches(routines []*transform.RoutineResult) []splice.Patch {
 	}
 	patches := w.repairs()
 	for _, r := range routines {
-		if len(r.Edits) > 0 || len(r.KeepStatic) > 0 {
+		if len(r.Edits) > 0 || len(r.KeepStatic)+len(r.Routine.SavedByFlag) > 0 {
 			u := w.newUnit(r.Routine)
 			u.keepStatic(r.KeepStatic)
 			patches = append(patches, u.patches(r.Edits)...)
@@ -86,6 +86,15 @@ func (w *Writer) repairs() []splice.Patch {
 		patches = append(patches, splice.Patch{Start: offset, End: offset, Text: " "})
 	}
 	return patches
+}
+
+// Numbering describes the line markers that gfortran obeys even without -cpp.
+func (w *Writer) Numbering() splice.Numbering {
+	return splice.Numbering{Directive: "#", Gaps: func(text string) func(int) bool {
+		return func(offset int) bool {
+			return !strings.HasSuffix(text[:offset], "\\\n") && !strings.HasSuffix(text[:offset], "\\\r\n")
+		}
+	}}
 }
 
 // Speller returns a function that spells the expressions of a routine.
@@ -169,8 +178,8 @@ func (u *unit) patches(edits []ir.Edit) []splice.Patch {
 		patches = append(patches, splice.Patch{Start: u.deck.cards[first].start, End: u.deck.cards[last].next(), Text: text})
 		u.namer.EndEdit()
 	}
-	at, text := u.routine.DeclarationsEnd, u.declarationText()
-	if at == 0 && text != "" {
+	at, text := max(u.routine.DeclarationsEnd, u.deck.cards[0].start), u.declarationText()
+	if !u.routine.CanDeclare && text != "" {
 		return nil
 	}
 	return append(patches, splice.Patch{Start: at, End: at, Text: text})

@@ -19,18 +19,20 @@ type Patch struct {
 // Insertions at one offset keep their order and precede a replacement there. A
 // patch inside a replaced range is dropped: the replacement speaks for it.
 func Apply(text []byte, start, end int, patches []Patch) []byte {
-	patches = slices.Clone(patches)
-	slices.SortStableFunc(patches, func(a, b Patch) int {
-		return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.End, b.End))
-	})
 	out := make([]byte, 0, end-start)
-	for _, p := range patches {
+	for _, p := range ordered(patches) {
 		if p.Start >= start && p.End <= end {
 			out = append(append(out, text[start:p.Start]...), p.Text...)
 			start = p.End
 		}
 	}
 	return append(out, text[start:end]...)
+}
+
+func ordered(patches []Patch) []Patch {
+	return slices.SortedStableFunc(slices.Values(patches), func(a, b Patch) int {
+		return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.End, b.End))
+	})
 }
 
 // LineEnd returns the line end that most lines of text have.

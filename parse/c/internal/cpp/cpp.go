@@ -89,12 +89,14 @@ type Input struct {
 	Source *ir.Source
 	// Predefined is read first, as a system header, and then CommandLine.
 	Predefined, CommandLine string
-	IncludeDirs, SystemDirs []string
+	// QuoteDirs are searched only for a name in quotes.
+	QuoteDirs, IncludeDirs, SystemDirs []string
 }
 
 // Unit is a preprocessed file.
 type Unit struct {
-	Tokens []Token
+	Tokens   []Token
+	Includes []ir.Include
 	// Conditionals lists the #if groups of the main file, outer before inner.
 	Conditionals []ir.Conditional
 	// Reserved holds every macro's name, and the names in the main file's skipped arms.

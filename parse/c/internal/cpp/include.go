@@ -58,6 +58,7 @@ func (p *preprocessor) include(operand []Token, next bool) {
 		p.fail("cannot find the included file '%s'", name)
 	}
 	f := p.load(h)
+	p.Includes = append(p.Includes, ir.Include{Name: name, Quoted: quoted, From: p.site.Source, Source: f.source})
 	if f.once {
 		return
 	}
@@ -121,6 +122,9 @@ func (p *preprocessor) find(name string, quoted, next bool) (h header, found boo
 		return h, found
 	}
 	if beside, _ := filepath.Split(in.source.Path); quoted && !next && try(beside+name, in.region.System, in.nextDir) {
+		return h, true
+	}
+	if quoted && !next && slices.ContainsFunc(p.QuoteDirs, func(dir string) bool { return try(dir+"/"+name, false, 0) }) {
 		return h, true
 	}
 	for i, dir := range slices.Concat(p.IncludeDirs, p.SystemDirs) {

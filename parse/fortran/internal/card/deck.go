@@ -25,18 +25,26 @@ type Deck struct {
 	Warnings []*ir.Diagnostic
 
 	builder
-	finder      *include.Finder
-	lineLength  int
-	conditional bool
+	Form
+	finder *include.Finder
 	// anchor is the latest line of the main file.
 	anchor cpp.Line
-	marked bool
+	// marked and hinted are set by a marker and by a !GCC$ line, for the next statement.
+	marked, hinted bool
 }
 
-// NewDeck returns an empty deck. A lineLength of 0 means no limit. With
-// conditional, lines that start with "C$ " are code.
-func NewDeck(finder *include.Finder, lineLength int, conditional bool) *Deck {
-	return &Deck{builder: builder{torn: map[*cpp.Call]bool{}}, finder: finder, lineLength: lineLength, conditional: conditional}
+// Form says which parts of which lines are code.
+type Form struct {
+	// LineLength is the last column; 0 means no limit.
+	LineLength int
+	// Conditional makes code of the lines that start with "C$ ".
+	Conditional bool
+	DebugLines  ir.DebugLines
+}
+
+// NewDeck returns an empty deck.
+func NewDeck(finder *include.Finder, form Form) *Deck {
+	return &Deck{builder: builder{torn: map[*cpp.Call]bool{}}, finder: finder, Form: form}
 }
 
 // Statements ends the input and returns what was read.
@@ -56,11 +64,23 @@ func (d *Deck) Add(line *cpp.Line) {
 	switch line.Text[0] {
 	case 'C', 'c', '*', '!':
 		d.comment(line)
+	case 'D', 'd':
+		d.debugLine(line)
 	case '#':
 		d.strayDirective(line)
 	case endOfFileMark:
 	default:
 		d.code(line, 0)
+	}
+}
+
+func (d *Deck) debugLine(line *cpp.Line) {
+	switch d.DebugLines {
+	case ir.DebugLinesAsCode:
+		d.code(line, 1)
+	case ir.RejectDebugLines:
+		d.begin(line, Plain)
+		d.fault(spanAt(line, 0), "a D in column 1 needs -fd-lines-as-code or -fd-lines-as-comments; free-form Fortran is not supported")
 	}
 }
 
@@ -78,6 +98,7 @@ func (d *Deck) strayDirective(line *cpp.Line) {
 }
 
 func (d *Deck) noteMarker(comment []byte) {
+	d.hinted = d.hinted || len(comment) > labelColumns && bytes.EqualFold(comment[1:labelColumns], []byte("GCC$"))
 	d.marked = d.marked || bytes.HasPrefix(bytes.TrimLeft(comment[1:], blanks), []byte(ir.Marker))
 }
 
@@ -89,7 +110,7 @@ func (d *Deck) comment(line *cpp.Line) {
 	case len(text) > labelColumns && bytes.EqualFold(text[2:labelColumns], []byte("OMP")):
 		d.directive(line)
 	case d.isConditional(text):
-		if d.conditional {
+		if d.Conditional {
 			d.code(line, 2)
 		} else {
 			d.Dormant = append(d.Dormant, spanAt(line, 1))
@@ -156,8 +177,8 @@ func (d *Deck) fieldsOf(text []byte, sentinel int) fields {
 	} else if len(text) >= marginColumns {
 		f.continued = !isBlank(text[labelColumns]) && text[labelColumns] != '0'
 	}
-	if d.lineLength > 0 {
-		end := f.from + max(d.lineLength-marginColumns, 0)
+	if d.LineLength > 0 {
+		end := f.from + max(d.LineLength-marginColumns, 0)
 		f.to = min(f.to, end)
 		f.padding = end - f.to
 	}
@@ -190,8 +211,8 @@ func (d *Deck) begin(line *cpp.Line, kind Kind) {
 	d.finish()
 	d.current = &Statement{Kind: kind, Source: line.Source, LineStart: line.Start,
 		Before: d.anchor.Start, After: d.anchor.End, Group: d.anchor.Group,
-		Pinned: line.Source != d.finder.Main, Generated: d.marked}
-	d.marked = d.marked && kind != Plain
+		Pinned: line.Source != d.finder.Main || d.hinted, Generated: d.marked}
+	d.marked, d.hinted = d.marked && kind != Plain, false
 }
 
 func (d *Deck) extend(line *cpp.Line, f fields) {

@@ -30,6 +30,8 @@ type Finder struct {
 	Load func(path string) ([]byte, error)
 	// Builtin returns the text of a header that the compiler supplies, or nil.
 	Builtin func(name string) []byte
+	// Found lists the inclusions so far, but for those of built-in headers.
+	Found []ir.Include
 
 	loaded map[string]*ir.Source
 	open   []string
@@ -96,6 +98,7 @@ func (f *Finder) find(name string, dirs []string, at ir.Span) *ir.Source {
 	}
 	for _, dir := range dirs {
 		if source := f.load(filepath.Join(dir, name), at); source != nil {
+			f.Found = append(f.Found, ir.Include{Name: name, Quoted: true, From: at.Source, Source: source})
 			return source
 		}
 	}
