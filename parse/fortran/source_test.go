@@ -99,7 +99,7 @@ func TestRoutineFacts(t *testing.T) {
 
 func TestStaticLocals(t *testing.T) {
 	source := "FUNCTION F(N)|REAL A(N), B(2), C|COMMON D|SAVE C|F = A(1) + B(1) + C + D + E|END"
-	expect(t, "saved", dumpVars(lastRoutine(mustRead(t, source, Options{StaticLocals: true})).SavedByFlag), "B r4(1:2) static; E r4 static")
+	expect(t, "saved", dumpVars(lastRoutine(mustRead(t, source, Options{StaticLocals: true})).SavedByFlag), "B r4[1] static; E r4 static")
 	expect(t, "recursive", len(lastRoutine(mustRead(t, "RECURSIVE "+source, Options{StaticLocals: true})).SavedByFlag), 0)
 }
 
