@@ -36,7 +36,6 @@ const (
 
 	ArgumentAliasing
 	BoundsViolations
-	AssumedDependences
 	Concurrentize
 	Optimize
 	Roundoff
@@ -60,6 +59,8 @@ type Hint struct {
 	Symbols []string
 	Cond    Expr
 	Value   int64
+	// OnlyLowers is set if a flag caps the level that the hint would set.
+	OnlyLowers bool
 }
 
 // HintsOn returns the hints of a kind that apply to a loop, or to a copy of it, in order.
