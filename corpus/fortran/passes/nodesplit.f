@@ -1,0 +1,43 @@
+C     A(2*I) is always an old value. In TWIN, A(I) is a new one for
+C     every even I.
+      SUBROUTINE THIN(N, K, A, B)
+      DOUBLE PRECISION A(2000), B(2000)
+C     expect: parallel by nodesplit
+      DO 10 I = 1, N
+         A(I) = A(2*I) + B(I)
+   10 CONTINUE
+      END
+      SUBROUTINE TWIN(N, K, A, B)
+      DOUBLE PRECISION A(2000), B(2000)
+C     expect: exactly serial
+      DO 10 I = 1, N
+         A(2*I) = A(I) + B(I)
+   10 CONTINUE
+      END
+C     --- driver ---
+      PROGRAM MAIN
+      EXTERNAL THIN, TWIN
+      CALL TRY('THIN', THIN)
+      CALL TRY('TWIN', TWIN)
+      END
+      SUBROUTINE TRY(NAME, KERNEL)
+      CHARACTER*(*) NAME
+      EXTERNAL KERNEL
+      DOUBLE PRECISION A(2000), B(2000), SA, SB
+      INTEGER NV(6), KV(1)
+      DATA NV /0, 1, 2, 37, 130, 900/, KV /0/
+      DO 30 IN = 1, 6
+      DO 30 IK = 1, 1
+         N = NV(IN)
+         K = KV(IK)
+         DO 10 I = 1, 2000
+            A(I) = MOD(I*37 + I/7, 19) - 6
+   10    B(I) = MOD(I*11 + I/5, 23) - 9
+         CALL KERNEL(N, K, A, B)
+         SA = 0
+         SB = 0
+         DO 20 I = 1, 2000
+            SA = SA + A(I)*(MOD(I,251) + 1)
+   20    SB = SB + B(I)*(MOD(I,251) + 1)
+   30 PRINT *, NAME, N, K, SA, SB
+      END

@@ -1,0 +1,41 @@
+C     A(K) is a total. In TWIN it may also be one of the terms.
+      SUBROUTINE TOTAL(N, K, A, B)
+      DOUBLE PRECISION A(2000), B(2000)
+C     expect: parallel by promote
+      DO 10 I = 1, N
+         A(K) = A(K) + B(I)
+   10 CONTINUE
+      END
+      SUBROUTINE TWIN(N, K, A, B)
+      DOUBLE PRECISION A(2000), B(2000)
+      DO 10 I = 1, N
+         A(K) = A(K) + A(I)
+   10 CONTINUE
+      END
+C     --- driver ---
+      PROGRAM MAIN
+      EXTERNAL TOTAL, TWIN
+      CALL TRY('TOTAL', TOTAL)
+      CALL TRY('TWIN', TWIN)
+      END
+      SUBROUTINE TRY(NAME, KERNEL)
+      CHARACTER*(*) NAME
+      EXTERNAL KERNEL
+      DOUBLE PRECISION A(2000), B(2000), SA, SB
+      INTEGER NV(6), KV(3)
+      DATA NV /0, 1, 2, 37, 130, 900/, KV /1, 30, 1500/
+      DO 30 IN = 1, 6
+      DO 30 IK = 1, 3
+         N = NV(IN)
+         K = KV(IK)
+         DO 10 I = 1, 2000
+            A(I) = MOD(I*37 + I/7, 19) - 6
+   10    B(I) = MOD(I*11 + I/5, 23) - 9
+         CALL KERNEL(N, K, A, B)
+         SA = 0
+         SB = 0
+         DO 20 I = 1, 2000
+            SA = SA + A(I)*(MOD(I,251) + 1)
+   20    SB = SB + B(I)*(MOD(I,251) + 1)
+   30 PRINT *, NAME, N, K, SA, SB
+      END

@@ -1,0 +1,51 @@
+C     The references meet at one iteration, or cross in the middle. In
+C     TWIN they meet all along the range.
+      SUBROUTINE MEET(N, K, A, B)
+      DOUBLE PRECISION A(2000), B(2000)
+C     expect: parallel by split
+      DO 10 I = 1, N
+         A(I) = A(N/2+1) + B(I)
+   10 CONTINUE
+      END
+      SUBROUTINE CROSS(N, K, A, B)
+      DOUBLE PRECISION A(2000), B(2000)
+C     expect: parallel by split
+      DO 10 I = 1, N
+         A(I) = A(N+1-I) + B(I)
+   10 CONTINUE
+      END
+      SUBROUTINE TWIN(N, K, A, B)
+      DOUBLE PRECISION A(2000), B(2000)
+C     expect: exactly serial
+      DO 10 I = 1, N
+         A(I+1) = ABS(A(I) - A(K)) - B(I)
+   10 CONTINUE
+      END
+C     --- driver ---
+      PROGRAM MAIN
+      EXTERNAL MEET, CROSS, TWIN
+      CALL TRY('MEET', MEET)
+      CALL TRY('CROSS', CROSS)
+      CALL TRY('TWIN', TWIN)
+      END
+      SUBROUTINE TRY(NAME, KERNEL)
+      CHARACTER*(*) NAME
+      EXTERNAL KERNEL
+      DOUBLE PRECISION A(2000), B(2000), SA, SB
+      INTEGER NV(6), KV(2)
+      DATA NV /0, 1, 2, 37, 130, 900/, KV /1, 37/
+      DO 30 IN = 1, 6
+      DO 30 IK = 1, 2
+         N = NV(IN)
+         K = KV(IK)
+         DO 10 I = 1, 2000
+            A(I) = MOD(I*37 + I/7, 19) - 6
+   10    B(I) = MOD(I*11 + I/5, 23) - 9
+         CALL KERNEL(N, K, A, B)
+         SA = 0
+         SB = 0
+         DO 20 I = 1, 2000
+            SA = SA + A(I)*(MOD(I,251) + 1)
+   20    SB = SB + B(I)*(MOD(I,251) + 1)
+   30 PRINT *, NAME, N, K, SA, SB
+      END
