@@ -12,7 +12,7 @@ func (r *routine) tracks(o *object) bool { return o.isScalar() }
 
 // isConstant reports whether nothing in the program can change a static object.
 func (r *routine) isConstant(o *object) bool {
-	return o.class() == ir.Static && !o.reachable && !r.callSites().assignedStatics[o]
+	return o.class() == ir.Static && !o.reachable && !r.callSites().isTouched(o)
 }
 
 // hasAliases reports whether a write to o by name may change another object.

@@ -94,15 +94,41 @@ func coarsen(accesses []*access) []*access {
 }
 
 func (w *walker) call(call *ir.Call) sym.Poly {
-	if code := w.Callee(call); code != nil {
-		if callee := w.routine.routine(code); callee.summarize() != nil && passesCleanly(call, code) {
-			return w.applyCall(call, callee)
+	limit := maxFollowed
+	if w.sites != nil {
+		limit = maxGlanced
+	}
+	codes := w.followed(call, limit)
+	var callees []*routine
+	for _, code := range codes {
+		if callee := w.routine.routine(code); callee.summarize() != nil && w.passesCleanly(call, callee) {
+			callees = append(callees, callee)
 		}
 	}
-	output := w.Callee(call) == nil && isOutputCall(call)
+	if len(callees) == 0 || len(callees) < len(codes) {
+		return w.callUnseen(call)
+	}
+	w.relyOn(codes...)
+	return w.applyAny(call, callees)
+}
+
+// applyAny allows for each of the definitions that a call may be linked to.
+func (w *walker) applyAny(call *ir.Call, callees []*routine) sym.Poly {
+	if len(callees) == 1 {
+		return w.applyCall(call, callees[0])
+	}
+	w.branch(w.maybe(), func() { w.applyCall(call, callees[0]) }, func() { w.applyAny(call, callees[1:]) })
+	return w.fresh(call.T)
+}
+
+// callUnseen steps over a call that has no summary.
+func (w *walker) callUnseen(call *ir.Call) sym.Poly {
+	output := len(w.definitionsOf(calleeName(call))) == 0 && isOutputCall(call)
 	w.read(call.Callee)
-	for _, arg := range call.Args {
+	for i, arg := range call.Args {
 		switch {
+		case call.ByReference && isDesignator(arg) && arg.Type().IsScalar() && ir.VarOf(arg) != nil && !w.mayDefineArg(call, i):
+			w.read(arg)
 		case call.ByReference && isDesignator(arg):
 			w.touch(w.locate(arg), arg)
 		case output && arg.Type().Kind == ir.Pointer && arg.Type().Elem.Kind != ir.Struct:
@@ -111,12 +137,47 @@ func (w *walker) call(call *ir.Call) sym.Poly {
 			w.read(arg)
 		}
 	}
-	if output {
+	switch name := calleeName(call); {
+	case output:
 		w.affectWorld(InputOutput, call)
-	} else {
-		w.touchEverything(UnknownCall, call)
+		return w.fresh(call.T)
+	case name != nil && !call.ByReference && slices.Contains(stoppers, name.Symbol) && len(w.definitionsOf(name)) == 0:
+		// What runs at exit may read anything.
+		w.recordEffect(location{partial: true}, false, call, Stops)
+		w.affectWorld(Stops, call)
+		return w.fresh(call.T)
+	}
+	spared := w.spared(call)
+	w.touchEverything(UnknownCall, call)
+	for _, b := range spared {
+		w.bind(b)
 	}
 	return w.fresh(call.T)
+}
+
+var stoppers = []string{"exit", "abort", "_Exit", "_exit", "__assert_fail"}
+
+// spared returns the values of the global scalars that nothing below a call assigns.
+func (w *walker) spared(call *ir.Call) (kept []binding) {
+	callees := w.Callees(call)
+	if w.sites == nil || len(callees) == 0 || !call.ByReference {
+		return nil
+	}
+	for _, o := range w.exposed {
+		if o.class() == ir.Global && o.valueType().Kind == ir.Integer && !slices.ContainsFunc(callees, func(r *ir.Routine) bool { return w.mayStore(r, o) }) {
+			kept = append(kept, binding{o, w.valueIn(&w.state, o), w.isDefined(o)})
+			w.relyOnReach(callees)
+		}
+	}
+	return kept
+}
+
+// mayStore reports whether a routine, or one that it calls, may assign a global
+// object other than through a dummy argument.
+func (p *Program) mayStore(r *ir.Routine, o *object) bool {
+	reach, meets := p.reachOf(r), p.linked.extentOfObject(o).meets
+	return reach.open || reach.indirect || slices.ContainsFunc(p.callSites().lent, meets) ||
+		slices.ContainsFunc(reach.routines, func(r *ir.Routine) bool { return slices.ContainsFunc(p.callSites().stored[r], meets) })
 }
 
 // isOutputCall recognizes the C library's routines that only write to a stream.
@@ -143,60 +204,6 @@ func isHarmlessFormat(e ir.Expr) bool {
 	})
 }
 
-// passesCleanly reports whether each argument is what its parameter takes it for.
-func passesCleanly(call *ir.Call, callee *ir.Routine) bool {
-	for i, param := range callee.Params {
-		arg := call.Args[i]
-		switch {
-		case param == nil:
-		case param.Optional || i < len(call.ByValue) && call.ByValue[i] || param.Storage == nil:
-			return false
-		case param.Storage.Class == ir.Automatic:
-			if !ir.SameScalar(param.Type, arg.Type()) {
-				return false
-			}
-		case param.Storage.Class != ir.Reference, param.Type.Kind == ir.Array && len(param.Type.Dims) > 0 && param.Type.Dims[0].Lower == nil:
-			return false
-		}
-	}
-	return true
-}
-
-// argument is what a call passes for one parameter.
-type argument struct {
-	// address is where a dummy argument lies; value is what it holds on entry.
-	address, value sym.Poly
-	expr           ir.Expr
-	// vague is set for a section or a substring, whose layout is not followed:
-	// any access to it is one to the whole.
-	vague bool
-	whole location
-}
-
-func (w *walker) bindArguments(call *ir.Call, callee *routine) map[*object]argument {
-	arguments := map[*object]argument{}
-	for i, param := range callee.code.Params {
-		arg := call.Args[i]
-		if param == nil {
-			continue
-		}
-		bound := argument{address: w.constants.address.Poly(), expr: arg}
-		if param.Storage.Class == ir.Reference && isDesignator(arg) {
-			l := w.locate(arg)
-			bound.address, bound.vague = l.address(w.table), l.size == 0 || l.partial
-			if l.size, l.t = param.Type.Size, param.Type; bound.vague {
-				l.size, bound.address = 0, w.constants.address.Poly()
-				bound.whole = l.somewhere()
-			}
-			bound.value = w.load(l)
-		} else if bound.value = w.value(arg); !ir.SameScalar(arg.Type(), param.Type) {
-			bound.value = w.fresh(param.Type)
-		}
-		arguments[w.objectOf(param)] = bound
-	}
-	return arguments
-}
-
 func (w *walker) applyCall(call *ir.Call, callee *routine) sym.Poly {
 	s, arguments := callee.summary, w.bindArguments(call, callee)
 	here := w.instantiate(func(a *sym.Atom) (sym.Poly, bool) {
@@ -211,6 +218,8 @@ func (w *walker) applyCall(call *ir.Call, callee *routine) sym.Poly {
 		case addressOf:
 			bound, ok := arguments[tag.object]
 			return bound.address, ok
+		case named:
+			return w.table.Symbol(named{w.ownConstant(tag.Var)}).Poly(), true
 		case declared:
 			return w.fresh(ir.Int64), true
 		}
@@ -220,7 +229,7 @@ func (w *walker) applyCall(call *ir.Call, callee *routine) sym.Poly {
 		w.absorbCall(call, s, arguments, translate(here, nil))
 	}
 	w.invalidateAll(s.accesses, here)
-	if slices.ContainsFunc(s.accesses, func(a *access) bool { return a.write && arguments[objectAt(a.base())].vague }) {
+	if slices.ContainsFunc(s.accesses, func(a *access) bool { return a.write && arguments[parameterAt(a.base(), call)].vague }) {
 		w.stores++
 	}
 	for _, b := range s.exit {
@@ -242,9 +251,11 @@ func (w *walker) absorbCall(call *ir.Call, s *routineSummary, arguments map[*obj
 	for _, a := range s.accesses {
 		c := tr.access(a)
 		c.call, c.stmt, c.expr = call, w.stmt, call
-		if bound, ok := arguments[objectAt(a.base())]; ok {
+		if bound, ok := arguments[parameterAt(a.base(), call)]; ok {
 			if c.expr = bound.expr; bound.vague {
-				c.location = bound.whole
+				c.location = bound.place
+			} else {
+				c.location = w.reshaped(c, bound)
 			}
 		} else {
 			c.hidden = c.hidden || objectAt(a.base()) != nil

@@ -1,21 +1,29 @@
 package deps
 
 import (
+	"math"
 	"slices"
 
 	"github.com/restructure/restructure/parse/ir"
 )
 
-// callSites holds what the calls in a file say about the routines that they call.
+// callSites holds what the calls in a program say about the routines that they call.
 type callSites struct {
-	all map[*ir.Routine][]callSite
-	// defined holds the dummy arguments that their routine may define.
-	defined         map[*ir.Var]bool
-	assignedStatics map[*object]bool
-	// passed maps a dummy argument to the objects that it may be.
-	passed map[*object][]*object
+	linked *Linked
+	all    map[*ir.Routine][]callSite
+	// defined holds the dummy arguments that their routine may define (Cooper and
+	// Kennedy, "Interprocedural side-effect analysis in linear time", 1988), and
+	// stored the global storage that each routine may define by name.
+	defined map[*ir.Var]bool
+	stored  map[*ir.Routine][]extent
+	// touched holds the variables that are assigned, or passed by reference.
+	touched map[*ir.Var]bool
+	// lent lists the global storage whose address some code may keep.
+	lent []extent
+	// passed maps a dummy argument to the lasting storage that it may be.
+	passed map[*ir.Var][]extent
 	// pairs holds the dummy arguments that one call makes overlap.
-	pairs       map[[2]*object]bool
+	pairs       map[[2]*ir.Var]bool
 	overlapping map[*ir.Routine]bool
 }
 
@@ -24,81 +32,186 @@ type callSite struct {
 	call   *ir.Call
 }
 
+func (p *Program) callSites() *callSites { return p.linked.calls }
+
 // overlaps reports whether some call gives a routine two names for one object.
 func (c *callSites) overlaps(r *ir.Routine) bool { return c.overlapping[r] }
 
 // overlap reports whether a dummy argument may share storage with another object.
 func (c *callSites) overlap(dummy, other *object) bool {
-	return c.pairs[[2]*object{dummy, other}] || other.outlivesCalls() && slices.Contains(c.passed[dummy], other)
+	return slices.ContainsFunc(other.vars, func(v *ir.Var) bool { return c.binds(dummy.vars[0], v) })
 }
 
-func (p *Program) callSites() *callSites {
-	if p.calls != nil {
-		return p.calls
-	}
+func (c *callSites) binds(dummy, other *ir.Var) bool {
+	return c.pairs[[2]*ir.Var{dummy, other}] || len(c.passed[dummy]) > 0 && slices.ContainsFunc(c.passed[dummy], c.linked.extentOf(other).meets)
+}
+
+// isTouched reports whether anything may assign an object by name.
+func (c *callSites) isTouched(o *object) bool {
+	return slices.ContainsFunc(o.vars, func(v *ir.Var) bool { return c.touched[v] })
+}
+
+func (l *Linked) findCallSites() *callSites {
 	c := &callSites{
-		all: map[*ir.Routine][]callSite{}, defined: map[*ir.Var]bool{}, assignedStatics: map[*object]bool{},
-		passed: map[*object][]*object{}, pairs: map[[2]*object]bool{}, overlapping: map[*ir.Routine]bool{},
+		linked: l, all: map[*ir.Routine][]callSite{}, defined: map[*ir.Var]bool{}, stored: map[*ir.Routine][]extent{},
+		touched: map[*ir.Var]bool{}, passed: map[*ir.Var][]extent{}, pairs: map[[2]*ir.Var]bool{}, overlapping: map[*ir.Routine]bool{},
 	}
-	p.calls = c
-	for _, r := range p.file.Routines {
-		ir.WalkExprs(r.Body, func(e ir.Expr) bool {
-			if call, ok := e.(*ir.Call); ok && p.Callee(call) != nil {
-				c.all[p.Callee(call)] = append(c.all[p.Callee(call)], callSite{r, call})
+	var routines []*ir.Routine
+	for _, file := range l.files {
+		routines = append(routines, file.Routines...)
+		c.noteAddresses(file.Globals)
+	}
+	for _, r := range routines {
+		c.noteAddresses(r.Vars)
+		for _, call := range l.outlines[r].calls {
+			for _, callee := range c.callees(call) {
+				c.all[callee] = append(c.all[callee], callSite{r, call})
 			}
-			return true
-		})
-		for o := range p.assignedAnywhere(r) {
-			c.assignedStatics[o] = true
-			c.defined[o.vars[0]] = true
 		}
+		definitions(r.Body, func(target ir.Expr) { c.define(r, rootVar(target)) }, func(call *ir.Call, i int) bool {
+			if v := rootVar(call.Args[i]); v != nil {
+				c.touched[v] = true
+			}
+			return false
+		})
 	}
 	for changed := true; changed; {
 		changed = false
-		for _, callee := range p.file.Routines {
-			for _, site := range c.all[callee] {
-				changed = site.call.ByReference && c.bind(p, callee, site.call) || changed
+		for _, r := range routines {
+			for _, call := range l.outlines[r].calls {
+				changed = c.defineArguments(r, call) || changed
+			}
+			for _, site := range c.all[r] {
+				changed = c.bind(r, site.call) || changed
 			}
 		}
 	}
 	return c
 }
 
-// assignedAnywhere assumes that every argument of every call is defined.
-func (p *Program) assignedAnywhere(r *ir.Routine) map[*object]bool {
-	assigned := map[*object]bool{}
-	definitions(r.Body, func(target ir.Expr) {
-		if v := rootVar(target); v != nil && v.Storage != nil {
-			assigned[p.objectOf(v)] = true
-		}
-	}, func(*ir.Call, int) bool { return true })
-	return assigned
+func (c *callSites) callees(call *ir.Call) []*ir.Routine {
+	return slices.DeleteFunc(slices.Clone(c.linked.definitions(calleeName(call), nil)), func(r *ir.Routine) bool { return len(r.Params) != len(call.Args) })
 }
+
+func (c *callSites) noteAddresses(vars []*ir.Var) {
+	for _, v := range vars {
+		if v.Reachable && v.Storage != nil {
+			c.defined[v] = true
+			c.lend(v)
+		}
+	}
+}
+
+func (c *callSites) lend(v *ir.Var) {
+	if e := c.linked.extentOf(v); v.Storage.Class == ir.Global && !slices.Contains(c.lent, e) {
+		c.lent = append(c.lent, e)
+	}
+}
+
+// define notes that r may store into v, and reports whether that is news about a dummy argument.
+func (c *callSites) define(r *ir.Routine, v *ir.Var) bool {
+	if v == nil || v.Storage == nil {
+		return false
+	}
+	if e := c.linked.extentOf(v); v.Storage.Class == ir.Global && !slices.Contains(c.stored[r], e) {
+		c.stored[r] = append(c.stored[r], e)
+	}
+	news := v.Storage.Class == ir.Reference && !c.defined[v]
+	c.defined[v], c.touched[v] = true, true
+	return news
+}
+
+func (c *callSites) defineArguments(caller *ir.Routine, call *ir.Call) (changed bool) {
+	callees := c.linked.definitions(calleeName(call), nil)
+	for i, arg := range call.Args {
+		if call.ByReference && c.mayDefine(callees, call, i) {
+			changed = c.define(caller, rootVar(arg)) || changed
+			c.overrun(callees, rootVar(arg), i)
+		}
+	}
+	return changed
+}
+
+// overrun allows for old code that passes the first member of a block as an
+// array, to have all the members set.
+func (c *callSites) overrun(callees []*ir.Routine, v *ir.Var, i int) {
+	takesArray := func(r *ir.Routine) bool {
+		return i < len(r.Params) && r.Params[i] != nil && !r.Params[i].Type.IsScalar()
+	}
+	if v != nil && v.Storage != nil && v.Storage.Class == ir.Global && v.Type.IsScalar() && slices.ContainsFunc(callees, takesArray) {
+		rest := c.linked.extentOf(v)
+		if rest.end = math.MaxInt64; !slices.Contains(c.lent, rest) {
+			c.lent = append(c.lent, rest)
+		}
+	}
+}
+
+// mayDefine reports whether one of callees may store into an argument passed by reference.
+func (c *callSites) mayDefine(callees []*ir.Routine, call *ir.Call, i int) bool {
+	return len(callees) == 0 || slices.ContainsFunc(callees, func(r *ir.Routine) bool {
+		return r.Unreadable || len(r.Params) != len(call.Args) || !isDummy(r.Params[i]) || c.defined[r.Params[i]]
+	})
+}
+
+func isDummy(v *ir.Var) bool { return v != nil && v.Storage != nil && v.Storage.Class == ir.Reference }
 
 // bind notes the aliases that one call makes, and reports whether any is new
 // (Cooper and Kennedy, "Fast interprocedural alias analysis", 1989).
-func (c *callSites) bind(p *Program, callee *ir.Routine, call *ir.Call) (changed bool) {
-	type pair struct{ dummy, actual *object }
+func (c *callSites) bind(callee *ir.Routine, call *ir.Call) (changed bool) {
+	type pair struct{ dummy, actual *ir.Var }
 	var bound []pair
 	for i, arg := range call.Args {
-		param := callee.Params[i]
-		if !isDesignator(arg) || rootVar(arg) == nil || param == nil || param.Storage == nil || param.Storage.Class != ir.Reference {
+		dummy, actual := callee.Params[i], actualVar(call, arg)
+		if actual == nil || actual.Storage == nil {
 			continue
 		}
-		dummy, actual := p.objectOf(param), p.objectOf(rootVar(arg))
-		for _, o := range append([]*object{actual}, c.passed[actual]...) {
-			if o.outlivesCalls() && !slices.Contains(c.passed[dummy], o) {
-				c.passed[dummy], c.overlapping[callee], changed = append(c.passed[dummy], o), true, true
+		if !isDummy(dummy) {
+			if call.ByReference && dummy != nil && dummy.Type.Kind == ir.Pointer {
+				c.lend(actual)
+			}
+			continue
+		}
+		places := c.passed[actual]
+		if class := actual.Storage.Class; class != ir.Automatic && class != ir.Reference {
+			places = []extent{c.linked.extentOf(actual)}
+		}
+		for _, place := range places {
+			if !slices.Contains(c.passed[dummy], place) {
+				c.passed[dummy], c.overlapping[callee], changed = append(c.passed[dummy], place), true, true
 			}
 		}
 		for _, other := range bound {
-			meet := actual == other.actual || c.overlap(actual, other.actual) || c.overlap(other.actual, actual)
-			if meet && !c.pairs[[2]*object{dummy, other.dummy}] {
-				c.pairs[[2]*object{dummy, other.dummy}], c.pairs[[2]*object{other.dummy, dummy}] = true, true
+			if !c.pairs[[2]*ir.Var{dummy, other.dummy}] && c.meet(actual, other.actual) {
+				c.pairs[[2]*ir.Var{dummy, other.dummy}], c.pairs[[2]*ir.Var{other.dummy, dummy}] = true, true
 				c.overlapping[callee], changed = true, true
 			}
 		}
 		bound = append(bound, pair{dummy, actual})
 	}
 	return changed
+}
+
+// meet reports whether two variables of one routine may share storage.
+func (c *callSites) meet(a, b *ir.Var) bool {
+	return a == b || a.Storage == b.Storage && c.linked.extentOf(a).meets(c.linked.extentOf(b)) || isDummy(a) && c.binds(a, b) || isDummy(b) && c.binds(b, a)
+}
+
+// actualVar returns the variable whose storage an argument passes. In a call from
+// C, a pointer stands for what it points to.
+func actualVar(call *ir.Call, arg ir.Expr) (v *ir.Var) {
+	if call.ByReference {
+		if isDesignator(arg) {
+			return rootVar(arg)
+		}
+		return nil
+	}
+	ir.Contains(arg, func(e ir.Expr) bool {
+		if address, ok := e.(*ir.AddressOf); ok {
+			v = rootVar(address.X)
+		} else if kind := e.Type().Kind; kind == ir.Pointer || kind == ir.Array {
+			v = ir.VarOf(e)
+		}
+		return v != nil
+	})
+	return v
 }

@@ -37,7 +37,7 @@ func (o *object) outlivesCalls() bool {
 
 func (p *Program) objectOf(v *ir.Var) *object {
 	if p.objects[v] == nil {
-		vars := v.Storage.Vars
+		vars := p.varsOf(v)
 		if !slices.Contains(vars, v) {
 			vars = []*ir.Var{v}
 		}
@@ -108,11 +108,12 @@ const stackLimit = 32768
 // StaticBySize reports whether v is a local of r that the compiler keeps
 // between calls only because it is too big for the stack.
 func (p *Program) StaticBySize(r *ir.Routine, v *ir.Var) bool {
-	return p.file.Language == ir.Fortran && !p.file.HasOpenMP && !r.Recursive && !r.Pure && v != r.Result &&
+	file := p.FileOf(r)
+	return file.Language == ir.Fortran && !file.HasOpenMP && !r.Recursive && !r.Pure && v != r.Result &&
 		v.Storage != nil && v.Storage.Class == ir.Automatic && !v.Temporary && !v.Optional && v.Type.Size > stackLimit
 }
 
 // SameStorage reports whether two variables may share a byte by their declarations.
 func (p *Program) SameStorage(a, b *ir.Var) bool {
-	return a.Storage != nil && a.Storage == b.Storage && p.objectOf(a) == p.objectOf(b)
+	return a.Storage != nil && b.Storage != nil && a.Storage.Class == b.Storage.Class && p.objectOf(a) == p.objectOf(b)
 }

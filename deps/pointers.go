@@ -141,7 +141,7 @@ func (p *pointerRoots) ofVar(v *ir.Var) []root {
 	case p.isLocal(v):
 		return p.of[v]
 	case v.Type.Restrict && !v.Reachable && !p.assigned[p.objectOf(v)]:
-		return []root{{pointer: v}}
+		return []root{{pointer: p.objectOf(v).vars[0]}}
 	}
 	return append([]root{{}}, p.of[v]...)
 }

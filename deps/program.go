@@ -14,14 +14,18 @@ import (
 	"github.com/restructure/restructure/parse/ir"
 )
 
-// Program holds the facts about one file. It is not safe for concurrent use.
+// Program holds the facts about one file of a program. It is not safe for concurrent use.
 type Program struct {
+	linked         *Linked
 	file           *ir.File
 	assumeAliasing bool
 	table          *sym.Table
 	objects        map[*ir.Var]*object
-	bySymbol       map[string]*ir.Routine
 	routines       map[*ir.Routine]*routine
+	reaches        map[*ir.Routine]*reach
+	// called holds the files that the file's calls may lead to.
+	called map[*ir.File]bool
+	relied map[*ir.Routine]bool
 	// world stands for files and devices, and constants for literal storage.
 	world, constants *object
 	// callDepth counts the routine summaries under way.
@@ -29,51 +33,27 @@ type Program struct {
 	epochs    int
 	// configurable is set once a configurable constant has been evaluated.
 	configurable bool
-	calls        *callSites
 }
 
-// NewProgram starts the analysis of a file. With assumeAliasing, dummy arguments
-// may overlap each other and global storage.
+// NewProgram starts the analysis of a file on its own; see [Linked.Program].
 func NewProgram(file *ir.File, assumeAliasing bool) *Program {
+	return Link(file).Program(file, assumeAliasing)
+}
+
+// Program starts the analysis of one of the files. With assumeAliasing, dummy
+// arguments may overlap each other and global storage.
+func (l *Linked) Program(file *ir.File, assumeAliasing bool) *Program {
 	p := &Program{
-		file: file, assumeAliasing: assumeAliasing, table: sym.NewTable(),
-		objects: map[*ir.Var]*object{}, bySymbol: map[string]*ir.Routine{}, routines: map[*ir.Routine]*routine{},
+		linked: l, file: file, assumeAliasing: assumeAliasing, table: sym.NewTable(), objects: map[*ir.Var]*object{},
+		routines: map[*ir.Routine]*routine{}, reaches: map[*ir.Routine]*reach{}, relied: map[*ir.Routine]bool{},
 	}
 	p.world = p.objectOf(ir.NewVar("", ir.UnknownType, ir.Automatic))
 	p.constants = p.objectOf(ir.NewVar("", ir.UnknownType, ir.Automatic))
-	for _, r := range file.Routines {
-		if _, twice := p.bySymbol[r.Symbol]; twice {
-			p.bySymbol[r.Symbol] = nil
-		} else if r.Kind == ir.Procedure && !r.Unreadable {
-			p.bySymbol[r.Symbol] = r
-		}
-	}
 	return p
 }
 
 // Steps counts the linear systems solved so far, for budgets that are repeatable.
 func (p *Program) Steps() int { return p.table.Steps }
-
-// Callee returns the routine of this file that a call runs, or nil.
-func (p *Program) Callee(call *ir.Call) *ir.Routine {
-	name := calleeName(call)
-	if name == nil {
-		return nil
-	}
-	if r := p.bySymbol[name.Symbol]; r != nil && len(r.Params) == len(call.Args) {
-		return r
-	}
-	return nil
-}
-
-func calleeName(call *ir.Call) *ir.RoutineRef {
-	callee := ir.Bare(call.Callee)
-	if decayed, ok := callee.(*ir.Convert); ok && decayed.Implicit {
-		callee = ir.Bare(decayed.X)
-	}
-	name, _ := callee.(*ir.RoutineRef)
-	return name
-}
 
 // routine holds the facts about one routine that do not depend on a place in it.
 type routine struct {
@@ -92,7 +72,8 @@ type routine struct {
 	pointers *pointerRoots
 
 	// fixed puts in the values of the constants that are not configurable.
-	fixed *sym.Subst
+	fixed           *sym.Subst
+	constantsByName map[string]*ir.Var
 
 	loops       map[ir.Stmt]*loopSummary
 	summary     *routineSummary
@@ -144,23 +125,22 @@ func (r *routine) findResults() {
 }
 
 func (r *routine) exposeCalleeScalars() {
-	if r.callDepth >= maxCallDepth {
+	if r.callDepth >= maxCallDepth || !r.reachOf(r.code).lasting {
 		return
 	}
 	r.callDepth++
 	defer func() { r.callDepth-- }()
 	listed := map[*object]bool{}
-	ir.WalkExprs(r.code.Body, func(e ir.Expr) bool {
-		if call, ok := e.(*ir.Call); ok && r.Callee(call) != nil {
-			for _, o := range r.routine(r.Callee(call)).exposed {
+	for _, call := range r.linked.outlines[r.code].calls {
+		for _, callee := range r.followed(call, maxFollowed) {
+			for _, o := range r.routine(callee).exposed {
 				if o.outlivesCalls() && r.names[o] == nil && !listed[o] && len(r.exposed) < maxExposed {
 					listed[o] = true
 					r.exposed = append(r.exposed, o)
 				}
 			}
 		}
-		return true
-	})
+	}
 }
 
 // Limits that keep the analysis linear in the size of the file.
@@ -180,13 +160,14 @@ func (p *Program) assignedIn(list []ir.Stmt) map[*object]bool {
 	return assigned
 }
 
-// mayDefineArg is a quick look, one call deep, at what a callee does with an argument.
+// mayDefineArg reports whether a call may store into an argument passed by reference.
 func (p *Program) mayDefineArg(call *ir.Call, i int) bool {
-	callee := p.Callee(call)
-	if callee == nil || callee.Params[i] == nil {
+	callees := p.Callees(call)
+	if p.callSites().mayDefine(callees, call, i) {
 		return true
 	}
-	return p.callSites().defined[callee.Params[i]]
+	p.relyOnReach(callees)
+	return false
 }
 
 // definitions calls visit on each expression that list may store into.

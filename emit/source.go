@@ -28,8 +28,12 @@ func writerFor(file *ir.File) writer {
 
 // Source returns the text of a file with its edits applied.
 func Source(result *transform.Result) []byte {
-	text := result.File.Source.Text
-	return splice.Apply(text, 0, len(text), writerFor(result.File).Patches(result.Routines))
+	text, w := result.File.Source.Text, writerFor(result.File)
+	var borrowed []splice.Patch
+	if lendee, ok := w.(*fortran.Writer); ok {
+		borrowed = lendee.Borrow(result)
+	}
+	return splice.Apply(text, 0, len(text), append(w.Patches(result.Routines), borrowed...))
 }
 
 // NumberedSource is like [Source], with line markers. They make a compiler's

@@ -2,6 +2,7 @@ package transform
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -50,7 +51,8 @@ func (u *unit) addClones(clones []*clone) {
 	for _, c := range clones {
 		if !c.added {
 			c.added = true
-			u.results[c.original].Clones = append(u.results[c.original].Clones, &c.Clone)
+			result := u.resultFor(c.original)
+			result.Clones = append(result.Clones, &c.Clone)
 			u.addClones(c.callees)
 		}
 	}
@@ -62,18 +64,22 @@ func (u *unit) redirection(storage []*ir.Var, place func(*ir.Var) ir.Expr, used 
 	var redirect func(ir.Expr) ir.Expr
 	redirect = func(e ir.Expr) ir.Expr {
 		call, ok := e.(*ir.Call)
-		if !ok || u.program.Callee(call) == nil {
+		if !ok || len(u.program.Callees(call)) == 0 {
 			if otherwise != nil {
 				return otherwise(e)
 			}
 			return nil
 		}
-		callee := u.program.Callee(call)
-		needed := slices.DeleteFunc(slices.Clone(storage), func(v *ir.Var) bool { return u.nameIn(callee, v, map[*ir.Routine]bool{}) == nil })
+		callees := u.program.Callees(call)
+		needed := slices.DeleteFunc(slices.Clone(storage), func(v *ir.Var) bool { return u.nameIn(callees, v, map[*ir.Routine]bool{}) == nil })
 		if len(needed) == 0 {
 			return nil
 		}
-		c := u.cloneOf(callee, needed)
+		if len(callees) > 1 || call.ByReference != (u.program.FileOf(callees[0]).Language == ir.Fortran) {
+			*used = append(*used, &clone{failed: true})
+			return nil
+		}
+		c := u.cloneOf(callees[0], needed)
 		*used = appendNew(*used, c)
 		redirected := ir.Rebuild(call)
 		redirected.Callee = &ir.RoutineRef{Typed: ir.Typed{T: call.Callee.Type()}, Name: c.Name, Symbol: c.Name}
@@ -94,20 +100,24 @@ func (u *unit) redirection(storage []*ir.Var, place func(*ir.Var) ir.Expr, used 
 	return redirect
 }
 
-// nameIn returns a variable by which r, or a routine that it calls, names v's storage.
-func (u *unit) nameIn(r *ir.Routine, v *ir.Var, seen map[*ir.Routine]bool) (name *ir.Var) {
-	seen[r] = true
-	ir.Vars(r.Body, func(other *ir.Var) {
-		if u.program.SameStorage(v, other) {
-			name = other
+// nameIn returns a variable by which one of routines, or one that they call, names v's storage.
+func (u *unit) nameIn(routines []*ir.Routine, v *ir.Var, seen map[*ir.Routine]bool) (name *ir.Var) {
+	for _, r := range routines {
+		if seen[r] || name != nil {
+			continue
 		}
-	})
-	ir.WalkExprs(r.Body, func(e ir.Expr) bool {
-		if call, ok := e.(*ir.Call); ok && name == nil && u.program.Callee(call) != nil && !seen[u.program.Callee(call)] {
-			name = u.nameIn(u.program.Callee(call), v, seen)
+		seen[r] = true
+		ir.Vars(r.Body, func(other *ir.Var) {
+			if u.program.SameStorage(v, other) {
+				name = other
+			}
+		})
+		for _, call := range callsIn(r.Body) {
+			if name == nil {
+				name = u.nameIn(u.program.Callees(call), v, seen)
+			}
 		}
-		return name == nil
-	})
+	}
 	return name
 }
 
@@ -120,7 +130,7 @@ func (u *unit) cloneOf(r *ir.Routine, storage []*ir.Var) *clone {
 			siblings++
 		}
 	}
-	c := &clone{original: r, storage: storage, Clone: Clone{Name: u.freeName(r.Name, siblings)}}
+	c := &clone{original: r, storage: storage, Clone: Clone{Name: u.freeName(r, siblings)}}
 	u.clones = append(u.clones, c)
 	extra := func(v *ir.Var) ir.Expr {
 		i := slices.IndexFunc(storage, func(s *ir.Var) bool { return u.program.SameStorage(s, v) })
@@ -134,7 +144,7 @@ func (u *unit) cloneOf(r *ir.Routine, storage []*ir.Var) *clone {
 		return ref
 	}
 	for _, v := range storage {
-		c.Extra = append(c.Extra, u.extraParameter(c, u.nameIn(r, v, map[*ir.Routine]bool{})))
+		c.Extra = append(c.Extra, u.extraParameter(c, u.nameIn([]*ir.Routine{r}, v, map[*ir.Routine]bool{})))
 	}
 	redirect := u.redirection(storage, extra, &c.callees, func(e ir.Expr) ir.Expr {
 		if v := ir.VarOf(e); v != nil {
@@ -175,9 +185,18 @@ func (u *unit) rewriteClone(c *clone, redirect func(ir.Expr) ir.Expr) {
 	}
 }
 
+// maxNameLength is Fortran's limit.
+const maxNameLength = 63
+
+// dependsOnPlace finds the text whose meaning changes when it stands twice.
+var dependsOnPlace = regexp.MustCompile(`(?m)__LINE__|__COUNTER__|^[ \t]*#[ \t]*(define|undef|include)`)
+
 // isClonable reports whether a second copy of a routine's text means the same.
 func (u *unit) isClonable(c *clone) bool {
-	r := c.original
+	r, file := c.original, u.program.FileOf(c.original)
+	if file != u.file && !u.canBorrow(r) || dependsOnPlace.Match(r.Span.Text()) {
+		return false
+	}
 	isCloned := func(v *ir.Var) bool {
 		return slices.ContainsFunc(c.storage, func(s *ir.Var) bool { return u.program.SameStorage(s, v) })
 	}
@@ -188,20 +207,26 @@ func (u *unit) isClonable(c *clone) bool {
 		}
 		return v.Storage.Class == ir.Static || u.program.StaticBySize(r, v) || v.Storage.Class == ir.Global && len(v.Init) > 0
 	})
-	contains := slices.ContainsFunc(u.file.Routines, func(other *ir.Routine) bool { return other.Host == r })
+	contains := slices.ContainsFunc(file.Routines, func(other *ir.Routine) bool { return other.Host == r })
 	isExternal := strings.TrimSuffix(r.Symbol, "_") == r.Name || strings.EqualFold(r.Symbol, r.Name+"_")
-	conditional := slices.ContainsFunc(u.file.Conditionals, func(group ir.Conditional) bool { return group.Span.Overlaps(r.Span) })
-	return !hasOwnState && !contains && isExternal && !conditional && r.Host == nil && !r.Recursive && r.Span.Source == u.file.Source &&
+	conditional := slices.ContainsFunc(file.Conditionals, func(group ir.Conditional) bool { return group.Span.Overlaps(r.Span) })
+	return !hasOwnState && !contains && isExternal && !conditional && r.Host == nil && !r.Recursive && len(c.Name) <= maxNameLength && r.Span.Source == file.Source &&
 		!containsStmt(r.Body, func(s ir.Stmt) bool {
 			loop, ok := s.(*ir.Loop)
 			return is[*ir.Entry](s) || ok && isCloned(loop.Index)
 		})
 }
 
-func (u *unit) freeName(name string, skip int) string {
-	suffix := "_own"
+// freeName names a clone. Since several files may borrow one routine, each adds
+// the name of a routine of its own.
+func (u *unit) freeName(r *ir.Routine, skip int) string {
+	name, suffix := r.Name, "_own"
+	if u.program.FileOf(r) != u.file {
+		first := u.file.Routines[slices.IndexFunc(u.file.Routines, func(r *ir.Routine) bool { return r.Kind != ir.BlockData })]
+		suffix = "_" + strings.ToLower(first.Name)
+	}
 	if name == strings.ToUpper(name) {
-		suffix = "_OWN"
+		suffix = strings.ToUpper(suffix)
 	}
 	for i := 1; ; i++ {
 		free := name + suffix
@@ -209,7 +234,7 @@ func (u *unit) freeName(name string, skip int) string {
 			free += fmt.Sprint(i)
 		}
 		taken := func(names map[string]bool) bool { return names[free] || names[strings.ToUpper(free)] }
-		if !taken(u.file.Reserved) && !slices.ContainsFunc(u.file.Routines, func(r *ir.Routine) bool { return taken(r.Names) }) {
+		if !taken(u.file.Reserved) && !taken(r.Names) && !u.program.IsDefined(free) && !slices.ContainsFunc(u.file.Routines, func(r *ir.Routine) bool { return taken(r.Names) }) {
 			if skip--; skip < 0 {
 				return free
 			}

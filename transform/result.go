@@ -34,6 +34,10 @@ type Result struct {
 	File *ir.File
 	// Routines follows the order of File.Routines.
 	Routines []*RoutineResult
+	// Borrowed holds clones of routines of other files, which go at the end of this one.
+	Borrowed []*Result
+	// Relies lists the routines of other files that the decisions rest on; see [Stale].
+	Relies []Definition
 }
 
 // RoutineResult holds the decisions about one routine.

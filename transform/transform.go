@@ -14,10 +14,14 @@ import (
 	"github.com/restructure/restructure/parse/ir"
 )
 
-// Restructure decides what to do with every loop of a file.
+// Restructure decides what to do with every loop of a file on its own; see [RestructureProgram].
 func Restructure(file *ir.File, options Options) *Result {
+	return restructureFile(file, deps.NewProgram(file, options.AssumeAliasing), options)
+}
+
+func restructureFile(file *ir.File, program *deps.Program, options Options) *Result {
 	u := &unit{
-		Options: options, file: file, program: deps.NewProgram(file, options.AssumeAliasing),
+		Options: options, file: file, program: program,
 		results: map[*ir.Routine]*RoutineResult{}, callCosts: map[*ir.Routine]float64{},
 	}
 	result := &Result{File: file}
@@ -28,6 +32,7 @@ func Restructure(file *ir.File, options Options) *Result {
 	for _, r := range file.Routines {
 		u.restructure(r)
 	}
+	result.Borrowed = u.borrowed
 	return result
 }
 
@@ -38,6 +43,7 @@ type unit struct {
 	program   *deps.Program
 	results   map[*ir.Routine]*RoutineResult
 	clones    []*clone
+	borrowed  []*Result
 	callCosts map[*ir.Routine]float64
 }
 
@@ -86,6 +92,7 @@ func (u *unit) restructure(r *ir.Routine) {
 	if len(all) == 0 {
 		return
 	}
+	p.exclude(all, u.Selection)
 	p.scope, p.jumps, p.tripTests = u.program.Scope(r), ir.CountJumps(r.Body), map[ir.Expr]int64{}
 	outcome := p.plan(r.Body)
 	result.Edits = outcome.edits

@@ -60,11 +60,7 @@ func (w *Writer) deckOf(source *ir.Source) *deck {
 
 // Patches returns the changes that carry out the decisions.
 func (w *Writer) Patches(routines []*transform.RoutineResult) []splice.Patch {
-	for _, r := range routines {
-		for _, clone := range r.Clones {
-			w.cloned[strings.ToUpper(clone.Name)] = r.Routine
-		}
-	}
+	w.noteClones(routines)
 	patches := w.repairs()
 	for _, r := range routines {
 		if len(r.Edits) > 0 || len(r.KeepStatic)+len(r.Routine.SavedByFlag) > 0 {

@@ -1,0 +1,190 @@
+package deps
+
+import (
+	"slices"
+
+	"github.com/restructure/restructure/deps/internal/sym"
+	"github.com/restructure/restructure/parse/ir"
+)
+
+// passesCleanly reports whether each argument is what its parameter takes it for.
+func (p *Program) passesCleanly(call *ir.Call, callee *routine) bool {
+	for i, param := range callee.code.Params {
+		arg := call.Args[i]
+		switch {
+		case param == nil:
+		case param.Optional || i < len(call.ByValue) && call.ByValue[i] || param.Storage == nil:
+			return false
+		case p.passesAddress(call, callee.code, param):
+			if !callee.staysNear() {
+				return false
+			}
+		case param.Storage.Class == ir.Automatic:
+			if !ir.SameScalar(param.Type, arg.Type()) || call.ByReference && p.FileOf(callee.code).Language == ir.C {
+				return false
+			}
+		case param.Storage.Class != ir.Reference, param.Type.Kind == ir.Array && len(param.Type.Dims) > 0 && param.Type.Dims[0].Lower == nil:
+			return false
+		case call.ByReference && param.Type.Kind == ir.Array && arg.Type().IsScalar() && ir.VarOf(arg) != nil && isInBlock(ir.VarOf(arg)):
+			// The callee may run on into the members that follow.
+			return false
+		case !call.ByReference && arg.Type().Kind != ir.Pointer:
+			return false
+		}
+	}
+	return true
+}
+
+func isInBlock(v *ir.Var) bool { return v.Storage != nil && v.Storage.Class == ir.Global }
+
+// passesAddress reports whether a call from Fortran gives an address to a pointer of C.
+func (p *Program) passesAddress(call *ir.Call, callee *ir.Routine, param *ir.Var) bool {
+	return call.ByReference && param.Type.Kind == ir.Pointer && p.FileOf(callee).Language == ir.C
+}
+
+// staysNear reports whether a routine touches only named storage and what its
+// parameters point to. Fortran's variables are out of reach of any other pointer.
+func (r *routine) staysNear() bool {
+	return !slices.ContainsFunc(r.summary.accesses, func(a *access) bool {
+		if a.base() == nil || a.write && a.t != nil && a.t.Element().Kind == ir.Pointer {
+			return true
+		}
+		pointer, ok := a.base().Tag.(entry)
+		return objectAt(a.base()) == nil && !(ok && slices.Contains(r.code.Params, pointer.vars[0]))
+	})
+}
+
+// argument is what a call passes for one parameter.
+type argument struct {
+	// address is where a dummy argument lies; value is what it holds on entry.
+	address, value sym.Poly
+	expr           ir.Expr
+	// vague is set for a section or a substring, whose layout is not followed:
+	// any access to it is one to the whole.
+	vague bool
+	// place is the storage passed, in the caller's subscripts.
+	place location
+}
+
+func (w *walker) bindArguments(call *ir.Call, callee *routine) map[*object]argument {
+	arguments := map[*object]argument{}
+	for i, param := range callee.code.Params {
+		arg := call.Args[i]
+		if param == nil {
+			continue
+		}
+		bound, byAddress := argument{address: w.constants.address.Poly(), expr: arg}, w.passesAddress(call, callee.code, param)
+		switch {
+		case isDummy(param) && !call.ByReference:
+			w.bindPlace(&bound, location{origin: w.value(arg), size: unsized}, param)
+		case (isDummy(param) || byAddress) && isDesignator(arg):
+			w.bindPlace(&bound, w.locate(arg), param)
+		default:
+			if bound.value = w.value(arg); !ir.SameScalar(arg.Type(), param.Type) {
+				bound.value = w.fresh(param.Type)
+			}
+		}
+		if byAddress {
+			bound.value = bound.address
+		}
+		arguments[w.objectOf(param)] = bound
+	}
+	return arguments
+}
+
+func (w *walker) bindPlace(bound *argument, l location, param *ir.Var) {
+	bound.address, bound.place, bound.vague = l.address(w.table), l, l.size == 0 || l.partial
+	if l.size, l.t = param.Type.Size, param.Type; bound.vague {
+		l.size, bound.address = 0, w.constants.address.Poly()
+		bound.place = l.somewhere()
+	}
+	bound.value = w.load(l)
+}
+
+// parameterAt returns the parameter through which a summary's access is made, or nil.
+func parameterAt(base *sym.Atom, call *ir.Call) *object {
+	if base != nil && call.ByReference {
+		if pointer, ok := base.Tag.(entry); ok {
+			return pointer.object
+		}
+	}
+	return objectAt(base)
+}
+
+// reshaped returns an access of a callee, made through a passed element, in the
+// subscripts of the caller's array. That is exact where the two have the same
+// strides and no sum of subscripts leaves its bounds. Otherwise the access stays
+// an offset from the element's address, which is as right and proves less.
+func (w *walker) reshaped(a *access, bound argument) location {
+	t, passed := w.table, bound.place
+	if len(passed.dims) == 0 || len(a.dims) > len(passed.dims) || a.size <= 0 || !a.origin.Equal(bound.address) || !passed.dims[0].stride.Is(a.size) {
+		return a.location
+	}
+	l := a.location
+	l.origin, l.dims = passed.origin, slices.Clone(passed.dims)
+	for i, d := range a.dims {
+		own := &l.dims[i]
+		if !d.stride.Equal(own.stride) {
+			return a.location
+		}
+		aligned := own.sub.Is(0) && d.bounded && d.extent.Equal(own.extent)
+		own.sub = own.sub.Add(d.sub)
+		if aligned || d.sub.Is(0) {
+			continue
+		}
+		if i == len(l.dims)-1 {
+			own.bounded = false
+		} else if within := t.Between(sym.Int(0), own.sub, own.extent.Plus(-1)); within != sym.True && !t.Implies(a.guard, within) {
+			return a.location
+		}
+	}
+	return l
+}
+
+// ownConstant returns the routine's own name for a configurable constant of a
+// callee, so that sizes which both take from one included file are seen to agree.
+func (r *routine) ownConstant(constant *ir.Var) *ir.Var {
+	if r.constantsByName == nil {
+		r.constantsByName = map[string]*ir.Var{}
+		var learn func(v *ir.Var)
+		learn = func(v *ir.Var) {
+			if v.Configurable && r.constantsByName[v.Name] == nil {
+				r.constantsByName[v.Name] = v
+			}
+		}
+		ir.Vars(r.code.Body, learn)
+		for _, v := range r.code.Vars {
+			learn(v)
+			visitBounds(v.Type, learn)
+		}
+	}
+	if own := r.constantsByName[constant.Name]; own != nil && sameDefinition(own, constant) {
+		return own
+	}
+	return constant
+}
+
+// sameDefinition reports whether two constants are equal whatever the configuration.
+func sameDefinition(a, b *ir.Var) bool {
+	if a == b {
+		return true
+	}
+	x, okX := ir.IntValue(a.Value)
+	y, okY := ir.IntValue(b.Value)
+	if !okX || !okY || x != y || a.Name != b.Name || a.Configurable != b.Configurable {
+		return false
+	}
+	s, t := a.Decl, b.Decl
+	samePlace := s.Source == t.Source || s.Source != nil && t.Source != nil && slices.Equal(s.Source.Text, t.Source.Text)
+	return !a.Configurable || samePlace && s.Start == t.Start && slices.EqualFunc(constantsIn(a.Value), constantsIn(b.Value), sameDefinition)
+}
+
+func constantsIn(e ir.Expr) (constants []*ir.Var) {
+	ir.Inspect(e, func(x ir.Expr) bool {
+		if v := ir.VarOf(x); v != nil {
+			constants = append(constants, v)
+		}
+		return true
+	})
+	return constants
+}

@@ -1,0 +1,190 @@
+package deps
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/restructure/restructure/parse/ir"
+)
+
+// This file is the call graph as one file sees it: where several files define a
+// symbol, the file's own definition is the one that it will be linked with.
+
+// definitionsOf returns the routines that a name may stand for.
+func (p *Program) definitionsOf(name *ir.RoutineRef) []*ir.Routine {
+	all := p.linked.definitions(name, p.file)
+	if len(all) > 1 && slices.ContainsFunc(all, p.isOwn) {
+		return slices.DeleteFunc(slices.Clone(all), func(r *ir.Routine) bool { return !p.isOwn(r) })
+	}
+	return all
+}
+
+func (p *Program) isOwn(r *ir.Routine) bool { return p.linked.FileOf(r) == p.file }
+
+// maxRivals bounds the definitions of one symbol that are all allowed for.
+const maxRivals = 4
+
+// Callees returns the routines of which a call runs one, or nil if that is unknown.
+func (p *Program) Callees(call *ir.Call) []*ir.Routine {
+	all := p.definitionsOf(calleeName(call))
+	misfits := func(r *ir.Routine) bool { return r.Unreadable || len(r.Params) != len(call.Args) }
+	if len(all) > maxRivals || slices.ContainsFunc(all, misfits) {
+		return nil
+	}
+	return all
+}
+
+// Callee returns the routine that a call is known to run, or nil.
+func (p *Program) Callee(call *ir.Call) *ir.Routine {
+	if all := p.Callees(call); len(all) == 1 {
+		return all[0]
+	}
+	return nil
+}
+
+// FileOf returns the file that holds a routine.
+func (p *Program) FileOf(r *ir.Routine) *ir.File { return p.linked.FileOf(r) }
+
+// IsDefined reports whether some file defines a routine of that name, in either language.
+func (p *Program) IsDefined(name string) bool {
+	return p.linked.exported[name] != nil || p.linked.exported[strings.ToLower(name)+"_"] != nil
+}
+
+func calleeName(call *ir.Call) *ir.RoutineRef {
+	callee := ir.Bare(call.Callee)
+	if decayed, ok := callee.(*ir.Convert); ok && decayed.Implicit {
+		callee = ir.Bare(decayed.X)
+	}
+	name, _ := callee.(*ir.RoutineRef)
+	return name
+}
+
+// reach is what may run once some routines are called.
+type reach struct {
+	routines []*ir.Routine
+	has      map[*ir.Routine]bool
+	size     int
+	// open is set if code that cannot be seen, and that may name global storage, may run too.
+	open bool
+	// indirect is set if a routine is called through a variable.
+	indirect bool
+	// lasting is set if any of the routines has a scalar that outlives its calls.
+	lasting bool
+	relied  bool
+}
+
+func (p *Program) reachFrom(roots ...*ir.Routine) *reach {
+	found := &reach{has: map[*ir.Routine]bool{}}
+	add := func(routines []*ir.Routine) {
+		for _, r := range routines {
+			if !found.has[r] {
+				found.has[r], found.routines = true, append(found.routines, r)
+			}
+		}
+	}
+	add(roots)
+	for i := 0; i < len(found.routines); i++ {
+		o := p.linked.outlines[found.routines[i]]
+		found.size, found.open, found.lasting = found.size+o.size, found.open || o.wild, found.lasting || o.lasting
+		for _, call := range o.calls {
+			name, callees := calleeName(call), p.Callees(call)
+			found.indirect = found.indirect || name == nil
+			found.open = found.open || name != nil && len(callees) == 0 && !p.isLibrary(name)
+			add(callees)
+		}
+		for _, name := range o.passed {
+			found.open = found.open || len(p.definitionsOf(name)) == 0 && !p.isLibrary(name)
+			add(p.definitionsOf(name))
+		}
+	}
+	return found
+}
+
+func (p *Program) reachOf(r *ir.Routine) *reach {
+	if p.reaches[r] == nil {
+		p.reaches[r] = p.reachFrom(r)
+	}
+	return p.reaches[r]
+}
+
+// libraryRoutines touch no variable of the program but through their arguments,
+// and call none of its routines but those registered to run at its end.
+var libraryRoutines = strings.Fields(`
+	abort abs atof atoi atol calloc clock clock_gettime exit fclose feof fflush fgetc fgets fopen fprintf fputc fputs
+	fread free fscanf fseek ftell fwrite getc getchar getenv gettimeofday labs malloc memcmp memcpy memmove memset
+	perror printf putc putchar puts rand realloc rewind scanf snprintf sprintf srand sscanf strcat strchr strcmp strcpy
+	strlen strncmp strncpy strtod strtol time __assert_fail __errno_location`)
+
+func (p *Program) isLibrary(name *ir.RoutineRef) bool {
+	ofCompiler := strings.HasPrefix(name.Symbol, "_gfortran_") && name.Symbol != "_gfortran_signal" && name.Symbol != "_gfortran_alarm"
+	return len(p.definitionsOf(name)) == 0 && (ofCompiler || slices.Contains(libraryRoutines, name.Symbol))
+}
+
+// The statements, in a routine of another file and all that it calls, up to which
+// a call is followed in detail: inside a loop, and where it only leads up to one.
+const (
+	maxFollowed = 4000
+	maxGlanced  = 60
+)
+
+// followed returns the callees of a call if their summaries are to be used.
+func (p *Program) followed(call *ir.Call, limit int) []*ir.Routine {
+	callees := p.Callees(call)
+	if slices.ContainsFunc(callees, func(r *ir.Routine) bool { return !p.isOwn(r) && p.reachOf(r).size > limit }) {
+		return nil
+	}
+	return callees
+}
+
+// varsOf returns the variables in v's storage, under the names that this file and
+// the files that it calls give them. The file's own come first.
+func (p *Program) varsOf(v *ir.Var) []*ir.Var {
+	views := p.linked.blocks[p.linked.blockOf[v.Storage]]
+	if len(views) < 2 {
+		return v.Storage.Vars
+	}
+	if p.called == nil {
+		p.called = map[*ir.File]bool{}
+		for _, r := range p.reachFrom(p.file.Routines...).routines {
+			p.called[p.FileOf(r)] = true
+		}
+	}
+	var own, others []*ir.Var
+	for _, view := range views {
+		if view.file == p.file {
+			own = append(own, view.storage.Vars...)
+		} else if p.called[view.file] {
+			others = append(others, view.storage.Vars...)
+		}
+	}
+	return append(own, others...)
+}
+
+// relyOn notes that a fact was taken from the text of routines.
+func (p *Program) relyOn(routines ...*ir.Routine) {
+	for _, r := range routines {
+		p.relied[r] = true
+	}
+}
+
+// relyOnReach is relyOn for routines and all that they call.
+func (p *Program) relyOnReach(routines []*ir.Routine) {
+	for _, r := range routines {
+		if reach := p.reachOf(r); !reach.relied {
+			reach.relied = true
+			p.relyOn(reach.routines...)
+		}
+	}
+}
+
+// Relied returns the routines of other files whose text the facts so far rest on.
+func (p *Program) Relied() (routines []*ir.Routine) {
+	for _, file := range p.linked.files {
+		for _, r := range file.Routines {
+			if file != p.file && p.relied[r] {
+				routines = append(routines, r)
+			}
+		}
+	}
+	return routines
+}

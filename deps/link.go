@@ -1,0 +1,212 @@
+package deps
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/restructure/restructure/parse/ir"
+)
+
+// Linked is a set of files taken as one program: who calls whom, and which
+// storage they share. It never changes once made, so that the [Program]s of all
+// its files can use it at the same time.
+type Linked struct {
+	files    []*ir.File
+	outlines map[*ir.Routine]*outline
+	// exported and local hold the routines that each symbol may stand for.
+	exported map[string][]*ir.Routine
+	local    map[fileSymbol][]*ir.Routine
+	// usedIn gives the file in which a routine is named.
+	usedIn map[*ir.RoutineRef]*ir.File
+	// blockOf gives the linker's name for storage that other files can name.
+	blockOf map[*ir.Storage]string
+	blocks  map[string][]view
+	calls   *callSites
+}
+
+type fileSymbol struct {
+	file   *ir.File
+	symbol string
+}
+
+// view is one file's declarations of a shared block.
+type view struct {
+	file    *ir.File
+	storage *ir.Storage
+}
+
+// outline is what one pass over a routine tells, without regard to its order.
+type outline struct {
+	file *ir.File
+	// size counts the statements.
+	size  int
+	calls []*ir.Call
+	// passed lists the routines that are used as values.
+	passed []*ir.RoutineRef
+	// named lists the global variables that the routine uses.
+	named []*ir.Var
+	// wild is set if the routine may reach global storage without naming it or calling anything.
+	wild bool
+	// lasting is set if the routine uses a scalar that outlives its calls.
+	lasting bool
+}
+
+// Link joins files into one program. Their order does not matter. Several may
+// define one symbol, as alternatives of which any might be linked.
+func Link(files ...*ir.File) *Linked {
+	l := &Linked{
+		files: slices.Clone(files), outlines: map[*ir.Routine]*outline{}, usedIn: map[*ir.RoutineRef]*ir.File{},
+		exported: map[string][]*ir.Routine{}, local: map[fileSymbol][]*ir.Routine{},
+		blockOf: map[*ir.Storage]string{}, blocks: map[string][]view{},
+	}
+	slices.SortStableFunc(l.files, func(a, b *ir.File) int { return strings.Compare(a.Source.Path, b.Source.Path) })
+	for _, file := range l.files {
+		for _, v := range file.Globals {
+			l.share(file, v)
+		}
+		for _, r := range file.Routines {
+			l.outlines[r] = l.outline(file, r)
+			if key := (fileSymbol{file, r.Symbol}); r.Kind == ir.Procedure {
+				l.local[key] = append(l.local[key], r)
+			}
+			if r.Kind == ir.Procedure && !r.Private && r.Host == nil {
+				l.exported[r.Symbol] = append(l.exported[r.Symbol], r)
+			}
+		}
+	}
+	l.calls = l.findCallSites()
+	return l
+}
+
+func (l *Linked) outline(file *ir.File, r *ir.Routine) *outline {
+	o := &outline{file: file, wild: r.Unreadable}
+	for _, v := range r.Vars {
+		l.share(file, v)
+	}
+	seen := map[*ir.Var]bool{}
+	use := func(v *ir.Var) {
+		if v.Storage == nil || seen[v] {
+			return
+		}
+		seen[v], o.wild = true, o.wild || v.Storage.Class == ir.Indirect
+		o.lasting = o.lasting || v.Type.IsScalar() && v.Storage.Class != ir.Automatic && !isDummy(v)
+		if l.share(file, v); v.Storage.Class == ir.Global {
+			o.named = append(o.named, v)
+		}
+	}
+	ir.Vars(r.Body, use)
+	for _, v := range r.Vars {
+		visitBounds(v.Type, use)
+	}
+	ir.Walk(r.Body, func(s ir.Stmt) bool {
+		_, opaque := s.(*ir.Opaque)
+		o.size, o.wild = o.size+1, o.wild || opaque
+		return true
+	})
+	called := map[*ir.RoutineRef]bool{}
+	inExpr := func(e ir.Expr) bool {
+		switch e := e.(type) {
+		case *ir.Call:
+			o.calls, called[calleeName(e)] = append(o.calls, e), true
+		case *ir.RoutineRef:
+			if l.usedIn[e] = file; !called[e] {
+				o.passed = append(o.passed, e)
+			}
+		case *ir.OpaqueExpr, *ir.BlockExpr:
+			o.wild = true
+		}
+		return true
+	}
+	ir.WalkExprs(r.Body, inExpr)
+	for _, v := range r.Vars {
+		// A call in a bound is made on entry, where no statement shows it.
+		o.wild = o.wild || slices.ContainsFunc(v.Type.Dims, func(d ir.Dim) bool { return ir.HasEffects(d.Lower) || ir.HasEffects(d.Upper) })
+	}
+	return o
+}
+
+// visitBounds calls visit on the variables that size a type.
+func visitBounds(t *ir.Type, visit func(*ir.Var)) {
+	for ; t != nil; t = t.Elem {
+		bounds := []ir.Expr{t.Len}
+		for _, d := range t.Dims {
+			bounds = append(bounds, d.Lower, d.Upper)
+		}
+		for _, bound := range bounds {
+			ir.Contains(bound, func(e ir.Expr) bool {
+				if v := ir.VarOf(e); v != nil {
+					visit(v)
+				}
+				return false
+			})
+		}
+	}
+}
+
+// share notes the storage of a variable under the name that the linker knows it by.
+func (l *Linked) share(file *ir.File, v *ir.Var) {
+	s := v.Storage
+	if s == nil || s.Class != ir.Global || l.blockOf[s] != "" {
+		return
+	}
+	name := v.Name
+	switch {
+	case s.Name == "//":
+		name = "__BLNK__"
+	case s.Name != "":
+		name = strings.ToLower(s.Name) + "_"
+	case file.Language == ir.Fortran:
+		// To other files, a module's variable is Indirect.
+		return
+	}
+	l.blockOf[s], l.blocks[name] = name, append(l.blocks[name], view{file, s})
+}
+
+// FileOf returns the file that holds a routine.
+func (l *Linked) FileOf(r *ir.Routine) *ir.File { return l.outlines[r].file }
+
+// definitions returns the routines that a name may stand for. A name that no
+// file holds was generated for the given one.
+func (l *Linked) definitions(name *ir.RoutineRef, generatedFor *ir.File) []*ir.Routine {
+	if name == nil {
+		return nil
+	}
+	file := l.usedIn[name]
+	if file == nil {
+		file = generatedFor
+	}
+	if own := l.local[fileSymbol{file, name.Symbol}]; own != nil || l.local[fileSymbol{file, name.Symbol + ".inline"}] != nil {
+		return own
+	}
+	return l.exported[name.Symbol]
+}
+
+// extent is a range of bytes in a block of storage, whichever file declares it.
+type extent struct {
+	// block is the linker's name, or else the [ir.Storage].
+	block      any
+	start, end int64
+}
+
+func (a extent) meets(b extent) bool { return a.block == b.block && a.start < b.end && b.start < a.end }
+
+func (l *Linked) extentOf(v *ir.Var) extent {
+	e := extent{v.Storage, max(v.Offset, 0), v.Offset + v.Type.Size}
+	if name := l.blockOf[v.Storage]; name != "" {
+		e.block = name
+	}
+	if v.Offset < 0 || v.Type.Size == 0 || v.Type.Kind == ir.Array && !HasDeclaredSize(v.Type) {
+		e.end = math.MaxInt64
+	}
+	return e
+}
+
+func (l *Linked) extentOfObject(o *object) extent {
+	e := l.extentOf(o.vars[0])
+	for _, v := range o.vars[1:] {
+		other := l.extentOf(v)
+		e.start, e.end = min(e.start, other.start), max(e.end, other.end)
+	}
+	return e
+}

@@ -1,0 +1,50 @@
+package transform
+
+import (
+	"runtime"
+	"slices"
+	"sync"
+
+	"github.com/restructure/restructure/deps"
+	"github.com/restructure/restructure/parse/ir"
+)
+
+// RestructureProgram decides what to do with every loop of files, which make one
+// program together with the files of context. Each result stands alone: it is
+// right whether or not the other files are restructured, and the same whichever
+// list they are in.
+//
+// The files are worked on at the same time, so options.Trace must allow for that.
+// progress, if not nil, is called after each file, never concurrently.
+func RestructureProgram(files, context []*ir.File, options Options, progress func(done, total int)) []*Result {
+	linked := deps.Link(slices.Concat(files, context)...)
+	digests := map[*ir.File]func() string{}
+	for _, file := range slices.Concat(files, context) {
+		digests[file] = sync.OnceValue(func() string { return digestOf(file) })
+	}
+	results := make([]*Result, len(files))
+	var workers sync.WaitGroup
+	var reporting sync.Mutex
+	cores, done := make(chan struct{}, runtime.GOMAXPROCS(0)), 0
+	for i, file := range files {
+		cores <- struct{}{}
+		workers.Go(func() {
+			defer func() { <-cores }()
+			program := linked.Program(file, options.AssumeAliasing)
+			results[i] = restructureFile(file, program, options)
+			for _, r := range program.Relied() {
+				other := linked.FileOf(r)
+				if !r.Private {
+					results[i].Relies = append(results[i].Relies, Definition{r.Symbol, other.Source.Path, digests[other]()})
+				}
+			}
+			reporting.Lock()
+			defer reporting.Unlock()
+			if done++; progress != nil {
+				progress(done, len(files))
+			}
+		})
+	}
+	workers.Wait()
+	return results
+}
