@@ -19,7 +19,7 @@ type routineSummary struct {
 }
 
 // maxRoutineAccesses is the size past which a summary keeps only the arrays touched.
-const maxRoutineAccesses = 600
+const maxRoutineAccesses = 2000
 
 // summarize returns nil for a routine that must be treated as unknown.
 func (r *routine) summarize() *routineSummary {
@@ -46,7 +46,7 @@ func (r *routine) describe() *routineSummary {
 		return o != nil && o != r.world && o.class() == ir.Automatic && r.declares(o) && !r.StaticBySize(r.code, o.vars[0])
 	}
 	s.accesses = tr.all(slices.DeleteFunc(w.accesses, func(a *access) bool { return a.covered || own(objectAt(a.base())) }))
-	if len(s.accesses) > maxRoutineAccesses {
+	if s.accesses = r.withoutRepeats(s.accesses); len(s.accesses) > maxRoutineAccesses {
 		s.accesses = coarsen(s.accesses)
 	}
 	for _, f := range w.frames[:min(len(w.frames), maxRoutineAccesses)] {

@@ -184,7 +184,7 @@ func (l *Loop) classifyArray(group []*access) {
 	} else if l.promoteElements(group) {
 	} else if isPrivate {
 		l.Private = append(l.Private, private)
-	} else if !l.reduceArray(group) && !l.checkIndexArrays(group) {
+	} else if !l.reduceArray(group) && !l.checkIndexArrays(group) && !l.privatizeIfCovered(group) {
 		l.block(group)
 	}
 }
@@ -222,11 +222,37 @@ func (p *prover) meetsNearby(d *Dependence) bool {
 }
 
 func (p *prover) privatizeArray(group []*access) (Private, bool) {
+	return p.privatizeBy(group, p.privacy)
+}
+
+// privatizeIfCovered makes an array private behind a test of the sizes that its loops run to.
+func (l *Loop) privatizeIfCovered(group []*access) bool {
+	p, test := l.p, sym.False
+	if len(l.Carried) > 0 {
+		return false
+	}
+	private, ok := p.privatizeBy(group, func([]*access) (private, copyIn bool) {
+		test = p.coverTest(group, l.test)
+		return test != sym.False, false
+	})
+	if !ok {
+		return false
+	}
+	for d := range p.carried(group) {
+		l.Avoided = append(l.Avoided, d)
+		break
+	}
+	private.Tested = true
+	l.Private, l.test = append(l.Private, private), test
+	return true
+}
+
+func (p *prover) privatizeBy(group []*access, privacy func([]*access) (private, copyIn bool)) (Private, bool) {
 	v, hidden := p.soleName(group)
 	if v == nil || v.Optional || v.Storage.Class == ir.Indirect {
 		return Private{}, false
 	}
-	private, copyIn := p.privacy(group)
+	private, copyIn := privacy(group)
 	if !private {
 		return Private{}, false
 	}

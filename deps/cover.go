@@ -13,38 +13,70 @@ import (
 // write from the subscripts, and then only has to prove that the guess is run,
 // comes first and hits the element. A bad guess costs precision, never safety.
 
-// maxCovers bounds the writes that are tried for one read.
-const maxCovers = 16
+// maxCovers bounds the writes that are tried for one read. Past fewCovers, the
+// solver is unlikely to see that they add up.
+const (
+	maxCovers = 16
+	fewCovers = 6
+)
 
 // exposure returns the condition under which group[i] reads a value from before
 // its iteration. Only the writes for which counts holds, if it is set, cover.
 func (p *prover) exposure(group []*access, i int, counts func(*access) bool) *sym.Cond {
-	t, read := p.table, group[i]
-	uncovered, tried := t.And(read.guard, p.inRange), 0
-	for j := len(group) - 1; j >= 0 && tried < maxCovers; j-- {
-		write := group[j]
-		shared := commonCounters(write, read)
-		if !write.write || counts != nil && !counts(write) || j > i && len(shared) == 0 {
-			continue
+	uncovered, complete := p.uncovered(group, i, group[i], counts)
+	if instances := p.instances(group[i]); !complete && len(instances) != 1 {
+		exposed := sym.False
+		for _, read := range instances {
+			if uncovered, _ := p.uncovered(group, i, read, counts); p.possible(uncovered) {
+				exposed = p.table.Or(exposed, uncovered)
+			}
 		}
-		covers := sym.False
-		if j < i {
-			covers = p.covering(write, read, shared, true, true)
-		}
-		if len(shared) > 0 && len(read.dims) > 0 && !read.guard.Includes(covers) {
-			covers = t.Or(covers, p.covering(write, read, shared, false, j < i))
-		}
-		if uncovered.Includes(covers) {
-			return sym.False
-		}
-		if covers != sym.False {
-			uncovered, tried = t.And(uncovered, t.Not(without(t, covers, read.guard))), tried+1
-		}
+		return exposed
 	}
 	if !p.possible(uncovered) {
 		return sym.False
 	}
 	return uncovered
+}
+
+// uncovered returns the condition that no write has stored what a read, standing
+// at position i, loads. It is not complete if many writes cover a part each.
+func (p *prover) uncovered(group []*access, i int, read *access, counts func(*access) bool) (_ *sym.Cond, complete bool) {
+	t := p.table
+	uncovered, tried := t.And(read.guard, p.inRange), 0
+	for _, lockstep := range []bool{true, false} {
+		for j := len(group) - 1; j >= 0 && tried < maxCovers; j-- {
+			write := group[j]
+			if !write.write || counts != nil && !counts(write) || lockstep && j >= i || differ(write.location, read.location) {
+				continue
+			}
+			shared := commonCounters(write, read)
+			if !lockstep && (len(shared) == 0 || len(read.dims) == 0) {
+				continue
+			}
+			covers := p.covering(write, read, shared, lockstep, j < i)
+			if uncovered.Includes(covers) {
+				return sym.False, true
+			}
+			if covers != sym.False {
+				uncovered, tried = t.And(uncovered, t.Not(without(t, covers, read.guard))), tried+1
+			}
+		}
+		if lockstep && tried > 0 && tried <= fewCovers && !p.possible(uncovered) {
+			return sym.False, true
+		}
+	}
+	return uncovered, tried <= fewCovers
+}
+
+// differ is a quick test that two elements of one array have unequal constant subscripts.
+func differ(a, b location) bool {
+	for i := range min(len(a.dims), len(b.dims)) {
+		if x, y := a.dims[i].sub, b.dims[i].sub; x.IsConst() && y.IsConst() && x.Const != y.Const {
+			return sameShape(a, b)
+		}
+	}
+	return false
 }
 
 // without drops from c the conjuncts that known has too.
@@ -157,6 +189,7 @@ func (p *prover) solve(difference sym.Poly, counters []*sym.Atom, values map[*sy
 func (p *prover) privacy(group []*access) (private, copyIn bool) {
 	t := p.table
 	writes := p.distinct(slices.DeleteFunc(slices.Clone(group), func(a *access) bool { return !a.write }))
+	group = p.firstTouches(group)
 	for i, read := range group {
 		if read.write || read.covered {
 			continue
@@ -175,14 +208,44 @@ func (p *prover) privacy(group []*access) (private, copyIn bool) {
 	return true, copyIn
 }
 
+// coverTest returns a run-time test, given one already made, under which every
+// read of a group follows a write of the same iteration; or else False.
+func (p *prover) coverTest(group []*access, test *sym.Cond) *sym.Cond {
+	t := p.table
+	group = p.firstTouches(group)
+	long := p.atIteration(sym.Int(8))
+	for _, f := range p.summary.frames {
+		if last := p.known.Poly(f.last); f.counted && !last.IsConst() && !last.Any(p.counted) {
+			long = t.And(long, t.GE(last, sym.Int(3)))
+		}
+	}
+	for i, read := range group {
+		if read.write || read.covered {
+			continue
+		}
+		for _, exposed := range p.exposure(group, i, nil).Disjuncts() {
+			if !p.possible(t.And(exposed, test)) {
+				continue
+			}
+			if test = t.And(test, p.avoid(t.And(exposed, test), t.And(long, read.guard, test))); test == sym.False || literals(test) > 3*maxLiterals {
+				return sym.False
+			}
+		}
+	}
+	return test
+}
+
 // lastIterationRewrites reports whether all that any iteration writes is written
 // by the last one too.
 func (p *prover) lastIterationRewrites(group []*access) bool {
 	t := p.table
 	final := p.summary.counter.Poly().Add(p.gap.Poly()).Plus(1)
 	isLast := t.And(p.inRange, p.atIteration(final), t.Not(p.atIteration(final.Plus(1))))
-	writes := slices.DeleteFunc(slices.Clone(group), func(a *access) bool { return !a.write })
+	writes := p.withoutRepeats(slices.DeleteFunc(slices.Clone(group), func(a *access) bool { return !a.write }))
 	for _, write := range writes {
+		if varies := sym.Uses(p.summary.counter); !write.partial && write.size > 0 && !write.address(t).Any(varies) && !write.guard.Any(varies) {
+			continue
+		}
 		missed, tried := t.And(write.guard, isLast), 0
 		for _, other := range slices.Concat([]*access{write}, writes) {
 			defaults := map[*sym.Atom]sym.Poly{}
@@ -219,7 +282,7 @@ func (s *Site) writesBeforeReading(o *object) (covered bool) {
 	}
 	attempt(func() {
 		p := s.newProver(false)
-		group := slices.DeleteFunc(slices.Clone(p.accesses), func(a *access) bool { return !touches(a) })
+		group := p.firstTouches(slices.DeleteFunc(slices.Clone(p.accesses), func(a *access) bool { return !touches(a) }))
 		for i, a := range group {
 			if !a.write && p.exposure(group, i, nil) != sym.False {
 				return

@@ -53,12 +53,19 @@ func (p *prover) dictionary() *dictionary {
 	}
 	ir.Vars([]ir.Stmt{p.site.stmt}, learn)
 	for _, a := range slices.Concat(translate(p.known, nil).all(p.summary.header), p.accesses) {
-		// A load is repeated before the loop only if every iteration does it.
-		if !a.write && a.call == nil && a.guard == sym.True && a.size > 0 && a.t.IsScalar() && p.standsAlone(a.expr) {
+		// A load is repeated before the loop only if every iteration does it, or it cannot fail.
+		if !a.write && a.call == nil && (a.guard == sym.True || p.isFixedElement(a)) && a.size > 0 && a.t.IsScalar() && p.standsAlone(a.expr) {
 			d.words[p.table.Symbol(loaded{kind: kindOf(a.t)}, a.address(p.table))] = a.expr
 		}
 	}
 	return d
+}
+
+// isFixedElement reports whether an access is to a constant element inside a global array.
+func (p *prover) isFixedElement(a *access) bool {
+	o := objectAt(a.base())
+	return o != nil && o.class() == ir.Global && len(a.dims) > 0 && a.origin.Equal(o.address.Poly()) &&
+		!slices.ContainsFunc(a.dims, func(d dimension) bool { return !d.sub.IsConst() }) && p.withinDeclaration(a) == sym.True
 }
 
 // standsAlone reports whether e can be copied out of the loop and name the same thing.

@@ -89,6 +89,8 @@ type Private struct {
 	Last   LastValue
 	// Hidden is set if a routine that the loop calls names the storage itself.
 	Hidden bool
+	// Tested is set if the copy is right only under Condition, and for two trips or more.
+	Tested bool
 	// Bounds holds every element of an array that may be touched.
 	Bounds []ir.Dim
 }

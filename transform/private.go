@@ -48,6 +48,9 @@ func (t *team) privatize(private deps.Private) bool {
 			return false
 		}
 	}
+	if private.Tested {
+		t.trips = max(t.trips, 2)
+	}
 	if n.needsLastIteration() {
 		if t.resume == nil {
 			t.resume, t.trips, t.plain = t.temporary(t.loop.Index.Name+"next", t.loop.Index.Type), 2, false
