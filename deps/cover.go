@@ -223,16 +223,43 @@ func (p *prover) coverTest(group []*access, test *sym.Cond) *sym.Cond {
 		if read.write || read.covered {
 			continue
 		}
-		for _, exposed := range p.exposure(group, i, nil).Disjuncts() {
+		for _, exposed := range p.cases(p.exposure(group, i, nil)) {
 			if !p.possible(t.And(exposed, test)) {
 				continue
 			}
-			if test = t.And(test, p.avoid(t.And(exposed, test), t.And(long, read.guard, test))); test == sym.False || literals(test) > 3*maxLiterals {
+			if test = t.And(test, p.avoid(exposed, t.And(long, read.guard, test))); test == sym.False || literals(test) > 3*maxLiterals {
 				return sym.False
 			}
 		}
 	}
 	return test
+}
+
+// cases takes a condition apart at the alternatives that involve no counter,
+// which a projection would otherwise forget.
+func (p *prover) cases(c *sym.Cond) (all []*sym.Cond) {
+	t := p.table
+	for waiting := slices.Clone(c.Disjuncts()); len(waiting) > 0; {
+		c, waiting = waiting[0], waiting[1:]
+		parts := c.Conjuncts()
+		i := slices.IndexFunc(parts, func(part *sym.Cond) bool {
+			return (part.Relation == sym.Some || part.Relation == sym.NonZero) && !part.Any(p.counted)
+		})
+		if i < 0 || len(all)+len(waiting) > maxPieces {
+			all = append(all, c)
+			continue
+		}
+		alternatives := parts[i].Parts
+		if parts[i].Relation == sym.NonZero {
+			alternatives = []*sym.Cond{t.GT(parts[i].Poly, sym.Int(0)), t.GT(sym.Int(0), parts[i].Poly)}
+		}
+		for _, alternative := range alternatives {
+			if one := t.And(slices.Replace(slices.Clone(parts), i, i+1, alternative)...); p.possible(one) {
+				waiting = append(waiting, one)
+			}
+		}
+	}
+	return all
 }
 
 // lastIterationRewrites reports whether all that any iteration writes is written
