@@ -103,12 +103,12 @@ func TestRoundoff(t *testing.T) {
 	}
 }
 
-func TestAssumedAliasingNeedsATest(t *testing.T) {
-	for assume, want := range map[bool]transform.Verdict{false: transform.Parallel, true: transform.Conditional} {
+func TestAssumedAliasing(t *testing.T) {
+	for _, assume := range []bool{false, true} {
 		options := eager()
 		options.AssumeAliasing = assume
-		if got := decide(fortran(t, loop("A(I) = B(I-1)")), options).Loops[0]; got.Verdict > want || !assume && got.Verdict != want {
-			t.Errorf("AssumeAliasing = %v: got %v, want %v", assume, got.Verdict, want)
+		if got := decide(fortran(t, loop("A(I) = B(I-1)")), options).Loops[0]; (got.Verdict == transform.Parallel) == assume {
+			t.Errorf("AssumeAliasing = %v: got %v", assume, got.Verdict)
 		}
 	}
 }
