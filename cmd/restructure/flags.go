@@ -5,12 +5,14 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/pflag"
 
+	"github.com/restructure/restructure/cmd/internal/gcc"
+	"github.com/restructure/restructure/cmd/internal/sgi"
 	"github.com/restructure/restructure/parse"
+	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/transform"
 )
 
@@ -22,9 +24,12 @@ type settings struct {
 	reading  parse.Options
 	deciding transform.Options
 	review   reviewing
+	// dialect holds the compiler's flags, which reading does not yet reflect; see readingOf.
+	dialect gcc.Args
+	sgi     *sgi.Flags
 
 	language, output, outDir, report string
-	dump                             []string
+	dump, context                    []string
 	diff, help, version              bool
 }
 
@@ -44,6 +49,7 @@ func (s *settings) ownFlags() *pflag.FlagSet {
 	flags.Int64Var(&s.deciding.MinWork, "min-work", s.deciding.MinWork, "threads need `N` operations; 0 takes every fast path")
 	flags.BoolVar(&s.deciding.NoParallel, "no-parallel", false, "use no threads; keep every other transformation")
 	flags.BoolVar(&s.reading.KeepGoing, "keep-going", false, "copy a routine with a syntax error, and warn")
+	flags.StringArrayVar(&s.context, "context", nil, "before a compiler: `GLOB` matches the program's other sources")
 	flags.Func("assume", "allow for `aliasing` of Fortran dummy arguments", s.assume)
 	flags.StringSliceVar(&s.deciding.Disable, "disable", nil, "leave out each `PASS` of a list")
 	flags.StringSliceVar(&s.dump, "dump", nil, "print what `PASS`, or all, proposes on standard error")
@@ -60,60 +66,45 @@ func (s *settings) assume(what string) error {
 	return nil
 }
 
-// compilerFlags defines the long names that compiler spellings are translated to.
-func (s *settings) compilerFlags(flags *pflag.FlagSet) {
-	r := &s.reading
-	flags.StringVar(&s.language, "language", "", "")
-	flags.StringArrayVar(&r.IncludeDirs, "include-dir", nil, "")
-	flags.StringArrayVar(&r.ForcedIncludes, "include", nil, "")
-	flags.StringVar(&r.Standard, "std", "", "")
-	flags.Func("define", "", func(text string) error { return s.macro(text, false) })
-	flags.Func("undefine", "", func(text string) error { return s.macro(text, true) })
-	flags.Func("fixed-line-length", "", s.lineLength)
-	flags.BoolFunc("cpp", "", func(string) error { r.Preprocess, r.NoPreprocess = true, false; return nil })
-	flags.BoolFunc("nocpp", "", func(string) error { r.Preprocess, r.NoPreprocess = false, true; return nil })
-	flags.Bool("fixed-form", false, "")
-	flags.BoolVar(&r.DefaultReal8, "default-real-8", false, "")
-	flags.BoolVar(&r.DefaultDouble8, "default-double-8", false, "")
-	flags.BoolVar(&r.DefaultInteger8, "default-integer-8", false, "")
-	flags.BoolVar(&r.CrayPointers, "cray-pointer", false, "")
-	flags.BoolVar(&r.OpenMP, "openmp", false, "")
+// compilerFlags returns the flags under which a compiler would read a file as we do.
+func (s *settings) compilerFlags(language ir.Language) gcc.Args {
+	return append(gcc.Parse(s.sgi.Equivalents(language)), s.dialect...)
 }
 
-func (s *settings) macro(text string, undefine bool) error {
-	name, value, given := strings.Cut(text, "=")
-	if name == "" {
-		return errors.New("the macro has no name")
+func (s *settings) readingOf(language ir.Language) parse.Options {
+	options := s.reading
+	for _, arg := range s.compilerFlags(language) {
+		arg.SetDialect(&options) // parseArguments has refused bad values
 	}
-	if !given && !undefine {
-		value = "1"
+	if s.language == "f77-cpp-input" {
+		options.Preprocess = !options.NoPreprocess
 	}
-	s.reading.Macros = append(s.reading.Macros, parse.Macro{Name: name, Value: value, Undefine: undefine})
-	return nil
-}
-
-func (s *settings) lineLength(text string) error {
-	switch length, err := strconv.Atoi(text); {
-	case text == "none" || text == "0":
-		s.reading.LineLength = -1
-	case err != nil || length < 7:
-		return errors.New("the length must be at least 7, or none")
-	default:
-		s.reading.LineLength = length
-	}
-	return nil
+	return options
 }
 
 func parseArguments(args []string) (*settings, error) {
 	s := &settings{}
 	flags := s.ownFlags()
-	s.compilerFlags(flags)
-	translated, typed, err := translate(args, flags)
+	rest, sgiFlags, err := sgi.Translate(args, widthUnder(flags))
+	if err != nil {
+		return nil, usageError{err}
+	}
+	ours, theirs, err := divide(rest, flags)
 	if err != nil {
 		return nil, err
 	}
-	if err := flags.Parse(translated); err != nil {
-		return nil, usageError{errors.New(typed.Replace(err.Error()))}
+	for _, arg := range theirs {
+		known, err := arg.SetDialect(new(parse.Options))
+		if err != nil {
+			return nil, usageError{err}
+		}
+		if !known && arg.Flag != "-x" && !strings.HasPrefix(arg.Flag, "-O") {
+			return nil, usagef("unknown flag: %s", arg.Words[0])
+		}
+	}
+	s.language, s.dialect = theirs.Value("-x"), theirs.Without("-x")
+	if err := flags.Parse(ours); err != nil {
+		return nil, usageError{err}
 	}
 	s.paths = flags.Args()
 	if s.help || s.version {
@@ -127,17 +118,18 @@ func parseArguments(args []string) (*settings, error) {
 	if s.output == "-" {
 		s.output = ""
 	}
-	return s, s.check()
+	if err := s.checkOutputs(); err != nil {
+		return nil, err
+	}
+	return s, s.settle(flags, sgiFlags, theirs)
 }
 
-func (s *settings) check() error {
+func (s *settings) checkOutputs() error {
 	switch {
 	case len(s.paths) == 0:
 		return usagef("no input file")
-	case s.deciding.Roundoff < 0 || s.deciding.Roundoff > 3:
-		return usagef("--roundoff=%d: the level is from 0 to 3", s.deciding.Roundoff)
-	case s.deciding.MinWork < 0:
-		return usagef("--min-work=%d: work cannot be negative", s.deciding.MinWork)
+	case len(s.context) > 0:
+		return usagef("--context stands before a compiler's name; without a compiler, give all the files together")
 	case s.report != "" && s.diff:
 		return usagef("--report and --diff cannot be combined")
 	case s.output != "" && s.outDir != "":
@@ -145,13 +137,30 @@ func (s *settings) check() error {
 	case len(s.paths) > 1 && s.printsSource():
 		return usagef("several input files need --out-dir, --in-place, --diff or --report")
 	}
+	return nil
+}
+
+// settle checks the flags that steer decisions, and completes them from SGI's and the compiler's.
+func (s *settings) settle(own *pflag.FlagSet, sgiFlags *sgi.Flags, compiler gcc.Args) error {
+	switch {
+	case s.deciding.Roundoff < 0 || s.deciding.Roundoff > 3:
+		return usagef("--roundoff=%d: the level is from 0 to 3", s.deciding.Roundoff)
+	case s.deciding.MinWork < 0:
+		return usagef("--min-work=%d: work cannot be negative", s.deciding.MinWork)
+	}
 	dumped := slices.DeleteFunc(slices.Clone(s.dump), func(pass string) bool { return pass == everyPass })
 	for _, pass := range slices.Concat(s.deciding.Disable, dumped) {
 		if !slices.Contains(transform.PassNames(), pass) {
 			return usagef("there is no pass %q; the passes are: %s", pass, strings.Join(transform.PassNames(), ", "))
 		}
 	}
-	return s.review.prepare(s)
+	if err := s.review.prepare(s); err != nil {
+		return err
+	}
+	s.sgi, s.reading.SGI = sgiFlags, sgiFlags.Directives
+	s.reading.SGI.FixedRoundoff = own.Changed("roundoff")
+	sgiFlags.Decide(&s.deciding, own.Changed("roundoff"), own.Changed("min-work"))
+	return nil
 }
 
 func (s *settings) printsSource() bool { return s.outDir == "" && !s.review.replacesSource(s) }
@@ -180,6 +189,7 @@ Usage:
   restructure [flags] --in-place FILE...          the same, replacing them
   restructure [flags] --diff FILE...              show what would change
   restructure [flags] --report[=FORMAT] FILE...   explain every loop
+  restructure [flags] COMPILER ARG...             restructure the sources, run the compiler
   restructure verify [flags] FILE... [-- ARG...]  build both versions, run them, compare
 
 Flags:
@@ -193,10 +203,15 @@ Flags:
 		entry(synopsis(flag), help)
 	})
 	text.WriteString("\nCompiler flags, as gcc and gfortran spell them:\n")
-	for _, s := range spellings {
-		entry(s.text+s.operand, s.help)
+	entry("-x LANGUAGE", "f77, f77-cpp-input or c, whatever the suffix says")
+	for _, d := range gcc.DialectFlags {
+		entry(d.Flag+d.Operand, d.Help)
 	}
+	text.WriteString("\nSGI's flags, anywhere on the line (docs/builds.md has them all):\n")
+	entry("-pfa [list|keep]", "SGI's defaults; list writes x.l, and keep also x.m")
+	entry("-pca [list|keep]", "the same for C, with x.L and x.M")
+	entry("-mp", "obey directives; without -pfa or -pca, add no threads")
 	fmt.Fprintf(&text, "\nPasses: %s\n", strings.Join(transform.PassNames(), ", "))
-	text.WriteString("\nExit status: 0 done, 1 bad input, 2 bad usage.\n")
+	text.WriteString("\nExit status: 0 done, 1 bad input, 2 bad usage; as a launcher, the compiler's.\n")
 	return text.String()
 }

@@ -1,13 +1,12 @@
 package main
 
 import (
-	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 
+	"github.com/restructure/restructure/cmd/internal/program"
 	"github.com/restructure/restructure/parse"
 	"github.com/restructure/restructure/parse/ir"
 )
@@ -53,10 +52,7 @@ func (s *settings) languageOf(path string) (ir.Language, error) {
 	switch s.language {
 	case "c":
 		return ir.C, nil
-	case "f77":
-		return ir.Fortran, nil
-	case "f77-cpp-input":
-		s.reading.Preprocess = !s.reading.NoPreprocess
+	case "f77", "f77-cpp-input":
 		return ir.Fortran, nil
 	case "", "none":
 		if path == standardInput {
@@ -100,32 +96,9 @@ func refuseOverwrite(inputs, outputs []string) error {
 	return nil
 }
 
-func (in input) read(stdin io.Reader) (*ir.Source, error) {
-	source, reader := &ir.Source{Path: "<stdin>"}, stdin
-	if in.path != standardInput {
-		file, err := os.Open(in.path)
-		if err != nil {
-			return nil, fileError("read", in.path, err)
-		}
-		defer file.Close()
-		source.Path, reader = in.path, file
-		if info, err := file.Stat(); err == nil && info.Size() > ir.MaxFileBytes {
-			message := fmt.Sprintf("the file exceeds the size limit of %d MiB", ir.MaxFileBytes>>20)
-			return nil, &ir.Diagnostic{Span: ir.Span{Source: source}, Message: message}
-		}
+func (in input) load(stdin io.Reader) (*ir.Source, error) {
+	if in.path == standardInput {
+		return program.LoadFrom(stdin, "<stdin>")
 	}
-	// A pipe has no size to check; one byte too many lets the reader refuse it.
-	var err error
-	if source.Text, err = io.ReadAll(io.LimitReader(reader, ir.MaxFileBytes+1)); err != nil {
-		return nil, fileError("read", source.Path, err)
-	}
-	return source, nil
-}
-
-// fileError names the user's file, not the system call or a temporary.
-func fileError(verb, path string, err error) error {
-	if cause := errors.Unwrap(err); cause != nil {
-		err = cause
-	}
-	return fmt.Errorf("cannot %s %s: %w", verb, path, err)
+	return program.Load(in.path)
 }

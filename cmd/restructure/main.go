@@ -10,10 +10,9 @@ import (
 	"runtime/debug"
 	"slices"
 
+	"github.com/restructure/restructure/cmd/internal/launch"
 	"github.com/restructure/restructure/emit"
-	"github.com/restructure/restructure/parse"
 	"github.com/restructure/restructure/parse/ir"
-	"github.com/restructure/restructure/transform"
 )
 
 const (
@@ -33,12 +32,22 @@ type console struct {
 	out, err io.Writer
 	// colour is set if out is a terminal whose user has not declined colour.
 	colour bool
+	// errColour is the same for err. Progress is err if that is a terminal, or else nil.
+	errColour bool
+	progress  io.Writer
 }
 
 func main() {
 	deferCollection()
-	colour := isTerminal(os.Stdout) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
-	os.Exit(run(os.Args[1:], console{os.Stdin, os.Stdout, os.Stderr, colour}))
+	c := console{in: os.Stdin, out: os.Stdout, err: os.Stderr}
+	if os.Getenv("TERM") != "dumb" {
+		wanted := os.Getenv("NO_COLOR") == ""
+		c.colour, c.errColour = wanted && isTerminal(os.Stdout), wanted && isTerminal(os.Stderr)
+		if isTerminal(os.Stderr) {
+			c.progress = os.Stderr
+		}
+	}
+	os.Exit(run(os.Args[1:], c))
 }
 
 func isTerminal(f *os.File) bool {
@@ -50,6 +59,10 @@ func run(args []string, c console) int {
 	err := execute(args, c)
 	if err == nil {
 		return exitDone
+	}
+	if exit, ok := errors.AsType[*launch.Exit](err); ok {
+		exit.Raise()
+		return exit.Status
 	}
 	c.complain(err)
 	if errors.As(err, new(usageError)) {
@@ -73,8 +86,12 @@ func (c console) complain(err error) {
 }
 
 func execute(args []string, c console) error {
-	if at := firstOperand(args); at < len(args) && args[at] == "verify" {
+	switch at, hasLanguage := firstOperand(args); {
+	case at == len(args):
+	case args[at] == "verify":
 		return verifyCommand(slices.Delete(slices.Clone(args), at, at+1), c)
+	case !hasLanguage && !isSourceName(args[at]):
+		return launchCommand(args, c)
 	}
 	s, err := parseArguments(args)
 	switch {
@@ -103,63 +120,4 @@ func version() string {
 		return info.Main.Version
 	}
 	return "(devel)"
-}
-
-// restructureAll reads the inputs, prints their warnings, and decides what to do with their loops.
-func (s *settings) restructureAll(inputs []input, c console) ([]*transform.Result, error) {
-	var results []*transform.Result
-	var failures []error
-	for _, in := range inputs {
-		result, err := s.restructure(in, c)
-		results, failures = append(results, result), append(failures, err)
-	}
-	return results, errors.Join(failures...)
-}
-
-func (s *settings) restructure(in input, c console) (*transform.Result, error) {
-	source, err := in.read(c.in)
-	if err != nil {
-		return nil, err
-	}
-	file, err := parse.Read(source, in.language, s.reading)
-	if err != nil {
-		return nil, err
-	}
-	for _, warning := range file.Warnings {
-		fmt.Fprint(c.err, emit.Diagnostic(warning))
-	}
-	options := s.deciding
-	if len(s.dump) > 0 {
-		options.Trace = func(pass string, r *ir.Routine, proposal []ir.Stmt) {
-			if slices.Contains(s.dump, pass) || slices.Contains(s.dump, everyPass) {
-				fmt.Fprintf(c.err, "--- %s: %s in %s\n%s", source.Path, pass, r.Name, emit.Statements(file, r, proposal))
-			}
-		}
-	}
-	return transform.Restructure(file, options), nil
-}
-
-// deliver writes what was asked for. Standard output comes last, so that it
-// stays empty if a file cannot be written.
-func (s *settings) deliver(inputs []input, results []*transform.Result, c console) error {
-	text, files, err := s.review.present(s, results, c.colour && s.output == "")
-	if err != nil {
-		return err
-	}
-	if s.printsSource() {
-		text = emit.Source(results[0])
-	}
-	if s.outDir != "" {
-		for i, result := range results {
-			files = append(files, outputFile{path: inputs[i].destination, text: emit.Source(result), makeFolder: true})
-		}
-	}
-	if s.output != "" {
-		return writeFiles(append(files, outputFile{path: s.output, text: text}))
-	}
-	if err := writeFiles(files); err != nil {
-		return err
-	}
-	_, err = c.out.Write(text)
-	return err
 }

@@ -109,8 +109,8 @@ func TestFailuresTouchNothing(t *testing.T) {
 		{"a.f -I", exitBadUsage, "-I needs a value"},
 		{"a.f -o", exitBadUsage, "needs an argument"},
 		{"--out-dir= a.f", exitBadUsage, "--out-dir needs a value"},
-		{"-D=1 a.f", exitBadUsage, `"-D" flag: the macro has no name`},
-		{"-ffixed-line-length-5 a.f", exitBadUsage, `"5" for "-ffixed-line-length-"`},
+		{"-D=1 a.f", exitBadUsage, "-D=1: the macro has no name"},
+		{"-ffixed-line-length-5 a.f", exitBadUsage, "-ffixed-line-length-5: the length must be"},
 		{"--roundoff=4 a.f", exitBadUsage, "from 0 to 3"},
 		{"--min-work=-1 a.f", exitBadUsage, "cannot be negative"},
 		{"--assume=luck a.f", exitBadUsage, "only aliasing"},
@@ -184,13 +184,13 @@ func TestFlagsReachTheirOptions(t *testing.T) {
 		IncludeDirs: []string{"a", "b,c"}, ForcedIncludes: []string{"first.h"},
 		Macros:     []parse.Macro{{Name: "X", Value: "1"}, {Name: "X", Undefine: true}, {Name: "Y", Value: "1=2"}, {Name: "Z"}},
 		Preprocess: true, Standard: "c89", LineLength: -1, DefaultReal8: true, DefaultDouble8: true, DefaultInteger8: true,
-		CrayPointers: true, OpenMP: true, KeepGoing: true,
+		CrayPointers: true, OpenMP: true, StackLocals: true, KeepGoing: true, SGI: parse.SGIOptions{FixedRoundoff: true},
 	}
 	deciding := transform.DefaultOptions()
 	deciding.Roundoff, deciding.MinWork, deciding.NoParallel, deciding.AssumeAliasing = 0, 7, true, true
 	deciding.SkipReports = true
-	if !reflect.DeepEqual(s.reading, reading) || !reflect.DeepEqual(s.deciding, deciding) {
-		t.Errorf("got %+v and %+v", s.reading, s.deciding)
+	if !reflect.DeepEqual(s.readingOf(ir.Fortran), reading) || !reflect.DeepEqual(s.deciding, deciding) {
+		t.Errorf("got %+v and %+v", s.readingOf(ir.Fortran), s.deciding)
 	}
 }
 

@@ -6,7 +6,11 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+
+	"github.com/restructure/restructure/cmd/internal/program"
 )
+
+var fileError = program.FileError
 
 type outputFile struct {
 	path       string

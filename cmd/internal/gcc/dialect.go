@@ -1,0 +1,165 @@
+package gcc
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/restructure/restructure/parse"
+	"github.com/restructure/restructure/parse/ir"
+)
+
+// DialectFlag is a flag that changes what a file means.
+type DialectFlag struct {
+	Flag string
+	// Operand names the value, if there is one. Without a blank, it ends the flag's own word.
+	Operand string
+	Help    string
+	set     setter
+}
+
+type (
+	options = parse.Options
+	setter  func(o *options, value string) error
+)
+
+// DialectFlags lists the flags that the readers follow.
+var DialectFlags = []DialectFlag{
+	{"-I", " DIR", "look for included files in DIR", adds(func(o *options) *[]string { return &o.IncludeDirs })},
+	{"-D", " NAME[=TEXT]", "define a macro", macro(false)},
+	{"-U", " NAME", "undefine a macro", macro(true)},
+	{"-include", " FILE", "read FILE first", adds(func(o *options) *[]string { return &o.ForcedIncludes })},
+	{"-cpp", "", "preprocess Fortran, whatever the suffix says", does(func(o *options) { o.Preprocess, o.NoPreprocess = true, false })},
+	{"-nocpp", "", "do not preprocess Fortran", does(func(o *options) { o.Preprocess, o.NoPreprocess = false, true })},
+	{"-std=", "DIALECT", "the dialect, such as c89 or legacy", func(o *options, value string) error { o.Standard = value; return nil }},
+	{"-ansi", "", "the same as -std=c89", does(func(o *options) { o.Standard = "c89" })},
+	{"-ffixed-line-length-", "N", "the last column of a statement, or none", lineLength},
+	{"-ffixed-form", "", "fixed form, which is the only one", does(func(*options) {})},
+	{"-fdefault-real-8", "", "REAL has 8 bytes", does(func(o *options) { o.DefaultReal8 = true })},
+	{"-fdefault-double-8", "", "DOUBLE PRECISION keeps 8 bytes", does(func(o *options) { o.DefaultDouble8 = true })},
+	{"-fdefault-integer-8", "", "INTEGER has 8 bytes", does(func(o *options) { o.DefaultInteger8 = true })},
+	{"-fcray-pointer", "", "allow Cray pointers", does(func(o *options) { o.CrayPointers = true })},
+	{"-fd-lines-as-code", "", "a line with D in column 1 is code", does(func(o *options) { o.DebugLines = ir.DebugLinesAsCode })},
+	{"-fd-lines-as-comments", "", "such a line is a comment", does(func(o *options) { o.DebugLines = ir.DebugLinesAsComments })},
+	{"-fno-automatic", "", "local variables are saved", does(func(o *options) { o.StaticLocals = true })},
+	{"-frecursive", "", "big local arrays are on the stack", does(func(o *options) { o.StackLocals = true })},
+	{"-fopenmp", "", "the input is OpenMP: its C$ lines are code", does(func(o *options) { o.OpenMP, o.StackLocals = true, true })},
+}
+
+func does(change func(*options)) setter {
+	return func(o *options, _ string) error { change(o); return nil }
+}
+
+func adds(list func(*options) *[]string) setter {
+	return func(o *options, value string) error { *list(o) = append(slices.Clip(*list(o)), value); return nil }
+}
+
+func macro(undefine bool) setter {
+	return func(o *options, text string) error {
+		name, value, given := strings.Cut(text, "=")
+		if name == "" {
+			return errors.New("the macro has no name")
+		}
+		if !given && !undefine {
+			value = "1"
+		}
+		o.Macros = append(slices.Clip(o.Macros), parse.Macro{Name: name, Value: value, Undefine: undefine})
+		return nil
+	}
+}
+
+func lineLength(o *options, text string) error {
+	switch length, err := strconv.Atoi(text); {
+	case text == "none" || text == "0":
+		o.LineLength = -1
+	case err != nil || length < 7:
+		return errors.New("the length must be at least 7, or none")
+	default:
+		o.LineLength = length
+	}
+	return nil
+}
+
+// SetDialect changes o as the flag says, if it is one of [DialectFlags].
+func (a Arg) SetDialect(o *parse.Options) (known bool, err error) {
+	for _, d := range DialectFlags {
+		value, matches := a.Value, a.Flag == d.Flag
+		if d.Operand != "" && d.Operand[0] != ' ' {
+			value, matches = strings.CutPrefix(a.Flag, d.Flag)
+		}
+		if matches {
+			if err := d.set(o, value); err != nil {
+				return true, fmt.Errorf("%s: %w", strings.Join(a.Words, " "), err)
+			}
+			return true, nil
+		}
+	}
+	return false, nil
+}
+
+// beyondReaders holds the starts of flags that give a file a meaning which the readers do not model.
+var beyondReaders = strings.Fields(`-m16 -m32 -mx32 -mlong-double- -mabi= -fshort-enums -fshort-wchar -fpack-struct
+	-fsingle-precision-constant -fwrapv -fno-strict-overflow -frounding-math -ffreestanding -fopenacc -fcoarray=
+	-freal-4- -freal-8- -finteger-4- -fdefault-real-10 -fdefault-real-16 -fno-align-commons -fdec -fno-pad-source
+	-fmax-stack-var-size= -traditional -trigraphs -imacros -include-pch -iwithprefix -ivfsoverlay`)
+
+// Dialect adds to o what the arguments say about an operand. It fails if the
+// readers cannot see the file as the compiler will.
+func (args Args) Dialect(operand Arg, compiler []string, o parse.Options) (parse.Options, error) {
+	if strings.HasSuffix(operand.Language, "-cpp-input") {
+		o.Preprocess = true
+	} else if operand.Language != "" {
+		o.NoPreprocess = true
+	}
+	args = args.unwrapped()
+	for i, arg := range args {
+		name, isSwitch := strings.CutPrefix(arg.Flag, "-f")
+		if isSwitch && args[i:].Disabled(name) || arg.Flag == "-fno-automatic" && args.Enabled("automatic") {
+			continue
+		}
+		if arg.hasPrefix(beyondReaders) || arg.Flag == "-I" && arg.Value == "-" {
+			return o, fmt.Errorf("%s is not supported", arg.Words[0])
+		}
+		if _, err := arg.SetDialect(&o); err != nil {
+			return o, err
+		}
+	}
+	if args.KindOf(operand).IsFortran() {
+		o.IncludeDirs = slices.Concat(o.IncludeDirs, args.Values("-J"), args.Values("-iquote"), args.Values("-isystem"))
+		o.NoPreprocess = o.NoPreprocess || args.Enabled("preprocessed")
+	} else {
+		o.Compiler = slices.Concat(compiler, args.Where(Arg.shapesHeaders).Words())
+	}
+	return o, nil
+}
+
+// unwrapped replaces the flags that are meant for a later stage by what they carry.
+func (args Args) unwrapped() Args {
+	var plain Args
+	var carried []string
+	for _, arg := range args {
+		if list, ok := strings.CutPrefix(arg.Flag, "-Wp,"); ok {
+			carried = append(carried, strings.Split(list, ",")...)
+		} else if arg.Flag == "-Xpreprocessor" || arg.Flag == "-Xclang" {
+			carried = append(carried, arg.Value)
+		} else {
+			plain = append(plain, arg)
+		}
+	}
+	return append(plain, Parse(carried)...)
+}
+
+var (
+	targetFlags = strings.Fields(`-m -B -target --target= --sysroot -isysroot --gcc-toolchain=`)
+	headerFlags = strings.Fields(`-O -isystem -iquote -idirafter -nostdinc -undef -pthread -ffast-math -ffinite-math-only
+		-fno-fast-math -fno-math-errno -fpic -fPIC -fpie -fPIE -fno-pie -fsigned-char -funsigned-char -fno-signed-char
+		-fno-unsigned-char -fsanitize= -fstack-protector -fgnu89-inline -fno-inline`)
+)
+
+// IsAboutTarget reports whether a flag says what machine or system to compile for.
+func (a Arg) IsAboutTarget() bool { return a.hasPrefix(targetFlags) }
+
+// shapesHeaders reports whether a flag changes the predefined macros or the system's header directories.
+func (a Arg) shapesHeaders() bool { return a.IsAboutTarget() || a.hasPrefix(headerFlags) }

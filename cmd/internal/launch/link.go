@@ -1,0 +1,51 @@
+package launch
+
+import (
+	"path/filepath"
+	"slices"
+
+	"github.com/restructure/restructure/cmd/internal/gcc"
+	"github.com/restructure/restructure/cmd/internal/libmp"
+	"github.com/restructure/restructure/cmd/internal/program"
+)
+
+// link runs a command whose operands are all for the linker.
+func (s *session) link(r *Request, args gcc.Args) error {
+	args, err := s.refresh(r, args)
+	if err != nil {
+		return err
+	}
+	if !args.Has("-r", "-nostdlib", "-nodefaultlibs") && !args.Disabled("openmp") {
+		library, err := s.buildLibmp(r)
+		if err != nil {
+			return err
+		}
+		args = slices.Concat(args, gcc.Parse(library), gcc.Parse([]string{"-fopenmp"}))
+	}
+	return s.execute(r.Compiler, slices.Concat(r.quiet(), args.Words()), s.Err)
+}
+
+// buildLibmp returns the files that give a program SGI's routines and environment
+// variables. The routines are an archive, so that the user's own of the same names win.
+func (s *session) buildLibmp(r *Request) ([]string, error) {
+	sources := [][]byte{libmp.Routines}
+	if !r.Args.Has("-shared") {
+		sources = append(sources, libmp.Startup)
+	}
+	flags := slices.Concat(r.quiet(), r.Args.Where(gcc.Arg.IsAboutTarget).Words(), []string{"-w", "-fPIC", "-fopenmp", "-c", "-x", "c"})
+	objects, failures := program.Each(sources, func(text []byte) (string, error) {
+		path, err := s.write("libmp.c", text)
+		if err != nil {
+			return "", err
+		}
+		return path + ".o", s.execute(r.Compiler, slices.Concat(flags, []string{path, "-o", path + ".o"}), s.Err)
+	})
+	for _, err := range failures {
+		if err != nil {
+			return nil, err
+		}
+	}
+	// CMake would add a name that ends in .a to every later link of the project.
+	archive := filepath.Join(filepath.Dir(objects[0]), "libmp")
+	return append(objects[1:], archive), s.execute([]string{"ar"}, []string{"rcs", archive, objects[0]}, s.Err)
+}

@@ -1,0 +1,125 @@
+package launch
+
+import (
+	"cmp"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/restructure/restructure/cmd/internal/gcc"
+	"github.com/restructure/restructure/cmd/internal/program"
+	"github.com/restructure/restructure/cmd/internal/sgi"
+	"github.com/restructure/restructure/parse"
+	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/transform"
+)
+
+// unit is one source file on its way to an object.
+type unit struct {
+	*Request
+	operand gcc.Arg
+	kind    gcc.Kind
+	// flags are those of the unit's own command; object is what that writes.
+	flags  gcc.Args
+	object string
+
+	// result is nil if the file is to be compiled untouched. Then obstacle says
+	// why, unless nobody would expect otherwise.
+	result   *transform.Result
+	obstacle error
+	// rewritten is nil if the text needs no change.
+	rewritten []byte
+	listings  []sgi.File
+	// record goes into the object, if it is not nil.
+	record *record
+}
+
+func newUnit(r *Request, operand gcc.Arg) *unit {
+	flags := r.Args.Where(func(a gcc.Arg) bool { return a.Flag != "" })
+	flags = append(gcc.Parse(r.SGI.Equivalents(languageOf(flags.KindOf(operand)))), flags...)
+	u := &unit{Request: r, operand: operand, kind: flags.KindOf(operand), flags: flags}
+	switch {
+	case u.kind == gcc.C && operand.Language == "" && r.driverIs("++"):
+		u.kind = gcc.OtherSource
+	case u.kind == gcc.FreeForm:
+		u.flags = flags.Without("-fd-lines-as-comments")
+	}
+	return u
+}
+
+func languageOf(kind gcc.Kind) ir.Language {
+	if kind.IsFortran() {
+		return ir.Fortran
+	}
+	return ir.C
+}
+
+func (u *unit) path() string { return u.operand.Value }
+
+func (u *unit) stem() string { return withoutSuffix(filepath.Base(u.path())) }
+
+func withoutSuffix(path string) string { return strings.TrimSuffix(path, filepath.Ext(path)) }
+
+// read returns neither a file nor an error for what is none of our business.
+func (u *unit) read() (*ir.File, error) {
+	switch {
+	case u.flags.Disabled("openmp") || u.kind != gcc.C && !u.kind.IsFortran():
+		return nil, nil
+	case u.kind == gcc.FreeForm:
+		return nil, errors.New("free-form Fortran is not supported")
+	}
+	if info, err := os.Stat(u.path()); u.path() == "-" || err == nil && !info.Mode().IsRegular() {
+		return nil, errors.New("only the compiler can read a stream")
+	}
+	options, err := u.flags.Dialect(u.operand, u.Compiler, u.Reading)
+	if err != nil {
+		return nil, err
+	}
+	source, err := program.Load(u.path())
+	if err != nil {
+		return nil, err
+	}
+	return parse.Read(source, languageOf(u.kind), options)
+}
+
+// sibling returns another file of the program, under this unit's flags as far as they can apply.
+func (u *unit) sibling(path string) *unit {
+	r, operand := *u.Request, gcc.Operand(path)
+	if languageOf(r.Args.KindOf(operand)) != languageOf(u.kind) {
+		r.Args = r.Args.Where(func(a gcc.Arg) bool { return !strings.HasPrefix(a.Flag, "-std=") && a.Flag != "-ansi" })
+	}
+	return newUnit(&r, operand)
+}
+
+// canRecord reports whether the unit becomes an object whose sections reach the linker.
+func (u *unit) canRecord() bool { return !u.flags.Has("-S", "-emit-llvm") && !u.flags.Enabled("lto") }
+
+// sideFileFlags start the flags that make a compiler write files beside the object.
+var sideFileFlags = strings.Fields(`--coverage -coverage -fprofile- -ftest-coverage -gsplit-dwarf -save-temps -fstack-usage -fdump- -fcallgraph-info`)
+
+// compileForLink turns the flags of a command that links into those that make
+// an object. The files written on the side keep the names that gcc gives them.
+func (u *unit) compileForLink(object string, onlySource bool) {
+	output := u.flags.Value("-o")
+	prefix := cmp.Or(strings.TrimSuffix(output, ".exe"), "a") + "-"
+	if folder, name := filepath.Split(output); onlySource && name == u.stem() {
+		prefix = cmp.Or(folder, "./")
+	}
+	words := append(u.quiet(), "-c", "-o", object)
+	hasSideFiles := slices.ContainsFunc(u.flags, func(a gcc.Arg) bool {
+		return slices.ContainsFunc(sideFileFlags, func(start string) bool { return strings.HasPrefix(a.Flag, start) })
+	})
+	if hasSideFiles && !u.flags.Has("-dumpdir") {
+		words = append(words, "-dumpdir", prefix)
+	}
+	if u.flags.Has("-MD", "-MMD") && !u.flags.Has("-MF") {
+		words = append(words, "-MF", cmp.Or(withoutSuffix(output), prefix+u.stem())+".d")
+	}
+	if u.flags.Has("-MD", "-MMD") && !u.flags.Has("-MT", "-MQ") {
+		words = append(words, "-MQ", cmp.Or(output, u.stem()+".o"))
+	}
+	u.flags = append(u.flags.Where(func(a gcc.Arg) bool { return a.Flag != "-o" && !a.IsForLinker() }), gcc.Parse(words)...)
+	u.object = object
+}
