@@ -3,9 +3,10 @@ package emit
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strings"
 
-	"github.com/sergi/go-diff/diffmatchpatch"
+	"github.com/restructure/restructure/transform"
 )
 
 const contextLines = 3
@@ -19,58 +20,52 @@ const (
 	reset = "\x1b[m"
 )
 
-// diffLine is a line of either version, with the number of lines of each that precede it.
-type diffLine struct {
-	sign     byte
-	text     string
-	old, new int
+// Changes returns a unified diff that `patch -p0` applies to the file at path, or
+// nothing if the file does not change. Each hunk is headed by what was done in it.
+func Changes(result *transform.Result, path string, colour bool) []byte {
+	return unified(path, compareRewritten(result, compareLines), colour, func(hunk []diffLine) string { return title(result, hunk) })
 }
 
-// Diff returns a unified diff that `patch -p0` applies to the file at path, or
-// nothing if the versions are the same.
+// Diff is like [Changes] for any two texts.
 func Diff(path string, before, after []byte, colour bool) []byte {
-	if bytes.Equal(before, after) {
+	return unified(path, compareLines(before, after), colour, func([]diffLine) string { return "" })
+}
+
+func unified(path string, lines []diffLine, colour bool, titleOf func(hunk []diffLine) string) []byte {
+	if !slices.ContainsFunc(lines, isChanged) {
 		return nil
 	}
 	out := diffWriter{colour: colour}
 	out.line(bold, "--- "+headerName(path)+"\n")
 	out.line(bold, "+++ "+headerName(path)+"\n")
-	lines := compareLines(before, after)
-	for i := 0; i < len(lines); i++ {
-		if lines[i].sign != ' ' {
-			end := hunkEnd(lines, i)
-			out.hunk(lines[max(i-contextLines, 0):end])
-			i = end - 1
-		}
+	for _, hunk := range hunks(removalsFirst(lines)) {
+		out.hunk(hunk, titleOf(hunk))
 	}
 	return out.Bytes()
 }
 
-func compareLines(before, after []byte) []diffLine {
-	differ := diffmatchpatch.New()
-	differ.DiffTimeout = 0 // a deadline would tie the output to the machine's speed
-	a, b, texts := differ.DiffLinesToRunes(string(before), string(after))
-	var lines []diffLine
-	var next diffLine
-	for _, diff := range differ.DiffCharsToLines(differ.DiffMainRunes(a, b, false), texts) {
-		for text := range strings.Lines(diff.Text) {
-			next.sign, next.text = "- +"[diff.Type-diffmatchpatch.DiffDelete], text
-			lines = append(lines, next)
-			next.old, next.new = next.after()
+// removalsFirst orders each run of changes as diff does.
+func removalsFirst(lines []diffLine) []diffLine {
+	for start := 0; start < len(lines); start++ {
+		end := start
+		for end < len(lines) && isChanged(lines[end]) {
+			end++
 		}
+		slices.SortStableFunc(lines[start:end], func(a, b diffLine) int { return int(b.sign) - int(a.sign) })
+		start = end
 	}
-	return lines
+	return numbered(lines)
 }
 
-// after counts the lines of each version up to and including l.
-func (l diffLine) after() (old, new int) {
-	switch l.sign {
-	case '-':
-		return l.old + 1, l.new
-	case '+':
-		return l.old, l.new + 1
+// hunks returns the changed lines in groups, with their context.
+func hunks(lines []diffLine) (groups [][]diffLine) {
+	for i := 0; i < len(lines); i++ {
+		if lines[i].sign != ' ' {
+			end := hunkEnd(lines, i)
+			groups, i = append(groups, lines[max(i-contextLines, 0):end]), end-1
+		}
 	}
-	return l.old + 1, l.new + 1
+	return groups
 }
 
 // hunkEnd returns the end of the hunk whose first change is at start.
@@ -105,9 +100,10 @@ type diffWriter struct {
 	colour bool
 }
 
-func (w *diffWriter) hunk(lines []diffLine) {
+func (w *diffWriter) hunk(lines []diffLine, title string) {
 	old, new := lines[len(lines)-1].after()
-	w.line(cyan, fmt.Sprintf("@@ -%s +%s @@\n", lineRange(lines[0].old, old), lineRange(lines[0].new, new)))
+	header := fmt.Sprintf("@@ -%s +%s @@ %s", lineRange(lines[0].old, old), lineRange(lines[0].new, new), printable(title))
+	w.line(cyan, strings.TrimSpace(header)+"\n")
 	for _, line := range lines {
 		text, ended := strings.CutSuffix(line.text, "\n")
 		colour := ""

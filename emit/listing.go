@@ -2,32 +2,50 @@ package emit
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
+	"math"
+	"slices"
 	"strings"
 
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/transform"
 )
 
-// listing is the decisions about some files, spelled out. Every report is a
-// view of it, and the JSON report is all of it.
+// Report is the decisions about a program, spelled out. Its methods return the
+// formats of docs/review.md.
+type Report struct {
+	listing listing
+	// nests are in the order of their work, the greatest first.
+	nests []*nest
+	// excluded counts the loops that were not selected.
+	excluded int
+}
+
+// listing is the JSON report.
 type listing struct {
-	Version int          `json:"version"`
-	Files   []listedFile `json:"files"`
+	Version  int           `json:"version"`
+	Profiled bool          `json:"profiled"`
+	Threaded float64       `json:"threaded"`
+	Files    []*listedFile `json:"files"`
 }
 
 type listedFile struct {
-	Path  string       `json:"path"`
-	Loops []listedLoop `json:"loops"`
+	Path  string        `json:"path"`
+	Loops []*listedLoop `json:"loops"`
+
+	result *transform.Result
 }
 
 type listedLoop struct {
 	// Path is set for a loop in an included file.
 	Path      string         `json:"path,omitempty"`
 	Line      int            `json:"line"`
+	LastLine  int            `json:"lastLine"`
 	Unit      string         `json:"unit"`
 	Index     string         `json:"index"`
 	Depth     int            `json:"depth"`
+	Work      float64        `json:"work"`
 	Verdict   string         `json:"verdict"`
 	Condition string         `json:"condition,omitempty"`
 	Actions   []string       `json:"actions"`
@@ -36,62 +54,131 @@ type listedLoop struct {
 	Reduced   []string       `json:"reduced,omitempty"`
 	Reordered bool           `json:"reordered"`
 	Reasons   []listedReason `json:"reasons"`
+
+	report *transform.LoopReport
+	nest   *nest
+	spell  speller
+	// inThreads is set if a loop or a directive around this one has threads.
+	inThreads bool
 }
 
 type listedReason struct {
-	Message   string `json:"message"`
-	Variable  string `json:"variable,omitempty"`
-	Lines     []int  `json:"lines"`
-	Hint      string `json:"hint,omitempty"`
-	Distance  int64  `json:"distance,omitempty"`
-	Direction string `json:"direction,omitempty"`
+	Message    string            `json:"message"`
+	Variable   string            `json:"variable,omitempty"`
+	Lines      []int             `json:"lines"`
+	Hint       string            `json:"hint,omitempty"`
+	Distance   int64             `json:"distance,omitempty"`
+	Direction  string            `json:"direction,omitempty"`
+	References []listedReference `json:"references,omitempty"`
+
+	kind transform.ReasonKind
 }
 
-// JSONReport lists every loop of the results in the format of docs/usage.md.
-func JSONReport(results []*transform.Result) []byte {
+type listedReference struct {
+	Text   string `json:"text"`
+	Line   int    `json:"line"`
+	Access string `json:"access"`
+
+	stmt ir.Stmt
+}
+
+func (r listedReference) path() string { return r.stmt.At().Span.Source.Path }
+
+// nest is an outermost listed loop, and then those inside it.
+type nest struct {
+	file  *listedFile
+	loops []*listedLoop
+	// calledOnThreads is set if most calls of the nest's routine are made on threads.
+	calledOnThreads bool
+}
+
+// NewReport ranks the loops of a program by the work in a profile or, if that
+// is nil, by estimated work.
+func NewReport(results []*transform.Result, profile *Profile) *Report {
+	load := newWorkload(results, profile)
+	r := &Report{listing: listing{Version: 1, Profiled: profile != nil, Threaded: roundedShare(ratio(load.threaded, load.total)), Files: []*listedFile{}}}
+	for _, result := range results {
+		file := &listedFile{Path: result.File.Source.Path, Loops: []*listedLoop{}, result: result}
+		writer := writerFor(result.File)
+		for _, routine := range result.Routines {
+			if len(routine.Loops) > 0 {
+				r.addRoutine(file, routine, writer.Speller(routine.Routine), load)
+			}
+		}
+		r.listing.Files = append(r.listing.Files, file)
+	}
+	slices.SortStableFunc(r.nests, func(a, b *nest) int { return cmp.Compare(b.loops[0].Work, a.loops[0].Work) })
+	return r
+}
+
+func (r *Report) addRoutine(file *listedFile, routine *transform.RoutineResult, spell speller, load *workload) {
+	var around []*listedLoop
+	for _, report := range routine.Loops {
+		if report.Excluded {
+			r.excluded++
+			around = slices.DeleteFunc(around, func(outer *listedLoop) bool { return outer.Depth >= report.Depth })
+			continue
+		}
+		loop := spell.loop(report)
+		loop.Unit, loop.Work = routine.Routine.Name, roundedShare(load.share(report.Stmt))
+		if source := report.Stmt.At().Span.Source; source != nil && source != file.result.File.Source {
+			loop.Path = source.Path
+		}
+		around = slices.DeleteFunc(around, func(outer *listedLoop) bool { return outer.Depth >= loop.Depth })
+		if len(around) == 0 {
+			loop.nest = &nest{file: file, calledOnThreads: load.loops[report.Stmt].routine.shareOnThreads() > 0.5}
+			r.nests = append(r.nests, loop.nest)
+		} else {
+			outer := around[len(around)-1]
+			loop.nest, loop.inThreads = outer.nest, outer.inThreads || hasThreads(outer.Actions)
+		}
+		around, loop.nest.loops, file.Loops = append(around, loop), append(loop.nest.loops, loop), append(file.Loops, loop)
+	}
+}
+
+// roundedShare drops the digits that may differ between processors.
+func roundedShare(share float64) float64 { return math.Round(share*1e9) / 1e9 }
+
+// JSON lists every loop, in the order of the source.
+func (r *Report) JSON() []byte { return encoded(r.listing) }
+
+func encoded(document any) []byte {
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
-	if err := encoder.Encode(listingOf(results)); err != nil {
-		panic(err) // strings and numbers always encode
+	if err := encoder.Encode(document); err != nil {
+		panic(err) // strings and finite numbers always encode
 	}
 	return out.Bytes()
 }
 
-func listingOf(results []*transform.Result) listing {
-	all := listing{Version: 1, Files: []listedFile{}}
-	for _, result := range results {
-		file := listedFile{Path: result.File.Source.Path, Loops: []listedLoop{}}
-		writer := writerFor(result.File)
-		for _, r := range result.Routines {
-			if len(r.Loops) == 0 {
-				continue
-			}
-			spell := speller(writer.Speller(r.Routine))
-			for _, report := range r.Loops {
-				loop := spell.loop(report)
-				loop.Unit = r.Routine.Name
-				if source := report.Stmt.At().Span.Source; source != nil && source != result.File.Source {
-					loop.Path = source.Path
-				}
-				file.Loops = append(file.Loops, loop)
-			}
-		}
-		all.Files = append(all.Files, file)
-	}
-	return all
+func (l *listedLoop) path() string { return cmp.Or(l.Path, l.nest.file.Path) }
+
+func hasThreads(actions []string) bool {
+	return slices.Contains(actions, "threads") || slices.Contains(actions, "strips")
+}
+
+func isParallelRegion(s ir.Stmt) bool {
+	directive, ok := s.(*ir.OpenMP)
+	return ok && strings.HasPrefix(directive.Construct, "parallel")
+}
+
+func lastLine(span ir.Span) int {
+	span.Start = max(span.Start, span.End-1)
+	return span.Line()
 }
 
 // speller spells an expression in the language of its source.
 type speller func(ir.Expr) string
 
-func (spell speller) loop(report *transform.LoopReport) listedLoop {
-	loop := listedLoop{
-		Line: report.Stmt.At().Span.Line(), Depth: report.Depth, Verdict: report.Verdict.String(),
+func (spell speller) loop(report *transform.LoopReport) *listedLoop {
+	span := report.Stmt.At().Span
+	loop := &listedLoop{
+		Line: span.Line(), LastLine: lastLine(span), Depth: report.Depth, Verdict: report.Verdict.String(),
 		Condition: spell.phrase(report.Condition), Actions: append([]string{}, report.Actions...),
 		Private: names(report.Private), Reduced: names(report.Reduced), Reordered: report.Reordered,
-		Reasons: []listedReason{},
+		Reasons: []listedReason{}, report: report, spell: spell,
 	}
 	if report.Index != nil {
 		loop.Index = report.Index.Name
@@ -100,12 +187,28 @@ func (spell speller) loop(report *transform.LoopReport) listedLoop {
 		loop.Guard = spell(report.Guard)
 	}
 	for _, reason := range report.Reasons {
-		loop.Reasons = append(loop.Reasons, listedReason{
-			Message: spell.phrase(reason.Message), Variable: reason.Variable, Lines: append([]int{}, reason.Lines...),
-			Hint: spell.phrase(reason.Hint), Distance: reason.Distance, Direction: reason.Direction,
-		})
+		loop.Reasons = append(loop.Reasons, spell.reason(reason))
 	}
 	return loop
+}
+
+func (spell speller) reason(reason transform.Reason) listedReason {
+	listed := listedReason{
+		Message: spell.phrase(reason.Message), Variable: reason.Variable, Lines: append([]int{}, reason.Lines...),
+		Hint: spell.phrase(reason.Hint), Distance: reason.Distance, Direction: reason.Direction, kind: reason.Kind(),
+	}
+	for _, end := range reason.References {
+		if end.Stmt == nil || end.Stmt.At().Span.Source == nil {
+			continue
+		}
+		span, access := end.Stmt.At().Span, "read"
+		if end.Write {
+			access = "write"
+		}
+		text := strings.TrimSuffix(spell.phrase(end.Text), ",")
+		listed.References = append(listed.References, listedReference{text, span.Line(), access, end.Stmt})
+	}
+	return listed
 }
 
 func (spell speller) phrase(p transform.Phrase) string {

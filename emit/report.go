@@ -7,77 +7,151 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/transform"
 )
 
-// TextReport lists every loop of the results as a compiler's remarks, and ends
-// with a summary.
-func TextReport(results []*transform.Result) []byte {
+// TextReport is the text of the report on results, without a profile.
+func TextReport(results []*transform.Result) []byte { return NewReport(results, nil).Text() }
+
+// Text returns a summary, and then a compiler's remarks on each nest, the most work first.
+func (r *Report) Text() []byte {
 	var out remarks
-	var loops []listedLoop
-	for _, file := range listingOf(results).Files {
-		for _, loop := range file.Loops {
-			out.loop(cmp.Or(loop.Path, file.Path), loop)
+	out.WriteString(strings.Join(r.summary(), "\n") + "\n")
+	for i, n := range r.nests {
+		fmt.Fprintf(&out, "\n#%d %s\n", i+1, printable(n.heading()))
+		for _, loop := range n.loops {
+			out.loop(loop)
 		}
-		loops = append(loops, file.Loops...)
 	}
-	if len(loops) > 0 {
-		out.WriteString("\n")
-	}
-	out.WriteString(summary(loops) + "\n")
 	return out.Bytes()
 }
 
 type remarks struct{ bytes.Buffer }
 
-func (r *remarks) add(path string, line int, text string) {
-	r.WriteString(printable(fmt.Sprintf("%s:%d: %s", path, line, text)) + "\n")
-}
-
-func (r *remarks) loop(path string, loop listedLoop) {
-	r.add(path, loop.Line, headline(loop))
-	detail := func(line int, label, text string) {
-		if text != "" {
-			r.add(path, line, "  "+label+": "+text)
-		}
+func (r *remarks) loop(loop *listedLoop) {
+	indent := strings.Repeat("  ", loop.Depth-loop.nest.loops[0].Depth)
+	add := func(path string, line int, text string) {
+		// Padding keeps the remarks of a nest in line where its line numbers grow a digit.
+		width := len(fmt.Sprint(loop.nest.loops[0].LastLine)) + 1
+		r.WriteString(printable(fmt.Sprintf("%s:%-*s %s%s", path, width, fmt.Sprint(line, ":"), indent, text)) + "\n")
 	}
-	detail(loop.Line, "safe if", loop.Condition)
-	if loop.Guard != loop.Condition {
-		detail(loop.Line, "guard", loop.Guard)
+	add(loop.path(), loop.Line, loop.headline())
+	for _, fact := range loop.facts() {
+		add(loop.path(), loop.Line, "  "+fact.Label+": "+fact.Text)
 	}
-	detail(loop.Line, "private", strings.Join(loop.Private, ", "))
-	detail(loop.Line, "reduced", strings.Join(loop.Reduced, ", "))
-	if loop.Reordered {
-		detail(loop.Line, "roundoff", "floating-point operations are reordered; --roundoff=0 forbids it")
-	}
-	for _, reason := range loop.Reasons {
+	for _, reason := range loop.worthSaying() {
 		line := loop.Line
 		if len(reason.Lines) > 0 {
 			line = reason.Lines[0]
 		}
-		detail(line, "note", reason.Message+dependence(reason))
-		detail(line, "hint", reason.Hint)
+		add(loop.path(), line, "  note: "+reason.Message+reason.details())
+		for i, end := range reason.References {
+			if len(reason.Lines) > 1 {
+				add(end.path(), end.Line, "    "+[]string{"earlier", "later"}[i]+" "+end.Access+": "+loop.spell.quoted(end.stmt))
+			}
+		}
+		if reason.Hint != "" {
+			add(loop.path(), line, "  hint: "+reason.Hint)
+		}
 	}
 }
 
-func headline(loop listedLoop) string {
-	text := loop.Verdict + " loop"
-	if loop.Index != "" {
-		text += " over " + loop.Index
+// quotedWidth is how many characters of a statement a remark shows.
+const quotedWidth = 72
+
+// quoted returns the start of a statement, on one line.
+func (spell speller) quoted(s ir.Stmt) string {
+	text, _, continued := strings.Cut(strings.TrimSpace(string(s.At().Span.Text())), "\n")
+	if assignment, ok := s.(*ir.Assign); ok && continued && !assignment.Compound {
+		text = spell(assignment.Target) + " = " + spell(assignment.Value)
+	} else if continued {
+		text += " …"
 	}
-	if loop.Unit != "" {
-		text += " in " + loop.Unit
-	}
-	return text + ": " + cmp.Or(strings.Join(loop.Actions, ", "), "unchanged")
+	return shortened(strings.Join(strings.Fields(text), " "), quotedWidth)
 }
 
-func dependence(reason listedReason) string {
+func shortened(text string, width int) string {
+	if characters := []rune(text); len(characters) > width {
+		return string(characters[:width-1]) + "…"
+	}
+	return text
+}
+
+func (n *nest) heading() string {
+	text := cmp.Or(n.loops[0].Unit, "main program") + ": " + percent(n.loops[0].Work) + " of the work"
+	if n.calledOnThreads {
+		text += ", called on threads"
+	}
+	return text
+}
+
+func percent(share float64) string {
+	switch {
+	case share >= 0.0995 || share == 0:
+		return fmt.Sprintf("%.0f%%", 100*share)
+	case share >= 0.001:
+		return fmt.Sprintf("%.1f%%", 100*share)
+	}
+	return "<0.1%"
+}
+
+func (l *listedLoop) headline() string {
+	text := l.Verdict + " loop"
+	if l.Index != "" {
+		text += " over " + l.Index
+	}
+	if l.Unit != "" && l == l.nest.loops[0] {
+		text += " in " + l.Unit
+	}
+	if text += ": " + l.outcome(); l.idle() != "" {
+		text += " (" + l.idle() + ")"
+	}
+	return text
+}
+
+func (l *listedLoop) outcome() string {
+	if len(l.Actions) == 0 && l.inThreads {
+		return "inside threads"
+	}
+	return cmp.Or(strings.Join(l.Actions, ", "), "unchanged")
+}
+
+type fact struct{ Label, Text string }
+
+// facts lists the tests and variables of the new code.
+func (l *listedLoop) facts() []fact {
+	guard := l.Guard
+	if guard == l.Condition {
+		guard = ""
+	}
+	all := []fact{{"safe if", l.Condition}, {"guard", guard}, {"private", strings.Join(l.Private, ", ")}, {"reduced", strings.Join(l.Reduced, ", ")}}
+	return slices.DeleteFunc(all, func(f fact) bool { return f.Text == "" })
+}
+
+// idle says why a loop that could have threads has none, unless that is plain.
+func (l *listedLoop) idle() string {
+	if i := slices.IndexFunc(l.Reasons, func(r listedReason) bool { return r.kind == transform.Idle }); i >= 0 && !l.inThreads {
+		return strings.TrimPrefix(l.Reasons[i].Message, "no threads: ")
+	}
+	return ""
+}
+
+// worthSaying leaves out the reasons that the headline and the facts have given.
+func (l *listedLoop) worthSaying() []listedReason {
+	return slices.DeleteFunc(slices.Clone(l.Reasons), func(r listedReason) bool { return r.kind != transform.Finding })
+}
+
+func (r listedReason) details() string {
 	var facts []string
-	if reason.Distance != 0 {
-		facts = append(facts, fmt.Sprint("distance ", reason.Distance))
+	if r.Distance != 0 {
+		facts = append(facts, fmt.Sprint("distance ", r.Distance))
 	}
-	if reason.Direction != "" {
-		facts = append(facts, "direction "+reason.Direction)
+	if strings.Contains(r.Direction, ",") {
+		facts = append(facts, "direction "+r.Direction)
+	}
+	if len(r.References) == 0 && len(r.Lines) > 1 {
+		facts = append(facts, "also on "+counted(len(r.Lines)-1, "more line"))
 	}
 	if facts == nil {
 		return ""
@@ -85,26 +159,50 @@ func dependence(reason listedReason) string {
 	return " [" + strings.Join(facts, ", ") + "]"
 }
 
-func summary(loops []listedLoop) string {
-	if len(loops) == 0 {
-		return "no loops"
+func counted(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
 	}
-	count := func(matches func(listedLoop) bool) int {
-		return len(loops) - len(slices.DeleteFunc(slices.Clone(loops), matches))
+	return fmt.Sprint(n, " ", noun)
+}
+
+func (r *Report) count(matches func(*listedLoop) bool) (count int) {
+	for _, n := range r.nests {
+		count += len(n.loops) - len(slices.DeleteFunc(slices.Clone(n.loops), matches))
 	}
-	var verdicts []string
-	for _, verdict := range []transform.Verdict{transform.Parallel, transform.Conditional, transform.Partial, transform.Serial} {
-		if n := count(func(l listedLoop) bool { return l.Verdict == verdict.String() }); n > 0 {
-			verdicts = append(verdicts, fmt.Sprint(n, " ", verdict))
+	return count
+}
+
+var verdicts = []transform.Verdict{transform.Parallel, transform.Conditional, transform.Partial, transform.Serial}
+
+func (r *Report) summary() []string {
+	lines := []string{"no loops"}
+	if len(r.nests) > 0 {
+		var tallies []string
+		for _, verdict := range verdicts {
+			if n := r.count(func(l *listedLoop) bool { return l.report.Verdict == verdict }); n > 0 {
+				tallies = append(tallies, fmt.Sprint(n, " ", verdict))
+			}
+		}
+		lines = []string{
+			fmt.Sprintf("%s in %s: %s", counted(r.count(func(*listedLoop) bool { return true }), "loop"), counted(len(r.nests), "nest"), strings.Join(tallies, ", ")),
+			fmt.Sprintf("%d on threads, %d with SIMD; %s of the %s work is in loops with threads",
+				r.count(func(l *listedLoop) bool { return hasThreads(l.Actions) }),
+				r.count(func(l *listedLoop) bool { return slices.Contains(l.Actions, "simd") }), percent(r.listing.Threaded), r.basis()),
 		}
 	}
-	given := func(action string) int {
-		return count(func(l listedLoop) bool { return slices.Contains(l.Actions, action) })
+	if n := r.count(func(l *listedLoop) bool { return l.Reordered }); n > 0 {
+		lines = append(lines, "floating-point operations are reordered in "+counted(n, "loop")+"; --roundoff=0 forbids it")
 	}
-	noun := "loops"
-	if len(loops) == 1 {
-		noun = "loop"
+	if r.excluded > 0 {
+		lines = append(lines, counted(r.excluded, "other loop")+" not selected")
 	}
-	return fmt.Sprintf("%d %s: %s; %d on threads, %d with SIMD",
-		len(loops), noun, strings.Join(verdicts, ", "), given("threads"), given("simd"))
+	return lines
+}
+
+func (r *Report) basis() string {
+	if r.listing.Profiled {
+		return "profiled"
+	}
+	return "estimated"
 }

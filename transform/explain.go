@@ -13,12 +13,41 @@ func plainReason(message, hint string) Reason {
 	return Reason{Message: Phrase{Format: message}, Hint: Phrase{Format: hint}}
 }
 
+// ReasonKind lets a report shorten what it has said in other words.
+type ReasonKind uint8
+
+const (
+	// Finding is every reason that is not of another kind.
+	Finding ReasonKind = iota
+	// Independent repeats that the loop is parallel.
+	Independent
+	// Idle says why a loop that could have threads has none.
+	Idle
+)
+
+const (
+	independent = "the iterations are independent"
+	idleOpening = "no threads: "
+)
+
+// Kind classifies the reason.
+func (r Reason) Kind() ReasonKind {
+	switch {
+	case strings.HasPrefix(r.Message.Format, independent):
+		return Independent
+	case strings.HasPrefix(r.Message.Format, idleOpening):
+		return Idle
+	}
+	return Finding
+}
+
 // maxReasons bounds the obstacles and dependences listed for one loop.
 const maxReasons = 4
 
 // explain fills in a loop's verdict and reasons, once its actions are known.
 func (p *planner) explain(c *candidate) {
 	r := c.report
+	r.Excluded = c.leftAlone == excluded
 	switch {
 	case c.leftAlone != "":
 		r.Reasons = []Reason{plainReason("the loop is left alone: "+c.leftAlone, "")}
@@ -44,6 +73,9 @@ func (p *planner) explain(c *candidate) {
 			r.Reasons = append(r.Reasons, reason)
 		}
 	}
+	if r.Trips = c.nest.estimatedTrips(); p.Graphs {
+		r.Graph = c.nest.edges(r.Verdict)
+	}
 	if r.Verdict <= Partial {
 		r.Reasons = append(r.Reasons, c.nest.hindrances()...)
 	} else if len(r.Reasons) == 0 {
@@ -56,7 +88,7 @@ func (p *planner) explain(c *candidate) {
 		if c.idle.Message.Format == "" {
 			c.idle = plainReason("a loop around it has them", "")
 		}
-		r.Reasons = append(r.Reasons, plainReason("no threads: "+c.idle.Message.Format, ""))
+		r.Reasons = append(r.Reasons, plainReason(idleOpening+c.idle.Message.Format, ""))
 	}
 }
 
@@ -96,50 +128,23 @@ func independence(v *version) string {
 		}
 	}
 	if len(after) == 0 {
-		return "the iterations are independent"
+		return independent
 	}
-	return "the iterations are independent (" + strings.Join(after, "; ") + ")"
+	return independent + " (" + strings.Join(after, "; ") + ")"
 }
 
 // hindrances says what keeps a loop serial.
 func (n *nest) hindrances() (reasons []Reason) {
-	for _, o := range n.facts.Obstacles[:min(len(n.facts.Obstacles), maxReasons)] {
-		reasons = append(reasons, obstacleReason(o))
-	}
+	reasons = n.obstacleReasons()
 	for _, d := range n.facts.Carried[:min(len(n.facts.Carried), maxReasons)] {
-		reasons = append(reasons, dependenceReason(d))
+		reason := dependenceReason(d)
+		reason.Hint = n.dependenceHint(d)
+		reasons = append(reasons, reason)
 	}
 	if reasons = append(reasons, n.effort.refusals...); len(reasons) == 0 {
 		reasons = append(reasons, plainReason("the loop needs a rewrite that is switched off, or that its text does not allow", ""))
 	}
 	return reasons
-}
-
-var obstacleTexts = map[deps.Cause][2]string{
-	deps.InputOutput:   {"input and output must stay in order", "move it out of the loop, or under a flag that the loop does not change"},
-	deps.Stops:         {"the loop may stop the program", "make the check in a loop of its own, beforehand"},
-	deps.UnknownCall:   {"the effects of a call are unknown", "put the routine in this file, so that it can be analysed"},
-	deps.Volatile:      {"volatile accesses must stay in order", "work on a copy that is not volatile"},
-	deps.Unmodelled:    {"the loop holds a construct whose effects are not analysed", "write it with plain assignments and loops"},
-	deps.Directive:     {"the loop holds an OpenMP directive", "remove the directive to have the whole nest considered"},
-	deps.ThreadPrivate: {"the loop uses a variable of which each thread has its own copy", "copy the value to an ordinary variable before the loop"},
-	deps.Leaves:        {"a jump may leave the loop early", "find the last iteration first, and then loop up to it"},
-	deps.Tangled:       {"a jump goes into the loop, or back inside it without forming a loop", "use block IF and DO instead"},
-	deps.Uncounted:     {"the index is not an integer that only the loop changes, or the bounds have side effects", "count with a local integer, between plain bounds"},
-	deps.TooComplex:    {"the loop is too big or too deeply nested for the analysis", "move part of it into a routine of its own"},
-}
-
-func obstacleReason(o deps.Obstacle) Reason {
-	reason := plainReason(obstacleTexts[o.Cause][0], obstacleTexts[o.Cause][1])
-	if o.Stmt != nil {
-		reason.Lines = lines(o.Stmt)
-	}
-	if call, ok := o.Expr.(*ir.Call); ok && o.Cause == deps.UnknownCall {
-		reason.Message = Phrase{"the effects of calling %s are unknown", []ir.Expr{call.Callee}}
-	} else if ok {
-		reason.Message = Phrase{reason.Message.Format + ", in %s", []ir.Expr{call.Callee}}
-	}
-	return reason
 }
 
 func lines(stmts ...ir.Stmt) (numbers []int) {
@@ -152,36 +157,36 @@ func lines(stmts ...ir.Stmt) (numbers []int) {
 	return numbers
 }
 
+// dependenceReason names the two references that conflict.
 func dependenceReason(d *deps.Dependence) Reason {
-	reason := Reason{Lines: lines(d.Source.Stmt, d.Sink.Stmt)}
-	name := "the storage"
+	source, sink := referenceTo(d.Source), referenceTo(d.Sink)
+	reason := Reason{Lines: lines(source.Stmt, sink.Stmt), References: []Reference{source, sink}, Distance: constantDistance(d)}
 	if d.Var != nil {
-		name, reason.Variable = d.Var.Name, d.Var.Name
+		reason.Variable = d.Var.Name
 	}
-	source, sink := describe(d.Source), describe(d.Sink)
-	verb := map[bool]string{false: "read", true: "write"}
-	what, hint := "what "+source.Format+" "+verb[d.Source.Write]+"s", ""
 	when := "in an earlier iteration"
 	switch {
 	case d.Aliased:
-		when, hint = "in another iteration, since the two may overlap", "if they never do, declare the pointers restrict, or pass separate arrays"
-	case d.Var != nil && d.Var.Type.IsScalar() && d.Var.Type.Kind != ir.Pointer:
-		hint = "set " + name + " before each use in every iteration, or only accumulate into it"
-	case d.Source.Write && !d.Sink.Write:
-		hint = "if the new values are not needed, read from a copy of " + name
-	case d.Source.Write:
-		hint = "give each iteration its own elements of " + name
-	default:
-		hint = "write the results to another array than " + name
+		when = "in another iteration, since the two may overlap"
+	case reason.Distance == 1:
+		when = "one iteration earlier"
+	case reason.Distance > 1:
+		when = fmt.Sprintf("%d iterations earlier", reason.Distance)
 	}
 	if !d.Aliased {
-		if least, greatest := d.Distance(); least == greatest {
-			reason.Distance, when = least, map[bool]string{true: "one iteration earlier", false: fmt.Sprintf("%d iterations earlier", least)}[least == 1]
-		}
 		reason.Direction = d.Direction()
 	}
-	reason.Message = Phrase{fmt.Sprintf("%s may %s %s %s", sink.Format, map[bool]string{false: "read", true: "overwrite"}[d.Sink.Write], what, when), append(sink.Args, source.Args...)}
-	reason.Hint = Phrase{Format: hint}
+	does, did := "read", "reads"
+	if sink.Write {
+		does = "overwrite"
+	}
+	if source.Write {
+		did = "writes"
+	}
+	reason.Message = Phrase{
+		Format: fmt.Sprintf("%s may %s what %s %s %s", sink.Text.Format, does, source.Text.Format, did, when),
+		Args:   slices.Concat(sink.Text.Args, source.Text.Args),
+	}
 	return reason
 }
 

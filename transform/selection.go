@@ -33,11 +33,12 @@ func (s Selector) NamesRoutine(file *ir.File, r *ir.Routine) bool {
 		pattern, name = strings.ToUpper(pattern), strings.ToUpper(name)
 	}
 	matched, _ := filepath.Match(pattern, name) // a bad pattern names nothing
-	return (matched || s.Routine == "") && (s.Path == "" || endsInPath(file.Source.Path, s.Path))
+	return (matched || s.Routine == "") && s.NamesFile(file)
 }
 
-func endsInPath(path, end string) bool {
-	return strings.HasSuffix("/"+filepath.ToSlash(filepath.Clean(path)), "/"+filepath.ToSlash(filepath.Clean(end)))
+// NamesFile reports whether the selector can name loops of a file.
+func (s Selector) NamesFile(file *ir.File) bool {
+	return s.Path == "" || strings.HasSuffix("/"+filepath.Clean(file.Source.Path), "/"+filepath.Clean(s.Path))
 }
 
 // Loops returns the loops of a routine that the selector names.

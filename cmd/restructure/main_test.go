@@ -64,7 +64,7 @@ func invoke(line string) (status int, stdout, stderr string) {
 }
 
 func TestOutputs(t *testing.T) {
-	diff := "--- a.f\n+++ a.f\n@@ -1,3 +1,3 @@\n       X = 1\n-C$    X = 2\n+C $    X = 2\n       END\n"
+	diff := "--- a.f\n+++ a.f\n@@ -1,3 +1,3 @@ a comment that -fopenmp would compile is disabled\n       X = 1\n-C$    X = 2\n+C $    X = 2\n       END\n"
 	for _, c := range []struct {
 		line, stdout string
 		written      files

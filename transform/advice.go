@@ -1,0 +1,132 @@
+package transform
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/restructure/restructure/deps"
+	"github.com/restructure/restructure/parse/ir"
+)
+
+// assurances are the lines by which a user vouches for what cannot be proved.
+// Each %s is a variable.
+type assurances struct{ concurrent, concurrentCall, permutation string }
+
+var assurancesIn = [...]assurances{
+	ir.Fortran: {"C*$* ASSERT DO (CONCURRENT)", "C*$* ASSERT CONCURRENT CALL", "C*$* ASSERT PERMUTATION (%s)"},
+	ir.C:       {"#pragma concurrent", "#pragma concurrent call", "#pragma permutation(%s)"},
+}
+
+// vouch advises to put an assertion on the loop.
+func (n *nest) vouch(premise, assertion string) string {
+	return fmt.Sprintf("if %s, put `%s` above line %d", premise, assertion, n.source.stmt.At().Span.Line())
+}
+
+// obstacleTexts holds each obstacle's label in a graph, its message and its hint.
+var obstacleTexts = map[deps.Cause]struct{ label, message, hint string }{
+	deps.InputOutput:   {"I/O", "input and output must stay in order", "move it out of the loop, or under a flag that the loop does not change"},
+	deps.Stops:         {"stop", "the loop may stop the program", "make the check in a loop of its own, beforehand"},
+	deps.UnknownCall:   {"call", "the effects of a call are unknown", "name the file that defines the routine on the command line too"},
+	deps.Volatile:      {"volatile", "volatile accesses must stay in order", "work on a copy that is not volatile"},
+	deps.Unmodelled:    {"unknown", "the loop holds a construct whose effects are not analysed", "write it with plain assignments and loops"},
+	deps.Directive:     {"directive", "the loop holds an OpenMP directive", "remove the directive to have the whole nest considered"},
+	deps.ThreadPrivate: {"threadprivate", "the loop uses a variable of which each thread has its own copy", "copy the value to an ordinary variable before the loop"},
+	deps.Leaves:        {"exit", "a jump may leave the loop early", "find the last iteration first, and then loop up to it"},
+	deps.Tangled:       {"jump", "a jump goes into the loop, or back inside it without forming a loop", "use block IF and DO instead"},
+	deps.Uncounted:     {"index", "the index is not an integer that only the loop changes, or the bounds have side effects", "count with a local integer, between plain bounds"},
+	deps.TooComplex:    {"size", "the loop is too big or too deeply nested for the analysis", "move part of it into a routine of its own"},
+}
+
+// obstacleReasons gives one reason for all the obstacles that would read alike.
+func (n *nest) obstacleReasons() (reasons []Reason) {
+	for _, o := range n.facts.Obstacles {
+		reason := n.obstacleReason(o)
+		i := slices.IndexFunc(reasons, func(r Reason) bool {
+			return r.Message.Format == reason.Message.Format && slices.EqualFunc(r.Message.Args, reason.Message.Args, sameCallee)
+		})
+		if i >= 0 {
+			reasons[i].Lines = appendNew(reasons[i].Lines, reason.Lines...)
+		} else if len(reasons) < maxReasons {
+			reasons = append(reasons, reason)
+		}
+	}
+	return reasons
+}
+
+func sameCallee(a, b ir.Expr) bool {
+	first, isNamed := a.(*ir.RoutineRef)
+	second, isNamedToo := b.(*ir.RoutineRef)
+	return isNamed && isNamedToo && first.Symbol == second.Symbol
+}
+
+func (n *nest) obstacleReason(o deps.Obstacle) Reason {
+	reason := plainReason(obstacleTexts[o.Cause].message, obstacleTexts[o.Cause].hint)
+	reason.Lines = lines(o.Stmt)
+	call, isCall := o.Expr.(*ir.Call)
+	switch {
+	case isCall && o.Cause == deps.UnknownCall:
+		reason.Message = Phrase{"the effects of calling %s are unknown", []ir.Expr{call.Callee}}
+		vouch := n.vouch("the calls are independent of each other", assurancesIn[n.file.Language].concurrentCall)
+		if is[*ir.RoutineRef](call.Callee) && n.program.Callee(call) == nil {
+			reason.Hint = Phrase{"name the file that defines %s on the command line too; or, " + vouch, []ir.Expr{call.Callee}}
+		} else {
+			reason.Hint = Phrase{Format: vouch}
+		}
+	case isCall:
+		reason.Message = Phrase{reason.Message.Format + ", in %s", []ir.Expr{call.Callee}}
+	}
+	return reason
+}
+
+// dependenceHint advises an assertion where a dependence is only feared, and an
+// edit where it is real.
+func (n *nest) dependenceHint(d *deps.Dependence) Phrase {
+	name, says := "the storage", assurancesIn[n.file.Language]
+	if d.Var != nil {
+		name = d.Var.Name
+	}
+	hint := ""
+	switch index := indexArray(d.Source.Expr); {
+	case d.Aliased:
+		hint = n.vouch("they never overlap", says.concurrent)
+	case d.Var != nil && d.Var.Type.IsScalar() && (d.Var.Type.Kind != ir.Pointer || ir.VarOf(d.Source.Expr) == d.Var):
+		hint = "set " + name + " before each use in every iteration, or only accumulate into it"
+	case index != nil && ir.Same(d.Source.Expr, d.Sink.Expr):
+		return Phrase{n.vouch(index.Name+" never repeats a value", says.permutation), []ir.Expr{ir.NewRef(index)}}
+	case constantDistance(d) == 0 && !n.staysPut(d):
+		hint = n.vouch("no iteration touches an element of "+name+" that another one writes", says.concurrent)
+	case n.staysPut(d) && d.Source.Write:
+		hint = "if " + name + " is work space, set every element that an iteration reads at its start, and use none after the loop"
+	case d.Source.Write && !d.Sink.Write:
+		hint = "this is a recurrence; if the old values of " + name + " would do, read them from a copy"
+	case d.Source.Write:
+		hint = "give each iteration its own elements of " + name
+	default:
+		hint = "write the results to another array than " + name
+	}
+	return Phrase{Format: hint}
+}
+
+// staysPut reports whether the references name the same elements in every
+// iteration, as far as their text tells.
+func (n *nest) staysPut(d *deps.Dependence) bool {
+	moves := func(e ir.Expr) bool {
+		return e == nil || ir.Contains(e, func(x ir.Expr) bool {
+			v := ir.VarOf(x)
+			return is[*ir.Call](x) || v != nil && v != d.Var && (v == n.loop.Index || !isIndexIn(n.loop.Body, v) && !n.facts.IsInvariant(x) || v.Type.Kind == ir.Array)
+		})
+	}
+	return !moves(d.Source.Expr) && !moves(d.Sink.Expr)
+}
+
+// indexArray returns IP for A(IP(I)), or nil.
+func indexArray(e ir.Expr) *ir.Var {
+	if element, ok := e.(*ir.Index); ok {
+		for _, subscript := range element.Subs {
+			if inner, ok := ir.Bare(subscript).(*ir.Index); ok && len(inner.Subs) == 1 {
+				return ir.VarOf(ir.Bare(inner.Base))
+			}
+		}
+	}
+	return nil
+}
