@@ -15,11 +15,27 @@ import "slices"
 func (t *Table) linearized(c *Cond) *Cond {
 	if c.linear == nil {
 		c.linear = c
-		if p := clearDenominators(c.Poly); p.Degree() > 1 || !p.Equal(c.Poly) {
+		if both := t.withoutExtreme(c); both != nil {
+			c.linear = both
+		} else if p := clearDenominators(c.Poly); p.Degree() > 1 || !p.Equal(c.Poly) {
 			c.linear = t.Relate(c.Relation, t.horner(p))
 		}
 	}
 	return c.linear
+}
+
+// withoutExtreme turns min(a, b) >= x into a >= x and b >= x if a or b has
+// products, so that those can cancel against the products in x.
+func (t *Table) withoutExtreme(c *Cond) *Cond {
+	for _, term := range c.Poly.Terms {
+		a := term.Atom
+		bounds := a.Kind == Minimum && term.Coef > 0 || a.Kind == Maximum && term.Coef < 0
+		if c.Relation == NonNegative && bounds && max(a.Args[0].Degree(), a.Args[1].Degree()) > 1 {
+			rest := c.Poly.AddScaled(-term.Coef, a.Poly())
+			return t.And(t.GE(rest.AddScaled(term.Coef, a.Args[0]), Int(0)), t.GE(rest.AddScaled(term.Coef, a.Args[1]), Int(0)))
+		}
+	}
+	return nil
 }
 
 // clearDenominators multiplies p by a positive constant that cancels its exact quotients.
