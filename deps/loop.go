@@ -299,7 +299,7 @@ func (l *Loop) classifyAccesses() {
 			l.Condition = p.dictionary().writeCond(l.test)
 		}
 		if l.test != sym.True && l.Condition == nil || l.test == sym.False || literals(l.test) > maxLiterals {
-			l.Carried, l.Avoided, l.Condition = l.Avoided[:1], nil, nil
+			l.Carried, l.Condition = l.Avoided[:1:1], nil
 		}
 	}
 	l.Condition = ir.Join(ir.AndThen, append([]ir.Expr{l.Condition}, l.apart...)...)

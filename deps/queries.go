@@ -1,6 +1,7 @@
 package deps
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/restructure/restructure/deps/internal/sym"
@@ -97,28 +98,64 @@ func (l *Loop) ReadsSafely() (test ir.Expr, safe bool) {
 	return test, safe
 }
 
-// LeastDistance returns a number of iterations that every carried dependence spans
-// at least. It is 1 if a scalar is carried or nothing better is known.
-func (l *Loop) LeastDistance() (least int64) {
-	least = 1
+// MayHold reports whether tests made just before the loop can all be true.
+func (l *Loop) MayHold(tests ...ir.Expr) bool {
+	possible := true
 	l.ask(func(p *prover) {
-		found := int64(0)
-		for _, blocked := range l.Carried {
-			if blocked.Aliased {
-				return
+		if all := ir.Join(ir.AndThen, tests...); all != nil {
+			possible = p.possible(p.known.Cond(p.newWalker().truth(all)))
+		}
+	})
+	return possible
+}
+
+// SafeLanes returns how many consecutive iterations may run together as one vector
+// without breaking a Carried or Avoided dependence, and 0 if any number may. Private
+// arrays are not allowed for.
+func (l *Loop) SafeLanes() (lanes int64) {
+	if len(l.Carried)+len(l.Avoided) == 0 {
+		return 0
+	}
+	lanes = 1
+	l.ask(func(p *prover) {
+		if slices.ContainsFunc(slices.Concat(l.Carried, l.Avoided), func(d *Dependence) bool { return d.Aliased || isScalarAccess(d.source) }) {
+			return
+		}
+		least := int64(0)
+		for _, group := range p.groups() {
+			if isScalarAccess(group[0]) {
+				continue
 			}
-			for d := range p.carried(p.groupOf(blocked.source)) {
-				if distance, _ := d.Distance(); found == 0 || distance < found {
-					found = distance
-				}
-				if found == 1 {
-					return
+			for _, source := range group {
+				for _, sink := range group {
+					if !source.write && !sink.write || feeds(source, sink) {
+						continue
+					}
+					if holds := p.carries(source, sink); p.possible(holds) {
+						distance, _ := p.newDependence(source, sink, holds).Distance()
+						if distance == 1 {
+							return
+						}
+						least = min(distance, cmp.Or(least, distance))
+					}
 				}
 			}
 		}
-		least = max(found, 1)
+		lanes = least
 	})
-	return least
+	return lanes
+}
+
+func isScalarAccess(a *access) bool {
+	o := objectAt(a.base())
+	return o != nil && o.isScalar()
+}
+
+// feeds reports whether a write stores a value computed from a read. However many
+// lanes there are, no compiler can then put the store first.
+func feeds(read, write *access) bool {
+	assignment, ok := write.stmt.(*ir.Assign)
+	return ok && !read.write && write.expr == assignment.Target && read.stmt == write.stmt && read.call == nil && !ir.HasEffects(assignment.Value)
 }
 
 func (p *prover) groupOf(a *access) []*access {

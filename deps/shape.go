@@ -21,7 +21,7 @@ type Level struct {
 	Trips ir.Expr
 	// Varies is set if the trips depend on the outermost loop; Sloped if on any.
 	Varies, Sloped bool
-	// Strided is set if a reference in this loop does not step to a neighbouring element.
+	// Strided is set if a reference in this loop is sure not to step to a neighbouring element.
 	Strided bool
 }
 
@@ -56,7 +56,8 @@ func (l *Loop) Levels() (levels []Level) {
 
 func (p *prover) measure(level *Level, f *frame, outer []*frame, names *dictionary) {
 	level.Varies, level.Sloped = f.last.Any(sym.Uses(p.summary.counter)), f.last.Any(p.counted)
-	level.Limit, level.Strided = p.declaredLimit(f.counter), p.strides(f.counter).Other > 0
+	strides := p.strides(f.counter)
+	level.Limit, level.Strided = p.declaredLimit(f.counter), strides.Other > strides.MaybeUnit
 	corners, ok := p.corners(f.last.Plus(1), outer)
 	if !ok {
 		return
@@ -108,6 +109,9 @@ func (p *prover) declaredLimit(counter *sym.Atom) (limit int64) {
 type Strides struct {
 	// Unit references step to the neighbouring element, and Other ones any other way.
 	Unit, Other int
+	// Of the Other references, Regular counts the loads that move by a fixed distance,
+	// and MaybeUnit those whose one subscript moves by a variable, which is often 1.
+	Regular, MaybeUnit int
 	// UnitStores is set if a store is among the Unit references.
 	UnitStores bool
 }
@@ -128,9 +132,24 @@ func (p *prover) strides(counter *sym.Atom) (strides Strides) {
 		if (step.Is(a.size) || step.Is(-a.size)) && a.size > 0 && !rest.Any(uses) {
 			strides.Unit++
 			strides.UnitStores = strides.UnitStores || a.write
-		} else {
-			strides.Other++
+			continue
+		}
+		strides.Other++
+		if rest.Any(uses) || step.Any(uses) || a.size <= 0 {
+			continue
+		}
+		if !a.write {
+			strides.Regular++
+		}
+		if len(a.dims) == 1 && isIncrement(step, a.size) && !rest.Any(p.counted) {
+			strides.MaybeUnit++
 		}
 	}
 	return strides
+}
+
+// isIncrement reports whether a step in bytes is a variable's worth of elements.
+func isIncrement(step sym.Poly, size int64) bool {
+	elements, whole := step.DivExact(size)
+	return whole && elements.Atom() != nil
 }

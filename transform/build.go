@@ -53,6 +53,20 @@ func withRange(loop *ir.Loop, lo, hi ir.Expr) *ir.Loop {
 	return changed
 }
 
+// unrolled returns a loop that runs exactly once as its body, and any other as it
+// is. The index is not stepped past the end.
+func unrolled(loop *ir.Loop) []ir.Stmt {
+	jumps := ir.CountJumps(loop.Body)
+	if !ir.Same(loop.Lo, loop.Hi) || jumps[loop.Next]+jumps[loop.Done] > 0 {
+		return []ir.Stmt{loop}
+	}
+	body := statements(loop)
+	if block, ok := only[*ir.Block](body); ok && len(block.Locals) == 0 {
+		body = block.Body
+	}
+	return append([]ir.Stmt{assign(loop.Index, loop.Lo)}, body...)
+}
+
 func rewriteLoop(loop *ir.Loop, replace func(ir.Expr) ir.Expr) (*ir.Loop, bool) {
 	list, ok := ir.Rewrite([]ir.Stmt{loop}, replace)
 	return list[0].(*ir.Loop), ok

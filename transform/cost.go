@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
@@ -157,11 +158,15 @@ func (n *nest) iterationCost(level deps.Level) float64 {
 		cost += n.operations(body)
 		lanes = lanes && isVectorCode(body)
 	})
-	passesScalars := level.Outer < 0 && slices.ContainsFunc(n.facts.Carried, func(d *deps.Dependence) bool { return d.Source.Write && !d.Sink.Write })
-	if lanes && !level.Strided && !passesScalars && (level.Outer >= 0 || len(n.facts.Obstacles) == 0) {
+	if lanes && !level.Strided && (level.Outer >= 0 || len(n.facts.Obstacles) == 0 && !n.passesValues()) {
 		return cost / vectorGain
 	}
 	return cost
+}
+
+// passesValues reports whether an iteration reads what an earlier one wrote.
+func (n *nest) passesValues() bool {
+	return slices.ContainsFunc(n.facts.Carried, func(d *deps.Dependence) bool { return d.Source.Write && !d.Sink.Write })
 }
 
 func limitOf(level deps.Level) float64 {
@@ -180,10 +185,38 @@ func (n *nest) sizeTests(v *version) (tests []ir.Expr, idle string) {
 	if v.poor != "" {
 		return nil, v.poor
 	}
-	needed := float64(n.MinWork)
-	if v.extraWork {
-		needed *= 2
+	if _, literal := literalStep(n.loop); !literal && len(n.facts.Inductions) > 0 && n.totalOperations(n.loop.Body) < 2*divisionCost {
+		return nil, "computing its induction variables from the index would cost what threads gain"
 	}
+	if tests, idle = n.workTests(v); idle == "" && len(v.tests) > 0 && !n.facts.MayHold(slices.Concat(tests, v.tests)...) {
+		return nil, "its run-time test holds only at sizes that are too small for threads"
+	}
+	return tests, idle
+}
+
+// leastWork returns the operations at which a version repays starting its threads.
+func (n *nest) leastWork(v *version) float64 {
+	regions := 0
+	ir.Walk(v.body, func(s ir.Stmt) bool {
+		region, ok := s.(*ir.OpenMP)
+		if ok && strings.HasPrefix(region.Construct, "parallel") {
+			regions++
+		}
+		return !ok && !ir.IsLoop(s)
+	})
+	if v.extraWork {
+		regions = max(regions, 2)
+	}
+	needed := float64(n.MinWork) * float64(max(regions, 1))
+	if n.passesValues() && v.isCut() && v.verdict > Partial && n.suitsVectors() {
+		// The loop is counted as scalar code, but its pieces can have vectors without threads.
+		return needed * vectorGain
+	}
+	return needed
+}
+
+func (n *nest) workTests(v *version) (tests []ir.Expr, idle string) {
+	needed := n.leastWork(v)
 	leading, most := n.work()
 	levels := n.levels()
 	sharesOwnIterations := !slices.Contains(v.actions, stripStep)

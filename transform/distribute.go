@@ -13,6 +13,19 @@ var keepsGoing = []deps.Cause{deps.InputOutput, deps.UnknownCall}
 // expansionCost is what it takes, per iteration, to pass a value through a new array.
 const expansionCost = 12
 
+// cheap is the most operations that are better repeated than stored.
+const cheap = 4
+
+// testHandling says what distribution does with an IF around several statements.
+type testHandling int
+
+const (
+	wholeTests testHandling = iota
+	// repeatedTests are made once for each statement, so that no outcome need be stored.
+	repeatedTests
+	sharedTests
+)
+
 // distribute gives each cycle of the dependence graph a loop of its own, so that
 // the statements on no cycle can have threads (Allen and Kennedy, "Automatic
 // translation of Fortran programs to vector form", 1987).
@@ -20,14 +33,17 @@ func (n *nest) distribute() *version {
 	if !n.onlyObstacles(deps.InputOutput) || !n.hasFixedBounds() {
 		return nil
 	}
-	for _, splitTests := range []bool{false, true} {
+	for _, tests := range []testHandling{wholeTests, repeatedTests, sharedTests} {
 		v := newVersion("distribute")
 		body, ok := flatBody(n.loop, v)
-		if splitTests && !slices.ContainsFunc(body, isSplittable) || !ok {
+		if tests != wholeTests && !slices.ContainsFunc(body, isSplittable) || !ok {
 			return nil
 		}
-		if splitTests {
-			body = withTestsSplit(body, v)
+		if tests == repeatedTests && !n.mayRepeatTests(body) {
+			continue
+		}
+		if tests != wholeTests {
+			body = withTestsSplit(body, v, tests)
 		}
 		saves, starts := n.closedForms(v)
 		body = gluedAtJumps(append(starts, body...))
@@ -37,7 +53,7 @@ func (n *nest) distribute() *version {
 		loop := withBody(n.loop, body)
 		flat := n.surveyed(append(saves, loop), loop)
 		if graph := flat.facts.Graph(); graph != nil {
-			if v = flat.distributeOver(graph, v, n.accumulators()); v != nil {
+			if v = flat.distributeOver(graph, v, n.accumulators()); v != nil && (tests != repeatedTests || !v.extraWork) {
 				v.body = append(saves, v.body...)
 				return v
 			}
@@ -79,28 +95,48 @@ func isSplittable(s ir.Stmt) bool {
 		!slices.ContainsFunc(slices.Concat(test.Then, test.Else), func(s ir.Stmt) bool { return is[*ir.Place](s) })
 }
 
+// mayRepeatTests reports whether the IFs of body are cheap to repeat, and one of
+// them reads what the loop writes, so that a shared outcome would need an array.
+func (n *nest) mayRepeatTests(body []ir.Stmt) (worthwhile bool) {
+	for _, s := range body {
+		if test, _ := s.(*ir.If); isSplittable(s) {
+			if len(test.Then)+len(test.Else) > cheap || n.operations([]ir.Stmt{&ir.Eval{X: test.Cond}}) > cheap {
+				return false
+			}
+			worthwhile = worthwhile || !n.facts.IsUnwritten(test.Cond)
+		}
+	}
+	return worthwhile
+}
+
 // withTestsSplit keeps the outcome of each IF in a variable and tests that for each
 // statement, which turns control dependences into ordinary ones (Kennedy and
 // McKinley, "Loop distribution with arbitrary control flow", 1990).
-func withTestsSplit(body []ir.Stmt, v *version) (split []ir.Stmt) {
+func withTestsSplit(body []ir.Stmt, v *version, tests testHandling) (split []ir.Stmt) {
 	for _, s := range body {
 		if !isSplittable(s) {
 			split = append(split, s)
 			continue
 		}
 		test := s.(*ir.If)
-		taken := v.temporary("taken", ir.Bool)
 		cond := test.Cond
 		if cond.Type().Kind != ir.Logical {
 			cond = ir.NewBinary(ir.Ne, cond, ir.NewInt(0, ir.Int32))
 		}
-		split = append(split, assign(taken, cond))
-		for _, inner := range test.Then {
-			split = append(split, when(ir.NewRef(taken), []ir.Stmt{inner})...)
+		var taken *ir.Var
+		var guarded []ir.Stmt
+		for i, inner := range slices.Concat(test.Then, unchained(test.Else)) {
+			if taken == nil || tests == repeatedTests {
+				taken = v.temporary("taken", ir.Bool)
+				split = append(split, assign(taken, cond))
+			}
+			outcome := ir.NewRef(taken)
+			if i >= len(test.Then) {
+				outcome = ir.NewNot(outcome)
+			}
+			guarded = append(guarded, when(outcome, []ir.Stmt{inner})...)
 		}
-		for _, inner := range unchained(test.Else) {
-			split = append(split, when(ir.NewNot(ir.NewRef(taken)), []ir.Stmt{inner})...)
-		}
+		split = append(split, guarded...)
 	}
 	return split
 }
@@ -142,7 +178,14 @@ type distribution struct {
 func (n *nest) distributeOver(graph *deps.Graph, v *version, accumulators []*ir.Var) *version {
 	d := &distribution{nest: n, Graph: graph, accumulators: accumulators, expanded: map[deps.Flow]*ir.Var{}}
 	d.findRecomputed()
-	parts := d.fuse(d.components())
+	parts := d.components(d.withFlowsTied())
+	if len(parts) < 2 || slices.ContainsFunc(parts, func(p part) bool { return d.anyEdge(d.Carried, p, p) }) {
+		parts = d.components(d.Before)
+	}
+	for i, p := range parts {
+		parts[i].parallel = len(parts) > 1 && (!d.anyEdge(d.Carried, p, p) || d.looksParallel(p))
+	}
+	parts = d.fuse(parts)
 	if len(parts) < 2 || !slices.ContainsFunc(parts, func(p part) bool { return p.parallel }) {
 		return nil
 	}
@@ -158,7 +201,7 @@ func (n *nest) distributeOver(graph *deps.Graph, v *version, accumulators []*ir.
 		var inner *version
 		piece := n.derived(scope, loop)
 		if parts[i].parallel && containsStmt(d.ownStatements(parts[i]), isUseful) {
-			inner = piece.best()
+			inner = piece.solve()
 		}
 		if inner != nil {
 			v.body, threaded = append(v.body, piece.embed(v, inner, nil)...), threaded+n.totalOperations(loop.Body)
@@ -167,7 +210,7 @@ func (n *nest) distributeOver(graph *deps.Graph, v *version, accumulators []*ir.
 			v.verdict = min(v.verdict, Partial)
 		}
 	}
-	if threaded == 0 {
+	if threaded == 0 || n.isForLanes() && len(d.arrays) > 0 {
 		return nil
 	}
 	v.trips, v.body, v.extraWork = 1, scoped(d.arrays, v.body), v.extraWork || serial > 0 || len(d.arrays) > 0
@@ -188,7 +231,6 @@ func (d *distribution) ownStatements(p part) (list []ir.Stmt) {
 }
 
 func (d *distribution) findRecomputed() {
-	const cheap = 4
 	d.recomputed = make([]bool, len(d.loop.Body))
 	for i, s := range d.loop.Body {
 		v, value := scalarAssignment(s)
@@ -206,12 +248,26 @@ func (d *distribution) findRecomputed() {
 	}
 }
 
-// components returns the graph's strongly connected components, by first statement.
-func (d *distribution) components() (parts []part) {
-	reaches := make([][]bool, len(d.Before))
-	for i := range reaches {
-		reaches[i] = slices.Clone(d.Before[i])
+// withFlowsTied returns edges whose components pass no scalar through an array.
+func (d *distribution) withFlowsTied() [][]bool {
+	edges := cloneEdges(d.Before)
+	for _, flow := range d.Flows {
+		edges[flow.To][flow.From] = edges[flow.To][flow.From] || !d.recomputed[flow.From]
 	}
+	return edges
+}
+
+func cloneEdges(edges [][]bool) [][]bool {
+	cloned := make([][]bool, len(edges))
+	for i := range cloned {
+		cloned[i] = slices.Clone(edges[i])
+	}
+	return cloned
+}
+
+// components returns a graph's strongly connected components, by first statement.
+func (d *distribution) components(edges [][]bool) (parts []part) {
+	reaches := cloneEdges(edges)
 	for via := range reaches {
 		for i := range reaches {
 			for j := range reaches {
@@ -234,9 +290,6 @@ func (d *distribution) components() (parts []part) {
 			parts = append(parts, p)
 		}
 	}
-	for i := range parts {
-		parts[i].parallel = len(parts) > 1 && (!d.anyEdge(d.Carried, parts[i], parts[i]) || d.looksParallel(parts[i]))
-	}
 	return parts
 }
 
@@ -254,7 +307,7 @@ func (d *distribution) looksParallel(p part) bool {
 		return false
 	}
 	loop := withBody(d.loop, own)
-	v := d.propose([]ir.Stmt{loop}, loop).best()
+	v := d.propose([]ir.Stmt{loop}, loop).solve()
 	return v != nil && (v.poor == "" || d.MinWork == 0)
 }
 

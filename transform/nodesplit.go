@@ -125,6 +125,9 @@ func (n *nest) saveBlockEdges() *version {
 	fromEnd := ir.Rebuild(n.loop)
 	fromEnd.Lo = ir.NewRef(n.loop.Index)
 	slot := plus(times(number(reach, lo), ir.NewRef(b.index)), position(fromEnd, ir.NewRef(last)))
+	if reach == 1 {
+		slot = ir.NewRef(b.index)
+	}
 	var saves []ir.Stmt
 	saved := map[ir.Expr]ir.Expr{}
 	for _, read := range reads {
@@ -146,7 +149,15 @@ func (n *nest) saveBlockEdges() *version {
 	t.locals, t.trips = append(t.locals, scratch.locals...), 1
 	t.own(last, false)
 	tailStart := ir.NewIntrinsic(map[bool]string{true: "max", false: "min"}[step > 0], lo, advanced(n.loop, ir.NewRef(last), 1-reach))
-	t.before = append(t.before, b.setup, b.each(assign(last, hi), withRange(withBody(n.loop, saves), tailStart, ir.NewRef(last))))
-	t.body = t.runBlocks(b, assign(last, hi), withRange(n.loop, lo, advanced(n.loop, ir.NewRef(last), -reach)), withRange(t.loop, tailStart, ir.NewRef(last)))
+	if reach == 1 {
+		tailStart = ir.NewRef(last)
+	}
+	findLast, head := assign(last, hi), withRange(n.loop, lo, advanced(n.loop, ir.NewRef(last), -reach))
+	saving, ending := withRange(withBody(n.loop, saves), tailStart, ir.NewRef(last)), []ir.Stmt{withRange(t.loop, tailStart, ir.NewRef(last))}
+	if !n.site.LiveAfter(n.loop.Index) {
+		ending = unrolled(ending[0].(*ir.Loop))
+	}
+	t.before = append(t.before, b.setup, b.each(append([]ir.Stmt{findLast}, unrolled(saving)...)...))
+	t.body = t.runBlocks(b, append([]ir.Stmt{findLast, head}, ending...)...)
 	return t.version
 }

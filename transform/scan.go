@@ -28,6 +28,10 @@ func (n *nest) scan() *version {
 	if sum.Op == "*" {
 		op, neutral = ir.Mul, constant(1, total.Type)
 	}
+	if sum.Op == "*" && total.Type.IsFloat() {
+		// A block's product can overflow where the running one does not.
+		sum.Roundoff = 3
+	}
 	if !ok || sum.Op != "+" && sum.Op != "*" || total.Type.Kind == ir.Pointer || !n.mayReorder(sum) || !n.isListable(total) || n.decidesByRounding(total) {
 		return nil
 	}
@@ -128,8 +132,8 @@ func (n *nest) carryInScalar(d *deps.Dependence) *version {
 		return nil
 	})
 	first, okFirst := ir.RewriteExpr(previous, func(e ir.Expr) ir.Expr {
-		if ir.VarOf(e) == n.loop.Index {
-			return n.loop.Lo
+		if rest, offset := ir.SplitOffset(e); ir.VarOf(rest) == n.loop.Index {
+			return ir.Offset(n.loop.Lo, offset)
 		}
 		return nil
 	})
@@ -140,7 +144,10 @@ func (n *nest) carryInScalar(d *deps.Dependence) *version {
 	i := slices.Index(body, d.Source.Stmt)
 	v.trips, n.tried = 1, n.tried[:len(n.tried)-1]
 	loop := withBody(n.loop, slices.Replace(body, i, i+1, update, ir.NewAssign(target, ir.NewRef(total))))
-	return n.retry(v, []ir.Stmt{assign(total, first)}, loop, nil)
+	if v = n.retry(v, []ir.Stmt{assign(total, first)}, loop, nil); v == nil || !slices.Contains(v.actions, "scan") {
+		return nil
+	}
+	return v
 }
 
 // isPrevious reports whether e is the element that target was one iteration earlier.

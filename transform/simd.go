@@ -10,10 +10,10 @@ import (
 const (
 	// vectorTrips is the least number of iterations worth a SIMD directive.
 	vectorTrips = 16
-	// reductionTrips is where a vector reduction has paid for its set-up and its final sum.
-	reductionTrips = 48
+	// setUpTrips is where vectors have paid for a reduction's final sum, or for a second loop.
+	setUpTrips = 48
 	// vectorDistance is the least dependence distance that leaves room for a vector.
-	vectorDistance = 8
+	vectorDistance = 4
 )
 
 var vectorIntrinsics = []string{"abs", "max", "min", "sqrt", "sign", "iand", "ior", "ieor", "conjg", "aimag", "real", "cmplx", "merge"}
@@ -40,12 +40,28 @@ func isVectorCode(body []ir.Stmt) bool {
 // expected to gain by running it in vector lanes. The directive overrides the
 // compiler's own cost model, so this one is strict.
 func (n *nest) suitsVectors() bool {
+	if !n.suitsVectorCode() {
+		return false
+	}
+	strides := n.facts.Strides()
+	return strides.Other == 0 && strides.Unit+len(n.facts.Reductions) > 0 || strides.Other == strides.Regular && n.waitsOnSums()
+}
+
+// suitsVectorCode is suitsVectors without regard to the references, which a rewrite may change.
+func (n *nest) suitsVectorCode() bool {
 	if !n.enabled(simdStep) || len(n.facts.Obstacles) > 0 || !isVectorCode(n.loop.Body) {
 		return false
 	}
-	level, strides := n.levels()[0], n.facts.Strides()
-	short := 0 <= level.Known && level.Known < vectorTrips || 0 < level.Limit && level.Limit < vectorTrips
-	return !short && strides.Other == 0 && strides.Unit+len(n.facts.Reductions) > 0
+	level := n.levels()[0]
+	return (level.Known < 0 || level.Known >= vectorTrips) && (level.Limit == 0 || level.Limit >= vectorTrips)
+}
+
+// waitsOnSums reports whether the loop only accumulates real numbers. Each step then
+// waits for the one before, and lanes pay even if they are loaded one by one.
+func (n *nest) waitsOnSums() bool {
+	return !n.facts.Strides().UnitStores && slices.ContainsFunc(n.facts.Reductions, func(r deps.Reduction) bool {
+		return r.Roundoff > 0 && (r.Op == "+" || r.Op == "*")
+	})
 }
 
 // isVectorLoop reports whether clauses alone make the loop fit for vector lanes.
@@ -70,12 +86,13 @@ func (n *nest) vectors() *version {
 		return nil
 	}
 	t := &team{version: newVersion(simdStep), n: n}
-	if len(f.Carried) > 0 {
-		distance := f.LeastDistance()
-		if distance < vectorDistance || len(f.Avoided) > 0 {
-			return nil
-		}
-		t.clauses = append(t.clauses, ir.Clause{Name: "safelen", Arg: ir.NewInt(min(distance, 64), ir.Int32)})
+	switch lanes := f.SafeLanes(); {
+	case lanes >= vectorDistance:
+		t.clauses = append(t.clauses, ir.Clause{Name: "safelen", Arg: ir.NewInt(min(lanes, 64), ir.Int32)})
+	case lanes > 0 && len(f.Carried) > 0:
+		return nil
+	case lanes > 0:
+		t.require(f.Condition)
 	}
 	for _, private := range f.Private {
 		t.privatize(private)
@@ -83,11 +100,49 @@ func (n *nest) vectors() *version {
 	for _, reduction := range f.Reductions {
 		t.reduce(reduction)
 	}
-	t.require(f.Condition)
 	t.presumed = f.Presumed
 	t.directive = &ir.OpenMP{Construct: "simd", Clauses: t.clauses, Body: []ir.Stmt{copyLoop(n.loop)}}
 	t.body = []ir.Stmt{t.directive}
 	return t.version
+}
+
+// lanePasses are the rewrites that free a loop for vector lanes as they do for threads.
+var lanePasses = []string{"pin", "promote", "structure", "wraparound", "split", "distribute"}
+
+// isForLanes reports whether the loop is a rewrite that was made for vectors alone.
+func (n *nest) isForLanes() bool { return slices.Contains(n.tried, simdStep) }
+
+// solve returns a version of a rewritten loop, of the kind that the rewrite is for.
+func (n *nest) solve() *version {
+	if n.isForLanes() {
+		if v := n.vectors(); v != nil {
+			return v
+		}
+	}
+	return n.best()
+}
+
+// rewrittenVectors returns a version in which SIMD directives stand on rewrites of
+// the loop that a compiler does not make for itself, or nil.
+func (n *nest) rewrittenVectors() *version {
+	// What the same passes could not free for threads, they seldom free for lanes.
+	if n.source.version == nil || len(n.facts.Carried)+len(n.facts.Elements) == 0 || !n.suitsVectorCode() {
+		return nil
+	}
+	forLanes := *n
+	forLanes.effort = &effort{nests: maxNests, deadline: n.program.Steps() + maxSteps}
+	forLanes.tried = slices.DeleteFunc(PassNames(), func(name string) bool { return slices.Contains(lanePasses, name) })
+	v := forLanes.best()
+	if v == nil || v.poor != "" && n.MinWork > 0 || !v.reordered && !v.isCut() {
+		return nil
+	}
+	v.extraWork = false
+	return v
+}
+
+// isCut reports whether the version runs several loops in place of one.
+func (v *version) isCut() bool {
+	return slices.ContainsFunc(v.actions, func(action string) bool { return action == "wraparound" || action == "split" || action == "distribute" })
 }
 
 // vectorVersion returns what to do with a loop that gets no threads, and the size
@@ -95,43 +150,61 @@ func (n *nest) vectors() *version {
 // run-time tests, so a second copy of the loop would buy nothing.
 func (n *nest) vectorVersion() (*version, []ir.Expr) {
 	v := n.vectors()
-	switch {
-	case v == nil || !v.reordered && len(v.tests) > 0 && n.MinWork > 0:
-		return nil, nil
-	case v.reordered && n.MinWork > 0 && n.levels()[0].Known < 0:
-		return v, []ir.Expr{n.atLeast(reductionTrips)}
-	case v.reordered && n.MinWork > 0 && n.levels()[0].Known < reductionTrips:
-		return nil, nil
+	if v == nil {
+		v = n.rewrittenVectors()
 	}
-	return v, nil
+	if v == nil || n.MinWork == 0 {
+		return v, nil
+	}
+	switch known := n.levels()[0].Known; {
+	case !v.reordered && !v.isCut() && len(v.tests) > 0:
+		return nil, nil
+	case !v.reordered && !v.isCut() || known >= setUpTrips:
+		return v, nil
+	case known < 0:
+		if size := n.atLeast(setUpTrips); n.facts.MayHold(append(slices.Clip(v.tests), size)...) {
+			return v, []ir.Expr{size}
+		}
+	}
+	return nil, nil
 }
 
-// vectorTier returns a way to give the sizes between small and threaded a vector
-// reduction, or nil if the threaded version has none.
+// vectorTier returns a way to give vectors to the sizes between small and threaded,
+// or nil if a compiler will do as well with the loop as it is written.
 func (n *nest) vectorTier(threaded *version) func(fallback []ir.Stmt) []ir.Stmt {
 	form := n.source.counted
-	if !threaded.reordered || threaded.directive == nil || threaded.directive.Construct != "parallel for simd" || form.requires != nil {
+	if !slices.Contains(threaded.actions, "threads") || !threaded.reordered && len(n.facts.Carried) == 0 || form.requires != nil {
 		return nil
 	}
 	v, size := n.vectorVersion()
 	if v == nil || len(size) == 0 || len(v.tests) > 0 || v.presumed != nil {
 		return nil
 	}
-	body := form.statements(v.body)
-	if form.takesDirective {
-		body = []ir.Stmt{n.directiveOn(v.directive, n.source, ir.Copy([]ir.Stmt{n.source.stmt})[0])}
+	if v.directive != nil && form.takesDirective {
+		v.body = []ir.Stmt{n.directiveOn(v.directive, n.source, ir.Copy([]ir.Stmt{n.source.stmt})[0])}
+	} else {
+		v.body = form.statements(v.body)
 	}
 	return func(fallback []ir.Stmt) []ir.Stmt {
-		return []ir.Stmt{&ir.If{Cond: size[0], Then: body, Else: fallback, Chained: true}}
+		threaded.actions, threaded.reordered = appendNew(threaded.actions, v.actions...), threaded.reordered || v.reordered
+		if len(v.prelude) == 0 {
+			v.body, v.locals = scoped(v.locals, v.body), nil
+		}
+		code, _ := n.guarded(v, size, false, fallback)
+		if test, ok := only[*ir.If](code); ok {
+			test.Chained = true
+		}
+		return code
 	}
 }
 
 // innerDirective returns the unguarded SIMD version of a loop inside a threaded one, or nil.
 func innerDirective(inner *nest) *version {
-	if v := inner.vectors(); v != nil && len(v.tests) == 0 && v.presumed == nil {
-		return v
+	v := inner.vectors()
+	if v == nil || len(v.tests) > 0 || v.presumed != nil || inner.facts.Strides().Other > 0 && inner.levels()[0].Known < setUpTrips {
+		return nil
 	}
-	return nil
+	return v
 }
 
 // vectorized returns body, which holds the nest's own inner loops, with SIMD

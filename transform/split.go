@@ -44,11 +44,11 @@ func (n *nest) inPieces(v *version, loops []*ir.Loop, short []bool, after []ir.S
 	scope := n.site.Replace(append(list, after...))
 	for i, loop := range loops {
 		if short[i] {
-			v.body = append(v.body, loop)
+			v.body = append(v.body, unrolled(loop)...)
 			continue
 		}
 		piece := n.derived(scope, loop)
-		inner := piece.best()
+		inner := piece.solve()
 		if inner == nil {
 			return nil
 		}

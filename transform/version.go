@@ -95,7 +95,7 @@ func (v *version) inherit(inner *version) {
 // same iterations. It returns nil if that loop has no version.
 func (n *nest) retry(v *version, before []ir.Stmt, loop *ir.Loop, after []ir.Stmt) *version {
 	rewritten := n.propose(slices.Concat(v.prelude, before, []ir.Stmt{loop}, after), loop)
-	inner := rewritten.best()
+	inner := rewritten.solve()
 	if inner == nil {
 		return nil
 	}

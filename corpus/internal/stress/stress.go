@@ -50,6 +50,9 @@ func optimized(level string) []harness.Build {
 	return []harness.Build{serialBuild, {Name: "threaded", Flags: []string{level, "-fopenmp"}, Threads: []int{2, 7}}, harness.RaceBuild}
 }
 
+// vectorized is for output that has SIMD directives and no threads.
+var vectorized = []harness.Build{{Name: "vectors", Flags: []string{"-O2", "-fopenmp"}, Threads: []int{1}}}
+
 // settings go to nests in turn. A small --min-work makes calls fall on both sides of a guard.
 var settings = []setting{
 	{[]string{"--min-work=0"}, false, quick},
@@ -59,7 +62,7 @@ var settings = []setting{
 	{[]string{"--min-work=0"}, false, quick},
 	{[]string{"--min-work=40", "--roundoff=0"}, true, optimized("-O1")},
 	{[]string{"--min-work=0"}, false, quick},
-	{[]string{"--min-work=0"}, false, quick},
+	{[]string{"--min-work=0", "--no-parallel"}, false, vectorized},
 }
 
 func settingOf(number int) setting { return settings[number%len(settings)] }
