@@ -51,7 +51,7 @@ func (p *prover) soleName(group []*access) (v *ir.Var, hidden bool) {
 			name = indexedPointer(a.expr)
 		}
 		matches := name != nil && name.Storage != nil && (p.objectOf(name) == o || p.entryValue(p.objectOf(name)).Atom() == base)
-		if !matches || v != nil && name != v {
+		if !matches || v != nil && name != v || p.isDeclaredInside(name) {
 			return nil, hidden
 		}
 		v = name
@@ -149,7 +149,7 @@ func (l *Loop) findInductions(groups [][]*access) {
 		var value ir.Expr
 		v, hidden := p.soleName(group)
 		if start := find(s.start, o); v != nil && !hidden && s.solved[o] && !byIndex.Poly(start.value).Any(unsaved) {
-			if value = names.write(byIndex.Poly(start.value)); v.Type.Kind == ir.Pointer {
+			if value = names.writeClosedForm(byIndex.Poly(start.value), v.Type); v.Type.Kind == ir.Pointer {
 				value = names.writeAddress(p.known.Poly(byIndex.Poly(start.value)))
 			}
 		}

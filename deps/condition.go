@@ -61,9 +61,9 @@ func (p *prover) typical(a, b *access) *sym.Cond {
 	return happen
 }
 
-// simplify shortens a conjunction of disjunctions, for loops of two trips or more.
-func (p *prover) simplify(test *sym.Cond) *sym.Cond {
-	t, given := p.table, p.atIteration(sym.Int(1))
+// simplify shortens a conjunction of disjunctions, for loops of at least the given trips.
+func (p *prover) simplify(test *sym.Cond, trips int64) *sym.Cond {
+	t, given := p.table, p.atIteration(sym.Int(trips-1))
 	test = p.dropImplied(test, given)
 	terms := []*sym.Cond{sym.True}
 	for _, clause := range test.Conjuncts() {

@@ -152,7 +152,7 @@ func (w *walker) convert(e *ir.Convert) sym.Poly {
 	case to.Kind == ir.Logical && from.Kind == ir.Logical, to.Kind == ir.Pointer:
 		return w.value(e.X)
 	case to.Kind == ir.Integer && from.Kind == ir.Integer:
-		widens := to.Size >= 8 || to.Size > from.Size && (from.Unsigned || !to.Unsigned) || ir.SameScalar(from, to)
+		widens := to.Size >= 8 && from.Size <= 8 || to.Size > from.Size && (from.Unsigned || !to.Unsigned) || ir.SameScalar(from, to)
 		if widens {
 			return w.value(e.X)
 		}

@@ -36,11 +36,11 @@ func (p *prover) dictionary() *dictionary {
 		if _, seen := d.visible[v]; seen {
 			return
 		}
-		d.visible[v] = v.Storage == nil || !v.Optional && !p.summary.locals[p.objectOf(v)]
+		d.visible[v] = !p.isDeclaredInside(v) && (v.Storage == nil || !v.Optional && !p.summary.locals[p.objectOf(v)])
 		switch {
+		case !d.visible[v]:
 		case v.Storage == nil:
 			d.words[p.table.Symbol(named{v})] = ir.NewRef(v)
-		case !d.visible[v]:
 		case p.objectOf(v).isScalar():
 			d.words[p.entryValue(p.objectOf(v)).Atom()] = ir.NewRef(v)
 		}
@@ -68,9 +68,21 @@ func (p *prover) isFixedElement(a *access) bool {
 		!slices.ContainsFunc(a.dims, func(d dimension) bool { return !d.sub.IsConst() }) && p.withinDeclaration(a) == sym.True
 }
 
+// isDeclaredInside reports whether v is a constant or a lasting variable whose name
+// may mean nothing outside the loop.
+func (p *prover) isDeclaredInside(v *ir.Var) bool {
+	return v != nil && (v.Storage == nil || v.Storage.Class != ir.Automatic) && p.file.Language == ir.C &&
+		v.Decl.Source != nil && p.site.stmt.At().Span.Overlaps(v.Decl)
+}
+
+// usesInnerName reports whether e names something for which isDeclaredInside holds.
+func (p *prover) usesInnerName(e ir.Expr) bool {
+	return ir.Contains(e, func(x ir.Expr) bool { return p.isDeclaredInside(ir.VarOf(x)) })
+}
+
 // standsAlone reports whether e can be copied out of the loop and name the same thing.
 func (p *prover) standsAlone(e ir.Expr) bool {
-	return ir.IsWritable(e) && !ir.HasEffects(e) && !ir.Contains(e, func(x ir.Expr) bool {
+	return ir.IsWritable(e) && !ir.HasEffects(e) && !p.usesInnerName(e) && !ir.Contains(e, func(x ir.Expr) bool {
 		v := ir.VarOf(x)
 		return v != nil && v.Storage != nil && (find(p.summary.start, p.objectOf(v)) != nil || p.summary.locals[p.objectOf(v)])
 	})
@@ -134,6 +146,28 @@ func (d *dictionary) newWriter(values ...sym.Poly) *writer {
 func (d *dictionary) write(p sym.Poly) ir.Expr {
 	p = d.overOneDivisor(p)
 	w := d.newWriter(p)
+	if e := w.sum(p); !w.failed {
+		return e
+	}
+	return nil
+}
+
+// writeClosedForm is write for the value of an induction variable of type t. It
+// returns nil if a part could overflow where the whole does not.
+func (d *dictionary) writeClosedForm(p sym.Poly, t *ir.Type) ir.Expr {
+	outgrows := sym.NewTest(func(a *sym.Atom) bool {
+		return a.Kind == sym.Exact && a.Args[0].Degree() > 2 || a.Tag == power{} && d.p.file.Language != ir.Fortran
+	})
+	if t.Size >= 8 && p.Any(outgrows) {
+		return nil
+	}
+	p = d.overOneDivisor(p)
+	w := d.newWriter(p)
+	if isWideUnsigned(t) {
+		w.t = t.Unqualified()
+	} else if p.Any(outgrows) {
+		w.t = ir.Int64
+	}
 	if e := w.sum(p); !w.failed {
 		return e
 	}
@@ -207,6 +241,11 @@ func (w *writer) atom(a *sym.Atom) ir.Expr {
 		return ir.NewConvert(word, w.t)
 	}
 	switch {
+	case w.t.Unsigned:
+		// Sums and products wrap around harmlessly, but nothing else does.
+		if signed := w.write(a.Poly()); signed != nil {
+			return ir.NewConvert(signed, w.t)
+		}
 	case a.Kind == sym.Quotient, a.Kind == sym.Exact:
 		return ir.NewBinary(ir.Div, w.sum(a.Args[0]), w.sum(a.Args[1]))
 	case a.Kind == sym.Maximum && a.Args[0].Add(a.Args[1]).Is(0) && w.p.file.Language == ir.Fortran:

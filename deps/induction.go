@@ -57,7 +57,7 @@ func (w *walker) changedScalars() []binding {
 
 func (w *walker) closedForm(s *loopSummary, b binding, stable *sym.Subst, values map[*sym.Atom]sym.Poly, unsolved []binding) (sym.Poly, bool) {
 	t, initial := w.table, w.entryValue(b.object)
-	if kind := b.object.valueType().Kind; kind != ir.Integer && kind != ir.Pointer {
+	if kind := b.object.valueType().Kind; kind != ir.Integer && kind != ir.Pointer || b.object.valueType().Size > 8 {
 		return sym.Poly{}, false
 	}
 	factor, increment := t.Split(b.value, initial.Atom())

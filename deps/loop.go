@@ -220,6 +220,8 @@ func (l *Loop) findObstacles() {
 			add(Obstacle{a.effect, a.stmt, a.expr})
 		case o != nil && o.vars[0].Storage.ThreadPrivate:
 			add(Obstacle{ThreadPrivate, a.stmt, a.expr})
+		case o != nil && p.moves(o):
+			add(Obstacle{Unmodelled, a.stmt, a.expr})
 		case o != nil && o == s.index && (a.hidden || a.write && !a.partial || a.call == nil && ir.VarOf(a.expr) != l.Stmt.Index):
 			add(Obstacle{Uncounted, a.stmt, a.expr})
 		}
@@ -230,6 +232,12 @@ func (l *Loop) findObstacles() {
 	if s.counted && slices.ContainsFunc(p.accesses, p.reachesIndexByAlias) {
 		add(Obstacle{Cause: Uncounted, Stmt: l.Stmt})
 	}
+}
+
+// moves reports whether o is a Cray pointee whose pointer the loop may change.
+func (p *prover) moves(o *object) bool {
+	pointer := o.vars[0].Address
+	return pointer != nil && slices.ContainsFunc(p.accesses, func(a *access) bool { return a.write && objectAt(a.base()) == p.objectOf(pointer) })
 }
 
 func (p *prover) reachesIndexByAlias(a *access) bool {
@@ -294,7 +302,8 @@ func (l *Loop) classifyAccesses() {
 	l.separateRows(groups)
 	l.separate(groups)
 	if l.test != sym.True && len(l.Carried) == 0 {
-		l.test = p.simplify(l.test)
+		// A dependence takes two iterations, but an element can be met within one.
+		l.test = p.simplify(l.test, int64(2-min(len(l.Elements), 1)))
 		if l.test != sym.True {
 			l.Condition = p.dictionary().writeCond(l.test)
 		}

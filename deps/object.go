@@ -97,8 +97,8 @@ func HasDeclaredSize(array *ir.Type) bool {
 		return false
 	}
 	lower, _ := ir.IntValue(last.Lower)
-	upper, literal := ir.Literal(last.Upper)
-	return !literal || upper != lower
+	upper, known := ir.IntValue(last.Upper)
+	return !known || upper != lower
 }
 
 // stackLimit is the size above which gfortran makes a local array static,

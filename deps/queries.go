@@ -24,7 +24,7 @@ func (l *Loop) IsInvariant(e ir.Expr) (invariant bool) {
 	l.ask(func(p *prover) {
 		w := p.newWalker()
 		w.value(e)
-		invariant = !slices.ContainsFunc(w.accesses, func(a *access) bool { return a.write || p.mayChange(a) })
+		invariant = !p.usesInnerName(e) && !slices.ContainsFunc(w.accesses, func(a *access) bool { return a.write || p.mayChange(a) })
 	})
 	return invariant
 }
@@ -47,7 +47,7 @@ func (l *Loop) IsUnwritten(e ir.Expr, allowed ...*ir.Var) (unwritten bool) {
 	l.ask(func(p *prover) {
 		w := p.newWalker()
 		w.value(e)
-		unwritten = !slices.ContainsFunc(w.accesses, func(a *access) bool {
+		unwritten = !p.usesInnerName(e) && !slices.ContainsFunc(w.accesses, func(a *access) bool {
 			o := objectAt(a.base())
 			if o == p.summary.index || o != nil && slices.ContainsFunc(allowed, func(v *ir.Var) bool { return p.objectOf(v) == o }) {
 				return a.write

@@ -1,6 +1,7 @@
 package deps
 
 import (
+	"math"
 	"slices"
 
 	"github.com/restructure/restructure/deps/internal/sym"
@@ -160,13 +161,26 @@ func (r *routine) countIterations(s *loopSummary, loop *ir.Loop) {
 	}
 	s.header = w.accesses
 	changes := slices.ContainsFunc(w.accesses, func(a *access) bool { return a.write })
-	if changes || loop.Index.Type.Kind != ir.Integer || !r.tracks(index) || step.Is(0) {
+	if changes || !hasCountableRange(loop) || !r.tracks(index) || step.Is(0) {
 		return
 	}
 	s.counted, s.index, s.lo, s.step = true, index, lo, step
 	current, zero := lo.Add(t.Mul(step, s.counter.Poly())), sym.Int(0)
 	s.inRange = t.Or(t.And(t.GT(step, zero), t.GE(hi, current)), t.And(t.GT(zero, step), t.GE(current, hi)))
 	s.last = t.Quo(hi.Sub(lo).Add(step), step).Plus(-1)
+}
+
+// hasCountableRange reports whether the distance between a loop's bounds can be
+// expected to fit in its index, where OpenMP and generated code compute it.
+func hasCountableRange(loop *ir.Loop) bool {
+	t := loop.Index.Type
+	lo, _ := ir.IntValue(loop.Lo)
+	hi, fixedEnd := ir.IntValue(loop.Hi)
+	step, _ := ir.IntValue(loop.Step)
+	if !fixedEnd && lo <= math.MinInt32/2 {
+		hi = math.MaxInt32
+	}
+	return t.Kind == ir.Integer && (t.Size == 8 || t.Size == 4 && t.Holds(hi-lo+step))
 }
 
 // stableValues returns the substitution that finishes a walk. A load from memory

@@ -38,12 +38,10 @@ func (b *blocks) each(body ...ir.Stmt) *ir.Loop {
 // bounds returns the first and the last index of the present block.
 func (b *blocks) bounds() (lo, hi ir.Expr) {
 	index, size := ir.NewRef(b.index), ir.NewRef(b.size)
-	lo = indexAt(b.loop, times(index, size))
-	end := ir.Offset(times(ir.Offset(index, 1), size), -1)
-	if step, _ := literalStep(b.loop); step == 1 {
-		return lo, ir.NewIntrinsic("min", indexAt(b.loop, end), b.loop.Hi)
-	}
-	return lo, indexAt(b.loop, ir.NewIntrinsic("min", end, position(b.loop, b.loop.Hi)))
+	start, last := times(index, size), position(b.loop, b.loop.Hi)
+	// A whole block past the start might be past the greatest integer.
+	clipped := ir.NewIntrinsic("min", start, minus(ir.Offset(last, 1), size))
+	return indexAt(b.loop, start), indexAt(b.loop, ir.Offset(plus(clipped, size), -1))
 }
 
 // within returns a copy of loop that runs over the present block.

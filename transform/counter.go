@@ -1,6 +1,7 @@
 package transform
 
 import (
+	"math"
 	"slices"
 
 	"github.com/restructure/restructure/deps"
@@ -83,7 +84,7 @@ func widened(e ir.Expr) ir.Expr {
 func (k *counter) findIncrement() bool {
 	t := k.index.Type
 	k.increment = slices.IndexFunc(k.all, func(s ir.Stmt) bool { v, _ := scalarAssignment(s); return v == k.index })
-	if k.increment < 0 || t.Volatile || t.Kind != ir.Pointer && (t.Kind != ir.Integer || t.Size < 4) {
+	if k.increment < 0 || t.Volatile || t.Kind != ir.Pointer && (t.Kind != ir.Integer || t.Size < 4 || t.Size > 8) {
 		return false
 	}
 	_, value := scalarAssignment(k.all[k.increment])
@@ -229,6 +230,14 @@ func (k *counter) setRange(form *countedForm, counting *ir.Type, first, bound ir
 		direction = -1
 	}
 	loop.Lo, loop.Hi = ir.NewConvert(first, counting), ir.NewConvert(bound, counting)
+	if _, known := ir.Literal(loop.Hi); bound.Type().Size > counting.Size && !bound.Type().Unsigned && !known && bound.Type().Kind == ir.Integer {
+		// A bound far behind the start ends the loop at once, but could wrap around when narrowed.
+		behind := -direction * math.MaxInt32
+		if start, literal := ir.Literal(first); literal {
+			behind = start - direction
+		}
+		loop.Hi = ir.NewConvert(ir.NewIntrinsic(map[bool]string{false: "max", true: "min"}[k.down], bound, number(behind, bound)), counting)
+	}
 	if loop.Step = ir.NewConvert(k.step, counting); literal {
 		loop.Step = ir.NewInt(direction*size, counting)
 	} else if form.requires = compare(ir.Gt, loop.Step, 0); k.down {
@@ -241,7 +250,7 @@ func (k *counter) setRange(form *countedForm, counting *ir.Type, first, bound ir
 		loop.Step = nil
 	}
 	towards := k.op == ir.Ne && size == 1 && !leaves && !k.TestLast || k.op != ir.Ne && k.down == (k.op == ir.Gt || k.op == ir.Ge)
-	if !towards || compared.Kind != counting.Kind && compared.Kind != ir.Pointer || bound.Type().Size > counting.Size && leaves {
+	if !towards || compared.Size > 8 || compared.Kind != counting.Kind && compared.Kind != ir.Pointer || bound.Type().Size > counting.Size && leaves {
 		return false
 	}
 	if compared.Unsigned && !k.unsignedRange(form, size, leaves) {
@@ -281,7 +290,9 @@ func (k *counter) unsignedRange(form *countedForm, size int64, leaves bool) bool
 	}
 	// A value past the signed range would start a loop that the original skips.
 	if !k.down && !(literalStart && start >= 0) && (wide || !k.index.Type.Unsigned) {
-		require(compare(ir.Ge, loop.Lo, 0))
+		if require(compare(ir.Ge, loop.Lo, 0)); wide && !literalEnd {
+			require(compare(ir.Ge, loop.Hi, 0))
+		}
 	} else if k.down && wide && !literalEnd {
 		require(compare(ir.Ge, loop.Hi, 0))
 	}

@@ -81,7 +81,7 @@ func (n *nest) splitNodes() *version {
 		return nil
 	}
 	n.tried = slices.DeleteFunc(slices.Clone(n.tried), func(name string) bool { return name == "distribute" })
-	if v = n.inPieces(v, []*ir.Loop{withBody(n.loop, saves), loop}, []bool{false, false}, nil); v == nil {
+	if v = n.inPieces(v, []*ir.Loop{withBody(n.loop, saves), n.withoutUnused(loop)}, []bool{false, false}, nil); v == nil {
 		return nil
 	}
 	if n.totalOperations(n.loop.Body) < 2*expansionCost*float64(len(reads)) {
@@ -141,6 +141,7 @@ func (n *nest) saveBlockEdges() *version {
 		return nil
 	}
 	// With the saved values in place of the early reads, nothing may be carried.
+	tail = n.withoutUnused(tail)
 	freed := n.propose([]ir.Stmt{tail}, tail)
 	t := freed.newTeam("lookahead", tail.Body)
 	if t == nil || len(t.copies)+len(t.tests)+len(t.inspectors)+len(freed.facts.Inductions) > 0 || slices.Contains(t.actions, cloneStep) {

@@ -85,9 +85,11 @@ func (n *nest) findExit(v *version, leaves ir.Expr) []ir.Stmt {
 	from, to := v.temporary(index.Name+"from", index.Type), v.temporary(index.Name+"to", index.Type)
 	stretch := n.MinWork / int64(n.operations(note)+1)
 	v.trips = 2*stretch + 1
-	end := ir.NewIntrinsic("min", ir.Offset(minus(found, ir.NewRef(from)), -1), ir.Offset(minus(ir.NewRef(from), lo), 7))
+	wide := func(e ir.Expr) ir.Expr { return ir.NewConvert(e, ir.Int64) }
+	doubled := minus(times(ir.NewInt(2, ir.Int64), wide(ir.NewRef(from))), wide(lo))
+	end := ir.NewIntrinsic("min", ir.Offset(wide(found), -1), doubled)
 	gallop := &ir.While{Cond: ir.NewBinary(ir.Lt, ir.NewRef(from), found), Body: []ir.Stmt{
-		assign(to, plus(ir.NewRef(from), end)),
+		assign(to, ir.NewConvert(end, index.Type)),
 		&ir.OpenMP{
 			Construct: "parallel for", Clauses: []ir.Clause{{Name: "reduction", Modifier: "min", Vars: []*ir.Var{v.resume}}},
 			Body: []ir.Stmt{count(index, ir.NewRef(from), ir.NewRef(to), note...)},

@@ -26,6 +26,11 @@ func (n *nest) selectByBlocks() *version {
 	if !ok || len(selections) == 0 {
 		return nil
 	}
+	for _, s := range selections {
+		if late := s.unsafeCompanions(); len(late) > 0 {
+			return n.deferCompanions(s.update, late)
+		}
+	}
 	scratch := newVersion("")
 	b := newBlocks(n.loop, scratch)
 	var except []*ir.Var
@@ -62,6 +67,46 @@ func (n *nest) selectByBlocks() *version {
 	t.after = append(t.after, b.each(merge...))
 	t.body = t.runBlocks(b, append(start, b.within(t.loop))...)
 	return t.version
+}
+
+// unsafeCompanions returns the assignments that might trap for a candidate which
+// only a block takes, and the whole loop would have passed over.
+func (s *selection) unsafeCompanions() []ir.Stmt {
+	if s.update == nil {
+		return nil
+	}
+	isTested := func(e ir.Expr) bool { return ir.Contains(s.update.Cond, func(x ir.Expr) bool { return ir.Same(x, e) }) }
+	return slices.DeleteFunc(essential(s.update.Then, nil), func(stmt ir.Stmt) bool {
+		_, value := scalarAssignment(stmt)
+		return !ir.Contains(value, func(e ir.Expr) bool { return mayTrapAnyhow(e) && !isTested(e) })
+	})
+}
+
+// deferCompanions makes the loop note only the winning iteration, for which late then runs.
+func (n *nest) deferCompanions(update *ir.If, late []ir.Stmt) *version {
+	if slices.ContainsFunc(late, func(s ir.Stmt) bool {
+		target, value := scalarAssignment(s)
+		return uses(update.Then, target) > 1 || !n.facts.IsUnwritten(value)
+	}) {
+		return nil
+	}
+	v, index := newVersion(""), n.loop.Index
+	winner, won := v.temporary(index.Name+"best", index.Type), v.temporary("found", ir.Bool)
+	after, ok := ir.Rewrite(late, func(e ir.Expr) ir.Expr {
+		if ir.VarOf(e) == index {
+			return ir.NewRef(winner)
+		}
+		return nil
+	})
+	if !ok {
+		return nil
+	}
+	noting := ir.Rebuild(update)
+	noting.Then = slices.DeleteFunc(slices.Clone(update.Then), func(s ir.Stmt) bool { return slices.Contains(late, s) })
+	noting.Then, noting.Short = append(noting.Then, assign(winner, ir.NewRef(index)), assign(won, ir.NewBool(true))), false
+	loop := withBody(n.loop, replaceStmts(n.loop.Body, func(s ir.Stmt) ([]ir.Stmt, bool) { return []ir.Stmt{noting}, s == update }))
+	n.tried = n.tried[:len(n.tried)-1]
+	return n.retry(v, []ir.Stmt{assign(winner, n.loop.Lo), assign(won, ir.NewBool(false))}, loop, when(ir.NewRef(won), after))
 }
 
 // noteSelections adds, after each setting of a selection, its storing for the block.

@@ -2,6 +2,8 @@ package transform
 
 import (
 	"slices"
+	"strings"
+	"unicode"
 
 	"github.com/restructure/restructure/parse/ir"
 )
@@ -206,10 +208,11 @@ func flatBody(loop *ir.Loop, v *version) ([]ir.Stmt, bool) {
 	}
 	block := body[i].(*ir.Block)
 	renamed := map[*ir.Var]ir.Expr{}
-	for _, local := range block.Locals {
-		if !local.Type.IsScalar() || local.Reachable || local.Storage == nil || local.Storage.Class != ir.Automatic {
-			return body, true
-		}
+	if slices.ContainsFunc(block.Locals, func(local *ir.Var) bool {
+		return !local.Type.IsScalar() || local.Reachable || local.Storage == nil || local.Storage.Class != ir.Automatic ||
+			uses(block.Body, local) == 0 || hidesName(block.Body, local)
+	}) || containsStmt(block.Body, func(s ir.Stmt) bool { return is[*ir.Declaration](s) }) {
+		return body, true
 	}
 	for _, local := range block.Locals {
 		renamed[local] = ir.NewRef(v.temporary(local.Name, local.Type))
@@ -229,4 +232,50 @@ func flatBody(loop *ir.Loop, v *version) ([]ir.Stmt, bool) {
 	inner, ok := ir.Rewrite(inner, func(e ir.Expr) ir.Expr { return renamed[ir.VarOf(e)] })
 	usedAsIndex := containsStmt(inner, func(s ir.Stmt) bool { loop, ok := s.(*ir.Loop); return ok && renamed[loop.Index] != nil })
 	return slices.Concat(body[:i], inner, body[i+1:]), ok && !usedAsIndex
+}
+
+// hidesName reports whether the text of list names v where the tree does not, as sizeof does.
+func hidesName(list []ir.Stmt, v *ir.Var) bool {
+	written, known := 0, map[ir.Span]bool{v.Decl: true}
+	scan := func(at *ir.Node) {
+		for word := range strings.FieldsFuncSeq(string(at.Span.Text()), func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+			if word == v.Name {
+				written++
+			}
+		}
+	}
+	ir.Walk(list, func(s ir.Stmt) bool {
+		if isSimple(s) {
+			scan(s.At())
+		} else {
+			ir.Exprs(s, func(e ir.Expr) { scan(e.At()) })
+		}
+		return true
+	})
+	ir.WalkExprs(list, func(e ir.Expr) bool {
+		if ir.VarOf(e) == v && e.At().HasText() {
+			known[e.At().Span] = true
+		}
+		return true
+	})
+	return written > len(known)
+}
+
+// withoutUnused drops the declarations that a rewrite has left without a use.
+func (n *nest) withoutUnused(loop *ir.Loop) *ir.Loop {
+	block, ok := only[*ir.Block](statements(loop))
+	if !ok {
+		return loop
+	}
+	pruned := ir.Rebuild(block)
+	for i, s := range slices.Backward(block.Body) {
+		if v, value := scalarAssignment(s); is[*ir.Declare](s) && v != nil && !ir.HasEffects(value) && uses(pruned.Body, v) == 0 && !hidesName(n.loop.Body, v) {
+			pruned.Body = slices.Delete(slices.Clone(pruned.Body), i, i+1)
+			pruned.Locals = slices.DeleteFunc(slices.Clone(pruned.Locals), func(local *ir.Var) bool { return local == v })
+		}
+	}
+	if len(pruned.Body) == len(block.Body) {
+		return loop
+	}
+	return withBody(loop, []ir.Stmt{pruned})
 }

@@ -43,7 +43,7 @@ func (n *nest) unswitch() *version {
 		}
 		return replaceStmts(unchained(map[bool][]ir.Stmt{true: test.Then, false: test.Else}[outcome]), prune), true
 	}
-	loop := withBody(n.loop, replaceStmts(n.loop.Body, prune))
+	loop := n.withoutUnused(withBody(n.loop, replaceStmts(n.loop.Body, prune)))
 	pruned := n.site.Replace([]ir.Stmt{loop}).Site(loop).Survey()
 	for _, test := range assumed {
 		if !pruned.IsInvariant(test) {

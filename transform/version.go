@@ -105,7 +105,8 @@ func (n *nest) retry(v *version, before []ir.Stmt, loop *ir.Loop, after []ir.Stm
 		v.body = slices.Concat(before, rewritten.embed(v, inner, nil), after)
 		return v
 	}
-	if inner.resume != nil && len(v.tests) > 0 {
+	if inner.resume != nil && len(v.tests)+len(v.prelude) > 0 {
+		// The iterations that are left must run in the rewritten loop.
 		v.body = rewritten.embed(v, inner, nil)
 		return v
 	}
@@ -130,8 +131,8 @@ func (n *nest) embed(outer, inner *version, size []ir.Expr) []ir.Stmt {
 // otherwise fallback, together with the first stage of that guard.
 func (n *nest) guarded(v *version, size []ir.Expr, countThreads bool, fallback []ir.Stmt) (code []ir.Stmt, guard ir.Expr) {
 	tests, locals := slices.Clone(size), slices.Clone(v.locals)
-	if v.trips > 0 && !n.facts.RunsAtLeast(v.trips) && !slices.ContainsFunc(size, func(test ir.Expr) bool { return n.tripTests[test] >= v.trips }) {
-		tests = append(tests, n.atLeast(v.trips))
+	if v.trips > 0 && !n.facts.RunsAtLeast(v.trips) {
+		tests = n.ensuring(v.trips, tests)
 	}
 	tests = append(append([]ir.Expr{v.presumed}, tests...), v.tests...)
 	inspectors := v.inspectors
@@ -195,6 +196,24 @@ func runLater(ok *ir.Var, stages []ir.Expr, inspectors []func(*ir.Var) []ir.Stmt
 	return code
 }
 
+// ensuring returns tests, with what it takes for them to prove a number of trips.
+func (n *nest) ensuring(trips int64, tests []ir.Expr) []ir.Expr {
+	if !slices.ContainsFunc(tests, func(test ir.Expr) bool { return n.tripTests[test] >= trips }) {
+		tests = append(tests, n.atLeast(trips))
+	}
+	subtracts := func(test ir.Expr) bool {
+		comparison, ok := test.(*ir.Binary)
+		return n.tripTests[test] > 1 && ok && is[*ir.Binary](comparison.X)
+	}
+	_, fixedLo := ir.IntValue(n.loop.Lo)
+	_, fixedHi := ir.IntValue(n.loop.Hi)
+	if !fixedLo && !fixedHi && slices.ContainsFunc(tests, subtracts) && !n.facts.RunsAtLeast(1) {
+		// In an empty range, such as HUGE(I) to -HUGE(I), the difference may overflow.
+		return slices.Insert(tests, 0, n.atLeast(1))
+	}
+	return tests
+}
+
 // atLeast returns the test that the loop has the given number of trips or more.
 func (n *nest) atLeast(trips int64) ir.Expr {
 	test := tripTest(n.loop, trips)
@@ -207,7 +226,8 @@ func tripTest(loop *ir.Loop, trips int64) ir.Expr {
 	step, literal := literalStep(loop)
 	switch {
 	case !literal && trips == 1:
-		return compare(ir.Gt, tripCount(loop), 0)
+		up := ir.Join(ir.AndThen, compare(ir.Gt, loop.Step, 0), ir.NewBinary(ir.Ge, hi, lo))
+		return ir.Join(ir.OrElse, up, ir.Join(ir.AndThen, compare(ir.Lt, loop.Step, 0), ir.NewBinary(ir.Le, hi, lo)))
 	case !literal:
 		return compare(ir.Ge, ir.NewBinary(ir.Div, ir.NewBinary(ir.Sub, hi, lo), loop.Step), trips-1)
 	case step < 0:
@@ -227,6 +247,8 @@ func tripTest(loop *ir.Loop, trips int64) ir.Expr {
 		return ir.NewBinary(ir.Ge, hi, lo)
 	case span == 1:
 		return ir.NewBinary(ir.Gt, hi, lo)
+	case trips == 1:
+		return ir.NewBinary(ir.Ge, ir.Offset(hi, hiOffset), ir.Offset(lo, loOffset))
 	}
 	return compare(ir.Ge, ir.NewBinary(ir.Sub, hi, lo), span)
 }
