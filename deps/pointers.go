@@ -223,12 +223,19 @@ func (r root) isExclusive() bool {
 	return r.allocation != nil || r.pointer != nil && r.pointer.Type.Restrict || r.object != nil && r.object.class() == ir.Automatic
 }
 
+// mayBeCopiedTo reports whether r is a lasting pointer from which another routine
+// may have derived other, as restrict allows.
+func (r root) mayBeCopiedTo(other root) bool {
+	isLasting := func(r root) bool { return r.pointer != nil && r.pointer.Storage.Class != ir.Automatic }
+	return isLasting(r) && other.object == nil && !isLasting(other)
+}
+
 func (p *pointerRoots) mayMeet(a, b root) bool {
 	if a == b || a.anything || b.anything {
 		return true
 	}
 	for _, pair := range [][2]root{{a, b}, {b, a}} {
-		if own, other := pair[0], pair[1]; own.isExclusive() && (other != root{} || !p.escaped[own]) {
+		if own, other := pair[0], pair[1]; own.isExclusive() && (other != root{} || !p.escaped[own]) && !own.mayBeCopiedTo(other) {
 			return false
 		}
 	}

@@ -1,6 +1,7 @@
 package transform
 
 import (
+	"bytes"
 	"math"
 	"slices"
 
@@ -60,7 +61,9 @@ func findCounter(w whileForm, mirrored bool) (*counter, bool) {
 	if k.index = ir.VarOf(widened(tested)); k.index == nil || k.index.Storage == nil || ir.HasEffects(k.bound) {
 		return nil, false
 	}
-	return k, k.findIncrement() && ir.IsWritable(k.bound)
+	// Clang takes sizeof i in a header for a use of the index.
+	measuresIndex := func(e ir.Expr) bool { return is[*ir.IntConst](e) && wordCount(e.At().Span, k.index.Name) > 0 }
+	return k, k.findIncrement() && ir.IsWritable(k.bound) && !ir.Contains(k.bound, measuresIndex) && !containsExpr(w.Init, measuresIndex)
 }
 
 func only[T ir.Stmt](list []ir.Stmt) (s T, ok bool) {
@@ -145,7 +148,7 @@ func (k *counter) form() *countedForm {
 	}
 	_, fromWhile := only[ir.Stmt](k.Post)
 	form.takesDirective = fromWhile && isLast && !k.inTest && k.op != ir.Ne && len(k.Init) == 1 && len(form.before) == 0 &&
-		form.requires == nil && !ir.Mentions(first, k.index) && !is[*ir.Paren](k.Cond) && k.hasPlainHeader()
+		form.requires == nil && !ir.Mentions(first, k.index) && !is[*ir.Paren](k.Cond) && k.hasPlainHeader() && k.hasPlainStart() && !k.testMayFold()
 	form.keepsText = len(form.before) == 0
 	return form
 }
@@ -160,6 +163,23 @@ func (k *counter) hasPlainHeader() bool {
 		return ir.VarOf(e) == k.index
 	}
 	return isIndex(test.X) || isIndex(test.Y)
+}
+
+// hasPlainStart reports whether the header sets the index as OpenMP wants, with nothing around its name.
+func (k *counter) hasPlainStart() bool {
+	target, _, _ := bytes.Cut(k.Span.Text(), []byte("="))
+	return bytes.Count(target, []byte("(")) == 1 && !bytes.Contains(target, []byte("__extension__"))
+}
+
+// testMayFold reports whether the test may come to be that an unsigned index is
+// below zero, which GCC folds and then refuses under a directive.
+func (k *counter) testMayFold() bool {
+	bound := widened(k.bound)
+	for is[*ir.Convert](bound) {
+		bound = ir.Bare(bound.(*ir.Convert).X)
+	}
+	value, constant := ir.IntValue(bound)
+	return k.bound.Type().Unsigned && constant && (value == 0 && k.op == ir.Lt || ir.IsConfigurable(bound) && !is[*ir.Ref](bound))
 }
 
 // firstValue returns the index at the first test, adding to the form what must run before.

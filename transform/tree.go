@@ -237,18 +237,11 @@ func flatBody(loop *ir.Loop, v *version) ([]ir.Stmt, bool) {
 // hidesName reports whether the text of list names v where the tree does not, as sizeof does.
 func hidesName(list []ir.Stmt, v *ir.Var) bool {
 	written, known := 0, map[ir.Span]bool{v.Decl: true}
-	scan := func(at *ir.Node) {
-		for word := range strings.FieldsFuncSeq(string(at.Span.Text()), func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
-			if word == v.Name {
-				written++
-			}
-		}
-	}
 	ir.Walk(list, func(s ir.Stmt) bool {
 		if isSimple(s) {
-			scan(s.At())
+			written += wordCount(s.At().Span, v.Name)
 		} else {
-			ir.Exprs(s, func(e ir.Expr) { scan(e.At()) })
+			ir.Exprs(s, func(e ir.Expr) { written += wordCount(e.At().Span, v.Name) })
 		}
 		return true
 	})
@@ -259,6 +252,15 @@ func hidesName(list []ir.Stmt, v *ir.Var) bool {
 		return true
 	})
 	return written > len(known)
+}
+
+func wordCount(text ir.Span, word string) (count int) {
+	for found := range strings.FieldsFuncSeq(string(text.Text()), func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+		if found == word {
+			count++
+		}
+	}
+	return count
 }
 
 // withoutUnused drops the declarations that a rewrite has left without a use.

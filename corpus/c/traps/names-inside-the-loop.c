@@ -41,11 +41,29 @@ void left_unused(int n, int verbose, double *restrict a, const double *restrict 
         a[i] += 1;
     }
 }
+void odd_headers(double *a)
+{
+    int i;
+    /* expect: parallel */
+    for ((i) = 0; i < 100; i++)
+        a[i] += 1;
+    for (i = 0; i < (int)(25 * sizeof i); i++)
+        a[i] += 2;
+}
+/* p is based on the restrict pointer, so both may reach the same elements. */
+double *restrict shared;
+void based(int n, double *p)
+{
+    for (int i = 0; i < n; i++)
+        p[i + 1] = shared[i] + 1;
+}
 int offset = 2, total;
 /* --- driver --- */
 #include <stdio.h>
 void measured(int, double *, double *, const double *), declared(int, double *), left_unused(int, int, double *, const double *);
+void odd_headers(double *), based(int, double *);
 extern int total;
+extern double *restrict shared;
 static double a[9000], b[9000], c[9000];
 int main(void)
 {
@@ -55,6 +73,8 @@ int main(void)
     measured(300, a, c, b);
     declared(20, a);
     declared(200, a);
+    odd_headers(a);
+    based(100, shared = c);
     left_unused(3, 1, a, b);
     left_unused(8000, 0, a, b);
     for (int i = 0; i < 9000; i++)
