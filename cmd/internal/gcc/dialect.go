@@ -101,7 +101,7 @@ func (a Arg) SetDialect(o *parse.Options) (known bool, err error) {
 
 // beyondReaders holds the starts of flags that give a file a meaning which the readers do not model.
 var beyondReaders = strings.Fields(`-m16 -m32 -mx32 -mlong-double- -mabi= -fshort-enums -fshort-wchar -fpack-struct
-	-fsingle-precision-constant -fwrapv -fno-strict-overflow -frounding-math -ffreestanding -fopenacc -fcoarray=
+	-fsingle-precision-constant -fwrapv -fno-strict-overflow -fno-strict-aliasing -frounding-math -ffreestanding -fopenacc -fcoarray=
 	-freal-4- -freal-8- -finteger-4- -fdefault-real-10 -fdefault-real-16 -fno-align-commons -fdec -fno-pad-source
 	-fmax-stack-var-size= -traditional -trigraphs -imacros -include-pch -iwithprefix -ivfsoverlay`)
 

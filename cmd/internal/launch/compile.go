@@ -31,7 +31,7 @@ func (s *session) compile(u *unit) error {
 		u.obstacle = fmt.Errorf("the compiler rejected the restructured file%s", firstError(messages.Bytes()))
 	}
 	err := s.execute(u.Compiler, append(slices.Clone(u.flags), u.operand).Words(), s.Err)
-	if err == nil && u.obstacle != nil {
+	if err == nil && u.obstacle != nil && u.obstacle != errNothingLost {
 		s.warnUntouched(u)
 	}
 	return err

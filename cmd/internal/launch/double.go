@@ -59,16 +59,17 @@ func (d *double) arguments(flags gcc.Args) gcc.Args {
 	if folder != "" && folder != "/" {
 		searched = strings.TrimSuffix(folder, "/")
 	}
-	before := []string{"-iquote", searched}
-	if d.kind.IsFortran() {
-		before = []string{"-I", searched}
-	} else if folder == "" && !d.driverIs("clang") && !d.includesFrom("./") {
-		before = append(before, "-fmacro-prefix-map=./=")
-	}
 	from, _ := filepath.Split(d.copy)
+	before := []string{"-iquote", searched}
 	after := append(d.quiet(), "-fdebug-prefix-map="+from+"="+mapped(flags, "-fdebug-prefix-map=", folder))
-	if d.kind == gcc.C {
+	switch {
+	case d.kind.IsFortran():
+		before[0] = "-I"
+	case !d.driverIs("clang"): // gcc's __BASE_FILE__ ignores line markers, and its x.h would become ./x.h
 		after = append(after, "-fmacro-prefix-map="+from+"="+mapped(flags, "-fmacro-prefix-map=", folder))
+		if folder == "" && !d.includesFrom("./") {
+			before = append(before, "-fmacro-prefix-map=./=")
+		}
 	}
 	operand := gcc.Operand(d.copy)
 	operand.Language = d.operand.Language

@@ -2,6 +2,7 @@ package launch
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"debug/elf"
 	"encoding/json"
 	"fmt"
@@ -73,11 +74,28 @@ func (r *record) assembly() []byte {
 			fmt.Fprintf(&text, ".weak %[1]s\n.hidden %[1]s\n%[1]s:\n", guard(d))
 		}
 	}
-	for _, d := range r.Relies {
-		fmt.Fprintf(&text, ".dc.a %s\n", guard(d))
+	if approval := r.approval(); approval != "" {
+		fmt.Fprintf(&text, ".dc.a %s\n", approval)
+	} else {
+		for _, d := range r.Relies {
+			fmt.Fprintf(&text, ".dc.a %s\n", guard(d))
+		}
 	}
 	text.WriteString(".dc.a 0\n.section .note.GNU-stack,\"\",%progbits\n")
 	return text.Bytes()
+}
+
+// approval is for an object that any of several rival definitions would satisfy,
+// which a linker cannot check. It returns the symbol that our link step defines for it, or "".
+func (r *record) approval() string {
+	digests := map[string]string{}
+	for _, d := range r.Relies {
+		if other, seen := digests[d.Symbol]; seen && other != d.Digest {
+			return fmt.Sprintf("%slink_through_the_launcher.%.8x", guardPrefix, sha256.Sum256(fmt.Append(nil, r.Relies)))
+		}
+		digests[d.Symbol] = d.Digest
+	}
+	return ""
 }
 
 // attach merges a unit's record into its object.

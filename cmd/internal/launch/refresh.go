@@ -48,11 +48,15 @@ func (s *session) refresh(r *Request, args gcc.Args) (gcc.Args, error) {
 		}
 	}
 	var all []*stale
+	var approvals []string
 	byDir := map[string][]*stale{}
 	for _, o := range objects {
 		for _, record := range o.records {
 			st := &stale{object: o, record: record, broken: transform.Stale(record.Relies, f.linked)}
 			if len(st.broken) == 0 && !f.sharesLocalData(record) {
+				if symbol := record.approval(); symbol != "" && !args.Has("-r") {
+					approvals = append(approvals, "-Wl,--defsym="+symbol+"=0")
+				}
 				continue
 			}
 			if len(o.records) > 1 {
@@ -77,7 +81,7 @@ func (s *session) refresh(r *Request, args gcc.Args) (gcc.Args, error) {
 			f.keep(st)
 		}
 	}
-	return args, nil
+	return append(args, gcc.Parse(approvals)...), nil
 }
 
 func (r *record) sourcePath() string {

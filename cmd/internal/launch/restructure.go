@@ -57,7 +57,15 @@ func decide(units []*unit, files, context []*ir.File) {
 
 // accept spells out a result.
 func (u *unit) accept(result *transform.Result, isProgram bool) error {
-	if !bytes.Equal(emit.Source(result), result.File.Source.Text) {
+	changed := !bytes.Equal(emit.Source(result), result.File.Source.Text)
+	if v := arrayOfHiddenSize(result); v != nil && !result.File.HasOpenMP && !u.flags.Enabled("openmp") && !u.flags.Enabled("recursive") {
+		if !changed {
+			return errNothingLost
+		}
+		message := "the size of " + v.Name + " is in another file, and -fopenmp would put it on the stack; -frecursive says that it fits"
+		return &ir.Diagnostic{Span: v.Decl, Message: message}
+	}
+	if changed {
 		if err := checkIncludes(result.File); err != nil {
 			return err
 		}

@@ -35,8 +35,9 @@ func (c *Context) For(files []*ir.File, isAmong func(path string) bool) []*ir.Fi
 	for _, file := range files {
 		roots = append(roots, outlineOf(file))
 	}
+	others = slices.DeleteFunc(others, func(path string) bool { return slices.ContainsFunc(roots, outlines[path].rivals) })
 	isMain := func(o outline) bool { return o.Main }
-	if !slices.ContainsFunc(roots, isMain) && !slices.ContainsFunc(slices.Collect(maps.Values(outlines)), isMain) {
+	if !slices.ContainsFunc(roots, isMain) && !slices.ContainsFunc(others, func(path string) bool { return outlines[path].Main }) {
 		reached := reach(roots, outlines)
 		others = slices.DeleteFunc(others, func(path string) bool { return !reached[path] })
 	}
@@ -91,11 +92,18 @@ type outline struct {
 	Main          bool
 }
 
+// rivals reports whether two files define one symbol, and so cannot be linked together.
+func (o outline) rivals(other outline) bool {
+	return slices.ContainsFunc(o.Defines, func(symbol string) bool { return slices.Contains(other.Defines, symbol) })
+}
+
 func outlineOf(file *ir.File) outline {
 	var o outline
 	uses := map[string]bool{}
 	for _, r := range file.Routines {
-		o.Defines = append(o.Defines, r.Symbol)
+		if !r.Private && r.Host == nil {
+			o.Defines = append(o.Defines, r.Symbol)
+		}
 		o.Main = o.Main || r.Kind == ir.MainProgram || r.Symbol == "main"
 		ir.Walk(r.Body, func(s ir.Stmt) bool {
 			if entry, ok := s.(*ir.Entry); ok {

@@ -1,0 +1,7 @@
+cmake_minimum_required(VERSION 3.18)
+project(mixed C Fortran)
+include_directories(include)
+add_library(kernels STATIC src/column.f src/smooth.f src/total.c)
+add_executable(mixed src/main.F src/report.f90)
+target_compile_definitions(mixed PRIVATE FACTOR=7)
+target_link_libraries(mixed kernels)

@@ -1,0 +1,2 @@
+      INTEGER M, N
+      PARAMETER (M = 600, N = 800)

@@ -1,0 +1,3 @@
+      INCLUDE 'size.inc'
+      INTEGER*8 A
+      COMMON /GRID/ A(M,N)
