@@ -1,0 +1,6 @@
+      FUNCTION NEWCOM()
+      COMMON /WORK/ KOUNT, KSCALE
+      NEWCOM = 0
+      IF (KOUNT .EQ. 0) NEWCOM = KSCALE
+      KOUNT = KOUNT + 1
+      END
