@@ -126,7 +126,11 @@ func (n *nest) solve() *version {
 // the loop that a compiler does not make for itself, or nil.
 func (n *nest) rewrittenVectors() *version {
 	// What the same passes could not free for threads, they seldom free for lanes.
-	if n.source.version == nil || len(n.facts.Carried)+len(n.facts.Elements) == 0 || !n.suitsVectorCode() {
+	threaded := n.source.version
+	if threaded == nil || threaded.verdict == Partial && threaded.poor != "" && n.MinWork > 0 {
+		return nil
+	}
+	if len(n.facts.Carried)+len(n.facts.Elements) == 0 || !n.suitsVectorCode() {
 		return nil
 	}
 	forLanes := *n
