@@ -132,12 +132,12 @@ func TestStatements(t *testing.T) {
 	routine := result.File.Routines[0]
 	expect(t, Statements(result.File, routine, threaded(routine.Body[0]).New), `      IF (9 .GE. 3) THEN
 C$OMP PARALLEL DO
-      DO I = 1, 9
-      A = I
-      END DO
+         DO I = 1, 9
+            A = I
+         END DO
       ELSE
-      DO 10 I = 1, 9
-   10 A = I
+         DO 10 I = 1, 9
+   10    A = I
       END IF
 `)
 }

@@ -136,8 +136,8 @@ func (k *counter) form() *countedForm {
 	}
 	counting, bound := t, k.bound
 	isLast := k.increment == len(k.all)-1
-	if t.Kind == ir.Pointer || t.Unsigned || !isLast {
-		if t.Kind == ir.Pointer || t.Unsigned {
+	if t.Kind == ir.Pointer || t.Unsigned || t.Enumeration || !isLast {
+		if t.Kind == ir.Pointer || t.Unsigned || t.Enumeration {
 			counting = ir.Int64
 		}
 		first, bound = k.countApart(form, loop, counting, first, isLast)
@@ -162,7 +162,7 @@ func (k *counter) hasPlainHeader() bool {
 		}
 		return ir.VarOf(e) == k.index
 	}
-	return isIndex(test.X) || isIndex(test.Y)
+	return (isIndex(test.X) || isIndex(test.Y)) && !k.index.Type.Enumeration
 }
 
 // hasPlainStart reports whether the header sets the index as OpenMP wants, with nothing around its name.

@@ -122,13 +122,15 @@ func (l *lowerer) sizeOf(n cc.ExpressionNode, t *ir.Type, node ir.Node) ir.Expr 
 	}
 	varies := slices.ContainsFunc(lengths, func(e ir.Expr) bool { return !isConstant(e) })
 	switch {
-	case varies || slices.ContainsFunc(lengths, ir.IsConfigurable):
+	case slices.ContainsFunc(lengths, hasEffects):
+		return opaque(node, l.sizeType, "the size of a variable-length array", lengths...)
+	case varies || t.Kind == ir.Array && l.hasConfigurableSize(t):
 	case t.Size > 0 && t.Kind != ir.Unknown:
-		return &ir.IntConst{Typed: typed(node, l.sizeType), Value: t.Size}
+		return l.sizeOfStruct(t, node)
 	default:
 		return l.folded(n, node, l.sizeType)
 	}
-	var product ir.Expr = &ir.IntConst{Typed: typed(implied(node), l.sizeType), Value: elem.Size}
+	product := l.sizeOfStruct(elem, implied(node))
 	for _, length := range slices.Backward(lengths) {
 		product = &ir.Binary{Typed: typed(implied(node), l.sizeType), Op: ir.Mul, X: l.convert(l.relocated(length, node), l.sizeType), Y: product}
 	}
@@ -267,6 +269,8 @@ func (l *lowerer) pinPastRetiredMacros() {
 		visit(v)
 	}
 	for _, start := range l.loops {
-		start.loop.Pinned = start.loop.Pinned || start.first >= earliest
+		if start.first >= earliest {
+			l.routine.Pin(start.loop, "it follows the #undef of a constant that its function uses")
+		}
 	}
 }

@@ -1,6 +1,8 @@
 package c
 
 import (
+	"strings"
+
 	"fmt"
 
 	"modernc.org/cc/v4"
@@ -131,7 +133,7 @@ func (l *lowerer) isConvertible(from, to *ir.Type) bool {
 
 func describe(t *ir.Type) string {
 	switch {
-	case t.Spelling != "":
+	case t.Spelling != "" && !strings.HasPrefix(t.Spelling, "__typeof__"):
 		return "'" + t.Spelling + "'"
 	case isIntegral(t):
 		return "an integer"

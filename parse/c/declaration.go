@@ -63,10 +63,13 @@ func (l *lowerer) initDeclarators(declare *ir.Declare, n *cc.Declaration, first 
 }
 
 func (l *lowerer) declareTypedef(d declared) {
-	if plain := l.plain(d.t); plain.Kind == ir.Struct && plain.Spelling == "" && plain == d.t {
-		plain.Spelling = d.name
+	e := &entity{t: d.t, local: l.function != nil, namesStruct: isUnnamedStruct(d.t)}
+	if e.namesStruct && l.plain(d.t) == d.t && d.t.Kind == ir.Struct {
+		l.nameStruct(d.t, d.name)
+	} else if e.namesStruct {
+		l.nameStructs("(("+d.name+" *)0)[0]", d.t)
 	}
-	l.bind(d.name, &entity{t: d.t})
+	l.bind(d.name, e)
 }
 
 func (l *lowerer) declareFunction(d declared, found attributes, static bool) *entity {
@@ -104,6 +107,10 @@ func (l *lowerer) declareVariable(d declared, base specifiers, found attributes)
 		v = l.linkedVariable(d, class)
 	} else {
 		v = l.localVariable(d, class)
+	}
+	if isUnnamedStruct(d.t) {
+		l.scope.names[d.name].namesStruct = true
+		l.nameStructs(d.name, d.t)
 	}
 	v.Storage.ThreadPrivate = v.Storage.ThreadPrivate || base.threadLocal
 	if found.has("alias", "weakref", "asm") {

@@ -26,6 +26,8 @@ type lowerer struct {
 	defined map[string]bool
 	// escaping and weak hold names, since either may be said before or after a definition.
 	escaping, weak map[string]bool
+	// plainMacros holds the names of the macros without parameters.
+	plainMacros map[string]bool
 	// observesLibm is set if the file looks at errno or the floating-point environment.
 	observesLibm bool
 
@@ -50,6 +52,10 @@ type entity struct {
 	t        *ir.Type
 
 	private, hasBody, returnsTwice bool
+	// namesStruct is set if the spelling of a struct type uses this name.
+	namesStruct bool
+	// local marks a typedef in a block, which new code may be outside of.
+	local bool
 	// replaceable is the function's body if that was declared inline.
 	replaceable *ir.Routine
 }
@@ -61,6 +67,10 @@ type scope struct {
 	// labels holds those declared by __label__.
 	labels map[string]*ir.Label
 	locals []*ir.Var
+	// hidden holds the outer typedefs that are declared again here; hidesStruct
+	// is set if the same befalls the name of a struct.
+	hidden      map[string]bool
+	hidesStruct bool
 }
 
 func newLowerer(source *ir.Source) *lowerer {
@@ -94,7 +104,10 @@ func put[V any](table *map[string]V, name string, value V) {
 	(*table)[name] = value
 }
 
-func (l *lowerer) bind(name string, e *entity) { put(&l.scope.names, name, e) }
+func (l *lowerer) bind(name string, e *entity) {
+	l.noteHiding(name)
+	put(&l.scope.names, name, e)
+}
 
 func (l *lowerer) lookup(name string) *entity {
 	for s := l.scope; s != nil; s = s.outer {
@@ -121,6 +134,7 @@ func (l *lowerer) requires(year, i int) {
 
 func (l *lowerer) translationUnit(ast *cc.AST, unit *cpp.Unit) {
 	l.file.Includes, l.file.Conditionals, l.file.Reserved = unit.Includes, unit.Conditionals, unit.Reserved
+	l.plainMacros = unit.PlainMacros
 	l.surveyTokens()
 	for n := ast.TranslationUnit; n != nil; n = n.TranslationUnit {
 		if f := n.ExternalDeclaration.FunctionDefinition; f != nil && !l.tokens[l.at(f)].Region.System {

@@ -91,7 +91,11 @@ func (l *lowerer) baseType(parts []*cc.TypeSpecifier) *ir.Type {
 	case cc.TypeSpecifierEnum:
 		return l.enumType(n.EnumSpecifier)
 	case cc.TypeSpecifierTypeName:
-		return l.spelled(l.lookup(l.word(l.at(n))).t, l.spelling(parts))
+		e := l.lookup(l.word(l.at(n)))
+		if e.local {
+			return e.t
+		}
+		return l.spelled(e.t, l.spelling(parts))
 	case cc.TypeSpecifierTypeofExpr:
 		return l.unevaluatedExpr(n.ExpressionList).Type()
 	case cc.TypeSpecifierTypeofType:
@@ -196,6 +200,7 @@ func (l *lowerer) structType(n *cc.StructOrUnionSpecifier) *ir.Type {
 		l.records[t] = &record{union: n.StructOrUnion.Case == cc.StructOrUnionUnion}
 		if tag != "" {
 			t.Spelling = l.word(l.at(n)) + " " + tag
+			l.scope.hidesStruct = l.scope.hidesStruct || l.lookupTag(tag) != nil
 			put(&l.scope.tags, tag, t)
 		}
 	}
@@ -231,6 +236,10 @@ func (l *lowerer) defineStruct(t *ir.Type, n *cc.StructOrUnionSpecifier) {
 	}
 	r := l.records[t]
 	r.complete = true
+	r.configurable = slices.ContainsFunc(fields, func(f *ir.Field) bool { return l.hasConfigurableSize(f.Type) })
+	if t.Spelling != "" {
+		l.nameMembers(t, fields)
+	}
 	for _, t := range append(r.copies, t) {
 		t.Fields, t.Size, t.Align = fields, max(n.Type().Size(), 0), int64(n.Type().Align())
 	}
@@ -273,6 +282,8 @@ func (l *lowerer) enumType(n *cc.EnumSpecifier) *ir.Type {
 		t = unmodelled(n.Type().Size(), int64(n.Type().Align()))
 	}
 	l.enumerators(n.EnumeratorList, t)
+	t = new(*t)
+	t.Enumeration = true
 	if tag != "" {
 		t = l.spelled(t, "enum "+tag)
 		put(&l.scope.tags, tag, t)

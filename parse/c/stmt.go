@@ -1,6 +1,8 @@
 package c
 
 import (
+	"cmp"
+
 	"modernc.org/cc/v4"
 
 	"github.com/restructure/restructure/parse/ir"
@@ -168,7 +170,10 @@ func (l *lowerer) loop(n *cc.IterationStatement) (_ ir.Stmt, last int) {
 	l.jumps = outer
 	s.Locals = l.closeScope()
 	s.Node = l.statementNode(extent{first, last})
-	s.Pinned = s.Pinned || l.isHeld(extent{first, last}) || l.jumps.inExpression
+	s.Pinned = s.Pinned || l.jumps.inExpression
+	if why := cmp.Or(l.whyHeld(extent{first, last}), l.whyUnspellable()); why != "" {
+		l.routine.Pin(s, why)
+	}
 	l.loops = append(l.loops, loopStart{s, first})
 	return s, last
 }

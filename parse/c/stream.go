@@ -236,17 +236,20 @@ func (s *stream) statementNode(e extent) ir.Node {
 	return n
 }
 
-// isHeld reports whether a loop holds a barrier or stands below a pragma.
-func (s *stream) isHeld(loop extent) bool {
+// whyHeld says so if a loop holds a barrier or stands below a pragma.
+func (s *stream) whyHeld(loop extent) string {
 	next := sort.SearchInts(s.barriers, loop.first)
 	if next < len(s.barriers) && s.barriers[next] <= loop.last {
-		return true
+		return "it holds a preprocessor directive, a pragma or a use of __LINE__"
 	}
 	above := loop.first - 1
 	for s.tokens[above].Kind == cpp.Directive {
 		above--
 	}
-	return s.tokens[above].Kind == cpp.PragmaEnd && s.directives[s.partner(above)] == nil
+	if s.tokens[above].Kind == cpp.PragmaEnd && s.directives[s.partner(above)] == nil {
+		return "it stands below a pragma"
+	}
+	return ""
 }
 
 // nextShown returns the token that cc sees after i, or else the last one.

@@ -51,6 +51,9 @@ type variant struct {
 
 type record struct {
 	union, complete bool
+	// configurable is set if a macro may change the layout; size then names it.
+	configurable bool
+	size         *ir.Var
 	// copies are the variants to fill in once the fields are known.
 	copies []*ir.Type
 }
@@ -168,7 +171,7 @@ func (ts *types) arrayOf(elem *ir.Type, length ir.Expr, count int64) *ir.Type {
 	case count >= 0 && (length == nil || !contains(length, isRef)):
 		dim.Upper = ts.integer(ir.Node{}, count-1)
 	case length != nil:
-		one := &ir.IntConst{Typed: typed(implied(*length.At()), length.Type()), Value: 1}
+		one := &ir.IntConst{Typed: ir.Typed{T: length.Type()}, Value: 1}
 		dim.Upper = &ir.Binary{Typed: one.Typed, Op: ir.Sub, X: length, Y: one}
 	}
 	t.Dims = []ir.Dim{dim}

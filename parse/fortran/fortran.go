@@ -84,6 +84,8 @@ type reader struct {
 	escaping map[string]bool
 	// weights holds the size of each constant's definition, with other constants put in.
 	weights map[*ir.Var]int
+	// anchors locates the preprocessor's text that may not be copied.
+	anchors []int
 	// dataSteps counts the work of unrolling the implied DO loops of DATA.
 	dataSteps int
 
@@ -165,7 +167,7 @@ func (r *reader) readDeck(conditional bool) *card.Deck {
 	for _, group := range p.Groups {
 		file.Conditionals = append(file.Conditionals, group.Conditional)
 	}
-	file.Warnings = p.Warnings
+	file.Warnings, r.anchors = p.Warnings, p.Anchors
 	return deck
 }
 

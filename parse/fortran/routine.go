@@ -328,6 +328,19 @@ func (s *scope) finishRoutine() {
 		}
 	}
 	ir.GroupCycles(routine)
+	s.pinAnchoredLoops()
+}
+
+func (s *scope) pinAnchoredLoops() {
+	ir.Walk(s.routine.Body, func(stmt ir.Stmt) bool {
+		at := stmt.At().Span
+		next, _ := slices.BinarySearch(s.anchors, at.Start)
+		holds := at.Source == s.file.Source && next < len(s.anchors) && s.anchors[next] < at.End
+		if holds && ir.IsLoop(stmt) {
+			s.routine.Pin(stmt, "it holds #define, #undef, #include or __LINE__")
+		}
+		return holds
+	})
 }
 
 // addHidden adds the intrinsics whose names mean something else in s.

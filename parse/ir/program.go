@@ -109,15 +109,25 @@ type Routine struct {
 	// Names holds every name that means something here, so that new code avoids
 	// them. Fortran names are in upper case.
 	Names map[string]bool
-	// Hidden holds the intrinsics, in lower case, whose names mean something
-	// else here.
+	// Hidden holds the intrinsics, in lower case, and the C typedefs whose names
+	// mean something else here.
 	Hidden map[string]bool
 	// Labels holds the statement numbers in use.
 	Labels map[int]bool
+	// WhyPinned explains the loops that are Pinned for a less usual cause.
+	WhyPinned map[Stmt]string
 	// SavedByFlag lists the local variables that only a compiler flag makes static.
 	SavedByFlag []*Var
 	// Hints are in the order of their directives.
 	Hints []*Hint
+}
+
+// Pin forbids changes to a loop, for a cause that completes "it cannot be changed: ".
+func (r *Routine) Pin(loop Stmt, why string) {
+	if r.WhyPinned == nil {
+		r.WhyPinned = map[Stmt]string{}
+	}
+	loop.At().Pinned, r.WhyPinned[loop] = true, why
 }
 
 // Class says where a block of storage lives and who else can see it.

@@ -73,6 +73,12 @@ func (r *rewriter) stmt(s Stmt) Stmt {
 			c.X = x
 			return r.checked(c)
 		}
+	case *Return:
+		if value := r.expr(s.Value); value != s.Value {
+			c := Rebuild(s)
+			c.Value = value
+			return r.checked(c)
+		}
 	case *If:
 		c := Rebuild(s)
 		c.Cond, c.Then, c.Else = r.expr(s.Cond), r.list(s.Then), r.list(s.Else)

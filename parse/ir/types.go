@@ -29,6 +29,8 @@ type Type struct {
 	Volatile bool
 	Const    bool
 	Restrict bool
+	// Enumeration marks a C enum, which is an Integer otherwise.
+	Enumeration bool
 	// Spelling is how the source names a scalar type or struct, with its
 	// macros and kind parameters: "REAL(WP)", "DATA_TYPE". Empty if implied.
 	Spelling string

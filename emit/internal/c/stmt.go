@@ -1,6 +1,7 @@
 package c
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
@@ -35,6 +36,13 @@ func (p *printer) stmt(s ir.Stmt) {
 	defer func() { p.depth-- }()
 	switch s := s.(type) {
 	case *ir.Continue:
+		if s.HasText() && len(s.Span.Text()) > 1 { // an attribute, or a macro that is empty for now
+			p.simple(s)
+		}
+	case *ir.Declaration:
+		if !bytes.HasPrefix(s.Span.Text(), []byte("__label__")) { // a copy has labels of its own
+			p.simple(s)
+		}
 	case *ir.Verbatim:
 		p.verbatim(s)
 	case *ir.Place:
@@ -241,7 +249,11 @@ func (p *printer) selection(s *ir.Switch) {
 	p.heading("switch" + p.gap + "(" + p.expr(s.Value) + ")")
 	cases := p.cases
 	p.cases = s
-	p.braced(func() { p.contents(s.Body) })
+	p.braced(func() {
+		if p.contents(s.Body); strings.HasSuffix(strings.TrimSpace(p.out[len(p.out)-1].Text), ":") {
+			p.line("break;")
+		}
+	})
 	p.open, p.cases = outer, cases
 	p.land(s.Done)
 }

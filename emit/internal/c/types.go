@@ -15,7 +15,7 @@ func (u *unit) declaration(t *ir.Type, name string) string {
 }
 
 func (u *unit) declarator(t *ir.Type, name string) (base, declarator string) {
-	derived := t.Spelling == "" || t.Kind == ir.Array
+	derived := t.Spelling == "" || t.Kind == ir.Array || t.IsScalar() && u.routine.Hidden[t.Spelling]
 	switch {
 	case derived && t.Kind == ir.Pointer:
 		name = "*" + qualifiers(t) + name

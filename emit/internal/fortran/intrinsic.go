@@ -15,9 +15,8 @@ var operatorIntrinsics = map[ir.Op]string{
 }
 
 // writtenIntrinsics are names that new code calls and a hint might ask for.
-var writtenIntrinsics = map[string]bool{
-	"MAX": true, "MIN": true, "ABS": true, "MOD": true, "INT": true, "REAL": true, "DBLE": true, "MERGE": true,
-}
+var writtenIntrinsics = strings.Fields(`MAX MAX0 AMAX1 DMAX1 MAXVAL MIN MIN0 AMIN1 DMIN1 MINVAL ABS IABS DABS MOD AMOD DMOD
+	SQRT DSQRT IAND AND IOR OR IEOR XOR NOT SHIFTL LSHIFT SHIFTA RSHIFT INT INT8 IFIX IDINT REAL FLOAT SNGL DBLE CMPLX LOGICAL MERGE LOC`)
 
 // synonyms are the older names of an intrinsic for INTEGER, REAL and DOUBLE
 // PRECISION arguments.

@@ -32,6 +32,8 @@ type habits struct {
 	step, ifOpen                                        splice.Tally[string]
 	commentMark, continueMark                           splice.Tally[byte]
 	labelColumn                                         splice.Tally[int]
+	// flush is set if some body is not indented, which counts only if none is.
+	flush bool
 }
 
 func styleOf(d *deck, eol string) style {
@@ -45,8 +47,10 @@ func styleOf(d *deck, eol string) style {
 			h.continueMark.Add(c.text[c.body-1])
 		case c.kind == initial:
 			if opener != nil && opener.tabbed() == c.tabbed() {
-				if step, ok := strings.CutPrefix(c.indent(), opener.indent()); ok {
+				if step, ok := strings.CutPrefix(c.indent(), opener.indent()); ok && step != "" {
 					h.step.Add(step)
+				} else if ok && c.label() == 0 {
+					h.flush = true
 				}
 			}
 			if opener = nil; h.observe(c) {
@@ -59,6 +63,9 @@ func styleOf(d *deck, eol string) style {
 		continueMark: h.continueMark.Or('&'), labelColumn: h.labelColumn.Or(-1),
 		symbolic: h.symbolic.Or(false), tight: h.tight.Or(false),
 		joinedEnd: h.joinedEnd.Or(false), joinedGoto: h.joinedGoto.Or(false), ifOpen: h.ifOpen.Or(" ("),
+	}
+	if h.flush {
+		s.step = h.step.Or("")
 	}
 	s.commentMark = h.commentMark.Or(s.word("C")[0])
 	return s

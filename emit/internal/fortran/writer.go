@@ -135,7 +135,7 @@ func (w *Writer) newUnit(r *ir.Routine) *unit {
 	u := &unit{Writer: w, routine: r, conditions: splice.ConditionsOf(w.file, r), variables: map[string]bool{}}
 	u.namer = splice.NewNamer(func(name string) bool {
 		name = strings.ToUpper(name)
-		return r.Names[name] || w.file.Reserved[name] || w.cloned[name] != nil || writtenIntrinsics[name] ||
+		return r.Names[name] || w.file.Reserved[name] || w.cloned[name] != nil || slices.Contains(writtenIntrinsics, name) ||
 			u.conditions.Mentions(name)
 	})
 	for _, v := range r.Vars {

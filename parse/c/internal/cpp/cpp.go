@@ -101,6 +101,8 @@ type Unit struct {
 	Conditionals []ir.Conditional
 	// Reserved holds every macro's name, and the names in the main file's skipped arms.
 	Reserved map[string]bool
+	// PlainMacros holds the names that were ever given a macro without parameters.
+	PlainMacros map[string]bool
 	// LineComments is set if the main file has a // comment.
 	LineComments bool
 }
@@ -136,7 +138,7 @@ type preprocessor struct {
 func Run(input Input) (unit *Unit, err error) {
 	p := &preprocessor{Input: input, budget: baseBudget,
 		files: map[string]*file{}, macros: map[string]*Macro{}, pushed: map[string][]*Macro{}}
-	p.Reserved = map[string]bool{}
+	p.Reserved, p.PlainMacros = map[string]bool{}, map[string]bool{}
 	p.Tokens = make([]Token, 0, 4096+len(input.Source.Text)/8)
 	defer func() {
 		switch failure := recover().(type) {

@@ -66,6 +66,7 @@ func (p *preprocessor) define(line []Token) {
 		p.fail("'##' cannot stand at either end of a macro")
 	}
 	p.Reserved[m.Name] = true
+	p.PlainMacros[m.Name] = p.PlainMacros[m.Name] || !m.FunctionLike
 	old := p.macros[m.Name]
 	if old == nil || old.FunctionLike != m.FunctionLike || !slices.Equal(old.params, m.params) || spell(old.body) != spell(m.body) {
 		p.bind(m.Name, m)

@@ -26,6 +26,9 @@ type Preprocessor struct {
 	// Names holds every macro name that was ever defined.
 	Names    map[string]bool
 	Warnings []*ir.Diagnostic
+	// Anchors locates, in order, the main file's text that means something else
+	// if it is moved: #define, #undef, #include and __LINE__.
+	Anchors []int
 
 	finder   *include.Finder
 	emit     func(*Line)
@@ -119,9 +122,18 @@ func (f *fileReader) directive(name, rest string, at ir.Span) {
 	case "endif":
 		f.closeGroup(f.top(name, at), at)
 	default:
+		if name == "define" || name == "undef" || name == "include" {
+			f.anchor(at)
+		}
 		if f.active() {
 			f.command(name, rest, at)
 		}
+	}
+}
+
+func (p *Preprocessor) anchor(at ir.Span) {
+	if at.Source == p.finder.Main {
+		p.Anchors = append(p.Anchors, at.Start)
 	}
 }
 

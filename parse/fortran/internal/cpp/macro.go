@@ -156,6 +156,7 @@ func (e *expander) replace(name []char) bool {
 		args, last = e.arguments(call)
 		body = macro.substitute(args)
 	case macro.Name == "__LINE__":
+		e.anchor(call.Span)
 		body = strconv.Itoa(call.Span.Line())
 	case macro.Name == "__FILE__":
 		body = strconv.Quote(e.source.Path)
