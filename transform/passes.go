@@ -49,7 +49,7 @@ func PassNames() []string {
 	for _, p := range passes() {
 		names = append(names, p.name)
 	}
-	return append(names, countedStep, inductionStep, privatizeStep, cloneStep, inspectStep, stripStep, simdStep)
+	return append(append(names, reorderSteps...), countedStep, inductionStep, privatizeStep, cloneStep, inspectStep, stripStep, simdStep)
 }
 
 func (u *unit) enabled(name string) bool { return !slices.Contains(u.Disable, name) }

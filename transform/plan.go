@@ -55,6 +55,9 @@ func (p *planner) planLoop(c *candidate) outcome {
 		c.idle = plainReason(why, "")
 		return planInside()
 	}
+	if o, ok := p.planReordered(c, planInside); ok {
+		return o
+	}
 	for _, v := range c.nest.choices(c.version) {
 		size, idle := c.nest.sizeTests(v)
 		known := c.nest.levels()[0].Known

@@ -10,6 +10,10 @@ type Options struct {
 	// MinWork is the least work, in operations, that is worth threads. At 0 the
 	// cost model is off and every fast path is taken.
 	MinWork int64
+	// Machine names the processor to tune for; see [IsMachine]. The default is the host.
+	Machine string
+	// Reproducible makes reductions give the same bits at every thread count.
+	Reproducible bool
 	// NoParallel forbids threads.
 	NoParallel bool
 	// AssumeAliasing allows that dummy arguments overlap.

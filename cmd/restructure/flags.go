@@ -47,6 +47,8 @@ func (s *settings) ownFlags() *pflag.FlagSet {
 	s.review.addFlags(flags)
 	flags.IntVar(&s.deciding.Roundoff, "roundoff", s.deciding.Roundoff, "`N`: 0 keeps every bit, 2 reorders sums, 3 allows any identity")
 	flags.Int64Var(&s.deciding.MinWork, "min-work", s.deciding.MinWork, "threads need `N` operations; 0 takes every fast path")
+	flags.Func("machine", "tune for `NAME`: native, "+strings.Join(transform.MachineNames(), ", "), s.tuneFor)
+	flags.BoolVar(&s.deciding.Reproducible, "reproducible", false, "make sums give the same bits at every thread count")
 	flags.BoolVar(&s.deciding.NoParallel, "no-parallel", false, "use no threads; keep every other transformation")
 	flags.BoolVar(&s.reading.KeepGoing, "keep-going", false, "copy a routine with a syntax error, and warn")
 	flags.StringArrayVar(&s.context, "context", nil, "before a compiler: `GLOB` matches the program's other sources")
@@ -56,6 +58,14 @@ func (s *settings) ownFlags() *pflag.FlagSet {
 	flags.BoolVarP(&s.help, "help", "h", false, "print this help")
 	flags.BoolVar(&s.version, "version", false, "print the version")
 	return flags
+}
+
+func (s *settings) tuneFor(name string) error {
+	if !transform.IsMachine(name) {
+		return errors.New("the machines are native, " + strings.Join(transform.MachineNames(), ", "))
+	}
+	s.deciding.Machine = name
+	return nil
 }
 
 func (s *settings) assume(what string) error {

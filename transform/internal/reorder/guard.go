@@ -1,0 +1,103 @@
+package reorder
+
+import (
+	"math"
+	"slices"
+
+	"github.com/restructure/restructure/parse/ir"
+)
+
+// length returns the number of values that a loop of a statement takes in all.
+func (n *nest) length(s *statement, loop int) affine {
+	lo, hi := n.span(&piece{domain: s.domain}, loop, context{facts: n.assumed})
+	return minus(hi, lo).Offset(1)
+}
+
+// assumeLong assumes that the main statement runs, in loops of some length, which
+// spares the new code many tests.
+func (n *nest) assumeLong(g group) {
+	lead := g.pieces[n.lead(g)]
+	n.assumed = append(n.assumed, n.project(lead.domain)...)
+	for d, loop := range lead.loops {
+		if n.MinWork > 0 && n.isLong(loop) {
+			n.assume(n.length(lead.statement, d).AtLeast(constant(longLoop)))
+		}
+	}
+	if !n.feasible(n.assumed) {
+		giveUp("its loops are too short")
+	}
+}
+
+// guard returns the tests that an outcome rests on, and those that make it pay.
+func (n *nest) guard(g group, o outcome) (tests []ir.Expr) {
+	linear := slices.Clone(n.assumed)
+	var products []ir.Expr
+	for _, need := range n.sizeNeeds(g, o) {
+		most := 1.0
+		var product ir.Expr
+		for _, d := range need.loops {
+			length := n.write(n.length(need.statement, d))
+			if most *= float64(n.trips(need.statement.loops[d])); product == nil {
+				product = length
+			} else {
+				product = ir.NewBinary(ir.Mul, ir.NewConvert(product, ir.Float64), &ir.Convert{Typed: ir.Typed{T: ir.Float64}, X: length, Implicit: true})
+			}
+		}
+		switch {
+		case most < float64(need.size):
+			giveUp("it is too small to gain")
+		case len(need.loops) == 1:
+			linear = append(linear, n.length(need.statement, need.loops[0]).AtLeast(constant(need.size)))
+		case need.size > int64(math.Pow(longLoop, float64(len(need.loops)))) && !isFixed(product):
+			products = append(products, ir.NewBinary(ir.Ge, product, ir.NewInt(need.size, ir.Int32)))
+		}
+	}
+	if !n.feasible(linear) {
+		giveUp("it is too small to gain")
+	}
+	for i := len(linear) - 1; i >= 0; i-- {
+		if others := slices.Delete(slices.Clone(linear), i, i+1); n.implies(linear[i], others) {
+			linear = others
+		}
+	}
+	for _, c := range linear {
+		if test := n.writeComparison(c); !isFixed(test) {
+			tests = append(tests, test)
+		} else if !holds(test) {
+			giveUp("it is too small to gain")
+		}
+	}
+	return append(tests, products...)
+}
+
+// sizeNeeds adds, to what the steps asked for, enough work for each parallel region.
+func (n *nest) sizeNeeds(g group, o outcome) []need {
+	if n.MinWork == 0 {
+		return nil
+	}
+	p := o.region
+	if p == nil {
+		p = g.pieces[n.lead(g)]
+	}
+	// A region's threads pay at MinWork scalar operations; what is rewritten here runs in vectors.
+	const vectorGain = 4
+	size := vectorGain * float64(n.MinWork) / n.Operations(p.body)
+	magnitude := math.Pow(10, math.Floor(math.Log10(size)))
+	return append(o.needs, need{p.statement, p.free, int64(math.Ceil(size/magnitude) * magnitude)})
+}
+
+// isFixed reports whether e has one value in every build.
+func isFixed(e ir.Expr) bool {
+	return !ir.Contains(e, func(x ir.Expr) bool {
+		v := ir.VarOf(x)
+		return v != nil && (v.Storage != nil || v.Configurable) || is[*ir.IntConst](x) && ir.IsConfigurable(x)
+	})
+}
+
+// holds evaluates a comparison of constants.
+func holds(test ir.Expr) bool {
+	comparison := test.(*ir.Binary)
+	x, okX := ir.IntValue(comparison.X)
+	y, okY := ir.IntValue(comparison.Y)
+	return okX && okY && map[ir.Op]bool{ir.Eq: x == y, ir.Lt: x < y, ir.Le: x <= y, ir.Gt: x > y, ir.Ge: x >= y}[comparison.Op]
+}
