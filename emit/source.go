@@ -28,19 +28,23 @@ func writerFor(file *ir.File) writer {
 
 // Source returns the text of a file with its edits applied.
 func Source(result *transform.Result) []byte {
-	text, w := result.File.Source.Text, writerFor(result.File)
-	var borrowed []splice.Patch
-	if lendee, ok := w.(*fortran.Writer); ok {
-		borrowed = lendee.Borrow(result)
-	}
-	return splice.Apply(text, 0, len(text), append(w.Patches(result.Routines), borrowed...))
+	text := result.File.Source.Text
+	return splice.Apply(text, 0, len(text), patches(writerFor(result.File), result))
 }
 
 // NumberedSource is like [Source], with line markers. They make a compiler's
 // diagnostics and debug lines, __FILE__ and __LINE__ name the original file.
 func NumberedSource(result *transform.Result) []byte {
 	w := writerFor(result.File)
-	return w.Numbering().Apply(result.File.Source, w.Patches(result.Routines))
+	return w.Numbering().Apply(result.File.Source, patches(w, result))
+}
+
+func patches(w writer, result *transform.Result) []splice.Patch {
+	var borrowed []splice.Patch
+	if lendee, ok := w.(*fortran.Writer); ok {
+		borrowed = lendee.Borrow(result)
+	}
+	return append(w.Patches(result.Routines), borrowed...)
 }
 
 // Statements prints a list of statements as they would stand in a routine of file.
