@@ -205,13 +205,16 @@ Usage:
 Flags:
 `)
 	entry := func(flag, help string) { fmt.Fprintf(&text, "  %-22s %s\n", flag, help) }
-	new(settings).ownFlags().VisitAll(func(flag *pflag.Flag) {
+	describe := func(flag *pflag.Flag) {
 		_, help := pflag.UnquoteUsage(flag)
 		if strings.HasPrefix(flag.Value.Type(), "int") {
 			help += " (default " + flag.DefValue + ")"
 		}
 		entry(synopsis(flag), help)
-	})
+	}
+	new(settings).ownFlags().VisitAll(describe)
+	text.WriteString("\nFor verify, which also passes any other flag, object or library to the compiler:\n")
+	new(verifying).flags().VisitAll(describe)
 	text.WriteString("\nCompiler flags, as gcc and gfortran spell them:\n")
 	entry("-x LANGUAGE", "f77, f77-cpp-input or c, whatever the suffix says")
 	for _, d := range gcc.DialectFlags {
@@ -222,6 +225,6 @@ Flags:
 	entry("-pca [list|keep]", "the same for C, with x.L and x.M")
 	entry("-mp", "obey directives; without -pfa or -pca, add no threads")
 	fmt.Fprintf(&text, "\nPasses: %s\n", strings.Join(transform.PassNames(), ", "))
-	text.WriteString("\nExit status: 0 done, 1 bad input, 2 bad usage; as a launcher, the compiler's.\n")
+	text.WriteString("\nExit status: 0 done, 1 bad input or a failed comparison, 2 bad usage; as a launcher, the compiler's.\n")
 	return text.String()
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/restructure/restructure/emit"
 	"github.com/restructure/restructure/parse"
+	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/transform"
 )
 
@@ -86,16 +87,15 @@ func parseSelector(text string) (s transform.Selector, ok bool) {
 }
 
 // checkSelection refuses a selector that names nothing, which is most likely a slip.
-func (r *reviewing) checkSelection(selection transform.Selection, results []*transform.Result) error {
+func (r *reviewing) checkSelection(selection transform.Selection, files []*ir.File) error {
 	texts := slices.Concat(r.only, r.skip)
 	for i, selector := range slices.Concat(selection.Only, selection.Skip) {
-		isGiven := func(result *transform.Result) bool { return selector.NamesFile(result.File) }
-		if _, err := os.Stat(selector.Path); err == nil && !slices.ContainsFunc(results, isGiven) {
+		if _, err := os.Stat(selector.Path); err == nil && !slices.ContainsFunc(files, selector.NamesFile) {
 			continue // a makefile's rule gives the same flags for every file
 		}
-		found := slices.ContainsFunc(results, func(result *transform.Result) bool {
-			return slices.ContainsFunc(result.Routines, func(routine *transform.RoutineResult) bool {
-				return selector.First == 0 && selector.NamesRoutine(result.File, routine.Routine) || selector.Loops(result.File, routine.Routine) != nil
+		found := slices.ContainsFunc(files, func(file *ir.File) bool {
+			return slices.ContainsFunc(file.Routines, func(routine *ir.Routine) bool {
+				return selector.First == 0 && selector.NamesRoutine(file, routine) || selector.Loops(file, routine) != nil
 			})
 		})
 		if !found && selector.First > 0 {
@@ -112,9 +112,6 @@ func (r *reviewing) replacesSource(s *settings) bool { return s.report != "" || 
 
 // present returns the report or the diff, if one is asked for, and the files to change in place.
 func (r *reviewing) present(s *settings, results []*transform.Result, colour bool) (text []byte, files []outputFile, err error) {
-	if err := r.checkSelection(s.deciding.Selection, results); err != nil {
-		return nil, nil, err
-	}
 	if s.report != "" {
 		profile, err := r.readProfile(results)
 		if err != nil {

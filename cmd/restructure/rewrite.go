@@ -37,6 +37,9 @@ func (s *settings) restructureAll(inputs []input, c console) ([]*transform.Resul
 	if err := errors.Join(failures...); err != nil {
 		return nil, err
 	}
+	if err := s.review.checkSelection(s.deciding.Selection, files); err != nil {
+		return nil, err
+	}
 	options, dumps := s.deciding, map[*ir.File][]byte{}
 	if len(s.dump) > 0 {
 		options.Trace = s.tracer(files, dumps)

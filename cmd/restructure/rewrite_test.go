@@ -34,7 +34,7 @@ func TestProgressBar(t *testing.T) {
 }
 
 func TestSGIsFlagsWithoutACompiler(t *testing.T) {
-	wide := "      SUBROUTINE WIDE(A)\n      REAL A(9)\n      DO J = 2, 9\n         A(J) = 1" + strings.Repeat(" ", 60) + "+ A(J-1)\n      END DO\n      END\n"
+	wide := "      SUBROUTINE WIDE(A)\n      REAL A(9)\n      DO J = 2, 9\n         A(J) = 1" + strings.Repeat(" ", 60) + "+ SQRT(A(J-1))\n      END DO\n      END\n"
 	inFolder(t, files{"sub/wide.f": wide})
 	status, stdout, stderr := invoke("--min-work=0 -pfa keep sub/wide.f -col120 -O3 -64 -TENV:X=3")
 	if status != exitDone || stdout != wide || stderr != "restructure: note: ignored, with no meaning here: -64 -TENV:X=3\n" {

@@ -1,6 +1,195 @@
 package main
 
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/pflag"
+
+	"github.com/restructure/restructure/cmd/internal/gcc"
+	"github.com/restructure/restructure/cmd/internal/program"
+	"github.com/restructure/restructure/cmd/internal/sgi"
+	"github.com/restructure/restructure/cmd/internal/verify"
+	"github.com/restructure/restructure/emit"
+	"github.com/restructure/restructure/parse"
+	"github.com/restructure/restructure/parse/ir"
+)
+
+// verifying is what the command line says to `restructure verify` alone.
+type verifying struct {
+	verify.Request
+	fc, cc string
+}
+
+func (v *verifying) flags() *pflag.FlagSet {
+	flags := pflag.NewFlagSet("verify", pflag.ContinueOnError)
+	flags.SortFlags = false
+	flags.BoolVar(&v.Race, "race", false, "also look for data races, with ThreadSanitizer")
+	flags.IntSliceVar(&v.Threads, "threads", []int{1, 2, 7}, "run at each thread count of a `LIST`")
+	flags.Func("tolerance", "allow real numbers the relative error `REL[,ABS]`, or an absolute one", v.tolerate)
+	flags.Func("ignore", "do not compare the lines or files that `REGEXP` matches", v.ignore)
+	flags.DurationVar(&v.Timeout, "timeout", 0, "fail a run that lasts longer than `TIME`, such as 90s")
+	flags.StringVar(&v.fc, "fc", cmp.Or(os.Getenv("FC"), "gfortran"), "compile Fortran with `COMMAND`, not $FC or gfortran")
+	flags.StringVar(&v.cc, "cc", cmp.Or(os.Getenv("CC"), "cc"), "compile C with `COMMAND`, not $CC or cc")
+	return flags
+}
+
+func (v *verifying) tolerate(text string) error {
+	relative, absolute, hasBoth := strings.Cut(text, ",")
+	if !hasBoth {
+		absolute = "0"
+	}
+	r, errR := strconv.ParseFloat(relative, 64)
+	a, errA := strconv.ParseFloat(absolute, 64)
+	if errR != nil || errA != nil || !(r >= 0 && a >= 0) {
+		return errors.New("give one or two numbers that are not negative, such as 1e-6,1e-12")
+	}
+	v.Tolerance = &verify.Tolerance{Relative: r, Absolute: a}
+	return nil
+}
+
+func (v *verifying) ignore(text string) error {
+	pattern, err := regexp.Compile(text)
+	v.Ignore = append(v.Ignore, pattern)
+	return err
+}
+
+// notForVerify lists the flags that ask for another output than its findings.
+var notForVerify = strings.Fields("output out-dir in-place diff report profile context dump version")
+
 // verifyCommand runs `restructure verify`, given every argument but that word.
 func verifyCommand(args []string, c console) error {
-	return usagef("verify is not available yet")
+	v, s := &verifying{}, &settings{}
+	if end := slices.Index(args, "--"); end >= 0 {
+		args, v.Args = args[:end], args[end+1:]
+	}
+	flags := s.ownFlags()
+	flags.AddFlagSet(v.flags())
+	rest, sgiFlags, err := sgi.Translate(args, widthUnder(flags))
+	if err != nil {
+		return usageError{err}
+	}
+	ours, theirs, err := divide(rest, flags)
+	if err != nil {
+		return err
+	}
+	if err := flags.Parse(ours); err != nil {
+		return usageError{err}
+	}
+	if s.help {
+		_, err := io.WriteString(c.out, helpText())
+		return err
+	}
+	if err := v.check(flags, theirs); err != nil {
+		return err
+	}
+	if err := s.settle(flags, sgiFlags, theirs); err != nil {
+		return err
+	}
+	io.WriteString(c.err, sgiFlags.Remarks())
+	v.Deciding, v.NeedsLibmp = s.deciding, sgiFlags.Parallel()
+	if err := v.sortOperands(s, flags.Args(), theirs); err != nil {
+		return err
+	}
+	if err := v.read(s, c); err != nil {
+		return err
+	}
+	// Nobody would see the program's prompts.
+	if file, ok := c.in.(*os.File); !ok || !isTerminal(file) {
+		v.Input = c.in
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+	defer stop()
+	return verify.Run(ctx, v.Request, c.out)
+}
+
+func (v *verifying) check(flags *pflag.FlagSet, theirs gcc.Args) error {
+	for _, name := range notForVerify {
+		if flags.Changed(name) {
+			return usagef("--%s cannot be combined with verify", name)
+		}
+	}
+	v.Compilers = map[ir.Language][]string{ir.Fortran: strings.Fields(v.fc), ir.C: strings.Fields(v.cc)}
+	switch {
+	case len(v.Compilers[ir.Fortran]) == 0 || len(v.Compilers[ir.C]) == 0:
+		return usagef("--fc and --cc need a value")
+	case len(v.Threads) == 0 || slices.Min(v.Threads) < 1:
+		return usagef("--threads: every count is at least 1")
+	case v.Timeout < 0:
+		return usagef("--timeout=%v: a time cannot be negative", v.Timeout)
+	case theirs.Has("-c", "-S", "-E", "-shared"):
+		return usagef("verify builds a whole program, so -c, -S, -E and -shared have no place")
+	case slices.Contains(flags.Args(), standardInput):
+		return usagef("standard input is for the program, so verify cannot read a source from it")
+	}
+	return nil
+}
+
+// sortOperands tells the sources from what is for the linker, and gives each its flags.
+func (v *verifying) sortOperands(s *settings, paths []string, theirs gcc.Args) error {
+	s.language, s.dialect = theirs.Value("-x"), theirs.Without("-x").Where(func(a gcc.Arg) bool { return !a.IsForLinker() })
+	for _, path := range paths {
+		source := verify.Source{Operand: gcc.Operand(path), Language: ir.C}
+		source.Operand.Language = s.language
+		kind := s.dialect.KindOf(source.Operand)
+		if kind == gcc.LinkerInput && isSourceName(path) { // gfortran does not know the suffix .f77
+			source.Operand.Language, kind = "f77", gcc.FixedForm
+		}
+		if kind == gcc.LinkerInput {
+			v.Libraries = append(v.Libraries, path)
+			continue
+		}
+		if kind.IsFortran() {
+			source.Language = ir.Fortran
+		}
+		source.Flags = s.compilerFlags(source.Language)
+		v.Sources = append(v.Sources, source)
+	}
+	// The clock of a static program could not be replayed.
+	v.Libraries = append(v.Libraries, theirs.Where(gcc.Arg.IsForLinker).Without("-static").Words()...)
+	if len(v.Sources) == 0 {
+		return usagef("no input file")
+	}
+	return nil
+}
+
+// read parses the sources that can be restructured, and checks the selection against them.
+func (v *verifying) read(s *settings, c console) error {
+	sources, failures := program.Each(v.Sources, func(source verify.Source) (_ verify.Source, err error) {
+		if kind := source.Flags.KindOf(source.Operand); kind != gcc.C && kind != gcc.FixedForm {
+			return source, nil
+		}
+		if source.Reading, err = source.Flags.Dialect(source.Operand, v.Compilers[source.Language], s.reading); err != nil {
+			return source, fmt.Errorf("%s: %w", source.Operand.Value, err)
+		}
+		text, err := program.Load(source.Operand.Value)
+		if err == nil {
+			source.File, err = parse.Read(text, source.Language, source.Reading)
+		}
+		return source, err
+	})
+	if err := errors.Join(failures...); err != nil {
+		return err
+	}
+	var files []*ir.File
+	for _, source := range sources {
+		if source.File != nil {
+			files = append(files, source.File)
+			for _, warning := range source.File.Warnings {
+				io.WriteString(c.err, emit.Diagnostic(warning))
+			}
+		}
+	}
+	v.Sources = sources
+	return s.review.checkSelection(s.deciding.Selection, files)
 }

@@ -1,0 +1,197 @@
+package verify
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	_ "embed"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/restructure/restructure/cmd/internal/gcc"
+	"github.com/restructure/restructure/cmd/internal/libmp"
+	"github.com/restructure/restructure/cmd/internal/program"
+	"github.com/restructure/restructure/parse/ir"
+)
+
+// profile is the purpose of a build.
+type profile uint8
+
+const (
+	// compared builds have no fused multiply-adds, so that equal sums give equal bits.
+	compared profile = iota
+	// timed builds have the user's flags alone.
+	timed
+	// sanitized builds fail at a data race.
+	sanitized
+)
+
+var profileFlags = map[profile][]string{compared: {"-ffp-contract=off"}, sanitized: {"-g", "-O1", "-fsanitize=thread"}}
+
+var (
+	//go:embed src/clock.c
+	clockSource []byte
+	//go:embed src/reverse.c
+	reverseSource []byte
+)
+
+// executable is a program that was built.
+type executable struct {
+	path    string
+	profile profile
+}
+
+// rejection is the complaint of a compiler or linker that did run.
+type rejection struct{ command, messages string }
+
+func (r *rejection) Error() string { return r.command + " says:" + indented(r.messages, 0, 30) }
+
+// builder compiles variants. An object is made only once for each text and flags.
+type builder struct {
+	*Request
+	ctx    context.Context
+	folder string
+	// linker is the language whose compiler links.
+	linker ir.Language
+	// hooks are the objects of src, and archives what follows the user's libraries.
+	hooks, archives []string
+	programs        int
+}
+
+func newBuilder(ctx context.Context, request *Request, scratch string) (*builder, error) {
+	b := &builder{Request: request, ctx: ctx, folder: filepath.Join(scratch, "build"), linker: ir.C}
+	if slices.ContainsFunc(b.Sources, func(s Source) bool { return s.Language == ir.Fortran }) {
+		b.linker = ir.Fortran
+	}
+	if b.Race && archer() == "" {
+		return nil, errors.New("--race needs LLVM's OpenMP library with Archer: on Debian, the package libomp-dev")
+	}
+	for _, text := range [][]byte{clockSource, reverseSource} {
+		object, err := b.compileHook(text)
+		if err != nil {
+			return nil, err
+		}
+		b.hooks = append(b.hooks, object)
+	}
+	if !b.NeedsLibmp {
+		return b, nil
+	}
+	object, err := b.compileHook(libmp.Routines)
+	if err != nil {
+		return nil, err
+	}
+	b.archives = []string{object + ".a"}
+	return b, b.execute([]string{"ar"}, "rcs", b.archives[0], object)
+}
+
+// archer returns the path of the tool that tells ThreadSanitizer about OpenMP's barriers, or "".
+func archer() string {
+	found, _ := filepath.Glob("/usr/lib/llvm-*/lib/libarcher.so") // the pattern is well formed
+	return slices.Max(append(found, ""))
+}
+
+func (b *builder) compileHook(text []byte) (string, error) {
+	return b.compile(b.Compilers[ir.C], []string{"-w", "-O", "-fPIC", "-fopenmp"}, gcc.Operand("hook.c"), text)
+}
+
+var definesModule = regexp.MustCompile(`(?im)^[ \t0-9]*(?:sub)?module\b`)
+
+// mayDefineModule reports whether later sources may need this one to be compiled first.
+func (s Source) mayDefineModule() bool {
+	return s.Language == ir.Fortran && (s.File == nil || definesModule.Match(s.File.Source.Text))
+}
+
+func (b *builder) build(v *variant, p profile) (executable, error) {
+	objects := make([]string, len(b.Sources))
+	compile := func(i int) (_ struct{}, err error) {
+		source := b.Sources[i]
+		objects[i], err = b.compile(b.Compilers[source.Language], b.flagsFor(source, v.texts[i] != nil, p), source.Operand, v.texts[i])
+		return struct{}{}, err
+	}
+	var rest []int
+	for i, source := range b.Sources {
+		if !source.mayDefineModule() {
+			rest = append(rest, i)
+		} else if _, err := compile(i); err != nil {
+			return executable{}, err
+		}
+	}
+	_, failures := program.Each(rest, compile)
+	for _, err := range failures {
+		if err != nil {
+			return executable{}, err
+		}
+	}
+	return b.link(objects, p)
+}
+
+func (b *builder) flagsFor(source Source, rewritten bool, p profile) []string {
+	flags := source.Flags
+	if !slices.ContainsFunc(flags, func(a gcc.Arg) bool { return strings.HasPrefix(a.Flag, "-O") }) {
+		flags = append(gcc.Parse([]string{"-O3", "-march=native"}), flags...)
+	}
+	home, ending := []string{"-iquote", filepath.Dir(source.Operand.Value)}, profileFlags[p]
+	if source.Language == ir.Fortran {
+		home[0], ending = "-I", slices.Concat(ending, []string{"-J", b.folder})
+	}
+	if !rewritten {
+		return slices.Concat(flags.Words(), ending, []string{"-w"})
+	}
+	// The writer has spelled out SAVE; the flag would also save each thread's own variables.
+	return slices.Concat(home, flags.Without("-fno-automatic").Words(), ending, []string{"-w", "-fopenmp"})
+}
+
+// compile returns the object of a source, or of text in its place.
+func (b *builder) compile(compiler, flags []string, operand gcc.Arg, text []byte) (string, error) {
+	key := sha256.Sum256(fmt.Appendf(nil, "%q %q %s", flags, operand.Value, text))
+	folder := filepath.Join(b.folder, fmt.Sprintf("%x", key[:10]))
+	object := filepath.Join(folder, "object.o")
+	if _, err := os.Stat(object); err == nil {
+		return object, nil
+	}
+	if err := os.MkdirAll(folder, 0o777); err != nil {
+		return "", err
+	}
+	path := operand.Value
+	if text != nil {
+		path = filepath.Join(folder, filepath.Base(path))
+		if err := os.WriteFile(path, text, 0o666); err != nil {
+			return "", err
+		}
+	} else if strings.HasPrefix(path, "-") || strings.HasPrefix(path, "@") {
+		path = "./" + path
+	}
+	operand.Words = []string{path}
+	return object, b.execute(compiler, slices.Concat(flags, []string{"-c", "-o", object}, gcc.Args{operand}.Words())...)
+}
+
+func (b *builder) link(objects []string, p profile) (executable, error) {
+	b.programs++
+	made := executable{filepath.Join(b.folder, fmt.Sprint("program", b.programs)), p}
+	runtime := append(slices.Clone(b.hooks), "-fopenmp", "-ldl")
+	if p == sanitized {
+		folder := filepath.Dir(archer())
+		runtime = []string{"-fsanitize=thread", "-L" + folder, "-Wl,-rpath," + folder, "-lomp"}
+	}
+	// Flags such as -pthread and --coverage mean something to the link as well.
+	first := slices.IndexFunc(b.Sources, func(s Source) bool { return s.Language == b.linker })
+	flags := b.Sources[first].Flags.Without("-fopenmp").Words()
+	return made, b.execute(b.Compilers[b.linker], slices.Concat(flags, objects, b.Libraries, b.archives, runtime, []string{"-w", "-lm", "-o", made.path})...)
+}
+
+func (b *builder) execute(tool []string, args ...string) error {
+	command := exec.CommandContext(b.ctx, tool[0], slices.Concat(tool[1:], args)...)
+	messages, err := command.CombinedOutput()
+	if _, ran := errors.AsType[*exec.ExitError](err); ran {
+		return &rejection{tool[0], string(bytes.TrimSpace(messages))}
+	} else if err != nil {
+		return program.FileError("run", tool[0], err)
+	}
+	return nil
+}

@@ -1,0 +1,213 @@
+package verify
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+)
+
+// No file can have these names, since they end in a slash.
+const (
+	standardOutput = "standard output/"
+	standardError  = "standard error/"
+)
+
+// outcome is what one run did.
+type outcome struct {
+	// outputs holds the two streams and each file that was written.
+	outputs map[string][]byte
+	// failure completes "the program ...", and is empty if it ended well.
+	failure string
+	elapsed time.Duration
+}
+
+// names lists the outputs that hold something.
+func (o *outcome) names() (names []string) {
+	const most = 6
+	for _, name := range slices.Sorted(maps.Keys(o.outputs)) {
+		if len(o.outputs[name]) > 0 {
+			names = append(names, outputName(name))
+		}
+	}
+	if len(names) > most {
+		return append(names[:most-1], count(len(names)-most+1, "more file"))
+	}
+	return names
+}
+
+func outputName(name string) string { return printable(strings.TrimSuffix(name, "/")) }
+
+// lastWords quotes what a program that failed said about it.
+func (o *outcome) lastWords() string {
+	const lines = 8
+	said := o.outputs[standardError]
+	if start := bytes.Index(said, []byte("WARNING: ThreadSanitizer")); start >= 0 {
+		return ":" + indented(string(bytes.Join(raceLines.FindAll(said[start:], lines), []byte("\n"))), 0, lines)
+	}
+	if len(said) == 0 {
+		said = o.outputs[standardOutput]
+	}
+	text, _, _ := strings.Cut(string(said), "Backtrace")
+	if text = strings.TrimSpace(text); text == "" {
+		return ""
+	}
+	return ":" + indented(text, max(strings.Count(text, "\n")+1-lines, 0), lines)
+}
+
+// raceLines picks the two accesses out of ThreadSanitizer's report.
+var raceLines = regexp.MustCompile(`(?m)^WARNING: ThreadSanitizer[^(\n]*|^  (?:Previous )?(?:[Aa]tomic )?(?:[Rr]ead|[Ww]rite) of size.*\n.*`)
+
+// indented returns some lines of a text, each after a line end.
+func indented(text string, skip, most int) (block string) {
+	lines := strings.Split(text, "\n")[skip:]
+	for _, line := range lines[:min(most, len(lines))] {
+		block += "\n    " + printable(line)
+	}
+	return block
+}
+
+// setting is the circumstances of one run.
+type setting struct {
+	threads int
+	// reversed has the threads of a team run last first; see src/reverse.c.
+	reversed bool
+}
+
+func (s setting) String() string {
+	if s.reversed {
+		return "at " + threadCounts(s.threads) + ", run last first"
+	}
+	return "at " + threadCounts(s.threads)
+}
+
+// runner runs programs, all with the same files, input and readings of the clock.
+type runner struct {
+	*Request
+	ctx     context.Context
+	scratch string
+	folder  *folder
+	limit   time.Duration
+}
+
+func newRunner(ctx context.Context, request *Request, scratch string) (*runner, error) {
+	folder, err := copyWorkingFolder(scratch)
+	return &runner{Request: request, ctx: ctx, scratch: scratch, folder: folder, limit: request.Timeout}, err
+}
+
+func (r *runner) inputPath() string { return filepath.Join(r.scratch, "input") }
+
+// record runs the original, and keeps what it reads for the later runs. Its input
+// is copied as it goes, since a pipe that it does not read may never end.
+func (r *runner) record(program executable) (*outcome, error) {
+	saved, err := os.Create(r.inputPath())
+	if err != nil {
+		return nil, err
+	}
+	defer saved.Close()
+	reading, writing, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer reading.Close()
+	input := reading
+	if file, ok := r.Input.(*os.File); ok && isRegular(file) {
+		writing.Close()
+		if _, err := io.Copy(saved, file); err != nil {
+			return nil, fmt.Errorf("cannot read standard input: %w", err)
+		}
+		if input, err = os.Open(r.inputPath()); err != nil {
+			return nil, err
+		}
+		defer input.Close()
+	} else {
+		go func() {
+			defer writing.Close()
+			if r.Input != nil {
+				io.Copy(io.MultiWriter(saved, writing), r.Input) // it fails once the program has ended
+			}
+		}()
+	}
+	got, err := r.run(program, setting{threads: 1}, input, "RESTRUCTURE_RECORD")
+	if err == nil {
+		// Threads on every tiny loop can cost far more than the loops do.
+		r.limit = cmp.Or(r.limit, time.Minute+500*got.elapsed)
+	}
+	return got, err
+}
+
+func isRegular(file *os.File) bool {
+	info, err := file.Stat()
+	return err == nil && info.Mode().IsRegular()
+}
+
+func (r *runner) replay(program executable, s setting) (*outcome, error) {
+	input, err := os.Open(r.inputPath())
+	if err != nil {
+		return nil, err
+	}
+	defer input.Close()
+	return r.run(program, s, input, "RESTRUCTURE_REPLAY")
+}
+
+func (r *runner) run(program executable, s setting, input *os.File, clockVariable string) (*outcome, error) {
+	ctx := r.ctx
+	if r.limit > 0 {
+		var cancel func()
+		ctx, cancel = context.WithTimeout(ctx, r.limit)
+		defer cancel()
+	}
+	var stdout, stderr bytes.Buffer
+	command := exec.CommandContext(ctx, program.path, r.Args...)
+	command.Args[0], command.Dir, command.WaitDelay = "a.out", r.folder.path, time.Second
+	command.Stdin, command.Stdout, command.Stderr = input, &stdout, &stderr
+	command.Env = slices.Concat(command.Environ(), environment(program.profile, s), []string{clockVariable + "=" + filepath.Join(r.scratch, "clock-")})
+	start := time.Now()
+	err := command.Run()
+	got := &outcome{elapsed: time.Since(start)}
+	switch exit, ran := errors.AsType[*exec.ExitError](err); {
+	case r.ctx.Err() != nil:
+		return nil, r.ctx.Err()
+	case ctx.Err() != nil:
+		got.failure = fmt.Sprintf("did not end in %v (--timeout sets the limit)", r.limit.Round(time.Millisecond))
+	case ran && bytes.Contains(stderr.Bytes(), []byte("ThreadSanitizer: data race")):
+		got.failure = "has a data race"
+	case ran:
+		got.failure = "ended with " + exit.String()
+	case err != nil && !errors.Is(err, exec.ErrWaitDelay):
+		return nil, fmt.Errorf("cannot run the program: %w", err)
+	}
+	if got.outputs, err = r.folder.takeChanges(); err != nil {
+		return nil, err
+	}
+	got.outputs[standardOutput], got.outputs[standardError] = stdout.Bytes(), flagsNote.ReplaceAll(stderr.Bytes(), nil)
+	return got, nil
+}
+
+// flagsNote is gfortran's remark on floating-point flags, which each thread has its own of.
+var flagsNote = regexp.MustCompile(`Note: The following floating-point exceptions are signalling:.*\n`)
+
+func environment(p profile, s setting) []string {
+	variables := []string{fmt.Sprint("OMP_NUM_THREADS=", s.threads)}
+	if s.reversed {
+		variables = append(variables, "RESTRUCTURE_REVERSE=1")
+	}
+	if p != timed {
+		// Idle threads must sleep, since there may be more of them than cores.
+		variables = append(variables, "OMP_WAIT_POLICY=passive", "OMP_DYNAMIC=false")
+	}
+	if p == sanitized {
+		variables = append(variables, "OMP_TOOL_LIBRARIES="+archer(), "TSAN_OPTIONS=ignore_noninstrumented_modules=1 halt_on_error=1 atexit_sleep_ms=0")
+	}
+	return variables
+}

@@ -1,0 +1,270 @@
+// Package verify builds a program as it is and as restructured, runs both, and
+// compares what they print and write. After a difference it finds the loop at fault.
+//
+// The original is run once, as the reference. Each check then builds one variant
+// of the program and runs it at several thread counts. A check that fails is
+// repeated with only some of the loops changed.
+package verify
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/restructure/restructure/cmd/internal/gcc"
+	"github.com/restructure/restructure/parse"
+	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/transform"
+)
+
+// Request says what to build, and how to run it.
+type Request struct {
+	Sources []Source
+	// Libraries are the operands and flags that only the linker needs.
+	Libraries []string
+	Compilers map[ir.Language][]string
+	// NeedsLibmp is set if the program may call SGI's mp_ routines.
+	NeedsLibmp bool
+	Deciding   transform.Options
+
+	Args []string
+	// Input is nil if the program gets none.
+	Input   io.Reader
+	Threads []int
+	// Tolerance is nil to have one chosen from the precision of the sums.
+	Tolerance *Tolerance
+	// Ignore matches the lines and the names of files that are not compared.
+	Ignore []*regexp.Regexp
+	// Timeout is 0 to have one chosen from the time that the original takes.
+	Timeout time.Duration
+	Race    bool
+}
+
+// Source is one file to compile.
+type Source struct {
+	Operand  gcc.Arg
+	Language ir.Language
+	Flags    gcc.Args
+	Reading  parse.Options
+	// File is nil for a source that is compiled as it is, such as free-form Fortran.
+	File *ir.File
+}
+
+// ErrDiffers is the result of a check that failed. The report says how.
+var ErrDiffers = errors.New("the restructured program does not behave as the original")
+
+// session is the state of one verification.
+type session struct {
+	Request
+	ctx     context.Context
+	report  io.Writer
+	builder *builder
+	runner  *runner
+	// reference is what the original did.
+	reference *outcome
+}
+
+// check is one way to restructure the program and to run it.
+type check struct {
+	name     string
+	deciding transform.Options
+	profile  profile
+	settings []setting
+}
+
+// Run verifies a program, and writes its findings to report as they come.
+func Run(ctx context.Context, request Request, report io.Writer) error {
+	scratch, err := os.MkdirTemp("", "restructure-verify-")
+	if err != nil {
+		return fmt.Errorf("cannot make a temporary folder: %w", err)
+	}
+	defer os.RemoveAll(scratch)
+	if scratch, err = filepath.Abs(scratch); err != nil {
+		return err
+	}
+	s := &session{Request: request, ctx: ctx, report: report}
+	if s.builder, err = newBuilder(ctx, &s.Request, scratch); err != nil {
+		return err
+	}
+	if s.runner, err = newRunner(ctx, &s.Request, scratch); err != nil {
+		return err
+	}
+	if err := s.verify(); ctx.Err() == nil {
+		return err
+	}
+	return errors.New("interrupted")
+}
+
+func (s *session) verify() error {
+	original, err := s.original()
+	if err != nil {
+		return err
+	}
+	if err := s.runReference(original); err != nil {
+		return err
+	}
+	forced, exact := s.Deciding, s.Deciding
+	forced.MinWork, exact.MinWork, exact.Roundoff = 0, 0, 0
+	var settings []setting
+	for _, threads := range s.Threads {
+		settings = append(settings, setting{threads: threads})
+	}
+	settings = append(settings, setting{threads: slices.Max(s.Threads), reversed: true})
+	checks := []check{
+		{"every fast path, sums in order", exact, compared, settings},
+		{"every fast path", forced, compared, settings},
+		{"normal build", s.Deciding, compared, settings},
+	}
+	if s.Race {
+		checks = append(checks, check{"ThreadSanitizer", forced, sanitized, []setting{{threads: 3}}})
+	}
+	var last, normal *variant
+	for _, c := range checks {
+		v, err := s.restructure(c.deciding, s.regions())
+		if err != nil {
+			return err
+		}
+		if c.profile != compared || last == nil || !v.sameTexts(last) {
+			if err := s.perform(c, v, original); err != nil {
+				return err
+			}
+		}
+		if last = v; c.profile == compared {
+			normal = v
+		}
+	}
+	return s.measure(original, normal)
+}
+
+func (s *session) say(step, format string, args ...any) {
+	fmt.Fprintf(s.report, "%-32s%s\n", step+":", fmt.Sprintf(format, args...))
+}
+
+func (s *session) runReference(original *variant) error {
+	program, err := s.builder.build(original, compared)
+	if err != nil {
+		return fmt.Errorf("the original does not build: %w", err)
+	}
+	if s.reference, err = s.runner.record(program); err != nil {
+		return err
+	}
+	if s.reference.failure != "" {
+		return fmt.Errorf("the original %s%s", s.reference.failure, s.reference.lastWords())
+	}
+	outputs := s.reference.names()
+	if len(outputs) == 0 {
+		return errors.New("the original prints and writes nothing, so there is nothing to compare")
+	}
+	s.say("original", "wrote %s", strings.Join(outputs, ", "))
+	return nil
+}
+
+// perform reports how a check goes, and after a failure which loops are at fault.
+func (s *session) perform(c check, v, original *variant) error {
+	found, err := s.try(c, v, 1)
+	switch {
+	case err != nil:
+		return err
+	case found == nil && c.profile == sanitized:
+		s.say(c.name, "no data race")
+		return nil
+	case found == nil:
+		s.say(c.name, "%s at %s; %s", s.toleranceFor(v), threadCounts(s.Threads...), count(len(v.suspects()), "parallel or rewritten nest"))
+		return nil
+	}
+	s.say(c.name, "FAILED %s", found)
+	if c.profile == compared && !found.unbuilt {
+		if err := s.checkRepeatable(original); err != nil {
+			return err
+		}
+	}
+	if err := s.blame(c, v, found); err != nil {
+		return err
+	}
+	return ErrDiffers
+}
+
+// failure is what went wrong with a variant.
+type failure struct {
+	what    string
+	setting setting
+	// unbuilt is set if there was no program to run.
+	unbuilt bool
+}
+
+func (f *failure) String() string {
+	if f.unbuilt {
+		return "to build: " + f.what
+	}
+	return f.setting.String() + ": " + f.what
+}
+
+// try builds a variant and runs it some times in each setting. It returns nil if all is well.
+func (s *session) try(c check, v *variant, times int) (*failure, error) {
+	program, err := s.builder.build(v, c.profile)
+	if rejected, ok := errors.AsType[*rejection](err); ok && s.ctx.Err() == nil {
+		return &failure{what: rejected.Error(), unbuilt: true}, nil
+	} else if err != nil {
+		return nil, err
+	}
+	defer os.Remove(program.path)
+	for _, setting := range slices.Repeat(c.settings, times) {
+		got, err := s.runner.replay(program, setting)
+		if err != nil {
+			return nil, err
+		}
+		what := ""
+		if got.failure != "" {
+			what = "it " + got.failure + got.lastWords()
+		} else if c.profile != sanitized {
+			what = s.comparer(s.toleranceFor(v)).outcomes(s.reference, got)
+		}
+		if what != "" {
+			return &failure{what: what, setting: setting}, nil
+		}
+	}
+	return nil, nil
+}
+
+func (s *session) comparer(t Tolerance) comparer { return comparer{t, s.Ignore} }
+
+func (s *session) toleranceFor(v *variant) Tolerance {
+	if s.Tolerance != nil {
+		return *s.Tolerance
+	}
+	return v.tolerance
+}
+
+// checkRepeatable fails if the original does not even agree with itself.
+func (s *session) checkRepeatable(original *variant) error {
+	found, err := s.try(check{profile: compared, settings: []setting{{threads: 1}}}, original, 1)
+	if found != nil {
+		return fmt.Errorf("two runs of the original differ, so no loop can be blamed; --ignore leaves out what varies: %s", found.what)
+	}
+	return err
+}
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+func threadCounts(counts ...int) string {
+	text := ""
+	for _, n := range counts[:len(counts)-1] {
+		text += fmt.Sprint(n, ", ")
+	}
+	if text != "" {
+		return fmt.Sprint(text, counts[len(counts)-1], " threads")
+	}
+	return count(counts[0], "thread")
+}
