@@ -21,7 +21,7 @@ func (r *routine) hasAliases(o *object) bool {
 	case ir.Indirect:
 		return true
 	case ir.Reference, ir.Global:
-		return r.assumeAliasing || o.reachable && o.class() == ir.Reference || r.callSites().overlaps(r.code)
+		return r.argumentsMayAlias() || o.reachable && o.class() == ir.Reference || r.callSites().overlaps(r.code)
 	}
 	return false
 }
@@ -69,7 +69,7 @@ func (r *routine) objectsMayAlias(p, q *object) bool {
 		if q.class() != ir.Reference && !q.outlivesCalls() {
 			return false
 		}
-		assumed := r.assumeAliasing && q.class() != ir.Static && p.valueType().Element().Kind == q.valueType().Element().Kind
+		assumed := r.argumentsMayAlias() && q.class() != ir.Static && p.valueType().Element().Kind == q.valueType().Element().Kind
 		return assumed || p.reachable && q.reachable || r.callSites().overlap(p, q)
 	}
 	return false

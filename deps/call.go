@@ -94,6 +94,9 @@ func coarsen(accesses []*access) []*access {
 }
 
 func (w *walker) call(call *ir.Call) sym.Poly {
+	if w.isSafe(call) {
+		return w.safeCall(call)
+	}
 	limit := maxFollowed
 	if w.sites != nil {
 		limit = maxGlanced

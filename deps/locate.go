@@ -125,6 +125,7 @@ func (w *walker) locateElement(e *ir.Index) location {
 	dims := make([]dimension, len(e.Subs))
 	for i, sub := range e.Subs {
 		lower, extent, bounded := w.dimension(&array.Dims[i])
+		bounded = bounded && !w.code.Admits(ir.BoundsViolations)
 		dims[i] = dimension{w.value(sub).Sub(lower), stride, extent, bounded, bounded}
 		stride = w.table.Mul(stride, extent)
 	}

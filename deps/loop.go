@@ -60,6 +60,8 @@ type Loop struct {
 	Elements   []Element
 	Checks     []Check
 	Rows       *RowCheck
+	// Trusts lists the hints that these facts rest on.
+	Trusts []*ir.Hint
 
 	p *prover
 	// test is Condition without the tests for overlap, which are in apart.
@@ -117,6 +119,7 @@ func (s *Site) Analyze() *Loop {
 		if s.analysis.rank() > 0 && len(s.analysis.Obstacles) == 0 && s.analysis.p.usesConfigurable() {
 			s.analysis = s.presume(s.analysis)
 		}
+		s.analysis = s.asserted(s.analysis)
 	}
 	return s.analysis
 }

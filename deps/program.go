@@ -70,6 +70,8 @@ type routine struct {
 	results  map[*object]bool
 	tangles  tangles
 	pointers *pointerRoots
+	// safeCalls is set only in the view of a routine that trusts one loop's hints.
+	safeCalls *safeCalls
 
 	// fixed puts in the values of the constants that are not configurable.
 	fixed           *sym.Subst

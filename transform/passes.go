@@ -57,6 +57,8 @@ func (u *unit) enabled(name string) bool { return !slices.Contains(u.Disable, na
 // nest is a counted loop under consideration: one of the input, or a rewrite of one.
 type nest struct {
 	*planner
+	// Options are the planner's, as the directives around the loop leave them.
+	Options
 	scope *deps.Scope
 	loop  *ir.Loop
 	site  *deps.Site
@@ -78,6 +80,8 @@ type effort struct {
 	deadline int
 	// refusals are the reasons, other than dependences, why versions fell through.
 	refusals []Reason
+	// trusts lists the hints that the analysis has taken for true.
+	trusts []*ir.Hint
 }
 
 // These bound the rewrites of one loop that are analysed, and the steps that they take.
@@ -89,7 +93,8 @@ const (
 func (p *planner) newNest(scope *deps.Scope, loop *ir.Loop, e *effort) *nest {
 	e.nests--
 	site := scope.Site(loop)
-	return &nest{planner: p, scope: scope, loop: loop, site: site, facts: site.Analyze(), effort: e}
+	e.trusts = appendNew(e.trusts, site.Analyze().Trusts...)
+	return &nest{planner: p, Options: p.optionsAt(loop), scope: scope, loop: loop, site: site, facts: site.Analyze(), effort: e}
 }
 
 // propose returns the nest of a loop in list, when list stands in for n's loop.

@@ -8,6 +8,7 @@
 package transform
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/restructure/restructure/deps"
@@ -105,6 +106,7 @@ func (u *unit) restructure(r *ir.Routine) {
 		}
 		p.consider(c)
 		p.explain(c)
+		p.citeHints(c)
 		result.Loops = append(result.Loops, c.report)
 	}
 }
@@ -149,7 +151,7 @@ func (p *planner) analyse(c *candidate) {
 	if c.leftAlone == "" && containsStmt([]ir.Stmt{c.stmt}, func(s ir.Stmt) bool { return s.At().Generated }) {
 		c.leftAlone = "it holds code written by an earlier run"
 	}
-	if c.leftAlone != "" {
+	if c.leftAlone = cmp.Or(c.leftAlone, p.whyHintedAlone(c.stmt)); c.leftAlone != "" {
 		return
 	}
 	form := p.countedForm(c)
