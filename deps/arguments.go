@@ -146,8 +146,7 @@ func (w *walker) reshaped(a *access, bound argument) location {
 func (r *routine) ownConstant(constant *ir.Var) *ir.Var {
 	if r.constantsByName == nil {
 		r.constantsByName = map[string]*ir.Var{}
-		var learn func(v *ir.Var)
-		learn = func(v *ir.Var) {
+		learn := func(v *ir.Var) {
 			if v.Configurable && r.constantsByName[v.Name] == nil {
 				r.constantsByName[v.Name] = v
 			}

@@ -17,10 +17,12 @@ type believer struct {
 	site *Site
 	// calls is nil unless some call is taken to be safe.
 	calls *safeCalls
+	// forLanes is set if the hints that vouch only for vectors count too.
+	forLanes bool
 }
 
 // asserted returns the facts about a loop given its hints, if they beat the plain ones.
-func (s *Site) asserted(plain *Loop) *Loop {
+func (s *Site) asserted(plain *Loop, forLanes bool) *Loop {
 	if len(s.scope.r.code.Hints) == 0 || plain.p == nil || plain.burden() == 0 {
 		return plain
 	}
@@ -29,7 +31,7 @@ func (s *Site) asserted(plain *Loop) *Loop {
 		if relations && len(s.hints(ir.Relation)) == 0 {
 			break
 		}
-		b := &believer{Loop: &Loop{Stmt: plain.Stmt, test: sym.True}, site: s}
+		b := &believer{Loop: &Loop{Stmt: plain.Stmt, test: sym.True}, site: s, forLanes: forLanes}
 		if attempt(func() { b.classify(relations) }) == nil && len(b.Trusts) > 0 && b.burden() < best.burden() && !b.hidesFromCalls() {
 			// Later questions are about other orders of execution, on which the hints are silent.
 			b.p, best = plain.p, b.Loop
@@ -37,6 +39,9 @@ func (s *Site) asserted(plain *Loop) *Loop {
 	}
 	return best
 }
+
+// AnalyzeForLanes is [Site.Analyze] for vector lanes alone, for which more hints may vouch.
+func (s *Site) AnalyzeForLanes() *Loop { return s.asserted(s.Analyze(), true) }
 
 // burden is like rank, and counts the arrays that each thread must accumulate apart.
 func (l *Loop) burden() int {
@@ -176,8 +181,10 @@ func (p *prover) isProven(d *Dependence) bool {
 func mayVaryUnseen(a *access) bool { return a.size == 0 && !a.hidden }
 
 func (b *believer) generalHint(group []*access) *ir.Hint {
-	if hints := b.site.hints(ir.Concurrent); len(hints) > 0 {
-		return hints[0]
+	for _, h := range b.site.hints(ir.Concurrent) {
+		if !h.OnlyVectors || b.forLanes {
+			return h
+		}
 	}
 	return b.naming(ir.NoRecurrence, b.p.variableOf(group[0]))
 }

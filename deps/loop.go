@@ -119,7 +119,7 @@ func (s *Site) Analyze() *Loop {
 		if s.analysis.rank() > 0 && len(s.analysis.Obstacles) == 0 && s.analysis.p.usesConfigurable() {
 			s.analysis = s.presume(s.analysis)
 		}
-		s.analysis = s.asserted(s.analysis)
+		s.analysis = s.asserted(s.analysis, false)
 	}
 	return s.analysis
 }

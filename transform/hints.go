@@ -93,6 +93,19 @@ func (p *planner) optionsAt(loop ir.Stmt) Options {
 	return options
 }
 
+// assertedVectors returns the version that a hint allows for vectors alone, or nil.
+func (n *nest) assertedVectors() *version {
+	lanes := *n
+	if lanes.facts = n.site.AnalyzeForLanes(); lanes.facts == n.facts {
+		return nil
+	}
+	v := lanes.vectors()
+	if v != nil {
+		v.commits = append(v.commits, func() { n.effort.trusts = appendNew(n.effort.trusts, lanes.facts.Trusts...) })
+	}
+	return v
+}
+
 func cite(h *ir.Hint) string {
 	if line := h.Span.Line(); line > 0 {
 		return fmt.Sprintf("%s on line %d", h.Text, line)

@@ -79,6 +79,11 @@ func (p *planner) planLoop(c *candidate) outcome {
 			return o
 		}
 	}
+	if v := c.nest.assertedVectors(); v != nil {
+		if o, ok := p.apply(c, v, nil, planInside); ok {
+			return o
+		}
+	}
 	return planInside()
 }
 

@@ -167,7 +167,10 @@ func (s *settings) settle(own *pflag.FlagSet, sgiFlags *sgi.Flags, compiler gcc.
 	if err := s.review.prepare(s); err != nil {
 		return err
 	}
-	s.sgi, s.reading.SGI = sgiFlags, sgiFlags.Directives
+	if march := compiler.Value("-march="); !own.Changed("machine") && transform.IsMachine(march) {
+		s.deciding.Machine = march
+	}
+	s.sgi, s.reading.SGI = sgiFlags, sgiFlags.Reading()
 	s.reading.SGI.FixedRoundoff = own.Changed("roundoff")
 	sgiFlags.Decide(&s.deciding, own.Changed("roundoff"), own.Changed("min-work"))
 	return nil

@@ -184,7 +184,7 @@ func TestFlagsReachTheirOptions(t *testing.T) {
 		IncludeDirs: []string{"a", "b,c"}, ForcedIncludes: []string{"first.h"},
 		Macros:     []parse.Macro{{Name: "X", Value: "1"}, {Name: "X", Undefine: true}, {Name: "Y", Value: "1=2"}, {Name: "Z"}},
 		Preprocess: true, Standard: "c89", LineLength: -1, DefaultReal8: true, DefaultDouble8: true, DefaultInteger8: true,
-		CrayPointers: true, OpenMP: true, StackLocals: true, KeepGoing: true, SGI: parse.SGIOptions{FixedRoundoff: true},
+		CrayPointers: true, OpenMP: true, StackLocals: true, KeepGoing: true, SGI: parse.SGIOptions{FixedRoundoff: true, CrayIvdep: true},
 	}
 	deciding := transform.DefaultOptions()
 	deciding.Roundoff, deciding.MinWork, deciding.NoParallel, deciding.AssumeAliasing = 0, 7, true, true

@@ -42,7 +42,7 @@ type Options struct {
 
 // Read parses source and the files that it includes. An error is an [*ir.Diagnostic].
 func Read(source *ir.Source, options Options) (file *ir.File, err error) {
-	l := newLowerer(source)
+	l := newLowerer(source, options.SGI)
 	defer func() {
 		switch failure := recover().(type) {
 		case nil:
@@ -60,7 +60,7 @@ func Read(source *ir.Source, options Options) (file *ir.File, err error) {
 	if err != nil {
 		return nil, err
 	}
-	l.stream.fill(unit.Tokens)
+	l.stream.fill(l.withoutSGI(unit.Tokens))
 	l.types.init(host.ABI)
 	l.translationUnit(l.translate(*host), unit)
 	l.file.Standard = l.standard(options.Standard, unit)

@@ -64,7 +64,7 @@ func (l *lowerer) functionDefinition(n *cc.FunctionDefinition) {
 		Span: l.node(whole).Span, NameSpan: l.tokens[d.at].Span(), ParamsSpan: l.node(d.params.extent).Span,
 		DeclarationsEnd: l.lineAfter(l.at(n.CompoundStatement)), Names: l.namesIn(whole),
 	}
-	r.CanDeclare = r.DeclarationsEnd > 0
+	r.CanDeclare, r.Hints, l.lastFunctionEnd = r.DeclarationsEnd > 0, l.fileHints(whole.first), whole.last
 	if d.t.Elem.Kind != ir.Void {
 		r.Result = ir.NewVar(d.name, d.t.Elem, ir.Automatic)
 	}
@@ -142,6 +142,7 @@ func (l *lowerer) finishFunction() {
 		}
 	}
 	l.pinPastRetiredMacros()
+	sortHints(r.Hints)
 	if l.hazard != "" {
 		ir.Walk(r.Body, func(s ir.Stmt) bool {
 			s.At().Pinned = true

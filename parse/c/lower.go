@@ -7,6 +7,7 @@ import (
 	"modernc.org/cc/v4"
 
 	"github.com/restructure/restructure/parse/c/internal/cpp"
+	"github.com/restructure/restructure/parse/internal/sgi"
 	"github.com/restructure/restructure/parse/ir"
 )
 
@@ -30,6 +31,14 @@ type lowerer struct {
 	plainMacros map[string]bool
 	// observesLibm is set if the file looks at errno or the floating-point environment.
 	observesLibm bool
+
+	sgi sgi.Options
+	// translated holds SGI's parallel pragmas by their first token.
+	translated map[int]*translated
+	// pending hints have not been reached yet; settings stand outside functions.
+	pending         []pendingHint
+	settings        []*ir.Hint
+	lastFunctionEnd int
 
 	// function is nil at file scope.
 	*function
@@ -73,12 +82,12 @@ type scope struct {
 	hidesStruct bool
 }
 
-func newLowerer(source *ir.Source) *lowerer {
+func newLowerer(source *ir.Source, options sgi.Options) *lowerer {
 	return &lowerer{
 		stream: stream{source: source}, file: &ir.File{Source: source, Language: ir.C},
 		scope: &scope{}, linked: map[string]*entity{}, constants: map[constantKey]*ir.Var{}, retired: map[*ir.Var]int{},
 		defined: map[string]bool{}, escaping: map[string]bool{}, weak: map[string]bool{},
-		dialect: 1989, progress: -1,
+		dialect: 1989, progress: -1, sgi: options, translated: map[int]*translated{}, lastFunctionEnd: -1,
 	}
 }
 

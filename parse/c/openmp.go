@@ -158,6 +158,7 @@ func (l *lowerer) openMP(d *directive, n *cc.IterationStatement) (ir.Stmt, int) 
 		s.Body, last = l.body(n.Statement)
 	}
 	s.Node = l.statementNode(extent{d.first, last})
+	l.spellOut(d.first, s.Body)
 	if len(s.Body) == 1 {
 		governed := s.Body[0].At()
 		s.Generated = s.Generated || governed.Generated && n.Statement.Case != cc.StatementCompound

@@ -36,7 +36,10 @@ func (l *lowerer) statement(list []ir.Stmt, n *cc.Statement) (_ []ir.Stmt, last 
 	l.descend(n)
 	defer func() { l.depth-- }()
 	l.progress = l.at(n)
+	first := l.progress
+	hints := l.takeHints(first)
 	var s ir.Stmt
+	defer func() { l.placeHints(hints, s, first) }()
 	switch n.Case {
 	case cc.StatementExpr:
 		return l.expressionStatement(list, n.ExpressionStatement)

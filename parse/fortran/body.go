@@ -48,11 +48,16 @@ func (s *scope) lowerBody() {
 	if u.heading != nil && u.heading.Label != 0 {
 		s.labels.define(u.heading, idleRole)
 	}
+	b.sgiDefaults = s.options.SGI.Defaults()
 	b.prologue(u.statements[:s.executable])
 	for b.rest = u.statements[s.executable:]; len(b.rest) > 0; {
 		b.stmt, b.rest = b.rest[0], b.rest[1:]
+		b.noteDefaults(b.stmt)
 		b.statement(b.stmt)
 	}
+	b.declareLocalData()
+	b.finishTranslations()
+	b.readHints()
 	s.labels.resolve()
 	for number := range s.labels.labels {
 		s.routine.Labels[number] = true
@@ -62,6 +67,7 @@ func (s *scope) lowerBody() {
 // prologue keeps the statements that matter from among the declarations.
 func (b *builder) prologue(list []*syntax.Statement) {
 	for _, stmt := range list {
+		b.noteDefaults(stmt)
 		if b.stmt = stmt; stmt.Keyword == "FORMAT" || stmt.Keyword == "ENTRY" {
 			b.statement(stmt)
 		} else if stmt.Label != 0 {

@@ -10,9 +10,11 @@ import (
 // specification holds what the declarations of a scope leave to be done once
 // they have all been read.
 type specification struct {
-	commonLists  []*commonList
-	commonIndex  map[*ir.Storage]*commonList
-	equivalences []deferred
+	commonLists []*commonList
+	commonIndex map[*ir.Storage]*commonList
+	// declaredPrivate lists the blocks that a THREADPRIVATE here names.
+	declaredPrivate []*ir.Storage
+	equivalences    []deferred
 	// postponed are DATA, NAMELIST, statement functions and initial values.
 	postponed  []func()
 	enumerator int64

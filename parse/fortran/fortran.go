@@ -89,6 +89,7 @@ type reader struct {
 	// dataSteps counts the work of unrolling the implied DO loops of DATA.
 	dataSteps int
 
+	fileHints
 	context
 }
 
@@ -110,7 +111,7 @@ type context struct {
 func (r *reader) readFile() {
 	statements := r.readStatements()
 	for splitter := (&splitter{statements: statements}); splitter.more(); {
-		start, routines, globals := splitter.next, len(r.file.Routines), len(r.file.Globals)
+		start, routines, globals, translations := splitter.next, len(r.file.Routines), len(r.file.Globals), len(r.file.Translations)
 		fault := bail.Catch(func() { r.readUnit(splitter.unit(syntax.BetweenUnits)) })
 		if fault == nil {
 			continue
@@ -119,7 +120,7 @@ func (r *reader) readFile() {
 			bail.Fatal(fault.Span, "%s", fault.Message)
 		}
 		r.warn(fault.Span, fault.Message+"; the routine is left unchanged")
-		r.context, r.file.Globals = context{}, r.file.Globals[:globals]
+		r.context, r.file.Globals, r.file.Translations = context{}, r.file.Globals[:globals], r.file.Translations[:translations]
 		r.file.Routines = append(r.file.Routines[:routines], r.unreadable(splitter.skipUnit(start)))
 	}
 	r.finishFile()
@@ -144,7 +145,8 @@ func (r *reader) readStatements() []*card.Statement {
 func (r *reader) readDeck(conditional bool) *card.Deck {
 	file := r.file
 	file.Reserved, file.Conditionals, r.finder.Found = map[string]bool{}, nil, nil
-	deck := card.NewDeck(r.finder, card.Form{LineLength: file.LineLength, Conditional: conditional, DebugLines: file.DebugLines})
+	deck := card.NewDeck(r.finder, card.Form{LineLength: file.LineLength, Conditional: conditional, DebugLines: file.DebugLines,
+		SGI: r.options.SGI.Obeys(sgi.Parallel)})
 	if !r.options.Preprocess {
 		cpp.Raw(file.Source, deck.Add)
 		return deck

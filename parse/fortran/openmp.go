@@ -6,6 +6,7 @@ import (
 
 	"github.com/restructure/restructure/parse/fortran/internal/card"
 	"github.com/restructure/restructure/parse/fortran/internal/syntax"
+	"github.com/restructure/restructure/parse/internal/sgi"
 	"github.com/restructure/restructure/parse/ir"
 )
 
@@ -16,9 +17,9 @@ type directives struct {
 	justClosed *ir.OpenMP
 	// needsLoop is a loop directive that waits for its DO.
 	needsLoop *syntax.Statement
-	// doacross is an SGI directive that waits for its DO.
-	doacross    *syntax.Statement
-	inSGIRegion bool
+	// translated lists the routine's SGI directives, and sgiDefaults the clauses that the next one inherits.
+	translated  []*translated
+	sgiDefaults []sgi.Clause
 }
 
 func isDeclarative(stmt *syntax.Statement) bool {
@@ -34,7 +35,8 @@ func (s *scope) declarativeDirective(stmt *syntax.Statement) {
 	for _, clause := range d.Clauses {
 		for _, member := range clause.Members {
 			if member.BlockName != nil {
-				s.commonBlock(member.BlockName.Key).ThreadPrivate = true
+				block := s.commonBlock(member.BlockName.Key)
+				block.ThreadPrivate, s.declaredPrivate = true, append(s.declaredPrivate, block)
 			} else if member.Name != nil {
 				s.local(member.Name).attrs |= threadPrivate
 			}
@@ -62,6 +64,11 @@ func (b *builder) directive(stmt *syntax.Statement) {
 		b.declarativeDirective(stmt)
 		return
 	}
+	b.construct(stmt, d)
+}
+
+// construct opens or closes a construct, and returns its node.
+func (b *builder) construct(stmt *syntax.Statement, d *syntax.Directive) *ir.OpenMP {
 	b.checkLoopFollows(stmt)
 	name, closed := constructName(d), b.justClosed
 	b.justClosed = nil
@@ -69,8 +76,7 @@ func (b *builder) directive(stmt *syntax.Statement) {
 		b.pop(b.previous())
 	}
 	if d.End {
-		b.endDirective(d, name, closed)
-		return
+		return b.endDirective(d, name, closed)
 	}
 	node := &ir.OpenMP{Node: b.directiveNode(stmt), Construct: name, Clauses: b.clauses(d)}
 	c := &construct{closer: "!$OMP END " + strings.Join(d.Words, " "), node: node, body: &node.Body}
@@ -83,14 +89,15 @@ func (b *builder) directive(stmt *syntax.Statement) {
 		}
 	case "barrier", "flush", "taskwait", "taskyield", "update", "enterdata", "exitdata", "cancel", "cancellationpoint":
 		b.add(node)
-		return
+		return node
 	case "ordered":
 		if hasClause(d, "depend") {
 			b.add(node)
-			return
+			return node
 		}
 	}
 	b.push(c)
+	return node
 }
 
 // previous returns the statement before the current one.
@@ -106,7 +113,7 @@ func (b *builder) directiveNode(stmt *syntax.Statement) ir.Node {
 	return node
 }
 
-func (b *builder) endDirective(d *syntax.Directive, name string, closed *ir.OpenMP) {
+func (b *builder) endDirective(d *syntax.Directive, name string, closed *ir.OpenMP) *ir.OpenMP {
 	if closed == nil || closed.Construct != name {
 		closed = b.expect("!$OMP END " + strings.Join(d.Words, " ")).node.(*ir.OpenMP)
 		b.pop(b.stmt)
@@ -115,6 +122,7 @@ func (b *builder) endDirective(d *syntax.Directive, name string, closed *ir.Open
 	if name != "critical" {
 		closed.Clauses = append(closed.Clauses, b.clauses(d)...)
 	}
+	return closed
 }
 
 func (b *builder) checkLoopFollows(stmt *syntax.Statement) {
@@ -125,31 +133,9 @@ func (b *builder) checkLoopFollows(stmt *syntax.Statement) {
 	b.needsLoop = nil
 }
 
-func (b *builder) sgiDirective(stmt *syntax.Statement) {
-	switch code := stmt.Code; {
-	case strings.HasPrefix(code, "DOACROSS") || strings.HasPrefix(code, "PARPARALLELDO") || strings.HasPrefix(code, "PARPDO"):
-		b.doacross = stmt
-	case strings.HasPrefix(code, "PARPARALLEL"):
-		b.inSGIRegion = true
-	case code == "PARENDPARALLEL":
-		b.inSGIRegion = false
-	}
-}
-
-// beforeStatement wraps a loop under an SGI directive, or in an SGI region, so
-// that it is left alone. The directive's clauses are not read.
 func (b *builder) beforeStatement(stmt *syntax.Statement) {
 	b.checkLoopFollows(stmt)
-	directive := b.doacross
-	b.justClosed, b.doacross = nil, nil
-	if stmt.Keyword != "DO" || directive == nil && !b.inSGIRegion {
-		return
-	}
-	node := &ir.OpenMP{Node: implied(spanOf(stmt)), Construct: "parallel"}
-	if directive != nil {
-		node.Node, node.Construct = b.directiveNode(directive), "parallel for"
-	}
-	b.push(&construct{closer: "END DO", node: node, body: &node.Body, governs: 1})
+	b.justClosed = nil
 }
 
 func (b *builder) clauses(d *syntax.Directive) (clauses []ir.Clause) {

@@ -61,6 +61,8 @@ type Hint struct {
 	Value   int64
 	// OnlyLowers is set if a flag caps the level that the hint would set.
 	OnlyLowers bool
+	// OnlyVectors is set if the hint vouches for vectors, and not for threads.
+	OnlyVectors bool
 }
 
 // HintsOn returns the hints of a kind that apply to a loop, or to a copy of it, in order.

@@ -25,6 +25,8 @@ type File struct {
 	Reserved map[string]bool
 	// HasOpenMP is set if the input has parallel directives of its own.
 	HasOpenMP bool
+	// Translations turn SGI's parallel directives into OpenMP's.
+	Translations []Translation
 	// DormantLines locates the dollar sign of each comment that -fopenmp would
 	// turn into code, and that was read as a comment.
 	DormantLines []Span

@@ -9,12 +9,21 @@ import (
 	"time"
 
 	"github.com/restructure/restructure/emit"
+	"github.com/restructure/restructure/parse"
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/transform"
 )
 
 // Parallel reports whether the command line asks for SGI's kind of parallel program.
 func (f *Flags) Parallel() bool { return f.automatic || f.manual }
+
+// Reading returns what the readers need to know. Only SGI's parallelizer takes IVDEP
+// for a promise about threads: elsewhere it stands above loops that read ahead.
+func (f *Flags) Reading() parse.SGIOptions {
+	options := f.Directives
+	options.CrayIvdep = options.CrayIvdep || !f.automatic
+	return options
+}
 
 // Decide changes o as the flags say, but leaves alone what our own flags have set.
 func (f *Flags) Decide(o *transform.Options, roundoffIsSet, minWorkIsSet bool) {

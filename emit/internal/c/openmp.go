@@ -44,17 +44,7 @@ func (p *printer) clause(c ir.Clause) string {
 	case c.Arg != nil:
 		text = p.value(c.Arg)
 	}
-	switch {
-	case text == "" && c.Modifier == "":
-		return c.Name
-	case text == "":
-		text = c.Modifier
-	case c.Name == "schedule":
-		text = c.Modifier + ", " + text
-	case c.Modifier != "":
-		text = c.Modifier + ":" + text
-	}
-	return c.Name + "(" + text + ")"
+	return splice.Clause(c.Name, c.Modifier, text)
 }
 
 // listed spells a variable in a clause. A heap array is a pointer, so a

@@ -49,7 +49,7 @@ func (w *Writer) Patches(routines []*transform.RoutineResult) []splice.Patch {
 			w.clones[clone.Name] = true
 		}
 	}
-	var patches []splice.Patch
+	patches := w.translations()
 	for _, r := range routines {
 		if len(r.Edits) > 0 {
 			patches = append(patches, w.newUnit(r.Routine).patches(r.Edits)...)

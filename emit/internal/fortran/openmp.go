@@ -54,17 +54,7 @@ func (p *printer) clause(c ir.Clause) string {
 	case c.Arg != nil:
 		text = p.expr(c.Arg)
 	}
-	switch {
-	case text == "" && modifier == "":
-		return p.word(c.Name)
-	case text == "":
-		text = modifier
-	case c.Name == "schedule":
-		text = modifier + ", " + text
-	case modifier != "":
-		text = modifier + ":" + text
-	}
-	return p.word(c.Name) + "(" + text + ")"
+	return splice.Clause(p.word(c.Name), modifier, text)
 }
 
 // withPrivateLocals returns the clauses of s with the locals of the blocks

@@ -75,9 +75,9 @@ func (w *Writer) Patches(routines []*transform.RoutineResult) []splice.Patch {
 	return patches
 }
 
-// repairs disables the comments that OpenMP would take for code.
+// repairs translates SGI's directives, and disables the comments that OpenMP would take for code.
 func (w *Writer) repairs() []splice.Patch {
-	var patches []splice.Patch
+	patches := w.translations()
 	for _, offset := range slices.Sorted(maps.Keys(w.dormant)) {
 		patches = append(patches, splice.Patch{Start: offset, End: offset, Text: " "})
 	}

@@ -226,7 +226,9 @@ func (n *nest) balance(l limits, t tiling, named *ir.Loop, uneven bool, locals [
 			span = n.write(form)
 		}
 	}
-	inSteps := func(step, count ir.Expr) ir.Expr { return times(step, ir.Offset(ir.NewBinary(ir.Div, span, times(count, step)), 1)) }
+	inSteps := func(step, count ir.Expr) ir.Expr {
+		return times(step, ir.Offset(ir.NewBinary(ir.Div, span, times(count, step)), 1))
+	}
 	count := inSteps(ir.NewConvert(ir.NewRef(threads), n.indexType), n.number(t.size))
 	if uneven {
 		const tilesPerThread = 4

@@ -190,7 +190,7 @@ func (c *condition) query(name string) bool {
 		_, found := c.find(header, quoted, name == "__has_include_next")
 		return found
 	case "__has_builtin":
-		return strings.HasPrefix(spell(operand), "__builtin_")
+		return strings.HasPrefix(Spell(operand), "__builtin_")
 	}
 	return name == "__has_attribute" || name == "__is_identifier"
 }

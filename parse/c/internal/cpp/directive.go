@@ -44,7 +44,7 @@ func (p *preprocessor) directive(hash Token, line []Token) {
 		p.locate(first, hash)
 		return
 	case "error":
-		p.fail("#error %s", spell(rest))
+		p.fail("#error %s", Spell(rest))
 	case "warning", "ident", "sccs", "assert", "unassert":
 		return
 	case "line":
@@ -108,9 +108,9 @@ func (p *preprocessor) conditional(line []Token) bool {
 func (p *preprocessor) test(verb string, operands []Token) (holds bool, outcome string) {
 	if !strings.HasSuffix(verb, "def") {
 		if p.evaluate(operands) {
-			return true, "(" + spell(operands) + ")"
+			return true, "(" + Spell(operands) + ")"
 		}
-		return false, "!(" + spell(operands) + ")"
+		return false, "!(" + Spell(operands) + ")"
 	}
 	name := p.macroName(operands)
 	defined := p.isDefined(name)

@@ -97,7 +97,7 @@ func (p *preprocessor) headerName(operand []Token) (name string, quoted bool) {
 	case closing < 0 || operand[0].Text != "<":
 		p.fail(`expected "file" or <file>`)
 	}
-	return spell(operand[1:closing]), false
+	return Spell(operand[1:closing]), false
 }
 
 // header is where a search found a file.

@@ -216,8 +216,8 @@ func isLetter(c byte) bool {
 	return 'a' <= c|0x20 && c|0x20 <= 'z' || c == '_' || c == '$' || c >= 0x80
 }
 
-// spell joins tokens, with one blank wherever the source had any.
-func spell(list []Token) string {
+// Spell joins tokens, with one blank wherever the source had any.
+func Spell(list []Token) string {
 	var text strings.Builder
 	for i, t := range list {
 		if i > 0 && t.spaced {

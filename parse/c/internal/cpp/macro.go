@@ -68,7 +68,7 @@ func (p *preprocessor) define(line []Token) {
 	p.Reserved[m.Name] = true
 	p.PlainMacros[m.Name] = p.PlainMacros[m.Name] || !m.FunctionLike
 	old := p.macros[m.Name]
-	if old == nil || old.FunctionLike != m.FunctionLike || !slices.Equal(old.params, m.params) || spell(old.body) != spell(m.body) {
+	if old == nil || old.FunctionLike != m.FunctionLike || !slices.Equal(old.params, m.params) || Spell(old.body) != Spell(m.body) {
 		p.bind(m.Name, m)
 	}
 }
@@ -295,7 +295,7 @@ func (c *call) piece(body []Token, pasted bool) (piece []Token, length int) {
 	t.From, length = c.from, 1
 	switch param := c.param(t); {
 	case t.Text == "#" && len(body) > 1 && c.param(body[1]) >= 0:
-		t.Kind, t.Text = String, quote(spell(c.args[c.param(body[1])]))
+		t.Kind, t.Text = String, quote(Spell(c.args[c.param(body[1])]))
 		c.spend(len(t.Text))
 		return []Token{t}, 2
 	case t.Text == "__VA_OPT__" && c.from.Macro.variadic:

@@ -2,7 +2,6 @@ package card
 
 import (
 	"bytes"
-	"slices"
 
 	"github.com/restructure/restructure/parse/fortran/internal/cpp"
 	"github.com/restructure/restructure/parse/fortran/internal/include"
@@ -31,6 +30,7 @@ type Deck struct {
 	anchor cpp.Line
 	// marked and hinted are set by a marker and by a !GCC$ line, for the next statement.
 	marked, hinted bool
+	notes          []Note
 }
 
 // Form says which parts of which lines are code.
@@ -39,7 +39,9 @@ type Form struct {
 	LineLength int
 	// Conditional makes code of the lines that start with "C$ ".
 	Conditional bool
-	DebugLines  ir.DebugLines
+	// SGI makes directives of C$DOACROSS and its like.
+	SGI        bool
+	DebugLines ir.DebugLines
 }
 
 // NewDeck returns an empty deck.
@@ -107,33 +109,17 @@ func (d *Deck) comment(line *cpp.Line) {
 	switch {
 	case len(text) < 2 || text[1] != '$':
 		d.noteMarker(text)
+		d.note(line, "*$*", "DIR$", "VD$")
 	case len(text) > labelColumns && bytes.EqualFold(text[2:labelColumns], []byte("OMP")):
 		d.directive(line)
+	case d.SGI && d.sgiLine(line):
 	case d.isConditional(text):
 		if d.Conditional {
 			d.code(line, 2)
 		} else {
 			d.Dormant = append(d.Dormant, spanAt(line, 1))
 		}
-	case isSGIDirective(text[2:]):
-		d.HasDirectives = true
-		d.begin(line, SGI)
-		d.scan(line, 2, len(text), 0)
-		d.quote, d.hollerith = 0, 0
-		d.finish()
 	}
-}
-
-func isSGIDirective(text []byte) bool {
-	if _, ok := cutWord(text, "DOACROSS"); ok {
-		return true
-	}
-	rest, ok := cutWord(text, "PAR")
-	return ok && slices.ContainsFunc([]string{"PARALLEL", "PDO", "PSECTION", "SECTION", "SINGLE", "CRITICAL", "BARRIER", "END"},
-		func(word string) bool {
-			_, found := cutWord(rest, word)
-			return found
-		})
 }
 
 // isConditional reports whether gfortran -fopenmp takes a "C$" line for code.
@@ -211,8 +197,8 @@ func (d *Deck) begin(line *cpp.Line, kind Kind) {
 	d.finish()
 	d.current = &Statement{Kind: kind, Source: line.Source, LineStart: line.Start,
 		Before: d.anchor.Start, After: d.anchor.End, Group: d.anchor.Group,
-		Pinned: line.Source != d.finder.Main || d.hinted, Generated: d.marked}
-	d.marked, d.hinted = d.marked && kind != Plain, false
+		Pinned: line.Source != d.finder.Main || d.hinted, Generated: d.marked, Notes: d.notes}
+	d.marked, d.hinted, d.notes = d.marked && kind != Plain, false, nil
 }
 
 func (d *Deck) extend(line *cpp.Line, f fields) {

@@ -14,7 +14,7 @@ type Kind uint8
 const (
 	Plain Kind = iota
 	OpenMP
-	// SGI directives are C$DOACROSS and C$PAR.
+	// SGI directives are C$DOACROSS, C$PAR and C$COPYIN.
 	SGI
 )
 
@@ -45,6 +45,8 @@ type Statement struct {
 	Group *cpp.Group
 	// Pinned and Generated are as in [ir.Node].
 	Pinned, Generated bool
+	// Notes are the hints above it.
+	Notes []Note
 	// Fault is set if the lines are malformed.
 	Fault *ir.Diagnostic
 

@@ -141,3 +141,9 @@ func (p *parser) clauseExpr(extent Extent) Expr {
 	}
 	return nil
 }
+
+// ParsePart parses a part of a directive as an expression, which is nil if the part is empty.
+func ParsePart(source *card.Statement, part Extent) (*Statement, Expr) {
+	p := newParser(source, Extent{0, len(source.Code)})
+	return p.statement, p.clauseExpr(part)
+}
