@@ -12,6 +12,8 @@ type edge struct {
 	array *array
 	// updates is set if both ends are the element that their statement updates.
 	updates bool
+	// pinned marks the loops that only one end moves with.
+	pinned [maxDepth]bool
 	// soft edges join updates that commute: they may run in either order, but not at once.
 	soft bool
 }
@@ -34,6 +36,9 @@ func (n *nest) dependences() (edges []edge) {
 					}
 					e := edge{Edge: polyhedral.Edge{Source: i, Sink: j}, array: a.array}
 					e.updates = source.isTarget(a.expr) && sink.isTarget(b.expr)
+					for d := range e.pinned {
+						e.pinned[d] = a.uses(d) != b.uses(d)
+					}
 					for _, order := range precedes(source, sink, i < j) {
 						if pairs := slices.Concat(meet(a, b), order, both); n.feasible(pairs, n.assumed) {
 							edges = append(edges, e.with(pairs))
@@ -90,7 +95,7 @@ func (n *nest) findRecurrences(edges []edge) {
 	for _, e := range edges {
 		s := n.statements[e.Source]
 		for d := range s.loops {
-			if e.Source != e.Sink || s.carries[d] {
+			if e.Source != e.Sink || s.recurs[d] {
 				continue
 			}
 			var others []constraint
@@ -99,7 +104,9 @@ func (n *nest) findRecurrences(edges []edge) {
 					others = append(others, column(other).Equals(column(maxDepth+other)))
 				}
 			}
-			s.carries[d] = n.feasible(e.Constraints, others)
+			if n.feasible(e.Constraints, others) {
+				s.carries[d], s.recurs[d] = true, !e.pinned[d]
+			}
 		}
 	}
 }

@@ -26,6 +26,19 @@ func (n *nest) implies(c constraint, given ...[]constraint) bool {
 	return must(polyhedral.Implies(slices.Concat(given...), c, n.budget))
 }
 
+// irredundant drops the constraints that follow from the others and the facts.
+func (n *nest) irredundant(list, facts []constraint) []constraint {
+	for i := len(list) - 1; i >= 0; i-- {
+		if others := slices.Delete(slices.Clone(list), i, i+1); n.implies(list[i], others, facts) {
+			list = others
+		}
+	}
+	if len(list) == 0 {
+		return nil
+	}
+	return list
+}
+
 // project eliminates the loops of a statement, except those listed.
 func (n *nest) project(domain []constraint, keep ...int) []constraint {
 	columns := n.allSymbols()

@@ -55,12 +55,7 @@ func (n *nest) guard(g group, o outcome) (tests []ir.Expr) {
 	if !n.feasible(linear) {
 		giveUp("it is too small to gain")
 	}
-	for i := len(linear) - 1; i >= 0; i-- {
-		if others := slices.Delete(slices.Clone(linear), i, i+1); n.implies(linear[i], others) {
-			linear = others
-		}
-	}
-	for _, c := range linear {
+	for _, c := range n.irredundant(linear, nil) {
 		if test := n.writeComparison(c); !isFixed(test) {
 			tests = append(tests, test)
 		} else if !holds(test) {
@@ -83,7 +78,15 @@ func (n *nest) sizeNeeds(g group, o outcome) []need {
 	const vectorGain = 4
 	size := vectorGain * float64(n.MinWork) / n.Operations(p.body)
 	magnitude := math.Pow(10, math.Floor(math.Log10(size)))
-	return append(o.needs, need{p.statement, p.free, int64(math.Ceil(size/magnitude) * magnitude)})
+	work := need{p.statement, p.free, int64(math.Ceil(size/magnitude) * magnitude)}
+	if slices.ContainsFunc(o.needs, func(other need) bool {
+		spare := len(work.loops) - len(other.loops)
+		return other.statement == p.statement && !slices.ContainsFunc(other.loops, func(d int) bool { return !p.isFree(d) }) &&
+			float64(other.size)*math.Pow(longLoop, float64(spare)) >= float64(work.size)
+	}) {
+		return o.needs
+	}
+	return append(o.needs, work)
 }
 
 // isFixed reports whether e has one value in every build.

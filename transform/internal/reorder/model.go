@@ -62,7 +62,8 @@ type statement struct {
 	// update is set if the statement only combines values into one element.
 	update *update
 	// carries marks the loops that would pass a value on if they were innermost.
-	carries [maxDepth]bool
+	// It does so in every iteration if recurs is set too, and not just from or to one.
+	carries, recurs [maxDepth]bool
 }
 
 // test is a condition of an IF that holds loops.

@@ -110,38 +110,91 @@ func (w *packer) updateBlock(g group, c context, firstRow, firstColumn affine, s
 	}
 	index, locals := n.indexFor(k.loops[k.sum], true, c)
 	updates := n.counting(index, steps, k.down, w.oneStep(block, n.newSymbol(ir.NewRef(index)), c))
-	code := slices.Concat(n.clear(block), copying(true), scoped([]ir.Stmt{updates}, locals...), copying(false))
-	return when(n.writeTest(exists), scoped(code, block))
+	load, store := append(n.clear(block), copying(true)...), copying(false)
+	if whole := w.wholeBlock(elements.pieces[0], c, firstRow, firstColumn); n.feasible(whole, c.facts) {
+		choose := func(isLoad bool, edge []ir.Stmt) []ir.Stmt {
+			all := w.copyWhole(elements.pieces[0], c, block, firstRow, firstColumn, isLoad)
+			if whole == nil {
+				return all
+			}
+			return []ir.Stmt{&ir.If{Cond: n.writeTest(whole), Then: all, Else: edge}}
+		}
+		load, store = choose(true, load), choose(false, store)
+	}
+	return when(n.writeTest(exists), scoped(slices.Concat(load, scoped([]ir.Stmt{updates}, locals...), store), block))
+}
+
+// wholeBlock returns what it takes for all elements of a block to be in a piece.
+func (w *packer) wholeBlock(elements *piece, c context, firstRow, firstColumn affine) (needed []constraint) {
+	for _, bound := range elements.domain {
+		form := bound.Form()
+		for s, first := range [2]affine{firstRow, firstColumn} {
+			side := [2]side{w.k.rows, w.k.columns}[s]
+			form = form.Substitute(side.loop, first.Offset((side.width-1)*int64(btoi(form.Coef(side.loop) < 0))))
+		}
+		if bound.Equality {
+			form = constant(-1)
+		}
+		needed = append(needed, form.AtLeast(affine{}))
+	}
+	return w.irredundant(needed, c.facts)
+}
+
+// copyWhole moves a block that meets no edge, in loops of fixed length.
+func (w *packer) copyWhole(elements *piece, c context, block *ir.Var, firstRow, firstColumn affine, load bool) []ir.Stmt {
+	k, p := w.k, *elements
+	lane, column := w.temporary(k.loops[k.vector], ""), w.temporary(k.loops[k.unrolled], "")
+	p.values[k.vector], p.values[k.unrolled] = firstRow.Plus(1, w.newSymbol(ir.NewRef(lane))), firstColumn.Plus(1, w.newSymbol(ir.NewRef(column)))
+	to, from := w.writeExpr(&p, k.update.target.expr, c), ir.NewIndex(block, ir.NewRef(lane), ir.NewRef(column))
+	if load {
+		to, from = from, to
+	}
+	lanes := w.inLanes(&ir.Loop{Index: lane, Lo: w.number(0), Hi: w.number(k.rows.width - 1), Body: []ir.Stmt{ir.NewAssign(to, from)}})
+	return scoped([]ir.Stmt{&ir.Loop{Index: column, Lo: w.number(0), Hi: w.number(k.columns.width - 1), Body: scoped([]ir.Stmt{lanes}, lane)}}, column)
 }
 
 // oneStep updates a whole block for one value of k: unroll-and-jam with scalar
 // replacement (Callahan, Carr and Kennedy, "Improving register allocation for
-// subscripted variables", 1990), with the unrolling left to the compiler.
+// subscripted variables", 1990). The columns are written out, since a compiler's
+// limits on unrolling may leave a loop over them, and with it the block in memory.
 func (w *packer) oneStep(block *ir.Var, step affine, c context) []ir.Stmt {
 	n, k := w.nest, w.k
-	lanes := map[*side]*ir.Var{&k.rows: n.temporary(k.loops[k.vector], ""), &k.columns: n.temporary(k.loops[k.unrolled], "")}
-	held := ir.NewIndex(block, ir.NewRef(lanes[&k.rows]), ir.NewRef(lanes[&k.columns]))
+	lane := n.temporary(k.loops[k.vector], "")
 	fixed := n.substitution(k.piece, c, true)
-	update, ok := ir.Rewrite([]ir.Stmt{k.assignment}, func(e ir.Expr) ir.Expr {
-		if k.isTarget(e) {
-			return held
-		}
-		for _, s := range []*side{&k.rows, &k.columns} {
-			if i := slices.IndexFunc(s.operands, func(operand ir.Expr) bool { return ir.Same(operand, e) }); i >= 0 {
-				return w.packed(s, i, ir.NewRef(lanes[s]), step)
+	var halves [2][]ir.Stmt
+	for column := range k.columns.width {
+		lanes := map[*side]ir.Expr{&k.rows: ir.NewRef(lane), &k.columns: n.number(column)}
+		update, ok := ir.Rewrite([]ir.Stmt{k.assignment}, func(e ir.Expr) ir.Expr {
+			if k.isTarget(e) {
+				return ir.NewIndex(block, lanes[&k.rows], lanes[&k.columns])
 			}
+			for _, s := range []*side{&k.rows, &k.columns} {
+				if i := slices.IndexFunc(s.operands, func(operand ir.Expr) bool { return ir.Same(operand, e) }); i >= 0 {
+					return w.packed(s, i, lanes[s], step)
+				}
+			}
+			return fixed(e)
+		})
+		if !ok {
+			giveUp("a macro would have to be rewritten")
 		}
-		return fixed(e)
-	})
-	if !ok {
-		giveUp("a macro would have to be rewritten")
+		half := 2 * column / k.columns.width
+		halves[half] = append(halves[half], update...)
 	}
-	over := func(s *side, body ...ir.Stmt) *ir.Loop {
-		return &ir.Loop{Index: lanes[s], Lo: n.number(0), Hi: n.number(s.width - 1), Body: body}
+	// One loop would need too many operands at once, and GCC would jam the loop over k into it.
+	var code []ir.Stmt
+	for _, body := range halves {
+		if body != nil {
+			code = append(code, w.inLanes(&ir.Loop{Index: lane, Lo: n.number(0), Hi: n.number(k.rows.width - 1), Body: body}))
+		}
 	}
-	var vectors ir.Stmt = over(&k.rows, update...)
-	if n.lanes(k) > 1 && n.Enabled(Simd) {
-		vectors = &ir.OpenMP{Construct: "simd", Clauses: []ir.Clause{{Name: "simdlen", Arg: n.number(n.lanes(k))}}, Body: []ir.Stmt{vectors}}
+	return scoped(code, lane)
+}
+
+// inLanes asks for the machine's widest vectors, which compilers do not use unasked.
+func (w *packer) inLanes(loop *ir.Loop) ir.Stmt {
+	if w.lanes(w.k) == 1 || !w.Enabled(Simd) {
+		return loop
 	}
-	return scoped([]ir.Stmt{over(&k.columns, scoped([]ir.Stmt{vectors}, lanes[&k.rows])...)}, lanes[&k.columns])
+	return &ir.OpenMP{Construct: "simd", Clauses: []ir.Clause{{Name: "simdlen", Arg: w.number(w.lanes(w.k))}}, Body: []ir.Stmt{loop}}
 }

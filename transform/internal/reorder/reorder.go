@@ -173,7 +173,7 @@ func (n *nest) plan() *Plan {
 		}
 	})
 	return &Plan{
-		Body: scoped(best.body, used...), Tests: n.guard(g, best), Separation: n.separation,
+		Body: scoped(n.spellBounds(best.body), used...), Tests: n.guard(g, best), Separation: n.separation,
 		KeepsLast: n.keepsLast, Actions: best.actions, Reordered: best.reordered,
 	}
 }

@@ -45,6 +45,10 @@ func (n *nest) isPrivate(v *ir.Var, loop *ir.Loop) bool {
 	if private == nil || facts.Presumed != nil && facts != n.Facts || v.Type.Kind != ir.Array && v.Type.Kind != ir.Pointer && !v.Type.IsScalar() {
 		return false
 	}
+	if private.Bounds != nil && len(facts.Carried) > 0 {
+		// Copies of an array cost much, and would not free this loop.
+		return false
+	}
 	// A value that is needed later comes from the last iteration of the nest, run as written.
 	outermost := privateIn(n.Facts, v)
 	redone := outermost != nil && outermost.Last != deps.Sporadic && countUses(loop, v) == countUses(n.Loop, v)

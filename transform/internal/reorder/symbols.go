@@ -96,6 +96,8 @@ func extremum(name string, values ...ir.Expr) ir.Expr {
 	if len(values) == 1 {
 		return values[0]
 	}
+	// A constant reads best last.
+	slices.SortStableFunc(values, func(a, b ir.Expr) int { return btoi(is[*ir.IntConst](a)) - btoi(is[*ir.IntConst](b)) })
 	return ir.NewIntrinsic(name, values...)
 }
 

@@ -75,7 +75,7 @@ func (n *nest) tile(g group, c context) []ir.Stmt {
 }
 
 func (n *nest) isRecurrentThroughout(p *piece) bool {
-	return !slices.ContainsFunc(p.free, func(d int) bool { return !p.carries[d] || n.isVectorSum(p.statement, d) })
+	return !slices.ContainsFunc(p.free, func(d int) bool { return !p.recurs[d] || n.isVectorSum(p.statement, d) })
 }
 
 // restrictedTo returns the row for what is left of the group that it was found for.
@@ -102,7 +102,7 @@ func (n *nest) tileSizes(g group, p *piece, b band) []int64 {
 	// An array of more dimensions has shorter rows.
 	row := []float64{1, nominalTrips, nominalTrips / 8, nominalTrips / 32}[min(len(p.free)-2, 3)]
 	side := math.Pow(fitting/math.Pow(row, float64(len(p.free)-len(b.rows))), 1/float64(len(b.rows)-1))
-	size := min(max(int64(1)<<int(math.Round(math.Log2(max(side, 1)))), n.Machine.Jam/4), n.Machine.L1/2/p.elementSize())
+	size := min(max(int64(1)<<int(math.Round(math.Log2(max(side, 1)))), n.Machine.Jam/4, 2), n.Machine.L1/2/p.elementSize())
 	sizes := slices.Repeat([]int64{size}, len(b.rows))
 	sizes[0] = min(size, 2*n.Machine.Jam)
 	if n.isRecurrentThroughout(p) && len(p.free) == 2 {
@@ -130,12 +130,21 @@ func (n *nest) wavefront(g group, c context, b band, sizes []int64, body inside)
 	return n.withStorage(g, c, crossing, func(c context) []ir.Stmt {
 		p := g.pieces[n.lead(g)]
 		wave, across := ir.NewTemporary("wave", n.indexType), n.temporary(p.loops[b.loops[0]], "tile")
+		// Tiles are numbered from zero, so that the bounds need no division that rounds down.
+		var least [2]affine
+		for k := range least {
+			var domains [][]constraint
+			for i, q := range g.pieces {
+				domains = append(domains, append(slices.Clip(q.domain), b.rows[k][i].Equals(column(spare))))
+			}
+			least[k], _ = n.hull(domains, c.facts)
+		}
 		// inTile confines a piece to the tile with the given numbers.
 		inTile := func(numbers ...affine) (domains [][]constraint) {
 			for i, q := range g.pieces {
 				domain := slices.Clone(q.domain)
 				for k, number := range numbers {
-					origin := affine{}.Plus(sizes[k], number)
+					origin := least[k].Plus(sizes[k], number)
 					domain = append(domain, within(b.rows[k][i], origin, origin.Offset(sizes[k]-1))...)
 				}
 				domains = append(domains, domain)
@@ -147,8 +156,11 @@ func (n *nest) wavefront(g group, c context, b band, sizes []int64, body inside)
 			return limits{lower, upper, c.facts}
 		}
 		waves := limitsOf(inTile(column(spare-1), minus(column(spare), column(spare-1))), c)
+		waves.lower = []constraint{column(spare).AtLeast(affine{})}
 		sum := n.newSymbol(ir.NewRef(wave))
-		tiles := limitsOf(inTile(column(spare), minus(sum, column(spare))), c)
+		tiles := limitsOf(inTile(column(spare), minus(sum, column(spare))), c.knowing(sum.AtLeast(affine{})))
+		tiles.lower = n.irredundant(append(tiles.lower, column(spare).AtLeast(affine{})), tiles.facts)
+		tiles.upper = n.irredundant(append(tiles.upper, sum.AtLeast(column(spare))), tiles.facts)
 		number := n.newSymbol(ir.NewRef(across))
 
 		inner, confined := c, g
@@ -159,8 +171,10 @@ func (n *nest) wavefront(g group, c context, b band, sizes []int64, body inside)
 			values, down := n.upright(g, b.rows[k])
 			origin := n.temporary(p.loops[b.loops[k]], "0")
 			first, start := n.newSymbol(ir.NewRef(origin)), ir.NewBinary(ir.Mul, n.number(sizes[k]), n.write(number))
-			if down {
-				start = ir.NewBinary(ir.Sub, n.number(1-sizes[k]), start)
+			if edge := negated(least[k]).Offset(1 - sizes[k]); down {
+				start, inner = ir.NewBinary(ir.Sub, n.write(edge), start), inner.knowing(edge.AtLeast(first))
+			} else {
+				start, inner = ir.NewBinary(ir.Add, start, n.write(least[k])), inner.knowing(first.AtLeast(least[k]))
 			}
 			origins, settings = append(origins, origin), append(settings, assign(origin, start))
 			confined = n.confine(confined, c.facts, values.restrictedTo(confined, g), first, first.Offset(sizes[k]-1))
