@@ -31,6 +31,10 @@ func scoped(locals []*ir.Var, body []ir.Stmt) []ir.Stmt {
 	if len(locals) == 0 {
 		return body
 	}
+	isPlain := func(v *ir.Var) bool { return v.Temporary && !v.OnHeap && v.Type.Size > 0 }
+	if inner, ok := only[*ir.Block](body); ok && inner.Span.Source == nil && !slices.ContainsFunc(inner.Locals, func(v *ir.Var) bool { return !isPlain(v) }) {
+		locals, body = slices.Concat(locals, inner.Locals), inner.Body
+	}
 	return []ir.Stmt{&ir.Block{Locals: locals, Body: body}}
 }
 

@@ -188,10 +188,13 @@ func (n *nest) sizeTests(v *version) (tests []ir.Expr, idle string) {
 	if _, literal := literalStep(n.loop); !literal && len(n.facts.Inductions) > 0 && n.totalOperations(n.loop.Body) < 2*divisionCost {
 		return nil, "computing its induction variables from the index would cost what threads gain"
 	}
-	if tests, idle = n.workTests(v); idle == "" && len(v.tests) > 0 && !n.facts.MayHold(slices.Concat(tests, v.tests)...) {
-		return nil, "its run-time test holds only at sizes that are too small for threads"
+	if tests, idle = n.workTests(v); idle != "" || n.facts.MayHold(slices.Concat(tests, v.tests)...) {
+		return tests, idle
 	}
-	return tests, idle
+	if len(v.tests) == 0 {
+		return nil, "its bounds keep it too small for threads"
+	}
+	return nil, "its run-time test holds only at sizes that are too small for threads"
 }
 
 // leastWork returns the operations at which a version repays starting its threads.

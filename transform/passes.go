@@ -41,6 +41,7 @@ const (
 	inspectStep   = "inspect"
 	stripStep     = "strips"
 	simdStep      = "simd"
+	frackStep     = "frack"
 )
 
 // PassNames lists the passes, and then the other steps that can be switched off.
@@ -49,7 +50,7 @@ func PassNames() []string {
 	for _, p := range passes() {
 		names = append(names, p.name)
 	}
-	return append(append(names, reorderSteps...), countedStep, inductionStep, privatizeStep, cloneStep, inspectStep, stripStep, simdStep)
+	return append(append(names, reorderSteps...), countedStep, inductionStep, privatizeStep, cloneStep, inspectStep, stripStep, simdStep, frackStep)
 }
 
 func (u *unit) enabled(name string) bool { return !slices.Contains(u.Disable, name) }

@@ -58,6 +58,11 @@ func (p *planner) planLoop(c *candidate) outcome {
 	if o, ok := p.planReordered(c, planInside); ok {
 		return o
 	}
+	if v := c.nest.fracked(c.version); v != nil {
+		if o, ok := p.apply(c, v, nil, planInside); ok {
+			return o
+		}
+	}
 	for _, v := range c.nest.choices(c.version) {
 		size, idle := c.nest.sizeTests(v)
 		known := c.nest.levels()[0].Known
@@ -148,7 +153,7 @@ func (p *planner) apply(c *candidate, v *version, size []ir.Expr, planInside fun
 	if tier := n.vectorTier(v); tier != nil && len(size) > 0 && verbatim != nil {
 		fallback = tier(fallback)
 	}
-	code, guard := n.guarded(&guardedVersion, size, v.extraWork && p.MinWork > 0, fallback)
+	code, guard := n.guarded(&guardedVersion, size, v.extraWork && p.MinWork > 0 && !(v.reordered && p.Reproducible), fallback)
 	edit := ir.Edit{Old: c.stmt, New: code, Note: note(c, v)}
 	switch {
 	case verbatim == nil:
@@ -226,7 +231,7 @@ var actionNotes = map[string]string{
 	"unswitch": "unswitched", "select": "results of blocks merged", "wraparound": "first iterations peeled",
 	"scan": "prefix sum in two passes", "search": "exit found first", "split": "index range split",
 	"lookahead": "block edges saved", "distribute": "distributed", "nodesplit": "old values copied",
-	inspectStep: "indexes checked", cloneStep: "callee cloned",
+	frackStep: "partial sums", inspectStep: "indexes checked", cloneStep: "callee cloned",
 }
 
 // note describes a version for the comment above it.

@@ -130,6 +130,10 @@ func (n *nest) rewrittenVectors() *version {
 	if threaded == nil || threaded.verdict == Partial && threaded.poor != "" && n.MinWork > 0 {
 		return nil
 	}
+	return n.freedForLanes()
+}
+
+func (n *nest) freedForLanes() *version {
 	if len(n.facts.Carried)+len(n.facts.Elements) == 0 || !n.suitsVectorCode() {
 		return nil
 	}
@@ -212,20 +216,31 @@ func innerDirective(inner *nest) *version {
 }
 
 // vectorized returns body, which holds the nest's own inner loops, with SIMD
-// directives on those that suit it.
-func (n *nest) vectorized(body []ir.Stmt, outer *version) []ir.Stmt {
-	return replaceStmts(body, func(s ir.Stmt) ([]ir.Stmt, bool) {
+// directives on those that suit it, and whether any had to be rewritten for that.
+func (n *nest) vectorized(body []ir.Stmt, outer *version) (result []ir.Stmt, rewritten bool) {
+	result = replaceStmts(body, func(s ir.Stmt) ([]ir.Stmt, bool) {
 		loop, ok := s.(*ir.Loop)
 		if !ok || !isVectorCode(loop.Body) || loop.Origin == ir.Expanded {
 			return nil, false
 		}
-		v := innerDirective(n.newNest(n.scope, loop, &effort{}))
-		if v == nil {
+		inner := n.newNest(n.scope, loop, &effort{})
+		if v := innerDirective(inner); v != nil {
+			outer.commits = append(outer.commits, n.credit(loop, v.record))
+			return v.body, true
+		}
+		v := inner.freedForLanes()
+		if v == nil || len(v.tests)+len(v.inspectors) > 0 || v.presumed != nil || v.resume != nil {
 			return []ir.Stmt{s}, true
 		}
-		outer.commits = append(outer.commits, n.credit(loop, v.record))
-		return v.body, true
+		var fallback []ir.Stmt
+		if v.trips > 1 || inner.site.LiveAfter(loop.Index) {
+			fallback = []ir.Stmt{copyLoop(loop)}
+		}
+		code, _ := inner.guarded(v, nil, false, fallback)
+		outer.commits, outer.reordered, rewritten = append(outer.commits, n.credit(loop, v.record)), outer.reordered || v.reordered, true
+		return code, true
 	})
+	return result, rewritten
 }
 
 // credit returns the step that reports what was done to a copy of an inner loop.

@@ -26,6 +26,11 @@ func (n *nest) threads() *version {
 		t.construct += " simd"
 		t.did(simdStep)
 	}
+	if t.pairwise != nil {
+		t.own(loop.Index, n.site.LiveAfter(loop.Index))
+		t.body = t.runPairwise(loop, leafTrips, func(leaf *ir.Loop) []ir.Stmt { return []ir.Stmt{leaf} })
+		return t.version
+	}
 	t.body = t.run(loop)
 	if t.plain {
 		t.directive = t.body[0].(*ir.OpenMP)
@@ -66,6 +71,8 @@ type team struct {
 	// copies are arrays that each thread allocates, fills in enter and uses in leave.
 	copies       []*ir.Var
 	enter, leave []ir.Stmt
+	// pairwise are the reductions that are combined in a fixed order.
+	pairwise []deps.Reduction
 	// plain is set while clauses alone have sufficed.
 	plain bool
 }
@@ -86,7 +93,8 @@ func (n *nest) newTeam(action string, body []ir.Stmt, except ...*ir.Var) *team {
 	if t.require(f.Condition); f.Condition != nil && mayTrapAnyhow(f.Condition) {
 		t.trips = 1
 	}
-	t.loop = withBody(n.loop, append(t.inductions(), n.vectorized(body, t.version)...))
+	body, rewritten := n.vectorized(body, t.version)
+	t.loop, t.plain = withBody(n.loop, append(t.inductions(), body...)), t.plain && !rewritten && len(f.Inductions) == 0
 	if !t.shareIndex() || !t.inspect() || !t.cloneCallees() {
 		return nil
 	}
@@ -100,7 +108,7 @@ func (n *nest) newTeam(action string, body []ir.Stmt, except ...*ir.Var) *team {
 			return nil
 		}
 	}
-	if t.resume != nil && action != "" || len(f.Inductions) > 0 && !n.enabled(inductionStep) {
+	if (t.resume != nil || t.pairwise != nil) && action != "" || len(f.Inductions) > 0 && !n.enabled(inductionStep) {
 		return nil
 	}
 	if slices.ContainsFunc(f.Inductions, func(i deps.Induction) bool { return !n.isListable(i.Var) }) {
@@ -138,7 +146,6 @@ func (t *team) inductions() []ir.Stmt {
 	for _, induction := range t.n.facts.Inductions {
 		t.own(induction.Var, t.n.site.LiveAfter(induction.Var) || t.n.needsLastIteration())
 		t.private = append(t.private, induction.Var)
-		t.plain = false
 	}
 	var starts []ir.Stmt
 	t.before, starts = t.n.closedForms(t.version)
@@ -197,11 +204,18 @@ func (t *team) reduce(r deps.Reduction) bool {
 	if !t.n.mayReorder(r) {
 		return false
 	}
-	t.reduced, t.reordered = append(t.reduced, r.Var), t.reordered || r.Roundoff > 0 && r.Op != "max" && r.Op != "min"
-	if r.Bounds != nil {
+	t.reduced, t.reordered = append(t.reduced, r.Var), t.reordered || dependsOnOrder(r)
+	switch fixed := t.n.Reproducible && dependsOnOrder(r) && t.construct != ""; {
+	case fixed && r.Bounds != nil:
+		t.n.refuse(r.Var, r.Var.Name+" is an array of sums, whose bits would depend on the number of threads", "allow that by leaving out --reproducible")
+		return false
+	case fixed:
+		t.pairwise, t.plain = append(t.pairwise, r), false
+	case r.Bounds != nil:
 		return t.reduceArray(r)
+	default:
+		t.list("reduction", r.Op, r.Var)
 	}
-	t.list("reduction", r.Op, r.Var)
 	return t.n.isListable(r.Var)
 }
 

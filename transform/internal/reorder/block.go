@@ -26,6 +26,7 @@ func (n *nest) block(g group, c context) []ir.Stmt {
 				continue
 			}
 			n.did(Tile, p.loops[d])
+			n.blocks = true
 			return n.tilesBetween(g, c, r, tiling{size: n.Machine.Block}, func(g group, c context, first, last affine) []ir.Stmt {
 				return n.arrange(n.splitAt(g, c, first, last), c)
 			})

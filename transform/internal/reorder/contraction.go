@@ -121,9 +121,9 @@ func (n *nest) panelDepth(k *contraction) int64 {
 	return max(2, n.Machine.L1/2/(mostColumns*max(k.elementSize(), 8)*int64(len(k.columns.operands))))
 }
 
-// residentSize is the range of one side whose panels fill half of the second-level cache.
+// residentSize is the range of one side whose panels fill most of the second-level cache.
 func (n *nest) residentSize(k *contraction, s *side) int64 {
-	size := n.Machine.L2 / 2 / (n.panelDepth(k) * k.elementSize() * int64(len(s.operands)))
+	size := n.Machine.L2 * 3 / 4 / (n.panelDepth(k) * k.elementSize() * int64(len(s.operands)))
 	return max(1, (size+s.width/2)/s.width) * s.width
 }
 

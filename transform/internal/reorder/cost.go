@@ -32,14 +32,16 @@ type outcome struct {
 	// failure says why there is no body.
 	failure string
 	// depth is that of the deepest statements; before and after add up their costs.
-	depth         int
-	before, after float64
-	packs, tiles  bool
-	reordered     bool
+	depth                int
+	before, after        float64
+	packs, blocks, tiles bool
+	reordered            bool
 	// region is the piece with the most work in one parallel region.
 	region *piece
 	// needs are further tests on the size, by loops of the deepest statement.
 	needs []need
+	// ranges keep the parameters where the new bounds cannot overflow.
+	ranges []constraint
 }
 
 // need says that the trips of some loops must multiply to at least size.

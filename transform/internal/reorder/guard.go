@@ -30,7 +30,7 @@ func (n *nest) assumeLong(g group) {
 
 // guard returns the tests that an outcome rests on, and those that make it pay.
 func (n *nest) guard(g group, o outcome) (tests []ir.Expr) {
-	linear := slices.Clone(n.assumed)
+	linear := slices.Concat(n.assumed, o.ranges)
 	var products []ir.Expr
 	for _, need := range n.sizeNeeds(g, o) {
 		most := 1.0
@@ -65,6 +65,41 @@ func (n *nest) guard(g group, o outcome) (tests []ir.Expr) {
 	return append(tests, products...)
 }
 
+// keepInRange asks for parameters so small that a row can be multiplied by scale, and
+// added to a few like it, without overflow. A plain loop that starts at a constant
+// needs no such test: it would take an array of two billion elements to come close.
+func (n *nest) keepInRange(g group, r row, scale int64) {
+	const headroom = 4
+	for i, p := range g.pieces {
+		var weight int64
+		for d := range p.loops {
+			if coef := r[i].Coef(d); coef != 0 && (scale > 1 || !isPlain(r) || n.startsAnywhere(p.statement, d)) {
+				weight += max(coef, -coef)
+			}
+		}
+		for d := range p.loops {
+			if weight == 0 || r[i].Coef(d) == 0 || n.indexType.Size > 4 {
+				continue
+			}
+			limit := int64(math.Pow(10, math.Floor(math.Log10(float64(math.MaxInt32/(headroom*weight*scale))))))
+			lo, hi := n.span(&piece{domain: p.statement.domain}, d, context{facts: n.assumed})
+			for _, c := range []constraint{lo.AtLeast(constant(-limit)), constant(limit).AtLeast(hi)} {
+				// The limit is round, and far from exact, so the bound's own constant is dropped.
+				if !c.Form().IsConst() {
+					c.Const = limit
+				}
+				n.ranges = append(n.ranges, c)
+			}
+		}
+	}
+}
+
+// startsAnywhere reports whether the least value of a loop is a parameter.
+func (n *nest) startsAnywhere(s *statement, loop int) bool {
+	lo, _ := n.span(&piece{domain: s.domain}, loop, context{facts: n.assumed})
+	return !lo.IsConst() || lo.Const > 1<<24
+}
+
 // sizeNeeds adds, to what the steps asked for, enough work for each parallel region.
 func (n *nest) sizeNeeds(g group, o outcome) []need {
 	if n.MinWork == 0 {
@@ -77,6 +112,10 @@ func (n *nest) sizeNeeds(g group, o outcome) []need {
 	// A region's threads pay at MinWork scalar operations; what is rewritten here runs in vectors.
 	const vectorGain = 4
 	size := vectorGain * float64(n.MinWork) / n.Operations(p.body)
+	if o.packs {
+		// Panels must be allocated and filled, and what stays within a block gains nothing.
+		size = max(size, math.Pow(float64(n.Machine.Block<<btoi(o.blocks)), 3))
+	}
 	magnitude := math.Pow(10, math.Floor(math.Log10(size)))
 	work := need{p.statement, p.free, int64(math.Ceil(size/magnitude) * magnitude)}
 	if slices.ContainsFunc(o.needs, func(other need) bool {

@@ -120,7 +120,7 @@ func (n *nest) clear(v *ir.Var) []ir.Stmt {
 	var indexes []*ir.Var
 	var subs []ir.Expr
 	for i := range v.Type.Dims {
-		indexes = append(indexes, ir.NewTemporary([]string{"lane", "step", "panel"}[i], n.indexType))
+		indexes = append(indexes, n.reusable([]string{"lane", "line", "layer"}[i]))
 		subs = append(subs, ir.NewRef(indexes[i]))
 	}
 	code := []ir.Stmt{ir.NewAssign(ir.NewIndex(v, subs...), ir.NewInt(0, ir.Int32))}
@@ -162,7 +162,7 @@ func (w *packer) overRange(g group, c context) []ir.Stmt {
 // eachPanel returns a loop over the panels of the resident side.
 func (w *packer) eachPanel(g group, c context, body func(g group, c context, first, last affine) []ir.Stmt) []ir.Stmt {
 	n, named := w.nest, w.k.loops[w.resident.loop]
-	start, end := n.temporary(named, "p0"), n.temporary(named, "p1")
+	start, end := n.reusable(named.Index.Name+"p0"), n.reusable(named.Index.Name+"p1")
 	first, last := n.newSymbol(ir.NewRef(start)), n.newSymbol(ir.NewRef(end))
 	c = c.knowing(slices.Concat(within(last, first, first.Offset(w.resident.width-1)), within(last, w.from, w.to), within(first, w.from, w.to))...)
 	c.confined = true
@@ -173,9 +173,11 @@ func (w *packer) eachPanel(g group, c context, body func(g group, c context, fir
 	return scoped([]ir.Stmt{&ir.Loop{Index: w.panel, Lo: n.number(0), Hi: w.lastPanel(), Body: scoped(code, start, end)}}, w.panel)
 }
 
-// packingOrder lists the two loops of a side so that its operands are read contiguously.
+// packingOrder lists the two loops of a side so that its operands are read contiguously,
+// or else in so few streams that their misses overlap.
 func (w *packer) packingOrder(s *side) []int {
-	if ir.Contains(s.operands[0], func(x ir.Expr) bool { a := w.k.accessAt(x); return a != nil && a.isStrided(s.loop) }) {
+	const fewStreams = 8
+	if (s == w.resident || s.width > fewStreams) && ir.Contains(s.operands[0], func(x ir.Expr) bool { a := w.k.accessAt(x); return a != nil && a.isStrided(s.loop) }) {
 		return []int{s.loop, w.k.sum}
 	}
 	return []int{w.k.sum, s.loop}

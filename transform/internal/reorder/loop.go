@@ -90,6 +90,9 @@ func (n *nest) counting(index *ir.Var, l limits, down bool, body []ir.Stmt) *ir.
 // where it can, so that the statements stay as they were written.
 func (n *nest) loop(g group, c context, r row, threads bool, body inside) []ir.Stmt {
 	carried := n.carried(g, c, r, threads)
+	if !isPlain(r) {
+		n.keepInRange(g, r, 1)
+	}
 	return n.withStorage(g, c, carried, func(c context) []ir.Stmt {
 		values, down := n.upright(g, r)
 		lead := n.lead(g)
@@ -134,6 +137,14 @@ func (n *nest) temporary(loop *ir.Loop, suffix string) *ir.Var {
 		suffix = loop.Index.Name
 	}
 	return ir.NewTemporary(loop.Index.Name+suffix, n.indexType)
+}
+
+// reusable is temporary for an index whose uses never nest, so that all can share it.
+func (n *nest) reusable(name string) *ir.Var {
+	if n.reused[name] == nil {
+		n.reused[name] = ir.NewTemporary(name, n.indexType)
+	}
+	return n.reused[name]
 }
 
 // noteOrder records the loops that move outwards, and the cost of the pieces that
@@ -181,6 +192,7 @@ func (n *nest) tileLoop(g group, c context, r row, t tiling, body inside) []ir.S
 
 func (n *nest) tilesBetween(g group, c context, r row, t tiling, body func(g group, c context, first, last affine) []ir.Stmt) []ir.Stmt {
 	return n.withStorage(g, c, n.carried(g, c, r, t.threads), func(c context) []ir.Stmt {
+		n.keepInRange(g, r, 1)
 		values, down := n.upright(g, r)
 		l, named := n.limitsOf(g, c, values), n.namesake(g, r)
 		start, end := n.temporary(named, "0"), n.temporary(named, "1")

@@ -143,7 +143,7 @@ func (w *packer) wholeBlock(elements *piece, c context, firstRow, firstColumn af
 // copyWhole moves a block that meets no edge, in loops of fixed length.
 func (w *packer) copyWhole(elements *piece, c context, block *ir.Var, firstRow, firstColumn affine, load bool) []ir.Stmt {
 	k, p := w.k, *elements
-	lane, column := w.temporary(k.loops[k.vector], ""), w.temporary(k.loops[k.unrolled], "")
+	lane, column := w.reusable("lane"), w.reusable("line")
 	p.values[k.vector], p.values[k.unrolled] = firstRow.Plus(1, w.newSymbol(ir.NewRef(lane))), firstColumn.Plus(1, w.newSymbol(ir.NewRef(column)))
 	to, from := w.writeExpr(&p, k.update.target.expr, c), ir.NewIndex(block, ir.NewRef(lane), ir.NewRef(column))
 	if load {
@@ -159,7 +159,7 @@ func (w *packer) copyWhole(elements *piece, c context, block *ir.Var, firstRow, 
 // limits on unrolling may leave a loop over them, and with it the block in memory.
 func (w *packer) oneStep(block *ir.Var, step affine, c context) []ir.Stmt {
 	n, k := w.nest, w.k
-	lane := n.temporary(k.loops[k.vector], "")
+	lane := n.reusable("lane")
 	fixed := n.substitution(k.piece, c, true)
 	var halves [2][]ir.Stmt
 	for column := range k.columns.width {

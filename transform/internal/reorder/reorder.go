@@ -77,6 +77,7 @@ func Nest(r Request) (plan *Plan, why string) {
 	n := &nest{
 		Request: r, indexType: r.Loop.Index.Type.Unqualified(), budget: polyhedral.NewBudget(steps),
 		assigned: map[*ir.Var]bool{}, shared: map[*ir.Var]bool{}, inputs: map[*ir.Loop]*ir.Loop{}, tests: map[ir.Expr]test{},
+		reused: map[string]*ir.Var{},
 	}
 	n.model()
 	return n.plan(), ""
@@ -117,7 +118,8 @@ type nest struct {
 	// assumed constrains the parameters, and becomes a part of the guard.
 	assumed []constraint
 	// tests gives the test of the input that each new condition on data stands for.
-	tests map[ir.Expr]test
+	tests  map[ir.Expr]test
+	reused map[string]*ir.Var
 
 	outcome
 }

@@ -138,6 +138,7 @@ func (n *nest) wavefront(g group, c context, b band, sizes []int64, body inside)
 				domains = append(domains, append(slices.Clip(q.domain), b.rows[k][i].Equals(column(spare))))
 			}
 			least[k], _ = n.hull(domains, c.facts)
+			n.keepInRange(g, b.rows[k], max(1, sizes[1-k]/sizes[k]))
 		}
 		// inTile confines a piece to the tile with the given numbers.
 		inTile := func(numbers ...affine) (domains [][]constraint) {
