@@ -3,7 +3,7 @@
 PACKAGES = gcc libc6-dev gfortran clang-19 libomp-19-dev patch git cmake ninja-build chromium
 SUDO = $(if $(filter 0,$(shell id -u)),,sudo)
 
-.PHONY: restructure test lint tools clean
+.PHONY: restructure test bench lint tools clean
 
 restructure:
 	go build -o $@ ./cmd/restructure
@@ -11,6 +11,12 @@ restructure:
 # Go's test cache cannot see the compilers that the tests run, hence -count=1.
 test: tools lint
 	go test -count=1 -timeout=14m ./...
+
+# Times each of the corpus's programs beside the peers. Use an idle machine.
+bench: restructure
+	@for program in corpus/programs/*; do \
+		echo "$$program"; go run ./corpus/cmd/bench -restructure ./restructure -polly clang-19 $$program || exit 1; \
+	done
 
 lint:
 	@unformatted=$$(gofmt -l .) && test -z "$$unformatted" || { echo "gofmt would change: $$unformatted"; exit 1; }

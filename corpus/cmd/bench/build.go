@@ -18,6 +18,8 @@ const here harness.Dir = ""
 // A variant is one build of the program.
 type variant struct {
 	name string
+	// cc, if set, compiles the C sources in place of gcc.
+	cc harness.Compiler
 	// flags are for the sources and the linker, but not for the companions.
 	flags []string
 	// product, if set, rewrites each source first.
@@ -37,6 +39,11 @@ func (o *options) buildAll(scratch harness.Dir) ([]*variant, error) {
 		{name: strings.Join(optimized, " ")},
 		{name: "+ " + automatic, flags: []string{automatic}},
 		{name: "+ restructure, -fopenmp", flags: []string{"-fopenmp"}, product: product.With(o.flags...).With(preprocessorFlags(o.compilerFlags)...)},
+	}
+	if o.polly != "" && !slices.ContainsFunc(o.sources, func(path string) bool { return !harness.IsC(path) }) {
+		// Polly calls GCC's OpenMP library.
+		polly := strings.Fields("-fPIE -mllvm -polly -mllvm -polly-parallel -mllvm -polly-vectorizer=stripmine")
+		variants = slices.Insert(variants, 2, &variant{name: "clang with Polly", cc: harness.Compiler{o.polly}.With(polly...), flags: []string{"-lgomp"}})
 	}
 	for i, v := range variants {
 		if err := o.build(v, harness.Dir(scratch.Path(fmt.Sprint(i)))); err != nil {
@@ -73,7 +80,9 @@ func (o *options) build(v *variant, dir harness.Dir) error {
 			if path, err = v.source(path, dir); err != nil {
 				return err
 			}
-			compiler = compiler.With(v.flags...)
+			if compiler = compiler.With(v.flags...); v.cc != nil {
+				compiler = v.cc.With(compiler[1:]...)
+			}
 		}
 		objects = append(objects, dir.Path(fmt.Sprint(i, ".o")))
 		if _, err := here.Exec(compiler.With(optimized...).With(o.compilerFlags...).With("-w", "-c", path, "-o", objects[i])...); err != nil {

@@ -19,6 +19,8 @@ import (
 
 type options struct {
 	binary string
+	// polly, if set, names a clang whose Polly is a further peer for C.
+	polly string
 	// sources are restructured, and companions only compiled.
 	sources, companions []string
 	// args and stdin are for the program.
@@ -74,6 +76,7 @@ func (o *options) define(set *flag.FlagSet) {
 		}
 	}
 	set.StringVar(&o.binary, "restructure", "", "the `binary` to use (default: build the checkout's)")
+	set.StringVar(&o.polly, "polly", "", "a `clang` that has Polly, to time that too if the sources are C")
 	set.Func("flags", "`flags` for restructure", words(&o.flags))
 	set.Func("cflags", "`flags` for the compilers; -I, -D and -U go to restructure too", words(&o.compilerFlags))
 	set.Func("ldflags", "`flags` for the linker", words(&o.linkFlags))

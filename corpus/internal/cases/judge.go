@@ -55,8 +55,8 @@ func (c *Case) Judge(product harness.Product, dir harness.Dir) error {
 	if err := t.judgeExpectations(); err != nil {
 		return err
 	}
-	if err := t.judgeOutput(t.eager.With("--roundoff=0"), 0); err != nil {
-		return fmt.Errorf("with --min-work=0 --roundoff=0: %w", err)
+	if err := t.judgeOutput(t.eager.With("--roundoff=0", "--machine=tiny"), 0); err != nil {
+		return fmt.Errorf("with --min-work=0 --roundoff=0 --machine=tiny: %w", err)
 	}
 	if err := t.judgeOutput(t.product, reordered); err != nil {
 		return fmt.Errorf("with default flags: %w", err)

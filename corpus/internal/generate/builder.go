@@ -204,6 +204,9 @@ func (b *builder) anySpan() span {
 
 // nest makes a loop, and within it others down to the nest's depth.
 func (b *builder) nest() []*stmt {
+	if len(b.levels) == 0 && b.chance(20) {
+		return b.use(nestIdioms)
+	}
 	if b.chance(20) {
 		return b.use(loopIdioms)
 	}

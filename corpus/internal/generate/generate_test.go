@@ -28,7 +28,7 @@ func TestEveryIdiomSurvives(t *testing.T) {
 				seen[name] = true
 			}
 		}
-		for _, idiom := range slices.Concat(bodyIdioms, loopIdioms) {
+		for _, idiom := range slices.Concat(bodyIdioms, loopIdioms, nestIdioms) {
 			if want := only[idiom.name] == "" || only[idiom.name] == language; seen[idiom.name] != want {
 				t.Errorf("%s: %q was seen: %v", language, idiom.name, !want)
 			}

@@ -11,8 +11,8 @@ type idiom struct {
 	make func(*builder) []*stmt
 }
 
-// bodyIdioms are statements for a loop's body, and loopIdioms whole loops.
-var bodyIdioms, loopIdioms []idiom
+// bodyIdioms are statements for a loop's body, loopIdioms whole loops, and nestIdioms whole nests.
+var bodyIdioms, loopIdioms, nestIdioms []idiom
 
 func init() { // idioms use the tables, so an initializer would be a cycle
 	bodyIdioms = []idiom{
@@ -62,6 +62,12 @@ func init() { // idioms use the tables, so an initializer would be a cycle
 		{"random bounds", 3, (*builder).randomBounds},
 		{"changing bound", 1, (*builder).changingBound},
 		{"pointer loop", 2, (*builder).pointerLoop},
+	}
+	nestIdioms = []idiom{
+		{"contraction", 6, (*builder).contraction},
+		{"stencil", 3, (*builder).stencil},
+		{"cross grain", 2, (*builder).crossGrain},
+		{"short sum", 1, (*builder).shortSum},
 	}
 }
 

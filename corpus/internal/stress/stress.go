@@ -53,16 +53,19 @@ func optimized(level string) []harness.Build {
 // vectorized is for output that has SIMD directives and no threads.
 var vectorized = []harness.Build{{Name: "vectors", Flags: []string{"-O2", "-fopenmp"}, Threads: []int{1}}}
 
+const tiny = "--machine=tiny"
+
 // settings go to nests in turn. A small --min-work makes calls fall on both sides of a guard.
+// All are tuned for a machine whose tiles are so small that every edge is reached.
 var settings = []setting{
-	{[]string{"--min-work=0"}, false, quick},
-	{[]string{"--min-work=40"}, false, quick},
-	{[]string{"--min-work=0"}, false, optimized("-O2")},
-	{[]string{"--min-work=0", "--roundoff=0"}, true, quick},
-	{[]string{"--min-work=0"}, false, quick},
-	{[]string{"--min-work=40", "--roundoff=0"}, true, optimized("-O1")},
-	{[]string{"--min-work=0"}, false, quick},
-	{[]string{"--min-work=0", "--no-parallel"}, false, vectorized},
+	{[]string{tiny, "--min-work=0"}, false, quick},
+	{[]string{tiny, "--min-work=40"}, false, quick},
+	{[]string{tiny, "--min-work=0"}, false, optimized("-O2")},
+	{[]string{tiny, "--min-work=0", "--roundoff=0"}, true, quick},
+	{[]string{tiny, "--min-work=0"}, false, quick},
+	{[]string{tiny, "--min-work=40", "--roundoff=0"}, true, optimized("-O1")},
+	{[]string{tiny, "--min-work=0", "--reproducible"}, false, quick},
+	{[]string{tiny, "--min-work=0", "--no-parallel"}, false, vectorized},
 }
 
 func settingOf(number int) setting { return settings[number%len(settings)] }
