@@ -145,3 +145,32 @@ func TestVerifyLinksACloneFromAnotherFile(t *testing.T) {
 	}
 	expectVerify(t, "-O0 main.f fill.f", "", exitDone, "identical")
 }
+
+func TestVerifyBlamesAFalseAssertion(t *testing.T) {
+	text, line := manyLoops(50, 37, "C*$* ASSERT DO (CONCURRENT)")
+	inFolder(t, files{"a.f": text})
+	expectVerify(t, "-O0 a.f", "0\n", exitDone, "identical at 1, 2, 7 threads; 50 parallel")
+	out := expectVerify(t, "-O0 a.f", "1\n", exitBadInput, "standard output differs at line 37",
+		fmt.Sprintf("a.f:%d:7: error: the loop over I in", line+1), fmt.Sprintf("a.f:%d: note: it trusts", line))
+	if strings.Count(out, "at fault") != 1 {
+		t.Errorf("one loop is at fault:\n%s", out)
+	}
+}
+
+func TestVerifyBlamesSGIsDirectives(t *testing.T) {
+	text, line := manyLoops(3, 2, "C$DOACROSS LOCAL(I),\nC$& SHARE(A)")
+	inFolder(t, files{"a.f": text, "a.c": `#include <stdio.h>
+int a[100];
+int main(void) {
+  int i;
+#pragma parallel shared(a) local(i)
+#pragma pfor iterate(i = 1; 99; 1)
+  for (i = 1; i < 100; i++)
+    a[i] = a[i - 1] + 1;
+  printf("%d\n", a[99]);
+  return 0;
+}
+`})
+	expectVerify(t, "-O0 -mp a.f", "1\n", exitBadInput, fmt.Sprintf("a.f:%d:1: error: this directive in", line))
+	expectVerify(t, "-O0 a.c", "", exitBadInput, "expected: 99", "a.c:5:1: error: this directive in main")
+}
