@@ -3,29 +3,32 @@ package emit
 import (
 	"bytes"
 	"regexp"
+	"slices"
 
 	"github.com/restructure/restructure/parse/ir"
 )
 
-// directiveLines matches OpenMP's and SGI's parallel directives, with their continuations.
-var directiveLines = map[ir.Language]*regexp.Regexp{
-	ir.Fortran: regexp.MustCompile(`(?im)^[c*!]\$(?:omp|par|&|[ \t]*doacross)[^\r\n]*`),
-	ir.C: regexp.MustCompile(`(?m)^[ \t]*#[ \t]*pragma[ \t]+` +
-		`(?:omp|parallel|pfor|shared|local|byvalue|reduction|if|numthreads|critical|independent|one|synchronize)\b` +
-		`(?:\\\r?\n|/\*(?s:.*?)\*/|[^\r\n])*`),
+// openMPLines matches the lines of OpenMP directives.
+var openMPLines = map[ir.Language]*regexp.Regexp{
+	ir.Fortran: regexp.MustCompile(`(?im)^[c*!]\$omp[^\r\n]*`),
+	ir.C:       regexp.MustCompile(`(?m)^[ \t]*#[ \t]*pragma[ \t]+omp\b(?:\\\r?\n|/\*(?s:.*?)\*/|[^\r\n])*`),
 }
 
-// WithoutDirectives returns the text of a file with blanks in place of the
-// directives on the lines of some constructs. Every other byte keeps its place.
+// WithoutDirectives returns the text of a file with blanks in place of the parallel
+// directives, OpenMP's or SGI's, of some constructs. Every other byte keeps its place.
 func WithoutDirectives(file *ir.File, constructs []*ir.OpenMP) []byte {
-	text := bytes.Clone(file.Source.Text)
-	for _, construct := range constructs {
-		start := bytes.LastIndexByte(text[:construct.Span.Start], '\n') + 1
-		for _, found := range directiveLines[file.Language].FindAllIndex(text[start:], -1) {
-			if start+found[0] >= construct.Span.End {
-				break
-			}
-			for i := start + found[0]; i < start+found[1]; i++ {
+	source := file.Source
+	var directives []ir.Span
+	for _, found := range openMPLines[file.Language].FindAllIndex(source.Text, -1) {
+		directives = append(directives, ir.Span{Source: source, Start: found[0], End: found[1]})
+	}
+	for _, translation := range file.Translations {
+		directives = append(directives, translation.Span)
+	}
+	text := bytes.Clone(source.Text)
+	for _, directive := range directives {
+		if slices.ContainsFunc(constructs, func(c *ir.OpenMP) bool { return c.Span.Overlaps(directive) }) {
+			for i := directive.Start; i < directive.End; i++ {
 				if text[i] != '\r' && text[i] != '\n' {
 					text[i] = ' '
 				}

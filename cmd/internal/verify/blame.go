@@ -81,17 +81,16 @@ type search struct {
 }
 
 // blame reports the loops that make a check fail.
-func (s *session) blame(c check, v *variant, found *failure) error {
+func (s *session) blame(c check, found *failure) error {
 	if !found.unbuilt {
 		c.settings = []setting{found.setting}
 	}
 	b := &search{session: s, check: c}
-	all := v.suspects()
 	if b.fails(nil) {
 		fmt.Fprintln(s.report, "No loop is at fault: it also fails with none changed. The cause is -fopenmp itself, a directive in a macro\n"+
 			"or an included file, or a variable that the program uses before it is set.")
 	} else if b.err == nil {
-		b.narrow(all)
+		b.narrow(c.variant.suspects())
 	}
 	if b.err != nil {
 		return b.err

@@ -2,6 +2,7 @@ package verify
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	_ "embed"
@@ -97,7 +98,7 @@ func archer() string {
 }
 
 func (b *builder) compileHook(text []byte) (string, error) {
-	return b.compile(b.Compilers[ir.C], []string{"-w", "-O", "-fPIC", "-fopenmp"}, gcc.Operand("hook.c"), text)
+	return b.compile(compilation{compiler: b.Compilers[ir.C], flags: []string{"-w", "-fPIC", "-fopenmp"}, operand: gcc.Operand("hook.c"), text: text})
 }
 
 var definesModule = regexp.MustCompile(`(?im)^[ \t0-9]*(?:sub)?module\b`)
@@ -107,28 +108,50 @@ func (s Source) mayDefineModule() bool {
 	return s.Language == ir.Fortran && (s.File == nil || definesModule.Match(s.File.Source.Text))
 }
 
-func (b *builder) build(v *variant, p profile) (executable, error) {
-	objects := make([]string, len(b.Sources))
-	compile := func(i int) (_ struct{}, err error) {
-		source := b.Sources[i]
-		objects[i], err = b.compile(b.Compilers[source.Language], b.flagsFor(source, v.texts[i] != nil, p), source.Operand, v.texts[i])
-		return struct{}{}, err
-	}
-	var rest []int
+// compilation is one run of a compiler.
+type compilation struct {
+	compiler, flags []string
+	operand         gcc.Arg
+	// text is compiled in place of the operand, unless it is nil.
+	text []byte
+	// first is set if others may need the modules that it makes.
+	first bool
+}
+
+func (b *builder) compilations(v *variant, p profile) (list []compilation) {
 	for i, source := range b.Sources {
-		if !source.mayDefineModule() {
-			rest = append(rest, i)
-		} else if _, err := compile(i); err != nil {
-			return executable{}, err
-		}
+		flags := b.flagsFor(source, v.texts[i] != nil, p)
+		list = append(list, compilation{b.Compilers[source.Language], flags, source.Operand, v.texts[i], source.mayDefineModule()})
 	}
-	_, failures := program.Each(rest, compile)
-	for _, err := range failures {
-		if err != nil {
-			return executable{}, err
-		}
+	return list
+}
+
+func (b *builder) build(v *variant, p profile) (executable, error) {
+	list := b.compilations(v, p)
+	if err := b.compileAll(list); err != nil {
+		return executable{}, err
+	}
+	var objects []string
+	for _, c := range list {
+		objects = append(objects, b.objectOf(c))
 	}
 	return b.link(objects, p)
+}
+
+func (b *builder) compileAll(list []compilation) error {
+	var rest []compilation
+	listed := map[string]bool{}
+	for _, c := range list {
+		if object := b.objectOf(c); c.first {
+			if _, err := b.compile(c); err != nil {
+				return err
+			}
+		} else if !listed[object] {
+			rest, listed[object] = append(rest, c), true
+		}
+	}
+	_, failures := program.Each(rest, b.compile)
+	return cmp.Or(failures...)
 }
 
 func (b *builder) flagsFor(source Source, rewritten bool, p profile) []string {
@@ -147,28 +170,30 @@ func (b *builder) flagsFor(source Source, rewritten bool, p profile) []string {
 	return slices.Concat(home, flags.Without("-fno-automatic").Words(), ending, []string{"-w", "-fopenmp"})
 }
 
-// compile returns the object of a source, or of text in its place.
-func (b *builder) compile(compiler, flags []string, operand gcc.Arg, text []byte) (string, error) {
-	key := sha256.Sum256(fmt.Appendf(nil, "%q %q %s", flags, operand.Value, text))
-	folder := filepath.Join(b.folder, fmt.Sprintf("%x", key[:10]))
-	object := filepath.Join(folder, "object.o")
+func (b *builder) objectOf(c compilation) string {
+	key := sha256.Sum256(fmt.Appendf(nil, "%q %q %s", c.flags, c.operand.Value, c.text))
+	return filepath.Join(b.folder, fmt.Sprintf("%x", key[:10]), "object.o")
+}
+
+func (b *builder) compile(c compilation) (object string, err error) {
+	object = b.objectOf(c)
 	if _, err := os.Stat(object); err == nil {
 		return object, nil
 	}
-	if err := os.MkdirAll(folder, 0o777); err != nil {
+	if err := os.MkdirAll(filepath.Dir(object), 0o777); err != nil {
 		return "", err
 	}
-	path := operand.Value
-	if text != nil {
-		path = filepath.Join(folder, filepath.Base(path))
-		if err := os.WriteFile(path, text, 0o666); err != nil {
+	path := c.operand.Value
+	if c.text != nil {
+		path = filepath.Join(filepath.Dir(object), filepath.Base(path))
+		if err := os.WriteFile(path, c.text, 0o666); err != nil {
 			return "", err
 		}
-	} else if strings.HasPrefix(path, "-") || strings.HasPrefix(path, "@") {
+	} else if strings.HasPrefix(path, "@") {
 		path = "./" + path
 	}
-	operand.Words = []string{path}
-	return object, b.execute(compiler, slices.Concat(flags, []string{"-c", "-o", object}, gcc.Args{operand}.Words())...)
+	c.operand.Words = []string{path}
+	return object, b.execute(c.compiler, slices.Concat(c.flags, []string{"-c", "-o", object}, gcc.Args{c.operand}.Words())...)
 }
 
 func (b *builder) link(objects []string, p profile) (executable, error) {

@@ -75,6 +75,7 @@ type session struct {
 type check struct {
 	name     string
 	deciding transform.Options
+	variant  *variant
 	profile  profile
 	settings []setting
 }
@@ -110,6 +111,26 @@ func (s *session) verify() error {
 	if err := s.runReference(original); err != nil {
 		return err
 	}
+	checks, normal, err := s.plan()
+	if err != nil {
+		return err
+	}
+	// Compiling for all steps at once keeps the cores busy, even with one source.
+	ahead := slices.Concat(s.builder.compilations(original, timed), s.builder.compilations(normal, timed))
+	for _, c := range checks {
+		ahead = append(ahead, s.builder.compilations(c.variant, c.profile)...)
+	}
+	_ = s.builder.compileAll(ahead) // the step that needs an object reports its failure
+	for _, c := range checks {
+		if err := s.perform(c, original); err != nil {
+			return err
+		}
+	}
+	return s.measure(original, normal)
+}
+
+// plan returns the checks that differ from the one before, and the normal build.
+func (s *session) plan() (checks []check, normal *variant, err error) {
 	forced, exact := s.Deciding, s.Deciding
 	forced.MinWork, exact.MinWork, exact.Roundoff = 0, 0, 0
 	var settings []setting
@@ -117,30 +138,23 @@ func (s *session) verify() error {
 		settings = append(settings, setting{threads: threads})
 	}
 	settings = append(settings, setting{threads: slices.Max(s.Threads), reversed: true})
-	checks := []check{
-		{"every fast path, sums in order", exact, compared, settings},
-		{"every fast path", forced, compared, settings},
-		{"normal build", s.Deciding, compared, settings},
+	checks = []check{
+		{name: "every fast path, sums in order", deciding: exact, settings: settings},
+		{name: "every fast path", deciding: forced, settings: settings},
+		{name: "normal build", deciding: s.Deciding, settings: settings},
 	}
+	for i := range checks {
+		if checks[i].variant, err = s.restructure(checks[i].deciding, s.regions()); err != nil {
+			return nil, nil, err
+		}
+	}
+	race := check{"ThreadSanitizer", forced, checks[1].variant, sanitized, []setting{{threads: 3}}}
+	normal = checks[2].variant
+	checks = slices.CompactFunc(checks, func(a, b check) bool { return a.variant.sameTexts(b.variant) })
 	if s.Race {
-		checks = append(checks, check{"ThreadSanitizer", forced, sanitized, []setting{{threads: 3}}})
+		checks = append(checks, race)
 	}
-	var last, normal *variant
-	for _, c := range checks {
-		v, err := s.restructure(c.deciding, s.regions())
-		if err != nil {
-			return err
-		}
-		if c.profile != compared || last == nil || !v.sameTexts(last) {
-			if err := s.perform(c, v, original); err != nil {
-				return err
-			}
-		}
-		if last = v; c.profile == compared {
-			normal = v
-		}
-	}
-	return s.measure(original, normal)
+	return checks, normal, nil
 }
 
 func (s *session) say(step, format string, args ...any) {
@@ -167,7 +181,8 @@ func (s *session) runReference(original *variant) error {
 }
 
 // perform reports how a check goes, and after a failure which loops are at fault.
-func (s *session) perform(c check, v, original *variant) error {
+func (s *session) perform(c check, original *variant) error {
+	v := c.variant
 	found, err := s.try(c, v, 1)
 	switch {
 	case err != nil:
@@ -185,7 +200,7 @@ func (s *session) perform(c check, v, original *variant) error {
 			return err
 		}
 	}
-	if err := s.blame(c, v, found); err != nil {
+	if err := s.blame(c, found); err != nil {
 		return err
 	}
 	return ErrDiffers
