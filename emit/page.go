@@ -28,9 +28,10 @@ type page struct {
 type section struct {
 	ID, Path, Heading string
 	Line              int
-	Loops             []*pageLoop
-	Changed           bool
-	Code              []stretch
+	// Folded holds the inner loops that only run on another loop's threads, if they are many.
+	Loops, Folded []*pageLoop
+	Changed       bool
+	Code          []stretch
 }
 
 type pageLoop struct {
@@ -103,6 +104,7 @@ func (p *page) addFile(file *listedFile, loops map[*listedLoop]*pageLoop) {
 			for _, loop := range part.nest.loops {
 				loops[loop] = s.add(loop, len(loops)+1, rows)
 			}
+			s.foldPassengers()
 		}
 		s.Code, p.Sections = folded(rows), append(p.Sections, s)
 	}
@@ -149,6 +151,16 @@ func (s *section) add(loop *listedLoop, order int, rows []row) *pageLoop {
 	}
 	s.Loops = append(s.Loops, shown)
 	return shown
+}
+
+// foldPassengers keeps a long list of inner loops from pushing the code out of sight.
+func (s *section) foldPassengers() {
+	const few = 4
+	isPassenger := func(l *pageLoop) bool { return l.inThreads && len(l.Actions) == 0 }
+	passengers := slices.DeleteFunc(slices.Clone(s.Loops), func(l *pageLoop) bool { return !isPassenger(l) })
+	if len(passengers) > few {
+		s.Loops, s.Folded = slices.DeleteFunc(s.Loops, isPassenger), passengers
+	}
 }
 
 // Why gives the table one line on what holds a loop back.

@@ -76,6 +76,14 @@ func TestPage(t *testing.T) {
 		}
 	})
 
+	t.Run("folds many inner loops until one is asked for", func(t *testing.T) {
+		inner := strings.Repeat("         DO WHILE (A(1,J) .GT. 1)\n            A(1,J) = A(1,J)/2\n         END DO\n", 5)
+		b.open(t, reportOn(decided(t, "a.f", "      REAL A(9,9)\n      DO J = 1, 9\n"+inner+"      END DO\n      PRINT *, A\n      END\n", 0)).HTML())
+		const shown = `all("article").filter((e) => e.checkVisibility()).length`
+		b.expect(t, `all("details:not([open]) > article").length`, "5")
+		b.expect(t, `(all("#row-loop4 a")[0].click(), `+shown+`)`, "6")
+	})
+
 	t.Run("holds a thousand loops", func(t *testing.T) {
 		var text strings.Builder
 		for i := range 1000 {

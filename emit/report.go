@@ -88,6 +88,8 @@ func (n *nest) heading() string {
 
 func percent(share float64) string {
 	switch {
+	case 0.995 <= share && share < 0.9999:
+		return ">99%"
 	case share >= 0.0995 || share == 0:
 		return fmt.Sprintf("%.0f%%", 100*share)
 	case share >= 0.001:

@@ -27,7 +27,7 @@ function filter() {
   for (const row of rows) {
     const loop = byId(row.dataset.loop);
     row.hidden = !matches(row, row.textContent + loop.firstElementChild.textContent);
-    if (!row.hidden) wanted.add(loop.parentNode);
+    if (!row.hidden) wanted.add(loop.closest("section"));
   }
   for (const section of sections) {
     section.hidden = section.querySelector("article") ? !wanted.has(section) : !matches(section, section.firstElementChild.textContent);
@@ -55,6 +55,11 @@ function stepInSections(step) {
   const next = shown[shown.indexOf(currentSection()) + step];
   next?.focus({ preventScroll: true });
   next?.scrollIntoView();
+}
+
+function unfold(event) {
+  const loop = byId(event.target.closest("tr")?.dataset.loop);
+  loop?.closest("details")?.setAttribute("open", "");
 }
 
 function returnToTable() {
@@ -98,6 +103,7 @@ function onBack(event) {
 
 headings.forEach((heading) => heading.addEventListener("click", () => sortBy(heading)));
 document.querySelectorAll(".back").forEach((link) => link.addEventListener("click", onBack));
+body.addEventListener("click", unfold);
 byId("filters").addEventListener("input", filter);
 document.addEventListener("keydown", onKey);
 filter();
