@@ -74,7 +74,7 @@ func TestLimits(t *testing.T) {
 	expectError(t, nest(ir.MaxNesting+1, "DO|", "", "END DO|")+"END", tooDeep)
 	expectError(t, nest(ir.MaxNesting+1, "SUBROUTINE S|CONTAINS|", "", "END|"), tooDeep)
 	expectError(t, nest(ir.MaxNesting+1, "^#if 1|", "", "^#endif|"), tooDeep)
-	expectError(t, "I = "+strings.Repeat("-", 200_000)+"1|END", "limit of 100000 operators")
+	expectError(t, "I = "+strings.Repeat("-", 50_000)+"1|END", tooDeep)
 	expectError(t, "I = 1"+strings.Repeat("+1", 200_000)+"|END", "limit of 100000 operators")
 	expectError(t, doubling("^#define M%d M%d+M%[2]d|")+"I = M60|END", "macro expansion exceeds the limit")
 }

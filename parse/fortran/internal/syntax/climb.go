@@ -185,7 +185,9 @@ func (p *climber) unary(least int) Expr {
 	}
 	p.next()
 	p.countOperator()
+	p.descend()
 	y := p.binary(least)
+	p.depth--
 	return &Operation{Extent{token.Pos.Offset, p.end}, operation.Op, operation.Defined, nil, y}
 }
 
@@ -258,6 +260,10 @@ func (p *climber) passing() Expr {
 
 func (p *climber) enter(opening string) {
 	p.expect(opening)
+	p.descend()
+}
+
+func (p *climber) descend() {
 	if p.depth++; p.depth > ir.MaxNesting && p.err == nil {
 		p.err = &limitError{at: p.end - 1, nesting: true}
 	}
