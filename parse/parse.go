@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/restructure/restructure/parse/c"
@@ -69,6 +70,8 @@ func LanguageOf(path string) (ir.Language, error) {
 	return 0, fmt.Errorf("%s: the suffix names no known language; give -x f77 or -x c", path)
 }
 
+var bareReturn = regexp.MustCompile(`\r[ \t]*[^ \t\r\n]`)
+
 // Read parses source and the files that it includes. An error is an [*ir.Diagnostic].
 func Read(source *ir.Source, language ir.Language, options Options) (*ir.File, error) {
 	if len(source.Text) > ir.MaxFileBytes {
@@ -76,6 +79,10 @@ func Read(source *ir.Source, language ir.Language, options Options) (*ir.File, e
 	}
 	if at := bytes.IndexByte(source.Text, 0); at >= 0 {
 		return nil, errorAt(source, at, "this is a binary file, not source text: it holds a NUL byte")
+	}
+	// For gcc a carriage return alone ends a line, while gfortran skips it.
+	if found := bareReturn.FindIndex(source.Text); found != nil && (language == ir.C || !bytes.Contains(source.Text, []byte("\n"))) {
+		return nil, errorAt(source, found[0], "this line ends in a carriage return alone; save the file with LF or CRLF line ends")
 	}
 	if language == ir.C {
 		return readC(source, options)

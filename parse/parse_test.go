@@ -22,6 +22,7 @@ func TestLanguageOf(t *testing.T) {
 
 func TestRead(t *testing.T) {
 	const failsIfPreprocessed = "#error cpp\n      END\n"
+	const bareReturn = "this line ends in a carriage return alone; save the file with LF or CRLF line ends"
 	for _, c := range []struct {
 		path, text string
 		options    Options
@@ -32,9 +33,13 @@ func TestRead(t *testing.T) {
 		{"a.f", failsIfPreprocessed, Options{Preprocess: true}, "a.f:1:1: error: #error cpp"},
 		{"a.F", failsIfPreprocessed, Options{NoPreprocess: true}, ""},
 		{"a.f", "\x7fELF\x00", Options{}, "a.f:1:5: error: this is a binary file, not source text: it holds a NUL byte"},
+		{"a.f", "C\r      END\r", Options{}, "a.f:1:2: error: " + bareReturn},
+		{"a.f", "C a\rb\n      END\r\r\n", Options{}, ""},
+		{"a.c", "\n// a\r int x;\n", Options{}, "a.c:2:5: error: " + bareReturn},
 		{"a.f", strings.Repeat(" ", ir.MaxFileBytes+1), Options{}, "a.f:1:1: error: the file exceeds the size limit of 64 MiB"},
 	} {
-		_, err := Read(&ir.Source{Path: c.path, Text: []byte(c.text)}, ir.Fortran, c.options)
+		language, _ := LanguageOf(c.path)
+		_, err := Read(&ir.Source{Path: c.path, Text: []byte(c.text)}, language, c.options)
 		if (err == nil) != (c.want == "") || err != nil && err.Error() != c.want {
 			t.Errorf("%s, %+v: got %v, want %q", c.path, c.options, err, c.want)
 		}
