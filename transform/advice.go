@@ -67,15 +67,25 @@ func (n *nest) obstacleReason(o deps.Obstacle) Reason {
 	case isCall && o.Cause == deps.UnknownCall:
 		reason.Message = Phrase{"the effects of calling %s are unknown", []ir.Expr{call.Callee}}
 		vouch := n.vouch("the calls are independent of each other", assurancesIn[n.file.Language].concurrentCall)
-		if is[*ir.RoutineRef](call.Callee) && n.program.Callee(call) == nil {
-			reason.Hint = Phrase{"name the file that defines %s on the command line too; or, " + vouch, []ir.Expr{call.Callee}}
-		} else {
+		switch name, _ := call.Callee.(*ir.RoutineRef); {
+		case name != nil && (n.program.Callee(call) != nil || n.program.IsDefined(name.Name) || n.isEntry(name)):
+			reason.Message.Format += ": it or a routine below it is missing, recursive, entered by ENTRY or with other arguments, or has tangled jumps"
+			reason.Hint = Phrase{Format: "name the missing files too, or use block IF and DO there; or, " + vouch}
+		case name != nil:
+			reason.Hint = Phrase{"if %s has a source file, name it on the command line too; or, " + vouch, []ir.Expr{call.Callee}}
+		default:
 			reason.Hint = Phrase{Format: vouch}
 		}
 	case isCall:
 		reason.Message = Phrase{reason.Message.Format + ", in %s", []ir.Expr{call.Callee}}
 	}
 	return reason
+}
+
+func (n *nest) isEntry(name *ir.RoutineRef) bool {
+	return slices.ContainsFunc(n.file.Routines, func(r *ir.Routine) bool {
+		return containsStmt(r.Body, func(s ir.Stmt) bool { entry, ok := s.(*ir.Entry); return ok && entry.Symbol == name.Symbol })
+	})
 }
 
 // dependenceHint advises an assertion where a dependence is only feared, and an

@@ -70,11 +70,12 @@ func (n *nest) reordered() *reorder.Plan {
 	if n.Reproducible {
 		roundoff = 0
 	}
-	plan, _ := reorder.Nest(reorder.Request{
+	plan, why := reorder.Nest(reorder.Request{
 		Loop: n.loop, Scope: n.scope, Facts: n.facts, Levels: n.levels(), Machine: n.machine(), Roundoff: roundoff, MinWork: n.MinWork,
 		Enabled:    func(action string) bool { return n.enabled(action) && (action != reorder.Threads || !n.NoParallel) },
 		Operations: n.operations, IsVectorCode: isVectorCode,
 	})
+	n.source.keptOrder = why
 	return plan
 }
 

@@ -77,6 +77,8 @@ type candidate struct {
 	version *version
 	// idle says why a loop that has a version was not given threads.
 	idle Reason
+	// keptOrder says why a nest that might gain by another order was not given one.
+	keptOrder string
 }
 
 func (u *unit) restructure(r *ir.Routine) {

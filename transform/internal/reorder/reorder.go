@@ -71,14 +71,20 @@ type Action struct {
 // steps bounds the polyhedral work on one nest.
 const steps = 3_000_000
 
-// Nest returns a plan, or why there is none.
+// Nest returns a plan. If there is none, though a glance at the nest promised a
+// gain, it says why.
 func Nest(r Request) (plan *Plan, why string) {
-	defer catch(&why)
 	n := &nest{
 		Request: r, indexType: r.Loop.Index.Type.Unqualified(), budget: polyhedral.NewBudget(steps),
 		assigned: map[*ir.Var]bool{}, shared: map[*ir.Var]bool{}, inputs: map[*ir.Loop]*ir.Loop{}, tests: map[ir.Expr]test{},
 		reused: map[string]*ir.Var{},
 	}
+	defer func() {
+		if !n.promising {
+			why = ""
+		}
+	}()
+	defer catch(&why)
 	n.model()
 	return n.plan(), ""
 }
@@ -103,6 +109,7 @@ type nest struct {
 	indexType  *ir.Type
 	budget     *polyhedral.Budget
 	separation *deps.Separation
+	promising  bool
 
 	// inputs gives the loop of the request that each loop of the model stands for.
 	inputs map[*ir.Loop]*ir.Loop
@@ -131,7 +138,7 @@ func (n *nest) model() {
 		giveUp("its index is not a signed integer")
 	}
 	loop := n.normalizeLoop(n.Loop, 0)
-	if !n.looksPromising(loop) {
+	if n.promising = n.looksPromising(loop); !n.promising {
 		giveUp("no other order promises much")
 	}
 	if n.separation = n.Facts.Separate(); n.separation == nil {
