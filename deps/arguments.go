@@ -154,7 +154,7 @@ func (r *routine) ownConstant(constant *ir.Var) *ir.Var {
 		ir.Vars(r.code.Body, learn)
 		for _, v := range r.code.Vars {
 			learn(v)
-			visitBounds(v.Type, learn)
+			VisitBounds(v.Type, learn)
 		}
 	}
 	if own := r.constantsByName[constant.Name]; own != nil && sameDefinition(own, constant) {

@@ -38,6 +38,12 @@ func (r *routine) describe() *routineSummary {
 	if result := r.code.Result; result != nil && result.Type.IsScalar() {
 		w.result = r.objectOf(result)
 	}
+	for _, v := range r.code.Vars {
+		// Bounds are evaluated on entry, except those that a statement declares.
+		if r.FileOf(r.code).Language == ir.Fortran || slices.Contains(r.code.Params, v) {
+			w.readBounds(v.Type)
+		}
+	}
 	w.list(r.code.Body)
 	w.gather(nil)
 	tr := translate(w.stableValues(nil), nil)
@@ -61,6 +67,15 @@ func (r *routine) describe() *routineSummary {
 		}
 	}
 	return s
+}
+
+func (w *walker) readBounds(t *ir.Type) {
+	for ; t != nil; t = t.Elem {
+		w.readAll(t.Len)
+		for _, d := range t.Dims {
+			w.readAll(d.Lower, d.Upper)
+		}
+	}
 }
 
 // declares tells the routine's own variables from those of its host.
@@ -97,6 +112,7 @@ func (w *walker) call(call *ir.Call) sym.Poly {
 	if w.isSafe(call) {
 		return w.safeCall(call)
 	}
+	w.noteCall(call)
 	limit := maxFollowed
 	if w.sites != nil {
 		limit = maxGlanced

@@ -45,6 +45,13 @@ func (p *Program) Callee(call *ir.Call) *ir.Routine {
 // FileOf returns the file that holds a routine.
 func (p *Program) FileOf(r *ir.Routine) *ir.File { return p.linked.FileOf(r) }
 
+// CallsItself reports whether a routine names itself, or one that leads back to it.
+func (p *Program) CallsItself(r *ir.Routine) bool {
+	return slices.ContainsFunc(p.linked.outlines[r].calls, func(call *ir.Call) bool {
+		return slices.ContainsFunc(p.Callees(call), func(callee *ir.Routine) bool { return p.reachOf(callee).has[r] })
+	})
+}
+
 // IsDefined reports whether some file defines a routine of that name, in either language.
 func (p *Program) IsDefined(name string) bool {
 	return p.linked.exported[name] != nil || p.linked.exported[strings.ToLower(name)+"_"] != nil

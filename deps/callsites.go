@@ -1,6 +1,7 @@
 package deps
 
 import (
+	"bytes"
 	"math"
 	"slices"
 
@@ -10,7 +11,7 @@ import (
 // callSites holds what the calls in a program say about the routines that they call.
 type callSites struct {
 	linked *Linked
-	all    map[*ir.Routine][]callSite
+	all    map[*ir.Routine][]Call
 	// defined holds the dummy arguments that their routine may define (Cooper and
 	// Kennedy, "Interprocedural side-effect analysis in linear time", 1988), and
 	// stored the global storage that each routine may define by name.
@@ -25,11 +26,15 @@ type callSites struct {
 	// pairs holds the dummy arguments that one call makes overlap.
 	pairs       map[[2]*ir.Var]bool
 	overlapping map[*ir.Routine]bool
+	// twice holds the routines that some call gives the same pointer twice, and
+	// miscalled those that one gives too few or too many arguments.
+	twice, miscalled map[*ir.Routine]bool
 }
 
-type callSite struct {
-	caller *ir.Routine
-	call   *ir.Call
+// way is a routine, entered at its start or at an ENTRY.
+type way struct {
+	routine *ir.Routine
+	params  []*ir.Var
 }
 
 func (p *Program) callSites() *callSites { return p.linked.calls }
@@ -53,8 +58,9 @@ func (c *callSites) isTouched(o *object) bool {
 
 func (l *Linked) findCallSites() *callSites {
 	c := &callSites{
-		linked: l, all: map[*ir.Routine][]callSite{}, defined: map[*ir.Var]bool{}, stored: map[*ir.Routine][]extent{},
+		linked: l, all: map[*ir.Routine][]Call{}, defined: map[*ir.Var]bool{}, stored: map[*ir.Routine][]extent{},
 		touched: map[*ir.Var]bool{}, passed: map[*ir.Var][]extent{}, pairs: map[[2]*ir.Var]bool{}, overlapping: map[*ir.Routine]bool{},
+		twice: map[*ir.Routine]bool{}, miscalled: map[*ir.Routine]bool{},
 	}
 	var routines []*ir.Routine
 	for _, file := range l.files {
@@ -64,9 +70,7 @@ func (l *Linked) findCallSites() *callSites {
 	for _, r := range routines {
 		c.noteAddresses(r.Vars)
 		for _, call := range l.outlines[r].calls {
-			for _, callee := range c.callees(call) {
-				c.all[callee] = append(c.all[callee], callSite{r, call})
-			}
+			c.note(r, call)
 		}
 		definitions(r.Body, func(target ir.Expr) { c.define(r, rootVar(target)) }, func(call *ir.Call, i int) bool {
 			if v := rootVar(call.Args[i]); v != nil {
@@ -80,17 +84,45 @@ func (l *Linked) findCallSites() *callSites {
 		for _, r := range routines {
 			for _, call := range l.outlines[r].calls {
 				changed = c.defineArguments(r, call) || changed
-			}
-			for _, site := range c.all[r] {
-				changed = c.bind(r, site.call) || changed
+				for _, callee := range c.ways(call) {
+					changed = c.bind(callee, call) || changed
+				}
 			}
 		}
 	}
 	return c
 }
 
-func (c *callSites) callees(call *ir.Call) []*ir.Routine {
-	return slices.DeleteFunc(slices.Clone(c.linked.definitions(calleeName(call), nil)), func(r *ir.Routine) bool { return len(r.Params) != len(call.Args) })
+func (c *callSites) note(caller *ir.Routine, call *ir.Call) {
+	for _, callee := range c.linked.definitions(calleeName(call), nil) {
+		if len(callee.Params) != len(call.Args) {
+			c.miscalled[callee] = true
+			continue
+		}
+		c.all[callee] = append(c.all[callee], Call{caller, call})
+		for i, arg := range call.Args {
+			repeats := func(other ir.Expr) bool { return bytes.Equal(other.At().Span.Text(), arg.At().Span.Text()) }
+			c.twice[callee] = c.twice[callee] || arg.Type().Kind == ir.Pointer && slices.ContainsFunc(call.Args[:i], repeats)
+		}
+	}
+}
+
+// ways returns where a call may go, whether or not its arguments fit.
+func (c *callSites) ways(call *ir.Call) (all []way) {
+	names := []*ir.RoutineRef{calleeName(call)}
+	if names[0] == nil {
+		names = c.linked.passed
+	}
+	for _, name := range names {
+		for _, r := range c.linked.definitions(name, nil) {
+			all = append(all, way{r, r.Params})
+		}
+		all = append(all, c.linked.entries[name.Symbol]...)
+	}
+	if calleeName(call) == nil {
+		return slices.DeleteFunc(all, func(w way) bool { return len(w.params) != len(call.Args) })
+	}
+	return all
 }
 
 func (c *callSites) noteAddresses(vars []*ir.Var) {
@@ -126,6 +158,8 @@ func (c *callSites) defineArguments(caller *ir.Routine, call *ir.Call) (changed 
 	for i, arg := range call.Args {
 		if call.ByReference && c.mayDefine(callees, call, i) {
 			changed = c.define(caller, rootVar(arg)) || changed
+		}
+		if call.ByReference {
 			c.overrun(callees, rootVar(arg), i)
 		}
 	}
@@ -133,7 +167,7 @@ func (c *callSites) defineArguments(caller *ir.Routine, call *ir.Call) (changed 
 }
 
 // overrun allows for old code that passes the first member of a block as an
-// array, to have all the members set.
+// array, to have all the members set or read.
 func (c *callSites) overrun(callees []*ir.Routine, v *ir.Var, i int) {
 	takesArray := func(r *ir.Routine) bool {
 		return i < len(r.Params) && r.Params[i] != nil && !r.Params[i].Type.IsScalar()
@@ -157,11 +191,11 @@ func isDummy(v *ir.Var) bool { return v != nil && v.Storage != nil && v.Storage.
 
 // bind notes the aliases that one call makes, and reports whether any is new
 // (Cooper and Kennedy, "Fast interprocedural alias analysis", 1989).
-func (c *callSites) bind(callee *ir.Routine, call *ir.Call) (changed bool) {
+func (c *callSites) bind(callee way, call *ir.Call) (changed bool) {
 	type pair struct{ dummy, actual *ir.Var }
 	var bound []pair
-	for i, arg := range call.Args {
-		dummy, actual := callee.Params[i], actualVar(call, arg)
+	for i, arg := range call.Args[:min(len(call.Args), len(callee.params))] {
+		dummy, actual := callee.params[i], actualVar(call, arg)
 		if actual == nil || actual.Storage == nil {
 			continue
 		}
@@ -177,13 +211,13 @@ func (c *callSites) bind(callee *ir.Routine, call *ir.Call) (changed bool) {
 		}
 		for _, place := range places {
 			if !slices.Contains(c.passed[dummy], place) {
-				c.passed[dummy], c.overlapping[callee], changed = append(c.passed[dummy], place), true, true
+				c.passed[dummy], c.overlapping[callee.routine], changed = append(c.passed[dummy], place), true, true
 			}
 		}
 		for _, other := range bound {
 			if !c.pairs[[2]*ir.Var{dummy, other.dummy}] && c.meet(actual, other.actual) {
 				c.pairs[[2]*ir.Var{dummy, other.dummy}], c.pairs[[2]*ir.Var{other.dummy, dummy}] = true, true
-				c.overlapping[callee], changed = true, true
+				c.overlapping[callee.routine], changed = true, true
 			}
 		}
 		bound = append(bound, pair{dummy, actual})

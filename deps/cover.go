@@ -27,16 +27,22 @@ func (p *prover) exposure(group []*access, i int, counts func(*access) bool) *sy
 	if instances := p.instances(group[i]); !complete && len(instances) != 1 {
 		exposed := sym.False
 		for _, read := range instances {
-			if uncovered, _ := p.uncovered(group, i, read, counts); p.possible(uncovered) {
+			if uncovered, _ := p.uncovered(group, i, read, counts); p.mayHappen(uncovered, read) {
 				exposed = p.table.Or(exposed, uncovered)
 			}
 		}
 		return exposed
 	}
-	if !p.possible(uncovered) {
+	if !p.mayHappen(uncovered, group[i]) {
 		return sym.False
 	}
 	return uncovered
+}
+
+// mayHappen reports whether a read can be made under a condition, and stay within its bounds.
+func (p *prover) mayHappen(c *sym.Cond, read *access) bool {
+	bounds := read.inBounds(p.table)
+	return p.possible(c) && (bounds == sym.True || p.possible(p.table.And(c, bounds)))
 }
 
 // uncovered returns the condition that no write has stored what a read, standing

@@ -19,9 +19,13 @@ type Linked struct {
 	local    map[fileSymbol][]*ir.Routine
 	// usedIn gives the file in which a routine is named.
 	usedIn map[*ir.RoutineRef]*ir.File
+	named  map[string]bool
 	// blockOf gives the linker's name for storage that other files can name.
 	blockOf map[*ir.Storage]string
 	blocks  map[string][]view
+	// passed lists the routines used as values, and entries the routines with each ENTRY.
+	passed  []*ir.RoutineRef
+	entries map[string][]way
 	calls   *callSites
 }
 
@@ -46,6 +50,8 @@ type outline struct {
 	passed []*ir.RoutineRef
 	// named lists the global variables that the routine uses.
 	named []*ir.Var
+	// lastingVars lists those that it uses of any storage which may outlive a call.
+	lastingVars []*ir.Var
 	// wild is set if the routine may reach global storage without naming it or calling anything.
 	wild bool
 	// lasting is set if the routine uses a scalar that outlives its calls.
@@ -58,12 +64,12 @@ func Link(files ...*ir.File) *Linked {
 	l := &Linked{
 		files: slices.Clone(files), outlines: map[*ir.Routine]*outline{}, usedIn: map[*ir.RoutineRef]*ir.File{},
 		exported: map[string][]*ir.Routine{}, local: map[fileSymbol][]*ir.Routine{},
-		blockOf: map[*ir.Storage]string{}, blocks: map[string][]view{},
+		blockOf: map[*ir.Storage]string{}, blocks: map[string][]view{}, entries: map[string][]way{}, named: map[string]bool{},
 	}
 	slices.SortStableFunc(l.files, func(a, b *ir.File) int { return strings.Compare(a.Source.Path, b.Source.Path) })
 	for _, file := range l.files {
 		for _, v := range file.Globals {
-			l.share(file, v)
+			l.declare(file, v)
 		}
 		for _, r := range file.Routines {
 			l.outlines[r] = l.outline(file, r)
@@ -82,7 +88,7 @@ func Link(files ...*ir.File) *Linked {
 func (l *Linked) outline(file *ir.File, r *ir.Routine) *outline {
 	o := &outline{file: file, wild: r.Unreadable}
 	for _, v := range r.Vars {
-		l.share(file, v)
+		l.declare(file, v)
 	}
 	seen := map[*ir.Var]bool{}
 	use := func(v *ir.Var) {
@@ -90,6 +96,9 @@ func (l *Linked) outline(file *ir.File, r *ir.Routine) *outline {
 			return
 		}
 		seen[v], o.wild = true, o.wild || v.Storage.Class == ir.Indirect
+		if v.Storage.Class != ir.Automatic || v.Type.Size > stackLimit {
+			o.lastingVars = append(o.lastingVars, v)
+		}
 		o.lasting = o.lasting || v.Type.IsScalar() && v.Storage.Class != ir.Automatic && !isDummy(v)
 		if l.share(file, v); v.Storage.Class == ir.Global {
 			o.named = append(o.named, v)
@@ -97,9 +106,12 @@ func (l *Linked) outline(file *ir.File, r *ir.Routine) *outline {
 	}
 	ir.Vars(r.Body, use)
 	for _, v := range r.Vars {
-		visitBounds(v.Type, use)
+		VisitBounds(v.Type, use)
 	}
 	ir.Walk(r.Body, func(s ir.Stmt) bool {
+		if entry, ok := s.(*ir.Entry); ok {
+			l.entries[entry.Symbol] = append(l.entries[entry.Symbol], way{r, entry.Params})
+		}
 		_, opaque := s.(*ir.Opaque)
 		o.size, o.wild = o.size+1, o.wild || opaque
 		return true
@@ -110,8 +122,8 @@ func (l *Linked) outline(file *ir.File, r *ir.Routine) *outline {
 		case *ir.Call:
 			o.calls, called[calleeName(e)] = append(o.calls, e), true
 		case *ir.RoutineRef:
-			if l.usedIn[e] = file; !called[e] {
-				o.passed = append(o.passed, e)
+			if l.usedIn[e], l.named[e.Symbol] = file, true; !called[e] {
+				o.passed, l.passed = append(o.passed, e), append(l.passed, e)
 			}
 		case *ir.OpaqueExpr, *ir.BlockExpr:
 			o.wild = true
@@ -126,8 +138,8 @@ func (l *Linked) outline(file *ir.File, r *ir.Routine) *outline {
 	return o
 }
 
-// visitBounds calls visit on the variables that size a type.
-func visitBounds(t *ir.Type, visit func(*ir.Var)) {
+// VisitBounds calls visit on the variables that size a type.
+func VisitBounds(t *ir.Type, visit func(*ir.Var)) {
 	for ; t != nil; t = t.Elem {
 		bounds := []ir.Expr{t.Len}
 		for _, d := range t.Dims {
@@ -142,6 +154,24 @@ func visitBounds(t *ir.Type, visit func(*ir.Var)) {
 			})
 		}
 	}
+}
+
+// declare notes a variable's storage, and the routines among its initial values.
+func (l *Linked) declare(file *ir.File, v *ir.Var) {
+	l.share(file, v)
+	for _, init := range v.Init {
+		ir.Contains(init.Value, func(e ir.Expr) bool {
+			if name, ok := e.(*ir.RoutineRef); ok {
+				l.usedIn[name], l.passed = file, append(l.passed, name)
+			}
+			return false
+		})
+	}
+}
+
+// Uses reports whether the program names a routine that it does not define.
+func (p *Program) Uses(symbol string) bool {
+	return p.linked.named[symbol] && p.linked.exported[symbol] == nil
 }
 
 // share notes the storage of a variable under the name that the linker knows it by.

@@ -15,6 +15,11 @@ type liveness struct {
 	// only, if set, is the one array being followed. A loop whose reads of it all
 	// follow its own writes then does not count as using it.
 	only *object
+	// across is set if only is followed through calls too. afterCalls then says
+	// whether it is live when each returns.
+	across     *lifetime
+	afterCalls map[*ir.Call]bool
+	atStart    objectSet
 	// atEnd is live after the scope, and outside at unknown calls.
 	atEnd, outside, all objectSet
 
@@ -52,12 +57,16 @@ func (r *routine) isSeenOutside(o *object) bool {
 	return o.class() != ir.Automatic || r.StaticBySize(r.code, v) || r.results[o] || !r.declares(o)
 }
 
-func (s *Scope) solveLiveness(only *object) *liveness {
-	l := &liveness{
+func (s *Scope) newLiveness(only *object) *liveness {
+	return &liveness{
 		scope: s, only: only, bits: map[*object]int{}, placed: map[*ir.Label]bool{},
 		labels: map[*ir.Label]objectSet{}, heads: map[ir.Stmt]objectSet{}, loops: map[ir.Stmt]objectSet{},
 		atEnd: new(big.Int), outside: new(big.Int), all: new(big.Int),
 	}
+}
+
+func (s *Scope) solveLiveness(only *object) *liveness {
+	l := s.newLiveness(only)
 	ir.Vars(s.list, func(v *ir.Var) {
 		if v.Storage == nil {
 			return
@@ -75,15 +84,19 @@ func (s *Scope) solveLiveness(only *object) *liveness {
 			}
 		}
 	})
-	ir.Walk(s.list, func(s ir.Stmt) bool {
+	l.solve()
+	return l
+}
+
+func (l *liveness) solve() {
+	ir.Walk(l.scope.list, func(s ir.Stmt) bool {
 		ir.Labels(s, func(label *ir.Label) { l.placed[label] = true })
 		return true
 	})
 	for l.changed = true; l.changed; {
 		l.changed = false
-		l.list(s.list, l.atEnd)
+		l.atStart = l.list(l.scope.list, l.atEnd)
 	}
-	return l
 }
 
 func (l *liveness) liveAtEnd(o *object) bool {
@@ -111,7 +124,10 @@ func grow[K comparable](l *liveness, sets map[K]objectSet, key K, live objectSet
 
 func (l *liveness) list(list []ir.Stmt, live objectSet) objectSet {
 	for i := len(list) - 1; i >= 0; i-- {
-		live = l.statement(list[i], live)
+		after := live
+		if live = l.statement(list[i], live); l.across != nil {
+			l.noteCalls(list[i], live, after)
+		}
 	}
 	return live
 }
@@ -139,7 +155,7 @@ func (l *liveness) statement(s ir.Stmt, live objectSet) objectSet {
 		return l.use(s.Value, l.useAddress(s.Target, live))
 	case *ir.Declare:
 		for _, v := range s.Vars {
-			live = l.kill(v, live)
+			live = l.useBounds(v.Type, l.kill(v, live))
 		}
 	case *ir.If:
 		live = union(l.list(s.Then, live), l.list(s.Else, live))
@@ -183,10 +199,13 @@ func (l *liveness) loop(s ir.Stmt, after objectSet) objectSet {
 	case *ir.Cycle:
 		before = l.list(loop.Body, after)
 	}
-	if l.only != nil && l.scope.Site(s).writesBeforeReading(l.only) {
+	if l.across != nil && l.across.covers(l.scope, s, l.only) || l.across == nil && l.only != nil && l.scope.Site(s).writesBeforeReading(l.only) {
 		before = after
 		for _, to := range ir.Escapes([]ir.Stmt{s}) {
 			before = union(before, l.at(to))
+		}
+		if l.scope.r.summarizeLoop(s).returns {
+			before = union(before, l.atEnd)
 		}
 	}
 	return before
@@ -225,22 +244,47 @@ func (l *liveness) use(e ir.Expr, live objectSet) objectSet {
 	ir.Inspect(e, func(x ir.Expr) bool {
 		switch x := x.(type) {
 		case *ir.Ref:
-			if x.Var.Storage == nil {
-				break
+			live = l.useVar(x.Var, live)
+		case *ir.Convert:
+			live = l.useBounds(x.T, live)
+		case *ir.Call:
+			if live = union(live, l.outside); l.across != nil && l.across.isReadBy(x) {
+				live = l.all
 			}
-			o := l.scope.r.objectOf(x.Var)
-			if bit, followed := l.bits[o]; followed && live.Bit(bit) == 0 {
-				live = new(big.Int).SetBit(live, bit, 1)
-			}
-			if x.T.Kind == ir.Pointer || l.scope.r.hasAliases(o) {
-				live = union(live, l.outside)
-			}
-		case *ir.Call, *ir.OpaqueExpr:
+		case *ir.OpaqueExpr:
 			live = union(live, l.outside)
 		case *ir.BlockExpr:
 			live = l.all
 		}
+		if x.Type().Kind == ir.Pointer {
+			live = union(live, l.outside)
+		}
 		return true
 	})
+	return live
+}
+
+func (l *liveness) useVar(v *ir.Var, live objectSet) objectSet {
+	switch {
+	case v.Storage == nil:
+		return live
+	case l.across != nil && l.across.isName(v):
+		return l.all
+	case l.across != nil:
+		return live
+	}
+	o := l.scope.r.objectOf(v)
+	if bit, followed := l.bits[o]; followed && live.Bit(bit) == 0 {
+		live = new(big.Int).SetBit(live, bit, 1)
+	}
+	if l.scope.r.hasAliases(o) {
+		return union(live, l.outside)
+	}
+	return live
+}
+
+// useBounds adds what sizes a variable-length type.
+func (l *liveness) useBounds(t *ir.Type, live objectSet) objectSet {
+	VisitBounds(t, func(v *ir.Var) { live = l.useVar(v, live) })
 	return live
 }

@@ -23,7 +23,7 @@ func (l *Loop) separate(groups [][]*access) {
 			d := p.newDependence(x, y, sym.True)
 			var test ir.Expr
 			if len(l.Carried) == 0 && len(l.apart) < maxOverlapTests {
-				test = p.apart(a, b)
+				test = p.harmless(a, b)
 			}
 			if test == nil {
 				l.Carried = append(l.Carried, d)

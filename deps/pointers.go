@@ -253,16 +253,16 @@ func (p *pointerRoots) callersKeepApart(a, b root) bool {
 		return apart
 	}
 	p.apart[key] = false
-	sites := p.callSites().all[p.code]
-	if !p.code.Private || p.code.Escapes || len(sites) == 0 || p.callDepth >= maxCallDepth {
+	sites := p.Callers(p.code)
+	if len(sites) == 0 || p.callDepth >= maxCallDepth || slices.ContainsFunc(sites, func(site Call) bool { return p.FileOf(site.Caller) != p.FileOf(p.code) }) {
 		return false
 	}
 	p.callDepth++
 	defer func() { p.callDepth-- }()
 	for _, site := range sites {
-		caller := p.routine.routine(site.caller).pointerRoots()
-		for _, x := range p.atCall(a, caller, site.call) {
-			for _, y := range p.atCall(b, caller, site.call) {
+		caller := p.routine.routine(site.Caller).pointerRoots()
+		for _, x := range p.atCall(a, caller, site.Expr) {
+			for _, y := range p.atCall(b, caller, site.Expr) {
 				// The caller's restrict says nothing of objects that nobody writes, but those cannot conflict.
 				if caller.mayMeet(x, y) {
 					return false
@@ -270,7 +270,9 @@ func (p *pointerRoots) callersKeepApart(a, b root) bool {
 			}
 		}
 	}
-	p.apart[key] = true
+	if p.apart[key] = true; !p.code.Private {
+		p.closure.relyOnAll()
+	}
 	return true
 }
 

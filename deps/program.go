@@ -24,8 +24,10 @@ type Program struct {
 	routines       map[*ir.Routine]*routine
 	reaches        map[*ir.Routine]*reach
 	// called holds the files that the file's calls may lead to.
-	called map[*ir.File]bool
-	relied map[*ir.Routine]bool
+	called  map[*ir.File]bool
+	relied  map[*ir.Routine]bool
+	closure *closure
+	scopes  map[*ir.Routine]*Scope
 	// world stands for files and devices, and constants for literal storage.
 	world, constants *object
 	// callDepth counts the routine summaries under way.
@@ -47,6 +49,8 @@ func (l *Linked) Program(file *ir.File, assumeAliasing bool) *Program {
 		linked: l, file: file, assumeAliasing: assumeAliasing, table: sym.NewTable(), objects: map[*ir.Var]*object{},
 		routines: map[*ir.Routine]*routine{}, reaches: map[*ir.Routine]*reach{}, relied: map[*ir.Routine]bool{},
 	}
+	p.scopes = map[*ir.Routine]*Scope{}
+	p.closure = &closure{root: p, peers: map[*ir.File]*Program{file: p}, lifetimes: map[extent]*lifetime{}, entries: map[*ir.Routine][]relation{}}
 	p.world = p.objectOf(ir.NewVar("", ir.UnknownType, ir.Automatic))
 	p.constants = p.objectOf(ir.NewVar("", ir.UnknownType, ir.Automatic))
 	return p

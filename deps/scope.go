@@ -13,6 +13,8 @@ type Scope struct {
 	r     *routine
 	list  []ir.Stmt
 	sites map[ir.Stmt]*Site
+	// calls is kept only in a closed program.
+	calls map[*ir.Call]*callPoint
 	// replaces is the loop that the list would stand in for, if any.
 	replaces *Site
 	liveness *liveness
@@ -29,23 +31,38 @@ type Site struct {
 }
 
 // Scope returns the scope of a routine's body.
-func (p *Program) Scope(code *ir.Routine) *Scope { return &Scope{r: p.routine(code), list: code.Body} }
+func (p *Program) Scope(code *ir.Routine) *Scope {
+	if p.scopes[code] == nil {
+		p.scopes[code] = &Scope{r: p.routine(code), list: code.Body}
+	}
+	return p.scopes[code]
+}
 
 // Replace returns the scope of statements that would stand in for the site's
 // loop. Their loops and labels must be their own; see [ir.Copy].
 func (s *Site) Replace(list []ir.Stmt) *Scope { return &Scope{r: s.scope.r, list: list, replaces: s} }
 
+// walk finds what is known at each loop and call.
+func (s *Scope) walk() {
+	if s.sites != nil {
+		return
+	}
+	w := s.r.newWalker()
+	w.epoch = w.nextEpoch()
+	if s.replaces != nil {
+		w.state = s.replaces.state.assuming(sym.True)
+	} else if w.enter(); s.sites != nil {
+		return
+	} else if s.r.closure.isClosed() {
+		s.calls = map[*ir.Call]*callPoint{}
+	}
+	s.sites, w.sites = map[ir.Stmt]*Site{}, s
+	attempt(func() { w.list(s.list) })
+}
+
 // Site returns the site of a loop in the scope, at any depth.
 func (s *Scope) Site(loop ir.Stmt) *Site {
-	if s.sites == nil {
-		s.sites = map[ir.Stmt]*Site{}
-		w := s.r.newWalker()
-		w.sites, w.epoch = s, w.nextEpoch()
-		if s.replaces != nil {
-			w.state = s.replaces.state.assuming(sym.True)
-		}
-		attempt(func() { w.list(s.list) })
-	}
+	s.walk()
 	if s.sites[loop] == nil {
 		s.r.epochs++
 		s.sites[loop] = &Site{scope: s, stmt: loop, state: state{epoch: s.r.epochs}}
@@ -68,7 +85,7 @@ func (w *walker) visit(loop ir.Stmt) *Site {
 
 // visitBody collects the sites inside a loop.
 func (w *walker) visitBody(s *loopSummary, here *sym.Subst) {
-	if s.height == 0 {
+	if s.height == 0 && (w.sites.calls == nil || !slices.ContainsFunc(s.accesses, func(a *access) bool { return a.call != nil })) {
 		return
 	}
 	before, pending := w.assuming(sym.True), w.pending
@@ -99,13 +116,19 @@ func (s *Site) LiveAfter(v *ir.Var) bool { return s.isLive(s.scope.r.objectOf(v)
 
 func (s *Site) isLive(o *object) bool {
 	scope := s.scope
+	if loop, ok := s.stmt.(*ir.While); ok && o.class() == ir.Automatic && slices.Contains(loop.Locals, o.vars[0]) {
+		return false
+	}
 	if scope.liveness == nil {
 		scope.liveness = scope.solveLiveness(nil)
 	}
 	if !scope.liveness.after(s.stmt, o) {
 		return false
 	}
-	if o.valueType().Kind != ir.Array || scope.r.isSeenOutside(o) {
+	if scope.r.isSeenOutside(o) {
+		return scope.replaces != nil || !scope.isDeadAfter(s.stmt, o)
+	}
+	if o.valueType().Kind != ir.Array {
 		return true
 	}
 	if scope.arrayLiveness[o] == nil {

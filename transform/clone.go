@@ -1,11 +1,13 @@
 package transform
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
 )
 
@@ -112,11 +114,24 @@ func (u *unit) nameIn(routines []*ir.Routine, v *ir.Var, seen map[*ir.Routine]bo
 				name = other
 			}
 		})
+		name = cmp.Or(name, u.sizeNamed(r, v))
 		for _, call := range callsIn(r.Body) {
 			if name == nil {
 				name = u.nameIn(u.program.Callees(call), v, seen)
 			}
 		}
+	}
+	return name
+}
+
+// sizeNamed returns a variable by which a declaration in r uses v's storage, or nil.
+func (u *unit) sizeNamed(r *ir.Routine, v *ir.Var) (name *ir.Var) {
+	for _, declared := range r.Vars {
+		deps.VisitBounds(declared.Type, func(other *ir.Var) {
+			if u.program.SameStorage(v, other) {
+				name = other
+			}
+		})
 	}
 	return name
 }
@@ -160,7 +175,9 @@ func (u *unit) cloneOf(r *ir.Routine, storage []*ir.Var) *clone {
 
 func (u *unit) extraParameter(c *clone, name *ir.Var) *ir.Var {
 	t := name.Type.Unqualified()
-	if uses(c.original.Body, name) == 0 {
+	if uses(c.original.Body, name) == 0 && u.file.Language == ir.Fortran {
+		t = withoutNames(t)
+	} else if uses(c.original.Body, name) == 0 {
 		t.Dims, t.Spelling = numericBounds(t.Dims), ""
 	}
 	if t.Kind != ir.Array && u.file.Language == ir.C {
@@ -168,7 +185,7 @@ func (u *unit) extraParameter(c *clone, name *ir.Var) *ir.Var {
 	}
 	otherNames := false
 	ir.Vars(c.original.Body, func(v *ir.Var) { otherNames = otherNames || v != name && u.program.SameStorage(v, name) })
-	c.failed = c.failed || otherNames || name.Type.Size == 0 || name.Type.Kind == ir.Pointer || len(name.Init) > 0 && name.Storage.Class == ir.Global
+	c.failed = c.failed || otherNames || u.sizeNamed(c.original, name) != nil || name.Type.Size == 0 || name.Type.Kind == ir.Pointer || len(name.Init) > 0 && name.Storage.Class == ir.Global
 	return ir.NewTemporary(name.Name+"_own", t)
 }
 
@@ -189,7 +206,7 @@ func (u *unit) rewriteClone(c *clone, redirect func(ir.Expr) ir.Expr) {
 const maxNameLength = 63
 
 // dependsOnPlace finds the text whose meaning changes when it stands twice.
-var dependsOnPlace = regexp.MustCompile(`(?m)__LINE__|__COUNTER__|^[ \t]*#[ \t]*(define|undef|include)`)
+var dependsOnPlace = regexp.MustCompile(`(?m)__LINE__|__COUNTER__|__func__|__FUNCTION__|__PRETTY_FUNCTION__|^[ \t]*#[ \t]*(define|undef|include)`)
 
 // isClonable reports whether a second copy of a routine's text means the same.
 func (u *unit) isClonable(c *clone) bool {
@@ -210,7 +227,7 @@ func (u *unit) isClonable(c *clone) bool {
 	contains := slices.ContainsFunc(file.Routines, func(other *ir.Routine) bool { return other.Host == r })
 	isExternal := strings.TrimSuffix(r.Symbol, "_") == r.Name || strings.EqualFold(r.Symbol, r.Name+"_")
 	conditional := slices.ContainsFunc(file.Conditionals, func(group ir.Conditional) bool { return group.Span.Overlaps(r.Span) })
-	return !hasOwnState && !contains && isExternal && !conditional && r.Host == nil && !r.Recursive && len(c.Name) <= maxNameLength && r.Span.Source == file.Source &&
+	return !hasOwnState && !contains && isExternal && !conditional && r.Host == nil && !u.program.CallsItself(r) && len(c.Name) <= maxNameLength && r.Span.Source == file.Source &&
 		!containsStmt(r.Body, func(s ir.Stmt) bool {
 			loop, ok := s.(*ir.Loop)
 			return is[*ir.Entry](s) || ok && isCloned(loop.Index)

@@ -42,6 +42,8 @@ const (
 	stripStep     = "strips"
 	simdStep      = "simd"
 	frackStep     = "frack"
+	regionStep    = "region"
+	pipelineStep  = "pipeline"
 )
 
 // PassNames lists the passes, and then the other steps that can be switched off.
@@ -50,7 +52,7 @@ func PassNames() []string {
 	for _, p := range passes() {
 		names = append(names, p.name)
 	}
-	return append(append(names, reorderSteps...), countedStep, inductionStep, privatizeStep, cloneStep, inspectStep, stripStep, simdStep, frackStep)
+	return append(append(names, reorderSteps...), countedStep, inductionStep, privatizeStep, cloneStep, inspectStep, stripStep, simdStep, frackStep, regionStep, pipelineStep)
 }
 
 func (u *unit) enabled(name string) bool { return !slices.Contains(u.Disable, name) }

@@ -12,6 +12,8 @@ type outcome struct {
 	edits   []ir.Edit
 	commits []func()
 	threads bool
+	// member is set if the outcome is one loop that could share a region.
+	member *member
 }
 
 func (o *outcome) add(other outcome) {
@@ -21,13 +23,25 @@ func (o *outcome) add(other outcome) {
 
 // plan chooses edits for the loops in list, from the outside in.
 func (p *planner) plan(list []ir.Stmt) (o outcome) {
-	for _, s := range list {
+	shared := &region{planner: p}
+	for i, s := range list {
+		var next outcome
 		if c := p.candidates[s]; c != nil {
-			o.add(p.planLoop(c))
+			next = p.planLoop(c)
 		} else {
-			o.add(p.planInside(s))
+			next = p.planInside(s)
 		}
+		if m := next.member; m != nil && (i == 0 || !is[*ir.Place](list[i-1])) {
+			if m.alone = next; !shared.admit(m) {
+				o.add(shared.close())
+				shared.admit(m)
+			}
+			continue
+		}
+		o.add(shared.close())
+		o.add(next)
 	}
+	o.add(shared.close())
 	return o
 }
 
@@ -55,7 +69,7 @@ func (p *planner) planLoop(c *candidate) outcome {
 		c.idle = plainReason(why, "")
 		return planInside()
 	}
-	if o, ok := p.planReordered(c, planInside); ok {
+	if o, ok := p.planReorderedSafely(c, planInside); ok {
 		return o
 	}
 	if v := c.nest.fracked(c.version); v != nil {
@@ -66,11 +80,15 @@ func (p *planner) planLoop(c *candidate) outcome {
 	for _, v := range c.nest.choices(c.version) {
 		size, idle := c.nest.sizeTests(v)
 		known := c.nest.levels()[0].Known
+		if idle == "" {
+			idle = p.whyNoThreads()
+		}
 		if idle == "" && p.MinWork > 0 && 0 <= known && known < fewTrips && !slices.Contains(v.actions, stripStep) && planInside().threads {
 			idle = "it has few iterations, so a loop inside it gets the threads"
 		}
 		if idle == "" {
 			if o, ok := p.apply(c, v, size, planInside); ok {
+				o.member = p.asMember(c, v, size)
 				return o
 			}
 			idle = "its text cannot be copied, because of a macro, an included file or a static declaration inside it"
@@ -107,6 +125,9 @@ func (n *nest) choices(own *version) []*version {
 		} else {
 			choices = []*version{own, strips}
 		}
+	}
+	if own == nil || own.verdict == Partial || own.poor != "" {
+		choices = append(choices, n.pipeline())
 	}
 	return slices.DeleteFunc(choices, func(v *version) bool { return v == nil })
 }
@@ -209,7 +230,7 @@ func (p *planner) canWrite(c *candidate, code []ir.Stmt) bool {
 	ir.Walk(code, func(s ir.Stmt) bool {
 		at := s.At()
 		if block, ok := s.(*ir.Block); ok {
-			needsDeclaring := p.routine.DeclarationsEnd == 0 && p.file.Language == ir.Fortran
+			needsDeclaring := !p.routine.CanDeclare && p.file.Language == ir.Fortran
 			writable = writable && !slices.ContainsFunc(block.Locals, isStatic) && !needsDeclaring
 		}
 		if !at.HasText() {
@@ -231,7 +252,7 @@ var actionNotes = map[string]string{
 	"unswitch": "unswitched", "select": "results of blocks merged", "wraparound": "first iterations peeled",
 	"scan": "prefix sum in two passes", "search": "exit found first", "split": "index range split",
 	"lookahead": "block edges saved", "distribute": "distributed", "nodesplit": "old values copied",
-	frackStep: "partial sums", inspectStep: "indexes checked", cloneStep: "callee cloned",
+	frackStep: "partial sums", inspectStep: "indexes checked", cloneStep: "callee cloned", pipelineStep: "pipelined",
 }
 
 // note describes a version for the comment above it.

@@ -22,13 +22,31 @@ func (n *nest) fitsClause(private deps.Private) bool {
 	if !n.isNamedHere(private) {
 		return false
 	}
-	if private.Bounds == nil {
-		return true
+	if private.Last == deps.Rewritten && !n.isOwn(private.Var) || private.Last != deps.Unused && private.Bounds != nil && !n.isOwn(private.Var) {
+		// A clause stores all of it, and the caller may have relied on the rest being left alone.
+		return false
 	}
-	// A configurable size may grow, and a dummy's declared size may not all be there.
-	grows := slices.ContainsFunc(t.Dims, func(d ir.Dim) bool { return d.Upper != nil && ir.IsConfigurable(d.Upper) })
-	touchesAll := private.Var.Storage.Class == ir.Reference && private.Last != deps.Unused
-	return deps.HasDeclaredSize(t) && 0 < t.Size && t.Size <= stackArray && !private.Var.Unlistable && !touchesAll && !(grows && t.Size > stackArray/4)
+	if private.Bounds == nil {
+		return t.Size <= stackArray
+	}
+	// A configurable size may grow, unless the guard tests it.
+	grows := slices.ContainsFunc(t.Dims, func(d ir.Dim) bool {
+		return ir.Contains(d.Upper, func(e ir.Expr) bool {
+			v := ir.VarOf(e)
+			return v != nil && v.Configurable && !(n.facts.Presumed != nil && ir.Contains(n.facts.Presumed, func(test ir.Expr) bool { return fixes(test, v) }))
+		})
+	})
+	return deps.HasDeclaredSize(t) && 0 < t.Size && t.Size <= stackArray && !private.Var.Unlistable && !(grows && t.Size > stackArray/4)
+}
+
+func fixes(test ir.Expr, constant *ir.Var) bool {
+	equality, ok := test.(*ir.Binary)
+	return ok && equality.Op == ir.Eq && ir.VarOf(equality.X) == constant
+}
+
+// isOwn reports whether no caller of the routine can be using a variable meanwhile.
+func (n *nest) isOwn(v *ir.Var) bool {
+	return v.Storage.Class == ir.Automatic || n.routine.Kind == ir.MainProgram || n.routine.Symbol == "main"
 }
 
 // needsLastIteration reports whether the last iteration must run on the real
@@ -41,6 +59,10 @@ func (t *team) privatize(private deps.Private) bool {
 	n, v := t.n, private.Var
 	if private.Last == deps.Sporadic {
 		n.refuse(v, fmt.Sprintf("%s is used after the loop, and only some iterations set it", v.Name), "set it in every iteration, or use another variable in the loop")
+		return false
+	}
+	if n.facts.MayKeepAddress(v) {
+		n.refuse(v, fmt.Sprintf("%s needs a copy for each thread, but the loop may keep or compare its address", v.Name), "")
 		return false
 	}
 	if t.private = append(t.private, v); private.Bounds != nil {
@@ -71,8 +93,13 @@ func (t *team) privatize(private deps.Private) bool {
 
 func (t *team) copyPrivate(private deps.Private) bool {
 	v := private.Var
+	if private.Bounds == nil && v.Type.Size > stackArray {
+		t.n.refuse(v, fmt.Sprintf("%s needs a copy for each thread, and is too big for a thread's stack", v.Name), "")
+		return false
+	}
 	if !t.n.isNamedHere(private) {
 		if private.CopyIn || v.Type.Size == 0 {
+			t.n.refuse(v, fmt.Sprintf("%s needs a copy for each thread, which this routine cannot fill", v.Name), "declare it here too")
 			return false
 		}
 		private.Bounds = numericBounds(private.Bounds)
@@ -98,11 +125,27 @@ func numericBounds(bounds []ir.Dim) []ir.Dim {
 	return bounds
 }
 
+// withoutNames spells a type of constant size without the constants of the routine that declared it.
+func withoutNames(t *ir.Type) *ir.Type {
+	plain := t.Unqualified()
+	if plain.Dims = numericBounds(t.Dims); t.Kind != ir.Struct {
+		plain.Spelling, plain.Len = "", nil
+	}
+	if t.Kind == ir.Array {
+		plain.Elem = withoutNames(t.Elem)
+	}
+	return plain
+}
+
 // rename gives each thread a variable of its own in place of v, on the heap if it has bounds.
 func (t *team) rename(v *ir.Var, bounds []ir.Dim) (*ir.Var, bool) {
-	own := ir.NewTemporary(v.Name+"_own", v.Type.Unqualified())
+	kind := v.Type.Unqualified()
+	if !slices.Contains(t.n.routine.Vars, v) && t.n.file.Language == ir.Fortran {
+		kind = withoutNames(kind)
+	}
+	own := ir.NewTemporary(v.Name+"_own", kind)
 	if bounds != nil {
-		own = onHeap(v.Name+"_own", &ir.Type{Kind: ir.Array, Elem: v.Type.Elem.Unqualified(), Dims: bounds})
+		own = onHeap(v.Name+"_own", &ir.Type{Kind: ir.Array, Elem: kind.Elem.Unqualified(), Dims: bounds})
 	}
 	t.copies, t.plain, t.trips = append(t.copies, own), false, max(t.trips, 1)
 	var ok bool
@@ -145,6 +188,44 @@ func eachElement(array *ir.Var, body func(element func(*ir.Var) ir.Expr) []ir.St
 	return scoped(indexes, code)
 }
 
+// reducers gives the operation behind each reduction that has a neutral value.
+var reducers = map[string]struct {
+	op      ir.Op
+	neutral int64
+}{
+	"+": {ir.Add, 0}, "*": {ir.Mul, 1}, "&&": {ir.AndThen, 1}, "||": {ir.OrElse, 0}, "eqv": {ir.Eqv, 1}, "neqv": {ir.Neqv, 0},
+	"&": {ir.BitAnd, -1}, "|": {ir.BitOr, 0}, "^": {ir.BitXor, 0},
+}
+
+func differs(x, y ir.Expr) ir.Expr {
+	if x.Type().Kind == ir.Logical {
+		return ir.Join(ir.Neqv, x, y)
+	}
+	return ir.NewBinary(ir.Ne, x, y)
+}
+
+// mayBeLeftAlone reports whether a reduction's variable is a dummy argument that
+// the routine may never store into, so that a constant may have been passed for it.
+func (n *nest) mayBeLeftAlone(v *ir.Var) bool {
+	inLoop, before := n.facts.SurelyStores(v)
+	return v.Storage.Class == ir.Reference && !inLoop && !before
+}
+
+// reduceAside reduces into a copy of a scalar, and stores that only if it has changed.
+func (t *team) reduceAside(r deps.Reduction) bool {
+	v, own := r.Var, t.temporary(r.Var.Name+"_val", r.Var.Type)
+	loop, ok := rewriteLoop(t.loop, func(e ir.Expr) ir.Expr {
+		if ir.VarOf(e) == v {
+			return ir.NewRef(own)
+		}
+		return nil
+	})
+	t.loop, t.plain, t.before = loop, false, append(t.before, assign(own, ir.NewRef(v)))
+	t.after = append(t.after, when(differs(ir.NewRef(own), ir.NewRef(v)), []ir.Stmt{assign(v, ir.NewRef(own))})...)
+	t.list("reduction", r.Op, own)
+	return ok && !v.Optional
+}
+
 // reduceArray gives each thread an array of partial results, and merges them.
 func (t *team) reduceArray(r deps.Reduction) bool {
 	v := r.Var
@@ -156,29 +237,33 @@ func (t *team) reduceArray(r deps.Reduction) bool {
 		t.list("reduction", r.Op, v)
 		return true
 	}
-	op, additive := map[string]ir.Op{"+": ir.Add, "*": ir.Mul}[r.Op]
-	extreme := (r.Op == "max" || r.Op == "min") && deps.HasDeclaredSize(v.Type)
-	if !additive && !extreme {
+	update, known := reducers[r.Op]
+	extreme := r.Op == "max" || r.Op == "min"
+	if surely, _ := t.n.facts.SurelyStores(v); extreme && (!deps.HasDeclaredSize(v.Type) || !surely && v.Storage.Class == ir.Reference) || !extreme && !known {
 		return false
 	}
 	own, ok := t.rename(v, r.Bounds)
 	if !ok {
 		return false
 	}
-	neutral := constant(int64(op-ir.Add)/int64(ir.Mul-ir.Add), own.Type.Element())
+	kind := own.Type.Element()
+	neutral := constant(update.neutral, kind)
+	if kind.Kind == ir.Integer && update.op >= ir.BitAnd {
+		neutral = ir.NewConvert(neutral, kind)
+	}
 	t.enter = append(t.enter, eachElement(own, func(element func(*ir.Var) ir.Expr) []ir.Stmt {
 		if extreme {
 			return []ir.Stmt{ir.NewAssign(element(own), element(v))}
 		}
 		return []ir.Stmt{ir.NewAssign(element(own), neutral)}
 	})...)
+	// An element that no iteration updated may not exist in the original, or may be another thread's.
 	merge := eachElement(own, func(element func(*ir.Var) ir.Expr) []ir.Stmt {
 		if extreme {
-			return []ir.Stmt{ir.NewAssign(element(v), ir.NewIntrinsic(r.Op, element(v), element(own)))}
+			better := ir.NewBinary(map[string]ir.Op{"max": ir.Gt, "min": ir.Lt}[r.Op], element(own), element(v))
+			return when(better, []ir.Stmt{ir.NewAssign(element(v), element(own))})
 		}
-		// An element that no iteration updated may not exist in the original.
-		updated := ir.NewBinary(ir.Ne, element(own), neutral)
-		return when(updated, []ir.Stmt{ir.NewAssign(element(v), ir.NewBinary(op, element(v), element(own)))})
+		return when(differs(element(own), neutral), []ir.Stmt{ir.NewAssign(element(v), ir.NewBinary(update.op, element(v), element(own)))})
 	})
 	t.leave = append(t.leave, &ir.OpenMP{Construct: "critical", Body: merge})
 	return true

@@ -1,7 +1,10 @@
 package transform
 
 import (
+	"cmp"
+	"fmt"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"sync"
 
@@ -22,14 +25,19 @@ func RestructureProgram(files, context []*ir.File, options Options, progress fun
 	for _, file := range slices.Concat(files, context) {
 		digests[file] = sync.OnceValue(func() string { return digestOf(file) })
 	}
-	results := make([]*Result, len(files))
+	results, failures := make([]*Result, len(files)), make([]string, len(files))
 	var workers sync.WaitGroup
 	var reporting sync.Mutex
 	cores, done := make(chan struct{}, runtime.GOMAXPROCS(0)), 0
 	for i, file := range files {
 		cores <- struct{}{}
 		workers.Go(func() {
-			defer func() { <-cores }()
+			defer func() {
+				if cause := recover(); cause != nil {
+					failures[i] = fmt.Sprintf("%s: %v\n%s", file.Source.Path, cause, debug.Stack())
+				}
+				<-cores
+			}()
 			program := linked.Program(file, options.AssumeAliasing)
 			results[i] = restructureFile(file, program, options)
 			for _, r := range program.Relied() {
@@ -46,5 +54,9 @@ func RestructureProgram(files, context []*ir.File, options Options, progress fun
 		})
 	}
 	workers.Wait()
+	if failure := cmp.Or(failures...); failure != "" {
+		// Only on its own goroutine can the caller recover.
+		panic(failure)
+	}
 	return results
 }

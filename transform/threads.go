@@ -213,6 +213,8 @@ func (t *team) reduce(r deps.Reduction) bool {
 		t.pairwise, t.plain = append(t.pairwise, r), false
 	case r.Bounds != nil:
 		return t.reduceArray(r)
+	case t.loop != nil && t.n.mayBeLeftAlone(r.Var):
+		return t.reduceAside(r)
 	default:
 		t.list("reduction", r.Op, r.Var)
 	}

@@ -21,20 +21,31 @@ func Restructure(file *ir.File, options Options) *Result {
 }
 
 func restructureFile(file *ir.File, program *deps.Program, options Options) *Result {
-	u := &unit{
-		Options: options, file: file, program: program,
-		results: map[*ir.Routine]*RoutineResult{}, callCosts: map[*ir.Routine]float64{},
-	}
+	u := newUnit(file, program, options)
 	result := &Result{File: file}
 	for _, r := range file.Routines {
-		u.results[r] = &RoutineResult{Routine: r}
+		u.planned(r)
 		result.Routines = append(result.Routines, u.results[r])
 	}
 	for _, r := range file.Routines {
-		u.restructure(r)
+		if !u.SkipReports {
+			u.planned(r).report()
+		}
 	}
 	result.Borrowed = u.borrowed
 	return result
+}
+
+func newUnit(file *ir.File, program *deps.Program, options Options) *unit {
+	u := &unit{
+		Options: options, file: file, program: program, results: map[*ir.Routine]*RoutineResult{},
+		planners: map[*ir.Routine]*planner{}, callCosts: map[*ir.Routine]float64{}, threaded: map[*ir.Routine]bool{},
+	}
+	u.others = map[*ir.File]*unit{file: u}
+	for _, r := range file.Routines {
+		u.results[r] = &RoutineResult{Routine: r}
+	}
+	return u
 }
 
 // unit is the work on one file.
@@ -46,6 +57,10 @@ type unit struct {
 	clones    []*clone
 	borrowed  []*Result
 	callCosts map[*ir.Routine]float64
+	planners  map[*ir.Routine]*planner
+	// threaded says which routines only run on threads, and others holds the work on each file that this needed.
+	threaded map[*ir.Routine]bool
+	others   map[*ir.File]*unit
 }
 
 // planner is the work on one routine.
@@ -59,6 +74,7 @@ type planner struct {
 	// candidates holds each loop of the input, and byPosition finds one from a copy of it.
 	candidates map[ir.Stmt]*candidate
 	byPosition map[ir.Span]*candidate
+	all        []*candidate
 }
 
 // candidate is a loop of the input.
@@ -81,7 +97,11 @@ type candidate struct {
 	keptOrder string
 }
 
-func (u *unit) restructure(r *ir.Routine) {
+// planned decides on the edits of a routine, unless that is done or under way.
+func (u *unit) planned(r *ir.Routine) *planner {
+	if p := u.planners[r]; p != nil {
+		return p
+	}
 	result := u.results[r]
 	for _, v := range r.Vars {
 		sameStorage := func(other *ir.Var) bool { return other.Storage == v.Storage }
@@ -90,22 +110,23 @@ func (u *unit) restructure(r *ir.Routine) {
 		}
 	}
 	p := &planner{unit: u, routine: r, candidates: map[ir.Stmt]*candidate{}, byPosition: map[ir.Span]*candidate{}}
-	var all []*candidate
-	p.collect(r.Body, 1, "", &all)
-	if len(all) == 0 {
-		return
+	u.planners[r] = p
+	if p.collect(r.Body, 1, "", &p.all); len(p.all) == 0 {
+		return p
 	}
-	p.exclude(all, u.Selection)
+	p.exclude(p.all, u.Selection)
 	p.scope, p.jumps, p.tripTests = u.program.Scope(r), ir.CountJumps(r.Body), map[ir.Expr]int64{}
 	outcome := p.plan(r.Body)
 	result.Edits = outcome.edits
 	for _, commit := range outcome.commits {
 		commit()
 	}
-	for _, c := range all {
-		if u.SkipReports {
-			break
-		}
+	return p
+}
+
+func (p *planner) report() {
+	result := p.results[p.routine]
+	for _, c := range p.all {
 		p.consider(c)
 		p.explain(c)
 		p.citeHints(c)

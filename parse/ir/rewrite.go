@@ -105,7 +105,7 @@ func (r *rewriter) stmt(s Stmt) Stmt {
 		return c
 	case *OpenMP:
 		c := Rebuild(s)
-		c.Body = r.list(s.Body)
+		c.Clauses, c.Body = r.clauses(s.Clauses), r.list(s.Body)
 		return c
 	case *Declare:
 		c := Rebuild(s)
@@ -118,6 +118,22 @@ func (r *rewriter) stmt(s Stmt) Stmt {
 		Exprs(s, func(e Expr) { r.failed = r.failed || r.expr(e) != e })
 	}
 	return s
+}
+
+// clauses follows a variable to its new name. A clause can list nothing else.
+func (r *rewriter) clauses(clauses []Clause) []Clause {
+	clauses = slices.Clone(clauses)
+	for i, clause := range clauses {
+		clauses[i].Arg, clauses[i].Vars = r.expr(clause.Arg), slices.Clone(clause.Vars)
+		for j, v := range clause.Vars {
+			if renamed := VarOf(r.expr(NewRef(v))); renamed != nil {
+				clauses[i].Vars[j] = renamed
+			} else {
+				r.failed = true
+			}
+		}
+	}
+	return clauses
 }
 
 func (r *rewriter) assign(s *Assign) Stmt {

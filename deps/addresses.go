@@ -1,0 +1,153 @@
+package deps
+
+import (
+	"slices"
+
+	"github.com/restructure/restructure/deps/internal/sym"
+	"github.com/restructure/restructure/parse/ir"
+)
+
+// This file tests at run time what a call that passes one array twice has really
+// passed: most often separate parts of it, or the very same part to be updated in place.
+
+// harmless returns a test that two groups, which may be one object, make no dependence; or nil.
+func (p *prover) harmless(a, b []*access) ir.Expr {
+	if p.file.Language == ir.C {
+		test := p.apart(a, b)
+		if test != nil && p.callSites().twice[p.code] && p.inPlace(a, b) {
+			address := func(group []*access) ir.Expr { return ir.NewConvert(p.pointerTo(group, p.dictionary()), AddressType) }
+			test = ir.Join(ir.OrElse, ir.NewBinary(ir.Eq, address(a), address(b)), test)
+		}
+		return test
+	}
+	x, y := p.blockOf(a), p.blockOf(b)
+	if x == nil || y == nil {
+		return nil
+	}
+	var same ir.Expr
+	if p.inPlace(a, b) {
+		same = ir.NewBinary(ir.Eq, x.address, y.address)
+	}
+	return ir.Join(ir.OrElse, same, ir.NewBinary(ir.Le, x.end, y.start), ir.NewBinary(ir.Le, y.end, x.start), p.rowsApart(x, y))
+}
+
+// inPlace reports whether two groups carry no dependence if they start at one address.
+func (p *prover) inPlace(a, b []*access) bool {
+	x, y := a[0].base(), b[0].base()
+	isWhole := func(base *sym.Atom) bool {
+		o := objectAt(base)
+		return base != nil && (o == nil || o.uniform && !o.isScalar())
+	}
+	if !isWhole(x) || !isWhole(y) {
+		return false
+	}
+	together := slices.Clone(a)
+	for _, other := range b {
+		moved := *other
+		moved.origin = other.origin.Sub(y.Poly()).Add(x.Poly())
+		together = append(together, &moved)
+	}
+	for range p.carried(together) {
+		return false
+	}
+	return true
+}
+
+// block is the part of a Fortran variable that a loop touches.
+type block struct {
+	group []*access
+	// address is the variable's; start is the first byte touched and end the one after the last.
+	address, start, end ir.Expr
+}
+
+func (p *prover) blockOf(group []*access) *block {
+	v, hidden := p.soleName(group)
+	if v == nil || hidden || !p.dictionary().visible[v] || p.code.Hidden["loc"] || v.Storage.Class == ir.Indirect {
+		return nil
+	}
+	address := &ir.AddressOf{Typed: ir.Typed{T: ir.Int64}, X: ir.NewRef(v)}
+	if v.Type.IsScalar() {
+		return &block{group, address, address, ir.Offset(address, v.Type.Size)}
+	}
+	first, whole := group[0], p.newWalker().locateVar(v)
+	touched, found := p.hull(group, func(a *access) (span, bool) {
+		s, ok := lastSubscript(a)
+		return s, ok && a.origin.Equal(whole.origin) && len(a.dims) == len(v.Type.Dims) && sameShape(a.location, first.location)
+	})
+	if !found || v.Type.Dims[0].Lower == nil {
+		return nil
+	}
+	stride := first.dims[len(first.dims)-1].stride
+	b := &block{group, address, p.advance(address, stride, touched.lo), p.advance(address, stride, touched.hi.Plus(1))}
+	if b.start == nil || b.end == nil {
+		return nil
+	}
+	return b
+}
+
+// advance returns address + stride*count, or nil.
+func (p *prover) advance(address ir.Expr, stride, count sym.Poly) ir.Expr {
+	if count.Is(0) {
+		return address
+	}
+	factors := []sym.Poly{count, stride}
+	if terms := stride.Terms; stride.Const == 0 && len(terms) == 1 && terms[0].Atom.Kind == sym.Product {
+		factors = []sym.Poly{count}
+		for _, factor := range terms[0].Atom.Factors {
+			factors = append(factors, factor.Poly())
+		}
+		factors = append(factors, sym.Int(terms[0].Coef))
+	} else if bytes := stride.Content(); bytes > 0 && stride.Const%bytes == 0 {
+		elements, _ := stride.DivExact(bytes)
+		factors = []sym.Poly{count, elements, sym.Int(bytes)}
+	}
+	// Once the first factor is wide, so is the product.
+	offset := ir.NewInt(1, ir.Int64)
+	for _, factor := range factors {
+		e := p.dictionary().write(factor)
+		if _, literal := ir.Literal(offset); e == nil {
+			return nil
+		} else if literal || factor.IsConst() || e.Type().Size == 8 {
+			e = ir.NewConvert(e, ir.Int64)
+		} else {
+			e = &ir.Convert{Typed: ir.Typed{T: ir.Int64}, X: e, Implicit: true}
+		}
+		offset = ir.NewBinary(ir.Mul, offset, e)
+	}
+	return ir.NewBinary(ir.Add, address, offset)
+}
+
+func (p *prover) writeWide(value sym.Poly) ir.Expr {
+	w := &writer{dictionary: p.dictionary(), t: ir.Int64}
+	if e := w.sum(value); !w.failed {
+		return e
+	}
+	return nil
+}
+
+// rowsApart returns a test that two blocks of one matrix have no row in common, or nil.
+func (p *prover) rowsApart(x, y *block) ir.Expr {
+	a, b := x.group[0], y.group[0]
+	if len(a.dims) != 2 || len(b.dims) != 2 || a.size != b.size || p.code.Hidden["modulo"] {
+		return nil
+	}
+	row := func(a *access) (span, bool) { return span{a.dims[0].sub, a.dims[0].sub}, true }
+	above, okAbove := p.hull(x.group, row)
+	below, okBelow := p.hull(y.group, row)
+	if !okAbove || !okBelow {
+		return nil
+	}
+	column, other := a.dims[1].stride, b.dims[1].stride
+	// y starts offset bytes into a column of x. Its rows must fit between x's last and x's first in the next column.
+	parts := []ir.Expr{p.writeWide(column), p.writeWide(other),
+		p.writeWide(above.hi.Plus(1).Sub(below.lo).Scale(a.size)), p.writeWide(column.Add(above.lo.Sub(below.hi.Plus(1)).Scale(a.size)))}
+	if slices.Contains(parts, nil) {
+		return nil
+	}
+	offset := ir.NewIntrinsic("modulo", ir.NewBinary(ir.Sub, y.address, x.address), ir.NewIntrinsic("max", parts[0], ir.NewInt(1, ir.Int64)))
+	test := ir.Join(ir.AndThen, ir.NewBinary(ir.Ge, offset, parts[2]), ir.NewBinary(ir.Le, offset, parts[3]))
+	if !column.Equal(other) {
+		test = ir.Join(ir.AndThen, ir.NewBinary(ir.Eq, parts[0], parts[1]), test)
+	}
+	return test
+}

@@ -1,0 +1,215 @@
+package deps
+
+import (
+	"slices"
+
+	"github.com/restructure/restructure/parse/ir"
+)
+
+// lifetime is the liveness of one piece of lasting storage across routines (Liao,
+// Diwan, Bosch, Ghuloum and Lam, "SUIF Explorer", 1999). It needs every reader in
+// sight: the storage is static, or the program is closed.
+type lifetime struct {
+	*closure
+	storage extent
+	// unseen is set if code that no call leads to may read the storage. owners,
+	// for static storage, are the routines through which such code could.
+	unseen bool
+	owners []*ir.Routine
+	// exposed says whether a routine may read the storage before it assigns it,
+	// and outlives whether the storage may be read once the routine has returned.
+	exposed, outlives map[*ir.Routine]bool
+	solved            map[*ir.Routine]*liveness
+	covered           map[ir.Stmt]bool
+}
+
+// isDeadAfter reports whether nothing, in any routine, reads what a loop leaves in an object.
+func (s *Scope) isDeadAfter(loop ir.Stmt, o *object) bool {
+	t := s.r.lifetimeOf(o)
+	if t == nil || t.unseen {
+		return false
+	}
+	l := t.after(s.r.code)
+	if l.after(loop, l.only) {
+		return false
+	}
+	if o.class() == ir.Global {
+		t.relyOnAll()
+	}
+	return true
+}
+
+func (r *routine) lifetimeOf(o *object) *lifetime {
+	c, storage := r.closure, r.linked.extentOfObject(o)
+	static := o.class() == ir.Static || o.class() == ir.Automatic && r.declares(o) && r.StaticBySize(r.code, o.vars[0])
+	if o.reachable || o.vars[0].Storage.ThreadPrivate || o.valueType().Element().Volatile || !static && (o.class() != ir.Global || !c.isClosed()) {
+		return nil
+	}
+	if t := c.lifetimes[storage]; t != nil {
+		return t
+	}
+	t := &lifetime{
+		closure: c, storage: storage, exposed: map[*ir.Routine]bool{}, outlives: map[*ir.Routine]bool{},
+		solved: map[*ir.Routine]*liveness{}, covered: map[ir.Stmt]bool{},
+	}
+	c.lifetimes[storage] = t
+	if !static {
+		t.unseen = slices.ContainsFunc(r.callSites().lent, storage.meets) || slices.ContainsFunc(c.escaping.routines, t.isNamedBy)
+		return t
+	}
+	// Whoever calls them, the routines that name static storage either all assign it first, or it is taken for live.
+	t.owners = slices.DeleteFunc(slices.Clone(r.FileOf(r.code).Routines), func(r *ir.Routine) bool { return !t.isNamedBy(r) })
+	t.unseen = slices.ContainsFunc(t.owners, t.mayReadFirst) ||
+		slices.ContainsFunc(r.FileOf(r.code).Routines, func(r *ir.Routine) bool { return r.Unreadable })
+	return t
+}
+
+// isNamedBy counts the dummy arguments that may stand for the storage.
+func (t *lifetime) isNamedBy(r *ir.Routine) bool {
+	return slices.ContainsFunc(t.root.linked.outlines[r].lastingVars, t.isName)
+}
+
+func (t *lifetime) isName(v *ir.Var) bool {
+	linked := t.root.linked
+	return v.Storage != nil && (t.storage.meets(linked.extentOf(v)) || slices.ContainsFunc(linked.calls.passed[v], t.storage.meets))
+}
+
+func (t *lifetime) mayReadFirst(r *ir.Routine) bool {
+	if exposed, asked := t.exposed[r]; asked {
+		return exposed
+	}
+	t.exposed[r] = slices.ContainsFunc(t.root.reachOf(r).routines, t.isNamedBy)
+	if inBounds := false; t.exposed[r] && !hasEntry(r) {
+		for _, v := range r.Vars {
+			VisitBounds(v.Type, func(v *ir.Var) { inBounds = inBounds || t.isName(v) })
+		}
+		t.exposed[r] = inBounds || t.solve(r, false).atStart.Bit(0) == 1
+	}
+	return t.exposed[r]
+}
+
+// isReadBy reports whether a call may read the storage other than through its arguments.
+func (t *lifetime) isReadBy(call *ir.Call) bool {
+	return t.owners == nil && slices.ContainsFunc(t.root.Callees(call), t.mayReadFirst)
+}
+
+func (t *lifetime) mayOutlive(r *ir.Routine) bool {
+	if outlives, asked := t.outlives[r]; asked {
+		return outlives
+	}
+	t.outlives[r] = true // for a recursive call
+	if t.owners != nil {
+		// Only a routine that names the storage can read it, and only if it is under way.
+		t.outlives[r] = slices.ContainsFunc(t.owners, func(owner *ir.Routine) bool { return t.mayLeadTo(owner, r) })
+	} else {
+		calls := t.root.Callers(r)
+		t.outlives[r] = len(calls) == 0 && (!isMain(r) || len(t.root.callSites().all[r]) > 0) || slices.ContainsFunc(calls, func(call Call) bool {
+			live, seen := t.after(call.Caller).afterCalls[call.Expr]
+			return live || !seen
+		})
+	}
+	return t.outlives[r]
+}
+
+// mayLeadTo reports whether r may be called while caller is under way.
+func (t *lifetime) mayLeadTo(caller, r *ir.Routine) bool {
+	p := t.root
+	if caller == r && !r.Recursive {
+		return false
+	}
+	return slices.ContainsFunc(p.linked.outlines[caller].calls, func(call *ir.Call) bool {
+		callees := p.Callees(call)
+		p.relyOnReach(callees)
+		return len(callees) == 0 && (calleeName(call) == nil || !p.isLibrary(calleeName(call))) ||
+			slices.ContainsFunc(callees, func(callee *ir.Routine) bool {
+				reach := p.reachOf(callee)
+				return reach.open || reach.indirect || reach.has[r]
+			})
+	})
+}
+
+func (t *lifetime) after(r *ir.Routine) *liveness {
+	if t.solved[r] == nil {
+		t.solved[r] = t.solve(r, t.mayOutlive(r))
+	}
+	return t.solved[r]
+}
+
+// solve follows the storage through one routine.
+func (t *lifetime) solve(r *ir.Routine, atEnd bool) *liveness {
+	scope := t.scopeOf(r)
+	// Unless one object is exactly the storage, no assignment is sure to cover it.
+	only := scope.r.constants
+	if o := scope.r.objectWith(t.storage, r); o != nil {
+		only = o
+	}
+	l := scope.newLiveness(only)
+	l.across, l.afterCalls, l.bits[only] = t, map[*ir.Call]bool{}, 0
+	if l.all.SetBit(l.all, 0, 1); atEnd {
+		l.atEnd = l.all
+	}
+	l.solve()
+	return l
+}
+
+// objectWith returns the object that holds all of some storage, as a routine and its callees see it, or nil.
+func (p *Program) objectWith(storage extent, r *ir.Routine) *object {
+	for _, user := range p.reachOf(r).routines {
+		for _, v := range p.linked.outlines[user].lastingVars {
+			if p.linked.extentOf(v).meets(storage) {
+				if e := p.linked.extentOfObject(p.objectOf(v)); e.start <= storage.start && storage.end <= e.end {
+					return p.objectOf(v)
+				}
+				return nil
+			}
+		}
+	}
+	return nil
+}
+
+// covers reports whether a loop reads only what the same iteration has written of an object.
+func (t *lifetime) covers(scope *Scope, loop ir.Stmt, o *object) bool {
+	covered, asked := t.covered[loop]
+	if asked || o == scope.r.constants || !t.mayUse(loop) {
+		return covered
+	}
+	r, whole := scope.r, location{origin: o.address.Poly()}
+	summary := r.summarizeLoop(loop)
+	_, counted := loop.(*ir.Loop)
+	inHeader := false
+	if while, ok := loop.(*ir.While); ok {
+		inHeader = t.mayUse(&ir.Block{Body: while.Init})
+	}
+	byOtherWay := func(a *access) bool {
+		return objectAt(a.base()) != o && (a.base() == nil || objectAt(a.base()) != nil && r.mayAlias(a.location, whole))
+	}
+	t.covered[loop] = !inHeader && !(counted && slices.ContainsFunc(summary.header, byOtherWay)) &&
+		!slices.ContainsFunc(summary.accesses, byOtherWay) && scope.Site(loop).writesBeforeReading(o)
+	return t.covered[loop]
+}
+
+func (t *lifetime) mayUse(s ir.Stmt) (uses bool) {
+	ir.WalkExprs([]ir.Stmt{s}, func(e ir.Expr) bool {
+		call, ok := e.(*ir.Call)
+		uses = uses || ok && t.isReadBy(call) || ir.VarOf(e) != nil && t.isName(ir.VarOf(e))
+		return !uses
+	})
+	return uses
+}
+
+// noteCalls records, for the calls in a statement's own expressions, whether the storage is live when they return.
+func (l *liveness) noteCalls(s ir.Stmt, before, after objectSet) {
+	var whole ir.Expr
+	if statement, ok := s.(*ir.Eval); ok && len(ir.CountJumps([]ir.Stmt{s})) == 0 {
+		whole = statement.X
+	}
+	_, repeats := s.(*ir.While)
+	ir.Exprs(s, func(e ir.Expr) {
+		ir.Inspect(e, func(x ir.Expr) bool {
+			if call, ok := x.(*ir.Call); ok {
+				l.afterCalls[call] = repeats || after.Bit(0) == 1 || x != whole && before.Bit(0) == 1
+			}
+			return true
+		})
+	})
+}

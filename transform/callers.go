@@ -1,0 +1,87 @@
+package transform
+
+import (
+	"slices"
+
+	"github.com/restructure/restructure/deps"
+	"github.com/restructure/restructure/parse/ir"
+)
+
+// threadHazards are the routines after which threads are no longer safe.
+var threadHazards = [][2]string{
+	{"fork", "the program calls fork, whose child would wait for threads that it does not have"},
+	{"_gfortran_fork", "the program calls FORK, whose child would wait for threads that it does not have"},
+	{"fesetround", "the program sets the rounding mode, which other threads would not follow"},
+	{"fesetenv", "the program sets the floating-point environment, which other threads would not follow"},
+}
+
+// whyNoThreads says why no loop of the routine is to get threads, if that is so.
+func (p *planner) whyNoThreads() string {
+	for _, hazard := range threadHazards {
+		if p.program.Uses(hazard[0]) {
+			return hazard[1]
+		}
+	}
+	if p.runsOnThreads(p.routine) {
+		return "its routine is only called from loops that have them"
+	}
+	return ""
+}
+
+// runsOnThreads reports whether every call of a routine is made from a threaded
+// loop. A wrong answer costs time, never correctness, so nothing relies on it.
+func (u *unit) runsOnThreads(r *ir.Routine) bool {
+	if known, asked := u.threaded[r]; asked {
+		return known
+	}
+	u.threaded[r] = false // for a recursive call
+	calls := u.program.Callers(r)
+	u.threaded[r] = len(calls) > 0 && !slices.ContainsFunc(calls, func(call deps.Call) bool { return !u.isOnThreads(call) })
+	return u.threaded[r]
+}
+
+func (u *unit) isOnThreads(call deps.Call) bool {
+	if u.runsOnThreads(call.Caller) {
+		return true
+	}
+	var around []ir.Stmt
+	ir.Walk(call.Caller.Body, func(s ir.Stmt) bool {
+		inside := containsExpr(bodyOf(s), func(e ir.Expr) bool { return e == ir.Expr(call.Expr) })
+		if inside && ir.IsLoop(s) {
+			around = append(around, s)
+		}
+		return inside
+	})
+	if len(around) == 0 {
+		return false
+	}
+	p := u.unitOf(u.program.FileOf(call.Caller)).planned(call.Caller)
+	return slices.ContainsFunc(around, func(s ir.Stmt) bool {
+		c := p.candidates[s]
+		// Behind a test of safety, the loop may well run serially.
+		return c != nil && c.version != nil && c.version.verdict == Parallel && slices.Contains(c.report.Actions, "threads")
+	})
+}
+
+// unitOf returns the work on a file of the program. That on another file is done only to see what it decides.
+func (u *unit) unitOf(file *ir.File) *unit {
+	if u.others[file] == nil {
+		options := u.Options
+		options.Trace = nil
+		other := newUnit(file, u.program.Peer(file), options)
+		other.others, other.threaded = u.others, u.threaded
+		u.others[file] = other
+	}
+	return u.others[file]
+}
+
+// planReorderedSafely is planReordered, without threads where the routine is to have none.
+func (p *planner) planReorderedSafely(c *candidate, planInside func() outcome) (outcome, bool) {
+	o, ok := p.planReordered(c, planInside)
+	if ok && o.threads && p.whyNoThreads() != "" {
+		c.nest.NoParallel = true
+		defer func() { c.nest.NoParallel = false }()
+		return p.planReordered(c, planInside)
+	}
+	return o, ok
+}

@@ -1,0 +1,131 @@
+package transform
+
+import (
+	"math"
+	"slices"
+
+	"github.com/restructure/restructure/deps"
+	"github.com/restructure/restructure/parse/ir"
+)
+
+const (
+	// tilesPerBand is how many tiles a band of rows has for each thread. Filling
+	// and draining the pipeline then idles a thread for at most a fifth of the time.
+	tilesPerBand = 4
+	// leastTile is the work, in operations, that pays for the barrier after a tile.
+	leastTile = 8000
+)
+
+// pipeline shares out a sweep in which both of two nested loops carry dependences.
+// Each thread takes a band of the outer loop's range, and runs it in tiles of the
+// inner loop's, one tile behind the thread before it.
+func (n *nest) pipeline() *version {
+	inner := n.sweptLoop()
+	if inner == nil {
+		return nil
+	}
+	var swept []*ir.Var
+	for _, d := range n.facts.Carried {
+		swept = append(swept, d.Var)
+	}
+	t := n.newTeam(pipelineStep, n.loop.Body, swept...)
+	if t == nil {
+		return nil
+	}
+	rows := t.loop
+	columns, ok := only[*ir.Loop](statements(rows))
+	if !ok {
+		return nil
+	}
+	kind := rows.Index.Type
+	bands, height := t.temporary("nbands", ir.Int32), t.temporary(rows.Index.Name+"size", kind)
+	width, tiles := t.temporary(columns.Index.Name+"size", kind), t.temporary("ntiles", kind)
+	step, band, tile := ir.NewTemporary("istage", kind), ir.NewTemporary("iband", kind), ir.NewTemporary("itile", kind)
+	ref, zero := ir.NewRef, ir.NewInt(0, kind)
+	wide := ir.NewConvert(ref(bands), kind)
+	pieces := func(loop *ir.Loop, by ir.Expr) ir.Expr {
+		return ir.Offset(ir.NewBinary(ir.Div, position(loop, loop.Hi), by), 1)
+	}
+	setup := []ir.Stmt{
+		&ir.CountThreads{Var: bands}, assign(bands, n.usefulBands(ref(bands))),
+		assign(height, pieces(rows, wide)), assign(width, pieces(columns, times(ir.NewInt(tilesPerBand, kind), wide))), assign(tiles, pieces(columns, ref(width))),
+	}
+	part := func(loop *ir.Loop, index, size *ir.Var) *ir.Loop {
+		return (&blocks{loop: loop, index: index, size: size}).within(loop)
+	}
+	sweep := part(withBody(rows, []ir.Stmt{part(columns, tile, width)}), band, height)
+	inRange := ir.Join(ir.AndThen, ir.NewBinary(ir.Ge, ref(tile), zero), ir.NewBinary(ir.Lt, ref(tile), ref(tiles)))
+	each := count(band, zero, ir.Offset(wide, -1), assign(tile, minus(ref(step), ref(band))), &ir.If{Cond: inRange, Then: []ir.Stmt{sweep}})
+	if step, _ := literalStep(rows); step < 0 {
+		// The first thread keeps the low rows, which the loops that count up have left in its cache.
+		each.Lo, each.Hi, each.Step = each.Hi, each.Lo, ir.NewInt(-1, kind)
+	}
+	t.own(rows.Index, false)
+	shared := &ir.OpenMP{Construct: "for", Clauses: append(t.clauses, ir.Clause{Name: "schedule", Modifier: "static"}), Body: []ir.Stmt{each}}
+	stages := count(step, zero, ir.Offset(plus(ref(tiles), wide), -2), shared)
+	team := &ir.OpenMP{Construct: "parallel", Clauses: []ir.Clause{{Name: "num_threads", Arg: ref(bands)}}, Body: scoped(append(t.copies, step, band, tile), []ir.Stmt{stages})}
+	t.body, t.trips, t.extraWork = append(setup, team), max(t.trips, 1), true
+	if !n.scope.Site(inner).Analyze().RunsAtLeast(1) {
+		t.tests = append(t.tests, tripTest(inner, 1))
+	}
+	return t.version
+}
+
+// sweptLoop returns the loop that is all of the nest's body, if the two make a wavefront.
+func (n *nest) sweptLoop() *ir.Loop {
+	f := n.facts
+	inner, ok := only[*ir.Loop](statements(n.loop))
+	if !ok || !n.enabled(pipelineStep) || !isPlainSweep(f) || f.Presumed != nil || n.site.LiveAfter(n.loop.Index) || n.loop.Index.Unlistable ||
+		!ir.SameScalar(inner.Index.Type, n.loop.Index.Type) || n.loop.Next != nil || inner.Done != nil {
+		return nil
+	}
+	for _, bound := range []ir.Expr{inner.Lo, inner.Hi} {
+		if !f.IsInvariant(bound) || mayTrapAnyhow(bound) {
+			return nil
+		}
+	}
+	for _, loop := range []*ir.Loop{n.loop, inner} {
+		if step, _ := literalStep(loop); step != 1 && step != -1 {
+			return nil
+		}
+	}
+	within := n.scope.Site(inner).Analyze()
+	// A thread's copies must not pass values from one tile of a row to the next.
+	livesInOnePoint := func(p deps.Private) bool {
+		return !p.CopyIn && !p.Tested && p.Last == deps.Unused && (p.Var == inner.Index || slices.ContainsFunc(within.Private, func(q deps.Private) bool {
+			return q.Var == p.Var && !q.CopyIn && !q.Tested
+		}))
+	}
+	if !isPlainSweep(within) || within.Presumed != nil || slices.ContainsFunc(f.Private, func(p deps.Private) bool { return !livesInOnePoint(p) }) || !f.IsWavefront(inner) {
+		return nil
+	}
+	return inner
+}
+
+// isPlainSweep reports whether dependences on arrays, and nothing else, keep a loop serial.
+func isPlainSweep(f *deps.Loop) bool {
+	return len(f.Carried) > 0 && len(f.Obstacles)+len(f.Reductions)+len(f.Inductions)+len(f.Elements)+len(f.Avoided)+f.Inspections() == 0 &&
+		!slices.ContainsFunc(f.Carried, func(d *deps.Dependence) bool { return d.Var == nil || d.Var.Type.IsArithmetic() })
+}
+
+// usefulBands returns how many of the threads the sweep has tiles of enough work for.
+func (n *nest) usefulBands(threads ir.Expr) ir.Expr {
+	two := ir.NewInt(2, ir.Int32)
+	if n.MinWork == 0 {
+		return ir.NewIntrinsic("max", threads, two)
+	}
+	// With b bands there are tilesPerBand*b*b tiles, and the nest has about as many rows as columns.
+	leading, _ := n.work()
+	rows, perRow := ir.NewConvert(tripCount(n.loop), ir.Int32), leading.constant
+	if known := n.levels()[0].Known; known > 0 {
+		perRow /= float64(known)
+	}
+	if known := n.levels()[1].Known; known > 0 {
+		perRow /= float64(known)
+	}
+	for range max(len(leading.levels)-2, 0) {
+		perRow *= guessedTrips
+	}
+	height := max(rounded(math.Sqrt(tilesPerBand*leastTile/perRow)), 1)
+	return ir.NewIntrinsic("min", threads, ir.NewIntrinsic("max", ir.NewBinary(ir.Div, rows, ir.NewInt(height, ir.Int32)), two))
+}

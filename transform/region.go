@@ -1,0 +1,216 @@
+package transform
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/restructure/restructure/deps"
+	"github.com/restructure/restructure/parse/ir"
+)
+
+// This file puts adjacent threaded loops into one parallel region, and drops the
+// barriers between them that order nothing (Tseng, "Compiler optimizations for
+// eliminating barrier synchronization", 1995).
+
+// member is a loop that needs only a directive, and tests of its size.
+type member struct {
+	*candidate
+	directive *ir.OpenMP
+	size      []ir.Expr
+	alone     outcome
+}
+
+// asMember returns what a region needs to know of a loop given a version, or nil if it can join none.
+func (p *planner) asMember(c *candidate, v *version, size []ir.Expr) *member {
+	form := c.counted
+	if !p.enabled(regionStep) || v.directive == nil || !slices.Contains(v.actions, "threads") || !form.takesDirective || !form.keepsText ||
+		form.requires != nil || v.trips > 0 || v.presumed != nil || len(v.tests)+len(v.inspectors)+len(v.prelude) > 0 || c.nest.vectorTier(v) != nil {
+		return nil
+	}
+	end, sharesEnd := c.stmt.At().Span.End, false
+	for other := range p.candidates {
+		sharesEnd = sharesEnd || other.At().Span.End == end && other.At().Span.Start < c.stmt.At().Span.Start
+	}
+	if sharesEnd || slices.ContainsFunc(v.directive.Clauses, func(clause ir.Clause) bool { return clause.Name == "lastprivate" }) {
+		return nil
+	}
+	return &member{candidate: c, directive: p.directiveOn(v.directive, c, nil).(*ir.OpenMP), size: size}
+}
+
+// region is a run of adjacent loops that can share a team.
+type region struct {
+	*planner
+	members []*member
+	size    []ir.Expr
+}
+
+// admit adds a loop that directly follows the region's last, if it can.
+func (r *region) admit(m *member) bool {
+	if len(r.members) == 0 {
+		r.members, r.size = []*member{m}, m.size
+		return true
+	}
+	last := r.members[len(r.members)-1].stmt.At().Span
+	between := last.Source.Text[last.End:m.stmt.At().Span.Start]
+	size, ok := commonSize(r.size, m.size, m.isVector() || slices.ContainsFunc(r.members, (*member).isVector))
+	if !ok || bytes.ContainsAny(between, "#$") || m.needsSharedIndex(m) ||
+		slices.ContainsFunc(r.members, func(other *member) bool {
+			return other.needsSharedIndex(m) || m.needsSharedIndex(other) || other.needsSharedIndex(other)
+		}) {
+		return false
+	}
+	r.members, r.size = append(r.members, m), size
+	return true
+}
+
+func (m *member) isVector() bool { return m.directive.Construct != "parallel for" }
+
+// needsSharedIndex reports whether a loop uses the shared value of an index of
+// other's. Fortran makes every index private to the whole region.
+func (m *member) needsSharedIndex(other *member) (needs bool) {
+	ir.Vars([]ir.Stmt{m.stmt}, func(v *ir.Var) {
+		if !needs && isIndexIn([]ir.Stmt{other.stmt}, v) {
+			needs = !m.owns(v)
+		}
+	})
+	return needs
+}
+
+func (m *member) owns(v *ir.Var) bool {
+	return v == m.counted.index || slices.ContainsFunc(m.nest.facts.Private, func(p deps.Private) bool { return p.Var == v && !p.CopyIn && p.Last == deps.Unused })
+}
+
+// commonSize returns one list of size tests for two loops, if theirs measure the
+// same things. The loop with more work pays for the team; a SIMD loop needs its own test to hold.
+func commonSize(a, b []ir.Expr, strict bool) ([]ir.Expr, bool) {
+	if len(a) != len(b) {
+		return nil, false
+	}
+	var common []ir.Expr
+	for i := range a {
+		x, okX := a[i].(*ir.Binary)
+		y, okY := b[i].(*ir.Binary)
+		if ir.Same(a[i], b[i]) {
+			common = append(common, a[i])
+			continue
+		}
+		if !okX || !okY || x.Op != ir.Ge || y.Op != ir.Ge || !ir.Same(x.X, y.X) {
+			return nil, false
+		}
+		least, okX := ir.Literal(x.Y)
+		most, okY := ir.Literal(y.Y)
+		if least > most {
+			x, y, least, most = y, x, most, least
+		}
+		if !okX || !okY || strict && most > 2*least {
+			return nil, false
+		}
+		common = append(common, map[bool]ir.Expr{false: x, true: y}[strict])
+	}
+	return common, true
+}
+
+// close returns the edits for the loops admitted so far, and empties the region.
+func (r *region) close() (o outcome) {
+	members := r.members
+	r.members = nil
+	for _, m := range members {
+		o.add(m.alone)
+	}
+	if len(members) < 2 {
+		return o
+	}
+	span, guard := members[0].stmt.At().Span, ir.Join(ir.AndThen, r.size...)
+	span.End = members[len(members)-1].stmt.At().Span.End
+	all := &ir.Block{Node: ir.Node{Span: span}}
+	text, team := &ir.Verbatim{Stmt: all}, &ir.OpenMP{Construct: "parallel"}
+	for i, directive := range r.worksharing(members) {
+		m := members[i]
+		all.Body = append(all.Body, m.stmt)
+		if guard == nil {
+			directive.Body = []ir.Stmt{&ir.Verbatim{Stmt: m.stmt, Edits: r.vectorEdits(m.candidate)}}
+			text.Edits, team.Body = append(text.Edits, ir.Edit{Old: m.stmt, New: []ir.Stmt{directive}}), []ir.Stmt{text}
+		} else {
+			directive.Body = r.withVectors(ir.Copy([]ir.Stmt{m.stmt}), m.candidate)
+			team.Body = append(team.Body, directive)
+		}
+	}
+	edit := ir.Edit{Old: all, New: []ir.Stmt{team}}
+	if guard != nil {
+		edit.New, _ = members[0].nest.guarded(&version{body: edit.New}, r.size, false, []ir.Stmt{text})
+		edit.Note = note(members[0].candidate, members[0].version) + ", one region for the loops that follow"
+		if !r.canWrite(members[0].candidate, edit.New) {
+			return o
+		}
+	}
+	o.edits = []ir.Edit{edit}
+	o.commits = append(o.commits, func() {
+		for _, m := range members {
+			m.report.Guard, m.report.Actions = guard, appendNew(m.report.Actions, regionStep)
+		}
+	})
+	return o
+}
+
+// worksharing returns each loop's directive. The region's end is a barrier, and
+// between loops there is one only where a later loop needs what an earlier did.
+func (r *region) worksharing(members []*member) (directives []*ir.OpenMP) {
+	static := make([]bool, len(members))
+	first := 0
+	for i, m := range members {
+		directive := &ir.OpenMP{Construct: m.directive.Construct[len("parallel "):], Clauses: slices.Clone(m.directive.Clauses)}
+		directives = append(directives, directive)
+		var aligned []int
+		for j := first; j < i && first < i; j++ {
+			if earlier := members[j]; !earlier.nest.facts.Conflicts(m.nest.facts) {
+				continue
+			} else if earlier.meetsOnlyInStep(m) {
+				aligned = append(aligned, i, j)
+			} else {
+				first, aligned = i, nil
+			}
+		}
+		for _, j := range aligned {
+			static[j] = true
+		}
+		if first < i {
+			directives[i-1].Clauses = append(directives[i-1].Clauses, ir.Clause{Name: "nowait"})
+		}
+	}
+	last := directives[len(directives)-1]
+	last.Clauses = append(last.Clauses, ir.Clause{Name: "nowait"})
+	for i, directive := range directives {
+		if static[i] {
+			directive.Clauses = slices.Insert(directive.Clauses, 0, ir.Clause{Name: "schedule", Modifier: "static"})
+		}
+	}
+	return directives
+}
+
+// meetsOnlyInStep reports whether each iteration of a later loop needs only the
+// same iteration of m, which a static schedule gives to the same thread.
+func (m *member) meetsOnlyInStep(later *member) bool {
+	a, b := m.nest.loop, later.nest.loop
+	isPlain := func(m *member) bool {
+		return !m.isVector() && !slices.ContainsFunc(m.directive.Clauses, func(c ir.Clause) bool { return c.Name != "private" })
+	}
+	sameStep := a.Step == nil && b.Step == nil || a.Step != nil && b.Step != nil && ir.Same(a.Step, b.Step)
+	if !isPlain(m) || !isPlain(later) || !ir.Same(a.Lo, b.Lo) || !ir.Same(a.Hi, b.Hi) || !sameStep || a.Next != nil || b.Next != nil {
+		return false
+	}
+	body, ok := ir.Rewrite(b.Body, func(e ir.Expr) ir.Expr {
+		if ir.VarOf(e) == b.Index && a.Index != b.Index {
+			return ir.NewRef(a.Index)
+		}
+		return nil
+	})
+	if !ok || a.Index != b.Index && (uses(b.Body, a.Index)+uses(a.Body, b.Index) > 0 || !ir.SameScalar(a.Index.Type, b.Index.Type)) {
+		return false
+	}
+	fused := withBody(a, slices.Concat(a.Body, body))
+	f := m.nest.site.Replace([]ir.Stmt{fused}).Site(fused).Analyze()
+	return len(f.Obstacles)+len(f.Carried)+len(f.Reductions)+len(f.Inductions)+len(f.Elements)+f.Inspections() == 0 && f.Condition == nil && f.Presumed == nil &&
+		!slices.ContainsFunc(f.Private, func(p deps.Private) bool {
+			return p.Hidden || !m.owns(p.Var) && uses(a.Body, p.Var) > 0 || !later.owns(p.Var) && uses(b.Body, p.Var) > 0
+		})
+}
