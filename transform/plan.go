@@ -226,7 +226,7 @@ func (p *planner) canWrite(c *candidate, code []ir.Stmt) bool {
 		return false
 	}
 	isStatic := func(v *ir.Var) bool { return v.Storage == nil || v.Storage.Class != ir.Automatic }
-	writable := true
+	writable := isInScope(code, localsOf(bodyOf(c.stmt)))
 	ir.Walk(code, func(s ir.Stmt) bool {
 		at := s.At()
 		if block, ok := s.(*ir.Block); ok {

@@ -281,3 +281,37 @@ func (n *nest) withoutUnused(loop *ir.Loop) *ir.Loop {
 	}
 	return withBody(loop, []ir.Stmt{pruned})
 }
+
+// localsOf lists the variables that blocks and loops in list declare.
+func localsOf(list []ir.Stmt) (locals []*ir.Var) {
+	ir.Walk(list, func(s ir.Stmt) bool {
+		locals = append(locals, declaredBy(s)...)
+		return true
+	})
+	return locals
+}
+
+func declaredBy(s ir.Stmt) []*ir.Var {
+	switch s := s.(type) {
+	case *ir.Block:
+		return s.Locals
+	case *ir.While:
+		return s.Locals
+	}
+	return nil
+}
+
+// isInScope reports whether list mentions the given locals only where it declares their names.
+func isInScope(list []ir.Stmt, locals []*ir.Var) bool {
+	inScope := true
+	for _, s := range list {
+		undeclared := slices.DeleteFunc(slices.Clone(locals), func(v *ir.Var) bool {
+			return slices.ContainsFunc(declaredBy(s), func(other *ir.Var) bool { return other.Name == v.Name })
+		})
+		if len(undeclared) > 0 && !is[*ir.Verbatim](s) {
+			ir.Exprs(s, func(e ir.Expr) { inScope = inScope && !mentionsAny(e, undeclared) })
+			ir.Bodies(s, func(body []ir.Stmt) { inScope = inScope && isInScope(body, undeclared) })
+		}
+	}
+	return inScope
+}

@@ -64,7 +64,7 @@ func (n *nest) wrapAround() *version {
 	var starts []ir.Stmt
 	lag := int64(0)
 	for _, d := range n.facts.Carried {
-		if _, assigned := ends[d.Var]; assigned && !d.Aliased {
+		if _, assigned := ends[d.Var]; assigned && !d.Aliased && !slices.Contains(localsOf(n.loop.Body), d.Var) {
 			if value, back := n.earlierValue(d.Var, ends, 1); value != nil && n.facts.IsUnwritten(value) {
 				starts, lag = append(starts, assign(d.Var, value)), max(lag, back)
 			}

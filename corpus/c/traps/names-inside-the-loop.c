@@ -57,11 +57,21 @@ void based(int n, double *p)
     for (int i = 0; i < n; i++)
         p[i + 1] = shared[i] + 1;
 }
+/* What is reached through p passes between iterations, but p itself does not. */
+double *latest;
+void pointed(double *a)
+{
+    for (int i = 0; i < 5; i++) {
+        double **p = &latest;
+        *p = a + i;
+    }
+    *latest += 1;
+}
 int offset = 2, total;
 /* --- driver --- */
 #include <stdio.h>
 void measured(int, double *, double *, const double *), declared(int, double *), left_unused(int, int, double *, const double *);
-void odd_headers(double *), based(int, double *);
+void odd_headers(double *), pointed(double *), based(int, double *);
 extern int total;
 extern double *restrict shared;
 static double a[9000], b[9000], c[9000];
@@ -74,6 +84,7 @@ int main(void)
     declared(20, a);
     declared(200, a);
     odd_headers(a);
+    pointed(a);
     based(100, shared = c);
     left_unused(3, 1, a, b);
     left_unused(8000, 0, a, b);
