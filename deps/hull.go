@@ -14,8 +14,8 @@ const maxCorners = 4
 
 // corners returns values among which lies the greatest that value takes over the
 // given loops, innermost first. A value that is linear in a counter is greatest
-// at one end of the loop.
-func (p *prover) corners(value sym.Poly, loops []*frame) ([]sym.Poly, bool) {
+// at one end of the loop; given, if not nil, may tell which.
+func (p *prover) corners(value sym.Poly, loops []*frame, given *sym.Cond) ([]sym.Poly, bool) {
 	if len(loops) == 0 {
 		return []sym.Poly{value}, true
 	}
@@ -26,15 +26,20 @@ func (p *prover) corners(value sym.Poly, loops []*frame) ([]sym.Poly, bool) {
 		return nil, false
 	}
 	var ends []sym.Poly
-	if !stride.IsConst() || stride.Const <= 0 {
+	rises, falls := stride.IsConst() && stride.Const > 0, stride.IsConst() && stride.Const <= 0
+	if !stride.IsConst() && given != nil {
+		rises = p.proves(given, t.GE(stride, sym.Int(0)))
+		falls = !rises && p.proves(given, t.GE(sym.Int(0), stride))
+	}
+	if !rises {
 		ends = append(ends, rest)
 	}
-	if !stride.IsConst() || stride.Const > 0 {
+	if !falls {
 		ends = append(ends, rest.Add(t.Mul(stride, f.last)))
 	}
 	var all []sym.Poly
 	for _, end := range ends {
-		found, ok := p.corners(end, loops[1:])
+		found, ok := p.corners(end, loops[1:], given)
 		if !ok {
 			return nil, false
 		}
@@ -63,7 +68,7 @@ func (p *prover) relax(value sym.Poly, counter *sym.Atom) sym.Poly {
 // hull returns a range that holds the span of each access, in every iteration.
 func (p *prover) hull(accesses []*access, of func(*access) (span, bool)) (span, bool) {
 	t := p.table
-	var tops, negatedBottoms []sym.Poly
+	var tops, negatedBottoms []corner
 	for _, a := range accesses {
 		var loops []*frame
 		for f := a.frame; f != nil; f = f.outer {
@@ -71,35 +76,56 @@ func (p *prover) hull(accesses []*access, of func(*access) (span, bool)) (span, 
 		}
 		loops = append(loops, &frame{counter: p.summary.counter, last: p.known.Poly(p.summary.last), counted: true})
 		s, ok := of(a)
-		hi, okHi := p.corners(s.hi, loops)
-		lo, okLo := p.corners(s.lo.Neg(), loops)
+		happens := t.And(p.inRange, a.guard)
+		hi, okHi := p.corners(s.hi, loops, happens)
+		lo, okLo := p.corners(s.lo.Neg(), loops, happens)
 		if !ok || !okHi || !okLo {
 			return span{}, false
 		}
-		tops, negatedBottoms = keepGreatest(tops, hi), keepGreatest(negatedBottoms, lo)
+		tops, negatedBottoms = p.keepGreatest(tops, hi, happens), p.keepGreatest(negatedBottoms, lo, happens)
+		if max(len(tops), len(negatedBottoms)) > maxCorners {
+			return span{}, false
+		}
 	}
-	if len(tops) == 0 || max(len(tops), len(negatedBottoms)) > maxCorners {
+	if len(tops) == 0 {
 		return span{}, false
 	}
-	hull := span{negatedBottoms[0].Neg(), tops[0]}
+	hull := span{negatedBottoms[0].value.Neg(), tops[0].value}
 	for _, top := range tops[1:] {
-		hull.hi = t.Max(hull.hi, top)
+		hull.hi = t.Max(hull.hi, top.value)
 	}
 	for _, bottom := range negatedBottoms[1:] {
-		hull.lo = t.Min(hull.lo, bottom.Neg())
+		hull.lo = t.Min(hull.lo, bottom.value.Neg())
 	}
 	return hull, true
 }
 
-// keepGreatest adds values to kept, dropping those that another exceeds by a constant.
-func keepGreatest(kept, values []sym.Poly) []sym.Poly {
+// corner is a candidate for an end of a range, and when the range must reach it.
+type corner struct {
+	value  sym.Poly
+	needed *sym.Cond
+}
+
+// keepGreatest adds values to kept, dropping each that another reaches whenever it is needed.
+func (p *prover) keepGreatest(kept []corner, values []sym.Poly, needed *sym.Cond) []corner {
+	covers := func(a, b corner) bool {
+		excess := a.value.Sub(b.value)
+		return excess.IsConst() && excess.Const >= 0 || !excess.IsConst() && p.proves(b.needed, p.table.GE(excess, sym.Int(0)))
+	}
 	for _, value := range values {
-		i := slices.IndexFunc(kept, func(other sym.Poly) bool { return other.Sub(value).IsConst() })
-		if i < 0 {
-			kept = append(kept, value)
-		} else if value.Const > kept[i].Const {
-			kept[i] = value
+		next := corner{value, needed}
+		if i := slices.IndexFunc(kept, func(other corner) bool { return covers(other, next) }); i >= 0 {
+			kept[i].needed = p.table.Or(kept[i].needed, needed)
+			continue
 		}
+		kept = slices.DeleteFunc(kept, func(other corner) bool {
+			if !covers(next, other) {
+				return false
+			}
+			next.needed = p.table.Or(next.needed, other.needed)
+			return true
+		})
+		kept = append(kept, next)
 	}
 	return kept
 }

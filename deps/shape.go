@@ -58,7 +58,7 @@ func (p *prover) measure(level *Level, f *frame, outer []*frame, names *dictiona
 	level.Varies, level.Sloped = f.last.Any(sym.Uses(p.summary.counter)), f.last.Any(p.counted)
 	strides := p.strides(f.counter)
 	level.Limit, level.Strided = p.declaredLimit(f.counter), strides.Other > strides.MaybeUnit
-	corners, ok := p.corners(f.last.Plus(1), outer)
+	corners, ok := p.corners(f.last.Plus(1), outer, nil)
 	if !ok {
 		return
 	}

@@ -21,6 +21,8 @@ type countedForm struct {
 	keepsText bool
 	// takesDirective is set if OpenMP accepts the loop as written.
 	takesDirective bool
+	// hoisted is set if before copies values that the loop reads.
+	hoisted bool
 }
 
 // statements returns what stands for the loop of the input, given code for the counted loop.
@@ -30,7 +32,10 @@ func (f *countedForm) statements(code []ir.Stmt) []ir.Stmt {
 	if len(before) > 0 && is[*ir.Place](before[0]) {
 		label, before = before[:1], before[1:]
 	}
-	return slices.Concat(label, scoped(f.locals, slices.Concat(before, code, f.after)))
+	body := slices.Concat(before, code, f.after)
+	// A reordered nest may have no use for the input's index.
+	unused := func(v *ir.Var) bool { return v == f.index && !isNamedIn(body, v) }
+	return slices.Concat(label, scoped(slices.DeleteFunc(slices.Clone(f.locals), unused), body))
 }
 
 func (p *planner) countedForm(c *candidate) *countedForm {

@@ -35,6 +35,7 @@ func passes() []pass {
 // These steps are not tried in turn, but can be switched off like passes.
 const (
 	countedStep   = "counted"
+	hoistStep     = "hoist"
 	inductionStep = "induction"
 	privatizeStep = "privatize"
 	cloneStep     = "clone"
@@ -52,7 +53,7 @@ func PassNames() []string {
 	for _, p := range passes() {
 		names = append(names, p.name)
 	}
-	return append(append(names, reorderSteps...), countedStep, inductionStep, privatizeStep, cloneStep, inspectStep, stripStep, simdStep, frackStep, regionStep, pipelineStep)
+	return append(append(names, reorderSteps...), countedStep, hoistStep, inductionStep, privatizeStep, cloneStep, inspectStep, stripStep, simdStep, frackStep, regionStep, pipelineStep)
 }
 
 func (u *unit) enabled(name string) bool { return !slices.Contains(u.Disable, name) }

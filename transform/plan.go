@@ -194,7 +194,9 @@ func (p *planner) apply(c *candidate, v *version, size []ir.Expr, planInside fun
 	o.commits = append(slices.Concat(o.commits, v.commits), func() {
 		r := c.report
 		r.Guard, r.Private, r.Reduced, r.Reordered = guard, declaredOnly(v.private), declaredOnly(v.reduced), v.reordered
-		if r.Actions = appendNew(r.Actions, v.actions...); !form.takesDirective && !is[*ir.Loop](c.stmt) {
+		if r.Actions = appendNew(r.Actions, v.actions...); form.hoisted {
+			r.Actions = appendNew(r.Actions, hoistStep)
+		} else if !form.takesDirective && !is[*ir.Loop](c.stmt) {
 			r.Actions = appendNew(r.Actions, countedStep)
 		}
 	})

@@ -82,6 +82,7 @@ func (n *nest) reordered() *reorder.Plan {
 func (n *nest) reorderedVersion(plan *reorder.Plan) *version {
 	t := &team{version: newVersion(""), n: n}
 	t.body, t.tests, t.presumed, t.reordered = plan.Body, plan.Tests, n.facts.Presumed, plan.Reordered
+	t.reduced = plan.Reduced
 	if t.require(plan.Separation.Test); plan.Separation.Rows != nil {
 		if t.inspectRows(plan.Separation.Rows); !n.enabled(inspectStep) {
 			return nil

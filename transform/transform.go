@@ -188,4 +188,5 @@ func (p *planner) analyse(c *candidate) {
 	c.report.Index = form.index
 	c.nest = p.newNest(scope, form.loop, &effort{nests: maxNests})
 	c.nest.source = c
+	p.hoist(c)
 }

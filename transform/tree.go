@@ -282,6 +282,15 @@ func (n *nest) withoutUnused(loop *ir.Loop) *ir.Loop {
 	return withBody(loop, []ir.Stmt{pruned})
 }
 
+// isNamedIn reports whether a statement or a clause in list names v.
+func isNamedIn(list []ir.Stmt, v *ir.Var) (named bool) {
+	ir.Vars(list, func(other *ir.Var) { named = named || other == v })
+	return named || containsStmt(list, func(s ir.Stmt) bool {
+		directive, ok := s.(*ir.OpenMP)
+		return ok && slices.ContainsFunc(directive.Clauses, func(c ir.Clause) bool { return slices.Contains(c.Vars, v) })
+	})
+}
+
 // localsOf lists the variables that blocks and loops in list declare.
 func localsOf(list []ir.Stmt) (locals []*ir.Var) {
 	ir.Walk(list, func(s ir.Stmt) bool {

@@ -117,6 +117,10 @@ func (d *describer) reference(e ir.Expr, loops []*ir.Loop, write bool) {
 	if p.root == nil || p.root.Storage == nil || !e.Type().IsScalar() || d.isIndex(p.root) {
 		giveUp("it has a reference that cannot be described")
 	}
+	if slices.Contains(d.reduced(), p.root) {
+		d.shared[p.root] = true
+		return
+	}
 	for _, sub := range subs {
 		d.read(sub, loops)
 	}

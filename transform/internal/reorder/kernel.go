@@ -21,8 +21,11 @@ import (
 // kernel packs a group that is one contraction.
 func (n *nest) kernel(g group, c context) []ir.Stmt {
 	k := n.contractionOf(g, c)
-	if k == nil || len(k.free) > 3 {
+	if k == nil {
 		return nil
+	}
+	if len(k.free) > 3 {
+		return n.outerSum(g, c, k)
 	}
 	resident, streamed := &k.rows, &k.columns
 	fits := func(s *side) bool { return n.extent(k.piece, s.loop, c) <= 2*n.residentSize(k, s) }
@@ -46,6 +49,20 @@ func (n *nest) kernel(g group, c context) []ir.Stmt {
 	}
 	w := &packer{nest: n, k: k, resident: resident, streamed: streamed, panels: map[*side][]*ir.Var{}}
 	return w.code(g, c)
+}
+
+// outerSum runs the first of a contraction's several sums, once no loop is left
+// that could have threads around it.
+func (n *nest) outerSum(g group, c context, k *contraction) []ir.Stmt {
+	others := slices.DeleteFunc(slices.Clone(k.free), func(d int) bool { return d == k.vector || d == k.unrolled || d == k.sum })
+	if slices.ContainsFunc(others, k.update.target.uses) || others[0] > k.sum {
+		return nil
+	}
+	r := n.findRow(g, demand{loop: others[0]})
+	if !isPlain(r) {
+		return nil
+	}
+	return n.loop(g, c, r, false, n.arrange)
 }
 
 // packer is the work on one kernel.

@@ -117,7 +117,7 @@ func (n *nest) loop(g group, c context, r row, threads bool, body inside) []ir.S
 		if threads {
 			code = n.onThreads(loop, g, c, r)
 		} else if carried == nil && n.suitsVectors(g, c, r) {
-			code = &ir.OpenMP{Construct: "simd", Clauses: n.privateClause(loop, c), Body: []ir.Stmt{loop}}
+			code = &ir.OpenMP{Construct: "simd", Clauses: n.clauses(loop, c), Body: []ir.Stmt{loop}}
 		}
 		return scoped([]ir.Stmt{code}, locals...)
 	})

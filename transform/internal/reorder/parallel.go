@@ -74,11 +74,11 @@ func (n *nest) parallelStep(g group, c context) *step {
 // has no use for, then strips of one side of its register block.
 func (n *nest) stepAround(k *contraction, c context, along func(int, tiling) *step) *step {
 	for _, d := range k.free {
-		if d != k.vector && d != k.unrolled && d != k.sum {
+		if d != k.vector && d != k.unrolled && k.update.target.uses(d) {
 			return along(d, tiling{})
 		}
 	}
-	if c.stripped {
+	if c.stripped || len(k.free) > 3 && c.threaded {
 		return nil
 	}
 	for _, side := range []*side{&k.rows, &k.columns} {
@@ -127,7 +127,7 @@ func (s *statement) elementSize() int64 {
 
 // onThreads puts a directive on a loop over a row.
 func (n *nest) onThreads(loop *ir.Loop, g group, c context, r row) ir.Stmt {
-	directive := &ir.OpenMP{Construct: "parallel for", Clauses: n.privateClause(loop, c), Body: []ir.Stmt{loop}}
+	directive := &ir.OpenMP{Construct: "parallel for", Clauses: n.clauses(loop, c), Body: []ir.Stmt{loop}}
 	for i, p := range g.pieces {
 		if d := p.pivot(r[i]); d >= 0 {
 			n.did(Threads, p.loops[d])
@@ -155,8 +155,9 @@ func isUneven(g group, r row) bool {
 	return false
 }
 
-// privateClause lists the variables of the input that only the inside of a loop uses.
-func (n *nest) privateClause(loop *ir.Loop, c context) []ir.Clause {
+// clauses lists the variables of the input that only the inside of a loop uses, and
+// those that it accumulates into.
+func (n *nest) clauses(loop *ir.Loop, c context) (clauses []ir.Clause) {
 	var private []*ir.Var
 	ir.Vars(loop.Body, func(v *ir.Var) {
 		isOurs := n.assigned[v]
@@ -164,8 +165,13 @@ func (n *nest) privateClause(loop *ir.Loop, c context) []ir.Clause {
 			private = append(private, v)
 		}
 	})
-	if private == nil {
-		return nil
+	if private != nil {
+		clauses = []ir.Clause{{Name: "private", Vars: private}}
 	}
-	return []ir.Clause{{Name: "private", Vars: private}}
+	for _, r := range n.reductions {
+		if countUses(loop, r.Var) > 0 {
+			clauses = append(clauses, ir.Clause{Name: "reduction", Modifier: r.Op, Vars: []*ir.Var{r.Var}})
+		}
+	}
+	return clauses
 }

@@ -100,12 +100,7 @@ func (w *packer) updateBlock(g group, c context, firstRow, firstColumn affine, s
 	c = c.knowing(exists...)
 	copying := func(load bool) []ir.Stmt {
 		return n.scan(elements, c, []int{k.unrolled, k.vector}, func(g group, c context) []ir.Stmt {
-			p := g.pieces[0]
-			held := ir.NewIndex(block, n.write(minus(p.values[k.vector], firstRow)), n.write(minus(p.values[k.unrolled], firstColumn)))
-			if load {
-				return []ir.Stmt{ir.NewAssign(held, n.writeExpr(p, target, c))}
-			}
-			return []ir.Stmt{ir.NewAssign(n.writeExpr(p, target, c), held)}
+			return w.copyElement(g.pieces[0], c, block, firstRow, firstColumn, load)
 		})
 	}
 	index, locals := n.indexFor(k.loops[k.sum], true, c)
@@ -143,14 +138,25 @@ func (w *packer) wholeBlock(elements *piece, c context, firstRow, firstColumn af
 // copyWhole moves a block that meets no edge, in loops of fixed length.
 func (w *packer) copyWhole(elements *piece, c context, block *ir.Var, firstRow, firstColumn affine, load bool) []ir.Stmt {
 	k, p := w.k, *elements
-	lane, column := w.reusable("lane"), w.reusable("line")
-	p.values[k.vector], p.values[k.unrolled] = firstRow.Plus(1, w.newSymbol(ir.NewRef(lane))), firstColumn.Plus(1, w.newSymbol(ir.NewRef(column)))
-	to, from := w.writeExpr(&p, k.update.target.expr, c), ir.NewIndex(block, ir.NewRef(lane), ir.NewRef(column))
-	if load {
-		to, from = from, to
+	over := func(s side, first affine) (*ir.Loop, []*ir.Var) {
+		index, locals := w.indexFor(k.loops[s.loop], true, c)
+		p.values[s.loop], c.busy = w.newSymbol(ir.NewRef(index)), append(slices.Clip(c.busy), w.canonical(index))
+		return &ir.Loop{Index: index, Lo: w.write(first), Hi: w.write(first.Offset(s.width - 1))}, locals
 	}
-	lanes := w.inLanes(&ir.Loop{Index: lane, Lo: w.number(0), Hi: w.number(k.rows.width - 1), Body: []ir.Stmt{ir.NewAssign(to, from)}})
-	return scoped([]ir.Stmt{&ir.Loop{Index: column, Lo: w.number(0), Hi: w.number(k.columns.width - 1), Body: scoped([]ir.Stmt{lanes}, lane)}}, column)
+	columns, outerLocals := over(k.columns, firstColumn)
+	rows, innerLocals := over(k.rows, firstRow)
+	rows.Body = w.copyElement(&p, c, block, firstRow, firstColumn, load)
+	columns.Body = scoped([]ir.Stmt{w.inLanes(rows)}, innerLocals...)
+	return scoped([]ir.Stmt{columns}, outerLocals...)
+}
+
+func (w *packer) copyElement(p *piece, c context, block *ir.Var, firstRow, firstColumn affine, load bool) []ir.Stmt {
+	held := ir.NewIndex(block, w.write(minus(p.values[w.k.vector], firstRow)), w.write(minus(p.values[w.k.unrolled], firstColumn)))
+	element := w.writeExpr(p, w.k.update.target.expr, c)
+	if load {
+		return []ir.Stmt{ir.NewAssign(held, element)}
+	}
+	return []ir.Stmt{ir.NewAssign(element, held)}
 }
 
 // oneStep updates a whole block for one value of k: unroll-and-jam with scalar

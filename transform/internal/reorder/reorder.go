@@ -58,6 +58,8 @@ type Plan struct {
 	KeepsLast bool
 	// Actions lists what was done to each loop of the input.
 	Actions []Action
+	// Reduced lists the scalars that are accumulated in another order.
+	Reduced []*ir.Var
 	// Reordered is set if floating-point sums run in another order.
 	Reordered bool
 }
@@ -119,9 +121,13 @@ type nest struct {
 	// locals are declared inside the nest; open are those in scope while it is read.
 	locals, open []*ir.Var
 	scratches    []*scratch
-	keepsLast    bool
-	statements   []*statement
-	symbols      []ir.Expr
+	// reductions are the scalars that the whole nest only accumulates into. They have no accesses.
+	reductions []deps.Reduction
+	keepsLast  bool
+	statements []*statement
+	symbols    []ir.Expr
+	// narrowed are the symbols that new code converts to a type that may not hold them.
+	narrowed []ir.Expr
 	// assumed constrains the parameters, and becomes a part of the guard.
 	assumed []constraint
 	// tests gives the test of the input that each new condition on data stands for.
@@ -148,6 +154,7 @@ func (n *nest) model() {
 	n.checkIndexes()
 	loop.Body = n.propagate(loop.Body, []*ir.Loop{loop})
 	n.extract([]ir.Stmt{loop}, position{})
+	n.findReductions()
 	n.describe()
 	outermost := n.enter(loop, position{}).domain
 	n.assumed = append(n.assumed, n.project(outermost)...)
@@ -181,9 +188,10 @@ func (n *nest) plan() *Plan {
 			used = append(used, v)
 		}
 	})
+	body, tests := scoped(n.spellBounds(best.body), used...), n.guard(g, best)
 	return &Plan{
-		Body: scoped(n.spellBounds(best.body), used...), Tests: n.guard(g, best), Separation: n.separation,
-		KeepsLast: n.keepsLast, Actions: best.actions, Reordered: best.reordered,
+		Body: body, Tests: append(n.narrowingTests(), tests...), Separation: n.separation,
+		KeepsLast: n.keepsLast, Actions: best.actions, Reduced: n.reduced(), Reordered: best.reordered || slices.ContainsFunc(n.reductions, changesBits),
 	}
 }
 

@@ -137,7 +137,7 @@ func btoi(b bool) int {
 }
 
 // propagate replaces the scalars that only name a cheap expression by that
-// expression, where a subscript or an inner loop uses them.
+// expression, where a subscript, an inner loop or a contraction uses them.
 func (n *nest) propagate(list []ir.Stmt, loops []*ir.Loop) []ir.Stmt {
 	list = slices.Clone(list)
 	for i := 0; i < len(list); i++ {
@@ -163,7 +163,8 @@ func (n *nest) propagate(list []ir.Stmt, loops []*ir.Loop) []ir.Stmt {
 // they are all that use it.
 func (n *nest) forward(s *ir.Assign, rest []ir.Stmt, loops []*ir.Loop) ([]ir.Stmt, bool) {
 	v, loop := ir.VarOf(s.Target), loops[len(loops)-1]
-	if v == nil || v.Type.Kind != ir.Integer && !slices.ContainsFunc(rest, holdsLoop) || !n.isCheapConstant(s.Value, loops) {
+	feedsSum := len(loops) >= 3 && len(rest) > 0 && isAccumulation(rest[len(rest)-1]) && len(rest) <= maxOperands
+	if v == nil || v.Type.Kind != ir.Integer && !slices.ContainsFunc(rest, holdsLoop) && !feedsSum || !n.isCheapConstant(s.Value, loops) {
 		return nil, false
 	}
 	uses, redefined := 1, false

@@ -70,6 +70,10 @@ func (n *nest) polynomialOf(e ir.Expr, loops []*ir.Loop, inSubscript bool) (poly
 	if t.Kind != ir.Integer {
 		return nil, false
 	}
+	if v := ir.VarOf(e); v != nil && v.Storage != nil && inSubscript && !ir.IsWritable(e) {
+		// A variable that a macro names has that name outside it too.
+		e = ir.NewRef(v)
+	}
 	if !t.Unsigned || inSubscript && t.Size == 8 {
 		if p, ok := n.arithmeticOf(e, loops, inSubscript); ok {
 			return p, p.isModest()

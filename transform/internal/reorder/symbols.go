@@ -27,6 +27,28 @@ func (n *nest) allSymbols() []bool {
 
 func (n *nest) number(value int64) ir.Expr { return ir.NewInt(value, n.indexType) }
 
+// asIndex converts a symbol to the type of the indexes, noting if that may change it.
+func (n *nest) asIndex(symbol ir.Expr) ir.Expr {
+	t := symbol.Type()
+	if (t.Size > n.indexType.Size || t.Size == n.indexType.Size && t.Unsigned) && !slices.Contains(n.narrowed, symbol) {
+		n.narrowed = append(n.narrowed, symbol)
+	}
+	return ir.NewConvert(symbol, n.indexType)
+}
+
+// narrowingTests hold if asIndex has changed no value.
+func (n *nest) narrowingTests() (tests []ir.Expr) {
+	for _, symbol := range n.narrowed {
+		index := &ir.Convert{Typed: ir.Typed{T: n.indexType}, X: symbol}
+		if t := symbol.Type(); t.Size == n.indexType.Size {
+			tests = append(tests, ir.NewBinary(ir.Ge, index, n.number(0)))
+		} else {
+			tests = append(tests, ir.NewBinary(ir.Eq, &ir.Convert{Typed: ir.Typed{T: t.Unqualified()}, X: index, Implicit: true}, symbol))
+		}
+	}
+	return tests
+}
+
 // write returns an expression for a form over symbols. The innermost symbols come
 // first, and what is added before what is subtracted.
 func (n *nest) write(a affine) ir.Expr {
@@ -40,7 +62,7 @@ func (n *nest) write(a affine) ir.Expr {
 			if coef <= 0 {
 				continue
 			}
-			term := ir.NewBinary(ir.Mul, n.number(coef), ir.NewConvert(symbol, n.indexType))
+			term := ir.NewBinary(ir.Mul, n.number(coef), n.asIndex(symbol))
 			switch {
 			case sum != nil:
 				sum = &ir.Binary{Typed: ir.Typed{T: n.indexType}, Op: map[int64]ir.Op{1: ir.Add, -1: ir.Sub}[sign], X: sum, Y: term}

@@ -182,7 +182,7 @@ func (n *nest) wavefront(g group, c context, b band, sizes []int64, body inside)
 		}
 		loop := n.counting(across, tiles, false, scoped(append(settings, body(confined, inner)...), origins...))
 		directive := &ir.OpenMP{Construct: "parallel for", Body: []ir.Stmt{loop},
-			Clauses: append(n.privateClause(loop, c), ir.Clause{Name: "schedule", Modifier: "dynamic"})}
+			Clauses: append(n.clauses(loop, c), ir.Clause{Name: "schedule", Modifier: "dynamic"})}
 		n.did(Threads, p.loops[b.loops[1]])
 		return scoped([]ir.Stmt{n.counting(wave, waves, false, scoped([]ir.Stmt{directive}, across))}, wave)
 	})

@@ -3,6 +3,7 @@ package reorder
 import (
 	"slices"
 
+	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
 )
 
@@ -80,3 +81,37 @@ func (n *nest) mayCommute(s *statement) bool {
 	}
 	return s.update.op != "+"
 }
+
+// findReductions takes the nest's scalar reductions whose every update lies within
+// one statement, and so can move with it.
+func (n *nest) findReductions() {
+	for _, r := range n.Facts.Reductions {
+		isApart := func(s *statement) bool {
+			_, whole := deps.FindReduction(s.body, r.Var, nil)
+			return !whole && countUses(&ir.Block{Body: s.body}, r.Var) > 0 || slices.ContainsFunc(s.tests, func(t test) bool { return ir.Mentions(t.cond, r.Var) })
+		}
+		if r.Bounds == nil && r.Var.Type.IsArithmetic() && r.Roundoff <= n.Roundoff && !r.Var.Unlistable && !r.Var.Optional &&
+			slices.Contains([]string{"+", "*", "max", "min"}, r.Op) && n.isOnlyName(r.Var) && !slices.ContainsFunc(n.statements, isApart) {
+			n.reductions = append(n.reductions, r)
+		}
+	}
+}
+
+// isOnlyName reports whether the nest reaches a scalar's storage by no other reference.
+func (n *nest) isOnlyName(v *ir.Var) bool {
+	classes := n.storageClasses()
+	own, known := classes[path{root: v}]
+	for e, class := range n.separation.Class {
+		known = known && (class != own || ir.VarOf(e) == v)
+	}
+	return known
+}
+
+func (n *nest) reduced() (vars []*ir.Var) {
+	for _, r := range n.reductions {
+		vars = append(vars, r.Var)
+	}
+	return vars
+}
+
+func changesBits(r deps.Reduction) bool { return r.Roundoff > 0 && (r.Op == "+" || r.Op == "*") }

@@ -1,0 +1,121 @@
+package transform
+
+import (
+	"slices"
+
+	"github.com/restructure/restructure/deps"
+	"github.com/restructure/restructure/parse/ir"
+)
+
+// hoist gives a nest another counted form if that lets a test tell its arrays apart.
+// A guard cannot name m->cols, since only the inner loops read it and m may be null
+// where those do not run. So such values are first copied, under the same conditions.
+func (p *planner) hoist(c *candidate) {
+	n := c.nest
+	isAliased := func(d *deps.Dependence) bool { return d.Aliased }
+	if !p.enabled(hoistStep) || !slices.ContainsFunc(n.facts.Carried, isAliased) || !containsStmt(n.loop.Body, ir.IsLoop) ||
+		len(n.facts.Obstacles)+len(ir.CountJumps(n.loop.Body)) > 0 || c.counted.requires != nil {
+		return
+	}
+	h := &hoister{nest: n, ok: true}
+	copies, code := h.level([]ir.Stmt{n.loop}, nil)
+	if !h.ok || len(h.values) == 0 {
+		return
+	}
+	form := *c.counted
+	form.loop, form.keepsText, form.takesDirective, form.hoisted = code[0].(*ir.Loop), false, false, true
+	form.locals, form.before = slices.Concat(form.locals, h.copies), slices.Clone(form.before)
+	for _, v := range h.copies {
+		if !slices.ContainsFunc(copies, func(s ir.Stmt) bool { target, _ := scalarAssignment(s); return target == v }) {
+			form.before = append(form.before, ir.NewAssign(ir.NewRef(v), constant(0, v.Type)))
+		}
+	}
+	form.before = append(form.before, copies...)
+	hoisted := p.newNest(p.scope.Site(c.stmt).Replace(form.statements([]ir.Stmt{form.loop})), form.loop, n.effort)
+	if len(hoisted.facts.Obstacles) == 0 && !slices.ContainsFunc(hoisted.facts.Carried, isAliased) {
+		c.counted, c.nest, hoisted.source = &form, hoisted, c
+	}
+}
+
+type hoister struct {
+	*nest
+	// values are the expressions that have copies, each in the variable at its position.
+	values []ir.Expr
+	copies []*ir.Var
+	ok     bool
+}
+
+// level returns statements that copy what list is sure to evaluate, and list using
+// the copies. Those at the positions in ready have been made already.
+func (h *hoister) level(list []ir.Stmt, ready []int) (copies, code []ir.Stmt) {
+	ready = slices.Clip(ready)
+	ir.Walk(list, func(s ir.Stmt) bool {
+		ir.Exprs(s, func(e ir.Expr) {
+			for _, value := range h.invariantsOf(e, ir.IsLoop(s)) {
+				if i := h.positionOf(value); !slices.Contains(ready, i) {
+					copies, ready = append(copies, assign(h.copies[i], value)), append(ready, i)
+				}
+			}
+		})
+		return is[*ir.Block](s)
+	})
+	useCopy := func(e ir.Expr) ir.Expr {
+		if i := slices.IndexFunc(ready, func(i int) bool { return ir.Same(h.values[i], e) }); i >= 0 {
+			return ir.NewRef(h.copies[ready[i]])
+		}
+		return nil
+	}
+	code = replaceStmts(list, func(s ir.Stmt) ([]ir.Stmt, bool) {
+		if is[*ir.Block](s) {
+			return nil, false
+		}
+		loop, counted := s.(*ir.Loop)
+		if !counted || slices.ContainsFunc([]ir.Expr{loop.Lo, loop.Hi, loop.Step}, func(e ir.Expr) bool { return !h.facts.IsInvariant(e) }) {
+			rewritten, ok := ir.Rewrite([]ir.Stmt{s}, useCopy)
+			h.ok = h.ok && ok
+			return rewritten, true
+		}
+		inner, body := h.level(loop.Body, ready)
+		header, ok := rewriteLoop(withBody(loop, nil), useCopy)
+		if h.ok = h.ok && ok; inner != nil {
+			copies = append(copies, when(tripTest(header, 1), inner)...)
+		}
+		return []ir.Stmt{withBody(header, body)}, true
+	})
+	return copies, code
+}
+
+// invariantsOf returns the members read through pointers that evaluating e is sure
+// to load, and in a bound the narrowed values, as far as the nest leaves them alone.
+func (h *hoister) invariantsOf(e ir.Expr, isBound bool) (values []ir.Expr) {
+	ir.Inspect(e, func(x ir.Expr) bool {
+		wanted := false
+		switch x := x.(type) {
+		case *ir.Choice, *ir.AddressOf, *ir.Inline:
+			return false
+		case *ir.Binary:
+			return x.Op != ir.AndThen && x.Op != ir.OrElse
+		case *ir.Member:
+			wanted = mayTrapAnyhow(x) && x.Field.Bits == 0 && (x.T.Kind == ir.Integer && !x.T.Enumeration || x.T.Kind == ir.Pointer && x.T.Elem.IsArithmetic())
+		case *ir.Convert:
+			wanted = isBound && x.T.Kind == ir.Integer && !x.Implicit && x.X.Type().Size > x.T.Size
+		}
+		if wanted = wanted && ir.IsWritable(x) && !ir.HasEffects(x) && !ir.Mentions(x, h.loop.Index) && h.facts.IsInvariant(x); wanted {
+			values = append(values, x)
+		}
+		return !wanted
+	})
+	return values
+}
+
+func (h *hoister) positionOf(value ir.Expr) int {
+	i := slices.IndexFunc(h.values, func(other ir.Expr) bool { return ir.Same(other, value) })
+	if i < 0 {
+		name := "count"
+		if member, ok := value.(*ir.Member); ok {
+			name = arrayName(member.Base) + "_" + member.Field.Name
+		}
+		i, h.values, h.copies = len(h.values), append(h.values, value), append(h.copies, ir.NewTemporary(name, value.Type().Unqualified()))
+	}
+	return i
+}
