@@ -50,7 +50,7 @@ var scratchProgram = files{
 func TestANewReaderOfScratchIsSeen(t *testing.T) {
 	p := newProject(t, scratchProgram)
 	const build = "make -s FC='restructure --min-work=0 --context=*.f gfortran'"
-	serial := func() string { return p.run("gfortran *.f -o serial; ./serial") }
+	serial := func() string { return p.run("gfortran -w *.f -o serial; ./serial") }
 	p.run(build)
 	p.expectThreads("sweep.o", true)
 	p.expectThreads("clear.o", false) // it is only called from threads
