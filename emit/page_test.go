@@ -22,8 +22,8 @@ func TestPage(t *testing.T) {
 		b.expect(t, `all("#s1 .conflict").map((e) => e.dataset.line)`, "4,5")
 		b.expect(t, `all("#s2 .cycle").length`, "0")
 		b.expect(t, `texts("#s2 .row > .changed:last-child .directive")[0].startsWith("C$OMP PARALLEL DO")`, "true")
-		b.expect(t, `all("#s2-7").map((e) => e.getBoundingClientRect().top == e.nextSibling.getBoundingClientRect().top && e.nextSibling.textContent)`,
-			"      DO 30 J = 1, N")
+		b.expect(t, `all("#s2-12").map((e) => e.getBoundingClientRect().top == e.nextSibling.getBoundingClientRect().top && e.nextSibling.textContent)`,
+			"      END")
 		b.expect(t, `all("a").filter((a) => !document.getElementById(a.hash.slice(1))).length`, "0")
 	})
 

@@ -37,13 +37,11 @@ func (t *team) cloneCallees() bool {
 	}
 	var used []*clone
 	redirect := t.n.redirection(storage, func(v *ir.Var) ir.Expr { return ir.NewRef(v) }, &used, nil)
-	loop, ok := rewriteLoop(t.loop, redirect)
-	if !ok || !t.n.enabled(cloneStep) || slices.ContainsFunc(used, func(c *clone) bool { return c.failed }) {
+	if !t.replace(redirect) || !t.n.enabled(cloneStep) || slices.ContainsFunc(used, func(c *clone) bool { return c.failed }) {
 		t.n.refuse(storage[0], fmt.Sprintf("%s needs a copy for each thread, but a routine that names it cannot be cloned", storage[0].Name),
 			"pass it to that routine as an argument")
 		return false
 	}
-	t.loop, t.plain = loop, false
 	t.did(cloneStep)
 	t.commits = append(t.commits, func() { t.n.addClones(used) })
 	return true

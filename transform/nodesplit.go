@@ -144,7 +144,8 @@ func (n *nest) saveBlockEdges() *version {
 	tail = n.withoutUnused(tail)
 	freed := n.propose([]ir.Stmt{tail}, tail)
 	t := freed.newTeam("lookahead", tail.Body)
-	if t == nil || len(t.copies)+len(t.tests)+len(t.inspectors)+len(freed.facts.Inductions) > 0 || slices.Contains(t.actions, cloneStep) {
+	// Most of a block runs the original body, which has the original names.
+	if t == nil || t.renames || len(t.tests)+len(t.inspectors)+len(freed.facts.Inductions) > 0 {
 		return nil
 	}
 	t.locals, t.trips = append(t.locals, scratch.locals...), 1

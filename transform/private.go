@@ -147,9 +147,8 @@ func (t *team) rename(v *ir.Var, bounds []ir.Dim) (*ir.Var, bool) {
 	if bounds != nil {
 		own = onHeap(v.Name+"_own", &ir.Type{Kind: ir.Array, Elem: kind.Elem.Unqualified(), Dims: bounds})
 	}
-	t.copies, t.plain, t.trips = append(t.copies, own), false, max(t.trips, 1)
-	var ok bool
-	t.loop, ok = rewriteLoop(t.loop, func(e ir.Expr) ir.Expr {
+	t.copies, t.trips = append(t.copies, own), max(t.trips, 1)
+	ok := t.replace(func(e ir.Expr) ir.Expr {
 		if ir.VarOf(e) == v {
 			return ir.NewRef(own)
 		}
@@ -214,13 +213,13 @@ func (n *nest) mayBeLeftAlone(v *ir.Var) bool {
 // reduceAside reduces into a copy of a scalar, and stores that only if it has changed.
 func (t *team) reduceAside(r deps.Reduction) bool {
 	v, own := r.Var, t.temporary(r.Var.Name+"_val", r.Var.Type)
-	loop, ok := rewriteLoop(t.loop, func(e ir.Expr) ir.Expr {
+	ok := t.replace(func(e ir.Expr) ir.Expr {
 		if ir.VarOf(e) == v {
 			return ir.NewRef(own)
 		}
 		return nil
 	})
-	t.loop, t.plain, t.before = loop, false, append(t.before, assign(own, ir.NewRef(v)))
+	t.before = append(t.before, assign(own, ir.NewRef(v)))
 	t.after = append(t.after, when(differs(ir.NewRef(own), ir.NewRef(v)), []ir.Stmt{assign(v, ir.NewRef(own))})...)
 	t.list("reduction", r.Op, own)
 	return ok && !v.Optional

@@ -75,6 +75,15 @@ type team struct {
 	pairwise []deps.Reduction
 	// plain is set while clauses alone have sufficed.
 	plain bool
+	// renames is set if only loop, and not the nest's own, fits the clauses.
+	renames bool
+}
+
+// replace rewrites the team's loop to use other variables or routines.
+func (t *team) replace(by func(ir.Expr) ir.Expr) (ok bool) {
+	t.loop, ok = rewriteLoop(t.loop, by)
+	t.plain, t.renames = false, true
+	return ok
 }
 
 // newTeam prepares to run body, which is the loop's own or has more statements in

@@ -94,6 +94,16 @@ func TestRivalDefinitions(t *testing.T) {
 	p.says("gfortran -fopenmp main.o column.o", 1, "link_through_the_launcher")
 }
 
+func TestTheLinkChoosesAmongRivals(t *testing.T) {
+	p := newProject(t, files{"src/main.f": caller, "src/pure.f": pureColumn, "src/counting.f": countingColumn})
+	p.run(withContext + "-c src/*.f; restructure gfortran main.o pure.o -o pure; restructure gfortran main.o counting.o -o counting")
+	p.expectThreads("main.o", false)
+	p.expectThreads("pure", true)
+	p.expectThreads("counting", false)
+	p.prints("./pure; ./counting", "4 2000")
+	p.prints("rm -r src; restructure gfortran main.o pure.o; ./a.out", "4")
+}
+
 func TestAStaleObjectIsRefused(t *testing.T) {
 	p := relyingProject(t)
 	p.editColumn()

@@ -31,6 +31,8 @@ type record struct {
 	Defines, Relies []transform.Definition
 	// Blocks names the COMMON blocks that its threads share.
 	Blocks []string
+	// SerialCalls is set if a loop that calls a routine was left as it was.
+	SerialCalls bool
 }
 
 func newRecord(u *unit, result *transform.Result) *record {
@@ -38,7 +40,25 @@ func newRecord(u *unit, result *transform.Result) *record {
 	return &record{
 		Dir: here, Source: u.path(), Words: u.Words,
 		Defines: transform.Definitions(result.File), Relies: result.Relies, Blocks: sharedBlocks(result.File),
+		SerialCalls: slices.ContainsFunc(result.Routines, hasSerialCalls),
 	}
+}
+
+func hasSerialCalls(r *transform.RoutineResult) (found bool) {
+	ir.Walk(r.Routine.Body, func(s ir.Stmt) bool {
+		if found || slices.ContainsFunc(r.Edits, func(e ir.Edit) bool { return e.Old == s }) {
+			return false
+		}
+		if ir.IsLoop(s) {
+			ir.WalkExprs([]ir.Stmt{s}, func(e ir.Expr) bool {
+				_, isCall := e.(*ir.Call)
+				found = found || isCall
+				return !found
+			})
+		}
+		return !ir.IsLoop(s)
+	})
+	return found
 }
 
 // sharedBlocks returns the linker's names for a file's COMMON blocks, but for those that each thread has.

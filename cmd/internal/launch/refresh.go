@@ -33,7 +33,9 @@ type stale struct {
 	*record
 	// broken lists the summaries that it relied on in vain.
 	broken []transform.Definition
-	fresh  *unit
+	// optional is set if the object is right, but was made not knowing which of some rivals would be linked.
+	optional bool
+	fresh    *unit
 }
 
 // refresh returns the linker's arguments with each stale object replaced.
@@ -56,8 +58,11 @@ func (s *session) refresh(r *Request, args gcc.Args) (gcc.Args, error) {
 			if len(st.broken) == 0 && !f.sharesLocalData(record) {
 				if symbol := record.approval(); symbol != "" && !args.Has("-r") {
 					approvals = append(approvals, "-Wl,--defsym="+symbol+"=0")
+					st.optional = record.SerialCalls && len(o.records) == 1 && !o.isMember
 				}
-				continue
+				if !st.optional {
+					continue
+				}
 			}
 			if len(o.records) > 1 {
 				return nil, st.refusal(errors.New("it is the result of a partial link"))
@@ -70,6 +75,7 @@ func (s *session) refresh(r *Request, args gcc.Args) (gcc.Args, error) {
 			return nil, err
 		}
 	}
+	all = slices.DeleteFunc(all, func(st *stale) bool { return st.fresh == nil })
 	slices.SortStableFunc(all, func(a, b *stale) int { return b.argument - a.argument })
 	args = slices.Clone(args)
 	for _, st := range all {
@@ -105,7 +111,12 @@ func (f *refresher) rebuildIn(dir string, objects []*stale) (err error) {
 		return err
 	}
 	if err := os.Chdir(dir); err != nil {
-		return objects[0].refusal(program.FileError("enter", dir, err))
+		for _, st := range objects {
+			if refusal := st.refusal(program.FileError("enter", dir, err)); refusal != nil {
+				return refusal
+			}
+		}
+		return nil
 	}
 	defer func() { err = cmp.Or(err, os.Chdir(here)) }()
 	known := contexts{}
@@ -117,10 +128,11 @@ func (f *refresher) rebuildIn(dir string, objects []*stale) (err error) {
 		if err := f.await(func() { st.fresh, obstacle = f.restructureAgain(st, known) }); err != nil {
 			return err
 		}
-		if obstacle != nil {
+		if obstacle != nil && !st.optional {
 			return st.refusal(obstacle)
 		}
 	}
+	objects = slices.DeleteFunc(slices.Clone(objects), func(st *stale) bool { return st.fresh == nil })
 	_, failures := program.Each(objects, func(st *stale) (struct{}, error) { return struct{}{}, f.compileAgain(st) })
 	return cmp.Or(failures...)
 }
@@ -176,6 +188,7 @@ func (f *refresher) compileAgain(st *stale) error {
 	})
 	u.flags = append(u.flags, gcc.Parse(append(u.quiet(), "-w", "-c", "-o", u.object))...)
 	if err := f.compileRestructured(u, f.Err); err != nil {
+		st.fresh = nil
 		return st.refusal(errors.New("the compiler failed"))
 	}
 	return f.finish(u)
@@ -194,7 +207,7 @@ func (f *refresher) keep(st *stale) {
 	}
 	info, err := os.Lstat(st.path)
 	text, unread := os.ReadFile(st.fresh.object)
-	if err != nil || unread != nil || !info.Mode().IsRegular() || f.sharesLocalData(st.record) {
+	if err != nil || unread != nil || !info.Mode().IsRegular() || st.optional || f.sharesLocalData(st.record) {
 		return
 	}
 	staged := fmt.Sprintf("%s.%d", st.path, os.Getpid())
@@ -215,6 +228,10 @@ func (st *stale) reason() string {
 	return fmt.Sprintf("%s is stale: it relies on %s in %s, which is not what is being linked", name, st.broken[0].Symbol, st.broken[0].Path)
 }
 
+// refusal is nil if the old object will do.
 func (st *stale) refusal(cause error) error {
+	if st.optional {
+		return nil
+	}
 	return fmt.Errorf("%s, and it cannot be rebuilt here: %v", st.reason(), cause)
 }

@@ -21,9 +21,18 @@ C     expect: exactly serial
          A(I) = A(I+1) - ABS(A(I-1))
    10 CONTINUE
       END
+C     The sum is an argument that the loop may never store into.
+      SUBROUTINE SUMS(N, K, A, S)
+      DOUBLE PRECISION A(2000), S
+      DO 10 I = 1, N
+         IF (A(I) .GT. K) S = S + A(I)
+         A(I) = A(I+1)
+   10 CONTINUE
+      END
 C     --- driver ---
       PROGRAM MAIN
-      EXTERNAL AHEAD, DOWN, TWIN
+      EXTERNAL AHEAD, DOWN, TWIN, SUMS
+      CALL TRY('SUMS', SUMS)
       CALL TRY('AHEAD', AHEAD)
       CALL TRY('DOWN', DOWN)
       CALL TRY('TWIN', TWIN)

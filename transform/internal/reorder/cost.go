@@ -75,7 +75,12 @@ func (n *nest) cycles(s *statement, loop int, strideCost float64) float64 {
 	var seen []*access
 	for _, a := range s.accesses {
 		if a.array.scratch == nil && a.isStrided(loop) && !slices.ContainsFunc(seen, a.sameElement) {
-			seen, strided = append(seen, a), strided+strideCost
+			cost := strideCost
+			if !slices.ContainsFunc(positions(len(s.loops)), a.runsAlongRow) {
+				// No loop comes back to its cache line, so every order costs the same.
+				cost = nearCost
+			}
+			seen, strided = append(seen, a), strided+cost
 		}
 	}
 	sums := s.carries[loop] && n.isVectorSum(s, loop)

@@ -117,7 +117,12 @@ func (a *access) isUnitStride(loop int) bool {
 		return false
 	}
 	step := a.subs[0].Coef(loop)
-	return step*step == 1 && !(&access{subs: a.subs[1:]}).uses(loop)
+	return step*step == 1 && a.runsAlongRow(loop)
+}
+
+// runsAlongRow reports whether a loop moves the contiguous subscript alone.
+func (a *access) runsAlongRow(loop int) bool {
+	return len(a.subs) > 0 && a.uses(loop) && !(&access{subs: a.subs[1:]}).uses(loop)
 }
 
 func (a *access) isStrided(loop int) bool { return a.uses(loop) && !a.isUnitStride(loop) }
