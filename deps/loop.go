@@ -67,6 +67,8 @@ type Loop struct {
 	// test is Condition without the tests for overlap, which are in apart.
 	test  *sym.Cond
 	apart []ir.Expr
+	// disjoint pairs the groups that those tests keep wholly apart.
+	disjoint [][2][]*access
 }
 
 // LastValue says how a private variable gets its value after the loop.

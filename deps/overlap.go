@@ -30,13 +30,16 @@ func (l *Loop) separate(groups [][]*access) {
 				return
 			}
 			l.apart, l.Avoided = append(l.apart, test), append(l.Avoided, d)
+			if p.file.Language == ir.C && !p.callSites().twice[p.code] {
+				l.disjoint = append(l.disjoint, [2][]*access{a, b})
+			}
 		}
 	}
 }
 
 // conflict returns a write in one group and an access in the other that may alias.
 func (p *prover) conflict(a, b []*access) (write, other *access) {
-	if x, y := objectAt(a[0].base()), objectAt(b[0].base()); x != nil && y != nil && !p.objectsMayAlias(x, y) {
+	if x, y := objectAt(a[0].base()), objectAt(b[0].base()); x != nil && y != nil && !p.objectsMayAlias(x, y) || p.site.areDisjoint(a, b) {
 		return nil, nil
 	}
 	for _, x := range kinds(a) {

@@ -28,6 +28,8 @@ type Site struct {
 	stmt     ir.Stmt
 	state    state
 	analysis *Loop
+	// guardedBy, if set, is a loop around this one whose Condition holds.
+	guardedBy *Loop
 }
 
 // Scope returns the scope of a routine's body.

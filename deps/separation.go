@@ -40,3 +40,35 @@ func (l *Loop) Separate() (separation *Separation) {
 	})
 	return separation
 }
+
+// SiteInside returns the site of an inner loop where Condition is known to hold, or
+// nil if that tells no more of its references apart.
+func (l *Loop) SiteInside(inner ir.Stmt) *Site {
+	if len(l.disjoint) == 0 {
+		return nil
+	}
+	site := *l.p.site.scope.Site(inner)
+	site.analysis, site.guardedBy = nil, l
+	return &site
+}
+
+// areDisjoint reports whether the guard of a loop around the site keeps two groups apart.
+func (s *Site) areDisjoint(a, b []*access) bool {
+	for s != nil && s.guardedBy == nil {
+		s = s.scope.replaces
+	}
+	return s != nil && slices.ContainsFunc(s.guardedBy.disjoint, func(pair [2][]*access) bool {
+		within := s.guardedBy.isWithin
+		return within(a, pair[0]) && within(b, pair[1]) || within(a, pair[1]) && within(b, pair[0])
+	})
+}
+
+// isWithin reports whether each access of an inner loop comes from a reference that,
+// in this loop, touches one group and nothing else.
+func (l *Loop) isWithin(inner, group []*access) bool {
+	return !slices.ContainsFunc(inner, func(a *access) bool {
+		isSame := func(other *access) bool { return other.expr == a.expr }
+		return a.call != nil || a.expr == nil || !slices.ContainsFunc(group, isSame) ||
+			slices.ContainsFunc(l.p.accesses, func(other *access) bool { return isSame(other) && other.base() != group[0].base() })
+	})
+}

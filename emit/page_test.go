@@ -22,9 +22,25 @@ func TestPage(t *testing.T) {
 		b.expect(t, `all("#s1 .conflict").map((e) => e.dataset.line)`, "4,5")
 		b.expect(t, `all("#s2 .cycle").length`, "0")
 		b.expect(t, `texts("#s2 .row > .changed:last-child .directive")[0].startsWith("C$OMP PARALLEL DO")`, "true")
-		b.expect(t, `all("#s2-12").map((e) => e.getBoundingClientRect().top == e.nextSibling.getBoundingClientRect().top && e.nextSibling.textContent)`,
-			"      END")
 		b.expect(t, `all("a").filter((a) => !document.getElementById(a.hash.slice(1))).length`, "0")
+	})
+
+	t.Run("sets a loop beside its new version", func(t *testing.T) {
+		const besideInnerLoop = `all("#s1-5").map((e) => e.getBoundingClientRect().top == e.nextSibling.getBoundingClientRect().top &&
+			e.nextSibling.textContent.trim() + " " + (e.nextSibling.dataset.line < 26))`
+		// The last iteration runs as written, to leave W as it did.
+		b.open(t, reportOn(decided(t, "last.f", `      SUBROUTINE LAST(N, A, W)
+      REAL A(N,N), W(N)
+      DO J = 1, N
+         W(1) = J
+         DO I = 2, N
+            W(I) = W(I-1)/2 + A(I,J)
+            A(I,J) = W(I)
+         END DO
+      END DO
+      END
+`, 0)).HTML())
+		b.expect(t, besideInnerLoop, "DO I = 2, N true")
 	})
 
 	t.Run("works by keyboard", func(t *testing.T) {

@@ -69,7 +69,13 @@ func (c *comparison) preferNewCode(start, end int) {
 			new.WriteString(line.text)
 		}
 	}
-	fallback := strings.LastIndex(new.String(), "\n"+old.String()) + 1
+	// The copy's first line differs if it takes up where the new code stopped.
+	_, body, _ := strings.Cut(old.String(), "\n")
+	headerEnd := strings.LastIndex(new.String(), "\n"+body)
+	if body == "" || headerEnd < 0 {
+		return
+	}
+	fallback := strings.LastIndexByte(new.String()[:headerEnd], '\n') + 1
 	if fallback == 0 {
 		return
 	}

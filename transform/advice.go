@@ -65,27 +65,30 @@ func (n *nest) obstacleReason(o deps.Obstacle) Reason {
 	call, isCall := o.Expr.(*ir.Call)
 	switch {
 	case isCall && o.Cause == deps.UnknownCall:
-		reason.Message = Phrase{"the effects of calling %s are unknown", []ir.Expr{call.Callee}}
-		vouch := n.vouch("the calls are independent of each other", assurancesIn[n.file.Language].concurrentCall)
-		switch name, _ := call.Callee.(*ir.RoutineRef); {
-		case name != nil && (n.program.Callee(call) != nil || n.program.IsDefined(name.Name) || n.isEntry(name)):
-			reason.Message.Format += ": it or a routine below it is missing, recursive, entered by ENTRY or with other arguments, or has tangled jumps"
-			reason.Hint = Phrase{Format: "name the missing files too, or use block IF and DO there; or, " + vouch}
-		case name != nil:
-			reason.Hint = Phrase{"if %s has a source file, name it on the command line too; or, " + vouch, []ir.Expr{call.Callee}}
-		default:
-			reason.Hint = Phrase{Format: vouch}
-		}
+		reason.Message, reason.Hint = n.explainCall(call)
 	case isCall:
 		reason.Message = Phrase{reason.Message.Format + ", in %s", []ir.Expr{call.Callee}}
 	}
 	return reason
 }
 
-func (n *nest) isEntry(name *ir.RoutineRef) bool {
-	return slices.ContainsFunc(n.file.Routines, func(r *ir.Routine) bool {
-		return containsStmt(r.Body, func(s ir.Stmt) bool { entry, ok := s.(*ir.Entry); return ok && entry.Symbol == name.Symbol })
-	})
+// gapTexts says of a routine why a call of it has no summary, and what would give it one.
+var gapTexts = map[deps.Gap]struct{ message, hint string }{
+	deps.Unfollowed: {"%s is too involved to follow", "use block IF and DO in %s, in place of jumps and ENTRY"},
+	deps.Undefined:  {"the source of %s was not given", "if %s has a source file, name it on the command line too"},
+	deps.Indirect:   {"%s may be any routine", "call the routine by its name, in place of %s"},
+	deps.Entered:    {"%s is an ENTRY", "make %s a routine of its own"},
+	deps.Unreadable: {"%s could not be read", "correct the errors in %s"},
+	deps.Mismatched: {"the arguments of %s cannot be matched with one definition", "pass %s the number and kinds of arguments that it declares"},
+	deps.Recursive:  {"%s is recursive", "turn the recursion in %s into a loop"},
+	deps.Oversized:  {"%s is in another file, and runs too much code to follow from here", "move %s into this file"},
+}
+
+func (n *nest) explainCall(call *ir.Call) (message, hint Phrase) {
+	culprit, gap := n.program.FirstGap(call)
+	vouch := n.vouch("the calls are independent of each other", assurancesIn[n.file.Language].concurrentCall)
+	return Phrase{"the effects of calling %s are unknown: " + gapTexts[gap].message, []ir.Expr{call.Callee, culprit.Callee}},
+		Phrase{gapTexts[gap].hint + "; or, " + vouch, []ir.Expr{culprit.Callee}}
 }
 
 // dependenceHint advises an assertion where a dependence is only feared, and an

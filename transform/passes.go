@@ -95,8 +95,11 @@ const (
 )
 
 func (p *planner) newNest(scope *deps.Scope, loop *ir.Loop, e *effort) *nest {
+	return p.nestAt(scope, scope.Site(loop), loop, e)
+}
+
+func (p *planner) nestAt(scope *deps.Scope, site *deps.Site, loop *ir.Loop, e *effort) *nest {
 	e.nests--
-	site := scope.Site(loop)
 	e.trusts = appendNew(e.trusts, site.Analyze().Trusts...)
 	return &nest{planner: p, Options: p.optionsAt(loop), scope: scope, loop: loop, site: site, facts: site.Analyze(), effort: e}
 }

@@ -228,7 +228,14 @@ func (n *nest) vectorized(body []ir.Stmt, outer *version) (result []ir.Stmt, rew
 			outer.commits = append(outer.commits, n.credit(loop, v.record))
 			return v.body, true
 		}
-		v := inner.freedForLanes()
+		// The test that lets the nest have threads may also tell this loop's arrays apart.
+		if site := n.facts.SiteInside(loop); site != nil {
+			inner = n.nestAt(n.scope, site, loop, &effort{})
+		}
+		v := innerDirective(inner)
+		if v == nil || !v.reordered {
+			v = inner.freedForLanes()
+		}
 		if v == nil || len(v.tests)+len(v.inspectors) > 0 || v.presumed != nil || v.resume != nil {
 			return []ir.Stmt{s}, true
 		}

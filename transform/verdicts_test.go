@@ -1,7 +1,9 @@
 package transform_test
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/restructure/restructure/parse/ir"
@@ -81,6 +83,24 @@ func TestSerialLoopsStayAndSayWhy(t *testing.T) {
 		why := got.Reasons[0]
 		if why.Variable != row.variable || !slices.Equal(why.Lines, row.lines) || why.Hint.Format == "" || row.variable == "A" && why.Distance != row.distance {
 			t.Errorf("%s: the reason is %+v", row.body, why)
+		}
+	}
+}
+
+func TestAnUnknownCallNamesItsCause(t *testing.T) {
+	for _, row := range []struct{ middle, want string }{
+		{"CALL LOWER(X)", "the source of LOWER was not given"},
+		{"CALL OTHER(X, X)", "the arguments of OTHER cannot be matched"},
+		{"CALL SIDE(X)", "SIDE is an ENTRY"},
+	} {
+		text := loop("CALL MIDDLE(A(I))") + "; END; SUBROUTINE MIDDLE(X); " + row.middle + "; END; SUBROUTINE OTHER(X); ENTRY SIDE(X)"
+		why := decide(fortran(t, text), eager()).Loops[0].Reasons[0].Message
+		var names []any
+		for _, arg := range why.Args {
+			names = append(names, arg.(*ir.RoutineRef).Name)
+		}
+		if got := fmt.Sprintf(why.Format, names...); !strings.Contains(got, "calling MIDDLE are unknown: "+row.want) {
+			t.Errorf("%s: the reason is %q", row.middle, got)
 		}
 	}
 }

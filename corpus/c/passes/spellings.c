@@ -102,6 +102,25 @@ double by_columns_twin(int n, double a[n][n])
     return sum;
 }
 
+/* The nest's overlap test also frees the sum. */
+void row_sums(int n, const double *a, const double *x, double *y)
+{
+    /* expect: conditional by threads */
+    for (int i = 0; i < n; i++)
+        /* expect: conditional by promote, simd */
+        for (int j = 0; j < n; j++)
+            y[i] += a[i * n + j] * x[j];
+}
+
+/* The sum is among its own operands, whatever the test says. */
+void row_sums_twin(int n, const double *a, const double *x, double *y)
+{
+    for (int i = 0; i < n; i++)
+        /* expect: exactly serial */
+        for (int j = 0; j < n; j++)
+            y[i * n + n / 2] += y[i * n + j] * a[j] * x[j];
+}
+
 /* --- driver --- */
 #include <stdio.h>
 #define MOST 70
@@ -113,7 +132,8 @@ typedef void by_struct(const struct matrix *, const struct matrix *, struct matr
 by_struct product, product_twin;
 void narrowed(long n, const double *a, const double *b, double *c);
 void unsigned_sizes(size_t n, const double *a, const double *b, double *c);
-void distances(int n, const double *a, const double *b, double *c);
+typedef void by_pointers(int n, const double *a, const double *b, double *c);
+by_pointers distances, row_sums, row_sums_twin;
 void flat_stencil(int n, double *a, double *b), flat_stencil_twin(int n, double *a, double *b);
 double by_columns(int n, double a[n][n]), by_columns_twin(int n, double a[n][n]);
 static double x[MOST * MOST], y[MOST * MOST], z[MOST * MOST];
@@ -147,6 +167,9 @@ int main(void)
         narrowed((1L << 32) + 1, x, y, z), show(0);
         unsigned_sizes((size_t)n, x, y, z), show(0);
         distances(n, x, y, z), show(0);
+        row_sums(n, x, y, z), show(0);
+        row_sums(n, y, z, z), show(0);
+        row_sums_twin(n, x, y, z), show(0);
         flat_stencil(n, x, z), show(0);
         flat_stencil_twin(n, x, z), show(0);
         show(by_columns(n, (void *)x));
