@@ -37,6 +37,9 @@ func (p *planner) asMember(c *candidate, v *version, size []ir.Expr) *member {
 	return &member{candidate: c, directive: p.directiveOn(v.directive, c, nil).(*ir.OpenMP), size: size}
 }
 
+// maxMembers bounds a region, since each of its loops is analysed with every other.
+const maxMembers = 12
+
 // region is a run of adjacent loops that can share a team.
 type region struct {
 	*planner
@@ -53,7 +56,7 @@ func (r *region) admit(m *member) bool {
 	last := r.members[len(r.members)-1].stmt.At().Span
 	between := last.Source.Text[last.End:m.stmt.At().Span.Start]
 	size, ok := commonSize(r.size, m.size, m.isVector() || slices.ContainsFunc(r.members, (*member).isVector))
-	if !ok || bytes.ContainsAny(between, "#$") || m.needsSharedIndex(m) ||
+	if !ok || len(r.members) == maxMembers || bytes.ContainsAny(between, "#$") || m.needsSharedIndex(m) ||
 		slices.ContainsFunc(r.members, func(other *member) bool {
 			return other.needsSharedIndex(m) || m.needsSharedIndex(other) || other.needsSharedIndex(other)
 		}) {

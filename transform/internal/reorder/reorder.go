@@ -143,6 +143,12 @@ func (n *nest) model() {
 	if t := n.indexType; t.Kind != ir.Integer || t.Unsigned || t.Size < 4 {
 		giveUp("its index is not a signed integer")
 	}
+	// Propagating temporaries is quadratic, and would leave too many statements anyway.
+	statements := 0
+	ir.Walk(n.Loop.Body, func(ir.Stmt) bool { statements++; return true })
+	if statements > 10*maxStatements {
+		giveUp("it has too many statements")
+	}
 	loop := n.normalizeLoop(n.Loop, 0)
 	if n.promising = n.looksPromising(loop); !n.promising {
 		giveUp("no other order promises much")
