@@ -21,6 +21,11 @@ type routineSummary struct {
 // maxRoutineAccesses is the size past which a summary keeps only the arrays touched.
 const maxRoutineAccesses = 2000
 
+// maxHiddenTerms bounds the summary of a routine that leads to a call through a
+// variable. Such a call may do anything, so detail around it seldom frees a loop,
+// and it multiplies in each caller.
+const maxHiddenTerms = 50
+
 // summarize returns nil for a routine that must be treated as unknown.
 func (r *routine) summarize() *routineSummary {
 	if r.summarizing || r.callDepth >= maxCallDepth {
@@ -65,6 +70,9 @@ func (r *routine) describe() *routineSummary {
 		} else if !own(b.object) && !w.unreachable {
 			s.exit = append(s.exit, b)
 		}
+	}
+	if tr.Size() > maxHiddenTerms && r.reachOf(r.code).indirect {
+		return nil
 	}
 	return s
 }

@@ -127,7 +127,7 @@ func (p *Program) isLibrary(name *ir.RoutineRef) bool {
 	return len(p.definitionsOf(name)) == 0 && (ofCompiler || slices.Contains(libraryRoutines, name.Symbol))
 }
 
-// The statements, in a routine of another file and all that it calls, up to which
+// The statements, in a routine and all that it calls, up to which
 // a call is followed in detail: inside a loop, and where it only leads up to one.
 const (
 	maxFollowed = 4000
@@ -137,7 +137,12 @@ const (
 // followed returns the callees of a call if their summaries are to be used.
 func (p *Program) followed(call *ir.Call, limit int) []*ir.Routine {
 	callees := p.Callees(call)
-	if slices.ContainsFunc(callees, func(r *ir.Routine) bool { return !p.isOwn(r) && p.reachOf(r).size > limit }) {
+	// The file's own routines are worth any size, unless they lead to a call through a variable.
+	tooLarge := func(r *ir.Routine) bool {
+		reach := p.reachOf(r)
+		return reach.size > limit && (!p.isOwn(r) || reach.indirect)
+	}
+	if slices.ContainsFunc(callees, tooLarge) {
 		return nil
 	}
 	return callees

@@ -54,6 +54,9 @@ func (p *Program) gapAt(call *ir.Call) (gap Gap, found bool) {
 		return Mismatched, true
 	case slices.ContainsFunc(callees, p.CallsItself):
 		return Recursive, true
+	case slices.ContainsFunc(callees, func(r *ir.Routine) bool { return p.reachOf(r).indirect }):
+		// The call through a variable, further down, is the one to name.
+		return Unfollowed, false
 	case p.followed(call, maxFollowed) == nil:
 		return Oversized, true
 	}

@@ -76,6 +76,9 @@ func (s *Subst) Poly(p Poly) Poly {
 	return result
 }
 
+// Size counts the distinct atoms and conditions that the substitution has met.
+func (s *Subst) Size() int { return len(s.atoms) + len(s.conds) }
+
 // Polys applies the substitution to each of list.
 func (s *Subst) Polys(list []Poly) []Poly { return mapped(list, s.Poly) }
 
