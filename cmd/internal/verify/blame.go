@@ -83,7 +83,8 @@ type search struct {
 // blame reports the loops that make a check fail.
 func (s *session) blame(c check, found *failure) error {
 	if !found.unbuilt {
-		c.settings = []setting{found.setting}
+		// A race that showed by chance may not show again, unless the threads are made to run last first.
+		c.settings = slices.DeleteFunc(slices.Clone(c.settings), func(s setting) bool { return s != found.setting && !s.reversed })
 	}
 	b := &search{session: s, check: c}
 	if b.fails(nil) {
