@@ -299,7 +299,7 @@ func (p *prover) bounds(v *ir.Var, group []*access) []ir.Dim {
 	if !ok || !found || !p.proves(p.inRange, p.table.GE(touched.lo, sym.Int(0))) {
 		return nil
 	}
-	if last.Upper = p.dictionary().write(touched.hi.Plus(first)); last.Upper == nil {
+	if last.Upper = p.writeLasting(touched.hi.Plus(first)); last.Upper == nil {
 		return nil
 	}
 	return dims

@@ -21,12 +21,22 @@ func (l *Loop) IsInvariant(e ir.Expr) (invariant bool) {
 	if e == nil {
 		return true
 	}
-	l.ask(func(p *prover) {
-		w := p.newWalker()
-		w.value(e)
-		invariant = !p.usesInnerName(e) && !slices.ContainsFunc(w.accesses, func(a *access) bool { return a.write || p.mayChange(a) })
-	})
+	l.ask(func(p *prover) { invariant = p.isInvariant(e) })
 	return invariant
+}
+
+func (p *prover) isInvariant(e ir.Expr) bool {
+	w := p.newWalker()
+	w.value(e)
+	return !p.usesInnerName(e) && !slices.ContainsFunc(w.accesses, func(a *access) bool { return a.write || p.mayChange(a) })
+}
+
+// writeLasting spells a value for use during and after the loop too, or returns nil.
+func (p *prover) writeLasting(value sym.Poly) ir.Expr {
+	if e := p.dictionary().write(value); e != nil && p.isInvariant(e) {
+		return e
+	}
+	return nil
 }
 
 // mayChange reports whether the loop may write what a, evaluated before it, reads.

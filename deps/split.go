@@ -111,7 +111,7 @@ func (p *prover) pieces(c cut) []Piece {
 		if !p.proves(runs, t.GE(last, r.hi)) {
 			hi = earlier(hi, index(last))
 		}
-		piece := Piece{p.dictionary().write(lo), p.dictionary().write(hi), p.proves(runs, t.GE(r.lo, r.hi))}
+		piece := Piece{p.writeLasting(lo), p.writeLasting(hi), p.proves(runs, t.GE(r.lo, r.hi))}
 		if lo.Equal(index(zero)) {
 			piece.Lo = loop.Lo
 		}
