@@ -249,3 +249,8 @@ func actualVar(call *ir.Call, arg ir.Expr) (v *ir.Var) {
 	})
 	return v
 }
+
+// ArgumentsMayOverlap reports whether a dummy argument of a routine may have another name there.
+func (p *Program) ArgumentsMayOverlap(r *ir.Routine) bool {
+	return p.assumeAliasing || r.Admits(ir.ArgumentAliasing) || p.callSites().overlaps(r)
+}

@@ -51,7 +51,9 @@ type Options struct {
 	OpenMP bool
 	// KeepGoing turns a syntax error into a warning and an unreadable routine.
 	KeepGoing bool
-	SGI       SGIOptions
+	// HeaderFunctions keeps the static functions of system headers, which a code generator needs.
+	HeaderFunctions bool
+	SGI             SGIOptions
 }
 
 // SGIOptions are the flags of SGI's compilers that change what directives mean.
@@ -97,7 +99,7 @@ func readC(source *ir.Source, options Options) (*ir.File, error) {
 	}
 	return c.Read(source, c.Options{
 		IncludeDirs: options.IncludeDirs, Macros: macros, ForcedIncludes: options.ForcedIncludes, Standard: options.Standard,
-		Compiler: options.Compiler, SGI: options.SGI,
+		Compiler: options.Compiler, SGI: options.SGI, HeaderFunctions: options.HeaderFunctions,
 	})
 }
 

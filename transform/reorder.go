@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/restructure/restructure/parse/ir"
-	"github.com/restructure/restructure/transform/internal/machine"
+	"github.com/restructure/restructure/internal/machine"
 	"github.com/restructure/restructure/transform/internal/reorder"
 )
 

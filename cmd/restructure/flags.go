@@ -28,9 +28,9 @@ type settings struct {
 	dialect gcc.Args
 	sgi     *sgi.Flags
 
-	language, output, outDir, report string
-	dump, context                    []string
-	diff, help, version              bool
+	language, output, outDir, report, target string
+	dump, context                            []string
+	diff, help, version                      bool
 }
 
 // ownFlags defines the flags that no compiler has.
@@ -52,6 +52,7 @@ func (s *settings) ownFlags() *pflag.FlagSet {
 	flags.BoolVar(&s.deciding.NoParallel, "no-parallel", false, "use no threads; keep every other transformation")
 	flags.BoolVar(&s.reading.KeepGoing, "keep-going", false, "copy a routine with a syntax error, and warn")
 	flags.StringArrayVar(&s.context, "context", nil, "before a compiler: `GLOB` matches the program's other sources")
+	flags.Func("target", "before a compiler: `mips4` puts our back end in its place", s.setTarget)
 	flags.Func("assume", "allow for `aliasing` of Fortran dummy arguments", s.assume)
 	flags.StringSliceVar(&s.deciding.Disable, "disable", nil, "leave out each `PASS` of a list")
 	flags.StringSliceVar(&s.dump, "dump", nil, "print what `PASS`, or all, proposes on standard error")
@@ -202,6 +203,7 @@ Usage:
   restructure [flags] --in-place FILE...          the same, replacing them
   restructure [flags] --diff FILE...              show what would change
   restructure [flags] --report[=FORMAT] FILE...   explain every loop
+  restructure [flags] -S|-c|-mips4 FILE...        compile for MIPS IV: assembly, object, program
   restructure [flags] COMPILER ARG...             restructure the sources, run the compiler
   restructure verify [flags] FILE... [-- ARG...]  build both versions, run them, compare
 
@@ -227,6 +229,12 @@ Flags:
 	entry("-pfa [list|keep]", "SGI's defaults; list writes x.l, and keep also x.m")
 	entry("-pca [list|keep]", "the same for C, with x.L and x.M")
 	entry("-mp", "obey directives; without -pfa or -pca, add no threads")
+	text.WriteString("\nFor the MIPS IV back end (docs/mips.md), which passes linker flags on:\n")
+	entry("-O0 to -O3", "-O3, the default, pipelines inner loops")
+	entry("-r8000, -r10000", "the processor to schedule for; the first is the default")
+	entry("-G N", "reach data of up to N bytes from $gp (default 8)")
+	entry("-SWP:=OFF", "do not pipeline; also -SWP:unroll_times_max=N")
+	entry("-OPT:IEEE_arithmetic=3", "allow reciprocals in place of division")
 	fmt.Fprintf(&text, "\nPasses: %s\n", strings.Join(transform.PassNames(), ", "))
 	text.WriteString("\nExit status: 0 done, 1 bad input or a failed comparison, 2 bad usage; as a launcher, the compiler's.\n")
 	return text.String()

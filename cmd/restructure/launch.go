@@ -29,9 +29,6 @@ func parseLaunch(words []string) (*launch.Request, error) {
 	at, _ := firstOperand(words)
 	end := at + compilerWords(words[at:])
 	compiler := words[at:end]
-	if _, err := exec.LookPath(compiler[0]); err != nil {
-		return nil, usagef("%s is neither a compiler that can be run nor a source by its suffix; for a source, give -x f77 or -x c", compiler[0])
-	}
 	tail, err := gcc.Expand(words[end:])
 	if err != nil {
 		return nil, err
@@ -51,6 +48,9 @@ func parseLaunch(words []string) (*launch.Request, error) {
 	if err := flags.Parse(ours); err != nil {
 		return nil, usageError{err}
 	}
+	if _, err := exec.LookPath(compiler[0]); err != nil && s.target == "" {
+		return nil, usagef("%s is neither a compiler that can be run nor a source by its suffix; for a source, give -x f77 or -x c", compiler[0])
+	}
 	for _, name := range notForLaunchers {
 		if flags.Changed(name) {
 			return nil, usagef("--%s cannot stand before a compiler's name", name)
@@ -68,10 +68,14 @@ func parseLaunch(words []string) (*launch.Request, error) {
 	if err := s.settle(flags, sgiFlags, args); err != nil {
 		return nil, err
 	}
-	return &launch.Request{
+	request := &launch.Request{
 		Words: slices.Concat(words[:end], tail), Compiler: compiler, Args: args, SGI: sgiFlags,
 		Context: s.context, Reading: s.reading, Deciding: s.deciding,
-	}, nil
+	}
+	if s.target != "" {
+		return request, s.aimAtMIPS(request, flags)
+	}
+	return request, nil
 }
 
 // compilerMark is a word that no command line can hold.

@@ -38,6 +38,8 @@ type Options struct {
 	// Compiler is the command to ask for predefined macros and header directories.
 	Compiler []string
 	SGI      sgi.Options
+	// HeaderFunctions keeps the bodies of the static functions in system headers.
+	HeaderFunctions bool
 }
 
 // Read parses source and the files that it includes. An error is an [*ir.Diagnostic].
@@ -62,6 +64,7 @@ func Read(source *ir.Source, options Options) (file *ir.File, err error) {
 	}
 	l.stream.fill(l.withoutSGI(unit.Tokens))
 	l.types.init(host.ABI)
+	l.readsHeaders, l.hasGNUInline = options.HeaderFunctions, strings.Contains(host.Predefined, "#define __GNUC_GNU_INLINE__ ")
 	l.translationUnit(l.translate(*host), unit)
 	l.file.Standard = l.standard(options.Standard, unit)
 	return l.file, nil

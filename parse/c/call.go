@@ -104,7 +104,7 @@ func (l *lowerer) builtinCall(n *cc.PostfixExpression, e extent, args []cc.Expre
 	case "__ccgo__types_compatible_p":
 		return l.folded(n, node, l.intType)
 	case "__builtin_constant_p":
-		return opaque(node, l.intType, name)
+		return meaning(opaque(node, l.intType, name), l.integer(node, map[bool]int64{true: 1}[isConstant(l.unevaluatedExpr(args[0]))]))
 	case "__builtin_choose_expr":
 		if chooser, _ := integerValue(args[0].Value()); chooser != 0 {
 			return l.parenthesized(args[1], e)

@@ -121,9 +121,10 @@ func (l *lowerer) sizeOf(n cc.ExpressionNode, t *ir.Type, node ir.Node) ir.Expr 
 		lengths = append(lengths, l.lengthOf(elem))
 	}
 	varies := slices.ContainsFunc(lengths, func(e ir.Expr) bool { return !isConstant(e) })
+	measure := &ir.Intrinsic{Typed: typed(node, l.sizeType), Name: "sizeof", Args: []ir.Expr{&ir.Aggregate{Typed: typed(node, t)}}}
 	switch {
 	case slices.ContainsFunc(lengths, hasEffects):
-		return opaque(node, l.sizeType, "the size of a variable-length array", lengths...)
+		return meaning(opaque(node, l.sizeType, "the size of a variable-length array", lengths...), measure)
 	case varies || t.Kind == ir.Array && l.hasConfigurableSize(t):
 	case t.Size > 0 && t.Kind != ir.Unknown:
 		return l.sizeOfStruct(t, node)
@@ -136,7 +137,7 @@ func (l *lowerer) sizeOf(n cc.ExpressionNode, t *ir.Type, node ir.Node) ir.Expr 
 	}
 	size := &ir.Convert{Typed: typed(node, l.sizeType), X: product}
 	if varies && l.function != nil {
-		l.runTimeSizes = append(l.runTimeSizes, size)
+		l.runTimeSizes = append(l.runTimeSizes, runTimeSize{size, measure})
 	}
 	return size
 }

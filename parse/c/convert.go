@@ -19,6 +19,12 @@ func opaque(node ir.Node, t *ir.Type, what string, operands ...ir.Expr) *ir.Opaq
 	return &ir.OpaqueExpr{Typed: typed(node, t), What: what, Operands: operands}
 }
 
+// meaning spells an opaque expression out, for a code generator.
+func meaning(e *ir.OpaqueExpr, is ir.Expr) *ir.OpaqueExpr {
+	e.Meaning = is
+	return e
+}
+
 // unmodelledOperation stands for any operation with an operand of Unknown type.
 func unmodelledOperation(node ir.Node, operands ...ir.Expr) ir.Expr {
 	return opaque(node, ir.UnknownType, "an operation on a type that is not modelled", operands...)
@@ -124,7 +130,7 @@ func (l *lowerer) isConvertible(from, to *ir.Type) bool {
 	case from.Kind == ir.Unknown || to.Kind == ir.Unknown || to.Kind == ir.Void:
 		return true
 	case to.Kind == ir.Struct: // GNU C converts a member's type to its union
-		return l.sameType(from, to) || l.records[l.plain(to)].union
+		return l.sameType(from, to) || to.Union
 	case from.Kind == ir.Pointer || to.Kind == ir.Pointer:
 		return from.IsScalar() && to.IsScalar() && !from.IsFloat() && !to.IsFloat()
 	}

@@ -28,7 +28,7 @@ func (l *lowerer) declaration(n *cc.Declaration) ir.Stmt {
 	case slices.ContainsFunc(sizes, hasEffects), len(sizes) > 0 && len(declare.Vars) == 0:
 		inner := *declare
 		inner.Node = implied(node)
-		return &ir.Opaque{Node: node, What: "a variable-length type", Operands: sizes, Bodies: [][]ir.Stmt{{&inner}}}
+		return &ir.Opaque{Node: node, What: "a variable-length type", Operands: sizes, Bodies: [][]ir.Stmt{{&inner}}, Transparent: true}
 	case len(declare.Vars) == 0:
 		return &ir.Declaration{Node: node}
 	}
@@ -56,8 +56,11 @@ func (l *lowerer) initDeclarators(declare *ir.Declare, n *cc.Declaration, first 
 			l.declareTypedef(d)
 		case d.t.Kind == ir.Function:
 			l.declareFunction(d, found, base.static)
+			l.noteLinkage(d.name, base, found)
 		default:
-			l.initialize(declare, l.declareVariable(d, base, found), item.Initializer)
+			v := l.declareVariable(d, base, found)
+			l.placeVariable(v, item, base, found)
+			l.initialize(declare, v, item.Initializer)
 		}
 	}
 }
@@ -120,6 +123,9 @@ func (l *lowerer) declareVariable(d declared, base specifiers, found attributes)
 	if found.has("cleanup") {
 		v.Reachable = true
 		l.leaveAlone("a cleanup attribute")
+		if l.function != nil {
+			l.hasCleanup = true
+		}
 	}
 	l.use(v)
 	return v

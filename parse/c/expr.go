@@ -218,13 +218,24 @@ func (l *lowerer) cast(n *cc.CastExpression) (ir.Expr, extent) {
 	case !l.isConvertible(x.Type(), t):
 		reject(node, "%s cannot be converted to %s", describe(x.Type()), describe(t))
 	case t.Kind == ir.Unknown || isUnknown(x) && t.Kind != ir.Void || t.Kind == ir.Struct || slices.ContainsFunc(lengths, hasEffects):
-		return opaque(node, t, "a conversion that is not modelled", append(lengths, x)...), e
+		return meaning(opaque(node, t, "a conversion that is not modelled", append(lengths, x)...), l.specialCast(node, x, t)), e
 	case t.Kind == ir.Integer && isOffset(x):
 		if offset, ok := l.folded(n, node, t).(*ir.IntConst); ok {
 			return offset, e
 		}
 	}
 	return &ir.Convert{Typed: typed(node, t), X: x}, e
+}
+
+// specialCast spells out va_arg and a cast to a struct or a union, and returns nil for anything else.
+func (l *lowerer) specialCast(node ir.Node, x ir.Expr, t *ir.Type) ir.Expr {
+	switch call, _ := x.(*ir.OpaqueExpr); {
+	case call != nil && call.What == "__builtin_va_arg_impl" && len(call.Operands) == 1:
+		return &ir.Intrinsic{Typed: typed(node, t), Name: "va_arg", Args: []ir.Expr{ir.Bare(call.Operands[0])}}
+	case t.Kind == ir.Struct && !isUnknown(x):
+		return aggregate(node, t, []ir.Initializer{{Count: 1, Value: x}})
+	}
+	return nil
 }
 
 // isOffset recognizes the address of a member of a constant pointer, which is how offsetof is defined.
@@ -247,10 +258,15 @@ func (l *lowerer) choice(n *cc.ConditionalExpression) (ir.Expr, extent) {
 	otherwise = l.decay(otherwise)
 	e.last = last.last
 	node, t := l.node(e), l.choiceType(then, otherwise)
-	if t.Kind == ir.Unknown || then == cond && hasEffects(cond) {
-		return opaque(node, t, "a conditional expression that is not modelled", cond, then, otherwise), e
+	whole := opaque(node, t, "a conditional expression that is not modelled", cond, then, otherwise)
+	if t.Kind == ir.Unknown {
+		return whole, e
 	}
-	return &ir.Choice{Typed: typed(node, t), Cond: l.tested(cond), Then: l.assigned(then, t), Else: l.assigned(otherwise, t)}, e
+	choice := &ir.Choice{Typed: typed(node, t), Cond: l.tested(cond), Then: l.assigned(then, t), Else: l.assigned(otherwise, t)}
+	if then == cond && hasEffects(cond) {
+		return meaning(whole, choice), e
+	}
+	return choice, e
 }
 
 func (l *lowerer) choiceType(then, otherwise ir.Expr) *ir.Type {

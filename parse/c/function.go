@@ -22,10 +22,16 @@ type function struct {
 	addressed     []*ir.Label
 	computedGotos []*ir.Branch
 	// runTimeSizes lists each sizeof of a variable-length array.
-	runTimeSizes []*ir.Convert
+	runTimeSizes []runTimeSize
 	loops        []loopStart
 	// hazard names what makes the control flow of the routine unknown, if anything.
-	hazard string
+	hazard     string
+	hasCleanup bool
+}
+
+type runTimeSize struct {
+	*ir.Convert
+	measure ir.Expr
 }
 
 type loopStart struct {
@@ -55,12 +61,13 @@ func (l *lowerer) functionDefinition(n *cc.FunctionDefinition) {
 	if d.t.Kind != ir.Function || d.params == nil {
 		l.fail(d.at, "'%s' has a body, but is not declared as a function", d.name)
 	}
-	e := l.declareFunction(d, l.attributesIn(extent{whole.first, l.at(n.CompoundStatement) - 1}), base.static)
-	if l.tokens[whole.first].Region.System {
+	found := l.attributesIn(extent{whole.first, l.at(n.CompoundStatement) - 1})
+	e := l.declareFunction(d, found, base.static)
+	if l.noteLinkage(d.name, base, found); l.tokens[whole.first].Region.System && !(l.readsHeaders && base.static) {
 		return
 	}
 	r := &ir.Routine{
-		Name: d.name, Symbol: e.symbol, Private: e.private, Recursive: true,
+		Name: d.name, Symbol: e.symbol, Private: e.private, Recursive: true, Type: d.t,
 		Span: l.node(whole).Span, NameSpan: l.tokens[d.at].Span(), ParamsSpan: l.node(d.params.extent).Span,
 		DeclarationsEnd: l.lineAfter(l.at(n.CompoundStatement)), Names: l.namesIn(whole),
 	}
@@ -100,7 +107,7 @@ func (l *lowerer) functionBody(params *parameters, oldStyle *cc.DeclarationList,
 	}
 	var list []ir.Stmt
 	if slices.ContainsFunc(params.sizes, hasEffects) {
-		list = append(list, &ir.Opaque{Node: implied(l.node(params.extent)), What: "an array length with side effects", Operands: params.sizes})
+		list = append(list, &ir.Opaque{Node: implied(l.node(params.extent)), What: "an array length with side effects", Operands: params.sizes, Transparent: true})
 	}
 	// The first item is cc's own declaration of __func__.
 	return params.vars, l.items(list, body.BlockItemList.BlockItemList)
@@ -138,7 +145,7 @@ func (l *lowerer) finishFunction() {
 	}
 	for _, size := range l.runTimeSizes {
 		if !l.isSteady(size.X) {
-			size.X = opaque(*size.X.At(), size.X.Type(), "the size of a variable-length array")
+			size.X = meaning(opaque(*size.X.At(), size.X.Type(), "the size of a variable-length array"), size.measure)
 		}
 	}
 	l.pinPastRetiredMacros()
@@ -149,7 +156,8 @@ func (l *lowerer) finishFunction() {
 			return true
 		})
 		node := ir.Node{Span: r.Span, Origin: ir.Expanded, Pinned: true}
-		r.Body = []ir.Stmt{&ir.Opaque{Node: node, What: l.hazard, Bodies: [][]ir.Stmt{r.Body}}}
+		r.Body = []ir.Stmt{&ir.Opaque{Node: node, What: l.hazard, Bodies: [][]ir.Stmt{r.Body},
+			Transparent: !l.hasCleanup, ReturnsTwice: true}}
 	}
 	ir.GroupCycles(r)
 }

@@ -146,7 +146,7 @@ func (f *filler) fillParts(o object, braced bool) (count int64) {
 
 func (f *filler) isFull(t *ir.Type, count int64) bool {
 	if t.Kind == ir.Struct {
-		return count >= int64(len(t.Fields)) || f.records[f.plain(t)].union
+		return count >= int64(len(t.Fields)) || t.Union
 	}
 	return t.Dims[0].Upper != nil && count*t.Elem.Size >= t.Size
 }

@@ -31,6 +31,10 @@ type lowerer struct {
 	plainMacros map[string]bool
 	// observesLibm is set if the file looks at errno or the floating-point environment.
 	observesLibm bool
+	// hasGNUInline is set if inline means what it did before C99.
+	readsHeaders, hasGNUInline bool
+	// external holds the functions that some declaration gives an external definition.
+	external map[string]bool
 
 	sgi sgi.Options
 	// translated holds SGI's parallel pragmas by their first token.
@@ -188,13 +192,16 @@ func (l *lowerer) finishFile() {
 		l.file.Reserved[name] = true
 	}
 	for name, e := range l.linked {
-		l.file.Reserved[name] = true
+		if l.file.Reserved[name] = true; l.weak[name] {
+			l.linkage(name).Weak = true
+		}
 		if e.variable != nil && l.escaping[name] {
 			e.variable.Reachable = true
 		}
 	}
 	for _, r := range l.file.Routines {
 		r.Escapes = l.escaping[r.Name]
+		l.linkage(r.Name).Inline = !l.external[r.Name]
 		if l.weak[r.Name] {
 			r.Symbol += ".weak"
 		}

@@ -185,7 +185,7 @@ func (l *lowerer) clauses(d *directive, list *cc.ExpressionList) (clauses []ir.C
 		case colon > 0 && colon < names.last:
 			clause.Modifier, names.first = l.word(colon-1), colon+1
 		}
-		clause.Vars = l.variablesIn(names)
+		clause.Vars, clause.HasSection = l.variablesIn(names), l.hasWord(names, "[")
 		for _, v := range clause.Vars {
 			v.Storage.ThreadPrivate = v.Storage.ThreadPrivate || part.name == "threadprivate"
 		}

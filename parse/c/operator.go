@@ -148,7 +148,7 @@ func (l *lowerer) prefix(node ir.Node, operator cc.UnaryExpressionCase, x ir.Exp
 	case cc.UnaryExpressionNot:
 		return &ir.Unary{Typed: typed(node, l.intType), Op: ir.Not, X: l.tested(l.decay(x))}
 	case cc.UnaryExpressionReal, cc.UnaryExpressionImag:
-		return opaque(node, ir.UnknownType, "a part of a complex number", x)
+		return l.complexPart(node, ir.Bare(x), operator == cc.UnaryExpressionImag)
 	case cc.UnaryExpressionMinus:
 		op = ir.Neg
 	case cc.UnaryExpressionCpl:
@@ -161,6 +161,20 @@ func (l *lowerer) prefix(node ir.Node, operator cc.UnaryExpressionCase, x ir.Exp
 		reject(node, "this operator cannot take %s", describe(t))
 	}
 	return &ir.Unary{Typed: typed(node, l.promotedType(x)), Op: op, X: l.promote(x)}
+}
+
+// complexPart lowers __real__ and __imag__, which of a variable are variables.
+func (l *lowerer) complexPart(node ir.Node, x ir.Expr, imaginary bool) ir.Expr {
+	t := x.Type()
+	if t.Kind != ir.Complex {
+		return opaque(node, ir.UnknownType, "a part of a complex number", x)
+	}
+	part := l.basic(map[int64]cc.Kind{8: cc.Float, 16: cc.Double, 32: cc.LongDouble}[t.Size])
+	whole, half := opaque(node, part, "a part of a complex number", x), &ir.Field{Type: part}
+	if imaginary {
+		half.Offset = part.Size
+	}
+	return meaning(whole, &ir.Member{Typed: whole.Typed, Base: x, Field: half})
 }
 
 func (l *lowerer) address(node ir.Node, x ir.Expr) ir.Expr {
@@ -229,5 +243,8 @@ func (l *lowerer) store(u *ir.Update) ir.Expr {
 		return opaque(u.Node, u.T, "an assignment that is not modelled", u.Target, u.Value)
 	}
 	u.Value = l.assigned(u.Value, t)
+	if _, isOpaque := u.Target.(*ir.OpaqueExpr); isOpaque {
+		return meaning(opaque(u.Node, u.T, "an assignment that is not modelled", u.Target, u.Value), u)
+	}
 	return u
 }

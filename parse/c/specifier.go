@@ -196,8 +196,8 @@ func (l *lowerer) structType(n *cc.StructOrUnionSpecifier) *ir.Type {
 		t = l.lookupTag(tag)
 	}
 	if t == nil {
-		t = &ir.Type{Kind: ir.Struct}
-		l.records[t] = &record{union: n.StructOrUnion.Case == cc.StructOrUnionUnion}
+		t = &ir.Type{Kind: ir.Struct, Union: n.StructOrUnion.Case == cc.StructOrUnionUnion}
+		l.records[t] = &record{}
 		if tag != "" {
 			t.Spelling = l.word(l.at(n)) + " " + tag
 			l.scope.hidesStruct = l.scope.hidesStruct || l.lookupTag(tag) != nil

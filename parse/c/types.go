@@ -50,7 +50,7 @@ type variant struct {
 }
 
 type record struct {
-	union, complete bool
+	complete bool
 	// configurable is set if a macro may change the layout; size then names it.
 	configurable bool
 	size         *ir.Var

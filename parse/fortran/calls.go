@@ -91,6 +91,7 @@ func (s *scope) call(e syntax.Expr, name *syntax.Name, args []syntax.Expr, sym *
 	for i, arg := range args {
 		s.addArgument(call, arg, sym.callee.param(i), isFunction)
 	}
+	call.NeedsInterface = sym.callee.needsInterface(len(args))
 	if u := sym.callee; u != nil && (u.hasPrefix("ELEMENTAL") && rankOf(call.Args...) > 0 || u.returnsPointer()) {
 		s.escaping[sym.linkName()] = true
 		return s.opaque(e, shaped(t.Element(), max(len(t.Dims), rankOf(call.Args...))), "a call of "+s.text(name)+" that is elemental or gives a pointer", call.Args...)
@@ -122,6 +123,17 @@ func (u *unit) param(i int) *symbol {
 		return u.scope.symbols[syntax.Key(heading.Params.Items[i])]
 	}
 	return nil
+}
+
+// needsInterface reports whether a call with that many arguments is more than their addresses.
+func (u *unit) needsInterface(count int) bool {
+	for i := 0; u.param(i) != nil; i++ {
+		param := u.param(i)
+		if dims := param.variable().Type.Dims; i >= count || param.is(pointer) || len(dims) > 0 && dims[0].Lower == nil {
+			return true
+		}
+	}
+	return false
 }
 
 func (u *unit) returnsPointer() bool {

@@ -229,5 +229,6 @@ func isBOZ(e syntax.Expr) bool {
 
 // fromBits gives the bits of a BOZ constant a floating-point type.
 func fromBits(bits ir.Expr, t *ir.Type, node ir.Node) ir.Expr {
-	return &ir.OpaqueExpr{Typed: ir.Typed{Node: node, T: t}, What: "a bit pattern", Operands: []ir.Expr{bits}}
+	return &ir.OpaqueExpr{Typed: ir.Typed{Node: node, T: t}, What: "a bit pattern", Operands: []ir.Expr{bits},
+		Meaning: &ir.Intrinsic{Typed: ir.Typed{Node: node, T: t}, Name: "transfer", Spelling: "TRANSFER", Args: []ir.Expr{convert(bits, scalar(ir.Integer, min(t.Size, 8)))}}}
 }

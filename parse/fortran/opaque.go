@@ -114,7 +114,14 @@ func (b *builder) allocation(list []syntax.Expr) (operands []ir.Expr) {
 	for _, item := range list {
 		switch item := item.(type) {
 		case *syntax.Apply:
-			operands = append(append(operands, b.allocation([]syntax.Expr{item.Base})...), b.operands(item.Args...)...)
+			operands = append(operands, b.allocation([]syntax.Expr{item.Base})...)
+			for _, arg := range item.Args {
+				if r, ok := arg.(*syntax.Range); ok && r.Lo != nil && r.Hi != nil {
+					operands = append(operands, &ir.Triplet{Typed: b.typed(r, shaped(b.types.integer, 1)), Lo: b.integer(r.Lo), Hi: b.integer(r.Hi)})
+				} else {
+					operands = append(operands, b.operands(arg)...)
+				}
+			}
 		case *syntax.Range:
 			// TYPE :: X reads as a range with no upper bound.
 			operands = append(operands, b.allocation([]syntax.Expr{item.Step})...)

@@ -131,7 +131,7 @@ func (b *builder) listStatement(node ir.Node, items []syntax.Expr) ir.Stmt {
 	if keyword == "RETURN" {
 		return &ir.Return{Node: node, Value: value}
 	}
-	return &ir.Stop{Node: node, Code: value}
+	return &ir.Stop{Node: node, Code: value, Failure: strings.HasPrefix(keyword, "ERROR")}
 }
 
 func (b *builder) callStatement(node ir.Node, e syntax.Expr) ir.Stmt {
@@ -177,7 +177,7 @@ func (b *builder) specifier(io *ir.IO, name string, value syntax.Expr) {
 	case name == "fmt" && literal != nil && literal.Token == syntax.IntegerToken:
 		spec.Label = b.useLabel(value, formatRole)
 	case group != nil && group.is(namelist):
-		spec.Name = "nml"
+		spec.Name, spec.Group = "nml", group.name
 		for _, member := range group.group {
 			v := b.use(member)
 			io.Items = append(io.Items, &ir.Ref{Typed: ir.Typed{Node: implied(b.node(value).Span), T: v.Type}, Var: v})

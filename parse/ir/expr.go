@@ -189,6 +189,8 @@ type (
 		Args        []Expr
 		ByReference bool
 		ByValue     []bool
+		// NeedsInterface is set if an argument is left out, or passed with its shape.
+		NeedsInterface bool
 	}
 
 	// Inline is a use of a statement function. Expansion is its body with Args
@@ -240,5 +242,7 @@ type (
 		Typed
 		What     string
 		Operands []Expr
+		// Meaning, if set, spells the expression out for a code generator.
+		Meaning Expr
 	}
 )

@@ -36,7 +36,24 @@ type File struct {
 	DebugLines DebugLines
 	// Standard is the year of the C dialect: 1989, 1999 or 2011.
 	Standard int
+	// Linkage holds what the declarations of a C name say to the linker, and
+	// Aliases lists the names that are defined as others.
+	Linkage  map[string]*Linkage
+	Aliases  []string
 	Warnings []*Diagnostic
+}
+
+// Linkage is what a code generator needs to know of a C function or global variable.
+type Linkage struct {
+	// Defined is set for a variable that has its storage in this file, and Inline
+	// for a function whose body here is not its external definition.
+	Defined, Inline bool
+	// Kept names stay in the object even if nothing uses them.
+	Kept, Weak, Constructor, Destructor bool
+	// Alias is the name that this one stands for.
+	Alias string
+	// Unsupported names an attribute whose meaning the tree does not carry.
+	Unsupported string
 }
 
 // Include is one #include or INCLUDE line.
@@ -93,6 +110,8 @@ type Routine struct {
 	// Params holds nil for an alternate-return asterisk.
 	Params []*Var
 	Result *Var
+	// Type is that of a C function, as its definition gives it.
+	Type *Type
 	// Vars lists everything declared or used here, in order of appearance.
 	Vars []*Var
 	Body []Stmt
@@ -170,6 +189,10 @@ type Var struct {
 	Storage *Storage
 	// Offset is in bytes from the start of Storage; negative if unknown.
 	Offset int64
+	// Symbol is the linker's name for a global, if that is not Name.
+	Symbol string
+	// Align is an alignment that the declaration asks for, or 0.
+	Align int64
 
 	// Value is the definition of a named constant.
 	Value Expr

@@ -28,8 +28,10 @@ type Source struct {
 	Path string
 	Text []byte
 
-	indexOnce  sync.Once
-	lineStarts []int
+	indexOnce   sync.Once
+	lineStarts  []int
+	markersOnce sync.Once
+	markers     []lineMarker
 }
 
 // Position returns the line and byte column of an offset, both from 1.

@@ -133,6 +133,8 @@ type (
 	Stop struct {
 		Node
 		Code Expr
+		// Failure marks ERROR STOP.
+		Failure bool
 	}
 
 	// Continue does nothing.
@@ -206,6 +208,9 @@ type (
 		Operands []Expr
 		Targets  []*Label
 		Bodies   [][]Stmt
+		// Transparent ones, for a code generator, just evaluate Operands as array
+		// lengths and run Bodies once. ReturnsTwice marks one that calls setjmp.
+		Transparent, ReturnsTwice bool
 	}
 
 	// Verbatim stands in an [Edit] for the text of the statement being replaced,
@@ -231,6 +236,8 @@ type IOSpec struct {
 	Label *Label
 	// Defined is set if the statement may store into Value.
 	Defined bool
+	// Group names a NAMELIST.
+	Group string
 }
 
 // Clause is one clause of a directive, with its Name in lower case.
@@ -241,6 +248,8 @@ type Clause struct {
 	Modifier string
 	Vars     []*Var
 	Arg      Expr
+	// HasSection is set if only a part of one of Vars is meant.
+	HasSection bool
 }
 
 // Edit replaces the text of Old, which is not Pinned, by New.

@@ -31,6 +31,7 @@ type Type struct {
 	Restrict bool
 	// Enumeration marks a C enum, which is an Integer otherwise.
 	Enumeration bool
+	Union       bool
 	// Spelling is how the source names a scalar type or struct, with its
 	// macros and kind parameters: "REAL(WP)", "DATA_TYPE". Empty if implied.
 	Spelling string

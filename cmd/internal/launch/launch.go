@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/restructure/restructure/backend"
 	"github.com/restructure/restructure/cmd/internal/gcc"
 	"github.com/restructure/restructure/cmd/internal/sgi"
 	"github.com/restructure/restructure/parse"
@@ -33,6 +34,8 @@ type Request struct {
 	// Reading holds only what Args cannot say.
 	Reading  parse.Options
 	Deciding transform.Options
+	// Native is set if our back end is to compile the sources.
+	Native *backend.Options
 }
 
 // Launcher runs requests.
@@ -74,6 +77,8 @@ func (s *session) run(r *Request) error {
 	case operands == 0 && !r.Args.Has("-l"), headers > 0, r.Args.Has(noObjectFlags...), slices.ContainsFunc(r.Args, gcc.Arg.LacksValue),
 		compilesOnly && (len(units) == 0 || len(units) > 1 && r.Args.Has("-o")):
 		return s.passThrough(r, units)
+	case r.Native != nil:
+		return s.runNative(r, units)
 	case compilesOnly:
 		return s.compileEach(r, units)
 	}
@@ -85,6 +90,9 @@ func (s *session) passThrough(r *Request, units []*unit) error {
 	var equivalents []string
 	if len(units) > 0 {
 		equivalents = r.SGI.Equivalents(languageOf(units[0].kind))
+	}
+	if err := r.findTools(); err != nil {
+		return err
 	}
 	return s.execute(r.Compiler, slices.Concat(equivalents, r.Args.Words()), s.Err)
 }

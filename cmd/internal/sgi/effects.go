@@ -62,7 +62,7 @@ func (f *Flags) Equivalents(language ir.Language) []string {
 // Remarks returns a line for the flags that were harmless to drop, and one for those that were not.
 func (f *Flags) Remarks() string {
 	var text string
-	if f.meaningless != nil {
+	if len(f.meaningless) > 0 {
 		text += "restructure: note: ignored, with no meaning here: " + strings.Join(f.meaningless, " ") + "\n"
 	}
 	if f.unmet != nil {

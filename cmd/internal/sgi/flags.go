@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/restructure/restructure/backend"
 	"github.com/restructure/restructure/parse"
 )
 
@@ -31,6 +32,9 @@ type Flags struct {
 	serial, aliasing                  bool
 	// fortran, c and both are the same wishes in gcc's spelling.
 	fortran, c, both []string
+	// native is what the back end is to do; forNative lists the flags that said so.
+	native    backend.Options
+	forNative []string
 	// meaningless and unmet are the flags that were dropped, without and with harm.
 	meaningless, unmet []string
 }
@@ -71,12 +75,12 @@ var replacements = map[string][]string{
 }
 
 var (
-	meaningless = strings.Fields(`-32 -o32 -n32 -64 -mips1 -mips2 -mips3 -mips4 -r3000 -r4000 -r5000 -r8000 -r10000 -r12000
+	meaningless = strings.Fields(`-32 -o32 -n32 -mips1 -mips2 -mips3 -r3000 -r4000 -r5000 -r12000
 		-r14000 -r16000 -align128 -float -prototypes -nocount -xgot -multigot -noinline -common -call_shared -ansiposix
 		-lftn -lfortran -lF77 -lI77 -lU77 -lisam -lmalloc -lfpe -lsun`)
-	meaninglessPairs    = strings.Fields(`-G -woff -Olimit -MDupdate`)
-	meaninglessPrefixes = strings.Fields(`-SWP: -TENV: -GCM: -LNO: -CG: -LIST: -IPA: -INLINE: -TARG: -LANG: -DEBUG: -MP: -WOPT:
-		-FLIST: -CLIST: -W0, -Wf, -Wb, -Wc, -Wo, -Wj, -Wk, -G0 -G4 -G8 -woff`)
+	meaninglessPairs    = strings.Fields(`-woff -Olimit -MDupdate`)
+	meaninglessPrefixes = strings.Fields(`-TENV: -GCM: -LNO: -CG: -LIST: -IPA: -INLINE: -TARG: -LANG: -DEBUG: -MP: -WOPT:
+		-FLIST: -CLIST: -W0, -Wf, -Wb, -Wc, -Wo, -Wj, -Wk, -woff`)
 	// unmet flags change what a program means, and gfortran has nothing like them.
 	unmet = strings.Fields(`-onetrip -1 -66 -i2 -d16 -align8 -align16 -align32 -vms_cc -vms_endfile -vms_stdin -bytereclen`)
 )
@@ -91,7 +95,7 @@ func Translate(words []string, width func([]string) int) (rest []string, f *Flag
 	if _, err := f.translate(words, width); err != nil {
 		return nil, nil, err
 	}
-	f = &Flags{optRoundoff: -1, kapRoundoff: -1, minWork: -1, automatic: f.automatic, manual: f.manual}
+	f = &Flags{optRoundoff: -1, kapRoundoff: -1, minWork: -1, native: backend.DefaultOptions(), automatic: f.automatic, manual: f.manual}
 	rest, err = f.translate(words, width)
 	return rest, f, err
 }
@@ -161,6 +165,8 @@ func (f *Flags) take(words []string) (int, error) {
 		return 1, f.kapOptions(list)
 	case strings.HasPrefix(word, "-OPT:"):
 		return 1, f.optGroup(strings.TrimPrefix(word, "-OPT:"))
+	case isForNative(word):
+		return f.readNative(words)
 	case word == "-mp":
 		f.manual = true
 		f.both = append(f.both, "-fopenmp")

@@ -63,8 +63,15 @@ func (f *Flags) optGroup(list string) error {
 			}
 		case is("alias") && slices.Contains([]string{"restrict", "disjoint", "any"}, value):
 			f.Directives.Restrict = value != "any"
+		case is("ieee_arithmetic"):
+			var level int
+			if err := setNumber(&level, value, 1, 3); err != nil {
+				return err
+			}
+			f.native.Reciprocals = level == 3
+			f.noteNative("-OPT:" + setting)
 		case is("cray_ivdep"):
-			f.Directives.CrayIvdep = !slices.Contains([]string{"0", "off", "false"}, value)
+			f.Directives.CrayIvdep = !isOff(value)
 		default:
 			addOnce(&f.meaningless, "-OPT:"+setting)
 		}

@@ -16,7 +16,7 @@ import (
 	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/polyhedral"
-	"github.com/restructure/restructure/transform/internal/machine"
+	"github.com/restructure/restructure/internal/machine"
 )
 
 // Request is a nest, with what is known of it and what may be done to it.

@@ -1,0 +1,138 @@
+package lower
+
+import (
+	"math"
+	"math/big"
+
+	"github.com/restructure/restructure/backend/internal/ssa"
+	"github.com/restructure/restructure/parse/ir"
+)
+
+// inquiry lowers the intrinsics that do not evaluate their argument, and returns nil for any other.
+func (f *function) inquiry(e *ir.Intrinsic, t *ir.Type) value {
+	switch e.Name {
+	case "inf", "inff", "infl", "huge_val", "huge_valf", "huge_vall":
+		return f.convert(value{f.Float(ssa.Double, math.Inf(1))}, ir.Float64, t)
+	case "nan", "nanf", "nanl":
+		return f.convert(value{f.NaN(ssa.Double)}, ir.Float64, t)
+	case "allocated":
+		return value{f.With(ssa.Ne, f.hidden(f.variable(rootOf(e.Args[0])).owner, address), 0)}
+	case "size", "lbound", "ubound":
+		return f.convert(value{f.arrayInquiry(e)}, ir.Int64, t)
+	case "sizeof":
+		return value{f.sizeOf(e.Args[0].Type())}
+	case "huge":
+		return f.huge(t)
+	}
+	of := e.Args[0].Type().Element()
+	digits, least, most := int(8*of.Size-1), 0, 0
+	if of.IsFloat() {
+		digits, least, most = floatModel(of)
+	}
+	switch e.Name {
+	case "epsilon":
+		return f.powerOfTwo(1-digits, t)
+	case "tiny":
+		return f.powerOfTwo(least-1, t)
+	}
+	n, found := map[string]int{
+		"kind": int(of.Align), "bit_size": int(8 * of.Size), "radix": 2, "digits": digits, "minexponent": least, "maxexponent": most,
+		"precision": int(float64(digits-1) * math.Log10(2)),
+	}[e.Name]
+	if !found {
+		return nil
+	}
+	return f.number(int64(n), t)
+}
+
+func (f *function) arrayInquiry(e *ir.Intrinsic) *ssa.Value {
+	array, size := e.Args[0], f.Int(1)
+	if len(e.Args) == 1 && e.Name == "size" {
+		for _, extent := range f.shape(array) {
+			size = f.Op(ssa.Mul, size, extent)
+		}
+		return size
+	}
+	dim, _ := ir.IntValue(e.Args[min(1, len(e.Args)-1)])
+	switch {
+	case dim < 1 || int(dim) > len(array.Type().Dims):
+		refuse(e.Span, "%s without a constant DIM", e.Spelling)
+	case ir.VarOf(array) == nil && e.Name == "lbound":
+		return size
+	case ir.VarOf(array) == nil:
+		return f.shape(array)[dim-1]
+	}
+	d := f.dimensions(f.whole(array))[dim-1]
+	switch e.Name {
+	case "lbound":
+		return d.lower
+	case "ubound":
+		return f.boundOr(nil, d.upper)
+	}
+	return f.Max(f.count(d.lower, f.boundOr(nil, d.upper)), f.Int(0))
+}
+
+// floatModel gives the digits and the range of exponents of a real type, as Fortran counts them.
+func floatModel(t *ir.Type) (digits, least, most int) {
+	model := map[int64][2]int{4: {24, 128}, 8: {53, 1024}, 16: {113, 16384}}[partOf(t).Size]
+	return model[0], 3 - model[1], model[1]
+}
+
+func (f *function) powerOfTwo(n int, t *ir.Type) value {
+	return f.convert(f.quad(newQuad().SetMantExp(big.NewFloat(1), n)), quadType, t)
+}
+
+func (f *function) huge(t *ir.Type) value {
+	if !t.IsFloat() {
+		return value{f.Int(1<<(8*t.Size-1) - 1)}
+	}
+	digits, _, most := floatModel(t)
+	below := f.arithmetic(ir.Sub, f.number(2, t), f.powerOfTwo(1-digits, t), t)
+	return f.arithmetic(ir.Mul, below, f.powerOfTwo(most-1, t), t)
+}
+
+// classification lowers isnan and its kin, and returns nil for any other intrinsic.
+func (f *function) classification(name string, _ *ir.Type, args []operand) value {
+	x, y := args[0], args[len(args)-1]
+	if !y.t.IsFloat() && !x.t.IsFloat() || y.t.Kind == ir.Complex {
+		return nil
+	}
+	if name == "fpclassify" {
+		class := args[3].value // subnormal
+		for i, test := range []string{"isnan", "isinf", "isnormal"} {
+			class = f.selected(f.classification(test, nil, args[5:])[0], args[i].value, class)
+		}
+		return f.selected(f.nonzero(y.value, y.t), class, args[4].value)
+	}
+	t := x.t
+	if !t.IsFloat() || y.t.IsFloat() && y.t.Size > t.Size {
+		t = y.t
+	}
+	holds := func(op ir.Op, a, b operand) *ssa.Value {
+		return f.compare(op, f.convert(a.value, a.t, t), f.convert(b.value, b.t, t), t)
+	}
+	againstHuge := func(op ir.Op) *ssa.Value { return f.compare(op, f.abs(x.value, t), f.huge(t), t) }
+	switch name {
+	case "isnan", "isunordered":
+		return value{f.Op(ssa.Or, holds(ir.Ne, x, x), holds(ir.Ne, y, y))}
+	case "isinf":
+		return value{againstHuge(ir.Gt)}
+	case "isinf_sign":
+		return f.selected(againstHuge(ir.Gt), f.selected(f.isNegative(x), value{f.Int(-1)}, value{f.Int(1)}), value{f.Int(0)})
+	case "isfinite":
+		return value{againstHuge(ir.Le)}
+	case "isnormal":
+		_, least, _ := floatModel(t)
+		return value{f.Op(ssa.And, againstHuge(ir.Le), f.compare(ir.Ge, f.abs(x.value, t), f.powerOfTwo(least-1, t), t))}
+	case "signbit":
+		return value{f.isNegative(x)}
+	case "islessgreater":
+		return value{f.Op(ssa.Or, holds(ir.Lt, x, y), holds(ir.Gt, x, y))}
+	}
+	if op, ok := quietOrders[name]; ok {
+		return value{holds(op, x, y)}
+	}
+	return nil
+}
+
+var quietOrders = map[string]ir.Op{"isgreater": ir.Gt, "isgreaterequal": ir.Ge, "isless": ir.Lt, "islessequal": ir.Le}

@@ -1,0 +1,184 @@
+// Package lower turns the tree into SSA form, with the n64 calling convention,
+// libgfortran's input and output, and libgomp's threads spelled out.
+//
+// Every variable starts in memory; package opt finds those that need not be.
+// What cannot be compiled is reported by a panic with an [*ir.Diagnostic].
+package lower
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/restructure/restructure/backend/internal/ssa"
+	"github.com/restructure/restructure/deps"
+	"github.com/restructure/restructure/parse/ir"
+)
+
+// Options are the flags that change what code means.
+type Options struct {
+	Roundoff int
+	// AssumeAliasing lets dummy arguments overlap, and pointers reach any type.
+	AssumeAliasing bool
+	// CommonVariables lets several C files define one variable with no value.
+	CommonVariables bool
+}
+
+type module struct {
+	ssa.Module
+	Options
+	linked *deps.Linked
+	// symbols holds the objects that other files can name, and taken every name in use.
+	symbols  map[string]*ssa.Object
+	taken    map[string]int
+	storage  map[*ir.Storage]*ssa.Object
+	literals map[literalKey]*ssa.Object
+	// labelNumbers gives the values that labels have in ASSIGN and in GNU C.
+	labelNumbers map[*ir.Label]int64
+	// pending holds the work that a first use of a private function or variable has asked for.
+	pending []func()
+}
+
+// unit is the state of one file.
+type unit struct {
+	*module
+	file  *ir.File
+	facts *deps.Program
+	// private holds the file's own functions by symbol; unlowered, those not yet used.
+	private   map[string]*ssa.Object
+	unlowered map[string]*ir.Routine
+	constants map[*ir.Var]*ssa.Object
+}
+
+// Files lowers the files of one program.
+func Files(files []*ir.File, options Options) (_ *ssa.Module, err error) {
+	defer func() {
+		switch failure := recover().(type) {
+		case nil:
+		case *ir.Diagnostic:
+			err = failure
+		default:
+			panic(failure)
+		}
+	}()
+	m := &module{
+		Options: options, linked: deps.Link(files...), symbols: map[string]*ssa.Object{}, taken: map[string]int{},
+		storage: map[*ir.Storage]*ssa.Object{}, literals: map[literalKey]*ssa.Object{}, labelNumbers: map[*ir.Label]int64{},
+	}
+	for _, file := range files {
+		u := &unit{module: m, file: file, facts: m.linked.Program(file, options.AssumeAliasing),
+			private: map[string]*ssa.Object{}, unlowered: map[string]*ir.Routine{}, constants: map[*ir.Var]*ssa.Object{}}
+		u.lower()
+	}
+	return &m.Module, nil
+}
+
+func refuse(at ir.Span, format string, args ...any) {
+	panic(&ir.Diagnostic{Span: at, Message: "the MIPS back end cannot compile " + fmt.Sprintf(format, args...)})
+}
+
+func (u *unit) isFortran() bool { return u.file.Language == ir.Fortran }
+
+func (u *unit) linkage(name string) ir.Linkage {
+	if link := u.file.Linkage[name]; link != nil {
+		return *link
+	}
+	return ir.Linkage{}
+}
+
+func (u *unit) lower() {
+	var wanted []*ir.Routine
+	for _, r := range u.file.Routines {
+		link := u.linkage(r.Name)
+		switch isPrivate := r.Private || link.Inline; {
+		case r.Unreadable:
+			refuse(r.Span, "a routine with a syntax error")
+		case r.Host != nil:
+			refuse(r.Span, "a contained procedure")
+		case strings.HasSuffix(r.Symbol, ".inline"):
+		case isPrivate:
+			u.private[r.Symbol], u.unlowered[r.Symbol] = u.newObject(r.Name, ssa.Code), r
+			if link.Kept {
+				u.function(r.Symbol, r.Name)
+			}
+		default:
+			wanted = append(wanted, r)
+		}
+	}
+	for _, v := range u.file.Globals {
+		if v.Storage != nil && (u.isFortran() || u.linkage(v.Name).Defined) {
+			u.static(v)
+		}
+	}
+	u.aliases()
+	for _, r := range wanted {
+		u.routine(r)
+	}
+	for len(u.pending) > 0 {
+		work := u.pending[0]
+		u.pending = u.pending[1:]
+		work()
+	}
+}
+
+// newObject returns an object that only this module can name.
+func (m *module) newObject(name string, home ssa.Home) *ssa.Object {
+	m.taken[name]++
+	o := &ssa.Object{Name: fmt.Sprintf("%s.%d", name, m.taken[name]), Home: home, Escapes: true}
+	m.Objects = append(m.Objects, o)
+	return o
+}
+
+// symbol returns the object with a name that the linker sees.
+func (m *module) symbol(name string) *ssa.Object {
+	if m.symbols[name] == nil {
+		m.symbols[name] = &ssa.Object{Name: name, Home: ssa.External, Exported: true, Escapes: true}
+		m.Objects = append(m.Objects, m.symbols[name])
+	}
+	return m.symbols[name]
+}
+
+// function returns the object of a routine that is used.
+func (u *unit) function(symbol, name string) *ssa.Object {
+	if r := u.unlowered[symbol]; r != nil {
+		delete(u.unlowered, symbol)
+		u.pending = append(u.pending, func() { u.routine(r) })
+	}
+	if o := u.private[symbol]; o != nil {
+		return o
+	}
+	o := u.symbol(strings.TrimSuffix(symbol, ".weak"))
+	o.Weak = o.Weak || u.linkage(name).Weak && o.Home == ssa.External
+	return o
+}
+
+// definition claims the symbol of a routine or an ENTRY.
+func (u *unit) definition(symbol, name string, at ir.Span) *ssa.Object {
+	o := u.function(symbol, name)
+	if o.Func != nil || o.Home != ssa.External && o.Home != ssa.Code {
+		panic(&ir.Diagnostic{Span: at, Message: name + " is defined twice"})
+	}
+	link := u.linkage(name)
+	if o.Home, o.Weak = ssa.Code, link.Weak; link.Unsupported != "" {
+		refuse(at, "the attribute %s", link.Unsupported)
+	}
+	if link.Constructor {
+		u.Constructors = append(u.Constructors, o)
+	}
+	if link.Destructor {
+		u.Destructors = append(u.Destructors, o)
+	}
+	return o
+}
+
+func (u *unit) aliases() {
+	for _, name := range u.file.Aliases {
+		link := u.linkage(name)
+		target := u.function(link.Alias, link.Alias)
+		for _, v := range u.file.Globals {
+			if v.Name == link.Alias {
+				target = u.static(v)
+			}
+		}
+		u.Aliases = append(u.Aliases, ssa.Alias{Name: u.function(name, name), Target: target.Name})
+	}
+}

@@ -1,0 +1,176 @@
+package lower
+
+import (
+	"slices"
+
+	"github.com/restructure/restructure/backend/internal/ssa"
+	"github.com/restructure/restructure/parse/ir"
+)
+
+// routine is what a function shares with the parallel regions cut out of it.
+type routine struct {
+	*unit
+	code *ir.Routine
+	// hiddenVars hold what the source does not name: addresses, bounds, lengths.
+	hiddenVars map[hiddenKey]*ir.Var
+	borrowed   map[*ir.Var]*ssa.Object
+	formats    map[*ir.Label]string
+	// assignedFormats lists the formats that ASSIGN names.
+	assignedFormats []*ir.Label
+	// reassigned holds the variables that the body may change.
+	reassigned map[*ir.Var]bool
+}
+
+// function is the state of one function being built.
+type function struct {
+	*routine
+	ssa.Builder
+	// prologue runs first, and is added to until the end.
+	prologue, body *ssa.Block
+	labels         map[*ir.Label]*ssa.Block
+	bound          map[*ir.Var]place
+	frame          map[*ir.Storage]*ssa.Object
+	threadCopies   map[*ssa.Object]*ssa.Value
+	// entry is the ENTRY statement that this function starts at, if any.
+	entry      *ir.Entry
+	entryBlock *ssa.Block
+	// region is set in the body of a parallel region.
+	region         *region
+	result         *ir.Var
+	stackArguments *ssa.Object
+	// resultAddress holds where a result that comes back in memory goes.
+	resultAddress, unnamedArguments *ssa.Value
+	hasAlternateReturns             bool
+
+	// stackTop holds the stack pointer below the last variable-length array in scope.
+	stackTop     *ir.Var
+	callsAlloca  bool
+	heapTemps    []*ssa.Value
+	spareBlocks  []place
+	cachedValues map[ir.Expr]value
+	cachedPlaces map[ir.Expr]place
+	// position holds the indexes, from 0, of the element that array expressions now stand for.
+	position []*ssa.Value
+	loop     *ssa.SourceLoop
+	// lanes is what a SIMD directive promises of the next loop.
+	lanes func() int64
+	order int
+	// foldsLibrary is set while an initial value is worked out.
+	foldsLibrary bool
+}
+
+func (r *routine) newFunction(o *ssa.Object, at ir.Span) *function {
+	f := &function{
+		routine: r, labels: map[*ir.Label]*ssa.Block{}, bound: map[*ir.Var]place{}, frame: map[*ir.Storage]*ssa.Object{},
+		threadCopies: map[*ssa.Object]*ssa.Value{}, cachedValues: map[ir.Expr]value{}, cachedPlaces: map[ir.Expr]place{},
+	}
+	f.Func, f.Builder.Span = &ssa.Func{Object: o, Span: at, Roundoff: r.Options.Roundoff}, &at
+	f.stackArguments = &ssa.Object{Name: "arguments", Home: ssa.Arguments, Align: stackAlignment}
+	f.prologue, f.body = f.NewBlock(), f.NewBlock()
+	f.Block = f.body
+	if o != nil {
+		o.Func, r.Funcs = f.Func, append(r.Funcs, f.Func)
+	}
+	return f
+}
+
+// atEntry adds to the prologue.
+func (f *function) atEntry(build func()) {
+	block, span := f.Block, f.Builder.Span
+	f.Block, f.Builder.Span = f.prologue, &f.Func.Span
+	build()
+	f.prologue, f.Block, f.Builder.Span = f.Block, block, span
+}
+
+func (f *function) finish() {
+	f.prologue.Link(f.body)
+	f.Order(nil)
+}
+
+func (f *function) refuse(format string, args ...any) { refuse(*f.Builder.Span, format, args...) }
+
+func (u *unit) newRoutine(code *ir.Routine) *routine {
+	r := &routine{unit: u, code: code, hiddenVars: map[hiddenKey]*ir.Var{}, borrowed: map[*ir.Var]*ssa.Object{},
+		formats: map[*ir.Label]string{}, reassigned: changedIn(code.Body)}
+	ir.Walk(code.Body, func(s ir.Stmt) bool {
+		if d, ok := s.(*ir.Declaration); ok && d.Label != nil {
+			r.formats[d.Label] = d.Format
+		}
+		if a, ok := s.(*ir.Assign); ok {
+			if ref, ok := a.Value.(*ir.LabelRef); ok && !slices.Contains(r.assignedFormats, ref.Label) {
+				r.assignedFormats = append(r.assignedFormats, ref.Label)
+			}
+		}
+		return true
+	})
+	r.assignedFormats = slices.DeleteFunc(r.assignedFormats, func(l *ir.Label) bool { return r.formats[l] == "" })
+	return r
+}
+
+// routine lowers the body once for each way in.
+func (u *unit) routine(code *ir.Routine) {
+	for _, v := range code.Vars {
+		if u.isFortran() && v.Storage != nil && v.Storage.Class == ir.Global && len(v.Init) > 0 {
+			u.static(v)
+		}
+	}
+	if code.Kind == ir.BlockData {
+		if code.Name != "BLOCK DATA" { // EXTERNAL may name it, to draw it out of a library
+			f := u.newRoutine(code).newFunction(u.definition(code.Symbol, code.Name, code.Span), code.Span)
+			f.returnNothing()
+			f.finish()
+		}
+		return
+	}
+	u.entry(code, &ir.Entry{Node: ir.Node{Span: code.Span}, Name: code.Name, Symbol: code.Symbol, Params: code.Params, Result: code.Result}, true)
+	ir.Walk(code.Body, func(s ir.Stmt) bool {
+		if entry, ok := s.(*ir.Entry); ok {
+			u.entry(code, entry, false)
+		}
+		return u.isFortran()
+	})
+	if code.Kind == ir.MainProgram {
+		u.fortranMain(code)
+	}
+}
+
+func (u *unit) entry(code *ir.Routine, entry *ir.Entry, isFirst bool) {
+	f := u.newRoutine(code).newFunction(u.definition(entry.Symbol, entry.Name, entry.Span), entry.Span)
+	f.result, f.callsAlloca = entry.Result, callsAlloca(code.Body)
+	if u.isFortran() {
+		f.receiveByReference(entry)
+	} else {
+		f.receiveByValue(entry)
+	}
+	if !isFirst {
+		f.entry, f.entryBlock = entry, f.NewBlock()
+		f.Jump(f.entryBlock)
+		f.startUnreachable()
+	}
+	f.statements(code.Body)
+	f.Builder.Span = &ir.Span{Source: code.Span.Source, Start: max(code.Span.End-1, code.Span.Start), End: code.Span.End}
+	if !u.isFortran() && code.Name == "main" && code.Result != nil && code.Result.Type.Kind == ir.Integer {
+		f.returnValue(code.Result.Type, value{f.Int(0)})
+	} else {
+		f.leave(nil)
+	}
+	f.finish()
+}
+
+// runtimeOptions are gfortran's defaults: the standards to warn of and to allow, and so on.
+var runtimeOptions = []int32{0, 4095, 0, 1, 1, 0, 31}
+
+func (u *unit) fortranMain(code *ir.Routine) {
+	f := u.newRoutine(code).newFunction(u.definition("main", "the main program", code.Span), code.Span)
+	var slots slots
+	count, arguments := f.receiveWord(&slots), f.receiveWord(&slots)
+	f.library("_gfortran_set_args", count, arguments)
+	var options []byte
+	for _, option := range runtimeOptions {
+		options = append(options, bigEndian(int64(option), 4)...)
+	}
+	f.library("_gfortran_set_options", f.Int(int64(len(runtimeOptions))), f.Addr(f.literal(string(options), 4)))
+	f.library(code.Symbol)
+	f.returnValue(ir.Int32, value{f.Int(0)})
+	f.finish()
+}

@@ -1,0 +1,138 @@
+package opt
+
+import (
+	"math/bits"
+
+	"github.com/restructure/restructure/backend/internal/ssa"
+)
+
+// cheapen puts the machine's faster operations in place of multiplications and
+// divisions. It comes late, since they hide the arithmetic from analysis.
+func (o *optimizer) cheapen() {
+	o.FindLoops()
+	uses := o.CountUses()
+	for _, block := range o.Blocks {
+		b := o.at(block)
+		rebuild(b, func(v *ssa.Value) *ssa.Value {
+			var cheaper *ssa.Value
+			if v.Type.IsFloat() {
+				cheaper = o.cheaperFloat(b, v, uses)
+			} else if ssa.Mul <= v.Op && v.Op <= ssa.RemU && v.Args[1].Op == ssa.Const {
+				cheaper = cheaperInteger(b, v)
+			}
+			if cheaper == nil {
+				block.Append(v)
+				return v
+			}
+			return cheaper
+		})
+	}
+	o.Resolve()
+	o.removeDeadCode()
+}
+
+func (o *optimizer) cheaperFloat(b *ssa.Builder, v *ssa.Value, uses []int32) *ssa.Value {
+	if v.Op == ssa.Div && o.Reciprocals {
+		if y := v.Args[1]; y.Op == ssa.Sqrt {
+			return b.Op(ssa.Mul, v.Args[0], b.Op(ssa.Rsqrt, y.Args[0]))
+		}
+		return b.Op(ssa.Mul, v.Args[0], b.Op(ssa.Recip, v.Args[1]))
+	}
+	if o.Roundoff == 0 || v.Op != ssa.Add && v.Op != ssa.Sub {
+		return nil
+	}
+	fuses := func(x *ssa.Value) bool {
+		return x.Op == ssa.Mul && (x.ID >= len(uses) || uses[x.ID] == 1) && x.Block.Loop == v.Block.Loop
+	}
+	isFixed := func(x *ssa.Value) bool { return x.Block.Depth() < v.Block.Depth() || x.Op == ssa.Const }
+	switch x, y := v.Args[0], v.Args[1]; {
+	case v.Op == ssa.Add && fuses(y):
+		return b.Op(ssa.Madd, y.Args[0], y.Args[1], x)
+	case v.Op == ssa.Add && fuses(x):
+		return b.Op(ssa.Madd, x.Args[0], x.Args[1], y)
+	case fuses(x):
+		return b.Op(ssa.Msub, x.Args[0], x.Args[1], y)
+	case !fuses(y):
+		return nil
+	case o.Roundoff == 3: // it gives a zero the wrong sign
+		return b.Op(ssa.Nmsub, y.Args[0], y.Args[1], x)
+	case isFixed(y.Args[0]):
+		return b.Op(ssa.Madd, b.Op(ssa.Neg, y.Args[0]), y.Args[1], x)
+	case isFixed(y.Args[1]) || v.Block.Loop != nil: // a negation is quicker than a subtraction, and off its path
+		return b.Op(ssa.Madd, y.Args[0], b.Op(ssa.Neg, y.Args[1]), x)
+	}
+	return nil
+}
+
+// sized emits operations as wide as one value's.
+type sized struct {
+	*ssa.Builder
+	word bool
+}
+
+func (b sized) op(op ssa.Op, x, y *ssa.Value) *ssa.Value {
+	return b.New(ssa.Value{Op: op, Type: ssa.Int, Word: b.word, Args: []*ssa.Value{x, y}})
+}
+
+func (b sized) shift(op ssa.Op, x *ssa.Value, count int) *ssa.Value {
+	return b.op(op, x, b.Int(int64(count)))
+}
+
+func cheaperInteger(builder *ssa.Builder, v *ssa.Value) *ssa.Value {
+	b, x, n := sized{builder, v.Word}, v.Args[0], v.Args[1].Aux
+	switch {
+	case v.Op == ssa.Mul:
+		return b.product(x, n)
+	case n <= 1:
+		return nil
+	case v.Op == ssa.RemU && n&(n-1) == 0:
+		return b.With(ssa.And, x, n-1)
+	}
+	quotient := b.quotient(x, n, v.Op == ssa.DivU || v.Op == ssa.RemU)
+	if quotient == nil || v.Op == ssa.Div || v.Op == ssa.DivU {
+		return quotient
+	}
+	product := b.product(quotient, n)
+	if product == nil {
+		product = b.op(ssa.Mul, quotient, b.Int(n))
+	}
+	return b.op(ssa.Sub, x, product)
+}
+
+// product multiplies by a sum or a difference of two powers of two, and returns nil for any other.
+func (b sized) product(x *ssa.Value, n int64) *ssa.Value {
+	low := bits.TrailingZeros64(uint64(n))
+	switch odd := uint64(n >> low); {
+	case n < 0 && int64(odd) == -1 && low < 31:
+		return b.op(ssa.Sub, b.Int(0), b.shift(ssa.Shl, x, low))
+	case n <= 0:
+	case odd == 1:
+		return b.shift(ssa.Shl, x, low)
+	case bits.OnesCount64(odd-1) == 1:
+		return b.shift(ssa.Shl, b.op(ssa.Add, b.shift(ssa.Shl, x, bits.Len64(odd)-1), x), low)
+	case bits.OnesCount64(odd+1) == 1:
+		return b.shift(ssa.Shl, b.op(ssa.Sub, b.shift(ssa.Shl, x, bits.Len64(odd)), x), low)
+	}
+	return nil
+}
+
+// quotient divides by n > 1, or returns nil (Granlund and Montgomery, "Division by
+// invariant integers using multiplication", 1994).
+func (b sized) quotient(x *ssa.Value, n int64, unsigned bool) *ssa.Value {
+	width, log := 64>>truth(b.word), bits.Len64(uint64(n-1))
+	switch isPower := n&(n-1) == 0; {
+	case isPower && unsigned:
+		return b.shift(ssa.ShrU, x, log)
+	case isPower:
+		sign := x
+		if log > 1 {
+			sign = b.shift(ssa.Shr, x, width-1)
+		}
+		return b.shift(ssa.Shr, b.op(ssa.Add, x, b.shift(ssa.ShrU, sign, width-log)), log)
+	case unsigned || !b.word:
+		return nil
+	}
+	magic := int64(uint64(1)<<(31+log)/uint64(n) + 1)
+	floor := b.With(ssa.Shr, b.With(ssa.Mul, x, magic), int64(31+log))
+	return b.op(ssa.Sub, floor, b.shift(ssa.Shr, x, 31))
+}

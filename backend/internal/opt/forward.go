@@ -1,0 +1,78 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/restructure/restructure/backend/internal/ssa"
+)
+
+// Bounds on the loads and stores remembered, and on the blocks searched between a join and its dominator.
+const maxRemembered, maxBetween = 64, 48
+
+// forward replaces a load by a value that is known to be at its address, and
+// drops a store that another in its block overwrites.
+func (o *optimizer) forward() {
+	o.FindDominators()
+	atEnd := make([][]*ssa.Value, o.NumBlocks())
+	for _, b := range o.Preorder() {
+		var known []*ssa.Value
+		if b.Idom != nil {
+			known = surviving(slices.Clone(atEnd[b.Idom.ID]), b)
+		}
+		for _, v := range b.Values {
+			if v.ResolveArgs(); v.Op == ssa.Load {
+				if i := slices.IndexFunc(known, v.SameCell); i >= 0 {
+					v.ReplaceBy(known[i].Held())
+					continue
+				}
+			} else if v.Writes() {
+				known = slices.DeleteFunc(known, v.MayOverlap)
+			}
+			if v.Access != nil {
+				known = append(known[max(len(known)-maxRemembered, 0):], v)
+			}
+		}
+		atEnd[b.ID] = known
+	}
+	o.Resolve()
+	for _, b := range o.Blocks {
+		dropOverwritten(b)
+	}
+}
+
+// surviving keeps of what is known at the end of b's dominator what no path from there to b changes.
+// An address that such a path computes anew cannot be one of theirs, which were computed before it.
+func surviving(known []*ssa.Value, b *ssa.Block) []*ssa.Value {
+	between := slices.DeleteFunc(slices.Clone(b.Preds), func(p *ssa.Block) bool { return p == b.Idom })
+	for i := 0; i < len(between) && len(known) > 0; i++ {
+		if i == maxBetween {
+			return nil
+		}
+		for _, v := range between[i].Values {
+			if v.Writes() {
+				known = slices.DeleteFunc(known, v.MayOverlap)
+			}
+		}
+		for _, p := range between[i].Preds {
+			if p != b.Idom && !slices.Contains(between, p) {
+				between = append(between, p)
+			}
+		}
+	}
+	return known
+}
+
+func dropOverwritten(b *ssa.Block) {
+	var later []*ssa.Value
+	for i, v := range slices.Backward(b.Values) {
+		switch {
+		case v.Op == ssa.Store && slices.ContainsFunc(later, v.SameCell):
+			b.Values[i] = nil
+		case v.Op == ssa.Store:
+			later = append(later[max(len(later)-maxRemembered, 0):], v)
+		case v.Op == ssa.Load || v.Writes():
+			later = slices.DeleteFunc(later, v.MayOverlap)
+		}
+	}
+	b.Values = slices.DeleteFunc(b.Values, func(v *ssa.Value) bool { return v == nil })
+}

@@ -1,0 +1,186 @@
+package launch
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/restructure/restructure/backend"
+	"github.com/restructure/restructure/cmd/internal/gcc"
+	"github.com/restructure/restructure/cmd/internal/program"
+	"github.com/restructure/restructure/emit"
+	"github.com/restructure/restructure/parse"
+	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/transform"
+)
+
+// runNative compiles the sources with our back end. There is no other compiler to
+// fall back on, so whatever cannot be read is an error.
+func (s *session) runNative(r *Request, units []*unit) error {
+	if !r.Args.Has("-c", "-S") {
+		return s.buildNative(r, slices.DeleteFunc(units, func(u *unit) bool { return u.kind == gcc.OtherSource }))
+	}
+	var failures []error
+	for _, u := range units {
+		if u.kind == gcc.OtherSource {
+			failures = append(failures, s.crossTool(r, append(slices.Clone(u.flags), u.operand), s.Err))
+		} else {
+			failures = append(failures, s.compileNative(u))
+		}
+	}
+	return errors.Join(failures...)
+}
+
+func (s *session) compileNative(u *unit) error {
+	assembly, err := s.assemblyOf([]*unit{u})
+	if err != nil {
+		return err
+	}
+	switch output := u.Args.Value("-o"); {
+	case !u.Args.Has("-S"):
+		err = s.assemble(u.Request, u.stem(), assembly, cmp.Or(output, u.stem()+".o"))
+	case output == "-":
+		_, err = s.Out.Write(assembly)
+	default:
+		if output = cmp.Or(output, u.stem()+".s"); sameFile(output, u.path()) {
+			return errors.New(output + " is an input, and will not be overwritten")
+		}
+		if err = os.WriteFile(output, assembly, 0o666); err != nil {
+			err = program.FileError("write", output, err)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return s.finish(u)
+}
+
+// buildNative makes one module of all the sources, and links it in the place of the first.
+func (s *session) buildNative(r *Request, units []*unit) error {
+	if err := r.findTools(); err != nil {
+		return err
+	}
+	args := slices.Clone(r.Args)
+	if len(units) > 0 {
+		assembly, err := s.assemblyOf(units)
+		if err != nil {
+			return err
+		}
+		path, err := s.write(units[0].stem()+".s", assembly)
+		if err != nil {
+			return err
+		}
+		isSource := func(a gcc.Arg) bool {
+			return a.Flag == "" && slices.ContainsFunc(units, func(u *unit) bool { return u.path() == a.Value })
+		}
+		args[slices.IndexFunc(args, isSource)] = gcc.Operand(path)
+		args = slices.DeleteFunc(args, isSource)
+	}
+	for _, u := range units {
+		if err := s.finish(u); err != nil {
+			return err
+		}
+	}
+	return s.linkNative(r, args)
+}
+
+func (s *session) assemblyOf(units []*unit) (assembly []byte, err error) {
+	if signal := s.await(func() { assembly, err = guarded(func() ([]byte, error) { return s.generate(units) }) }); signal != nil {
+		return nil, signal
+	}
+	return assembly, err
+}
+
+func (s *session) generate(units []*unit) ([]byte, error) {
+	readings := make([]parse.Options, len(units))
+	files, failures := program.Each(units, func(u *unit) (file *ir.File, err error) {
+		file, readings[slices.Index(units, u)], err = s.readNative(u)
+		return file, err
+	})
+	if err := errors.Join(failures...); err != nil {
+		return nil, err
+	}
+	for _, file := range files {
+		for _, warning := range file.Warnings {
+			io.WriteString(s.Err, emit.Diagnostic(warning))
+		}
+	}
+	options := *units[0].Native
+	for _, u := range units {
+		options.CommonVariables = options.CommonVariables || u.flags.Enabled("common")
+		options.AssumeAliasing = options.AssumeAliasing || u.flags.Disabled("strict-aliasing")
+	}
+	deciding := units[0].Deciding
+	deciding.AssumeAliasing = options.AssumeAliasing
+	results := transform.RestructureProgram(files, nil, deciding, nil)
+	compiled, err := CompileResults(results, readings, options)
+	if err != nil {
+		return nil, err
+	}
+	for i, u := range units {
+		u.listings = u.SGI.Files(u.path(), results[i])
+	}
+	return compiled.Assembly, nil
+}
+
+func (s *session) readNative(u *unit) (file *ir.File, options parse.Options, err error) {
+	if u.kind == gcc.FreeForm {
+		return nil, options, errors.New(u.path() + ": free-form Fortran is not supported; only fixed form is")
+	}
+	if options, err = u.flags.Without("-mabi=64", "-fno-strict-aliasing").Dialect(u.operand, []string{crossC}, u.Reading); err != nil {
+		return nil, options, err
+	}
+	if options, err = ReadingForMIPS(options, languageOf(u.kind)); err != nil {
+		return nil, options, err
+	}
+	var source *ir.Source
+	if u.path() == "-" {
+		source, err = program.LoadFrom(s.In, "<stdin>")
+	} else {
+		source, err = program.Load(u.path())
+	}
+	if err == nil {
+		file, err = parse.Read(source, languageOf(u.kind), options)
+	}
+	return file, options, err
+}
+
+// CompileResults hands the rewritten sources to the back end. Each is read again, as
+// its original was, so that what a user can review is what runs.
+func CompileResults(results []*transform.Result, readings []parse.Options, options backend.Options) (*backend.Result, error) {
+	files, failures := program.Each(results, func(result *transform.Result) (*ir.File, error) {
+		file, reading := result.File, readings[slices.Index(results, result)]
+		if !file.HasOpenMP && bytes.Equal(emit.Source(result), file.Source.Text) {
+			return file, nil
+		}
+		reading.OpenMP, reading.StackLocals, reading.StaticLocals = true, true, false
+		return parse.Read(&ir.Source{Path: file.Source.Path, Text: emit.NumberedSource(result)}, file.Language, reading)
+	})
+	if err := errors.Join(failures...); err != nil {
+		return nil, inOriginal(err, results)
+	}
+	compiled, err := backend.Compile(files, options)
+	return compiled, inOriginal(err, results)
+}
+
+// inOriginal moves a diagnostic from a rewritten source to the line that the user wrote.
+func inOriginal(err error, results []*transform.Result) error {
+	d, ok := errors.AsType[*ir.Diagnostic](err)
+	if !ok {
+		return err
+	}
+	path, line := d.Span.Presumed()
+	for _, result := range results {
+		if source := result.File.Source; source.Path == path && source != d.Span.Source {
+			lines := slices.Collect(bytes.Lines(source.Text))
+			start := len(bytes.Join(lines[:min(line, len(lines))-1], nil))
+			_, column := d.Span.Source.Position(d.Span.Start)
+			start += min(column, len(lines[min(line, len(lines))-1])) - 1
+			return &ir.Diagnostic{Span: ir.Span{Source: source, Start: start, End: start}, Message: d.Message}
+		}
+	}
+	return err
+}
