@@ -10,6 +10,8 @@ import (
 	"github.com/restructure/restructure/backend/internal/lower"
 	"github.com/restructure/restructure/backend/internal/opt"
 	"github.com/restructure/restructure/backend/internal/regalloc"
+	"github.com/restructure/restructure/backend/internal/swp"
+	"github.com/restructure/restructure/emit"
 	"github.com/restructure/restructure/internal/machine"
 	"github.com/restructure/restructure/parse/ir"
 )
@@ -46,6 +48,8 @@ func DefaultOptions() Options {
 type Result struct {
 	// Assembly is for the GNU assembler.
 	Assembly []byte
+	// Schedules has an entry for each inner loop that the pipeliner saw.
+	Schedules []emit.Schedule
 }
 
 // Compile makes one module of some files, which were read for a 64-bit big-endian target. Line
@@ -78,6 +82,13 @@ func Compile(files []*ir.File, options Options) (*Result, error) {
 	result := &Result{}
 	for _, f := range module.Funcs {
 		code := isel.Func(f, w.Linker)
+		if pipelines {
+			schedules, err := swp.Func(code, swp.Options{Pipeline: pipeline, MaxUnroll: options.MaxUnroll})
+			if err != nil {
+				return nil, fmt.Errorf("internal error in %s: %w", f.Object.Name, err)
+			}
+			result.Schedules = append(result.Schedules, schedules...)
+		}
 		regalloc.Func(code)
 		w.Func(code)
 	}

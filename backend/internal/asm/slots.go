@@ -37,7 +37,7 @@ func fillSlots(pieces []*piece, search bool) {
 		p.fillFromBefore(search)
 	}
 	for i, p := range pieces {
-		for k := 0; search && k+1 < len(p.lines); k++ {
+		for k := 0; search && !p.IsScheduled && k+1 < len(p.lines); k++ {
 			if p.lines[k].target == nil || p.lines[k+1].Op != mir.Nop {
 				continue
 			}
@@ -60,7 +60,8 @@ func (p *piece) fillFromBefore(search bool) {
 		}
 		slot := line{Inst: mir.Inst{Op: mir.Nop}}
 		if i := movable(filled[free:], p.IsScheduled); search && i >= 0 {
-			slot, filled = filled[free+i], slices.Delete(filled, free+i, free+i+1)
+			slot = filled[free+i]
+			filled = slices.Delete(filled, free+i, free+i+1)
 		}
 		filled = append(filled, slot)
 		free = len(filled)

@@ -108,6 +108,9 @@ func (o *optimizer) countLoops() {
 		if trips == nil {
 			continue
 		}
+		if trips.Op == ssa.Const {
+			l.Header.Trips = trips.Aux
+		}
 		b, counter := o.at(l.Preheader), s.bestCounter(uses)
 		if counter == nil {
 			counter = o.newInduction(s, trips, o.Int(-1))
@@ -134,7 +137,7 @@ func (s *survey) bestCounter(uses []int32) (best *ssa.Value) {
 	for _, phi := range s.Header.Phis() {
 		step, isInduction := s.stepOf(phi)
 		next := phi.From(s.Latch)
-		if n, isFixed := step.value(); !isInduction || !isFixed || n == 0 || n != int64(int16(n)) || max(phi.ID, next.ID) >= len(uses) {
+		if n, isFixed := step.value(); !isInduction || !isFixed || n == 0 || max(n, -n) > ssa.MaxCounterStep || max(phi.ID, next.ID) >= len(uses) {
 			continue
 		}
 		if slices.ContainsFunc(s.accesses, func(v *ssa.Value) bool { return v.Args[0] == phi }) {

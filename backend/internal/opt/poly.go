@@ -186,7 +186,7 @@ func (s *survey) linear(p poly) (start, stride poly, ok bool) {
 	varying, start := p.partition(s.varies)
 	for _, t := range varying {
 		i := slices.IndexFunc(t.factors[:], s.varies)
-		phi, others := t.factors[i], append(slices.Delete(t.factors[:], i, i+1), nil)
+		phi, others := t.factors[i], slices.Concat(t.factors[:i], t.factors[i+1:], []*ssa.Value{nil})
 		rest := poly{{t.scale, [maxDegree]*ssa.Value(others)}}
 		step, isInduction := s.stepOf(phi)
 		if again, _ := rest.partition(s.varies); !isInduction || again != nil {

@@ -13,6 +13,9 @@ type Loop struct {
 	Innermost bool
 }
 
+// MaxCounterStep bounds the step of the variable that ends a counted loop, so that unrolling can fold it into offsets.
+const MaxCounterStep = 1024
+
 // Holds reports whether b, which may be nil, is inside the loop.
 func (l *Loop) Holds(b *Block) bool {
 	if b == nil {

@@ -1,0 +1,230 @@
+package swp
+
+import (
+	"fmt"
+	"math/bits"
+	"slices"
+
+	"github.com/restructure/restructure/backend/internal/mir"
+)
+
+// This file writes a schedule out. The pipelined code stands before the original
+// loop, which takes the short trips and finishes the last iteration or few of the others.
+
+// instance is a node in one iteration.
+type instance struct {
+	*node
+	iteration int
+}
+
+type expander struct {
+	*schedule
+	registers [mir.NumFiles][]mir.Reg
+	// stop is what the counter holds after the last pass.
+	stop mir.Reg
+	// windup and passes hold the code, and steps what each of its instructions stands for.
+	windup *mir.Block
+	passes []*mir.Block
+	steps  map[*mir.Block][]instance
+}
+
+func (x *expander) registerOf(at instance) mir.Reg {
+	if at.Dst == mir.Zero || x.FileOf(at.Dst) == mir.Products {
+		return min(at.Dst, mir.HiLo)
+	}
+	return x.registers[x.FileOf(at.Dst)][x.colours[rootOf(at.node).index][mod(at.iteration, x.replications)]]
+}
+
+// sources returns an instance with its sources named. It reads the pointer of some version, as clamp has it.
+func (x *expander) sources(at instance, name func(instance) mir.Reg, clamp func(version int) int) mir.Inst {
+	in := at.Inst
+	for i, arg := range at.args {
+		if arg.node != nil {
+			in.Src[i] = name(instance{arg.node, at.iteration - arg.distance})
+		}
+	}
+	if at.pointer != nil {
+		version := clamp(at.iteration - x.version(at.node).distance)
+		in.Src[0], in.Imm = name(instance{x.advances[at.pointer], version}), x.offset(at.node, at.iteration, version)
+	}
+	return in
+}
+
+// pass appends one pass through the kernel, without the iterations before the first: those only hand on their values.
+func (x *expander) pass(block *mir.Block, number int) {
+	for _, n := range x.sequence[:len(x.sequence)-1] {
+		at := instance{n, number - x.stageOf(n)}
+		var in mir.Inst
+		switch {
+		case at.iteration >= 0:
+			in = x.sources(at, x.registerOf, func(version int) int { return max(version, -1) })
+			in.Dst, in.Cycle = x.registerOf(at), n.time%x.interval+1
+		case -at.iteration <= len(n.before):
+			in = x.Move(x.registerOf(at), n.before[-at.iteration-1])
+		default:
+			continue
+		}
+		if !block.IsScheduled {
+			in.Cycle = 0
+		}
+		block.Insts, x.steps[block] = append(block.Insts, in), append(x.steps[block], at)
+	}
+}
+
+func (x *expander) newBlock(note string) *mir.Block {
+	return &mir.Block{Loop: x.loop.Preheader.Loop, Notes: []string{"#<swp> " + note}}
+}
+
+func (s *schedule) expand() *expander {
+	x := &expander{schedule: s, stop: s.NewReg(mir.Integers), steps: map[*mir.Block][]instance{}}
+	for file, count := range s.needs {
+		for range count {
+			r := s.NewReg(mir.File(file))
+			x.registers[file], s.Pinned[r] = append(x.registers[file], r), true
+		}
+	}
+	x.windup = x.newBlock("windup (fill)")
+	past := 0
+	for _, n := range s.nodes {
+		past = max(past, len(n.before))
+	}
+	for number := -past; number < s.stages-1; number++ {
+		x.pass(x.windup, number)
+	}
+	loop := &mir.Loop{Preheader: x.windup, Depth: s.loop.Depth + 1, Innermost: true}
+	for r := range s.replications {
+		block, number := x.newBlock(fmt.Sprint("replication ", r)), s.stages-1+r
+		block.Loop, block.IsScheduled = loop, true
+		x.pass(block, number)
+		if block.Insts[len(block.Insts)-1].Cycle < s.interval {
+			block.Insts = append(block.Insts, mir.Inst{Op: mir.Nop, Cycle: s.interval}) // for the delay slot
+		}
+		counter := x.registerOf(instance{s.advances[s.counter], number})
+		block.Insts = append(block.Insts, mir.Inst{Op: mir.BranchUnequal, Src: [3]mir.Reg{counter, x.stop}, Span: s.branch.Span, Cycle: s.interval})
+		x.passes = append(x.passes, block)
+	}
+	return x
+}
+
+// threshold returns the most iterations that the original loop runs by itself.
+func (s *schedule) threshold() int { return max(s.stages*s.unroll, maxReuse) }
+
+// install links the code into the function.
+func (x *expander) install(notes []string) {
+	header, before := x.loop.Header, x.loop.Preheader
+	entry := slices.Index(header.Preds, before)
+	test, rest := x.newBlock("short trip count test"), &mir.Block{Loop: before.Loop}
+	before.Succs, header.Preds[entry], x.loop.Preheader = nil, rest, rest
+	before.Link(test)
+	rest.Succs = []*mir.Block{header}
+	test.Link(rest)
+	test.Link(x.windup)
+	x.windup.Link(x.passes[0])
+
+	exits, winddown, values := x.winddown()
+	for i := range header.Phis {
+		first := &header.Phis[i].Args[entry]
+		joined := x.NewReg(x.FileOf(*first))
+		test.Insts, winddown.Insts = append(test.Insts, x.Move(joined, *first)), append(winddown.Insts, x.Move(joined, values[i]))
+		*first = joined
+	}
+	x.windup.Insts = slices.Concat(x.guard(test), x.setup, x.windup.Insts)
+	for r, pass := range x.passes {
+		pass.Link(x.passes[(r+1)%len(x.passes)])
+		pass.Link(exits[r])
+		exits[r].Link(winddown)
+	}
+	winddown.Link(rest)
+	x.passes[0].Notes = append(notes, x.passes[0].Notes...)
+	header.Notes = append(header.Notes, "#<swp> short trips and last iterations")
+	slices.Reverse(exits)
+	blocks := slices.Concat([]*mir.Block{test, x.windup}, x.passes, exits, []*mir.Block{winddown, rest})
+	x.Blocks = slices.Insert(x.Blocks, slices.Index(x.Blocks, header), blocks...)
+}
+
+// winddown finishes the iterations under way, the last of which is number 0, and returns
+// what the phis hold after them. Each exit first moves its values to where that expects them.
+func (x *expander) winddown() (exits []*mir.Block, block *mir.Block, values []mir.Reg) {
+	for r := range x.passes {
+		exits = append(exits, x.newBlock(fmt.Sprint("exit compensation for replication ", r)))
+	}
+	block, names := x.newBlock("winddown (drain)"), map[instance]mir.Reg{}
+	name := func(at instance) mir.Reg {
+		if file := x.FileOf(at.Dst); names[at] == mir.Zero && file != mir.Products {
+			names[at] = x.NewReg(file)
+			for r, exit := range exits {
+				exit.Insts = append(exit.Insts, x.Move(names[at], x.registerOf(instance{at.node, at.iteration + x.stages - 1 + r})))
+			}
+		}
+		if names[at] == mir.Zero {
+			return mir.HiLo
+		}
+		return names[at]
+	}
+	for number := 1; number < x.stages; number++ {
+		for _, n := range x.sequence {
+			if at := (instance{n, number - x.stageOf(n)}); at.iteration <= 0 {
+				in := x.sources(at, name, func(int) int { return 0 })
+				if in.Dst = x.registerOf(at); in.Dst.IsVirtual() {
+					in.Dst = x.NewReg(x.FileOf(n.Dst))
+				}
+				block.Insts, names[at] = append(block.Insts, in), in.Dst
+			}
+		}
+	}
+	for _, c := range x.carried {
+		if c.pointer != nil {
+			c.terms = []operand{{x.advances[c.pointer], 1}}
+		}
+		var terms []mir.Reg
+		for _, term := range c.terms {
+			terms = append(terms, name(instance{term.node, 1 - term.distance}))
+		}
+		for len(terms) > 1 {
+			sum := mir.Inst{Op: c.add, Dst: x.NewReg(mir.Floats), Src: [3]mir.Reg{terms[0], terms[1]}}
+			block.Insts, terms = append(block.Insts, sum), append(terms[2:], sum.Dst)
+		}
+		values = append(values, terms[0])
+	}
+	return exits, block, values
+}
+
+// guard ends the block with the test for a short trip, and returns the code that sets [expander.stop].
+func (x *expander) guard(test *mir.Block) (list []mir.Inst) {
+	emit := func(name string, a, b mir.Reg, n int64) mir.Reg {
+		list = append(list, mir.Inst{Op: mir.Named(name), Dst: x.NewReg(mir.Integers), Src: [3]mir.Reg{a, b}, Imm: n, Span: x.branch.Span})
+		return list[len(list)-1].Dst
+	}
+	constant := func(n int64) mir.Reg {
+		list = append(list, mir.Constant(x.NewReg(mir.Integers), n)...)
+		return list[len(list)-1].Dst
+	}
+	times := func(r mir.Reg, n int64) mir.Reg {
+		factor := constant(n)
+		list = append(list, mir.Inst{Op: mir.Named("dmult"), Dst: mir.HiLo, Src: [3]mir.Reg{r, factor}})
+		return emit("mflo", mir.HiLo, mir.Zero, 0)
+	}
+	step, low, high, back := x.counter.step, x.counter.first, x.end, "dsubu"
+	if step < 0 {
+		step, low, high, back = -step, high, low, "daddu"
+	}
+	span := emit("dsubu", high, low, 0)
+	isLong := emit("slt", constant(step*int64(x.threshold())), span, 0)
+	test.Insts = append(append(test.Insts, list...), mir.Inst{Op: mir.BranchUnequal.Opposite(), Src: [3]mir.Reg{isLong}, Span: x.branch.Span})
+
+	// What is left for the original loop is one iteration, and the remainder of the others.
+	list = nil
+	left, mask, zeros := emit("daddiu", span, mir.Zero, -step), int64(x.unroll-1), bits.TrailingZeros64(uint64(step))
+	if odd := step >> zeros; odd == 1 || mask == 0 {
+		left = emit("andi", left, mir.Zero, mask<<zeros)
+	} else {
+		inverse := int64(1) // of the odd part of the step, modulo the unrolling
+		for inverse*odd&mask != 1 {
+			inverse++
+		}
+		left = times(emit("andi", times(left, inverse), mir.Zero, mask<<zeros), odd)
+	}
+	emit(back, x.end, emit("daddiu", left, mir.Zero, step), 0)
+	list[len(list)-1].Dst = x.stop
+	return list
+}
