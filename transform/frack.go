@@ -32,7 +32,7 @@ type fracker struct {
 // fracked returns the version of a short summing loop that keeps interleaved partial
 // sums, or nil.
 func (n *nest) fracked(threaded *version) *version {
-	if !n.suitsFracking() {
+	if n.machine().Pipelines() || !n.suitsFracking() {
 		return nil
 	}
 	v := n.vectors()

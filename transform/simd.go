@@ -165,6 +165,10 @@ func (n *nest) vectorVersion() (*version, []ir.Expr) {
 		return v, nil
 	}
 	switch known := n.levels()[0].Known; {
+	case n.machine().Pipelines(): // which makes no tests, and needs no help but those
+		if len(v.tests) > 0 && !v.isCut() {
+			return v, nil
+		}
 	case !v.reordered && !v.isCut() && len(v.tests) > 0:
 		return nil, nil
 	case !v.reordered && !v.isCut() || known >= setUpTrips:

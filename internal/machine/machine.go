@@ -36,6 +36,10 @@ var table = []Description{
 	{[]string{"tiny"}, 640, 512, 16, 16, 10, 3, 3},
 }
 
+// Pipelines reports whether the processor has no vectors. Its compiler is then taken to
+// pipeline inner loops, and to interleave their sums itself.
+func (d Description) Pipelines() bool { return d.Vector <= 8 }
+
 // Names lists one name for each description.
 func Names() (names []string) {
 	for _, d := range table {

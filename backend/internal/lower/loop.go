@@ -121,7 +121,11 @@ func (f *function) progression(index *ir.Var, lo, hi, step ir.Expr) progression 
 		p.trips = f.convert(f.arithmetic(ir.Div, span, p.step, t), t, ir.Int64)[0]
 		return p
 	}
-	p.trips = f.tripsBetween(p.first[0], last[0], p.step[0])
+	first := p.first[0]
+	if !ir.HasEffects(lo) && !ir.HasEffects(hi) && (step == nil || !ir.HasEffects(step)) && t.Size == 4 && !t.Unsigned { // in whole registers, what the two have in common cancels
+		first, last = f.subscript(lo), value{f.subscript(hi)}
+	}
+	p.trips = f.tripsBetween(first, last[0], p.step[0])
 	return p
 }
 

@@ -17,7 +17,8 @@ func (o *optimizer) number() {
 		for _, b := range o.Preorder() {
 			builder.Block = b
 			rebuild(builder, func(v *ssa.Value) *ssa.Value {
-				if only := onlyArgument(v); only != nil {
+				// A block that has just been cut off may define a phi by itself.
+				if only := onlyArgument(v); only != nil && only.Block != b && only.Block.Dominates(b) {
 					return only
 				}
 				return builder.Emit(v)

@@ -34,7 +34,7 @@ type outcome struct {
 	// depth is that of the deepest statements; before and after add up their costs.
 	depth                int
 	before, after        float64
-	packs, blocks, tiles bool
+	packs, jams, blocks, tiles bool
 	reordered            bool
 	// region is the piece with the most work in one parallel region.
 	region *piece
@@ -53,9 +53,9 @@ type need struct {
 
 func (o outcome) gain() float64 {
 	switch {
-	case o.body == nil || o.after == 0 && !o.packs:
+	case o.body == nil || o.after == 0 && !o.packs && !o.jams:
 		return 0
-	case o.packs:
+	case o.packs || o.jams:
 		return packGain * max(1, o.before/max(o.after, 1))
 	case o.tiles:
 		return reuseGain * o.before / o.after

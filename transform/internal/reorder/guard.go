@@ -106,7 +106,9 @@ func (n *nest) sizeNeeds(g group, o outcome) []need {
 		return nil
 	}
 	p := o.region
-	if p == nil {
+	if p == nil && o.jams {
+		return o.needs
+	} else if p == nil {
 		p = g.pieces[n.lead(g)]
 	}
 	// A region's threads pay at MinWork scalar operations; what is rewritten here runs in vectors.

@@ -27,6 +27,9 @@ func (n *nest) kernel(g group, c context) []ir.Stmt {
 	if len(k.free) > 3 {
 		return n.outerSum(g, c, k)
 	}
+	if n.canJam(k) {
+		return n.jam(g, c, k)
+	}
 	resident, streamed := &k.rows, &k.columns
 	fits := func(s *side) bool { return n.extent(k.piece, s.loop, c) <= 2*n.residentSize(k, s) }
 	if !fits(resident) && fits(streamed) {

@@ -179,7 +179,7 @@ func (n *nest) plan() *Plan {
 	g := n.wholeGroup()
 	n.assumeLong(g)
 	best := n.attempt(g)
-	if soft := n.softened(g); soft != nil && !best.packs && len(g.pieces[n.lead(g)].free) >= 3 {
+	if soft := n.softened(g); soft != nil && !best.packs && !best.jams && len(g.pieces[n.lead(g)].free) >= 3 {
 		if other := n.attempt(group{g.pieces, soft}); other.gain() > leastGain*best.gain() {
 			best = other
 			best.reordered = best.reordered || slices.ContainsFunc(soft, func(e edge) bool { return e.soft && g.pieces[e.Source].update.op == "+" })

@@ -1,0 +1,113 @@
+package reorder
+
+import (
+	"slices"
+
+	"github.com/restructure/restructure/parse/ir"
+)
+
+// This file writes a contraction for a processor that has no vectors, and whose compiler
+// pipelines long inner loops. The two outer loops are unrolled and jammed (Carr and Kennedy,
+// "Improving the ratio of memory operations to floating-point operations in loops", 1994):
+//
+//	for each few values of j, and each few of k
+//	    keep that block of B in registers
+//	    for each i: load those elements of C, update each for each k, store them
+//
+// Every element gets its updates in the original order, so no bit changes.
+
+// canJam reports whether a contraction is a box, and all that its inner loop reads is contiguous.
+func (n *nest) canJam(k *contraction) bool {
+	isSloped := func(bound constraint) bool {
+		return len(slices.DeleteFunc(slices.Clone(k.free), func(d int) bool { return bound.Form().Coef(d) == 0 })) > 1
+	}
+	return n.Machine.Pipelines() && n.Enabled(Tile) && !k.down && k.tested == len(k.tests) && !slices.ContainsFunc(k.domain, isSloped) &&
+		!k.touches(func(a *access) bool { return a.array.scratch != nil || a.isStrided(k.vector) })
+}
+
+// jamShape gives half of the registers to the block, and leaves the rest to the pipeline.
+func (n *nest) jamShape(k *contraction) (columns, depth int64) {
+	room := n.Machine.Registers / 2 / int64(len(k.columns.operands))
+	if k.update.target.expr.Type().Kind == ir.Complex {
+		room /= 4
+	}
+	for columns = 1; (columns+1)*(columns+1) <= room; {
+		columns++
+	}
+	return columns, max(room/columns, 1)
+}
+
+func (n *nest) jam(g group, c context, k *contraction) []ir.Stmt {
+	columns, depth := n.jamShape(k)
+	n.jams = true
+	n.did(Tile, k.loops[k.unrolled])
+	n.did(Tile, k.loops[k.sum])
+	across := tiling{size: columns, threads: n.isWorthThreads(k.piece, c)}
+	return n.tilesBetween(g, c, row{column(k.unrolled)}, across, func(g group, c context, firstColumn, lastColumn affine) []ir.Stmt {
+		return n.tilesBetween(g, c, row{column(k.sum)}, tiling{size: depth}, func(g group, c context, first, last affine) []ir.Stmt {
+			if len(g.pieces) == 0 {
+				return nil
+			}
+			lo, hi := n.span(g.pieces[0], k.vector, c)
+			whole := n.irredundant([]constraint{lastColumn.AtLeast(firstColumn.Offset(columns - 1)), last.AtLeast(first.Offset(depth - 1)), hi.AtLeast(lo)}, c.facts)
+			inner := c.knowing(whole...)
+			corner := n.fix(n.fix(g, inner.facts, row{column(k.unrolled)}, firstColumn), inner.facts, row{column(k.sum)}, first)
+			if whole == nil {
+				return n.jammed(corner, inner, k, columns, depth)
+			}
+			edge := n.scan(g, c, []int{k.unrolled, k.sum, k.vector}, n.leaf)
+			if !n.feasible(inner.facts) {
+				return edge
+			}
+			return []ir.Stmt{&ir.If{Cond: n.writeTest(whole), Then: n.jammed(corner, inner, k, columns, depth), Else: edge}}
+		})
+	})
+}
+
+// jammed writes a whole block, given the piece at its first column and first k.
+func (n *nest) jammed(corner group, c context, k *contraction, columns, depth int64) []ir.Stmt {
+	at := func(g group, column, step int64) *piece {
+		p := *g.pieces[0]
+		p.values[k.unrolled], p.values[k.sum] = p.values[k.unrolled].Offset(column), p.values[k.sum].Offset(step)
+		return &p
+	}
+	var blocks []*ir.Var
+	var code []ir.Stmt
+	for i, operand := range k.columns.operands {
+		blocks = append(blocks, ir.NewTemporary(k.nameOf(operand)+"block", n.arrayOf(operand.Type(), depth, columns)))
+		for cell := range columns * depth {
+			held := ir.NewIndex(blocks[i], n.number(cell%depth), n.number(cell/depth))
+			code = append(code, ir.NewAssign(held, n.writeExpr(at(corner, cell/depth, cell%depth), operand, c)))
+		}
+	}
+	target := k.update.target.expr
+	loop := n.scan(corner, c, []int{k.vector}, func(g group, c context) []ir.Stmt {
+		var sums []*ir.Var
+		var loads, updates, stores []ir.Stmt
+		for column := range columns {
+			element := func() ir.Expr { return n.writeExpr(at(g, column, 0), target, c) }
+			sums = append(sums, ir.NewTemporary(k.nameOf(target)+"sum", target.Type().Unqualified()))
+			loads, stores = append(loads, assign(sums[column], element())), append(stores, ir.NewAssign(element(), ir.NewRef(sums[column])))
+		}
+		for cell := range columns * depth {
+			column, step := cell%columns, cell/columns
+			fixed := n.substitution(at(g, column, step), c, true)
+			update, ok := ir.Rewrite([]ir.Stmt{k.assignment}, func(e ir.Expr) ir.Expr {
+				if i := slices.IndexFunc(k.columns.operands, func(operand ir.Expr) bool { return ir.Same(operand, e) }); i >= 0 {
+					return ir.NewIndex(blocks[i], n.number(step), n.number(column))
+				} else if k.isTarget(e) {
+					return ir.NewRef(sums[column])
+				}
+				return fixed(e)
+			})
+			if updates = append(updates, update...); !ok {
+				giveUp("a macro would have to be rewritten")
+			}
+		}
+		return scoped(slices.Concat(loads, updates, stores), sums...)
+	})
+	if inner, ok := loop[0].(*ir.Loop); ok && n.Enabled(Simd) { // tells the pipeliner that iterations are independent
+		loop[0] = &ir.OpenMP{Construct: "simd", Clauses: n.clauses(inner, c), Body: []ir.Stmt{inner}}
+	}
+	return scoped(append(code, loop...), blocks...)
+}
