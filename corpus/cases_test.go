@@ -34,6 +34,16 @@ func TestMain(m *testing.M) {
 }
 
 func TestCases(t *testing.T) {
+	eachCase(t, (*cases.Case).Judge)
+}
+
+func TestCasesOnMIPS(t *testing.T) {
+	eachCase(t, (*cases.Case).JudgeOnMIPS)
+}
+
+type judgement func(*cases.Case, harness.Product, harness.Dir) error
+
+func eachCase(t *testing.T, judgement judgement) {
 	t.Parallel()
 	for _, language := range []string{"fortran", "c"} {
 		paths, _ := filepath.Glob(language + "/*/*.[cfF]")
@@ -43,13 +53,13 @@ func TestCases(t *testing.T) {
 		for _, path := range paths {
 			t.Run(path, func(t *testing.T) {
 				t.Parallel()
-				judge(t, path)
+				judge(t, path, judgement)
 			})
 		}
 	}
 }
 
-func judge(t *testing.T, path string) {
+func judge(t *testing.T, path string, judgement judgement) {
 	text, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)
@@ -58,7 +68,7 @@ func judge(t *testing.T, path string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if err := c.Judge(product, harness.Dir(t.ArtifactDir())); err != nil {
+	if err := judgement(c, product, harness.Dir(t.ArtifactDir())); err != nil {
 		t.Error(err)
 	}
 }

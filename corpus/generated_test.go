@@ -31,3 +31,16 @@ func TestGeneratedNests(t *testing.T) {
 		})
 	}
 }
+
+func TestGeneratedNestsOnMIPS(t *testing.T) {
+	t.Parallel()
+	for _, language := range []generate.Language{generate.Fortran, generate.C} {
+		summary, err := stress.Run(stress.Config{
+			Product: product, Language: language, MIPS: true, Seed: 2, Nests: 400, Jobs: 1,
+			Reproducers: harness.Dir(t.ArtifactDir()), StopAfter: 5, Log: t.Output(),
+		})
+		if err != nil || len(summary.Failed) > 0 {
+			t.Errorf("%v; to shrink the failures: go run ./corpus/cmd/stress -mips -lang %s -seed 2 -nests 400", err, language)
+		}
+	}
+}

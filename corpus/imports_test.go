@@ -13,9 +13,11 @@ var mayImport = map[string][]string{
 	"polyhedral": {},
 	"parse":      {},
 	"deps":       {"polyhedral", "parse"},
-	"transform":  {"polyhedral", "parse", "deps"},
+	"internal":   {},
+	"transform":  {"internal", "polyhedral", "parse", "deps"},
 	"emit":       {"polyhedral", "parse", "deps", "transform"},
-	"cmd":        {"polyhedral", "parse", "deps", "transform", "emit"},
+	"backend":    {"internal", "parse", "deps", "emit"},
+	"cmd":        {"polyhedral", "parse", "deps", "transform", "emit", "backend"},
 	// The evidence shares no code, and so no mistake, with what it judges.
 	"corpus": {},
 }

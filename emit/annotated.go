@@ -13,8 +13,19 @@ import (
 
 // AnnotatedListing returns a listing in the manner of Power Fortran's .l file: the
 // numbered source with a bracket along each loop, the reasons, and a table of the loops.
-func AnnotatedListing(result *transform.Result) []byte {
+// The back end's schedules, if any are given, join the reasons.
+func AnnotatedListing(result *transform.Result, schedules ...Schedule) []byte {
 	loops := bracketsOf(result)
+	for _, s := range schedules {
+		for i, loop := range slices.Backward(loops) {
+			if s.Path == result.File.Source.Path && loop.first <= s.Line && s.Line <= loop.last {
+				if !slices.Contains(loop.notes, s.Summary()) {
+					loops[i].notes = append(loop.notes, s.Summary())
+				}
+				break
+			}
+		}
+	}
 	width := len("Do Loops")
 	for _, loop := range loops {
 		width = max(width, loop.Depth+1)

@@ -54,6 +54,8 @@ type listedLoop struct {
 	Reduced   []string       `json:"reduced,omitempty"`
 	Reordered bool           `json:"reordered"`
 	Reasons   []listedReason `json:"reasons"`
+	// Schedules has an entry for each copy of the loop that the back end saw.
+	Schedules []Schedule `json:"schedules,omitempty"`
 
 	report *transform.LoopReport
 	nest   *nest

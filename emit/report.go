@@ -128,6 +128,9 @@ func (l *listedLoop) facts() []fact {
 		guard = ""
 	}
 	all := []fact{{"safe if", l.Condition}, {"guard", guard}, {"private", strings.Join(l.Private, ", ")}, {"reduced", strings.Join(l.Reduced, ", ")}}
+	for _, s := range l.Schedules {
+		all = append(all, fact{"schedule", s.Summary()})
+	}
 	return slices.DeleteFunc(all, func(f fact) bool { return f.Text == "" })
 }
 

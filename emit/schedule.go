@@ -2,6 +2,7 @@ package emit
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -35,7 +36,25 @@ type ScheduleCount struct {
 // ScheduleCycle names the instructions that issue in one cycle, by unit.
 type ScheduleCycle struct{ Memory, Integer, Float []string }
 
-func (s Schedule) rate() string {
+// AddSchedules gives each schedule to the innermost loop around its line. Copies of a loop that fared alike count once.
+func (r *Report) AddSchedules(schedules []Schedule) {
+	for _, s := range schedules {
+		var home *listedLoop
+		for _, file := range r.listing.Files {
+			for _, loop := range file.Loops {
+				if loop.path() == s.Path && loop.Line <= s.Line && s.Line <= loop.LastLine {
+					home = loop
+				}
+			}
+		}
+		if home != nil && !slices.ContainsFunc(home.Schedules, func(other Schedule) bool { return other.Summary() == s.Summary() }) {
+			home.Schedules = append(home.Schedules, s)
+		}
+	}
+}
+
+// Rate says how long the kernel takes.
+func (s Schedule) Rate() string {
 	if s.Iterations == 1 {
 		return fmt.Sprintf("%d cycles per iteration", s.Cycles)
 	}
@@ -47,7 +66,7 @@ func (s Schedule) Summary() string {
 	if s.Obstacle != "" {
 		return "not pipelined: " + s.Obstacle
 	}
-	text := "pipelined at " + s.rate()
+	text := "pipelined at " + s.Rate()
 	if s.Cycles > s.MinCycles {
 		text += fmt.Sprintf(" (the bound is %d)", s.MinCycles)
 	}
@@ -69,7 +88,7 @@ func (s Schedule) Comments() []string {
 	} else {
 		add("%5d unrollings before pipelining", s.Iterations)
 	}
-	add("%s%s", strings.Repeat(" ", max(5-len(fmt.Sprint(s.Cycles)), 0)), s.rate())
+	add("%s%s", strings.Repeat(" ", max(5-len(fmt.Sprint(s.Cycles)), 0)), s.Rate())
 	for _, c := range s.Counts {
 		what, remark, _ := strings.Cut(c.What, "(")
 		if remark != "" {

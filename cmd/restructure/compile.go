@@ -12,6 +12,9 @@ import (
 	"github.com/restructure/restructure/cmd/internal/gcc"
 	"github.com/restructure/restructure/cmd/internal/launch"
 	"github.com/restructure/restructure/cmd/internal/sgi"
+	"github.com/restructure/restructure/emit"
+	"github.com/restructure/restructure/parse"
+	"github.com/restructure/restructure/transform"
 )
 
 // asksForCode reports whether a command line is `restructure -S|-c|-mips4 FILE...`. Its first operand is at that index.
@@ -21,7 +24,27 @@ func asksForCode(words []string, at int, hasLanguage bool) bool {
 		name, _, _ := strings.Cut(word, "=")
 		return slices.Contains([]string{"--report", "--diff", "--in-place", "--out-dir", "--help", "-h", "--version"}, name)
 	})
-	return isFile && !isShown && gcc.Parse(words).Has("-S", "-c", "-mips4", "--target=mips4")
+	return isFile && !isShown && namesBackEnd(words)
+}
+
+func namesBackEnd(words []string) bool {
+	return gcc.Parse(words).Has("-S", "-c", "-mips4", "--target", "--target=mips4")
+}
+
+// addSchedules runs the back end for the sake of the report, if that was asked for.
+func (s *settings) addSchedules(report *emit.Report, results []*transform.Result) error {
+	if s.native == nil {
+		return nil
+	}
+	var readings []parse.Options
+	for _, result := range results {
+		readings = append(readings, s.readingOf(result.File.Language))
+	}
+	compiled, err := launch.CompileResults(results, readings, *s.native)
+	if err == nil {
+		report.AddSchedules(compiled.Schedules)
+	}
+	return err
 }
 
 func (s *settings) setTarget(name string) error {

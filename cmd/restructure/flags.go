@@ -9,7 +9,9 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/restructure/restructure/backend"
 	"github.com/restructure/restructure/cmd/internal/gcc"
+	"github.com/restructure/restructure/cmd/internal/launch"
 	"github.com/restructure/restructure/cmd/internal/sgi"
 	"github.com/restructure/restructure/parse"
 	"github.com/restructure/restructure/parse/ir"
@@ -27,6 +29,8 @@ type settings struct {
 	// dialect holds the compiler's flags, which reading does not yet reflect; see readingOf.
 	dialect gcc.Args
 	sgi     *sgi.Flags
+	// native is set if the report is to tell what the back end makes of the loops.
+	native *backend.Options
 
 	language, output, outDir, report, target string
 	dump, context                            []string
@@ -90,6 +94,9 @@ func (s *settings) readingOf(language ir.Language) parse.Options {
 	if s.language == "f77-cpp-input" {
 		options.Preprocess = !options.NoPreprocess
 	}
+	if s.native != nil {
+		options, _ = launch.ReadingForMIPS(options, language) // restructureAll reports a missing tool
+	}
 	return options
 }
 
@@ -109,11 +116,11 @@ func parseArguments(args []string) (*settings, error) {
 		if err != nil {
 			return nil, usageError{err}
 		}
-		if !known && arg.Flag != "-x" && !strings.HasPrefix(arg.Flag, "-O") {
+		if !known && !slices.Contains([]string{"-x", "-S", "-c"}, arg.Flag) && !strings.HasPrefix(arg.Flag, "-O") {
 			return nil, usagef("unknown flag: %s", arg.Words[0])
 		}
 	}
-	s.language, s.dialect = theirs.Value("-x"), theirs.Without("-x")
+	s.language, s.dialect = theirs.Value("-x"), theirs.Without("-x", "-S", "-c")
 	if err := flags.Parse(ours); err != nil {
 		return nil, usageError{err}
 	}
@@ -132,7 +139,16 @@ func parseArguments(args []string) (*settings, error) {
 	if err := s.checkOutputs(); err != nil {
 		return nil, err
 	}
-	return s, s.settle(flags, sgiFlags, theirs)
+	if err := s.settle(flags, sgiFlags, theirs); err != nil {
+		return nil, err
+	}
+	switch {
+	case s.report != "" && (s.target != "" || namesBackEnd(args)):
+		s.native = new(s.nativeOptions(theirs, flags))
+	case s.target != "" || theirs.Has("-S", "-c"):
+		return nil, usagef("-S, -c and --target cannot be combined with --diff, --in-place or --out-dir")
+	}
+	return s, nil
 }
 
 func (s *settings) checkOutputs() error {

@@ -117,7 +117,11 @@ func (r *reviewing) present(s *settings, results []*transform.Result, colour boo
 		if err != nil {
 			return nil, nil, err
 		}
-		text = reportFormats[s.report](emit.NewReport(results, profile))
+		report := emit.NewReport(results, profile)
+		if err := s.addSchedules(report, results); err != nil {
+			return nil, nil, err
+		}
+		text = reportFormats[s.report](report)
 	}
 	for _, result := range results {
 		source := result.File.Source

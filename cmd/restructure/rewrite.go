@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/restructure/restructure/cmd/internal/launch"
 	"github.com/restructure/restructure/cmd/internal/program"
 	"github.com/restructure/restructure/cmd/internal/sgi"
 	"github.com/restructure/restructure/emit"
@@ -23,6 +24,9 @@ func (s *settings) restructureAll(inputs []input, c console) ([]*transform.Resul
 		defer bar.Step()
 		source, err := in.load(c.in)
 		if err != nil {
+			return nil, err
+		}
+		if _, err := launch.ReadingForMIPS(parse.Options{}, in.language); err != nil && s.native != nil {
 			return nil, err
 		}
 		return parse.Read(source, in.language, s.readingOf(in.language))

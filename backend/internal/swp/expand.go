@@ -121,43 +121,68 @@ func (x *expander) install(notes []string) {
 	test.Link(x.windup)
 	x.windup.Link(x.passes[0])
 
-	exits, winddown, values := x.winddown()
+	var joined []mir.Reg
 	for i := range header.Phis {
 		first := &header.Phis[i].Args[entry]
-		joined := x.NewReg(x.FileOf(*first))
-		test.Insts, winddown.Insts = append(test.Insts, x.Move(joined, *first)), append(winddown.Insts, x.Move(joined, values[i]))
-		*first = joined
+		joined = append(joined, x.NewReg(x.FileOf(*first)))
+		test.Insts = append(test.Insts, x.Move(joined[i], *first))
+		*first = joined[i]
 	}
 	x.windup.Insts = slices.Concat(x.guard(test), x.setup, x.windup.Insts)
+	var replications []int
 	for r, pass := range x.passes {
 		pass.Link(x.passes[(r+1)%len(x.passes)])
-		pass.Link(exits[r])
-		exits[r].Link(winddown)
+		replications = slices.Insert(replications, 0, r) // the last falls through to its exit
 	}
-	winddown.Link(rest)
+	// No instruction copies a flag, so exits that hold one cannot share their code.
+	sharing := len(x.passes)
+	if x.holdsFlag() {
+		sharing = 1
+	}
+	blocks := append([]*mir.Block{test, x.windup}, x.passes...)
+	for exits := range slices.Chunk(replications, sharing) {
+		blocks = append(blocks, x.winddown(exits, joined)...)
+		blocks[len(blocks)-1].Link(rest)
+	}
 	x.passes[0].Notes = append(notes, x.passes[0].Notes...)
 	header.Notes = append(header.Notes, "#<swp> short trips and last iterations")
-	slices.Reverse(exits)
-	blocks := slices.Concat([]*mir.Block{test, x.windup}, x.passes, exits, []*mir.Block{winddown, rest})
-	x.Blocks = slices.Insert(x.Blocks, slices.Index(x.Blocks, header), blocks...)
+	x.Blocks = slices.Insert(x.Blocks, slices.Index(x.Blocks, header), append(blocks, rest)...)
 }
 
-// winddown finishes the iterations under way, the last of which is number 0, and returns
-// what the phis hold after them. Each exit first moves its values to where that expects them.
-func (x *expander) winddown() (exits []*mir.Block, block *mir.Block, values []mir.Reg) {
-	for r := range x.passes {
-		exits = append(exits, x.newBlock(fmt.Sprint("exit compensation for replication ", r)))
-	}
+// holdsFlag reports whether one pass tests a flag that an earlier one set.
+func (s *schedule) holdsFlag() bool {
+	return slices.ContainsFunc(s.nodes, func(n *node) bool {
+		flag := n.args[1].node
+		return flag != nil && s.FileOf(flag.Dst) == mir.Flags && s.stageOf(flag) != s.stageOf(n)
+	})
+}
+
+// winddown finishes the iterations under way after some replications, and leaves what the phis
+// then hold in results. The last iteration is number 0. Each exit first moves its values into place.
+func (x *expander) winddown(replications []int, results []mir.Reg) (blocks []*mir.Block) {
 	block, names := x.newBlock("winddown (drain)"), map[instance]mir.Reg{}
-	name := func(at instance) mir.Reg {
-		if file := x.FileOf(at.Dst); names[at] == mir.Zero && file != mir.Products {
-			names[at] = x.NewReg(file)
-			for r, exit := range exits {
-				exit.Insts = append(exit.Insts, x.Move(names[at], x.registerOf(instance{at.node, at.iteration + x.stages - 1 + r})))
-			}
+	for i, r := range replications {
+		blocks = append(blocks, x.newBlock(fmt.Sprint("exit compensation for replication ", r)))
+		x.passes[r].Link(blocks[i])
+		blocks[i].Link(block)
+	}
+	inKernel := func(at instance, exit int) mir.Reg {
+		return x.registerOf(instance{at.node, at.iteration + x.stages - 1 + replications[exit]})
+	}
+	fresh := func(at instance) mir.Reg {
+		if at.Dst == mir.Zero || x.FileOf(at.Dst) > mir.Floats {
+			return inKernel(at, 0)
 		}
+		return x.NewReg(x.FileOf(at.Dst))
+	}
+	name := func(at instance) mir.Reg {
 		if names[at] == mir.Zero {
-			return mir.HiLo
+			names[at] = fresh(at)
+			for i, exit := range blocks {
+				if names[at] != inKernel(at, i) {
+					exit.Insts = append(exit.Insts, x.Move(names[at], inKernel(at, i)))
+				}
+			}
 		}
 		return names[at]
 	}
@@ -165,14 +190,12 @@ func (x *expander) winddown() (exits []*mir.Block, block *mir.Block, values []mi
 		for _, n := range x.sequence {
 			if at := (instance{n, number - x.stageOf(n)}); at.iteration <= 0 {
 				in := x.sources(at, name, func(int) int { return 0 })
-				if in.Dst = x.registerOf(at); in.Dst.IsVirtual() {
-					in.Dst = x.NewReg(x.FileOf(n.Dst))
-				}
+				in.Dst = fresh(at)
 				block.Insts, names[at] = append(block.Insts, in), in.Dst
 			}
 		}
 	}
-	for _, c := range x.carried {
+	for i, c := range x.carried {
 		if c.pointer != nil {
 			c.terms = []operand{{x.advances[c.pointer], 1}}
 		}
@@ -184,9 +207,9 @@ func (x *expander) winddown() (exits []*mir.Block, block *mir.Block, values []mi
 			sum := mir.Inst{Op: c.add, Dst: x.NewReg(mir.Floats), Src: [3]mir.Reg{terms[0], terms[1]}}
 			block.Insts, terms = append(block.Insts, sum), append(terms[2:], sum.Dst)
 		}
-		values = append(values, terms[0])
+		block.Insts = append(block.Insts, x.Move(results[i], terms[0]))
 	}
-	return exits, block, values
+	return append(blocks, block)
 }
 
 // guard ends the block with the test for a short trip, and returns the code that sets [expander.stop].

@@ -121,7 +121,7 @@ func (s *session) generate(units []*unit) ([]byte, error) {
 		return nil, err
 	}
 	for i, u := range units {
-		u.listings = u.SGI.Files(u.path(), results[i])
+		u.listings = u.SGI.Files(u.path(), results[i], compiled.Schedules...)
 	}
 	return compiled.Assembly, nil
 }

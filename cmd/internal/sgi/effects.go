@@ -80,7 +80,7 @@ type File struct {
 
 // Files returns what `-pfa list` and `-pfa keep` write about the source called name.
 // For C the suffixes are capitals, since x.l and x.m are sources that make builds x.c and x.o from.
-func (f *Flags) Files(name string, result *transform.Result) []File {
+func (f *Flags) Files(name string, result *transform.Result, schedules ...emit.Schedule) []File {
 	stem := strings.TrimSuffix(filepath.Base(name), filepath.Ext(name))
 	if name == "-" {
 		stem = "stdin"
@@ -91,7 +91,7 @@ func (f *Flags) Files(name string, result *transform.Result) []File {
 	}
 	var files []File
 	if f.list {
-		files = append(files, File{cmp.Or(f.listingName, listing), emit.AnnotatedListing(result), name})
+		files = append(files, File{cmp.Or(f.listingName, listing), emit.AnnotatedListing(result, schedules...), name})
 	}
 	if f.keep {
 		files = append(files, File{cmp.Or(f.keptName, kept), emit.NumberedSource(result), name})

@@ -21,6 +21,7 @@ func main() {
 	c := stress.Config{Log: os.Stdout}
 	binary := flag.String("restructure", "", "the `binary` to test (default: build the checkout's)")
 	flag.StringVar((*string)(&c.Language), "lang", "f77", "the language: f77 or c")
+	flag.BoolVar(&c.MIPS, "mips", false, "compile with the back end, and run under QEMU")
 	flag.Uint64Var(&c.Seed, "seed", 1, "the seed; with its number, it decides a nest")
 	flag.IntVar(&c.First, "first", 0, "the number of the first nest")
 	flag.IntVar(&c.Nests, "nests", 2000, "how many nests to test")

@@ -41,6 +41,8 @@ type Build struct {
 	// Races links ThreadSanitizer, and LLVM's OpenMP library with Archer, which
 	// tells the sanitizer about OpenMP's barriers. A race then fails the run.
 	Races bool
+	// Emulated programs are for MIPS, and run under QEMU.
+	Emulated bool
 }
 
 // RaceBuild finds data races.
@@ -62,6 +64,14 @@ func (b Build) Commands(c Compiler, source string, others ...string) (compile, l
 	}
 	return c.With(b.Flags...).With("-w", "-c", source, "-o", object),
 		c.With(object).With(others...).With(linkFlags...).With("-lm", "-o", b.Name)
+}
+
+// Command returns what runs the program, in its folder.
+func (b Build) Command() []string {
+	if b.Emulated {
+		return QEMU.With("./" + b.Name)
+	}
+	return []string{"./" + b.Name}
 }
 
 // Env returns the variables with which to run the program.
@@ -96,5 +106,5 @@ func (b Build) Make(d Dir, c Compiler, source string, others ...string) (*Progra
 
 // Run runs the program. Env adds to its environment.
 func (p *Program) Run(threads int, stdin string, env ...string) (Output, error) {
-	return p.dir.Run(Command{Args: []string{"./" + p.build.Name}, Env: append(p.build.Env(threads), env...), Stdin: stdin})
+	return p.dir.Run(Command{Args: p.build.Command(), Env: append(p.build.Env(threads), env...), Stdin: stdin})
 }

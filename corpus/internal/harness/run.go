@@ -62,8 +62,7 @@ func (d Dir) Run(c Command) (Output, error) {
 	out := Output{stdout.String(), stderr.String()}
 	switch {
 	case errors.Is(err, exec.ErrNotFound):
-		// Each compiler comes in a package of its own name.
-		return out, missing(c.Args[0], c.Args[0])
+		return out, missing(c.Args[0], packageOf(c.Args[0]))
 	case err != nil:
 		return out, fmt.Errorf("%s: %w\n%.3000s", strings.Join(c.Args, " "), err, out.Stderr)
 	}

@@ -84,11 +84,11 @@ func (c *checker) shellScript(f failure) string {
 		fmt.Sprintf(`"${RESTRUCTURE:-restructure}" %s %s > %s`, strings.Join(c.product[1:], " "), c.in, c.out),
 	}
 	if f.fault != refused {
-		lines = append(lines, "gcc -c driver.c", strings.Join(compile, " "), strings.Join(link, " "))
+		lines = append(lines, c.compiler[0]+" -c driver.c", strings.Join(compile, " "), strings.Join(link, " "))
 		for _, variable := range append(f.build.Env(f.threads), generate.DriverEnv) {
 			lines = append(lines, "export '"+variable+"'")
 		}
-		lines = append(lines, "./"+f.build.Name+" < calls.txt > printed.txt", "diff expected.txt printed.txt")
+		lines = append(lines, strings.Join(f.build.Command(), " ")+" < calls.txt > printed.txt", "diff expected.txt printed.txt")
 	}
 	return strings.Join(lines, "\n") + "\n"
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"sync"
 
 	"github.com/restructure/restructure/corpus/internal/generate"
@@ -20,7 +21,9 @@ const batchSize = 100
 type Config struct {
 	Product  harness.Product
 	Language generate.Language
-	Seed     uint64
+	// MIPS tests the back end, under QEMU.
+	MIPS bool
+	Seed uint64
 	// The run takes Nests nests, numbered from First.
 	First, Nests int
 	Jobs         int
@@ -70,6 +73,17 @@ var settings = []setting{
 
 func settingOf(number int) setting { return settings[number%len(settings)] }
 
+// backEndFlags go to the settings in turn.
+var backEndFlags = [][]string{{"-O3"}, {"-O3", "--machine=r8000"}, {"-O2"}, {"-O3", "--no-parallel"}, {"-O0"}, {"-O3", "-r10000"}, {"-O1"}, {"-O3", "--machine=r8000"}}
+
+func (c *Config) settingFor(number int) setting {
+	s := settingOf(number)
+	if c.MIPS {
+		s.flags, s.builds = slices.Concat(s.flags, backEndFlags[number%len(backEndFlags)], []string{"-S", "-o", "-"}), []harness.Build{harness.MIPSBuild}
+	}
+	return s
+}
+
 func (c *Config) nest(number int) *generate.Nest {
 	return generate.New(c.Language, c.Seed, number, settingOf(number).inexact)
 }
@@ -117,7 +131,11 @@ func Run(c Config) (Summary, error) {
 	if err := r.scratch.Write(map[string]string{"driver.c": generate.Driver}); err != nil {
 		return Summary{}, err
 	}
-	if _, err := r.scratch.Exec(harness.GCC.With("-O2", "-c", "driver.c")...); err != nil {
+	compiler := harness.GCC
+	if c.MIPS {
+		compiler = compiler.ForMIPS()
+	}
+	if _, err := r.scratch.Exec(compiler.With("-O2", "-c", "driver.c")...); err != nil {
 		return Summary{}, err
 	}
 	queue := make(chan []int)
@@ -158,7 +176,10 @@ func (r *runner) batch(dir harness.Dir, numbers []int) error {
 	for _, number := range numbers {
 		nests = append(nests, r.nest(number))
 	}
-	c := newChecker(dir, r.Product, r.Language, settingOf(numbers[0]), r.scratch.Path("driver.o"))
+	c := newChecker(dir, r.Product, r.Language, r.settingFor(numbers[0]), r.scratch.Path("driver.o"))
+	if r.MIPS {
+		c.out, c.compiler = "out.s", c.compiler.ForMIPS()
+	}
 	c.enough = r.StopAfter
 	failures, err := c.check(nests)
 	if err != nil {
