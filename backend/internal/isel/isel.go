@@ -87,7 +87,7 @@ func (s *selector) copyGraph(f *ssa.Func) {
 	for _, l := range f.Loops {
 		s.loops[l] = &mir.Loop{
 			Header: s.blocks[l.Header.ID], Preheader: s.blocks[l.Preheader.ID], Depth: l.Depth, Innermost: l.Innermost, Source: l.Header.Source,
-			Trips: l.Header.Trips,
+			MostTrips: l.Header.MostTrips,
 		}
 		s.f.Loops = append(s.f.Loops, s.loops[l])
 	}

@@ -55,8 +55,8 @@ type Loop struct {
 	Depth               int
 	Innermost, HasCalls bool
 	Source              *ssa.SourceLoop
-	// Trips is the number of iterations, if that is a constant.
-	Trips int64
+	// MostTrips, if not 0, bounds the iterations.
+	MostTrips int64
 }
 
 // Func is a function. Its blocks are in the order in which they will be printed.

@@ -108,9 +108,7 @@ func (o *optimizer) countLoops() {
 		if trips == nil {
 			continue
 		}
-		if trips.Op == ssa.Const {
-			l.Header.Trips = trips.Aux
-		}
+		l.Header.MostTrips = s.mostOf(s.expand(trips, 0), maxChoices)
 		b, counter := o.at(l.Preheader), s.bestCounter(uses)
 		if counter == nil {
 			counter = o.newInduction(s, trips, o.Int(-1))
@@ -129,6 +127,32 @@ func (o *optimizer) countLoops() {
 		}
 	}
 	o.removeDeadCode()
+}
+
+// maxChoices bounds the minima and maxima that are looked through.
+const maxChoices = 4
+
+// mostOf returns a positive constant that p never exceeds, or 0.
+func (s *survey) mostOf(p poly, choices int) int64 {
+	if n, isConstant := p.value(); isConstant {
+		return max(n, 1)
+	}
+	for _, t := range p {
+		v := t.factors[0]
+		if choices == 0 || v == nil || t.factors[1] != nil || v.Op != ssa.Select || v.Args[0].Op != ssa.Lt && v.Args[0].Op != ssa.Le {
+			continue
+		}
+		// A minimum that is added, or a maximum that is subtracted, is bounded by either of its terms.
+		lesser, greater := v.Args[0].Args[0], v.Args[0].Args[1]
+		if t.scale > 0 && v.Args[1] == lesser && v.Args[2] == greater || t.scale < 0 && v.Args[1] == greater && v.Args[2] == lesser {
+			for _, term := range v.Args[1:] {
+				if most := s.mostOf(p.plus(-t.scale, atom(v)).plus(t.scale, s.expand(term, 0)), choices-1); most > 0 {
+					return most
+				}
+			}
+		}
+	}
+	return 0
 }
 
 // bestCounter returns an induction variable of constant step that the loop needs anyway: a pointer, if it can.

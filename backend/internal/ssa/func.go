@@ -44,8 +44,8 @@ type Block struct {
 	Preds, Succs []*Block
 	// Source is set on a block that starts an iteration of a loop in the source.
 	Source *SourceLoop
-	// Trips is set on the header of a loop that runs a constant number of times.
-	Trips int64
+	// MostTrips, if not 0, bounds the iterations of the loop that this block heads.
+	MostTrips int64
 
 	// The rest is found by [Func.FindDominators] and [Func.FindLoops].
 	Idom        *Block

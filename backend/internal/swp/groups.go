@@ -16,8 +16,9 @@ type group struct {
 	target         int
 	isLate, isHard bool
 
-	time, evictions int
-	isPlaced        bool
+	// row is the time modulo the interval.
+	time, row, evictions int
+	isPlaced             bool
 }
 
 type member struct {

@@ -15,11 +15,18 @@ func (b *board) reset() {
 	b.put(b.owners[b.branch.index], b.interval-1)
 }
 
+// rowOf returns the cycle of the table in which a placed group makes a claim.
+func (b *board) rowOf(g *group, c claim) int {
+	if c.cycle == 0 {
+		return g.row
+	}
+	return (g.row + c.cycle) % b.interval
+}
+
 func (b *board) count(g *group, change int) (fits bool) {
 	fits = true
-	first := mod(g.time, b.interval)
 	for _, c := range g.claims {
-		used := &b.used[(first+c.cycle)%b.interval][c.unit]
+		used := &b.used[b.rowOf(g, c)][c.unit]
 		*used += change
 		fits = fits && *used <= b.capacity[c.unit]
 	}
@@ -28,7 +35,7 @@ func (b *board) count(g *group, change int) (fits bool) {
 
 // put places a group even where it does not fit.
 func (b *board) put(g *group, time int) (fits bool) {
-	g.time, g.isPlaced = time, true
+	g.time, g.row, g.isPlaced = time, mod(time, b.interval), true
 	return b.count(g, 1)
 }
 
@@ -114,13 +121,14 @@ func (b *board) tryPut(g *group, time int) bool {
 func (b *board) iterate(order []*group, random *rand.Rand) bool {
 	const placementsPerGroup = 4
 	b.reset()
+	var tried []int
 	for budget := placementsPerGroup*len(order) + 16; budget > 0; budget-- {
 		i := slices.IndexFunc(order, func(g *group) bool { return !g.isPlaced })
 		if i < 0 {
 			return true
 		}
 		g := order[i]
-		var tried []int
+		tried = tried[:0]
 		for t := range b.times(g) {
 			if b.tryPut(g, t) {
 				break
@@ -149,7 +157,7 @@ func (b *board) force(g *group, time int, random *rand.Rand) bool {
 		for b.used[cycle][c.unit] > b.capacity[c.unit] {
 			var rivals []*group
 			for _, other := range b.groups[:len(b.groups)-1] {
-				if other != g && other.isPlaced && slices.ContainsFunc(other.claims, func(d claim) bool { return d.unit == c.unit && mod(other.time+d.cycle, b.interval) == cycle }) {
+				if other != g && other.isPlaced && (other.row == cycle || other.isHard) && slices.ContainsFunc(other.claims, func(d claim) bool { return d.unit == c.unit && b.rowOf(other, d) == cycle }) {
 					rivals = append(rivals, other)
 				}
 			}

@@ -76,12 +76,16 @@ type bound struct {
 
 var errRegisters = errors.New("too few registers")
 
+func errShort(l *mir.Loop) error { return fmt.Errorf("small trip count (%d)", l.MostTrips) }
+
 func (o Options) plan(f *mir.Func, l *mir.Loop) (best *outcome, obstacle error) {
 	switch {
 	case l.HasCalls:
 		return nil, errors.New("it has a call")
 	case !slices.Contains(l.Header.Succs, l.Header):
 		return nil, errors.New("it has an early exit, or branches that could not become conditional moves")
+	case 0 < l.MostTrips && l.MostTrips <= maxReuse:
+		return nil, errShort(l)
 	case len(l.Header.Insts) > maxNodes:
 		return nil, fmt.Errorf("it has more than %d instructions", maxNodes)
 	}
@@ -128,29 +132,38 @@ func (o Options) improve(b *body, best *outcome) (*outcome, error) {
 	slices.SortStableFunc(bounds, func(x, y bound) int {
 		return cmp.Compare(b.cost(x.iterations, x.least, 0), b.cost(y.iterations, y.least, 0))
 	})
-	obstacle := errors.New("no schedule was found")
+	obstacle, lacked := errors.New("no schedule was found"), make([]bool, len(bounds))
+	// try reports whether a longer interval is still worth trying.
+	try := func(i, interval int) bool {
+		limit := bounds[i]
+		if best != nil && b.cost(limit.iterations, interval, 0) >= best.cost {
+			return false
+		}
+		s, lacks := unrolled(b, limit.iterations).scheduleAt(interval)
+		if lacked[i] = lacked[i] || lacks; lacks {
+			obstacle = errRegisters
+		}
+		if s == nil {
+			return true
+		}
+		if trips := b.loop.MostTrips; trips > 0 && trips <= int64(s.threshold()) {
+			obstacle = errShort(b.loop)
+		} else if cost := b.cost(s.unroll, interval, s.risky); best == nil || cost < best.cost {
+			best = &outcome{s, limit, lacked[i] && interval > limit.least, cost}
+		}
+		return false
+	}
 	// Every unrolling is tried at its bound before any is tried above it.
-	for _, slack := range []int{0, 1} {
-		for _, limit := range bounds {
-			lacked := false
-			for interval := limit.least; interval <= limit.least+slack*(2*limit.least+8); interval += 1 + (interval-limit.least)/4 {
-				if best != nil && b.cost(limit.iterations, interval, 0) >= best.cost {
-					break
-				}
-				s, lacks := unrolled(b, limit.iterations).scheduleAt(interval)
-				if lacked = lacked || lacks; lacked {
-					obstacle = errRegisters
-				}
-				if s == nil {
-					continue
-				}
-				if trips := b.loop.Trips; trips > 0 && trips <= int64(s.threshold()) {
-					obstacle = fmt.Errorf("small trip count (%d)", trips)
-				} else if cost := b.cost(s.unroll, interval, s.risky); best == nil || cost < best.cost {
-					best = &outcome{s, limit, lacked && interval > limit.least, cost}
-				}
-				break
-			}
+	var missed []int
+	for i, limit := range bounds {
+		if try(i, limit.least) {
+			missed = append(missed, i)
+		}
+	}
+	for _, i := range missed {
+		least := bounds[i].least
+		for interval := least + 1; interval <= 3*least+8 && try(i, interval); {
+			interval += 1 + (interval-least)/4
 		}
 	}
 	if best != nil {
@@ -161,8 +174,8 @@ func (o Options) improve(b *body, best *outcome) (*outcome, error) {
 
 // cost estimates the cycles of an iteration, with its share of those that the original loop is left to run.
 func (b *body) cost(unroll, interval, risky int) float64 {
-	const stallChance, sizePenalty, slowCyclesPerNode = 0.4, 0.0001, 2
-	trips := float64(cmp.Or(b.loop.Trips, usualTrips))
+	const stallChance, sizePenalty, slowCyclesPerNode = 0.4, 0.0003, 2
+	trips := float64(cmp.Or(b.loop.MostTrips, usualTrips))
 	steady := (float64(interval) + stallChance*float64(risky)) / float64(unroll)
 	leftover := float64(unroll) / 2 * slowCyclesPerNode * float64(len(b.nodes)) / trips
 	return (steady + leftover) * (1 + sizePenalty*float64(unroll*len(b.nodes)))

@@ -19,7 +19,12 @@ type kernel struct {
 
 func floorDiv(a, b int) int { return (a - mod(a, b)) / b }
 
-func mod(a, b int) int { return (a%b + b) % b }
+func mod(a, b int) int {
+	if a %= b; a < 0 {
+		return a + b
+	}
+	return a
+}
 
 func unrolled(b *body, times int) *kernel {
 	k := &kernel{body: new(*b), original: b, unroll: times, advances: map[*pointer]*node{}}

@@ -2,6 +2,7 @@ package cases
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/restructure/restructure/corpus/internal/harness"
 )
@@ -30,6 +31,12 @@ func (c *Case) JudgeOnMIPS(product harness.Product, dir harness.Dir) error {
 	m, err := c.PrepareForMIPS(dir)
 	if err != nil {
 		return err
+	}
+	if strings.Contains(c.source, "__int128") {
+		if _, err := dir.Exec(product.With("-S", m.Source)...); err == nil || !strings.Contains(err.Error(), "cannot compile a value that is a 128-bit integer") {
+			return fmt.Errorf("128-bit integers are not refused by name: %v", err)
+		}
+		return nil
 	}
 	run := func(build harness.Build, source string) (string, error) {
 		program, err := build.Make(dir, m.Compiler, source, "driver.o")

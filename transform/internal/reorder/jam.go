@@ -14,16 +14,8 @@ import (
 //	    keep that block of B in registers
 //	    for each i: load those elements of C, update each for each k, store them
 //
+// Nothing is packed, since the R8000 reads its floating-point data from a large cache at any stride.
 // Every element gets its updates in the original order, so no bit changes.
-
-// canJam reports whether a contraction is a box, and all that its inner loop reads is contiguous.
-func (n *nest) canJam(k *contraction) bool {
-	isSloped := func(bound constraint) bool {
-		return len(slices.DeleteFunc(slices.Clone(k.free), func(d int) bool { return bound.Form().Coef(d) == 0 })) > 1
-	}
-	return n.Machine.Pipelines() && n.Enabled(Tile) && !k.down && k.tested == len(k.tests) && !slices.ContainsFunc(k.domain, isSloped) &&
-		!k.touches(func(a *access) bool { return a.array.scratch != nil || a.isStrided(k.vector) })
-}
 
 // jamShape gives half of the registers to the block, and leaves the rest to the pipeline.
 func (n *nest) jamShape(k *contraction) (columns, depth int64) {
@@ -38,30 +30,64 @@ func (n *nest) jamShape(k *contraction) (columns, depth int64) {
 }
 
 func (n *nest) jam(g group, c context, k *contraction) []ir.Stmt {
+	if !n.Enabled(Tile) || k.down || k.tested < len(k.tests) || k.touches(func(a *access) bool { return a.array.scratch != nil }) ||
+		slices.ContainsFunc(k.domain, func(bound constraint) bool { return bound.Equality }) {
+		return nil
+	}
 	columns, depth := n.jamShape(k)
 	n.jams = true
 	n.did(Tile, k.loops[k.unrolled])
 	n.did(Tile, k.loops[k.sum])
 	across := tiling{size: columns, threads: n.isWorthThreads(k.piece, c)}
-	return n.tilesBetween(g, c, row{column(k.unrolled)}, across, func(g group, c context, firstColumn, lastColumn affine) []ir.Stmt {
-		return n.tilesBetween(g, c, row{column(k.sum)}, tiling{size: depth}, func(g group, c context, first, last affine) []ir.Stmt {
-			if len(g.pieces) == 0 {
-				return nil
-			}
-			lo, hi := n.span(g.pieces[0], k.vector, c)
-			whole := n.irredundant([]constraint{lastColumn.AtLeast(firstColumn.Offset(columns - 1)), last.AtLeast(first.Offset(depth - 1)), hi.AtLeast(lo)}, c.facts)
-			inner := c.knowing(whole...)
-			corner := n.fix(n.fix(g, inner.facts, row{column(k.unrolled)}, firstColumn), inner.facts, row{column(k.sum)}, first)
-			if whole == nil {
-				return n.jammed(corner, inner, k, columns, depth)
-			}
-			edge := n.scan(g, c, []int{k.unrolled, k.sum, k.vector}, n.leaf)
-			if !n.feasible(inner.facts) {
-				return edge
-			}
-			return []ir.Stmt{&ir.If{Cond: n.writeTest(whole), Then: n.jammed(corner, inner, k, columns, depth), Else: edge}}
+	return n.tilesBetween(g, c, row{column(k.unrolled)}, across, func(g group, c context, firstColumn, _ affine) []ir.Stmt {
+		return n.tilesBetween(g, c, row{column(k.sum)}, tiling{size: depth}, func(g group, c context, first, _ affine) []ir.Stmt {
+			return n.jamTile(g, c, k, [2]affine{firstColumn, first}, [2]int64{columns, depth})
 		})
 	})
+}
+
+// jamTile runs in the jammed loop each i that has the whole block, and the rest as it was written.
+func (n *nest) jamTile(g group, c context, k *contraction, starts [2]affine, sizes [2]int64) []ir.Stmt {
+	asWritten := func(g group, c context) (code []ir.Stmt) {
+		for i := range g.pieces {
+			code = append(code, n.scan(g.subset(i), c, []int{k.unrolled, k.sum, k.vector}, n.leaf)...)
+		}
+		return code
+	}
+	if len(g.pieces) == 0 {
+		return nil
+	}
+	var whole, cuts []constraint
+	for _, bound := range g.pieces[0].domain {
+		worst := bound.Form()
+		for i, d := range []int{k.unrolled, k.sum} {
+			worst = worst.Substitute(d, starts[i].Offset((sizes[i]-1)*int64(btoi(worst.Coef(d) < 0))))
+		}
+		if !usesLoops(worst) {
+			whole = append(whole, worst.AtLeast(affine{}))
+		} else if !worst.Equal(bound.Form()) {
+			cuts = append(cuts, worst.AtLeast(affine{}))
+		}
+	}
+	shared := n.divide(g, slices.Concat(c.facts, whole), func(int) [][]constraint { return [][]constraint{cuts} })
+	if len(shared.pieces) == 0 {
+		return asWritten(g, c)
+	}
+	corner := n.fix(n.fix(shared, c.facts, row{column(k.unrolled)}, starts[0]), c.facts, row{column(k.sum)}, starts[1])
+	// The block is loaded only if some i needs it.
+	whole = n.irredundant(append(whole, n.project(corner.pieces[0].domain)...), c.facts)
+	inner := c.knowing(whole...)
+	fringe := n.divide(g, inner.facts, func(int) (parts [][]constraint) {
+		for i, cut := range cuts {
+			parts = append(parts, append(slices.Clone(cuts[:i]), constant(-1).AtLeast(cut.Form())))
+		}
+		return parts
+	})
+	code := append(n.jammed(corner, inner, k, sizes[0], sizes[1]), asWritten(fringe, inner)...)
+	if len(whole) == 0 {
+		return code
+	}
+	return []ir.Stmt{&ir.If{Cond: n.writeTest(whole), Then: code, Else: asWritten(g, c)}}
 }
 
 // jammed writes a whole block, given the piece at its first column and first k.

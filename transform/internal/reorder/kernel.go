@@ -27,7 +27,7 @@ func (n *nest) kernel(g group, c context) []ir.Stmt {
 	if len(k.free) > 3 {
 		return n.outerSum(g, c, k)
 	}
-	if n.canJam(k) {
+	if n.Machine.Pipelines() {
 		return n.jam(g, c, k)
 	}
 	resident, streamed := &k.rows, &k.columns
