@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/internal/machine"
+	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/transform/internal/reorder"
 )
 

@@ -247,7 +247,7 @@ Flags:
 	entry("-mp", "obey directives; without -pfa or -pca, add no threads")
 	text.WriteString("\nFor the MIPS IV back end (docs/mips.md), which passes linker flags on:\n")
 	entry("-O0 to -O3", "-O3, the default, pipelines inner loops")
-	entry("-r8000, -r10000", "the processor to schedule for; the first is the default")
+	entry("-r8000 or -r10000", "the processor to schedule for; the first is the default")
 	entry("-G N", "reach data of up to N bytes from $gp (default 8)")
 	entry("-SWP:=OFF", "do not pipeline; also -SWP:unroll_times_max=N")
 	entry("-OPT:IEEE_arithmetic=3", "allow reciprocals in place of division")

@@ -16,6 +16,9 @@ type constant struct {
 	call  int
 }
 
+// maxHoisted bounds the constants loaded before one loop. More would find no registers, and slow the allocator down.
+const maxHoisted = 64
+
 // constant returns a register with a constant, which it loads outside the loops that make no calls.
 func (s *selector) constant(v *ssa.Value, offset int64) mir.Reg {
 	if v.IsInt(0) && offset == 0 {
@@ -23,10 +26,15 @@ func (s *selector) constant(v *ssa.Value, offset int64) mir.Reg {
 	}
 	c := constant{value: v, offset: offset, block: s.block, call: s.calls}
 	for l := s.source.Loop; l != nil && !s.loops[l].HasCalls; l = l.Outer {
-		c.block, c.call = s.loops[l].Preheader, -1
+		if outside := (constant{v, offset, s.loops[l].Preheader, -1}); s.held[outside] != mir.Zero || s.hoisted[outside.block] < maxHoisted {
+			c = outside
+		}
 	}
 	if s.held[c] == mir.Zero {
 		s.held[c] = s.make(c.block, c)
+		if c.block != s.block {
+			s.hoisted[c.block]++
+		}
 	}
 	return s.held[c]
 }

@@ -20,6 +20,8 @@ type selector struct {
 	uses, folded []int32
 	// held has the constants that a block or the preheader of a loop has loaded.
 	held map[constant]mir.Reg
+	// hoisted counts those of each preheader.
+	hoisted map[*mir.Block]int
 
 	source *ssa.Block
 	block  *mir.Block
@@ -36,7 +38,7 @@ func Func(f *ssa.Func, linker *Linker) *mir.Func {
 	s := &selector{
 		Linker: linker, f: &mir.Func{Func: f, Recipes: map[mir.Reg][]mir.Inst{}, Pinned: map[mir.Reg]bool{}},
 		blocks: make([]*mir.Block, f.NumBlocks()), loops: map[*ssa.Loop]*mir.Loop{}, registers: make([]mir.Reg, f.NumValues()),
-		uses: f.CountUses(), folded: make([]int32, f.NumValues()), held: map[constant]mir.Reg{},
+		uses: f.CountUses(), folded: make([]int32, f.NumValues()), held: map[constant]mir.Reg{}, hoisted: map[*mir.Block]int{},
 	}
 	s.copyGraph(f)
 	s.countFolded(f)

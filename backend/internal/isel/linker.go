@@ -12,7 +12,7 @@ type Linker struct {
 	*ssa.Module
 	// SmallData is the size of the largest object to be addressed from $gp.
 	SmallData int64
-	// Shared is set if another module may replace an exported variable.
+	// Shared is set if another module may replace what this one exports.
 	Shared bool
 	// Inner gives the entry point, past the setting of $gp, of each function that the module calls itself.
 	Inner map[*ssa.Object]*ssa.Object
@@ -55,14 +55,16 @@ func (l *Linker) note(v *ssa.Value) {
 			l.Outer[arg.Object] = true
 		}
 	}
-	if o := v.Object; v.Op == ssa.Call && o != nil && o.Func != nil && !o.Weak && !o.Func.Variadic && l.Inner[o] == nil {
+	if o := v.Object; v.Op == ssa.Call && o != nil && o.Func != nil && !l.mayBeReplaced(o) && !o.Func.Variadic && l.Inner[o] == nil {
 		l.Inner[o] = &ssa.Object{Name: o.Name + ".inner", Home: ssa.Code}
 	}
 }
 
+func (l *Linker) mayBeReplaced(o *ssa.Object) bool { return o.Weak || o.Exported && l.Shared }
+
 // IsSmall reports whether an object is in the area around $gp. It must be sure to be the one defined here.
 func (l *Linker) IsSmall(o *ssa.Object) bool {
-	return o.Home == ssa.Data && 0 < o.Size && o.Size <= l.SmallData && !o.Weak && !o.PerThread && !(o.Exported && l.Shared)
+	return o.Home == ssa.Data && 0 < o.Size && o.Size <= l.SmallData && !o.PerThread && !l.mayBeReplaced(o)
 }
 
 // literal returns the object that holds a floating-point constant.

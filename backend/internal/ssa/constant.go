@@ -86,7 +86,8 @@ func compare[T int64 | float64](op Op, x, y T) bool {
 
 // evaluateFloat works in double precision, from which one operation rounds correctly to single.
 func (f *Func) evaluateFloat(v, first, second *Value) *Value {
-	x, y, result := first.Float(), second.Float(), math.NaN()
+	x, y := first.Float(), second.Float()
+	var result float64
 	switch v.Op {
 	case Add:
 		result = x + y

@@ -112,6 +112,6 @@ func instructions(product harness.Product, dir harness.Dir, path string) (ours, 
 		return float64(n)
 	}
 	ours = count(product.With(m.Flags...).With("--no-parallel", "--disable=interchange,tile,skew,pack,simd"))
-	gcc = count(harness.Compiler{m.Compiler[0], "-w", "-march=mips4", "-fno-reorder-functions"}.With(m.Compiler[2:3]...).With(m.Flags...))
+	gcc = count(m.Compiler.With("-w", "-fno-reorder-functions"))
 	return ours, gcc, err
 }

@@ -32,10 +32,10 @@ type outcome struct {
 	// failure says why there is no body.
 	failure string
 	// depth is that of the deepest statements; before and after add up their costs.
-	depth                int
-	before, after        float64
+	depth                      int
+	before, after              float64
 	packs, jams, blocks, tiles bool
-	reordered            bool
+	reordered                  bool
 	// region is the piece with the most work in one parallel region.
 	region *piece
 	// needs are further tests on the size, by loops of the deepest statement.

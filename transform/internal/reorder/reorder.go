@@ -14,9 +14,9 @@ import (
 	"slices"
 
 	"github.com/restructure/restructure/deps"
+	"github.com/restructure/restructure/internal/machine"
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/polyhedral"
-	"github.com/restructure/restructure/internal/machine"
 )
 
 // Request is a nest, with what is known of it and what may be done to it.
