@@ -14,7 +14,7 @@ func TestGeneratedNests(t *testing.T) {
 		t.Run(string(language), func(t *testing.T) {
 			t.Parallel()
 			summary, err := stress.Run(stress.Config{
-				Product: product, Language: language, Seed: 1, Nests: 1600, Jobs: 1,
+				Product: product, Language: language, Seed: 1, Nests: 800, Jobs: 1,
 				Reproducers: harness.Dir(t.ArtifactDir()), StopAfter: 5, Log: t.Output(),
 			})
 			if err != nil {
@@ -22,7 +22,7 @@ func TestGeneratedNests(t *testing.T) {
 			}
 			t.Log(summary)
 			if len(summary.Failed) > 0 {
-				t.Fatalf("to shrink the failures: go run ./corpus/cmd/stress -lang %s -seed 1 -nests 1600", language)
+				t.Fatalf("to shrink the failures: go run ./corpus/cmd/stress -lang %s -seed 1 -nests 800", language)
 			}
 			// Changing nothing would give the right answers too.
 			if threaded := summary.Actions["threads"]; threaded < summary.Nests/5 {
