@@ -87,10 +87,32 @@ func (f *function) storeBytes(p place, size int64, bits *ssa.Value) {
 	}
 }
 
-// fieldBytes returns just the bytes that hold a bit-field, since their neighbours
-// may belong to another thread, and how many bits follow the field in them.
+// ownsUnit reports whether the bytes of a bit-field's declared type hold one memory location, as C11 has it.
+// A field that starts on a byte, or after a gap, may follow one of width zero, which the tree does not show.
+func ownsUnit(record *ir.Type, field *ir.Field) bool {
+	start, end, nextBit, locations := field.Offset, field.Offset+field.Type.Size, int64(0), 0
+	for _, other := range record.Fields {
+		if other.Offset >= end || other.Offset+other.Type.Size <= start && other.Offset < start {
+			continue
+		} else if other.Bits == 0 {
+			return false
+		}
+		first := 8*other.Offset + int64(other.BitOffset)
+		if first%8 == 0 || first != nextBit {
+			locations++
+		}
+		nextBit = first + int64(other.Bits)
+	}
+	return locations == 1 && end <= record.Size && int64(field.BitOffset+field.Bits) <= 8*field.Type.Size
+}
+
+// fieldBytes returns the bytes that hold a bit-field, but none that may belong to
+// another thread, and how many bits follow the field in them.
 func (f *function) fieldBytes(p place) (start place, size, after int64) {
 	first, bits := int64(p.field.BitOffset), int64(p.field.Bits)
+	if size = p.field.Type.Size; p.ownsUnit && size <= min(p.align, 8) {
+		return p.at(0, p.t), size, 8*size - first - bits
+	}
 	if size = (first%8 + bits + 7) / 8; size > 8 {
 		f.refuse("a packed bit-field that spans 9 bytes")
 	}

@@ -21,6 +21,8 @@ type place struct {
 	field *ir.Field
 	// punned places may hold a value of another type.
 	punned, isElement bool
+	// ownsUnit lets an access to a bit-field touch all the bytes of its declared type.
+	ownsUnit bool
 }
 
 // at returns a part of p.
@@ -56,7 +58,7 @@ func (f *function) place(e ir.Expr) place {
 		base := f.place(e.Base)
 		p := base.at(e.Field.Offset, e.T)
 		if p.punned = p.punned || base.t.Union; e.Field.Bits > 0 {
-			p.field = e.Field
+			p.field, p.ownsUnit = e.Field, ownsUnit(base.t, e.Field)
 		}
 		return p
 	case *ir.Deref:

@@ -78,6 +78,15 @@ func TestBackEndFlagsChangeTheCode(t *testing.T) {
 	}
 }
 
+// Another thread may be storing to the neighbour.
+func TestBitFieldsLeaveOtherMemoryLocationsAlone(t *testing.T) {
+	p := newProject(t, nil)
+	for neighbour, store := range map[string]string{"unsigned b : 9": "sw", "char b": "sb", "char : 0; unsigned b : 9": "sb"} {
+		p.write(files{"set.c": "struct s { unsigned a : 5; " + neighbour + "; };\nvoid set(struct s *p) { p->a = 3; }\n"})
+		p.prints(`restructure -S set.c -o - | grep -ow 's[bhwd]'`, store)
+	}
+}
+
 func TestListingsShowSchedules(t *testing.T) {
 	p := scaleProject(t)
 	const summary = `pipelined at \d+ cycles per \d+ iterations, 33% of peak flops; limited by memory references`
