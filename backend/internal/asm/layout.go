@@ -134,6 +134,9 @@ func bridgeFarEdges(f *mir.Func, label func(*mir.Block) string, targets map[*mir
 	f.Blocks = blocks
 }
 
+// implicit registers are always live: callees read them without naming them, and a signal may use the stack.
+const implicit = mir.Set(1<<mir.SP | 1<<mir.GP)
+
 func findLive(pieces []*piece, of map[*mir.Block]*piece) {
 	for changed := true; changed; {
 		changed = false
@@ -151,6 +154,7 @@ func findLive(pieces []*piece, of map[*mir.Block]*piece) {
 				}
 				live = (live&^mir.Set(0).With(in.Dst) | in.Passed).With(in.Src[0]).With(in.Src[1]).With(in.Src[2])
 			}
+			live |= implicit
 			changed, p.live = changed || live != p.live, live
 		}
 	}

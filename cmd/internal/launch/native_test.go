@@ -87,6 +87,27 @@ func TestBitFieldsLeaveOtherMemoryLocationsAlone(t *testing.T) {
 	}
 }
 
+// The epilogue's first instruction frees the array, and must not fill the slot of the loop's test.
+func TestVariableArraysOutliveCalls(t *testing.T) {
+	p := newProject(t, files{"vla.c": `#include <stdio.h>
+void count(int n, const char *digits) {
+  char text[n + 8];
+  int i = 0;
+again:
+  if (i < n) {
+    if (digits[i] > '1') {
+      sprintf(text, "%c", digits[i]);
+      puts(text);
+    }
+    i++;
+    goto again;
+  }
+}
+int main(void) { count(3, "123"); }
+`})
+	p.prints("restructure -mips4 -O2 vla.c; "+qemu+"./a.out", "2 3")
+}
+
 func TestListingsShowSchedules(t *testing.T) {
 	p := scaleProject(t)
 	const summary = `pipelined at \d+ cycles per \d+ iterations, 33% of peak flops; limited by memory references`
