@@ -59,13 +59,13 @@ func Compile(files []*ir.File, options Options) (*Result, error) {
 	if pipeline == nil {
 		return nil, fmt.Errorf("there is no processor %q; the back end knows r8000 and r10000", options.Processor)
 	}
+	pipelines := options.Level >= 3 && !options.NoPipelining
 	module, err := lower.Files(files, lower.Options{
-		Roundoff: options.Roundoff, AssumeAliasing: options.AssumeAliasing, CommonVariables: options.CommonVariables,
+		Roundoff: options.Roundoff, AssumeAliasing: options.AssumeAliasing, CommonVariables: options.CommonVariables, CutLoops: pipelines,
 	})
 	if err != nil {
 		return nil, err
 	}
-	pipelines := options.Level >= 3 && !options.NoPipelining
 	for _, f := range module.Funcs {
 		err := opt.Func(f, opt.Options{
 			Level: options.Level, Pipeline: pipelines, Predicate: pipelines && !options.NoIfConversion, Reciprocals: options.Reciprocals, Check: true,

@@ -2,7 +2,9 @@ package corpus
 
 import (
 	"encoding/json"
+	"fmt"
 	"math"
+	"regexp"
 	"testing"
 
 	"github.com/restructure/restructure/corpus/internal/cycles"
@@ -46,5 +48,16 @@ func TestKernelsRunAsFastAsTheirReportsSay(t *testing.T) {
 			}
 			t.Errorf("no schedule of %+v takes %.2f cycles", report, measured)
 		})
+	}
+}
+
+// TestCasesOnMIPS checks the answers.
+func TestCrowdedLoopsAreCutWhereTheyMayBe(t *testing.T) {
+	t.Parallel()
+	report := must(t, "", product.With("--no-parallel", "--disable=simd", "-S", "--report", "fortran/passes/crowded.f")...)
+	for line, want := range map[int]string{6: "pipelined at 6 cycles per iteration", 23: "not pipelined: too few", 40: "not pipelined: too few"} {
+		if !regexp.MustCompile(fmt.Sprintf(`:%d: +schedule: %s`, line, want)).MatchString(report) {
+			t.Errorf("line %d is not %s:\n%s", line, want, report)
+		}
 	}
 }

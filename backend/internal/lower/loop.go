@@ -163,7 +163,7 @@ func (f *function) iterate(p progression, body func(top *ssa.Block)) {
 }
 
 func (f *function) doLoop(s *ir.Loop) {
-	f.iterate(f.progression(s.Index, s.Lo, s.Hi, s.Step), func(top *ssa.Block) { f.iteration(s, top) })
+	f.runLoop(f.progression(s.Index, s.Lo, s.Hi, s.Step), s)
 	f.placeLabel(s.Done)
 }
 

@@ -14,13 +14,15 @@ import (
 	"github.com/restructure/restructure/parse/ir"
 )
 
-// Options are the flags that change what code means.
+// Options are the flags that change what code means, or the loops that it has.
 type Options struct {
 	Roundoff int
 	// AssumeAliasing lets dummy arguments overlap, and pointers reach any type.
 	AssumeAliasing bool
 	// CommonVariables lets several C files define one variable with no value.
 	CommonVariables bool
+	// CutLoops allows the fission of loops that need too many registers.
+	CutLoops bool
 }
 
 type module struct {

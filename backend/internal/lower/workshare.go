@@ -25,7 +25,7 @@ func (f *function) worksharingLoop(d directive) {
 		f.eachChunk(d, schedule.Modifier, chunk, all.trips, func(start, end *ssa.Value) {
 			f.lanes = promisedLanes(d)
 			part := progression{all.index, f.after(all, start), all.step, f.Op(ssa.Sub, end, start)}
-			f.iterate(part, func(top *ssa.Block) { f.iteration(loop, top) })
+			f.runLoop(part, loop)
 			f.store(ranLast, value{f.Op(ssa.And, f.Op(ssa.Eq, end, all.trips), f.Op(ssa.Lt, start, end))})
 		})
 		return f.load(ranLast)[0]
