@@ -250,7 +250,13 @@ func actualVar(call *ir.Call, arg ir.Expr) (v *ir.Var) {
 	return v
 }
 
-// ArgumentsMayOverlap reports whether a dummy argument of a routine may have another name there.
-func (p *Program) ArgumentsMayOverlap(r *ir.Routine) bool {
-	return p.assumeAliasing || r.Admits(ir.ArgumentAliasing) || p.callSites().overlaps(r)
+// MayHaveAlias reports whether a variable may share storage with another that its routine names, because one is a dummy argument.
+func (p *Program) MayHaveAlias(r *ir.Routine, v *ir.Var) bool {
+	c, found := p.callSites(), p.assumeAliasing || r.Admits(ir.ArgumentAliasing)
+	if !found && c.overlaps(r) {
+		ir.Vars(r.Body, func(other *ir.Var) {
+			found = found || other != v && other.Storage != nil && (c.binds(v, other) || c.binds(other, v))
+		})
+	}
+	return found
 }

@@ -199,7 +199,7 @@ func (f *function) mayDisturb(target, source ir.Expr) bool {
 	return ir.Contains(source, func(e ir.Expr) bool {
 		v := ir.VarOf(e)
 		return v != nil && v.Storage != nil && v.Type.Kind == ir.Array &&
-			(v.Storage == written.Storage || v.Address != nil || written.Address != nil || f.facts.ArgumentsMayOverlap(f.code))
+			(v.Storage == written.Storage || v.Address != nil || written.Address != nil || f.facts.MayHaveAlias(f.code, written))
 	})
 }
 

@@ -202,14 +202,14 @@ func layoutOf(s *ir.Storage) (size, align int64) {
 
 // borrowedBy returns the object that v alone reaches, or nil if others may.
 func (f *function) borrowedBy(v *ir.Var) *ssa.Object {
-	if v.Storage.Class == ir.Reference && (v.Reachable || f.facts.ArgumentsMayOverlap(f.code)) {
-		return nil
-	}
 	if f.isStringResult(v) {
 		v = f.result
 	}
-	if f.borrowed[v] == nil {
-		f.borrowed[v] = &ssa.Object{Name: v.Name, Home: ssa.Borrowed, Escapes: true}
+	if _, isKnown := f.borrowed[v]; !isKnown {
+		f.borrowed[v] = nil
+		if v.Storage.Class != ir.Reference || !v.Reachable && !f.facts.MayHaveAlias(f.code, v) {
+			f.borrowed[v] = &ssa.Object{Name: v.Name, Home: ssa.Borrowed, Escapes: true}
+		}
 	}
 	return f.borrowed[v]
 }

@@ -108,6 +108,31 @@ int main(void) { count(3, "123"); }
 	p.prints("restructure -mips4 -O2 vla.c; "+qemu+"./a.out", "2 3")
 }
 
+// The standard forbids these aliases, but a call in sight makes them.
+func TestAliasesOfVisibleCallsAreKept(t *testing.T) {
+	p := newProject(t, files{"alias.f": `      COMMON /B/ Y(4)
+      REAL X(4)
+      DATA X /4*1/
+      Y = 1
+      CALL ARGS(4, X(2), X)
+      CALL BLOCK(4, Y)
+      PRINT '(8F4.0)', X, Y
+      END
+      SUBROUTINE ARGS(N, A, X)
+      REAL X(N)
+      DO 10 I = 1, N
+   10 X(I) = X(I) + A
+      END
+      SUBROUTINE BLOCK(N, X)
+      COMMON /B/ Y(4)
+      REAL X(N)
+      DO 10 I = 1, N
+   10 X(I) = X(I) + Y(2)
+      END
+`})
+	p.prints("restructure -mips4 alias.f; "+qemu+"./a.out", "2. 2. 3. 3. 2. 2. 3. 3.")
+}
+
 func TestListingsShowSchedules(t *testing.T) {
 	p := scaleProject(t)
 	const summary = `pipelined at \d+ cycles per \d+ iterations, 33% of peak flops; limited by memory references`
