@@ -56,6 +56,15 @@ func TestErrors(t *testing.T) {
 	}
 }
 
+func TestErrorsBlameTheLastColumnOnlyForCode(t *testing.T) {
+	for beyond, want := range map[string]bool{"+ 2)": true, "SUB00120": false, "": false} {
+		_, err := readText(fmt.Sprintf("%-72s%s\n      END\n", "      I = (1", beyond), Options{})
+		if err == nil || strings.Contains(err.Error(), "past column 72") != want {
+			t.Errorf("with %q beyond it: %v", beyond, err)
+		}
+	}
+}
+
 // doubling repeats a format that defines item n from item n-1.
 func doubling(format string) (text string) {
 	for n := 1; n <= 60; n++ {

@@ -206,6 +206,9 @@ func (d *Deck) extend(line *cpp.Line, f fields) {
 	if f.continued {
 		d.tear(line, f.from-1)
 	}
+	if bytes.ContainsAny(line.Text[f.to:], "()',*/+") {
+		d.current.CutAt = d.LineLength
+	}
 	d.scan(line, f.from, f.to, f.padding)
 }
 

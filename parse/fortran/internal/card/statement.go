@@ -49,6 +49,8 @@ type Statement struct {
 	Notes []Note
 	// Fault is set if the lines are malformed.
 	Fault *ir.Diagnostic
+	// CutAt is the last column, if what a line has beyond it looks like code and not like a card number.
+	CutAt int
 
 	offsets []int32
 	// calls is nil, or holds the innermost macro call behind each character.

@@ -163,5 +163,8 @@ func (p *parser) description() string {
 }
 
 func (p *parser) fail(at int, format string, args ...any) {
+	if column := p.statement.CutAt; column > 0 {
+		format, args = format+"; text past column %d is ignored, unless -ffixed-line-length-N allows it", append(args, column)
+	}
 	bail.Out(p.statement.Span(at, at+1), format, args...)
 }
