@@ -174,3 +174,15 @@ int main(void) {
 	expectVerify(t, "-O0 -mp a.f", "1\n", exitBadInput, fmt.Sprintf("a.f:%d:1: error: this directive in", line))
 	expectVerify(t, "-O0 a.c", "", exitBadInput, "expected: 99", "a.c:5:1: error: this directive in main")
 }
+
+// gfortran may call a vector EXP in one version of the loop and the scalar one in the other.
+func TestVerifyDoesNotBlameTheMathLibrary(t *testing.T) {
+	inFolder(t, files{"a.f": `      INCLUDE 'omp_lib.h'
+      REAL A(4000)
+      DO 10 I = 1, 4000
+   10 A(I) = EXP(I*0.001)
+      PRINT *, A
+      END
+`})
+	expectVerify(t, "a.f", "", exitDone)
+}

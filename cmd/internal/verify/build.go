@@ -33,6 +33,10 @@ const (
 	sanitized
 )
 
+// vectorMathHeader lets gfortran call glibc's vector EXP, SIN and the like, whose last bits
+// depend on where a vector starts. Compared builds find an empty one first.
+const vectorMathHeader = "math-vector-fortran.h"
+
 var profileFlags = map[profile][]string{compared: {"-ffp-contract=off"}, sanitized: {"-g", "-O1", "-fsanitize=thread"}}
 
 var (
@@ -79,6 +83,9 @@ func newBuilder(ctx context.Context, request *Request, scratch string) (*builder
 			return nil, err
 		}
 		b.hooks = append(b.hooks, object)
+	}
+	if err := os.WriteFile(filepath.Join(b.folder, vectorMathHeader), nil, 0o666); err != nil {
+		return nil, err
 	}
 	if !b.NeedsLibmp {
 		return b, nil
@@ -162,6 +169,9 @@ func (b *builder) flagsFor(source Source, rewritten bool, p profile) []string {
 	home, ending := []string{"-iquote", filepath.Dir(source.Operand.Value)}, profileFlags[p]
 	if source.Language == ir.Fortran {
 		home[0], ending = "-I", slices.Concat(ending, []string{"-J", b.folder})
+		if p == compared {
+			ending = append(ending, "-B"+b.folder+string(filepath.Separator))
+		}
 	}
 	if !rewritten {
 		return slices.Concat(flags.Words(), ending, []string{"-w"})
