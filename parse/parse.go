@@ -49,6 +49,8 @@ type Options struct {
 	StaticLocals, StackLocals bool
 	// OpenMP is set by the user's own -fopenmp or -mp.
 	OpenMP bool
+	// TrapsExceptions is -ffpe-trap with a list that is not empty.
+	TrapsExceptions bool
 	// KeepGoing turns a syntax error into a warning and an unreadable routine.
 	KeepGoing bool
 	// HeaderFunctions keeps the static functions of system headers, which a code generator needs.
@@ -86,10 +88,15 @@ func Read(source *ir.Source, language ir.Language, options Options) (*ir.File, e
 	if found := bareReturn.FindIndex(source.Text); found != nil && (language == ir.C || !bytes.Contains(source.Text, []byte("\n"))) {
 		return nil, errorAt(source, found[0], "this line ends in a carriage return alone; save the file with LF or CRLF line ends")
 	}
+	read := readFortran
 	if language == ir.C {
-		return readC(source, options)
+		read = readC
 	}
-	return readFortran(source, options)
+	file, err := read(source, options)
+	if err == nil && options.TrapsExceptions {
+		file.WatchesExceptions = true
+	}
+	return file, err
 }
 
 func readC(source *ir.Source, options Options) (*ir.File, error) {

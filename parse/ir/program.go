@@ -25,6 +25,9 @@ type File struct {
 	Reserved map[string]bool
 	// HasOpenMP is set if the input has parallel directives of its own.
 	HasOpenMP bool
+	// WatchesExceptions is set if a floating-point exception may trap or be tested, as
+	// under -ffpe-trap or FENV_ACCESS. Then nothing may run that the original skips.
+	WatchesExceptions bool
 	// Translations turn SGI's parallel directives into OpenMP's.
 	Translations []Translation
 	// DormantLines locates the dollar sign of each comment that -fopenmp would

@@ -45,6 +45,7 @@ var DialectFlags = []DialectFlag{
 	{"-fd-lines-as-comments", "", "such a line is a comment", does(func(o *options) { o.DebugLines = ir.DebugLinesAsComments })},
 	{"-fno-automatic", "", "local variables are saved", does(func(o *options) { o.StaticLocals = true })},
 	{"-frecursive", "", "big local arrays are on the stack", does(func(o *options) { o.StackLocals = true })},
+	{"-ffpe-trap=", "LIST", "floating-point exceptions trap, so nothing is evaluated ahead", trapList},
 	{"-fopenmp", "", "the input is OpenMP: its C$ lines are code", does(func(o *options) { o.OpenMP, o.StackLocals = true, true })},
 }
 
@@ -68,6 +69,11 @@ func macro(undefine bool) setter {
 		o.Macros = append(slices.Clip(o.Macros), parse.Macro{Name: name, Value: value, Undefine: undefine})
 		return nil
 	}
+}
+
+func trapList(o *options, list string) error {
+	o.TrapsExceptions = list != "none" && (list != "" || o.TrapsExceptions)
+	return nil
 }
 
 func lineLength(o *options, text string) error {
