@@ -58,6 +58,14 @@ type block struct {
 	group []*access
 	// address is the variable's; start is the first byte touched and end the one after the last.
 	address, start, end ir.Expr
+	// extent gives the same range in units of stride bytes, which with bySubscripts are those of the slowest dimension.
+	extent       span
+	stride       sym.Poly
+	bySubscripts bool
+}
+
+func addressOfVar(v *ir.Var) ir.Expr {
+	return &ir.AddressOf{Typed: ir.Typed{T: ir.Int64}, X: ir.NewRef(v)}
 }
 
 func (p *prover) blockOf(group []*access) *block {
@@ -65,32 +73,50 @@ func (p *prover) blockOf(group []*access) *block {
 	if v == nil || hidden || !p.dictionary().visible[v] || p.code.Hidden["loc"] || v.Storage.Class == ir.Indirect {
 		return nil
 	}
-	address := &ir.AddressOf{Typed: ir.Typed{T: ir.Int64}, X: ir.NewRef(v)}
+	b := &block{group: group, address: addressOfVar(v)}
 	if v.Type.IsScalar() {
-		return &block{group, address, address, ir.Offset(address, v.Type.Size)}
+		b.start, b.end = b.address, ir.Offset(b.address, v.Type.Size)
+		return b
 	}
+	if stride, touched, ok := p.slowestRange(v, group); ok && p.delimit(b, stride, touched) {
+		return b
+	}
+	return nil
+}
+
+// slowestRange returns the stride of an array's last dimension, and the subscripts that a group may use in it.
+func (p *prover) slowestRange(v *ir.Var, group []*access) (stride sym.Poly, touched span, ok bool) {
 	first, whole := group[0], p.newWalker().locateVar(v)
-	touched, found := p.hull(group, func(a *access) (span, bool) {
+	touched, ok = p.hull(group, func(a *access) (span, bool) {
 		s, ok := lastSubscript(a)
 		return s, ok && a.origin.Equal(whole.origin) && len(a.dims) == len(v.Type.Dims) && sameShape(a.location, first.location)
 	})
-	if !found || v.Type.Dims[0].Lower == nil {
-		return nil
+	if !ok || v.Type.Dims[0].Lower == nil {
+		return stride, touched, false
 	}
-	stride := first.dims[len(first.dims)-1].stride
-	b := &block{group, address, p.advance(address, stride, touched.lo), p.advance(address, stride, touched.hi.Plus(1))}
-	if b.start == nil || b.end == nil {
-		return nil
-	}
-	return b
+	return first.dims[len(first.dims)-1].stride, touched, true
 }
 
-// advance returns address + stride*count, or nil.
+// delimit sets the range of a block, if that can be written.
+func (p *prover) delimit(b *block, stride sym.Poly, touched span) bool {
+	const few = 8
+	if touched.lo.IsConst() && 0 < touched.lo.Const && touched.lo.Const <= few {
+		touched.lo = sym.Int(0) // which keeps the test short
+	}
+	start, end := p.advance(b.address, stride, touched.lo), p.advance(b.address, stride, touched.hi.Plus(1))
+	if start == nil || end == nil {
+		return false
+	}
+	b.start, b.end, b.extent, b.stride = start, end, touched, stride
+	return true
+}
+
+// advance returns address + stride*count, or nil. Without an address it returns the product alone.
 func (p *prover) advance(address ir.Expr, stride, count sym.Poly) ir.Expr {
-	if count.Is(0) {
+	if count.Is(0) && address != nil {
 		return address
 	}
-	factors := []sym.Poly{count, stride}
+	names, factors := p.dictionary(), []sym.Poly{count, stride}
 	if terms := stride.Terms; stride.Const == 0 && len(terms) == 1 && terms[0].Atom.Kind == sym.Product {
 		factors = []sym.Poly{count}
 		for _, factor := range terms[0].Atom.Factors {
@@ -101,28 +127,42 @@ func (p *prover) advance(address ir.Expr, stride, count sym.Poly) ir.Expr {
 		elements, _ := stride.DivExact(bytes)
 		factors = []sym.Poly{count, elements, sym.Int(bytes)}
 	}
-	// Once the first factor is wide, so is the product.
-	offset := ir.NewInt(1, ir.Int64)
+	// Once the first variable is wide, so is the product.
+	bytes, product := int64(1), ir.Expr(nil)
 	for _, factor := range factors {
-		e := p.dictionary().write(factor)
-		if _, literal := ir.Literal(offset); e == nil {
-			return nil
-		} else if literal || factor.IsConst() || e.Type().Size == 8 {
-			e = ir.NewConvert(e, ir.Int64)
-		} else {
-			e = &ir.Convert{Typed: ir.Typed{T: ir.Int64}, X: e, Implicit: true}
+		if factor.IsConst() {
+			bytes = sym.Int(bytes).Scale(factor.Const).Const
+			continue
 		}
-		offset = ir.NewBinary(ir.Mul, offset, e)
+		e := names.writeWide(factor)
+		if factor.Atom() != nil && product != nil && e != nil {
+			e = widened(names.write(factor))
+		}
+		switch {
+		case e == nil:
+			return nil
+		case product == nil:
+			product = e
+		default:
+			product = ir.NewBinary(ir.Mul, product, e)
+		}
+	}
+	offset := ir.NewInt(bytes, ir.Int64)
+	if product != nil {
+		offset = ir.NewBinary(ir.Mul, offset, product)
+	}
+	if address == nil {
+		return offset
 	}
 	return ir.NewBinary(ir.Add, address, offset)
 }
 
-func (p *prover) writeWide(value sym.Poly) ir.Expr {
-	w := &writer{dictionary: p.dictionary(), t: ir.Int64}
-	if e := w.sum(value); !w.failed {
-		return e
+// widened returns an integer as an operand of 64-bit arithmetic, which the other operand has to bring about.
+func widened(e ir.Expr) ir.Expr {
+	if _, literal := ir.Literal(e); literal || e.Type().Size == 8 {
+		return ir.NewConvert(e, ir.Int64)
 	}
-	return nil
+	return &ir.Convert{Typed: ir.Typed{T: ir.Int64}, X: e, Implicit: true}
 }
 
 // rowsApart returns a test that two blocks of one matrix have no row in common, or nil.
@@ -131,16 +171,16 @@ func (p *prover) rowsApart(x, y *block) ir.Expr {
 	if len(a.dims) != 2 || len(b.dims) != 2 || a.size != b.size || p.code.Hidden["modulo"] {
 		return nil
 	}
-	row := func(a *access) (span, bool) { return span{a.dims[0].sub, a.dims[0].sub}, true }
-	above, okAbove := p.hull(x.group, row)
-	below, okBelow := p.hull(y.group, row)
+	above, okAbove := p.hull(x.group, firstSubscript)
+	below, okBelow := p.hull(y.group, firstSubscript)
 	if !okAbove || !okBelow {
 		return nil
 	}
+	names := p.dictionary()
 	column, other := a.dims[1].stride, b.dims[1].stride
 	// y starts offset bytes into a column of x. Its rows must fit between x's last and x's first in the next column.
-	parts := []ir.Expr{p.writeWide(column), p.writeWide(other),
-		p.writeWide(above.hi.Plus(1).Sub(below.lo).Scale(a.size)), p.writeWide(column.Add(above.lo.Sub(below.hi.Plus(1)).Scale(a.size)))}
+	parts := []ir.Expr{names.writeWide(column), names.writeWide(other),
+		names.writeWide(above.hi.Plus(1).Sub(below.lo).Scale(a.size)), names.writeWide(column.Add(above.lo.Sub(below.hi.Plus(1)).Scale(a.size)))}
 	if slices.Contains(parts, nil) {
 		return nil
 	}

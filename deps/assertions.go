@@ -77,7 +77,7 @@ func (b *believer) trust(hints ...*ir.Hint) {
 }
 
 func (b *believer) classify(relations bool) {
-	b.p = b.siteWithSafeCalls().newProver(false)
+	b.p = b.siteWithSafeCalls().newProver(proving)
 	if b.findObstacles(); len(b.Obstacles) > 0 {
 		return
 	}

@@ -149,7 +149,8 @@ func (l *Loop) findInductions(groups [][]*access) {
 		var value ir.Expr
 		v, hidden := p.soleName(group)
 		if start := find(s.start, o); v != nil && !hidden && s.solved[o] && !byIndex.Poly(start.value).Any(unsaved) {
-			if value = names.writeClosedForm(byIndex.Poly(start.value), v.Type); v.Type.Kind == ir.Pointer {
+			value = names.writeClosedForm(byIndex.Poly(start.value), v.Type, p.stepsThroughArray(o))
+			if v.Type.Kind == ir.Pointer {
 				value = names.writeAddress(p.known.Poly(byIndex.Poly(start.value)))
 			}
 		}
@@ -159,6 +160,20 @@ func (l *Loop) findInductions(groups [][]*access) {
 			l.block(group)
 		}
 	}
+}
+
+// stepsThroughArray reports whether a variable moves a subscript, in a loop that starts near zero.
+// The distance that it covers is then bounded by the size of an array.
+func (p *prover) stepsThroughArray(o *object) bool {
+	const nearZero = 1000
+	lo := p.known.Poly(p.summary.lo)
+	if !lo.IsConst() || max(lo.Const, -lo.Const) > nearZero {
+		return false
+	}
+	uses := sym.Uses(p.entryValue(o).Atom())
+	return slices.ContainsFunc(p.summary.accesses, func(a *access) bool {
+		return len(a.dims) > 0 && !a.guard.Any(p.onData) && a.address(p.table).Any(uses)
+	})
 }
 
 // block lists a group's first dependence as carried.
@@ -256,9 +271,9 @@ func (p *prover) privatizeBy(group []*access, privacy func([]*access) (private, 
 	if !private {
 		return Private{}, false
 	}
-	result := Private{Var: v, CopyIn: copyIn, Hidden: hidden, Bounds: p.bounds(v, group)}
-	// Without declared bounds there is no telling how much may be copied in.
-	if result.Bounds == nil && v.Type.Kind != ir.Character && v.Type.Kind != ir.Struct || copyIn && !HasDeclaredSize(v.Type) {
+	result := Private{Var: v, CopyIn: copyIn, Hidden: hidden, Copy: p.copyOf(v, group, copyIn)}
+	isShapeless := result.Bounds == nil && (copyIn || v.Type.Kind != ir.Character && v.Type.Kind != ir.Struct)
+	if isShapeless || result.Spills {
 		return Private{}, false
 	}
 	if o := objectAt(group[0].base()); o == nil || p.site.isLive(o) {
@@ -267,50 +282,14 @@ func (p *prover) privatizeBy(group []*access, privacy func([]*access) (private, 
 	return result, result.Last != Sporadic
 }
 
-// bounds returns dimensions for a copy of an array that hold what a group touches.
-func (p *prover) bounds(v *ir.Var, group []*access) []ir.Dim {
-	dims := slices.Clone(v.Type.Dims)
-	if v.Type.Kind == ir.Pointer {
-		dims = []ir.Dim{{Lower: ir.NewInt(0, ir.Int32)}}
-	}
-	w := p.newWalker()
-	isCurrent := func(bound *ir.Expr) bool {
-		return *bound == nil || ir.IsWritable(*bound) && w.declaredBound(bound).Atom() != p.table.Symbol(declared{bound})
-	}
-	for i := range v.Type.Dims {
-		if d := &v.Type.Dims[i]; d.Lower == nil || v.Type.Size == 0 && !(isCurrent(&d.Lower) && isCurrent(&d.Upper)) {
-			return nil
-		}
-	}
-	if len(dims) == 0 || HasDeclaredSize(v.Type) {
-		return dims
-	}
-	last := &dims[len(dims)-1]
-	first, ok := ir.Literal(last.Lower)
-	whole := location{origin: group[0].base().Poly()}
-	if v.Type.Kind == ir.Array {
-		whole = w.locateVar(v)
-	}
-	touched, found := p.hull(group, func(a *access) (span, bool) {
-		s, ok := lastSubscript(a)
-		sameLayout := a.call == nil || len(dims) == 1 && len(a.dims) == 1 && a.size == v.Type.Elem.Size
-		return s, ok && sameLayout && a.origin.Equal(whole.origin)
-	})
-	if !ok || !found || !p.proves(p.inRange, p.table.GE(touched.lo, sym.Int(0))) {
-		return nil
-	}
-	if last.Upper = p.writeLasting(touched.hi.Plus(first)); last.Upper == nil {
-		return nil
-	}
-	return dims
-}
-
 func (l *Loop) reduceArray(group []*access) bool {
 	reduction, ok := l.p.reduce(group, nil)
 	if !ok || reduction.Var.Optional || reduction.Var.Storage.Class == ir.Indirect {
 		return false
 	}
-	if reduction.Bounds = l.p.bounds(reduction.Var, group); reduction.Bounds == nil {
+	// The copy of an extreme starts from the array's own values.
+	reduction.Copy = l.p.copyOf(reduction.Var, group, reduction.IsExtreme())
+	if reduction.Bounds == nil {
 		return false
 	}
 	l.Reductions = append(l.Reductions, reduction)
@@ -380,6 +359,9 @@ func (p *prover) element(same, others []*access) (Element, bool) {
 func (p *prover) withinDeclaration(a *access) *sym.Cond {
 	within := sym.True
 	if o := objectAt(a.base()); o == nil || a.size == 0 || a.call != nil || o.class() == ir.Indirect || o.vars[0].Optional {
+		return sym.False
+	}
+	if v := rootVar(a.expr); isDummy(v) && len(a.dims) > 0 && !statesItsSize(v) {
 		return sym.False
 	}
 	for _, d := range a.dims {

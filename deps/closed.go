@@ -58,7 +58,7 @@ func (c *closure) isClosed() bool {
 	if slices.ContainsFunc(mains, p.isOwn) {
 		mains = slices.DeleteFunc(mains, func(r *ir.Routine) bool { return !p.isOwn(r) })
 	}
-	if c.running = (&reach{open: true}); len(mains) == 0 {
+	if c.running = (&reach{open: true}); len(mains) == 0 || p.linked.isLibrary {
 		return false
 	}
 	unseen := false
@@ -186,7 +186,11 @@ func (s *Scope) valuesAt(call *ir.Call, callee *ir.Routine, integers []*ir.Var) 
 	r := s.r
 	s.walk()
 	values, point := make([]sym.Poly, len(integers)), s.calls[call]
-	fixed := r.table.NewSubst((&prover{}).constantValue)
+	// What the caller's own callers agree on passes through it.
+	caller := &prover{routine: r, site: &Site{scope: s, state: state{epoch: s.epoch}}, stance: trustingCallers}
+	caller.agreed = caller.site.agreed()
+	caller.constants = r.table.NewSubst(caller.constantValue)
+	fixed := caller.constants
 	for i, v := range integers {
 		values[i] = r.fresh(v.Type)
 		if point == nil {
@@ -204,18 +208,4 @@ func (s *Scope) valuesAt(call *ir.Call, callee *ir.Routine, integers []*ir.Var) 
 		})
 	}
 	return values
-}
-
-// enter starts the walk of a routine with what all its callers agree on.
-func (w *walker) enter() {
-	for _, known := range w.closure.relations(w.code) {
-		o, value := w.objectOf(known.v), sym.Int(known.offset)
-		if known.base != nil {
-			value = value.Add(w.valueIn(&w.state, w.objectOf(known.base)))
-		}
-		if w.tracks(o) && (known.base == nil || w.tracks(w.objectOf(known.base))) {
-			w.bind(binding{o, value, false})
-			w.closure.relyOnAll()
-		}
-	}
 }

@@ -304,7 +304,7 @@ func (p *prover) lastIterationRewrites(group []*access) bool {
 
 // writesBeforeReading reports whether the site's loop reads only those elements
 // of an object that the same iteration has written.
-func (s *Site) writesBeforeReading(o *object) (covered bool) {
+func (s *Site) writesBeforeReading(o *object, stance stance) (covered bool) {
 	summary := s.scope.r.summarizeLoop(s.stmt)
 	touches := func(a *access) bool { return objectAt(a.base()) == o }
 	if loop, ok := s.stmt.(*ir.While); ok && slices.ContainsFunc(loop.Init, func(s ir.Stmt) bool { return mentionsObject(s, o) }) {
@@ -314,16 +314,21 @@ func (s *Site) writesBeforeReading(o *object) (covered bool) {
 		return false
 	}
 	attempt(func() {
-		p := s.newProver(false)
-		group := p.firstTouches(slices.DeleteFunc(slices.Clone(p.accesses), func(a *access) bool { return !touches(a) }))
-		for i, a := range group {
-			if !a.write && p.exposure(group, i, nil) != sym.False {
-				return
-			}
-		}
-		covered = true
+		p := s.newProver(stance)
+		covered = p.readsOnlyOwnWrites(slices.DeleteFunc(slices.Clone(p.accesses), func(a *access) bool { return !touches(a) }))
 	})
 	return covered
+}
+
+// readsOnlyOwnWrites reports whether every read of a group follows a write of the same iteration.
+func (p *prover) readsOnlyOwnWrites(group []*access) bool {
+	group = p.firstTouches(group)
+	for i, a := range group {
+		if !a.write && p.exposure(group, i, nil) != sym.False {
+			return false
+		}
+	}
+	return true
 }
 
 func mentionsObject(s ir.Stmt, o *object) (found bool) {

@@ -46,7 +46,7 @@ func (w *walker) repeats(a *access) bool {
 func (w *walker) assign(target, value ir.Expr, compound bool) (old, stored sym.Poly) {
 	t := target.Type()
 	evaluate := func() {
-		if t.IsScalar() && !t.IsFloat() {
+		if t.IsScalar() && (!t.IsFloat() || isConstant(value)) {
 			stored = w.value(value)
 		} else {
 			w.read(value)
@@ -189,4 +189,8 @@ func (w *walker) impliedDo(e *ir.ImpliedDo, input bool) {
 		}
 	}
 	w.mayWrite(w.locate(index), index)
+}
+
+func isConstant(e ir.Expr) bool {
+	return !ir.HasEffects(e) && !ir.Contains(e, func(x ir.Expr) bool { return isDesignator(x) })
 }

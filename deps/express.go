@@ -152,9 +152,41 @@ func (d *dictionary) write(p sym.Poly) ir.Expr {
 	return nil
 }
 
+// writeOffset is write for a number of elements, which may be beyond the range of the variables that make it up.
+func (d *dictionary) writeOffset(p sym.Poly) ir.Expr {
+	if isPlain(p) {
+		return d.write(p)
+	}
+	return d.writeWide(d.overOneDivisor(p))
+}
+
+// isPlain reports whether a value takes no sum and no product.
+func isPlain(p sym.Poly) bool {
+	a := p.Atom()
+	switch {
+	case a == nil:
+		return p.IsConst()
+	case a.Kind == sym.Symbol:
+		return a.Tag != power{}
+	case a.Kind == sym.Maximum && a.Args[0].Add(a.Args[1]).Is(0):
+		return isPlain(a.Args[0]) || isPlain(a.Args[1])
+	}
+	return a.Kind != sym.Product && !slices.ContainsFunc(a.Args, func(arg sym.Poly) bool { return !isPlain(arg) })
+}
+
+// writeWide is write in 64-bit arithmetic.
+func (d *dictionary) writeWide(p sym.Poly) ir.Expr {
+	w := &writer{dictionary: d, t: ir.Int64}
+	if e := w.sum(p); !w.failed {
+		return e
+	}
+	return nil
+}
+
 // writeClosedForm is write for the value of an induction variable of type t. It
-// returns nil if a part could overflow where the whole does not.
-func (d *dictionary) writeClosedForm(p sym.Poly, t *ir.Type) ir.Expr {
+// returns nil if a part could overflow where the whole does not. A modest form is
+// known to have no part much greater than the size of an array.
+func (d *dictionary) writeClosedForm(p sym.Poly, t *ir.Type, modest bool) ir.Expr {
 	outgrows := sym.NewTest(func(a *sym.Atom) bool {
 		return a.Kind == sym.Exact && a.Args[0].Degree() > 2 || a.Tag == power{} && d.p.file.Language != ir.Fortran
 	})
@@ -165,13 +197,17 @@ func (d *dictionary) writeClosedForm(p sym.Poly, t *ir.Type) ir.Expr {
 	w := d.newWriter(p)
 	if isWideUnsigned(t) {
 		w.t = t.Unqualified()
-	} else if p.Any(outgrows) {
+	} else if p.Any(outgrows) || !modest {
 		w.t = ir.Int64
 	}
-	if e := w.sum(p); !w.failed {
-		return e
+	e := w.sum(p)
+	switch {
+	case w.failed:
+		return nil
+	case w.t.Size > t.Size && t.Kind == ir.Integer:
+		return ir.NewConvert(e, t.Unqualified()) // or a compiler would warn
 	}
-	return nil
+	return e
 }
 
 // overOneDivisor turns j + (j*j - 3*j + 2)/2 - 1 into (j*j - j)/2.
@@ -210,12 +246,21 @@ func (w *writer) sum(p sym.Poly) ir.Expr {
 	}
 	sum := plus[0]
 	for _, term := range plus[1:] {
-		sum = ir.NewBinary(ir.Add, sum, term)
+		sum = ir.NewBinary(ir.Add, sum, following(sum, term))
 	}
 	for _, term := range minus {
-		sum = ir.NewBinary(ir.Sub, sum, term)
+		sum = ir.NewBinary(ir.Sub, sum, following(sum, term))
 	}
 	return ir.Offset(sum, p.Const)
+}
+
+// following drops the conversion of an operand that follows a wide one, which implies it.
+func following(first, e ir.Expr) ir.Expr {
+	_, literal := ir.Literal(first)
+	if convert, ok := e.(*ir.Convert); ok && !literal && e.Type() == ir.Int64 && !convert.X.Type().Unsigned {
+		return widened(convert.X)
+	}
+	return e
 }
 
 // leadingTerm writes the first term of p, together with the others that share a
@@ -228,7 +273,8 @@ func (w *writer) leadingTerm(p sym.Poly) (term ir.Expr, negative bool, rest sym.
 				if negative = !slices.ContainsFunc(multiple.Terms, func(term sym.Term) bool { return term.Coef > 0 }); negative {
 					multiple = multiple.Neg()
 				}
-				return ir.NewBinary(ir.Mul, w.sum(multiple), w.atom(factor)), negative, rest
+				first := w.sum(multiple)
+				return ir.NewBinary(ir.Mul, first, following(first, w.atom(factor))), negative, rest
 			}
 		}
 	}
@@ -332,11 +378,15 @@ func (d *dictionary) writeComparison(c *sym.Cond) ir.Expr {
 	if left.IsConst() {
 		left, right, op, constant = right, left, op.Mirrored(), -constant
 	}
-	w := d.newWriter(c.Poly)
-	if e := ir.NewBinary(op, w.sum(left), w.sum(right.Plus(-constant))); !w.failed {
-		return e
+	// Either side may be beyond the range of its variables, for values that the loop itself takes in its stride.
+	x, y := d.writeOffset(left), d.writeOffset(right.Plus(-constant))
+	switch {
+	case x == nil || y == nil:
+		return nil
+	case x.Type().Size != y.Type().Size:
+		return ir.NewBinary(op, widened(x), widened(y))
 	}
-	return nil
+	return ir.NewBinary(op, x, y)
 }
 
 // writeAddress returns an address as a pointer plus elements, or nil.
@@ -354,7 +404,7 @@ func (d *dictionary) writeAddress(address sym.Poly) ir.Expr {
 	if elements.Is(0) {
 		return pointer
 	}
-	if offset := d.write(elements); offset != nil {
+	if offset := d.writeOffset(elements); offset != nil {
 		return ir.NewBinary(ir.Add, pointer, offset)
 	}
 	return nil

@@ -65,16 +65,20 @@ func (p *prover) relax(value sym.Poly, counter *sym.Atom) sym.Poly {
 	return value
 }
 
+// loopsAround lists the loops around an access, from the innermost to the prover's own.
+func (p *prover) loopsAround(a *access) (loops []*frame) {
+	for f := a.frame; f != nil; f = f.outer {
+		loops = append(loops, f)
+	}
+	return append(loops, &frame{counter: p.summary.counter, last: p.known.Poly(p.summary.last), counted: true})
+}
+
 // hull returns a range that holds the span of each access, in every iteration.
 func (p *prover) hull(accesses []*access, of func(*access) (span, bool)) (span, bool) {
 	t := p.table
 	var tops, negatedBottoms []corner
 	for _, a := range accesses {
-		var loops []*frame
-		for f := a.frame; f != nil; f = f.outer {
-			loops = append(loops, f)
-		}
-		loops = append(loops, &frame{counter: p.summary.counter, last: p.known.Poly(p.summary.last), counted: true})
+		loops := p.loopsAround(a)
 		s, ok := of(a)
 		happens := t.And(p.inRange, a.guard)
 		hi, okHi := p.corners(s.hi, loops, happens)
@@ -138,3 +142,6 @@ func lastSubscript(a *access) (span, bool) {
 	sub := a.dims[len(a.dims)-1].sub
 	return span{sub, sub}, true
 }
+
+// firstSubscript is the span of an access in its fastest dimension.
+func firstSubscript(a *access) (span, bool) { return span{a.dims[0].sub, a.dims[0].sub}, true }

@@ -100,7 +100,7 @@ func (p *prover) hypothesis(reads []*access, property Property) *sym.Cond {
 
 func (p *prover) describeRange(check *Check, reads []*access) bool {
 	check.Element = reads[0].expr.(*ir.Index)
-	read, ok := p.hull(reads, func(a *access) (span, bool) { return span{a.dims[0].sub, a.dims[0].sub}, true })
+	read, ok := p.hull(reads, firstSubscript)
 	var first int64
 	if array := check.Element.Base.Type(); array.Kind == ir.Array && ok {
 		first, ok = ir.Literal(array.Dims[0].Lower)

@@ -183,8 +183,13 @@ func (t *lifetime) covers(scope *Scope, loop ir.Stmt, o *object) bool {
 	byOtherWay := func(a *access) bool {
 		return objectAt(a.base()) != o && (a.base() == nil || objectAt(a.base()) != nil && r.mayAlias(a.location, whole))
 	}
+	// Only what is said of global storage is checked again when the callers change.
+	stance := proving
+	if t.owners == nil {
+		stance = trustingCallers
+	}
 	t.covered[loop] = !inHeader && !(counted && slices.ContainsFunc(summary.header, byOtherWay)) &&
-		!slices.ContainsFunc(summary.accesses, byOtherWay) && scope.Site(loop).writesBeforeReading(o)
+		!slices.ContainsFunc(summary.accesses, byOtherWay) && scope.Site(loop).writesBeforeReading(o, stance)
 	return t.covered[loop]
 }
 

@@ -27,6 +27,8 @@ type Linked struct {
 	passed  []*ir.RoutineRef
 	entries map[string][]way
 	calls   *callSites
+	// isLibrary is set if the routines have other callers, whatever main program is among the files.
+	isLibrary bool
 }
 
 type fileSymbol struct {
@@ -85,6 +87,13 @@ func Link(files ...*ir.File) *Linked {
 	return l
 }
 
+// LinkLibrary is [Link] for files whose exported routines may be called from anywhere.
+func LinkLibrary(files ...*ir.File) *Linked {
+	l := Link(files...)
+	l.isLibrary = true
+	return l
+}
+
 func (l *Linked) outline(file *ir.File, r *ir.Routine) *outline {
 	o := &outline{file: file, wild: r.Unreadable}
 	for _, v := range r.Vars {
@@ -96,7 +105,7 @@ func (l *Linked) outline(file *ir.File, r *ir.Routine) *outline {
 			return
 		}
 		seen[v], o.wild = true, o.wild || v.Storage.Class == ir.Indirect
-		if v.Storage.Class != ir.Automatic || v.Type.Size > stackLimit {
+		if v.Storage.Class != ir.Automatic || isBig(v) {
 			o.lastingVars = append(o.lastingVars, v)
 		}
 		o.lasting = o.lasting || v.Type.IsScalar() && v.Storage.Class != ir.Automatic && !isDummy(v)

@@ -26,6 +26,8 @@ const (
 	Tangled
 	// Uncounted loops have no integer index that only the loop itself changes.
 	Uncounted
+	// Overrun is a subscript that leaves its array, for a variable beside it that the loop uses too.
+	Overrun
 	// TooComplex loops exceed a limit of the analysis.
 	TooComplex
 )
@@ -50,8 +52,8 @@ type Loop struct {
 	// just before a loop of at least one trip.
 	Condition ir.Expr
 	Avoided   []*Dependence
-	// Presumed, if not nil, is a further test that holds for the present values of
-	// configurable constants.
+	// Presumed, if not nil, is a further test that holds as things stand: of configurable
+	// constants, of what the callers in sight pass, or of doubtful subscripts.
 	Presumed ir.Expr
 
 	Private    []Private
@@ -95,8 +97,7 @@ type Private struct {
 	Hidden bool
 	// Tested is set if the copy is right only under Condition, and for two trips or more.
 	Tested bool
-	// Bounds holds every element of an array that may be touched.
-	Bounds []ir.Dim
+	Copy
 }
 
 // Induction is a scalar whose value at the start of an iteration has a closed form.
@@ -117,8 +118,9 @@ type Element struct {
 // Analyze classifies the loop at a site, which must be an [ir.Loop].
 func (s *Site) Analyze() *Loop {
 	if s.analysis == nil {
-		s.analysis = s.classify(false)
-		if s.analysis.rank() > 0 && len(s.analysis.Obstacles) == 0 && s.analysis.p.usesConfigurable() {
+		s.analysis = s.classify(proving)
+		isFinal := func(o Obstacle) bool { return o.Cause != Overrun }
+		if l := s.analysis; l.rank() > 0 && !slices.ContainsFunc(l.Obstacles, isFinal) && l.p.mayGainByPresuming() {
 			s.analysis = s.presume(s.analysis)
 		}
 		s.analysis = s.asserted(s.analysis, false)
@@ -129,7 +131,7 @@ func (s *Site) Analyze() *Loop {
 // Survey returns the loop at a site unclassified, for its methods alone.
 func (s *Site) Survey() *Loop {
 	l := &Loop{Stmt: s.stmt.(*ir.Loop)}
-	attempt(func() { l.p = s.newProver(false) })
+	attempt(func() { l.p = s.newProver(proving) })
 	return l
 }
 
@@ -150,51 +152,10 @@ func (l *Loop) Inspections() int {
 	return len(l.Checks)
 }
 
-func (p *prover) usesConfigurable() bool {
-	if !p.configurable {
-		return false
-	}
-	configurable := sym.NewTest(func(a *sym.Atom) bool {
-		constant, ok := a.Tag.(named)
-		return ok && constant.Configurable
-	})
-	return p.context.Cond(p.inRange).Any(configurable) || slices.ContainsFunc(p.accesses, func(a *access) bool {
-		return p.context.Cond(a.guard).Any(configurable) || p.context.Poly(a.address(p.table)).Any(configurable)
-	})
-}
-
-// presume tries again with the present values of configurable constants, and
-// makes the result rest on a test of those values.
-func (s *Site) presume(general *Loop) *Loop {
-	specific := s.classify(true)
-	if specific.rank() >= general.rank() {
-		return general
-	}
-	if specific.rank() == 0 && len(general.Carried)+general.Inspections()+len(general.apart) == 0 && specific.p.proves(sym.True, specific.p.known.Cond(general.test)) {
-		general.Presumed, general.Condition, general.Avoided = general.Condition, nil, nil
-		return general
-	}
-	for _, constant := range specific.p.assumed {
-		if constant.Decl.Source != nil && !specific.p.canName(constant) {
-			return general
-		}
-		value, _ := ir.IntValue(constant.Value)
-		specific.Presumed = ir.Join(ir.AndThen, specific.Presumed, ir.NewBinary(ir.Eq, ir.NewRef(constant), ir.NewInt(value, constant.Type)))
-	}
-	// Later questions must not use values that the guard does not test.
-	specific.p = general.p
-	return specific
-}
-
-// canName reports whether a constant is known by its name where the loop stands.
-func (p *prover) canName(constant *ir.Var) bool {
-	return p.dictionary().visible[constant] || slices.Contains(p.code.Vars, constant) && constant.Decl.Start < p.site.stmt.At().Span.Start
-}
-
-func (s *Site) classify(present bool) *Loop {
+func (s *Site) classify(stance stance) *Loop {
 	l := &Loop{Stmt: s.stmt.(*ir.Loop), test: sym.True}
 	failure := attempt(func() {
-		l.p = s.newProver(present)
+		l.p = s.newProver(stance)
 		if l.findObstacles(); len(l.Obstacles) == 0 {
 			l.classifyAccesses()
 		}
@@ -230,6 +191,9 @@ func (l *Loop) findObstacles() {
 		case o != nil && o == s.index && (a.hidden || a.write && !a.partial || a.call == nil && ir.VarOf(a.expr) != l.Stmt.Index):
 			add(Obstacle{Uncounted, a.stmt, a.expr})
 		}
+	}
+	if a := p.overrun; a != nil {
+		add(Obstacle{Overrun, a.stmt, a.expr})
 	}
 	for _, exit := range Exits(l.Stmt) {
 		add(Obstacle{Cause: Leaves, Stmt: exit})

@@ -101,16 +101,14 @@ func HasDeclaredSize(array *ir.Type) bool {
 	return !known || upper != lower
 }
 
-// stackLimit is the size above which gfortran makes a local array static,
-// unless it compiles for OpenMP.
-const stackLimit = 32768
-
-// StaticBySize reports whether v is a local of r that the compiler keeps
-// between calls only because it is too big for the stack.
-func (p *Program) StaticBySize(r *ir.Routine, v *ir.Var) bool {
-	file := p.FileOf(r)
-	return file.Language == ir.Fortran && !file.HasOpenMP && !r.Recursive && !r.Pure && v != r.Result &&
-		v.Storage != nil && v.Storage.Class == ir.Automatic && !v.Temporary && !v.Optional && v.Type.Size > stackLimit
+// statesItsSize reports whether all the declared elements of an array can be taken to exist.
+// Of a dummy argument that is so only if the caller gives the last bound.
+func statesItsSize(v *ir.Var) bool {
+	if !HasDeclaredSize(v.Type) {
+		return false
+	}
+	_, constant := ir.IntValue(v.Type.Dims[len(v.Type.Dims)-1].Upper)
+	return !isDummy(v) || !constant
 }
 
 // SameStorage reports whether two variables may share a byte by their declarations.

@@ -111,7 +111,7 @@ func (p *prover) region(group []*access) (start, end ir.Expr) {
 	at := func(element sym.Poly) ir.Expr {
 		address := pointer
 		if !element.Is(0) {
-			offset := names.write(element)
+			offset := names.writeOffset(element)
 			if offset == nil {
 				return nil
 			}

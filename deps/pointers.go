@@ -231,18 +231,26 @@ func (r root) mayBeCopiedTo(other root) bool {
 }
 
 func (p *pointerRoots) mayMeet(a, b root) bool {
+	if meet, decided := p.decideHere(a, b); decided {
+		return meet
+	}
+	return !p.callersKeepApart(a, b)
+}
+
+// decideHere is mayMeet, as far as it can be told without the routine's callers.
+func (p *pointerRoots) decideHere(a, b root) (meet, decided bool) {
 	if a == b || a.anything || b.anything {
-		return true
+		return true, true
 	}
 	for _, pair := range [][2]root{{a, b}, {b, a}} {
 		if own, other := pair[0], pair[1]; own.isExclusive() && (other != root{} || !p.escaped[own]) && !own.mayBeCopiedTo(other) {
-			return false
+			return false, true
 		}
 	}
 	if a.object != nil && b.object != nil {
-		return p.objectsMayAlias(a.object, b.object)
+		return p.objectsMayAlias(a.object, b.object), true
 	}
-	return !p.callersKeepApart(a, b)
+	return true, false
 }
 
 // callersKeepApart reports whether two parameters, or a parameter and a variable,

@@ -28,6 +28,9 @@ type Program struct {
 	relied  map[*ir.Routine]bool
 	closure *closure
 	scopes  map[*ir.Routine]*Scope
+	// threaded is what the program's own threads may run, and calls holds each routine's body as a loop of one trip.
+	threaded *reach
+	calls    map[*ir.Routine]*ir.Loop
 	// world stands for files and devices, and constants for literal storage.
 	world, constants *object
 	// callDepth counts the routine summaries under way.
@@ -49,7 +52,7 @@ func (l *Linked) Program(file *ir.File, assumeAliasing bool) *Program {
 		linked: l, file: file, assumeAliasing: assumeAliasing, table: sym.NewTable(), objects: map[*ir.Var]*object{},
 		routines: map[*ir.Routine]*routine{}, reaches: map[*ir.Routine]*reach{}, relied: map[*ir.Routine]bool{},
 	}
-	p.scopes = map[*ir.Routine]*Scope{}
+	p.scopes, p.calls = map[*ir.Routine]*Scope{}, map[*ir.Routine]*ir.Loop{}
 	p.closure = &closure{root: p, peers: map[*ir.File]*Program{file: p}, lifetimes: map[extent]*lifetime{}, entries: map[*ir.Routine][]relation{}}
 	p.world = p.objectOf(ir.NewVar("", ir.UnknownType, ir.Automatic))
 	p.constants = p.objectOf(ir.NewVar("", ir.UnknownType, ir.Automatic))

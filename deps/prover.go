@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/restructure/restructure/deps/internal/sym"
-	"github.com/restructure/restructure/parse/ir"
 )
 
 // prover answers questions about one loop, with what is known at its site.
@@ -15,10 +14,16 @@ type prover struct {
 	// constants puts in the values of named constants; known also those of variables
 	// that are constant at the site; context all that the site knows of each variable.
 	constants, known, context *sym.Subst
-	// present is set if configurable constants count as known; assumed then
-	// lists those whose value was used.
-	present bool
-	assumed []*ir.Var
+	stance                    stance
+	// agreed holds what the callers agree on, if the stance takes that. presumed lists
+	// the equalities that have been used, and boundTests the bounds that were believed.
+	agreed     map[*sym.Atom]relation
+	presumed   []relation
+	boundTests *sym.Cond
+	// doubtsBounds is set if a subscript may leave its dimension. overrun, if set,
+	// may even leave its variable for another that the loop uses.
+	doubtsBounds bool
+	overrun      *access
 
 	inRange  *sym.Cond
 	accesses []*access
@@ -39,16 +44,19 @@ type prover struct {
 // stepsPerLoop is the number of linear systems that one loop may cost.
 const stepsPerLoop = 30000
 
-func (s *Site) newProver(present bool) *prover {
+func (s *Site) newProver(stance stance) *prover {
 	r := s.scope.r
 	t := r.table
-	p := &prover{routine: r, site: s, summary: r.summarizeLoop(s.stmt), present: present, deadline: t.Steps + stepsPerLoop}
+	p := &prover{routine: r, site: s, summary: r.summarizeLoop(s.stmt), stance: stance, boundTests: sym.True}
 	if r.fixed == nil {
-		r.fixed = t.NewSubst((&prover{}).constantValue)
+		r.fixed = t.NewSubst(fixedConstant)
 	}
-	if p.constants = r.fixed; present {
+	p.constants = r.fixed
+	if stance != proving {
+		p.agreed = s.agreed()
 		p.constants = t.NewSubst(p.constantValue)
 	}
+	p.deadline = t.Steps + stepsPerLoop
 	p.context = t.NewSubst(func(subst *sym.Subst, a *sym.Atom) (sym.Poly, bool) {
 		if tag, ok := a.Tag.(entry); ok && tag.epoch == 0 {
 			return p.constants.Poly(r.valueIn(&s.state, tag.object)), true
@@ -72,6 +80,9 @@ func (s *Site) newProver(present bool) *prover {
 		if p.usesKnownValue() {
 			p.accesses = translate(p.known, nil).all(p.accesses)
 		}
+		if p.summary.counted {
+			p.doubtBounds()
+		}
 	}
 	return p
 }
@@ -82,18 +93,6 @@ func (p *prover) usesKnownValue() bool {
 		return changes(a.origin) || p.known.Cond(a.guard) != a.guard || a.frame != nil && changes(a.frame.last) ||
 			slices.ContainsFunc(a.dims, func(d dimension) bool { return changes(d.sub) || changes(d.stride) || changes(d.extent) })
 	})
-}
-
-func (p *prover) constantValue(_ *sym.Subst, a *sym.Atom) (sym.Poly, bool) {
-	constant, ok := a.Tag.(named)
-	if !ok || constant.Configurable && !p.present {
-		return sym.Poly{}, false
-	}
-	value, ok := ir.IntValue(constant.Value)
-	if ok = ok && isModest(value); ok && constant.Configurable && !slices.Contains(p.assumed, constant.Var) {
-		p.assumed = append(p.assumed, constant.Var)
-	}
-	return sym.Int(value), ok
 }
 
 // renaming gives accesses counters of their own, so that they can be compared

@@ -239,3 +239,60 @@ func (l *Loop) IsSoleStore(target ir.Expr) (sole bool) {
 	})
 	return sole
 }
+
+// StartsAsNumber reports whether a real scalar is known not to be a NaN when the loop starts.
+func (l *Loop) StartsAsNumber(v *ir.Var) (known bool) {
+	l.ask(func(p *prover) {
+		isOpen := sym.NewTest(func(a *sym.Atom) bool {
+			_, isOperation := a.Tag.(operation)
+			return !isOperation && !is[named](a.Tag)
+		})
+		known = !p.valueIn(&p.site.state, p.objectOf(v)).Any(isOpen)
+	})
+	return known
+}
+
+// IsRepeatable reports whether the loop, run a second time, would do just what it did the first
+// time, given that its reductions and induction variables start again from their old values.
+func (l *Loop) IsRepeatable() (repeatable bool) {
+	if len(l.Obstacles)+len(l.Carried)+len(l.Elements) > 0 {
+		return false
+	}
+	l.ask(func(p *prover) {
+		groups := p.groups()
+		isScratch := func(group []*access) bool {
+			is := func(v *ir.Var) bool { return v.Type.Kind != ir.Pointer && p.objectOf(v) == objectAt(group[0].base()) }
+			return slices.ContainsFunc(l.Private, func(x Private) bool { return is(x.Var) && !x.CopyIn }) ||
+				slices.ContainsFunc(l.Reductions, func(x Reduction) bool { return is(x.Var) && x.Bounds == nil }) ||
+				slices.ContainsFunc(l.Inductions, func(x Induction) bool { return p.objectOf(x.Var) == objectAt(group[0].base()) })
+		}
+		for _, group := range groups {
+			if !isWritten(group) || isScratch(group) {
+				continue
+			}
+			// An argument may be passed twice, to be updated in place.
+			hasTwin := slices.ContainsFunc(groups, func(other []*access) bool {
+				write, _ := p.conflict(group, other)
+				return other[0] != group[0] && write != nil && (p.file.Language == ir.Fortran || p.callSites().twice[p.code])
+			})
+			if hasTwin || !p.readsOnlyOwnWrites(group) {
+				return
+			}
+		}
+		repeatable = true
+	})
+	return repeatable
+}
+
+// StepsThroughArray reports whether the index moves a subscript in every iteration,
+// so that the loop's range is no longer than an array.
+func (l *Loop) StepsThroughArray() (steps bool) {
+	l.ask(func(p *prover) {
+		uses := sym.Uses(p.summary.counter)
+		steps = slices.ContainsFunc(p.accesses, func(a *access) bool {
+			step, rest := p.table.Split(a.address(p.table), p.summary.counter)
+			return len(a.dims) > 0 && !step.Is(0) && !rest.Any(uses)
+		})
+	})
+	return steps
+}

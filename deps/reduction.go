@@ -13,8 +13,31 @@ type Reduction struct {
 	Op string
 	// Roundoff is the least level at which the updates may be reordered.
 	Roundoff int
-	// Bounds holds every element of an array that may be updated.
-	Bounds []ir.Dim
+	// Copy is the shape of an array of partial results.
+	Copy
+	// Updates lists the statements that combine values into it, and Carriers the
+	// temporaries through which the running value passes.
+	Updates  []*Update
+	Carriers []*ir.Var
+	// ByIntrinsic is set if an extreme is taken by a function, and not by a comparison.
+	ByIntrinsic bool
+}
+
+// IsExtreme reports whether the reduction is a maximum or a minimum.
+func (r Reduction) IsExtreme() bool { return r.Op == "max" || r.Op == "min" }
+
+// Update is one step of a reduction: Target = Running op Terms.
+type Update struct {
+	// Stmt is an assignment, a declaration, or the IF that keeps an extreme.
+	Stmt            ir.Stmt
+	Target, Running ir.Expr
+	Terms           []Term
+}
+
+// Term is a value that goes into a reduction.
+type Term struct {
+	Value      ir.Expr
+	Subtracted bool
 }
 
 // FindReduction reports whether all that list does with v is to combine other
@@ -29,6 +52,7 @@ func FindReduction(list []ir.Stmt, v *ir.Var, isScratch func(*ir.Var) bool) (Red
 	// A round may find a temporary that the statements before it must not read.
 	for known := -1; known < len(f.scratch) && !f.failed; {
 		known = len(f.scratch)
+		f.Updates = nil
 		f.list(list)
 	}
 	return f.Reduction, !f.failed && f.Op != "" && (f.element.IsArithmetic() || f.element.Kind == ir.Logical)
@@ -50,11 +74,11 @@ func (f *reductionFinder) list(list []ir.Stmt) {
 	for _, s := range list {
 		switch s := s.(type) {
 		case *ir.Assign:
-			f.assignment(s.Target, s.Value)
+			f.assignment(s, s.Target, s.Value)
 		case *ir.Declare:
 			for i, init := range s.Inits {
 				if init != nil {
-					f.assignment(ir.NewRef(s.Vars[i]), init)
+					f.assignment(s, ir.NewRef(s.Vars[i]), init)
 				}
 			}
 		case *ir.Continue:
@@ -102,10 +126,11 @@ func (f *reductionFinder) isAccumulator(e ir.Expr) bool {
 	}
 }
 
-func (f *reductionFinder) assignment(target, value ir.Expr) {
+func (f *reductionFinder) assignment(s ir.Stmt, target, value ir.Expr) {
 	v := ir.VarOf(target)
 	switch {
 	case f.isAccumulator(target):
+		f.startUpdate(s, target)
 		if constant, ok := unconverted(value).(*ir.IntConst); ok && f.element.Kind == ir.Logical {
 			f.combine(map[bool]string{true: "||", false: "&&"}[constant.Value != 0], 0)
 		} else {
@@ -116,12 +141,22 @@ func (f *reductionFinder) assignment(target, value ir.Expr) {
 	case !f.isTainted(value):
 		f.mustBeClean(target)
 	case v != nil && !f.isArray && f.isScratch != nil && f.isScratch(v) && ir.SameScalar(v.Type, f.element):
+		f.startUpdate(s, target)
 		f.follow(value, ir.NewRef(f.Var))
+		if !f.scratch[v] {
+			f.Carriers = append(f.Carriers, v)
+		}
 		f.scratch[v], f.carrying[v] = true, true
 	default:
 		f.failed = true
 	}
 }
+
+func (f *reductionFinder) startUpdate(s ir.Stmt, target ir.Expr) {
+	f.Updates = append(f.Updates, &Update{Stmt: s, Target: target, Running: target})
+}
+
+func (f *reductionFinder) update() *Update { return f.Updates[len(f.Updates)-1] }
 
 func unconverted(e ir.Expr) ir.Expr {
 	for {
@@ -158,9 +193,11 @@ var (
 func (f *reductionFinder) follow(e, accumulator ir.Expr) {
 	e = ir.Bare(e)
 	if e == accumulator || ir.Same(e, accumulator) || f.carrying[ir.VarOf(e)] {
+		f.update().Running = e
 		return
 	}
 	var op string
+	var subtracted ir.Expr
 	var operands []ir.Expr
 	switch e := e.(type) {
 	case *ir.Convert:
@@ -172,6 +209,9 @@ func (f *reductionFinder) follow(e, accumulator ir.Expr) {
 		return
 	case *ir.Binary:
 		op, operands = reducingOps[e.Op], []ir.Expr{e.X, e.Y}
+		if e.Op == ir.Sub {
+			subtracted = e.Y
+		}
 		// Threads would evaluate the operand that a short circuit skips.
 		skips := (e.Op == ir.AndThen || e.Op == ir.OrElse) && f.isTainted(e.X)
 		isLogical := op == "&&" || op == "||"
@@ -179,12 +219,20 @@ func (f *reductionFinder) follow(e, accumulator ir.Expr) {
 			isLogical && f.element.Kind != ir.Logical
 	case *ir.Intrinsic:
 		op, operands = reducingIntrinsics[e.Name], e.Args
+		f.ByIntrinsic = true
 		f.failed = f.failed || f.element.Kind == ir.Integer && !ir.SameScalar(e.T, f.element)
 	}
 	f.combine(op, f.reordering())
 	tainted := slices.DeleteFunc(slices.Clone(operands), func(x ir.Expr) bool { return !f.isTainted(x) })
-	if f.failed = f.failed || len(tainted) != 1; !f.failed {
-		f.follow(tainted[0], accumulator)
+	if len(tainted) != 1 {
+		f.failed = true
+		return
+	}
+	f.follow(tainted[0], accumulator)
+	for _, operand := range operands {
+		if operand != tainted[0] {
+			f.update().Terms = append(f.update().Terms, Term{operand, operand == subtracted})
+		}
 	}
 }
 
@@ -199,7 +247,11 @@ func (f *reductionFinder) extremeByIf(s *ir.If) bool {
 		return false
 	}
 	update, ok := s.Then[0].(*ir.Assign)
-	return ok && f.isAccumulator(update.Target) && f.extreme(s.Cond, update.Value, update.Target, false)
+	if !ok || !f.isAccumulator(update.Target) || !f.extreme(s.Cond, update.Value, update.Target, false) {
+		return false
+	}
+	f.startUpdate(s, update.Target)
+	return true
 }
 
 func (f *reductionFinder) extremeByChoice(e *ir.Choice, accumulator ir.Expr) bool {

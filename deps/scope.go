@@ -17,6 +17,9 @@ type Scope struct {
 	calls map[*ir.Call]*callPoint
 	// replaces is the loop that the list would stand in for, if any.
 	replaces *Site
+	// epoch is that of the values on entry to the routine, and seen holds [Scope.seenCalls]. Both are kept in the root.
+	epoch    int
+	seen     []*sym.Subst
 	liveness *liveness
 	// arrayLiveness holds the finer analysis of one array, made on demand.
 	arrayLiveness map[*object]*liveness
@@ -44,6 +47,19 @@ func (p *Program) Scope(code *ir.Routine) *Scope {
 // loop. Their loops and labels must be their own; see [ir.Copy].
 func (s *Site) Replace(list []ir.Stmt) *Scope { return &Scope{r: s.scope.r, list: list, replaces: s} }
 
+// root returns the scope of the routine's own body.
+func (s *Scope) root() *Scope {
+	for s.replaces != nil {
+		s = s.replaces.scope
+	}
+	return s
+}
+
+// valueOnEntry returns the value that a scalar had when the routine was called.
+func (s *Scope) valueOnEntry(v *ir.Var) sym.Poly {
+	return s.r.table.Symbol(entry{s.r.objectOf(v), s.root().epoch}).Poly()
+}
+
 // walk finds what is known at each loop and call.
 func (s *Scope) walk() {
 	if s.sites != nil {
@@ -51,10 +67,9 @@ func (s *Scope) walk() {
 	}
 	w := s.r.newWalker()
 	w.epoch = w.nextEpoch()
+	s.epoch = w.epoch
 	if s.replaces != nil {
 		w.state = s.replaces.state.assuming(sym.True)
-	} else if w.enter(); s.sites != nil {
-		return
 	} else if s.r.closure.isClosed() {
 		s.calls = map[*ir.Call]*callPoint{}
 	}

@@ -30,8 +30,8 @@ func (l *Loop) Levels() (levels []Level) {
 	l.ask(func(p *prover) {
 		own := &p.summary.frame
 		present := p
-		if p.configurable {
-			present = p.site.newProver(true)
+		if p.configurable || len(p.site.agreed()) > 0 {
+			present = p.site.newProver(presuming)
 		}
 		frames := slices.Concat([]*frame{own}, p.summary.frames)
 		for _, f := range frames {

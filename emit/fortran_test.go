@@ -74,7 +74,7 @@ C$    N = 1
       END
 `, parse.Options{})
 	r := result.Routines[0]
-	r.KeepStatic = []*ir.Var{variable(t, r.Routine, "A")}
+	r.Repairs.Saved = []*ir.Var{variable(t, r.Routine, "A")}
 	expect(t, recipe(directed).apply(result), `      SUBROUTINE BIG(N)
       REAL A(3000000)
 C     Kept static: OpenMP would move big local arrays to the stack.
@@ -142,11 +142,22 @@ C$OMP PARALLEL DO
 `)
 }
 
+// expectRefusal checks that the writer stops at an edit that it cannot write. Dropping it would make the report lie.
+func expectRefusal(t *testing.T, write func()) {
+	t.Helper()
+	defer func() {
+		if recover() == nil {
+			t.Error("the edit was written, or dropped in silence")
+		}
+	}()
+	write()
+}
+
 func TestNowhereToDeclare(t *testing.T) {
 	source := "      DO 10 I = 1, 9\n   10 A = I\n      END\n"
 	result := read(t, "a.f", source, parse.Options{})
 	result.Routines[0].Routine.CanDeclare = false
-	expect(t, versioned(1).apply(result), source)
+	expectRefusal(t, func() { versioned(1).apply(result) })
 }
 
 func TestEndOfDoIsNotReplaced(t *testing.T) {
@@ -154,12 +165,5 @@ func TestEndOfDoIsNotReplaced(t *testing.T) {
 	result := read(t, "a.f", source, parse.Options{})
 	body := result.File.Routines[0].Body[0].(*ir.Loop).Body
 	result.Routines = []*transform.RoutineResult{{Routine: result.File.Routines[0], Edits: []ir.Edit{replaced(body[len(body)-1])}}}
-	expect(t, Source(result), source)
-}
-
-func TestNothingComesBetweenAHintAndItsLoop(t *testing.T) {
-	source := "      PROGRAM P\n!GCC$ unroll 2\n      DO I = 1, 9\n         A = I\n      END DO\n      END\n"
-	for _, edit := range []recipe{directed, versioned(1)} {
-		expect(t, edit.apply(read(t, "a.f", source, parse.Options{})), source)
-	}
+	expectRefusal(t, func() { Source(result) })
 }

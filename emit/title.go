@@ -75,13 +75,16 @@ func supportingTitle(result *transform.Result, hunk []diffLine) string {
 		}
 	}
 	isAdded := func(name string) bool { return strings.Contains(added.String(), strings.ToLower(name)) }
+	isRepair := func() bool { return slices.ContainsFunc([]string{"save", "allocat", "critical", "go"}, isAdded) }
 	title := "support for the rewritten loops"
 	for _, r := range result.Routines {
 		inside := r.Routine.Span.Source == result.File.Source && touches(hunk, r.Routine.Span)
 		if i := slices.IndexFunc(r.Clones, func(c *transform.Clone) bool { return isAdded(c.Name) }); i >= 0 {
 			return r.Routine.Name + ": cloned as " + r.Clones[i].Name
-		} else if inside && len(r.KeepStatic) > 0 && isAdded("save") {
-			return r.Routine.Name + ": " + strings.Join(names(r.KeepStatic), ", ") + " kept off the stack"
+		} else if kept := slices.Concat(r.Repairs.Saved, r.Repairs.Allocated); inside && len(kept) > 0 && isRepair() {
+			return r.Routine.Name + ": " + strings.Join(names(kept), ", ") + " kept off the stack"
+		} else if inside && len(r.Repairs.Unsized) > 0 && isAdded("izero") {
+			return r.Routine.Name + ": array temporaries kept off the stack"
 		} else if inside && len(r.Edits) > 0 {
 			title = r.Routine.Name + ": " + "declarations for the rewritten loops"
 		}

@@ -17,6 +17,12 @@ var assurancesIn = [...]assurances{
 	ir.C:       {"#pragma concurrent", "#pragma concurrent call", "#pragma permutation(%s)"},
 }
 
+// A premise is all that its assertion says, which is more than the one obstacle needs.
+const (
+	isConcurrent       = "no iteration touches an array element that another one writes"
+	callsAreConcurrent = "the calls may run in any order, and at the same time as the other iterations"
+)
+
 // vouch advises to put an assertion on the loop.
 func (n *nest) vouch(premise, assertion string) string {
 	return fmt.Sprintf("if %s, put `%s` above line %d", premise, assertion, n.source.stmt.At().Span.Line())
@@ -34,6 +40,7 @@ var obstacleTexts = map[deps.Cause]struct{ label, message, hint string }{
 	deps.Leaves:        {"exit", "a jump may leave the loop early", "find the last iteration first, and then loop up to it"},
 	deps.Tangled:       {"jump", "a jump goes into the loop, or back inside it without forming a loop", "use block IF and DO instead"},
 	deps.Uncounted:     {"index", "the index is not an integer that only the loop changes, or the bounds have side effects", "count with a local integer, between plain bounds"},
+	deps.Overrun:       {"bounds", "a subscript leaves its array, and may reach a variable that lies beside it", "declare the array with the size that the loop uses"},
 	deps.TooComplex:    {"size", "the loop is too big or too deeply nested for the analysis", "move part of it into a routine of its own"},
 }
 
@@ -86,7 +93,7 @@ var gapTexts = map[deps.Gap]struct{ message, hint string }{
 
 func (n *nest) explainCall(call *ir.Call) (message, hint Phrase) {
 	culprit, gap := n.program.FirstGap(call)
-	vouch := n.vouch("the calls are independent of each other", assurancesIn[n.file.Language].concurrentCall)
+	vouch := n.vouch(callsAreConcurrent, assurancesIn[n.file.Language].concurrentCall)
 	return Phrase{"the effects of calling %s are unknown: " + gapTexts[gap].message, []ir.Expr{call.Callee, culprit.Callee}},
 		Phrase{gapTexts[gap].hint + "; or, " + vouch, []ir.Expr{culprit.Callee}}
 }
@@ -101,13 +108,13 @@ func (n *nest) dependenceHint(d *deps.Dependence) Phrase {
 	hint := ""
 	switch index := indexArray(d.Source.Expr); {
 	case d.Aliased:
-		hint = n.vouch("they never overlap", says.concurrent)
+		hint = n.vouch(isConcurrent, says.concurrent)
 	case d.Var != nil && d.Var.Type.IsScalar() && (d.Var.Type.Kind != ir.Pointer || ir.VarOf(d.Source.Expr) == d.Var):
 		hint = "set " + name + " before each use in every iteration, or only accumulate into it"
 	case index != nil && ir.Same(d.Source.Expr, d.Sink.Expr):
 		return Phrase{n.vouch(index.Name+" never repeats a value", says.permutation), []ir.Expr{ir.NewRef(index)}}
 	case constantDistance(d) == 0 && !n.staysPut(d):
-		hint = n.vouch("no iteration touches an element of "+name+" that another one writes", says.concurrent)
+		hint = n.vouch(isConcurrent, says.concurrent)
 	case n.staysPut(d) && d.Source.Write:
 		hint = "if " + name + " is work space, set every element that an iteration reads at its start, and use none after the loop"
 	case d.Source.Write && !d.Sink.Write:

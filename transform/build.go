@@ -32,7 +32,7 @@ func scoped(locals []*ir.Var, body []ir.Stmt) []ir.Stmt {
 		return body
 	}
 	isPlain := func(v *ir.Var) bool { return v.Temporary && !v.OnHeap && v.Type.Size > 0 }
-	if inner, ok := only[*ir.Block](body); ok && inner.Span.Source == nil && !slices.ContainsFunc(inner.Locals, func(v *ir.Var) bool { return !isPlain(v) }) {
+	if inner, ok := only[*ir.Block](body); ok && inner.Span.Source == nil && inner.Status == nil && !slices.ContainsFunc(inner.Locals, func(v *ir.Var) bool { return !isPlain(v) }) {
 		locals, body = slices.Concat(locals, inner.Locals), inner.Body
 	}
 	return []ir.Stmt{&ir.Block{Locals: locals, Body: body}}
@@ -138,13 +138,6 @@ func arrayOf(element *ir.Type, last ir.Expr) *ir.Type {
 	return t
 }
 
-// onHeap returns a temporary array that a block allocates.
-func onHeap(hint string, t *ir.Type) *ir.Var {
-	v := ir.NewTemporary(hint, t)
-	v.OnHeap = true
-	return v
-}
-
 // constant returns a whole number, or for a logical type a truth value, in type t.
 func constant(value int64, t *ir.Type) ir.Expr {
 	if t.Kind == ir.Logical {
@@ -160,4 +153,14 @@ func appendNew[T comparable](list []T, items ...T) []T {
 		}
 	}
 	return list
+}
+
+// renaming returns the replacement, for [ir.Rewrite], of one variable by another.
+func renaming(from, to *ir.Var) func(ir.Expr) ir.Expr {
+	return func(e ir.Expr) ir.Expr {
+		if ir.VarOf(e) == from {
+			return ir.NewRef(to)
+		}
+		return nil
+	}
 }

@@ -12,6 +12,8 @@ var threadHazards = [][2]string{
 	{"fork", "the program calls fork, whose child would wait for threads that it does not have"},
 	{"_gfortran_fork", "the program calls FORK, whose child would wait for threads that it does not have"},
 	{"fesetround", "the program sets the rounding mode, which other threads would not follow"},
+	{"fetestexcept", "the program tests floating-point flags, which other threads would keep to themselves"},
+	{"fegetexceptflag", "the program reads floating-point flags, which other threads would keep to themselves"},
 	{"fesetenv", "the program sets the floating-point environment, which other threads would not follow"},
 }
 
@@ -73,15 +75,4 @@ func (u *unit) unitOf(file *ir.File) *unit {
 		u.others[file] = other
 	}
 	return u.others[file]
-}
-
-// planReorderedSafely is planReordered, without threads where the routine is to have none.
-func (p *planner) planReorderedSafely(c *candidate, planInside func() outcome) (outcome, bool) {
-	o, ok := p.planReordered(c, planInside)
-	if ok && o.threads && p.whyNoThreads() != "" {
-		c.nest.NoParallel = true
-		defer func() { c.nest.NoParallel = false }()
-		return p.planReordered(c, planInside)
-	}
-	return o, ok
 }

@@ -225,6 +225,9 @@ func (u *unit) isClonable(c *clone) bool {
 	contains := slices.ContainsFunc(file.Routines, func(other *ir.Routine) bool { return other.Host == r })
 	isExternal := strings.TrimSuffix(r.Symbol, "_") == r.Name || strings.EqualFold(r.Symbol, r.Name+"_")
 	conditional := slices.ContainsFunc(file.Conditionals, func(group ir.Conditional) bool { return group.Span.Overlaps(r.Span) })
+	if file.Language == ir.Fortran && !r.CanDeclare {
+		return false
+	}
 	return !hasOwnState && !contains && isExternal && !conditional && r.Host == nil && !u.program.CallsItself(r) && len(c.Name) <= maxNameLength && r.Span.Source == file.Source &&
 		!containsStmt(r.Body, func(s ir.Stmt) bool {
 			loop, ok := s.(*ir.Loop)

@@ -49,6 +49,9 @@ func (u *unit) operation(e ir.Expr) float64 {
 	case *ir.Index, *ir.Deref:
 		return 1
 	case *ir.Binary:
+		if isScaling(e) {
+			return 0
+		}
 		if cost = 1; e.Op == ir.Div || e.Op == ir.Rem {
 			cost = divisionCost
 		} else if e.Op == ir.Pow && e.Y.Type().IsFloat() {
@@ -69,6 +72,15 @@ func (u *unit) operation(e ir.Expr) float64 {
 		return 3 * cost
 	}
 	return cost
+}
+
+// isScaling reports whether e is a constant power, or a product or a quotient with one, which joins an addition.
+func isScaling(e *ir.Binary) bool {
+	isPower := func(x ir.Expr) bool {
+		power, ok := x.(*ir.Binary)
+		return ok && power.Op == ir.Pow && is[*ir.RealConst](power.X) && is[*ir.IntConst](power.Y)
+	}
+	return isPower(e) || e.Op == ir.Mul && isPower(e.X) || e.Op == ir.Div && isPower(e.Y)
 }
 
 func (u *unit) callCost(callee *ir.Routine) float64 {
@@ -278,7 +290,7 @@ func (n *nest) outweighs(bounds []ir.Dim) ir.Expr {
 	var elements ir.Expr
 	known := 1.0
 	for _, d := range bounds {
-		extent := ir.Offset(minus(ir.NewConvert(d.Upper, d.Upper.Type()), ir.NewConvert(d.Lower, d.Upper.Type())), 1)
+		extent := extentOf(d)
 		if value, ok := ir.IntValue(extent); ok {
 			known *= float64(value)
 		} else if elements == nil {

@@ -173,10 +173,14 @@ type distribution struct {
 	accumulators []*ir.Var
 	arrays       []*ir.Var
 	expanded     map[deps.Flow]*ir.Var
+	// strip is the range of the iterations whose values the arrays hold at one time.
+	strip *ir.Loop
 }
 
 func (n *nest) distributeOver(graph *deps.Graph, v *version, accumulators []*ir.Var) *version {
 	d := &distribution{nest: n, Graph: graph, accumulators: accumulators, expanded: map[deps.Flow]*ir.Var{}}
+	first, last := ir.NewTemporary(n.loop.Index.Name+"lo", n.loop.Index.Type), ir.NewTemporary(n.loop.Index.Name+"hi", n.loop.Index.Type)
+	d.strip = withRange(n.loop, ir.NewRef(first), ir.NewRef(last))
 	d.findRecomputed()
 	parts := d.components(d.withFlowsTied())
 	if len(parts) < 2 || slices.ContainsFunc(parts, func(p part) bool { return d.anyEdge(d.Carried, p, p) }) {
@@ -195,7 +199,11 @@ func (n *nest) distributeOver(graph *deps.Graph, v *version, accumulators []*ir.
 		loops[i] = withBody(n.loop, d.bodyOf(p))
 		list[i] = loops[i]
 	}
-	scope := n.site.Replace(list)
+	around := func(body []ir.Stmt) []ir.Stmt { return body }
+	if len(d.arrays) > 0 {
+		around = d.inStrips(v, loops)
+	}
+	scope := n.site.Replace(around(list))
 	var threaded, serial float64
 	for i, loop := range loops {
 		var inner *version
@@ -213,11 +221,34 @@ func (n *nest) distributeOver(graph *deps.Graph, v *version, accumulators []*ir.
 	if threaded == 0 || n.isForLanes() && len(d.arrays) > 0 {
 		return nil
 	}
-	v.trips, v.body, v.extraWork = 1, scoped(d.arrays, v.body), v.extraWork || serial > 0 || len(d.arrays) > 0
+	v.trips, v.body = 1, around(v.body)
+	v.extraWork = v.extraWork || serial > 0 || len(d.arrays) > 0
+	if len(d.arrays) > 0 {
+		v.body = withArrays(v.mayFail(), d.arrays, v.body)
+	}
 	if overhead := expansionCost * float64(len(d.arrays)); serial > 0 && threaded < serial+recurrenceSlack+2*overhead || threaded < 2*overhead {
 		v.poor = "the part that could have threads is too small a share of its work"
 	}
 	return v
+}
+
+// stripLength is how many iterations pass their values through the new arrays at one time.
+// It keeps those in the cache, and their size apart from the loop's.
+func (d *distribution) stripLength() int64 { return d.machine().L2 / 8 }
+
+// inStrips limits loops to one strip, and returns a way to run code for each strip in turn.
+func (d *distribution) inStrips(v *version, loops []*ir.Loop) func([]ir.Stmt) []ir.Stmt {
+	for _, loop := range loops {
+		loop.Lo, loop.Hi = d.strip.Lo, d.strip.Hi
+	}
+	first, last := ir.VarOf(d.strip.Lo), ir.VarOf(d.strip.Hi)
+	v.locals = append(v.locals, first, last)
+	strips := &blocks{loop: d.loop, index: v.temporary("istrip", first.Type), size: v.temporary("lstrip", first.Type)}
+	lo, hi := strips.bounds()
+	return func(body []ir.Stmt) []ir.Stmt {
+		each := strips.each(append([]ir.Stmt{assign(first, lo), assign(last, hi)}, body...)...)
+		return []ir.Stmt{assign(strips.size, number(d.stripLength(), lo)), each}
+	}
 }
 
 // recurrenceSlack is the work that a processor does for free while it waits on a recurrence.
@@ -352,7 +383,7 @@ func (d *distribution) bodyOf(p part) (body []ir.Stmt) {
 		}
 	}
 	slices.Sort(included)
-	slot := position(d.loop, ir.NewRef(d.loop.Index))
+	slot := position(d.strip, ir.NewRef(d.loop.Index))
 	for _, i := range included {
 		for _, flow := range d.Flows {
 			if flow.To == i && !slices.Contains(included, flow.From) {
@@ -373,7 +404,7 @@ func (d *distribution) bodyOf(p part) (body []ir.Stmt) {
 func (d *distribution) arrayFor(flow deps.Flow) *ir.Var {
 	key := deps.Flow{Var: flow.Var, From: flow.From}
 	if d.expanded[key] == nil {
-		d.expanded[key] = onHeap(flow.Var.Name+"_all", arrayOf(flow.Var.Type, position(d.loop, d.loop.Hi)))
+		d.expanded[key] = onHeap(flow.Var.Name+"_all", arrayOf(flow.Var.Type, ir.NewInt(d.stripLength()-1, ir.Int32)))
 		d.arrays = append(d.arrays, d.expanded[key])
 	}
 	return d.expanded[key]

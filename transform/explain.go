@@ -84,8 +84,8 @@ func (p *planner) explain(c *candidate) {
 	if r.Reordered {
 		r.Reasons = append(r.Reasons, plainReason("a floating-point reduction is reordered, so its last bits may differ", "--roundoff=0 keeps the order"))
 	}
-	if c.keptOrder != "" {
-		r.Reasons = append(r.Reasons, plainReason("the nest keeps its loop order: "+c.keptOrder, ""))
+	if c.nest.effort.keptOrder != "" {
+		r.Reasons = append(r.Reasons, plainReason("the nest keeps its loop order: "+c.nest.effort.keptOrder, ""))
 	}
 	if v != nil && !slices.Contains(r.Actions, "threads") && !slices.Contains(r.Actions, stripStep) {
 		if c.idle.Message.Format == "" {

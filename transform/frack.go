@@ -35,7 +35,11 @@ func (n *nest) fracked(threaded *version) *version {
 	if n.machine().Pipelines() || !n.suitsFracking() {
 		return nil
 	}
-	v := n.vectors()
+	return n.withProtection(func(n *nest) *version { return n.partialSums(threaded) })
+}
+
+func (n *nest) partialSums(threaded *version) *version {
+	v := n.vectorDirective()
 	if v == nil {
 		return nil
 	}
@@ -135,7 +139,7 @@ func (f *fracker) addThreads(v, threaded *version, all *ir.Loop) {
 	// A leaf of the tree is as long as leaves its final sum a small part of the work.
 	const leafChunks = 128
 	isBig, idle := f.sizeTests(threaded)
-	if idle != "" || f.NoParallel {
+	if idle != "" || f.NoParallel || f.whyNoThreads() != "" {
 		return
 	}
 	if v.did("threads"); !f.Reproducible {

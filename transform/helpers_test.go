@@ -46,6 +46,13 @@ func eager() transform.Options {
 	return options
 }
 
+// unaliased returns the default options, without overlap tests.
+func unaliased() transform.Options {
+	options := transform.DefaultOptions()
+	options.AssumeNoAliasing = true
+	return options
+}
+
 // decide returns the decisions about the first routine.
 func decide(file *ir.File, options transform.Options) *transform.RoutineResult {
 	return transform.Restructure(file, options).Routines[0]

@@ -66,5 +66,5 @@ func checkDistinct(check deps.Check, ok *ir.Var) []ir.Stmt {
 			{Name: "reduction", Modifier: "min", Vars: []*ir.Var{lowest}}, {Name: "reduction", Modifier: "max", Vars: []*ir.Var{highest}},
 		}},
 		assign(ok, ir.NewBinary(ir.Lt, spread, limit)),
-	}, when(ir.NewRef(ok), scoped([]*ir.Var{seen}, marking))...))
+	}, when(ir.NewRef(ok), withArrays(ok, []*ir.Var{seen}, marking))...))
 }

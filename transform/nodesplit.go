@@ -87,7 +87,7 @@ func (n *nest) splitNodes() *version {
 	if n.totalOperations(n.loop.Body) < 2*expansionCost*float64(len(reads)) {
 		v.poor = "copying the values that it overwrites would cost what threads gain"
 	}
-	v.body = scoped(copies, v.body)
+	v.body = withArrays(v.mayFail(), copies, v.body)
 	return v
 }
 

@@ -40,7 +40,7 @@ func TestCostModel(t *testing.T) {
 		{"an inspection that costs more than the loop", loop("A(IX(I)) = 0"), []string{"no threads"}},
 	} {
 		var got []string
-		for _, l := range decide(fortran(t, row.statements), transform.DefaultOptions()).Loops {
+		for _, l := range decide(fortran(t, row.statements), unaliased()).Loops {
 			if got = append(got, sharing(l)); l.Verdict < transform.Conditional {
 				t.Errorf("%s: the verdict %v should not depend on cost", row.name, l.Verdict)
 			}
@@ -53,7 +53,7 @@ func TestCostModel(t *testing.T) {
 
 func TestMinWorkMovesTheThreshold(t *testing.T) {
 	for minWork, want := range map[int64]string{0: "threads", 100: "threads", 1e9: "no threads"} {
-		options := transform.DefaultOptions()
+		options := unaliased()
 		options.MinWork = minWork
 		if got := sharing(decide(fortran(t, "DO I = 1, 5000; A(I) = SIN(B(I)); END DO"), options).Loops[0]); got != want {
 			t.Errorf("at %d: got %s, want %s", minWork, got, want)
@@ -71,7 +71,7 @@ func TestVectors(t *testing.T) {
 		"DO I = 1, 3; A(I) = B(I); END DO":    false,
 		loop("A(I) = B(I); CALL ELSEWHERE()"): false,
 	} {
-		options := transform.DefaultOptions()
+		options := unaliased()
 		options.NoParallel = true
 		got := decide(fortran(t, statements), options).Loops[0]
 		if slices.Contains(got.Actions, "simd") != want || slices.Contains(got.Actions, "threads") {

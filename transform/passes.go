@@ -18,6 +18,7 @@ func passes() []pass {
 	return []pass{
 		{"pin", (*nest).pinBounds},
 		{"promote", (*nest).promote},
+		{protectPass, (*nest).protect},
 		{"threads", (*nest).threads},
 		{"structure", (*nest).structure},
 		{"unswitch", (*nest).unswitch},
@@ -31,6 +32,8 @@ func passes() []pass {
 		{"nodesplit", (*nest).splitNodes},
 	}
 }
+
+const protectPass = "protect"
 
 // These steps are not tried in turn, but can be switched off like passes.
 const (
@@ -75,6 +78,8 @@ type nest struct {
 	// tried lists the passes that led here. None is used twice on one path.
 	tried  []string
 	effort *effort
+	// protected lists the reductions that a check around the loop allows to be reordered.
+	protected []*ir.Var
 }
 
 // effort is shared by all the rewrites of one loop.
@@ -86,6 +91,8 @@ type effort struct {
 	refusals []Reason
 	// trusts lists the hints that the analysis has taken for true.
 	trusts []*ir.Hint
+	// keptOrder says why a nest that might gain by another order was not given one.
+	keptOrder string
 }
 
 // These bound the rewrites of one loop that are analysed, and the steps that they take.
@@ -121,6 +128,8 @@ func (n *nest) surveyed(list []ir.Stmt, loop *ir.Loop) *nest {
 func (n *nest) derived(scope *deps.Scope, loop *ir.Loop) *nest {
 	derived := n.newNest(scope, loop, n.effort)
 	derived.tried, derived.isPart = slices.Clip(n.tried), n.isPart || slices.Contains(n.tried, "split")
+	derived.protected = n.protected
+	derived.NoParallel = derived.NoParallel || n.NoParallel
 	return derived
 }
 

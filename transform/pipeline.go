@@ -50,6 +50,9 @@ func (n *nest) pipeline() *version {
 		&ir.CountThreads{Var: bands}, assign(bands, n.usefulBands(ref(bands))),
 		assign(height, pieces(rows, wide)), assign(width, pieces(columns, times(ir.NewInt(tilesPerBand, kind), wide))), assign(tiles, pieces(columns, ref(width))),
 	}
+	if most := t.affordable(ref(bands)); most != nil {
+		setup = slices.Insert(setup, 2, assign(bands, most))
+	}
 	part := func(loop *ir.Loop, index, size *ir.Var) *ir.Loop {
 		return (&blocks{loop: loop, index: index, size: size}).within(loop)
 	}
@@ -63,7 +66,8 @@ func (n *nest) pipeline() *version {
 	t.own(rows.Index, false)
 	shared := &ir.OpenMP{Construct: "for", Clauses: append(t.clauses, ir.Clause{Name: "schedule", Modifier: "static"}), Body: []ir.Stmt{each}}
 	stages := count(step, zero, ir.Offset(plus(ref(tiles), wide), -2), shared)
-	team := &ir.OpenMP{Construct: "parallel", Clauses: []ir.Clause{{Name: "num_threads", Arg: ref(bands)}}, Body: scoped(append(t.copies, step, band, tile), []ir.Stmt{stages})}
+	team := &ir.OpenMP{Construct: "parallel", Clauses: []ir.Clause{{Name: "num_threads", Arg: ref(bands)}}}
+	team.Body = t.withCopies(append(t.copies, step, band, tile), []ir.Stmt{stages})
 	t.body, t.trips, t.extraWork = append(setup, team), max(t.trips, 1), true
 	if !n.scope.Site(inner).Analyze().RunsAtLeast(1) {
 		t.tests = append(t.tests, tripTest(inner, 1))

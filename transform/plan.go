@@ -2,7 +2,6 @@ package transform
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/restructure/restructure/parse/ir"
 )
@@ -69,11 +68,11 @@ func (p *planner) planLoop(c *candidate) outcome {
 		c.idle = plainReason(why, "")
 		return planInside()
 	}
-	if o, ok := p.planReorderedSafely(c, planInside); ok {
+	if o, ok := p.planReordered(c, planInside); ok {
 		return o
 	}
 	if v := c.nest.fracked(c.version); v != nil {
-		if o, ok := p.apply(c, v, nil, planInside); ok {
+		if o, whyNot := p.apply(c, v, nil, planInside); whyNot == "" {
 			return o
 		}
 	}
@@ -87,27 +86,33 @@ func (p *planner) planLoop(c *candidate) outcome {
 			idle = "it has few iterations, so a loop inside it gets the threads"
 		}
 		if idle == "" {
-			if o, ok := p.apply(c, v, size, planInside); ok {
+			var o outcome
+			if o, idle = p.apply(c, v, size, planInside); idle == "" {
 				o.member = p.asMember(c, v, size)
 				return o
 			}
-			idle = "its text cannot be copied, because of a macro, an included file or a static declaration inside it"
 		}
 		if v == c.version {
 			c.idle = plainReason(idle, "")
 		}
 	}
-	if v, size := c.nest.vectorVersion(); v != nil {
-		if o, ok := p.apply(c, v, size, planInside); ok {
+	if v, size := c.nest.vectorVersion(); v != nil && !p.leavesToCompiler(c, v) {
+		if o, whyNot := p.apply(c, v, size, planInside); whyNot == "" {
 			return o
 		}
 	}
 	if v := c.nest.assertedVectors(); v != nil {
-		if o, ok := p.apply(c, v, nil, planInside); ok {
+		if o, whyNot := p.apply(c, v, nil, planInside); whyNot == "" {
 			return o
 		}
 	}
 	return planInside()
+}
+
+// leavesToCompiler reports whether a version in vector lanes would need tests for overlap, and
+// so a second copy of the loop, only to do what a compiler does unasked.
+func (p *planner) leavesToCompiler(c *candidate, v *version) bool {
+	return p.MinWork > 0 && !v.isBeyondCompiler() && len(p.premisesOf(c).apart) > 0
 }
 
 // choices orders the ways to give a nest threads: its own version, or strips of
@@ -143,136 +148,24 @@ func (p *planner) whyUneditable(c *candidate) string {
 	case p.routine.Pure:
 		return "a PURE routine may hold no directives"
 	case at.Pinned || at.Origin != ir.Written || at.Span.Source != p.file.Source:
-		return "its text cannot be changed here: it is in an included file or a macro, under a pragma, or shares a line"
+		return "its text cannot be changed here: it is in an included file or a macro, or under a pragma"
+	case closesOuterLoop(c):
+		return "its first statement is the last of the DO loop around it"
+	case p.results[p.routine].Repairs.touches(at.Span):
+		return "it holds a statement that is changed to keep a big array off the stack"
+	case len(p.file.DormantLines) > 0 && slices.ContainsFunc(p.file.Includes, func(i ir.Include) bool { return i.Line.Overlaps(at.Span) }):
+		return "it includes a file, and this one has comments that -fopenmp would compile"
 	case slices.ContainsFunc(p.file.Conditionals, crosses):
 		return "an #if group starts or ends inside it"
 	}
 	return ""
 }
 
-// apply returns the edit that puts a version in place of a loop.
-func (p *planner) apply(c *candidate, v *version, size []ir.Expr, planInside func() outcome) (o outcome, ok bool) {
-	n, form := c.nest, c.counted
-	guardedVersion := *v
-	if form.requires != nil {
-		size = append([]ir.Expr{form.requires}, size...)
-	}
-	var verbatim *ir.Verbatim
-	fallback := []ir.Stmt{copyLoop(n.loop)}
-	if form.keepsText && v.resume == nil {
-		verbatim = &ir.Verbatim{Stmt: c.stmt}
-		fallback = []ir.Stmt{verbatim}
-		if v.directive == nil || !form.takesDirective {
-			guardedVersion.body = form.statements(v.body)
-		}
-	} else if form.requires != nil {
-		return o, false
-	}
-	if v.directive != nil && form.takesDirective && verbatim != nil {
-		guardedVersion.body = []ir.Stmt{p.directiveOn(v.directive, c, p.withVectors(ir.Copy([]ir.Stmt{c.stmt}), c)[0])}
-	}
-	if tier := n.vectorTier(v); tier != nil && len(size) > 0 && verbatim != nil {
-		fallback = tier(fallback)
-	}
-	code, guard := n.guarded(&guardedVersion, size, v.extraWork && p.MinWork > 0 && !(v.reordered && p.Reproducible), fallback)
-	edit := ir.Edit{Old: c.stmt, New: code, Note: note(c, v)}
-	switch {
-	case verbatim == nil:
-		edit.New = form.statements(code)
-	case !holds(code, verbatim) && v.directive != nil && form.takesDirective:
-		verbatim.Edits = p.vectorEdits(c)
-		edit.New, edit.Note = []ir.Stmt{p.directiveOn(v.directive, c, verbatim)}, ""
-	case holds(code, verbatim) && (len(v.tests)+len(v.inspectors) > 0 || form.requires != nil) && planInside().threads:
-		// The test may fail on big inputs too, and inner loops may not need it.
-		o = planInside()
-		verbatim.Edits = o.edits
-	}
-	if edit.Note != "" && !p.canWrite(c, edit.New) {
-		return outcome{}, false
-	}
-	o.edits, o.threads = []ir.Edit{edit}, slices.Contains(v.actions, "threads") || slices.Contains(v.actions, stripStep)
-	o.commits = append(slices.Concat(o.commits, v.commits), func() {
-		r := c.report
-		r.Guard, r.Private, r.Reduced, r.Reordered = guard, declaredOnly(v.private), declaredOnly(v.reduced), v.reordered
-		if r.Actions = appendNew(r.Actions, v.actions...); form.hoisted {
-			r.Actions = appendNew(r.Actions, hoistStep)
-		} else if !form.takesDirective && !is[*ir.Loop](c.stmt) {
-			r.Actions = appendNew(r.Actions, countedStep)
-		}
-	})
-	return o, true
-}
-
-func declaredOnly(vars []*ir.Var) []*ir.Var {
-	return slices.DeleteFunc(slices.Clone(vars), func(v *ir.Var) bool { return v.Temporary })
-}
-
-// directiveOn puts a directive, made for a loop's counted form, on the loop as written.
-func (p *planner) directiveOn(directive *ir.OpenMP, c *candidate, loop ir.Stmt) ir.Stmt {
-	placed := &ir.OpenMP{Construct: directive.Construct, Body: []ir.Stmt{loop}}
-	for _, clause := range directive.Clauses {
-		listed := len(clause.Vars)
-		clause.Vars = slices.DeleteFunc(slices.Clone(clause.Vars), func(v *ir.Var) bool {
-			return v.Temporary || v == c.counted.index && clause.Name == "private"
-		})
-		if listed == 0 || len(clause.Vars) > 0 {
-			placed.Clauses = append(placed.Clauses, clause)
-		}
-	}
-	return placed
-}
-
-// canWrite reports whether the writer can spell new code for a loop.
-func (p *planner) canWrite(c *candidate, code []ir.Stmt) bool {
-	if _, copies := ir.Rewrite([]ir.Stmt{c.stmt}, nil); !copies {
+func closesOuterLoop(c *candidate) bool {
+	cycle, ok := c.stmt.(*ir.Cycle)
+	if !ok || c.outer == nil {
 		return false
 	}
-	isStatic := func(v *ir.Var) bool { return v.Storage == nil || v.Storage.Class != ir.Automatic }
-	writable := isInScope(code, localsOf(bodyOf(c.stmt)))
-	ir.Walk(code, func(s ir.Stmt) bool {
-		at := s.At()
-		if block, ok := s.(*ir.Block); ok {
-			needsDeclaring := !p.routine.CanDeclare && p.file.Language == ir.Fortran
-			writable = writable && !slices.ContainsFunc(block.Locals, isStatic) && !needsDeclaring
-		}
-		if !at.HasText() {
-			ir.Exprs(s, func(e ir.Expr) { writable = writable && (ir.IsWritable(e) || isCompound(s)) })
-		}
-		jumpsFromText := (is[*ir.IO](s) || is[*ir.Eval](s) || is[*ir.Opaque](s)) && len(ir.CountJumps([]ir.Stmt{s})) > 0
-		writable = writable && (at.Span.Source == nil || at.Span.Source == p.file.Source) && !jumpsFromText && !is[*ir.Opaque](s)
-		return writable && !is[*ir.Verbatim](s)
-	})
-	return writable
-}
-
-func isCompound(s ir.Stmt) bool {
-	assignment, ok := s.(*ir.Assign)
-	return ok && assignment.Compound
-}
-
-var actionNotes = map[string]string{
-	"unswitch": "unswitched", "select": "results of blocks merged", "wraparound": "first iterations peeled",
-	"scan": "prefix sum in two passes", "search": "exit found first", "split": "index range split",
-	"lookahead": "block edges saved", "distribute": "distributed", "nodesplit": "old values copied",
-	frackStep: "partial sums", inspectStep: "indexes checked", cloneStep: "callee cloned", pipelineStep: "pipelined",
-}
-
-// note describes a version for the comment above it.
-func note(c *candidate, v *version) string {
-	parts := []string{"threads on " + c.counted.index.Name}
-	if !slices.Contains(v.actions, "threads") {
-		parts[0] = "vectors on " + c.counted.index.Name
-	}
-	if slices.Contains(v.actions, stripStep) {
-		parts[0] = "threads on strips of the inner loops"
-	}
-	for _, action := range v.actions {
-		if text := actionNotes[action]; text != "" {
-			parts = append(parts, text)
-		}
-	}
-	if v.reordered {
-		parts = append(parts, "reduction reordered")
-	}
-	return strings.Join(parts, ", ")
+	outer, ok := c.outer.stmt.(*ir.Loop)
+	return ok && outer.Terminal != nil && outer.Terminal.Number == cycle.Head.Number
 }

@@ -6,10 +6,8 @@ import (
 
 	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/transform/internal/partial"
 )
-
-// stackArray is the size in bytes up to which a private array goes on the stack.
-const stackArray = 16384
 
 // isNamedHere reports whether the routine has a name for a private variable.
 func (n *nest) isNamedHere(private deps.Private) bool {
@@ -27,7 +25,7 @@ func (n *nest) fitsClause(private deps.Private) bool {
 		return false
 	}
 	if private.Bounds == nil {
-		return t.Size <= stackArray
+		return t.Size <= deps.StackArray
 	}
 	// A configurable size may grow, unless the guard tests it.
 	grows := slices.ContainsFunc(t.Dims, func(d ir.Dim) bool {
@@ -36,7 +34,7 @@ func (n *nest) fitsClause(private deps.Private) bool {
 			return v != nil && v.Configurable && !(n.facts.Presumed != nil && ir.Contains(n.facts.Presumed, func(test ir.Expr) bool { return fixes(test, v) }))
 		})
 	})
-	return deps.HasDeclaredSize(t) && 0 < t.Size && t.Size <= stackArray && !private.Var.Unlistable && !(grows && t.Size > stackArray/4)
+	return private.Whole && 0 < t.Size && t.Size <= deps.StackArray && !private.Var.Unlistable && !(grows && t.Size > deps.StackArray/4)
 }
 
 func fixes(test ir.Expr, constant *ir.Var) bool {
@@ -93,7 +91,7 @@ func (t *team) privatize(private deps.Private) bool {
 
 func (t *team) copyPrivate(private deps.Private) bool {
 	v := private.Var
-	if private.Bounds == nil && v.Type.Size > stackArray {
+	if private.Bounds == nil && v.Type.Size > deps.StackArray {
 		t.n.refuse(v, fmt.Sprintf("%s needs a copy for each thread, and is too big for a thread's stack", v.Name), "")
 		return false
 	}
@@ -104,8 +102,9 @@ func (t *team) copyPrivate(private deps.Private) bool {
 		}
 		private.Bounds = numericBounds(private.Bounds)
 	}
-	own, ok := t.rename(v, private.Bounds)
+	own, ok := t.rename(v, private.Bounds, false)
 	if ok && private.CopyIn {
+		t.sizeTests = append(t.sizeTests, t.n.outweighs(private.Bounds))
 		t.enter = append(t.enter, eachElement(own, func(element func(*ir.Var) ir.Expr) []ir.Stmt {
 			return []ir.Stmt{ir.NewAssign(element(own), element(v))}
 		})...)
@@ -137,23 +136,34 @@ func withoutNames(t *ir.Type) *ir.Type {
 	return plain
 }
 
-// rename gives each thread a variable of its own in place of v, on the heap if it has bounds.
-func (t *team) rename(v *ir.Var, bounds []ir.Dim) (*ir.Var, bool) {
+// withElement returns an array type with another kind of element.
+func withElement(array, element *ir.Type) *ir.Type {
+	if array.Kind != ir.Array {
+		return element
+	}
+	return &ir.Type{Kind: ir.Array, Elem: withElement(array.Elem, element), Dims: array.Dims}
+}
+
+// rename gives each thread a variable of its own in place of v, of wider elements if asked.
+// An array goes on the heap, unless it is sure to be small.
+func (t *team) rename(v *ir.Var, bounds []ir.Dim, widens bool) (*ir.Var, bool) {
 	kind := v.Type.Unqualified()
 	if !slices.Contains(t.n.routine.Vars, v) && t.n.file.Language == ir.Fortran {
 		kind = withoutNames(kind)
 	}
 	own := ir.NewTemporary(v.Name+"_own", kind)
 	if bounds != nil {
-		own = onHeap(v.Name+"_own", &ir.Type{Kind: ir.Array, Elem: kind.Elem.Unqualified(), Dims: bounds})
+		own.Type = &ir.Type{Kind: ir.Array, Elem: kind.Elem.Unqualified(), Dims: bounds}
+		if widens {
+			own.Type = withElement(own.Type, partial.Wide(own.Type.Element()))
+		}
+		bytes, fixed := ir.Literal(bytesOf(own.Type))
+		if own.OnHeap = !fixed || bytes > deps.StackArray; !own.OnHeap {
+			own.Type.Size = bytes
+		}
 	}
 	t.copies, t.trips = append(t.copies, own), max(t.trips, 1)
-	ok := t.replace(func(e ir.Expr) ir.Expr {
-		if ir.VarOf(e) == v {
-			return ir.NewRef(own)
-		}
-		return nil
-	})
+	ok := t.replace(renaming(v, own))
 	if ok = ok && v.Type.Element().Kind != ir.Character; !ok {
 		t.n.refuse(v, fmt.Sprintf("%s needs a copy for each thread, but its name cannot be replaced inside a macro or a statement function", v.Name), "")
 	}
@@ -185,143 +195,4 @@ func eachElement(array *ir.Var, body func(element func(*ir.Var) ir.Expr) []ir.St
 		code = []ir.Stmt{count(indexes[i], d.Lower, d.Upper, code...)}
 	}
 	return scoped(indexes, code)
-}
-
-// reducers gives the operation behind each reduction that has a neutral value.
-var reducers = map[string]struct {
-	op      ir.Op
-	neutral int64
-}{
-	"+": {ir.Add, 0}, "*": {ir.Mul, 1}, "&&": {ir.AndThen, 1}, "||": {ir.OrElse, 0}, "eqv": {ir.Eqv, 1}, "neqv": {ir.Neqv, 0},
-	"&": {ir.BitAnd, -1}, "|": {ir.BitOr, 0}, "^": {ir.BitXor, 0},
-}
-
-func differs(x, y ir.Expr) ir.Expr {
-	if x.Type().Kind == ir.Logical {
-		return ir.Join(ir.Neqv, x, y)
-	}
-	return ir.NewBinary(ir.Ne, x, y)
-}
-
-// mayBeLeftAlone reports whether a reduction's variable is a dummy argument that
-// the routine may never store into, so that a constant may have been passed for it.
-func (n *nest) mayBeLeftAlone(v *ir.Var) bool {
-	inLoop, before := n.facts.SurelyStores(v)
-	return v.Storage.Class == ir.Reference && !inLoop && !before
-}
-
-// reduceAside reduces into a copy of a scalar, and stores that only if it has changed.
-func (t *team) reduceAside(r deps.Reduction) bool {
-	v, own := r.Var, t.temporary(r.Var.Name+"_val", r.Var.Type)
-	ok := t.replace(func(e ir.Expr) ir.Expr {
-		if ir.VarOf(e) == v {
-			return ir.NewRef(own)
-		}
-		return nil
-	})
-	t.before = append(t.before, assign(own, ir.NewRef(v)))
-	t.after = append(t.after, when(differs(ir.NewRef(own), ir.NewRef(v)), []ir.Stmt{assign(v, ir.NewRef(own))})...)
-	t.list("reduction", r.Op, own)
-	return ok && !v.Optional
-}
-
-// reduceArray gives each thread an array of partial results, and merges them.
-func (t *team) reduceArray(r deps.Reduction) bool {
-	v := r.Var
-	t.sizeTests = append(t.sizeTests, t.n.outweighs(r.Bounds))
-	if t.did(privatizeStep); !t.n.enabled(privatizeStep) {
-		return false
-	}
-	if t.n.fitsClause(deps.Private{Var: v, Bounds: r.Bounds, Last: deps.Assigned}) {
-		t.list("reduction", r.Op, v)
-		return true
-	}
-	update, known := reducers[r.Op]
-	extreme := r.Op == "max" || r.Op == "min"
-	if surely, _ := t.n.facts.SurelyStores(v); extreme && (!deps.HasDeclaredSize(v.Type) || !surely && v.Storage.Class == ir.Reference) || !extreme && !known {
-		return false
-	}
-	own, ok := t.rename(v, r.Bounds)
-	if !ok {
-		return false
-	}
-	kind := own.Type.Element()
-	neutral := constant(update.neutral, kind)
-	if kind.Kind == ir.Integer && update.op >= ir.BitAnd {
-		neutral = ir.NewConvert(neutral, kind)
-	}
-	t.enter = append(t.enter, eachElement(own, func(element func(*ir.Var) ir.Expr) []ir.Stmt {
-		if extreme {
-			return []ir.Stmt{ir.NewAssign(element(own), element(v))}
-		}
-		return []ir.Stmt{ir.NewAssign(element(own), neutral)}
-	})...)
-	// An element that no iteration updated may not exist in the original, or may be another thread's.
-	merge := eachElement(own, func(element func(*ir.Var) ir.Expr) []ir.Stmt {
-		if extreme {
-			better := ir.NewBinary(map[string]ir.Op{"max": ir.Gt, "min": ir.Lt}[r.Op], element(own), element(v))
-			return when(better, []ir.Stmt{ir.NewAssign(element(v), element(own))})
-		}
-		return when(differs(element(own), neutral), []ir.Stmt{ir.NewAssign(element(v), ir.NewBinary(update.op, element(v), element(own)))})
-	})
-	t.leave = append(t.leave, &ir.OpenMP{Construct: "critical", Body: merge})
-	return true
-}
-
-// promote keeps in scalars the array elements that every iteration uses, and the
-// variables that no clause may name.
-func (n *nest) promote() *version {
-	if len(n.facts.Obstacles) > 0 || n.facts.Rows != nil {
-		return nil
-	}
-	v := newVersion("promote")
-	v.trips, v.presumed, v.avoided = 1, n.facts.Presumed, n.facts.Avoided
-	var before, after []ir.Stmt
-	scalars := map[ir.Expr]ir.Expr{}
-	keep := func(place ir.Expr) ir.Expr {
-		scalar := ir.NewRef(v.temporary(arrayName(place)+"_val", place.Type()))
-		before, after = append(before, ir.NewAssign(scalar, place)), append(after, ir.NewAssign(place, scalar))
-		return scalar
-	}
-	for _, element := range n.facts.Elements {
-		scalar := keep(element.Refs[0])
-		for _, ref := range element.Refs {
-			scalars[ref] = scalar
-		}
-	}
-	renamed := map[*ir.Var]ir.Expr{}
-	for _, scalar := range n.unlistableScalars() {
-		renamed[scalar] = keep(ir.NewRef(scalar))
-	}
-	if len(before) == 0 {
-		return nil
-	}
-	loop, ok := rewriteLoop(n.loop, func(e ir.Expr) ir.Expr {
-		if scalar := scalars[e]; scalar != nil {
-			return scalar
-		}
-		return renamed[ir.VarOf(e)]
-	})
-	if !ok || len(n.facts.Carried) > 0 && len(n.facts.Avoided) > 0 || slices.ContainsFunc(n.facts.Carried, func(d *deps.Dependence) bool { return d.Aliased }) {
-		return nil
-	}
-	v.require(n.facts.Condition)
-	return n.retry(v, before, loop, after)
-}
-
-func (n *nest) unlistableScalars() (vars []*ir.Var) {
-	for _, private := range n.facts.Private {
-		if !private.Hidden {
-			vars = append(vars, private.Var)
-		}
-	}
-	for _, reduction := range n.facts.Reductions {
-		vars = append(vars, reduction.Var)
-	}
-	for _, induction := range n.facts.Inductions {
-		vars = append(vars, induction.Var)
-	}
-	return slices.DeleteFunc(vars, func(v *ir.Var) bool {
-		return !v.Unlistable || v.Optional || !v.Type.IsScalar() || isIndexIn(n.loop.Body, v)
-	})
 }

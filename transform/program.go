@@ -20,7 +20,12 @@ import (
 // The files are worked on at the same time, so options.Trace must allow for that.
 // progress, if not nil, is called after each file, never concurrently.
 func RestructureProgram(files, context []*ir.File, options Options, progress func(done, total int)) []*Result {
-	linked := deps.Link(slices.Concat(files, context)...)
+	link := deps.Link
+	if options.Library {
+		link = deps.LinkLibrary
+	}
+	linked := link(slices.Concat(files, context)...)
+	rechecker := newRechecker(slices.Concat(files, context), link)
 	digests := map[*ir.File]func() string{}
 	for _, file := range slices.Concat(files, context) {
 		digests[file] = sync.OnceValue(func() string { return digestOf(file) })
@@ -39,7 +44,7 @@ func RestructureProgram(files, context []*ir.File, options Options, progress fun
 				<-cores
 			}()
 			program := linked.Program(file, options.AssumeAliasing)
-			results[i] = restructureFile(file, program, options)
+			results[i] = restructureFile(file, program, options, rechecker)
 			for _, r := range program.Relied() {
 				other := linked.FileOf(r)
 				if !r.Private {

@@ -17,7 +17,9 @@ type member struct {
 	*candidate
 	directive *ir.OpenMP
 	size      []ir.Expr
-	alone     outcome
+	// safety are the tests of the loop's range and of its arguments.
+	safety []ir.Expr
+	alone  outcome
 }
 
 // asMember returns what a region needs to know of a loop given a version, or nil if it can join none.
@@ -34,7 +36,13 @@ func (p *planner) asMember(c *candidate, v *version, size []ir.Expr) *member {
 	if sharesEnd || slices.ContainsFunc(v.directive.Clauses, func(clause ir.Clause) bool { return clause.Name == "lastprivate" }) {
 		return nil
 	}
-	return &member{candidate: c, directive: p.directiveOn(v.directive, c, nil).(*ir.OpenMP), size: size}
+	m := &member{candidate: c, directive: p.directiveOn(v.directive, c, nil).(*ir.OpenMP), size: size}
+	tests := c.nest.withinRange(v, slices.Clone(size))
+	m.safety = slices.Concat(tests[:len(tests)-len(size)], c.premises.apart)
+	if slices.ContainsFunc(m.safety, mayTrapAnyhow) {
+		return nil
+	}
+	return m
 }
 
 // maxMembers bounds a region, since each of its loops is analysed with every other.
@@ -55,6 +63,13 @@ func (r *region) admit(m *member) bool {
 	}
 	last := r.members[len(r.members)-1].stmt.At().Span
 	between := last.Source.Text[last.End:m.stmt.At().Span.Start]
+	// The tests of all the loops are made before the first.
+	changesTest := func(earlier *member) bool {
+		return slices.ContainsFunc(m.safety, func(test ir.Expr) bool { return !earlier.leavesAlone(test) })
+	}
+	if slices.ContainsFunc(r.members, changesTest) {
+		return false
+	}
 	size, ok := commonSize(r.size, m.size, m.isVector() || slices.ContainsFunc(r.members, (*member).isVector))
 	if !ok || len(r.members) == maxMembers || bytes.ContainsAny(between, "#$") || m.needsSharedIndex(m) ||
 		slices.ContainsFunc(r.members, func(other *member) bool {
@@ -64,6 +79,17 @@ func (r *region) admit(m *member) bool {
 	}
 	r.members, r.size = append(r.members, m), size
 	return true
+}
+
+// leavesAlone reports whether a test gives the same answer before the loop as after it.
+func (m *member) leavesAlone(test ir.Expr) bool {
+	return !ir.Mentions(test, m.counted.index) && m.nest.facts.IsInvariant(test)
+}
+
+// mayShareArguments reports whether only a caller's good manners keep one loop from touching what another writes.
+func (m *member) mayShareArguments(other *member) bool {
+	isTrusted := m.nest.AssumeNoAliasing || m.nest.program.SeesAllCallers(m.nest.routine)
+	return !isTrusted && m.nest.facts.MayShareArguments(other.nest.facts)
 }
 
 func (m *member) isVector() bool { return m.directive.Construct != "parallel for" }
@@ -123,7 +149,8 @@ func (r *region) close() (o outcome) {
 	if len(members) < 2 {
 		return o
 	}
-	span, guard := members[0].stmt.At().Span, ir.Join(ir.AndThen, r.size...)
+	tests, assumed := r.premisesOfAll(members)
+	span, guard := members[0].stmt.At().Span, ir.Join(ir.AndThen, tests...)
 	span.End = members[len(members)-1].stmt.At().Span.End
 	all := &ir.Block{Node: ir.Node{Span: span}}
 	text, team := &ir.Verbatim{Stmt: all}, &ir.OpenMP{Construct: "parallel"}
@@ -138,11 +165,15 @@ func (r *region) close() (o outcome) {
 			team.Body = append(team.Body, directive)
 		}
 	}
-	edit := ir.Edit{Old: all, New: []ir.Stmt{team}}
+	edit := ir.Edit{Old: all, New: []ir.Stmt{team}, Assumes: assumed}
 	if guard != nil {
-		edit.New, _ = members[0].nest.guarded(&version{body: edit.New}, r.size, false, []ir.Stmt{text})
+		whole := &version{body: edit.New, tests: tests}
+		for _, m := range members {
+			whole.presumed = ir.Join(ir.AndThen, whole.presumed, m.nest.kindTests(&version{tests: m.safety}))
+		}
+		edit.New, guard = members[0].nest.behind(whole, nil, false, []ir.Stmt{text})
 		edit.Note = note(members[0].candidate, members[0].version) + ", one region for the loops that follow"
-		if !r.canWrite(members[0].candidate, edit.New) {
+		if r.whyUnwritable(members[0].candidate, edit.New) != "" {
 			return o
 		}
 	}
@@ -155,6 +186,28 @@ func (r *region) close() (o outcome) {
 	return o
 }
 
+// premisesOfAll returns the tests of a region, each once, and what it assumes at its end.
+func (r *region) premisesOfAll(members []*member) (tests []ir.Expr, assumed []ir.Assumption) {
+	tests = slices.Clone(r.size)
+	last := members[len(members)-1]
+	for _, m := range members {
+		for _, test := range m.safety {
+			if !slices.ContainsFunc(tests, func(other ir.Expr) bool { return ir.Same(other, test) }) {
+				tests = append(tests, test)
+			}
+		}
+		for _, a := range m.premises.assumed {
+			if a.Kind == ir.Unread {
+				a.Names = namesOf(r.unreadAfter(last.stmt, m.premises.unread))
+			}
+			if len(a.Names) > 0 {
+				assumed = withAssumption(assumed, a)
+			}
+		}
+	}
+	return tests, assumed
+}
+
 // worksharing returns each loop's directive. The region's end is a barrier, and
 // between loops there is one only where a later loop needs what an earlier did.
 func (r *region) worksharing(members []*member) (directives []*ir.OpenMP) {
@@ -165,11 +218,13 @@ func (r *region) worksharing(members []*member) (directives []*ir.OpenMP) {
 		directives = append(directives, directive)
 		var aligned []int
 		for j := first; j < i && first < i; j++ {
-			if earlier := members[j]; !earlier.nest.facts.Conflicts(m.nest.facts) {
-				continue
-			} else if earlier.meetsOnlyInStep(m) {
+			earlier := members[j]
+			isExposed := earlier.mayShareArguments(m)
+			switch {
+			case !isExposed && !earlier.nest.facts.Conflicts(m.nest.facts):
+			case !isExposed && earlier.meetsOnlyInStep(m):
 				aligned = append(aligned, i, j)
-			} else {
+			default:
 				first, aligned = i, nil
 			}
 		}

@@ -110,7 +110,7 @@ func (e *encoder) fields(v reflect.Value) {
 	}
 	isRoutine := v.Type() == reflect.TypeFor[ir.Routine]()
 	for i := range v.NumField() {
-		if !isRoutine || v.Type().Field(i).Name != "DeclarationsEnd" {
+		if !isRoutine || !slices.Contains([]string{"DeclarationsEnd", "BodyStart"}, v.Type().Field(i).Name) {
 			e.value(v.Field(i))
 		}
 	}

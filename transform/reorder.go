@@ -32,16 +32,17 @@ func (u *unit) machine() machine.Description {
 
 // planReordered returns the edit that runs a nest in a better order, if there is one.
 func (p *planner) planReordered(c *candidate, planInside func() outcome) (outcome, bool) {
-	plan := c.nest.reordered()
-	if plan == nil {
-		return outcome{}, false
+	v := c.nest.newOrder()
+	if v != nil && v.hasThreads() && p.whyNoThreads() != "" {
+		serial := *c.nest
+		serial.NoParallel = true
+		v = serial.newOrder()
 	}
-	v := c.nest.reorderedVersion(plan)
 	if v == nil {
 		return outcome{}, false
 	}
 	// What is left to the original is small, unless it is a sweep that fits the cache.
-	o, ok := p.apply(c, v, nil, func() outcome {
+	o, whyNot := p.apply(c, v, nil, func() outcome {
 		if !slices.Contains(v.actions, reorder.Tile) || slices.Contains(v.actions, reorder.Pack) {
 			return outcome{}
 		}
@@ -49,44 +50,67 @@ func (p *planner) planReordered(c *candidate, planInside func() outcome) (outcom
 		p.Disable = slices.Concat(p.Disable, reorderSteps)
 		return planInside()
 	})
-	if ok {
-		o.edits[0].Note = describeActions(plan)
-		o.threads = slices.ContainsFunc(plan.Actions, func(a reorder.Action) bool { return a.Name == reorder.Threads })
-	}
-	return o, ok
+	return o, whyNot == ""
 }
 
-func (n *nest) reordered() *reorder.Plan {
+// newOrder returns the version that runs the nest in a better order, or nil.
+func (n *nest) newOrder() *version {
 	switched := slices.ContainsFunc(reorderSteps, n.enabled)
 	leftAlone := containsStmt(n.loop.Body, func(s ir.Stmt) bool {
 		c := n.byPosition[s.At().Span]
 		return ir.IsLoop(s) && c != nil && c.leftAlone != ""
 	})
 	if !switched || leftAlone || len(n.facts.Obstacles) > 0 || !containsStmt(n.loop.Body, ir.IsLoop) ||
-		n.routine.Hidden["min"] || n.routine.Hidden["max"] || !n.hasFixedBounds() {
+		n.routine.Hidden["min"] || n.routine.Hidden["max"] || !n.hasFixedBounds() || n.facts.DoubtsBounds() {
 		return nil
 	}
-	roundoff := n.Roundoff
 	if n.Reproducible {
+		return n.reordered()
+	}
+	if v := n.withProtection((*nest).reordered); v != nil && v.reordered || len(n.unprotected()) == 0 {
+		return v
+	}
+	return n.reordered()
+}
+
+func (n *nest) reordered() *version {
+	roundoff := n.Roundoff
+	if n.Reproducible || n.file.WatchesExceptions {
 		roundoff = 0
 	}
 	plan, why := reorder.Nest(reorder.Request{
 		Loop: n.loop, Scope: n.scope, Facts: n.facts, Levels: n.levels(), Machine: n.machine(), Roundoff: roundoff, MinWork: n.MinWork,
-		Enabled:    func(action string) bool { return n.enabled(action) && (action != reorder.Threads || !n.NoParallel) },
-		Operations: n.operations, IsVectorCode: isVectorCode,
+		Enabled: n.allows, MayReorder: n.mayReorder, Operations: n.operations, IsVectorCode: isVectorCode,
 	})
-	n.source.keptOrder = why
-	return plan
+	if n.effort.keptOrder = why; plan == nil {
+		return nil
+	}
+	return n.reorderedVersion(plan)
+}
+
+// allows reports whether a new order may use an action.
+func (n *nest) allows(action string) bool {
+	switch {
+	case action == reorder.Threads && n.NoParallel:
+		return false
+	case action == reorder.Pack && n.file.WatchesExceptions: // it computes in the lanes beyond an edge too
+		return false
+	}
+	return n.enabled(action)
 }
 
 func (n *nest) reorderedVersion(plan *reorder.Plan) *version {
 	t := &team{version: newVersion(""), n: n}
 	t.body, t.tests, t.presumed, t.reordered = plan.Body, plan.Tests, n.facts.Presumed, plan.Reordered
-	t.reduced = plan.Reduced
+	t.reduced, t.note = plan.Reduced, describeActions(plan)
+	t.threadsInside = slices.ContainsFunc(plan.Actions, func(a reorder.Action) bool { return a.Name == reorder.Threads })
 	if t.require(plan.Separation.Test); plan.Separation.Rows != nil {
 		if t.inspectRows(plan.Separation.Rows); !n.enabled(inspectStep) {
 			return nil
 		}
+	}
+	if len(plan.SharedHeap)+len(plan.OwnHeap) > 0 {
+		t.inspectors = append(t.inspectors, probeHeap(plan.SharedHeap, plan.OwnHeap))
 	}
 	if plan.KeepsLast {
 		t.resume = t.temporary(n.loop.Index.Name+"from", n.loop.Index.Type)

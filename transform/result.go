@@ -18,6 +18,10 @@ type Options struct {
 	NoParallel bool
 	// AssumeAliasing allows that dummy arguments overlap.
 	AssumeAliasing bool
+	// AssumeNoAliasing takes Fortran's word that they do not, and leaves out the tests.
+	AssumeNoAliasing bool
+	// Library says that the routines have other callers than any main program among the files.
+	Library bool
 	// SkipReports leaves Loops empty, and saves analysing the loops that only a report needs.
 	SkipReports bool
 	// Disable names passes to leave out; see [PassNames].
@@ -42,6 +46,8 @@ type Result struct {
 	Borrowed []*Result
 	// Relies lists the routines of other files that the decisions rest on; see [Stale].
 	Relies []Definition
+	// Diagnostics are about what may go wrong in the output. After an error it must not be used.
+	Diagnostics []*ir.Diagnostic
 }
 
 // RoutineResult holds the decisions about one routine.
@@ -49,8 +55,8 @@ type RoutineResult struct {
 	Routine *ir.Routine
 	// Edits are in source order and do not overlap.
 	Edits []ir.Edit
-	// KeepStatic lists the big local arrays that OpenMP must not move to the stack.
-	KeepStatic []*ir.Var
+	// Repairs keep -fopenmp from moving big arrays to the stack.
+	Repairs Repairs
 	// Clones are copies of this routine that other routines' edits call.
 	Clones []*Clone
 	// Loops lists every loop of the input, outer before inner.

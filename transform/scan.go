@@ -5,6 +5,7 @@ import (
 
 	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/transform/internal/partial"
 )
 
 // scan computes running totals in two passes: the total of each block, and then
@@ -32,30 +33,93 @@ func (n *nest) scan() *version {
 		// A block's product can overflow where the running one does not.
 		sum.Roundoff = 3
 	}
-	if !ok || sum.Op != "+" && sum.Op != "*" || total.Type.Kind == ir.Pointer || !n.mayReorder(sum) || !n.isListable(total) || n.decidesByRounding(total) {
+	checked := *n
+	checked.protected = append(slices.Clip(n.protected), total)
+	if !ok || sum.Op != "+" && sum.Op != "*" || total.Type.Kind == ir.Pointer || !checked.mayReorder(sum) || !n.isListable(total) {
 		return nil
 	}
-	b := newBlocks(n.loop, t.version)
-	starts, part := b.table(t.version, total.Name+"_block", total.Type), t.temporary(total.Name+"_part", total.Type)
-
-	first := b.within(withBody(t.loop, slice))
-	firstPass := &ir.OpenMP{
-		Construct: "parallel for", Clauses: []ir.Clause{{Name: "private", Vars: append(scratch, t.loop.Index)}},
-		Body: []ir.Stmt{b.each(assign(total, neutral), first, ir.NewAssign(b.at(starts), ir.NewRef(total)))},
+	if n.decidesInside(total) {
+		n.refuse(total, total.Name+" is a running total whose last bits may decide an integer or a branch in the loop", "")
+		return nil
 	}
-	incoming := t.temporary(total.Name+"0", total.Type)
-	t.before = append(t.before, b.setup, assign(incoming, ir.NewRef(total)), firstPass, b.each(
-		assign(part, b.at(starts)),
-		ir.NewAssign(b.at(starts), ir.NewRef(incoming)),
-		assign(incoming, ir.NewBinary(op, ir.NewRef(incoming), ir.NewRef(part))),
-	))
 	t.own(total, n.site.LiveAfter(total))
-	t.reduced, t.reordered, t.extraWork = append(t.reduced, total), t.reordered || sum.Roundoff > 0, true
+	t.reduced = append(t.reduced, total)
+	t.reordered = t.reordered || sum.Roundoff > 0
+	t.extraWork = true
 	if all := n.totalOperations(n.loop.Body); n.totalOperations(slice) > all/2 {
 		t.poor = "a first pass over the running total would cost what threads gain"
 	}
-	t.body = t.runBlocks(b, assign(total, b.at(starts)), b.within(t.loop))
+	s := &scanner{team: t, blocks: newBlocks(n.loop, t.version), total: total, slice: slice, scratch: scratch}
+	if sum.Roundoff == 0 || n.Roundoff > 2 {
+		s.exact(op, neutral)
+	} else if !s.rounded(sum) {
+		return nil
+	}
 	return t.version
+}
+
+// scanner writes the two passes of a scan.
+type scanner struct {
+	*team
+	blocks *blocks
+	total  *ir.Var
+	// slice is the statements that the total depends on, and scratch the scalars that they assign.
+	slice   []ir.Stmt
+	scratch []*ir.Var
+}
+
+// findStarts adds the first pass, in which slice combines the terms of each block into part. It returns
+// a table of the totals before each block, given the one before the loop, and a variable with the last.
+func (s *scanner) findStarts(part *ir.Var, slice []ir.Stmt, op ir.Op, neutral, initial ir.Expr) (starts, last *ir.Var) {
+	b, name := s.blocks, s.total.Name
+	starts = b.table(s.version, name+"_block", part.Type)
+	last = s.temporary(name+"0", part.Type)
+	held := s.temporary(name+"_part", part.Type)
+	private := ir.Clause{Name: "private", Vars: appendNew(append(s.scratch, s.loop.Index), part)}
+	each := b.each(assign(part, neutral), b.within(withBody(s.loop, slice)), ir.NewAssign(b.at(starts), ir.NewRef(part)))
+	firstPass := &ir.OpenMP{Construct: "parallel for", Clauses: []ir.Clause{private}, Body: []ir.Stmt{each}}
+	s.before = append(s.before, b.setup, assign(last, initial), firstPass, b.each(
+		assign(held, b.at(starts)),
+		ir.NewAssign(b.at(starts), ir.NewRef(last)),
+		assign(last, ir.NewBinary(op, ir.NewRef(last), ir.NewRef(held))),
+	))
+	return starts, last
+}
+
+// exact scans a total that no order changes, or that may change in any way.
+func (s *scanner) exact(op ir.Op, neutral ir.Expr) {
+	starts, _ := s.findStarts(s.total, s.slice, op, neutral, ir.NewRef(s.total))
+	s.body = s.runBlocks(s.blocks, assign(s.total, s.blocks.at(starts)), s.blocks.within(s.loop))
+}
+
+// rounded scans a floating-point sum. Each value is the block's start plus the sum within the block,
+// so that the last one of a block is the very start of the next, and positive terms never make it fall.
+// The original loop runs if the first pass comes near an overflow.
+func (s *scanner) rounded(r deps.Reduction) bool {
+	b, sum := s.blocks, partial.Watched(s.total)
+	part, zero := ir.NewRef(sum.Var), constant(0, sum.Var.Type)
+	added := map[ir.Stmt]ir.Stmt{}
+	for _, u := range r.Updates {
+		update, ok := sum.Add(u, part, part)
+		if !ok {
+			return false
+		}
+		added[u.Stmt] = update
+	}
+	withUpdates := func(list []ir.Stmt, then ...ir.Stmt) []ir.Stmt {
+		return replaceStmts(list, func(old ir.Stmt) ([]ir.Stmt, bool) { return append([]ir.Stmt{added[old]}, then...), added[old] != nil })
+	}
+	s.locals = append(s.locals, sum.Var)
+	s.scratch = slices.DeleteFunc(s.scratch, func(v *ir.Var) bool { return v == s.total })
+	starts, last := s.findStarts(sum.Var, withUpdates(s.slice), ir.Add, zero, sum.Start())
+	ok := s.mayFail()
+	firstPass := append(s.before, assign(ok, partial.IsFinite(ir.NewRef(last))))
+	s.before = nil
+	s.own(sum.Var, false)
+	loop := withBody(s.loop, withUpdates(s.loop.Body, assign(s.total, sum.Value(plus(b.at(starts), part)))))
+	secondPass := s.runBlocks(b, assign(sum.Var, zero), assign(s.total, sum.Value(b.at(starts))), b.within(loop))
+	s.body = append(firstPass, when(ir.NewRef(ok), secondPass)...)
+	return true
 }
 
 // totalSlice returns the statements of loop that the total depends on, and the
@@ -93,21 +157,6 @@ func (n *nest) totalSlice(loop *ir.Loop, total *ir.Var) (slice []ir.Stmt, assign
 
 func (n *nest) isUnwrittenPlace(e ir.Expr, allowed []*ir.Var) bool {
 	return e.Type().Kind == ir.Array || n.facts.IsUnwritten(e, allowed...)
-}
-
-// decidesByRounding reports whether the last bits of a real total could steer the
-// loop, which would turn a rounding difference into another result.
-func (n *nest) decidesByRounding(total *ir.Var) bool {
-	if !total.Type.IsFloat() {
-		return false
-	}
-	return containsExpr(n.loop.Body, func(e ir.Expr) bool {
-		decides := false
-		if !e.Type().IsFloat() && e.Type().Kind != ir.Array || is[*ir.Call](e) {
-			ir.Operands(e, func(x ir.Expr) { decides = decides || x.Type().IsFloat() && !n.facts.IsUnwritten(x) })
-		}
-		return decides
-	}) || containsStmt(n.loop.Body, func(s ir.Stmt) bool { return is[*ir.Branch](s) })
 }
 
 // carryInScalar turns C(I) = C(I-1) + X(I) into a running total in a scalar.

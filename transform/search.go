@@ -25,6 +25,10 @@ func (n *nest) search() *version {
 	if leaves == nil || !staying.hasFixedBounds() || !staying.facts.IsUnwritten(leaves) || mayDivideByZero(leaves) || ir.HasEffects(leaves) {
 		return nil
 	}
+	if n.mayRaise(leaves) {
+		n.refuse(nil, "threads would look past the exit, and could raise a floating-point exception that the program watches for", "")
+		return nil
+	}
 	if v.body = n.findExit(v, leaves); v.body == nil {
 		return nil
 	}

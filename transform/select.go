@@ -27,7 +27,7 @@ func (n *nest) selectByBlocks() *version {
 		return nil
 	}
 	for _, s := range selections {
-		if late := s.unsafeCompanions(); len(late) > 0 {
+		if late := s.unsafeCompanions(n.mayRaise); len(late) > 0 {
 			return n.deferCompanions(s.update, late)
 		}
 	}
@@ -71,14 +71,14 @@ func (n *nest) selectByBlocks() *version {
 
 // unsafeCompanions returns the assignments that might trap for a candidate which
 // only a block takes, and the whole loop would have passed over.
-func (s *selection) unsafeCompanions() []ir.Stmt {
+func (s *selection) unsafeCompanions(mayRaise func(ir.Expr) bool) []ir.Stmt {
 	if s.update == nil {
 		return nil
 	}
 	isTested := func(e ir.Expr) bool { return ir.Contains(s.update.Cond, func(x ir.Expr) bool { return ir.Same(x, e) }) }
 	return slices.DeleteFunc(essential(s.update.Then, nil), func(stmt ir.Stmt) bool {
 		_, value := scalarAssignment(stmt)
-		return !ir.Contains(value, func(e ir.Expr) bool { return mayTrapAnyhow(e) && !isTested(e) })
+		return !ir.Contains(value, func(e ir.Expr) bool { return (mayTrapAnyhow(e) || mayRaise(e)) && !isTested(e) })
 	})
 }
 
@@ -92,12 +92,7 @@ func (n *nest) deferCompanions(update *ir.If, late []ir.Stmt) *version {
 	}
 	v, index := newVersion(""), n.loop.Index
 	winner, won := v.temporary(index.Name+"best", index.Type), v.temporary("found", ir.Bool)
-	after, ok := ir.Rewrite(late, func(e ir.Expr) ir.Expr {
-		if ir.VarOf(e) == index {
-			return ir.NewRef(winner)
-		}
-		return nil
-	})
+	after, ok := ir.Rewrite(late, renaming(index, winner))
 	if !ok {
 		return nil
 	}

@@ -79,8 +79,17 @@ func (n *nest) hasVectorClauses() bool {
 	}) && n.suitsVectors() && !n.site.LiveAfter(n.loop.Index) && !n.loop.Index.Unlistable && n.hasFixedBounds()
 }
 
-// vectors returns the version that only puts a SIMD directive on the loop, or nil.
+// vectors returns the version that runs the loop as it is in vector lanes, or nil.
 func (n *nest) vectors() *version {
+	f := n.facts
+	if len(f.Elements)+f.Inspections()+len(f.Inductions) > 0 || len(n.unprotected()) > 0 && !n.suitsVectors() {
+		return nil
+	}
+	return n.withProtection((*nest).vectorDirective)
+}
+
+// vectorDirective returns the version that only puts a SIMD directive on the loop, or nil.
+func (n *nest) vectorDirective() *version {
 	f := n.facts
 	if len(f.Elements)+f.Inspections()+len(f.Inductions) > 0 || !n.hasVectorClauses() {
 		return nil
@@ -141,11 +150,16 @@ func (n *nest) freedForLanes() *version {
 	forLanes.effort = &effort{nests: maxNests, deadline: n.program.Steps() + maxSteps}
 	forLanes.tried = slices.DeleteFunc(PassNames(), func(name string) bool { return slices.Contains(lanePasses, name) })
 	v := forLanes.best()
-	if v == nil || v.poor != "" && n.MinWork > 0 || !v.reordered && !v.isCut() {
+	if v == nil || v.poor != "" && n.MinWork > 0 || !v.isBeyondCompiler() {
 		return nil
 	}
 	v.extraWork = false
 	return v
+}
+
+// isBeyondCompiler reports whether the version has vectors that a compiler would not make of the original.
+func (v *version) isBeyondCompiler() bool {
+	return v.reordered || v.isCut() || slices.Contains(v.actions, protectPass)
 }
 
 // isCut reports whether the version runs several loops in place of one.
@@ -166,12 +180,12 @@ func (n *nest) vectorVersion() (*version, []ir.Expr) {
 	}
 	switch known := n.levels()[0].Known; {
 	case n.machine().Pipelines(): // which makes no tests, and needs no help but those
-		if len(v.tests) > 0 && !v.isCut() {
+		if len(v.tests) > 0 && !v.isCut() && !slices.Contains(v.actions, protectPass) {
 			return v, nil
 		}
-	case !v.reordered && !v.isCut() && len(v.tests) > 0:
+	case !v.isBeyondCompiler() && len(v.tests) > 0:
 		return nil, nil
-	case !v.reordered && !v.isCut() || known >= setUpTrips:
+	case !v.isBeyondCompiler() || known >= setUpTrips:
 		return v, nil
 	case known < 0:
 		if size := n.atLeast(setUpTrips); n.facts.MayHold(append(slices.Clip(v.tests), size)...) {
@@ -202,6 +216,8 @@ func (n *nest) vectorTier(threaded *version) func(fallback []ir.Stmt) []ir.Stmt 
 		if len(v.prelude) == 0 {
 			v.body, v.locals = scoped(v.locals, v.body), nil
 		}
+		v.tests = n.premisesOf(n.source).apart
+		v.presumed = n.kindTests(v)
 		code, _ := n.guarded(v, size, false, fallback)
 		if test, ok := only[*ir.If](code); ok {
 			test.Chained = true
@@ -213,10 +229,25 @@ func (n *nest) vectorTier(threaded *version) func(fallback []ir.Stmt) []ir.Stmt 
 // innerDirective returns the unguarded SIMD version of a loop inside a threaded one, or nil.
 func innerDirective(inner *nest) *version {
 	v := inner.vectors()
-	if v == nil || len(v.tests) > 0 || v.presumed != nil || inner.facts.Strides().Other > 0 && inner.levels()[0].Known < setUpTrips {
+	if v == nil || v.directive != nil && len(v.tests) > 0 || v.presumed != nil {
+		return nil
+	}
+	// Strided loads, and a check afterwards, need some length to pay.
+	known := inner.levels()[0].Known
+	if inner.facts.Strides().Other > 0 && known < setUpTrips || v.directive == nil && 0 <= known && known < setUpTrips {
 		return nil
 	}
 	return v
+}
+
+// inside returns a nest for a loop inside n's, which shares the protection of n's own reductions.
+func (n *nest) inside(inner *nest) *nest {
+	shared := *inner
+	shared.protected = slices.Clone(n.protected)
+	for _, r := range n.facts.Reductions {
+		shared.protected = append(shared.protected, r.Var)
+	}
+	return &shared
 }
 
 // vectorized returns body, which holds the nest's own inner loops, with SIMD
@@ -227,24 +258,26 @@ func (n *nest) vectorized(body []ir.Stmt, outer *version) (result []ir.Stmt, rew
 		if !ok || !isVectorCode(loop.Body) || loop.Origin == ir.Expanded {
 			return nil, false
 		}
-		inner := n.newNest(n.scope, loop, &effort{})
-		if v := innerDirective(inner); v != nil {
+		inner := n.inside(n.newNest(n.scope, loop, &effort{}))
+		v := innerDirective(inner)
+		if v != nil && v.directive != nil {
 			outer.commits = append(outer.commits, n.credit(loop, v.record))
+			outer.reordered = outer.reordered || v.reordered
 			return v.body, true
 		}
 		// The test that lets the nest have threads may also tell this loop's arrays apart.
 		if site := n.facts.SiteInside(loop); site != nil {
-			inner = n.nestAt(n.scope, site, loop, &effort{})
+			inner = n.inside(n.nestAt(n.scope, site, loop, &effort{}))
+			v = innerDirective(inner)
 		}
-		v := innerDirective(inner)
-		if v == nil || !v.reordered {
+		if v == nil || !v.isBeyondCompiler() {
 			v = inner.freedForLanes()
 		}
-		if v == nil || len(v.tests)+len(v.inspectors) > 0 || v.presumed != nil || v.resume != nil {
+		if v == nil || v.verdict == Conditional || len(v.inspectors) > 0 || v.presumed != nil || v.resume != nil {
 			return []ir.Stmt{s}, true
 		}
 		var fallback []ir.Stmt
-		if v.trips > 1 || inner.site.LiveAfter(loop.Index) {
+		if v.trips > 1 || v.succeeds != nil || len(v.tests) > 0 || inner.rangeTest() != nil || inner.site.LiveAfter(loop.Index) {
 			fallback = []ir.Stmt{copyLoop(loop)}
 		}
 		code, _ := inner.guarded(v, nil, false, fallback)
@@ -275,7 +308,7 @@ func (p *planner) writtenDirective(s ir.Stmt, outer *candidate, body ir.Stmt) ir
 	if p.analyse(c); c.nest == nil || !c.counted.takesDirective || c.counted.requires != nil || p.whyUneditable(c) != "" {
 		return nil
 	}
-	if v := innerDirective(c.nest); v != nil {
+	if v := innerDirective(outer.nest.inside(c.nest)); v != nil && v.directive != nil {
 		return p.directiveOn(v.directive, c, body)
 	}
 	return nil

@@ -12,6 +12,8 @@ const (
 	stripAlignment = 16
 	// leastRows is the shortest inner loop worth cutting into strips.
 	leastRows = 128
+	// stripReach keeps a step of one whole strip past the last row within 32 bits.
+	stripReach = 1_000_000_000
 )
 
 // strips gives each thread one strip of the inner loops' range and lets it run the
@@ -75,6 +77,9 @@ func (n *nest) stripsOf(rows *ir.Loop) *version {
 	team.tests = append([]ir.Expr{tripTest(rows, 1)}, team.tests...)
 	if n.MinWork > 0 {
 		team.tests[0] = tripTest(rows, leastRows)
+	}
+	if test := reachTest(rows, stripReach); test != nil {
+		team.tests = slices.Insert(team.tests, 0, test)
 	}
 	if levels := n.levels(); n.MinWork > 0 {
 		i := slices.IndexFunc(levels, func(l deps.Level) bool { return l.Stmt == rows })

@@ -99,6 +99,9 @@ func (n *nest) newTeam(action string, body []ir.Stmt, except ...*ir.Var) *team {
 		t.did(action)
 	}
 	t.presumed, t.avoided = f.Presumed, f.Avoided
+	if !t.fitsStack() {
+		return nil
+	}
 	if t.require(f.Condition); f.Condition != nil && mayTrapAnyhow(f.Condition) {
 		t.trips = 1
 	}
@@ -129,6 +132,14 @@ func (n *nest) newTeam(action string, body []ir.Stmt, except ...*ir.Var) *team {
 // mayTrapAnyhow also counts pointers, which a loop that does not run never follows.
 func mayTrapAnyhow(e ir.Expr) bool {
 	return mayTrap(e) || ir.Contains(e, func(x ir.Expr) bool { return is[*ir.Deref](x) })
+}
+
+// mayRaise reports whether evaluating e where the original did not could raise an exception that the program watches for.
+func (u *unit) mayRaise(e ir.Expr) bool {
+	return u.file.WatchesExceptions && ir.Contains(e, func(x ir.Expr) (computes bool) {
+		ir.Operands(x, func(operand ir.Expr) { computes = computes || operand.Type().IsFloat() })
+		return computes
+	})
 }
 
 // list adds variables to a clause.
@@ -193,55 +204,29 @@ func (n *nest) isListable(v *ir.Var) bool {
 	return !v.Unlistable && !v.Optional
 }
 
-// mayReorder reports whether a reduction can be left to OpenMP.
-func (n *nest) mayReorder(r deps.Reduction) bool {
-	name := map[string]string{"max": "max", "min": "min", "&": "iand", "|": "ior", "^": "ieor"}[r.Op]
-	switch {
-	case r.Roundoff > n.Roundoff:
-		n.refuse(r.Var, fmt.Sprintf("%s is a reduction, and reordering it may change its last bits or what a NaN does to it", r.Var.Name),
-			fmt.Sprintf("allow that with --roundoff=%d", r.Roundoff))
-	case n.routine.Hidden[name]:
-		n.refuse(r.Var, fmt.Sprintf("%s is a reduction, but the name of its operator, %s, means something else here", r.Var.Name, name),
-			"rename that variable or routine")
-	default:
-		return true
-	}
-	return false
-}
-
-func (t *team) reduce(r deps.Reduction) bool {
-	if !t.n.mayReorder(r) {
-		return false
-	}
-	t.reduced, t.reordered = append(t.reduced, r.Var), t.reordered || dependsOnOrder(r)
-	switch fixed := t.n.Reproducible && dependsOnOrder(r) && t.construct != ""; {
-	case fixed && r.Bounds != nil:
-		t.n.refuse(r.Var, r.Var.Name+" is an array of sums, whose bits would depend on the number of threads", "allow that by leaving out --reproducible")
-		return false
-	case fixed:
-		t.pairwise, t.plain = append(t.pairwise, r), false
-	case r.Bounds != nil:
-		return t.reduceArray(r)
-	case t.loop != nil && t.n.mayBeLeftAlone(r.Var):
-		return t.reduceAside(r)
-	default:
-		t.list("reduction", r.Op, r.Var)
-	}
-	return t.n.isListable(r.Var)
-}
-
 // run returns the whole region around loop, which is the team's or holds it.
 func (t *team) run(loop *ir.Loop) []ir.Stmt {
 	region := &ir.OpenMP{Construct: t.construct, Clauses: t.clauses, Body: []ir.Stmt{loop}}
-	if len(t.copies) > 0 {
-		region.Construct = "for"
-		inside := slices.Concat(t.enter, []ir.Stmt{region}, t.leave)
-		region = &ir.OpenMP{Construct: "parallel", Body: scoped(t.copies, inside)}
-		if indexes := t.lastIndexes(loop); len(indexes) > 0 {
-			region.Clauses = []ir.Clause{{Name: "shared", Vars: indexes}}
-		}
+	if len(t.copies) == 0 {
+		return slices.Concat(t.before, []ir.Stmt{region}, t.after)
 	}
-	return slices.Concat(t.before, []ir.Stmt{region}, t.after)
+	region.Construct = "for"
+	inside := slices.Concat(t.enter, []ir.Stmt{region}, t.leave)
+	region = &ir.OpenMP{Construct: "parallel", Body: t.withCopies(t.copies, inside)}
+	if indexes := t.lastIndexes(loop); len(indexes) > 0 {
+		region.Clauses = []ir.Clause{{Name: "shared", Vars: indexes}}
+	}
+	before, after := t.before, t.after
+	threads := ir.NewTemporary("nthreads", ir.Int32)
+	if most := t.affordable(ir.NewRef(threads)); most != nil {
+		t.locals = append(t.locals, threads)
+		before = append(slices.Clip(before), &ir.CountThreads{Var: threads}, assign(threads, most))
+		region.Clauses = append(region.Clauses, ir.Clause{Name: "num_threads", Arg: ir.NewRef(threads)})
+	}
+	if t.succeeds != nil && len(after) > 0 {
+		after = when(ir.NewRef(t.succeeds), after)
+	}
+	return slices.Concat(before, []ir.Stmt{region}, after)
 }
 
 // lastIndexes returns the loop indexes that get a last value. Fortran would make

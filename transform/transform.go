@@ -9,7 +9,6 @@ package transform
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
@@ -17,15 +16,16 @@ import (
 
 // Restructure decides what to do with every loop of a file on its own; see [RestructureProgram].
 func Restructure(file *ir.File, options Options) *Result {
-	return restructureFile(file, deps.NewProgram(file, options.AssumeAliasing), options)
+	return RestructureProgram([]*ir.File{file}, nil, options, nil)[0]
 }
 
-func restructureFile(file *ir.File, program *deps.Program, options Options) *Result {
+func restructureFile(file *ir.File, program *deps.Program, options Options, rechecker func() *rechecker) *Result {
 	u := newUnit(file, program, options)
-	result := &Result{File: file}
+	result := &Result{File: file, Diagnostics: u.recheck(rechecker)}
 	for _, r := range file.Routines {
 		u.planned(r)
 		result.Routines = append(result.Routines, u.results[r])
+		result.Diagnostics = append(result.Diagnostics, u.results[r].Repairs.Unmended...)
 	}
 	for _, r := range file.Routines {
 		if !u.SkipReports {
@@ -40,6 +40,7 @@ func newUnit(file *ir.File, program *deps.Program, options Options) *unit {
 	u := &unit{
 		Options: options, file: file, program: program, results: map[*ir.Routine]*RoutineResult{},
 		planners: map[*ir.Routine]*planner{}, callCosts: map[*ir.Routine]float64{}, threaded: map[*ir.Routine]bool{},
+		fixedFrames: map[*ir.Routine]frames{},
 	}
 	u.others = map[*ir.File]*unit{file: u}
 	for _, r := range file.Routines {
@@ -57,7 +58,9 @@ type unit struct {
 	clones    []*clone
 	borrowed  []*Result
 	callCosts map[*ir.Routine]float64
-	planners  map[*ir.Routine]*planner
+	// fixedFrames holds the stack that a call takes, for the routines whose arguments have no say in it.
+	fixedFrames map[*ir.Routine]frames
+	planners    map[*ir.Routine]*planner
 	// threaded says which routines only run on threads, and others holds the work on each file that this needed.
 	threaded map[*ir.Routine]bool
 	others   map[*ir.File]*unit
@@ -81,20 +84,21 @@ type planner struct {
 type candidate struct {
 	stmt   ir.Stmt
 	report *LoopReport
+	// outer is the loop around it, if any.
+	outer *candidate
 	// following is the statement after it in its list, if any.
 	following ir.Stmt
 	// leftAlone says why the loop is not even considered.
 	leftAlone string
 
 	counted                *countedForm
+	premises               *premises
 	normalized, considered bool
 	// nest is nil if the loop has no counted form, and version if it is serial.
 	nest    *nest
 	version *version
 	// idle says why a loop that has a version was not given threads.
 	idle Reason
-	// keptOrder says why a nest that might gain by another order was not given one.
-	keptOrder string
 }
 
 // planned decides on the edits of a routine, unless that is done or under way.
@@ -103,15 +107,10 @@ func (u *unit) planned(r *ir.Routine) *planner {
 		return p
 	}
 	result := u.results[r]
-	for _, v := range r.Vars {
-		sameStorage := func(other *ir.Var) bool { return other.Storage == v.Storage }
-		if u.program.StaticBySize(r, v) && (r.Host == nil || !slices.Contains(r.Host.Vars, v)) && !slices.ContainsFunc(result.KeepStatic, sameStorage) {
-			result.KeepStatic = append(result.KeepStatic, v)
-		}
-	}
+	result.Repairs = u.repairsOf(r)
 	p := &planner{unit: u, routine: r, candidates: map[ir.Stmt]*candidate{}, byPosition: map[ir.Span]*candidate{}}
 	u.planners[r] = p
-	if p.collect(r.Body, 1, "", &p.all); len(p.all) == 0 {
+	if p.collect(r.Body, nil, ""); len(p.all) == 0 {
 		return p
 	}
 	p.exclude(p.all, u.Selection)
@@ -135,23 +134,27 @@ func (p *planner) report() {
 }
 
 // collect lists the loops, outer before inner.
-func (p *planner) collect(list []ir.Stmt, depth int, leftAlone string, all *[]*candidate) {
+func (p *planner) collect(list []ir.Stmt, outer *candidate, leftAlone string) {
 	for i, s := range list {
-		why, inner := leftAlone, depth
+		why, around := leftAlone, outer
 		if _, directive := s.(*ir.OpenMP); s.At().Generated {
 			why = "it was written by an earlier run"
 		} else if directive && why == "" {
 			why = "it is already under an OpenMP directive"
 		}
 		if ir.IsLoop(s) {
-			c := &candidate{stmt: s, report: &LoopReport{Stmt: s, Depth: depth}, leftAlone: why}
+			c := &candidate{stmt: s, outer: outer, report: &LoopReport{Stmt: s, Depth: 1}, leftAlone: why}
+			if outer != nil {
+				c.report.Depth = outer.report.Depth + 1
+			}
 			if i+1 < len(list) {
 				c.following = list[i+1]
 			}
-			p.candidates[s], p.byPosition[s.At().Span], *all = c, c, append(*all, c)
-			inner++
+			p.candidates[s], p.byPosition[s.At().Span] = c, c
+			p.all = append(p.all, c)
+			around = c
 		}
-		ir.Bodies(s, func(body []ir.Stmt) { p.collect(body, inner, why, all) })
+		ir.Bodies(s, func(body []ir.Stmt) { p.collect(body, around, why) })
 	}
 }
 

@@ -57,6 +57,11 @@ func mentionsAny(e ir.Expr, vars []*ir.Var) bool {
 	return ir.Contains(e, func(x ir.Expr) bool { return slices.Contains(vars, ir.VarOf(x)) && ir.VarOf(x) != nil })
 }
 
+// isConstant reports whether e names no variable.
+func isConstant(e ir.Expr) bool {
+	return !ir.Contains(e, func(x ir.Expr) bool { return ir.VarOf(x) != nil && ir.VarOf(x).Storage != nil })
+}
+
 // assignedVars returns the variables that assignments and loops in list name as a whole.
 func assignedVars(list []ir.Stmt) (vars []*ir.Var) {
 	ir.Walk(list, func(s ir.Stmt) bool {

@@ -173,7 +173,14 @@ func names(vars []*ir.Var) (sorted []string) {
 
 func TestBigLocalArraysStayStatic(t *testing.T) {
 	file := fortran(t, "REAL BIG(1000000); "+loop("BIG(I) = A(I)")+"; W(K) = 0; S = BIG(K) + W(M)")
-	if got := names(decide(file, eager()).KeepStatic); !slices.Equal(got, []string{"BIG"}) {
+	if got := names(decide(file, eager()).Repairs.Saved); !slices.Equal(got, []string{"BIG"}) {
 		t.Errorf("got %v, want BIG alone", got)
+	}
+}
+
+func TestNothingComesBetweenAHintAndItsLoop(t *testing.T) {
+	source := "      PROGRAM P\n      REAL A(9)\n!GCC$ unroll 2\n      DO I = 1, 9\n         A(I) = I\n      END DO\n      END\n"
+	if edits := decide(read(t, ir.Fortran, source), eager()).Edits; len(edits) > 0 {
+		t.Errorf("got %d edits, want none", len(edits))
 	}
 }

@@ -1,6 +1,7 @@
 package transform
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/restructure/restructure/deps"
@@ -24,6 +25,10 @@ type version struct {
 	// resume, if set, is where body leaves the index for the plain loop to go on from.
 	resume *ir.Var
 
+	// succeeds, if set, is a flag that body clears when it gives up, having changed nothing
+	// that matters. The original loop then runs after all.
+	succeeds *ir.Var
+
 	// directive is set if the version is only this directive on the loop as it
 	// stands, with vectors on its inner loops.
 	directive *ir.OpenMP
@@ -35,6 +40,9 @@ type version struct {
 	// poor says why the version is not expected to pay at any size.
 	poor string
 
+	// note, if set, describes the version in place of its actions.
+	note string
+
 	record
 }
 
@@ -43,6 +51,8 @@ type record struct {
 	actions          []string
 	private, reduced []*ir.Var
 	reordered        bool
+	// threadsInside is set if a new order gives threads to some loop of the nest.
+	threadsInside bool
 	// conditions describe the run-time tests, and avoided what they rule out.
 	conditions []Phrase
 	avoided    []*deps.Dependence
@@ -51,10 +61,15 @@ type record struct {
 
 func (r *record) did(action string) { r.actions = appendNew(r.actions, action) }
 
+func (r *record) hasThreads() bool {
+	return r.threadsInside || slices.Contains(r.actions, "threads") || slices.Contains(r.actions, stripStep)
+}
+
 func (r *record) add(other record) {
 	r.actions = appendNew(r.actions, other.actions...)
 	r.private, r.reduced = appendNew(r.private, other.private...), appendNew(r.reduced, other.reduced...)
 	r.reordered = r.reordered || other.reordered
+	r.threadsInside = r.threadsInside || other.threadsInside
 	r.conditions, r.avoided = append(r.conditions, other.conditions...), append(r.avoided, other.avoided...)
 	r.commits = append(r.commits, other.commits...)
 }
@@ -73,6 +88,14 @@ func (v *version) temporary(hint string, t *ir.Type) *ir.Var {
 	return temporary
 }
 
+// mayFail returns the flag by which the version's body gives up.
+func (v *version) mayFail() *ir.Var {
+	if v.succeeds == nil {
+		v.succeeds = ir.NewTemporary("ok", ir.Bool)
+	}
+	return v.succeeds
+}
+
 // require makes the version conditional on a test.
 func (v *version) require(test ir.Expr) {
 	if test != nil {
@@ -85,24 +108,29 @@ func (v *version) require(test ir.Expr) {
 func (v *version) inherit(inner *version) {
 	v.add(inner.record)
 	v.verdict, v.extraWork = min(v.verdict, inner.verdict), v.extraWork || inner.extraWork
-	v.presumed = ir.Join(ir.AndThen, v.presumed, inner.presumed)
-	if v.poor == "" {
-		v.poor = inner.poor
-	}
+	v.poor = cmp.Or(v.poor, inner.poor)
+	v.note = cmp.Or(v.note, inner.note)
 }
 
 // retry completes v, which rewrites n's loop as before, loop and after, over the
 // same iterations. It returns nil if that loop has no version.
 func (n *nest) retry(v *version, before []ir.Stmt, loop *ir.Loop, after []ir.Stmt) *version {
+	return n.retryBy((*nest).solve, v, before, loop, after)
+}
+
+// retryBy is retry with a given way to find the version of the rewritten loop.
+func (n *nest) retryBy(solve func(*nest) *version, v *version, before []ir.Stmt, loop *ir.Loop, after []ir.Stmt) *version {
 	rewritten := n.propose(slices.Concat(v.prelude, before, []ir.Stmt{loop}, after), loop)
-	inner := rewritten.solve()
+	inner := solve(rewritten)
 	if inner == nil {
 		return nil
 	}
 	assigned := assignedVars(before)
-	usesBefore := slices.ContainsFunc(inner.tests, func(test ir.Expr) bool { return mentionsAny(test, assigned) })
-	if len(before)+len(after) > 0 && (usesBefore || inner.resume != nil || len(inner.prelude)+len(inner.inspectors) > 0) {
+	usesBefore := func(test ir.Expr) bool { return mentionsAny(test, assigned) }
+	hasStages := inner.resume != nil || inner.succeeds != nil || len(inner.prelude)+len(inner.inspectors) > 0
+	if len(before)+len(after) > 0 && (hasStages || usesBefore(inner.presumed) || slices.ContainsFunc(inner.tests, usesBefore)) {
 		v.body = slices.Concat(before, rewritten.embed(v, inner, nil), after)
+		v.sizeTests = slices.DeleteFunc(slices.Clone(inner.sizeTests), usesBefore)
 		return v
 	}
 	if inner.resume != nil && len(v.tests)+len(v.prelude) > 0 {
@@ -111,9 +139,11 @@ func (n *nest) retry(v *version, before []ir.Stmt, loop *ir.Loop, after []ir.Stm
 		return v
 	}
 	v.inherit(inner)
+	v.presumed = ir.Join(ir.AndThen, v.presumed, inner.presumed)
 	v.prelude, v.locals = append(v.prelude, inner.prelude...), append(v.locals, inner.locals...)
 	v.tests, v.inspectors = append(v.tests, inner.tests...), append(v.inspectors, inner.inspectors...)
 	v.trips, v.resume, v.sizeTests = max(v.trips, inner.trips), inner.resume, inner.sizeTests
+	v.succeeds = cmp.Or(v.succeeds, inner.succeeds)
 	v.body = slices.Concat(before, inner.body, after)
 	return v
 }
@@ -122,133 +152,9 @@ func (n *nest) retry(v *version, before []ir.Stmt, loop *ir.Loop, after []ir.Stm
 func (n *nest) embed(outer, inner *version, size []ir.Expr) []ir.Stmt {
 	outer.inherit(inner)
 	own := *inner
-	own.presumed = nil
+	if isConstant(inner.presumed) {
+		outer.presumed, own.presumed = ir.Join(ir.AndThen, outer.presumed, inner.presumed), nil
+	}
 	code, _ := n.guarded(&own, size, false, []ir.Stmt{copyLoop(n.loop)})
 	return code
-}
-
-// guarded returns code that runs v when its guard and the size tests hold, and
-// otherwise fallback, together with the first stage of that guard.
-func (n *nest) guarded(v *version, size []ir.Expr, countThreads bool, fallback []ir.Stmt) (code []ir.Stmt, guard ir.Expr) {
-	tests, locals := slices.Clone(size), slices.Clone(v.locals)
-	if v.trips > 0 && !n.facts.RunsAtLeast(v.trips) {
-		tests = n.ensuring(v.trips, tests)
-	}
-	tests = append(append([]ir.Expr{v.presumed}, tests...), v.tests...)
-	inspectors := v.inspectors
-	if countThreads {
-		threads := ir.NewTemporary("nthreads", ir.Int32)
-		locals = append(locals, threads)
-		inspectors = slices.Insert(slices.Clone(inspectors), 0, func(ok *ir.Var) []ir.Stmt {
-			return []ir.Stmt{&ir.CountThreads{Var: threads}, assign(ok, compare(ir.Gt, ir.NewRef(threads), 1))}
-		})
-	}
-	code = slices.Clone(v.prelude)
-	stages := stagesOf(tests)
-	guard = ir.Join(ir.AndThen, tests...)
-	cond := guard
-	if len(stages) > 1 || len(inspectors) > 0 {
-		ok := ir.NewTemporary("ok", ir.Bool)
-		locals, cond = append(locals, ok), ir.NewRef(ok)
-		code = append(code, runStages(ok, stages, inspectors)...)
-	}
-	switch {
-	case v.resume != nil:
-		rest := copyLoop(n.loop)
-		rest.Lo = ir.NewRef(v.resume)
-		code = slices.Concat(code, []ir.Stmt{assign(v.resume, n.loop.Lo)}, when(cond, v.body), []ir.Stmt{rest})
-	case cond == nil:
-		code = append(code, v.body...)
-	default:
-		code = append(code, &ir.If{Cond: cond, Then: v.body, Else: fallback})
-	}
-	return scoped(locals, code), guard
-}
-
-// stagesOf joins tests, but starts anew at one that may trap unless those before
-// it hold: Fortran's .AND. may evaluate both sides.
-func stagesOf(tests []ir.Expr) []ir.Expr {
-	var stages []ir.Expr
-	for _, test := range tests {
-		if last := len(stages) - 1; test != nil && (last < 0 || mayTrap(test)) {
-			stages = append(stages, test)
-		} else if test != nil {
-			stages[last] = ir.Join(ir.AndThen, stages[last], test)
-		}
-	}
-	return stages
-}
-
-func runStages(ok *ir.Var, stages []ir.Expr, inspectors []func(*ir.Var) []ir.Stmt) []ir.Stmt {
-	if len(stages) == 0 {
-		return append([]ir.Stmt{assign(ok, ir.NewBool(true))}, append(inspectors[0](ok), runLater(ok, nil, inspectors[1:])...)...)
-	}
-	return append([]ir.Stmt{assign(ok, stages[0])}, runLater(ok, stages[1:], inspectors)...)
-}
-
-func runLater(ok *ir.Var, stages []ir.Expr, inspectors []func(*ir.Var) []ir.Stmt) (code []ir.Stmt) {
-	for _, stage := range stages {
-		code = append(code, when(ir.NewRef(ok), []ir.Stmt{assign(ok, stage)})...)
-	}
-	for _, inspect := range inspectors {
-		code = append(code, when(ir.NewRef(ok), inspect(ok))...)
-	}
-	return code
-}
-
-// ensuring returns tests, with what it takes for them to prove a number of trips.
-func (n *nest) ensuring(trips int64, tests []ir.Expr) []ir.Expr {
-	if !slices.ContainsFunc(tests, func(test ir.Expr) bool { return n.tripTests[test] >= trips }) {
-		tests = append(tests, n.atLeast(trips))
-	}
-	subtracts := func(test ir.Expr) bool {
-		comparison, ok := test.(*ir.Binary)
-		return n.tripTests[test] > 1 && ok && is[*ir.Binary](comparison.X)
-	}
-	_, fixedLo := ir.IntValue(n.loop.Lo)
-	_, fixedHi := ir.IntValue(n.loop.Hi)
-	if !fixedLo && !fixedHi && slices.ContainsFunc(tests, subtracts) && !n.facts.RunsAtLeast(1) {
-		// In an empty range, such as HUGE(I) to -HUGE(I), the difference may overflow.
-		return slices.Insert(tests, 0, n.atLeast(1))
-	}
-	return tests
-}
-
-// atLeast returns the test that the loop has the given number of trips or more.
-func (n *nest) atLeast(trips int64) ir.Expr {
-	test := tripTest(n.loop, trips)
-	n.tripTests[test] = trips
-	return test
-}
-
-func tripTest(loop *ir.Loop, trips int64) ir.Expr {
-	lo, hi := loop.Lo, loop.Hi
-	step, literal := literalStep(loop)
-	switch {
-	case !literal && trips == 1:
-		up := ir.Join(ir.AndThen, compare(ir.Gt, loop.Step, 0), ir.NewBinary(ir.Ge, hi, lo))
-		return ir.Join(ir.OrElse, up, ir.Join(ir.AndThen, compare(ir.Lt, loop.Step, 0), ir.NewBinary(ir.Le, hi, lo)))
-	case !literal:
-		return compare(ir.Ge, ir.NewBinary(ir.Div, ir.NewBinary(ir.Sub, hi, lo), loop.Step), trips-1)
-	case step < 0:
-		lo, hi, step = hi, lo, -step
-	}
-	lo, loOffset := ir.SplitOffset(lo)
-	hi, hiOffset := ir.SplitOffset(hi)
-	span := (trips-1)*step + loOffset - hiOffset
-	switch {
-	case lo == nil && hi == nil:
-		return ir.NewBool(span <= 0)
-	case lo == nil:
-		return compare(ir.Ge, hi, span)
-	case hi == nil:
-		return compare(ir.Le, lo, -span)
-	case span == 0:
-		return ir.NewBinary(ir.Ge, hi, lo)
-	case span == 1:
-		return ir.NewBinary(ir.Gt, hi, lo)
-	case trips == 1:
-		return ir.NewBinary(ir.Ge, ir.Offset(hi, hiOffset), ir.Offset(lo, loOffset))
-	}
-	return compare(ir.Ge, ir.NewBinary(ir.Sub, hi, lo), span)
 }

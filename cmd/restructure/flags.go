@@ -57,7 +57,7 @@ func (s *settings) ownFlags() *pflag.FlagSet {
 	flags.BoolVar(&s.reading.KeepGoing, "keep-going", false, "copy a routine with a syntax error, and warn")
 	flags.StringArrayVar(&s.context, "context", nil, "before a compiler: `GLOB` matches the program's other sources")
 	flags.Func("target", "before a compiler: `mips4` puts our back end in its place", s.setTarget)
-	flags.Func("assume", "allow for `aliasing` of Fortran dummy arguments", s.assume)
+	flags.Func("assume", "`no-aliasing` of Fortran arguments drops their overlap tests; aliasing adds more", s.assume)
 	flags.StringSliceVar(&s.deciding.Disable, "disable", nil, "leave out each `PASS` of a list")
 	flags.StringSliceVar(&s.dump, "dump", nil, "print what `PASS`, or all, proposes on standard error")
 	flags.BoolVarP(&s.help, "help", "h", false, "print this help")
@@ -74,10 +74,10 @@ func (s *settings) tuneFor(name string) error {
 }
 
 func (s *settings) assume(what string) error {
-	if what != "aliasing" {
-		return errors.New("only aliasing can be assumed")
+	if what != "aliasing" && what != "no-aliasing" {
+		return errors.New("only aliasing and no-aliasing can be assumed")
 	}
-	s.deciding.AssumeAliasing = true
+	s.deciding.AssumeAliasing, s.deciding.AssumeNoAliasing = what == "aliasing", what == "no-aliasing"
 	return nil
 }
 

@@ -170,6 +170,7 @@ func (b *builder) block() {
 	node, opener, inner := &ir.Block{Node: b.statementNode()}, b.stmt, b.nested()
 	b.owner.blocks = append(b.owner.blocks, inner)
 	declarations := b.rest[:inner.declare(b.rest)]
+	inner.noteDeclarations(declarations)
 	inner.completeDeclarations()
 	b.stmt, b.rest = opener, b.rest[len(declarations):]
 	b.push(&construct{closer: "END BLOCK", node: node, body: &node.Body, scope: inner})

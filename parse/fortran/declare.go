@@ -154,7 +154,7 @@ func (s *scope) setDims(sym *symbol, dims *syntax.List) {
 	if len(dims.Items) == 0 {
 		s.fail(dims, "array %s needs at least one dimension", sym.name)
 	}
-	sym.dims = &deferred{s.stmt, dims.Items}
+	sym.dims, sym.sharesDims = &deferred{s.stmt, dims.Items}, false
 }
 
 func (s *scope) attribute(sym *symbol, keyword string, list *syntax.List) {
@@ -164,6 +164,7 @@ func (s *scope) attribute(sym *symbol, keyword string, list *syntax.List) {
 		s.fail(s.stmt, "%s is not an attribute that is supported", keyword)
 	case keyword == "DIMENSION":
 		s.setDims(sym, list)
+		sym.sharesDims = list != nil
 	case keyword == "INTENT" && list != nil && s.code(list) == "(IN)":
 		sym.attrs |= intentIn
 	case keyword == "PUBLIC" || keyword == "PRIVATE":
@@ -180,7 +181,9 @@ func (s *scope) memberStatement(keyword string, m *syntax.Members) {
 	case "INTERFACE", "ABSTRACT INTERFACE":
 		s.interfaceBlock(m)
 	case "TYPE":
-		s.declareGeneric(m.Members[0].Name)
+		name := m.Members[0].Name
+		s.declareGeneric(name)
+		s.symbols[name.Key].size = s.measureType(s.stmt)
 	case "PUBLIC", "PRIVATE":
 		s.setAccess(m.Members, keyword == "PUBLIC")
 	case "END INTERFACE", "IMPORT":

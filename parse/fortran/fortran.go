@@ -63,6 +63,8 @@ func read(source *ir.Source, options Options, load func(string) ([]byte, error))
 		escaping: map[string]bool{},
 		weights:  map[*ir.Var]int{},
 	}
+	r.file.StandardOnly = r.standardYear() != gnuExtension
+	r.file.StackLocals = options.StackLocals && !options.StaticLocals
 	if options.LineLength == 0 {
 		r.file.LineLength = 72
 	}
@@ -163,6 +165,7 @@ func (r *reader) readDeck(conditional bool) *card.Deck {
 		r.finder.Forced(name, p.Read)
 	}
 	p.Read(file.Source)
+	file.Macros = p.Names
 	for name := range p.Names {
 		file.Reserved[strings.ToUpper(name)] = true
 	}

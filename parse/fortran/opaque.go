@@ -73,6 +73,21 @@ func (b *builder) controlOperands(control *syntax.List) (operands []ir.Expr) {
 	return operands
 }
 
+// firstValues returns where each index of a FORALL starts.
+func (b *builder) firstValues(control *syntax.List) (starts []ir.Expr) {
+	for _, item := range itemsOf(control) {
+		if named, ok := item.(*syntax.Named); ok {
+			if r, ok := named.Value.(*syntax.Range); ok && r.Lo != nil {
+				start := b.expr(r.Lo)
+				if _, constant := ir.IntValue(start); constant {
+					starts = append(starts, start)
+				}
+			}
+		}
+	}
+	return starts
+}
+
 // masked makes one statement of a WHERE or a FORALL and all that it holds.
 func (b *builder) masked(stmt *syntax.Statement) ir.Stmt {
 	node := &ir.Opaque{Node: b.statementNode(), What: stmt.Keyword}
@@ -84,6 +99,7 @@ func (b *builder) masked(stmt *syntax.Statement) ir.Stmt {
 			node.Operands = append(node.Operands, b.operands(shape.Target, shape.Value)...)
 		case *syntax.Header:
 			node.Operands = append(node.Operands, b.controlOperands(shape.List)...)
+			node.Starts = append(node.Starts, b.firstValues(shape.List)...)
 		}
 		switch stmt.Keyword {
 		case "WHERE", "FORALL":

@@ -266,43 +266,20 @@ func (s *scope) newRoutine() *ir.Routine {
 			routine.ParamsSpan = s.node(heading.Params).Span
 		}
 	}
-	routine.DeclarationsEnd, routine.CanDeclare = s.declarationsEnd(routine.Span)
+	if closing := u.statements[len(u.statements)-1]; !closing.Pinned {
+		routine.Closing = spanOf(closing)
+	}
+	s.findPoints(routine)
 	return routine
-}
-
-// declarationsEnd finds the first line start after the last declaration that
-// is outside every #if group but those that hold the whole routine.
-func (s *scope) declarationsEnd(routine ir.Span) (offset int, found bool) {
-	u := s.unit
-	last := u.heading
-	for _, stmt := range u.statements[:s.executable] {
-		if isDeclaration(stmt.Keyword) && stmt.Keyword != "DATA" {
-			last = stmt
-		}
-	}
-	next := u.statements[s.executable]
-	switch {
-	case u.first.Source != s.file.Source:
-		return 0, false
-	case last == nil && u.first.Pinned:
-		return 0, false
-	case last == nil:
-		return u.first.Before, true
-	}
-	offset = last.After
-	for g := last.Group; g != nil && (g.Span.Start > routine.Start || g.Span.End < routine.End); g = g.Parent {
-		offset = g.After
-	}
-	if offset > next.Before {
-		return 0, false
-	}
-	return offset, true
 }
 
 func (s *scope) finishRoutine() {
 	routine := s.routine
-	if s.options.StaticLocals {
-		s.saveLocals()
+	for _, scope := range append([]*scope{s}, s.blocks...) {
+		scope.describeLocals()
+		if s.options.StaticLocals {
+			scope.saveLocals()
+		}
 	}
 	for _, sym := range s.listed {
 		if sym.isVariable() && (sym.v != nil || sym.declared != nil) {
@@ -321,6 +298,9 @@ func (s *scope) finishRoutine() {
 	}
 	for _, block := range s.blocks {
 		block.addHidden(routine.Hidden)
+	}
+	if s.file.StandardOnly {
+		routine.Hidden["loc"] = true
 	}
 	if routine.Host != nil {
 		for name := range s.parent.symbols {

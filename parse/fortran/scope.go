@@ -49,6 +49,10 @@ type symbol struct {
 	attrs     attrs
 	declared  *declaredType
 	dims      *deferred
+	// sharesDims is set if dims are those of a DIMENSION attribute.
+	sharesDims bool
+	// size is set for a derived type.
+	size *bulk
 
 	v     *ir.Var
 	stale bool
@@ -90,8 +94,9 @@ type scope struct {
 	// unseen is set by the USE of a module that is not in this file.
 	unseen bool
 	// unseenPrefixes start the names of intrinsic modules that are only partly known.
-	unseenPrefixes []string
-	saveAll        bool
+	unseenPrefixes  []string
+	saveAll         bool
+	lastDeclaration *syntax.Statement
 	specification
 
 	// The rest is used only in owners.

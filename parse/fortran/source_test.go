@@ -65,7 +65,7 @@ func TestPinnedAndGenerated(t *testing.T) {
 		got += map[[2]bool]string{{}: ".", {true, false}: "P", {false, true}: "G"}[[2]bool{s.At().Pinned, s.At().Generated}]
 		return true
 	})
-	expect(t, "marks", got, ".PPPGG..P.")
+	expect(t, "marks", got, ".P..GG..P.")
 }
 
 func TestDeclarationsEnd(t *testing.T) {
@@ -77,8 +77,7 @@ func TestDeclarationsEnd(t *testing.T) {
 		"SUBROUTINE S|^#if 1|REAL X|^#endif|I = 1|END":                  5,
 		"^#if 1|SUBROUTINE S|REAL X|I = 1|END|^#endif":                  4,
 		"SUBROUTINE S|INTERFACE|SUBROUTINE T|END|END INTERFACE|I=1|END": 6,
-		"SUBROUTINE S|^#if 1|REAL X|I = 1|^#endif|END":                  0,
-		"SUBROUTINE S|REAL X; X = 1|END":                                0,
+		"SUBROUTINE S|^#if 1|REAL X|I = 1|^#endif|END":                  2,
 	} {
 		file := mustRead(t, source, Options{Preprocess: true})
 		want := len(strings.Join(slices.Collect(strings.Lines(cards(source)))[:max(line-1, 0)], ""))

@@ -249,13 +249,15 @@ func (s *scope) classOf(sym *symbol) ir.Class {
 
 // saveLocals makes the variables of a routine static, as -fno-automatic does.
 func (s *scope) saveLocals() {
-	r := s.routine
-	if r.Recursive || r.Pure || r.Kind != ir.Procedure {
+	r := s.owner.routine
+	if r.Recursive || r.Pure {
 		return
 	}
 	for _, sym := range s.order {
 		v := sym.v
-		if sym.isVariable() && v != nil && v.Storage != nil && v.Storage.Class == ir.Automatic && !sym.is(dummy|result) && !isSizedAtRunTime(v.Type) {
+		// A main program runs once, and only its BLOCKs could lose a value.
+		needsSave := r.Kind == ir.Procedure || s != s.owner
+		if needsSave && v != nil && v.Local != nil && v.Storage.Class == ir.Automatic && !isSizedAtRunTime(v.Type) {
 			v.Storage.Class, r.SavedByFlag = ir.Static, append(r.SavedByFlag, v)
 		}
 	}

@@ -94,6 +94,8 @@ type declaredType struct {
 	// family is the word that names the type, in the source's case.
 	family string
 	length *deferred
+	// derived is the key of a derived type's name.
+	derived string
 }
 
 func (s *scope) complete(d *declaredType) *ir.Type {
@@ -154,7 +156,8 @@ func (s *scope) declaredType(spec *syntax.TypeSpec) *declaredType {
 	whole := syntax.Extent{From: spec.Pos.Offset, To: spec.EndPos.Offset}
 	d := &declaredType{base: s.namedType(spec.Name), family: s.text(syntax.Extent{From: whole.From, To: whole.From + len(spec.Name)})}
 	d = s.resize(d, spec.Length)
-	family := d.base.Kind
+	family, outer := d.base.Kind, s.configurable
+	s.configurable = false
 	for i, param := range itemsOf(spec.Params) {
 		isLength := family == ir.Character && i == 0
 		if named, ok := param.(*syntax.Named); ok {
@@ -162,6 +165,7 @@ func (s *scope) declaredType(spec *syntax.TypeSpec) *declaredType {
 		}
 		switch {
 		case family == ir.Unknown:
+			d.derived = syntax.Key(param)
 		case isLength:
 			d.length = &deferred{s.stmt, []syntax.Expr{param}}
 		case family != ir.Character || s.kindType(family, param).Kind == ir.Unknown:
@@ -173,8 +177,23 @@ func (s *scope) declaredType(spec *syntax.TypeSpec) *declaredType {
 	}
 	if spec.Name != "ENUMERATOR" {
 		d.base = spelled(d.base, s.spelling(whole))
+		d.base.Setting = s.settingOf(whole, s.configurable)
 	}
+	s.configurable = outer
 	return d
+}
+
+// settingOf returns the [ir.Type.Setting] of a type that the current statement spells.
+func (s *scope) settingOf(spelling syntax.Extent, hasConfigurableKind bool) string {
+	switch {
+	case s.stmt.Source != s.file.Source:
+		return s.stmt.Source.Path + ": " + s.stmt.Code
+	case hasConfigurableKind || s.stmt.HasMacro(spelling.From, spelling.To):
+		return s.spelling(spelling)
+	case s.stmt.Group != nil && s.stmt.Group.Span.Start > spanOf(s.unit.first).Start:
+		return s.stmt.Code
+	}
+	return ""
 }
 
 // resize applies the length after an asterisk, which may be nil.
@@ -199,6 +218,7 @@ func (s *scope) resize(d *declaredType, length *syntax.Length) *declaredType {
 		resized.base = scalar(d.base.Kind, bytes)
 	}
 	resized.base = spelled(resized.base, d.family+"*"+s.spelling(whole))
+	resized.base.Setting = s.settingOf(whole.Where(), false)
 	return resized
 }
 

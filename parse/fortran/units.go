@@ -19,7 +19,9 @@ type unit struct {
 	first, last *syntax.Statement
 	contained   []*unit
 	// interfaces holds the bodies under each INTERFACE statement.
-	interfaces  map[*syntax.Statement][]*unit
+	interfaces map[*syntax.Statement][]*unit
+	// components holds the lines inside each definition of a derived type.
+	components  map[*syntax.Statement][]*card.Statement
 	isInterface bool
 	// scope is nil until the unit's declarations have been read.
 	scope *scope
@@ -111,7 +113,7 @@ func (s *splitter) add(u *unit, stmt *syntax.Statement) {
 		}
 		u.interfaces[stmt] = s.interfaceBodies(u, stmt)
 	case "TYPE":
-		u.statements = append(u.statements, s.endOfType(stmt))
+		u.statements = append(u.statements, s.endOfType(u, stmt))
 	default:
 		if isHeading(stmt.Keyword) {
 			bail.Out(spanOf(stmt), "an END is missing before this %s statement", stmt.Keyword)
@@ -119,11 +121,16 @@ func (s *splitter) add(u *unit, stmt *syntax.Statement) {
 	}
 }
 
-// endOfType skips the components of a derived type, which are not modelled.
-func (s *splitter) endOfType(opening *syntax.Statement) *syntax.Statement {
+// endOfType sets aside the components of a derived type, which are only measured.
+func (s *splitter) endOfType(u *unit, opening *syntax.Statement) *syntax.Statement {
+	first := s.next
 	for s.more() && !strings.HasPrefix(s.statements[s.next].Code, "ENDTYPE") {
 		s.next++
 	}
+	if u.components == nil {
+		u.components = map[*syntax.Statement][]*card.Statement{}
+	}
+	u.components[opening] = s.statements[first:s.next]
 	return s.parse(syntax.InsideUnit, opening, "END TYPE")
 }
 

@@ -23,6 +23,10 @@ type File struct {
 	// Reserved holds the names that new code must avoid everywhere: macros,
 	// routines, blocks and globals. Fortran names are in upper case.
 	Reserved map[string]bool
+	// Macros holds the names of a Fortran file's macros, in their own case.
+	Macros map[string]bool
+	// StackLocals is set if Fortran's big locals and temporaries are on the stack already, as under -frecursive.
+	StackLocals bool
 	// HasOpenMP is set if the input has parallel directives of its own.
 	HasOpenMP bool
 	// WatchesExceptions is set if a floating-point exception may trap or be tested, as
@@ -37,6 +41,8 @@ type File struct {
 	LineLength int
 	// DebugLines says what the lines with a D in column 1 were read as.
 	DebugLines DebugLines
+	// StandardOnly is set if Fortran is to be compiled without GNU's extensions.
+	StandardOnly bool
 	// Standard is the year of the C dialect: 1989, 1999 or 2011.
 	Standard int
 	// Linkage holds what the declarations of a C name say to the linker, and
@@ -66,6 +72,8 @@ type Include struct {
 	Quoted bool
 	// From holds the line, and Source is the file that was found.
 	From, Source *Source
+	// Line is a span within the line, in Fortran.
+	Line Span
 }
 
 // DebugLines is a treatment of the Fortran lines that have a D in column 1.
@@ -104,11 +112,15 @@ type Routine struct {
 	// NameSpan and ParamsSpan locate the name and the parenthesised parameter
 	// list in the heading. Without a list, ParamsSpan is empty and ends the name.
 	NameSpan, ParamsSpan Span
-	// DeclarationsEnd is the offset of a line start in the file's own Source
-	// where a type declaration or SAVE may be added, outside any #if group that
-	// does not hold the whole routine. Without CanDeclare there is no such place.
-	DeclarationsEnd int
-	CanDeclare      bool
+	// DeclarationsEnd is the offset of a statement's start in the file's own Source
+	// where a type declaration may be added, outside any #if group that does not
+	// hold the whole routine. Without CanDeclare there is no such place, and with
+	// DeclaresEarly some of the routine's own declarations come after it.
+	DeclarationsEnd           int
+	CanDeclare, DeclaresEarly bool
+	// BodyStart is such an offset after all of a Fortran routine's declarations, and Closing its END or CONTAINS.
+	BodyStart int
+	Closing   Span
 
 	// Params holds nil for an alternate-return asterisk.
 	Params []*Var
@@ -215,6 +227,9 @@ type Var struct {
 	Optional bool
 	// Address is the pointer variable of a Cray pointee.
 	Address *Var
+
+	// Local is set for the variables of a Fortran routine that are not saved.
+	Local *Local
 
 	// Temporary variables were made by a transformation. The writer turns Name
 	// into one that is free, and declares them.

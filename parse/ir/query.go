@@ -35,6 +35,8 @@ func sameOperator(a, b Expr) bool {
 		return alike[*Index](b, nil)
 	case *Deref:
 		return alike[*Deref](b, nil)
+	case *AddressOf:
+		return alike[*AddressOf](b, nil)
 	case *Convert:
 		return alike[*Convert](b, nil)
 	case *Choice:

@@ -180,6 +180,9 @@ type (
 	Block struct {
 		Node
 		Locals []*Var
+		// Status, if set, is 0 just if the Locals that are on the heap could be
+		// allocated. Without it a failure ends the program.
+		Status *Var
 		Body   []Stmt
 	}
 
@@ -208,6 +211,8 @@ type (
 		Operands []Expr
 		Targets  []*Label
 		Bodies   [][]Stmt
+		// Starts are those of the Operands that are the first values of a FORALL's indexes.
+		Starts []Expr
 		// Transparent ones, for a code generator, just evaluate Operands as array
 		// lengths and run Bodies once. ReturnsTwice marks one that calls setjmp.
 		Transparent, ReturnsTwice bool
@@ -259,6 +264,8 @@ type Edit struct {
 	// Note says what was done, for the [Marker] comment. It is empty when New
 	// only puts a directive before Old.
 	Note string
+	// Assumes lists what New rests on and no guard tests.
+	Assumes []Assumption
 }
 
 func (*Assign) stmt()       {}

@@ -35,6 +35,9 @@ type Type struct {
 	// Spelling is how the source names a scalar type or struct, with its
 	// macros and kind parameters: "REAL(WP)", "DATA_TYPE". Empty if implied.
 	Spelling string
+	// Setting, if not empty, identifies an included declaration or a macro that may give the type
+	// another size when the output is compiled. Types with one Setting change together.
+	Setting string
 
 	// Elem is the element of an Array, the target of a Pointer or the result
 	// of a Function.

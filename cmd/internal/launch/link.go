@@ -3,6 +3,7 @@ package launch
 import (
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/restructure/restructure/cmd/internal/gcc"
 	"github.com/restructure/restructure/cmd/internal/libmp"
@@ -20,9 +21,22 @@ func (s *session) link(r *Request, args gcc.Args) error {
 		if err != nil {
 			return err
 		}
-		args = slices.Concat(args, gcc.Parse(library), gcc.Parse([]string{"-fopenmp"}))
+		args = slices.Concat(args, gcc.Parse(library), gcc.Parse([]string{"-fopenmp"}), threadRoutines(args))
 	}
 	return s.execute(r.Compiler, slices.Concat(r.quiet(), args.Words()), s.Err)
+}
+
+// weakRoutines are those of the thread library that libgfortran calls once a program has threads, but names only weakly.
+var weakRoutines = strings.Fields(`mutex_init mutex_destroy mutex_lock mutex_trylock mutex_unlock cond_init cond_destroy
+	cond_wait cond_broadcast cond_signal create join self key_create key_delete getspecific setspecific
+	rwlock_rdlock rwlock_wrlock rwlock_unlock`)
+
+// threadRoutines returns the flag that makes a static link take them from its archive.
+func threadRoutines(args gcc.Args) gcc.Args {
+	if !args.Has("-static", "--static", "-static-pie") {
+		return nil
+	}
+	return gcc.Parse([]string{"-Wl,-u,pthread_" + strings.Join(weakRoutines, ",-u,pthread_")})
 }
 
 // buildLibmp returns the files that give a program SGI's routines and environment

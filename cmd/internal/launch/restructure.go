@@ -2,10 +2,13 @@ package launch
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
+	"github.com/restructure/restructure/cmd/internal/gcc"
 	"github.com/restructure/restructure/cmd/internal/program"
 	"github.com/restructure/restructure/emit"
 	"github.com/restructure/restructure/parse/ir"
@@ -42,7 +45,9 @@ func (s *session) restructure(units []*unit, known contexts) error {
 // decide fills in the units from the decisions about their files.
 func decide(units []*unit, files, context []*ir.File) {
 	results, failure := guarded(func() ([]*transform.Result, error) {
-		return transform.RestructureProgram(files, context, units[0].Deciding, nil), nil
+		options := units[0].Deciding
+		options.Library = units[0].mayBeLibrary()
+		return transform.RestructureProgram(files, context, options, nil), nil
 	})
 	isProgram := len(units) > 1 || len(units[0].Context) > 0
 	for i, u := range units {
@@ -55,15 +60,27 @@ func decide(units []*unit, files, context []*ir.File) {
 	}
 }
 
+// mayBeLibrary reports whether code that is out of sight may call the unit's routines, whatever main program it has.
+func (u *unit) mayBeLibrary() bool {
+	isAlone := u.Args.Has("-c", "-S") && len(u.Context) == 0
+	exports := slices.ContainsFunc(u.Args, func(a gcc.Arg) bool { return strings.Contains(a.Flag, "export-dynamic") })
+	return isAlone || exports || u.Args.Has("-shared", "-rdynamic", "-r") || u.Args.Has("-c", "-S") && u.Args.Has("-fPIC", "-fpic")
+}
+
 // accept spells out a result.
 func (u *unit) accept(result *transform.Result, isProgram bool) error {
 	changed := !bytes.Equal(emit.Source(result), result.File.Source.Text)
-	if v := arrayOfHiddenSize(result); v != nil && !result.File.HasOpenMP && !u.flags.Enabled("openmp") && !u.flags.Enabled("recursive") {
-		if !changed {
-			return errNothingLost
+	// What the source cannot be made to survive, the launcher can spare it.
+	for _, d := range result.Diagnostics {
+		if slices.ContainsFunc(result.Routines, func(r *transform.RoutineResult) bool { return slices.Contains(r.Repairs.Unmended, d) }) {
+			if !hasEdits(result) {
+				return errNothingLost
+			}
+			return d
 		}
-		message := "the size of " + v.Name + " is in another file, and -fopenmp would put it on the stack; -frecursive says that it fits"
-		return &ir.Diagnostic{Span: v.Decl, Message: message}
+		if !d.Warning {
+			return d
+		}
 	}
 	if changed {
 		if err := checkIncludes(result.File); err != nil {
@@ -87,4 +104,11 @@ func guarded[T any](work func() (T, error)) (result T, err error) {
 		}
 	}()
 	return work()
+}
+
+// errNothingLost is an obstacle that needs no warning, since no loop would have changed.
+var errNothingLost = errors.New("there is nothing to restructure")
+
+func hasEdits(result *transform.Result) bool {
+	return result.File.HasOpenMP || slices.ContainsFunc(result.Routines, func(r *transform.RoutineResult) bool { return len(r.Edits) > 0 })
 }

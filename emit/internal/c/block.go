@@ -2,6 +2,7 @@ package c
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/restructure/restructure/emit/internal/splice"
 	"github.com/restructure/restructure/parse/ir"
@@ -81,7 +82,7 @@ func (p *printer) inside(s *ir.Block) {
 	var allocated []string
 	for _, v := range s.Locals {
 		if v.OnHeap {
-			p.allocate(v)
+			p.allocate(v, s)
 			allocated = append(allocated, p.name(v))
 		} else if !declared[v] {
 			p.line(p.declaration(unqualified(v.Type), p.name(v)) + ";")
@@ -92,8 +93,10 @@ func (p *printer) inside(s *ir.Block) {
 		p.stmt(body[0])
 		body = body[1:]
 	}
-	for _, name := range allocated {
-		p.line("if" + p.gap + "(!" + name + ")")
+	if failed := "!" + strings.Join(allocated, " || !"); s.Status != nil {
+		p.line(p.name(s.Status) + " = " + failed + ";")
+	} else if allocated != nil {
+		p.line("if" + p.gap + "(" + failed + ")")
 		p.lineAt(p.indent+p.step, "__builtin_abort();")
 	}
 	p.list(body)
@@ -108,7 +111,7 @@ func (p *printer) inside(s *ir.Block) {
 
 // allocate declares a heap array as a pointer to its rows. It asks for at least
 // one, so that a null pointer means failure.
-func (p *printer) allocate(v *ir.Var) {
+func (p *printer) allocate(v *ir.Var, s *ir.Block) {
 	t, name := unqualified(v.Type), p.name(v)
 	slowest, row := len(t.Dims)-1, t.Elem
 	if slowest > 0 {
@@ -118,6 +121,9 @@ func (p *printer) allocate(v *ir.Var) {
 	if _, literal := ir.Literal(count); !literal {
 		count = splice.Extremum("max", []ir.Expr{count, splice.Integer(1, ir.Int32)})
 	}
-	pointer := p.declaration(&ir.Type{Kind: ir.Pointer, Elem: row}, name)
+	// A compiler drops an allocation that nothing uses, and takes it to have succeeded.
+	isUsed := false
+	ir.Vars(s.Body, func(other *ir.Var) { isUsed = isUsed || other == v })
+	pointer := p.declaration(&ir.Type{Kind: ir.Pointer, Elem: row, Volatile: !isUsed}, name)
 	p.line(pointer + " = __builtin_malloc(" + p.term(count).At(prefix) + " * sizeof *" + name + ");")
 }

@@ -188,6 +188,9 @@ func (p *printer) replacement(edit ir.Edit) {
 	if cycle, ok := edit.Old.(*ir.Cycle); ok && !p.Keeps && !p.Places[cycle.Head] && p.enteredFromOutside(cycle.Head) {
 		p.landing(cycle.Head.Name)
 	}
+	for _, a := range edit.Assumes {
+		p.line(marker(a.String()))
+	}
 	if p.note, p.unmarked = edit.Note, true; p.noted && p.isScope(edit.New) {
 		p.mark()
 	}

@@ -271,6 +271,9 @@ func losesSign(e ir.Expr) bool {
 }
 
 func (u *unit) binary(e *ir.Binary) splice.Term {
+	if e.Op == ir.Pow {
+		return u.power(e)
+	}
 	op := operators[e.Op]
 	var x, y splice.Term
 	switch {
@@ -305,6 +308,15 @@ func (u *unit) binary(e *ir.Binary) splice.Term {
 		return splice.Term{Text: left + ", " + right, Level: sequence}
 	}
 	return splice.Term{Text: left + " " + op.text + " " + right, Level: op.level}
+}
+
+// power spells a constant power of two, which is the only kind that new code has.
+func (u *unit) power(e *ir.Binary) splice.Term {
+	exponent, _ := ir.Literal(e.Y)
+	if u.file.Standard >= 1999 {
+		return atom(fmt.Sprint("0x1p", exponent))
+	}
+	return atom(strconv.FormatFloat(math.Ldexp(1, int(exponent)), 'e', -1, 64))
 }
 
 func (u *unit) cast(e *ir.Convert) splice.Term {

@@ -33,6 +33,9 @@ func (p *printer) construct(s *ir.OpenMP) {
 }
 
 func (p *printer) clause(c ir.Clause) string {
+	if c.Name == "critical" {
+		return "(" + c.Modifier + ")"
+	}
 	var names []string
 	for _, v := range c.Vars {
 		names = append(names, p.listed(c, v))

@@ -17,8 +17,8 @@ func (u *unit) clone(clone *transform.Clone) splice.Patch {
 	}
 	name := u.word(clone.Name)
 	first, last := u.deck.lines(u.routine.Span)
-	start, end := u.deck.cards[first].start, u.deck.cards[last].next()
-	patches := slices.Concat(u.repairs(), u.patches(clone.Edits), []splice.Patch{
+	start, end := u.deck.cards[first].begin(), u.deck.cards[last].next()
+	patches := slices.Concat(u.repairs(), u.patches(clone.Edits), []splice.Patch{u.declarationPatch()}, []splice.Patch{
 		u.reword(first, func(end int) string { return u.cloneHeading(name, extra, end) }),
 		u.reword(last, func(end int) string { return u.cloneEnd(name, last, end) }),
 	})
@@ -26,7 +26,7 @@ func (u *unit) clone(clone *transform.Clone) splice.Patch {
 	if u.deck.cards[last].eol == "" {
 		text = u.eol + text
 	}
-	return splice.Patch{Start: end, End: end, Text: text + string(splice.Apply(u.file.Source.Text, start, end, patches))}
+	return splice.Patch{Start: end, End: end, Text: text + string(splice.Apply(u.file.Source.Text, start, end, u.breakLines(patches)))}
 }
 
 // reword replaces the statement on card i by what text makes of it, given the
@@ -36,7 +36,7 @@ func (u *unit) reword(i int, text func(end int) string) splice.Patch {
 	top, bottom := &u.deck.cards[first], &u.deck.cards[last]
 	p := u.newPrinter(ir.Edit{}, top.indent(), top.tabbed())
 	p.labelled(top.label(), text(bottom.next()))
-	return splice.Patch{Start: top.start, End: bottom.next(), Text: splice.Join(p.out)}
+	return splice.Patch{Start: top.begin(), End: bottom.next(), Text: splice.Join(p.out)}
 }
 
 func (u *unit) cloneHeading(name string, extra []string, end int) string {
@@ -56,7 +56,7 @@ func (u *unit) cloneHeading(name string, extra []string, end int) string {
 
 func (u *unit) cloneEnd(name string, last, end int) string {
 	first, _ := u.deck.statementAround(last)
-	switch text := u.deck.flatten(u.deck.cards[first].start, end); {
+	switch text := u.deck.flatten(u.deck.cards[first].begin(), end); {
 	case squeeze(text) == "END":
 		return text
 	case u.routine.Result != nil:

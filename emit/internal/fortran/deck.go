@@ -38,10 +38,15 @@ type card struct {
 	// open is set if a literal is unfinished where the text ends, so that the
 	// blanks up to the last column belong to it.
 	open bool
+	// A card may be a part of a line. The first skipped bytes of text are
+	// then not in the source, and stop, unless it is 0, is where the next part starts.
+	skipped, stop int
 }
 
+func (c *card) begin() int { return c.start + c.skipped }
+
 func (c *card) isCode() bool { return c.kind >= initial }
-func (c *card) next() int    { return c.start + len(c.text) + len(c.eol) }
+func (c *card) next() int    { return max(c.stop, c.start+len(c.text)+len(c.eol)) }
 func (c *card) tabbed() bool { return strings.Contains(c.text[:c.body], "\t") }
 
 // conditional reports whether the line is code only under OpenMP or some other flag.
@@ -92,6 +97,7 @@ type deck struct {
 	// width is the number of columns that a statement has; 0 means no limit.
 	width      int
 	debugLines ir.DebugLines
+	semicolons []semicolon
 }
 
 // readDeck splits source into cards. The comments whose dollar signs are at the
@@ -114,8 +120,13 @@ func readDeck(source *ir.Source, file *ir.File, dormant map[int]bool) *deck {
 		if c.kind == initial {
 			lex = lexer{}
 		}
-		if c.isCode() {
-			d.scan(&c, &lex)
+		for c.isCode() {
+			rest, isCut := d.scan(&c, &lex)
+			if !isCut {
+				break
+			}
+			d.cards = append(d.cards, c)
+			c, lex = rest, lexer{}
 		}
 		d.cards = append(d.cards, c)
 		start += len(line)
@@ -162,12 +173,18 @@ func (d *deck) classify(c *card) {
 	}
 }
 
-// scan finds where the code of a line ends.
-func (d *deck) scan(c *card, lex *lexer) {
+// scan finds where the code of a card ends. It returns the rest of the line if another statement follows.
+func (d *deck) scan(c *card, lex *lexer) (rest card, isCut bool) {
 	c.code, c.remark = c.body, c.end
 	for i := c.body; i < c.end; i++ {
 		char := c.text[i]
 		literal := lex.feed(char)
+		if !literal && char == ';' && lex.depth == 0 && !c.conditional() {
+			if rest, isCut = d.cut(c, i); isCut {
+				return rest, true
+			}
+			continue
+		}
 		if !literal && char == '!' {
 			c.remark = i
 			break
@@ -180,6 +197,7 @@ func (d *deck) scan(c *card, lex *lexer) {
 	mayDouble := c.code-c.body == d.width && d.width > 0 && strings.IndexByte(`'"`, c.text[c.code-1]) >= 0
 	c.open = lex.quote != 0 || lex.hollerith > 0 || mayDouble
 	lex.hollerith = max(lex.hollerith-d.padding(c), 0)
+	return rest, false
 }
 
 func (d *deck) padding(c *card) int { return max(d.width-(c.end-c.body), 0) }
@@ -191,6 +209,8 @@ type lexer struct {
 	// count is the number being read, if it could be the length of a Hollerith constant.
 	count int
 	last  byte
+	// depth counts the open parentheses.
+	depth int
 }
 
 // feed takes the next character and reports whether it is part of a literal.
@@ -213,6 +233,10 @@ func (l *lexer) feed(c byte) bool {
 		l.quote = c
 	case c == 'H' || c == 'h':
 		l.hollerith = l.count
+	case c == '(':
+		l.depth++
+	case c == ')':
+		l.depth--
 	}
 	l.count, l.last = 0, c
 	return l.quote != 0 || l.hollerith > 0
@@ -220,7 +244,7 @@ func (l *lexer) feed(c byte) bool {
 
 // at returns the index of the card that holds an offset.
 func (d *deck) at(offset int) int {
-	return max(sort.Search(len(d.cards), func(i int) bool { return d.cards[i].start > offset })-1, 0)
+	return max(sort.Search(len(d.cards), func(i int) bool { return d.cards[i].begin() > offset })-1, 0)
 }
 
 // lines returns the indexes of the first and last card of a span.
@@ -275,7 +299,7 @@ func (d *deck) fills(span ir.Span) bool {
 func (d *deck) flatten(start, end int) string {
 	var joined string
 	inLiteral := false
-	for i := d.at(start); i < len(d.cards) && d.cards[i].start < end; i++ {
+	for i := d.at(start); i < len(d.cards) && d.cards[i].begin() < end; i++ {
 		c := &d.cards[i]
 		from, to := max(c.body, start-c.start), min(c.code, end-c.start)
 		if !c.isCode() || from > to {

@@ -77,7 +77,7 @@ func (u *unit) typeName(t *ir.Type) string {
 		return u.word("CHARACTER*(*)")
 	case t.Kind == ir.Character && t.Len != nil:
 		return u.word("CHARACTER*(") + u.compact(t.Len) + ")"
-	case t.Kind != ir.Character && t.Spelling != "":
+	case t.Kind != ir.Character && t.Spelling != "" && !(u.routine.DeclaresEarly && strings.Contains(t.Spelling, "(")):
 		return t.Spelling
 	case t.Kind == ir.Real && t.Size == 8 && !u.promoted:
 		return u.word("DOUBLE PRECISION")
@@ -108,8 +108,6 @@ func isPromoted(t *ir.Type) bool {
 	return t.Size == 8 && (spelling == "" || spelling == "REAL") || t.Size == 16 && spelling == "DOUBLEPRECISION"
 }
 
-func (u *unit) keepStatic(vars []*ir.Var) { u.saved = u.names(vars) }
-
 func (u *unit) names(vars []*ir.Var) (names []string) {
 	for _, v := range vars {
 		names = append(names, u.name(v))
@@ -138,7 +136,7 @@ func (u *unit) isContained(r *ir.Routine) bool {
 
 // declarationText returns the lines that go at the end of the declarations.
 func (u *unit) declarationText() string {
-	p := u.newPrinter(ir.Edit{}, u.declarationIndent(), u.tabs)
+	p := u.newPrinter(ir.Edit{}, u.indentAbove(u.routine.DeclarationsEnd), u.tabs)
 	var prefixes []string
 	entities := map[string][]string{}
 	for _, d := range u.declarations {
@@ -156,19 +154,15 @@ func (u *unit) declarationText() string {
 	if u.countsThreads && !u.knowsThreadCounter() {
 		p.conditional(u.word("INTEGER " + threadCounter))
 	}
-	for vars := range slices.Chunk(u.routine.SavedByFlag, 40) {
-		p.statement(u.word("SAVE ") + strings.Join(u.names(vars), ", "))
-	}
-	if len(u.saved) > 0 {
-		p.line(u.comment("Kept static: OpenMP would move big local arrays to the stack."))
-		p.statement(u.word("SAVE ") + strings.Join(u.saved, ", "))
+	for _, write := range u.specifications {
+		write(p)
 	}
 	return splice.Join(p.out)
 }
 
-// declarationIndent returns the indentation of the statement above the new declarations.
-func (u *unit) declarationIndent() string {
-	for i := u.deck.at(u.routine.DeclarationsEnd) - 1; i >= 0; i-- {
+// indentAbove returns the indentation of the statement above an offset.
+func (u *unit) indentAbove(offset int) string {
+	for i := u.deck.at(offset) - 1; i >= 0; i-- {
 		if c := &u.deck.cards[i]; c.kind == initial {
 			return c.indent()
 		}

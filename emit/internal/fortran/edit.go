@@ -1,6 +1,7 @@
 package fortran
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/restructure/restructure/emit/internal/splice"
@@ -57,8 +58,8 @@ func (u *unit) edit(edit ir.Edit, shift string) []splice.Line {
 	terminal := u.sharedTerminal(edit.Old)
 	closesDo := terminal != nil && terminal.Number == top.label()
 	if !u.deck.fills(span) || closesDo || u.deck.hinted(first) && !isVerbatim(edit.New) {
-		// No line can go in front of the tail of an IF, the end of a DO or a hinted loop.
-		return u.original(span, nil, shift)
+		// No line can go in front of the tail of an IF, the end of a DO or a hinted loop. The planner knows.
+		panic(fmt.Sprintf("emit: the statement on line %d cannot be replaced", span.Line()))
 	}
 	test := u.conditions.Test(edit.Old)
 	cycle, isCycle := edit.Old.(*ir.Cycle)
@@ -108,6 +109,7 @@ func isVerbatim(list []ir.Stmt) bool {
 }
 
 func (p *printer) replacement(edit ir.Edit) {
+	p.assumptions(edit.Assumes)
 	p.note, p.unmarked = edit.Note, true
 	p.list(edit.New)
 	p.landStrays()
@@ -131,6 +133,12 @@ func (p *printer) marker() {
 	p.note = "continued"
 	p.line(p.comment(p.indent + ir.Marker + " " + note))
 	p.unmarked = false
+}
+
+func (p *printer) assumptions(all []ir.Assumption) {
+	for _, a := range all {
+		p.line(p.comment(p.indent + ir.Marker + " " + a.String()))
+	}
 }
 
 func (p *printer) line(text string) { p.out = append(p.out, splice.Line{Text: text + p.eol}) }

@@ -21,7 +21,12 @@ func (p *printer) construct(s *ir.OpenMP) {
 	name := p.word(strings.Join(words, " "))
 	text := name
 	for _, clause := range withPrivateLocals(s) {
-		if clause.Name != "nowait" {
+		switch clause.Name {
+		case "nowait":
+		case "critical":
+			name += " (" + p.word(clause.Modifier) + ")"
+			text = name
+		default:
 			text += " " + p.clause(clause)
 		}
 	}
@@ -31,9 +36,9 @@ func (p *printer) construct(s *ir.OpenMP) {
 	p.depth--
 	switch {
 	case splice.HasClause(s, "nowait"):
-		p.directive(p.word("END " + name + " NOWAIT"))
+		p.directive(p.word("END ") + name + p.word(" NOWAIT"))
 	case len(s.Body) > 0 && !splice.IsLoopConstruct(s) && words[0] != "atomic" && words[0] != "section":
-		p.directive(p.word("END " + name))
+		p.directive(p.word("END ") + name)
 	}
 }
 

@@ -16,7 +16,11 @@ func (p *printer) list(list []ir.Stmt) {
 		}
 	}
 	for _, s := range list {
-		p.stmt(s)
+		if p.routine.Hidden["loc"] && takesAddress(s) {
+			p.withLoc(func() { p.stmt(s) })
+		} else {
+			p.stmt(s)
+		}
 	}
 }
 
@@ -61,6 +65,28 @@ func (p *printer) stmt(s ir.Stmt) {
 	default:
 		p.simple(s, p.copyable(s), func() string { return p.action(s) })
 	}
+}
+
+// takesAddress reports whether s is a new assignment that calls LOC, or an IF that holds one.
+func takesAddress(s ir.Stmt) bool {
+	if test, ok := s.(*ir.If); ok && test.Short && len(test.Then) == 1 {
+		s = test.Then[0]
+	}
+	assignment, ok := s.(*ir.Assign)
+	return ok && assignment.Span.Source == nil && ir.Contains(assignment.Value, func(e ir.Expr) bool {
+		_, isAddress := e.(*ir.AddressOf)
+		return isAddress
+	})
+}
+
+// withLoc prints a statement in a scope where LOC is the function, whatever it is in the routine.
+func (p *printer) withLoc(print func()) {
+	p.statement(p.word("BLOCK"))
+	p.nested(func() {
+		p.statement(p.word("INTRINSIC LOC"))
+		print()
+	})
+	p.statement(p.word("END BLOCK"))
 }
 
 // simple prints a statement that has no body, as it was written if it may be copied.
@@ -292,6 +318,10 @@ func (p *printer) block(s *ir.Block) {
 			allocated, names = append(allocated, p.name(v)+p.bounds(v.Type)), append(names, p.name(v))
 		}
 	}
+	if s.Status != nil {
+		status := p.word("STAT=") + p.name(s.Status)
+		allocated, names = append(allocated, status), append(names, status)
+	}
 	if names != nil {
 		p.statement(p.word("ALLOCATE (") + p.commas(allocated...) + ")")
 	}
@@ -318,7 +348,7 @@ func (p *printer) sourceBlock(s *ir.Block) {
 			if d := p.deckOf(s.Span.Source); !v.Temporary && d.at(v.Decl.Start) > last {
 				var first int
 				first, last = d.statementAround(d.at(v.Decl.Start))
-				p.statement(d.flatten(d.cards[first].start, d.cards[last].next()))
+				p.statement(d.flatten(d.cards[first].begin(), d.cards[last].next()))
 			}
 		}
 		p.list(s.Body)

@@ -2,6 +2,7 @@ package fortran
 
 import (
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -24,6 +25,8 @@ type style struct {
 	joinedEnd, joinedGoto bool
 	// ifOpen is what stands between IF and its condition.
 	ifOpen string
+	// macros holds the names that the preprocessor replaces.
+	macros map[string]bool
 }
 
 // habits counts what the lines of a file do.
@@ -116,10 +119,25 @@ func (h *habits) observeRelation(condition string) {
 // word puts a keyword or a new name in the file's case.
 func (s *style) word(text string) string {
 	if s.lower {
-		return strings.ToLower(text)
+		return s.avoidingMacros(strings.ToLower(text))
 	}
-	return strings.ToUpper(text)
+	return s.avoidingMacros(strings.ToUpper(text))
 }
+
+// avoidingMacros capitalizes the keywords that the preprocessor would replace. It tells cases apart, and Fortran does not.
+func (s *style) avoidingMacros(text string) string {
+	if len(s.macros) == 0 {
+		return text
+	}
+	return wordPattern.ReplaceAllStringFunc(text, func(word string) string {
+		if !s.macros[word] {
+			return word
+		}
+		return strings.ToUpper(word[:1]) + strings.ToLower(word[1:])
+	})
+}
+
+var wordPattern = regexp.MustCompile(`\w+`)
 
 // pair spells a keyword of two words, such as END DO.
 func (s *style) pair(first, second string, joined bool) string {

@@ -25,6 +25,7 @@ type Writer struct {
 	routines map[string]bool
 	decks    map[*ir.Source]*deck
 	deck     *deck
+	included []includedPatch
 	style
 }
 
@@ -48,6 +49,7 @@ func (w *Writer) load() {
 		w.deck = readDeck(w.file.Source, w.file, w.dormant)
 		w.decks = map[*ir.Source]*deck{w.file.Source: w.deck}
 		w.style = styleOf(w.deck, splice.LineEnd(w.file.Source.Text))
+		w.macros = w.file.Macros
 	}
 }
 
@@ -63,16 +65,17 @@ func (w *Writer) Patches(routines []*transform.RoutineResult) []splice.Patch {
 	w.noteClones(routines)
 	patches := w.repairs()
 	for _, r := range routines {
-		if len(r.Edits) > 0 || len(r.KeepStatic)+len(r.Routine.SavedByFlag) > 0 {
+		if len(r.Edits)+len(r.Routine.SavedByFlag) > 0 || !r.Repairs.IsEmpty() {
 			u := w.newUnit(r.Routine)
-			u.keepStatic(r.KeepStatic)
-			patches = append(patches, u.patches(r.Edits)...)
+			repairs, edits := u.repair(r.Repairs), u.patches(r.Edits)
+			// Of the additions at one point, declarations come first and new loops last.
+			patches = slices.Concat(patches, []splice.Patch{u.declarationPatch()}, repairs, edits)
 		}
 		for _, clone := range r.Clones {
 			patches = append(patches, w.newUnit(r.Routine).clone(clone))
 		}
 	}
-	return patches
+	return w.breakLines(append(patches, w.inclusions()...))
 }
 
 // repairs translates SGI's directives, and disables the comments that OpenMP would take for code.
@@ -123,9 +126,10 @@ type unit struct {
 	// inSubscript makes expressions compact.
 	inSubscript bool
 
-	declarations  []declaration
-	saved         []string
-	countsThreads bool
+	declarations []declaration
+	// specifications print the other statements that go with the declarations.
+	specifications []func(*printer)
+	countsThreads  bool
 
 	labels
 }
@@ -160,8 +164,7 @@ func (w *Writer) newUnit(r *ir.Routine) *unit {
 	return u
 }
 
-// patches applies edits and declares what they need. If there is nowhere to
-// declare it, the routine stays as it is.
+// patches applies edits, and notes the declarations that they need.
 func (u *unit) patches(edits []ir.Edit) []splice.Patch {
 	for _, v := range splice.Shared(edits) {
 		u.reserve(v)
@@ -171,14 +174,19 @@ func (u *unit) patches(edits []ir.Edit) []splice.Patch {
 	for _, edit := range edits {
 		first, last := u.deck.lines(edit.Old.At().Span)
 		text := splice.Join(u.edit(edit, ""))
-		patches = append(patches, splice.Patch{Start: u.deck.cards[first].start, End: u.deck.cards[last].next(), Text: text})
+		patches = append(patches, splice.Patch{Start: u.deck.cards[first].begin(), End: u.deck.cards[last].next(), Text: text})
 		u.namer.EndEdit()
 	}
+	return patches
+}
+
+// declarationPatch comes after all that may need a declaration.
+func (u *unit) declarationPatch() splice.Patch {
 	at, text := max(u.routine.DeclarationsEnd, u.deck.cards[0].start), u.declarationText()
 	if !u.routine.CanDeclare && text != "" {
-		return nil
+		panic("emit: " + u.routine.Name + " has no place for the declarations that its edits need")
 	}
-	return append(patches, splice.Patch{Start: at, End: at, Text: text})
+	return splice.Patch{Start: at, End: at, Text: text}
 }
 
 // isMacro reports whether the preprocessor may replace a word.

@@ -117,7 +117,7 @@ func (n *nest) softened(g group) []edge {
 	edges := slices.Clone(g.edges)
 	for i, e := range edges {
 		source, sink := g.pieces[e.Source].statement, g.pieces[e.Sink].statement
-		edges[i].soft = e.updates && n.mayCommute(source) && n.mayCommute(sink) && source.update.op == sink.update.op
+		edges[i].soft = e.updates && n.mayShuffle(source) && n.mayShuffle(sink) && source.update.op == sink.update.op
 	}
 	if !slices.ContainsFunc(edges, func(e edge) bool { return e.soft }) {
 		return nil

@@ -57,7 +57,7 @@ func (n *nest) guard(g group, o outcome) (tests []ir.Expr) {
 	}
 	for _, c := range n.irredundant(linear, nil) {
 		if test := n.writeComparison(c); !isFixed(test) {
-			tests = append(tests, test)
+			tests = append(tests, inWideArithmetic(test))
 		} else if !holds(test) {
 			giveUp("it is too small to gain")
 		}
@@ -65,11 +65,26 @@ func (n *nest) guard(g group, o outcome) (tests []ir.Expr) {
 	return append(tests, products...)
 }
 
+// inWideArithmetic returns a comparison whose sums cannot overflow, whatever the parameters are.
+func inWideArithmetic(test ir.Expr) ir.Expr {
+	var widen func(e ir.Expr) ir.Expr
+	widen = func(e ir.Expr) ir.Expr {
+		if sum, ok := e.(*ir.Binary); ok && sum.Span.Source == nil {
+			return ir.NewBinary(sum.Op, widen(sum.X), widen(sum.Y))
+		}
+		return ir.NewConvert(e, ir.Int64)
+	}
+	if comparison, ok := test.(*ir.Binary); ok && (is[*ir.Binary](comparison.X) || is[*ir.Binary](comparison.Y)) {
+		return widen(test)
+	}
+	return test
+}
+
 // keepInRange asks for parameters so small that a row can be multiplied by scale, and
 // added to a few like it, without overflow. A plain loop that starts at a constant
-// needs no such test: it would take an array of two billion elements to come close.
+// only needs room for one tile past its end.
 func (n *nest) keepInRange(g group, r row, scale int64) {
-	const headroom = 4
+	const headroom, plainLimit = 4, 2_000_000_000
 	for i, p := range g.pieces {
 		var weight int64
 		for d := range p.loops {
@@ -78,10 +93,13 @@ func (n *nest) keepInRange(g group, r row, scale int64) {
 			}
 		}
 		for d := range p.loops {
-			if weight == 0 || r[i].Coef(d) == 0 || n.indexType.Size > 4 {
+			if r[i].Coef(d) == 0 || n.indexType.Size > 4 {
 				continue
 			}
-			limit := int64(math.Pow(10, math.Floor(math.Log10(float64(math.MaxInt32/(headroom*weight*scale))))))
+			limit := int64(plainLimit)
+			if weight > 0 {
+				limit = int64(math.Pow(10, math.Floor(math.Log10(float64(math.MaxInt32/(headroom*weight*scale))))))
+			}
 			lo, hi := n.span(&piece{domain: p.statement.domain}, d, context{facts: n.assumed})
 			for _, c := range []constraint{lo.AtLeast(constant(-limit)), constant(limit).AtLeast(hi)} {
 				// The limit is round, and far from exact, so the bound's own constant is dropped.

@@ -85,7 +85,7 @@ func (w *packer) code(g group, c context) []ir.Stmt {
 	w.from, w.to = w.span(k.piece, w.resident.loop, c)
 	w.panel = w.temporary(k.loops[w.resident.loop], "panel")
 	depth := min(w.panelDepth(k), w.extent(k.piece, k.sum, c))
-	setup, locals := w.declarePanels(depth)
+	setup, locals := w.declarePanels(depth, w.extent(k.piece, w.resident.loop, c))
 	var work []ir.Stmt
 	if w.extent(k.piece, k.sum, c) <= depth {
 		w.start, _ = w.span(k.piece, k.sum, c)
@@ -112,16 +112,19 @@ func (w *packer) lastPanel() ir.Expr {
 }
 
 // declarePanels returns the buffers of both sides, and statements that clear them:
-// a register block also computes in the lanes that lie beyond an edge.
-func (w *packer) declarePanels(depth int64) (clear []ir.Stmt, locals []*ir.Var) {
+// a register block also computes in the lanes that lie beyond an edge. length bounds the resident side.
+func (w *packer) declarePanels(depth, length int64) (clear []ir.Stmt, locals []*ir.Var) {
 	for _, s := range []*side{w.resident, w.streamed} {
 		for _, operand := range s.operands {
 			t := w.arrayOf(operand.Type(), s.width, depth)
+			widest := t
 			if s == w.resident {
+				widest = w.arrayOf(operand.Type(), s.width, depth, length/s.width+1)
 				t.Dims, t.Size = append(t.Dims, ir.Dim{Lower: w.number(0), Upper: w.lastPanel()}), 0
 			}
 			v := ir.NewTemporary(w.k.nameOf(operand)+"pack", t)
 			v.OnHeap = t.Size == 0 || t.Size > smallBuffer
+			w.heap[v] = widest
 			w.panels[s], locals, clear = append(w.panels[s], v), append(locals, v), append(clear, w.clear(v)...)
 		}
 	}

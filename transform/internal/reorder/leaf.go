@@ -3,7 +3,9 @@ package reorder
 import (
 	"slices"
 
+	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/transform/internal/partial"
 )
 
 // leaf writes the statement of a piece that has no free loop left.
@@ -107,9 +109,36 @@ func (n *nest) vectorSum(g group, c context, makeLoop func(context) *ir.Loop) []
 	loop := makeLoop(inner)
 	n.did(Simd, p.loops[p.free[0]])
 	n.reordered = true
-	directive := &ir.OpenMP{Construct: "simd", Clauses: []ir.Clause{{Name: "reduction", Modifier: "+", Vars: []*ir.Var{sum}}}, Body: []ir.Stmt{loop}}
+	code := n.addInLanes(loop, sum)
 	runs := slices.DeleteFunc(n.project(slices.Concat(p.domain, c.facts)), func(bound constraint) bool { return n.implies(bound, c.facts) })
-	return when(n.writeTest(runs), scoped([]ir.Stmt{assign(sum, target), directive, ir.NewAssign(target, ir.NewRef(sum))}, sum))
+	code = slices.Concat([]ir.Stmt{assign(sum, target)}, code, []ir.Stmt{ir.NewAssign(target, ir.NewRef(sum))})
+	return when(n.writeTest(runs), scoped(code, sum))
+}
+
+// addInLanes returns a loop that only adds to total as a vector reduction, with room for its partial sums.
+func (n *nest) addInLanes(loop *ir.Loop, total *ir.Var) []ir.Stmt {
+	inLanes := func(v *ir.Var) ir.Stmt {
+		clause := ir.Clause{Name: "reduction", Modifier: "+", Vars: []*ir.Var{v}}
+		return &ir.OpenMP{Construct: "simd", Clauses: []ir.Clause{clause}, Body: []ir.Stmt{loop}}
+	}
+	r, isSum := deps.FindReduction(loop.Body, total, nil)
+	if n.Roundoff > 2 || isSum && partial.IsMonotonic(r) && !partial.IsSingle(total.Type) {
+		return []ir.Stmt{inLanes(total)}
+	}
+	sum := partial.Roomy(total)
+	running, body := ir.NewRef(sum.Var), slices.Clone(loop.Body)
+	for _, u := range r.Updates {
+		i := slices.Index(body, u.Stmt)
+		update, ok := sum.Add(u, running, running)
+		if isSum = isSum && ok && i >= 0; isSum {
+			body[i] = update
+		}
+	}
+	if !isSum {
+		return []ir.Stmt{loop}
+	}
+	loop.Body = body
+	return scoped([]ir.Stmt{assign(sum.Var, sum.Start()), inLanes(sum.Var), assign(total, sum.Result())}, sum.Var)
 }
 
 // isRewritable reports whether no reference of the statement is inside a macro.

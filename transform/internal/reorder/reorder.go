@@ -31,6 +31,8 @@ type Request struct {
 	MinWork  int64
 	// Enabled reports whether a step, one of the actions below, may be used.
 	Enabled func(action string) bool
+	// MayReorder reports whether the updates of a scalar may run in any order.
+	MayReorder func(deps.Reduction) bool
 	// Operations estimates the cost of statements, and IsVectorCode tells whether
 	// all their operations have a vector form.
 	Operations   func([]ir.Stmt) float64
@@ -56,6 +58,8 @@ type Plan struct {
 	// KeepsLast is set if Body leaves the last iteration of the outermost loop to
 	// be run as written, for the values that it leaves in variables.
 	KeepsLast bool
+	// SharedHeap and OwnHeap bound the arrays that Body allocates: once, and on each thread.
+	SharedHeap, OwnHeap []*ir.Type
 	// Actions lists what was done to each loop of the input.
 	Actions []Action
 	// Reduced lists the scalars that are accumulated in another order.
@@ -79,7 +83,7 @@ func Nest(r Request) (plan *Plan, why string) {
 	n := &nest{
 		Request: r, indexType: r.Loop.Index.Type.Unqualified(), budget: polyhedral.NewBudget(steps),
 		assigned: map[*ir.Var]bool{}, shared: map[*ir.Var]bool{}, inputs: map[*ir.Loop]*ir.Loop{}, tests: map[ir.Expr]test{},
-		reused: map[string]*ir.Var{},
+		reused: map[string]*ir.Var{}, heap: map[*ir.Var]*ir.Type{},
 	}
 	defer func() {
 		if !n.promising {
@@ -133,6 +137,8 @@ type nest struct {
 	// tests gives the test of the input that each new condition on data stands for.
 	tests  map[ir.Expr]test
 	reused map[string]*ir.Var
+	// heap gives, for each array on the heap, a type that is no smaller and that can be sized before the nest.
+	heap map[*ir.Var]*ir.Type
 
 	outcome
 }
@@ -195,7 +201,9 @@ func (n *nest) plan() *Plan {
 		}
 	})
 	body, tests := scoped(n.spellBounds(best.body), used...), n.guard(g, best)
+	shared, own := n.heapOf(best.body)
 	return &Plan{
+		SharedHeap: shared, OwnHeap: own,
 		Body: body, Tests: append(n.narrowingTests(), tests...), Separation: n.separation,
 		KeepsLast: n.keepsLast, Actions: best.actions, Reduced: n.reduced(), Reordered: best.reordered || slices.ContainsFunc(n.reductions, changesBits),
 	}

@@ -71,6 +71,7 @@ func (n *nest) allocate(sample *access, g group, c context) *buffer {
 	s, element := sample.array.scratch, sample.expr.Type().Unqualified()
 	b := &buffer{scratch: s}
 	t := &ir.Type{Kind: ir.Array, Elem: element, Size: element.Size}
+	widest := &ir.Type{Kind: ir.Array, Elem: element}
 	var open []int
 	for k := range sample.subs {
 		var domains [][]constraint
@@ -93,6 +94,7 @@ func (n *nest) allocate(sample *access, g group, c context) *buffer {
 				open = append(open, loop)
 			}
 		}
+		widest.Dims = append(widest.Dims, ir.Dim{Lower: n.number(0), Upper: n.widest(sample, k, g, most, upper)})
 		b.subs, b.origins, t.Dims = append(b.subs, k), append(b.origins, lo), append(t.Dims, ir.Dim{Lower: n.number(0), Upper: upper})
 	}
 	n.checkExpansion(s, open)
@@ -100,12 +102,57 @@ func (n *nest) allocate(sample *access, g group, c context) *buffer {
 	case b.subs != nil:
 		b.v = ir.NewTemporary(s.v.Name+"s", t)
 		b.v.OnHeap = t.Size == 0 || t.Size > smallBuffer
+		n.heap[b.v] = widest
 	case ir.VarOf(sample.expr) == s.v && !n.shared[v] && !slices.Contains(c.busy, v):
 		b.v = s.v
 	default:
 		b.v = ir.NewTemporary(s.v.Name, element)
 	}
 	return b
+}
+
+// widest returns a bound on upper, the last index of a buffer along subscript k, that holds throughout the nest.
+func (n *nest) widest(sample *access, k int, g group, most int64, upper ir.Expr) ir.Expr {
+	varies := func(e ir.Expr) bool {
+		v := ir.VarOf(e)
+		return v != nil && (v.Temporary || n.assigned[v] || n.isIndex(v))
+	}
+	switch {
+	case !ir.Contains(upper, varies):
+		return upper
+	case most < 1<<20:
+		return n.number(most)
+	}
+	var domains [][]constraint
+	for _, p := range g.pieces {
+		for _, a := range p.accesses {
+			if a.array == sample.array {
+				domains = append(domains, append(slices.Clip(p.statement.domain), a.subs[k].affine.Equals(column(spare))))
+			}
+		}
+	}
+	lo, hi := n.hull(domains, n.assumed)
+	return n.write(minus(hi, lo))
+}
+
+// heapOf bounds the arrays that code allocates outside its parallel loops, and inside them.
+func (n *nest) heapOf(code []ir.Stmt) (shared, own []*ir.Type) {
+	ir.Walk(code, func(s ir.Stmt) bool {
+		switch s := s.(type) {
+		case *ir.Block:
+			for _, v := range s.Locals {
+				if v.OnHeap {
+					shared = append(shared, n.heap[v])
+				}
+			}
+		case *ir.OpenMP:
+			inside, _ := n.heapOf(s.Body)
+			own = append(own, inside...)
+			return false
+		}
+		return true
+	})
+	return shared, own
 }
 
 // checkExpansion gives up unless a scratch that grows along some loops stays within

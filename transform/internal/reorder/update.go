@@ -5,6 +5,7 @@ import (
 
 	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/transform/internal/partial"
 )
 
 // update describes a statement whose only stores are into one element, which it reads too.
@@ -82,6 +83,11 @@ func (n *nest) mayCommute(s *statement) bool {
 	return s.update.op != "+"
 }
 
+// mayShuffle is mayCommute for updates that go straight to memory, in the precision of the element.
+func (n *nest) mayShuffle(s *statement) bool {
+	return n.mayCommute(s) && (n.Roundoff > 2 || !partial.IsSingle(s.update.target.expr.Type()))
+}
+
 // findReductions takes the nest's scalar reductions whose every update lies within
 // one statement, and so can move with it.
 func (n *nest) findReductions() {
@@ -90,7 +96,7 @@ func (n *nest) findReductions() {
 			_, whole := deps.FindReduction(s.body, r.Var, nil)
 			return !whole && countUses(&ir.Block{Body: s.body}, r.Var) > 0 || slices.ContainsFunc(s.tests, func(t test) bool { return ir.Mentions(t.cond, r.Var) })
 		}
-		if r.Bounds == nil && r.Var.Type.IsArithmetic() && r.Roundoff <= n.Roundoff && !r.Var.Unlistable && !r.Var.Optional &&
+		if r.Bounds == nil && r.Var.Type.IsArithmetic() && r.Roundoff <= n.Roundoff && n.MayReorder(r) && !r.Var.Unlistable && !r.Var.Optional &&
 			slices.Contains([]string{"+", "*", "max", "min"}, r.Op) && n.isOnlyName(r.Var) && !slices.ContainsFunc(n.statements, isApart) {
 			n.reductions = append(n.reductions, r)
 		}

@@ -12,6 +12,7 @@ import (
 
 // builder collects the characters of the statement being read.
 type builder struct {
+	main    *ir.Source
 	done    []*Statement
 	current *Statement
 
@@ -54,7 +55,7 @@ func (b *builder) scan(line *cpp.Line, from, to, padding int) {
 			return
 		case c == ';' && b.current.Kind == Plain:
 			b.tear(line, i)
-			b.split()
+			b.split(line, i, to)
 		default:
 			b.add(line, i, c, b.encode(c))
 		}
@@ -133,12 +134,25 @@ func (b *builder) elsewhere() (int, *cpp.Call) {
 	return offset, call
 }
 
-// split starts another statement after a semicolon.
-func (b *builder) split() {
+// split starts another statement after the semicolon at position i. A writer can break the line
+// there, unless a macro made the semicolon or the line is code only under some flag.
+func (b *builder) split(line *cpp.Line, i, to int) {
 	s := b.current
-	s.Pinned = true
+	next := &Statement{Source: s.Source, LineStart: s.LineStart, Before: s.Before, After: s.After, Next: s.Next, Group: s.Group}
+	rest := bytes.TrimLeft(line.Text[i:to], blanks+";")
+	_, call := line.Origin(i)
+	isPlain := call == nil && line.Source == b.main && (line.Text[0] == ' ' || line.Text[0] == '\t' || isDigit(line.Text[0]))
+	switch {
+	case !isPlain:
+		s.Pinned, next.Pinned = true, true
+	case len(rest) == 0 || rest[0] == '!':
+		next.Pinned = true // it would start on a continuation line
+	default:
+		next.Before, _ = line.Origin(to - len(rest))
+		s.After, s.Next = next.Before, next.Before
+	}
 	b.finish()
-	b.current = &Statement{Source: s.Source, LineStart: s.LineStart, Before: s.Before, After: s.After, Group: s.Group, Pinned: true}
+	b.current = next
 }
 
 func (b *builder) finish() {
@@ -160,7 +174,7 @@ func (b *builder) finish() {
 	if s.Text != "" || s.Fault != nil {
 		b.done = append(b.done, s)
 	}
-	*b = builder{done: b.done, torn: b.torn, text: b.text[:0], code: b.code[:0], offsets: b.offsets[:0], calls: b.calls[:0]}
+	*b = builder{main: b.main, done: b.done, torn: b.torn, text: b.text[:0], code: b.code[:0], offsets: b.offsets[:0], calls: b.calls[:0]}
 }
 
 func isBlank(c byte) bool { return c == ' ' || c == '\t' || c == '\f' || c == '\r' }

@@ -46,7 +46,7 @@ type Form struct {
 
 // NewDeck returns an empty deck.
 func NewDeck(finder *include.Finder, form Form) *Deck {
-	return &Deck{builder: builder{torn: map[*cpp.Call]bool{}}, finder: finder, Form: form}
+	return &Deck{builder: builder{main: finder.Main, torn: map[*cpp.Call]bool{}}, finder: finder, Form: form}
 }
 
 // Statements ends the input and returns what was read.
@@ -202,7 +202,7 @@ func (d *Deck) begin(line *cpp.Line, kind Kind) {
 }
 
 func (d *Deck) extend(line *cpp.Line, f fields) {
-	d.current.After, d.current.Group = d.anchor.End, d.anchor.Group
+	d.current.After, d.current.Next, d.current.Group = d.anchor.End, line.End, d.anchor.Group
 	if f.continued {
 		d.tear(line, f.from-1)
 	}

@@ -38,9 +38,9 @@ type Statement struct {
 	LabelSpan ir.Span
 	// LineStart is the offset of the first line in Source.
 	LineStart int
-	// Before and After are the line starts around the statement in the main
-	// file, or around the line there that includes it.
-	Before, After int
+	// Before and After are the starts of the statement and of the next in the main
+	// file, or the line starts around the line there that includes it. Next is After in Source.
+	Before, After, Next int
 	// Group is the #if group of the main file that holds the last line.
 	Group *cpp.Group
 	// Pinned and Generated are as in [ir.Node].

@@ -98,7 +98,7 @@ func (f *Finder) find(name string, dirs []string, at ir.Span) *ir.Source {
 	}
 	for _, dir := range dirs {
 		if source := f.load(filepath.Join(dir, name), at); source != nil {
-			f.Found = append(f.Found, ir.Include{Name: name, Quoted: true, From: at.Source, Source: source})
+			f.Found = append(f.Found, ir.Include{Name: name, Quoted: true, From: at.Source, Source: source, Line: at})
 			return source
 		}
 	}

@@ -1,0 +1,169 @@
+package deps
+
+import (
+	"slices"
+
+	"github.com/restructure/restructure/deps/internal/sym"
+	"github.com/restructure/restructure/parse/ir"
+)
+
+// This file finds the subscripts that a loop's own bounds, or a call in sight, send out of their dimension.
+//
+//	REAL A(M,N)
+//	DO I = 1, M
+//	   A(I,J) = A(I-1,J)        A(0,J) is A(M,J-1)
+//
+// Such a reference is compared with others by its address, and no longer subscript by subscript.
+
+// doubtBounds stops believing the bounds that are in doubt. A prover that may
+// presume keeps those that a test can settle, and asks for that test.
+func (p *prover) doubtBounds() {
+	written := map[*sym.Atom]bool{}
+	for _, a := range p.accesses {
+		written[a.base()] = written[a.base()] || a.write
+	}
+	shared := true
+	for i, a := range p.accesses {
+		neighbours := len(a.dims) > 0 && p.meetsNeighbour(a, written)
+		if !written[a.base()] && !neighbours {
+			continue
+		}
+		for k := range a.dims {
+			if !p.leavesBounds(a, k) {
+				continue
+			}
+			if shared {
+				p.accesses = slices.Clone(p.accesses)
+				shared = false
+			}
+			doubted := *p.accesses[i]
+			doubted.dims = slices.Clone(doubted.dims)
+			doubted.dims[k].bounded = false
+			p.accesses[i] = &doubted
+			p.doubtsBounds = true
+			if neighbours && k == len(a.dims)-1 {
+				p.overrun = a
+			}
+		}
+	}
+}
+
+// meetsNeighbour reports whether an access that ran off its variable could conflict with another in the same block.
+func (p *prover) meetsNeighbour(a *access, written map[*sym.Atom]bool) bool {
+	o := objectAt(a.base())
+	if o == nil || len(o.vars[0].Storage.Vars) < 2 {
+		return false
+	}
+	for base, isWritten := range written {
+		other := objectAt(base)
+		if other != nil && other != o && other.vars[0].Storage == o.vars[0].Storage && (isWritten || a.write) {
+			return true
+		}
+	}
+	return false
+}
+
+// leavesBounds reports whether subscript k of an access is not to be believed to stay in its dimension.
+func (p *prover) leavesBounds(a *access, k int) bool {
+	t, d := p.table, a.dims[k]
+	if !d.bounded {
+		return false
+	}
+	tops, okTops := p.corners(d.sub, p.loopsAround(a), nil)
+	bottoms, okBottoms := p.corners(d.sub.Neg(), p.loopsAround(a), nil)
+	if !okTops || !okBottoms {
+		return false
+	}
+	inside, doubtful := sym.True, false
+	for _, top := range tops {
+		excess := top.Sub(d.extent).Plus(1)
+		inside = t.And(inside, t.GE(sym.Int(0), excess))
+		doubtful = doubtful || p.isSeenPositive(excess) || d.sub.Any(p.counted) && p.isOffsetFrom(top, d.extent)
+	}
+	for _, shortfall := range bottoms {
+		inside = t.And(inside, t.GE(sym.Int(0), shortfall))
+		doubtful = doubtful || p.isSeenPositive(shortfall)
+	}
+	outside := t.Not(t.Between(sym.Int(0), d.sub, d.extent.Plus(-1)))
+	if !doubtful || !p.possible(t.And(outside, a.guard, p.inRange)) {
+		return false
+	}
+	if p.stance == presuming && p.possible(t.And(inside, p.atIteration(sym.Int(1)))) {
+		p.boundTests = t.And(p.boundTests, inside)
+		return false
+	}
+	return true
+}
+
+// isOffsetFrom reports whether the end of a subscript's range is its extent changed by a variable,
+// as in M + K or M*N. Nothing then suggests that the two were meant to agree.
+func (p *prover) isOffsetFrom(top, extent sym.Poly) bool {
+	top, extent = p.context.Poly(top), p.context.Poly(extent)
+	if top.Sub(extent).IsConst() {
+		return false
+	}
+	return slices.ContainsFunc(extent.Terms, func(term sym.Term) bool { return top.Any(sym.Uses(term.Atom)) })
+}
+
+// isSeenPositive reports whether a value is above zero as things stand, or in some call of the routine.
+func (p *prover) isSeenPositive(value sym.Poly) bool {
+	if value = p.context.Poly(value); value.IsConst() {
+		return value.Const > 0
+	}
+	return slices.ContainsFunc(p.site.scope.seenCalls(), func(call *sym.Subst) bool {
+		seen := call.Poly(value)
+		return seen.IsConst() && seen.Const > 0
+	})
+}
+
+// seenCalls returns substitutions that put in the present values of constants: one that does
+// nothing else, and one for each call in sight that also puts in its constant arguments.
+func (s *Scope) seenCalls() []*sym.Subst {
+	s = s.root()
+	if s.seen != nil {
+		return s.seen
+	}
+	r := s.r
+	with := func(values map[*object]int64) *sym.Subst {
+		return r.table.NewSubst(func(_ *sym.Subst, a *sym.Atom) (sym.Poly, bool) {
+			if tag, ok := a.Tag.(entry); ok && tag.epoch == s.epoch {
+				value, passed := values[tag.object]
+				return sym.Int(value), passed
+			}
+			return presentValue(a)
+		})
+	}
+	s.seen = []*sym.Subst{with(nil)}
+	calls := r.callSites().all[r.code]
+	for _, call := range calls[:min(len(calls), maxCallers)] {
+		values := map[*object]int64{}
+		for i, param := range r.code.Params {
+			if value, ok := constantArgument(call, i); ok && param != nil && param.Storage != nil {
+				values[r.objectOf(param)] = value
+			}
+		}
+		if len(values) > 0 {
+			s.seen = append(s.seen, with(values))
+		}
+	}
+	return s.seen
+}
+
+// constantArgument returns a value that a call seems to pass: a constant, or the last
+// one that its caller assigns to the variable. It only raises doubts, so it need not be sure.
+func constantArgument(call Call, i int) (value int64, ok bool) {
+	arg := unconverted(call.Expr.Args[i])
+	value, ok = ir.IntValue(arg)
+	if v := ir.VarOf(arg); !ok && v != nil && v.Type.Kind == ir.Integer {
+		ir.Walk(call.Caller.Body, func(s ir.Stmt) bool {
+			if set, assigns := s.(*ir.Assign); assigns && ir.VarOf(set.Target) == v && set.Span.Start < arg.At().Span.Start {
+				value, ok = ir.IntValue(set.Value)
+			}
+			return true
+		})
+	}
+	return value, ok && isModest(value)
+}
+
+// DoubtsBounds reports whether some reference may leave a dimension, so that its subscripts do not tell where it is.
+func (l *Loop) DoubtsBounds() bool { return l.p != nil && l.p.doubtsBounds }

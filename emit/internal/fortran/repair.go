@@ -1,0 +1,222 @@
+package fortran
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/restructure/restructure/emit/internal/splice"
+	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/transform"
+)
+
+// This file writes the repairs that keep big variables and temporaries off the stack.
+
+const keptStatic = "Kept static: OpenMP would move big local arrays to the stack."
+
+// repairer writes the repairs of one routine.
+type repairer struct {
+	*unit
+	transform.Repairs
+	// start is what goes where the body starts, and words the changes inside statements.
+	start *printer
+	words []splice.Patch
+}
+
+// repair returns the patches for a routine's repairs, and adds their declarations to the unit's.
+func (u *unit) repair(repairs transform.Repairs) []splice.Patch {
+	r := &repairer{unit: u, Repairs: repairs, start: u.newPrinter(ir.Edit{}, u.indentAbove(u.routine.BodyStart), u.tabs)}
+	patches := r.save()
+	r.allocate()
+	r.unsize()
+	if r.Lock != nil {
+		patches = append(patches, r.lock())
+	}
+	at := max(u.routine.BodyStart, u.deck.cards[0].start)
+	return slices.Concat(patches, r.reworded(), []splice.Patch{{Start: at, End: at, Text: splice.Join(r.start.out)}})
+}
+
+// save adds the SAVE statements, each at its variables' own point.
+func (r *repairer) save() (patches []splice.Patch) {
+	var points []ir.Span
+	for _, v := range slices.Concat(r.routine.SavedByFlag, r.Saved) {
+		if !slices.Contains(points, v.Local.SavePoint) {
+			points = append(points, v.Local.SavePoint)
+		}
+	}
+	for _, point := range points {
+		elsewhere := func(v *ir.Var) bool { return v.Local.SavePoint != point }
+		byFlag, big := slices.DeleteFunc(slices.Clone(r.routine.SavedByFlag), elsewhere), slices.DeleteFunc(slices.Clone(r.Saved), elsewhere)
+		write := func(p *printer) {
+			p.listing("SAVE ", byFlag)
+			if len(big) > 0 {
+				p.line(p.comment(keptStatic))
+				p.listing("SAVE ", big)
+			}
+		}
+		if r.routine.CanDeclare && point.Source == r.file.Source && point.Start == r.routine.DeclarationsEnd {
+			r.specifications = append(r.specifications, write)
+			continue
+		}
+		p := r.newPrinter(ir.Edit{}, "", r.tabs)
+		if point.Source == r.file.Source {
+			p.indent = r.indentAbove(point.Start)
+		}
+		write(p)
+		patch := splice.Patch{Start: point.Start, End: point.End, Text: splice.Join(p.out)}
+		if point.Source == r.file.Source {
+			patches = append(patches, patch)
+		} else {
+			r.included = append(r.included, includedPatch{r.routine.Span, point.Source, patch})
+		}
+	}
+	r.specifications = append(r.specifications, func(p *printer) { p.assumptions(r.Assumes) })
+	return patches
+}
+
+// listing prints a statement that lists variables. The standard limits the number of continuation lines.
+func (p *printer) listing(keyword string, vars []*ir.Var) {
+	for some := range slices.Chunk(vars, 40) {
+		p.statement(p.word(keyword) + strings.Join(p.names(some), ", "))
+	}
+}
+
+// allocate moves the bounds of each variable from its declaration to an ALLOCATE. A return frees it.
+func (r *repairer) allocate() {
+	if len(r.Allocated) == 0 {
+		return
+	}
+	r.specifications = append(r.specifications, func(p *printer) {
+		p.line(p.comment("Allocated: each call needs its own, and a stack is too small."))
+		p.listing("ALLOCATABLE ", r.Allocated)
+	})
+	for _, v := range r.Allocated {
+		text, shape := v.Name, v.Local.Shape
+		if v.Type.Kind == ir.Array {
+			text += "(" + r.text(shape) + ")"
+			deferred := ":" + strings.Repeat(",:", len(v.Type.Dims)-1)
+			if v.Local.SharesShape {
+				r.insert(v.Decl.End, "("+deferred+")")
+			} else {
+				r.words = append(r.words, splice.Patch{Start: shape.Start, End: shape.End, Text: deferred})
+			}
+		}
+		r.start.statement(r.word("ALLOCATE (") + text + ")")
+	}
+}
+
+func (r *repairer) insert(at int, text string) {
+	r.words = append(r.words, splice.Patch{Start: at, End: at, Text: text})
+}
+
+// unsize adds a variable that is zero to the bounds of the arrays in each statement.
+func (r *repairer) unsize() {
+	if len(r.Unsized) == 0 {
+		return
+	}
+	zero := r.namer.Reserve(ir.NewTemporary("izero", ir.Int32), r.word("izero"))
+	r.specifications = append(r.specifications, func(p *printer) {
+		p.line(p.comment("Bounds with " + zero + " keep array temporaries off the stack."))
+		if r.routine.Pure {
+			p.statement(p.word("INTEGER ") + zero)
+		} else {
+			p.statement(p.word("INTEGER :: ") + zero + " = 0")
+		}
+	})
+	if r.routine.Pure {
+		r.start.statement(zero + " = 0")
+	}
+	for _, u := range r.Unsized {
+		for _, count := range u.Counts {
+			r.insert(count.At().Span.End, "+"+zero)
+		}
+		for _, array := range u.Arrays {
+			r.unsizeArray(array, "+"+zero)
+		}
+	}
+}
+
+func (r *repairer) unsizeArray(array ir.Expr, plusZero string) {
+	section, ok := array.(*ir.Index)
+	if !ok {
+		var ranges []string
+		for i := range array.Type().Dims {
+			ranges = append(ranges, r.lowerBound(array, i)+plusZero+":")
+		}
+		r.insert(array.At().Span.End, "("+strings.Join(ranges, ",")+")")
+		return
+	}
+	for i, sub := range section.Subs {
+		if triplet, ok := sub.(*ir.Triplet); ok && triplet.Lo != nil {
+			r.insert(triplet.Lo.At().Span.End, plusZero)
+		} else if ok {
+			r.insert(triplet.Span.Start, r.lowerBound(section.Base, i)+plusZero)
+		}
+	}
+}
+
+func (r *repairer) lowerBound(array ir.Expr, dim int) string {
+	if value, ok := ir.Literal(array.Type().Dims[dim].Lower); ok {
+		return strconv.FormatInt(value, 10)
+	}
+	return r.word("LBOUND(") + r.expr(array) + "," + strconv.Itoa(dim+1) + ")"
+}
+
+// lock opens the critical section, and returns the patch that closes it. No RETURN may leave it, so each jumps to its end.
+func (r *repairer) lock() splice.Patch {
+	name := "(" + r.word(transform.LockPrefix+r.routine.Name[:min(len(r.routine.Name), 40)]) + ")"
+	r.start.line(r.comment("Calls from several threads take turns with the static arrays."))
+	r.start.directive(r.word("CRITICAL ") + name)
+	first := r.deck.at(r.Lock.Closing.Start)
+	closing := &r.deck.cards[first]
+	p := r.newPrinter(ir.Edit{}, r.start.indent, closing.tabbed())
+	exit := closing.label()
+	if exit == 0 && len(r.Lock.Returns) > 0 {
+		exit = r.fresh(998)
+	}
+	for _, leave := range r.Lock.Returns {
+		r.words = append(r.words, splice.Patch{Start: leave.Start, End: leave.End, Text: r.pair("GO", "TO", r.joinedGoto) + " " + strconv.Itoa(exit)})
+	}
+	if exit != 0 {
+		p.landing(exit)
+	}
+	p.directive(r.word("END CRITICAL ") + name)
+	if closing.label() == 0 {
+		return splice.Patch{Start: closing.begin(), End: closing.begin(), Text: splice.Join(p.out)}
+	}
+	return splice.Patch{Start: closing.begin(), End: closing.start + closing.body, Text: splice.Join(p.out) + r.margin(0, closing.tabbed())}
+}
+
+// reworded returns the patches that print anew each statement in which words change.
+func (r *repairer) reworded() (patches []splice.Patch) {
+	slices.SortStableFunc(r.words, func(a, b splice.Patch) int { return a.Start - b.Start })
+	for words := r.words; len(words) > 0; {
+		first, last := r.deck.statementAround(r.deck.at(words[0].Start - 1))
+		if words[0].End > words[0].Start {
+			first, last = r.deck.statementAround(r.deck.at(words[0].Start))
+		}
+		top, bottom := &r.deck.cards[first], &r.deck.cards[last]
+		var text strings.Builder
+		from := top.begin()
+		for ; len(words) > 0 && words[0].End <= bottom.start+bottom.code; words = words[1:] {
+			text.WriteString(r.piece(from, words[0].Start) + words[0].Text)
+			from = words[0].End
+		}
+		text.WriteString(r.piece(from, bottom.next()))
+		p := r.newPrinter(ir.Edit{}, top.indent(), top.tabbed())
+		p.first, p.last = first, last
+		p.labelled(top.label(), strings.TrimSpace(text.String()))
+		p.remarks(&ir.Node{Span: ir.Span{Source: r.file.Source, Start: top.begin(), End: bottom.next()}})
+		patches = append(patches, splice.Patch{Start: top.begin(), End: bottom.next(), Text: splice.Join(p.out)})
+	}
+	return patches
+}
+
+// piece returns a part of a statement on one line, with the blank that it starts with.
+func (r *repairer) piece(from, to int) string {
+	text := r.deck.flatten(from, to)
+	if from < to && r.file.Source.Text[from] == ' ' && text != "" {
+		return " " + text
+	}
+	return text
+}

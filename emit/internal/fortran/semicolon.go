@@ -1,0 +1,60 @@
+package fortran
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/restructure/restructure/emit/internal/splice"
+)
+
+// A line with semicolons is a card for each statement. The line is only broken where a change starts or ends.
+
+// semicolon is the text between two statements of one line, and the margin that the second would get.
+type semicolon struct {
+	start, end int
+	margin     string
+}
+
+// cut ends card c at the semicolon at position i, and returns a card for the statement after it, if there is one.
+func (d *deck) cut(c *card, i int) (rest card, ok bool) {
+	after := strings.TrimLeft(c.text[i:c.end], blanks+";")
+	if after == "" || after[0] == '!' {
+		return rest, false
+	}
+	from := c.end - len(after)
+	margin := strings.Repeat(" ", marginWidth) + c.indent()
+	if c.tabbed() {
+		margin = "\t" + c.indent()
+	}
+	if c.end < len(c.text) || strings.ContainsAny(after, `'"`) || len(margin) > from {
+		// A card number and an unfinished string need their columns.
+		margin = margin[:len(margin)-len(c.indent())] + strings.Repeat(" ", from-c.body)
+	}
+	rest = card{start: c.start + from - len(margin), skipped: len(margin), text: margin + c.text[from:], eol: c.eol, kind: initial}
+	d.classify(&rest)
+	d.semicolons = append(d.semicolons, semicolon{c.start + c.code, c.start + from, margin})
+	c.text, c.eol, c.stop = c.text[:c.code], "", c.start+from
+	c.remark, c.end = c.code, c.code
+	return rest, true
+}
+
+// breakLines returns patches, and those that break a line where one of them starts or ends inside it.
+func (w *Writer) breakLines(patches []splice.Patch) []splice.Patch {
+	patches = slices.DeleteFunc(patches, func(p splice.Patch) bool { return p.Start == p.End && p.Text == "" })
+	if w.deck == nil {
+		return patches
+	}
+	var breaks []splice.Patch
+	for _, s := range w.deck.semicolons {
+		ends := slices.ContainsFunc(patches, func(p splice.Patch) bool { return p.Start < p.End && p.End == s.end })
+		starts := slices.ContainsFunc(patches, func(p splice.Patch) bool { return p.Start < p.End && p.Start == s.end })
+		inserts := slices.ContainsFunc(patches, func(p splice.Patch) bool { return p.Start == s.end && p.End == s.end })
+		if !ends && (starts || inserts) {
+			breaks = append(breaks, splice.Patch{Start: s.start, End: s.end, Text: w.eol})
+		}
+		if !starts && (ends || inserts) {
+			breaks = append(breaks, splice.Patch{Start: s.end, End: s.end, Text: s.margin})
+		}
+	}
+	return append(patches, breaks...)
+}

@@ -1,0 +1,232 @@
+package transform
+
+import (
+	"math"
+	"slices"
+
+	"github.com/restructure/restructure/parse/ir"
+)
+
+// This file puts a version behind its guard.
+//
+//	IF (tests) THEN              OK = tests
+//	   version                   IF (OK) version, which may clear OK
+//	ELSE                 or      IF (.NOT. OK) original
+//	   original
+
+// guarded returns code that runs v when its guard and the size tests hold, and
+// otherwise fallback, together with the first stage of that guard.
+func (n *nest) guarded(v *version, size []ir.Expr, countThreads bool, fallback []ir.Stmt) (code []ir.Stmt, guard ir.Expr) {
+	tests := slices.Clone(size)
+	if v.trips > 0 && !n.facts.RunsAtLeast(v.trips) {
+		tests = n.ensuring(v.trips, tests)
+	}
+	return n.behind(v, n.withinRange(v, tests), countThreads, fallback)
+}
+
+// behind is guarded, given all the tests that concern the loop's range.
+func (n *nest) behind(v *version, size []ir.Expr, countThreads bool, fallback []ir.Stmt) (code []ir.Stmt, guard ir.Expr) {
+	tests := slices.Concat([]ir.Expr{v.presumed}, size, v.tests)
+	locals, inspectors := slices.Clone(v.locals), v.inspectors
+	if countThreads {
+		threads := ir.NewTemporary("nthreads", ir.Int32)
+		locals = append(locals, threads)
+		inspectors = slices.Insert(slices.Clone(inspectors), 0, func(ok *ir.Var) []ir.Stmt {
+			return []ir.Stmt{&ir.CountThreads{Var: threads}, assign(ok, compare(ir.Gt, ir.NewRef(threads), 1))}
+		})
+	}
+	code = slices.Clone(v.prelude)
+	stages := stagesOf(tests)
+	guard = ir.Join(ir.AndThen, tests...)
+	cond, ok := guard, v.succeeds
+	if ok == nil && (len(stages) > 1 || len(inspectors) > 0 || n.hidesAddresses(guard)) {
+		ok = ir.NewTemporary("ok", ir.Bool)
+	}
+	if ok != nil {
+		locals = append(locals, ok)
+		code = append(code, runStages(ok, stages, inspectors)...)
+	}
+	if ok != nil && len(stages)+len(inspectors) > 0 {
+		cond = ir.NewRef(ok)
+	}
+	switch {
+	case v.resume != nil:
+		rest := copyLoop(n.loop)
+		rest.Lo = ir.NewRef(v.resume)
+		code = slices.Concat(code, []ir.Stmt{assign(v.resume, n.loop.Lo)}, when(cond, v.body), []ir.Stmt{rest})
+	case v.succeeds != nil:
+		code = slices.Concat(code, when(cond, v.body), when(ir.NewNot(ir.NewRef(ok)), fallback))
+	case cond == nil:
+		code = append(code, v.body...)
+	default:
+		code = append(code, &ir.If{Cond: cond, Then: v.body, Else: fallback})
+	}
+	return scoped(locals, code), guard
+}
+
+// hidesAddresses reports whether a test needs a statement of its own, around which the writer can name the function LOC.
+func (n *nest) hidesAddresses(test ir.Expr) bool {
+	return n.routine.Hidden["loc"] && ir.Contains(test, func(e ir.Expr) bool { return is[*ir.AddressOf](e) })
+}
+
+// stagesOf joins tests, but starts anew at one that may trap unless those before
+// it hold: Fortran's .AND. may evaluate both sides.
+func stagesOf(tests []ir.Expr) []ir.Expr {
+	var stages []ir.Expr
+	for _, test := range tests {
+		if last := len(stages) - 1; test != nil && (last < 0 || mayTrap(test)) {
+			stages = append(stages, test)
+		} else if test != nil {
+			stages[last] = ir.Join(ir.AndThen, stages[last], test)
+		}
+	}
+	return stages
+}
+
+func runStages(ok *ir.Var, stages []ir.Expr, inspectors []func(*ir.Var) []ir.Stmt) []ir.Stmt {
+	if len(stages) > 0 {
+		return append([]ir.Stmt{assign(ok, stages[0])}, runLater(ok, stages[1:], inspectors)...)
+	}
+	code := []ir.Stmt{assign(ok, ir.NewBool(true))}
+	if len(inspectors) > 0 {
+		code = slices.Concat(code, inspectors[0](ok), runLater(ok, nil, inspectors[1:]))
+	}
+	return code
+}
+
+func runLater(ok *ir.Var, stages []ir.Expr, inspectors []func(*ir.Var) []ir.Stmt) (code []ir.Stmt) {
+	for _, stage := range stages {
+		code = append(code, when(ir.NewRef(ok), []ir.Stmt{assign(ok, stage)})...)
+	}
+	for _, inspect := range inspectors {
+		code = append(code, when(ir.NewRef(ok), inspect(ok))...)
+	}
+	return code
+}
+
+// withinRange returns size tests, with what it takes for the number of trips to be computed without overflow.
+// OpenMP and new code compute it in the type of the index, where the original only compared.
+func (n *nest) withinRange(v *version, tests []ir.Expr) []ir.Expr {
+	isOnlyLanes := !slices.ContainsFunc(v.actions, func(action string) bool { return action != simdStep && action != protectPass })
+	if isOnlyLanes && len(v.actions) > 0 && len(tests) == 0 {
+		return nil // the directive leaves the loop's own test in place
+	}
+	if test := n.rangeTest(); test != nil {
+		return slices.Insert(tests, 0, test)
+	}
+	if n.mayRunBackwards() && (len(tests) == 0 || !slices.ContainsFunc(tests, n.provesOneTrip)) {
+		return slices.Insert(tests, 0, n.atLeast(1))
+	}
+	return tests
+}
+
+// isNearZero reports whether a bound can be subtracted from any other integer, but for the very least.
+func isNearZero(bound ir.Expr) bool {
+	value, ok := ir.IntValue(bound)
+	return ok && -2 <= value && value <= 2
+}
+
+// mayRunBackwards reports whether the range may be empty by more than its type holds, as HUGE(I) to -HUGE(I) is.
+func (n *nest) mayRunBackwards() bool {
+	return !isNearZero(n.loop.Lo) && !isNearZero(n.loop.Hi) && !isFixedRange(n.loop) && !n.facts.RunsAtLeast(1)
+}
+
+func isFixedRange(loop *ir.Loop) bool {
+	return !slices.ContainsFunc([]ir.Expr{loop.Lo, loop.Hi, loop.Step}, func(e ir.Expr) bool {
+		_, fixed := ir.IntValue(e)
+		return e != nil && !fixed
+	})
+}
+
+// provesOneTrip reports whether a test shows that the loop runs, with no subtraction of its own that could overflow.
+func (n *nest) provesOneTrip(test ir.Expr) bool {
+	comparison, ok := test.(*ir.Binary)
+	return ok && (n.tripTests[test] == 1 || n.tripTests[test] > 1 && !is[*ir.Binary](comparison.X))
+}
+
+// rangeTest returns the test that the bounds and the step add up within a 32-bit
+// index, or nil if they cannot fail to: the loop counts by ones from zero, or walks an array.
+func (n *nest) rangeTest() ir.Expr {
+	const shortStep = 1 << 10
+	loop := n.loop
+	step, fixedStep := ir.IntValue(loop.Step)
+	if loop.Step == nil {
+		step, fixedStep = 1, true
+	}
+	size := max(step, -step)
+	countsFromZero := size == 1 && (isNearZero(loop.Lo) || isNearZero(loop.Hi))
+	if fixedStep && (countsFromZero || size <= shortStep && n.facts.StepsThroughArray()) {
+		return nil
+	}
+	return reachTest(loop, math.MaxInt32)
+}
+
+// reachTest returns the test that the magnitudes of a loop's bounds and step add up to less than room, or nil if none is needed.
+func reachTest(loop *ir.Loop, room int64) ir.Expr {
+	if loop.Index.Type.Size != 4 || isFixedRange(loop) {
+		return nil
+	}
+	if loop.Step == nil && isNearZero(loop.Lo) {
+		return compare(ir.Lt, loop.Hi, room)
+	}
+	var reach ir.Expr
+	for _, e := range []ir.Expr{loop.Lo, loop.Hi, loop.Step} {
+		if e == nil {
+			room--
+		} else if value, literal := ir.Literal(e); literal {
+			room -= max(value, -value)
+		} else if wide := ir.NewIntrinsic("abs", ir.NewConvert(e, ir.Int64)); reach == nil {
+			reach = wide
+		} else {
+			reach = plus(reach, wide)
+		}
+	}
+	return compare(ir.Lt, reach, room)
+}
+
+// ensuring returns tests, with what it takes for them to prove a number of trips.
+func (n *nest) ensuring(trips int64, tests []ir.Expr) []ir.Expr {
+	if !slices.ContainsFunc(tests, func(test ir.Expr) bool { return n.tripTests[test] >= trips }) {
+		tests = append(tests, n.atLeast(trips))
+	}
+	return tests
+}
+
+// atLeast returns the test that the loop has the given number of trips or more.
+func (n *nest) atLeast(trips int64) ir.Expr {
+	test := tripTest(n.loop, trips)
+	n.tripTests[test] = trips
+	return test
+}
+
+func tripTest(loop *ir.Loop, trips int64) ir.Expr {
+	lo, hi := loop.Lo, loop.Hi
+	step, literal := literalStep(loop)
+	switch {
+	case !literal && trips == 1:
+		up := ir.Join(ir.AndThen, compare(ir.Gt, loop.Step, 0), ir.NewBinary(ir.Ge, hi, lo))
+		return ir.Join(ir.OrElse, up, ir.Join(ir.AndThen, compare(ir.Lt, loop.Step, 0), ir.NewBinary(ir.Le, hi, lo)))
+	case !literal:
+		return compare(ir.Ge, ir.NewBinary(ir.Div, ir.NewBinary(ir.Sub, hi, lo), loop.Step), trips-1)
+	case step < 0:
+		lo, hi, step = hi, lo, -step
+	}
+	lo, loOffset := ir.SplitOffset(lo)
+	hi, hiOffset := ir.SplitOffset(hi)
+	span := (trips-1)*step + loOffset - hiOffset
+	switch {
+	case lo == nil && hi == nil:
+		return ir.NewBool(span <= 0)
+	case lo == nil:
+		return compare(ir.Ge, hi, span)
+	case hi == nil:
+		return compare(ir.Le, lo, -span)
+	case span == 0:
+		return ir.NewBinary(ir.Ge, hi, lo)
+	case span == 1:
+		return ir.NewBinary(ir.Gt, hi, lo)
+	case trips == 1:
+		return ir.NewBinary(ir.Ge, ir.Offset(hi, hiOffset), ir.Offset(lo, loOffset))
+	}
+	return compare(ir.Ge, ir.NewBinary(ir.Sub, hi, lo), span)
+}

@@ -1,0 +1,171 @@
+package transform
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/restructure/restructure/deps"
+	"github.com/restructure/restructure/parse/ir"
+)
+
+// This file gathers what the analysis of a loop has taken for granted about the rest of the program.
+// Each premise becomes a test in the guard, or else an assumption that a marker comment names.
+
+// premises holds those of one loop of the input, for whichever version it gets.
+type premises struct {
+	// apart are the tests that arguments do not overlap.
+	apart   []ir.Expr
+	assumed []ir.Assumption
+	// unread are the variables that an assumption calls so.
+	unread []*ir.Var
+	// untestable says why the loop cannot be changed, if a premise can be neither tested nor assumed.
+	untestable string
+}
+
+func (p *planner) premisesOf(c *candidate) *premises {
+	if c.premises == nil {
+		c.premises = &premises{}
+		p.separateArguments(c)
+		p.assumeApart(c)
+		p.assumeUnread(c)
+	}
+	return c.premises
+}
+
+// separateArguments deals with the Fortran arguments that a caller could pass twice.
+func (p *planner) separateArguments(c *candidate) {
+	isVouchedFor := p.AssumeNoAliasing || p.routine.Setting(c.stmt, ir.Concurrent) != nil
+	if isVouchedFor || p.file.Language != ir.Fortran {
+		return
+	}
+	facts, found := c.nest.facts, c.premises
+	exposed, ok := facts.Exposed()
+	if ok && len(exposed) == 0 {
+		return
+	}
+	if ok && p.program.SeesAllCallers(p.routine) && p.program.CallersKeepApart(p.routine, exposed) {
+		found.assumed = append(found.assumed, ir.Assumption{Kind: ir.Apart, Names: namesOf(exposed)})
+		return
+	}
+	found.apart, ok = facts.OverlapTests()
+	namesLoc := func(e ir.Expr) bool { return ir.VarOf(e) != nil && strings.EqualFold(ir.VarOf(e).Name, "loc") }
+	if !ok || p.file.StandardOnly || ir.Contains(ir.Join(ir.AndThen, found.apart...), namesLoc) {
+		found.untestable = "its arguments may overlap, and no test of that can be written; --assume=no-aliasing says that they never do"
+	}
+}
+
+// assumeApart names the C pointers that only the callers in sight keep apart.
+func (p *planner) assumeApart(c *candidate) {
+	pairs := c.nest.facts.PartedByCallers()
+	var all []*ir.Var
+	for _, pair := range pairs {
+		all = appendNew(all, pair[:]...)
+	}
+	groups := [][]*ir.Var{all}
+	if len(all) == 0 || !p.program.CallersKeepApart(p.routine, all) {
+		groups = nil
+		for _, pair := range pairs {
+			groups = append(groups, pair[:])
+		}
+	}
+	for _, group := range groups {
+		c.premises.assumed = withAssumption(c.premises.assumed, ir.Assumption{Kind: ir.Apart, Names: namesOf(group)})
+	}
+}
+
+// assumeUnread names the global scratch variables whose last values no routine in sight reads.
+func (p *planner) assumeUnread(c *candidate) {
+	var scratch []*ir.Var
+	ir.Walk([]ir.Stmt{c.stmt}, func(s ir.Stmt) bool {
+		if inner := p.candidates[s]; inner != nil && inner.nest != nil {
+			scratch = appendNew(scratch, scratchOf(inner.nest.facts)...)
+		}
+		return true
+	})
+	found := c.premises
+	if found.unread = p.unreadAfter(c.stmt, scratch); len(found.unread) > 0 {
+		found.assumed = append(found.assumed, ir.Assumption{Kind: ir.Unread, Names: namesOf(found.unread)})
+	}
+}
+
+// unreadAfter keeps those of vars that are global, and that nothing reads after a loop.
+func (p *planner) unreadAfter(loop ir.Stmt, vars []*ir.Var) []*ir.Var {
+	return slices.DeleteFunc(slices.Clone(vars), func(v *ir.Var) bool {
+		return v.Storage.Class != ir.Global || p.scope.Site(loop).LiveAfter(v)
+	})
+}
+
+func scratchOf(facts *deps.Loop) []*ir.Var {
+	vars := []*ir.Var{facts.Stmt.Index}
+	for _, private := range facts.Private {
+		vars = append(vars, private.Var)
+	}
+	for _, induction := range facts.Inductions {
+		vars = append(vars, induction.Var)
+	}
+	return vars
+}
+
+func namesOf(vars []*ir.Var) (names []string) {
+	for _, v := range vars {
+		names = appendNew(names, v.Name)
+	}
+	return names
+}
+
+func withAssumption(list []ir.Assumption, a ir.Assumption) []ir.Assumption {
+	if slices.ContainsFunc(list, func(other ir.Assumption) bool { return other.String() == a.String() }) {
+		return list
+	}
+	return append(list, a)
+}
+
+// kindTests returns the tests that the types which new code has spelled out are still
+// those of the loop's variables. An included file or a macro may give them others.
+func (n *nest) kindTests(v *version) (tests ir.Expr) {
+	var frozen []string
+	freeze := func(t *ir.Type) {
+		if setting := t.Element().Setting; setting != "" {
+			frozen = appendNew(frozen, setting)
+		}
+	}
+	for _, local := range slices.Concat(v.locals, localsOf(v.body)) {
+		freeze(local.Type)
+	}
+	code := append(slices.Clip(v.body), &ir.Eval{X: ir.Join(ir.AndThen, append([]ir.Expr{ir.NewBool(true)}, v.tests...)...)})
+	ir.WalkExprs(code, func(e ir.Expr) bool {
+		switch e := e.(type) {
+		case *ir.AddressOf:
+			freeze(e.X.Type())
+		case *ir.Convert:
+			if !e.Implicit && e.Span.Source == nil {
+				freeze(e.T)
+			}
+		case *ir.Ref:
+			if e.Var.Unlistable { // its place in an EQUIVALENCE depends on its size
+				freeze(e.T)
+			}
+		}
+		return true
+	})
+	ir.Vars([]ir.Stmt{n.loop}, func(witness *ir.Var) {
+		t := witness.Type.Element()
+		if i := slices.Index(frozen, t.Setting); i >= 0 && !witness.Temporary && t.IsScalar() {
+			frozen = slices.Delete(frozen, i, i+1)
+			tests = ir.Join(ir.AndThen, tests, n.kindTest(witness))
+		}
+	})
+	return tests
+}
+
+func (n *nest) kindTest(v *ir.Var) ir.Expr {
+	t := v.Type.Element()
+	name, value := "kind", t.Size
+	if n.routine.Hidden[name] {
+		name, value = "storage_size", 8*t.Size
+	} else if t.Kind == ir.Complex {
+		value /= 2
+	}
+	inquiry := &ir.Intrinsic{Typed: ir.Typed{T: ir.Int32}, Name: name, Args: []ir.Expr{ir.NewRef(v)}}
+	return compare(ir.Eq, inquiry, value)
+}

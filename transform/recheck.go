@@ -1,0 +1,140 @@
+package transform
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/restructure/restructure/deps"
+	"github.com/restructure/restructure/parse/ir"
+)
+
+// This file checks the assumptions that an earlier run left in marker comments against the program as it is now.
+
+// rechecker sees the program as it was before that run, as far as its text still shows.
+type rechecker struct {
+	linked *deps.Linked
+	// serial holds each file without its directives and its guarded fast paths.
+	serial map[*ir.File]*ir.File
+}
+
+// newRechecker returns a function that makes the rechecker on first use, since few files need one.
+func newRechecker(files []*ir.File, link func(...*ir.File) *deps.Linked) func() *rechecker {
+	return sync.OnceValue(func() *rechecker {
+		k := &rechecker{serial: map[*ir.File]*ir.File{}}
+		var all []*ir.File
+		for _, file := range files {
+			k.serial[file] = serialFile(file)
+			all = append(all, k.serial[file])
+		}
+		k.linked = link(all...)
+		return k
+	})
+}
+
+func serialFile(file *ir.File) *ir.File {
+	serial := *file
+	serial.Routines = nil
+	copies := map[*ir.Routine]*ir.Routine{}
+	for _, r := range file.Routines {
+		copied := *r
+		copied.Body, copied.Host = serialCode(r.Body, false), copies[r.Host]
+		copies[r] = &copied
+		serial.Routines = append(serial.Routines, &copied)
+	}
+	return &serial
+}
+
+// serialCode keeps the original loop where there is a choice. ours is set inside a generated block.
+func serialCode(list []ir.Stmt, ours bool) []ir.Stmt {
+	return replaceStmts(list, func(s ir.Stmt) ([]ir.Stmt, bool) {
+		generated := ours || s.At().Generated
+		switch s := s.(type) {
+		case *ir.OpenMP:
+			return []ir.Stmt{&ir.Block{Node: s.Node, Body: serialCode(s.Body, false)}}, true
+		case *ir.Opaque:
+			return nil, s.What == "ALLOCATE" || s.What == "DEALLOCATE"
+		case *ir.Assign:
+			return nil, countsThreads(s)
+		case *ir.Block:
+			return []ir.Stmt{withBodies(s, func(body []ir.Stmt) []ir.Stmt { return serialCode(body, generated) })}, true
+		case *ir.If:
+			if not, _ := ir.Bare(s.Cond).(*ir.Unary); generated && (len(s.Else) > 0 || not == nil) {
+				return serialCode(s.Else, true), true
+			}
+		}
+		return []ir.Stmt{withBodies(s, func(body []ir.Stmt) []ir.Stmt { return serialCode(body, false) })}, true
+	})
+}
+
+func countsThreads(s *ir.Assign) bool {
+	return ir.Contains(s.Value, func(e ir.Expr) bool {
+		name, ok := e.(*ir.RoutineRef)
+		return ok && strings.EqualFold(name.Name, "omp_get_max_threads")
+	})
+}
+
+// recheck returns an error for each assumption of a file that has become false, and
+// a warning if some are about callers that are out of sight.
+func (u *unit) recheck(rechecker func() *rechecker) (found []*ir.Diagnostic) {
+	var program *deps.Program
+	warned := false
+	for i, r := range u.file.Routines {
+		for _, a := range r.Assumptions() {
+			if a.Kind == ir.Scratch {
+				continue // which the placement of the routine's arrays decides anew
+			}
+			serial := rechecker().serial[u.file]
+			if program == nil {
+				program = rechecker().linked.Program(serial, u.AssumeAliasing)
+			}
+			isSeen := program.IsClosed() || r.Private && a.Kind == ir.Apart
+			switch {
+			case !u.holds(a, program, r, serial.Routines[i], isSeen):
+				message := "this code " + a.String() + ", which is no longer so; put the original back, and restructure it again"
+				found = append(found, &ir.Diagnostic{Span: a.Span, Message: message})
+			case !isSeen && !warned:
+				message := "this code " + a.String() + ", which cannot be checked without the whole program"
+				found, warned = append(found, &ir.Diagnostic{Span: a.Span, Warning: true, Message: message}), true
+			}
+		}
+	}
+	return found
+}
+
+// holds reports whether nothing in sight contradicts an assumption of r, whose serial form is given too.
+func (u *unit) holds(a ir.Assumption, program *deps.Program, r, serial *ir.Routine, isSeen bool) bool {
+	var vars []*ir.Var
+	for _, name := range a.Names {
+		if i := slices.IndexFunc(r.Vars, func(v *ir.Var) bool { return v.Name == name && v.Storage != nil }); i >= 0 {
+			vars = append(vars, r.Vars[i])
+		} else if v := program.GlobalNamed(serial, name); v != nil {
+			vars = append(vars, v)
+		}
+	}
+	switch a.Kind {
+	case ir.Unshared:
+		return !u.program.RunsOnOwnThreads(r)
+	case ir.Apart:
+		// In C, callers out of sight count as a contradiction.
+		return !isSeen && u.file.Language == ir.C || program.CallersKeepApart(serial, vars)
+	}
+	loop := lastLoopBelow(serial.Body, a.Span)
+	return !isSeen || loop == nil || !slices.ContainsFunc(vars, func(v *ir.Var) bool { return !program.IsUnreadAfter(serial, loop, v) })
+}
+
+// lastLoopBelow returns the last outermost loop of the first statement below a comment that holds any.
+func lastLoopBelow(list []ir.Stmt, comment ir.Span) (loop ir.Stmt) {
+	ir.Walk(list, func(s ir.Stmt) bool {
+		if loop == nil && s.At().Span.Source == comment.Source && s.At().Span.Start > comment.Start {
+			ir.Walk([]ir.Stmt{s}, func(inner ir.Stmt) bool {
+				if ir.IsLoop(inner) {
+					loop = inner
+				}
+				return !ir.IsLoop(inner)
+			})
+		}
+		return loop == nil
+	})
+	return loop
+}

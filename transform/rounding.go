@@ -1,0 +1,96 @@
+package transform
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/restructure/restructure/deps"
+	"github.com/restructure/restructure/parse/ir"
+)
+
+// This file finds the totals whose last bits decide something. There a difference
+// in rounding would become another result, so their order is kept.
+
+// stepFunctions turn a small change in a real argument into a jump.
+var stepFunctions = []string{
+	"aint", "anint", "floor", "ceil", "ceiling", "trunc", "round", "rint", "nearbyint",
+	"mod", "modulo", "remainder", "sign", "copysign",
+}
+
+// decidesBy reports whether list turns a real value for which isRounded holds into an integer,
+// a branch or an argument. Tests for which isExempt holds do not count.
+func decidesBy(list []ir.Stmt, isRounded func(ir.Expr) bool, isExempt func(*ir.If) bool) (decides bool) {
+	use := func(e ir.Expr) { decides = decides || e != nil && e.Type().IsFloat() && isRounded(e) }
+	inExpr := func(e ir.Expr) bool {
+		call, _ := e.(*ir.Intrinsic)
+		jumps := call != nil && slices.Contains(stepFunctions, call.Name)
+		if choice, ok := e.(*ir.Choice); ok {
+			use(choice.Cond)
+		} else if jumps || is[*ir.Call](e) || !e.Type().IsFloat() && e.Type().Kind != ir.Array {
+			ir.Operands(e, use)
+		}
+		return !decides
+	}
+	ir.Walk(list, func(s ir.Stmt) bool {
+		test, isTest := s.(*ir.If)
+		if isTest && isExempt(test) {
+			return true
+		}
+		if isTest || is[*ir.Branch](s) || is[*ir.While](s) {
+			ir.Exprs(s, use)
+		}
+		ir.Exprs(s, func(e ir.Expr) { ir.Inspect(e, inExpr) })
+		return !decides
+	})
+	return decides
+}
+
+// decidesInside reports whether the last bits of a running total could steer its own loop.
+func (n *nest) decidesInside(total *ir.Var) bool {
+	isWritten := func(e ir.Expr) bool { return !n.facts.IsUnwritten(e) }
+	return total.Type.IsFloat() && decidesBy(n.loop.Body, isWritten, func(*ir.If) bool { return false })
+}
+
+// decidesOutside reports whether a sum or a product steers the iteration of an independent loop around
+// its own, as a distance that picks the nearest centre does. A test that ends that loop is no such case:
+// the loop is then serial, and the threads belong inside it.
+func (n *nest) decidesOutside(r deps.Reduction) bool {
+	c := n.byPosition[n.loop.Span]
+	if !dependsOnOrder(r) || n.Roundoff > 2 || c == nil || c.outer == nil || c.outer.nest == nil {
+		return false
+	}
+	outer := c.outer.nest
+	onArray := func(d *deps.Dependence) bool { return d.Var == nil || !d.Var.Type.IsArithmetic() }
+	if len(outer.facts.Obstacles) > 0 || slices.ContainsFunc(outer.facts.Carried, onArray) {
+		return false
+	}
+	derived := derivedFrom(outer.loop.Body, r.Var)
+	isRounded := func(e ir.Expr) bool { return mentionsAny(e, derived) }
+	// IF (S .GT. BIG) BIG = S moves no more than S does.
+	keepsExtreme := func(test *ir.If) bool {
+		update, ok := only[*ir.Assign](test.Then)
+		if !ok || len(test.Else) > 0 {
+			return false
+		}
+		_, ok = deps.CompareCandidate(test.Cond, update.Value, update.Target, false)
+		return ok
+	}
+	if !decidesBy(outer.loop.Body, isRounded, keepsExtreme) {
+		return false
+	}
+	message := "%s is a reduction whose last bits decide an integer or a branch in the loop around it"
+	n.refuse(r.Var, fmt.Sprintf(message, r.Var.Name), "allow another order with --roundoff=3")
+	return true
+}
+
+// derivedFrom returns v, and the real scalars that list computes from it.
+func derivedFrom(list []ir.Stmt, v *ir.Var) []*ir.Var {
+	derived := []*ir.Var{v}
+	ir.Walk(list, func(s ir.Stmt) bool {
+		if target, value := scalarAssignment(s); target != nil && target.Type.IsFloat() && mentionsAny(value, derived) {
+			derived = appendNew(derived, target)
+		}
+		return true
+	})
+	return derived
+}
