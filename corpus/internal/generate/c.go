@@ -6,7 +6,8 @@ import (
 	"strings"
 )
 
-const cPreamble = `#include <math.h>
+// CPreamble starts a file of nests, and CStructures one that only calls them.
+const CPreamble = `#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -15,7 +16,9 @@ const cPreamble = `#include <math.h>
 #define SQUARE(x) ((x) * (x))
 #define NEXT(i) ((i) + 1)
 
-struct point { double x, y; };
+` + CStructures
+
+const CStructures = `struct point { double x, y; };
 struct box { int count; };
 `
 

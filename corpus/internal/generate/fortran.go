@@ -18,21 +18,26 @@ var fortranTypes = map[typ]string{logical: "LOGICAL", integer: "INTEGER", double
 
 // line writes a statement, continued as needed. A label of 0 is none.
 func (w *fortranWriter) line(label int, format string, args ...any) {
+	w.text.WriteString(FixedForm(label, w.depth, fmt.Sprintf(format, args...)))
+}
+
+// FixedForm lays out a Fortran statement in capitals, depth levels in. A label of 0 is none.
+func FixedForm(label, depth int, statement string) (text string) {
 	margin := "      "
 	if label != 0 {
 		margin = fmt.Sprintf("%5d ", label)
 	}
-	indent := strings.Repeat("  ", w.depth)
-	rest := strings.ToUpper(fmt.Sprintf(format, args...))
+	indent := strings.Repeat("  ", depth)
+	rest := strings.ToUpper(statement)
 	for width := 66 - len(indent); len(rest) > width; margin = "     $" {
 		cut := strings.LastIndexByte(rest[:width], ' ')
 		if cut < width/2 {
 			cut = width
 		}
-		w.text.WriteString(margin + indent + rest[:cut] + "\n")
+		text += margin + indent + rest[:cut] + "\n"
 		rest = rest[cut:]
 	}
-	w.text.WriteString(margin + indent + rest + "\n")
+	return text + margin + indent + rest + "\n"
 }
 
 // mark writes a label, if anything goes to it.
@@ -50,6 +55,13 @@ func (w *fortranWriter) file() {
 }
 
 func (w *fortranWriter) routine(r *routine) {
+	w.opening(r)
+	w.statements(r.body)
+	w.line(0, "END")
+}
+
+// opening writes a routine as far as the end of its declarations.
+func (w *fortranWriter) opening(r *routine) {
 	w.current, w.labels = r, labels{}
 	kind := "SUBROUTINE"
 	if r.result != nil {
@@ -57,8 +69,6 @@ func (w *fortranWriter) routine(r *routine) {
 	}
 	w.line(0, "%s %s(%s)", kind, w.external(r.name), joined(r.params, w.name))
 	w.declarations(r.usage())
-	w.statements(r.body)
-	w.line(0, "END")
 }
 
 func (w *fortranWriter) name(v *variable) string {

@@ -34,7 +34,7 @@ type arguments struct {
 	seed uint64
 	// inputs holds the sizes, shifts and strides by name.
 	inputs map[string]int
-	// overlap puts the C arguments that may overlap into one block.
+	// overlap puts the arguments that may overlap into one block.
 	overlap bool
 }
 
@@ -44,6 +44,8 @@ type memory struct {
 	arguments
 	blocks []storage
 	script strings.Builder
+	// setup says what script does, for a caller that is written as source.
+	setup Setup
 	// pool is the index of the block that overlapping arguments share.
 	pool int
 }
@@ -80,6 +82,7 @@ func (m *memory) reals(symbol string, t typ, count int, seed uint32) int {
 		}
 	}
 	fmt.Fprintln(&m.script, "reals", symbol, count*parts, seed, divisor)
+	m.setup.Blocks = append(m.setup.Blocks, Block{Global: globalName(symbol), Count: count * parts, Seed: int(seed)})
 	return m.keep(storage{t, cells})
 }
 
@@ -89,6 +92,7 @@ func (m *memory) ints(symbol string, values []int) int {
 		cells[i] = number(n)
 	}
 	fmt.Fprintln(&m.script, "ints", symbol, counted(values))
+	m.setup.Blocks = append(m.setup.Blocks, Block{Global: globalName(symbol), Count: len(values), Integers: values})
 	return m.keep(storage{integer, cells})
 }
 
@@ -153,6 +157,9 @@ func subscripts(r *rand.Rand, v *variable, values []int, used int) {
 }
 
 func (m *memory) mayOverlap(v *variable) bool {
+	if m.language == Fortran && v.dims == nil {
+		return false // old code shares arrays, but its scalars are its own
+	}
 	return m.overlap && v.class == argument && v.typ == double && !v.restrict && v.layout != members
 }
 
@@ -175,6 +182,11 @@ func (m *memory) passInput(v *variable) {
 	} else {
 		fmt.Fprintln(&m.script, "address", m.ints("-", []int{n}), 0)
 	}
+	actual := Actual{Input: v.name, Value: n}
+	if v.layout == boxed {
+		actual = Actual{Block: len(m.blocks) - 1, Cast: true}
+	}
+	m.setup.Actuals = append(m.setup.Actuals, actual)
 }
 
 func (m *memory) pass(v *variable) {
@@ -201,6 +213,11 @@ func (m *memory) pass(v *variable) {
 	}
 	bytes := map[typ]int{integer: 4, double: 8, doubleComplex: 16}[v.typ]
 	fmt.Fprintln(&m.script, "address", block, (first+before)*bytes)
+	actual := Actual{Block: block, Offset: first + before, Cast: len(v.dims) > 1}
+	if v.typ == doubleComplex {
+		actual.Offset *= 2
+	}
+	m.setup.Actuals = append(m.setup.Actuals, actual)
 }
 
 // passRows passes rows in order or shuffled, and at times two that overlap.

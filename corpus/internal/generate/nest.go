@@ -31,6 +31,7 @@ type Call struct {
 
 	arguments arguments
 	steps     int
+	setup     Setup
 }
 
 // New returns the nest of the given seed and number. If inexact is set, its
@@ -112,6 +113,7 @@ func (n *Nest) try(u *usage, set arguments) (c Call, valid bool) {
 		Output:    fmt.Sprintf("%s%s %016x%s", &m.printed, symbol, m.checksum(), EndOfCall),
 		arguments: set,
 		steps:     m.steps,
+		setup:     m.setup,
 	}, true
 }
 
@@ -165,7 +167,7 @@ func pick[T any](r *rand.Rand, choices ...T) T { return choices[r.IntN(len(choic
 func Source(nests ...*Nest) string {
 	var text strings.Builder
 	if nests[0].language == C {
-		text.WriteString(cPreamble)
+		text.WriteString(CPreamble)
 	}
 	for _, n := range nests {
 		if n.language == C {
