@@ -1,7 +1,9 @@
 // Stress puts random loop nests through restructure, and checks that the output
-// compiles, computes what the original does, and has no data race.
+// compiles, computes what the original does, and has no data race. With -programs
+// it tests whole programs, which have the hazards that surround loops.
 //
 //	go run ./corpus/cmd/stress -lang f77 -seed 1 -nests 20000
+//	go run ./corpus/cmd/stress -lang c -seed 1 -programs 25000
 package main
 
 import (
@@ -12,6 +14,7 @@ import (
 	"runtime"
 	"runtime/debug"
 
+	"github.com/restructure/restructure/corpus/internal/differential"
 	"github.com/restructure/restructure/corpus/internal/generate"
 	"github.com/restructure/restructure/corpus/internal/harness"
 	"github.com/restructure/restructure/corpus/internal/stress"
@@ -22,29 +25,45 @@ func main() {
 	binary := flag.String("restructure", "", "the `binary` to test (default: build the checkout's)")
 	flag.StringVar((*string)(&c.Language), "lang", "f77", "the language: f77 or c")
 	flag.BoolVar(&c.MIPS, "mips", false, "compile with the back end, and run under QEMU")
-	flag.Uint64Var(&c.Seed, "seed", 1, "the seed; with its number, it decides a nest")
-	flag.IntVar(&c.First, "first", 0, "the number of the first nest")
+	flag.Uint64Var(&c.Seed, "seed", 1, "the seed; with its number, it decides a nest or a program")
+	flag.IntVar(&c.First, "first", 0, "the number of the first nest or program")
 	flag.IntVar(&c.Nests, "nests", 2000, "how many nests to test")
+	programs := flag.Int("programs", 0, "how many whole programs to test, in place of nests")
 	flag.IntVar(&c.Jobs, "jobs", runtime.NumCPU(), "how many files to test at once")
 	flag.StringVar((*string)(&c.Reproducers), "out", "stress-failures", "the `folder` for reproducers")
-	flag.IntVar(&c.Shrink, "shrink", 10, "how many failures to shrink; later ones are saved as they are")
+	flag.IntVar(&c.Shrink, "shrink", 10, "how many failures to shrink, or for programs to confirm alone")
 	flag.IntVar(&c.StopAfter, "stop", 0, "stop after this many failures (default: never)")
-	show := flag.Bool("print", false, "print the nests' source, and test nothing")
+	show := flag.Bool("print", false, "print the source, and test nothing")
 	flag.Parse()
 	debug.SetGCPercent(800) // the interpreter makes much garbage, and keeps little
-	if c.Language != generate.Fortran && c.Language != generate.C || c.Nests < 1 || c.First < 0 || flag.NArg() > 0 {
+	knownLanguage := c.Language == generate.Fortran || c.Language == generate.C
+	badCount := c.Nests < 1 || c.First < 0 || *programs < 0
+	if !knownLanguage || badCount || *programs > 0 && c.MIPS || flag.NArg() > 0 {
 		flag.Usage()
 		os.Exit(2)
 	}
-	if *show {
+	switch {
+	case *show && *programs > 0:
+		fmt.Print(forPrograms(c, *programs).Source())
+	case *show:
 		fmt.Print(c.Source())
-	} else if err := run(c, *binary); err != nil {
-		fmt.Fprintln(os.Stderr, "stress:", err)
-		os.Exit(1)
+	default:
+		if err := run(c, *programs, *binary); err != nil {
+			fmt.Fprintln(os.Stderr, "stress:", err)
+			os.Exit(1)
+		}
 	}
 }
 
-func run(c stress.Config, binary string) error {
+// forPrograms gives the flags their meaning for whole programs.
+func forPrograms(c stress.Config, programs int) differential.Config {
+	return differential.Config{
+		Product: c.Product, Language: c.Language, Seed: c.Seed, First: c.First, Programs: programs, Jobs: c.Jobs,
+		Reproducers: c.Reproducers, Confirm: c.Shrink, StopAfter: c.StopAfter, Log: c.Log,
+	}
+}
+
+func run(c stress.Config, programs int, binary string) error {
 	scratch, err := os.MkdirTemp("", "product")
 	if err != nil {
 		return err
@@ -54,13 +73,22 @@ func run(c stress.Config, binary string) error {
 	if err := errors.Join(err, harness.LimitStack()); err != nil {
 		return err
 	}
-	summary, err := stress.Run(c)
+	summary, failures, err := test(c, programs)
 	if err != nil {
 		return err
 	}
 	fmt.Println(summary)
-	if len(summary.Failed) > 0 {
+	if failures > 0 {
 		return fmt.Errorf("reproducers are in %s", c.Reproducers)
 	}
 	return nil
+}
+
+func test(c stress.Config, programs int) (summary fmt.Stringer, failures int, err error) {
+	if programs > 0 {
+		s, err := differential.Run(forPrograms(c, programs))
+		return s, len(s.Failed), err
+	}
+	s, err := stress.Run(c)
+	return s, len(s.Failed), err
 }
