@@ -47,8 +47,8 @@ func (c checker) script(programs []*hazards.Program) script {
 	return script{c.setting, hazards.Assemble(programs...), c.language}
 }
 
-func (c checker) shell(commands, stdin string, env ...string) (harness.Output, error) {
-	env = append(env, "RESTRUCTURE="+c.product[0])
+func (c checker) shell(commands, stdin string) (harness.Output, error) {
+	env := []string{"RESTRUCTURE=" + c.product[0]}
 	return c.dir.Run(harness.Command{Args: []string{"sh", "-ec", commands}, Env: env, Stdin: stdin})
 }
 
@@ -110,8 +110,8 @@ func numbers(programs []*hazards.Program) string {
 }
 
 // execute runs programs in one process. It has a result for each that started.
-func (c checker) execute(e execution, programs []*hazards.Program, env ...string) (results []result) {
-	out, err := c.shell(e.command(), numbers(programs), env...)
+func (c checker) execute(e execution, programs []*hazards.Program) (results []result) {
+	out, err := c.shell(e.command(), numbers(programs))
 	rest := out.Stdout
 	for range programs {
 		printed, after, finished := strings.Cut(rest, hazards.Done)
@@ -176,9 +176,9 @@ func (c checker) runUntilFailure(
 	return len(programs), nil
 }
 
-// checkOriginal blames the generator if the original prints something else when it runs first, on a dirty heap.
+// checkOriginal blames the generator if the original prints something else with no program before it.
 func (c checker) checkOriginal(f failure, want string) failure {
-	again := c.execute(original, []*hazards.Program{f.program}, "MALLOC_PERTURB_=85")[0]
+	again := c.execute(original, []*hazards.Program{f.program})[0]
 	if again.printed != want {
 		f.fault = invalid
 		f.detail = fmt.Sprintf("The original printed\n%s\nand then\n%s", want, again.printed)

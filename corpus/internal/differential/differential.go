@@ -34,9 +34,7 @@ type Config struct {
 }
 
 func (c Config) program(number int) *hazards.Program {
-	s := settingOf(number)
-	options := hazards.Options{Language: c.Language, Shape: s.shape, Optimized: s.optimized, Long: s.flags == nil}
-	return hazards.New(options, c.Seed, number)
+	return hazards.New(settingOf(number).options(c.Language), c.Seed, number)
 }
 
 // Source returns the files of each program of the run, under headings.

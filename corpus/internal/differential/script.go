@@ -86,7 +86,10 @@ func (s script) buildOutput() string {
 	}
 	link := []string{"-lm -o output"}
 	if s.route != launcher {
-		if !s.serial {
+		if s.serial {
+			// An overflow often wraps to the right answer. With -fopenmp, the compiler's own would trap too.
+			compiler = append(compiler, "-fsanitize=signed-integer-overflow", "-fsanitize-undefined-trap-on-error")
+		} else {
 			compiler = append(compiler, "-fopenmp")
 		}
 		return command(compiler, s.outputs(), s.HiddenThreaded, objects(s.Hidden), link)

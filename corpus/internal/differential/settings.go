@@ -3,6 +3,7 @@ package differential
 import (
 	"slices"
 
+	"github.com/restructure/restructure/corpus/internal/generate"
 	"github.com/restructure/restructure/corpus/internal/hazards"
 )
 
@@ -44,6 +45,7 @@ var settings = []setting{
 	{shape: hazards.Library, route: fileByFile, flags: eager, serial: true},
 	{shape: hazards.Closed, route: launcher, flags: eager},
 	{shape: hazards.Library, route: fileByFile, flags: tiled},
+	{shape: hazards.Library, route: allAtOnce, serial: true},
 }
 
 // soloEvery is how rare solo programs are. Each needs files and links of its own, and costs as much as 20 others.
@@ -62,6 +64,11 @@ func isSolo(number int) bool { return number%soloEvery == soloEvery-1 }
 
 // keepsBits reports whether even sums must be the original's to the last bit.
 func (s setting) keepsBits() bool { return slices.Contains(s.flags, "--roundoff=0") }
+
+func (s setting) options(language generate.Language) hazards.Options {
+	needsWork := s.flags == nil && !s.serial
+	return hazards.Options{Language: language, Shape: s.shape, Optimized: s.optimized, Long: needsWork}
+}
 
 // batchSize programs share their files, which spreads the cost of starting compilers.
 const batchSize = 100

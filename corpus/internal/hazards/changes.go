@@ -76,7 +76,7 @@ func (b *builder) includePrecision(k *routine, before, after typ) {
 		k.above += b.changingInclude(pick(b, "typedef %[2]v %[1]s;", "#define %s %v"), name, before.c, after.c)
 		k.declare("%s s, t", name)
 	case b.chance(50):
-		k.declarations += b.changingInclude("implicit %[2]v (a-h, o-z) ! %[1]s", name, before.fortran, after.fortran)
+		k.declarations += b.changingInclude("implicit %[2]v (a-h, o-z) ! %[1]s.", name, before.fortran, after.fortran)
 	default:
 		k.declarations += b.changingInclude("parameter (%s = %v)", name, before.bytes, after.bytes)
 		k.declare("real(%s) s, t", name)

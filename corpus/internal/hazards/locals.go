@@ -3,7 +3,7 @@ package hazards
 import "fmt"
 
 // Sizes of arrays of doubles. gfortran keeps a local of over 64 KB static, until it is given -fopenmp.
-func (b *builder) smallSize() int  { return 100 * b.between(1, 60) }
+func (b *builder) smallSize() int  { return 100 * b.between(1, 40) }
 func (b *builder) middleSize() int { return 1000 * b.between(9, 120) }
 func (b *builder) hugeSize() int   { return 100000 * b.between(11, 14) }
 

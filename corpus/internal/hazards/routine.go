@@ -61,8 +61,13 @@ func (r *routine) statement(format string, args ...any) string {
 	return r.format(0, fmt.Sprintf(format, args...)+spelled(r.b, "", ";"))
 }
 
-func (r *routine) do(format string, args ...any)      { r.body += r.statement(format, args...) }
-func (r *routine) declare(format string, args ...any) { r.declarations += r.statement(format, args...) }
+func (r *routine) do(format string, args ...any) { r.body += r.statement(format, args...) }
+
+// declare adds to the top of the routine, however deep the statement that is being written lies.
+func (r *routine) declare(format string, args ...any) {
+	top := routine{b: r.b, lowerCase: r.lowerCase}
+	r.declarations += top.statement(format, args...)
+}
 
 // local declares scalars, unless they have been.
 func (r *routine) local(t typ, names ...string) {

@@ -96,7 +96,7 @@ func (b *builder) sum() {
 		b.alternate(x, b.real(3), b.real(-1))
 		b.sprinkle(x, -1, 0, 1)
 	case kind >= 5 && b.risks("single sum that cancels"):
-		// The totals need 23 bits at most. A lane of one sign needs more, but far fewer than a double has.
+		// The totals need 24 bits at most. A lane of one sign needs more, but far fewer than a double has.
 		big := float64(b.between(1<<19, 1<<20))
 		b.alternate(x, b.real(big+0.125), b.real(-big))
 	default:
