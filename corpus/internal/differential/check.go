@@ -145,35 +145,38 @@ func (c checker) compare(s script, programs []*hazards.Program) (failures []fail
 	for _, e := range s.executions() {
 		rest := slices.DeleteFunc(slices.Clone(programs), func(p *hazards.Program) bool { return want[p] == "" })
 		for len(rest) > 0 {
-			good, f := c.runUntilFailure(e, rest, want)
-			if f == nil {
-				break
+			var f *failure
+			f, rest = c.runOnce(e, rest, want)
+			if f != nil {
+				fail(c.checkOriginal(*f, want[f.program]))
 			}
-			fail(c.checkOriginal(*f, want[f.program]))
-			rest = rest[good+1:]
 		}
 	}
 	return failures
 }
 
-// runUntilFailure returns how many programs pass before one fails. What follows a failure is not to be trusted,
-// since it may have written anywhere.
-func (c checker) runUntilFailure(
+// runOnce returns the first failure, and the programs that have yet to pass. Later failures are among those,
+// since the first may have written anywhere.
+func (c checker) runOnce(
 	e execution, programs []*hazards.Program, want map[*hazards.Program]string,
-) (good int, f *failure) {
-	for i, r := range c.execute(e, programs) {
+) (first *failure, rest []*hazards.Program) {
+	results := c.execute(e, programs)
+	for i, r := range results {
 		part, difference := hazards.Compare(want[programs[i]], r.printed, c.setting.keepsBits())
 		if difference == nil && r.err == nil {
 			continue
 		}
-		f = &failure{program: programs[i], part: part, fault: wrongAnswer}
-		if r.err != nil {
-			f.fault = crashed
+		if first != nil {
+			rest = append(rest, programs[i])
+			continue
 		}
-		f.detail = fmt.Sprintf("At %d threads: %v", e.threads, errors.Join(difference, r.err))
-		return i, f
+		first = &failure{program: programs[i], part: part, fault: wrongAnswer}
+		if r.err != nil {
+			first.fault = crashed
+		}
+		first.detail = fmt.Sprintf("At %d threads: %v", e.threads, errors.Join(difference, r.err))
 	}
-	return len(programs), nil
+	return first, append(rest, programs[len(results):]...)
 }
 
 // checkOriginal blames the generator if the original prints something else with no program before it.

@@ -120,7 +120,8 @@ func (n *Nest) otherInputs(r *rand.Rand, call Call) map[string]int {
 		set.inputs[name] = pick(r, 0, 1, -1, 2)
 		other, ok := n.try(n.main.usage(), set)
 		sameSize := func(a, b Block) bool { return a.Count == b.Count }
-		if ok && set.inputs[name] != valid.inputs[name] && slices.EqualFunc(other.setup.Blocks, call.setup.Blocks, sameSize) {
+		sameData := slices.EqualFunc(other.setup.Blocks, call.setup.Blocks, sameSize)
+		if ok && sameData && set.inputs[name] != valid.inputs[name] {
 			valid = set
 			changed[name] = set.inputs[name]
 		}

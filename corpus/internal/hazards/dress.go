@@ -40,7 +40,8 @@ func (b *builder) endDeclarationsOddly(k *routine) {
 		b.has("declarations end in an #if")
 		k.file = spelled(b, preprocessed, k.file)
 		test := pick(b, "#if 1", "#ifndef NEVER", "#ifdef NEVER", "#if defined(NEVER) || 2 > 1")
-		ending = test + "\n" + declaration + statement + "#else\n" + declaration + k.statement("kfirst = 0") + "#endif\n"
+		otherwise := declaration + k.statement("kfirst = 0")
+		ending = test + "\n" + declaration + statement + "#else\n" + otherwise + "#endif\n"
 	case 2:
 		b.has("declarations end in a ; line")
 		ending = strings.TrimRight(declaration, ";\n") + "; " + strings.TrimLeft(statement, " ")

@@ -133,8 +133,9 @@ func cDispatcher(programs []*Program) string {
 	}
 	return fmt.Sprintf(`%sint main(void)
 {
-    int number;
-    while (scanf("%%d", &number) == 1) {
+    char line[32];
+    while (fgets(line, sizeof line, stdin)) {
+        int number = atoi(line);
 %s        done();
     }
     return 0;

@@ -15,7 +15,12 @@ const touches = 8
 func (b *builder) bigLocal(r *routine, size int, use func(reference string)) {
 	name := b.unique("big")
 	reference := name + "[%s]"
-	switch b.IntN(10) {
+	form := b.IntN(10)
+	if b.Shape == Closed {
+		// The restructurer does not analyse the last three forms, so one of them would leave the whole batch open.
+		form = b.IntN(7)
+	}
+	switch form {
 	case 0:
 		r.declare("parameter (n%s = %de2)", name, size/100)
 		r.localArray(double, name, "n"+name)
@@ -23,27 +28,27 @@ func (b *builder) bigLocal(r *routine, size int, use func(reference string)) {
 		r.declare("parameter (x%s = %d., d%[1]s = 0.25, n%[1]s = nint(x%[1]s/d%[1]s))", name, size/4)
 		r.localArray(double, name, "n"+name)
 	case 2:
-		r.declare("type t%s", name)
-		r.localArray(double, "v", size)
-		r.declare("end type")
-		r.declare("type(t%s) %[1]s", name)
-		reference = name + "%%v[%s]"
+		r.declare("double precision %s(%d, 2)", name, size/2)
+		reference = name + "[(%s + 1)/2, 2]"
 	case 3:
-		r.declare("type t%s", name)
-		r.declare("double precision v")
-		r.declare("end type")
-		r.declare("type(t%s) %[1]s(%d)", name, size)
-		reference = name + "[%s]%%v"
-	case 4:
 		r.block("block", "end block", func() {
 			r.do("double precision %s(%d)", name, size)
 			use(reference)
 		})
 		return
-	case 5:
-		r.declare("double precision %s(%d, 2)", name, size/2)
-		reference = name + "[(%s + 1)/2, 2]"
-	case 6:
+	case 7:
+		r.declare("type t%s", name)
+		r.localArray(double, "v", size)
+		r.declare("end type")
+		r.declare("type(t%s) %[1]s", name)
+		reference = name + "%%v[%s]"
+	case 8:
+		r.declare("type t%s", name)
+		r.declare("double precision v")
+		r.declare("end type")
+		r.declare("type(t%s) %[1]s(%d)", name, size)
+		reference = name + "[%s]%%v"
+	case 9:
 		r.declare("real s%s(%d)", name, size)
 		r.localArray(double, name, "size(s"+name+")")
 	default:

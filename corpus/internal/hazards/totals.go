@@ -47,13 +47,17 @@ func (b *builder) steeringTotal() {
 	x, y := b.zeros(t, n), b.zeros(double, n)
 	b.put(x, 0, n-1, 1, b.real(1/float64(parts)))
 	k := b.totalling(t, func(k *routine) {
-		switch b.IntN(4) {
+		switch b.IntN(6) {
 		case 0:
 			k.when(fmt.Sprintf("s*%d >= i + %d", parts, 1-b.origin()), "y[i] = 1")
 		case 1:
 			k.when(fmt.Sprint("s < ", b.between(1, n/parts)), "k = k + 1")
 		case 2:
 			k.do("y[i] = %s(s)", spelled(b, "int", "(int)"))
+		case 3:
+			k.do("y[i] = %s(s)", spelled(b, "aint", "floor"))
+		case 4:
+			k.do("y[i] = %s(s + 0.5)", spelled(b, "anint", "round"))
 		default:
 			k.do("k = s*%d", parts)
 			k.do("y[i] = k")

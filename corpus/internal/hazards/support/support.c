@@ -1,6 +1,8 @@
 /* Routines that fill and print the arrays of generated programs. support.f explains each. */
 #include <stdio.h>
 
+int atoi(const char *);
+
 void fill8(double *a, int n, int seed)
 {
     for (int i = 0; i < n; i++) {
