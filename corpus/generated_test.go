@@ -3,6 +3,7 @@ package corpus
 import (
 	"testing"
 
+	"github.com/restructure/restructure/corpus/internal/differential"
 	"github.com/restructure/restructure/corpus/internal/generate"
 	"github.com/restructure/restructure/corpus/internal/harness"
 	"github.com/restructure/restructure/corpus/internal/stress"
@@ -42,5 +43,24 @@ func TestGeneratedNestsOnMIPS(t *testing.T) {
 		if err != nil || len(summary.Failed) > 0 {
 			t.Errorf("%v; to shrink the failures: go run ./corpus/cmd/stress -mips -lang %s -seed 2 -nests 400", err, language)
 		}
+	}
+}
+
+func TestGeneratedPrograms(t *testing.T) {
+	t.Parallel()
+	for _, language := range []generate.Language{generate.Fortran, generate.C} {
+		t.Run(string(language), func(t *testing.T) {
+			t.Parallel()
+			summary, err := differential.Run(differential.Config{
+				Product: product, Language: language, Seed: 1, Programs: 156, Jobs: 1,
+				Reproducers: harness.Dir(t.ArtifactDir()), StopAfter: 5, Log: t.Output(),
+			})
+			if err != nil {
+				t.Fatal(err)
+			}
+			if len(summary.Failed) > 0 {
+				t.Fatalf("to see all the failures: go run ./corpus/cmd/stress -lang %s -seed 1 -programs 156", language)
+			}
+		})
 	}
 }
