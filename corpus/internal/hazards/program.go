@@ -150,7 +150,7 @@ func (b *builder) unique(prefix string) string {
 
 // trips returns the length of a loop.
 func (b *builder) trips() int {
-	if b.Long && b.chance(60) {
+	if b.Long && b.chance(45) {
 		return b.between(30000, 66000)
 	}
 	return pick(b, b.between(16, 100), b.between(100, 600), b.between(600, 3000))
