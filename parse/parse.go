@@ -10,6 +10,7 @@ import (
 
 	"github.com/restructure/restructure/parse/c"
 	"github.com/restructure/restructure/parse/fortran"
+	"github.com/restructure/restructure/parse/internal/compiler"
 	"github.com/restructure/restructure/parse/internal/sgi"
 	"github.com/restructure/restructure/parse/ir"
 )
@@ -34,9 +35,9 @@ type Options struct {
 	Preprocess, NoPreprocess bool
 	// Standard is the value of -std=.
 	Standard string
-	// Compiler is the C compiler to ask for predefined macros and header
+	// Compiler is the compiler to ask for its target, predefined macros and header
 	// directories, with the flags that change them, such as -march= and -isystem.
-	// By default it is $CC, cc or gcc.
+	// By default it is $CC, cc or gcc for C, and none is asked about Fortran.
 	Compiler []string
 	// LineLength is the last column of a Fortran statement: 0 for 72, -1 for none.
 	LineLength int
@@ -115,12 +116,21 @@ func readFortran(source *ir.Source, options Options) (*ir.File, error) {
 	for i, macro := range options.Macros {
 		macros[i] = fortran.Macro(macro)
 	}
+	predefined := ""
+	if len(options.Compiler) > 0 {
+		description, err := compiler.Describe(options.Compiler, ir.Fortran)
+		if err != nil {
+			return nil, errorAt(source, 0, err.Error())
+		}
+		predefined = description.Predefined
+	}
 	suffix := filepath.Ext(source.Path)
 	bySuffix := suffix == ".fpp" || strings.HasPrefix(suffix, ".F")
 	return fortran.Read(source, fortran.Options{
 		IncludeDirs:     options.IncludeDirs,
 		Preprocess:      (bySuffix || options.Preprocess) && !options.NoPreprocess,
 		Macros:          macros,
+		Predefined:      predefined,
 		ForcedIncludes:  options.ForcedIncludes,
 		Standard:        options.Standard,
 		LineLength:      options.LineLength,

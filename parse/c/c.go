@@ -8,6 +8,7 @@ package c
 
 import (
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -43,44 +44,63 @@ type Options struct {
 }
 
 // Read parses source and the files that it includes. An error is an [*ir.Diagnostic].
-func Read(source *ir.Source, options Options) (file *ir.File, err error) {
-	l := newLowerer(source, options.SGI)
+func Read(source *ir.Source, options Options) (*ir.File, error) {
+	target, err := targetOf(options)
+	if err != nil {
+		return nil, &ir.Diagnostic{Span: ir.Span{Source: source}, Message: err.Error()}
+	}
+	// Each round settles the first enum that cc was shown at a wrong size, and mostly all the others.
+	enumBases := map[int]string{}
+	for {
+		l := newLowerer(source, options.SGI)
+		l.enumBases = enumBases
+		shown, err := l.read(target, options)
+		if maps.Equal(shown, enumBases) || shown == nil {
+			if err != nil {
+				return nil, err
+			}
+			return l.file, nil
+		}
+	}
+}
+
+// read fills in the file. It returns the enumBases as they were when cc was given its text.
+func (l *lowerer) read(target *target, options Options) (shown map[int]string, err error) {
 	defer func() {
 		switch failure := recover().(type) {
 		case nil:
 		case *ir.Diagnostic:
-			file, err = nil, failure
+			err = failure
 		default: // cc panics on some damaged files, and lets others through half built
-			file, err = nil, &ir.Diagnostic{Span: l.reached(), Message: "the code here is not valid C, or is beyond this reader"}
+			err = &ir.Diagnostic{Span: l.reached(), Message: "the code here is not valid C, or is beyond this reader"}
 		}
 	}()
-	host, err := hostCompiler(options)
-	if err != nil {
-		return nil, &ir.Diagnostic{Span: ir.Span{Source: source}, Message: err.Error()}
-	}
-	unit, err := cpp.Run(preprocessorInput(source, options, host))
+	unit, err := target.preprocess(preprocessorInput(l.source, options, target))
 	if err != nil {
 		return nil, err
 	}
-	l.stream.fill(l.withoutSGI(unit.Tokens))
-	l.types.init(host.ABI)
-	l.readsHeaders, l.hasGNUInline = options.HeaderFunctions, strings.Contains(host.Predefined, "#define __GNUC_GNU_INLINE__ ")
-	l.translationUnit(l.translate(*host), unit)
+	l.types.init(target)
+	l.fill(l.withoutSGI(withGNUAttributes(unit.Tokens)))
+	shown = maps.Clone(l.enumBases)
+	l.readsHeaders, l.hasGNUInline = options.HeaderFunctions, target.Defines("__GNUC_GNU_INLINE__")
+	config := target.config
+	config.IgnoreStaticAssert = l.isApproximate
+	l.translationUnit(l.translate(config), unit)
 	l.file.Standard = l.standard(options.Standard, unit)
-	return l.file, nil
+	return shown, nil
 }
 
-func preprocessorInput(source *ir.Source, options Options, host *cc.Config) cpp.Input {
+func preprocessorInput(source *ir.Source, options Options, target *target) cpp.Input {
 	// cc's own prelude has one #if that only its own preprocessor takes.
 	builtins := strings.Replace(cc.Builtin, "sizeof(double) == sizeof(long double)", "0", 1)
 	return cpp.Input{
 		Source:      source,
-		Predefined:  host.Predefined + "\n#ifndef _OPENMP\n#define _OPENMP 201511\n#endif\n" + builtins,
+		Predefined:  target.Predefined + "\n#ifndef _OPENMP\n#define _OPENMP 201511\n#endif\n" + builtins,
 		CommandLine: commandLine(options),
-		SystemDirs:  host.SysIncludePaths,
-		QuoteDirs:   host.HostIncludePaths,
+		SystemDirs:  target.SystemDirs,
+		QuoteDirs:   target.QuoteDirs,
 		IncludeDirs: slices.DeleteFunc(slices.Clone(options.IncludeDirs), func(dir string) bool {
-			return slices.Contains(host.SysIncludePaths, filepath.Clean(dir))
+			return slices.Contains(target.SystemDirs, filepath.Clean(dir))
 		}),
 	}
 }

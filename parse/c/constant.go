@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode/utf16"
 
 	"modernc.org/cc/v4"
 
@@ -63,12 +62,10 @@ func (l *lowerer) literal(n *cc.PrimaryExpression) (ir.Expr, extent) {
 	case cc.PrimaryExpressionFloat:
 		return l.realLiteral(l.word(at), l.node(e)), e
 	case cc.PrimaryExpressionString, cc.PrimaryExpressionLString:
-		for l.tokens[l.nextShown(e.last)].Kind == cpp.String && l.nextShown(e.last) > e.last {
-			e.last = l.nextShown(e.last)
-		}
-		return l.stringLiteral(n, l.node(e)), e
-	case cc.PrimaryExpressionChar:
-		return l.folded(n, l.node(e), l.intType), e
+		return l.stringLiteral(at)
+	}
+	if l.tokens[at].Kind == cpp.Character {
+		return l.character(at), e
 	}
 	return l.folded(n, l.node(e), l.basic(n.Type().Kind())), e
 }
@@ -99,20 +96,6 @@ func (l *lowerer) realLiteral(text string, node ir.Node) ir.Expr {
 		Args: []ir.Expr{&ir.RealConst{Typed: part, Digits: "0.0"}, &ir.RealConst{Typed: part, Digits: digits}}}
 }
 
-// stringLiteral counts the final NUL in the type, and leaves it out of the value.
-func (l *lowerer) stringLiteral(n *cc.PrimaryExpression, node ir.Node) ir.Expr {
-	elem, text, count := l.basic(cc.Char), "", 0
-	switch v := n.Value().(type) {
-	case cc.StringValue:
-		text, count = string(v), len(v)
-	case cc.UTF16StringValue:
-		elem, text, count = l.basic(cc.UShort), string(utf16.Decode(v)), len(v)
-	case cc.UTF32StringValue:
-		elem, text, count = l.intType, string(v), len(v)
-	}
-	return &ir.StringConst{Typed: typed(node, l.arrayOf(elem, nil, int64(count))), Value: strings.TrimSuffix(text, "\x00")}
-}
-
 // sizeOf is a product wherever a length is not known for good: at run time, or from a macro.
 func (l *lowerer) sizeOf(n cc.ExpressionNode, t *ir.Type, node ir.Node) ir.Expr {
 	var lengths []ir.Expr
@@ -125,13 +108,18 @@ func (l *lowerer) sizeOf(n cc.ExpressionNode, t *ir.Type, node ir.Node) ir.Expr 
 	switch {
 	case slices.ContainsFunc(lengths, hasEffects):
 		return meaning(opaque(node, l.sizeType, "the size of a variable-length array", lengths...), measure)
-	case varies || t.Kind == ir.Array && l.hasConfigurableSize(t):
-	case t.Size > 0 && t.Kind != ir.Unknown:
-		return l.sizeOfStruct(t, node)
+	case elem.Kind == ir.Unknown && elem.Size == 0:
+		return opaque(node, l.sizeType, "the size of a type that is not modelled")
+	case varies || slices.ContainsFunc(lengths, ir.IsConfigurable):
+	case t.Size > 0:
+		return &ir.IntConst{Typed: typed(node, l.sizeType), Value: t.Size}
 	default:
 		return l.folded(n, node, l.sizeType)
 	}
-	product := l.sizeOfStruct(elem, implied(node))
+	var product ir.Expr = &ir.IntConst{Typed: typed(implied(node), l.sizeType), Value: elem.Size}
+	if varies && l.hasLastingName(elem) {
+		product = l.configurable(product, "sizeof("+elem.Spelling+")", inFile)
+	}
 	for _, length := range slices.Backward(lengths) {
 		product = &ir.Binary{Typed: typed(implied(node), l.sizeType), Op: ir.Mul, X: l.convert(l.relocated(length, node), l.sizeType), Y: product}
 	}

@@ -45,7 +45,8 @@ func (l *lowerer) initDeclarators(declare *ir.Declare, n *cc.Declaration, first 
 	base := l.declarationSpecifiers(n.DeclarationSpecifiers)
 	for list := n.InitDeclaratorList; list != nil; list = list.InitDeclaratorList {
 		item := list.InitDeclarator
-		d, found := l.attributed(base.t, item.Declarator, extent{first, l.at(n.InitDeclaratorList) - 1})
+		specifiers := extent{first, l.at(n.InitDeclaratorList) - 1}
+		d, found := l.attributed(base.t, item.Declarator, specifiers)
 		for _, reference := range []string{"alias", "weakref", "ifunc", "cleanup"} {
 			if found.has(reference) {
 				l.escaping[found[reference]] = true
@@ -61,7 +62,11 @@ func (l *lowerer) initDeclarators(declare *ir.Declare, n *cc.Declaration, first 
 			v := l.declareVariable(d, base, found)
 			l.placeVariable(v, item, base, found)
 			l.initialize(declare, v, item.Initializer)
+			if item.Initializer != nil && l.isSwitchable(extent{d.at, l.seek(d.at, ",;")}) {
+				l.switchableValue(v)
+			}
 		}
+		l.noteConfigurable(d, specifiers)
 	}
 }
 

@@ -51,14 +51,7 @@ func (l *lowerer) declarator(base *ir.Type, n *cc.Declarator) declared {
 func (l *lowerer) attributed(base *ir.Type, n *cc.Declarator, specifiers extent) (declared, attributes) {
 	first := l.start(n)
 	found := l.attributesIn(specifiers, extent{first, l.seek(first, ",;=)}")})
-	if found.changeType() || found.has("may_alias") {
-		checked := n.Type()
-		for checked.Kind() == cc.Array {
-			checked = checked.(*cc.ArrayType).Elem()
-		}
-		base = unmodelled(checked.Size(), int64(checked.Align()))
-	}
-	return l.declarator(base, n), found
+	return l.declarator(retyped(base, found, n.Type()), n), found
 }
 
 func (l *lowerer) abstractDeclarator(base *ir.Type, n *cc.AbstractDeclarator) declared {
@@ -82,10 +75,9 @@ func (l *lowerer) abstractDeclarator(base *ir.Type, n *cc.AbstractDeclarator) de
 
 func (l *lowerer) typeName(n *cc.TypeName) *ir.Type {
 	base := l.specifierQualifiers(n.SpecifierQualifierList)
-	if first := l.start(n); l.attributesIn(extent{first, l.seek(first, "):")}).has("vector_size", "mode", "may_alias") {
-		base = unmodelled(n.Type().Size(), int64(n.Type().Align()))
-	}
-	return l.abstractDeclarator(base, n.AbstractDeclarator).t
+	first := l.start(n)
+	found := l.attributesIn(extent{first, l.seek(first, "):")})
+	return l.abstractDeclarator(retyped(base, found, n.Type()), n.AbstractDeclarator).t
 }
 
 func (l *lowerer) pointerChain(t *ir.Type, n *cc.Pointer) *ir.Type {
@@ -131,6 +123,7 @@ func (l *lowerer) functionSuffix(d *declared, open cc.Token, prototype *cc.Param
 		for list := prototype.ParameterList; list != nil; list = list.ParameterList {
 			if p := l.parameter(list.ParameterDeclaration); p.t.Kind != ir.Void {
 				d.t.Params = append(d.t.Params, l.addParameter(d.params, p).Type)
+				l.noteConfigurable(p, extent{l.start(list.ParameterDeclaration), p.at - 1})
 			}
 		}
 	}

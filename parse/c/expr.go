@@ -59,9 +59,19 @@ func (l *lowerer) primary(n *cc.PrimaryExpression) (ir.Expr, extent) {
 		return l.blockExpr(n.CompoundStatement, l.node(e)), e
 	case cc.PrimaryExpressionGeneric:
 		e := extent{first, l.partner(first + 1)}
-		return l.parenthesized(n.GenericSelection.Associated().AssignmentExpression, e), e
+		return l.genericSelection(n.GenericSelection, e), e
 	}
 	return l.literal(n)
+}
+
+// genericSelection takes cc's choice, unless cc was shown another type than the source has.
+func (l *lowerer) genericSelection(n *cc.GenericSelection, e extent) ir.Expr {
+	chosen := l.parenthesized(n.Associated().AssignmentExpression, e)
+	controlling := l.tokens[e.first:l.seek(e.first+2, ",")]
+	if slices.ContainsFunc(controlling, isUnicodeLiteral) {
+		return opaque(l.node(e), ir.UnknownType, "a selection by the type of a Unicode literal", chosen)
+	}
+	return chosen
 }
 
 func (l *lowerer) parenthesized(n cc.ExpressionNode, e extent) ir.Expr {
@@ -202,9 +212,12 @@ func (l *lowerer) measure(n *cc.UnaryExpression, first int) (ir.Expr, extent) {
 		t, e = x.Type(), extent{first, inner.last}
 	}
 	if n.Case == cc.UnaryExpressionSizeofExpr || n.Case == cc.UnaryExpressionSizeofType {
-		return l.sizeOf(n, t, l.node(e)), e
+		return l.measured(l.sizeOf(n, t, l.node(e)), e, t), e
 	}
-	return l.folded(n, l.node(e), l.sizeType), e
+	if t.Element().Kind == ir.Unknown {
+		return opaque(l.node(e), l.sizeType, "the alignment of a type that is not modelled"), e
+	}
+	return l.measured(l.folded(n, l.node(e), l.sizeType), e, nil), e
 }
 
 func (l *lowerer) cast(n *cc.CastExpression) (ir.Expr, extent) {
@@ -221,7 +234,7 @@ func (l *lowerer) cast(n *cc.CastExpression) (ir.Expr, extent) {
 		return meaning(opaque(node, t, "a conversion that is not modelled", append(lengths, x)...), l.specialCast(node, x, t)), e
 	case t.Kind == ir.Integer && isOffset(x):
 		if offset, ok := l.folded(n, node, t).(*ir.IntConst); ok {
-			return offset, e
+			return l.measured(offset, e, nil), e
 		}
 	}
 	return &ir.Convert{Typed: typed(node, t), X: x}, e
@@ -266,7 +279,7 @@ func (l *lowerer) choice(n *cc.ConditionalExpression) (ir.Expr, extent) {
 	if then == cond && hasEffects(cond) {
 		return meaning(whole, choice), e
 	}
-	return choice, e
+	return l.withTornMacro(choice, e, l.at(n.Token)), e
 }
 
 func (l *lowerer) choiceType(then, otherwise ir.Expr) *ir.Type {

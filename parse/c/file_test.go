@@ -222,16 +222,6 @@ double f(double z, ...) {
 	}
 }
 
-func TestSizeOfStructFollowsMacros(t *testing.T) {
-	file := read(t, "#define N 4\nstruct s { int a[N]; } v[2];\nstruct t { int a[4]; };\n"+
-		"void f(long n) { n = sizeof(struct s); n = sizeof v; n = sizeof(struct t); }", Options{})
-	for i, want := range []bool{true, true, false} {
-		if value := file.Routines[0].Body[i].(*ir.Assign).Value; ir.IsConfigurable(value) != want {
-			t.Errorf("%s: configurable is not %v", showExpr(value), want)
-		}
-	}
-}
-
 func TestCompilerFlagsCount(t *testing.T) {
 	dir := t.TempDir()
 	if err := os.WriteFile(filepath.Join(dir, "own.h"), []byte("#ifdef __OPTIMIZE__\nchar c;\n#endif\n"), 0o666); err != nil {

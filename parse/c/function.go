@@ -122,6 +122,7 @@ func (l *lowerer) oldStyleParameters(n *cc.Declaration) {
 			l.fail(d.at, "'%s' is not a parameter", d.name)
 		}
 		e.variable.Type = l.parameterType(d)
+		l.noteConfigurable(d, extent{l.start(n), l.at(n.InitDeclaratorList) - 1})
 	}
 }
 

@@ -1,9 +1,6 @@
 package c
 
 import (
-	"slices"
-	"strings"
-
 	"modernc.org/cc/v4"
 
 	"github.com/restructure/restructure/parse/c/internal/cpp"
@@ -21,6 +18,8 @@ type lowerer struct {
 	// linked holds the variables and functions with linkage, which all scopes share.
 	linked    map[string]*entity
 	constants map[constantKey]*ir.Var
+	// enumValues holds the present value of each enumeration constant, if that is known.
+	enumValues map[*ir.Var]int64
 	// retired gives the token at which a constant's macro lost its meaning.
 	retired map[*ir.Var]int
 	// defined holds the functions that have a body outside the system headers.
@@ -67,6 +66,8 @@ type entity struct {
 	private, hasBody, returnsTwice bool
 	// namesStruct is set if the spelling of a struct type uses this name.
 	namesStruct bool
+	// configurable is set if another macro or header may change the type.
+	configurable bool
 	// local marks a typedef in a block, which new code may be outside of.
 	local bool
 	// replaceable is the function's body if that was declared inline.
@@ -90,7 +91,7 @@ func newLowerer(source *ir.Source, options sgi.Options) *lowerer {
 	return &lowerer{
 		stream: stream{source: source}, file: &ir.File{Source: source, Language: ir.C},
 		scope: &scope{}, linked: map[string]*entity{}, constants: map[constantKey]*ir.Var{}, retired: map[*ir.Var]int{},
-		defined: map[string]bool{}, escaping: map[string]bool{}, weak: map[string]bool{},
+		enumValues: map[*ir.Var]int64{}, defined: map[string]bool{}, escaping: map[string]bool{}, weak: map[string]bool{},
 		dialect: 1989, progress: -1, sgi: options, translated: map[int]*translated{}, lastFunctionEnd: -1,
 	}
 }
@@ -168,6 +169,7 @@ func (l *lowerer) translationUnit(ast *cc.AST, unit *cpp.Unit) {
 // surveyTokens looks for what changes the meaning of the whole file.
 func (l *lowerer) surveyTokens() {
 	for i := range l.tokens {
+		l.noteEnvironment(i)
 		t := &l.tokens[i]
 		if t.Region.System {
 			continue
@@ -183,7 +185,6 @@ func (l *lowerer) surveyTokens() {
 				l.escaping[l.word(min(i+3, l.partner(i-1)))] = true
 			}
 		}
-		l.observesLibm = l.observesLibm || observesLibm(t.Text) || t.From != nil && t.From.Macro.Name == "errno"
 	}
 }
 
@@ -212,10 +213,4 @@ func (l *lowerer) finishFile() {
 			l.clauses(d, nil)
 		}
 	}
-}
-
-func observesLibm(name string) bool {
-	return name == "errno" || name == "FENV_ACCESS" || strings.HasPrefix(name, "fe") && slices.Contains([]string{
-		"feclearexcept", "fetestexcept", "feraiseexcept", "fegetexceptflag", "fesetexceptflag", "fegetround", "fesetround",
-		"fegetenv", "fesetenv", "feholdexcept", "feupdateenv", "feenableexcept", "fedisableexcept"}, name)
 }

@@ -79,7 +79,8 @@ func (l *lowerer) binary(n cc.ExpressionNode) (ir.Expr, extent) {
 	x, e := l.chained(left)
 	y, last := l.chained(right)
 	e.last = last.last
-	return l.arithmetic(l.node(e), operatorOf(op.SrcStr()), l.decay(x), l.decay(y)), e
+	result := l.arithmetic(l.node(e), operatorOf(op.SrcStr()), l.decay(x), l.decay(y))
+	return l.withTornMacro(result, e, l.at(op)), e
 }
 
 // arithmetic applies a binary operator, with the conversions that C implies.

@@ -1,8 +1,6 @@
 package c
 
 import (
-	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/restructure/restructure/parse/c/internal/cpp"
@@ -12,12 +10,14 @@ import (
 // takes a form that cc does not.
 func (s *stream) respell(i int) string {
 	switch t := &s.tokens[i]; {
-	case t.Kind == cpp.String || t.Kind == cpp.Character:
-		return respellQuoted(t.Text)
 	case t.Kind == cpp.Number:
 		return strings.TrimRight(t.Text, "qQ")
 	case t.Text == ":" && s.word(i+1) == "}":
 		return ": ;"
+	case t.Text == "{" && s.enumBases[i] != "":
+		return ": " + s.enumBases[i] + " {"
+	case strings.Trim(t.Text, "_") == "aligned" && i < s.attributeEnd && s.word(i+1) != "(":
+		return "aligned(__alignof__(long double))"
 	case t.Text == "__const__":
 		return "const"
 	case strings.HasPrefix(t.Text, "_Float") && s.word(i+1) == ";": // glibc's typedefs, for clang
@@ -31,31 +31,4 @@ func (s *stream) respell(i int) string {
 		return "long double"
 	}
 	return s.word(i)
-}
-
-// respellQuoted deals with the u and U prefixes, constants of several
-// characters, and bytes that are not UTF-8.
-func respellQuoted(text string) string {
-	text = strings.TrimPrefix(text, "u8")
-	switch {
-	case text[0] != '"' && text[0] != '\'':
-		return "L" + text[1:]
-	case text[0] == '\'' && len(text) > 3 && !strings.Contains(text, `\`):
-		var packed int32
-		for _, b := range []byte(text[1 : len(text)-1]) {
-			packed = packed<<8 | int32(b)
-		}
-		if packed >= 0 {
-			return strconv.Itoa(int(packed))
-		}
-	}
-	escaped := make([]byte, 0, len(text))
-	for _, b := range []byte(text) {
-		if b >= 0x80 {
-			escaped = fmt.Appendf(escaped, `\%o`, b)
-		} else {
-			escaped = append(escaped, b)
-		}
-	}
-	return string(escaped)
 }

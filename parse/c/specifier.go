@@ -213,38 +213,6 @@ func (l *lowerer) structType(n *cc.StructOrUnionSpecifier) *ir.Type {
 	return t
 }
 
-// defineStruct gives our fields the places that cc has worked out.
-func (l *lowerer) defineStruct(t *ir.Type, n *cc.StructOrUnionSpecifier) {
-	l.descend(n)
-	fields := l.fields(n.StructDeclarationList)
-	l.depth--
-	layout := n.Type().(interface {
-		NumFields() int
-		FieldByIndex(int) *cc.Field
-	})
-	next := 0
-	for i := 0; next < len(fields); i++ {
-		placed, field := layout.FieldByIndex(i), fields[next]
-		if placed.Name() != field.Name || placed.IsBitfield() && field.Name == "" {
-			continue
-		}
-		field.Offset = placed.Offset()
-		if placed.IsBitfield() {
-			field.Bits, field.BitOffset = int(placed.ValueBits()), placed.OffsetBits()
-		}
-		next++
-	}
-	r := l.records[t]
-	r.complete = true
-	r.configurable = slices.ContainsFunc(fields, func(f *ir.Field) bool { return l.hasConfigurableSize(f.Type) })
-	if t.Spelling != "" {
-		l.nameMembers(t, fields)
-	}
-	for _, t := range append(r.copies, t) {
-		t.Fields, t.Size, t.Align = fields, max(n.Type().Size(), 0), int64(n.Type().Align())
-	}
-}
-
 // fields lists the members that can be named or initialized: all but padding bit-fields.
 func (l *lowerer) fields(list *cc.StructDeclarationList) (fields []*ir.Field) {
 	for ; list != nil; list = list.StructDeclarationList {
@@ -253,65 +221,19 @@ func (l *lowerer) fields(list *cc.StructDeclarationList) (fields []*ir.Field) {
 			continue
 		}
 		base := l.specifierQualifiers(n.SpecifierQualifierList)
-		if n.StructDeclaratorList == nil && base.Kind == ir.Struct && base.Spelling == "" {
+		isRecord := l.records[l.plain(base)] != nil
+		if n.StructDeclaratorList == nil && isRecord && base.Spelling == "" {
 			fields = append(fields, &ir.Field{Type: base})
 		}
 		for members := n.StructDeclaratorList; members != nil; members = members.StructDeclaratorList {
 			if member := members.StructDeclarator.Declarator; member != nil {
 				d, _ := l.attributed(base, member, extent{l.start(n), l.at(n.StructDeclaratorList) - 1})
+				if l.hasOverlookedAlignment(members.StructDeclarator, d.at) {
+					d.t = unmodelled(0, 1)
+				}
 				fields = append(fields, &ir.Field{Name: d.name, Type: d.t})
 			}
 		}
 	}
 	return fields
-}
-
-func (l *lowerer) enumType(n *cc.EnumSpecifier) *ir.Type {
-	tag := n.Token2.SrcStr()
-	if n.Case == cc.EnumSpecifierTag {
-		if t := l.lookupTag(tag); t != nil {
-			return t
-		}
-		return ir.UnknownType // declared ahead of its constants, and so of its size
-	}
-	t := l.basic(n.Type().(*cc.EnumType).UnderlyingType().Kind())
-	whole := extent{l.at(n), l.seek(l.at(n.Token5), ",;)")}
-	if n.EnumTypeSpecifier != nil {
-		t = l.specifierQualifiers(n.EnumTypeSpecifier.SpecifierQualifierList)
-	} else if l.attributesIn(whole).changeLayout() {
-		t = unmodelled(n.Type().Size(), int64(n.Type().Align()))
-	}
-	l.enumerators(n.EnumeratorList, t)
-	t = new(*t)
-	t.Enumeration = true
-	if tag != "" {
-		t = l.spelled(t, "enum "+tag)
-		put(&l.scope.tags, tag, t)
-	}
-	return t
-}
-
-func (l *lowerer) enumerators(list *cc.EnumeratorList, wide *ir.Type) {
-	// origin is the last explicit value, and distance counts the constants since.
-	var origin ir.Expr
-	for distance := int64(0); list != nil; list, distance = list.EnumeratorList, distance+1 {
-		n := list.Enumerator
-		at := l.at(n)
-		node := l.node(extent{at, at})
-		value, _ := integerValue(n.Value())
-		v := &ir.Var{Name: l.word(at), Type: l.intType, Decl: node.Span}
-		if !v.Type.Holds(value) {
-			v.Type = wide
-		}
-		if n.ConstantExpression != nil {
-			origin, distance = l.convert(l.value(n.ConstantExpression), v.Type), 0
-		}
-		v.Value = &ir.IntConst{Typed: typed(implied(node), v.Type), Value: value}
-		if v.Configurable = origin != nil && ir.IsConfigurable(origin); v.Configurable {
-			if v.Value = origin; distance > 0 {
-				v.Value = l.arithmetic(implied(node), ir.Add, origin, l.integer(node, distance))
-			}
-		}
-		l.bind(v.Name, &entity{variable: v})
-	}
 }

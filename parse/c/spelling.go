@@ -71,29 +71,6 @@ func (l *lowerer) whyUnspellable() string {
 	return ""
 }
 
-// sizeOfStruct names the size of a struct if a macro may change it.
-func (l *lowerer) sizeOfStruct(t *ir.Type, node ir.Node) ir.Expr {
-	size := &ir.IntConst{Typed: typed(node, l.sizeType), Value: t.Size}
-	r := l.records[l.plain(t)]
-	if r == nil || !r.configurable || t.Spelling == "" {
-		return size
-	}
-	if r.size == nil {
-		size.Node = implied(node)
-		r.size = &ir.Var{Name: "sizeof(" + t.Spelling + ")", Type: l.sizeType, Decl: node.Span, Value: size, Configurable: true}
-	}
-	l.use(r.size)
-	return &ir.Ref{Typed: typed(node, l.sizeType), Var: r.size}
-}
-
-func (ts *types) hasConfigurableSize(t *ir.Type) bool {
-	if t.Kind == ir.Array {
-		return t.Dims[0].Upper != nil && ir.IsConfigurable(t.Dims[0].Upper) || ts.hasConfigurableSize(t.Elem)
-	}
-	r := ts.records[ts.plain(t)]
-	return r != nil && r.configurable
-}
-
 // isUnnamedStruct also looks through arrays and pointers.
 func isUnnamedStruct(t *ir.Type) bool {
 	for t.Kind == ir.Array || t.Kind == ir.Pointer {

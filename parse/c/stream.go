@@ -25,8 +25,24 @@ type stream struct {
 	attributeStarts map[int]int
 	// barriers lists, in order, the tokens that cannot be copied or moved.
 	barriers []int
+	// holds lists the other tokens that keep a loop around them as it is.
+	holds []hold
 	// directives holds the OpenMP directives by their first token.
 	directives map[int]*directive
+	// attributeEnd is the last token of the latest attribute that cc is shown.
+	attributeEnd int
+	// enumBases gives, by the opening brace, the type that cc is told an enum has. enumEnds holds the closing braces.
+	enumBases map[int]string
+	enumEnds  map[int]bool
+	// layoutPragmas lists the first tokens of the pragmas that change structs in ways that cc lacks.
+	layoutPragmas []int
+	// isApproximate is set if some size may be wrong in the text that cc is given.
+	isApproximate bool
+}
+
+type hold struct {
+	at   int
+	what string
 }
 
 // extent is a range of tokens, with both ends included.
@@ -46,35 +62,62 @@ func (s *stream) fail(at int, format string, args ...any) {
 // sentinel ends the text. Without it, cc's error recovery can loop for ever at the end of the input.
 const sentinel = "\n_Static_assert(1, \"\");\n"
 
-func (s *stream) fill(tokens []cpp.Token) {
-	s.tokens = tokens
-	s.offsets = make([]int32, 0, len(tokens))
-	s.attributeStarts, s.directives = map[int]int{}, map[int]*directive{}
-	s.pairBrackets()
+// fill makes the text that cc is given.
+func (l *lowerer) fill(tokens []cpp.Token) {
+	l.tokens = tokens
+	l.offsets = make([]int32, 0, len(tokens))
+	l.attributeStarts, l.directives, l.enumEnds = map[int]int{}, map[int]*directive{}, map[int]bool{}
+	l.pairBrackets()
 	braces := 0
-	for i := 0; i < len(tokens); i = len(s.offsets) {
-		t := &tokens[i]
-		if t.Positional || t.Kind == cpp.Directive {
-			s.barriers = append(s.barriers, i)
-		}
-		switch t.Text {
+	for i := 0; i < len(tokens); i = len(l.offsets) {
+		switch tokens[i].Text {
 		case "{":
 			braces++
 		case "}":
 			braces--
+		case "enum":
+			l.noteEnum(i)
 		}
-		switch {
-		case t.Kind == cpp.Pragma:
-			s.showPragma(i, braces > 0)
-		case s.isAttribute(i) && (s.word(i-1) == "enum" || !s.attributesIn(extent{i, s.partner(i + 1)}).changeLayout()):
-			s.attributeStarts[s.partner(i+1)] = i
-			s.hideThrough(s.partner(i + 1))
-		case t.Kind == cpp.Directive, s.word(i-1) == "[" && (t.Text == "static" || t.Text == "*" && s.word(i+1) == "]"):
-			s.hideThrough(i)
-		default:
-			s.show(s.respell(i))
+		l.showNext(i, braces > 0)
+		l.noteBarriers(extent{i, len(l.offsets) - 1})
+	}
+}
+
+// showNext shows or hides the token at i, and any that go with it.
+func (l *lowerer) showNext(i int, inBraces bool) {
+	switch t := &l.tokens[i]; {
+	case t.Kind == cpp.Pragma:
+		l.showPragma(i, inBraces)
+	case t.Kind == cpp.String:
+		l.showStrings(i)
+	case t.Kind == cpp.Character:
+		l.showCharacter(i)
+	case l.isAttribute(i):
+		l.showAttribute(extent{i, l.partner(i + 1)})
+	case t.Kind == cpp.Directive, l.word(i-1) == "[" && (t.Text == "static" || t.Text == "*" && l.word(i+1) == "]"):
+		l.hideThrough(i)
+	default:
+		l.show(l.respell(i))
+	}
+}
+
+func (s *stream) noteBarriers(e extent) {
+	for i := e.first; i <= e.last; i++ {
+		t := &s.tokens[i]
+		if t.Positional || t.Kind == cpp.Directive || t.Kind == cpp.Pragma && (i > e.first || s.word(i+1) != "omp") {
+			s.barriers = append(s.barriers, i)
 		}
 	}
+}
+
+func (s *stream) showAttribute(e extent) {
+	if s.isEnumAttribute(e.first) || !s.attributesIn(e).changeLayout() {
+		s.attributeStarts[e.last] = e.first
+		s.hideThrough(e.last)
+		return
+	}
+	s.attributeEnd = e.last
+	s.show(s.word(e.first))
 }
 
 func (s *stream) show(text string) {
@@ -105,7 +148,7 @@ func (s *stream) showPragma(first int, inFunction bool) {
 		}
 		s.text = append(s.text, '\n')
 	}
-	s.barriers = append(s.barriers, first)
+	s.noteLayoutPragma(first)
 	s.hideThrough(last)
 }
 
@@ -242,6 +285,11 @@ func (s *stream) whyHeld(loop extent) string {
 	if next < len(s.barriers) && s.barriers[next] <= loop.last {
 		return "it holds a preprocessor directive, a pragma or a use of __LINE__"
 	}
+	for _, h := range s.holds {
+		if loop.first <= h.at && h.at <= loop.last {
+			return "it holds " + h.what
+		}
+	}
 	above := loop.first - 1
 	for s.tokens[above].Kind == cpp.Directive {
 		above--
@@ -250,9 +298,4 @@ func (s *stream) whyHeld(loop extent) string {
 		return "it stands below a pragma"
 	}
 	return ""
-}
-
-// nextShown returns the token that cc sees after i, or else the last one.
-func (s *stream) nextShown(i int) int {
-	return s.atOffset(int(s.offsets[min(i+1, len(s.offsets)-1)]))
 }

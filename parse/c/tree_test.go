@@ -70,7 +70,7 @@ func TestExpressions(t *testing.T) {
 		{"", "v[i++] = n = 1;", "v[old(i := (i+1))] = (n = 1)"},
 		{"", "i = (n++, 2);", "i = (old(n := (n+1)),2)"},
 		{"", "k = sizeof m / sizeof *m;", "k = i64((160/40))"},
-		{"#include <stddef.h>", "k = offsetof(struct s, one);", "k = i64(12)"},
+		{"#include <stddef.h>", "k = offsetof(struct s, one);", "k = i64($offsetof(struct s, one))"},
 		{"", "int a[n]; g(sizeof a);", "var a; g((u64)opaque())"},
 		{"", "int z = n; int a[z]; g(sizeof a);", "var z = n; var a; g((u64)(u64(z)*4))"},
 		{"", "int a[n++];", "opaque(old(n := (n+1))){var a}"},
@@ -147,7 +147,7 @@ func TestMacroConstants(t *testing.T) {
 		{"#include <limits.h>", "i = INT_MAX;", "i = INT_MAX"},
 		{"#define N 10\nenum { A = 1, B = N, C };", "i = A + B + C;", "i = ((A+$B)+$C)"},
 		{"#define N 10\nint a[N];", "g(sizeof a);", "g((u64)(u64($N)*4))"},
-		{"#define A 1\n#define SUM A + 2", "i = SUM * 3;", "i = ($A+(2*3))"},
+		{"#define A 1\n#define SUM A + 2", "i = SUM * 3;", "i = $(SUM * 3)"},
 	})
 }
 

@@ -1,6 +1,8 @@
 package c
 
 import (
+	"strings"
+
 	"modernc.org/cc/v4"
 
 	"github.com/restructure/restructure/parse/ir"
@@ -41,6 +43,7 @@ type types struct {
 	records map[*ir.Type]*record
 
 	intType, sizeType, voidType *ir.Type
+	unsignedWchar               bool
 }
 
 type variant struct {
@@ -51,17 +54,18 @@ type variant struct {
 
 type record struct {
 	complete bool
-	// configurable is set if a macro may change the layout; size then names it.
-	configurable bool
-	size         *ir.Var
+	// local is set for a struct that is defined in a function.
+	local bool
 	// copies are the variants to fill in once the fields are known.
 	copies []*ir.Type
 }
 
-func (ts *types) init(abi *cc.ABI) {
-	*ts = types{abi: abi, basics: map[cc.Kind]*ir.Type{}, pointers: map[*ir.Type]*ir.Type{},
+func (ts *types) init(target *target) {
+	*ts = types{abi: target.config.ABI, basics: map[cc.Kind]*ir.Type{}, pointers: map[*ir.Type]*ir.Type{},
 		variants: map[variant]*ir.Type{}, plains: map[*ir.Type]*ir.Type{}, records: map[*ir.Type]*record{}}
 	ts.intType, ts.sizeType, ts.voidType = ts.basic(cc.Int), ts.basic(cc.ULong), ts.basic(cc.Void)
+	wchar, _ := target.Macro("__WCHAR_TYPE__")
+	ts.unsignedWchar = strings.Contains(wchar, "unsigned")
 }
 
 func (ts *types) basic(kind cc.Kind) *ir.Type {

@@ -31,6 +31,8 @@ type Options struct {
 	Preprocess     bool
 	Macros         []Macro
 	ForcedIncludes []string
+	// Predefined holds the compiler's own #define lines. Without them, the usual ones stand in.
+	Predefined string
 	// Standard is the value of -std=, which decides what is an intrinsic.
 	Standard string
 	// LineLength is the last column of a statement: 0 for 72, -1 for none.
@@ -151,7 +153,7 @@ func (r *reader) readDeck(conditional bool) *card.Deck {
 		cpp.Raw(file.Source, deck.Add)
 		return deck
 	}
-	p := cpp.New(r.finder, deck.Add)
+	p := cpp.New(r.finder, r.options.Predefined, deck.Add)
 	for _, macro := range r.options.Macros {
 		if macro.Undefine {
 			p.Undefine(macro.Name)

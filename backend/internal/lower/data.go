@@ -33,14 +33,7 @@ func (m *module) literal(bytes string, align int64) *ssa.Object {
 
 // stringBytes returns a C string constant, cut or padded to the size of its type.
 func stringBytes(e *ir.StringConst) string {
-	bytes := []byte(e.Value)
-	if width := e.T.Elem.Size; width > 1 {
-		bytes = nil
-		for _, r := range e.Value {
-			bytes = append(bytes, bigEndian(int64(r), width)...)
-		}
-	}
-	return padded(string(bytes), e.T.Size, "\x00")
+	return padded(e.Value, e.T.Size, "\x00")
 }
 
 func padded(text string, size int64, with string) string {
@@ -82,6 +75,8 @@ func (u *unit) static(v *ir.Var) *ssa.Object {
 	switch {
 	case link.Unsupported != "":
 		refuse(v.Decl, "the attribute %s", link.Unsupported)
+	case !u.isFortran() && home != ssa.External && (hasUnknownSize(v.Type) || isSizedAtRunTime(v.Type)):
+		refuse(v.Decl, "%s, whose size it does not know", v.Name)
 	case o.Home == ssa.Code, o.Home == ssa.Data && (hasValue && o.Contents != nil || home == ssa.Data):
 		panic(&ir.Diagnostic{Span: v.Decl, Message: cmp.Or(s.Name, v.Name) + " is defined twice"})
 	case hasValue:

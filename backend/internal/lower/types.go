@@ -97,6 +97,8 @@ func isSizedAtRunTime(t *ir.Type) bool {
 	return isSizedAtRunTime(t.Elem) || slices.ContainsFunc(t.Dims, func(d ir.Dim) bool { return varies(d.Lower) || varies(d.Upper) })
 }
 
+func hasUnknownSize(t *ir.Type) bool { return t.Element().Kind == ir.Unknown && t.Size == 0 }
+
 // fixBounds evaluates the bounds of a type once, where it is declared.
 func (f *function) fixBounds(t *ir.Type) {
 	visitBounds(t, func(e ir.Expr) {
@@ -138,6 +140,8 @@ func (f *function) boundValue(e ir.Expr) *ssa.Value {
 // sizeOf returns the bytes of a C type, or of a Fortran one whose length is declared.
 func (f *function) sizeOf(t *ir.Type) *ssa.Value {
 	switch {
+	case !f.isFortran() && hasUnknownSize(t):
+		f.refuse("a type whose size it does not know")
 	case !isSizedAtRunTime(t):
 		return f.Int(t.Size)
 	case t.Kind == ir.Character:

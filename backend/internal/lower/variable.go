@@ -72,6 +72,8 @@ func (f *function) declare(v *ir.Var) {
 	}
 	f.fixBounds(v.Type)
 	switch align := max(v.Type.Align, v.Align); {
+	case hasUnknownSize(v.Type) && !f.isFortran():
+		refuse(v.Decl, "%s, whose size it does not know", v.Name)
 	case isDeferred(v.Type):
 		f.define(v, address, f.Int(0))
 		for i := range 2 * len(v.Type.Dims) {
@@ -158,7 +160,9 @@ func (f *function) declaredLength(v *ir.Var) *ssa.Value {
 func (f *function) unboundVariable(v *ir.Var) place {
 	align := max(v.Type.Align, 1)
 	switch {
-	case v.Type.Element().Kind == ir.Unknown && v.Type.Size == 0:
+	case hasUnknownSize(v.Type) && !f.isFortran():
+		f.refuse("%s, whose size it does not know", v.Name)
+	case hasUnknownSize(v.Type):
 		f.refuse("%s, whose type is not declared in this file or is derived", v.Name)
 	case v.Storage == nil:
 		return f.placeIn(f.namedConstant(v), v.Type)

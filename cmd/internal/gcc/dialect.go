@@ -109,7 +109,16 @@ func (a Arg) SetDialect(o *parse.Options) (known bool, err error) {
 var beyondReaders = strings.Fields(`-m16 -m32 -mx32 -mlong-double- -mabi= -fshort-enums -fshort-wchar -fpack-struct
 	-fsingle-precision-constant -fwrapv -fno-strict-overflow -fno-strict-aliasing -frounding-math -ffreestanding -fopenacc -fcoarray=
 	-freal-4- -freal-8- -finteger-4- -fdefault-real-10 -fdefault-real-16 -fno-align-commons -fdec -fno-pad-source
-	-fmax-stack-var-size= -traditional -trigraphs -imacros -include-pch -iwithprefix -ivfsoverlay`)
+	-mms-bitfields -fms-extensions -fplan9-extensions -funsigned-bitfields -fno-signed-bitfields -fsso-struct=
+	-fexec-charset= -fwide-exec-charset= -finput-charset= -fmax-stack-var-size= -traditional
+	-trigraphs -imacros -include-pch -iwithprefix -ivfsoverlay`)
+
+func (a Arg) isBeyondReaders() bool {
+	if strings.HasSuffix(strings.ToUpper(a.Flag), "-CHARSET=UTF-8") {
+		return false // it is the default
+	}
+	return a.hasPrefix(beyondReaders) || a.Flag == "-I" && a.Value == "-"
+}
 
 // Dialect adds to o what the arguments say about an operand. It fails if the
 // readers cannot see the file as the compiler will.
@@ -125,7 +134,7 @@ func (args Args) Dialect(operand Arg, compiler []string, o parse.Options) (parse
 		if isSwitch && args[i:].Disabled(name) || arg.Flag == "-fno-automatic" && args.Enabled("automatic") {
 			continue
 		}
-		if arg.hasPrefix(beyondReaders) || arg.Flag == "-I" && arg.Value == "-" {
+		if arg.isBeyondReaders() {
 			return o, fmt.Errorf("%s is not supported", arg.Words[0])
 		}
 		if _, err := arg.SetDialect(&o); err != nil {
@@ -135,9 +144,8 @@ func (args Args) Dialect(operand Arg, compiler []string, o parse.Options) (parse
 	if args.KindOf(operand).IsFortran() {
 		o.IncludeDirs = slices.Concat(o.IncludeDirs, args.Values("-J"), args.Values("-iquote"), args.Values("-isystem"))
 		o.NoPreprocess = o.NoPreprocess || args.Enabled("preprocessed")
-	} else {
-		o.Compiler = slices.Concat(compiler, args.Where(Arg.shapesHeaders).Words())
 	}
+	o.Compiler = slices.Concat(compiler, args.Where(Arg.shapesHeaders).Words())
 	return o, nil
 }
 

@@ -44,6 +44,9 @@ func TestDialect(t *testing.T) {
 		"-fopenmp -fno-openmp -fno-automatic -fautomatic a.f":  {},
 		"-fwrapv -fno-wrapv -fdefault-real-8 -x f77 -cpp a.in": {DefaultReal8: true, Preprocess: true},
 	} {
+		if want.Compiler == nil {
+			want.Compiler = []string{"cc"}
+		}
 		args := parseLine(line)
 		if got, err := args.Dialect(args[len(args)-1], []string{"cc"}, parse.Options{}); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %+v, %v", line, got, err)

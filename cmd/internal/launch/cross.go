@@ -50,9 +50,19 @@ func (r *Request) findTools() error {
 	return findTool(r.Compiler[0])
 }
 
-// ReadingForMIPS makes the readers take their headers and macros from the cross compiler.
+// fortranMacros are where the cross compiler's differ from those that the reader knows.
+// They are listed here so that Fortran becomes assembly without any cross tool.
+var fortranMacros = []parse.Macro{
+	{Name: "__BYTE_ORDER__", Value: "__ORDER_BIG_ENDIAN__"},
+	{Name: "__FLOAT_WORD_ORDER__", Value: "__ORDER_BIG_ENDIAN__"},
+	{Name: "__GFC_REAL_10__", Undefine: true},
+}
+
+// ReadingForMIPS gives the readers the headers and the macros of the cross compiler.
 func ReadingForMIPS(options parse.Options, language ir.Language) (parse.Options, error) {
 	if language != ir.C {
+		options.Compiler = nil
+		options.Macros = slices.Concat(fortranMacros, options.Macros)
 		return options, nil
 	}
 	flags := options.Compiler[min(1, len(options.Compiler)):]

@@ -39,17 +39,8 @@ func (p *preprocessor) evaluate(line []Token) (holds bool) {
 	return holds
 }
 
-func (p *preprocessor) isDefined(name string) bool { return p.macros[name] != nil || p.isQuery(name) }
-
-// isQuery reports whether name is one of the compiler's __has_ operators.
-func (p *preprocessor) isQuery(name string) bool {
-	switch name {
-	case "__has_include", "__has_include_next", "__has_attribute", "__has_c_attribute", "__has_builtin":
-		return true
-	case "__has_feature", "__has_extension", "__has_warning", "__building_module", "__is_identifier":
-		return p.macros["__clang__"] != nil
-	}
-	return false
+func (p *preprocessor) isDefined(name string) bool {
+	return p.macros[name] != nil || isHeaderQuery(name) || p.isQuery(name)
 }
 
 func (c *condition) unexpected() {
@@ -155,8 +146,8 @@ func (c *condition) operand(live bool) (x value) {
 		return apply(t.Text, value{}, x)
 	case t.Text == "defined":
 		x = truth(c.defined())
-	case c.isQuery(t.Text):
-		x = truth(c.query(t.Text))
+	case isHeaderQuery(t.Text):
+		x = truth(c.hasHeader(t.Text))
 	case t.Kind == Number:
 		x = c.number(t.Text)
 	case t.Kind == Character:
@@ -178,23 +169,6 @@ func (c *condition) defined() bool {
 	return c.isDefined(c.macroName([]Token{name}))
 }
 
-// query answers for headers, and takes any attribute or built-in to exist.
-func (c *condition) query(name string) bool {
-	if !c.parenthesisFollows() {
-		c.fail("expected '(' after '%s'", name)
-	}
-	operand := c.arguments(&Macro{Name: name, params: []string{"operand"}})[0]
-	switch name {
-	case "__has_include", "__has_include_next":
-		header, quoted := c.headerName(operand)
-		_, found := c.find(header, quoted, name == "__has_include_next")
-		return found
-	case "__has_builtin":
-		return strings.HasPrefix(Spell(operand), "__builtin_")
-	}
-	return name == "__has_attribute" || name == "__is_identifier"
-}
-
 func (c *condition) number(text string) value {
 	digits := strings.TrimRight(text, "uUlL")
 	n, err := strconv.ParseUint(digits, 0, 64)
@@ -205,15 +179,19 @@ func (c *condition) number(text string) value {
 }
 
 func (c *condition) character(text string) value {
-	prefix, inner, _ := strings.Cut(text[:len(text)-1], "'")
-	code, _, _, _ := strconv.UnquoteChar(inner, '\'')
-	if octal, err := strconv.ParseInt(strings.TrimPrefix(inner, `\`), 8, 32); err == nil && inner[0] == '\\' {
-		code = rune(octal)
+	width, unsigned := int64(1), true
+	switch Prefix(text) {
+	case "":
+		return value{bits: CharacterValue(text, 1, c.macros["__CHAR_UNSIGNED__"] != nil)}
+	case "u":
+		width = 2
+	case "U":
+		width = 4
+	case "L":
+		wchar := c.macros["__WCHAR_TYPE__"]
+		width, unsigned = 4, wchar != nil && strings.Contains(Spell(wchar.body), "unsigned")
 	}
-	if prefix == "" && c.macros["__CHAR_UNSIGNED__"] == nil {
-		code = rune(int8(code))
-	}
-	return value{bits: int64(code)}
+	return value{CharacterValue(text, width, unsigned), unsigned}
 }
 
 func apply(op string, x, y value) value {

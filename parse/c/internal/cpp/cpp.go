@@ -91,6 +91,8 @@ type Input struct {
 	Predefined, CommandLine string
 	// QuoteDirs are searched only for a name in quotes.
 	QuoteDirs, IncludeDirs, SystemDirs []string
+	// Answer returns the number that the compiler gives for a query.
+	Answer func(Query) string
 }
 
 // Unit is a preprocessed file.
@@ -173,7 +175,7 @@ func (p *preprocessor) readFile(source *ir.Source, system bool) *inclusion {
 		switch {
 		case t.Kind == end:
 			p.leave()
-		case t.Kind == Identifier && (p.macros[t.Text] != nil || t.Text == "_Pragma"):
+		case t.Kind == Identifier && (p.macros[t.Text] != nil || t.Text == "_Pragma" || p.isQuery(t.Text)):
 			p.outermostCall(t)
 		default:
 			p.emitWritten(t)

@@ -190,7 +190,10 @@ func (p *preprocessor) expand(name Token) bool {
 		return false
 	}
 	m := p.macros[name.Text]
-	if m == nil || m.FunctionLike && !p.parenthesisFollows() {
+	if m == nil {
+		return p.expandQuery(name)
+	}
+	if m.FunctionLike && !p.parenthesisFollows() {
 		return false
 	}
 	var replacement []Token

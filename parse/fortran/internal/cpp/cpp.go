@@ -8,17 +8,6 @@ import (
 	"github.com/restructure/restructure/parse/ir"
 )
 
-// predefined is what gfortran 12 defines under -cpp -fopenmp on a 64-bit
-// target, less the macros that describe the processor.
-const predefined = `_OPENMP 201511,_REENTRANT 1,__GFORTRAN__ 1,_LANGUAGE_FORTRAN 1,` +
-	`__GNUC__ 12,__GNUC_MINOR__ 2,__GNUC_PATCHLEVEL__ 0,__VERSION__ "12.2.0",__STDC_HOSTED__ 0,` +
-	`_LP64 1,__LP64__ 1,__CHAR_BIT__ 8,__SIZEOF_SHORT__ 2,__SIZEOF_INT__ 4,__SIZEOF_LONG__ 8,` +
-	`__SIZEOF_LONG_LONG__ 8,__SIZEOF_POINTER__ 8,__SIZEOF_SIZE_T__ 8,__SIZEOF_FLOAT__ 4,` +
-	`__SIZEOF_DOUBLE__ 8,__SIZEOF_LONG_DOUBLE__ 16,__ORDER_LITTLE_ENDIAN__ 1234,__ORDER_BIG_ENDIAN__ 4321,` +
-	`__ORDER_PDP_ENDIAN__ 3412,__BYTE_ORDER__ __ORDER_LITTLE_ENDIAN__,__GFC_INT_1__ 1,__GFC_INT_2__ 1,` +
-	`__GFC_INT_8__ 1,__GFC_INT_16__ 1,__GFC_REAL_10__ 1,__GFC_REAL_16__ 1,` +
-	`__FILE__,__LINE__,__DATE__ "??? ?? ????",__TIME__ "??:??:??"`
-
 // Preprocessor holds the state that outlives an included file.
 type Preprocessor struct {
 	// Groups lists the #if groups of the main file, in order of their starts.
@@ -38,10 +27,10 @@ type Preprocessor struct {
 }
 
 // New returns a preprocessor that calls emit on each line. A directive becomes
-// an empty line.
-func New(finder *include.Finder, emit func(*Line)) *Preprocessor {
+// an empty line. Predefined holds the compiler's #define lines, if it was asked.
+func New(finder *include.Finder, predefined string, emit func(*Line)) *Preprocessor {
 	p := &Preprocessor{Names: map[string]bool{}, finder: finder, emit: emit, macros: map[string]*Macro{}}
-	for definition := range strings.SplitSeq(predefined, ",") {
+	for _, definition := range definitionsIn(predefined) {
 		p.Define(definition, "")
 	}
 	return p
