@@ -148,9 +148,11 @@ func (f *function) convert(x value, from, to *ir.Type) value {
 
 func (f *function) truncate(x *ssa.Value, to *ir.Type) *ssa.Value {
 	if to.Size == 8 && to.Unsigned {
+		// A number too big for a signed one gives up its top bit first.
 		limit := f.Float(x.Type, 1<<63)
-		high := f.With(ssa.Xor, f.To(ssa.Convert, ssa.Int, f.Op(ssa.Sub, x, limit)), signBit)
-		return f.Op(ssa.Select, f.Op(ssa.Le, limit, x), high, f.To(ssa.Convert, ssa.Int, x))
+		isHigh := f.Op(ssa.Le, limit, x)
+		low := f.To(ssa.Convert, ssa.Int, f.Op(ssa.Sub, x, f.Op(ssa.Select, isHigh, limit, f.Float(x.Type, 0))))
+		return f.Op(ssa.Xor, low, f.Op(ssa.Select, isHigh, f.Int(signBit), f.Int(0)))
 	}
 	isWord := to.Size < 4 || to.Size == 4 && !to.Unsigned
 	return f.narrow(f.New(ssa.Value{Op: ssa.Convert, Type: ssa.Int, Word: isWord, Args: value{x}}), to)

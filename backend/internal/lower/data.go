@@ -104,6 +104,7 @@ type image struct {
 func (u *unit) newImage(at ir.Span) *image {
 	f := u.newRoutine(&ir.Routine{}).newFunction(nil, at)
 	f.foldsLibrary = true
+	f.Exceptions = ssa.Unheeded // an initial value raises none
 	return &image{function: f, fieldBits: map[int64]byte{}}
 }
 

@@ -170,7 +170,7 @@ func (f *function) binary(e *ir.Binary, t *ir.Type) value {
 	case e.Op == ir.Comma:
 		f.evaluate(e.X)
 		return f.value(e.Y)
-	case e.Op == ir.AndThen || e.Op == ir.OrElse:
+	case e.Op == ir.AndThen || e.Op == ir.OrElse, (e.Op == ir.And || e.Op == ir.Or) && f.mustSkip(e.Y):
 		return f.shortCircuit(e)
 	case operands.Kind == ir.Character:
 		return value{f.compareText(e.Op, e.X, e.Y)}
@@ -189,6 +189,19 @@ func (f *function) binary(e *ir.Binary, t *ir.Type) value {
 		return f.complexArithmetic(e.Op, x, y, t, isPromotedReal(e.X), isPromotedReal(e.Y))
 	}
 	return f.arithmetic(e.Op, x, y, t)
+}
+
+// mustSkip reports whether an operand may trap or raise a flag, where gfortran's code would have skipped it.
+func (f *function) mustSkip(operand ir.Expr) bool {
+	return !f.foldsLibrary && !ir.HasEffects(operand) && ir.Contains(operand, func(e ir.Expr) bool {
+		switch e := e.(type) {
+		case *ir.Binary:
+			return e.Op == ir.Div || e.X.Type().Element().IsFloat() && f.Exceptions >= ssa.Quiet
+		case *ir.Intrinsic:
+			return true
+		}
+		return false
+	})
 }
 
 func (f *function) pointerArithmetic(e *ir.Binary, pointer *ir.Type) *ssa.Value {

@@ -109,9 +109,9 @@ func (f *function) classification(name string, _ *ir.Type, args []operand) value
 		t = y.t
 	}
 	holds := func(op ir.Op, a, b operand) *ssa.Value {
-		return f.compare(op, f.convert(a.value, a.t, t), f.convert(b.value, b.t, t), t)
+		return f.compareQuietly(op, f.convert(a.value, a.t, t), f.convert(b.value, b.t, t), t)
 	}
-	againstHuge := func(op ir.Op) *ssa.Value { return f.compare(op, f.abs(x.value, t), f.huge(t), t) }
+	againstHuge := func(op ir.Op) *ssa.Value { return f.compareQuietly(op, f.abs(x.value, t), f.huge(t), t) }
 	switch name {
 	case "isnan", "isunordered":
 		return value{f.Op(ssa.Or, holds(ir.Ne, x, x), holds(ir.Ne, y, y))}
@@ -123,7 +123,8 @@ func (f *function) classification(name string, _ *ir.Type, args []operand) value
 		return value{againstHuge(ir.Le)}
 	case "isnormal":
 		_, least, _ := floatModel(t)
-		return value{f.Op(ssa.And, againstHuge(ir.Le), f.compare(ir.Ge, f.abs(x.value, t), f.powerOfTwo(least-1, t), t))}
+		isBigEnough := f.compareQuietly(ir.Ge, f.abs(x.value, t), f.powerOfTwo(least-1, t), t)
+		return value{f.Op(ssa.And, againstHuge(ir.Le), isBigEnough)}
 	case "signbit":
 		return value{f.isNegative(x)}
 	case "islessgreater":
@@ -133,6 +134,16 @@ func (f *function) classification(name string, _ *ir.Type, args []operand) value
 		return value{holds(op, x, y)}
 	}
 	return nil
+}
+
+// compareQuietly keeps NaNs from an ordering where flags count, since they would raise one.
+func (f *function) compareQuietly(op ir.Op, x, y value, t *ir.Type) *ssa.Value {
+	if f.Exceptions == ssa.Unheeded || op == ir.Ne {
+		return f.compare(op, x, y, t)
+	}
+	ordered := f.Op(ssa.And, f.compare(ir.Eq, x, x, t), f.compare(ir.Eq, y, y, t))
+	zero := f.number(0, t)
+	return f.Op(ssa.And, ordered, f.compare(op, f.selected(ordered, x, zero), f.selected(ordered, y, zero), t))
 }
 
 var quietOrders = map[string]ir.Op{"isgreater": ir.Gt, "isgreaterequal": ir.Ge, "isless": ir.Lt, "islessequal": ir.Le}

@@ -26,6 +26,9 @@ func (f *function) intrinsic(e *ir.Intrinsic, t *ir.Type) value {
 	if e.Name == "va_arg" {
 		return value{f.nextUnnamed(f.place(e.Args[0]), t.Elem)}
 	}
+	if e.Name == "merge" && t.IsScalar() && (f.mustSkip(e.Args[0]) || f.mustSkip(e.Args[1])) {
+		return f.choice(&ir.Choice{Typed: ir.Typed{Node: e.Node, T: t}, Cond: e.Args[2], Then: e.Args[0], Else: e.Args[1]})
+	}
 	args := make([]operand, len(e.Args))
 	for i, arg := range e.Args {
 		args[i] = operand{f.value(arg), f.typeOf(arg)}

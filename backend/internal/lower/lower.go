@@ -7,6 +7,7 @@ package lower
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/restructure/restructure/backend/internal/ssa"
@@ -28,7 +29,8 @@ type Options struct {
 type module struct {
 	ssa.Module
 	Options
-	linked *deps.Linked
+	linked     *deps.Linked
+	exceptions ssa.Exceptions
 	// symbols holds the objects that other files can name, and taken every name in use.
 	symbols  map[string]*ssa.Object
 	taken    map[string]int
@@ -65,6 +67,12 @@ func Files(files []*ir.File, options Options) (_ *ssa.Module, err error) {
 	m := &module{
 		Options: options, linked: deps.Link(files...), symbols: map[string]*ssa.Object{}, taken: map[string]int{},
 		storage: map[*ir.Storage]*ssa.Object{}, literals: map[literalKey]*ssa.Object{}, labelNumbers: map[*ir.Label]int64{},
+	}
+	// One file may turn traps on for all.
+	if slices.ContainsFunc(files, func(file *ir.File) bool { return file.WatchesExceptions }) {
+		m.exceptions, m.Roundoff = ssa.Watched, 0
+	} else if m.Roundoff == 0 {
+		m.exceptions = ssa.Quiet
 	}
 	for _, file := range files {
 		u := &unit{module: m, file: file, facts: m.linked.Program(file, options.AssumeAliasing),

@@ -64,7 +64,7 @@ func (r *routine) newFunction(o *ssa.Object, at ir.Span) *function {
 		routine: r, labels: map[*ir.Label]*ssa.Block{}, bound: map[*ir.Var]place{}, frame: map[*ir.Storage]*ssa.Object{},
 		threadCopies: map[*ssa.Object]*ssa.Value{}, cachedValues: map[ir.Expr]value{}, cachedPlaces: map[ir.Expr]place{},
 	}
-	f.Func, f.Builder.Span = &ssa.Func{Object: o, Span: at, Roundoff: r.Options.Roundoff}, &at
+	f.Func, f.Builder.Span = &ssa.Func{Object: o, Span: at, Roundoff: r.Options.Roundoff, Exceptions: r.exceptions}, &at
 	f.stackArguments = &ssa.Object{Name: "arguments", Home: ssa.Arguments, Align: stackAlignment}
 	f.prologue, f.body = f.NewBlock(), f.NewBlock()
 	f.Block = f.body

@@ -67,7 +67,8 @@ func (o *optimizer) hoist() {
 			}
 			certain := s.alwaysRuns(b)
 			b.Values = slices.DeleteFunc(b.Values, func(v *ssa.Value) bool {
-				movable := !slices.ContainsFunc(v.Args, s.varies) && s.canHoist(v, certain, mayStop)
+				waits := o.MustWait(v) && (mayStop || !certain) || !certain && isKeptFromZero(v)
+				movable := !slices.ContainsFunc(v.Args, s.varies) && s.canHoist(v, certain, mayStop) && !waits
 				if movable {
 					l.Preheader.Append(v)
 				}
@@ -84,8 +85,6 @@ func (s *survey) canHoist(v *ssa.Value, certain, mayStop bool) bool {
 			!slices.ContainsFunc(s.writes, func(w *ssa.Value) bool { return w.MayOverlap(v) })
 	case !v.IsPure():
 		return false
-	case v.MayTrap():
-		return certain && !mayStop
 	}
 	// Code that may not run is moved only out of a loop that has registers to spare.
 	return certain || v.Op != ssa.Call && !s.hasCalls

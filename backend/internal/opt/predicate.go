@@ -24,7 +24,7 @@ func (o *optimizer) convertSmallBranches() {
 		}
 		blocks, joins, cost := []*ssa.Block{head}, slices.Clone(head.Succs), 0
 		for i, arm := range head.Succs {
-			if len(arm.Preds) == 1 && len(arm.Succs) == 1 && arm.Control == nil && !slices.ContainsFunc(arm.Values, isCostly) {
+			if len(arm.Preds) == 1 && len(arm.Succs) == 1 && arm.Control == nil && !slices.ContainsFunc(arm.Values, o.isCostly) {
 				blocks, joins[i], cost = append(blocks, arm), arm.Succs[0], cost+len(arm.Values)
 			}
 		}
@@ -36,8 +36,8 @@ func (o *optimizer) convertSmallBranches() {
 	o.tidy()
 }
 
-func isCostly(v *ssa.Value) bool {
-	return !v.IsPure() || v.Op == ssa.Call || v.Op == ssa.Sqrt || ssa.Div <= v.Op && v.Op <= ssa.RemU
+func (o *optimizer) isCostly(v *ssa.Value) bool {
+	return !v.IsPure() || o.MustWait(v) || v.Op == ssa.Call || v.Op == ssa.Sqrt || ssa.Div <= v.Op && v.Op <= ssa.RemU
 }
 
 // predicateLoops makes one block of each inner loop that has branches but no calls.
@@ -94,6 +94,9 @@ func (o *optimizer) flatten(blocks []*ssa.Block) {
 				continue
 			}
 			x.Span = v.Span
+			if !b.Dominates(last) {
+				x.disarm(v, b)
+			}
 			if v.ReplaceBy(x.Emit(v)); v.Access != nil && !b.Dominates(last) {
 				homes[v] = b
 			}
@@ -176,6 +179,20 @@ func (x *flattener) ifRuns(b *ssa.Block, yes, no *ssa.Value) *ssa.Value {
 		}
 		return nil
 	})
+}
+
+// disarm gives an operation of b the operand 1 on the paths that did not have it, so that it raises no exception.
+func (x *flattener) disarm(v *ssa.Value, b *ssa.Block) {
+	for i, arg := range v.Args {
+		if !x.MustWait(v) && !(i == len(v.Args)-1 && isKeptFromZero(v)) {
+			continue
+		}
+		one := x.Int(1)
+		if arg.Type.IsFloat() {
+			one = x.Float(arg.Type, 1)
+		}
+		v.Args[i] = x.ifRuns(b, arg, one)
+	}
 }
 
 // guard makes a load or a store harmless on the paths that did not have it.

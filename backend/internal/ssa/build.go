@@ -34,7 +34,7 @@ func (b *Builder) Emit(v *Value) *Value {
 	if simpler := b.simplify(v); simpler != nil {
 		return simpler
 	}
-	if b.Known != nil && len(v.Args) <= len(Key{}.args) {
+	if b.Known != nil && len(v.Args) <= len(Key{}.args) && !b.isWatched(v) {
 		key := Key{op: v.Op, t: v.Type, word: v.Word, noWrap: v.NoWrap, aux: v.Aux, object: v.Object}
 		for i, arg := range v.Args {
 			key.args[i] = int32(arg.ID)

@@ -18,6 +18,8 @@ func (f *Func) evaluate(v *Value) *Value {
 		return f.Float(Single, float64(float32(x.Aux)))
 	case v.Op == Convert && x.Type == Int:
 		return f.Float(Double, float64(x.Aux))
+	case f.isWatched(v) && v.Op != Neg:
+		return nil
 	case x.Type.IsFloat():
 		return f.evaluateFloat(v, x, y)
 	case v.Op == Select || v.MayTrap():

@@ -21,7 +21,8 @@ type Func struct {
 	// ReturnsTwice is set by a call of setjmp, after which only memory can be trusted.
 	ReturnsTwice bool
 	// Roundoff is the level of the flag of that name.
-	Roundoff int
+	Roundoff   int
+	Exceptions Exceptions
 
 	values, blocks int
 	constants      map[constantKey]*Value

@@ -134,7 +134,7 @@ func (v *Value) IsPure() bool {
 	return Add <= v.Op && v.Op <= ThreadKey || v.Op == Call && v.Passing.Pure
 }
 
-// MayTrap reports whether a pure value must not be computed ahead of the tests that guard it.
+// MayTrap reports whether v is an integer division that may be by zero.
 func (v *Value) MayTrap() bool {
 	return v.Type == Int && Div <= v.Op && v.Op <= RemU && (v.Args[1].Op != Const || v.Args[1].Aux == 0)
 }

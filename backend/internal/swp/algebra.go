@@ -43,6 +43,8 @@ func (b *body) interleaveSums() {
 		}
 		last := c.terms[0].node
 		latency, isSum := b.chainLatency(last, uses)
+		// Partial sums in single precision can lose far more than the last bits.
+		isSum = isSum && (b.Roundoff >= 3 || strings.HasSuffix(last.Op.Name, ".d"))
 		ways := 1
 		for isSum && ways < maxWays && b.isLimitedBy(latency, ways) {
 			ways *= 2
