@@ -37,11 +37,19 @@ type Options struct {
 	NoPipelining, NoIfConversion bool
 	// MaxUnroll is -SWP:unroll_times_max, or 0 for no limit.
 	MaxUnroll int
+	// ZeroLocals is -finit-local-zero.
+	ZeroLocals bool
+	Runtime    Runtime
 }
+
+// Runtime is what a Fortran main program tells its library.
+type Runtime = lower.Runtime
 
 // DefaultOptions returns the options of a command line with no flags.
 func DefaultOptions() Options {
-	return Options{Level: 3, Processor: "r8000", SmallData: 8, Roundoff: 2}
+	const allButInexact = 31
+	runtime := Runtime{Backtrace: true, Summary: allButInexact}
+	return Options{Level: 3, Processor: "r8000", SmallData: 8, Roundoff: 2, Runtime: runtime}
 }
 
 // Result is a compiled module.
@@ -61,7 +69,8 @@ func Compile(files []*ir.File, options Options) (*Result, error) {
 	}
 	pipelines := options.Level >= 3 && !options.NoPipelining
 	module, err := lower.Files(files, lower.Options{
-		Roundoff: options.Roundoff, AssumeAliasing: options.AssumeAliasing, CommonVariables: options.CommonVariables, CutLoops: pipelines,
+		Roundoff: options.Roundoff, AssumeAliasing: options.AssumeAliasing, CommonVariables: options.CommonVariables,
+		CutLoops: pipelines, ZeroLocals: options.ZeroLocals, Runtime: options.Runtime,
 	})
 	if err != nil {
 		return nil, err

@@ -97,6 +97,9 @@ func (f *function) enterSpecifications(params []*ir.Var) {
 		} else if known {
 			f.fixBounds(v.Type)
 		}
+		if known && !slices.Contains(params, v) && !f.isStringResult(v) {
+			f.zeroLocal(v)
+		}
 	}
 }
 

@@ -24,6 +24,9 @@ type Options struct {
 	CommonVariables bool
 	// CutLoops allows the fission of loops that need too many registers.
 	CutLoops bool
+	// ZeroLocals is -finit-local-zero.
+	ZeroLocals bool
+	Runtime    Runtime
 }
 
 type module struct {

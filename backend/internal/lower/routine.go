@@ -156,21 +156,3 @@ func (u *unit) entry(code *ir.Routine, entry *ir.Entry, isFirst bool) {
 	}
 	f.finish()
 }
-
-// runtimeOptions are gfortran's defaults: the standards to warn of and to allow, and so on.
-var runtimeOptions = []int32{0, 4095, 0, 1, 1, 0, 31}
-
-func (u *unit) fortranMain(code *ir.Routine) {
-	f := u.newRoutine(code).newFunction(u.definition("main", "the main program", code.Span), code.Span)
-	var slots slots
-	count, arguments := f.receiveWord(&slots), f.receiveWord(&slots)
-	f.library("_gfortran_set_args", count, arguments)
-	var options []byte
-	for _, option := range runtimeOptions {
-		options = append(options, bigEndian(int64(option), 4)...)
-	}
-	f.library("_gfortran_set_options", f.Int(int64(len(runtimeOptions))), f.Addr(f.literal(string(options), 4)))
-	f.library(code.Symbol)
-	f.returnValue(ir.Int32, value{f.Int(0)})
-	f.finish()
-}

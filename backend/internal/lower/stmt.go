@@ -121,6 +121,7 @@ func (f *function) block(s *ir.Block) {
 	}
 	for _, v := range locals {
 		f.declare(v)
+		f.zeroLocal(v)
 	}
 	f.statements(s.Body)
 	for _, v := range locals {

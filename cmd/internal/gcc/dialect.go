@@ -113,6 +113,9 @@ var beyondReaders = strings.Fields(`-m16 -m32 -mx32 -mlong-double- -mabi= -fshor
 	-fexec-charset= -fwide-exec-charset= -finput-charset= -fmax-stack-var-size= -traditional
 	-trigraphs -imacros -include-pch -iwithprefix -ivfsoverlay`)
 
+// strictExceptions are clang's flags for programs that trap or test floating-point exceptions.
+var strictExceptions = strings.Fields(`-ffp-exception-behavior=strict -ffp-exception-behavior=maytrap -ffp-model=strict`)
+
 func (a Arg) isBeyondReaders() bool {
 	if strings.HasSuffix(strings.ToUpper(a.Flag), "-CHARSET=UTF-8") {
 		return false // it is the default
@@ -140,6 +143,9 @@ func (args Args) Dialect(operand Arg, compiler []string, o parse.Options) (parse
 		if _, err := arg.SetDialect(&o); err != nil {
 			return o, err
 		}
+	}
+	if args.Enabled("signaling-nans") || args.Has(strictExceptions...) {
+		o.TrapsExceptions = true
 	}
 	if args.KindOf(operand).IsFortran() {
 		o.IncludeDirs = slices.Concat(o.IncludeDirs, args.Values("-J"), args.Values("-iquote"), args.Values("-isystem"))

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/restructure/restructure/backend"
 	"github.com/restructure/restructure/cmd/internal/gcc"
@@ -45,9 +46,7 @@ func (s *session) compileNative(u *unit) error {
 	case output == "-":
 		_, err = s.Out.Write(assembly)
 	default:
-		if output = cmp.Or(output, u.stem()+".s"); sameFile(output, u.path()) {
-			return errors.New(output + " is an input, and will not be overwritten")
-		}
+		output = cmp.Or(output, u.stem()+".s")
 		if err = os.WriteFile(output, assembly, 0o666); err != nil {
 			err = program.FileError("write", output, err)
 		}
@@ -55,7 +54,29 @@ func (s *session) compileNative(u *unit) error {
 	if err != nil {
 		return err
 	}
+	if err := s.listDependencies(u); err != nil {
+		return err
+	}
 	return s.finish(u)
+}
+
+// listDependencies has the cross compiler write the file of -MD.
+func (s *session) listDependencies(u *unit) error {
+	if !u.flags.Has("-MD", "-MMD") {
+		return nil
+	}
+	output := u.flags.Value("-o")
+	words := []string{"-fsyntax-only", "-w", "-fopenmp"}
+	if !u.flags.Has("-MF") {
+		words = append(words, "-MF", cmp.Or(withoutSuffix(output), u.stem())+".d")
+	}
+	if !u.flags.Has("-MT", "-MQ") {
+		words = append(words, "-MQ", cmp.Or(output, u.stem()+".o"))
+	}
+	flags := u.flags.Without("-c", "-S", "-o").Where(func(a gcc.Arg) bool {
+		return !a.IsForLinker() && !strings.HasPrefix(a.Flag, "-march=")
+	})
+	return s.crossTool(u.Request, slices.Concat(flags, gcc.Parse(words), gcc.Args{u.operand}), s.Err)
 }
 
 // buildNative makes one module of all the sources, and links it in the place of the first.
@@ -80,6 +101,9 @@ func (s *session) buildNative(r *Request, units []*unit) error {
 		args = slices.DeleteFunc(args, isSource)
 	}
 	for _, u := range units {
+		if err := s.listDependencies(u); err != nil {
+			return err
+		}
 		if err := s.finish(u); err != nil {
 			return err
 		}
@@ -95,9 +119,16 @@ func (s *session) assemblyOf(units []*unit) (assembly []byte, err error) {
 }
 
 func (s *session) generate(units []*unit) ([]byte, error) {
+	options := *units[0].Native
+	for _, u := range units {
+		if err := obey(u.flags, &options); err != nil {
+			return nil, err
+		}
+		options.AssumeAliasing = options.AssumeAliasing || u.flags.Disabled("strict-aliasing")
+	}
 	readings := make([]parse.Options, len(units))
 	files, failures := program.Each(units, func(u *unit) (file *ir.File, err error) {
-		file, readings[slices.Index(units, u)], err = s.readNative(u)
+		file, readings[slices.Index(units, u)], err = u.readNative(s.In)
 		return file, err
 	})
 	if err := errors.Join(failures...); err != nil {
@@ -107,11 +138,6 @@ func (s *session) generate(units []*unit) ([]byte, error) {
 		for _, warning := range file.Warnings {
 			io.WriteString(s.Err, emit.Diagnostic(warning))
 		}
-	}
-	options := *units[0].Native
-	for _, u := range units {
-		options.CommonVariables = options.CommonVariables || u.flags.Enabled("common")
-		options.AssumeAliasing = options.AssumeAliasing || u.flags.Disabled("strict-aliasing")
 	}
 	deciding := units[0].Deciding
 	deciding.AssumeAliasing = options.AssumeAliasing
@@ -126,7 +152,7 @@ func (s *session) generate(units []*unit) ([]byte, error) {
 	return compiled.Assembly, nil
 }
 
-func (s *session) readNative(u *unit) (file *ir.File, options parse.Options, err error) {
+func (u *unit) readNative(stdin io.Reader) (file *ir.File, options parse.Options, err error) {
 	if u.kind == gcc.FreeForm {
 		return nil, options, errors.New(u.path() + ": free-form Fortran is not supported; only fixed form is")
 	}
@@ -138,12 +164,15 @@ func (s *session) readNative(u *unit) (file *ir.File, options parse.Options, err
 	}
 	var source *ir.Source
 	if u.path() == "-" {
-		source, err = program.LoadFrom(s.In, "<stdin>")
+		source, err = program.LoadFrom(stdin, "<stdin>")
 	} else {
 		source, err = program.Load(u.path())
 	}
 	if err == nil {
 		file, err = parse.Read(source, languageOf(u.kind), options)
+	}
+	if err == nil && u.kind.IsFortran() && u.flags.Enabled("backslash") {
+		err = checkBackslashes(file)
 	}
 	return file, options, err
 }
