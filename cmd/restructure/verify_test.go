@@ -186,3 +186,64 @@ func TestVerifyDoesNotBlameTheMathLibrary(t *testing.T) {
 `})
 	expectVerify(t, "a.f", "", exitDone)
 }
+
+// bigFrame runs only while its array is not on the stack.
+const bigFrame = `      CALL WORK
+      END
+      SUBROUTINE WORK
+      INTEGER BIG(50000000)
+!$OMP PARALLEL DO
+      DO I = 1, 100
+         BIG(I) = I
+      END DO
+      PRINT *, BIG(7)
+      END
+`
+
+func TestVerifyBuildsTheOriginalAsTheUserDoes(t *testing.T) {
+	inFolder(t, files{"big.f": bigFrame})
+	var out strings.Builder
+	run(strings.Fields("verify -O0 big.f"), console{in: strings.NewReader(""), out: &out, err: &out})
+	if !strings.Contains(out.String(), "wrote standard output") || strings.Contains(out.String(), "is at fault (") {
+		t.Errorf("the original runs without -fopenmp, and no loop is at fault:\n%s", &out)
+	}
+	expectVerify(t, "-O0 -fopenmp big.f", "", exitBadInput, "the original ended with signal", "gfortran -O0 -fopenmp")
+}
+
+// crashing returns a program with a parallel loop, and some text before it.
+func crashing(text string) string {
+	return `#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+int a[1000], *rows[1000];
+int main(int argc, char **argv) {
+` + text + `
+  for (int i = 0; i < 1000; i++)
+    a[i] = i;
+  printf("%d\n", a[9]);
+}
+`
+}
+
+func TestVerifyBlamesTheBuildThatCrashes(t *testing.T) {
+	inFolder(t, files{
+		"always.c": crashing("abort();"),
+		"later.c":  crashing(`if (access(argv[1], F_OK) == 0) abort(); fopen(argv[1], "w");`),
+		"flag.c":   crashing("#ifdef _OPENMP\nabort();\n#endif"),
+		"loop.c": crashing(`rows[0] = a;
+#pragma concurrent
+  for (int i = 1; i < 1000; i++)
+    rows[i] = rows[i - argc] + *rows[i - argc];`),
+	})
+	for line, phrases := range map[string][]string{
+		"always.c":                            {"the original ended with signal: aborted", "Nothing in it was restructured"},
+		"later.c -- " + t.TempDir() + "/mark": {"the original ran well once, but then ended with signal: aborted"},
+		"flag.c":                              {"FAILED at 1 thread: it ended with signal: aborted", "No loop is at fault", "the cause is that flag"},
+		"loop.c":                              {"every fast path, sums in order: FAILED", "segmentation fault", "loop.c:8:3: error: the loop over i"},
+	} {
+		out := expectVerify(t, "-O0 "+line, "", exitBadInput, phrases...)
+		if strings.Contains(out, "error: the loop") != (line == "loop.c") {
+			t.Errorf("%s: the wrong part is blamed:\n%s", line, out)
+		}
+	}
+}

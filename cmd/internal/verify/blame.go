@@ -88,10 +88,11 @@ func (s *session) blame(c check, found *failure) error {
 	}
 	b := &search{session: s, check: c}
 	if b.fails(nil) {
-		fmt.Fprintln(s.report, "No loop is at fault: it also fails with none changed. The cause is -fopenmp itself, a directive in a macro\n"+
-			"or an included file, or a variable that the program uses before it is set.")
+		fmt.Fprintln(s.report, "No loop is at fault: it also fails with none changed.", b.otherCause())
+	} else if suspects := c.variant.suspects(); b.err == nil && b.fails(suspects) {
+		b.narrow(suspects)
 	} else if b.err == nil {
-		b.narrow(c.variant.suspects())
+		fmt.Fprintln(s.report, "No loop can be blamed: the failure did not come again. For a race, try --race.")
 	}
 	if b.err != nil {
 		return b.err
@@ -150,8 +151,42 @@ func (b *search) needed(list []*suspect) []*suspect {
 
 // fails reports whether the check fails when only some suspects are parallel.
 func (b *search) fails(list []*suspect) bool {
+	return b.shows(b.only(list))
+}
+
+// shows reports whether a variant, which is nil after an error, fails the check.
+func (b *search) shows(v *variant) bool {
 	if b.err != nil {
 		return false
+	}
+	found, err := b.try(b.check, v, b.repeats())
+	b.err = err
+	return found != nil
+}
+
+func (s *session) repeats() int { return min(1+int(enoughRepeat/(s.reference.elapsed+1)), mostRepeats) }
+
+// otherCause says why a check fails with no loop changed.
+func (b *search) otherCause() string {
+	if b.check.profile == sanitized && b.shows(b.original()) {
+		return "So does the original, under ThreadSanitizer."
+	}
+	if repaired := b.only(nil); repaired != nil {
+		repaired.serial = true
+		if b.shows(repaired) {
+			return "It fails without -fopenmp too, so the cause is\n" +
+				"a change outside the loops, which --diff shows, or a variable that the program uses before it is set."
+		}
+	}
+	return "It passes without -fopenmp, so the cause is that flag:\n" +
+		"it puts local arrays on the stack, defines _OPENMP, and turns on the directives in macros and included files.\n" +
+		"If your own build has -fopenmp, give it to verify too."
+}
+
+// only returns the variant in which only some suspects are parallel.
+func (b *search) only(list []*suspect) *variant {
+	if b.err != nil {
+		return nil
 	}
 	deciding := b.check.deciding
 	deciding.Selection.Only = nil
@@ -167,12 +202,8 @@ func (b *search) fails(list []*suspect) bool {
 		deciding.Selection = noLoops
 	}
 	v, err := b.restructure(deciding, regions)
-	if b.err = err; err != nil {
-		return false
-	}
-	found, err := b.try(b.check, v, min(1+int(enoughRepeat/(b.reference.elapsed+1)), mostRepeats))
 	b.err = err
-	return found != nil
+	return v
 }
 
 // accusation names a culprit, and what it rests on.

@@ -128,6 +128,9 @@ type compilation struct {
 func (b *builder) compilations(v *variant, p profile) (list []compilation) {
 	for i, source := range b.Sources {
 		flags := b.flagsFor(source, v.texts[i] != nil, p)
+		if v.texts[i] != nil && !v.serial {
+			flags = append(flags, "-fopenmp")
+		}
 		list = append(list, compilation{b.Compilers[source.Language], flags, source.Operand, v.texts[i], source.mayDefineModule()})
 	}
 	return list
@@ -161,11 +164,16 @@ func (b *builder) compileAll(list []compilation) error {
 	return cmp.Or(failures...)
 }
 
-func (b *builder) flagsFor(source Source, rewritten bool, p profile) []string {
-	flags := source.Flags
-	if !slices.ContainsFunc(flags, func(a gcc.Arg) bool { return strings.HasPrefix(a.Flag, "-O") }) {
-		flags = append(gcc.Parse([]string{"-O3", "-march=native"}), flags...)
+// optimizedFlags returns the user's flags, with a level if they name none.
+func (s Source) optimizedFlags() gcc.Args {
+	if slices.ContainsFunc(s.Flags, func(a gcc.Arg) bool { return strings.HasPrefix(a.Flag, "-O") }) {
+		return s.Flags
 	}
+	return append(gcc.Parse([]string{"-O3", "-march=native"}), s.Flags...)
+}
+
+func (b *builder) flagsFor(source Source, rewritten bool, p profile) []string {
+	flags := source.optimizedFlags()
 	home, ending := []string{"-iquote", filepath.Dir(source.Operand.Value)}, profileFlags[p]
 	if source.Language == ir.Fortran {
 		home[0], ending = "-I", slices.Concat(ending, []string{"-J", b.folder})
@@ -177,7 +185,7 @@ func (b *builder) flagsFor(source Source, rewritten bool, p profile) []string {
 		return slices.Concat(flags.Words(), ending, []string{"-w"})
 	}
 	// The writer has spelled out SAVE; the flag would also save each thread's own variables.
-	return slices.Concat(home, flags.Without("-fno-automatic").Words(), ending, []string{"-w", "-fopenmp"})
+	return slices.Concat(home, flags.Without("-fno-automatic").Words(), ending, []string{"-w"})
 }
 
 func (b *builder) objectOf(c compilation) string {

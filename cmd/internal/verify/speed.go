@@ -10,13 +10,20 @@ import (
 // measure times both programs as the user would build them.
 func (s *session) measure(original, normal *variant) error {
 	threads := runtime.GOMAXPROCS(0)
-	before, err := s.bestTime(original, 1)
+	before, found, err := s.bestTime(original, 1)
 	if err != nil {
 		return err
 	}
-	after, err := s.bestTime(normal, threads)
+	if found != nil {
+		return s.originalFailed("ran well, but when it was built for timing it " + found.crash)
+	}
+	after, found, err := s.bestTime(normal, threads)
 	if err != nil {
 		return err
+	}
+	if found != nil {
+		c := check{"normal build, timed", s.Deciding, normal, timed, []setting{found.setting}}
+		return s.explain(c, found, original)
 	}
 	times := fmt.Sprintf("%.3f s before, %.3f s after with %s", before.Seconds(), after.Seconds(), threadCounts(threads))
 	if before < tooShortToTime {
@@ -34,21 +41,21 @@ const (
 	mostTimings  = 3
 )
 
-func (s *session) bestTime(v *variant, threads int) (time.Duration, error) {
+func (s *session) bestTime(v *variant, threads int) (time.Duration, *failure, error) {
 	program, err := s.builder.build(v, timed)
 	if err != nil {
-		return 0, err
+		return 0, nil, err
 	}
 	var times []time.Duration
 	for total := time.Duration(0); total < enoughTiming && len(times) < mostTimings; {
 		got, err := s.runner.replay(program, setting{threads: threads})
 		if err != nil {
-			return 0, err
+			return 0, nil, err
 		}
 		if got.failure != "" {
-			return 0, fmt.Errorf("a timed run %s%s", got.failure, got.lastWords())
+			return 0, crashOf(got, setting{threads: threads}), nil
 		}
 		times, total = append(times, got.elapsed), total+got.elapsed
 	}
-	return slices.Min(times), nil
+	return slices.Min(times), nil, nil
 }

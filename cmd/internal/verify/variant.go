@@ -14,10 +14,11 @@ import (
 
 // variant is one version of the program. Its lists follow the order of the sources.
 type variant struct {
-	// texts holds nil for a source that is compiled as it is, without -fopenmp.
+	// texts holds nil for a source that is compiled as it is. The others get -fopenmp, unless serial is set.
 	texts     [][]byte
 	results   []*transform.Result
 	tolerance Tolerance
+	serial    bool
 }
 
 func (v *variant) sameTexts(other *variant) bool {
@@ -51,21 +52,8 @@ func regionsOf(file *ir.File, r *ir.Routine) (regions []*ir.OpenMP) {
 // noLoops is the selection that changes nothing.
 var noLoops = transform.Selection{Skip: []transform.Selector{{}}}
 
-// original returns the program as it is, less its own parallel directives.
-func (s *session) original() (*variant, error) {
-	deciding := s.Deciding
-	deciding.Selection = noLoops
-	v, err := s.restructure(deciding, nil)
-	if err != nil {
-		return nil, err
-	}
-	for i, source := range s.Sources {
-		if source.File != nil && !source.File.HasOpenMP {
-			v.texts[i] = nil
-		}
-	}
-	return v, nil
-}
+// original returns the program as the user has it: the same text under the same flags.
+func (s *session) original() *variant { return &variant{texts: make([][]byte, len(s.Sources))} }
 
 // restructure makes a variant in which, of the input's own regions, only those kept are parallel.
 func (s *session) restructure(deciding transform.Options, kept []*ir.OpenMP) (*variant, error) {

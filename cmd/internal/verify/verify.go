@@ -104,10 +104,7 @@ func Run(ctx context.Context, request Request, report io.Writer) error {
 }
 
 func (s *session) verify() error {
-	original, err := s.original()
-	if err != nil {
-		return err
-	}
+	original := s.original()
 	if err := s.runReference(original); err != nil {
 		return err
 	}
@@ -170,7 +167,7 @@ func (s *session) runReference(original *variant) error {
 		return err
 	}
 	if s.reference.failure != "" {
-		return fmt.Errorf("the original %s%s", s.reference.failure, s.reference.lastWords())
+		return s.originalFailed(s.reference.failure + s.reference.lastWords())
 	}
 	outputs := s.reference.names()
 	if len(outputs) == 0 {
@@ -178,6 +175,13 @@ func (s *session) runReference(original *variant) error {
 	}
 	s.say("original", "wrote %s", strings.Join(outputs, ", "))
 	return nil
+}
+
+// originalFailed takes what completes "the original ...".
+func (s *session) originalFailed(how string) error {
+	first := s.Sources[0]
+	command := strings.Join(slices.Concat(s.Compilers[first.Language], first.optimizedFlags().Words()), " ")
+	return fmt.Errorf("the original %s\nNothing in it was restructured: it is your sources, built with %s", how, command)
 }
 
 // perform reports how a check goes, and after a failure which loops are at fault.
@@ -194,12 +198,17 @@ func (s *session) perform(c check, original *variant) error {
 		s.say(c.name, "%s at %s; %s", s.toleranceFor(v), threadCounts(s.Threads...), count(len(v.suspects()), "parallel or rewritten nest"))
 		return nil
 	}
-	s.say(c.name, "FAILED %s", found)
-	if c.profile == compared && !found.unbuilt {
-		if err := s.checkRepeatable(original); err != nil {
+	return s.explain(c, found, original)
+}
+
+// explain reports a failure of a restructured build, unless the original is no better.
+func (s *session) explain(c check, found *failure, original *variant) error {
+	if c.profile != sanitized && !found.unbuilt {
+		if err := s.checkRepeatable(original, c.profile); err != nil {
 			return err
 		}
 	}
+	s.say(c.name, "FAILED %s", found)
 	if err := s.blame(c, found); err != nil {
 		return err
 	}
@@ -212,6 +221,13 @@ type failure struct {
 	setting setting
 	// unbuilt is set if there was no program to run.
 	unbuilt bool
+	// crash, if the program did not end well, completes "it ...".
+	crash string
+}
+
+func crashOf(got *outcome, s setting) *failure {
+	crash := got.failure + got.lastWords()
+	return &failure{what: "it " + crash, setting: s, crash: crash}
 }
 
 func (f *failure) String() string {
@@ -235,13 +251,13 @@ func (s *session) try(c check, v *variant, times int) (*failure, error) {
 		if err != nil {
 			return nil, err
 		}
-		what := ""
 		if got.failure != "" {
-			what = "it " + got.failure + got.lastWords()
-		} else if c.profile != sanitized {
-			what = s.comparer(s.toleranceFor(v)).outcomes(s.reference, got)
+			return crashOf(got, setting), nil
 		}
-		if what != "" {
+		if c.profile != compared {
+			continue
+		}
+		if what := s.comparer(s.toleranceFor(v)).outcomes(s.reference, got); what != "" {
 			return &failure{what: what, setting: setting}, nil
 		}
 	}
@@ -258,12 +274,15 @@ func (s *session) toleranceFor(v *variant) Tolerance {
 }
 
 // checkRepeatable fails if the original does not even agree with itself.
-func (s *session) checkRepeatable(original *variant) error {
-	found, err := s.try(check{profile: compared, settings: []setting{{threads: 1}}}, original, 1)
-	if found != nil {
-		return fmt.Errorf("two runs of the original differ, so no loop can be blamed; --ignore leaves out what varies: %s", found.what)
+func (s *session) checkRepeatable(original *variant, p profile) error {
+	found, err := s.try(check{profile: p, settings: []setting{{threads: 1}}}, original, s.repeats())
+	switch {
+	case found == nil:
+		return err
+	case found.crash != "":
+		return s.originalFailed("ran well once, but then " + found.crash)
 	}
-	return err
+	return fmt.Errorf("two runs of the original differ, so no loop can be blamed; --ignore leaves out what varies: %s", found.what)
 }
 
 func count(n int, noun string) string {

@@ -52,7 +52,7 @@ func Describe(command []string, language ir.Language) (*Description, error) {
 func describe(command, flags []string) (*Description, error) {
 	macros, log, err := Preprocess(command, flags, "")
 	if err != nil {
-		return nil, fmt.Errorf("cannot ask '%s' for its headers and predefined macros: %w", strings.Join(command, " "), err)
+		return nil, fmt.Errorf("cannot run %s to learn its target and its macros: %w", strings.Join(command, " "), err)
 	}
 	d := &Description{
 		Predefined: macros,
