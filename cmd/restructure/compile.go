@@ -85,9 +85,6 @@ func compileCommand(words []string, c console) error {
 	if len(operands) > 1 && args.Has("-o") && args.Has("-c", "-S") {
 		return usagef("-o cannot name the output of several files under -c or -S")
 	}
-	if err := refuseOverwrite(operands, args.Values("-o")); err != nil {
-		return err
-	}
 	if err := s.settle(flags, sgiFlags, args); err != nil {
 		return err
 	}
@@ -95,7 +92,7 @@ func compileCommand(words []string, c console) error {
 	if err := s.aimAtMIPS(request, flags); err != nil {
 		return err
 	}
-	return launch.Launcher{Parse: parseLaunch, In: c.in, Out: c.out, Err: c.err, Colour: c.errColour}.Run(request)
+	return runRequest(request, c)
 }
 
 // aimAtMIPS makes a request one for the back end.

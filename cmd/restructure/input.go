@@ -2,10 +2,12 @@ package main
 
 import (
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
+	"github.com/restructure/restructure/cmd/internal/launch"
+	"github.com/restructure/restructure/cmd/internal/output"
 	"github.com/restructure/restructure/cmd/internal/program"
 	"github.com/restructure/restructure/parse"
 	"github.com/restructure/restructure/parse/ir"
@@ -25,7 +27,6 @@ type input struct {
 func (s *settings) plan() ([]input, error) {
 	var inputs []input
 	sources := map[string]string{}
-	outputs := []string{s.output}
 	for _, path := range s.paths {
 		language, err := s.languageOf(path)
 		if err != nil {
@@ -41,11 +42,20 @@ func (s *settings) plan() ([]input, error) {
 				return nil, usagef("%s and %s would both be written to %s", other, path, in.destination)
 			}
 			sources[in.destination] = path
-			outputs = append(outputs, in.destination)
 		}
 		inputs = append(inputs, in)
 	}
-	return inputs, refuseOverwrite(s.paths, outputs)
+	return inputs, output.Check(s.targets(inputs), slices.Concat(s.paths, s.review.profiles))
+}
+
+// targets lists the files to be written, but for those of --in-place.
+func (s *settings) targets(inputs []input) []output.Target {
+	targets := []output.Target{{Path: s.output, IsSource: s.printsSource()}}
+	for _, in := range inputs {
+		targets = append(targets, output.Target{Path: in.destination, IsSource: true})
+		targets = append(targets, launch.Listings(s.sgi, in.path, in.language)...)
+	}
+	return slices.DeleteFunc(targets, func(t output.Target) bool { return t.Path == "" })
 }
 
 func (s *settings) languageOf(path string) (ir.Language, error) {
@@ -75,25 +85,6 @@ func placeUnderFolder(path string) string {
 		return path
 	}
 	return filepath.Base(path)
-}
-
-func refuseOverwrite(inputs, outputs []string) error {
-	bySize := map[int64][]fs.FileInfo{}
-	for _, path := range inputs {
-		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && path != standardInput {
-			bySize[info.Size()] = append(bySize[info.Size()], info)
-		}
-	}
-	for _, path := range outputs {
-		if info, err := os.Stat(path); err == nil {
-			for _, other := range bySize[info.Size()] {
-				if os.SameFile(info, other) {
-					return usagef("%s is an input, and will not be overwritten; to replace it, give --in-place", path)
-				}
-			}
-		}
-	}
-	return nil
 }
 
 func (in input) load(stdin io.Reader) (*ir.Source, error) {

@@ -19,6 +19,13 @@ func launchCommand(words []string, c console) error {
 	if err != nil {
 		return err
 	}
+	return runRequest(request, c)
+}
+
+func runRequest(request *launch.Request, c console) error {
+	if err := request.CheckOutputs(); err != nil {
+		return err
+	}
 	return launch.Launcher{Parse: parseLaunch, In: c.in, Out: c.out, Err: c.err, Colour: c.errColour}.Run(request)
 }
 

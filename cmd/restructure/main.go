@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/restructure/restructure/cmd/internal/launch"
+	"github.com/restructure/restructure/cmd/internal/output"
 	"github.com/restructure/restructure/emit"
 	"github.com/restructure/restructure/parse/ir"
 )
@@ -65,7 +66,7 @@ func run(args []string, c console) int {
 		return exit.Status
 	}
 	c.complain(err)
-	if errors.As(err, new(usageError)) {
+	if errors.As(err, new(usageError)) || errors.As(err, new(*output.Refusal)) {
 		fmt.Fprintln(c.err, "Try 'restructure --help'.")
 		return exitBadUsage
 	}

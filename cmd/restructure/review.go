@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/restructure/restructure/cmd/internal/output"
 	"github.com/restructure/restructure/emit"
 	"github.com/restructure/restructure/parse"
 	"github.com/restructure/restructure/parse/ir"
@@ -111,7 +112,7 @@ func (r *reviewing) checkSelection(selection transform.Selection, files []*ir.Fi
 func (r *reviewing) replacesSource(s *settings) bool { return s.report != "" || s.diff || r.inPlace }
 
 // present returns the report or the diff, if one is asked for, and the files to change in place.
-func (r *reviewing) present(s *settings, results []*transform.Result, colour bool) (text []byte, files []outputFile, err error) {
+func (r *reviewing) present(s *settings, results []*transform.Result, colour bool) (text []byte, files []output.File, err error) {
 	if s.report != "" {
 		profile, err := r.readProfile(results)
 		if err != nil {
@@ -131,7 +132,7 @@ func (r *reviewing) present(s *settings, results []*transform.Result, colour boo
 		if r.inPlace {
 			// An untouched file keeps its date, and so is not compiled again.
 			if rewritten := emit.Source(result); !bytes.Equal(rewritten, source.Text) {
-				files = append(files, outputFile{path: source.Path, text: rewritten})
+				files = append(files, output.File{Path: source.Path, Text: rewritten})
 			}
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/restructure/restructure/cmd/internal/launch"
+	"github.com/restructure/restructure/cmd/internal/output"
 	"github.com/restructure/restructure/cmd/internal/program"
 	"github.com/restructure/restructure/cmd/internal/sgi"
 	"github.com/restructure/restructure/emit"
@@ -39,6 +40,9 @@ func (s *settings) restructureAll(inputs []input, c console) ([]*transform.Resul
 		}
 	}
 	if err := errors.Join(failures...); err != nil {
+		return nil, err
+	}
+	if err := output.CheckIncludes(s.targets(inputs), files...); err != nil {
 		return nil, err
 	}
 	if err := s.review.checkSelection(s.deciding.Selection, files); err != nil {
@@ -87,21 +91,18 @@ func (s *settings) deliver(inputs []input, results []*transform.Result, c consol
 	if s.outDir != "" {
 		texts, _ := program.Each(results, func(r *transform.Result) ([]byte, error) { return emit.Source(r), nil })
 		for i, in := range inputs {
-			files = append(files, outputFile{path: in.destination, text: texts[i], makeFolder: true})
+			files = append(files, output.File{Path: in.destination, Text: texts[i], MakeFolder: true})
 		}
 	}
 	if s.output != "" {
-		files, text = append(files, outputFile{path: s.output, text: text}), nil
+		files, text = append(files, output.File{Path: s.output, Text: text}), nil
 	}
 	var listings []sgi.File
 	for i, in := range inputs {
 		listings = append(listings, s.sgi.Files(in.path, results[i])...)
 	}
 	for _, listing := range listings {
-		if err := refuseOverwrite(s.paths, []string{listing.Path}); err != nil {
-			return err
-		}
-		files = append(files, outputFile{path: listing.Path, text: listing.Text})
+		files = append(files, output.File{Path: listing.Path, Text: listing.Text})
 	}
 	if err := writeFiles(files); err != nil {
 		return err
