@@ -149,3 +149,6 @@ func readFortran(source *ir.Source, options Options) (*ir.File, error) {
 func errorAt(source *ir.Source, offset int, message string) error {
 	return &ir.Diagnostic{Span: ir.Span{Source: source, Start: offset, End: offset}, Message: message}
 }
+
+// StopCompilers ends any compiler that a reader is asking, for a process that is about to end at a signal.
+func StopCompilers() { compiler.Stop() }

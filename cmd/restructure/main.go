@@ -13,6 +13,7 @@ import (
 	"github.com/restructure/restructure/cmd/internal/launch"
 	"github.com/restructure/restructure/cmd/internal/output"
 	"github.com/restructure/restructure/emit"
+	"github.com/restructure/restructure/parse"
 	"github.com/restructure/restructure/parse/ir"
 )
 
@@ -62,6 +63,9 @@ func run(args []string, c console) int {
 		return exitDone
 	}
 	if exit, ok := errors.AsType[*launch.Exit](err); ok {
+		if exit.Signal != 0 {
+			parse.StopCompilers()
+		}
 		exit.Raise()
 		return exit.Status
 	}

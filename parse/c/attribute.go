@@ -73,7 +73,7 @@ func (s *stream) argumentText(open int) (text string) {
 		return ""
 	}
 	for _, t := range s.tokens[open+1 : s.partner(open)] {
-		if t.Kind == cpp.String || t.Kind == cpp.Identifier {
+		if t.Kind == cpp.String || t.Kind == cpp.Identifier || t.Kind == cpp.Number {
 			text += strings.Trim(t.Text, `"`)
 		}
 	}

@@ -106,7 +106,11 @@ func (l *lowerer) builtinCall(n *cc.PostfixExpression, e extent, args []cc.Expre
 	case "__builtin_constant_p":
 		return meaning(opaque(node, l.intType, name), l.integer(node, map[bool]int64{true: 1}[isConstant(l.unevaluatedExpr(args[0]))]))
 	case "__builtin_choose_expr":
-		if chooser, _ := integerValue(args[0].Value()); chooser != 0 {
+		chooser, known := evaluate(l.unevaluatedExpr(args[0]))
+		if !known {
+			chooser, _ = integerValue(args[0].Value())
+		}
+		if chooser != 0 {
 			return l.parenthesized(args[1], e)
 		}
 		return l.parenthesized(args[2], e)

@@ -26,7 +26,7 @@ func constantValue(n cc.ExpressionNode, e ir.Expr) (int64, bool) {
 	if !isConstant(e) {
 		return 0, false
 	}
-	if value, ok := ir.IntValue(e); ok {
+	if value, ok := evaluate(e); ok {
 		return value, true
 	}
 	return integerValue(n.Value())

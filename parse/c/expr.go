@@ -64,12 +64,12 @@ func (l *lowerer) primary(n *cc.PrimaryExpression) (ir.Expr, extent) {
 	return l.literal(n)
 }
 
-// genericSelection takes cc's choice, unless cc was shown another type than the source has.
+// genericSelection takes cc's choice, unless cc has another idea of the type that decides it.
 func (l *lowerer) genericSelection(n *cc.GenericSelection, e extent) ir.Expr {
 	chosen := l.parenthesized(n.Associated().AssignmentExpression, e)
-	controlling := l.tokens[e.first:l.seek(e.first+2, ",")]
-	if slices.ContainsFunc(controlling, isUnicodeLiteral) {
-		return opaque(l.node(e), ir.UnknownType, "a selection by the type of a Unicode literal", chosen)
+	ours, theirs := l.unevaluatedExpr(n.AssignmentExpression).Type().Element(), innermost(n.AssignmentExpression.Type())
+	if ours.Kind == ir.Integer && !ours.Enumeration && !ir.SameScalar(ours, l.basic(theirs.Kind())) {
+		return opaque(l.node(e), ir.UnknownType, "a selection by the type of this constant", chosen)
 	}
 	return chosen
 }

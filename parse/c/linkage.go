@@ -29,6 +29,9 @@ func (l *lowerer) noteLinkage(name string, base specifiers, found attributes) {
 	link.Weak = link.Weak || found.has("weak")
 	link.Constructor, link.Destructor = link.Constructor || found.has("constructor"), link.Destructor || found.has("destructor")
 	link.Kept = link.Kept || found.has("used", "constructor", "destructor")
+	if found["constructor"] != "" || found["destructor"] != "" {
+		link.Unsupported = "constructor or destructor with a priority"
+	}
 	if found.has("alias") && link.Alias == "" {
 		link.Alias, l.file.Aliases = found["alias"], append(l.file.Aliases, name)
 		l.linkage(link.Alias).Kept = true

@@ -118,7 +118,3 @@ func (l *lowerer) showCharacter(at int) {
 	}
 	l.isApproximate = l.isApproximate || strings.HasPrefix(l.word(at), "u")
 }
-
-func isUnicodeLiteral(t cpp.Token) bool {
-	return (t.Kind == cpp.String || t.Kind == cpp.Character) && strings.EqualFold(cpp.Prefix(t.Text), "u")
-}

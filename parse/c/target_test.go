@@ -42,6 +42,7 @@ func TestSizesOfEnums(t *testing.T) {
 		{"struct s { char a; enum { A, B = 300 }" + packed + "b; char c; };", "sizeof(struct s)", 6},
 		{"enum" + packed + "e { A = 300 }; enum" + packed + "f { B = 200 * sizeof(enum e) };", "sizeof(enum f[3])", 6},
 		{"enum e { A = 1 }; enum f { B = A - 2, C };", "B + C", -1},
+		{"enum { A = 1 }; char s[A - 2 < 0 ? 3 : 5];", "sizeof s", 3},
 		// The compiler ignores the attribute in these places.
 		{"typedef enum { A } e" + packed + ";", "sizeof(e)", 4},
 		{packed + "enum e { A };", "sizeof(enum e)", 4},
@@ -183,6 +184,25 @@ func TestWatchingExceptions(t *testing.T) {
 	} {
 		if got := read(t, text, Options{}).WatchesExceptions; got != want {
 			t.Errorf("%s: got %v", text, got)
+		}
+	}
+}
+
+func TestTrigraphsAreNotOverlooked(t *testing.T) {
+	for _, text := range []string{`char s[] = "what??!";`, "#define S '??-'", "int i; // and??/\nint j;"} {
+		read(t, text, Options{Standard: "gnu11"})
+		_, err := Read(&ir.Source{Path: "in.c", Text: []byte(text)}, Options{Standard: "c11"})
+		if err == nil || !strings.Contains(err.Error(), "trigraphs") {
+			t.Errorf("%s: got %v", text, err)
+		}
+	}
+}
+
+func TestSelectionsThatCCWouldGetWrong(t *testing.T) {
+	for controlling, want := range map[string]bool{"A": false, "u'a'": false, "'a'": true, "(enum e)A": true, `"a"`: true} {
+		value := valueOf(t, "enum e { A };", "_Generic("+controlling+", int: 1, default: 2)", Options{})
+		if isConstant(value) != want {
+			t.Errorf("%s: got %s", controlling, showExpr(value))
 		}
 	}
 }

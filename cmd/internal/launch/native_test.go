@@ -152,14 +152,18 @@ func TestMissingCrossToolsAreNamed(t *testing.T) {
 
 func TestWhatTheBackEndLacksGetsAPosition(t *testing.T) {
 	p := newProject(t, files{
-		"asm.c":  "void f(int n, double *a) {\n  for (int i = 0; i < n; i++) a[i] = 0;\n  __asm__(\"sync\");\n}\n",
-		"wide.c": "long f(long a) {\n  return (__int128)a * a >> 64;\n}\n",
-		"bad.f":  "      X = (1\n      END\n",
+		"asm.c":     "void f(int n, double *a) {\n  for (int i = 0; i < n; i++) a[i] = 0;\n  __asm__(\"sync\");\n}\n",
+		"wide.c":    "long f(long a) {\n  return (__int128)a * a >> 64;\n}\n",
+		"first.c":   "__attribute__((constructor(101))) void f(void) {}\n",
+		"foreign.c": "struct __attribute__((ms_struct)) s { int a : 1; } v;\n",
+		"bad.f":     "      X = (1\n      END\n",
 	})
 	p.says("restructure -S asm.c", 1, `asm\.c:3:3: error: the MIPS back end cannot compile`)
 	p.says("restructure -c wide.c", 1, `wide\.c:2:\d+: error: .*128-bit integer`)
 	p.says("restructure -mips4 bad.f", 1, `bad\.f:1:\d+: error`)
-	p.prints("ls", "asm.c bad.f wide.c")
+	p.says("restructure -S first.c", 1, `first\.c:1:\d+: error: .*priority`)
+	p.says("restructure -S foreign.c", 1, `foreign\.c:1:\d+: error: .*v, whose size`)
+	p.prints("ls", "asm.c bad.f first.c foreign.c wide.c")
 }
 
 func TestTooMuchSmallDataNamesTheFlag(t *testing.T) {

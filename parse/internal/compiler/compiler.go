@@ -3,11 +3,9 @@
 package compiler
 
 import (
-	"bytes"
 	"fmt"
-	"os"
-	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -39,15 +37,18 @@ func (d *Description) Defines(name string) bool {
 // descriptions maps a command to a function that runs it once.
 var descriptions sync.Map
 
-var languageFlags = map[ir.Language][]string{ir.C: {"-x", "c"}, ir.Fortran: {"-cpp", "-x", "f95-cpp-input"}}
+var languageFlags = map[ir.Language][]string{ir.C: {"-v", "-x", "c"}, ir.Fortran: {"-cpp", "-x", "f95-cpp-input"}}
 
 // Describe asks a compiler, given with its flags. It fails if the tree cannot model the target.
 func Describe(command []string, language ir.Language) (*Description, error) {
-	flags := slices.Concat([]string{"-dM", "-v"}, languageFlags[language])
+	flags := slices.Concat([]string{"-dM"}, languageFlags[language])
 	once := sync.OnceValues(func() (*Description, error) { return describe(command, flags) })
 	first, _ := descriptions.LoadOrStore(strings.Join(slices.Concat(command, flags), "\x00"), once)
 	return first.(func() (*Description, error))()
 }
+
+// definition leaves out what a wrapper, such as MPI's, prints besides.
+var definition = regexp.MustCompile(`(?m)^#define .*\n`)
 
 func describe(command, flags []string) (*Description, error) {
 	macros, log, err := Preprocess(command, flags, "")
@@ -55,22 +56,11 @@ func describe(command, flags []string) (*Description, error) {
 		return nil, fmt.Errorf("cannot run %s to learn its target and its macros: %w", strings.Join(command, " "), err)
 	}
 	d := &Description{
-		Predefined: macros,
+		Predefined: strings.Join(definition.FindAllString(macros, -1), ""),
 		QuoteDirs:  directoriesAfter(log, `#include "..." search starts here:`),
 		SystemDirs: directoriesAfter(log, `#include <...> search starts here:`),
 	}
 	return d, d.checkTarget()
-}
-
-// Preprocess runs a compiler's preprocessor on a text, and returns its two outputs.
-func Preprocess(command, flags []string, text string) (output, log string, err error) {
-	var messages bytes.Buffer
-	run := exec.Command(command[0], slices.Concat(command[1:], flags, []string{"-fopenmp", "-E", "-"})...)
-	run.Env = append(os.Environ(), "LC_ALL=C")
-	run.Stdin = strings.NewReader(text)
-	run.Stderr = &messages
-	printed, err := run.Output()
-	return string(printed), messages.String(), err
 }
 
 // directoriesAfter returns the indented lines below a heading of the compiler's log.

@@ -7,6 +7,7 @@ package cpp
 
 import (
 	"fmt"
+	"regexp"
 
 	"github.com/restructure/restructure/parse/ir"
 )
@@ -199,12 +200,32 @@ func (p *preprocessor) fileToken() Token {
 	}
 }
 
+var (
+	trigraph = regexp.MustCompile(`\?\?[=(/)'<!>-]`)
+	// trigraphJoin continues a line, even in a comment.
+	trigraphJoin = regexp.MustCompile(`\?\?/[ \t\r]*\n`)
+)
+
+// refuseTrigraph fails where one would go unnoticed, in a dialect that has them. In code they are syntax errors.
+func (p *preprocessor) refuseTrigraph(text ir.Span, pattern *regexp.Regexp) {
+	if p.macros["__STRICT_ANSI__"] == nil {
+		return
+	}
+	if found := pattern.FindIndex(text.Text()); found != nil {
+		p.site = ir.Span{Source: text.Source, Start: text.Start + found[0], End: text.Start + found[1]}
+		p.fail("trigraphs are not supported")
+	}
+}
+
 func (p *preprocessor) rawToken(in *inclusion) Token {
 	t := in.next()
 	t.Region = in.region
 	if t.Kind == openComment {
 		p.site = t.Span()
 		p.fail("this comment is never closed")
+	}
+	if t.Kind == String || t.Kind == Character {
+		p.refuseTrigraph(t.Span(), trigraph)
 	}
 	p.budget--
 	return t

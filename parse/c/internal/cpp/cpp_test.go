@@ -37,6 +37,7 @@ func TestExpansion(t *testing.T) {
 		{"#define f(x) x\nf(\n#if 0\n1\n#else\n2\n#endif\n)", "2"},
 		{"#if 0\ndon't\n#if 1\n#bad\n#endif\n#elif 1\na\n#else\nb\n#endif", "a"},
 		{"__COUNTER__ __COUNTER__\n#line 40\n__LINE__ __FILE__", `0 1 40 "in.c"`},
+		{"#line 7 \"in.y\"\n__LINE__ __FILE__", `7 "in.y"`},
 		{"#define A 1\n#pragma push_macro(\"A\")\n#undef A\n_Pragma(\"pop_macro(\\\"A\\\")\") A", `push_macro ( "A" ) pop_macro ( "A" ) 1`},
 	} {
 		unit, err := run(c.text)

@@ -72,6 +72,9 @@ func (p *preprocessor) renumber(line []Token) {
 	}
 	number, _ := strconv.Atoi(line[0].Text)
 	p.current().lineShift = number - p.site.Line() - 1
+	if len(line) > 1 && line[1].Kind == String {
+		p.current().presumedName = line[1].Text
+	}
 }
 
 // conditional obeys a line of an #if group, and reports whether the text after it is read.

@@ -18,11 +18,14 @@ type inclusion struct {
 	nextDir int
 	// lineShift is what #line adds to line numbers.
 	lineShift int
+	// presumedName is the string that #line gave __FILE__, if any.
+	presumedName string
 }
 
 func (p *preprocessor) current() *inclusion { return p.includes[len(p.includes)-1] }
 
 func (p *preprocessor) addFile(source *ir.Source) *file {
+	p.refuseTrigraph(ir.Span{Source: source, End: len(source.Text)}, trigraphJoin)
 	f := newFile(source)
 	p.files[identity(source.Path)] = f
 	p.budget += budgetPerByte * len(source.Text)

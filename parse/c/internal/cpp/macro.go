@@ -1,6 +1,7 @@
 package cpp
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -47,7 +48,7 @@ func (p *preprocessor) defineBuiltins() {
 		return strconv.Itoa(p.counter - 1)
 	})
 	builtin("__INCLUDE_LEVEL__", func() string { return strconv.Itoa(len(p.includes) - 1) })
-	builtin("__FILE__", func() string { return quote(p.site.Source.Path) })
+	builtin("__FILE__", func() string { return cmp.Or(p.current().presumedName, quote(p.site.Source.Path)) })
 	builtin("__FILE_NAME__", func() string { return quote(p.site.Source.Path[strings.LastIndexByte(p.site.Source.Path, '/')+1:]) })
 	builtin("__BASE_FILE__", func() string { return quote(p.Source.Path) })
 	// The clock would make runs differ. These are gcc's values for an unknown time.
@@ -65,6 +66,7 @@ func (p *preprocessor) define(line []Token) {
 	if n := len(m.body); n > 0 && (m.body[0].Text == "##" || m.body[n-1].Text == "##") {
 		p.fail("'##' cannot stand at either end of a macro")
 	}
+	p.refuseTrigraph(p.site, trigraph)
 	p.Reserved[m.Name] = true
 	p.PlainMacros[m.Name] = p.PlainMacros[m.Name] || !m.FunctionLike
 	old := p.macros[m.Name]
