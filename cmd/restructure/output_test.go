@@ -20,11 +20,13 @@ func TestOutputSparesSources(t *testing.T) {
 	}
 	for _, line := range []string{
 		"c.c -o deep", "-include first c.c -o first", "--out-dir out a.f b.f", "--diff b.f -o old.F90",
-		"--report=json b.f -o c.h", "--in-place --report b.f -o a.f", "-pfa list -WK,-l=a.f b.f", "-keep -WK,-cmp=deep c.c",
+		"--report=json b.f -o c.h", "--in-place --report b.f -o a.f", "-pfa list -WK,-l=a.f b.f",
+		"-keep -WK,-cmp=deep c.c",
 	} {
 		t.Run(line, func(t *testing.T) {
 			inFolder(t, folder)
-			if status, _, stderr := invoke(line); status != exitBadUsage || !strings.Contains(stderr, "not be overwritten") {
+			status, _, stderr := invoke(line)
+			if status != exitBadUsage || !strings.Contains(stderr, "not be overwritten") {
 				t.Errorf("status %d, errors:\n%s", status, stderr)
 			}
 			expectFiles(t, folder)

@@ -112,7 +112,9 @@ func (r *reviewing) checkSelection(selection transform.Selection, files []*ir.Fi
 func (r *reviewing) replacesSource(s *settings) bool { return s.report != "" || s.diff || r.inPlace }
 
 // present returns the report or the diff, if one is asked for, and the files to change in place.
-func (r *reviewing) present(s *settings, results []*transform.Result, colour bool) (text []byte, files []output.File, err error) {
+func (r *reviewing) present(
+	s *settings, results []*transform.Result, colour bool,
+) (text []byte, files []output.File, err error) {
 	if s.report != "" {
 		profile, err := r.readProfile(results)
 		if err != nil {

@@ -235,11 +235,12 @@ func TestVerifyBlamesTheBuildThatCrashes(t *testing.T) {
   for (int i = 1; i < 1000; i++)
     rows[i] = rows[i - argc] + *rows[i - argc];`),
 	})
+	later := "later.c -- " + t.TempDir() + "/mark"
 	for line, phrases := range map[string][]string{
-		"always.c":                            {"the original ended with signal: aborted", "Nothing in it was restructured"},
-		"later.c -- " + t.TempDir() + "/mark": {"the original ran well once, but then ended with signal: aborted"},
-		"flag.c":                              {"FAILED at 1 thread: it ended with signal: aborted", "No loop is at fault", "the cause is that flag"},
-		"loop.c":                              {"every fast path, sums in order: FAILED", "segmentation fault", "loop.c:8:3: error: the loop over i"},
+		"always.c": {"the original ended with signal: aborted", "Nothing in it was restructured"},
+		later:      {"the original ran well once, but then ended with signal: aborted"},
+		"flag.c":   {"FAILED at 1 thread: it ended with signal", "No loop is at fault", "the cause is that flag"},
+		"loop.c":   {"sums in order: FAILED", "segmentation fault", "loop.c:8:3: error: the loop over i"},
 	} {
 		out := expectVerify(t, "-O0 "+line, "", exitBadInput, phrases...)
 		if strings.Contains(out, "error: the loop") != (line == "loop.c") {

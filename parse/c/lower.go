@@ -91,7 +91,8 @@ func newLowerer(source *ir.Source, options sgi.Options) *lowerer {
 	return &lowerer{
 		stream: stream{source: source}, file: &ir.File{Source: source, Language: ir.C},
 		scope: &scope{}, linked: map[string]*entity{}, constants: map[constantKey]*ir.Var{}, retired: map[*ir.Var]int{},
-		enumValues: map[*ir.Var]int64{}, defined: map[string]bool{}, escaping: map[string]bool{}, weak: map[string]bool{},
+		enumValues: map[*ir.Var]int64{},
+		defined:    map[string]bool{}, escaping: map[string]bool{}, weak: map[string]bool{},
 		dialect: 1989, progress: -1, sgi: options, translated: map[int]*translated{}, lastFunctionEnd: -1,
 	}
 }

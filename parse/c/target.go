@@ -35,7 +35,8 @@ func targetOf(options Options) (*target, error) {
 		return nil, err
 	}
 	t := &target{Description: description, command: command, config: cc.Config{
-		ABI: abi, Predefined: description.Predefined, ABILayout: true, UnsignedEnums: true, IgnoreNegativeShiftAmounts: true,
+		ABI: abi, Predefined: description.Predefined,
+		ABILayout: true, UnsignedEnums: true, IgnoreNegativeShiftAmounts: true,
 	}}
 	return t, t.config.ApplyOptions(command[1:]...)
 }

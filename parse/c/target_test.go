@@ -96,7 +96,8 @@ func TestLayoutsThatAreNotKnownHaveNoSize(t *testing.T) {
 
 func TestTheCompilerAnswersQueries(t *testing.T) {
 	const feature = "#ifndef __has_feature\n#define __has_feature(x) 7\n#endif"
-	const nested = "#if __has_builtin(__builtin_nothing)\n#error no\n#elif __has_builtin(strlen)\nenum { A = 2 };\n#endif"
+	const nested = "#if __has_builtin(__builtin_nothing)\n#error no\n" +
+		"#elif __has_builtin(strlen)\nenum { A = 2 };\n#endif"
 	both := []valueCase{
 		{"", "__has_attribute(no_such_thing)", 0},
 		{"#define NAME packed", "__has_attribute(NAME)", 1},
@@ -127,7 +128,7 @@ func TestQueriesShareAProcess(t *testing.T) {
 
 func TestTheTargetDecidesTheLayout(t *testing.T) {
 	clang := func(triple string) Options { return Options{Compiler: []string{"clang-19", "--target=" + triple}} }
-	checkValues(t, clang("s390x-linux-gnu"), []valueCase{{"struct s { char a; long double b; };", "sizeof(struct s)", 24}})
+	checkValues(t, clang("s390x-linux-gnu"), []valueCase{{"", "sizeof(struct { char a; long double b; })", 24}})
 	checkValues(t, clang("arm64-apple-darwin"), []valueCase{{"", "sizeof(long double)", 8}})
 	checkValues(t, clang("aarch64-linux-gnu"), []valueCase{
 		{"struct s { char a; int : 0; };", "sizeof(struct s)", 4},
@@ -199,7 +200,8 @@ func TestTrigraphsAreNotOverlooked(t *testing.T) {
 }
 
 func TestSelectionsThatCCWouldGetWrong(t *testing.T) {
-	for controlling, want := range map[string]bool{"A": false, "u'a'": false, "'a'": true, "(enum e)A": true, `"a"`: true} {
+	isKnown := map[string]bool{"A": false, "u'a'": false, "'a'": true, "(enum e)A": true, `"a"`: true}
+	for controlling, want := range isKnown {
 		value := valueOf(t, "enum e { A };", "_Generic("+controlling+", int: 1, default: 2)", Options{})
 		if isConstant(value) != want {
 			t.Errorf("%s: got %s", controlling, showExpr(value))

@@ -27,7 +27,8 @@ func (f *function) intrinsic(e *ir.Intrinsic, t *ir.Type) value {
 		return value{f.nextUnnamed(f.place(e.Args[0]), t.Elem)}
 	}
 	if e.Name == "merge" && t.IsScalar() && (f.mustSkip(e.Args[0]) || f.mustSkip(e.Args[1])) {
-		return f.choice(&ir.Choice{Typed: ir.Typed{Node: e.Node, T: t}, Cond: e.Args[2], Then: e.Args[0], Else: e.Args[1]})
+		typed := ir.Typed{Node: e.Node, T: t}
+		return f.choice(&ir.Choice{Typed: typed, Cond: e.Args[2], Then: e.Args[0], Else: e.Args[1]})
 	}
 	args := make([]operand, len(e.Args))
 	for i, arg := range e.Args {

@@ -33,7 +33,9 @@ func (f *function) configureLibrary() {
 	if f.Runtime.Backtrace {
 		backtrace = 1
 	}
-	options := []int64{warnedStandards, allowedStandards, pedantic, backtrace, signedZero, checksBounds, f.Runtime.Summary}
+	options := []int64{
+		warnedStandards, allowedStandards, pedantic, backtrace, signedZero, checksBounds, f.Runtime.Summary,
+	}
 	var bytes []byte
 	for _, option := range options {
 		bytes = append(bytes, bigEndian(option, 4)...)

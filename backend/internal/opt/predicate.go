@@ -24,7 +24,8 @@ func (o *optimizer) convertSmallBranches() {
 		}
 		blocks, joins, cost := []*ssa.Block{head}, slices.Clone(head.Succs), 0
 		for i, arm := range head.Succs {
-			if len(arm.Preds) == 1 && len(arm.Succs) == 1 && arm.Control == nil && !slices.ContainsFunc(arm.Values, o.isCostly) {
+			isStraight := len(arm.Preds) == 1 && len(arm.Succs) == 1 && arm.Control == nil
+			if isStraight && !slices.ContainsFunc(arm.Values, o.isCostly) {
 				blocks, joins[i], cost = append(blocks, arm), arm.Succs[0], cost+len(arm.Values)
 			}
 		}

@@ -114,7 +114,8 @@ var beyondReaders = strings.Fields(`-m16 -m32 -mx32 -mlong-double- -mabi= -fshor
 	-trigraphs -imacros -include-pch -iwithprefix -ivfsoverlay`)
 
 // strictExceptions are clang's flags for programs that trap or test floating-point exceptions.
-var strictExceptions = strings.Fields(`-ffp-exception-behavior=strict -ffp-exception-behavior=maytrap -ffp-model=strict`)
+var strictExceptions = strings.Fields(`-ffp-exception-behavior=strict -ffp-exception-behavior=maytrap
+	-ffp-model=strict`)
 
 func (a Arg) isBeyondReaders() bool {
 	if strings.HasSuffix(strings.ToUpper(a.Flag), "-CHARSET=UTF-8") {

@@ -29,7 +29,7 @@ var obeyedFlags = map[string]func(o *backend.Options, value string) error{
 	"-fconvert=":              setConversion,
 	"-frecord-marker=":        setRecordMarker,
 	"-fmax-subrecord-length=": setSubrecordLength,
-	"-ffpe-trap=":             func(o *backend.Options, list string) error { return addExceptions(&o.Runtime.Traps, list) },
+	"-ffpe-trap=":             addTraps,
 	"-ffpe-summary=":          setSummary,
 }
 
@@ -37,9 +37,9 @@ var obeyedFlags = map[string]func(o *backend.Options, value string) error{
 var (
 	// followedElsewhere are read by another part of the command, or handed to the cross compiler with a question.
 	followedElsewhere = strings.Fields(`-c -S -o -O* -march=mips4 -march=r8000 -march=r10000 -fPIC -fpic
-		-fno-strict-aliasing -fbackslash -MD -MMD -MF -MT -MQ -MP -Wp,-D* -Wp,-U* -J -B --sysroot* -isysroot -isystem -iquote
-		-idirafter -nostdinc -pthread -fsigned-char -funsigned-char -fno-signed-char -fno-unsigned-char -fgnu89-inline
-		-fpreprocessed -fsignaling-nans -fautomatic`)
+		-fno-strict-aliasing -fbackslash -MD -MMD -MF -MT -MQ -MP -Wp,-D* -Wp,-U* -J -B --sysroot* -isysroot -isystem
+		-iquote -idirafter -nostdinc -pthread -fsigned-char -funsigned-char -fno-signed-char -fno-unsigned-char
+		-fgnu89-inline -fpreprocessed -fsignaling-nans -fautomatic`)
 	// alreadySo ask for what the back end does anyway.
 	alreadySo = strings.Fields(`-mabi=64 -EB -meb -mhard-float -mabicalls -fPIE -fpie -fno-pie -fno-PIE -fno-pic -fno-PIC
 		-funderscoring -fno-second-underscore -fno-backslash -fno-f2c -fsign-zero -falign-commons -fprotect-parens
@@ -49,7 +49,8 @@ var (
 	harmless = strings.Fields(`-W* -w -g* -v -pipe -pedantic* -fdiagnostics-* -fno-diagnostics-* -fmessage-length=*
 		-fmax-errors=* -fimplicit-none -fallow-* -frange-check -fno-range-check -fdollar-ok -ffree-line-length-*
 		-fdebug-prefix-map=* -fverbose-asm -mtune=* --param* -flto* -fno-lto -ffat-lto-objects -fno-fat-lto-objects
-		-funroll-* -fno-unroll-* -fpeel-loops -ftree-* -fno-tree-* -finline* -fno-inline* -falign-functions* -falign-loops*
+		-funroll-* -fno-unroll-* -fpeel-loops -ftree-* -fno-tree-* -finline* -fno-inline*
+		-falign-functions* -falign-loops*
 		-fomit-frame-pointer -fno-omit-frame-pointer -fprefetch-loop-arrays -fschedule-insns* -fno-schedule-insns*
 		-ffunction-sections -fdata-sections -fno-plt -fbuiltin -fno-builtin* -fstack-arrays -ffrontend-optimize
 		-fno-frontend-optimize -fstrict-aliasing -fstack-protector* -fno-stack-protector -fstack-clash-protection
@@ -123,6 +124,8 @@ func setSubrecordLength(o *backend.Options, text string) error {
 	return nil
 }
 
+func addTraps(o *backend.Options, list string) error { return addExceptions(&o.Runtime.Traps, list) }
+
 func setSummary(o *backend.Options, list string) error {
 	o.Runtime.Summary = 0
 	return addExceptions(&o.Runtime.Summary, list)
@@ -130,7 +133,8 @@ func setSummary(o *backend.Options, list string) error {
 
 // exceptionBits are libgfortran's.
 var exceptionBits = map[string]int64{
-	"": 0, "invalid": 1, "denormal": 2, "zero": 4, "overflow": 8, "underflow": 16, "inexact": 32, "precision": 32, "all": 63,
+	"": 0, "invalid": 1, "denormal": 2, "zero": 4, "overflow": 8, "underflow": 16,
+	"inexact": 32, "precision": 32, "all": 63,
 }
 
 func addExceptions(set *int64, list string) error {

@@ -66,17 +66,21 @@ func TestBackEndListsDependencies(t *testing.T) {
 func TestCompiledOutputSparesSources(t *testing.T) {
 	sources := files{
 		"main.f": "      INCLUDE 'sizes'\n      INCLUDE 'main.l'\n      END\n", "sizes": "      PARAMETER (N = 1)\n",
-		"main.l": "      PARAMETER (M = 1)\n", "other.f": "      END\n", "one.c": "#include \"one.s\"\n", "one.s": "int one;\n",
+		"main.l": "      PARAMETER (M = 1)\n", "other.f": "      END\n",
+		"one.c": "#include \"one.s\"\n", "one.s": "int one;\n",
 	}
 	p := newProject(t, sources)
 	p.run("mkdir was; cp *.* sizes was; ln -s other.f link")
 	for _, command := range []string{
-		"gfortran main.f -o main.f", "gfortran -o other.f main.f", "gfortran main.f -o sizes", "gfortran -c main.f -o link",
+		"gfortran main.f -o main.f", "gfortran -o other.f main.f", "gfortran main.f -o sizes",
+		"gfortran -c main.f -o link",
 		"gfortran -pfa list -c main.f", "gfortran -pfa list -WK,-l=main.f -c other.f", "gcc -MD -MF other.f -c one.c",
 		"-mips4 -o other.f main.f", "-S main.f -o sizes", "-S one.c", "-c other.f -o one.c",
 	} {
 		p.says("restructure "+command, 2, "will not be overwritten")
 	}
 	p.run("for name in $(ls was); do cmp $name was/$name; done")
-	p.run("for again in 1 2; do restructure -S other.f; restructure gcc -E one.c -o one.i; restructure gfortran other.f; done")
+	for range 2 {
+		p.run("restructure -S other.f; restructure gcc -E one.c -o one.i; restructure gfortran other.f")
+	}
 }

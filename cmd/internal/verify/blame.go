@@ -179,7 +179,7 @@ func (b *search) otherCause() string {
 		}
 	}
 	return "It passes without -fopenmp, so the cause is that flag:\n" +
-		"it puts local arrays on the stack, defines _OPENMP, and turns on the directives in macros and included files.\n" +
+		"it puts local arrays on the stack, defines _OPENMP, and obeys directives in macros and included files.\n" +
 		"If your own build has -fopenmp, give it to verify too."
 }
 

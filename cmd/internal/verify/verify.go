@@ -282,7 +282,8 @@ func (s *session) checkRepeatable(original *variant, p profile) error {
 	case found.crash != "":
 		return s.originalFailed("ran well once, but then " + found.crash)
 	}
-	return fmt.Errorf("two runs of the original differ, so no loop can be blamed; --ignore leaves out what varies: %s", found.what)
+	return fmt.Errorf("two runs of the original differ, so no loop can be blamed; "+
+		"--ignore leaves out what varies: %s", found.what)
 }
 
 func count(n int, noun string) string {

@@ -30,7 +30,8 @@ func Preprocess(command, flags []string, text string) (output, log string, err e
 	running.RLock()
 	defer running.RUnlock()
 	var messages bytes.Buffer
-	run := exec.CommandContext(stopped, command[0], slices.Concat(command[1:], flags, []string{"-fopenmp", "-E", "-"})...)
+	args := slices.Concat(command[1:], flags, []string{"-fopenmp", "-E", "-"})
+	run := exec.CommandContext(stopped, command[0], args...)
 	run.Stdin = strings.NewReader(text)
 	run.Stderr = &messages
 	run.WaitDelay = time.Second

@@ -15,7 +15,7 @@ var queryOperators = strings.Fields(`__has_attribute __has_c_attribute __has_cpp
 	__is_target_arch __is_target_vendor __is_target_os __is_target_environment`)
 
 func (p *preprocessor) isQuery(name string) bool {
-	return strings.HasPrefix(name, "__") && slices.Contains(queryOperators, name) && p.Answer(Query{Operator: name}) != "0"
+	return slices.Contains(queryOperators, name) && p.Answer(Query{Operator: name}) != "0"
 }
 
 // expandQuery puts the compiler's answer in front of the input, if name starts a query.
