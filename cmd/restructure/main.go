@@ -11,7 +11,9 @@ import (
 	"slices"
 
 	"github.com/restructure/restructure/cmd/internal/launch"
+	"github.com/restructure/restructure/cmd/internal/output"
 	"github.com/restructure/restructure/emit"
+	"github.com/restructure/restructure/parse"
 	"github.com/restructure/restructure/parse/ir"
 )
 
@@ -61,11 +63,14 @@ func run(args []string, c console) int {
 		return exitDone
 	}
 	if exit, ok := errors.AsType[*launch.Exit](err); ok {
+		if exit.Signal != 0 {
+			parse.StopCompilers()
+		}
 		exit.Raise()
 		return exit.Status
 	}
 	c.complain(err)
-	if errors.As(err, new(usageError)) {
+	if errors.As(err, new(usageError)) || errors.As(err, new(*output.Refusal)) {
 		fmt.Fprintln(c.err, "Try 'restructure --help'.")
 		return exitBadUsage
 	}

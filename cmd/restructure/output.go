@@ -1,81 +1,56 @@
 package main
 
 import (
-	"errors"
-	"fmt"
-	"math/rand/v2"
+	"context"
 	"os"
-	"path/filepath"
+	"os/signal"
+	"slices"
+	"syscall"
 
+	"github.com/restructure/restructure/cmd/internal/launch"
+	"github.com/restructure/restructure/cmd/internal/output"
 	"github.com/restructure/restructure/cmd/internal/program"
 )
 
 var fileError = program.FileError
 
-type outputFile struct {
-	path       string
-	text       []byte
-	makeFolder bool
-	// staged is the temporary file that will replace target, which is path
-	// without symbolic links.
-	staged, target string
+// writeFiles leaves the streams for last, since a signal must be able to end a write that blocks.
+func writeFiles(files []output.File) error {
+	regular := slices.DeleteFunc(slices.Clone(files), output.File.IsStream)
+	if err := withSignalsHeld(func(ctx context.Context) error { return output.Replace(ctx, regular) }); err != nil {
+		return err
+	}
+	for _, f := range files {
+		if !f.IsStream() {
+			continue
+		}
+		if err := os.WriteFile(f.Path, f.Text, 0o666); err != nil {
+			return fileError("write", f.Path, err)
+		}
+	}
+	return nil
 }
 
-// writeFiles puts every text beside its destination before it replaces any, so
-// that a failure leaves the old files whole.
-func writeFiles(files []outputFile) error {
-	defer func() {
-		for _, f := range files {
-			if f.staged != "" {
-				os.Remove(f.staged)
-			}
+// withSignalsHeld lets work clean up after itself. A signal ends its context, and the command once it has returned.
+func withSignalsHeld(work func(context.Context) error) error {
+	signals := make(chan os.Signal, 1)
+	for _, fatal := range []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT} {
+		if !signal.Ignored(fatal) { // as under nohup
+			signal.Notify(signals, fatal)
 		}
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	caught := make(chan os.Signal)
+	go func() {
+		first := <-signals
+		cancel()
+		caught <- first
 	}()
-	for i := range files {
-		if err := files[i].stage(); err != nil {
-			return fileError("write", files[i].path, err)
-		}
+	err := work(ctx)
+	signal.Stop(signals)
+	close(signals)
+	if first, ok := (<-caught).(syscall.Signal); ok {
+		return &launch.Exit{Status: 128 + int(first), Signal: first}
 	}
-	for i := range files {
-		if err := files[i].commit(); err != nil {
-			return fileError("write", files[i].path, err)
-		}
-	}
-	return nil
-}
-
-func (f *outputFile) stage() error {
-	old, err := os.Stat(f.path)
-	exists := err == nil
-	f.target = f.path
-	switch {
-	case exists && old.IsDir():
-		return errors.New("it is a directory")
-	case exists && !old.Mode().IsRegular():
-		return nil // a device or a pipe is written to, not replaced
-	case exists:
-		if f.target, err = filepath.EvalSymlinks(f.path); err != nil {
-			return err
-		}
-	case f.makeFolder:
-		if err := os.MkdirAll(filepath.Dir(f.path), 0o777); err != nil {
-			return err
-		}
-	}
-	f.staged = filepath.Join(filepath.Dir(f.target), fmt.Sprintf(".restructure-%016x", rand.Uint64()))
-	if err := os.WriteFile(f.staged, f.text, 0o666); err != nil || !exists {
-		return err
-	}
-	return os.Chmod(f.staged, old.Mode().Perm())
-}
-
-func (f *outputFile) commit() error {
-	if f.staged == "" {
-		return os.WriteFile(f.path, f.text, 0o666)
-	}
-	if err := os.Rename(f.staged, f.target); err != nil {
-		return err
-	}
-	f.staged = ""
-	return nil
+	return err
 }

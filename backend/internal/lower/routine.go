@@ -64,7 +64,7 @@ func (r *routine) newFunction(o *ssa.Object, at ir.Span) *function {
 		routine: r, labels: map[*ir.Label]*ssa.Block{}, bound: map[*ir.Var]place{}, frame: map[*ir.Storage]*ssa.Object{},
 		threadCopies: map[*ssa.Object]*ssa.Value{}, cachedValues: map[ir.Expr]value{}, cachedPlaces: map[ir.Expr]place{},
 	}
-	f.Func, f.Builder.Span = &ssa.Func{Object: o, Span: at, Roundoff: r.Options.Roundoff}, &at
+	f.Func, f.Builder.Span = &ssa.Func{Object: o, Span: at, Roundoff: r.Options.Roundoff, Exceptions: r.exceptions}, &at
 	f.stackArguments = &ssa.Object{Name: "arguments", Home: ssa.Arguments, Align: stackAlignment}
 	f.prologue, f.body = f.NewBlock(), f.NewBlock()
 	f.Block = f.body
@@ -154,23 +154,5 @@ func (u *unit) entry(code *ir.Routine, entry *ir.Entry, isFirst bool) {
 	} else {
 		f.leave(nil)
 	}
-	f.finish()
-}
-
-// runtimeOptions are gfortran's defaults: the standards to warn of and to allow, and so on.
-var runtimeOptions = []int32{0, 4095, 0, 1, 1, 0, 31}
-
-func (u *unit) fortranMain(code *ir.Routine) {
-	f := u.newRoutine(code).newFunction(u.definition("main", "the main program", code.Span), code.Span)
-	var slots slots
-	count, arguments := f.receiveWord(&slots), f.receiveWord(&slots)
-	f.library("_gfortran_set_args", count, arguments)
-	var options []byte
-	for _, option := range runtimeOptions {
-		options = append(options, bigEndian(int64(option), 4)...)
-	}
-	f.library("_gfortran_set_options", f.Int(int64(len(runtimeOptions))), f.Addr(f.literal(string(options), 4)))
-	f.library(code.Symbol)
-	f.returnValue(ir.Int32, value{f.Int(0)})
 	f.finish()
 }
