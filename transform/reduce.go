@@ -11,7 +11,7 @@ import (
 // This file gives the threads of a team their own partial results, and merges them.
 
 // mergeLock names the critical section of a merge. An unnamed one could be the lock that the caller holds.
-const mergeLock = "restructure_merge"
+const mergeLock = "restructured_total"
 
 func critical(body []ir.Stmt) ir.Stmt {
 	return &ir.OpenMP{Construct: "critical", Clauses: []ir.Clause{{Name: "critical", Modifier: mergeLock}}, Body: body}

@@ -36,6 +36,14 @@ func isVectorCode(body []ir.Stmt) bool {
 	})
 }
 
+// setsErrno reports whether body has a C square root, which compilers keep out of vector lanes for errno's sake.
+func (u *unit) setsErrno(body []ir.Stmt) bool {
+	return u.file.Language == ir.C && containsExpr(body, func(e ir.Expr) bool {
+		call, ok := e.(*ir.Intrinsic)
+		return ok && call.Name == "sqrt"
+	})
+}
+
 // suitsVectors reports whether the loop is innermost, and a compiler can be
 // expected to gain by running it in vector lanes. The directive overrides the
 // compiler's own cost model, so this one is strict.
@@ -49,7 +57,7 @@ func (n *nest) suitsVectors() bool {
 
 // suitsVectorCode is suitsVectors without regard to the references, which a rewrite may change.
 func (n *nest) suitsVectorCode() bool {
-	if !n.enabled(simdStep) || len(n.facts.Obstacles) > 0 || !isVectorCode(n.loop.Body) {
+	if !n.enabled(simdStep) || len(n.facts.Obstacles) > 0 || !isVectorCode(n.loop.Body) || n.setsErrno(n.loop.Body) {
 		return false
 	}
 	level := n.levels()[0]

@@ -156,6 +156,9 @@ func (t *team) own(v *ir.Var, needsLastValue bool) {
 	if needsLastValue {
 		t.list("lastprivate", "", v)
 		t.trips = max(t.trips, 1)
+		if v.Type.IsScalar() && v.Storage.Class != ir.Automatic && !isIndexIn([]ir.Stmt{t.n.loop}, v) {
+			t.list("firstprivate", "", v) // or else GCC warns that the last value may be undefined
+		}
 	} else {
 		t.list("private", "", v)
 	}

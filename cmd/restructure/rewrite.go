@@ -57,7 +57,7 @@ func (s *settings) restructureAll(inputs []input, c console) ([]*transform.Resul
 	for _, file := range files {
 		c.err.Write(dumps[file])
 	}
-	return results, nil
+	return results, program.Diagnose(results, c.err)
 }
 
 // tracer collects what --dump prints by file, since files are worked on in no fixed order.

@@ -1,6 +1,8 @@
 package fortran
 
 import (
+	"strings"
+
 	"github.com/restructure/restructure/parse/fortran/internal/syntax"
 	"github.com/restructure/restructure/parse/ir"
 )
@@ -123,6 +125,17 @@ func (b *builder) masked(stmt *syntax.Statement) ir.Stmt {
 			b.owner.labels.define(stmt, idleRole)
 		}
 	}
+}
+
+// allocate lowers ALLOCATE, DEALLOCATE and NULLIFY.
+func (b *builder) allocate(node ir.Node, items []syntax.Expr) ir.Stmt {
+	s := &ir.Opaque{Node: node, What: b.stmt.Keyword, Operands: b.allocation(items)}
+	if len(s.Operands) > 1 {
+		if last, ok := items[len(items)-1].(*syntax.Named); ok && strings.EqualFold(last.Name.Key, "STAT") {
+			s.Status = s.Operands[len(s.Operands)-1]
+		}
+	}
+	return s
 }
 
 // allocation lists the objects of ALLOCATE as wholes, beside their bounds.

@@ -53,7 +53,7 @@ func (b *builder) headerStatement(node ir.Node, header *syntax.Header) ir.Stmt {
 	case stmt.Keyword == "EXIT" || stmt.Keyword == "CYCLE":
 		return &ir.Goto{Node: node, Target: b.leave(stmt.Keyword, header.Name)}
 	case stmt.Keyword == "ALLOCATE" || stmt.Keyword == "DEALLOCATE" || stmt.Keyword == "NULLIFY":
-		return &ir.Opaque{Node: node, What: stmt.Keyword, Operands: b.allocation(header.List.Items)}
+		return b.allocate(node, header.List.Items)
 	case stmt.Action == nil:
 		return b.misplaced()
 	case stmt.Keyword != "IF":

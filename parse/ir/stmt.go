@@ -213,6 +213,8 @@ type (
 		Bodies   [][]Stmt
 		// Starts are those of the Operands that are the first values of a FORALL's indexes.
 		Starts []Expr
+		// Status is the last of the Operands, if that is the STAT= of an ALLOCATE.
+		Status Expr
 		// Transparent ones, for a code generator, just evaluate Operands as array
 		// lengths and run Bodies once. ReturnsTwice marks one that calls setjmp.
 		Transparent, ReturnsTwice bool

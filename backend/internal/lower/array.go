@@ -214,9 +214,21 @@ func (f *function) allocatable(e ir.Expr) *ir.Var {
 	return v
 }
 
+// startAllocation clears the STAT= of an ALLOCATE or a DEALLOCATE, and returns its other operands.
+func (f *function) startAllocation(s *ir.Opaque) []ir.Expr {
+	if s.Status == nil {
+		return s.Operands
+	}
+	f.store(f.place(s.Status), value{f.Int(0)})
+	return s.Operands[:len(s.Operands)-1]
+}
+
+// noMemory is the STAT= that gfortran gives when an allocation fails.
+const noMemory = 5014
+
 // allocate takes each array followed by its bounds.
-func (f *function) allocate(operands []ir.Expr) {
-	for len(operands) > 0 {
+func (f *function) allocate(s *ir.Opaque) {
+	for operands := f.startAllocation(s); len(operands) > 0; {
 		v := f.allocatable(operands[0])
 		for i, upper := range operands[1 : 1+len(v.Type.Dims)] {
 			lower := f.Int(1)
@@ -226,7 +238,13 @@ func (f *function) allocate(operands []ir.Expr) {
 			f.setHidden(v, firstBound+role(2*i), lower)
 			f.setHidden(v, firstBound+role(2*i+1), f.integer(upper))
 		}
-		f.setHidden(v, address, f.malloc(f.bytesOfArray(f.variable(v))))
+		if size := f.bytesOfArray(f.variable(v)); s.Status == nil {
+			f.setHidden(v, address, f.malloc(size))
+		} else {
+			start := f.library("malloc", f.Max(size, f.Int(1)))
+			f.setHidden(v, address, start)
+			f.when(f.With(ssa.Eq, start, 0), func() { f.store(f.place(s.Status), value{f.Int(noMemory)}) })
+		}
 		operands = operands[1+len(v.Type.Dims):]
 	}
 }

@@ -134,9 +134,9 @@ func (f *function) block(s *ir.Block) {
 func (f *function) opaqueStatement(s *ir.Opaque) {
 	switch {
 	case s.What == "ALLOCATE":
-		f.allocate(s.Operands)
+		f.allocate(s)
 	case s.What == "DEALLOCATE":
-		for _, operand := range s.Operands {
+		for _, operand := range f.startAllocation(s) {
 			f.release(f.allocatable(operand))
 		}
 	case s.Transparent:

@@ -95,9 +95,7 @@ func (s *session) linkNative(r *Request, args gcc.Args) error {
 		}
 		args = slices.Concat(args, gcc.Parse(library), gcc.Parse([]string{"-fopenmp", "-lm"}))
 	}
-	if args.Has("-static") { // libgfortran names the thread library only weakly
-		args = append(args, gcc.Next([]string{"-Wl,-u,pthread_mutex_destroy"}))
-	}
+	args = append(args, threadRoutines(args)...)
 	var messages bytes.Buffer
 	err := s.crossTool(r, args, &messages)
 	if text := messages.String(); err != nil && (strings.Contains(text, "R_MIPS_GPREL16") || strings.Contains(text, "small-data section")) {

@@ -142,6 +142,9 @@ func (s *session) generate(units []*unit) ([]byte, error) {
 	deciding := units[0].Deciding
 	deciding.AssumeAliasing = options.AssumeAliasing
 	results := transform.RestructureProgram(files, nil, deciding, nil)
+	if err := program.Diagnose(results, s.Err); err != nil {
+		return nil, err
+	}
 	compiled, err := CompileResults(results, readings, options)
 	if err != nil {
 		return nil, err

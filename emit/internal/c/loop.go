@@ -13,8 +13,11 @@ func (p *printer) loop(s *ir.Loop) {
 	if p.owned[s] {
 		start = p.declaration(unqualified(s.Index.Type), start)
 	}
+	if start += " = " + p.value(s.Lo); ir.VarOf(s.Lo) == s.Index {
+		start = "" // compilers warn of i = i
+	}
 	step, downward := p.stepping(s)
-	p.heading("for" + p.gap + "(" + start + " = " + p.value(s.Lo) + "; " + p.expr(limitTest(s, downward)) + "; " + step + ")")
+	p.heading("for" + p.gap + "(" + start + "; " + p.expr(limitTest(s, downward)) + "; " + step + ")")
 	p.loopBody(s.Body, nil, s.Next, s.Done)
 	p.land(s.Done)
 }

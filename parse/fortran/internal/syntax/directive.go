@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -87,7 +88,7 @@ func (p *parser) clause(construct string) *Clause {
 	}
 	p.at += n + group
 	if inside := (Extent{p.at - group + 1, p.at - 1}); group > 0 && construct == "critical" {
-		c.Modifier = strings.ToLower(p.code[inside.From:inside.To])
+		c.Name, c.Modifier = cmp.Or(c.Name, construct), strings.ToLower(p.code[inside.From:inside.To])
 	} else if group > 0 {
 		p.clauseOperands(c, inside)
 	}
