@@ -20,6 +20,9 @@ func (p *planner) apply(c *candidate, v *version, size []ir.Expr, planInside fun
 	if premises.untestable != "" {
 		return o, premises.untestable
 	}
+	if v.succeeds != nil && form.keepsText && !form.isAsWritten(c.stmt) {
+		v = v.withOwnFallback(n.loop) // the loop as written would go on from where the counted one ended
+	}
 	guardedVersion := *v
 	guardedVersion.tests = slices.Concat(v.tests, premises.apart)
 	guardedVersion.presumed = ir.Join(ir.AndThen, n.kindTests(&guardedVersion), v.presumed)

@@ -25,6 +25,11 @@ type countedForm struct {
 	hoisted bool
 }
 
+// isAsWritten reports whether the input's loop sets its own index, and needs nothing around it.
+func (f *countedForm) isAsWritten(s ir.Stmt) bool {
+	return is[*ir.Loop](s) && len(f.before)+len(f.after) == 0
+}
+
 // statements returns what stands for the loop of the input, given code for the counted loop.
 func (f *countedForm) statements(code []ir.Stmt) []ir.Stmt {
 	before := f.before

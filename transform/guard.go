@@ -158,7 +158,21 @@ func (n *nest) rangeTest() ir.Expr {
 	if fixedStep && (countsFromZero || size <= shortStep && n.facts.StepsThroughArray()) {
 		return nil
 	}
+	if loop.Index.Type.Size == 8 && !(fixedStep && size <= shortStep) && !loop.Index.Type.Unsigned {
+		return wideReachTest(loop)
+	}
 	return reachTest(loop, math.MaxInt32)
+}
+
+// wideReachTest is [reachTest] for a 64-bit index, which only long steps can take that far.
+func wideReachTest(loop *ir.Loop) (test ir.Expr) {
+	const room = 1 << 61
+	for _, e := range []ir.Expr{loop.Lo, loop.Hi, loop.Step} {
+		if value, fixed := ir.IntValue(e); !fixed || value <= -room || value >= room {
+			test = ir.Join(ir.AndThen, test, compare(ir.Gt, e, -room), compare(ir.Lt, e, room))
+		}
+	}
+	return test
 }
 
 // reachTest returns the test that the magnitudes of a loop's bounds and step add up to less than room, or nil if none is needed.

@@ -19,6 +19,8 @@ import (
 const (
 	// smallFrame is the most that a routine's big variables may add to a stack.
 	smallFrame = 256 << 10
+	// growth is how many times as long a configurable dimension may become, and leastStack the least stack of a thread.
+	growth, leastStack = 8, 2 << 20
 	// LockPrefix starts the name of the critical section in which the calls of a routine take turns.
 	LockPrefix = "restructure_"
 )
@@ -81,7 +83,8 @@ func (m *repairer) bigLocals() (big []*ir.Var) {
 	vars := appendNew(slices.Clone(r.Vars), localsOf(r.Body)...)
 	for _, v := range vars {
 		// A main program runs once, so nothing is lost by allowing for another size in an included file.
-		mayGrow := r.Kind == ir.MainProgram && v.Local != nil && v.Local.Bytes > 0 && hasConfigurableSize(v.Type)
+		mayGrow := v.Local != nil && grownSize(v) > float64(v.Local.Bytes)
+		mayGrow = mayGrow && (r.Kind == ir.MainProgram || grownSize(v) > leastStack && m.canAllocate(v))
 		isHosts := r.Host != nil && slices.Contains(r.Host.Vars, v)
 		sharesStorage := func(other *ir.Var) bool { return other.Storage == v.Storage }
 		if (mayGrow || m.program.StaticBySize(r, v)) && !isHosts && !slices.ContainsFunc(big, sharesStorage) && m.isUsed(v) {
@@ -91,13 +94,22 @@ func (m *repairer) bigLocals() (big []*ir.Var) {
 	return big
 }
 
-func hasConfigurableSize(t *ir.Type) bool {
-	return slices.ContainsFunc(t.Dims, func(d ir.Dim) bool { return d.Upper != nil && ir.IsConfigurable(d.Upper) })
+// grownSize allows each dimension that a macro or an included file sets to become longer, after the file is rewritten.
+func grownSize(v *ir.Var) float64 {
+	bytes := float64(v.Local.Bytes)
+	for _, d := range v.Type.Dims {
+		if d.Upper != nil && ir.IsConfigurable(d.Upper) {
+			bytes *= growth
+		}
+	}
+	return bytes
 }
 
 // isUsed reports whether any code may touch a variable. The compiler gives no room to one that is only declared.
 func (m *repairer) isUsed(v *ir.Var) bool {
-	isNamed := func(alias *ir.Var) bool { return alias.Reachable || isNamedIn(m.routine.Body, alias) }
+	isNamed := func(alias *ir.Var) bool {
+		return alias.Reachable || alias.Local != nil && alias.Local.IsNamed || isNamedIn(m.routine.Body, alias)
+	}
 	return slices.ContainsFunc(v.Storage.Vars, isNamed) || len(m.file.Conditionals) > 0
 }
 
@@ -111,8 +123,9 @@ func (m *repairer) placeLocals() {
 	var stacked []*ir.Var
 	room := int64(smallFrame)
 	for _, v := range big {
-		needsOwn := r.Kind != ir.MainProgram && (isThreaded || r.Pure || v.Local.IsActive)
-		fits := v.Local.Bytes <= room
+		// What is small today was on the stack, and the analysis of calls has taken it so.
+		needsOwn := r.Kind != ir.MainProgram && (isThreaded || r.Pure || v.Local.IsActive || !m.program.StaticBySize(r, v))
+		fits := v.Local.Bytes <= room && grownSize(v) <= leastStack
 		switch {
 		case v.Local.MayVary && r.Kind != ir.MainProgram:
 			m.warn(v.Decl, "the size of "+v.Name+" is in another file, and -fopenmp would put it on the stack; -frecursive says that it fits")

@@ -144,6 +144,8 @@ func holdsWhole(e ir.Expr) (holds bool) {
 				return false
 			}
 			holds = holds || slices.Contains(shuffles, x.Name) || slices.Contains(folds, x.Name) && isArray(x)
+		case *ir.OpaqueExpr:
+			holds = holds || slices.Contains(shuffles, x.Function) || slices.Contains(folds, x.Function)
 		case *ir.Aggregate:
 			holds = true
 		}
@@ -204,10 +206,12 @@ func (u *unsizer) visit(e ir.Expr) {
 		}
 	case *ir.Call:
 		u.failed = u.failed || fixed && bytes > smallFrame
-		for _, arg := range e.Args {
-			if !isArray(arg) || !isContiguous(arg) {
-				u.visit(arg)
-			}
+		u.visitArguments(e.Args)
+	case *ir.OpaqueExpr:
+		if e.Function == "" {
+			u.visitArguments(e.Operands)
+		} else if !slices.Contains(inquiries, e.Function) {
+			ir.Operands(e, u.visit)
 		}
 	case *ir.Intrinsic:
 		u.visitIntrinsic(e, fixed)
@@ -218,6 +222,15 @@ func (u *unsizer) visit(e ir.Expr) {
 	case *ir.AddressOf:
 	default:
 		ir.Operands(e, u.visit)
+	}
+}
+
+// visitArguments leaves alone the arrays that a routine gets as they lie.
+func (u *unsizer) visitArguments(args []ir.Expr) {
+	for _, arg := range args {
+		if !isArray(arg) || !isContiguous(arg) {
+			u.visit(arg)
+		}
 	}
 }
 

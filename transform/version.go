@@ -133,8 +133,8 @@ func (n *nest) retryBy(solve func(*nest) *version, v *version, before []ir.Stmt,
 		v.sizeTests = slices.DeleteFunc(slices.Clone(inner.sizeTests), usesBefore)
 		return v
 	}
-	if inner.resume != nil && len(v.tests)+len(v.prelude) > 0 {
-		// The iterations that are left must run in the rewritten loop.
+	if inner.resume != nil && len(v.tests) > 0 || (inner.resume != nil || inner.succeeds != nil) && len(v.prelude) > 0 {
+		// The iterations that are left, or that run again, must run in the rewritten loop.
 		v.body = rewritten.embed(v, inner, nil)
 		return v
 	}
@@ -146,6 +146,15 @@ func (n *nest) retryBy(solve func(*nest) *version, v *version, before []ir.Stmt,
 	v.succeeds = cmp.Or(v.succeeds, inner.succeeds)
 	v.body = slices.Concat(before, inner.body, after)
 	return v
+}
+
+// withOwnFallback returns a version that never gives up, since it runs loop where v would.
+func (v *version) withOwnFallback(loop *ir.Loop) *version {
+	own, ok := *v, v.succeeds
+	again := when(ir.NewNot(ir.NewRef(ok)), []ir.Stmt{copyLoop(loop)})
+	own.body = slices.Concat([]ir.Stmt{assign(ok, ir.NewBool(true))}, v.body, again)
+	own.locals, own.succeeds = append(slices.Clip(v.locals), ok), nil
+	return &own
 }
 
 // embed returns n's version inner as a part of outer, behind a guard of its own.

@@ -191,7 +191,8 @@ func (s *scope) binary(e *syntax.Operation) ir.Expr {
 		}
 	}
 	if t == nil {
-		return s.opaque(e, ir.UnknownType, "an operator on operands of unknown type", x, y)
+		const what = "an operator on operands of unknown type"
+		return &ir.OpaqueExpr{Typed: s.typed(e, ir.UnknownType), What: what, Function: "operator", Operands: []ir.Expr{x, y}}
 	}
 	if e.Op.IsComparison() {
 		t = s.types.logical

@@ -43,7 +43,8 @@ func (s *scope) intrinsic(e *syntax.Apply, sym *symbol, entry *intrinsicEntry) i
 	}
 	t := c.resultElement()
 	if c.outOfOrder || t.Kind == ir.Unknown || c.hasUnknownArgument() && entry.class != "ask" {
-		return s.opaque(e, ir.UnknownType, "intrinsic "+sym.name+" with keywords or arguments of unknown type", c.args...)
+		what := "intrinsic " + sym.name + " with keywords or arguments of unknown type"
+		return &ir.OpaqueExpr{Typed: s.typed(e, ir.UnknownType), What: what, Function: entry.name, Operands: c.args}
 	}
 	return c.build(t)
 }
@@ -65,7 +66,18 @@ func (c *intrinsicCall) lowerArguments() {
 }
 
 // isInPlace reports whether the argument with a keyword would mean the same without it.
+// arrayKeywords name the arguments of the functions that may need a temporary, in their order.
+var arrayKeywords = map[string][]string{
+	"cshift": {"ARRAY", "SHIFT", "DIM"}, "eoshift": {"ARRAY", "SHIFT", "BOUNDARY", "DIM"},
+	"spread": {"SOURCE", "DIM", "NCOPIES"}, "reshape": {"SOURCE", "SHAPE", "PAD", "ORDER"},
+	"pack": {"ARRAY", "MASK", "VECTOR"}, "unpack": {"VECTOR", "MASK", "FIELD"},
+	"transpose": {"MATRIX"}, "matmul": {"MATRIX_A", "MATRIX_B"},
+}
+
 func (c *intrinsicCall) isInPlace(keyword string, i int) bool {
+	if keywords, ok := arrayKeywords[c.name]; ok {
+		return slices.Index(keywords, keyword) == i
+	}
 	switch keyword {
 	case "KIND":
 		return i+1 == c.kindPosition || c.class == "convert" && i > 0

@@ -36,7 +36,7 @@ func (s *scope) describeLocals() {
 		if v == nil || v.Storage == nil || v.Storage.Class != ir.Automatic || !sym.isVariable() || sym.is(dummy|result) {
 			continue
 		}
-		v.Local = &ir.Local{SavePoint: s.savePoint(sym)}
+		v.Local = &ir.Local{SavePoint: s.savePoint(sym), IsNamed: sym.is(used)}
 		if sym.is(allocatable) {
 			continue
 		}

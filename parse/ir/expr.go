@@ -242,6 +242,8 @@ type (
 		Typed
 		What     string
 		Operands []Expr
+		// Function, if set, names the intrinsic function or the operator that is applied to them.
+		Function string
 		// Meaning, if set, spells the expression out for a code generator.
 		Meaning Expr
 	}

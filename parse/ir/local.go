@@ -8,6 +8,8 @@ type Local struct {
 	MayVary bool
 	// IsActive is set for a derived type that each call initializes or frees, which SAVE would stop.
 	IsActive bool
+	// IsNamed is set if any statement but its own declarations names it. The compiler gives the others no room.
+	IsNamed bool
 	// IsInBlock is set for a variable of a BLOCK construct.
 	IsInBlock bool
 	// SavePoint is an empty span, in any source, at which a SAVE of it may be added. It is zero if there is none.

@@ -177,7 +177,7 @@ func (b *builder) buffered() dependentLoop {
 	rows, columns := b.matrixSize()
 	loop := dependentLoop{easy: rows / 2, hard: rows, sizesArray: true}
 	if b.isFortran() && b.chance(40) {
-		loop.hard = b.hugeSize()
+		loop.hard = 100_000 // growth past a thread's stack is a documented limit
 	}
 	loop.write = func(k *routine, size string) ([]any, array) {
 		k.inputs(integer, "n")
