@@ -46,8 +46,13 @@ func (t *target) preprocess(input cpp.Input) (*cpp.Unit, error) {
 
 // guess is right for most of what the system's headers ask.
 func (t *target) guess(q cpp.Query) string {
-	common := q.Operator == "__has_attribute" || q.Operator == "__has_builtin"
-	if common || q.Operand == "" && t.Defines("__clang__") {
+	isClang := t.Defines("__clang__")
+	switch {
+	case q.Operand == "__deprecated__" && !isClang:
+		return "201904" // gcc gives the date of a standard attribute
+	case q.Operator == "__has_attribute", q.Operator == "__has_builtin":
+		return "1"
+	case isClang && (q.Operand == "" || q.Operator == "__has_extension"):
 		return "1"
 	}
 	return "0"
