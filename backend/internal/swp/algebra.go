@@ -34,7 +34,12 @@ func (b *body) isLimitedBy(latency, distance int) bool {
 }
 
 // interleaveSums gives each sum that nothing else reads as many partial sums as keep the adders busy.
+// Below roundoff 3 the original loop runs after all if one overflows, so the loop must be free of effects.
 func (b *body) interleaveSums() {
+	hasEffect := func(n *node) bool { return n.IsStore() || n.Access != nil && n.Access.Volatile }
+	if b.Roundoff < 3 && slices.ContainsFunc(b.nodes, hasEffect) {
+		return
+	}
 	uses := b.uses()
 	for i := range b.carried {
 		c := &b.carried[i]

@@ -141,8 +141,16 @@ func (x *expander) install(notes []string) {
 	}
 	blocks := append([]*mir.Block{test, x.windup}, x.passes...)
 	for exits := range slices.Chunk(replications, sharing) {
-		blocks = append(blocks, x.winddown(exits, joined)...)
-		blocks[len(blocks)-1].Link(rest)
+		drain, values := x.winddown(exits)
+		blocks = append(blocks, drain...)
+		if x.checksSums() {
+			blocks = append(blocks, x.restartUnlessFinite(drain[len(drain)-1], values, rest))
+		}
+		last := blocks[len(blocks)-1]
+		for i, value := range values {
+			last.Insts = append(last.Insts, x.Move(joined[i], value))
+		}
+		last.Link(rest)
 	}
 	x.passes[0].Notes = append(notes, x.passes[0].Notes...)
 	header.Notes = append(header.Notes, "#<swp> short trips and last iterations")
@@ -157,9 +165,9 @@ func (s *schedule) holdsFlag() bool {
 	})
 }
 
-// winddown finishes the iterations under way after some replications, and leaves what the phis
-// then hold in results. The last iteration is number 0. Each exit first moves its values into place.
-func (x *expander) winddown(replications []int, results []mir.Reg) (blocks []*mir.Block) {
+// winddown finishes the iterations under way after some replications, and returns what the phis
+// then hold. The last iteration is number 0. Each exit first moves its values into place.
+func (x *expander) winddown(replications []int) (blocks []*mir.Block, values []mir.Reg) {
 	block, names := x.newBlock("winddown (drain)"), map[instance]mir.Reg{}
 	for i, r := range replications {
 		blocks = append(blocks, x.newBlock(fmt.Sprint("exit compensation for replication ", r)))
@@ -195,7 +203,7 @@ func (x *expander) winddown(replications []int, results []mir.Reg) (blocks []*mi
 			}
 		}
 	}
-	for i, c := range x.carried {
+	for _, c := range x.carried {
 		if c.pointer != nil {
 			c.terms = []operand{{x.advances[c.pointer], 1}}
 		}
@@ -207,9 +215,39 @@ func (x *expander) winddown(replications []int, results []mir.Reg) (blocks []*mi
 			sum := mir.Inst{Op: c.add, Dst: x.NewReg(mir.Floats), Src: [3]mir.Reg{terms[0], terms[1]}}
 			block.Insts, terms = append(block.Insts, sum), append(terms[2:], sum.Dst)
 		}
-		block.Insts = append(block.Insts, x.Move(results[i], terms[0]))
+		values = append(values, terms[0])
 	}
-	return append(blocks, block)
+	return append(blocks, block), values
+}
+
+// checksSums reports whether the loop has partial sums that may not overflow where the source's sum does not.
+func (x *expander) checksSums() bool {
+	return x.Roundoff < 3 && slices.ContainsFunc(x.carried, func(c carried) bool { return c.add != nil })
+}
+
+// restartUnlessFinite ends a block with a jump to the original loop, whose phis still have their first
+// values, if an interleaved sum is infinite or a NaN. It returns the block that comes next otherwise.
+func (x *expander) restartUnlessFinite(block *mir.Block, values []mir.Reg, original *mir.Block) *mir.Block {
+	emit := func(name string, a, b mir.Reg, n int64) mir.Reg {
+		in := mir.Inst{Op: mir.Named(name), Dst: x.NewReg(mir.Integers), Src: [3]mir.Reg{a, b}, Imm: n}
+		block.Insts = append(block.Insts, in)
+		return in.Dst
+	}
+	const fractionBits, greatestExponent = 52, 0x7ff
+	failed := mir.Zero
+	for i, c := range x.carried {
+		if c.add == nil {
+			continue
+		}
+		top := emit("dsrl", emit("dmfc1", values[i], mir.Zero, 0), mir.Zero, fractionBits)
+		difference := emit("xori", emit("andi", top, mir.Zero, greatestExponent), mir.Zero, greatestExponent)
+		failed = emit("or", failed, emit("sltiu", difference, mir.Zero, 1), 0)
+	}
+	block.Insts = append(block.Insts, mir.Inst{Op: mir.BranchUnequal, Src: [3]mir.Reg{failed}, Span: x.branch.Span})
+	next := x.newBlock("the partial sums are finite")
+	block.Link(original)
+	block.Link(next)
+	return next
 }
 
 // guard ends the block with the test for a short trip, and returns the code that sets [expander.stop].

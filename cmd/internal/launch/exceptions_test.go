@@ -75,3 +75,28 @@ func TestSingleSumsKeepTheirOrderInThePipeline(t *testing.T) {
 	p.prints("restructure -mips4 --skip=sum.f sum.f; "+qemu+"./a.out", "0")
 	p.says("restructure -mips4 --skip=sum.f --roundoff=3 sum.f; "+qemu+"./a.out", 0, "[1-9]")
 }
+
+// Each of two partial sums would overflow, although the sum never passes 1E308.
+func TestInterleavedSumsMakeNoNaN(t *testing.T) {
+	p := newProject(t, files{"sum.c": `#include <stdio.h>
+double x[999], y[999];
+double total(int n) {
+  double s = 0;
+  for (int i = 0; i < n; i++) s += x[i];
+  return s;
+}
+double running(int n) {
+  double s = 0;
+  for (int i = 0; i < n; i++) y[i] = y[i] + 1, s += x[i];
+  return s;
+}
+int main(void) {
+  for (int i = 0; i < 999; i++) x[i] = i % 2 ? -1e308 : 1e308;
+  printf("%g %g %g", total(998), total(999), running(998));
+  for (int i = 0; i < 999; i++) x[i] = i;
+  printf(" %g %g\n", total(999), y[0]);
+}
+`})
+	p.prints("restructure -mips4 --skip=sum.c sum.c; "+qemu+"./a.out", "0 1e+308 0 498501 1")
+	p.says("restructure -S --skip=sum.c sum.c -o -", 0, "the partial sums are finite")
+}
