@@ -123,6 +123,9 @@ func (s *Site) Analyze() *Loop {
 		if l := s.analysis; l.rank() > 0 && !slices.ContainsFunc(l.Obstacles, isFinal) && l.p.mayGainByPresuming() {
 			s.analysis = s.presume(s.analysis)
 		}
+		if premises := s.premises(); premises != nil {
+			s.analysis.Presumed = ir.Join(ir.AndThen, s.analysis.Presumed, premises)
+		}
 		s.analysis = s.asserted(s.analysis, false)
 	}
 	return s.analysis

@@ -63,6 +63,11 @@ func (l *lowerer) noteConfigurable(d declared, specifiers extent) {
 	isOpen := d.t.Kind == ir.Array && d.t.Dims[0].Upper == nil
 	l.scope.names[d.name].configurable = l.hasConfigurableType(specifiers) || l.isSwitchable(whole) ||
 		isOpen && slices.ContainsFunc(l.tokens[d.at:whole.last], isFromUserMacro)
+	if v := l.scope.names[d.name].variable; v != nil && v.Type.Kind == ir.Integer && l.hasLastingName(v.Type) {
+		size := l.configurable(ir.NewInt(v.Type.Size, l.sizeType), "sizeof("+v.Type.Spelling+")", inFile)
+		least := ir.NewInt(min(v.Type.Size, l.intType.Size), l.sizeType)
+		v.Premise = ir.NewBinary(ir.Ge, ir.NewRef(ir.VarOf(size)), least)
+	}
 }
 
 // switchableValue makes a configurable constant of the initial value of a variable in a header or an #if.

@@ -214,6 +214,8 @@ type Var struct {
 	// Configurable constants may have another value when the output is compiled:
 	// macros, included PARAMETERs, and constants defined from those.
 	Configurable bool
+	// Premise, if set, tests that the variable's type, which a macro or a header names, is still wide enough.
+	Premise Expr
 	// Init lists the initial values of static storage, from DATA or an initializer.
 	Init []Initializer
 

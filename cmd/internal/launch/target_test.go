@@ -51,6 +51,7 @@ func TestFortranGetsTheTargetsMacros(t *testing.T) {
 
 func TestOutputSurvivesAnotherHeader(t *testing.T) {
 	p := newProject(t, files{"sizes.h": `typedef double real;
+typedef int count;
 struct pair { real x, y; };
 enum { STEP = 2 };
 static const int gap = 2;
@@ -70,11 +71,17 @@ int main(void) {
   for (int i = 0; i < 4000; i++) NEXT(gap * i + 1, gap * i);
   for (int i = 0; i < 4000; i++) NEXT((SUM * 3) * i + 3, (SUM * 3) * i);
   for (int i = 0; i < 4000; i++) NEXT(i + SUM, i + 2);
+  count k = 0;
+  for (int i = 0; i < 4000; i++) {
+    a[k] += i;
+    k += 3;
+  }
   for (int i = 0; i < 90000; i++) sum = 7 * sum + a[i];
   printf("%u\n", sum);
 }
 `})
-	p.prints("restructure --min-work=0 main.c -o out.c; grep -c 'omp parallel' out.c", "5")
-	p.run("sed -i 's/double/float/; s/= 2/= 1/; s/1 + 1/3 + 0/' sizes.h; gcc -fopenmp out.c -o after")
+	p.prints("restructure --min-work=0 main.c -o out.c; grep -c 'omp parallel' out.c", "6")
+	p.says("cat out.c", 0, `sizeof\(count\) >= 4`)
+	p.run("sed -i 's/double/float/; s/int count/unsigned char count/; s/= 2/= 1/; s/1 + 1/3 + 0/' sizes.h; gcc -fopenmp out.c -o after")
 	p.agrees("./after", p.run("gcc main.c -o before; ./before"))
 }
