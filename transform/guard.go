@@ -141,7 +141,11 @@ func isFixedRange(loop *ir.Loop) bool {
 // provesOneTrip reports whether a test shows that the loop runs, with no subtraction of its own that could overflow.
 func (n *nest) provesOneTrip(test ir.Expr) bool {
 	comparison, ok := test.(*ir.Binary)
-	return ok && (n.tripTests[test] == 1 || n.tripTests[test] > 1 && !is[*ir.Binary](comparison.X))
+	if !ok || n.tripTests[test] <= 1 {
+		return ok && n.tripTests[test] == 1
+	}
+	difference, subtracts := comparison.X.(*ir.Binary)
+	return !subtracts || difference.Op == ir.Sub && difference.T.Size > n.loop.Index.Type.Size
 }
 
 // rangeTest returns the test that the bounds and the step add up within a 32-bit
@@ -242,5 +246,13 @@ func tripTest(loop *ir.Loop, trips int64) ir.Expr {
 	case trips == 1:
 		return ir.NewBinary(ir.Ge, ir.Offset(hi, hiOffset), ir.Offset(lo, loOffset))
 	}
-	return compare(ir.Ge, ir.NewBinary(ir.Sub, hi, lo), span)
+	return compare(ir.Ge, ir.NewBinary(ir.Sub, roomy(hi), lo), span)
+}
+
+// roomy returns a bound in a type that holds its distance from another, if there is one.
+func roomy(bound ir.Expr) ir.Expr {
+	if t := bound.Type(); t.Size == 4 && !t.Unsigned {
+		return ir.NewConvert(bound, ir.Int64)
+	}
+	return bound
 }

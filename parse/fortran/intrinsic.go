@@ -254,7 +254,11 @@ func (c *intrinsicCall) fold() (int64, bool) {
 	case "selected_int_kind":
 		return selectKind(c.args[:1], [][3]int64{{1, 2}, {2, 4}, {4, 9}, {8, 18}, {16, 38}})
 	case "selected_real_kind":
-		return selectKind(c.args[:min(len(c.args), 2)], [][3]int64{{4, 6, 37}, {8, 15, 307}, {10, 18, 4931}, {16, 33, 4931}})
+		kinds := [][3]int64{{4, 6, 37}, {8, 15, 307}, {10, 18, 4931}, {16, 33, 4931}}
+		if macros := c.options.Predefined; macros != "" && !strings.Contains(macros, "__GFC_REAL_10__") {
+			kinds = slices.Delete(kinds, 2, 3) // only x86 has it
+		}
+		return selectKind(c.args[:min(len(c.args), 2)], kinds)
 	case "precision":
 		digits := map[int64]int64{4: 6, 8: 15, 16: 33}[elem.Align]
 		return digits, elem.IsFloat()

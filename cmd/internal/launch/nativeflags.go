@@ -164,7 +164,7 @@ func checkBackslashes(file *ir.File) error {
 		if found := codeWithBackslash.FindIndex(source.Text); found != nil {
 			at := found[0] + bytes.IndexByte(source.Text[found[0]:], '\\')
 			span := ir.Span{Source: source, Start: at, End: at + 1}
-			return &ir.Diagnostic{Span: span, Message: "the MIPS back end does not support the escapes of -fbackslash"}
+			return &ir.Diagnostic{Span: span, Message: "the escapes of -fbackslash are not supported"}
 		}
 	}
 	return nil

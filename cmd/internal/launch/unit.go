@@ -81,7 +81,14 @@ func (u *unit) read() (*ir.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return parse.Read(source, languageOf(u.kind), options)
+	file, err := parse.Read(source, languageOf(u.kind), options)
+	if err == nil && u.kind.IsFortran() && u.flags.Enabled("backslash") {
+		err = checkBackslashes(file)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return file, nil
 }
 
 // sibling returns another file of the program, under this unit's flags as far as they can apply.
