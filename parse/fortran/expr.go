@@ -2,6 +2,7 @@ package fortran
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/restructure/restructure/parse/fortran/internal/syntax"
@@ -109,6 +110,8 @@ func (s *scope) reference(name *syntax.Name) ir.Expr {
 func (s *scope) apply(e *syntax.Apply) ir.Expr {
 	if name, ok := e.Base.(*syntax.Name); ok {
 		if sym := s.lookup(name); sym.dims == nil && !(isSubstring(e) && sym.isVariable() && !sym.is(procedure)) {
+			defer func(outer bool) { s.comparing = outer }(s.comparing)
+			s.comparing = s.comparing && slices.Contains([]string{"LOC", "ABS", "MIN", "MAX"}, name.Key)
 			return s.functionCall(e, name, sym)
 		}
 	}
@@ -173,7 +176,10 @@ func (s *scope) unary(e *syntax.Operation) ir.Expr {
 
 // binary leaves an integer exponent as it is: X**2 multiplies, and X**2.0 need not.
 func (s *scope) binary(e *syntax.Operation) ir.Expr {
+	outer := s.comparing
+	s.comparing = !e.Defined && (outer || e.Op.IsComparison())
 	x, y := s.expr(e.X), s.expr(e.Y)
+	s.comparing = outer
 	x, y = adaptHollerith(x, y), adaptHollerith(y, x)
 	a, b := elementOf(x), elementOf(y)
 	var t *ir.Type
@@ -240,7 +246,10 @@ func (s *scope) parenthesized(e *syntax.List) ir.Expr {
 // location lowers LOC(x), which lets x be reached without its name.
 func (s *scope) location(e, x syntax.Expr) ir.Expr {
 	object := s.expr(x)
-	expose(object)
+	// An overlap test leaves the arguments as private to the routine as they were.
+	if name, ok := x.(*syntax.Name); !ok || !s.comparing || !s.lookup(name).is(dummy) {
+		expose(object)
+	}
 	address := &ir.Type{Kind: ir.Pointer, Size: 8, Align: 8, Elem: object.Type()}
 	return &ir.Convert{Typed: s.typed(e, ir.Int64), X: &ir.AddressOf{Typed: ir.Typed{Node: implied(object.At().Span), T: address}, X: object}}
 }

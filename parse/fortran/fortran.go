@@ -104,6 +104,8 @@ type context struct {
 	site *ir.Span
 	// defining is the statement function whose definition is being read.
 	defining *statementFunction
+	// comparing is set in the operands of a comparison, from which an address cannot escape.
+	comparing bool
 	// folding turns inquiries such as KIND(X) into their values.
 	folding bool
 	// configurable records the use of a configurable constant.

@@ -26,7 +26,7 @@ C     The second loop needs the finished sum, and the third the shared I.
       I = M
 C     expect: parallel by region
       DO 10 J = 1, N
-         S = S + A(1,J)
+         S = S + ABS(A(1,J))
    10 CONTINUE
 C     expect: parallel by region
       DO 20 J = 1, N

@@ -1,7 +1,7 @@
 C     Nothing past the exit may be stored. In TWIN the stores decide
 C     where the exit is.
       SUBROUTINE UNTIL(N, K, A, B)
-      DOUBLE PRECISION A(2000), B(2000)
+      DOUBLE PRECISION A(2000), B(N+700)
       B(700) = 50
 C     expect: conditional by search
       DO 10 I = 1, N
