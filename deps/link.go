@@ -125,6 +125,12 @@ func (l *Linked) outline(file *ir.File, r *ir.Routine) *outline {
 		o.size, o.wild = o.size+1, o.wild || opaque
 		return true
 	})
+	for name := range r.Names {
+		// Fortran's routines for the floating-point environment come from a module, so their calls are opaque.
+		if strings.HasPrefix(name, "IEEE_") {
+			l.named[strings.ToLower(name)] = true
+		}
+	}
 	called := map[*ir.RoutineRef]bool{}
 	inExpr := func(e ir.Expr) bool {
 		switch e := e.(type) {

@@ -47,7 +47,11 @@ func (l *Loop) Exposed() (vars []*ir.Var, ok bool) {
 // OverlapTests returns tests that no variable of [Loop.Exposed] that is written overlaps another.
 func (l *Loop) OverlapTests() (tests []ir.Expr, ok bool) {
 	l.ask(func(p *prover) {
+		mayBeAbsent := func(o *operand) bool { return o.v.Optional && isDummy(o.v) }
 		for _, r := range p.rivals() {
+			if mayBeAbsent(r.operand) || slices.ContainsFunc(r.others, mayBeAbsent) {
+				return
+			}
 			tests = append(tests, p.testRivals(r)...)
 		}
 		ok = true
@@ -96,7 +100,7 @@ func (p *prover) operandName(group []*access) *ir.Var {
 	}
 	// A scalar named LOC hides the function that would tell where it is.
 	isLoc := strings.EqualFold(v.Name, "loc") && v.Type.IsScalar()
-	if v.Optional || v.Type.Kind == ir.Function || isLoc || !p.canName(v) {
+	if v.Optional && v.Type.Kind != ir.Array || v.Type.Kind == ir.Function || isLoc || !p.canName(v) {
 		return nil
 	}
 	return v

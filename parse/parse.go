@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/restructure/restructure/parse/c"
@@ -94,10 +95,15 @@ func Read(source *ir.Source, language ir.Language, options Options) (*ir.File, e
 		read = readC
 	}
 	file, err := read(source, options)
-	if err == nil && options.TrapsExceptions {
+	if err == nil && (options.TrapsExceptions || slices.ContainsFunc(file.Routines, watchesExceptions)) {
 		file.WatchesExceptions = true
 	}
 	return file, err
+}
+
+// watchesExceptions reports whether a Fortran routine tests the floating-point flags, or makes them trap.
+func watchesExceptions(r *ir.Routine) bool {
+	return r.Names["IEEE_GET_FLAG"] || r.Names["IEEE_SET_HALTING_MODE"]
 }
 
 func readC(source *ir.Source, options Options) (*ir.File, error) {

@@ -2,26 +2,27 @@ package transform
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
 )
 
 // threadHazards are the routines after which threads are no longer safe.
-var threadHazards = [][2]string{
-	{"fork", "the program calls fork, whose child would wait for threads that it does not have"},
-	{"_gfortran_fork", "the program calls FORK, whose child would wait for threads that it does not have"},
-	{"fesetround", "the program sets the rounding mode, which other threads would not follow"},
-	{"fetestexcept", "the program tests floating-point flags, which other threads would keep to themselves"},
-	{"fegetexceptflag", "the program reads floating-point flags, which other threads would keep to themselves"},
-	{"fesetenv", "the program sets the floating-point environment, which other threads would not follow"},
+var threadHazards = []struct{ symbols, why string }{
+	{"fork _gfortran_fork daemon", "the program calls fork, whose child would wait for threads that it does not have"},
+	{"fesetround ieee_set_rounding_mode", "the program sets the rounding mode, which other threads would not follow"},
+	{"fetestexcept fegetexceptflag ieee_get_flag",
+		"the program tests floating-point flags, which other threads would keep to themselves"},
+	{"fesetenv _mm_setcsr ieee_set_status ieee_set_modes ieee_set_underflow_mode ieee_set_halting_mode",
+		"the program sets the floating-point environment, which other threads would not follow"},
 }
 
 // whyNoThreads says why no loop of the routine is to get threads, if that is so.
 func (p *planner) whyNoThreads() string {
 	for _, hazard := range threadHazards {
-		if p.program.Uses(hazard[0]) {
-			return hazard[1]
+		if slices.ContainsFunc(strings.Fields(hazard.symbols), p.program.Uses) {
+			return hazard.why
 		}
 	}
 	if p.runsOnThreads(p.routine) {

@@ -184,3 +184,27 @@ func TestNothingComesBetweenAHintAndItsLoop(t *testing.T) {
 		t.Errorf("got %d edits, want none", len(edits))
 	}
 }
+
+func TestNoThreadsOnceTheEnvironmentIsSet(t *testing.T) {
+	for use, want := range map[string]bool{
+		"USE IEEE_ARITHMETIC; CALL IEEE_SET_ROUNDING_MODE(IEEE_UP)":                     false,
+		"USE IEEE_ARITHMETIC, ONLY: MODE => IEEE_SET_UNDERFLOW_MODE; CALL MODE(.TRUE.)": false,
+		"USE IEEE_EXCEPTIONS; LOGICAL L; CALL IEEE_GET_FLAG(IEEE_OVERFLOW, L)":          false,
+		"USE IEEE_ARITHMETIC; PRINT *, IEEE_IS_NAN(1.0)":                                true,
+	} {
+		file := fortran(t, loop("A(I) = 1./I")+"; END; SUBROUTINE OTHER; "+use)
+		if got := slices.Contains(decide(file, eager()).Loops[0].Actions, "threads"); got != want {
+			t.Errorf("%s: threads = %v, want %v", use, got, want)
+		}
+	}
+}
+
+func TestOptionalArraysMayOverlap(t *testing.T) {
+	file := fortran(t, "OPTIONAL B; "+loop("A(I) = B(I-1)"))
+	if edits := decide(file, eager()).Edits; len(edits) > 0 {
+		t.Error("the loop was changed, though no test can name an absent argument")
+	}
+	if edits := decide(file, unaliased()).Edits; len(edits) == 0 {
+		t.Error("the loop was not changed under --assume=no-aliasing")
+	}
+}

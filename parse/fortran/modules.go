@@ -79,6 +79,7 @@ func (s *scope) useModule(use *syntax.Use) {
 		remote := rename.Local.Key
 		if rename.Remote != nil {
 			remote = rename.Remote.Key
+			s.owner.names[remote] = true
 		}
 		renamed[remote] = true
 		if module != nil && module.symbols[remote] != nil {
