@@ -78,7 +78,8 @@ func (p *prover) leavesBounds(a *access, k int) bool {
 	for _, top := range tops {
 		excess := top.Sub(d.extent).Plus(1)
 		inside = t.And(inside, t.GE(sym.Int(0), excess))
-		doubtful = doubtful || p.isSeenPositive(excess) || d.sub.Any(p.counted) && p.isOffsetFrom(top, d.extent)
+		mayExceed := d.sub.Any(p.counted) && p.isOffsetFrom(top, d.extent) && p.possible(t.GT(excess, sym.Int(0)))
+		doubtful = doubtful || p.isSeenPositive(excess) || mayExceed
 	}
 	for _, shortfall := range bottoms {
 		inside = t.And(inside, t.GE(sym.Int(0), shortfall))
