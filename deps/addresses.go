@@ -180,7 +180,8 @@ func (p *prover) rowsApart(x, y *block) ir.Expr {
 	column, other := a.dims[1].stride, b.dims[1].stride
 	// y starts offset bytes into a column of x. Its rows must fit between x's last and x's first in the next column.
 	parts := []ir.Expr{names.writeWide(column), names.writeWide(other),
-		names.writeWide(above.hi.Plus(1).Sub(below.lo).Scale(a.size)), names.writeWide(column.Add(above.lo.Sub(below.hi.Plus(1)).Scale(a.size)))}
+		names.writeWide(above.hi.Plus(1).Sub(below.lo).Scale(a.size)),
+		names.writeWide(column.Add(above.lo.Sub(below.hi.Plus(1)).Scale(a.size)))}
 	if slices.Contains(parts, nil) {
 		return nil
 	}

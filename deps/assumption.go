@@ -9,7 +9,8 @@ import (
 
 // This file states the facts about callers that no guard tests, and checks them again in a later run.
 
-// SeesAllCallers reports whether every way to call a Fortran routine, and so every overlap of its arguments, is in sight.
+// SeesAllCallers reports whether every way to call a Fortran routine, and so every overlap of its arguments, is in
+// sight.
 func (p *Program) SeesAllCallers(r *ir.Routine) bool {
 	c := p.closure
 	if !c.isClosed() || !c.running.has[r] {
@@ -51,7 +52,8 @@ func (p *Program) CallersKeepApart(code *ir.Routine, vars []*ir.Var) bool {
 	return true
 }
 
-// PartedByCallers returns the pairs of C variables that the loop takes to be apart because all the calls in sight agree.
+// PartedByCallers returns the pairs of C variables that the loop takes to be apart because all the calls in sight
+// agree.
 func (l *Loop) PartedByCallers() (pairs [][2]*ir.Var) {
 	l.ask(func(p *prover) {
 		if p.file.Language != ir.C {

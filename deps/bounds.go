@@ -157,7 +157,8 @@ func constantArgument(call Call, i int) (value int64, ok bool) {
 	value, ok = ir.IntValue(arg)
 	if v := ir.VarOf(arg); !ok && v != nil && v.Type.Kind == ir.Integer {
 		ir.Walk(call.Caller.Body, func(s ir.Stmt) bool {
-			if set, assigns := s.(*ir.Assign); assigns && ir.VarOf(set.Target) == v && set.Span.Start < arg.At().Span.Start {
+			if set, assigns := s.(*ir.Assign); assigns && ir.VarOf(set.Target) == v &&
+				set.Span.Start < arg.At().Span.Start {
 				value, ok = ir.IntValue(set.Value)
 			}
 			return true

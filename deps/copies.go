@@ -64,7 +64,8 @@ func (p *prover) currentDims(v *ir.Var) []ir.Dim {
 	}
 	w := p.newWalker()
 	isCurrent := func(bound *ir.Expr) bool {
-		return *bound == nil || ir.IsWritable(*bound) && w.declaredBound(bound).Atom() != p.table.Symbol(declared{bound})
+		return *bound == nil ||
+			ir.IsWritable(*bound) && w.declaredBound(bound).Atom() != p.table.Symbol(declared{bound})
 	}
 	for i := range v.Type.Dims {
 		if d := &v.Type.Dims[i]; d.Lower == nil || v.Type.Size == 0 && !(isCurrent(&d.Lower) && isCurrent(&d.Upper)) {

@@ -315,7 +315,9 @@ func (s *Site) writesBeforeReading(o *object, stance stance) (covered bool) {
 	}
 	attempt(func() {
 		p := s.newProver(stance)
-		covered = p.readsOnlyOwnWrites(slices.DeleteFunc(slices.Clone(p.accesses), func(a *access) bool { return !touches(a) }))
+		covered = p.readsOnlyOwnWrites(slices.DeleteFunc(slices.Clone(p.accesses), func(a *access) bool {
+			return !touches(a)
+		}))
 	})
 	return covered
 }

@@ -63,7 +63,8 @@ func (p *Program) RunsOnOwnThreads(r *ir.Routine) bool {
 	return p.threaded.has[r] || p.threaded.indirect && r.Escapes
 }
 
-// calledByThreads returns the routines that a routine's parallel regions call, and the routine itself if it shares work.
+// calledByThreads returns the routines that a routine's parallel regions call, and the routine itself if it shares
+// work.
 func (p *Program) calledByThreads(r *ir.Routine) (called []*ir.Routine) {
 	if p.SharesWork(r) {
 		return []*ir.Routine{r}

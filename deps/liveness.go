@@ -199,7 +199,8 @@ func (l *liveness) loop(s ir.Stmt, after objectSet) objectSet {
 	case *ir.Cycle:
 		before = l.list(loop.Body, after)
 	}
-	if l.across != nil && l.across.covers(l.scope, s, l.only) || l.across == nil && l.only != nil && l.scope.Site(s).writesBeforeReading(l.only, proving) {
+	if l.across != nil && l.across.covers(l.scope, s, l.only) ||
+		l.across == nil && l.only != nil && l.scope.Site(s).writesBeforeReading(l.only, proving) {
 		before = after
 		for _, to := range ir.Escapes([]ir.Stmt{s}) {
 			before = union(before, l.at(to))

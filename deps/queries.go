@@ -261,10 +261,14 @@ func (l *Loop) IsRepeatable() (repeatable bool) {
 	l.ask(func(p *prover) {
 		groups := p.groups()
 		isScratch := func(group []*access) bool {
-			is := func(v *ir.Var) bool { return v.Type.Kind != ir.Pointer && p.objectOf(v) == objectAt(group[0].base()) }
+			is := func(v *ir.Var) bool {
+				return v.Type.Kind != ir.Pointer && p.objectOf(v) == objectAt(group[0].base())
+			}
 			return slices.ContainsFunc(l.Private, func(x Private) bool { return is(x.Var) && !x.CopyIn }) ||
 				slices.ContainsFunc(l.Reductions, func(x Reduction) bool { return is(x.Var) && x.Bounds == nil }) ||
-				slices.ContainsFunc(l.Inductions, func(x Induction) bool { return p.objectOf(x.Var) == objectAt(group[0].base()) })
+				slices.ContainsFunc(l.Inductions, func(x Induction) bool {
+					return p.objectOf(x.Var) == objectAt(group[0].base())
+				})
 		}
 		for _, group := range groups {
 			if !isWritten(group) || isScratch(group) {
@@ -273,7 +277,8 @@ func (l *Loop) IsRepeatable() (repeatable bool) {
 			// An argument may be passed twice, to be updated in place.
 			hasTwin := slices.ContainsFunc(groups, func(other []*access) bool {
 				write, _ := p.conflict(group, other)
-				return other[0] != group[0] && write != nil && (p.file.Language == ir.Fortran || p.callSites().twice[p.code])
+				return other[0] != group[0] && write != nil &&
+					(p.file.Language == ir.Fortran || p.callSites().twice[p.code])
 			})
 			if hasTwin || !p.readsOnlyOwnWrites(group) {
 				return

@@ -215,7 +215,8 @@ func (p *prover) measured(o *operand) *block {
 	return o.block
 }
 
-// MayShareArguments reports whether a caller could make one of two loops write what the other touches under another name.
+// MayShareArguments reports whether a caller could make one of two loops write what the other touches under another
+// name.
 func (l *Loop) MayShareArguments(other *Loop) bool {
 	shares := true
 	l.ask(func(p *prover) {

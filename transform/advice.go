@@ -40,8 +40,10 @@ var obstacleTexts = map[deps.Cause]struct{ label, message, hint string }{
 	deps.Leaves:        {"exit", "a jump may leave the loop early", "find the last iteration first, and then loop up to it"},
 	deps.Tangled:       {"jump", "a jump goes into the loop, or back inside it without forming a loop", "use block IF and DO instead"},
 	deps.Uncounted:     {"index", "the index is not an integer that only the loop changes, or the bounds have side effects", "count with a local integer, between plain bounds"},
-	deps.Overrun:       {"bounds", "a subscript leaves its array, and may reach a variable that lies beside it", "declare the array with the size that the loop uses"},
-	deps.TooComplex:    {"size", "the loop is too big or too deeply nested for the analysis", "move part of it into a routine of its own"},
+	deps.Overrun: {"bounds", "a subscript leaves its array, and may reach a variable that lies beside it",
+		"declare the array with the size that the loop uses"},
+	deps.TooComplex: {"size", "the loop is too big or too deeply nested for the analysis",
+		"move part of it into a routine of its own"},
 }
 
 // obstacleReasons gives one reason for all the obstacles that would read alike.

@@ -15,7 +15,8 @@ const (
 )
 
 // apply returns the edit that puts a version in place of a loop, or says why there is none.
-func (p *planner) apply(c *candidate, v *version, size []ir.Expr, planInside func() outcome) (o outcome, whyNot string) {
+func (p *planner) apply(c *candidate, v *version, size []ir.Expr,
+	planInside func() outcome) (o outcome, whyNot string) {
 	n, form, premises := c.nest, c.counted, p.premisesOf(c)
 	if premises.untestable != "" {
 		return o, premises.untestable
@@ -136,7 +137,8 @@ func (p *planner) canCopy(c *candidate, code []ir.Stmt) bool {
 			ir.Exprs(s, func(e ir.Expr) { writable = writable && (ir.IsWritable(e) || isCompound(s)) })
 		}
 		jumpsFromText := (is[*ir.IO](s) || is[*ir.Eval](s) || is[*ir.Opaque](s)) && len(ir.CountJumps([]ir.Stmt{s})) > 0
-		writable = writable && (at.Span.Source == nil || at.Span.Source == p.file.Source) && !jumpsFromText && !is[*ir.Opaque](s)
+		writable = writable && (at.Span.Source == nil || at.Span.Source == p.file.Source) && !jumpsFromText &&
+			!is[*ir.Opaque](s)
 		return writable && !is[*ir.Verbatim](s)
 	})
 	return writable

@@ -32,7 +32,8 @@ func scoped(locals []*ir.Var, body []ir.Stmt) []ir.Stmt {
 		return body
 	}
 	isPlain := func(v *ir.Var) bool { return v.Temporary && !v.OnHeap && v.Type.Size > 0 }
-	if inner, ok := only[*ir.Block](body); ok && inner.Span.Source == nil && inner.Status == nil && !slices.ContainsFunc(inner.Locals, func(v *ir.Var) bool { return !isPlain(v) }) {
+	if inner, ok := only[*ir.Block](body); ok && inner.Span.Source == nil && inner.Status == nil &&
+		!slices.ContainsFunc(inner.Locals, func(v *ir.Var) bool { return !isPlain(v) }) {
 		locals, body = slices.Concat(locals, inner.Locals), inner.Body
 	}
 	return []ir.Stmt{&ir.Block{Locals: locals, Body: body}}

@@ -179,7 +179,8 @@ type distribution struct {
 
 func (n *nest) distributeOver(graph *deps.Graph, v *version, accumulators []*ir.Var) *version {
 	d := &distribution{nest: n, Graph: graph, accumulators: accumulators, expanded: map[deps.Flow]*ir.Var{}}
-	first, last := ir.NewTemporary(n.loop.Index.Name+"lo", n.loop.Index.Type), ir.NewTemporary(n.loop.Index.Name+"hi", n.loop.Index.Type)
+	first := ir.NewTemporary(n.loop.Index.Name+"lo", n.loop.Index.Type)
+	last := ir.NewTemporary(n.loop.Index.Name+"hi", n.loop.Index.Type)
 	d.strip = withRange(n.loop, ir.NewRef(first), ir.NewRef(last))
 	d.findRecomputed()
 	parts := d.components(d.withFlowsTied())

@@ -34,18 +34,23 @@ func (t *team) fitsStack() bool {
 		return nil
 	})
 	shared := slices.DeleteFunc(slices.Clone(need.static), func(v *ir.Var) bool {
-		return slices.ContainsFunc(n.facts.Private, func(p deps.Private) bool { return n.program.SameStorage(p.Var, v) })
+		return slices.ContainsFunc(n.facts.Private, func(p deps.Private) bool {
+			return n.program.SameStorage(p.Var, v)
+		})
 	})
 	switch {
 	case len(shared) > 0:
-		n.refuse(shared[0], shared[0].Name+" is too big for a thread's stack, so the calls of its routine may have to take turns", "SAVE it")
+		const why = " is too big for a thread's stack, so the calls of its routine may have to take turns"
+		n.refuse(shared[0], shared[0].Name+why, "SAVE it")
 		return false
 	case need.unknown != nil:
-		message := need.unknown.Name + " is on the stack with a size that cannot be told before the loop, and a thread's stack is small"
+		message := need.unknown.Name +
+			" is on the stack with a size that cannot be told before the loop, and a thread's stack is small"
 		n.refuse(need.unknown, message, "allocate it, or give it a size that the loop does not change")
 		return false
 	case need.fixed > workerStack:
-		message := fmt.Sprintf("an iteration puts %d KB on the stack, and a thread's stack may be smaller", need.fixed>>10)
+		message := fmt.Sprintf("an iteration puts %d KB on the stack, and a thread's stack may be smaller",
+			need.fixed>>10)
 		n.refuse(nil, message, "allocate the big local arrays")
 		return false
 	}

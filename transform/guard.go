@@ -16,7 +16,8 @@ import (
 
 // guarded returns code that runs v when its guard and the size tests hold, and
 // otherwise fallback, together with the first stage of that guard.
-func (n *nest) guarded(v *version, size []ir.Expr, countThreads bool, fallback []ir.Stmt) (code []ir.Stmt, guard ir.Expr) {
+func (n *nest) guarded(v *version, size []ir.Expr, countThreads bool,
+	fallback []ir.Stmt) (code []ir.Stmt, guard ir.Expr) {
 	tests := slices.Clone(size)
 	if v.trips > 0 && !n.facts.RunsAtLeast(v.trips) {
 		tests = n.ensuring(v.trips, tests)
@@ -25,7 +26,8 @@ func (n *nest) guarded(v *version, size []ir.Expr, countThreads bool, fallback [
 }
 
 // behind is guarded, given all the tests that concern the loop's range.
-func (n *nest) behind(v *version, size []ir.Expr, countThreads bool, fallback []ir.Stmt) (code []ir.Stmt, guard ir.Expr) {
+func (n *nest) behind(v *version, size []ir.Expr, countThreads bool,
+	fallback []ir.Stmt) (code []ir.Stmt, guard ir.Expr) {
 	tests := slices.Concat([]ir.Expr{v.presumed}, size, v.tests)
 	locals, inspectors := slices.Clone(v.locals), v.inspectors
 	if countThreads {
@@ -64,7 +66,8 @@ func (n *nest) behind(v *version, size []ir.Expr, countThreads bool, fallback []
 	return scoped(locals, code), guard
 }
 
-// hidesAddresses reports whether a test needs a statement of its own, around which the writer can name the function LOC.
+// hidesAddresses reports whether a test needs a statement of its own, around which the writer can name the function
+// LOC.
 func (n *nest) hidesAddresses(test ir.Expr) bool {
 	return n.routine.Hidden["loc"] && ir.Contains(test, func(e ir.Expr) bool { return is[*ir.AddressOf](e) })
 }
@@ -107,7 +110,9 @@ func runLater(ok *ir.Var, stages []ir.Expr, inspectors []func(*ir.Var) []ir.Stmt
 // withinRange returns size tests, with what it takes for the number of trips to be computed without overflow.
 // OpenMP and new code compute it in the type of the index, where the original only compared.
 func (n *nest) withinRange(v *version, tests []ir.Expr) []ir.Expr {
-	isOnlyLanes := !slices.ContainsFunc(v.actions, func(action string) bool { return action != simdStep && action != protectPass })
+	isOnlyLanes := !slices.ContainsFunc(v.actions, func(action string) bool {
+		return action != simdStep && action != protectPass
+	})
 	if isOnlyLanes && len(v.actions) > 0 && len(tests) == 0 {
 		return nil // the directive leaves the loop's own test in place
 	}
@@ -179,7 +184,8 @@ func wideReachTest(loop *ir.Loop) (test ir.Expr) {
 	return test
 }
 
-// reachTest returns the test that the magnitudes of a loop's bounds and step add up to less than room, or nil if none is needed.
+// reachTest returns the test that the magnitudes of a loop's bounds and step add up to less than room, or nil if none
+// is needed.
 func reachTest(loop *ir.Loop, room int64) ir.Expr {
 	if loop.Index.Type.Size != 4 || isFixedRange(loop) {
 		return nil

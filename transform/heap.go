@@ -25,7 +25,8 @@ func onHeap(hint string, t *ir.Type) *ir.Var {
 
 func isOnHeap(v *ir.Var) bool { return v.OnHeap }
 
-// allocating returns a block that allocates those of locals that are on the heap, and body for it given the test that it could.
+// allocating returns a block that allocates those of locals that are on the heap, and body for it given the test that
+// it could.
 func allocating(locals []*ir.Var, body func(succeeded ir.Expr) []ir.Stmt) []ir.Stmt {
 	status := ir.NewTemporary("istat", ir.Int32)
 	code := body(compare(ir.Eq, ir.NewRef(status), 0))
@@ -121,7 +122,9 @@ func probeHeap(shared, own []*ir.Type) func(ok *ir.Var) []ir.Stmt {
 			bytes = sumOf(bytes, times(each, ir.NewConvert(ir.NewRef(threads), ir.Int64)))
 		}
 		room := onHeap("room", arrayOf(&ir.Type{Kind: ir.Integer, Size: 1, Align: 1}, bytes))
-		probe := allocating([]*ir.Var{room}, func(succeeded ir.Expr) []ir.Stmt { return []ir.Stmt{assign(ok, succeeded)} })
+		probe := allocating([]*ir.Var{room}, func(succeeded ir.Expr) []ir.Stmt {
+			return []ir.Stmt{assign(ok, succeeded)}
+		})
 		return scoped(locals, append(code, probe...))
 	}
 }

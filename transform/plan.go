@@ -153,7 +153,8 @@ func (p *planner) whyUneditable(c *candidate) string {
 		return "its first statement is the last of the DO loop around it"
 	case p.results[p.routine].Repairs.touches(at.Span):
 		return "it holds a statement that is changed to keep a big array off the stack"
-	case len(p.file.DormantLines) > 0 && slices.ContainsFunc(p.file.Includes, func(i ir.Include) bool { return i.Line.Overlaps(at.Span) }):
+	case len(p.file.DormantLines) > 0 &&
+		slices.ContainsFunc(p.file.Includes, func(i ir.Include) bool { return i.Line.Overlaps(at.Span) }):
 		return "it includes a file, and this one has comments that -fopenmp would compile"
 	case slices.ContainsFunc(p.file.Conditionals, crosses):
 		return "an #if group starts or ends inside it"

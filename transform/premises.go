@@ -50,7 +50,8 @@ func (p *planner) separateArguments(c *candidate) {
 	found.apart, ok = facts.OverlapTests()
 	namesLoc := func(e ir.Expr) bool { return ir.VarOf(e) != nil && strings.EqualFold(ir.VarOf(e).Name, "loc") }
 	if !ok || p.file.StandardOnly || ir.Contains(ir.Join(ir.AndThen, found.apart...), namesLoc) {
-		found.untestable = "its arguments may overlap, and no test of that can be written; --assume=no-aliasing says that they never do"
+		found.untestable = "its arguments may overlap, and no test of that can be written; " +
+			"--assume=no-aliasing says that they never do"
 	}
 }
 
@@ -132,7 +133,8 @@ func (n *nest) kindTests(v *version) (tests ir.Expr) {
 	for _, local := range slices.Concat(v.locals, localsOf(v.body)) {
 		freeze(local.Type)
 	}
-	code := append(slices.Clip(v.body), &ir.Eval{X: ir.Join(ir.AndThen, append([]ir.Expr{ir.NewBool(true)}, v.tests...)...)})
+	code := append(slices.Clip(v.body),
+		&ir.Eval{X: ir.Join(ir.AndThen, append([]ir.Expr{ir.NewBool(true)}, v.tests...)...)})
 	ir.WalkExprs(code, func(e ir.Expr) bool {
 		switch e := e.(type) {
 		case *ir.AddressOf:

@@ -34,7 +34,8 @@ func (n *nest) fitsClause(private deps.Private) bool {
 			return v != nil && v.Configurable && !(n.facts.Presumed != nil && ir.Contains(n.facts.Presumed, func(test ir.Expr) bool { return fixes(test, v) }))
 		})
 	})
-	return private.Whole && 0 < t.Size && t.Size <= deps.StackArray && !private.Var.Unlistable && !(grows && t.Size > deps.StackArray/4)
+	return private.Whole && 0 < t.Size && t.Size <= deps.StackArray && !private.Var.Unlistable &&
+		!(grows && t.Size > deps.StackArray/4)
 }
 
 func fixes(test ir.Expr, constant *ir.Var) bool {

@@ -41,7 +41,8 @@ func (n *nest) promote() *version {
 		}
 		return renamed[ir.VarOf(e)]
 	})
-	if !ok || len(n.facts.Carried) > 0 && len(n.facts.Avoided) > 0 || slices.ContainsFunc(n.facts.Carried, func(d *deps.Dependence) bool { return d.Aliased }) {
+	if !ok || len(n.facts.Carried) > 0 && len(n.facts.Avoided) > 0 ||
+		slices.ContainsFunc(n.facts.Carried, func(d *deps.Dependence) bool { return d.Aliased }) {
 		return nil
 	}
 	v.require(n.facts.Condition)

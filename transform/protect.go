@@ -34,7 +34,8 @@ func (n *nest) needsProtection(r deps.Reduction) bool {
 	return r.Op == "*" || partial.IsSingle(r.Var.Type) || !partial.IsMonotonic(r)
 }
 
-// mayTakeNaN reports whether an extreme may take a NaN among its candidates. C's fmax passes over one, as a comparison does.
+// mayTakeNaN reports whether an extreme may take a NaN among its candidates. C's fmax passes over one, as a comparison
+// does.
 func (n *nest) mayTakeNaN(r deps.Reduction) bool {
 	return r.ByIntrinsic && n.file.Language == ir.Fortran
 }
@@ -133,7 +134,8 @@ func isAtLeastAndAtMost(x, y ir.Expr) ir.Expr {
 
 // rewrite replaces each update by what step makes of it. That gets the temporaries
 // which now stand for the update's target, and for the running value that it reads.
-func (p *protector) rewrite(r deps.Reduction, total *ir.Var, step func(u *deps.Update, target, running ir.Expr) []ir.Stmt) bool {
+func (p *protector) rewrite(r deps.Reduction, total *ir.Var,
+	step func(u *deps.Update, target, running ir.Expr) []ir.Stmt) bool {
 	renamed := map[*ir.Var]*ir.Var{r.Var: total}
 	for _, carrier := range r.Carriers {
 		renamed[carrier] = p.temporary(carrier.Name+"_val", total.Type)
@@ -233,7 +235,8 @@ func (p *protector) extreme(r deps.Reduction) bool {
 	})
 }
 
-// evaluated returns the terms of an update in a form that may be used several times, and the statements that this takes.
+// evaluated returns the terms of an update in a form that may be used several times, and the statements that this
+// takes.
 func (p *protector) evaluated(u *deps.Update, v *ir.Var) (code []ir.Stmt, terms []ir.Expr) {
 	for _, term := range u.Terms {
 		value := ir.NewConvert(term.Value, term.Value.Type())

@@ -91,7 +91,8 @@ func (u *unit) recheck(rechecker func() *rechecker) (found []*ir.Diagnostic) {
 			isSeen := program.IsClosed() || r.Private && a.Kind == ir.Apart
 			switch {
 			case !u.holds(a, program, r, serial.Routines[i], isSeen):
-				message := "this code " + a.String() + ", which is no longer so; put the original back, and restructure it again"
+				message := "this code " + a.String() +
+					", which is no longer so; put the original back, and restructure it again"
 				found = append(found, &ir.Diagnostic{Span: a.Span, Message: message})
 			case !isSeen && !warned:
 				message := "this code " + a.String() + ", which cannot be checked without the whole program"
@@ -120,7 +121,9 @@ func (u *unit) holds(a ir.Assumption, program *deps.Program, r, serial *ir.Routi
 		return !isSeen && u.file.Language == ir.C || program.CallersKeepApart(serial, vars)
 	}
 	loop := lastLoopBelow(serial.Body, a.Span)
-	return !isSeen || loop == nil || !slices.ContainsFunc(vars, func(v *ir.Var) bool { return !program.IsUnreadAfter(serial, loop, v) })
+	return !isSeen || loop == nil || !slices.ContainsFunc(vars, func(v *ir.Var) bool {
+		return !program.IsUnreadAfter(serial, loop, v)
+	})
 }
 
 // lastLoopBelow returns the last outermost loop of the first statement below a comment that holds any.

@@ -22,17 +22,23 @@ var operatorNames = map[string]string{"max": "max", "min": "min", "&": "iand", "
 
 // mayReorder reports whether a reduction can be left to OpenMP.
 func (n *nest) mayReorder(r deps.Reduction) bool {
-	name, refuse := r.Var.Name, func(message, hint string) { n.refuse(r.Var, r.Var.Name+" is a reduction, "+message, hint) }
+	name := r.Var.Name
+	refuse := func(message, hint string) {
+		n.refuse(r.Var, r.Var.Name+" is a reduction, "+message, hint)
+	}
 	switch operator := operatorNames[r.Op]; {
 	case r.Roundoff > n.Roundoff:
-		refuse("and reordering it may change its last bits or what a NaN does to it", fmt.Sprintf("allow that with --roundoff=%d", r.Roundoff))
+		refuse("and reordering it may change its last bits or what a NaN does to it",
+			fmt.Sprintf("allow that with --roundoff=%d", r.Roundoff))
 	case r.Roundoff > 0 && n.file.WatchesExceptions:
 		refuse("and its partial results could raise a floating-point exception that the program watches for", "")
 	case n.decidesOutside(r):
 	case n.needsProtection(r):
-		refuse("and no check can tell whether another order would give "+name+" an overflow or a NaN", "allow that with --roundoff=3")
+		refuse("and no check can tell whether another order would give "+name+" an overflow or a NaN",
+			"allow that with --roundoff=3")
 	case n.routine.Hidden[operator]:
-		refuse("but the name of its operator, "+operator+", means something else here", "rename that variable or routine")
+		refuse("but the name of its operator, "+operator+", means something else here",
+			"rename that variable or routine")
 	default:
 		return true
 	}
@@ -46,7 +52,8 @@ func (t *team) reduce(r deps.Reduction) bool {
 	t.reduced, t.reordered = append(t.reduced, r.Var), t.reordered || dependsOnOrder(r)
 	switch fixed := t.n.Reproducible && dependsOnOrder(r) && t.construct != ""; {
 	case fixed && r.Bounds != nil:
-		t.n.refuse(r.Var, r.Var.Name+" is an array of sums, whose bits would depend on the number of threads", "allow that by leaving out --reproducible")
+		t.n.refuse(r.Var, r.Var.Name+" is an array of sums, whose bits would depend on the number of threads",
+			"allow that by leaving out --reproducible")
 		return false
 	case fixed:
 		t.pairwise, t.plain = append(t.pairwise, r), false
@@ -65,7 +72,8 @@ var reducers = map[string]struct {
 	op      ir.Op
 	neutral int64
 }{
-	"+": {ir.Add, 0}, "*": {ir.Mul, 1}, "&&": {ir.AndThen, 1}, "||": {ir.OrElse, 0}, "eqv": {ir.Eqv, 1}, "neqv": {ir.Neqv, 0},
+	"+": {ir.Add, 0}, "*": {ir.Mul, 1}, "&&": {ir.AndThen, 1}, "||": {ir.OrElse, 0},
+	"eqv": {ir.Eqv, 1}, "neqv": {ir.Neqv, 0},
 	"&": {ir.BitAnd, -1}, "|": {ir.BitOr, 0}, "^": {ir.BitXor, 0},
 }
 
@@ -105,12 +113,14 @@ func (t *team) reduceArray(r deps.Reduction) bool {
 	isCareful := n.Roundoff < 3 && element.IsFloat()
 	widens := isCareful && r.Op == "+" && partial.IsSingle(element)
 	// OpenMP's merge of an extreme would drop a NaN.
-	if !widens && !(isCareful && r.IsExtreme()) && n.fitsClause(deps.Private{Var: v, Copy: r.Copy, Last: deps.Assigned}) {
+	if !widens && !(isCareful && r.IsExtreme()) &&
+		n.fitsClause(deps.Private{Var: v, Copy: r.Copy, Last: deps.Assigned}) {
 		t.list("reduction", r.Op, v)
 		return true
 	}
 	update, known := reducers[r.Op]
-	if surely, _ := n.facts.SurelyStores(v); r.IsExtreme() && !surely && v.Storage.Class == ir.Reference || !r.IsExtreme() && !known {
+	if surely, _ := n.facts.SurelyStores(v); r.IsExtreme() && !surely && v.Storage.Class == ir.Reference ||
+		!r.IsExtreme() && !known {
 		return false
 	}
 	own, ok := t.rename(v, r.Bounds, widens)
@@ -134,7 +144,8 @@ func (t *team) reduceArray(r deps.Reduction) bool {
 			return when(ir.NewBinary(beats[r.Op], at(own), at(v)), []ir.Stmt{ir.NewAssign(at(v), at(own))})
 		}
 		merged := ir.NewBinary(update.op, partial.As(at(v), kind), at(own))
-		return when(differs(at(own), neutral), []ir.Stmt{ir.NewAssign(at(v), ir.NewConvert(merged, element.Unqualified()))})
+		return when(differs(at(own), neutral),
+			[]ir.Stmt{ir.NewAssign(at(v), ir.NewConvert(merged, element.Unqualified()))})
 	})
 	t.leave = append(t.leave, critical(merge))
 	return true
@@ -164,11 +175,13 @@ func (t *team) spill(r deps.Reduction, own *ir.Var) bool {
 		}
 		subscript := u.Target.(*ir.Index).Subs[last]
 		fits := ir.NewBinary(ir.Le, subscript, r.Bounds[last].Upper)
-		guarded[u.Stmt] = []ir.Stmt{&ir.If{Cond: fits, Then: unchained([]ir.Stmt{u.Stmt}), Else: []ir.Stmt{critical(unchained(shared))}}}
+		guarded[u.Stmt] = []ir.Stmt{&ir.If{Cond: fits, Then: unchained([]ir.Stmt{u.Stmt}),
+			Else: []ir.Stmt{critical(unchained(shared))}}}
 	}
 	body := replaceStmts(t.loop.Body, func(s ir.Stmt) ([]ir.Stmt, bool) {
 		if lanes, ok := s.(*ir.OpenMP); ok && uses(lanes.Body, own) > 0 {
-			return replaceStmts(lanes.Body, func(s ir.Stmt) ([]ir.Stmt, bool) { return guarded[s], guarded[s] != nil }), true
+			return replaceStmts(lanes.Body,
+				func(s ir.Stmt) ([]ir.Stmt, bool) { return guarded[s], guarded[s] != nil }), true
 		}
 		return guarded[s], guarded[s] != nil
 	})

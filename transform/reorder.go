@@ -103,7 +103,9 @@ func (n *nest) reorderedVersion(plan *reorder.Plan) *version {
 	t := &team{version: newVersion(""), n: n}
 	t.body, t.tests, t.presumed, t.reordered = plan.Body, plan.Tests, n.facts.Presumed, plan.Reordered
 	t.reduced, t.note = plan.Reduced, describeActions(plan)
-	t.threadsInside = slices.ContainsFunc(plan.Actions, func(a reorder.Action) bool { return a.Name == reorder.Threads })
+	t.threadsInside = slices.ContainsFunc(plan.Actions, func(a reorder.Action) bool {
+		return a.Name == reorder.Threads
+	})
 	if t.require(plan.Separation.Test); plan.Separation.Rows != nil {
 		if t.inspectRows(plan.Separation.Rows); !n.enabled(inspectStep) {
 			return nil

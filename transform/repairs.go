@@ -53,7 +53,8 @@ func (r Repairs) IsEmpty() bool {
 // touches reports whether a repair changes a statement inside a span.
 func (r Repairs) touches(span ir.Span) bool {
 	isInside := func(u Unsizing) bool { return u.Stmt.Overlaps(span) }
-	return r.Lock != nil && slices.ContainsFunc(r.Lock.Returns, span.Overlaps) || slices.ContainsFunc(r.Unsized, isInside)
+	return r.Lock != nil && slices.ContainsFunc(r.Lock.Returns, span.Overlaps) ||
+		slices.ContainsFunc(r.Unsized, isInside)
 }
 
 // repairer decides on the repairs of one routine.
@@ -87,7 +88,8 @@ func (m *repairer) bigLocals() (big []*ir.Var) {
 		mayGrow = mayGrow && (r.Kind == ir.MainProgram || grownSize(v) > leastStack && m.canAllocate(v))
 		isHosts := r.Host != nil && slices.Contains(r.Host.Vars, v)
 		sharesStorage := func(other *ir.Var) bool { return other.Storage == v.Storage }
-		if (mayGrow || m.program.StaticBySize(r, v)) && !isHosts && !slices.ContainsFunc(big, sharesStorage) && m.isUsed(v) {
+		if (mayGrow || m.program.StaticBySize(r, v)) && !isHosts && !slices.ContainsFunc(big, sharesStorage) &&
+			m.isUsed(v) {
 			big = append(big, v)
 		}
 	}
@@ -124,18 +126,21 @@ func (m *repairer) placeLocals() {
 	room := int64(smallFrame)
 	for _, v := range big {
 		// What is small today was on the stack, and the analysis of calls has taken it so.
-		needsOwn := r.Kind != ir.MainProgram && (isThreaded || r.Pure || v.Local.IsActive || !m.program.StaticBySize(r, v))
+		needsOwn := r.Kind != ir.MainProgram &&
+			(isThreaded || r.Pure || v.Local.IsActive || !m.program.StaticBySize(r, v))
 		fits := v.Local.Bytes <= room && grownSize(v) <= leastStack
 		switch {
 		case v.Local.MayVary && r.Kind != ir.MainProgram:
-			m.warn(v.Decl, "the size of "+v.Name+" is in another file, and -fopenmp would put it on the stack; -frecursive says that it fits")
+			m.warn(v.Decl, "the size of "+v.Name+" is in another file, and -fopenmp would put it on the stack; "+
+				"-frecursive says that it fits")
 		case fits && (needsOwn || m.isMarkedScratch(v) || !isSerial && m.program.IsScratch(r, v)):
 			stacked = append(stacked, v)
 			room -= v.Local.Bytes
 		case needsOwn && m.canAllocate(v):
 			m.Allocated = append(m.Allocated, v)
 		case r.Pure || v.Local.IsActive && r.Kind != ir.MainProgram || v.Local.SavePoint.Source == nil:
-			m.warn(v.Decl, v.Name+" is big, and -fopenmp would put it on the stack; make it ALLOCATABLE, or give -frecursive if it fits")
+			m.warn(v.Decl, v.Name+" is big, and -fopenmp would put it on the stack; "+
+				"make it ALLOCATABLE, or give -frecursive if it fits")
 		default:
 			m.Saved = append(m.Saved, v)
 		}
@@ -153,7 +158,8 @@ func (m *repairer) placeLocals() {
 	}
 }
 
-// isMarkedScratch reports whether an earlier run left v on the stack. The proof may not see through what that run wrote.
+// isMarkedScratch reports whether an earlier run left v on the stack. The proof may not see through what that run
+// wrote.
 func (m *repairer) isMarkedScratch(v *ir.Var) bool {
 	return slices.ContainsFunc(m.routine.Assumptions(), func(a ir.Assumption) bool {
 		return a.Kind == ir.Scratch && slices.Contains(a.Names, v.Name)
@@ -164,10 +170,13 @@ func (m *repairer) isMarkedScratch(v *ir.Var) bool {
 func (m *repairer) canAllocate(v *ir.Var) bool {
 	r := m.routine
 	sizesAnother := slices.ContainsFunc(r.Vars, func(other *ir.Var) bool {
-		return slices.ContainsFunc(other.Type.Dims, func(d ir.Dim) bool { return ir.Mentions(d.Upper, v) || ir.Mentions(d.Lower, v) })
+		return slices.ContainsFunc(other.Type.Dims, func(d ir.Dim) bool {
+			return ir.Mentions(d.Upper, v) || ir.Mentions(d.Lower, v)
+		})
 	})
 	isEditable := v.Type.Kind != ir.Array || v.Local.Shape.Source == m.file.Source
-	return isEditable && !v.Unlistable && !v.Local.IsInBlock && !sizesAnother && r.CanDeclare && !hasEntry(r) && m.startsBefore(v)
+	return isEditable && !v.Unlistable && !v.Local.IsInBlock && !sizesAnother && r.CanDeclare && !hasEntry(r) &&
+		m.startsBefore(v)
 }
 
 func hasEntry(r *ir.Routine) bool {
@@ -214,7 +223,8 @@ func (m *repairer) takeTurns() {
 		return
 	}
 	names := strings.Join(namesOf(m.Saved), ", ")
-	m.warn(m.Saved[0].Decl, names+" stays static, so no two threads may call "+r.Name+" at once; -frecursive gives each call its own")
+	m.warn(m.Saved[0].Decl, names+" stays static, so no two threads may call "+r.Name+" at once; "+
+		"-frecursive gives each call its own")
 }
 
 func (m *repairer) isPlainReturn(s ir.Stmt) bool {

@@ -35,11 +35,13 @@ func (n *nest) scan() *version {
 	}
 	checked := *n
 	checked.protected = append(slices.Clip(n.protected), total)
-	if !ok || sum.Op != "+" && sum.Op != "*" || total.Type.Kind == ir.Pointer || !checked.mayReorder(sum) || !n.isListable(total) {
+	if !ok || sum.Op != "+" && sum.Op != "*" || total.Type.Kind == ir.Pointer || !checked.mayReorder(sum) ||
+		!n.isListable(total) {
 		return nil
 	}
 	if n.decidesInside(total) {
-		n.refuse(total, total.Name+" is a running total whose last bits may decide an integer or a branch in the loop", "")
+		n.refuse(total, total.Name+" is a running total whose last bits may decide an integer or a branch in the loop",
+			"")
 		return nil
 	}
 	t.own(total, n.site.LiveAfter(total))
@@ -76,7 +78,8 @@ func (s *scanner) findStarts(part *ir.Var, slice []ir.Stmt, op ir.Op, neutral, i
 	last = s.temporary(name+"0", part.Type)
 	held := s.temporary(name+"_part", part.Type)
 	private := ir.Clause{Name: "private", Vars: appendNew(append(s.scratch, s.loop.Index), part)}
-	each := b.each(assign(part, neutral), b.within(withBody(s.loop, slice)), ir.NewAssign(b.at(starts), ir.NewRef(part)))
+	each := b.each(assign(part, neutral), b.within(withBody(s.loop, slice)),
+		ir.NewAssign(b.at(starts), ir.NewRef(part)))
 	firstPass := &ir.OpenMP{Construct: "parallel for", Clauses: []ir.Clause{private}, Body: []ir.Stmt{each}}
 	s.before = append(s.before, b.setup, assign(last, initial), firstPass, b.each(
 		assign(held, b.at(starts)),
@@ -107,7 +110,9 @@ func (s *scanner) rounded(r deps.Reduction) bool {
 		added[u.Stmt] = update
 	}
 	withUpdates := func(list []ir.Stmt, then ...ir.Stmt) []ir.Stmt {
-		return replaceStmts(list, func(old ir.Stmt) ([]ir.Stmt, bool) { return append([]ir.Stmt{added[old]}, then...), added[old] != nil })
+		return replaceStmts(list, func(old ir.Stmt) ([]ir.Stmt, bool) {
+			return append([]ir.Stmt{added[old]}, then...), added[old] != nil
+		})
 	}
 	s.locals = append(s.locals, sum.Var)
 	s.scratch = slices.DeleteFunc(s.scratch, func(v *ir.Var) bool { return v == s.total })

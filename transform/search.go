@@ -26,7 +26,7 @@ func (n *nest) search() *version {
 		return nil
 	}
 	if n.mayRaise(leaves) {
-		n.refuse(nil, "threads would look past the exit, and could raise a floating-point exception that the program watches for", "")
+		n.refuse(nil, "threads would look past the exit, and could raise an exception that the program watches for", "")
 		return nil
 	}
 	if v.body = n.findExit(v, leaves); v.body == nil {

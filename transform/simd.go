@@ -285,7 +285,8 @@ func (n *nest) vectorized(body []ir.Stmt, outer *version) (result []ir.Stmt, rew
 			return []ir.Stmt{s}, true
 		}
 		var fallback []ir.Stmt
-		if v.trips > 1 || v.succeeds != nil || len(v.tests) > 0 || inner.rangeTest() != nil || inner.site.LiveAfter(loop.Index) {
+		if v.trips > 1 || v.succeeds != nil || len(v.tests) > 0 || inner.rangeTest() != nil ||
+			inner.site.LiveAfter(loop.Index) {
 			fallback = []ir.Stmt{copyLoop(loop)}
 		}
 		code, _ := inner.guarded(v, nil, false, fallback)

@@ -27,7 +27,8 @@ var (
 	// folds reduce an array expression to a scalar as they go, unless they are given a dimension.
 	folds = strings.Fields(`sum product maxval minval all any count dot_product iall iany iparity parity norm2`)
 	// shuffles need their whole argument, or make their whole result, at once.
-	shuffles = strings.Fields(`matmul transpose cshift eoshift pack unpack spread reshape transfer maxloc minloc findloc`)
+	shuffles = strings.Fields(`matmul transpose cshift eoshift pack unpack spread reshape transfer
+		maxloc minloc findloc`)
 )
 
 func (m *repairer) unsizeTemporaries() {
@@ -47,7 +48,8 @@ func (m *repairer) unsizeTemporaries() {
 			u.Stmt.End = min(u.Stmt.End, lastEnd(slices.Concat(u.Arrays, u.Counts)))
 			m.Unsized = append(m.Unsized, u.Unsizing)
 		} else {
-			m.warn(s.At().Span, "-fopenmp may put a big temporary of this statement on the stack; -frecursive says that it fits")
+			m.warn(s.At().Span, "-fopenmp may put a big temporary of this statement on the stack; "+
+				"-frecursive says that it fits")
 		}
 		return true
 	})
@@ -95,13 +97,15 @@ func needsTemporary(s ir.Stmt) (needs bool) {
 			return true
 		}
 		// A function on the right of a whole array writes straight into it.
-		if call, ok := s.Value.(*ir.Intrinsic); ok && ir.VarOf(s.Target) != nil && !slices.ContainsFunc(call.Args, isComputedArray) {
+		if call, ok := s.Value.(*ir.Intrinsic); ok && ir.VarOf(s.Target) != nil &&
+			!slices.ContainsFunc(call.Args, isComputedArray) {
 			return false
 		}
 	case *ir.Opaque:
 		const simplest = 3 // a mask, a target and a value
 		isMasked := s.What == "WHERE" || s.What == "FORALL"
-		if isMasked && (len(s.Operands) > simplest || readsOtherPart(s.Operands[len(s.Operands)-1], s.Operands[len(s.Operands)-2])) {
+		last := len(s.Operands) - 1
+		if isMasked && (len(s.Operands) > simplest || readsOtherPart(s.Operands[last], s.Operands[last-1])) {
 			return true
 		}
 	}
@@ -138,7 +142,9 @@ func holdsWhole(e ir.Expr) (holds bool) {
 	ir.Inspect(e, func(x ir.Expr) bool {
 		switch x := x.(type) {
 		case *ir.Call:
-			holds = holds || isArray(x) || slices.ContainsFunc(x.Args, func(arg ir.Expr) bool { return isArray(arg) && !isContiguous(arg) })
+			holds = holds || isArray(x) || slices.ContainsFunc(x.Args, func(arg ir.Expr) bool {
+				return isArray(arg) && !isContiguous(arg)
+			})
 		case *ir.Intrinsic:
 			if slices.Contains(inquiries, x.Name) {
 				return false
@@ -252,7 +258,8 @@ func (u *unsizer) visitIntrinsic(e *ir.Intrinsic, fixed bool) {
 	}
 }
 
-// extentsOf returns the shape of an array value, if the compiler knows it. Where only the product counts it may be flat.
+// extentsOf returns the shape of an array value, if the compiler knows it. Where only the product counts it may be
+// flat.
 func extentsOf(e ir.Expr) (extents []float64, fixed bool) {
 	if !isArray(e) {
 		return nil, false

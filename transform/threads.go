@@ -134,7 +134,8 @@ func mayTrapAnyhow(e ir.Expr) bool {
 	return mayTrap(e) || ir.Contains(e, func(x ir.Expr) bool { return is[*ir.Deref](x) })
 }
 
-// mayRaise reports whether evaluating e where the original did not could raise an exception that the program watches for.
+// mayRaise reports whether evaluating e where the original did not could raise an exception that the program watches
+// for.
 func (u *unit) mayRaise(e ir.Expr) bool {
 	return u.file.WatchesExceptions && ir.Contains(e, func(x ir.Expr) (computes bool) {
 		ir.Operands(x, func(operand ir.Expr) { computes = computes || operand.Type().IsFloat() })

@@ -103,6 +103,7 @@ func (n *nest) findSwitch(ends []ir.Stmt, jumps map[*ir.Label]int, outcomes map[
 // isFlag reports whether a test can be made before the loop, and may well not change in it.
 func (n *nest) isFlag(cond ir.Expr) bool {
 	changed := assignedVars([]ir.Stmt{n.loop})
-	return ir.IsWritable(cond) && !ir.HasEffects(cond) && !mayTrapAnyhow(cond) && !n.mayRaise(cond) && !mentionsAny(cond, changed) &&
+	return ir.IsWritable(cond) && !ir.HasEffects(cond) && !mayTrapAnyhow(cond) && !n.mayRaise(cond) &&
+		!mentionsAny(cond, changed) &&
 		!ir.Contains(cond, func(e ir.Expr) bool { return ir.VarOf(e) != nil && ir.VarOf(e).Optional || is[*ir.Substring](e) })
 }

@@ -179,7 +179,8 @@ func TestBigLocalArraysStayStatic(t *testing.T) {
 }
 
 func TestNothingComesBetweenAHintAndItsLoop(t *testing.T) {
-	source := "      PROGRAM P\n      REAL A(9)\n!GCC$ unroll 2\n      DO I = 1, 9\n         A(I) = I\n      END DO\n      END\n"
+	source := "      PROGRAM P\n      REAL A(9)\n!GCC$ unroll 2\n" +
+		"      DO I = 1, 9\n         A(I) = I\n      END DO\n      END\n"
 	if edits := decide(read(t, ir.Fortran, source), eager()).Edits; len(edits) > 0 {
 		t.Errorf("got %d edits, want none", len(edits))
 	}

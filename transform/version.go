@@ -119,7 +119,8 @@ func (n *nest) retry(v *version, before []ir.Stmt, loop *ir.Loop, after []ir.Stm
 }
 
 // retryBy is retry with a given way to find the version of the rewritten loop.
-func (n *nest) retryBy(solve func(*nest) *version, v *version, before []ir.Stmt, loop *ir.Loop, after []ir.Stmt) *version {
+func (n *nest) retryBy(solve func(*nest) *version, v *version, before []ir.Stmt, loop *ir.Loop,
+	after []ir.Stmt) *version {
 	rewritten := n.propose(slices.Concat(v.prelude, before, []ir.Stmt{loop}, after), loop)
 	inner := solve(rewritten)
 	if inner == nil {
@@ -128,7 +129,8 @@ func (n *nest) retryBy(solve func(*nest) *version, v *version, before []ir.Stmt,
 	assigned := assignedVars(before)
 	usesBefore := func(test ir.Expr) bool { return mentionsAny(test, assigned) }
 	hasStages := inner.resume != nil || inner.succeeds != nil || len(inner.prelude)+len(inner.inspectors) > 0
-	if len(before)+len(after) > 0 && (hasStages || usesBefore(inner.presumed) || slices.ContainsFunc(inner.tests, usesBefore)) {
+	if len(before)+len(after) > 0 &&
+		(hasStages || usesBefore(inner.presumed) || slices.ContainsFunc(inner.tests, usesBefore)) {
 		v.body = slices.Concat(before, rewritten.embed(v, inner, nil), after)
 		v.sizeTests = slices.DeleteFunc(slices.Clone(inner.sizeTests), usesBefore)
 		return v

@@ -198,7 +198,8 @@ func (s *scope) binary(e *syntax.Operation) ir.Expr {
 	}
 	if t == nil {
 		const what = "an operator on operands of unknown type"
-		return &ir.OpaqueExpr{Typed: s.typed(e, ir.UnknownType), What: what, Function: "operator", Operands: []ir.Expr{x, y}}
+		return &ir.OpaqueExpr{Typed: s.typed(e, ir.UnknownType), What: what, Function: "operator",
+			Operands: []ir.Expr{x, y}}
 	}
 	if e.Op.IsComparison() {
 		t = s.types.logical

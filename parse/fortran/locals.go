@@ -33,7 +33,8 @@ const (
 func (s *scope) describeLocals() {
 	for _, sym := range s.order {
 		v := sym.v
-		if v == nil || v.Storage == nil || v.Storage.Class != ir.Automatic || !sym.isVariable() || sym.is(dummy|result) {
+		if v == nil || v.Storage == nil || v.Storage.Class != ir.Automatic || !sym.isVariable() ||
+			sym.is(dummy|result) {
 			continue
 		}
 		v.Local = &ir.Local{SavePoint: s.savePoint(sym), IsNamed: sym.is(used)}
@@ -190,7 +191,8 @@ func combine(e ir.Expr, x []float64) (float64, bool) {
 	case *ir.Unary:
 		return -x[0], e.Op == ir.Neg
 	case *ir.Binary:
-		results := []float64{ir.Add: x[0] + x[1], ir.Sub: x[0] - x[1], ir.Mul: x[0] * x[1], ir.Div: x[0] / x[1], ir.Pow: math.Pow(x[0], x[1])}
+		results := []float64{ir.Add: x[0] + x[1], ir.Sub: x[0] - x[1], ir.Mul: x[0] * x[1], ir.Div: x[0] / x[1],
+			ir.Pow: math.Pow(x[0], x[1])}
 		return results[min(e.Op, ir.Pow)], e.Op <= ir.Pow
 	case *ir.Intrinsic:
 		switch e.Name {

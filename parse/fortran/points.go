@@ -53,7 +53,8 @@ func (s *scope) findPoints(routine *ir.Routine) {
 	}
 }
 
-// afterGroups returns the first point after a statement that is outside every #if group but those around the whole routine.
+// afterGroups returns the first point after a statement that is outside every #if group but those around the whole
+// routine.
 func afterGroups(stmt *syntax.Statement, routine ir.Span) int {
 	offset := stmt.After
 	for g := stmt.Group; isWithin(g, routine); g = g.Parent {

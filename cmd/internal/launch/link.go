@@ -26,7 +26,8 @@ func (s *session) link(r *Request, args gcc.Args) error {
 	return s.execute(r.Compiler, slices.Concat(r.quiet(), args.Words()), s.Err)
 }
 
-// weakRoutines are those of the thread library that libgfortran calls once a program has threads, but names only weakly.
+// weakRoutines are those of the thread library that libgfortran calls once a program has threads, but names only
+// weakly.
 var weakRoutines = strings.Fields(`mutex_init mutex_destroy mutex_lock mutex_trylock mutex_unlock cond_init cond_destroy
 	cond_wait cond_broadcast cond_signal create join self key_create key_delete getspecific setspecific
 	rwlock_rdlock rwlock_wrlock rwlock_unlock`)

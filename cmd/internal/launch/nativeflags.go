@@ -41,7 +41,8 @@ var (
 		-iquote -idirafter -nostdinc -pthread -fsigned-char -funsigned-char -fno-signed-char -fno-unsigned-char
 		-fgnu89-inline -fpreprocessed -fsignaling-nans -fautomatic`)
 	// alreadySo ask for what the back end does anyway.
-	alreadySo = strings.Fields(`-mabi=64 -EB -meb -mhard-float -mabicalls -fPIE -fpie -fno-pie -fno-PIE -fno-pic -fno-PIC
+	alreadySo = strings.Fields(`-mabi=64 -EB -meb -mhard-float -mabicalls -fPIE -fpie -fno-pie -fno-PIE -fno-pic
+		-fno-PIC
 		-funderscoring -fno-second-underscore -fno-backslash -fno-f2c -fsign-zero -falign-commons -fprotect-parens
 		-fpad-source -fno-wrapv -fno-trapv -fno-fast-math -fno-finite-math-only -fno-unsafe-math-optimizations
 		-fsigned-zeros -fvisibility=default -fexcess-precision=* -fno-bounds-check -fno-rounding-math -fno-recursive`)

@@ -64,7 +64,8 @@ func decide(units []*unit, files, context []*ir.File) {
 func (u *unit) mayBeLibrary() bool {
 	isAlone := u.Args.Has("-c", "-S") && len(u.Context) == 0
 	exports := slices.ContainsFunc(u.Args, func(a gcc.Arg) bool { return strings.Contains(a.Flag, "export-dynamic") })
-	return isAlone || exports || u.Args.Has("-shared", "-rdynamic", "-r") || u.Args.Has("-c", "-S") && u.Args.Has("-fPIC", "-fpic")
+	return isAlone || exports || u.Args.Has("-shared", "-rdynamic", "-r") ||
+		u.Args.Has("-c", "-S") && u.Args.Has("-fPIC", "-fpic")
 }
 
 // accept spells out a result.
@@ -72,7 +73,9 @@ func (u *unit) accept(result *transform.Result, isProgram bool) error {
 	changed := !bytes.Equal(emit.Source(result), result.File.Source.Text)
 	// What the source cannot be made to survive, the launcher can spare it.
 	for _, d := range result.Diagnostics {
-		if slices.ContainsFunc(result.Routines, func(r *transform.RoutineResult) bool { return slices.Contains(r.Repairs.Unmended, d) }) {
+		if slices.ContainsFunc(result.Routines, func(r *transform.RoutineResult) bool {
+			return slices.Contains(r.Repairs.Unmended, d)
+		}) {
 			if !hasEdits(result) {
 				return errNothingLost
 			}
@@ -110,5 +113,7 @@ func guarded[T any](work func() (T, error)) (result T, err error) {
 var errNothingLost = errors.New("there is nothing to restructure")
 
 func hasEdits(result *transform.Result) bool {
-	return result.File.HasOpenMP || slices.ContainsFunc(result.Routines, func(r *transform.RoutineResult) bool { return len(r.Edits) > 0 })
+	return result.File.HasOpenMP || slices.ContainsFunc(result.Routines, func(r *transform.RoutineResult) bool {
+		return len(r.Edits) > 0
+	})
 }

@@ -82,6 +82,7 @@ int main(void) {
 `})
 	p.prints("restructure --min-work=0 main.c -o out.c; grep -c 'omp parallel' out.c", "6")
 	p.says("cat out.c", 0, `sizeof\(count\) >= 4`)
-	p.run("sed -i 's/double/float/; s/int count/unsigned char count/; s/= 2/= 1/; s/1 + 1/3 + 0/' sizes.h; gcc -fopenmp out.c -o after")
+	p.run("sed -i 's/double/float/; s/int count/unsigned char count/; s/= 2/= 1/; s/1 + 1/3 + 0/' sizes.h")
+	p.run("gcc -fopenmp out.c -o after")
 	p.agrees("./after", p.run("gcc main.c -o before; ./before"))
 }

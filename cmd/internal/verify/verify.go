@@ -181,7 +181,8 @@ func (s *session) runReference(original *variant) error {
 func (s *session) originalFailed(how string) error {
 	first := s.Sources[0]
 	command := strings.Join(slices.Concat(s.Compilers[first.Language], first.optimizedFlags().Words()), " ")
-	return fmt.Errorf("the original %s\nNothing in it was restructured: it is your sources, built with %s", how, command)
+	return fmt.Errorf("the original %s\nNothing in it was restructured: it is your sources, built with %s", how,
+		command)
 }
 
 // perform reports how a check goes, and after a failure which loops are at fault.

@@ -26,7 +26,8 @@ func (u *unit) clone(clone *transform.Clone) splice.Patch {
 	if u.deck.cards[last].eol == "" {
 		text = u.eol + text
 	}
-	return splice.Patch{Start: end, End: end, Text: text + string(splice.Apply(u.file.Source.Text, start, end, u.breakLines(patches)))}
+	return splice.Patch{Start: end, End: end,
+		Text: text + string(splice.Apply(u.file.Source.Text, start, end, u.breakLines(patches)))}
 }
 
 // reword replaces the statement on card i by what text makes of it, given the

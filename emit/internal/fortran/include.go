@@ -22,7 +22,8 @@ type includedPatch struct {
 // inclusions returns the patches that replace the main file's INCLUDE lines.
 func (w *Writer) inclusions() []splice.Patch {
 	for _, dollar := range w.file.DormantLines {
-		patch := includedPatch{source: dollar.Source, Patch: splice.Patch{Start: dollar.Start, End: dollar.Start, Text: " "}}
+		patch := includedPatch{source: dollar.Source,
+			Patch: splice.Patch{Start: dollar.Start, End: dollar.Start, Text: " "}}
 		if dollar.Source != w.file.Source && !slices.Contains(w.included, patch) {
 			w.included = append(w.included, patch)
 		}
@@ -38,7 +39,8 @@ func (w *Writer) inclusions() []splice.Patch {
 func (w *Writer) inclusionsIn(source *ir.Source, outermost ir.Span, open []*ir.Source) (patches []splice.Patch) {
 	var done []ir.Span
 	for _, include := range w.file.Includes {
-		if include.From != source || include.Line.End == 0 || slices.Contains(done, include.Line) || slices.Contains(open, include.Source) {
+		if include.From != source || include.Line.End == 0 || slices.Contains(done, include.Line) ||
+			slices.Contains(open, include.Source) {
 			continue
 		}
 		done = append(done, include.Line)
@@ -66,5 +68,6 @@ func (w *Writer) inline(include ir.Include, patches []splice.Patch) splice.Patch
 	line, _, _ := bytes.Cut(from[start:], []byte("\n"))
 	heading := w.comment("Repaired for OpenMP, in place of: "+strings.TrimSpace(string(line))) + "\n"
 	closing := w.comment("End of "+include.Name) + "\n"
-	return splice.Patch{Start: start, End: min(start+len(line)+1, len(from)), Text: strings.ReplaceAll(heading+repaired+closing, "\n", w.eol)}
+	return splice.Patch{Start: start, End: min(start+len(line)+1, len(from)),
+		Text: strings.ReplaceAll(heading+repaired+closing, "\n", w.eol)}
 }

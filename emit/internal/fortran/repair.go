@@ -25,7 +25,8 @@ type repairer struct {
 
 // repair returns the patches for a routine's repairs, and adds their declarations to the unit's.
 func (u *unit) repair(repairs transform.Repairs) []splice.Patch {
-	r := &repairer{unit: u, Repairs: repairs, start: u.newPrinter(ir.Edit{}, u.indentAbove(u.routine.BodyStart), u.tabs)}
+	r := &repairer{unit: u, Repairs: repairs,
+		start: u.newPrinter(ir.Edit{}, u.indentAbove(u.routine.BodyStart), u.tabs)}
 	patches := r.save()
 	r.allocate()
 	r.unsize()
@@ -46,7 +47,8 @@ func (r *repairer) save() (patches []splice.Patch) {
 	}
 	for _, point := range points {
 		elsewhere := func(v *ir.Var) bool { return v.Local.SavePoint != point }
-		byFlag, big := slices.DeleteFunc(slices.Clone(r.routine.SavedByFlag), elsewhere), slices.DeleteFunc(slices.Clone(r.Saved), elsewhere)
+		byFlag := slices.DeleteFunc(slices.Clone(r.routine.SavedByFlag), elsewhere)
+		big := slices.DeleteFunc(slices.Clone(r.Saved), elsewhere)
 		write := func(p *printer) {
 			p.listing("SAVE ", byFlag)
 			if len(big) > 0 {
@@ -162,7 +164,8 @@ func (r *repairer) lowerBound(array ir.Expr, dim int) string {
 	return r.word("LBOUND(") + r.expr(array) + "," + strconv.Itoa(dim+1) + ")"
 }
 
-// lock opens the critical section, and returns the patch that closes it. No RETURN may leave it, so each jumps to its end.
+// lock opens the critical section, and returns the patch that closes it. No RETURN may leave it, so each jumps to its
+// end.
 func (r *repairer) lock() splice.Patch {
 	name := "(" + r.word(transform.LockPrefix+r.routine.Name[:min(len(r.routine.Name), 40)]) + ")"
 	r.start.line(r.comment("Calls from several threads take turns with the static arrays."))
@@ -175,7 +178,8 @@ func (r *repairer) lock() splice.Patch {
 		exit = r.fresh(998)
 	}
 	for _, leave := range r.Lock.Returns {
-		r.words = append(r.words, splice.Patch{Start: leave.Start, End: leave.End, Text: r.pair("GO", "TO", r.joinedGoto) + " " + strconv.Itoa(exit)})
+		r.words = append(r.words, splice.Patch{Start: leave.Start, End: leave.End,
+			Text: r.pair("GO", "TO", r.joinedGoto) + " " + strconv.Itoa(exit)})
 	}
 	if exit != 0 {
 		p.landing(exit)
@@ -184,7 +188,8 @@ func (r *repairer) lock() splice.Patch {
 	if closing.label() == 0 {
 		return splice.Patch{Start: closing.begin(), End: closing.begin(), Text: splice.Join(p.out)}
 	}
-	return splice.Patch{Start: closing.begin(), End: closing.start + closing.body, Text: splice.Join(p.out) + r.margin(0, closing.tabbed())}
+	return splice.Patch{Start: closing.begin(), End: closing.start + closing.body,
+		Text: splice.Join(p.out) + r.margin(0, closing.tabbed())}
 }
 
 // reworded returns the patches that print anew each statement in which words change.

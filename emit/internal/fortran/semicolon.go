@@ -30,7 +30,8 @@ func (d *deck) cut(c *card, i int) (rest card, ok bool) {
 		// A card number and an unfinished string need their columns.
 		margin = margin[:len(margin)-len(c.indent())] + strings.Repeat(" ", from-c.body)
 	}
-	rest = card{start: c.start + from - len(margin), skipped: len(margin), text: margin + c.text[from:], eol: c.eol, kind: initial}
+	rest = card{start: c.start + from - len(margin), skipped: len(margin), text: margin + c.text[from:], eol: c.eol,
+		kind: initial}
 	d.classify(&rest)
 	d.semicolons = append(d.semicolons, semicolon{c.start + c.code, c.start + from, margin})
 	c.text, c.eol, c.stop = c.text[:c.code], "", c.start+from

@@ -124,7 +124,8 @@ func (s *style) word(text string) string {
 	return s.avoidingMacros(strings.ToUpper(text))
 }
 
-// avoidingMacros capitalizes the keywords that the preprocessor would replace. It tells cases apart, and Fortran does not.
+// avoidingMacros capitalizes the keywords that the preprocessor would replace. It tells cases apart, and Fortran does
+// not.
 func (s *style) avoidingMacros(text string) string {
 	if len(s.macros) == 0 {
 		return text

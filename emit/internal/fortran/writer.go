@@ -174,7 +174,8 @@ func (u *unit) patches(edits []ir.Edit) []splice.Patch {
 	for _, edit := range edits {
 		first, last := u.deck.lines(edit.Old.At().Span)
 		text := splice.Join(u.edit(edit, ""))
-		patches = append(patches, splice.Patch{Start: u.deck.cards[first].begin(), End: u.deck.cards[last].next(), Text: text})
+		patches = append(patches, splice.Patch{Start: u.deck.cards[first].begin(), End: u.deck.cards[last].next(),
+			Text: text})
 		u.namer.EndEdit()
 	}
 	return patches

@@ -127,7 +127,8 @@ func (n *nest) widest(sample *access, k int, g group, most int64, upper ir.Expr)
 	for _, p := range g.pieces {
 		for _, a := range p.accesses {
 			if a.array == sample.array {
-				domains = append(domains, append(slices.Clip(p.statement.domain), a.subs[k].affine.Equals(column(spare))))
+				domains = append(domains, append(slices.Clip(p.statement.domain),
+					a.subs[k].affine.Equals(column(spare))))
 			}
 		}
 	}

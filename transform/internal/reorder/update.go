@@ -96,7 +96,8 @@ func (n *nest) findReductions() {
 			_, whole := deps.FindReduction(s.body, r.Var, nil)
 			return !whole && countUses(&ir.Block{Body: s.body}, r.Var) > 0 || slices.ContainsFunc(s.tests, func(t test) bool { return ir.Mentions(t.cond, r.Var) })
 		}
-		if r.Bounds == nil && r.Var.Type.IsArithmetic() && r.Roundoff <= n.Roundoff && n.MayReorder(r) && !r.Var.Unlistable && !r.Var.Optional &&
+		if r.Bounds == nil && r.Var.Type.IsArithmetic() && r.Roundoff <= n.Roundoff && n.MayReorder(r) &&
+			!r.Var.Unlistable && !r.Var.Optional &&
 			slices.Contains([]string{"+", "*", "max", "min"}, r.Op) && n.isOnlyName(r.Var) && !slices.ContainsFunc(n.statements, isApart) {
 			n.reductions = append(n.reductions, r)
 		}

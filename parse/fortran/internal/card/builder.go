@@ -138,10 +138,12 @@ func (b *builder) elsewhere() (int, *cpp.Call) {
 // there, unless a macro made the semicolon or the line is code only under some flag.
 func (b *builder) split(line *cpp.Line, i, to int) {
 	s := b.current
-	next := &Statement{Source: s.Source, LineStart: s.LineStart, Before: s.Before, After: s.After, Next: s.Next, Group: s.Group}
+	next := &Statement{Source: s.Source, LineStart: s.LineStart, Before: s.Before, After: s.After, Next: s.Next,
+		Group: s.Group}
 	rest := bytes.TrimLeft(line.Text[i:to], blanks+";")
 	_, call := line.Origin(i)
-	isPlain := call == nil && line.Source == b.main && (line.Text[0] == ' ' || line.Text[0] == '\t' || isDigit(line.Text[0]))
+	isPlain := call == nil && line.Source == b.main &&
+		(line.Text[0] == ' ' || line.Text[0] == '\t' || isDigit(line.Text[0]))
 	switch {
 	case !isPlain:
 		s.Pinned, next.Pinned = true, true
@@ -174,7 +176,8 @@ func (b *builder) finish() {
 	if s.Text != "" || s.Fault != nil {
 		b.done = append(b.done, s)
 	}
-	*b = builder{main: b.main, done: b.done, torn: b.torn, text: b.text[:0], code: b.code[:0], offsets: b.offsets[:0], calls: b.calls[:0]}
+	*b = builder{main: b.main, done: b.done, torn: b.torn, text: b.text[:0], code: b.code[:0], offsets: b.offsets[:0],
+		calls: b.calls[:0]}
 }
 
 func isBlank(c byte) bool { return c == ' ' || c == '\t' || c == '\f' || c == '\r' }
