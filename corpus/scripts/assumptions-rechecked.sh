@@ -1,0 +1,50 @@
+# A fact about callers that no guard tests is named in a marker, and checked when the file is restructured again.
+
+# rechecks FILE FACT HARMLESS HARMFUL edits the output with two sed programs, of which the second breaks the fact.
+rechecks() {
+    restructure --in-place "$1" || fail "$1 is refused"
+    holds "$1" "restructure: assumes that $2"
+    sed -i "$3" "$1"
+    restructure "$1" 2> said | cmp "$1" - && [ ! -s said ] || fail "a harmless edit of $1 is not accepted: $(cat said)"
+    sed -i "$4" "$1"
+    restructure "$1" > out 2> said
+    (($? == 1)) && [ ! -s out ] || fail "$1 is accepted, though it assumes that $2"
+    holds said "error: this code assumes that $2.*no longer so"
+}
+cat > apart.c <<'E'
+double a[400001], b[400001], c[400001];
+static void next(int n, double *p, double *q)
+{
+    for (int i = 0; i < n; i++)
+        q[i] = p[i] + 1;
+}
+int main(void)
+{
+    next(400000, a, b);
+    return a[400000] != 400000;
+}
+E
+rechecks apart.c 'no call makes p, q overlap' 's/a, b);/a, c);/' 's/a, c);/a, a + 1);/'
+
+cat > pool.f <<'E'
+      COMMON /POOL/ W(500) /GRID/ A(500,500)
+      CALL FLIP
+      PRINT *, A(1,1)
+      END
+      SUBROUTINE FLIP
+      COMMON /POOL/ W(500) /GRID/ A(500,500)
+      DO J = 1, 500
+         DO I = 1, 500
+            W(I) = A(I,J) + J
+         END DO
+         DO I = 1, 500
+            A(I,J) = W(501-I)
+         END DO
+      END DO
+      END
+E
+rechecks pool.f 'nothing reads W' 's/\*, A(1,1)/*, A(2,2)/' 's/\*, A(2,2)/*, W(1)/'
+
+fixed static.f 'DO J = 1, 8' 'CALL WORK(J)' 'END DO' END \
+    'SUBROUTINE WORK(J)' 'REAL T(300000)' 'READ *, T' 'PRINT *, T(J)' END
+rechecks static.f 'no threads share T' 's/1, 8/1, 9/' '1i C$OMP PARALLEL DO'
