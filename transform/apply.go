@@ -18,6 +18,9 @@ const (
 func (p *planner) apply(c *candidate, v *version, size []ir.Expr,
 	planInside func() outcome) (o outcome, whyNot string) {
 	n, form, premises := c.nest, c.counted, p.premisesOf(c)
+	if neverRuns(n.loop) {
+		return o, "its range is empty"
+	}
 	if premises.untestable != "" {
 		return o, premises.untestable
 	}

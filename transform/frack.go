@@ -63,7 +63,10 @@ func (n *nest) partialSums(threaded *version) *version {
 		v.locals, v.body = append(v.locals, block.Locals...), block.Body
 	}
 	rest := withRange(n.loop, indexAt(n.loop, times(number(f.width, chunks), chunks)), n.loop.Hi)
-	v.body, v.locals = scoped(v.locals, append(v.body, rest)), nil
+	if !neverRuns(rest) {
+		v.body = append(v.body, rest)
+	}
+	v.body, v.locals = scoped(v.locals, v.body), nil
 	return v
 }
 

@@ -77,13 +77,24 @@ func (n *nest) hidesAddresses(test ir.Expr) bool {
 func stagesOf(tests []ir.Expr) []ir.Expr {
 	var stages []ir.Expr
 	for _, test := range tests {
-		if last := len(stages) - 1; test != nil && (last < 0 || mayTrap(test)) {
+		if last := len(stages) - 1; test != nil && (last < 0 || mayTrap(test) || mayOverflow(test)) {
 			stages = append(stages, test)
 		} else if test != nil {
 			stages[last] = ir.Join(ir.AndThen, stages[last], test)
 		}
 	}
 	return stages
+}
+
+// mayOverflow reports whether a test takes the distance between two bounds that have no wider type.
+func mayOverflow(test ir.Expr) bool {
+	comparison, _ := test.(*ir.Binary)
+	if comparison == nil || comparison.Op != ir.Ge {
+		return false
+	}
+	difference, _ := comparison.X.(*ir.Binary)
+	return difference != nil && difference.Op == ir.Sub && difference.T.Size == 8 && ir.VarOf(difference.Y) != nil &&
+		!is[*ir.Convert](difference.X)
 }
 
 func runStages(ok *ir.Var, stages []ir.Expr, inspectors []func(*ir.Var) []ir.Stmt) []ir.Stmt {
@@ -143,6 +154,17 @@ func isFixedRange(loop *ir.Loop) bool {
 	})
 }
 
+// neverRuns reports whether a loop's range is empty, whatever the macros and included files say.
+func neverRuns(loop *ir.Loop) bool {
+	step, literal := literalStep(loop)
+	if !literal || !isFixedRange(loop) || ir.IsConfigurable(loop.Lo) || ir.IsConfigurable(loop.Hi) {
+		return false
+	}
+	lo, _ := ir.IntValue(loop.Lo)
+	hi, _ := ir.IntValue(loop.Hi)
+	return !loop.Index.Type.Unsigned && (step > 0 && lo > hi || step < 0 && lo < hi)
+}
+
 // provesOneTrip reports whether a test shows that the loop runs, with no subtraction of its own that could overflow.
 func (n *nest) provesOneTrip(test ir.Expr) bool {
 	comparison, ok := test.(*ir.Binary)
@@ -199,10 +221,15 @@ func reachTest(loop *ir.Loop, room int64) ir.Expr {
 			room--
 		} else if value, literal := ir.Literal(e); literal {
 			room -= max(value, -value)
-		} else if wide := ir.NewIntrinsic("abs", ir.NewConvert(e, ir.Int64)); reach == nil {
-			reach = wide
 		} else {
-			reach = plus(reach, wide)
+			if base, offset := ir.SplitOffset(e); base != nil {
+				e, room = base, room-max(offset, -offset) // the sum itself might overflow
+			}
+			if wide := ir.NewIntrinsic("abs", ir.NewConvert(e, ir.Int64)); reach == nil {
+				reach = wide
+			} else {
+				reach = plus(reach, wide)
+			}
 		}
 	}
 	return compare(ir.Lt, reach, room)

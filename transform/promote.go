@@ -16,7 +16,7 @@ func (n *nest) promote() *version {
 	v := newVersion("promote")
 	v.trips, v.presumed, v.avoided = 1, n.facts.Presumed, n.facts.Avoided
 	var before, after []ir.Stmt
-	scalars := map[ir.Expr]ir.Expr{}
+	scalars, renamed := map[ir.Expr]ir.Expr{}, map[*ir.Var]ir.Expr{}
 	keep := func(place ir.Expr) ir.Expr {
 		scalar := ir.NewRef(v.temporary(arrayName(place)+"_val", place.Type()))
 		before, after = append(before, ir.NewAssign(scalar, place)), append(after, ir.NewAssign(place, scalar))
@@ -26,9 +26,11 @@ func (n *nest) promote() *version {
 		scalar := keep(element.Refs[0])
 		for _, ref := range element.Refs {
 			scalars[ref] = scalar
+			if name := ir.VarOf(ref); name != nil {
+				renamed[name] = scalar // Refs has only the first of a statement's reads of a variable
+			}
 		}
 	}
-	renamed := map[*ir.Var]ir.Expr{}
 	for _, scalar := range n.unlistableScalars() {
 		renamed[scalar] = keep(ir.NewRef(scalar))
 	}

@@ -21,15 +21,13 @@ const (
 	smallFrame = 256 << 10
 	// growth is how many times as long a configurable dimension may become, and leastStack the least stack of a thread.
 	growth, leastStack = 8, 2 << 20
-	// LockPrefix starts the name of the critical section in which the calls of a routine take turns.
-	LockPrefix = "restructure_"
 )
 
 // Repairs are the changes that keep a Fortran routine working under -fopenmp.
 type Repairs struct {
 	// Saved get a SAVE statement, and Allocated become allocatable.
 	Saved, Allocated []*ir.Var
-	// Lock, if set, puts the body in a critical section.
+	// Lock, if set, makes the calls take turns.
 	Lock *Lock
 	// Unsized lists the statements whose array temporaries must not be of constant size.
 	Unsized []Unsizing
@@ -38,7 +36,7 @@ type Repairs struct {
 	Unmended []*ir.Diagnostic
 }
 
-// Lock is a critical section from the routine's BodyStart to just above Closing.
+// Lock is held from the routine's BodyStart to just above Closing.
 type Lock struct {
 	// Closing is the last RETURN, END or CONTAINS. Returns are the others, which now jump there.
 	Closing ir.Span
@@ -71,6 +69,10 @@ func (u *unit) repairsOf(r *ir.Routine) Repairs {
 	m := &repairer{unit: u, routine: r}
 	m.placeLocals()
 	m.unsizeTemporaries()
+	if v := r.Result; v != nil && v.Type.Size > smallFrame {
+		m.warn(v.Decl, "the result of "+r.Name+" is big, and -fopenmp may put it on its callers' stacks; "+
+			"make it ALLOCATABLE, or give -frecursive if it fits")
+	}
 	return m.Repairs
 }
 
@@ -84,8 +86,7 @@ func (m *repairer) bigLocals() (big []*ir.Var) {
 	vars := appendNew(slices.Clone(r.Vars), localsOf(r.Body)...)
 	for _, v := range vars {
 		// A main program runs once, so nothing is lost by allowing for another size in an included file.
-		mayGrow := v.Local != nil && grownSize(v) > float64(v.Local.Bytes)
-		mayGrow = mayGrow && (r.Kind == ir.MainProgram || grownSize(v) > leastStack && m.canAllocate(v))
+		mayGrow := r.Kind == ir.MainProgram && v.Local != nil && grownSize(v) > float64(v.Local.Bytes)
 		isHosts := r.Host != nil && slices.Contains(r.Host.Vars, v)
 		sharesStorage := func(other *ir.Var) bool { return other.Storage == v.Storage }
 		if (mayGrow || m.program.StaticBySize(r, v)) && !isHosts && !slices.ContainsFunc(big, sharesStorage) &&
@@ -125,9 +126,7 @@ func (m *repairer) placeLocals() {
 	var stacked []*ir.Var
 	room := int64(smallFrame)
 	for _, v := range big {
-		// What is small today was on the stack, and the analysis of calls has taken it so.
-		needsOwn := r.Kind != ir.MainProgram &&
-			(isThreaded || r.Pure || v.Local.IsActive || !m.program.StaticBySize(r, v))
+		needsOwn := r.Kind != ir.MainProgram && (isThreaded || r.Pure || v.Local.IsActive)
 		fits := v.Local.Bytes <= room && grownSize(v) <= leastStack
 		switch {
 		case v.Local.MayVary && r.Kind != ir.MainProgram:
@@ -169,13 +168,8 @@ func (m *repairer) isMarkedScratch(v *ir.Var) bool {
 // canAllocate reports whether a variable can be made allocatable, and allocated where the body starts.
 func (m *repairer) canAllocate(v *ir.Var) bool {
 	r := m.routine
-	sizesAnother := slices.ContainsFunc(r.Vars, func(other *ir.Var) bool {
-		return slices.ContainsFunc(other.Type.Dims, func(d ir.Dim) bool {
-			return ir.Mentions(d.Upper, v) || ir.Mentions(d.Lower, v)
-		})
-	})
 	isEditable := v.Type.Kind != ir.Array || v.Local.Shape.Source == m.file.Source
-	return isEditable && !v.Unlistable && !v.Local.IsInBlock && !sizesAnother && r.CanDeclare && !hasEntry(r) &&
+	return isEditable && !v.Unlistable && !v.Local.IsInBlock && !v.Local.SizesAnother && r.CanDeclare && !hasEntry(r) &&
 		m.startsBefore(v)
 }
 
@@ -188,7 +182,7 @@ func (m *repairer) startsBefore(vars ...*ir.Var) bool {
 	for _, s := range m.routine.Body {
 		at := s.At().Span
 		if at.Source == m.file.Source && at.Start >= m.routine.BodyStart {
-			return true
+			return !m.isConditional(ir.Span{Source: at.Source, Start: at.Start, End: at.Start + 1}) // another arm may declare
 		}
 		isUse := func(v *ir.Var) bool { return uses([]ir.Stmt{s}, v) > 0 }
 		if !is[*ir.Assign](s) && !is[*ir.Declaration](s) || slices.ContainsFunc(vars, isUse) {
@@ -201,15 +195,16 @@ func (m *repairer) startsBefore(vars ...*ir.Var) bool {
 // takeTurns locks a routine whose callers are out of sight, since their threads would share what it saves.
 func (m *repairer) takeTurns() {
 	r := m.routine
-	if hasEntry(r) || m.program.CallsItself(r) {
-		return // its calls share the storage by design, or would wait for themselves
+	if hasEntry(r) {
+		return // its entries share the storage by design
 	}
 	lock, body := &Lock{Closing: r.Closing}, slices.Clone(r.Body)
 	body = slices.DeleteFunc(body, func(s ir.Stmt) bool { return is[*ir.Declaration](s) })
 	if last := len(body) - 1; last >= 0 && m.isPlainReturn(body[last]) && !m.isConditional(body[last].At().Span) {
 		lock.Closing, body = body[last].At().Span, body[:last]
 	}
-	possible := m.startsBefore(m.Saved...) && lock.Closing.Source == m.file.Source && !m.hasHiddenReturn()
+	possible := r.CanDeclare && m.startsBefore(m.Saved...) &&
+		lock.Closing.Source == m.file.Source && !m.hasHiddenReturn()
 	ir.Walk(body, func(s ir.Stmt) bool {
 		if branch, ok := s.(*ir.Branch); ok && branch.Kind == ir.ByAddress || is[*ir.Return](s) && !m.isPlainReturn(s) {
 			possible = false

@@ -37,9 +37,14 @@ func (m *repairer) unsizeTemporaries() {
 			return true
 		}
 		u := &unsizer{Unsizing: Unsizing{Stmt: s.At().Span}}
-		ir.Exprs(s, u.visit)
-		if masked, ok := s.(*ir.Opaque); ok {
-			u.Counts = append(u.Counts, masked.Starts...)
+		opaque, _ := s.(*ir.Opaque)
+		if opaque != nil && opaque.What == "ASSOCIATE" {
+			u.visitArguments(opaque.Operands)
+		} else {
+			ir.Exprs(s, u.visit)
+		}
+		if opaque != nil {
+			u.Counts = append(u.Counts, opaque.Starts...)
 		}
 		if u.bytes <= smallFrame {
 			return true
@@ -108,6 +113,12 @@ func needsTemporary(s ir.Stmt) (needs bool) {
 		if isMasked && (len(s.Operands) > simplest || readsOtherPart(s.Operands[last], s.Operands[last-1])) {
 			return true
 		}
+		if strings.HasPrefix(s.What, "an assignment") && isArray(s.Operands[0]) && readsOtherPart(s.Operands[1], s.Operands[0]) {
+			return true
+		}
+		if s.What == "ASSOCIATE" && slices.ContainsFunc(s.Operands, isComputedArray) {
+			return true
+		}
 	}
 	ir.Exprs(s, func(e ir.Expr) { needs = needs || holdsWhole(e) })
 	return needs
@@ -142,9 +153,7 @@ func holdsWhole(e ir.Expr) (holds bool) {
 	ir.Inspect(e, func(x ir.Expr) bool {
 		switch x := x.(type) {
 		case *ir.Call:
-			holds = holds || isArray(x) || slices.ContainsFunc(x.Args, func(arg ir.Expr) bool {
-				return isArray(arg) && !isContiguous(arg)
-			})
+			holds = holds || isArray(x) || slices.ContainsFunc(x.Args, isGathered)
 		case *ir.Intrinsic:
 			if slices.Contains(inquiries, x.Name) {
 				return false
@@ -152,12 +161,22 @@ func holdsWhole(e ir.Expr) (holds bool) {
 			holds = holds || slices.Contains(shuffles, x.Name) || slices.Contains(folds, x.Name) && isArray(x)
 		case *ir.OpaqueExpr:
 			holds = holds || slices.Contains(shuffles, x.Function) || slices.Contains(folds, x.Function)
+		case *ir.Binary:
+			holds = holds || x.Op == ir.Concat
 		case *ir.Aggregate:
 			holds = true
 		}
 		return !holds
 	})
 	return holds
+}
+
+// isGathered reports whether an argument is copied: a section with gaps, or one component of an array's elements.
+func isGathered(arg ir.Expr) bool {
+	if part, ok := arg.(*ir.OpaqueExpr); ok && part.Function == "%" {
+		return slices.ContainsFunc(part.Operands, isArray)
+	}
+	return isArray(arg) && !isContiguous(arg)
 }
 
 // isContiguous reports whether an argument is passed as it lies.
@@ -219,6 +238,14 @@ func (u *unsizer) visit(e ir.Expr) {
 		} else if !slices.Contains(inquiries, e.Function) {
 			ir.Operands(e, u.visit)
 		}
+		if slices.Contains(shuffles, e.Function) {
+			ir.Operands(e, u.noteComponent)
+		}
+	case *ir.Binary:
+		if e.Op == ir.Concat && e.T.Size > smallFrame {
+			u.bytes, u.failed = float64(e.T.Size), true
+		}
+		ir.Operands(e, u.visit)
 	case *ir.Intrinsic:
 		u.visitIntrinsic(e, fixed)
 	case *ir.ImpliedDo:
@@ -228,6 +255,15 @@ func (u *unsizer) visit(e ir.Expr) {
 	case *ir.AddressOf:
 	default:
 		ir.Operands(e, u.visit)
+	}
+}
+
+// noteComponent fails for an array that is a component of a big variable, since its shape is not known.
+func (u *unsizer) noteComponent(e ir.Expr) {
+	if part, ok := e.(*ir.OpaqueExpr); ok && part.Function == "%" && len(part.Operands) == 1 {
+		if v := ir.VarOf(part.Operands[0]); v != nil && v.Local != nil && v.Local.Bytes > smallFrame {
+			u.bytes, u.failed = float64(v.Local.Bytes), true
+		}
 	}
 }
 

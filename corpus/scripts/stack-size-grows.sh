@@ -1,25 +1,16 @@
-# Locals that are small today survive when an included file makes each dimension eight times as long.
+# A main program's locals, and the big ones of a subroutine, survive when an included file enlarges them.
 fixed size.h 'PARAMETER (NX = 12, NY = 150)'
 cat > s.f <<'E'
       INCLUDE 'size.h'
       COMPLEX*16 TOP(NX,NX,NX)
       CALL MARK(TOP, NX**3)
-      CALL CUBE
       CALL PLANE
-      END
-      SUBROUTINE CUBE
-      INCLUDE 'size.h'
-      COMPLEX*16 W
-      DIMENSION W(NX,
-     &            NX,0:NX)
-      CALL MARK(W, SIZE(W))
       END
       SUBROUTINE PLANE
       INCLUDE 'size.h'
-      COMPLEX*16, DIMENSION(NY/6,NY) :: U, V, W
-      CALL MARK(U, SIZE(U))
-      CALL MARK(V, SIZE(V))
-      CALL MARK(W, SIZE(W))
+      COMPLEX*16, DIMENSION(NY/2,NY) :: W
+      W = 1
+      PRINT *, NINT(DBLE(SUM(W)))
       END
 E
 unseen mark.f <<'E'
@@ -29,7 +20,7 @@ unseen mark.f <<'E'
       PRINT *, N
       END
 E
-survives '1728 1872 3750 3750 3750' gfortran s.f mark.o
+survives '1728 11250' gfortran s.f mark.o
 fixed size.h 'PARAMETER (NX = 96, NY = 1200)'
 gfortran -fopenmp -I. out/s.f mark.o -o grown || fail "the output does not compile with other sizes"
-prints '884736 893952 240000 240000 240000' ./grown
+prints '884736 720000' ./grown

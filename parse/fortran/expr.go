@@ -20,7 +20,8 @@ func (s *scope) unnamedExpr(e syntax.Expr) ir.Expr {
 	case *syntax.Apply:
 		return s.apply(e)
 	case *syntax.Component:
-		return s.opaque(e, ir.UnknownType, "a component of a derived type", s.operands(e.Base)...)
+		const what = "a component of a derived type"
+		return &ir.OpaqueExpr{Typed: s.typed(e, ir.UnknownType), What: what, Function: "%", Operands: s.operands(e.Base)}
 	case *syntax.Operation:
 		if e.X == nil {
 			return s.unary(e)

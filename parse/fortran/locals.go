@@ -37,7 +37,7 @@ func (s *scope) describeLocals() {
 			sym.is(dummy|result) {
 			continue
 		}
-		v.Local = &ir.Local{SavePoint: s.savePoint(sym), IsNamed: sym.is(used)}
+		v.Local = &ir.Local{SavePoint: s.savePoint(sym), IsNamed: sym.is(used), SizesAnother: sym.is(inquired)}
 		if sym.is(allocatable) {
 			continue
 		}

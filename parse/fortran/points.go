@@ -25,6 +25,12 @@ func (s *scope) findPoints(routine *ir.Routine) {
 		return
 	}
 	routine.BodyStart = afterGroups(prologue[len(prologue)-1], routine.Span)
+	for _, group := range s.file.Conditionals {
+		// An arm that is not read may hold more declarations.
+		if group.Span.Source == s.file.Source && group.Span.Start >= routine.BodyStart && group.Span.End <= next.Before {
+			routine.BodyStart = next.Before
+		}
+	}
 	s.noteDeclarations(prologue)
 	// The end of the declarations may lie in an included file or an #if arm, together with executable
 	// statements. New declarations then stand earlier, though never above a USE or an IMPLICIT.

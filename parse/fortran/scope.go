@@ -38,6 +38,8 @@ const (
 	namelist
 	// used names have been taken for variables.
 	used
+	// inquired names stand in the expressions of a declaration.
+	inquired
 )
 
 // symbol is what is known about a name. Declarations come in any order, so its
@@ -195,6 +197,12 @@ func (s *scope) list(sym *symbol) {
 func (s *scope) use(sym *symbol) *ir.Var {
 	v := sym.variable()
 	sym.attrs |= used
+	if s.stmt != nil && isDeclaration(s.stmt.Keyword) {
+		sym.attrs |= inquired
+		if v.Local != nil { // a host's variable, which is described already
+			v.Local.SizesAnother = true
+		}
+	}
 	s.owner.list(sym)
 	if home := sym.home.owner; home != s.owner && !home.unit.isModule() && v.Storage != nil {
 		v.Reachable = true

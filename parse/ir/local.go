@@ -10,6 +10,8 @@ type Local struct {
 	IsActive bool
 	// IsNamed is set if any statement but its own declarations names it. The compiler gives the others no room.
 	IsNamed bool
+	// SizesAnother is set if a declaration asks for its size or its bounds.
+	SizesAnother bool
 	// IsInBlock is set for a variable of a BLOCK construct.
 	IsInBlock bool
 	// SavePoint is an empty span, in any source, at which a SAVE of it may be added. It is zero if there is none.

@@ -13,8 +13,8 @@ type Callable struct {
 	// Opening is the nest's routine as far as the end of its declarations, and Body is the rest but for the END.
 	// Both are Fortran's only. Rest is the helpers, or in C everything.
 	Opening, Body, Rest string
-	// Externs is what a caller in C must declare.
-	Externs string
+	// Externs is what a caller in C must declare, with Prototype if it is in another file.
+	Externs, Prototype string
 	Setup
 	// Changed gives other values to some inputs, with which the call is valid too.
 	Changed map[string]int
@@ -59,10 +59,40 @@ func NewCallable(r *rand.Rand, language Language, number int, overlap bool) Call
 		set := pick(r, argumentSets(r, language)[:6]...) // those with many trips
 		set.overlap = overlap
 		n.complete(body, []arguments{set})
-		if len(n.Calls) > 0 && n.suitsSource(n.Calls[0]) {
+		if len(n.Calls) > 0 && n.suitsSource(n.Calls[0]) && (!overlap || language == C || !n.main.hasOpenExtent()) {
 			return n.callable(r, n.Calls[0])
 		}
 	}
+}
+
+// hasOpenExtent reports whether an array argument of reals has a subscript that no loop's bounds need limit.
+// The product promises to test only the first element of such an array for overlap.
+func (r *routine) hasOpenExtent() bool {
+	stepped, subscripts := map[*variable]bool{}, &usage{ops: map[op]bool{}}
+	var visit func(e *expr)
+	visit = func(e *expr) {
+		for _, arg := range e.args {
+			visit(arg)
+			if e.op == opRef && e.v.class == argument && e.v.typ == double {
+				subscripts.expression(arg)
+			}
+		}
+	}
+	var walk func(list []*stmt, nested bool)
+	walk = func(list []*stmt, nested bool) {
+		for _, s := range list {
+			if nested && s.action == assigning {
+				stepped[s.args[0].v] = true
+			}
+			for _, e := range s.args {
+				visit(e)
+			}
+			walk(s.body, true)
+			walk(s.orElse, true)
+		}
+	}
+	walk(r.body, false)
+	return slices.ContainsFunc(subscripts.variables, func(v *variable) bool { return stepped[v] || len(v.dims) > 0 })
 }
 
 func (n *Nest) suitsSource(c Call) bool {
@@ -91,8 +121,9 @@ func (n *Nest) callable(r *rand.Rand, call Call) Callable {
 		for _, v := range n.globals {
 			w.line("extern %s;", w.declaration(v))
 		}
-		w.line("void %s(%s);", c.Name, joined(n.main.params, w.declaration))
 		c.Externs = take()
+		w.line("void %s(%s);", c.Name, joined(n.main.params, w.declaration))
+		c.Prototype = take()
 		return c
 	}
 	w := &fortranWriter{Nest: n, text: &text}

@@ -20,6 +20,9 @@ func (b *builder) nest() {
 	}
 	b.program.text[kernels] += nest.Rest
 	b.entry.above += nest.Externs
+	if b.entry.file != kernels { // GCC 12 may crash on a prototype with variable lengths after the definition
+		b.entry.above += nest.Prototype
+	}
 	if b.isFortran() {
 		k := b.kernel()
 		k.opening = nest.Opening

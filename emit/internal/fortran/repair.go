@@ -164,12 +164,22 @@ func (r *repairer) lowerBound(array ir.Expr, dim int) string {
 	return r.word("LBOUND(") + r.expr(array) + "," + strconv.Itoa(dim+1) + ")"
 }
 
-// lock opens the critical section, and returns the patch that closes it. No RETURN may leave it, so each jumps to its
-// end.
+// lock takes a lock, and returns the patch that gives it back, to which each RETURN jumps. The lock nests, since old
+// code enters a routine again through a function that it was given.
 func (r *repairer) lock() splice.Patch {
-	name := "(" + r.word(transform.LockPrefix+r.routine.Name[:min(len(r.routine.Name), 40)]) + ")"
+	lock := r.namer.Reserve(ir.NewTemporary("turn", ir.Int64), r.word("turn"))
+	made := r.namer.Reserve(ir.NewTemporary("made", ir.Bool), r.word("made"))
+	r.specifications = append(r.specifications, func(p *printer) {
+		p.conditional(p.word("INTEGER(8), SAVE :: ") + lock)
+		p.conditional(p.word("LOGICAL, SAVE :: ") + made + p.word(" = .FALSE."))
+	})
+	call := func(action string) string { return r.word("CALL OMP_"+action+"_NEST_LOCK(") + lock + ")" }
 	r.start.line(r.comment("Calls from several threads take turns with the static arrays."))
-	r.start.directive(r.word("CRITICAL ") + name)
+	r.start.directive(r.word("CRITICAL (RESTRUCTURED_TURN)"))
+	r.start.conditional(r.word("IF (.NOT. ") + made + ") " + call("INIT"))
+	r.start.conditional(made + r.word(" = .TRUE."))
+	r.start.directive(r.word("END CRITICAL (RESTRUCTURED_TURN)"))
+	r.start.conditional(call("SET"))
 	first := r.deck.at(r.Lock.Closing.Start)
 	closing := &r.deck.cards[first]
 	p := r.newPrinter(ir.Edit{}, r.start.indent, closing.tabbed())
@@ -184,7 +194,7 @@ func (r *repairer) lock() splice.Patch {
 	if exit != 0 {
 		p.landing(exit)
 	}
-	p.directive(r.word("END CRITICAL ") + name)
+	p.conditional(call("UNSET"))
 	if closing.label() == 0 {
 		return splice.Patch{Start: closing.begin(), End: closing.begin(), Text: splice.Join(p.out)}
 	}
