@@ -182,7 +182,8 @@ func (m *repairer) startsBefore(vars ...*ir.Var) bool {
 	for _, s := range m.routine.Body {
 		at := s.At().Span
 		if at.Source == m.file.Source && at.Start >= m.routine.BodyStart {
-			return !m.isConditional(ir.Span{Source: at.Source, Start: at.Start, End: at.Start + 1}) // another arm may declare
+			at.End = at.Start + 1
+			return !m.isConditional(at) // another arm may declare
 		}
 		isUse := func(v *ir.Var) bool { return uses([]ir.Stmt{s}, v) > 0 }
 		if !is[*ir.Assign](s) && !is[*ir.Declaration](s) || slices.ContainsFunc(vars, isUse) {

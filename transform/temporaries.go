@@ -113,7 +113,8 @@ func needsTemporary(s ir.Stmt) (needs bool) {
 		if isMasked && (len(s.Operands) > simplest || readsOtherPart(s.Operands[last], s.Operands[last-1])) {
 			return true
 		}
-		if strings.HasPrefix(s.What, "an assignment") && isArray(s.Operands[0]) && readsOtherPart(s.Operands[1], s.Operands[0]) {
+		assignsArray := strings.HasPrefix(s.What, "an assignment") && isArray(s.Operands[0])
+		if assignsArray && readsOtherPart(s.Operands[1], s.Operands[0]) {
 			return true
 		}
 		if s.What == "ASSOCIATE" && slices.ContainsFunc(s.Operands, isComputedArray) {

@@ -20,8 +20,8 @@ func (s *scope) unnamedExpr(e syntax.Expr) ir.Expr {
 	case *syntax.Apply:
 		return s.apply(e)
 	case *syntax.Component:
-		const what = "a component of a derived type"
-		return &ir.OpaqueExpr{Typed: s.typed(e, ir.UnknownType), What: what, Function: "%", Operands: s.operands(e.Base)}
+		return &ir.OpaqueExpr{Typed: s.typed(e, ir.UnknownType), What: "a component of a derived type",
+			Function: "%", Operands: s.operands(e.Base)}
 	case *syntax.Operation:
 		if e.X == nil {
 			return s.unary(e)

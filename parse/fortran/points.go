@@ -27,7 +27,7 @@ func (s *scope) findPoints(routine *ir.Routine) {
 	routine.BodyStart = afterGroups(prologue[len(prologue)-1], routine.Span)
 	for _, group := range s.file.Conditionals {
 		// An arm that is not read may hold more declarations.
-		if group.Span.Source == s.file.Source && group.Span.Start >= routine.BodyStart && group.Span.End <= next.Before {
+		if at := group.Span; at.Source == s.file.Source && at.Start >= routine.BodyStart && at.End <= next.Before {
 			routine.BodyStart = next.Before
 		}
 	}
