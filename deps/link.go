@@ -29,6 +29,8 @@ type Linked struct {
 	calls   *callSites
 	// isLibrary is set if the routines have other callers, whatever main program is among the files.
 	isLibrary bool
+	// sealed holds the routines out of sight that name nothing of the files.
+	sealed map[string]bool
 }
 
 type fileSymbol struct {
@@ -92,6 +94,23 @@ func LinkLibrary(files ...*ir.File) *Linked {
 	l := Link(files...)
 	l.isLibrary = true
 	return l
+}
+
+// Seal says that some routines out of sight neither call the files' routines by name nor name their storage.
+// It must come before any analysis.
+func (l *Linked) Seal(symbols []string) {
+	l.sealed = map[string]bool{}
+	for _, symbol := range symbols {
+		l.sealed[symbol] = true
+	}
+}
+
+// isSealed reports whether a call runs such a routine, and gives it no global storage to remember.
+func (l *Linked) isSealed(call *ir.Call) bool {
+	return l.sealed[calleeName(call).Symbol] && !slices.ContainsFunc(call.Args, func(arg ir.Expr) bool {
+		v := rootVar(arg)
+		return call.ByReference && v != nil && v.Storage != nil && v.Storage.Class != ir.Automatic && v.Storage.Class != ir.Static
+	})
 }
 
 func (l *Linked) outline(file *ir.File, r *ir.Routine) *outline {

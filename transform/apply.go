@@ -78,6 +78,7 @@ func (p *planner) apply(c *candidate, v *version, size []ir.Expr,
 }
 
 func (p *planner) reportApplied(c *candidate, v *version, guard ir.Expr) {
+	p.noteChoice(c, v)
 	r := c.report
 	r.Guard, r.Reordered = guard, v.reordered
 	r.Private, r.Reduced = declaredOnly(v.private), declaredOnly(v.reduced)

@@ -18,12 +18,20 @@ var threadHazards = []struct{ symbols, why string }{
 		"the program sets the floating-point environment, which other threads would not follow"},
 }
 
-// whyNoThreads says why no loop of the routine is to get threads, if that is so.
-func (p *planner) whyNoThreads() string {
+// ThreadHazard says why a program may have no threads of ours, given a test for the routines that it calls; or is "".
+func ThreadHazard(uses func(symbol string) bool) string {
 	for _, hazard := range threadHazards {
-		if slices.ContainsFunc(strings.Fields(hazard.symbols), p.program.Uses) {
+		if slices.ContainsFunc(strings.Fields(hazard.symbols), uses) {
 			return hazard.why
 		}
+	}
+	return ""
+}
+
+// whyNoThreads says why no loop of the routine is to get threads, if that is so.
+func (p *planner) whyNoThreads() string {
+	if why := ThreadHazard(p.program.Uses); why != "" {
+		return why
 	}
 	if p.runsOnThreads(p.routine) {
 		return "its routine is only called from loops that have them"

@@ -20,9 +20,13 @@ import (
 // The files are worked on at the same time, so options.Trace must allow for that.
 // progress, if not nil, is called after each file, never concurrently.
 func RestructureProgram(files, context []*ir.File, options Options, progress func(done, total int)) []*Result {
-	link := deps.Link
-	if options.Library {
-		link = deps.LinkLibrary
+	link := func(files ...*ir.File) *deps.Linked {
+		if options.Library {
+			return deps.LinkLibrary(files...)
+		}
+		linked := deps.Link(files...)
+		linked.Seal(options.Sealed)
+		return linked
 	}
 	linked := link(slices.Concat(files, context)...)
 	rechecker := newRechecker(slices.Concat(files, context), link)

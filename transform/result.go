@@ -22,6 +22,8 @@ type Options struct {
 	AssumeNoAliasing bool
 	// Library says that the routines have other callers than any main program among the files.
 	Library bool
+	// Sealed lists routines out of sight that are known to name no routine or storage of the files.
+	Sealed []string
 	// SkipReports leaves Loops empty, and saves analysing the loops that only a report needs.
 	SkipReports bool
 	// Disable names passes to leave out; see [PassNames].
@@ -57,6 +59,8 @@ type RoutineResult struct {
 	Edits []ir.Edit
 	// Repairs keep -fopenmp from moving big arrays to the stack.
 	Repairs Repairs
+	// choices describe what was done to each loop; see [Result.Plan].
+	choices []string
 	// Clones are copies of this routine that other routines' edits call.
 	Clones []*Clone
 	// Loops lists every loop of the input, outer before inner.

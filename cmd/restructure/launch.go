@@ -77,7 +77,7 @@ func parseLaunch(words []string) (*launch.Request, error) {
 	}
 	request := &launch.Request{
 		Words: slices.Concat(words[:end], tail), Compiler: compiler, Args: args, SGI: sgiFlags,
-		Context: s.context, Reading: s.reading, Deciding: s.deciding,
+		Context: s.context, FileByFile: s.fileByFile, Reading: s.reading, Deciding: s.deciding,
 	}
 	if s.target != "" {
 		return request, s.aimAtMIPS(request, flags)

@@ -41,6 +41,8 @@ type File struct {
 	LineLength int
 	// DebugLines says what the lines with a D in column 1 were read as.
 	DebugLines DebugLines
+	// Build differs between files that are compiled in other folders or with other flags. No text moves between them.
+	Build string
 	// StandardOnly is set if Fortran is to be compiled without GNU's extensions.
 	StandardOnly bool
 	// Standard is the year of the C dialect: 1989, 1999 or 2011.

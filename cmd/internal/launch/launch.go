@@ -2,8 +2,9 @@
 // command line, compiles the rewritten copies, and links with OpenMP.
 //
 // Each source is compiled by a command of its own, since only those that were
-// read may get -fopenmp. An object that used facts from other files says so in
-// a record (record.go), which the link step checks (refresh.go).
+// read may get -fopenmp. Each object has a record of how it was made (record.go).
+// The link checks those that used facts from other files (refresh.go), and then
+// restructures the whole program (whole.go).
 package launch
 
 import (
@@ -31,6 +32,8 @@ type Request struct {
 	SGI      *sgi.Flags
 	// Context holds the patterns of --context.
 	Context []string
+	// FileByFile keeps a link from restructuring the whole program, and an object from saying how it was made.
+	FileByFile bool
 	// Reading holds only what Args cannot say.
 	Reading  parse.Options
 	Deciding transform.Options
@@ -135,6 +138,19 @@ func (s *session) build(r *Request, units []*unit) error {
 		}
 	}
 	return s.link(r, args)
+}
+
+// chooseObjects returns the linker's arguments with the objects that suit the program.
+func (s *session) chooseObjects(r *Request, given gcc.Args) (gcc.Args, error) {
+	l := survey(given)
+	args, changed, err := s.refresh(r, given, l)
+	if err != nil || given.Has("-r") {
+		return args, err
+	}
+	if changed {
+		l = survey(args)
+	}
+	return s.restructureLink(r, given, args, l)
 }
 
 // driverIs reports whether the compiler's name, or that of what it links to, holds a word.

@@ -12,7 +12,7 @@ import (
 
 // link runs a command whose operands are all for the linker.
 func (s *session) link(r *Request, args gcc.Args) error {
-	args, err := s.refresh(r, args)
+	args, err := s.chooseObjects(r, args)
 	if err != nil {
 		return err
 	}

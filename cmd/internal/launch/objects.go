@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/restructure/restructure/cmd/internal/gcc"
 )
@@ -17,10 +18,28 @@ type object struct {
 	// argument is the index of the linker's argument that brings it in, and path the file that names.
 	argument int
 	path     string
-	isMember bool
-	records  []*record
+	// A member lies at offset in its archive.
+	offset, size       int64
+	modified           time.Time
+	isMember, isShared bool
+	// isDoubtful is set for a member that an input which cannot be read may stand in for.
+	isDoubtful bool
+	hasThreads bool
+	records    []*record
 
-	defines, uses []string
+	// defines and uses are the symbols by which a linker picks members. wants also has weak references.
+	defines, uses, wants []string
+	// data names the variables and COMMON blocks that it has.
+	data []string
+}
+
+// linkage is what a linker will take from its arguments.
+type linkage struct {
+	inputs []input
+	// objects are those of the inputs that are linked, in the order in which they are found to be.
+	objects []*object
+	// isComplete is set if all the inputs could be read, but for the compiler's own libraries.
+	isComplete bool
 }
 
 // input is the objects of one argument.
@@ -32,25 +51,19 @@ type input struct {
 	group int
 }
 
-// linkedRecords returns those of the objects that the linker will take which have records.
-// Libraries outside the -L folders are not searched; the guard symbols cover them.
-func linkedRecords(args gcc.Args) []*object {
-	hasRecords := func(o *object) bool { return len(o.records) > 0 }
-	if !slices.ContainsFunc(inputsOf(args, false), func(in input) bool { return slices.ContainsFunc(in.objects, hasRecords) }) {
-		return nil
-	}
-	return slices.DeleteFunc(resolve(inputsOf(args, true), args.Values("-u")), func(o *object) bool { return !hasRecords(o) })
-}
+// runtimeLibraries come with the compiler, and name nothing of a user's program.
+var runtimeLibraries = strings.Fields(`c m mvec dl rt pthread util gcc gcc_s gcc_eh gfortran quadmath gomp omp atomic stdc++`)
 
-func inputsOf(args gcc.Args, withSymbols bool) []input {
-	var inputs []input
+// survey finds the objects that the linker will take. Libraries outside the -L folders are not searched.
+func survey(args gcc.Args) linkage {
+	l := linkage{isComplete: true}
 	static, whole, group, groups := args.Has("-static", "-static-pie", "-r"), false, 0, 0
 	for i, arg := range args {
 		var path string
-		switch arg.Flag {
-		case "":
+		isInput := arg.Flag == "" || arg.Flag == "-l" && !slices.Contains(runtimeLibraries, arg.Value)
+		if arg.Flag == "" {
 			path = arg.Value
-		case "-l":
+		} else if isInput {
 			path = findLibrary(arg.Value, args.Values("-L"), static)
 		}
 		for _, word := range append(strings.Split(arg.Flag, ",")[1:], arg.Value) {
@@ -65,12 +78,19 @@ func inputsOf(args gcc.Args, withSymbols bool) []input {
 			case "end-group", ")":
 				group = 0
 			}
+			isInput = isInput || arg.IsForLinker() && slices.Contains([]string{".o", ".a", ".so"}, filepath.Ext(word))
 		}
-		if objects := objectsIn(path, i, withSymbols); len(objects) > 0 {
-			inputs = append(inputs, input{objects, objects[0].isMember && !whole, group})
+		objects, isWhole := objectsIn(path, i)
+		for _, o := range objects {
+			o.isDoubtful = o.isMember && !whole && !l.isComplete
 		}
+		if len(objects) > 0 {
+			l.inputs = append(l.inputs, input{objects, objects[0].isMember && !whole, group})
+		}
+		l.isComplete = l.isComplete && (isWhole || !isInput)
 	}
-	return inputs
+	l.objects = resolve(l.inputs, args.Values("-u"))
+	return l
 }
 
 func findLibrary(name string, folders []string, static bool) string {
@@ -134,39 +154,56 @@ const (
 	memberHeader, sizeFrom, sizeTo = 60, 48, 58
 )
 
-// objectsIn leaves a file that it cannot read to the linker.
-func objectsIn(path string, argument int, withSymbols bool) []*object {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return nil
+// objectsIn leaves what it cannot read to the linker, and reports whether there is none of that.
+func objectsIn(path string, argument int) (objects []*object, isWhole bool) {
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() {
+		return nil, false
 	}
 	file, err := os.Open(path)
 	if err != nil {
-		return nil
+		return nil, false
 	}
 	defer file.Close()
-	var objects []*object
-	add := func(bytes io.ReaderAt, isMember bool) {
-		if f, err := elf.NewFile(bytes); err == nil {
-			o := &object{argument: argument, path: path, isMember: isMember, records: recordsOf(f)}
-			if objects = append(objects, o); withSymbols {
-				o.readSymbols(f)
-			}
+	add := func(offset, size int64) bool {
+		f, err := elf.NewFile(io.NewSectionReader(file, offset, size))
+		if err != nil {
+			return false
 		}
+		o := &object{
+			argument: argument, path: path, offset: offset, size: size, isMember: offset > 0, modified: info.ModTime(),
+			isShared: f.Type == elf.ET_DYN, hasThreads: f.Section(threadsSection) != nil, records: recordsOf(f),
+		}
+		o.readSymbols(f)
+		objects = append(objects, o)
+		return !slices.Contains(o.data, "__gnu_lto_slim") // whose symbols only the compiler can list
 	}
 	header := make([]byte, memberHeader)
 	if file.ReadAt(header, 0); !strings.HasPrefix(string(header), archiveMagic) {
-		add(file, false)
-		return objects
+		isWhole = add(0, info.Size())
+		return objects, isWhole
 	}
+	isWhole = true
 	for at := int64(len(archiveMagic)); ; {
 		_, err := file.ReadAt(header, at)
 		size, malformed := strconv.ParseUint(strings.TrimSpace(string(header[sizeFrom:sizeTo])), 10, 62)
 		if err != nil || malformed != nil {
-			return objects
+			return objects, isWhole
 		}
-		add(io.NewSectionReader(file, at+memberHeader, int64(size)), true)
+		isTable := header[0] == '/' && (header[1] < '0' || header[1] > '9') // of symbols, or of long names
+		isWhole = (isTable || add(at+memberHeader, int64(size))) && isWhole
 		at += memberHeader + int64(size+size%2)
 	}
+}
+
+// bytes returns the object's own part of its file.
+func (o *object) bytes() ([]byte, error) {
+	file, err := os.Open(o.path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.NewSectionReader(file, o.offset, o.size))
 }
 
 func (o *object) readSymbols(f *elf.File) {
@@ -176,8 +213,16 @@ func (o *object) readSymbols(f *elf.File) {
 	}
 	symbols, _ := read()
 	for _, symbol := range symbols {
-		switch binding := elf.ST_BIND(symbol.Info); {
-		case binding == elf.STB_LOCAL || strings.HasPrefix(symbol.Name, guardPrefix):
+		binding, kind := elf.ST_BIND(symbol.Info), elf.ST_TYPE(symbol.Info)
+		if binding == elf.STB_LOCAL || strings.HasPrefix(symbol.Name, guardPrefix) {
+			continue
+		}
+		if symbol.Section == elf.SHN_UNDEF {
+			o.wants = append(o.wants, symbol.Name)
+		} else if kind != elf.STT_FUNC {
+			o.data = append(o.data, symbol.Name)
+		}
+		switch {
 		case symbol.Section == elf.SHN_UNDEF && binding == elf.STB_WEAK:
 		case symbol.Section == elf.SHN_UNDEF || symbol.Section == elf.SHN_COMMON: // BLOCK DATA serves a COMMON block
 			o.uses = append(o.uses, symbol.Name)
@@ -185,4 +230,37 @@ func (o *object) readSymbols(f *elf.File) {
 			o.defines = append(o.defines, symbol.Name)
 		}
 	}
+}
+
+// replaced returns the linker's arguments with other files in the place of some objects.
+func (s *session) replaced(args gcc.Args, l linkage, fresh map[*object]string) (gcc.Args, error) {
+	args = slices.Clone(args)
+	for _, in := range slices.Backward(l.inputs) {
+		if !slices.ContainsFunc(in.objects, func(o *object) bool { return fresh[o] != "" }) {
+			continue
+		}
+		var operands gcc.Args
+		for _, o := range in.objects {
+			path := fresh[o]
+			if path == "" && !in.onDemand { // another member of an archive that is linked whole
+				text, err := o.bytes()
+				if err == nil {
+					path, err = s.write("member.o", text)
+				}
+				if err != nil {
+					return nil, err
+				}
+			}
+			if path != "" {
+				operands = append(operands, gcc.Operand(path))
+			}
+		}
+		// Ahead of an archive, the new objects serve the symbols that its members would.
+		if at := in.objects[0].argument; in.onDemand {
+			args = slices.Insert(args, at, operands...)
+		} else {
+			args = slices.Replace(args, at, at+1, operands...)
+		}
+	}
+	return args, nil
 }

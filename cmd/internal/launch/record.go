@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"debug/elf"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -18,6 +19,8 @@ import (
 
 const (
 	recordSection = ".restructure"
+	// threadsSection marks an object with threads of ours. Unlike a record, it passes into a shared library.
+	threadsSection = ".restructure.threads"
 	// guardPrefix starts the symbols that make any linker refuse a stale object.
 	guardPrefix = "restructure.summary."
 )
@@ -31,34 +34,63 @@ type record struct {
 	Defines, Relies []transform.Definition
 	// Blocks names the COMMON blocks that its threads share.
 	Blocks []string
-	// SerialCalls is set if a loop that calls a routine was left as it was.
-	SerialCalls bool
+
+	// Text is a digest of the source and what it includes. Without it the object cannot be made again for a gain.
+	Text string
+	// Plan is the [transform.Result.Plan] that the object follows.
+	Plan string
+	// Statements and Loops count the source's.
+	Statements, Loops int
 }
 
-func newRecord(u *unit, result *transform.Result) *record {
+// newRecord describes a unit's object. One that is part of a program also names what it gives and takes.
+func newRecord(u *unit, result *transform.Result, isPart bool) *record {
 	here, _ := os.Getwd()
-	return &record{
-		Dir: here, Source: u.path(), Words: u.Words,
-		Defines: transform.Definitions(result.File), Relies: result.Relies, Blocks: sharedBlocks(result.File),
-		SerialCalls: slices.ContainsFunc(result.Routines, hasSerialCalls),
+	r := &record{Dir: here, Source: u.path(), Words: u.Words, Plan: result.Plan()}
+	if isPart {
+		r.Defines, r.Relies, r.Blocks = transform.Definitions(result.File), result.Relies, sharedBlocks(result.File)
+	} else {
+		r.makePortable(u.Args)
 	}
+	if u.FileByFile && !isPart {
+		return &record{}
+	}
+	if !u.hasSideFiles() {
+		r.Text = textDigest(result.File)
+	}
+	for _, routine := range result.File.Routines {
+		ir.Walk(routine.Body, func(s ir.Stmt) bool {
+			r.Statements++
+			if ir.IsLoop(s) {
+				r.Loops++
+			}
+			return true
+		})
+	}
+	return r
 }
 
-func hasSerialCalls(r *transform.RoutineResult) (found bool) {
-	ir.Walk(r.Routine.Body, func(s ir.Stmt) bool {
-		if found || slices.ContainsFunc(r.Edits, func(e ir.Edit) bool { return e.Old == s }) {
-			return false
-		}
-		if ir.IsLoop(s) {
-			ir.WalkExprs([]ir.Stmt{s}, func(e ir.Expr) bool {
-				_, isCall := e.(*ir.Call)
-				found = found || isCall
-				return !found
-			})
-		}
-		return !ir.IsLoop(s)
-	})
-	return found
+func textDigest(file *ir.File) string {
+	digest := sha256.New()
+	digest.Write(file.Source.Text)
+	for _, include := range file.Includes {
+		fmt.Fprintln(digest, len(include.Source.Text))
+		digest.Write(include.Source.Text)
+	}
+	return fmt.Sprintf("%.16x", digest.Sum(nil))
+}
+
+// reopen returns the unit that a record describes. The working directory must be the record's.
+func (s *session) reopen(r *record) (*unit, error) {
+	request, err := s.Parse(r.Words)
+	if err != nil {
+		return nil, err
+	}
+	at := slices.IndexFunc(request.Args, func(a gcc.Arg) bool { return a.Flag == "" && a.Value == r.Source })
+	if at < 0 {
+		return nil, errors.New("its record is damaged")
+	}
+	return newUnit(request, request.Args[at]), nil
 }
 
 // sharedBlocks returns the linker's names for a file's COMMON blocks, but for those that each thread has.
@@ -118,8 +150,22 @@ func (r *record) approval() string {
 	return ""
 }
 
-// attach merges a unit's record into its object.
+// attach puts a unit's record into its object.
 func (s *session) attach(u *unit) error {
+	added := map[string]section{}
+	if u.result.HasThreads() {
+		added[threadsSection] = section{data: []byte{1}}
+	}
+	if len(u.record.Defines)+len(u.record.Relies) == 0 {
+		encoded, _ := json.Marshal(u.record)
+		added[recordSection] = section{flags: excluded, data: encoded}
+	} else if err := s.attachWithSymbols(u); err != nil {
+		return err
+	}
+	return addSections(u.object, added)
+}
+
+func (s *session) attachWithSymbols(u *unit) error {
 	stub, err := s.write("record.s", u.record.assembly())
 	if err != nil {
 		return err
@@ -145,6 +191,7 @@ func recordsOf(file *elf.File) []*record {
 			if decoder.Decode(r) != nil {
 				break
 			}
+			r.findRoot()
 			records = append(records, r)
 		}
 	}

@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/restructure/restructure/cmd/internal/gcc"
-	"github.com/restructure/restructure/cmd/internal/program"
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/transform"
 )
@@ -33,61 +32,54 @@ type stale struct {
 	*record
 	// broken lists the summaries that it relied on in vain.
 	broken []transform.Definition
-	// optional is set if the object is right, but was made not knowing which of some rivals would be linked.
-	optional bool
-	fresh    *unit
+	fresh  *unit
 }
 
-// refresh returns the linker's arguments with each stale object replaced.
-func (s *session) refresh(r *Request, args gcc.Args) (gcc.Args, error) {
-	objects := linkedRecords(args)
+// refresh returns the linker's arguments with each stale object replaced, and whether there was one.
+func (s *session) refresh(r *Request, args gcc.Args, l linkage) (gcc.Args, bool, error) {
 	f := &refresher{session: s, localData: r.SGI.Directives.LocalData}
-	for _, o := range objects {
+	for _, o := range l.objects {
 		for _, record := range o.records {
-			if !f.sharesLocalData(record) {
+			if !f.sharesLocalData(record) && len(record.Defines) > 0 {
 				f.linked, f.sources = append(f.linked, record.Defines...), append(f.sources, record.sourcePath())
 			}
 		}
 	}
-	var all []*stale
 	var approvals []string
 	byDir := map[string][]*stale{}
-	for _, o := range objects {
+	for _, o := range l.objects {
 		for _, record := range o.records {
-			st := &stale{object: o, record: record, broken: transform.Stale(record.Relies, f.linked)}
-			if len(st.broken) == 0 && !f.sharesLocalData(record) {
-				if symbol := record.approval(); symbol != "" && !args.Has("-r") {
+			st := &stale{object: o, record: record}
+			if len(record.Relies) > 0 {
+				st.broken = transform.Stale(record.Relies, f.linked)
+			}
+			switch symbol := record.approval(); {
+			case len(st.broken) == 0 && !f.sharesLocalData(record):
+				if symbol != "" && !args.Has("-r") {
 					approvals = append(approvals, "-Wl,--defsym="+symbol+"=0")
-					st.optional = record.SerialCalls && len(o.records) == 1 && !o.isMember
 				}
-				if !st.optional {
-					continue
-				}
+			case len(o.records) > 1:
+				return nil, false, st.refusal(errors.New("it is the result of a partial link"))
+			default:
+				byDir[record.Dir] = append(byDir[record.Dir], st)
 			}
-			if len(o.records) > 1 {
-				return nil, st.refusal(errors.New("it is the result of a partial link"))
-			}
-			all, byDir[record.Dir] = append(all, st), append(byDir[record.Dir], st)
 		}
 	}
+	fresh := map[*object]string{}
 	for _, dir := range slices.Sorted(maps.Keys(byDir)) {
-		if err := f.rebuildIn(dir, byDir[dir]); err != nil {
-			return nil, err
+		objects := byDir[dir]
+		if err := inFolder(dir, func() error { return f.rebuild(objects) }); errors.Is(err, errNoFolder) {
+			return nil, false, objects[0].refusal(err)
+		} else if err != nil {
+			return nil, false, err
 		}
-	}
-	all = slices.DeleteFunc(all, func(st *stale) bool { return st.fresh == nil })
-	slices.SortStableFunc(all, func(a, b *stale) int { return b.argument - a.argument })
-	args = slices.Clone(args)
-	for _, st := range all {
-		// Ahead of an archive, the new object serves the symbols that the member would.
-		if fresh := gcc.Operand(st.fresh.object); st.isMember {
-			args = slices.Insert(args, st.argument, fresh)
-		} else {
-			args[st.argument] = fresh
+		for _, st := range objects {
+			fresh[st.object] = st.fresh.object
 			f.keep(st)
 		}
 	}
-	return append(args, gcc.Parse(approvals)...), nil
+	args, err := s.replaced(args, l, fresh)
+	return append(args, gcc.Parse(approvals)...), len(fresh) > 0, err
 }
 
 func (r *record) sourcePath() string {
@@ -104,21 +96,8 @@ func (f *refresher) sharesLocalData(r *record) bool {
 	})
 }
 
-// rebuildIn makes objects again in the directory where they were first made.
-func (f *refresher) rebuildIn(dir string, objects []*stale) (err error) {
-	here, err := os.Getwd()
-	if err != nil {
-		return err
-	}
-	if err := os.Chdir(dir); err != nil {
-		for _, st := range objects {
-			if refusal := st.refusal(program.FileError("enter", dir, err)); refusal != nil {
-				return refusal
-			}
-		}
-		return nil
-	}
-	defer func() { err = cmp.Or(err, os.Chdir(here)) }()
+// rebuild makes objects again. The working directory is the one in which they were first made.
+func (f *refresher) rebuild(objects []*stale) error {
 	known := contexts{}
 	for _, st := range objects {
 		if len(st.broken) > 0 {
@@ -128,34 +107,33 @@ func (f *refresher) rebuildIn(dir string, objects []*stale) (err error) {
 		if err := f.await(func() { st.fresh, obstacle = f.restructureAgain(st, known) }); err != nil {
 			return err
 		}
-		if obstacle != nil && !st.optional {
+		if obstacle != nil {
 			return st.refusal(obstacle)
 		}
 	}
-	objects = slices.DeleteFunc(slices.Clone(objects), func(st *stale) bool { return st.fresh == nil })
-	_, failures := program.Each(objects, func(st *stale) (struct{}, error) { return struct{}{}, f.compileAgain(st) })
-	return cmp.Or(failures...)
+	return cmp.Or(asJobs(objects, func(st *stale) error {
+		// There is no falling back on the original, since other objects may rely on this one.
+		if f.compileAgain(st.fresh, f.Err) != nil {
+			return st.refusal(errors.New("the compiler failed"))
+		}
+		return nil
+	})...)
 }
 
 func (f *refresher) restructureAgain(st *stale, known contexts) (*unit, error) {
-	r, err := f.Parse(st.Words)
+	u, err := f.reopen(st.record)
 	if err != nil {
 		return nil, err
 	}
-	at := slices.IndexFunc(r.Args, func(a gcc.Arg) bool { return a.Flag == "" && a.Value == st.Source })
-	if at < 0 {
-		return nil, errors.New("its record is damaged")
-	}
-	u := newUnit(r, r.Args[at])
 	file, err := guarded(u.read)
 	if err != nil {
 		return nil, err
 	}
-	if file == nil || !slices.Equal(transform.Definitions(file), st.Defines) {
+	if file == nil || !st.isMadeFrom(file) {
 		return nil, fmt.Errorf("%s has changed since", st.Source)
 	}
 	if f.sharesLocalData(st.record) {
-		r.Reading.SGI.LocalData = slices.Concat(r.Reading.SGI.LocalData, f.localData)
+		u.Reading.SGI.LocalData = slices.Concat(u.Reading.SGI.LocalData, f.localData)
 		if file, err = guarded(u.read); err != nil {
 			return nil, err
 		}
@@ -170,28 +148,21 @@ func (f *refresher) restructureAgain(st *stale, known contexts) (*unit, error) {
 	if decide([]*unit{u}, []*ir.File{file}, context); u.obstacle != nil {
 		return nil, u.obstacle
 	}
-	u.record, u.listings = newRecord(u, u.result), nil
+	u.record, u.listings = newRecord(u, u.result, true), nil
+	if !f.sharesLocalData(st.record) {
+		u.record.Defines = st.Defines // which others rely on, and another release may spell in its own way
+	}
 	return u, nil
 }
 
-// compileAgain writes nothing but the object, and does not fall back on the
-// original, since other objects may rely on this one.
-func (f *refresher) compileAgain(st *stale) error {
-	folder, err := f.newFolder()
-	if err != nil {
-		return err
+// isMadeFrom reports whether a file is still the object's source.
+func (st *stale) isMadeFrom(file *ir.File) bool {
+	if st.Text == textDigest(file) || slices.Equal(transform.Definitions(file), st.Defines) {
+		return true
 	}
-	u := st.fresh
-	u.object = filepath.Join(folder, u.stem()+".o")
-	u.flags = u.flags.Where(func(a gcc.Arg) bool {
-		return a.Flag != "-o" && !a.IsForLinker() && !strings.HasPrefix(a.Flag, "-M") && !strings.HasPrefix(a.Flag, "-Wp,-M")
-	})
-	u.flags = append(u.flags, gcc.Parse(append(u.quiet(), "-w", "-c", "-o", u.object))...)
-	if err := f.compileRestructured(u, f.Err); err != nil {
-		st.fresh = nil
-		return st.refusal(errors.New("the compiler failed"))
-	}
-	return f.finish(u)
+	// A record with no plan has only the digests of its own release, so times decide, as they do for make.
+	source, err := os.Stat(st.Source)
+	return st.Plan == "" && err == nil && !source.ModTime().After(st.modified)
 }
 
 // keep puts a rebuilt object in the old one's place, to spare the next link. That is
@@ -207,7 +178,7 @@ func (f *refresher) keep(st *stale) {
 	}
 	info, err := os.Lstat(st.path)
 	text, unread := os.ReadFile(st.fresh.object)
-	if err != nil || unread != nil || !info.Mode().IsRegular() || st.optional || f.sharesLocalData(st.record) {
+	if err != nil || unread != nil || !info.Mode().IsRegular() || st.isMember || f.sharesLocalData(st.record) {
 		return
 	}
 	staged := fmt.Sprintf("%s.%d", st.path, os.Getpid())
@@ -228,10 +199,6 @@ func (st *stale) reason() string {
 	return fmt.Sprintf("%s is stale: it relies on %s in %s, which is not what is being linked", name, st.broken[0].Symbol, st.broken[0].Path)
 }
 
-// refusal is nil if the old object will do.
 func (st *stale) refusal(cause error) error {
-	if st.optional {
-		return nil
-	}
 	return fmt.Errorf("%s, and it cannot be rebuilt here: %v", st.reason(), cause)
 }

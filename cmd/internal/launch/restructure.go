@@ -6,9 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 
-	"github.com/restructure/restructure/cmd/internal/gcc"
 	"github.com/restructure/restructure/cmd/internal/program"
 	"github.com/restructure/restructure/emit"
 	"github.com/restructure/restructure/parse/ir"
@@ -63,9 +61,7 @@ func decide(units []*unit, files, context []*ir.File) {
 // mayBeLibrary reports whether code that is out of sight may call the unit's routines, whatever main program it has.
 func (u *unit) mayBeLibrary() bool {
 	isAlone := u.Args.Has("-c", "-S") && len(u.Context) == 0
-	exports := slices.ContainsFunc(u.Args, func(a gcc.Arg) bool { return strings.Contains(a.Flag, "export-dynamic") })
-	return isAlone || exports || u.Args.Has("-shared", "-rdynamic", "-r") ||
-		u.Args.Has("-c", "-S") && u.Args.Has("-fPIC", "-fpic")
+	return isAlone || exportsAll(u.Args) || u.Args.Has("-c", "-S") && u.Args.Has("-fPIC", "-fpic")
 }
 
 // accept spells out a result.
@@ -93,8 +89,8 @@ func (u *unit) accept(result *transform.Result, isProgram bool) error {
 	}
 	u.listings = u.SGI.Files(u.path(), result)
 	// SGI's -Xlocaldata comes only with the link, and changes the files that declare its blocks.
-	if u.canRecord() && (isProgram || u.SGI.Parallel() && len(sharedBlocks(result.File)) > 0) {
-		u.record = newRecord(u, result)
+	if u.canRecord() {
+		u.record = newRecord(u, result, isProgram || u.SGI.Parallel() && len(sharedBlocks(result.File)) > 0)
 	}
 	return nil
 }

@@ -106,6 +106,12 @@ func (u *unit) canRecord() bool { return !u.flags.Has("-S", "-emit-llvm") && !u.
 // sideFileFlags start the flags that make a compiler write files beside the object.
 var sideFileFlags = strings.Fields(`--coverage -coverage -fprofile- -ftest-coverage -gsplit-dwarf -save-temps -fstack-usage -fdump- -fcallgraph-info`)
 
+func (u *unit) hasSideFiles() bool {
+	return slices.ContainsFunc(u.flags, func(a gcc.Arg) bool {
+		return slices.ContainsFunc(sideFileFlags, func(start string) bool { return strings.HasPrefix(a.Flag, start) })
+	})
+}
+
 // compileForLink turns the flags of a command that links into those that make
 // an object. The files written on the side keep the names that gcc gives them.
 func (u *unit) compileForLink(object string, onlySource bool) {
@@ -115,10 +121,7 @@ func (u *unit) compileForLink(object string, onlySource bool) {
 		prefix = cmp.Or(folder, "./")
 	}
 	words := append(u.quiet(), "-c", "-o", object)
-	hasSideFiles := slices.ContainsFunc(u.flags, func(a gcc.Arg) bool {
-		return slices.ContainsFunc(sideFileFlags, func(start string) bool { return strings.HasPrefix(a.Flag, start) })
-	})
-	if hasSideFiles && !u.flags.Has("-dumpdir") {
+	if u.hasSideFiles() && !u.flags.Has("-dumpdir") {
 		words = append(words, "-dumpdir", prefix)
 	}
 	if u.flags.Has("-MD", "-MMD") && !u.flags.Has("-MF") {

@@ -2,28 +2,21 @@ package program
 
 import (
 	"bytes"
-	"crypto/sha256"
 	"encoding/gob"
-	"fmt"
 	"os"
-	"path/filepath"
-	"time"
 
 	"github.com/restructure/restructure/parse/ir"
 )
 
-const (
-	// indexedFiles is the size from which a context's outlines are kept between
-	// compilations. A smaller one is as quick to read again.
-	indexedFiles  = 32
-	indexLifetime = 30 * 24 * time.Hour
-)
+// indexedFiles is the size from which a context's outlines are kept between
+// compilations. A smaller one is as quick to read again.
+const indexedFiles = 32
 
 // index holds the outlines of a context's files. It only chooses which files
 // to read, so one that is lost or out of date cannot make a result wrong.
 type index struct {
-	// path is where the index is kept, or "".
-	path    string
+	// key is the index's name in the cache, or "".
+	key     string
 	entries map[string]indexEntry
 	stamps  map[string]stamp
 }
@@ -41,17 +34,19 @@ type stamp struct {
 
 func newIndex(paths []string, dialect string) *index {
 	x := &index{stamps: map[string]stamp{}}
-	cache, err := os.UserCacheDir()
-	if err == nil && len(paths) >= indexedFiles {
+	if len(paths) >= indexedFiles {
 		here, _ := os.Getwd()
-		x.path = filepath.Join(cache, "restructure", fmt.Sprintf("%x", sha256.Sum224(fmt.Append(nil, here, paths, dialect))))
+		x.key = Key("index", here, paths, dialect)
 	}
 	return x
 }
 
 func (x *index) load() {
 	if x.entries == nil {
-		text, _ := os.ReadFile(x.path)
+		var text []byte
+		if x.key != "" {
+			text = Cached(x.key)
+		}
 		if gob.NewDecoder(bytes.NewReader(text)).Decode(&x.entries) != nil || x.entries == nil {
 			x.entries = map[string]indexEntry{}
 		}
@@ -90,27 +85,8 @@ func (x *index) add(files []*ir.File) {
 		}
 		x.entries[file.Source.Path] = entry
 	}
-	if x.path != "" {
-		x.save()
-	}
-}
-
-// save gives up quietly. Of two compilations that save at once, the later wins.
-func (x *index) save() {
-	folder := filepath.Dir(x.path)
-	os.MkdirAll(folder, 0o777)
-	others, _ := os.ReadDir(folder)
-	for _, other := range others {
-		if info, err := other.Info(); err == nil && time.Since(info.ModTime()) > indexLifetime {
-			os.Remove(filepath.Join(folder, other.Name()))
-		}
-	}
-	staged, err := os.CreateTemp(folder, "staged-")
-	if err != nil {
-		return
-	}
-	defer os.Remove(staged.Name())
-	if err := gob.NewEncoder(staged).Encode(x.entries); staged.Close() == nil && err == nil {
-		os.Rename(staged.Name(), x.path)
+	var text bytes.Buffer
+	if x.key != "" && gob.NewEncoder(&text).Encode(x.entries) == nil {
+		Cache(x.key, text.Bytes())
 	}
 }

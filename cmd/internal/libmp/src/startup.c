@@ -94,6 +94,9 @@ static void set_schedule(const char *name, const char *chunk_text)
         fprintf(stderr, "warning: MP_SCHEDTYPE=%s is not a schedule, and is ignored\n", name);
 }
 
+/* The link defines this if threads would be wrong in the program, and some object cannot be made without them. */
+extern char restructure_one_thread __attribute__((weak));
+
 __attribute__((constructor)) static void start(void)
 {
     if (!getenv("OMP_NUM_THREADS") && !getenv("MP_SET_NUMTHREADS"))
@@ -101,4 +104,6 @@ __attribute__((constructor)) static void start(void)
     set_threads("MP_SET_NUMTHREADS");
     if (getenv("MP_SCHEDTYPE"))
         set_schedule(getenv("MP_SCHEDTYPE"), getenv("CHUNK"));
+    if (&restructure_one_thread)
+        omp_set_num_threads(1);
 }

@@ -1,0 +1,276 @@
+package launch
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/restructure/restructure/cmd/internal/gcc"
+	"github.com/restructure/restructure/cmd/internal/program"
+	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/transform"
+)
+
+// This file restructures the whole program at its link, as link-time optimization does.
+//
+//	main.o, libcolumn.a(column.o)     each right on its own, with a record of its command
+//	main.f, column.f                  are read again, as one program
+//	main.o                            has a loop that now gets threads, so it is compiled again for this link
+
+// mostStatements limits the sources that one link reads. The objects past it are linked as they are.
+const mostStatements = 150_000
+
+// member is an object of the link whose source may be read.
+type member struct {
+	*object
+	*record
+	// digest is that of the object's bytes. It stands for the compiler, the flags and the modules too.
+	digest string
+
+	unit *unit
+	file *ir.File
+	// key names the object's replacement in the cache, and fresh is its path. They are "" if it needs none.
+	key, fresh string
+	// isRight is set once the object or its replacement is known to suit the program.
+	isRight bool
+}
+
+// wholeProgram is the work on one link.
+type wholeProgram struct {
+	*session
+	args gcc.Args
+	linkage
+	members []*member
+}
+
+// restructureLink returns the linker's arguments, with new objects for those that gain from the whole program
+// or would be wrong in it. user holds the arguments as they were given.
+func (s *session) restructureLink(r *Request, user, args gcc.Args, l linkage) (gcc.Args, error) {
+	w := &wholeProgram{session: s, args: user, linkage: l}
+	hazard := hazardOf(l)
+	if !r.FileByFile && len(r.SGI.Directives.LocalData) == 0 && (hazard != "" || !mayRedirect(user)) {
+		w.findMembers()
+	}
+	if slices.ContainsFunc(w.members, func(m *member) bool { return m.Loops > 0 }) {
+		if key := w.key(); !w.recall(key) {
+			if err := w.rebuild(); err != nil {
+				return nil, err
+			}
+			w.remember(key)
+		}
+	}
+	fresh, right := map[*object]string{}, map[*object]bool{}
+	for _, m := range w.members {
+		fresh[m.object], right[m.object] = m.fresh, m.isRight
+	}
+	args, err := s.replaced(args, l, fresh)
+	stubborn := slices.IndexFunc(l.objects, func(o *object) bool { return o.hasThreads && !right[o] })
+	if hazard != "" && stubborn >= 0 && !user.Has("-shared") {
+		fmt.Fprintf(s.Err, "restructure: note: %s; %s cannot be compiled again, so the program keeps to one thread\n",
+			hazard, l.objects[stubborn].path)
+		args = append(args, gcc.Next([]string{"-Wl,--defsym=restructure_one_thread=main"}))
+	}
+	return args, err
+}
+
+func (w *wholeProgram) findMembers() {
+	room := mostStatements
+	for _, o := range w.objects {
+		if len(o.records) != 1 || o.records[0].Text == "" || o.isDoubtful {
+			continue
+		}
+		if room -= o.records[0].Statements; room < 0 {
+			return
+		}
+		if text, err := o.bytes(); err == nil {
+			w.members = append(w.members, &member{object: o, record: o.records[0], digest: fmt.Sprintf("%x", sha256.Sum224(text))})
+		}
+	}
+}
+
+// boundary describes the program around those of the members that pass a test.
+func (w *wholeProgram) boundary(isRead func(*member) bool) boundary {
+	read := map[*object]bool{}
+	for _, m := range w.members {
+		read[m.object] = isRead(m)
+	}
+	return boundaryOf(w.args, w.linkage, read)
+}
+
+// key names the outcome of the link in the cache.
+func (w *wholeProgram) key() string {
+	var digests []string
+	for _, m := range w.members {
+		digests = append(digests, m.digest)
+	}
+	return program.Key("link", digests, w.boundary(func(*member) bool { return true }))
+}
+
+// recall takes the replacements from an earlier link of the same objects, if the cache still has them all.
+func (w *wholeProgram) recall(key string) bool {
+	var keys []string
+	if json.Unmarshal(program.Cached(key), &keys) != nil || len(keys) != len(w.members) {
+		return false
+	}
+	paths := make([]string, len(keys))
+	for i, key := range keys {
+		if paths[i] = w.fromCache(key, w.members[i]); key != "" && paths[i] == "" {
+			return false
+		}
+	}
+	for i, m := range w.members {
+		m.fresh, m.isRight = paths[i], true
+	}
+	return true
+}
+
+// fromCache returns a path in the workspace for a cached object, or "".
+func (w *wholeProgram) fromCache(key string, m *member) string {
+	if key == "" {
+		return ""
+	}
+	text := program.Cached(key)
+	if len(text) == 0 {
+		return ""
+	}
+	path, err := w.write(withoutSuffix(filepath.Base(m.Source))+".o", text)
+	if err != nil {
+		return ""
+	}
+	return path
+}
+
+// remember keeps the outcome, unless a missing source or a failure has had a say in it.
+func (w *wholeProgram) remember(key string) {
+	var keys []string
+	for _, m := range w.members {
+		if !m.isRight {
+			return
+		}
+		keys = append(keys, m.key)
+	}
+	text, _ := json.Marshal(keys)
+	program.Cache(key, text)
+}
+
+func (w *wholeProgram) rebuild() error {
+	if err := w.inEachFolder(w.members, w.read); err != nil {
+		return err
+	}
+	var changed []*member
+	if err := w.await(func() { changed = w.decide() }); err != nil {
+		return err
+	}
+	return w.inEachFolder(changed, func(members []*member) error {
+		for _, err := range asJobs(members, w.replace) {
+			if exit, ok := errors.AsType[*Exit](err); ok && exit.Signal != 0 {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// inEachFolder does work on the members of each working directory that still exists.
+func (w *wholeProgram) inEachFolder(members []*member, work func([]*member) error) error {
+	byDir := map[string][]*member{}
+	for _, m := range members {
+		byDir[m.Dir] = append(byDir[m.Dir], m)
+	}
+	for _, dir := range slices.Sorted(maps.Keys(byDir)) {
+		if err := inFolder(dir, func() error { return work(byDir[dir]) }); err != nil && !errors.Is(err, errNoFolder) {
+			return err
+		}
+	}
+	return nil
+}
+
+// read finds the sources that are still those of their objects.
+func (w *wholeProgram) read(members []*member) error {
+	return w.await(func() {
+		program.Each(members, func(m *member) (any, error) {
+			u, err := w.reopen(m.record)
+			if err != nil {
+				return nil, err
+			}
+			if file, _ := guarded(u.read); file != nil && textDigest(file) == m.Text {
+				file.Build = fmt.Sprint(m.Dir, u.Compiler, u.ownFlags().Words())
+				m.unit, m.file = u, file
+			}
+			return nil, nil
+		})
+	})
+}
+
+// decide restructures the sources as one program, each under its own flags. It returns those whose plan changes.
+func (w *wholeProgram) decide() (changed []*member) {
+	around := w.boundary(func(m *member) bool { return m.file != nil })
+	var all []*ir.File
+	alike := map[string][]*member{}
+	for _, m := range w.members {
+		if m.file == nil {
+			continue
+		}
+		all = append(all, m.file)
+		if m.isRight = m.Loops == 0; !m.isRight {
+			options := fmt.Sprint(m.unit.Deciding)
+			alike[options] = append(alike[options], m)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(alike)) {
+		members, options := alike[name], alike[name][0].unit.Deciding
+		options.Library, options.Sealed, options.SkipReports = around.IsLibrary, around.Sealed, true
+		options.NoParallel = options.NoParallel || around.Hazard != ""
+		for i, result := range restructureAmong(members, all, options) {
+			m := members[i]
+			if m.isRight = result.Plan() == m.Plan; !m.isRight {
+				m.unit.result, changed = result, append(changed, m)
+			}
+		}
+	}
+	return changed
+}
+
+// restructureAmong returns no results after a fault of ours, since the objects are right as they are.
+func restructureAmong(members []*member, all []*ir.File, options transform.Options) []*transform.Result {
+	var files []*ir.File
+	isOwn := map[*ir.File]bool{}
+	for _, m := range members {
+		files, isOwn[m.file] = append(files, m.file), true
+	}
+	others := slices.DeleteFunc(slices.Clone(all), func(file *ir.File) bool { return isOwn[file] })
+	results, _ := guarded(func() ([]*transform.Result, error) {
+		return transform.RestructureProgram(files, others, options, nil), nil
+	})
+	return results
+}
+
+// replace makes a member's new object, or finds it in the cache. After a failure the old one stays.
+func (w *wholeProgram) replace(m *member) error {
+	u := m.unit
+	if _, err := guarded(func() (any, error) { return nil, u.accept(u.result, false) }); err != nil {
+		return err
+	}
+	// It gives what the old object gave, for those that rely on that. No other link will see it.
+	u.record.Defines, u.listings = m.Defines, nil
+	m.key = program.Key("object", m.digest, string(u.rewritten))
+	if m.fresh = w.fromCache(m.key, m); m.fresh == "" {
+		if err := w.compileAgain(u, io.Discard); err != nil {
+			return err
+		}
+		text, err := os.ReadFile(u.object)
+		if err != nil {
+			return err
+		}
+		program.Cache(m.key, text)
+		m.fresh = u.object
+	}
+	m.isRight = true
+	return nil
+}

@@ -1,0 +1,53 @@
+package transform
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/restructure/restructure/parse/ir"
+)
+
+// This file tells whether two sets of decisions about one file differ in a way that is worth a compilation.
+
+// Plan returns a digest of what was done to the file's loops. It leaves out what neither speed nor safety
+// turns on: overlap tests, marker comments, and the SIMD directives that a compiler does not need.
+func (r *Result) Plan() string {
+	digest := sha256.New()
+	for _, routine := range r.Routines {
+		fmt.Fprintln(digest, slices.Sorted(slices.Values(routine.choices)), routine.teams())
+	}
+	return fmt.Sprintf("%.8x", digest.Sum(nil))
+}
+
+// HasThreads reports whether any loop of the file was given threads.
+func (r *Result) HasThreads() bool {
+	return slices.ContainsFunc(r.Routines, func(routine *RoutineResult) bool { return routine.teams() > 0 })
+}
+
+// teams counts the parallel regions in a routine's new code.
+func (r *RoutineResult) teams() int { return teamsIn(r.Edits) }
+
+func teamsIn(edits []ir.Edit) (count int) {
+	for _, edit := range edits {
+		ir.Walk(edit.New, func(s ir.Stmt) bool {
+			if kept, ok := s.(*ir.Verbatim); ok {
+				count += teamsIn(kept.Edits)
+			} else if directive, ok := s.(*ir.OpenMP); ok && strings.HasPrefix(directive.Construct, "parallel") {
+				count++
+			}
+			return true
+		})
+	}
+	return count
+}
+
+func (p *planner) noteChoice(c *candidate, v *version) {
+	if slices.Equal(v.actions, []string{simdStep}) && !v.reordered {
+		return
+	}
+	isTested, peelsLast := len(v.conditions) > 0 || v.presumed != nil, v.resume != nil
+	result := p.results[p.routine]
+	result.choices = append(result.choices, fmt.Sprint(c.stmt.At().Span.Start, v.actions, isTested, peelsLast))
+}
