@@ -11,10 +11,11 @@ import (
 // passed: most often separate parts of it, or the very same part to be updated in place.
 
 // harmless returns a test that two groups, which may be one object, make no dependence; or nil.
-func (p *prover) harmless(a, b []*access) ir.Expr {
+// If keepsOrder is set each iteration runs as written, and so the two may also be the very same.
+func (p *prover) harmless(a, b []*access, keepsOrder bool) ir.Expr {
 	if p.file.Language == ir.C {
 		test := p.apart(a, b)
-		if test != nil && p.callSites().twice[p.code] && p.inPlace(a, b) {
+		if test != nil && keepsOrder && p.callSites().twice[p.code] && p.inPlace(a, b) {
 			address := func(group []*access) ir.Expr { return ir.NewConvert(p.pointerTo(group, p.dictionary()), AddressType) }
 			test = ir.Join(ir.OrElse, ir.NewBinary(ir.Eq, address(a), address(b)), test)
 		}
@@ -25,7 +26,7 @@ func (p *prover) harmless(a, b []*access) ir.Expr {
 		return nil
 	}
 	var same ir.Expr
-	if p.inPlace(a, b) {
+	if keepsOrder && p.inPlace(a, b) {
 		same = ir.NewBinary(ir.Eq, x.address, y.address)
 	}
 	return ir.Join(ir.OrElse, same, ir.NewBinary(ir.Le, x.end, y.start), ir.NewBinary(ir.Le, y.end, x.start), p.rowsApart(x, y))

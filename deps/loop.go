@@ -71,6 +71,8 @@ type Loop struct {
 	apart []ir.Expr
 	// disjoint pairs the groups that those tests keep wholly apart.
 	disjoint [][2][]*access
+	// isReordered is set if the tests must also hold for another order of the inner loops.
+	isReordered bool
 }
 
 // LastValue says how a private variable gets its value after the loop.

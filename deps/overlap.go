@@ -23,7 +23,7 @@ func (l *Loop) separate(groups [][]*access) {
 			d := p.newDependence(x, y, sym.True)
 			var test ir.Expr
 			if len(l.Carried) == 0 && len(l.apart) < maxOverlapTests {
-				test = p.harmless(a, b)
+				test = p.harmless(a, b, !l.isReordered)
 			}
 			if test == nil {
 				l.Carried = append(l.Carried, d)

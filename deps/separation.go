@@ -20,7 +20,7 @@ type Separation struct {
 func (l *Loop) Separate() (separation *Separation) {
 	l.ask(func(p *prover) {
 		groups := p.groupsOf(p.asMatrices())
-		tests := &Loop{Stmt: l.Stmt, p: p}
+		tests := &Loop{Stmt: l.Stmt, p: p, isReordered: true}
 		tests.separateRows(groups)
 		if tests.separate(groups); len(tests.Carried) > 0 {
 			return

@@ -69,12 +69,14 @@ func NewCallable(r *rand.Rand, language Language, number int, overlap bool) Call
 // The product promises to test only the first element of such an array for overlap.
 func (r *routine) hasOpenExtent() bool {
 	stepped, subscripts := map[*variable]bool{}, &usage{ops: map[op]bool{}}
+	isProduct := false
 	var visit func(e *expr)
 	visit = func(e *expr) {
 		for _, arg := range e.args {
 			visit(arg)
 			if e.op == opRef && e.v.class == argument && e.v.typ == double {
 				subscripts.expression(arg)
+				isProduct = isProduct || multipliesVariables(arg)
 			}
 		}
 	}
@@ -86,13 +88,26 @@ func (r *routine) hasOpenExtent() bool {
 			}
 			for _, e := range s.args {
 				visit(e)
+				if nested && s.index != nil && readsElement(e) {
+					stepped[s.index] = true
+				}
 			}
 			walk(s.body, true)
 			walk(s.orElse, true)
 		}
 	}
 	walk(r.body, false)
-	return slices.ContainsFunc(subscripts.variables, func(v *variable) bool { return stepped[v] || len(v.dims) > 0 })
+	isLoose := func(v *variable) bool { return stepped[v] || len(v.dims) > 0 }
+	return isProduct || slices.ContainsFunc(subscripts.variables, isLoose)
+}
+
+func readsElement(e *expr) bool {
+	return e.op == opRef && len(e.args) > 0 || slices.ContainsFunc(e.args, readsElement)
+}
+
+func multipliesVariables(e *expr) bool {
+	isConstant := func(x *expr) bool { return x.op == opConstant }
+	return e.op == opMul && !slices.ContainsFunc(e.args, isConstant) || slices.ContainsFunc(e.args, multipliesVariables)
 }
 
 func (n *Nest) suitsSource(c Call) bool {
