@@ -54,7 +54,8 @@ func (p *Program) CallsItself(r *ir.Routine) bool {
 
 // IsDefined reports whether some file defines a routine of that name, in either language.
 func (p *Program) IsDefined(name string) bool {
-	return p.linked.exported[name] != nil || p.linked.exported[strings.ToLower(name)+"_"] != nil
+	symbols := []string{name, strings.ToLower(name), ir.OneUnderscore.Symbol(name), ir.SecondUnderscore.Symbol(name)}
+	return slices.ContainsFunc(symbols, func(symbol string) bool { return p.linked.exported[symbol] != nil })
 }
 
 func calleeName(call *ir.Call) *ir.RoutineRef {

@@ -197,10 +197,8 @@ func (l *Linked) share(file *ir.File, v *ir.Var) {
 	}
 	name := v.Name
 	switch {
-	case s.Name == "//":
-		name = "__BLNK__"
 	case s.Name != "":
-		name = strings.ToLower(s.Name) + "_"
+		name = s.Symbol
 	case file.Language == ir.Fortran:
 		// To other files, a module's variable is Indirect.
 		return

@@ -47,6 +47,8 @@ type Options struct {
 	CrayPointers                                  bool
 	// DebugLines is set by -fd-lines-as-code and -fd-lines-as-comments.
 	DebugLines ir.DebugLines
+	// Naming is set by -ff2c, -fsecond-underscore and -fno-underscoring.
+	Naming ir.Naming
 	// StaticLocals is -fno-automatic, and StackLocals -frecursive.
 	StaticLocals, StackLocals bool
 	// OpenMP is set by the user's own -fopenmp or -mp.
@@ -146,6 +148,7 @@ func readFortran(source *ir.Source, options Options) (*ir.File, error) {
 		OpenMP:          options.OpenMP,
 		KeepGoing:       options.KeepGoing,
 		DebugLines:      options.DebugLines,
+		Naming:          options.Naming,
 		StaticLocals:    options.StaticLocals,
 		StackLocals:     options.StackLocals,
 		SGI:             options.SGI,
@@ -155,6 +158,18 @@ func readFortran(source *ir.Source, options Options) (*ir.File, error) {
 func errorAt(source *ir.Source, offset int, message string) error {
 	return &ir.Diagnostic{Span: ir.Span{Source: source, Start: offset, End: offset}, Message: message}
 }
+
+// Compiler is what a compiler says of itself.
+type Compiler = compiler.Description
+
+// Describe asks a compiler, given with its flags, about a language. It returns nil if there is no answer.
+func Describe(command []string, language ir.Language) *Compiler {
+	description, _ := compiler.Describe(command, language) // an unsupported target is the readers' to report
+	return description
+}
+
+// DefaultCompiler returns the C compiler that is asked if none is named.
+func DefaultCompiler() (string, error) { return c.DefaultCompiler() }
 
 // StopCompilers ends any compiler that a reader is asking, for a process that is about to end at a signal.
 func StopCompilers() { compiler.Stop() }

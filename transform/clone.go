@@ -223,7 +223,7 @@ func (u *unit) isClonable(c *clone) bool {
 		return v.Storage.Class == ir.Static || u.program.StaticBySize(r, v) || v.Storage.Class == ir.Global && len(v.Init) > 0
 	})
 	contains := slices.ContainsFunc(file.Routines, func(other *ir.Routine) bool { return other.Host == r })
-	isExternal := strings.TrimSuffix(r.Symbol, "_") == r.Name || strings.EqualFold(r.Symbol, r.Name+"_")
+	isExternal := r.Symbol == r.Name || r.Symbol == file.Naming.Symbol(r.Name)
 	conditional := slices.ContainsFunc(file.Conditionals, func(group ir.Conditional) bool { return group.Span.Overlaps(r.Span) })
 	if file.Language == ir.Fortran && !r.CanDeclare {
 		return false

@@ -38,7 +38,11 @@ func (s *settings) addSchedules(report *emit.Report, results []*transform.Result
 	}
 	var readings []parse.Options
 	for _, result := range results {
-		readings = append(readings, s.readingOf(result.File.Language))
+		reading, err := s.readingOf(result.File.Source.Path, result.File.Language)
+		if err != nil {
+			return err
+		}
+		readings = append(readings, reading)
 	}
 	compiled, err := launch.CompileResults(results, readings, *s.native)
 	if err == nil {

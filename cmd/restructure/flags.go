@@ -11,10 +11,8 @@ import (
 
 	"github.com/restructure/restructure/backend"
 	"github.com/restructure/restructure/cmd/internal/gcc"
-	"github.com/restructure/restructure/cmd/internal/launch"
 	"github.com/restructure/restructure/cmd/internal/sgi"
 	"github.com/restructure/restructure/parse"
-	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/transform"
 )
 
@@ -29,12 +27,14 @@ type settings struct {
 	// dialect holds the compiler's flags, which reading does not yet reflect; see readingOf.
 	dialect gcc.Args
 	sgi     *sgi.Flags
+	// commands holds, by path, how the database of -p compiles each input.
+	commands map[string]command
 	// native is set if the report is to tell what the back end makes of the loops.
 	native *backend.Options
 
-	language, output, outDir, report, target string
-	dump, context                            []string
-	diff, help, version                      bool
+	language, output, outDir, report, target, database string
+	dump, context, remarks                             []string
+	diff, help, version                                bool
 }
 
 // ownFlags defines the flags that no compiler has.
@@ -48,6 +48,8 @@ func (s *settings) ownFlags() *pflag.FlagSet {
 	flags.BoolVar(&s.diff, "diff", false, "print a unified diff that patch -p0 applies")
 	flags.StringVar(&s.report, "report", "", "explain every loop; `FORMAT` is text, json, sarif or html")
 	flags.Lookup("report").NoOptDefVal = "text"
+	flags.StringVarP(&s.database, "compile-commands", "p", "",
+		"read each file as the compile_commands.json at `PATH` says; with no FILE, all of them")
 	s.review.addFlags(flags)
 	flags.IntVar(&s.deciding.Roundoff, "roundoff", s.deciding.Roundoff, "`N`: 0 keeps every bit, 2 reorders sums, 3 allows any identity")
 	flags.Int64Var(&s.deciding.MinWork, "min-work", s.deciding.MinWork, "threads need `N` operations; 0 takes every fast path")
@@ -81,25 +83,6 @@ func (s *settings) assume(what string) error {
 	return nil
 }
 
-// compilerFlags returns the flags under which a compiler would read a file as we do.
-func (s *settings) compilerFlags(language ir.Language) gcc.Args {
-	return append(gcc.Parse(s.sgi.Equivalents(language)), s.dialect...)
-}
-
-func (s *settings) readingOf(language ir.Language) parse.Options {
-	options := s.reading
-	for _, arg := range s.compilerFlags(language) {
-		arg.SetDialect(&options) // parseArguments has refused bad values
-	}
-	if s.language == "f77-cpp-input" {
-		options.Preprocess = !options.NoPreprocess
-	}
-	if s.native != nil {
-		options, _ = launch.ReadingForMIPS(options, language) // restructureAll reports a missing tool
-	}
-	return options
-}
-
 func parseArguments(args []string) (*settings, error) {
 	s := &settings{}
 	flags := s.ownFlags()
@@ -111,14 +94,8 @@ func parseArguments(args []string) (*settings, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, arg := range theirs {
-		known, err := arg.SetDialect(new(parse.Options))
-		if err != nil {
-			return nil, usageError{err}
-		}
-		if !known && !slices.Contains([]string{"-x", "-S", "-c"}, arg.Flag) && !strings.HasPrefix(arg.Flag, "-O") {
-			return nil, usagef("unknown flag: %s", arg.Words[0])
-		}
+	if err := checkCompilerFlags(theirs.Without("-x", "-S", "-c")); err != nil {
+		return nil, err
 	}
 	s.language, s.dialect = theirs.Value("-x"), theirs.Without("-x", "-S", "-c")
 	if err := flags.Parse(ours); err != nil {
@@ -128,7 +105,7 @@ func parseArguments(args []string) (*settings, error) {
 	if s.help || s.version {
 		return s, nil
 	}
-	for _, name := range []string{"output", "out-dir", "report"} {
+	for _, name := range []string{"output", "out-dir", "report", "compile-commands"} {
 		if flag := flags.Lookup(name); flag.Changed && flag.Value.String() == "" {
 			return nil, usagef("--%s needs a value", name)
 		}
@@ -136,12 +113,16 @@ func parseArguments(args []string) (*settings, error) {
 	if s.output == "-" {
 		s.output = ""
 	}
+	if err := s.readDatabase(); err != nil {
+		return nil, err
+	}
 	if err := s.checkOutputs(); err != nil {
 		return nil, err
 	}
 	if err := s.settle(flags, sgiFlags, theirs); err != nil {
 		return nil, err
 	}
+	s.deciding.Library = s.allFlags(theirs).Has("-shared", "-rdynamic", "-fPIC", "-fpic")
 	switch {
 	case s.report != "" && (s.target != "" || namesBackEnd(args)):
 		s.native = new(s.nativeOptions(theirs, flags))
@@ -184,7 +165,7 @@ func (s *settings) settle(own *pflag.FlagSet, sgiFlags *sgi.Flags, compiler gcc.
 	if err := s.review.prepare(s); err != nil {
 		return err
 	}
-	if march := compiler.Value("-march="); !own.Changed("machine") && transform.IsMachine(march) {
+	if march := s.allFlags(compiler).Value("-march="); !own.Changed("machine") && transform.IsMachine(march) {
 		s.deciding.Machine = march
 	}
 	s.sgi, s.reading.SGI = sgiFlags, sgiFlags.Reading()
@@ -219,6 +200,7 @@ Usage:
   restructure [flags] --in-place FILE...          the same, replacing them
   restructure [flags] --diff FILE...              show what would change
   restructure [flags] --report[=FORMAT] FILE...   explain every loop
+  restructure [flags] -p BUILD [FILE...]          any of these, under a build's own commands
   restructure [flags] -S|-c|-mips4 FILE...        compile for MIPS IV: assembly, object, program
   restructure [flags] COMPILER ARG...             restructure the sources, run the compiler
   restructure verify [flags] FILE... [-- ARG...]  build both versions, run them, compare
@@ -236,7 +218,7 @@ Flags:
 	new(settings).ownFlags().VisitAll(describe)
 	text.WriteString("\nFor verify, which also passes any other flag, object or library to the compiler:\n")
 	new(verifying).flags().VisitAll(describe)
-	text.WriteString("\nCompiler flags, as gcc and gfortran spell them:\n")
+	text.WriteString("\nA build's compiler flags are taken, as gcc and gfortran spell them. Among those that count:\n")
 	entry("-x LANGUAGE", "f77, f77-cpp-input or c, whatever the suffix says")
 	for _, d := range gcc.DialectFlags {
 		entry(d.Flag+d.Operand, d.Help)

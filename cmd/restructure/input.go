@@ -59,6 +59,9 @@ func (s *settings) targets(inputs []input) []output.Target {
 }
 
 func (s *settings) languageOf(path string) (ir.Language, error) {
+	if known, ok := s.commands[path]; ok && s.language == "" {
+		return known.kind().Language(), nil
+	}
 	switch s.language {
 	case "c":
 		return ir.C, nil

@@ -30,7 +30,7 @@ func runRequest(request *launch.Request, c console) error {
 }
 
 // notForLaunchers lists the flags that choose another output than the compiler's.
-var notForLaunchers = strings.Fields("output out-dir in-place diff report help version")
+var notForLaunchers = strings.Fields("output out-dir in-place diff report compile-commands help version")
 
 func parseLaunch(words []string) (*launch.Request, error) {
 	at, _ := firstOperand(words)

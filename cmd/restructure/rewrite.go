@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"sync"
 
-	"github.com/restructure/restructure/cmd/internal/launch"
 	"github.com/restructure/restructure/cmd/internal/output"
 	"github.com/restructure/restructure/cmd/internal/program"
 	"github.com/restructure/restructure/cmd/internal/sgi"
@@ -19,7 +19,7 @@ import (
 
 // restructureAll reads the inputs as one program, prints their warnings, and decides what to do with their loops.
 func (s *settings) restructureAll(inputs []input, c console) ([]*transform.Result, error) {
-	io.WriteString(c.err, s.sgi.Remarks())
+	io.WriteString(c.err, s.sgi.Remarks()+strings.Join(s.remarks, ""))
 	bar := program.NewBar(c.progress, "reading", len(inputs))
 	files, failures := program.Each(inputs, func(in input) (*ir.File, error) {
 		defer bar.Step()
@@ -27,10 +27,15 @@ func (s *settings) restructureAll(inputs []input, c console) ([]*transform.Resul
 		if err != nil {
 			return nil, err
 		}
-		if _, err := launch.ReadingForMIPS(parse.Options{}, in.language); err != nil && s.native != nil {
+		reading, err := s.readingOf(in.path, in.language)
+		if err != nil {
 			return nil, err
 		}
-		return parse.Read(source, in.language, s.readingOf(in.language))
+		file, err := parse.Read(source, in.language, reading)
+		if err != nil {
+			return nil, err
+		}
+		return file, s.compilerFlags(in.path, in.language).CheckBackslashes(file)
 	})
 	for i, file := range files {
 		if failures[i] == nil {

@@ -39,7 +39,7 @@ func (v *verifying) flags() *pflag.FlagSet {
 	flags.Func("tolerance", "allow real numbers the relative error `REL[,ABS]`, or an absolute one", v.tolerate)
 	flags.Func("ignore", "do not compare the lines or files that `REGEXP` matches", v.ignore)
 	flags.DurationVar(&v.Timeout, "timeout", 0, "fail a run that lasts longer than `TIME`, such as 90s")
-	flags.StringVar(&v.fc, "fc", cmp.Or(os.Getenv("FC"), "gfortran"), "compile Fortran with `COMMAND`, not $FC or gfortran")
+	flags.StringVar(&v.fc, "fc", defaultFortran(), "compile Fortran with `COMMAND`, not $FC or gfortran")
 	flags.StringVar(&v.cc, "cc", cmp.Or(os.Getenv("CC"), "cc"), "compile C with `COMMAND`, not $CC or cc")
 	return flags
 }
@@ -93,12 +93,22 @@ func verifyCommand(args []string, c console) error {
 	if err := v.check(flags, theirs); err != nil {
 		return err
 	}
+	// With -p, objects and libraries may be named and the sources left to the database.
+	isLinked := func(path string) bool { return gcc.Args{}.KindOf(gcc.Operand(path)) == gcc.LinkerInput }
+	s.paths = slices.DeleteFunc(slices.Clone(flags.Args()), isLinked)
+	operands, takesAll := flags.Args(), len(s.paths) == 0
+	if err := s.findCommands(); err != nil {
+		return err
+	}
+	if takesAll {
+		operands = slices.Concat(s.paths, operands)
+	}
 	if err := s.settle(flags, sgiFlags, theirs); err != nil {
 		return err
 	}
-	io.WriteString(c.err, sgiFlags.Remarks())
+	io.WriteString(c.err, sgiFlags.Remarks()+strings.Join(s.remarks, ""))
 	v.Deciding, v.NeedsLibmp = s.deciding, sgiFlags.Parallel()
-	if err := v.sortOperands(s, flags.Args(), theirs); err != nil {
+	if err := v.sortOperands(s, operands, theirs, flags); err != nil {
 		return err
 	}
 	if err := v.read(s, c); err != nil {
@@ -136,12 +146,13 @@ func (v *verifying) check(flags *pflag.FlagSet, theirs gcc.Args) error {
 }
 
 // sortOperands tells the sources from what is for the linker, and gives each its flags.
-func (v *verifying) sortOperands(s *settings, paths []string, theirs gcc.Args) error {
+func (v *verifying) sortOperands(s *settings, paths []string, theirs gcc.Args, own *pflag.FlagSet) error {
 	s.language, s.dialect = theirs.Value("-x"), theirs.Without("-x").Where(func(a gcc.Arg) bool { return !a.IsForLinker() })
 	for _, path := range paths {
 		source := verify.Source{Operand: gcc.Operand(path), Language: ir.C}
-		source.Operand.Language = s.language
-		kind := s.dialect.KindOf(source.Operand)
+		known, isListed := s.commands[path]
+		source.Operand.Language = cmp.Or(s.language, known.operand.Language)
+		kind := slices.Concat(known.flags, s.dialect).KindOf(source.Operand)
 		if kind == gcc.LinkerInput && isSourceName(path) { // gfortran does not know the suffix .f77
 			source.Operand.Language, kind = "f77", gcc.FixedForm
 		}
@@ -152,7 +163,11 @@ func (v *verifying) sortOperands(s *settings, paths []string, theirs gcc.Args) e
 		if kind.IsFortran() {
 			source.Language = ir.Fortran
 		}
-		source.Flags = s.compilerFlags(source.Language)
+		source.Flags, source.Compiler = s.compilerFlags(path, source.Language), v.Compilers[source.Language]
+		if isListed && !own.Changed(map[ir.Language]string{ir.C: "cc", ir.Fortran: "fc"}[source.Language]) {
+			source.Compiler = known.compiler
+		}
+		v.NeedsLibmp = v.NeedsLibmp || known.isForSGI
 		v.Sources = append(v.Sources, source)
 	}
 	// The clock of a static program could not be replayed.
@@ -169,12 +184,16 @@ func (v *verifying) read(s *settings, c console) error {
 		if kind := source.Flags.KindOf(source.Operand); kind != gcc.C && kind != gcc.FixedForm {
 			return source, nil
 		}
-		if source.Reading, err = source.Flags.Dialect(source.Operand, v.Compilers[source.Language], s.reading); err != nil {
+		source.Reading, err = source.Flags.Dialect(source.Operand, source.Compiler, s.baseReading(source.Operand.Value))
+		if err != nil {
 			return source, fmt.Errorf("%s: %w", source.Operand.Value, err)
 		}
 		text, err := program.Load(source.Operand.Value)
 		if err == nil {
 			source.File, err = parse.Read(text, source.Language, source.Reading)
+		}
+		if err == nil {
+			err = source.Flags.CheckBackslashes(source.File)
 		}
 		return source, err
 	})

@@ -20,7 +20,7 @@ import (
 func widthUnder(own *pflag.FlagSet) func([]string) int {
 	return func(words []string) int {
 		name, isLong := strings.CutPrefix(words[0], "--")
-		if flag := own.Lookup(name); isLong && flag != nil && flag.NoOptDefVal == "" {
+		if flag := own.Lookup(name); isLong && flag != nil && flag.NoOptDefVal == "" || words[0] == "-p" {
 			return min(2, len(words))
 		}
 		return len(gcc.Next(words).Words)
@@ -54,10 +54,14 @@ func isSourceName(word string) bool {
 func divide(words []string, own *pflag.FlagSet) (ours []string, theirs gcc.Args, err error) {
 	for width := widthUnder(own); len(words) > 0; {
 		arg, n := gcc.Next(words), width(words)
+		name, _, _ := strings.Cut(words[0], "=")
+		isOurs := strings.HasPrefix(name, "--") && (own.Lookup(name[2:]) != nil || !arg.IsUsual())
 		switch {
 		case arg.Flag == "--":
 			return append(ours, words...), theirs, nil
-		case strings.HasPrefix(words[0], "--") || slices.Contains([]string{"", "-o", "-h"}, arg.Flag):
+		case arg.Flag != "" && name != "-target" && own.Lookup(name[1:]) != nil: // -machine=X would pass for gcc's
+			return nil, nil, usagef("unknown flag: %s; ours has two dashes", words[0])
+		case isOurs || name == "-p" || slices.Contains([]string{"", "-o", "-h"}, arg.Flag):
 			ours = append(ours, words[:n]...)
 		case arg.LacksValue():
 			return nil, nil, usagef("%s needs a value", arg.Flag)

@@ -8,7 +8,6 @@ import (
 	"sync"
 
 	"github.com/restructure/restructure/parse/c/internal/cpp"
-	"github.com/restructure/restructure/parse/internal/compiler"
 	"github.com/restructure/restructure/parse/ir"
 )
 
@@ -71,7 +70,7 @@ func (t *target) ask(queries []cpp.Query) (map[cpp.Query]string, error) {
 		}
 		fmt.Fprintf(&text, "#ifdef %s\n%s\n#else\n0\n#endif\n", q.Operator, call)
 	}
-	output, _, err := compiler.Preprocess(t.command, []string{"-P", "-w", "-x", "c"}, text.String())
+	output, _, err := t.Preprocess([]string{"-P", "-w", "-x", "c"}, text.String())
 	numbers := strings.Fields(output)
 	if err != nil || len(numbers) != len(queries) {
 		return nil, fmt.Errorf("'%s' rejects a use of __has_attribute, __has_builtin or their like", t.command[0])

@@ -41,15 +41,24 @@ func targetOf(options Options) (*target, error) {
 	return t, t.config.ApplyOptions(command[1:]...)
 }
 
+// DefaultCompiler returns the first of $CC, cc and gcc that can be run.
+func DefaultCompiler() (string, error) {
+	for _, name := range []string{os.Getenv("CC"), "cc", "gcc"} {
+		if _, err := exec.LookPath(name); err == nil {
+			return name, nil
+		}
+	}
+	return "", errors.New("reading C needs cc or gcc on the PATH, for its headers and predefined macros")
+}
+
 func compilerCommand(options Options) ([]string, error) {
 	command := slices.Clone(options.Compiler)
 	if len(command) == 0 {
-		names := []string{os.Getenv("CC"), "cc", "gcc"}
-		found := slices.IndexFunc(names, func(name string) bool { _, err := exec.LookPath(name); return err == nil })
-		if found < 0 {
-			return nil, errors.New("reading C needs cc or gcc on the PATH, for its headers and predefined macros")
+		name, err := DefaultCompiler()
+		if err != nil {
+			return nil, err
 		}
-		command = []string{names[found]}
+		command = []string{name}
 	}
 	if options.Standard != "" {
 		command = append(command, "-std="+options.Standard)

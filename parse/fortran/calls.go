@@ -10,15 +10,15 @@ import (
 
 var voidType = &ir.Type{Kind: ir.Void}
 
-// linkName keeps the compiler's own routines apart from namesakes in the program.
-func (sym *symbol) linkName() string {
+// symbolOf keeps the compiler's own routines apart from namesakes in the program.
+func (r *reader) symbolOf(sym *symbol) string {
 	switch {
 	case sym.link != "":
 		return sym.link
 	case sym.is(intrinsic):
 		return "_gfortran_" + strings.ToLower(sym.key)
 	}
-	return externalSymbol(sym.key)
+	return r.file.Naming.Symbol(sym.key)
 }
 
 func (s *scope) routineRef(name *syntax.Name, sym *symbol) *ir.RoutineRef {
@@ -27,7 +27,7 @@ func (s *scope) routineRef(name *syntax.Name, sym *symbol) *ir.RoutineRef {
 		s.file.Reserved[sym.key] = true
 	}
 	t := &ir.Type{Kind: ir.Function, Elem: ir.UnknownType}
-	return &ir.RoutineRef{Typed: s.typed(name, t), Name: s.text(name), Symbol: sym.linkName()}
+	return &ir.RoutineRef{Typed: s.typed(name, t), Name: s.text(name), Symbol: s.symbolOf(sym)}
 }
 
 // mayBeIntrinsic holds for a name that has at most been given a type.
@@ -84,7 +84,7 @@ func (s *scope) call(e syntax.Expr, name *syntax.Name, args []syntax.Expr, sym *
 		t = s.resultType(sym)
 	}
 	if !isPlain {
-		s.escaping[sym.linkName()] = true
+		s.escaping[s.symbolOf(sym)] = true
 		return s.opaque(e, t, "a call of "+s.text(name)+" through a generic name or with keywords", s.operands(args...)...)
 	}
 	call := &ir.Call{Typed: s.typed(e, t), Callee: s.callee(name, sym, t), ByReference: true}
@@ -93,7 +93,7 @@ func (s *scope) call(e syntax.Expr, name *syntax.Name, args []syntax.Expr, sym *
 	}
 	call.NeedsInterface = sym.callee.needsInterface(len(args))
 	if u := sym.callee; u != nil && (u.hasPrefix("ELEMENTAL") && rankOf(call.Args...) > 0 || u.returnsPointer()) {
-		s.escaping[sym.linkName()] = true
+		s.escaping[s.symbolOf(sym)] = true
 		return s.opaque(e, shaped(t.Element(), max(len(t.Dims), rankOf(call.Args...))), "a call of "+s.text(name)+" that is elemental or gives a pointer", call.Args...)
 	}
 	return call

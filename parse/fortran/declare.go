@@ -249,7 +249,7 @@ func (s *scope) markEscaping(list *syntax.Statement) {
 	for _, name := range names {
 		if name != nil {
 			if sym, _ := s.find(name.Key); sym != nil {
-				s.escaping[sym.linkName()] = true
+				s.escaping[s.symbolOf(sym)] = true
 			}
 		}
 	}

@@ -40,6 +40,7 @@ type Options struct {
 
 	DefaultReal8, DefaultDouble8, DefaultInteger8 bool
 	DebugLines                                    ir.DebugLines
+	Naming                                        ir.Naming
 	// StaticLocals is -fno-automatic, and StackLocals -frecursive.
 	StaticLocals, StackLocals bool
 	// OpenMP makes code of the lines that start with "C$ ".
@@ -65,6 +66,7 @@ func read(source *ir.Source, options Options, load func(string) ([]byte, error))
 		escaping: map[string]bool{},
 		weights:  map[*ir.Var]int{},
 	}
+	r.file.Naming = options.Naming
 	r.file.StandardOnly = r.standardYear() != gnuExtension
 	r.file.StackLocals = options.StackLocals && !options.StaticLocals
 	if options.LineLength == 0 {

@@ -41,7 +41,7 @@ func (s *scope) finishModule() {
 	for _, sym := range s.order {
 		if sym.isVariable() && !sym.is(foreign) {
 			v := sym.variable()
-			v.Symbol = linkName(s.unit.heading, sym.key, s)
+			v.Symbol = s.linkName(s.unit.heading, sym.key, s)
 			v.Type, s.file.Globals = s.exportedType(v.Type), append(s.file.Globals, v)
 		}
 	}

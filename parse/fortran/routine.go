@@ -17,8 +17,6 @@ func (r *reader) readUnit(u *unit) {
 	}
 }
 
-func externalSymbol(key string) string { return strings.ToLower(key) + "_" }
-
 func routineKind(keyword string) ir.RoutineKind {
 	switch keyword {
 	case "PROGRAM":
@@ -30,7 +28,7 @@ func routineKind(keyword string) ir.RoutineKind {
 }
 
 // linkName returns the symbol of the procedure that a heading opens in host.
-func linkName(stmt *syntax.Statement, key string, host *scope) string {
+func (r *reader) linkName(stmt *syntax.Statement, key string, host *scope) string {
 	if heading, ok := stmt.Shape.(*syntax.Heading); ok {
 		if bind := suffix(heading, "BIND"); len(bind) > 0 {
 			if name, ok := bind[len(bind)-1].(*syntax.Named); ok {
@@ -41,9 +39,9 @@ func linkName(stmt *syntax.Statement, key string, host *scope) string {
 	}
 	switch {
 	case host == nil:
-		return externalSymbol(key)
+		return r.file.Naming.Symbol(key)
 	case host.unit.isModule():
-		return "__" + strings.TrimSuffix(host.link, "_") + "_MOD_" + strings.ToLower(key)
+		return "__" + strings.TrimRight(host.link, "_") + "_MOD_" + strings.ToLower(key)
 	}
 	return host.link + "." + strings.ToLower(key)
 }
@@ -72,7 +70,7 @@ func (r *reader) declareUnit(u *unit, host *scope, link string) *scope {
 	s.link, s.unseen = link, u.kind == "SUBMODULE" || u.kind == "MODULE PROCEDURE"
 	r.stmt = u.first
 	if name := u.name(); name != nil && link == "" {
-		s.link = linkName(u.heading, name.Key, nil)
+		s.link = r.linkName(u.heading, name.Key, nil)
 	} else if name == nil && u.kind != "PROGRAM" && u.kind != "BLOCK DATA" {
 		r.fail(u.first, "this %s statement lacks a name", u.kind)
 	}
@@ -102,7 +100,7 @@ func (s *scope) declareProcedure(u *unit, host *scope) *symbol {
 	}
 	sym := s.local(name)
 	if !sym.is(procedure) || sym.callee == nil {
-		sym.link = linkName(u.heading, name.Key, host)
+		sym.link = s.linkName(u.heading, name.Key, host)
 	}
 	sym.attrs, sym.callee, sym.stale = sym.attrs|procedure, u, true
 	return sym
@@ -127,7 +125,7 @@ func (s *scope) declareEntries() {
 }
 
 func (s *scope) entrySymbol(stmt *syntax.Statement) string {
-	return linkName(stmt, stmt.Shape.(*syntax.Heading).Name.Key, s.parent)
+	return s.linkName(stmt, stmt.Shape.(*syntax.Heading).Name.Key, s.parent)
 }
 
 // declareEntry returns the result variable, if there is one.

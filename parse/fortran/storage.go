@@ -23,7 +23,7 @@ type commonList struct {
 
 func (r *reader) commonBlock(name string) *ir.Storage {
 	if r.commons[name] == nil {
-		r.commons[name] = &ir.Storage{Name: name, Class: ir.Global}
+		r.commons[name] = &ir.Storage{Name: name, Symbol: r.file.Naming.Symbol(name), Class: ir.Global}
 	}
 	return r.commons[name]
 }

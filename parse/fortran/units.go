@@ -205,7 +205,7 @@ func (r *reader) unreadable(first, last *card.Statement, parsed []*syntax.Statem
 	}
 	if len(parsed) > 0 && parsed[0].Statement == first && isHeading(parsed[0].Keyword) {
 		if name := (&unit{heading: parsed[0]}).name(); name != nil {
-			routine.Name, routine.Symbol = first.Text[name.From:name.To], externalSymbol(name.Key)
+			routine.Name, routine.Symbol = first.Text[name.From:name.To], r.file.Naming.Symbol(name.Key)
 			routine.NameSpan = first.Span(name.From, name.To)
 			r.file.Reserved[name.Key] = true
 			delete(r.modules, name.Key)

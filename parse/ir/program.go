@@ -41,6 +41,8 @@ type File struct {
 	LineLength int
 	// DebugLines says what the lines with a D in column 1 were read as.
 	DebugLines DebugLines
+	// Naming says how Fortran's external names are spelled for the linker.
+	Naming Naming
 	// StandardOnly is set if Fortran is to be compiled without GNU's extensions.
 	StandardOnly bool
 	// Standard is the year of the C dialect: 1989, 1999 or 2011.
@@ -187,8 +189,10 @@ const (
 // each COMMON block; EQUIVALENCE puts variables in the same one.
 type Storage struct {
 	// Name is set for a COMMON block; blank COMMON is "//".
-	Name  string
-	Class Class
+	Name string
+	// Symbol is a COMMON block's name to the linker.
+	Symbol string
+	Class  Class
 	// Vars lists the variables placed here, from every routine.
 	Vars []*Var
 	// ThreadPrivate storage has a copy for each thread.

@@ -22,7 +22,8 @@ var joinable = strings.Fields(`-o -x -I -D -U -J -L -l -B -MF -MT -MQ -include -
 // separate flags take the next word as their value.
 var separate = strings.Fields(`-A -T -e -u -z -MJ -Xassembler -Xclang -Xlinker -Xpreprocessor -aux-info -dumpbase
 	-dumpbase-ext -dumpdir -fintrinsic-modules-path -imultilib -include-pch -iprefix -isysroot -ivfsoverlay -iwithprefix
-	-iwithprefixbefore -mllvm -rpath -specs -target -wrapper --param --serialize-diagnostics --specs --sysroot`)
+	-iwithprefixbefore -mllvm -module-dir -rpath -specs -target -wrapper --param --serialize-diagnostics
+	--specs --sysroot`)
 
 var longSpellings = map[string]string{
 	"--output": "-o", "--language": "-x", "--include-directory": "-I", "--define-macro": "-D", "--undefine-macro": "-U",
@@ -40,6 +41,8 @@ func Next(words []string) Arg {
 	}
 	if name, value, joined := strings.Cut(word, "="); name == "--std" {
 		arg.Flag = word[1:]
+	} else if name == "-ffixed-line-length" && joined { // flang's spelling
+		arg.Flag = name + "-" + value
 	} else if usual, ok := longSpellings[name]; ok {
 		if arg.Flag, arg.Value = usual, value; joined {
 			return arg

@@ -133,6 +133,11 @@ func (args Args) Dialect(operand Arg, compiler []string, o parse.Options) (parse
 		o.NoPreprocess = true
 	}
 	args = args.unwrapped()
+	command := slices.Concat(compiler, args.Where(Arg.shapesHeaders).Words())
+	args, err := args.withHidden(operand, compiler)
+	if err != nil {
+		return o, err
+	}
 	for i, arg := range args {
 		name, isSwitch := strings.CutPrefix(arg.Flag, "-f")
 		if isSwitch && args[i:].Disabled(name) || arg.Flag == "-fno-automatic" && args.Enabled("automatic") {
@@ -150,9 +155,12 @@ func (args Args) Dialect(operand Arg, compiler []string, o parse.Options) (parse
 	}
 	if args.KindOf(operand).IsFortran() {
 		o.IncludeDirs = slices.Concat(o.IncludeDirs, args.Values("-J"), args.Values("-iquote"), args.Values("-isystem"))
+		o.Naming = args.Naming()
 		o.NoPreprocess = o.NoPreprocess || args.Enabled("preprocessed")
 	}
-	o.Compiler = slices.Concat(compiler, args.Where(Arg.shapesHeaders).Words())
+	if len(compiler) > 0 {
+		o.Compiler = command
+	}
 	return o, nil
 }
 

@@ -61,7 +61,7 @@ func TestDialect(t *testing.T) {
 
 func TestResponseFileKeepsEveryWord(t *testing.T) {
 	words := []string{"plain", "two words", `back\slash`, `"quoted" 'twice'`, "", "line\nbreak", "\xe9"}
-	if got := splitWords(ResponseFile(words)); !slices.Equal(got, words) {
+	if got := Split(ResponseFile(words)); !slices.Equal(got, words) {
 		t.Errorf("got %q", got)
 	}
 }

@@ -11,17 +11,19 @@ const maxResponseFiles = 2000
 
 // Expand replaces each @FILE by the words in FILE. As in gcc, a word that names
 // no readable file stands for itself.
-func Expand(words []string) ([]string, error) {
+func Expand(words []string) ([]string, error) { return expandIn("", words) }
+
+func expandIn(dir string, words []string) ([]string, error) {
 	var expanded []string
 	for files := 0; len(words) > 0; {
 		word := words[0]
 		words = words[1:]
 		if path, ok := strings.CutPrefix(word, "@"); ok {
-			if text, err := os.ReadFile(path); err == nil {
+			if text, err := os.ReadFile(pathFrom(dir, path)); err == nil {
 				if files++; files > maxResponseFiles {
 					return nil, errors.New(word + ": the response files name each other without end")
 				}
-				words = append(splitWords(text), words...)
+				words = append(Split(text), words...)
 				continue
 			}
 		}
@@ -32,8 +34,8 @@ func Expand(words []string) ([]string, error) {
 
 const blanks = " \t\n\v\f\r"
 
-// splitWords follows gcc: quotes group, and a backslash escapes even inside them.
-func splitWords(text []byte) []string {
+// Split returns the words of a text. As in gcc, quotes group, and a backslash escapes even inside them.
+func Split(text []byte) []string {
 	var words []string
 	var word []byte
 	var quote byte

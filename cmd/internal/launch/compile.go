@@ -41,7 +41,7 @@ func (s *session) compileRestructured(u *unit, messages io.Writer) error {
 	// The writer has spelled out SAVE; the flag would also save each thread's own variables.
 	args := append(u.flags.Without("-fno-automatic"), gcc.Next([]string{"-fopenmp"}))
 	if s.Colour {
-		args = append(gcc.Parse([]string{"-fdiagnostics-color=always"}), args...)
+		args = append(gcc.Parse([]string{u.colourFlag()}), args...)
 	}
 	if u.rewritten == nil {
 		return s.execute(u.Compiler, append(args, u.operand).Words(), messages)

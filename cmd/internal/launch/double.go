@@ -28,7 +28,8 @@ func (s *session) newDouble(u *unit) (*double, error) {
 	for _, include := range u.result.File.Includes {
 		depth = max(depth, strings.Count(include.Name, ".."))
 	}
-	path, err := s.write(strings.Repeat("_/", depth)+filepath.Base(u.path()), u.rewritten)
+	key := fmt.Sprintf("%q %q", u.path(), u.Args.Value("-o"))
+	path, err := s.writeSteady(key, strings.Repeat("_/", depth)+filepath.Base(u.path()), u.rewritten)
 	return &double{unit: u, copy: path, draft: path + ".d"}, err
 }
 
@@ -63,6 +64,8 @@ func (d *double) arguments(flags gcc.Args) gcc.Args {
 	before := []string{"-iquote", searched}
 	after := append(d.quiet(), "-fdebug-prefix-map="+from+"="+mapped(flags, "-fdebug-prefix-map=", folder))
 	switch {
+	case d.kind.IsFortran() && d.isFlang():
+		before[0], after = "-I", nil
 	case d.kind.IsFortran():
 		before[0] = "-I"
 	case !d.driverIs("clang"): // gcc's __BASE_FILE__ ignores line markers, and its x.h would become ./x.h

@@ -16,7 +16,7 @@ func (s *session) link(r *Request, args gcc.Args) error {
 	if err != nil {
 		return err
 	}
-	if !args.Has("-r", "-nostdlib", "-nodefaultlibs") && !args.Disabled("openmp") {
+	if !args.Has("-r", "-nostdlib", "-nodefaultlibs") && !args.Disabled("openmp") && !r.lacksOpenMP() {
 		library, err := s.buildLibmp(r)
 		if err != nil {
 			return err
@@ -47,13 +47,13 @@ func (s *session) buildLibmp(r *Request) ([]string, error) {
 	if !r.Args.Has("-shared") {
 		sources = append(sources, libmp.Startup)
 	}
-	flags := slices.Concat(r.quiet(), r.Args.Where(gcc.Arg.IsAboutTarget).Words(), []string{"-w", "-fPIC", "-fopenmp", "-c", "-x", "c"})
+	compiler, flags := r.cCompiler(), append(libmp.Flags(r.Args.Naming()), "-w", "-fPIC", "-fopenmp", "-c", "-x", "c")
 	objects, failures := program.Each(sources, func(text []byte) (string, error) {
-		path, err := s.write("libmp.c", text)
+		path, err := s.writeSteady(string(text), "libmp.c", text)
 		if err != nil {
 			return "", err
 		}
-		return path + ".o", s.execute(r.Compiler, slices.Concat(flags, []string{path, "-o", path + ".o"}), s.Err)
+		return path + ".o", s.execute(compiler, slices.Concat(flags, []string{path, "-o", path + ".o"}), s.Err)
 	})
 	for _, err := range failures {
 		if err != nil {

@@ -174,8 +174,8 @@ func (u *unit) readNative(stdin io.Reader) (file *ir.File, options parse.Options
 	if err == nil {
 		file, err = parse.Read(source, languageOf(u.kind), options)
 	}
-	if err == nil && u.kind.IsFortran() && u.flags.Enabled("backslash") {
-		err = checkBackslashes(file)
+	if err == nil {
+		err = u.flags.CheckBackslashes(file)
 	}
 	return file, options, err
 }

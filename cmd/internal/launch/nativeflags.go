@@ -1,10 +1,8 @@
 package launch
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,7 +10,6 @@ import (
 	"github.com/restructure/restructure/backend"
 	"github.com/restructure/restructure/cmd/internal/gcc"
 	"github.com/restructure/restructure/parse"
-	"github.com/restructure/restructure/parse/ir"
 )
 
 // A compiler's flag reaches the back end in one of three ways: the readers follow it,
@@ -153,20 +150,3 @@ func addExceptions(set *int64, list string) error {
 }
 
 // codeWithBackslash matches a line, other than a comment or a directive, up to a backslash.
-var codeWithBackslash = regexp.MustCompile(`(?m)^[^cC*!#\n].*\\`)
-
-// checkBackslashes fails unless -fbackslash makes no difference to a file, since the reader knows no escapes.
-func checkBackslashes(file *ir.File) error {
-	sources := []*ir.Source{file.Source}
-	for _, include := range file.Includes {
-		sources = append(sources, include.Source)
-	}
-	for _, source := range sources {
-		if found := codeWithBackslash.FindIndex(source.Text); found != nil {
-			at := found[0] + bytes.IndexByte(source.Text[found[0]:], '\\')
-			span := ir.Span{Source: source, Start: at, End: at + 1}
-			return &ir.Diagnostic{Span: span, Message: "the escapes of -fbackslash are not supported"}
-		}
-	}
-	return nil
-}

@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/restructure/restructure/cmd/internal/gcc"
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/transform"
 )
@@ -125,8 +124,8 @@ func (s *session) attach(u *unit) error {
 		return err
 	}
 	merged := stub + ".o"
-	args := slices.Concat(u.quiet(), u.flags.Where(gcc.Arg.IsAboutTarget).Words(), []string{"-r", "-nostdlib", "-o", merged, "-Xlinker", u.object, stub})
-	if err := s.execute(u.Compiler, args, s.Err); err != nil {
+	args := []string{"-r", "-nostdlib", "-o", merged, "-Xlinker", u.object, stub}
+	if err := s.execute(u.cCompiler(), args, s.Err); err != nil {
 		return err
 	}
 	text, err := os.ReadFile(merged)

@@ -2,9 +2,11 @@ package launch
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -51,6 +53,8 @@ type session struct {
 	// workspace is made on first use; root is then its path.
 	workspace func() (string, error)
 	root      string
+	// steady holds the paths of the folders of writeSteady, as keys.
+	steady sync.Map
 }
 
 func newSession(l Launcher, show bool) *session {
@@ -81,6 +85,9 @@ func (s *session) close(err error) error {
 	if s.root != "" {
 		os.RemoveAll(s.root)
 	}
+	for folder := range s.steady.Range {
+		os.RemoveAll(folder.(string))
+	}
 	signal.Stop(s.signals)
 	close(s.signals)
 	if cause := context.Cause(s.ctx); cause != nil {
@@ -104,6 +111,25 @@ func (s *session) write(name string, text []byte) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	return writeUnder(folder, name, text)
+}
+
+// writeSteady is like write, but one key gives one path in every run, since ccache takes
+// a source's path for part of it. Only runs at the same time get different ones.
+func (s *session) writeSteady(key, name string, text []byte) (string, error) {
+	parent, err := filepath.Abs(os.TempDir())
+	for turn := 0; err == nil || errors.Is(err, fs.ErrExist); turn++ {
+		folder := filepath.Join(parent, fmt.Sprintf("restructure-%.8x-%d", sha256.Sum256([]byte(key)), turn))
+		// This fails at anything that is there, so nobody else can have prepared the folder.
+		if err = os.Mkdir(folder, 0o700); err == nil {
+			s.steady.Store(folder, nil)
+			return writeUnder(folder, name, text)
+		}
+	}
+	return "", fmt.Errorf("cannot make a temporary folder: %w", err)
+}
+
+func writeUnder(folder, name string, text []byte) (string, error) {
 	path := filepath.Join(folder, name)
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return "", err

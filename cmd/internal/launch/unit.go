@@ -49,12 +49,7 @@ func newUnit(r *Request, operand gcc.Arg) *unit {
 	return u
 }
 
-func languageOf(kind gcc.Kind) ir.Language {
-	if kind.IsFortran() {
-		return ir.Fortran
-	}
-	return ir.C
-}
+func languageOf(kind gcc.Kind) ir.Language { return kind.Language() }
 
 func (u *unit) path() string { return u.operand.Value }
 
@@ -77,13 +72,16 @@ func (u *unit) read() (*ir.File, error) {
 	if err != nil {
 		return nil, err
 	}
+	if d := u.flags.Describe(u.Compiler, u.kind.Language()); d != nil && !d.HasOpenMP() {
+		return nil, errors.New(u.Compiler[len(u.Compiler)-1] + " has no OpenMP")
+	}
 	source, err := program.Load(u.path())
 	if err != nil {
 		return nil, err
 	}
 	file, err := parse.Read(source, languageOf(u.kind), options)
-	if err == nil && u.kind.IsFortran() && u.flags.Enabled("backslash") {
-		err = checkBackslashes(file)
+	if err == nil {
+		err = u.flags.CheckBackslashes(file)
 	}
 	if err != nil {
 		return nil, err

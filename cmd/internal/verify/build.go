@@ -90,7 +90,7 @@ func newBuilder(ctx context.Context, request *Request, scratch string) (*builder
 	if !b.NeedsLibmp {
 		return b, nil
 	}
-	object, err := b.compileHook(libmp.Routines)
+	object, err := b.compileHook(libmp.Routines, libmp.Flags(b.Sources[0].Flags.Naming())...)
 	if err != nil {
 		return nil, err
 	}
@@ -104,8 +104,9 @@ func archer() string {
 	return slices.Max(append(found, ""))
 }
 
-func (b *builder) compileHook(text []byte) (string, error) {
-	return b.compile(compilation{compiler: b.Compilers[ir.C], flags: []string{"-w", "-fPIC", "-fopenmp"}, operand: gcc.Operand("hook.c"), text: text})
+func (b *builder) compileHook(text []byte, flags ...string) (string, error) {
+	flags = append(flags, "-w", "-fPIC", "-fopenmp")
+	return b.compile(compilation{compiler: b.Compilers[ir.C], flags: flags, operand: gcc.Operand("hook.c"), text: text})
 }
 
 var definesModule = regexp.MustCompile(`(?im)^[ \t0-9]*(?:sub)?module\b`)
@@ -131,7 +132,7 @@ func (b *builder) compilations(v *variant, p profile) (list []compilation) {
 		if v.texts[i] != nil && !v.serial {
 			flags = append(flags, "-fopenmp")
 		}
-		list = append(list, compilation{b.Compilers[source.Language], flags, source.Operand, v.texts[i], source.mayDefineModule()})
+		list = append(list, compilation{source.Compiler, flags, source.Operand, v.texts[i], source.mayDefineModule()})
 	}
 	return list
 }
@@ -225,7 +226,8 @@ func (b *builder) link(objects []string, p profile) (executable, error) {
 	// Flags such as -pthread and --coverage mean something to the link as well.
 	first := slices.IndexFunc(b.Sources, func(s Source) bool { return s.Language == b.linker })
 	flags := b.Sources[first].Flags.Without("-fopenmp").Words()
-	return made, b.execute(b.Compilers[b.linker], slices.Concat(flags, objects, b.Libraries, b.archives, runtime, []string{"-w", "-lm", "-o", made.path})...)
+	args := slices.Concat(flags, objects, b.Libraries, b.archives, runtime, []string{"-w", "-lm", "-o", made.path})
+	return made, b.execute(b.Sources[first].Compiler, args...)
 }
 
 func (b *builder) execute(tool []string, args ...string) error {

@@ -29,6 +29,7 @@ type Request struct {
 	Sources []Source
 	// Libraries are the operands and flags that only the linker needs.
 	Libraries []string
+	// Compilers are those of the sources that no database lists. The one for C also compiles our own code.
 	Compilers map[ir.Language][]string
 	// NeedsLibmp is set if the program may call SGI's mp_ routines.
 	NeedsLibmp bool
@@ -51,6 +52,7 @@ type Request struct {
 type Source struct {
 	Operand  gcc.Arg
 	Language ir.Language
+	Compiler []string
 	Flags    gcc.Args
 	Reading  parse.Options
 	// File is nil for a source that is compiled as it is, such as free-form Fortran.

@@ -131,7 +131,7 @@ func (u *unit) declareClones(edits []ir.Edit) {
 
 // isContained reports whether a routine belongs to a module or another routine.
 func (u *unit) isContained(r *ir.Routine) bool {
-	return r.Host != nil || !strings.EqualFold(strings.TrimSuffix(r.Symbol, "_"), r.Name)
+	return r.Host != nil || !r.HasPlainSymbol()
 }
 
 // declarationText returns the lines that go at the end of the declarations.
@@ -151,7 +151,11 @@ func (u *unit) declarationText() string {
 			p.statement(prefix + " " + strings.Join(names, ", "))
 		}
 	}
-	if u.countsThreads && !u.knowsThreadCounter() {
+	switch {
+	case !u.countsThreads || u.knowsRoutine(threadCounter):
+	case u.file.Naming != ir.OneUnderscore:
+		p.bind("INTEGER(4) FUNCTION", threadCounter, "")
+	default:
 		p.conditional(u.word("INTEGER " + threadCounter))
 	}
 	for _, write := range u.specifications {
@@ -170,10 +174,22 @@ func (u *unit) indentAbove(offset int) string {
 	return ""
 }
 
-// knowsThreadCounter reports whether the routine declares the function itself,
+// bind declares a routine of OpenMP's library under the symbol that it has there, whatever
+// the compiler's naming. Lock names its argument, if it has one.
+func (p *printer) bind(kind, name, lock string) {
+	p.conditional(p.word("INTERFACE"))
+	p.conditional(p.word(kind+" "+name+"("+lock+") BIND(C, NAME=") + "'" + ir.OneUnderscore.Symbol(name) + "')")
+	if lock != "" {
+		p.conditional(p.word("INTEGER(8) " + lock))
+	}
+	p.conditional(p.word("END " + kind[strings.LastIndexByte(kind, ' ')+1:]))
+	p.conditional(p.word("END INTERFACE"))
+}
+
+// knowsRoutine reports whether the routine declares one of OpenMP's itself,
 // or has all of OpenMP's library in scope.
-func (u *unit) knowsThreadCounter() bool {
-	if u.routine.Names[threadCounter] {
+func (u *unit) knowsRoutine(name string) bool {
+	if u.routine.Names[name] {
 		return true
 	}
 	first, last := u.deck.lines(u.routine.Span)

@@ -172,6 +172,11 @@ func (r *repairer) lock() splice.Patch {
 	r.specifications = append(r.specifications, func(p *printer) {
 		p.conditional(p.word("INTEGER(8), SAVE :: ") + lock)
 		p.conditional(p.word("LOGICAL, SAVE :: ") + made + p.word(" = .FALSE."))
+		for _, name := range []string{"OMP_INIT_NEST_LOCK", "OMP_SET_NEST_LOCK", "OMP_UNSET_NEST_LOCK"} {
+			if r.file.Naming != ir.OneUnderscore && !r.knowsRoutine(name) {
+				p.bind("SUBROUTINE", name, "LOCK")
+			}
+		}
 	})
 	call := func(action string) string { return r.word("CALL OMP_"+action+"_NEST_LOCK(") + lock + ")" }
 	r.start.line(r.comment("Calls from several threads take turns with the static arrays."))

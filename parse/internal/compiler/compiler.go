@@ -4,6 +4,7 @@ package compiler
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -19,6 +20,11 @@ type Description struct {
 	Predefined string
 	// QuoteDirs are searched only for a name in quotes.
 	QuoteDirs, SystemDirs []string
+	// FlagsBefore and FlagsAfter are the command line, in a shell's quotes, that the driver got before and after
+	// the question. They show what a wrapper, such as MPI's, adds. clang tells neither.
+	FlagsBefore, FlagsAfter string
+
+	command []string
 }
 
 // Macro returns the text of a predefined macro.
@@ -34,31 +40,56 @@ func (d *Description) Defines(name string) bool {
 	return defined
 }
 
+// HasOpenMP reports whether the compiler takes -fopenmp, and has the library for it.
+func (d *Description) HasOpenMP() bool {
+	// Of C compilers, clang alone is installed without the library, whose header comes with it.
+	mayLackLibrary := d.Defines("__clang__") && !slices.Contains(d.command, "-nostdinc")
+	return d.Defines("_OPENMP") && (!mayLackLibrary || slices.ContainsFunc(d.SystemDirs, func(dir string) bool {
+		_, err := os.Stat(filepath.Join(dir, "omp.h"))
+		return err == nil
+	}))
+}
+
 // descriptions maps a command to a function that runs it once.
 var descriptions sync.Map
 
-var languageFlags = map[ir.Language][]string{ir.C: {"-v", "-x", "c"}, ir.Fortran: {"-cpp", "-x", "f95-cpp-input"}}
+var languageFlags = map[ir.Language][]string{ir.C: {"-x", "c"}, ir.Fortran: {"-cpp", "-x", "f95-cpp-input"}}
 
 // Describe asks a compiler, given with its flags. It fails if the tree cannot model the target.
 func Describe(command []string, language ir.Language) (*Description, error) {
-	flags := slices.Concat([]string{"-dM"}, languageFlags[language])
+	flags := slices.Concat([]string{"-v", "-dM", "-I", marker}, languageFlags[language])
 	once := sync.OnceValues(func() (*Description, error) { return describe(command, flags) })
 	first, _ := descriptions.LoadOrStore(strings.Join(slices.Concat(command, flags), "\x00"), once)
 	return first.(func() (*Description, error))()
 }
 
-// definition leaves out what a wrapper, such as MPI's, prints besides.
-var definition = regexp.MustCompile(`(?m)^#define .*\n`)
+// marker is a directory that shows where, among a wrapper's flags, ours stand.
+const marker = "/restructure-no-such-directory"
+
+var (
+	// definition leaves out what a wrapper, such as MPI's, prints besides.
+	definition = regexp.MustCompile(`(?m)^#define .*\n`)
+	// changing matches the macros that flang lists although they have no one value.
+	changing = regexp.MustCompile(`(?m)^#define __(FILE|LINE|DATE|TIME|TIMESTAMP)__ .*\n`)
+	// driverFlags matches the line of gcc's log, or of flang's, that lists its flags.
+	driverFlags = regexp.MustCompile(`(?m)^(?:COLLECT_GCC_OPTIONS=| ".*" -fc1 )(.*?)'?-I'? '?` + marker + `'?(.*)`)
+)
 
 func describe(command, flags []string) (*Description, error) {
-	macros, log, err := Preprocess(command, flags, "")
+	d := &Description{command: append(slices.Clone(command), "-fopenmp")}
+	macros, log, err := d.Preprocess(flags, "")
+	if err != nil { // Apple's clang rejects the flag
+		d.command = command
+		macros, log, err = d.Preprocess(flags, "")
+	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot run %s to learn its target and its macros: %w", strings.Join(command, " "), err)
 	}
-	d := &Description{
-		Predefined: strings.Join(definition.FindAllString(macros, -1), ""),
-		QuoteDirs:  directoriesAfter(log, `#include "..." search starts here:`),
-		SystemDirs: directoriesAfter(log, `#include <...> search starts here:`),
+	d.Predefined = changing.ReplaceAllString(strings.Join(definition.FindAllString(macros, -1), ""), "")
+	d.QuoteDirs = directoriesAfter(log, `#include "..." search starts here:`)
+	d.SystemDirs = directoriesAfter(log, `#include <...> search starts here:`)
+	if found := driverFlags.FindStringSubmatch(log); found != nil {
+		d.FlagsBefore, d.FlagsAfter = found[1], found[2]
 	}
 	return d, d.checkTarget()
 }

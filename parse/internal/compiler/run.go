@@ -25,13 +25,13 @@ func Stop() {
 	defer running.Unlock()
 }
 
-// Preprocess runs a compiler's preprocessor on a text, and returns its two outputs.
-func Preprocess(command, flags []string, text string) (output, log string, err error) {
+// Preprocess runs the compiler's preprocessor on a text, and returns its two outputs.
+func (d *Description) Preprocess(flags []string, text string) (output, log string, err error) {
 	running.RLock()
 	defer running.RUnlock()
 	var messages bytes.Buffer
-	args := slices.Concat(command[1:], flags, []string{"-fopenmp", "-E", "-"})
-	run := exec.CommandContext(stopped, command[0], args...)
+	args := slices.Concat(d.command[1:], flags, []string{"-E", "-"})
+	run := exec.CommandContext(stopped, d.command[0], args...)
 	run.Stdin = strings.NewReader(text)
 	run.Stderr = &messages
 	run.WaitDelay = time.Second

@@ -1,17 +1,24 @@
-/* SGI's mp_* routines. Fortran's names end in an underscore. */
+/* SGI's mp_* routines. Fortran's names end in an underscore, or in two as f2c spells them. */
 #include <omp.h>
 #include <pthread.h>
 
+#define WEAK __attribute__((weak))
+
+/* Without underscores the two languages share a name, and it is Fortran's. */
+#ifdef NO_UNDERSCORE
+#define ROUTINE(c_type, type, name, c_params, params, fetch, work) \
+    WEAK type name params { fetch; work; }
+#else
+#define ROUTINE(c_type, type, name, c_params, params, fetch, work) \
+    WEAK c_type name c_params { work; } \
+    WEAK type name##_ params { fetch; work; } \
+    WEAK type name##__ params { fetch; work; }
+#endif
+
 /* A long result serves Fortran's INTEGER of either size. */
-#define QUERY(name, value) \
-    __attribute__((weak)) int name(void) { return value; } \
-    __attribute__((weak)) long name##_(void) { return value; }
-#define ACTION(name, work) \
-    __attribute__((weak)) void name(void) { work; } \
-    __attribute__((weak)) void name##_(void) { work; }
-#define SETTING(name, work) \
-    __attribute__((weak)) void name(int n) { (void)n; work; } \
-    __attribute__((weak)) void name##_(const int *p) { int n = *p; (void)n; work; }
+#define QUERY(name, value) ROUTINE(int, long, name, (void), (void), , return value)
+#define ACTION(name, work) ROUTINE(void, void, name, (void), (void), , work)
+#define SETTING(name, work) ROUTINE(void, void, name, (int n), (const int *p), int n = *p, (void)n; work)
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
@@ -41,5 +48,4 @@ SETTING(mp_blocktime, )
 SETTING(mp_set_slave_stacksize, )
 
 /* The suggestion is not taken; the result is the count in force. */
-__attribute__((weak)) int mp_suggested_numthreads(int n) { (void)n; return omp_get_max_threads(); }
-__attribute__((weak)) long mp_suggested_numthreads_(const int *p) { (void)p; return omp_get_max_threads(); }
+ROUTINE(int, long, mp_suggested_numthreads, (int n), (const int *p), , return omp_get_max_threads())
