@@ -1,7 +1,8 @@
 # `make` needs Go alone. `make test` also installs the Debian packages below.
 
 PACKAGES = gcc libc6-dev gfortran clang-19 libomp-19-dev patch git cmake ninja-build chromium \
-	qemu-user gcc-mips64-linux-gnuabi64 gfortran-mips64-linux-gnuabi64 libc6-dev-mips64-cross
+	qemu-user gcc-mips64-linux-gnuabi64 gfortran-mips64-linux-gnuabi64 libc6-dev-mips64-cross \
+	flang-19 ccache mpich libmpich-dev autoconf automake libtool meson
 SUDO = $(if $(filter 0,$(shell id -u)),,sudo)
 
 .PHONY: restructure test bench lint tools clean

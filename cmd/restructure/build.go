@@ -192,7 +192,10 @@ func canonical(path string) string {
 }
 
 func (c command) readsAs(other command) bool {
-	counts := func(a gcc.Arg) bool { isDialect, _ := a.SetDialect(new(parse.Options)); return isDialect }
+	counts := func(a gcc.Arg) bool {
+		isDialect, _ := a.SetDialect(new(parse.Options))
+		return isDialect && a.Flag != "-I" // each target of a build has folders of its own
+	}
 	return slices.Equal(c.flags.Where(counts).Words(), other.flags.Where(counts).Words())
 }
 

@@ -54,3 +54,18 @@ launches() {
     restructure "${@:2}" -w -o launched || fail "the launcher fails"
     prints "$1" ./launched
 }
+
+# sample writes a program that prints 500: main.f, sweep.f and grow.c. The last two gain threads.
+sample() {
+    fixed sweep.f 'SUBROUTINE SWEEP(M, N, A)' 'DOUBLE PRECISION A(M,N)' 'DO J = 2, N' 'DO I = 1, M' \
+        'A(I,J) = A(I,J) + A(I,J-1)' 'END DO' 'END DO' END
+    fixed main.f 'DOUBLE PRECISION A(2000,500)' 'SAVE A' 'A = 1' 'CALL SWEEP(2000, 500, A)' 'PRINT *, INT(A(7,500))' END
+    printf 'void grow(int n, double *a)\n{\n    for (int i = 0; i < n; i++)\n        a[i] = 2 * a[i] + 1;\n}\n' > grow.c
+}
+
+# threaded FILE... and serial FILE... look for calls of OpenMP's library in objects, libraries or programs.
+threaded() { for file; do nm "$file" | grep -Eq 'GOMP_parallel|kmpc_fork' || fail "$file has no threads"; done; }
+serial() { for file; do ! nm "$file" | grep -Eq 'GOMP_|kmpc_' || fail "$file has threads"; done; }
+
+# wrapper NAME LINE... writes a shell script.
+wrapper() { printf '%s\n' '#!/bin/sh' "${@:2}" > "$1" && chmod +x "$1"; }

@@ -154,7 +154,7 @@ func (u *unit) declarationText() string {
 	switch {
 	case !u.countsThreads || u.knowsRoutine(threadCounter):
 	case u.file.Naming != ir.OneUnderscore:
-		p.bind("INTEGER(4) FUNCTION", threadCounter, "")
+		p.bind("FUNCTION", threadCounter, "", "INTEGER(C_INT) "+threadCounter)
 	default:
 		p.conditional(u.word("INTEGER " + threadCounter))
 	}
@@ -175,14 +175,13 @@ func (u *unit) indentAbove(offset int) string {
 }
 
 // bind declares a routine of OpenMP's library under the symbol that it has there, whatever
-// the compiler's naming. Lock names its argument, if it has one.
-func (p *printer) bind(kind, name, lock string) {
+// the compiler's naming. The declaration types its argument or its result.
+func (p *printer) bind(kind, name, argument, declaration string) {
 	p.conditional(p.word("INTERFACE"))
-	p.conditional(p.word(kind+" "+name+"("+lock+") BIND(C, NAME=") + "'" + ir.OneUnderscore.Symbol(name) + "')")
-	if lock != "" {
-		p.conditional(p.word("INTEGER(8) " + lock))
-	}
-	p.conditional(p.word("END " + kind[strings.LastIndexByte(kind, ' ')+1:]))
+	p.conditional(p.word(kind+" "+name+"("+argument+") BIND(C, NAME=") + "'" + ir.OneUnderscore.Symbol(name) + "')")
+	p.conditional(p.word("USE, INTRINSIC :: ISO_C_BINDING"))
+	p.conditional(p.word(declaration))
+	p.conditional(p.word("END " + kind))
 	p.conditional(p.word("END INTERFACE"))
 }
 

@@ -174,7 +174,7 @@ func (r *repairer) lock() splice.Patch {
 		p.conditional(p.word("LOGICAL, SAVE :: ") + made + p.word(" = .FALSE."))
 		for _, name := range []string{"OMP_INIT_NEST_LOCK", "OMP_SET_NEST_LOCK", "OMP_UNSET_NEST_LOCK"} {
 			if r.file.Naming != ir.OneUnderscore && !r.knowsRoutine(name) {
-				p.bind("SUBROUTINE", name, "LOCK")
+				p.bind("SUBROUTINE", name, "LOCK", "INTEGER(C_INT64_T) LOCK")
 			}
 		}
 	})
