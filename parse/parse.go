@@ -119,24 +119,30 @@ func readC(source *ir.Source, options Options) (*ir.File, error) {
 	})
 }
 
+var directive = regexp.MustCompile(`(?m)^#`)
+
 func readFortran(source *ir.Source, options Options) (*ir.File, error) {
 	macros := make([]fortran.Macro, len(options.Macros))
 	for i, macro := range options.Macros {
 		macros[i] = fortran.Macro(macro)
 	}
-	predefined := ""
+	suffix := filepath.Ext(source.Path)
+	bySuffix := suffix == ".fpp" || strings.HasPrefix(suffix, ".F")
+	preprocess, predefined := (bySuffix || options.Preprocess) && !options.NoPreprocess, ""
 	if len(options.Compiler) > 0 {
 		description, err := compiler.Describe(options.Compiler, ir.Fortran)
 		if err != nil {
 			return nil, errorAt(source, 0, err.Error())
 		}
 		predefined = description.Predefined
+		// flang obeys the directives of any file, but then defines no macro itself.
+		if description.IsFlang() && !preprocess && directive.Match(source.Text) {
+			preprocess, predefined, macros = true, "\n", nil
+		}
 	}
-	suffix := filepath.Ext(source.Path)
-	bySuffix := suffix == ".fpp" || strings.HasPrefix(suffix, ".F")
 	return fortran.Read(source, fortran.Options{
 		IncludeDirs:     options.IncludeDirs,
-		Preprocess:      (bySuffix || options.Preprocess) && !options.NoPreprocess,
+		Preprocess:      preprocess,
 		Macros:          macros,
 		Predefined:      predefined,
 		ForcedIncludes:  options.ForcedIncludes,

@@ -189,8 +189,10 @@ func TestFlagsReachTheirOptions(t *testing.T) {
 	deciding := transform.DefaultOptions()
 	deciding.Roundoff, deciding.MinWork, deciding.NoParallel, deciding.AssumeAliasing = 0, 7, true, true
 	deciding.SkipReports = true
-	if !reflect.DeepEqual(s.readingOf(ir.Fortran), reading) || !reflect.DeepEqual(s.deciding, deciding) {
-		t.Errorf("got %+v and %+v", s.readingOf(ir.Fortran), s.deciding)
+	got, err := s.readingOf("a.f", ir.Fortran)
+	must(t, err)
+	if !reflect.DeepEqual(got, reading) || !reflect.DeepEqual(s.deciding, deciding) {
+		t.Errorf("got %+v and %+v", got, s.deciding)
 	}
 }
 

@@ -2,17 +2,17 @@
 mkdir -p src one two build/deep
 fixed one/k.h 'INTRINSIC SIN'
 fixed two/k.h 'VOLATILE A'
-for name in free tied; do
+for name in loose tied; do
     fixed src/$name.F "SUBROUTINE $name(N, A)" "INCLUDE 'k.h'" 'KIND A(0:N)' 'DO I = 1, N' 'A(I) = SIN(A(I))' \
         'END DO' END
 done
-fixed src/main.f 'REAL*8 A(0:200000)' 'A = 1' 'CALL FREE(200000, A)' 'CALL TIED(200000, A)' 'PRINT *, A(9)' END
+fixed src/main.f 'REAL*8 A(0:200000)' 'A = 1' 'CALL LOOSE(200000, A)' 'CALL TIED(200000, A)' 'PRINT *, A(9)' END
 printf 'void grow(int n, T *a)\n{\n    for (int i = 0; i < n; i++)\n        a[i] = 2 * a[i] + 1;\n}\n' > src/grow.in
 echo 'subroutine other; end' > src/other.f90
 echo '-I../../two -DKIND=REAL*8' > build/deep/flags
 cat > build/compile_commands.json <<E
-[{"directory": "$PWD/build", "file": "../src/free.F",
-  "command": "restructure --roundoff=0 gfortran -I ../one '-DKIND=DOUBLE PRECISION' -Jdeep -o free.o -c ../src/free.F"},
+[{"directory": "$PWD/build", "file": "../src/loose.F",
+  "command": "restructure --roundoff=0 gfortran -I ../one '-DKIND=DOUBLE PRECISION' -Jdeep -o loose.o -c ../src/loose.F"},
  {"directory": "$PWD/build/deep", "file": "$PWD/src/tied.F",
   "arguments": ["gfortran", "@flags", "-c", "../../src/tied.F"]},
  {"directory": "..", "file": "src/main.f", "command": "gfortran -c src/main.f"},
@@ -21,20 +21,20 @@ cat > build/compile_commands.json <<E
  {"directory": "$PWD/src", "file": "other.f90", "command": "gfortran -c other.f90"}]
 E
 restructure -p build --diff > all 2> log || fail "$(cat log)"
-holds all '^\+\+\+ src/free.F'
+holds all '^\+\+\+ src/loose.F'
 holds all '^\+\+\+ src/grow.in'
 lacks all '^\+\+\+ src/tied'
 holds log 'other.f90 is left out'
 (cd src && restructure --report -p=../build/compile_commands.json tied.F) > one.txt || fail "one file is refused"
 holds one.txt serial
-lacks one.txt free
+lacks one.txt loose
 restructure --report -p build src/other.f90 2> log && fail "free form is taken"
 restructure --report -p build one/k.h 2> log && fail "a file that is not listed is taken"
 holds log 'no command for one/k.h'
 restructure --report -p src 2> log && fail "a missing database is taken"
 restructure verify -p build --threads=2 > log 2>&1 || fail "$(cat log)"
 restructure --in-place -p build 2> log
-holds src/free.F 'OMP PARALLEL'
+holds src/loose.F 'OMP PARALLEL'
 [ ! -e grow.d ] || fail "a file of the build is written"
 
 # CMake's own.

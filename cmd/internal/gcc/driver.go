@@ -26,7 +26,7 @@ func (args Args) Describe(compiler []string, language ir.Language) *parse.Compil
 		return nil
 	}
 	command := slices.Concat(compiler, args.unwrapped().Where(Arg.shapesHeaders).Words())
-	if standard := args.Value("-std="); standard != "" && language == ir.C {
+	if standard := args.Value("-std="); standard != "" && language == ir.C && !strings.Contains(standard, "++") {
 		command = append(command, "-std="+standard)
 	}
 	return parse.Describe(command, language)

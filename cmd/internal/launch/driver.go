@@ -12,12 +12,11 @@ import (
 // isFlang reports whether the compiler is flang, under any name or wrapper. That takes neither C
 // nor assembly, and few of the flags that gcc and clang share.
 func (r *Request) isFlang() bool {
-	takesC := !r.hasFortran() && r.Args.Describe(r.Compiler, ir.C) != nil
-	if takesC || r.Native != nil {
+	if r.Native != nil {
 		return false
 	}
-	d := r.Args.Describe(r.Compiler, ir.Fortran)
-	return d != nil && d.Defines("__flang__")
+	takesC := !r.hasFortran() && r.Args.Describe(r.Compiler, ir.C) != nil
+	return !takesC && r.Args.Describe(r.Compiler, ir.Fortran).IsFlang()
 }
 
 // hasFortran tells which question the readers have put to the compiler already.
@@ -27,11 +26,11 @@ func (r *Request) hasFortran() bool {
 
 // lacksOpenMP reports whether the compiler says that it cannot link a program with threads.
 func (r *Request) lacksOpenMP() bool {
+	language := ir.C
 	if r.hasFortran() {
-		d := r.Args.Describe(r.Compiler, ir.Fortran)
-		return d != nil && !d.HasOpenMP()
+		language = ir.Fortran
 	}
-	d := r.Args.Describe(r.Compiler, ir.C)
+	d := r.Args.Describe(r.Compiler, language)
 	return d != nil && !d.HasOpenMP()
 }
 

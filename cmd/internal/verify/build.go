@@ -178,7 +178,7 @@ func (b *builder) flagsFor(source Source, rewritten bool, p profile) []string {
 	home, ending := []string{"-iquote", filepath.Dir(source.Operand.Value)}, profileFlags[p]
 	if source.Language == ir.Fortran {
 		home[0], ending = "-I", slices.Concat(ending, []string{"-J", b.folder})
-		if p == compared {
+		if p == compared && !source.Flags.Describe(source.Compiler, ir.Fortran).IsFlang() {
 			ending = append(ending, "-B"+b.folder+string(filepath.Separator))
 		}
 	}

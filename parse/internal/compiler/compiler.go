@@ -40,6 +40,9 @@ func (d *Description) Defines(name string) bool {
 	return defined
 }
 
+// IsFlang reports whether the compiler is flang. D may be nil.
+func (d *Description) IsFlang() bool { return d != nil && d.Defines("__flang__") }
+
 // HasOpenMP reports whether the compiler takes -fopenmp, and has the library for it.
 func (d *Description) HasOpenMP() bool {
 	// Of C compilers, clang alone is installed without the library, whose header comes with it.
