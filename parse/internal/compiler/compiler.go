@@ -45,6 +45,9 @@ func (d *Description) IsFlang() bool { return d != nil && d.Defines("__flang__")
 
 // HasOpenMP reports whether the compiler takes -fopenmp, and has the library for it.
 func (d *Description) HasOpenMP() bool {
+	if d.Predefined == "" {
+		return true // a wrapper may hide the answer, and the compilation will tell
+	}
 	// Of C compilers, clang alone is installed without the library, whose header comes with it.
 	mayLackLibrary := d.Defines("__clang__") && !slices.Contains(d.command, "-nostdinc")
 	return d.Defines("_OPENMP") && (!mayLackLibrary || slices.ContainsFunc(d.SystemDirs, func(dir string) bool {
