@@ -34,6 +34,7 @@ func (u *unit) canBorrow(r *ir.Routine) bool {
 		filepath.Ext(here.Source.Path) == filepath.Ext(there.Source.Path) && !here.HasOpenMP && !there.HasOpenMP &&
 		!preprocessed.Match(here.Source.Text) && !preprocessed.Match(there.Source.Text)
 	findsIncludes := !includesFile.Match(text) || folderOf(here) == folderOf(there)
+	readAlike = readAlike && here.Build == there.Build
 	return readAlike && findsIncludes && !usesModule.Match(text) && !slices.ContainsFunc(callsIn(r.Body), u.clashes)
 }
 

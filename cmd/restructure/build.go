@@ -20,7 +20,7 @@ import (
 
 // checkCompilerFlags refuses a flag that no compiler has, and one whose meaning the readers do not model.
 func checkCompilerFlags(args gcc.Args) error {
-	if _, err := args.Dialect(gcc.Operand("a.f"), nil, parse.Options{}); err != nil {
+	if _, err := args.Dialect(gcc.Operand("a.c"), nil, parse.Options{}); err != nil {
 		return usageError{err}
 	}
 	cc, _ := parse.DefaultCompiler() // a compiler that cannot be run knows no flag
@@ -48,6 +48,9 @@ type command struct {
 }
 
 func (c command) kind() gcc.Kind { return c.flags.KindOf(c.operand) }
+
+// build returns the file's [ir.File.Build].
+func (c command) build() string { return strings.Join(slices.Concat(c.compiler, c.flags.Words()), " ") }
 
 // compilerFlags returns the flags under which a compiler would read a file as we do.
 func (s *settings) compilerFlags(path string, language ir.Language) gcc.Args {

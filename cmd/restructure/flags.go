@@ -27,14 +27,17 @@ type settings struct {
 	// dialect holds the compiler's flags, which reading does not yet reflect; see readingOf.
 	dialect gcc.Args
 	sgi     *sgi.Flags
-	// commands holds, by path, how the database of -p compiles each input.
+	// database is the value of -p, and commands holds, by path, how it compiles each input.
+	database string
 	commands map[string]command
+	// remarks are the warnings about it.
+	remarks []string
 	// native is set if the report is to tell what the back end makes of the loops.
 	native *backend.Options
 
-	language, output, outDir, report, target, database string
-	dump, context, remarks                             []string
-	diff, help, version                                bool
+	language, output, outDir, report, target string
+	dump, context                            []string
+	diff, help, version                      bool
 }
 
 // ownFlags defines the flags that no compiler has.

@@ -35,6 +35,7 @@ func (s *settings) restructureAll(inputs []input, c console) ([]*transform.Resul
 		if err != nil {
 			return nil, err
 		}
+		file.Build = s.commands[in.path].build()
 		return file, s.compilerFlags(in.path, in.language).CheckBackslashes(file)
 	})
 	for i, file := range files {

@@ -193,6 +193,7 @@ func (v *verifying) read(s *settings, c console) error {
 			source.File, err = parse.Read(text, source.Language, source.Reading)
 		}
 		if err == nil {
+			source.File.Build = s.commands[source.Operand.Value].build()
 			err = source.Flags.CheckBackslashes(source.File)
 		}
 		return source, err

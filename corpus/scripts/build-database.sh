@@ -12,7 +12,7 @@ echo 'subroutine other; end' > src/other.f90
 echo '-I../../two -DKIND=REAL*8' > build/deep/flags
 cat > build/compile_commands.json <<E
 [{"directory": "$PWD/build", "file": "../src/loose.F",
-  "command": "restructure --roundoff=0 gfortran -I ../one '-DKIND=DOUBLE PRECISION' -Jdeep -o loose.o -c ../src/loose.F"},
+  "command": "restructure --roundoff=0 gfortran -I ../one '-DKIND=DOUBLE PRECISION' -Jdeep -c ../src/loose.F"},
  {"directory": "$PWD/build/deep", "file": "$PWD/src/tied.F",
   "arguments": ["gfortran", "@flags", "-c", "../../src/tied.F"]},
  {"directory": "..", "file": "src/main.f", "command": "gfortran -c src/main.f"},

@@ -27,6 +27,8 @@ type File struct {
 	Macros map[string]bool
 	// StackLocals is set if Fortran's big locals and temporaries are on the stack already, as under -frecursive.
 	StackLocals bool
+	// Naming says how Fortran's external names are spelled for the linker.
+	Naming Naming
 	// HasOpenMP is set if the input has parallel directives of its own.
 	HasOpenMP bool
 	// WatchesExceptions is set if a floating-point exception may trap or be tested, as
@@ -41,8 +43,8 @@ type File struct {
 	LineLength int
 	// DebugLines says what the lines with a D in column 1 were read as.
 	DebugLines DebugLines
-	// Naming says how Fortran's external names are spelled for the linker.
-	Naming Naming
+	// Build differs between files that are compiled in other folders or with other flags. No text moves between them.
+	Build string
 	// StandardOnly is set if Fortran is to be compiled without GNU's extensions.
 	StandardOnly bool
 	// Standard is the year of the C dialect: 1989, 1999 or 2011.

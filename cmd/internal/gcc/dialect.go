@@ -127,17 +127,16 @@ func (a Arg) isBeyondReaders() bool {
 // Dialect adds to o what the arguments say about an operand. It fails if the
 // readers cannot see the file as the compiler will.
 func (args Args) Dialect(operand Arg, compiler []string, o parse.Options) (parse.Options, error) {
+	args, err := args.withHidden(operand, compiler)
+	if err != nil {
+		return o, err
+	}
 	if strings.HasSuffix(operand.Language, "-cpp-input") {
 		o.Preprocess = true
 	} else if operand.Language != "" {
 		o.NoPreprocess = true
 	}
 	args = args.unwrapped()
-	command := slices.Concat(compiler, args.Where(Arg.shapesHeaders).Words())
-	args, err := args.withHidden(operand, compiler)
-	if err != nil {
-		return o, err
-	}
 	for i, arg := range args {
 		name, isSwitch := strings.CutPrefix(arg.Flag, "-f")
 		if isSwitch && args[i:].Disabled(name) || arg.Flag == "-fno-automatic" && args.Enabled("automatic") {
@@ -159,7 +158,7 @@ func (args Args) Dialect(operand Arg, compiler []string, o parse.Options) (parse
 		o.NoPreprocess = o.NoPreprocess || args.Enabled("preprocessed")
 	}
 	if len(compiler) > 0 {
-		o.Compiler = command
+		o.Compiler = slices.Concat(compiler, args.Where(Arg.shapesHeaders).Words())
 	}
 	return o, nil
 }

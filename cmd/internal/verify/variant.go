@@ -91,6 +91,7 @@ func (s Source) keeping(kept []*ir.OpenMP) (*ir.File, error) {
 	s.Reading.OpenMP = true
 	file, err := parse.Read(&ir.Source{Path: s.File.Source.Path, Text: emit.WithoutDirectives(s.File, dropped)}, s.Language, s.Reading)
 	if err == nil {
+		file.Build = s.File.Build
 		file.HasOpenMP = true // its routines may still be called from threads
 	}
 	return file, err
