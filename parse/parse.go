@@ -47,6 +47,8 @@ type Options struct {
 	CrayPointers                                  bool
 	// DebugLines is set by -fd-lines-as-code and -fd-lines-as-comments.
 	DebugLines ir.DebugLines
+	// Naming is set by -ff2c, -fsecond-underscore and -fno-underscoring.
+	Naming ir.Naming
 	// StaticLocals is -fno-automatic, and StackLocals -frecursive.
 	StaticLocals, StackLocals bool
 	// OpenMP is set by the user's own -fopenmp or -mp.
@@ -117,24 +119,30 @@ func readC(source *ir.Source, options Options) (*ir.File, error) {
 	})
 }
 
+var directive = regexp.MustCompile(`(?m)^#`)
+
 func readFortran(source *ir.Source, options Options) (*ir.File, error) {
 	macros := make([]fortran.Macro, len(options.Macros))
 	for i, macro := range options.Macros {
 		macros[i] = fortran.Macro(macro)
 	}
-	predefined := ""
+	suffix := filepath.Ext(source.Path)
+	bySuffix := suffix == ".fpp" || strings.HasPrefix(suffix, ".F")
+	preprocess, predefined := (bySuffix || options.Preprocess) && !options.NoPreprocess, ""
 	if len(options.Compiler) > 0 {
 		description, err := compiler.Describe(options.Compiler, ir.Fortran)
 		if err != nil {
 			return nil, errorAt(source, 0, err.Error())
 		}
 		predefined = description.Predefined
+		// flang obeys the directives of any file, but then defines no macro itself.
+		if description.IsFlang() && !preprocess && directive.Match(source.Text) {
+			preprocess, predefined, macros = true, "\n", nil
+		}
 	}
-	suffix := filepath.Ext(source.Path)
-	bySuffix := suffix == ".fpp" || strings.HasPrefix(suffix, ".F")
 	return fortran.Read(source, fortran.Options{
 		IncludeDirs:     options.IncludeDirs,
-		Preprocess:      (bySuffix || options.Preprocess) && !options.NoPreprocess,
+		Preprocess:      preprocess,
 		Macros:          macros,
 		Predefined:      predefined,
 		ForcedIncludes:  options.ForcedIncludes,
@@ -146,6 +154,7 @@ func readFortran(source *ir.Source, options Options) (*ir.File, error) {
 		OpenMP:          options.OpenMP,
 		KeepGoing:       options.KeepGoing,
 		DebugLines:      options.DebugLines,
+		Naming:          options.Naming,
 		StaticLocals:    options.StaticLocals,
 		StackLocals:     options.StackLocals,
 		SGI:             options.SGI,
@@ -155,6 +164,18 @@ func readFortran(source *ir.Source, options Options) (*ir.File, error) {
 func errorAt(source *ir.Source, offset int, message string) error {
 	return &ir.Diagnostic{Span: ir.Span{Source: source, Start: offset, End: offset}, Message: message}
 }
+
+// Compiler is what a compiler says of itself.
+type Compiler = compiler.Description
+
+// Describe asks a compiler, given with its flags, about a language. It returns nil if there is no answer.
+func Describe(command []string, language ir.Language) *Compiler {
+	description, _ := compiler.Describe(command, language) // an unsupported target is the readers' to report
+	return description
+}
+
+// DefaultCompiler returns the C compiler that is asked if none is named.
+func DefaultCompiler() (string, error) { return c.DefaultCompiler() }
 
 // StopCompilers ends any compiler that a reader is asking, for a process that is about to end at a signal.
 func StopCompilers() { compiler.Stop() }

@@ -27,6 +27,8 @@ type File struct {
 	Macros map[string]bool
 	// StackLocals is set if Fortran's big locals and temporaries are on the stack already, as under -frecursive.
 	StackLocals bool
+	// Naming says how Fortran's external names are spelled for the linker.
+	Naming Naming
 	// HasOpenMP is set if the input has parallel directives of its own.
 	HasOpenMP bool
 	// WatchesExceptions is set if a floating-point exception may trap or be tested, as
@@ -189,8 +191,10 @@ const (
 // each COMMON block; EQUIVALENCE puts variables in the same one.
 type Storage struct {
 	// Name is set for a COMMON block; blank COMMON is "//".
-	Name  string
-	Class Class
+	Name string
+	// Symbol is a COMMON block's name to the linker.
+	Symbol string
+	Class  Class
 	// Vars lists the variables placed here, from every routine.
 	Vars []*Var
 	// ThreadPrivate storage has a copy for each thread.

@@ -127,6 +127,10 @@ func (a Arg) isBeyondReaders() bool {
 // Dialect adds to o what the arguments say about an operand. It fails if the
 // readers cannot see the file as the compiler will.
 func (args Args) Dialect(operand Arg, compiler []string, o parse.Options) (parse.Options, error) {
+	args, err := args.withHidden(operand, compiler)
+	if err != nil {
+		return o, err
+	}
 	if strings.HasSuffix(operand.Language, "-cpp-input") {
 		o.Preprocess = true
 	} else if operand.Language != "" {
@@ -150,9 +154,12 @@ func (args Args) Dialect(operand Arg, compiler []string, o parse.Options) (parse
 	}
 	if args.KindOf(operand).IsFortran() {
 		o.IncludeDirs = slices.Concat(o.IncludeDirs, args.Values("-J"), args.Values("-iquote"), args.Values("-isystem"))
+		o.Naming = args.Naming()
 		o.NoPreprocess = o.NoPreprocess || args.Enabled("preprocessed")
 	}
-	o.Compiler = slices.Concat(compiler, args.Where(Arg.shapesHeaders).Words())
+	if len(compiler) > 0 {
+		o.Compiler = slices.Concat(compiler, args.Where(Arg.shapesHeaders).Words())
+	}
 	return o, nil
 }
 
