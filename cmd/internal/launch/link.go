@@ -1,6 +1,9 @@
 package launch
 
 import (
+	"fmt"
+	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -49,11 +52,7 @@ func (s *session) buildLibmp(r *Request) ([]string, error) {
 	}
 	compiler, flags := r.cCompiler(), append(libmp.Flags(r.Args.Naming()), "-w", "-fPIC", "-fopenmp", "-c", "-x", "c")
 	objects, failures := program.Each(sources, func(text []byte) (string, error) {
-		path, err := s.writeSteady(string(text), "libmp.c", text)
-		if err != nil {
-			return "", err
-		}
-		return path + ".o", s.execute(compiler, slices.Concat(flags, []string{path, "-o", path + ".o"}), s.Err)
+		return s.compileOnce(compiler, flags, text)
 	})
 	for _, err := range failures {
 		if err != nil {
@@ -63,4 +62,28 @@ func (s *session) buildLibmp(r *Request) ([]string, error) {
 	// CMake would add a name that ends in .a to every later link of the project.
 	archive := filepath.Join(filepath.Dir(objects[0]), "libmp")
 	return append(objects[1:], archive), s.execute([]string{"ar"}, []string{"rcs", archive, objects[0]}, s.Err)
+}
+
+// compileOnce returns the object of a source of libmp, from the cache if it can: a small link would take twice as long.
+func (s *session) compileOnce(compiler, flags []string, text []byte) (string, error) {
+	var installed string
+	if tool, err := exec.LookPath(compiler[0]); err == nil {
+		if info, err := os.Stat(tool); err == nil {
+			installed = fmt.Sprint(tool, info.Size(), info.ModTime().UnixNano())
+		}
+	}
+	key := program.Key("libmp", compiler, installed, flags, string(text))
+	if object := program.Cached(key); len(object) > 0 {
+		return s.write("libmp.c.o", object)
+	}
+	path, err := s.writeSteady(string(text), "libmp.c", text)
+	if err != nil {
+		return "", err
+	}
+	if err := s.execute(compiler, slices.Concat(flags, []string{path, "-o", path + ".o"}), s.Err); err != nil {
+		return "", err
+	}
+	object, err := os.ReadFile(path + ".o")
+	program.Cache(key, object)
+	return path + ".o", err
 }

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/restructure/restructure/cmd/internal/gcc"
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/transform"
 )
