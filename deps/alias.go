@@ -52,7 +52,7 @@ func (r *routine) mayAlias(a, b location) bool {
 	case q != nil && !q.reachable && q.class() != ir.Global && q.class() != ir.Indirect:
 		return false
 	}
-	return (r.assumeAliasing || typesMayAlias(a, b)) && r.rootsMayMeet(x, y)
+	return (r.assumeAliasing || r.file.AnyTypeAliases || typesMayAlias(a, b)) && r.rootsMayMeet(x, y)
 }
 
 func (r *routine) objectsMayAlias(p, q *object) bool {

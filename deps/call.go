@@ -28,7 +28,7 @@ const maxHiddenTerms = 50
 
 // summarize returns nil for a routine that must be treated as unknown.
 func (r *routine) summarize() *routineSummary {
-	if r.summarizing || r.callDepth >= maxCallDepth {
+	if r.summarizing || r.callDepth >= maxCallDepth || r.code.PresumesNoWrap {
 		return r.summary
 	}
 	r.summarizing = true

@@ -169,9 +169,13 @@ func (w *walker) wrap(value sym.Poly, t *ir.Type) sym.Poly {
 }
 
 // arithmetic gives a result the wrap-around of its type. Signed overflow is
-// assumed not to happen.
+// assumed not to happen, or under -fwrapv is ruled out by the guard of the loop being summarized.
 func (w *walker) arithmetic(value sym.Poly, t *ir.Type) sym.Poly {
-	if t.Unsigned {
+	wraps := t.Wraps || w.sites != nil && w.code.PresumesNoWrap
+	if wraps && !t.Unsigned && t.Size >= 8 && !value.IsConst() {
+		return w.table.Symbol(operation{name: "wrap", kind: kindOf(t)}, value).Poly()
+	}
+	if t.Unsigned || wraps {
 		return w.wrap(value, t)
 	}
 	return value
@@ -215,7 +219,7 @@ func (w *walker) binary(e *ir.Binary) sym.Poly {
 	case e.Op == ir.Shl && y.IsConst() && 0 <= y.Const && y.Const < 16:
 		return w.arithmetic(t.Mul(x, sym.Int(1<<y.Const)), e.T)
 	case e.Op == ir.Pow && y.Is(2):
-		return t.Mul(x, x)
+		return w.arithmetic(t.Mul(x, x), e.T)
 	case e.Op == ir.Div || e.Op == ir.Rem:
 		result := t.Quo(x, y)
 		if e.Op == ir.Rem {
@@ -263,7 +267,7 @@ func (w *walker) intrinsic(e *ir.Intrinsic) sym.Poly {
 	}
 	switch {
 	case integers && e.Name == "abs":
-		return t.Max(args[0], args[0].Neg())
+		return w.arithmetic(t.Max(args[0], args[0].Neg()), e.T)
 	case integers && e.Name == "mod":
 		return args[0].Sub(t.Mul(t.Quo(args[0], args[1]), args[1]))
 	case integers && (e.Name == "max" || e.Name == "min"):

@@ -143,9 +143,9 @@ func (s *Site) isLive(o *object) bool {
 		return false
 	}
 	if scope.r.isSeenOutside(o) {
-		return scope.replaces != nil || !scope.isDeadAfter(s.stmt, o)
+		return scope.replaces != nil || scope.r.file.SignedWraps || !scope.isDeadAfter(s.stmt, o)
 	}
-	if o.valueType().Kind != ir.Array {
+	if o.valueType().Kind != ir.Array || scope.r.code.PresumesNoWrap {
 		return true
 	}
 	if scope.arrayLiveness[o] == nil {

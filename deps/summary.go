@@ -254,7 +254,7 @@ func (w *walker) loop(s ir.Stmt) {
 		w.list(loop.Init)
 	}
 	summary := w.summarizeLoop(s)
-	if summary.failure != nil {
+	if summary.failure != nil || w.sites != nil && w.code.PresumesNoWrap {
 		if w.sites == nil {
 			panic(*summary.failure)
 		}

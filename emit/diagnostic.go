@@ -34,7 +34,7 @@ func Diagnostic(d *ir.Diagnostic) string {
 	if len(after) > quotedBytes {
 		right += "..."
 	}
-	line, _ := d.Span.Source.Position(at)
+	_, line := ir.Span{Source: d.Span.Source, Start: at}.Place()
 	gutter := fmt.Sprintf("%5d", line)
 	return fmt.Sprintf("%s%s | %s%s\n%s | %s^\n", heading, gutter, left, right, blankedOut(gutter), blankedOut(left))
 }

@@ -53,6 +53,12 @@ type Options struct {
 	OpenMP bool
 	// TrapsExceptions is -ffpe-trap with a list that is not empty.
 	TrapsExceptions bool
+	// SignedWraps is -fwrapv, AnyTypeAliases -fno-strict-aliasing, and ShortEnums -fshort-enums.
+	SignedWraps, AnyTypeAliases, ShortEnums bool
+	// Trigraphs is -trigraphs.
+	Trigraphs bool
+	// DEC holds the parts of -fdec.
+	DEC DEC
 	// KeepGoing turns a syntax error into a warning and an unreadable routine.
 	KeepGoing bool
 	// HeaderFunctions keeps the static functions of system headers, which a code generator needs.
@@ -62,6 +68,9 @@ type Options struct {
 
 // SGIOptions are the flags of SGI's compilers that change what directives mean.
 type SGIOptions = sgi.Options
+
+// DEC says which of gfortran's -fdec extensions are on.
+type DEC = fortran.DEC
 
 // LanguageOf tells a file's language from its suffix.
 func LanguageOf(path string) (ir.Language, error) {
@@ -95,10 +104,16 @@ func Read(source *ir.Source, language ir.Language, options Options) (*ir.File, e
 		read = readC
 	}
 	file, err := read(source, options)
-	if err == nil && (options.TrapsExceptions || slices.ContainsFunc(file.Routines, watchesExceptions)) {
+	if err != nil {
+		return nil, err
+	}
+	if options.TrapsExceptions || slices.ContainsFunc(file.Routines, watchesExceptions) {
 		file.WatchesExceptions = true
 	}
-	return file, err
+	if file.AnyTypeAliases = options.AnyTypeAliases; options.SignedWraps {
+		ir.MarkWrapping(file)
+	}
+	return file, nil
 }
 
 // watchesExceptions reports whether a Fortran routine tests the floating-point flags, or makes them trap.
@@ -114,6 +129,7 @@ func readC(source *ir.Source, options Options) (*ir.File, error) {
 	return c.Read(source, c.Options{
 		IncludeDirs: options.IncludeDirs, Macros: macros, ForcedIncludes: options.ForcedIncludes, Standard: options.Standard,
 		Compiler: options.Compiler, SGI: options.SGI, HeaderFunctions: options.HeaderFunctions,
+		ShortEnums: options.ShortEnums, Trigraphs: options.Trigraphs,
 	})
 }
 
@@ -149,6 +165,8 @@ func readFortran(source *ir.Source, options Options) (*ir.File, error) {
 		StaticLocals:    options.StaticLocals,
 		StackLocals:     options.StackLocals,
 		SGI:             options.SGI,
+		DEC:             options.DEC,
+		ShortEnums:      options.ShortEnums,
 	})
 }
 

@@ -44,6 +44,8 @@ func (p *planner) apply(c *candidate, v *version, size []ir.Expr,
 		if v.directive == nil || !form.takesDirective {
 			guardedVersion.body = form.statements(v.body)
 		}
+	} else if premises.needsOriginal {
+		return o, whyWraps
 	} else if form.requires != nil {
 		return o, whyUncopyable
 	}

@@ -276,6 +276,11 @@ func (k *counter) setRange(form *countedForm, counting *ir.Type, first, bound ir
 	if compared.Unsigned && !k.unsignedRange(form, size, leaves) {
 		return false
 	}
+	if _, sum := scalarAssignment(k.all[k.increment]); k.op == ir.Ne && ir.Bare(sum).Type().Wraps {
+		// From beyond its end, the index would wrap around to reach it.
+		towards := map[bool]ir.Op{false: ir.Le, true: ir.Ge}[k.down]
+		form.requires = ir.Join(ir.AndThen, form.requires, ir.NewBinary(towards, loop.Lo, loop.Hi))
+	}
 	if k.op != ir.Le && k.op != ir.Ge {
 		loop.Hi = ir.Offset(loop.Hi, -direction)
 	}

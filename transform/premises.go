@@ -13,9 +13,11 @@ import (
 
 // premises holds those of one loop of the input, for whichever version it gets.
 type premises struct {
-	// apart are the tests that arguments do not overlap.
-	apart   []ir.Expr
-	assumed []ir.Assumption
+	// apart are the tests that arguments do not overlap, and that nothing wraps around.
+	apart []ir.Expr
+	// needsOriginal is set if even the loop's counted form is right only under those tests.
+	needsOriginal bool
+	assumed       []ir.Assumption
 	// unread are the variables that an assumption calls so.
 	unread []*ir.Var
 	// untestable says why the loop cannot be changed, if a premise can be neither tested nor assumed.
@@ -26,6 +28,7 @@ func (p *planner) premisesOf(c *candidate) *premises {
 	if c.premises == nil {
 		c.premises = &premises{}
 		p.separateArguments(c)
+		p.ruleOutWrapping(c)
 		p.assumeApart(c)
 		p.assumeUnread(c)
 	}

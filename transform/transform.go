@@ -163,6 +163,7 @@ func (p *planner) consider(c *candidate) {
 	if p.analyse(c); c.nest != nil && !c.considered {
 		c.nest.effort.deadline = p.program.Steps() + maxSteps
 		c.version, c.considered = c.nest.best(), true
+		p.dropIfWrapping(c)
 	}
 }
 

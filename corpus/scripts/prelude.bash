@@ -34,7 +34,8 @@ survives() {
     for word in "${@:2}"; do
         case $word in
         *.[cfF]) sources+=("$word") ;;
-        -D* | -ffpe-trap=* | -frecursive | -fopenmp) ours+=("$word") others+=("$word") ;;
+        -D* | -ffpe-trap=* | -frecursive | -fopenmp | -fwrapv | -fno-strict-* | -fshort-enums | -fdec* | -trigraphs)
+            ours+=("$word") others+=("$word") ;;
         *) others+=("$word") ;;
         esac
     done

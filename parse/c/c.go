@@ -41,6 +41,10 @@ type Options struct {
 	SGI      sgi.Options
 	// HeaderFunctions keeps the bodies of the static functions in system headers.
 	HeaderFunctions bool
+	// ShortEnums packs every enum.
+	ShortEnums bool
+	// Trigraphs turns them on in a dialect that has none.
+	Trigraphs bool
 }
 
 // Read parses source and the files that it includes. An error is an [*ir.Diagnostic].
@@ -50,12 +54,15 @@ func Read(source *ir.Source, options Options) (*ir.File, error) {
 		return nil, &ir.Diagnostic{Span: ir.Span{Source: source}, Message: err.Error()}
 	}
 	// Each round settles the first enum that cc was shown at a wrong size, and mostly all the others.
-	enumBases := map[int]string{}
+	// It also finds the forms that need a repair.
+	enumBases, repairs := map[int]string{}, map[int]repair{}
 	for {
 		l := newLowerer(source, options.SGI)
-		l.enumBases = enumBases
+		l.enumBases, l.shortEnums = enumBases, options.ShortEnums
+		repaired := len(repairs)
+		l.repairs = repairs
 		shown, err := l.read(target, options)
-		if maps.Equal(shown, enumBases) || shown == nil {
+		if maps.Equal(shown, enumBases) && len(repairs) == repaired || shown == nil {
 			if err != nil {
 				return nil, err
 			}
@@ -80,7 +87,8 @@ func (l *lowerer) read(target *target, options Options) (shown map[int]string, e
 		return nil, err
 	}
 	l.types.init(target)
-	l.fill(l.withoutSGI(withGNUAttributes(unit.Tokens)))
+	l.hasTrigraphs = unit.HasTrigraphs
+	l.fill(withMembersApart(l.source, l.withoutSGI(withGNUAttributes(unit.Tokens))))
 	shown = maps.Clone(l.enumBases)
 	l.readsHeaders, l.hasGNUInline = options.HeaderFunctions, target.Defines("__GNUC_GNU_INLINE__")
 	config := target.config
@@ -95,6 +103,7 @@ func preprocessorInput(source *ir.Source, options Options, target *target) cpp.I
 	builtins := strings.Replace(cc.Builtin, "sizeof(double) == sizeof(long double)", "0", 1)
 	return cpp.Input{
 		Source:      source,
+		Trigraphs:   options.Trigraphs,
 		Predefined:  target.Predefined + "\n#ifndef _OPENMP\n#define _OPENMP 201511\n#endif\n" + builtins,
 		CommandLine: commandLine(options),
 		SystemDirs:  target.SystemDirs,

@@ -21,14 +21,14 @@ var enumKinds = []struct {
 // noteEnum looks ahead from the keyword enum, before cc is shown the rest.
 func (s *stream) noteEnum(keyword int) {
 	open := s.pastAttributes(keyword + 1)
-	if s.word(open) != "{" {
+	if s.word(open) != "{" && s.word(open) != ":" {
 		open = s.pastAttributes(open + 1)
 	}
 	if s.word(open) != "{" {
 		return
 	}
 	s.enumEnds[s.partner(open)] = true
-	if s.tagAttributes(keyword, open).has("packed") {
+	if s.shortEnums || s.tagAttributes(keyword, open).has("packed") {
 		s.isApproximate = true
 		if s.enumBases[open] == "" {
 			s.enumBases[open] = enumKinds[0].name
@@ -65,7 +65,7 @@ func (l *lowerer) enumType(n *cc.EnumSpecifier) *ir.Type {
 	case n.EnumTypeSpecifier != nil && l.enumBases[open] == "":
 		t = l.specifierQualifiers(n.EnumTypeSpecifier.SpecifierQualifierList)
 	default:
-		t = l.typeHolding(constants, found.has("packed"), n)
+		t = l.typeHolding(constants, l.shortEnums || found.has("packed"), n)
 	}
 	for _, v := range constants {
 		if v.Type != l.intType && t.Kind == ir.Integer {

@@ -43,6 +43,10 @@ func (l *lowerer) chained(n cc.ExpressionNode) (x ir.Expr, e extent) {
 	default:
 		x, e = l.binary(n)
 	}
+	if l.repairs[e.last+1] == complexStep {
+		x, e.last = l.named(x, e), e.last+1
+		x = l.step(l.node(e), x, l.word(e.last) == "++", true)
+	}
 	return l.named(x, e), e
 }
 
@@ -196,6 +200,9 @@ func (l *lowerer) unary(n *cc.UnaryExpression) (ir.Expr, extent) {
 	}
 	x, e := l.operand(inner)
 	e.first = first
+	if l.repairs[first] == complexPrefix {
+		return l.step(l.node(e), x, l.word(first) == "++", false), e
+	}
 	return l.prefix(l.node(e), n.Case, x), e
 }
 

@@ -34,6 +34,12 @@ type stream struct {
 	// enumBases gives, by the opening brace, the type that cc is told an enum has. enumEnds holds the closing braces.
 	enumBases map[int]string
 	enumEnds  map[int]bool
+	// shortEnums is set if every enum is packed.
+	shortEnums bool
+	// repairs holds, by their first tokens, the forms that cc has refused and need not see.
+	repairs map[int]repair
+	// hasTrigraphs is set in a dialect that has them.
+	hasTrigraphs bool
 	// layoutPragmas lists the first tokens of the pragmas that change structs in ways that cc lacks.
 	layoutPragmas []int
 	// isApproximate is set if some size may be wrong in the text that cc is given.
@@ -68,7 +74,7 @@ func (l *lowerer) fill(tokens []cpp.Token) {
 	l.offsets = make([]int32, 0, len(tokens))
 	l.attributeStarts, l.directives, l.enumEnds = map[int]int{}, map[int]*directive{}, map[int]bool{}
 	l.pairBrackets()
-	braces := 0
+	braces, closings := 0, map[int]int{}
 	for i := 0; i < len(tokens); i = len(l.offsets) {
 		switch tokens[i].Text {
 		case "{":
@@ -79,6 +85,11 @@ func (l *lowerer) fill(tokens []cpp.Token) {
 			l.noteEnum(i)
 		}
 		l.showNext(i, braces > 0)
+		if l.isBareAlignof(i) {
+			l.text = append(l.text, '(')
+			closings[l.endOfUnary(i+1)]++
+		}
+		l.text = append(l.text, strings.Repeat(")", closings[len(l.offsets)-1])...)
 		l.noteBarriers(extent{i, len(l.offsets) - 1})
 	}
 }
@@ -86,6 +97,8 @@ func (l *lowerer) fill(tokens []cpp.Token) {
 // showNext shows or hides the token at i, and any that go with it.
 func (l *lowerer) showNext(i int, inBraces bool) {
 	switch t := &l.tokens[i]; {
+	case l.repairs[i] != 0:
+		l.showRepaired(i)
 	case t.Kind == cpp.Pragma:
 		l.showPragma(i, inBraces)
 	case t.Kind == cpp.String:
@@ -289,6 +302,9 @@ func (s *stream) whyHeld(loop extent) string {
 		if loop.first <= h.at && h.at <= loop.last {
 			return "it holds " + h.what
 		}
+	}
+	if s.hasTrigraphs && cpp.Trigraph.Match(s.node(loop).Span.Text()) {
+		return "it holds a trigraph"
 	}
 	above := loop.first - 1
 	for s.tokens[above].Kind == cpp.Directive {

@@ -189,14 +189,11 @@ func TestWatchingExceptions(t *testing.T) {
 	}
 }
 
-func TestTrigraphsAreNotOverlooked(t *testing.T) {
-	for _, text := range []string{`char s[] = "what??!";`, "#define S '??-'", "int i; // and??/\nint j;"} {
-		read(t, text, Options{Standard: "gnu11"})
-		_, err := Read(&ir.Source{Path: "in.c", Text: []byte(text)}, Options{Standard: "c11"})
-		if err == nil || !strings.Contains(err.Error(), "trigraphs") {
-			t.Errorf("%s: got %v", text, err)
-		}
-	}
+func TestTrigraphsFollowTheDialect(t *testing.T) {
+	const text = "char s[] = \"what??!\"; _Static_assert(sizeof s == SIZE, \"\");"
+	read(t, text, Options{Standard: "gnu11", Macros: []Macro{{Name: "SIZE", Value: "8"}}})
+	read(t, text, Options{Standard: "c11", Macros: []Macro{{Name: "SIZE", Value: "6"}}})
+	read(t, text, Options{Trigraphs: true, Macros: []Macro{{Name: "SIZE", Value: "6"}}})
 }
 
 func TestSelectionsThatCCWouldGetWrong(t *testing.T) {

@@ -2,6 +2,7 @@ package c
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -16,6 +17,11 @@ func (s *stream) translate(config cc.Config) *cc.AST {
 	ast, err := s.check(&config, len(s.text))
 	if err == nil {
 		return ast
+	}
+	for text := range strings.Lines(err.Error()) {
+		if at, message, positioned := s.firstPositioned(errors.New(text)); positioned {
+			s.noteRepair(at, message)
+		}
 	}
 	if at, message, positioned := s.firstPositioned(err); positioned {
 		s.fail(at, "%s", s.reword(at, message))

@@ -30,7 +30,7 @@ func (s *scope) postpone(work func()) {
 
 func attributeNamed(keyword string) (attrs, bool) {
 	switch keyword {
-	case "SAVE":
+	case "SAVE", "STATIC":
 		return saved, true
 	case "EXTERNAL":
 		return procedure, true
@@ -57,7 +57,8 @@ func attributeNamed(keyword string) (attrs, bool) {
 func isDeclaration(keyword string) bool {
 	switch keyword {
 	case syntax.DeclarationKeyword, "COMMON", "EQUIVALENCE", "NAMELIST", "DATA", "IMPLICIT", "IMPLICIT NONE", "USE",
-		"IMPORT", "INTERFACE", "ABSTRACT INTERFACE", "END INTERFACE", "TYPE", "END TYPE", "ENUM", "END ENUM":
+		"IMPORT", "INTERFACE", "ABSTRACT INTERFACE", "END INTERFACE", "TYPE", "END TYPE", "ENUM", "END ENUM",
+		"STRUCTURE", "END STRUCTURE", "RECORD":
 		return true
 	}
 	_, isAttribute := attributeNamed(keyword)
@@ -105,6 +106,9 @@ func (s *scope) declaration(stmt *syntax.Statement) {
 			s.implicit = [26]*declaredType{}
 		}
 	default:
+		if s.options.ShortEnums && stmt.Keyword == "ENUM" {
+			s.fail(stmt, "an ENUM under -fshort-enums is not supported")
+		}
 		s.enumerator = 0
 	}
 }
@@ -184,11 +188,15 @@ func (s *scope) memberStatement(keyword string, m *syntax.Members) {
 		name := m.Members[0].Name
 		s.declareGeneric(name)
 		s.symbols[name.Key].size = s.measureType(s.stmt)
+	case "STRUCTURE":
+		s.structure(m.Members)
+	case "RECORD":
+		s.record(m.Members)
 	case "PUBLIC", "PRIVATE":
 		s.setAccess(m.Members, keyword == "PUBLIC")
 	case "END INTERFACE", "IMPORT":
 	default:
-		s.saveAll = s.saveAll || keyword == "SAVE" && len(m.Members) == 0
+		s.saveAll = s.saveAll || (keyword == "SAVE" || keyword == "STATIC") && len(m.Members) == 0
 		for _, member := range m.Members {
 			if member.Block {
 				continue

@@ -47,6 +47,9 @@ type Options struct {
 	// KeepGoing turns a syntax error into a warning and an unreadable routine.
 	KeepGoing bool
 	SGI       sgi.Options
+	DEC       DEC
+	// ShortEnums is -fshort-enums, under which an ENUM is refused.
+	ShortEnums bool
 }
 
 // Read parses source and the files that it includes. An error is an [*ir.Diagnostic].
@@ -145,14 +148,18 @@ func (r *reader) readStatements() []*card.Statement {
 		r.warn(deck.Dormant[0], `-fopenmp would compile comments that start with "C$ "; `+
 			"they are read as comments here, and as code under -mp or -fopenmp")
 	}
-	return deck.Statements()
+	statements := deck.Statements()
+	if r.options.DEC.Structures {
+		respellMembers(statements)
+	}
+	return statements
 }
 
 func (r *reader) readDeck(conditional bool) *card.Deck {
 	file := r.file
 	file.Reserved, file.Conditionals, r.finder.Found = map[string]bool{}, nil, nil
 	deck := card.NewDeck(r.finder, card.Form{LineLength: file.LineLength, Conditional: conditional, DebugLines: file.DebugLines,
-		SGI: r.options.SGI.Obeys(sgi.Parallel)})
+		SGI: r.options.SGI.Obeys(sgi.Parallel), DEC: r.options.DEC})
 	if !r.options.Preprocess {
 		cpp.Raw(file.Source, deck.Add)
 		return deck

@@ -115,6 +115,17 @@ call    logical  1 1 0 ISATTY
 call    string   0 1 0 CTIME FDATE TTYNAM
 call    integer  0 3 0 IARGC IRAND TIME MCLOCK GETPID GETUID GETGID IERRNO SYSTEM ACCESS CHDIR CHMOD FGET FGETC FPUT FPUTC
 call    integer  0 3 0 FNUM FSTAT LSTAT STAT GETCWD HOSTNM KILL LINK RENAME SIGNAL SYMLNK UMASK UNLINK
+DEC
+each    part     1 1 0 abs,BABS,IIABS,JIABS,KIABS
+each    same     1 1 0 not,BNOT,INOT,JNOT,KNOT
+each    logical  2 2 0 btest,BBTEST,BITEST,BJTEST,BKTEST
+alike   same     2 2 0 iand,BIAND,IIAND,JIAND,KIAND ior,BIOR,IIOR,JIOR,KIOR ieor,BIEOR,IIEOR,JIEOR,KIEOR
+alike   same     2 2 0 mod,BMOD,IMOD,JMOD,KMOD
+each    same     2 2 0 ibclr,BBCLR,IIBCLR,JIBCLR,KIBCLR ibset,BBSET,IIBSET,JIBSET,KIBSET
+each    same     2 2 0 ishft,BSHFT,IISHFT,JISHFT,KISHFT
+each    same     2 3 0 ishftc,BSHFTC,IISHFTC,JISHFTC,KISHFTC
+each    same     3 3 0 ibits,BBITS,IIBITS,JIBITS,KIBITS
+convert real     1 1 0 real,FLOATI,FLOATJ,FLOATK
 `
 
 const (
@@ -127,6 +138,9 @@ const (
 
 // gnuExtension is later than any standard.
 const gnuExtension = 9999
+
+// decExtension is later still: it takes a flag.
+const decExtension = gnuExtension + 1
 
 type intrinsicEntry struct {
 	name, class, result string
@@ -144,7 +158,7 @@ var intrinsics = sync.OnceValue(func() map[string]*intrinsicEntry {
 	for line := range strings.Lines(intrinsicTable[1:]) {
 		row := strings.Fields(line)
 		if len(row) == 1 {
-			since = cmp.Or(number(row[0]), gnuExtension)
+			since = cmp.Or(number(row[0]), map[string]int{"GNU": gnuExtension, "DEC": decExtension}[row[0]])
 			continue
 		}
 		for _, group := range row[5:] {
@@ -174,7 +188,11 @@ func (r *reader) standardYear() int {
 }
 
 func (r *reader) intrinsicNamed(sym *symbol) *intrinsicEntry {
-	if entry := intrinsics()[sym.key]; entry != nil && (entry.since <= r.standardYear() || sym.is(intrinsic)) {
+	newest := r.standardYear()
+	if newest == gnuExtension && r.options.DEC.Intrinsics {
+		newest = decExtension
+	}
+	if entry := intrinsics()[sym.key]; entry != nil && (entry.since <= newest || sym.is(intrinsic)) {
 		return entry
 	}
 	return nil
@@ -182,5 +200,6 @@ func (r *reader) intrinsicNamed(sym *symbol) *intrinsicEntry {
 
 func (r *reader) isIntrinsicSubroutine(key string) bool {
 	lists := func(names string) bool { return strings.Contains(" "+names+" ", " "+key+" ") }
-	return lists(standardSubroutines) || r.standardYear() == gnuExtension && lists(gnuSubroutines)
+	return lists(standardSubroutines) || r.standardYear() == gnuExtension && lists(gnuSubroutines) ||
+		r.options.DEC.Intrinsics && lists("BMVBITS IMVBITS JMVBITS KMVBITS")
 }

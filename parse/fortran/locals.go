@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/restructure/restructure/parse/fortran/internal/bail"
 	"github.com/restructure/restructure/parse/fortran/internal/syntax"
@@ -88,8 +89,10 @@ func (sym *symbol) bulk() bulk {
 // derivedBulk returns the size of a type that is not modelled.
 func (s *scope) derivedBulk(rule *declaredType) bulk {
 	if rule != nil && rule.derived != "" {
-		if definition, _ := s.find(rule.derived); definition != nil && definition.size != nil {
-			return *definition.size
+		for _, key := range []string{rule.derived, structureKey(rule.derived), strings.TrimPrefix(rule.derived, "/")} {
+			if definition, _ := s.find(key); definition != nil && definition.size != nil {
+				return *definition.size
+			}
 		}
 		return bulk{bytes: unmodelledBytes, isActive: true}
 	}
@@ -106,6 +109,9 @@ func (s *scope) measureType(opening *syntax.Statement) *bulk {
 			if d, ok := stmt.Shape.(*syntax.Declaration); ok && d.Type.Name != "PROCEDURE" {
 				s.stmt = stmt
 				inner.typeDeclaration(d)
+			} else if stmt.Keyword == "RECORD" {
+				s.stmt = stmt
+				inner.record(stmt.Shape.(*syntax.Members).Members)
 			}
 			size.isActive = size.isActive || stmt.Keyword == "CONTAINS"
 		})

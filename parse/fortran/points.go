@@ -38,7 +38,7 @@ func (s *scope) findPoints(routine *ir.Routine) {
 	for _, stmt := range slices.Backward(prologue) {
 		isDeclared := stmt == u.heading || isDeclaration(stmt.Keyword) && stmt.Keyword != "DATA"
 		switch stmt.Keyword {
-		case "INTERFACE", "ABSTRACT INTERFACE", "TYPE", "ENUM":
+		case "INTERFACE", "ABSTRACT INTERFACE", "TYPE", "ENUM", "STRUCTURE":
 			nested--
 			continue
 		}
@@ -47,7 +47,7 @@ func (s *scope) findPoints(routine *ir.Routine) {
 			return
 		}
 		switch stmt.Keyword {
-		case "END INTERFACE", "END TYPE", "END ENUM":
+		case "END INTERFACE", "END TYPE", "END ENUM", "END STRUCTURE":
 			nested++
 		case "USE", "IMPORT", "IMPLICIT", "IMPLICIT NONE":
 			return

@@ -114,6 +114,8 @@ func (s *splitter) add(u *unit, stmt *syntax.Statement) {
 		u.interfaces[stmt] = s.interfaceBodies(u, stmt)
 	case "TYPE":
 		u.statements = append(u.statements, s.endOfType(u, stmt))
+	case "STRUCTURE":
+		u.statements = append(u.statements, s.endOfStructure(u, stmt))
 	default:
 		if isHeading(stmt.Keyword) {
 			bail.Out(spanOf(stmt), "an END is missing before this %s statement", stmt.Keyword)

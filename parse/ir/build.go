@@ -116,7 +116,8 @@ func SplitOffset(x Expr) (rest Expr, offset int64) {
 		return nil, value
 	}
 	sum, ok := Bare(x).(*Binary)
-	if !ok || sum.Op != Add && sum.Op != Sub || sum.T.Unsigned || sum.Origin == Expanded || !IsWritable(sum.X) || !IsWritable(sum.Y) {
+	if !ok || sum.Op != Add && sum.Op != Sub || sum.T.Unsigned || sum.T.Wraps || sum.Origin == Expanded ||
+		!IsWritable(sum.X) || !IsWritable(sum.Y) {
 		return x, 0
 	}
 	value, ok := Literal(sum.Y)

@@ -32,6 +32,8 @@ type File struct {
 	// WatchesExceptions is set if a floating-point exception may trap or be tested, as
 	// under -ffpe-trap or FENV_ACCESS. Then nothing may run that the original skips.
 	WatchesExceptions bool
+	// SignedWraps is -fwrapv, and AnyTypeAliases -fno-strict-aliasing.
+	SignedWraps, AnyTypeAliases bool
 	// Translations turn SGI's parallel directives into OpenMP's.
 	Translations []Translation
 	// DormantLines locates the dollar sign of each comment that -fopenmp would
@@ -72,8 +74,10 @@ type Include struct {
 	Quoted bool
 	// From holds the line, and Source is the file that was found.
 	From, Source *Source
-	// Line is a span within the line, in Fortran.
+	// Line is the directive, or a span within an INCLUDE line.
 	Line Span
+	// System is set for a system header. Pasted is set if the file's text has been put in place of the line.
+	System, Pasted bool
 }
 
 // DebugLines is a treatment of the Fortran lines that have a D in column 1.
@@ -140,6 +144,8 @@ type Routine struct {
 	Private bool
 	// Escapes is set if the routine is used as a value in this file.
 	Escapes bool
+	// PresumesNoWrap is set if its loops have operations that [MarkWrapping] has left exact.
+	PresumesNoWrap bool
 	// Unreadable routines had a syntax error; they have no Body.
 	Unreadable bool
 	// Names holds every name that means something here, so that new code avoids

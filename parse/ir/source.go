@@ -27,6 +27,8 @@ const Marker = "restructure:"
 type Source struct {
 	Path string
 	Text []byte
+	// Assembled is set if Text was put together from several files, which its line markers name.
+	Assembled bool
 
 	indexOnce   sync.Once
 	lineStarts  []int
@@ -124,6 +126,15 @@ func (d *Diagnostic) Error() string {
 	if d.Warning {
 		severity = "warning"
 	}
-	line, column := d.Span.Source.Position(d.Span.Start)
-	return fmt.Sprintf("%s:%d:%d: %s: %s", d.Span.Source.Path, line, column, severity, d.Message)
+	path, line := d.Span.Place()
+	_, column := d.Span.Source.Position(d.Span.Start)
+	return fmt.Sprintf("%s:%d:%d: %s: %s", path, line, column, severity, d.Message)
+}
+
+// Place returns the file and the line where the user finds the start of the span.
+func (s Span) Place() (path string, line int) {
+	if s.Source.Assembled {
+		return s.Presumed()
+	}
+	return s.Source.Path, s.Line()
 }

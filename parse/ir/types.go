@@ -29,6 +29,8 @@ type Type struct {
 	Volatile bool
 	Const    bool
 	Restrict bool
+	// Wraps marks the result of a signed operation that may wrap around; see [MarkWrapping].
+	Wraps bool
 	// Enumeration marks a C enum, which is an Integer otherwise.
 	Enumeration bool
 	Union       bool

@@ -35,6 +35,7 @@ var DialectFlags = []DialectFlag{
 	{"-nocpp", "", "do not preprocess Fortran", does(func(o *options) { o.Preprocess, o.NoPreprocess = false, true })},
 	{"-std=", "DIALECT", "the dialect, such as c89 or legacy", func(o *options, value string) error { o.Standard = value; return nil }},
 	{"-ansi", "", "the same as -std=c89", does(func(o *options) { o.Standard = "c89" })},
+	{"-trigraphs", "", "replace trigraphs, as a strict -std= does", does(func(o *options) { o.Trigraphs = true })},
 	{"-ffixed-line-length-", "N", "the last column of a statement, or none", lineLength},
 	{"-ffixed-form", "", "fixed form, which is the only one", does(func(*options) {})},
 	{"-fdefault-real-8", "", "REAL has 8 bytes", does(func(o *options) { o.DefaultReal8 = true })},
@@ -46,6 +47,14 @@ var DialectFlags = []DialectFlag{
 	{"-fno-automatic", "", "local variables are saved", does(func(o *options) { o.StaticLocals = true })},
 	{"-frecursive", "", "big local arrays are on the stack", does(func(o *options) { o.StackLocals = true })},
 	{"-ffpe-trap=", "LIST", "floating-point exceptions trap, so nothing is evaluated ahead", trapList},
+	{"-fwrapv", "", "signed arithmetic wraps around", does(func(o *options) { o.SignedWraps = true })},
+	{"-fno-strict-overflow", "", "the same", does(func(o *options) { o.SignedWraps = true })},
+	{"-fno-strict-aliasing", "", "a pointer may reach any type", does(func(o *options) { o.AnyTypeAliases = true })},
+	{"-fshort-enums", "", "an enum is as small as it can be", does(func(o *options) { o.ShortEnums = true })},
+	{"-fdec", "", "DEC's extensions: the next three, TYPE for PRINT, D lines as comments", does(allOfDEC)},
+	{"-fdec-structure", "", "STRUCTURE, UNION and RECORD", does(func(o *options) { o.DEC.Structures = true })},
+	{"-fdec-static", "", "STATIC", does(func(o *options) { o.DEC.Static = true })},
+	{"-fdec-intrinsic-ints", "", "IIAND, JMOD and their like", does(func(o *options) { o.DEC.Intrinsics = true })},
 	{"-fopenmp", "", "the input is OpenMP: its C$ lines are code", does(func(o *options) { o.OpenMP, o.StackLocals = true, true })},
 }
 
@@ -68,6 +77,13 @@ func macro(undefine bool) setter {
 		}
 		o.Macros = append(slices.Clip(o.Macros), parse.Macro{Name: name, Value: value, Undefine: undefine})
 		return nil
+	}
+}
+
+func allOfDEC(o *options) {
+	o.DEC, o.CrayPointers = parse.DEC{Structures: true, Static: true, Intrinsics: true, TypePrints: true}, true
+	if o.DebugLines == ir.RejectDebugLines {
+		o.DebugLines = ir.DebugLinesAsComments
 	}
 }
 
@@ -106,12 +122,12 @@ func (a Arg) SetDialect(o *parse.Options) (known bool, err error) {
 }
 
 // beyondReaders holds the starts of flags that give a file a meaning which the readers do not model.
-var beyondReaders = strings.Fields(`-m16 -m32 -mx32 -mlong-double- -mabi= -fshort-enums -fshort-wchar -fpack-struct
-	-fsingle-precision-constant -fwrapv -fno-strict-overflow -fno-strict-aliasing -frounding-math -ffreestanding -fopenacc -fcoarray=
-	-freal-4- -freal-8- -finteger-4- -fdefault-real-10 -fdefault-real-16 -fno-align-commons -fdec -fno-pad-source
+var beyondReaders = strings.Fields(`-m16 -m32 -mx32 -mlong-double- -mabi= -fshort-wchar -fpack-struct
+	-fsingle-precision-constant -frounding-math -ffreestanding -fopenacc -fcoarray=
+	-freal-4- -freal-8- -finteger-4- -fdefault-real-10 -fdefault-real-16 -fno-align-commons -fno-pad-source
 	-mms-bitfields -fms-extensions -fplan9-extensions -funsigned-bitfields -fno-signed-bitfields -fsso-struct=
 	-fexec-charset= -fwide-exec-charset= -finput-charset= -fmax-stack-var-size= -traditional
-	-trigraphs -imacros -include-pch -iwithprefix -ivfsoverlay`)
+	-fno-dec-intrinsic-ints -imacros -include-pch -iwithprefix -ivfsoverlay`)
 
 // strictExceptions are clang's flags for programs that trap or test floating-point exceptions.
 var strictExceptions = strings.Fields(`-ffp-exception-behavior=strict -ffp-exception-behavior=maytrap
@@ -133,6 +149,9 @@ func (args Args) Dialect(operand Arg, compiler []string, o parse.Options) (parse
 		o.NoPreprocess = true
 	}
 	args = args.unwrapped()
+	if args.Has("-trigraphs") && args.KindOf(operand).IsFortran() {
+		return o, errors.New("-trigraphs is not supported in Fortran")
+	}
 	for i, arg := range args {
 		name, isSwitch := strings.CutPrefix(arg.Flag, "-f")
 		if isSwitch && args[i:].Disabled(name) || arg.Flag == "-fno-automatic" && args.Enabled("automatic") {

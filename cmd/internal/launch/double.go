@@ -119,7 +119,8 @@ func (d *double) writeDependencies() error {
 	for strings.HasPrefix(original, "./") {
 		original = strings.TrimLeft(original[1:], "/")
 	}
-	text := strings.ReplaceAll(string(draft), forMake.Replace(d.copy), forMake.Replace(original))
+	text := strings.ReplaceAll(d.withPasted(string(draft), forMake.Replace(d.copy)), forMake.Replace(d.copy),
+		forMake.Replace(original))
 	if d.dependencies == "-" {
 		_, err = os.Stdout.WriteString(text)
 	} else {

@@ -86,7 +86,13 @@ func obey(flags gcc.Args, options *backend.Options) error {
 	return nil
 }
 
+// onlyRead are followed by the readers, but ask for arithmetic, or for input and output, that the back end lacks.
+var onlyRead = strings.Fields(`-fwrapv -fno-strict-overflow -fdec`)
+
 func needsNoOption(arg gcc.Arg) bool {
+	if isListed(onlyRead, arg.Flag) {
+		return false
+	}
 	isDialect, _ := arg.SetDialect(new(parse.Options)) // reading the source reports a bad value
 	return isDialect || arg.IsForLinker() || isListed(followedElsewhere, arg.Flag) || isListed(alreadySo, arg.Flag) ||
 		isListed(harmless, arg.Flag) && !isListed(notHarmless, arg.Flag)

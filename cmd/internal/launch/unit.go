@@ -88,7 +88,7 @@ func (u *unit) read() (*ir.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return file, nil
+	return u.withTemplates(file, options), nil
 }
 
 // sibling returns another file of the program, under this unit's flags as far as they can apply.

@@ -74,7 +74,7 @@ func (n *nest) polynomialOf(e ir.Expr, loops []*ir.Loop, inSubscript bool) (poly
 		// A variable that a macro names has that name outside it too.
 		e = ir.NewRef(v)
 	}
-	if !t.Unsigned || inSubscript && t.Size == 8 {
+	if !t.Unsigned && !t.Wraps || inSubscript && t.Size == 8 {
 		if p, ok := n.arithmeticOf(e, loops, inSubscript); ok {
 			return p, p.isModest()
 		}

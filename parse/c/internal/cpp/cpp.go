@@ -7,7 +7,6 @@ package cpp
 
 import (
 	"fmt"
-	"regexp"
 
 	"github.com/restructure/restructure/parse/ir"
 )
@@ -92,6 +91,8 @@ type Input struct {
 	Predefined, CommandLine string
 	// QuoteDirs are searched only for a name in quotes.
 	QuoteDirs, IncludeDirs, SystemDirs []string
+	// Trigraphs turns them on in a dialect that has none.
+	Trigraphs bool
 	// Answer returns the number that the compiler gives for a query.
 	Answer func(Query) string
 }
@@ -108,6 +109,8 @@ type Unit struct {
 	PlainMacros map[string]bool
 	// LineComments is set if the main file has a // comment.
 	LineComments bool
+	// HasTrigraphs is set if trigraphs were replaced, should there be any.
+	HasTrigraphs bool
 }
 
 // Work is counted in tokens. The budget grows with the text read, so that only
@@ -155,6 +158,7 @@ func Run(input Input) (unit *Unit, err error) {
 	p.defineBuiltins()
 	p.readFile(&ir.Source{Path: "<built-in>", Text: []byte(input.Predefined)}, true)
 	p.readFile(&ir.Source{Path: "<command line>", Text: []byte(input.CommandLine)}, false)
+	p.HasTrigraphs = p.hasTrigraphs()
 	p.LineComments = p.readFile(input.Source, false).lineComment
 	return new(p.Unit), nil
 }
@@ -200,22 +204,7 @@ func (p *preprocessor) fileToken() Token {
 	}
 }
 
-var (
-	trigraph = regexp.MustCompile(`\?\?[=(/)'<!>-]`)
-	// trigraphJoin continues a line, even in a comment.
-	trigraphJoin = regexp.MustCompile(`\?\?/[ \t\r]*\n`)
-)
-
-// refuseTrigraph fails where one would go unnoticed, in a dialect that has them. In code they are syntax errors.
-func (p *preprocessor) refuseTrigraph(text ir.Span, pattern *regexp.Regexp) {
-	if p.macros["__STRICT_ANSI__"] == nil {
-		return
-	}
-	if found := pattern.FindIndex(text.Text()); found != nil {
-		p.site = ir.Span{Source: text.Source, Start: text.Start + found[0], End: text.Start + found[1]}
-		p.fail("trigraphs are not supported")
-	}
-}
+func (p *preprocessor) hasTrigraphs() bool { return p.Trigraphs || p.macros["__STRICT_ANSI__"] != nil }
 
 func (p *preprocessor) rawToken(in *inclusion) Token {
 	t := in.next()
@@ -223,9 +212,6 @@ func (p *preprocessor) rawToken(in *inclusion) Token {
 	if t.Kind == openComment {
 		p.site = t.Span()
 		p.fail("this comment is never closed")
-	}
-	if t.Kind == String || t.Kind == Character {
-		p.refuseTrigraph(t.Span(), trigraph)
 	}
 	p.budget--
 	return t

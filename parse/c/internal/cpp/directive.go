@@ -54,7 +54,9 @@ func (p *preprocessor) directive(hash Token, line []Token) {
 			p.fail("unknown directive #%s", verb)
 		}
 		p.renumber(line)
-		return
+		if len(line) < 3 || line[2].Text != "1" && line[2].Text != "2" {
+			return // only a marker that enters or leaves a file is like an #include
+		}
 	}
 	p.emit(Token{Kind: Directive})
 	p.locate(first, hash)

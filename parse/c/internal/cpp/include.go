@@ -25,8 +25,7 @@ type inclusion struct {
 func (p *preprocessor) current() *inclusion { return p.includes[len(p.includes)-1] }
 
 func (p *preprocessor) addFile(source *ir.Source) *file {
-	p.refuseTrigraph(ir.Span{Source: source, End: len(source.Text)}, trigraphJoin)
-	f := newFile(source)
+	f := newFile(source, p.hasTrigraphs())
 	p.files[identity(source.Path)] = f
 	p.budget += budgetPerByte * len(source.Text)
 	return f
@@ -61,7 +60,8 @@ func (p *preprocessor) include(operand []Token, next bool) {
 		p.fail("cannot find the included file '%s'", name)
 	}
 	f := p.load(h)
-	p.Includes = append(p.Includes, ir.Include{Name: name, Quoted: quoted, From: p.site.Source, Source: f.source})
+	p.Includes = append(p.Includes, ir.Include{Name: name, Quoted: quoted, From: p.site.Source, Source: f.source,
+		Line: p.site, System: h.system})
 	if f.once {
 		return
 	}
@@ -103,6 +103,9 @@ func (p *preprocessor) headerName(operand []Token) (name string, quoted bool) {
 	return Spell(operand[1:closing]), false
 }
 
+// within spells a path as gcc does in __FILE__.
+func within(dir, name string) string { return strings.TrimSuffix(dir, "/") + "/" + name }
+
 // header is where a search found a file.
 type header struct {
 	path    string
@@ -127,11 +130,11 @@ func (p *preprocessor) find(name string, quoted, next bool) (h header, found boo
 	if beside, _ := filepath.Split(in.source.Path); quoted && !next && try(beside+name, in.region.System, in.nextDir) {
 		return h, true
 	}
-	if quoted && !next && slices.ContainsFunc(p.QuoteDirs, func(dir string) bool { return try(dir+"/"+name, false, 0) }) {
+	if quoted && !next && slices.ContainsFunc(p.QuoteDirs, func(dir string) bool { return try(within(dir, name), false, 0) }) {
 		return h, true
 	}
 	for i, dir := range slices.Concat(p.IncludeDirs, p.SystemDirs) {
-		if (!next || i >= in.nextDir) && try(dir+"/"+name, i >= len(p.IncludeDirs), i+1) {
+		if (!next || i >= in.nextDir) && try(within(dir, name), i >= len(p.IncludeDirs), i+1) {
 			break
 		}
 	}

@@ -1,6 +1,7 @@
 package cpp
 
 import (
+	"regexp"
 	"sort"
 	"strings"
 
@@ -18,20 +19,36 @@ type file struct {
 // join says that the text from offset at onwards lies shift bytes later in the source.
 type join struct{ at, shift int }
 
-func newFile(source *ir.Source) *file {
+// Trigraph matches one.
+var Trigraph = regexp.MustCompile(`\?\?[=(/)'<!>-]`)
+
+func newFile(source *ir.Source, trigraphs bool) *file {
 	f := &file{source: source}
 	var joined strings.Builder
 	joined.Grow(len(source.Text))
 	read := 0
 	for line := range strings.Lines(string(source.Text)) {
+		start := read
 		read += len(line)
 		kept, continued := strings.CutSuffix(strings.TrimRight(line, " \t\r\n"), `\`)
-		if !continued {
-			joined.WriteString(line)
-			continue
+		if trigraphs && !continued {
+			kept, continued = strings.CutSuffix(kept, "??/")
 		}
-		joined.WriteString(kept)
-		f.joins = append(f.joins, join{joined.Len(), read - joined.Len()})
+		if !continued {
+			kept = line
+		}
+		copied := 0
+		if trigraphs && strings.Contains(kept, "??") {
+			for _, found := range Trigraph.FindAllStringIndex(kept, -1) {
+				joined.WriteString(kept[copied:found[0]])
+				copied = found[1]
+				joined.WriteByte(`#[\]^{|}~`[strings.IndexByte(`=(/)'<!>-`, kept[copied-1])])
+				f.joins = append(f.joins, join{joined.Len(), start + copied - joined.Len()})
+			}
+		}
+		if joined.WriteString(kept[copied:]); continued {
+			f.joins = append(f.joins, join{joined.Len(), read - joined.Len()})
+		}
 	}
 	f.text = joined.String()
 	return f
@@ -79,6 +96,9 @@ func (x *lexer) next() Token {
 	t.End = t.Start
 	if length > 0 {
 		t.End = x.sourceOffset(x.at+length-1) + 1
+		if len(x.joins) > 0 && x.source.Text[t.End-1] != t.Text[length-1] {
+			t.End += 2 // the rest of a trigraph
+		}
 	}
 	if kind == Punctuator && length > 1 {
 		t.Text = withoutDigraph(t.Text)

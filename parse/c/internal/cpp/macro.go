@@ -66,7 +66,6 @@ func (p *preprocessor) define(line []Token) {
 	if n := len(m.body); n > 0 && (m.body[0].Text == "##" || m.body[n-1].Text == "##") {
 		p.fail("'##' cannot stand at either end of a macro")
 	}
-	p.refuseTrigraph(p.site, trigraph)
 	p.Reserved[m.Name] = true
 	p.PlainMacros[m.Name] = p.PlainMacros[m.Name] || !m.FunctionLike
 	old := p.macros[m.Name]

@@ -139,7 +139,7 @@ func (b *builder) elsewhere() (int, *cpp.Call) {
 func (b *builder) split(line *cpp.Line, i, to int) {
 	s := b.current
 	next := &Statement{Source: s.Source, LineStart: s.LineStart, Before: s.Before, After: s.After, Next: s.Next,
-		Group: s.Group}
+		Group: s.Group, DEC: s.DEC}
 	rest := bytes.TrimLeft(line.Text[i:to], blanks+";")
 	_, call := line.Origin(i)
 	isPlain := call == nil && line.Source == b.main &&

@@ -42,6 +42,14 @@ type Form struct {
 	// SGI makes directives of C$DOACROSS and its like.
 	SGI        bool
 	DebugLines ir.DebugLines
+	DEC        DEC
+}
+
+// DEC says which of gfortran's -fdec extensions are on.
+type DEC struct {
+	Structures, Static, Intrinsics bool
+	// TypePrints makes TYPE a spelling of PRINT.
+	TypePrints bool
 }
 
 // NewDeck returns an empty deck.
@@ -197,7 +205,7 @@ func (d *Deck) begin(line *cpp.Line, kind Kind) {
 	d.finish()
 	d.current = &Statement{Kind: kind, Source: line.Source, LineStart: line.Start,
 		Before: d.anchor.Start, After: d.anchor.End, Group: d.anchor.Group,
-		Pinned: line.Source != d.finder.Main || d.hinted, Generated: d.marked, Notes: d.notes}
+		Pinned: line.Source != d.finder.Main || d.hinted, Generated: d.marked, Notes: d.notes, DEC: d.DEC}
 	d.marked, d.hinted, d.notes = d.marked && kind != Plain, false, nil
 }
 

@@ -51,6 +51,8 @@ type Statement struct {
 	Fault *ir.Diagnostic
 	// CutAt is the last column, if what a line has beyond it looks like code and not like a card number.
 	CutAt int
+	// DEC holds the extensions that it may use.
+	DEC DEC
 
 	offsets []int32
 	// calls is nil, or holds the innermost macro call behind each character.

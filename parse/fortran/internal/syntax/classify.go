@@ -50,6 +50,8 @@ func listForms() {
 	add(header, "IMPLICIT NONE")
 	add(data, "DATA")
 	add((*parser).typeDefinition, "TYPE")
+	add(members, "STRUCTURE,RECORD,STATIC")
+	add((*parser).nothing, "END STRUCTURE,UNION,END UNION,MAP,END MAP")
 	add((*parser).skip, "ENUM,TYPE IS,CLASS IS")
 	for _, list := range forms {
 		slices.SortStableFunc(list, func(a, b form) int { return len(b.squeezed) - len(a.squeezed) })
@@ -63,9 +65,15 @@ func (p *parser) classify(context Context) {
 		p.at += n + 1
 	}
 	switch text := p.rest(); {
+	case !p.isAction && isBareParameter(text):
+		p.bareParameter()
 	case isAssignment(text):
 		s.Keyword = AssignmentKeyword
 		assignment(p)
+	case s.DEC.TypePrints && isTypeOutput(text):
+		s.Keyword = "PRINT"
+		p.at += len("TYPE")
+		items(p)
 	case strings.HasPrefix(text, "ENTRY"):
 		s.Keyword = "ENTRY"
 		p.markWord(keywordToken, s.Keyword)
@@ -84,6 +92,9 @@ func (p *parser) keywordStatement(context Context) {
 	if text := p.rest(); text != "" && isLetter(text[0]) {
 		for _, f := range forms[text[0]-'A'] {
 			if strings.HasPrefix(text, f.squeezed) && f.fits(text[len(f.squeezed):], context) {
+				if flag := needs(f.keyword, p.statement.DEC); flag != "" {
+					p.fail(p.at, "%s needs %s or -fdec", f.keyword, flag)
+				}
 				p.statement.Keyword = f.keyword
 				p.at += len(f.squeezed)
 				f.parse(p)
