@@ -19,6 +19,7 @@ const (
 	Mismatched
 	Recursive
 	Oversized
+	Wrapping
 )
 
 // FirstGap returns the nearest call, this one or one below it, that has no summary.
@@ -52,6 +53,8 @@ func (p *Program) gapAt(call *ir.Call) (gap Gap, found bool) {
 		return Unreadable, true
 	case len(callees) == 0, met(func(r *routine) bool { return r.summary != nil && !p.passesCleanly(call, r) }):
 		return Mismatched, true
+	case slices.ContainsFunc(callees, func(r *ir.Routine) bool { return r.PresumesNoWrap }):
+		return Wrapping, true
 	case slices.ContainsFunc(callees, p.CallsItself):
 		return Recursive, true
 	case slices.ContainsFunc(callees, func(r *ir.Routine) bool { return p.reachOf(r).indirect }):

@@ -89,6 +89,7 @@ var gapTexts = map[deps.Gap]struct{ message, hint string }{
 	deps.Entered:    {"%s is an ENTRY", "make %s a routine of its own"},
 	deps.Unreadable: {"%s could not be read", "correct the errors in %s"},
 	deps.Mismatched: {"the arguments of %s cannot be matched with one definition", "pass %s the number and kinds of arguments that it declares"},
+	deps.Wrapping:   {"the subscripts or bounds in %s may wrap around", "compile %s without -fwrapv, if they never do"},
 	deps.Recursive:  {"%s is recursive", "turn the recursion in %s into a loop"},
 	deps.Oversized:  {"%s is in another file, and runs too much code to follow from here", "move %s into this file"},
 }

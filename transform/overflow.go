@@ -4,6 +4,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strconv"
 
 	"github.com/restructure/restructure/parse/ir"
 )
@@ -26,7 +27,7 @@ func (p *planner) ruleOutWrapping(c *candidate) {
 	b := &bounder{nest: c.nest, demands: map[int64]envelope{}}
 	b.statement(c.nest.loop, ceilings{})
 	for _, size := range slices.Sorted(maps.Keys(b.demands)) {
-		limit := constant(int64(min(capacity(size), 1<<62)), ir.Float64)
+		limit := double(capacity(size))
 		c.premises.apart = append(c.premises.apart, ir.NewBinary(ir.Lt, b.spell(b.demands[size]), limit))
 	}
 	c.premises.needsOriginal = len(b.demands) > 0
@@ -322,6 +323,13 @@ func (b *bounder) ofLeaf(e ir.Expr) envelope {
 	return envelope{string([]byte{byte(i)}): 1}
 }
 
+func double(value float64) ir.Expr {
+	if value <= math.MaxInt32 {
+		return ir.NewInt(int64(value), ir.Int32)
+	}
+	return &ir.RealConst{Typed: ir.Typed{T: ir.Float64}, Digits: strconv.FormatFloat(value, 'e', -1, 64)}
+}
+
 func (b *bounder) spell(m envelope) (sum ir.Expr) {
 	join := func(op ir.Op, x, y ir.Expr) ir.Expr {
 		if x == nil {
@@ -332,7 +340,7 @@ func (b *bounder) spell(m envelope) (sum ir.Expr) {
 	for _, term := range slices.Backward(slices.Sorted(maps.Keys(m))) {
 		var product ir.Expr
 		if m[term] != 1 || term == "" {
-			product = constant(int64(m[term]), ir.Float64)
+			product = double(m[term])
 		}
 		for _, leaf := range []byte(term) {
 			product = join(ir.Mul, product, ir.NewIntrinsic("abs", ir.NewConvert(b.leaves[leaf], ir.Float64)))

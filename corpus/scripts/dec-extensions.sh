@@ -114,6 +114,12 @@ X
 survives '5 2003' --min-work=0 gfortran -fdec-structure live.f
 holds out/live.f 'omp parallel'
 
+# A STATIC variable passes from one call to the next.
+fixed static.f 'INTEGER A(99999)' 'DO I = 1, 99999' 'A(I) = NEXT(I)' 'END DO' 'PRINT *, A(99999)' 'END' \
+    'FUNCTION NEXT(I)' 'INTEGER, STATIC :: L' 'IF (I .EQ. 1) L = 0' 'L = L + 1' 'NEXT = L' 'END'
+survives 99999 --min-work=0 gfortran -fdec-static static.f
+lacks out/static.f 'omp parallel'
+
 # What is not read is compiled untouched.
 fixed auto.f 'AUTOMATIC A' 'REAL A(9)' 'A = 1' 'PRINT *, INT(A(9))' 'END'
 launches 1 gfortran -fdec auto.f 2> errors

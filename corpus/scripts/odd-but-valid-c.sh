@@ -60,13 +60,11 @@ int main(void)
     for (i = 0; i < 1000; i++)
         b[i] = STEP(i);
     for (i = 0; i < 1000; i++) ??< a??(i??) = ??-i ??! 1; ??>
-    for (i = 1; i < 1000; i++)
-        b[i] = b[i - 1 + k] + 1;
-    printf("%d %d %s %d??/n", a[998], b[999], "??<???!", __LINE__ > 0);
+    printf("%d %d %s %d??/n", a[998], b[999], "??<???!", k);
     return 0;
 ??>
 X
-survives '-999 1000 {?| 1' --min-work=0 gcc -trigraphs tri.c
+survives '-999 998 {?| 0' --min-work=0 gcc -trigraphs tri.c
 holds out/tri.c 'omp parallel'
-launches '-999 1000 {?| 1' --min-work=0 gcc -std=c99 tri.c
+launches '-999 998 {?| 0' --min-work=0 gcc -std=c99 tri.c
 nm launched | grep -q GOMP_parallel || fail "no threads beside trigraphs"

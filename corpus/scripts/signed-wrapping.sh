@@ -131,6 +131,7 @@ X
 gcc -fwrapv wraps.c main.o -o reference && want=$(./reference)
 survives "$want" --min-work=0 gcc -O2 -fwrapv wraps.c main.o
 launches "$want" --min-work=0 gcc -O2 -fwrapv wraps.c main.o
+restructure -fwrapv --report wraps.c > report && holds report 'in touch may wrap around'
 
 # A subscript whose factor the loop loads has no bound before the loop.
 cat > loaded.c <<'X'
@@ -150,6 +151,9 @@ fixed f.f 'PROGRAM P' 'INTEGER A(10000), N, I, J, K' 'N = 100 + IARGC()' 'DO I =
     'L = K + 1' 'IF (L .LT. K) A(I) = A(I) + A(I-1)' 'END DO' 'PRINT *, A(N*N)' 'END'
 gfortran -fwrapv f.f -o reference && want=$(./reference | xargs)
 survives "$want" --min-work=0 gfortran -O2 -fwrapv f.f
+holds out/f.f 'omp parallel'
+sed -i 's/INTEGER A(10000),/INTEGER A(10000)\n      INTEGER*8/' f.f && gfortran -fwrapv f.f -o reference
+survives "$(./reference | xargs)" --min-work=0 gfortran -O2 -fwrapv f.f
 holds out/f.f 'omp parallel'
 
 for flag in -fwrapv -fno-strict-overflow; do

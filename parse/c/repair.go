@@ -70,8 +70,17 @@ func (s *stream) showRepaired(at int) {
 	}
 }
 
-// isBareAlignof reports whether the token at i is an __alignof__ whose operand has no parentheses.
-func (s *stream) isBareAlignof(i int) bool { return isAlignof(s.word(i)) && s.word(i+1) != "(" }
+// openAlignof shows the start of __typeof__ around the operand of the __alignof__ at i, and returns the brackets that
+// end it. cc wants parentheses there, and would take an array for a pointer.
+func (s *stream) openAlignof(i int) (last int, closing string) {
+	last = s.endOfUnary(i + 1)
+	if s.word(i+1) == "(" && s.partner(i+1) == last {
+		s.text = append(s.text, "(__typeof__"...)
+		return last, ")"
+	}
+	s.text = append(s.text, "(__typeof__("...)
+	return last, "))"
+}
 
 func isAlignof(word string) bool {
 	return word == "__alignof__" || word == "__alignof" || word == "_Alignof"

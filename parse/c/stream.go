@@ -74,7 +74,7 @@ func (l *lowerer) fill(tokens []cpp.Token) {
 	l.offsets = make([]int32, 0, len(tokens))
 	l.attributeStarts, l.directives, l.enumEnds = map[int]int{}, map[int]*directive{}, map[int]bool{}
 	l.pairBrackets()
-	braces, closings := 0, map[int]int{}
+	braces, closings := 0, map[int]string{}
 	for i := 0; i < len(tokens); i = len(l.offsets) {
 		switch tokens[i].Text {
 		case "{":
@@ -85,11 +85,11 @@ func (l *lowerer) fill(tokens []cpp.Token) {
 			l.noteEnum(i)
 		}
 		l.showNext(i, braces > 0)
-		if l.isBareAlignof(i) {
-			l.text = append(l.text, '(')
-			closings[l.endOfUnary(i+1)]++
+		if isAlignof(tokens[i].Text) && l.repairs[i] == 0 {
+			last, closing := l.openAlignof(i)
+			closings[last] += closing
 		}
-		l.text = append(l.text, strings.Repeat(")", closings[len(l.offsets)-1])...)
+		l.text = append(l.text, closings[len(l.offsets)-1]...)
 		l.noteBarriers(extent{i, len(l.offsets) - 1})
 	}
 }
