@@ -51,7 +51,7 @@ func Stale(relies, linked []Definition) []Definition {
 // the tree cannot be forgotten.
 func digestOf(file *ir.File) string {
 	e := &encoder{seen: map[uintptr]int{}}
-	e.value(reflect.ValueOf([]any{file.Language, file.HasOpenMP, file.Routines, file.Globals}))
+	e.value(reflect.ValueOf([]any{file.Language, file.HasOpenMP, file.AnyTypeAliases, file.Routines, file.Globals}))
 	sum := sha256.Sum256(e.text)
 	return hex.EncodeToString(sum[:16])
 }

@@ -170,7 +170,8 @@ func TestWhatCannotBeReadIsCompiledUntouched(t *testing.T) {
 		"odd.f": "      REAL A(2)[*]\n      END\n",
 	})
 	p.says("restructure gcc -c serial.c", 0, `serial.c:2:\d+: warning: restructure leaves serial.c untouched: #error`)
-	p.says("restructure gcc -fpack-struct -c plain.c", 0, "plain.c is compiled untouched: -fpack-struct is not supported")
+	p.says("restructure gcc -fpack-struct -c plain.c", 0,
+		"plain.c is compiled untouched: -fpack-struct is not supported")
 	p.expectThreads("plain.o", false)
 	p.says("restructure gcc -x c -c - -o piped.o < serial.c", 0, "untouched")
 	p.says("restructure gcc -Ilib -Ibuilt -c shadowed/a.c", 0, "shadowed/config.h would hide built/config.h")

@@ -169,7 +169,8 @@ func (p *paster) canPasteFortran(include ir.Include) bool {
 	}
 	// INCLUDE hides its text from the preprocessor.
 	isMacro := func(name []byte) bool { return p.file.Macros[string(name)] }
-	isChanged := p.file.Macros != nil && (preprocessable.Match(text) || slices.ContainsFunc(word.FindAll(text, -1), isMacro))
+	isChanged := p.file.Macros != nil &&
+		(preprocessable.Match(text) || slices.ContainsFunc(word.FindAll(text, -1), isMacro))
 	return (first == ' ' || first == '\t') && !isChanged
 }
 
@@ -181,7 +182,8 @@ func (p *paster) textOf(include ir.Include) []byte {
 	beside, _ := filepath.Split(template.Path)
 	var places []int
 	for _, inner := range p.file.Includes {
-		if inner.From != template || !inner.Quoted || filepath.IsAbs(inner.Name) || !sameFile(beside+inner.Name, inner.Source.Path) {
+		if inner.From != template || !inner.Quoted || filepath.IsAbs(inner.Name) ||
+			!sameFile(beside+inner.Name, inner.Source.Path) {
 			continue
 		}
 		if at := bytes.Index(inner.Line.Text(), []byte(`"`+inner.Name+`"`)); at >= 0 {

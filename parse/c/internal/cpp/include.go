@@ -130,7 +130,8 @@ func (p *preprocessor) find(name string, quoted, next bool) (h header, found boo
 	if beside, _ := filepath.Split(in.source.Path); quoted && !next && try(beside+name, in.region.System, in.nextDir) {
 		return h, true
 	}
-	if quoted && !next && slices.ContainsFunc(p.QuoteDirs, func(dir string) bool { return try(within(dir, name), false, 0) }) {
+	holds := func(dir string) bool { return try(within(dir, name), false, 0) }
+	if quoted && !next && slices.ContainsFunc(p.QuoteDirs, holds) {
 		return h, true
 	}
 	for i, dir := range slices.Concat(p.IncludeDirs, p.SystemDirs) {
