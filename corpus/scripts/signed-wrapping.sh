@@ -56,12 +56,12 @@ cat > wraps.c <<'X'
 void stride(int n, int k, long *restrict a)
 {
     for (int i = 0; i < n; i++)
-        a[i*k] = a[i*k] * 3 % 1000003 + i;
+        a[i*k*65536] = a[i*k*65536] * 3 % 1000003 + i;
 }
 void stride64(long n, long k, long *restrict a)
 {
     for (long i = 0; i < n; i++)
-        a[i*k] = a[i*k] * 3 % 1000003 + i;
+        a[i*k*65536] = a[i*k*65536] * 3 % 1000003 + i;
 }
 void above(int n, int m, long *restrict a)
 {
@@ -118,8 +118,8 @@ void show(void)
 }
 int main(void)
 {
-    stride(1, INT_MIN, a), stride(1000, 3, a), show();
-    stride64(1000, 5, a), show();
+    stride(1000000, 65536, a), stride(2, 1, a), show();
+    stride64(1000000, 1L << 48, a), show();
     above(100000, INT_MAX, a), show();
     inside(100000, INT_MAX - 10, a), show();
     beyond(INT_MAX, a), show();
