@@ -16,10 +16,10 @@ const (
 	Indirect
 	Entered
 	Unreadable
+	Wrapping
 	Mismatched
 	Recursive
 	Oversized
-	Wrapping
 )
 
 // FirstGap returns the nearest call, this one or one below it, that has no summary.
