@@ -16,6 +16,7 @@ const (
 	Indirect
 	Entered
 	Unreadable
+	Wrapping
 	Mismatched
 	Recursive
 	Oversized
@@ -52,6 +53,8 @@ func (p *Program) gapAt(call *ir.Call) (gap Gap, found bool) {
 		return Unreadable, true
 	case len(callees) == 0, met(func(r *routine) bool { return r.summary != nil && !p.passesCleanly(call, r) }):
 		return Mismatched, true
+	case slices.ContainsFunc(callees, func(r *ir.Routine) bool { return r.PresumesNoWrap }):
+		return Wrapping, true
 	case slices.ContainsFunc(callees, p.CallsItself):
 		return Recursive, true
 	case slices.ContainsFunc(callees, func(r *ir.Routine) bool { return p.reachOf(r).indirect }):
