@@ -16,10 +16,11 @@ type routineSummary struct {
 	// exit holds the values of the scalars that the routine may change.
 	exit   []binding
 	result *binding
+	// steps is the cost of one use, and widest the summary with no detail, once that is needed.
+	steps      int
+	widest     *routineSummary
+	hasEffects bool
 }
-
-// maxRoutineAccesses is the size past which a summary keeps only the arrays touched.
-const maxRoutineAccesses = 2000
 
 // maxHiddenTerms bounds the summary of a routine that leads to a call through a
 // variable. Such a call may do anything, so detail around it seldom frees a loop,
@@ -57,9 +58,7 @@ func (r *routine) describe() *routineSummary {
 		return o != nil && o != r.world && o.class() == ir.Automatic && r.declares(o) && !r.StaticBySize(r.code, o.vars[0])
 	}
 	s.accesses = tr.all(slices.DeleteFunc(w.accesses, func(a *access) bool { return a.covered || own(objectAt(a.base())) }))
-	if s.accesses = r.withoutRepeats(s.accesses); len(s.accesses) > maxRoutineAccesses {
-		s.accesses = coarsen(s.accesses)
-	}
+	s.accesses = r.withoutRepeats(s.accesses)
 	for _, f := range w.frames[:min(len(w.frames), maxRoutineAccesses)] {
 		s.frames = append(s.frames, tr.frame(f))
 	}
@@ -74,7 +73,8 @@ func (r *routine) describe() *routineSummary {
 	if tr.Size() > maxHiddenTerms && r.reachOf(r.code).indirect {
 		return nil
 	}
-	return s
+	s.steps, s.hasEffects = tr.Size()+len(s.accesses)+len(s.frames), slices.ContainsFunc(s.accesses, hasEffect)
+	return w.fitted(s)
 }
 
 func (w *walker) readBounds(t *ir.Type) {
@@ -90,30 +90,6 @@ func (w *walker) readBounds(t *ir.Type) {
 func (r *routine) declares(o *object) bool {
 	host := r.code.Host
 	return host == nil || !slices.Contains(host.Vars, o.vars[0])
-}
-
-// coarsen keeps one read and one write of everything that is touched at all.
-func coarsen(accesses []*access) []*access {
-	type key struct {
-		base   *sym.Atom
-		write  bool
-		effect Cause
-	}
-	seen := map[key]bool{}
-	var kept []*access
-	for _, a := range accesses {
-		c := *a
-		c.location, c.guard, c.frame = a.somewhere(), sym.True, nil
-		if base := c.base(); base == nil || len(base.Args) > 0 {
-			c.origin = sym.Poly{}
-		}
-		c.t = nil
-		if k := (key{c.base(), c.write, c.effect}); !seen[k] {
-			seen[k] = true
-			kept = append(kept, &c)
-		}
-	}
-	return kept
 }
 
 func (w *walker) call(call *ir.Call) sym.Poly {
@@ -232,7 +208,7 @@ func isHarmlessFormat(e ir.Expr) bool {
 }
 
 func (w *walker) applyCall(call *ir.Call, callee *routine) sym.Poly {
-	s, arguments := callee.summary, w.bindArguments(call, callee)
+	s, arguments := w.affordable(callee.summary), w.bindArguments(call, callee)
 	here := w.instantiate(func(a *sym.Atom) (sym.Poly, bool) {
 		switch tag := a.Tag.(type) {
 		case entry:

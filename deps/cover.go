@@ -302,9 +302,21 @@ func (p *prover) lastIterationRewrites(group []*access) bool {
 	return true
 }
 
+type ownWrite struct {
+	object *object
+	stance stance
+}
+
 // writesBeforeReading reports whether the site's loop reads only those elements
 // of an object that the same iteration has written.
 func (s *Site) writesBeforeReading(o *object, stance stance) (covered bool) {
+	if covered, asked := s.ownWrites[ownWrite{o, stance}]; asked {
+		return covered
+	}
+	if s.ownWrites == nil {
+		s.ownWrites = map[ownWrite]bool{}
+	}
+	defer func() { s.ownWrites[ownWrite{o, stance}] = covered }()
 	summary := s.scope.r.summarizeLoop(s.stmt)
 	touches := func(a *access) bool { return objectAt(a.base()) == o }
 	if loop, ok := s.stmt.(*ir.While); ok && slices.ContainsFunc(loop.Init, func(s ir.Stmt) bool { return mentionsObject(s, o) }) {
@@ -314,10 +326,8 @@ func (s *Site) writesBeforeReading(o *object, stance stance) (covered bool) {
 		return false
 	}
 	attempt(func() {
-		p := s.newProver(stance)
-		covered = p.readsOnlyOwnWrites(slices.DeleteFunc(slices.Clone(p.accesses), func(a *access) bool {
-			return !touches(a)
-		}))
+		p := s.newProverOf(stance, touches)
+		covered = p.readsOnlyOwnWrites(p.accesses)
 	})
 	return covered
 }

@@ -22,6 +22,7 @@ type liveness struct {
 	atStart    objectSet
 	// atEnd is live after the scope, and outside at unknown calls.
 	atEnd, outside, all objectSet
+	liveAtEnd           func(*object) bool
 
 	placed  map[*ir.Label]bool
 	labels  map[*ir.Label]objectSet
@@ -61,12 +62,28 @@ func (s *Scope) newLiveness(only *object) *liveness {
 	return &liveness{
 		scope: s, only: only, bits: map[*object]int{}, placed: map[*ir.Label]bool{},
 		labels: map[*ir.Label]objectSet{}, heads: map[ir.Stmt]objectSet{}, loops: map[ir.Stmt]objectSet{},
-		atEnd: new(big.Int), outside: new(big.Int), all: new(big.Int),
+		atEnd: new(big.Int), outside: new(big.Int), all: new(big.Int), liveAtEnd: s.isLiveAtEnd,
 	}
 }
 
-func (s *Scope) solveLiveness(only *object) *liveness {
+// mayBeLive reports whether a value may be read after a loop, taking no array for assigned.
+func (s *Scope) mayBeLive(loop ir.Stmt, o *object) bool {
+	if s.liveness == nil {
+		s.liveness = s.solveLiveness(nil, func(o *object) bool { return s.replaces != nil || s.r.isSeenOutside(o) })
+	}
+	if live := s.liveness.after(loop, o); !live || s.replaces == nil {
+		return live
+	}
+	// What follows proposed code is costly to ask about, so it is asked about this object alone.
+	if s.ownUses == nil {
+		s.ownUses = s.solveLiveness(nil, func(*object) bool { return false })
+	}
+	return s.ownUses.after(loop, o) || s.isLiveAtEnd(o)
+}
+
+func (s *Scope) solveLiveness(only *object, liveAtEnd func(*object) bool) *liveness {
 	l := s.newLiveness(only)
+	l.liveAtEnd = liveAtEnd
 	ir.Vars(s.list, func(v *ir.Var) {
 		if v.Storage == nil {
 			return
@@ -79,7 +96,7 @@ func (s *Scope) solveLiveness(only *object) *liveness {
 			if s.r.isSeenOutside(o) {
 				l.outside.SetBit(l.outside, bit, 1)
 			}
-			if l.liveAtEnd(o) {
+			if liveAtEnd(o) {
 				l.atEnd.SetBit(l.atEnd, bit, 1)
 			}
 		}
@@ -99,11 +116,11 @@ func (l *liveness) solve() {
 	}
 }
 
-func (l *liveness) liveAtEnd(o *object) bool {
-	if site := l.scope.replaces; site != nil {
-		return site.isLive(o)
+func (s *Scope) isLiveAtEnd(o *object) bool {
+	if s.replaces != nil {
+		return s.replaces.isLive(o)
 	}
-	return l.scope.r.isSeenOutside(o)
+	return s.r.isSeenOutside(o)
 }
 
 func (l *liveness) after(loop ir.Stmt, o *object) bool {

@@ -59,8 +59,30 @@ func (l *Linked) Program(file *ir.File, assumeAliasing bool) *Program {
 	return p
 }
 
-// Steps counts the linear systems solved so far, for budgets that are repeatable.
-func (p *Program) Steps() int { return p.table.Steps }
+// builtPerStep is how many expressions count as much as one linear system.
+const builtPerStep = 100
+
+// Steps measures the work so far, in linear systems solved, for budgets that are repeatable.
+func (p *Program) Steps() int { return p.table.Steps + p.table.Built/builtPerStep }
+
+// Release frees what only the decisions on a routine needed. The analysis of other routines is not affected.
+func (p *Program) Release(code *ir.Routine) {
+	if r := p.routines[code]; r != nil {
+		own := map[ir.Stmt]*loopSummary{}
+		ir.Walk(code.Body, func(s ir.Stmt) bool {
+			if summary := r.loops[s]; summary != nil {
+				own[s] = summary
+			}
+			return true
+		})
+		r.loops = own
+	}
+	if s := p.scopes[code]; s != nil {
+		for _, site := range s.sites {
+			site.analysis = nil
+		}
+	}
+}
 
 // routine holds the facts about one routine that do not depend on a place in it.
 type routine struct {
@@ -87,6 +109,8 @@ type routine struct {
 	loops       map[ir.Stmt]*loopSummary
 	summary     *routineSummary
 	summarizing bool
+	// oversized is set if the routine has no summary because it touches too many variables.
+	oversized bool
 }
 
 func (p *Program) routine(code *ir.Routine) *routine {

@@ -44,7 +44,10 @@ type prover struct {
 // stepsPerLoop is the number of linear systems that one loop may cost.
 const stepsPerLoop = 30000
 
-func (s *Site) newProver(stance stance) *prover {
+func (s *Site) newProver(stance stance) *prover { return s.newProverOf(stance, nil) }
+
+// newProverOf returns a prover that knows only the chosen accesses, or all if chosen is nil.
+func (s *Site) newProverOf(stance stance, chosen func(*access) bool) *prover {
 	r := s.scope.r
 	t := r.table
 	p := &prover{routine: r, site: s, summary: r.summarizeLoop(s.stmt), stance: stance, boundTests: sym.True}
@@ -77,6 +80,9 @@ func (s *Site) newProver(stance stance) *prover {
 	if p.summary.failure == nil {
 		p.inRange = p.known.Cond(p.summary.inRange)
 		p.accesses = p.summary.accesses
+		if chosen != nil {
+			p.accesses = slices.DeleteFunc(slices.Clone(p.accesses), func(a *access) bool { return !chosen(a) })
+		}
 		if p.usesKnownValue() {
 			p.accesses = translate(p.known, nil).all(p.accesses)
 		}

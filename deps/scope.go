@@ -18,9 +18,10 @@ type Scope struct {
 	// replaces is the loop that the list would stand in for, if any.
 	replaces *Site
 	// epoch is that of the values on entry to the routine, and seen holds [Scope.seenCalls]. Both are kept in the root.
-	epoch    int
-	seen     []*sym.Subst
-	liveness *liveness
+	epoch int
+	seen  []*sym.Subst
+	// In proposed code, liveness takes everything for live at the end, and ownUses nothing.
+	liveness, ownUses *liveness
 	// arrayLiveness holds the finer analysis of one array, made on demand.
 	arrayLiveness map[*object]*liveness
 }
@@ -33,6 +34,8 @@ type Site struct {
 	analysis *Loop
 	// guardedBy, if set, is a loop around this one whose Condition holds.
 	guardedBy *Loop
+	// ownWrites holds the answers of writesBeforeReading, which liveness asks for in every round.
+	ownWrites map[ownWrite]bool
 }
 
 // Scope returns the scope of a routine's body.
@@ -136,10 +139,7 @@ func (s *Site) isLive(o *object) bool {
 	if loop, ok := s.stmt.(*ir.While); ok && o.class() == ir.Automatic && slices.Contains(loop.Locals, o.vars[0]) {
 		return false
 	}
-	if scope.liveness == nil {
-		scope.liveness = scope.solveLiveness(nil)
-	}
-	if !scope.liveness.after(s.stmt, o) {
+	if !scope.mayBeLive(s.stmt, o) {
 		return false
 	}
 	if scope.r.isSeenOutside(o) {
@@ -152,7 +152,7 @@ func (s *Site) isLive(o *object) bool {
 		if scope.arrayLiveness == nil {
 			scope.arrayLiveness = map[*object]*liveness{}
 		}
-		scope.arrayLiveness[o] = scope.solveLiveness(o)
+		scope.arrayLiveness[o] = scope.solveLiveness(o, scope.isLiveAtEnd)
 	}
 	return scope.arrayLiveness[o].after(s.stmt, o)
 }

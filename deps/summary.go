@@ -200,7 +200,7 @@ func (w *walker) stableValues(counter *sym.Atom) *sym.Subst {
 			if !slices.ContainsFunc(written, func(l location) bool { return w.mayAlias(l, from) }) {
 				return w.table.Symbol(loaded{kind: load.kind}, s.Poly(a.Args[0])).Poly(), true
 			}
-			tag = &unknown{from.t}
+			tag = &unknown{t: from.t}
 		}
 		if _, ok := tag.(*unknown); !ok {
 			return sym.Poly{}, false

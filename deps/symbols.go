@@ -21,7 +21,10 @@ type (
 	named struct{ *ir.Var }
 	// unknown is a value that nothing is known of. Its arguments are the counters
 	// of the loops around it, since it may differ in every iteration.
-	unknown struct{ t *ir.Type }
+	unknown struct {
+		sym.Unique
+		t *ir.Type
+	}
 	// loaded is the value at the address in its argument, after a number of stores.
 	loaded struct {
 		kind   scalarKind
@@ -103,7 +106,7 @@ func objectAt(base *sym.Atom) *object {
 }
 
 func (p *Program) fresh(t *ir.Type, args ...sym.Poly) sym.Poly {
-	return p.table.Symbol(&unknown{t}, args...).Poly()
+	return p.table.Symbol(&unknown{t: t}, args...).Poly()
 }
 
 // maybe returns a condition that nothing is known of.

@@ -57,7 +57,7 @@ func (p *Program) gapAt(call *ir.Call) (gap Gap, found bool) {
 	case slices.ContainsFunc(callees, func(r *ir.Routine) bool { return p.reachOf(r).indirect }):
 		// The call through a variable, further down, is the one to name.
 		return Unfollowed, false
-	case p.followed(call, maxFollowed) == nil:
+	case p.followed(call, maxFollowed) == nil, met(func(r *routine) bool { return r.oversized }):
 		return Oversized, true
 	}
 	return Unfollowed, met(func(r *routine) bool { return r.summarizing && r.summary == nil })

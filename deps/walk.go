@@ -29,6 +29,8 @@ type walker struct {
 	result *object
 	// peeking is positive while accesses go unrecorded.
 	peeking int
+	// absorbed counts the steps of the callees' summaries so far, and largestCallee those of the largest.
+	absorbed, largestCallee int
 
 	sites *Scope
 }

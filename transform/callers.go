@@ -61,9 +61,14 @@ func (u *unit) isOnThreads(call deps.Call) bool {
 	p := u.unitOf(u.program.FileOf(call.Caller)).planned(call.Caller)
 	return slices.ContainsFunc(around, func(s ir.Stmt) bool {
 		c := p.candidates[s]
-		// Behind a test of safety, the loop may well run serially.
-		return c != nil && c.version != nil && c.version.verdict == Parallel && slices.Contains(c.report.Actions, "threads")
+		return c != nil && c.isAlwaysThreaded()
 	})
+}
+
+// isAlwaysThreaded leaves out a loop behind a test of safety, which may well run serially.
+func (c *candidate) isAlwaysThreaded() bool {
+	return c.alwaysThreaded ||
+		c.version != nil && c.version.verdict == Parallel && slices.Contains(c.report.Actions, "threads")
 }
 
 // unitOf returns the work on a file of the program. That on another file is done only to see what it decides.

@@ -23,13 +23,16 @@ func restructureFile(file *ir.File, program *deps.Program, options Options, rech
 	u := newUnit(file, program, options)
 	result := &Result{File: file, Diagnostics: u.recheck(rechecker)}
 	for _, r := range file.Routines {
-		u.planned(r)
+		if p := u.planned(r); u.SkipReports {
+			p.release()
+		}
 		result.Routines = append(result.Routines, u.results[r])
 		result.Diagnostics = append(result.Diagnostics, u.results[r].Repairs.Unmended...)
 	}
 	for _, r := range file.Routines {
 		if !u.SkipReports {
 			u.planned(r).report()
+			u.planned(r).release()
 		}
 	}
 	result.Borrowed = u.borrowed
@@ -99,6 +102,8 @@ type candidate struct {
 	version *version
 	// idle says why a loop that has a version was not given threads.
 	idle Reason
+	// alwaysThreaded is what is left of the version once the loop is released.
+	alwaysThreaded bool
 }
 
 // planned decides on the edits of a routine, unless that is done or under way.
@@ -131,6 +136,14 @@ func (p *planner) report() {
 		p.citeHints(c)
 		result.Loops = append(result.Loops, c.report)
 	}
+}
+
+// release frees the analyses of a routine's loops, which in a big file take most of the memory.
+func (p *planner) release() {
+	for _, c := range p.all {
+		*c = candidate{stmt: c.stmt, report: c.report, alwaysThreaded: c.isAlwaysThreaded()}
+	}
+	p.program.Release(p.routine)
 }
 
 // collect lists the loops, outer before inner.

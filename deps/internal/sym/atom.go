@@ -1,9 +1,6 @@
 package sym
 
-import (
-	"encoding/binary"
-	"slices"
-)
+import "slices"
 
 // Kind says what an atom stands for.
 type Kind uint8
@@ -44,6 +41,8 @@ type Atom struct {
 	definition  *Cond
 	// self is the atom's one term, which its Poly shares.
 	self [1]Term
+	home home
+	next *Atom
 }
 
 // Ranged is implemented by the Tag of a symbol whose type limits its value.
@@ -55,59 +54,25 @@ type Ranged interface {
 type Table struct {
 	// Steps counts the linear systems solved so far.
 	Steps int
+	// Built counts the atoms, conditions and parts of conditions that have been asked for.
+	Built int
 
-	atoms map[atomKey]*Atom
-	conds map[string]*Cond
-	key   []byte
+	// home holds what has no parts.
+	home home
+	key  []byte
 	// idle holds finished searches, whose memory the next ones use.
-	idle  []*search
-	count int
-}
-
-type atomKey struct {
-	kind Kind
-	tag  any
-	args string
+	idle        []*search
+	count, mark int
 }
 
 // NewTable returns an empty table.
 func NewTable() *Table {
-	return &Table{atoms: map[atomKey]*Atom{}, conds: map[string]*Cond{}, count: 2}
+	return &Table{count: 2}
 }
 
 func (t *Table) nextID() int {
 	t.count++
 	return t.count
-}
-
-func appendPoly(key []byte, p Poly) []byte {
-	key = binary.AppendVarint(key, p.Const)
-	for _, term := range p.Terms {
-		key = binary.AppendVarint(binary.AppendVarint(key, term.Coef), int64(term.Atom.id))
-	}
-	return append(key, 0)
-}
-
-func (t *Table) intern(a Atom) *Atom {
-	t.key = t.key[:0]
-	for _, arg := range a.Args {
-		t.key = appendPoly(t.key, arg)
-	}
-	for _, factor := range a.Factors {
-		t.key = binary.AppendVarint(t.key, int64(factor.id))
-	}
-	if a.Cond != nil {
-		t.key = binary.AppendVarint(t.key, int64(a.Cond.id))
-	}
-	key := atomKey{a.Kind, a.Tag, string(t.key)}
-	found := t.atoms[key]
-	if found == nil {
-		found = new(Atom)
-		*found = a
-		found.id, found.self[0] = t.nextID(), Term{1, found}
-		t.atoms[key] = found
-	}
-	return found
 }
 
 // Symbol returns the unknown function named by the comparable tag, applied to args.

@@ -1,9 +1,6 @@
 package sym
 
-import (
-	"encoding/binary"
-	"slices"
-)
+import "slices"
 
 // Relation is the form of a condition.
 type Relation uint8
@@ -24,8 +21,10 @@ type Cond struct {
 	Poly     Poly
 	Parts    []*Cond
 
-	id               int
+	id, mark         int
 	negation, linear *Cond
+	home             home
+	next             *Cond
 }
 
 // The constant conditions belong to every table.
@@ -39,19 +38,6 @@ func truth(value bool) *Cond {
 		return True
 	}
 	return False
-}
-
-func (t *Table) internCond(relation Relation, p Poly, parts []*Cond) *Cond {
-	t.key = appendPoly(append(t.key[:0], byte(relation)), p)
-	for _, part := range parts {
-		t.key = binary.AppendVarint(t.key, int64(part.id))
-	}
-	found := t.conds[string(t.key)]
-	if found == nil {
-		found = &Cond{Relation: relation, Poly: p, Parts: parts, id: t.nextID()}
-		t.conds[string(t.key)] = found
-	}
-	return found
 }
 
 // GE returns the condition p >= q.
@@ -99,17 +85,19 @@ func (t *Table) And(parts ...*Cond) *Cond { return t.join(All, True, False, part
 func (t *Table) Or(parts ...*Cond) *Cond { return t.join(Some, False, True, parts) }
 
 func (t *Table) join(relation Relation, neutral, absorbing *Cond, parts []*Cond) *Cond {
-	var flat []*Cond
+	// A mark tells the conditions that are in flat already.
+	flat := make([]*Cond, 0, 32)
+	t.mark++
 	for _, part := range parts {
 		if part == absorbing {
 			return absorbing
 		}
 		for _, c := range part.operands(relation) {
-			if c.negation != nil && slices.Contains(flat, c.negation) {
+			if c.negation != nil && c.negation.mark == t.mark {
 				return absorbing
 			}
-			if !slices.Contains(flat, c) {
-				flat = append(flat, c)
+			if c.mark != t.mark {
+				flat, c.mark = append(flat, c), t.mark
 			}
 		}
 	}
