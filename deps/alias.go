@@ -70,9 +70,22 @@ func (r *routine) objectsMayAlias(p, q *object) bool {
 			return false
 		}
 		assumed := r.argumentsMayAlias() && q.class() != ir.Static && p.valueType().Element().Kind == q.valueType().Element().Kind
-		return assumed || p.reachable && q.reachable || r.callSites().overlap(p, q)
+		return assumed || p.reachable && q.reachable || r.overlap(p, q)
 	}
 	return false
+}
+
+// overlap remembers its answers, since a member of COMMON has a name in every routine.
+func (p *Program) overlap(dummy, other *object) bool {
+	if len(other.vars) == 1 {
+		return p.callSites().overlap(dummy, other)
+	}
+	overlap, asked := p.overlaps[[2]*object{dummy, other}]
+	if !asked {
+		overlap = p.callSites().overlap(dummy, other)
+		p.overlaps[[2]*object{dummy, other}] = overlap
+	}
+	return overlap
 }
 
 // typesMayAlias applies C's rule that an object is accessed only through its own

@@ -27,12 +27,24 @@ type routineSummary struct {
 // and it multiplies in each caller.
 const maxHiddenTerms = 50
 
+// maxForeignSteps is what one file may spend on summarizing the routines of others.
+const maxForeignSteps = 5_000_000
+
 // summarize returns nil for a routine that must be treated as unknown.
 func (r *routine) summarize() *routineSummary {
 	if r.summarizing || r.callDepth >= maxCallDepth {
 		return r.summary
 	}
 	r.summarizing = true
+	if !r.isOwn(r.code) {
+		if r.foreignSteps > maxForeignSteps && r.reachOf(r.code).size > maxGlanced {
+			r.oversized = true
+			return nil
+		}
+		// The count that this leaves includes that of the callees.
+		before, start := r.foreignSteps, r.table.Built
+		defer func() { r.foreignSteps = before + r.table.Built - start }()
+	}
 	r.callDepth++
 	defer func() { r.callDepth-- }()
 	attempt(func() { r.summary = r.describe() })
@@ -97,11 +109,10 @@ func (w *walker) call(call *ir.Call) sym.Poly {
 		return w.safeCall(call)
 	}
 	w.noteCall(call)
-	limit := maxFollowed
+	codes := w.followed(call)
 	if w.sites != nil {
-		limit = maxGlanced
+		codes = w.glanced(call, maxGlanced)
 	}
-	codes := w.followed(call, limit)
 	var callees []*routine
 	for _, code := range codes {
 		if callee := w.routine.routine(code); callee.summarize() != nil && w.passesCleanly(call, callee) {

@@ -77,7 +77,9 @@ type reach struct {
 	indirect bool
 	// lasting is set if any of the routines has a scalar that outlives its calls.
 	lasting bool
-	relied  bool
+	// transfers is set if any has an input or output statement.
+	transfers bool
+	relied    bool
 }
 
 func (p *Program) reachFrom(roots ...*ir.Routine) *reach {
@@ -93,6 +95,7 @@ func (p *Program) reachFrom(roots ...*ir.Routine) *reach {
 	for i := 0; i < len(found.routines); i++ {
 		o := p.linked.outlines[found.routines[i]]
 		found.size, found.open, found.lasting = found.size+o.size, found.open || o.wild, found.lasting || o.lasting
+		found.transfers = found.transfers || o.transfers
 		for _, call := range o.calls {
 			name, callees := calleeName(call), p.Callees(call)
 			found.indirect = found.indirect || name == nil
@@ -127,25 +130,39 @@ func (p *Program) isLibrary(name *ir.RoutineRef) bool {
 	return len(p.definitionsOf(name)) == 0 && (ofCompiler || slices.Contains(libraryRoutines, name.Symbol))
 }
 
-// The statements, in a routine and all that it calls, up to which
-// a call is followed in detail: inside a loop, and where it only leads up to one.
+// The statements, in a routine and all that it calls, up to which a call is followed whatever
+// is among them, and up to which it is followed where it only leads up to a loop.
 const (
-	maxFollowed = 4000
-	maxGlanced  = 60
+	fewStatements = 4000
+	maxGlanced    = 60
 )
 
-// followed returns the callees of a call if their summaries are to be used.
-func (p *Program) followed(call *ir.Call, limit int) []*ir.Routine {
+// followed returns the callees of a call in a loop if their summaries are to be used.
+// Much code that has input, output or unknown calls is left out: the loop stays serial either way.
+func (p *Program) followed(call *ir.Call) []*ir.Routine {
 	callees := p.Callees(call)
-	// The file's own routines are worth any size, unless they lead to a call through a variable.
-	tooLarge := func(r *ir.Routine) bool {
+	if slices.ContainsFunc(callees, func(r *ir.Routine) bool {
 		reach := p.reachOf(r)
-		return reach.size > limit && (!p.isOwn(r) || reach.indirect)
-	}
-	if slices.ContainsFunc(callees, tooLarge) {
+		return p.isLarger(r, fewStatements) && (reach.transfers || reach.open || reach.indirect)
+	}) {
 		return nil
 	}
 	return callees
+}
+
+// glanced returns the callees of a call unless one leads to more statements than limit.
+func (p *Program) glanced(call *ir.Call, limit int) []*ir.Routine {
+	callees := p.Callees(call)
+	if slices.ContainsFunc(callees, func(r *ir.Routine) bool { return p.isLarger(r, limit) }) {
+		return nil
+	}
+	return callees
+}
+
+// isLarger spares the file's own routines, unless they lead to a call through a variable.
+func (p *Program) isLarger(r *ir.Routine, limit int) bool {
+	reach := p.reachOf(r)
+	return reach.size > limit && (!p.isOwn(r) || reach.indirect)
 }
 
 // varsOf returns the variables in v's storage, under the names that this file and

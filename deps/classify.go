@@ -176,10 +176,18 @@ func (p *prover) stepsThroughArray(o *object) bool {
 	})
 }
 
+// A loop with manyCarried dependences has reasons enough to stay serial, and gets few further steps.
+const (
+	manyCarried     = 4
+	stepsWhenSerial = 1000
+)
+
 // block lists a group's first dependence as carried.
 func (l *Loop) block(group []*access) {
 	for d := range l.p.carried(slices.DeleteFunc(slices.Clone(group), func(a *access) bool { return a.covered })) {
-		l.Carried = append(l.Carried, d)
+		if l.Carried = append(l.Carried, d); len(l.Carried) == manyCarried {
+			l.p.deadline = min(l.p.deadline, l.p.table.Steps+stepsWhenSerial)
+		}
 		return
 	}
 	// Without a dependence the storage can stay shared.

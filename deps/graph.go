@@ -24,8 +24,11 @@ type Flow struct {
 	From, To int
 }
 
-// maxStatements bounds the size of a graph.
-const maxStatements = 60
+// These bound the size of a graph, and the linear systems past which every edge is taken to exist.
+const (
+	maxStatements = 60
+	stepsPerGraph = 5000
+)
 
 // Graph returns nil if the loop is too big or its references may be aliased.
 func (l *Loop) Graph() (graph *Graph) {
@@ -34,6 +37,8 @@ func (l *Loop) Graph() (graph *Graph) {
 		if n > maxStatements {
 			return
 		}
+		defer func(deadline int) { p.deadline = deadline }(p.deadline)
+		p.deadline = min(p.deadline, p.table.Steps+stepsPerGraph)
 		g := &Graph{Before: make([][]bool, n), Carried: make([][]bool, n)}
 		for i := range n {
 			g.Before[i], g.Carried[i] = make([]bool, n), make([]bool, n)

@@ -58,6 +58,8 @@ type outline struct {
 	wild bool
 	// lasting is set if the routine uses a scalar that outlives its calls.
 	lasting bool
+	// transfers is set if it has an input or output statement.
+	transfers bool
 }
 
 // Link joins files into one program. Their order does not matter. Several may
@@ -122,7 +124,8 @@ func (l *Linked) outline(file *ir.File, r *ir.Routine) *outline {
 			l.entries[entry.Symbol] = append(l.entries[entry.Symbol], way{r, entry.Params})
 		}
 		_, opaque := s.(*ir.Opaque)
-		o.size, o.wild = o.size+1, o.wild || opaque
+		_, transfers := s.(*ir.IO)
+		o.size, o.wild, o.transfers = o.size+1, o.wild || opaque, o.transfers || transfers
 		return true
 	})
 	for name := range r.Names {

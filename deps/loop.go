@@ -64,6 +64,8 @@ type Loop struct {
 	Rows       *RowCheck
 	// Trusts lists the hints that these facts rest on.
 	Trusts []*ir.Hint
+	// Steps is what finding the dependences cost; see [Program.Steps].
+	Steps int
 
 	p *prover
 	// test is Condition without the tests for overlap, which are in apart.
@@ -160,7 +162,9 @@ func (s *Site) classify(stance stance) *Loop {
 	failure := attempt(func() {
 		l.p = s.newProver(stance)
 		if l.findObstacles(); len(l.Obstacles) == 0 {
+			start, deadline := l.p.Steps(), l.p.deadline
 			l.classifyAccesses()
+			l.Steps, l.p.deadline = l.p.Steps()-start, deadline
 		}
 	})
 	if failure != nil {

@@ -22,6 +22,7 @@ type Program struct {
 	table          *sym.Table
 	objects        map[*ir.Var]*object
 	routines       map[*ir.Routine]*routine
+	overlaps       map[[2]*object]bool
 	reaches        map[*ir.Routine]*reach
 	// called holds the files that the file's calls may lead to.
 	called  map[*ir.File]bool
@@ -36,6 +37,8 @@ type Program struct {
 	// callDepth counts the routine summaries under way.
 	callDepth int
 	epochs    int
+	// foreignSteps counts the expressions built for the summaries of other files' routines.
+	foreignSteps int
 	// configurable is set once a configurable constant has been evaluated.
 	configurable bool
 }
@@ -52,6 +55,7 @@ func (l *Linked) Program(file *ir.File, assumeAliasing bool) *Program {
 		linked: l, file: file, assumeAliasing: assumeAliasing, table: sym.NewTable(), objects: map[*ir.Var]*object{},
 		routines: map[*ir.Routine]*routine{}, reaches: map[*ir.Routine]*reach{}, relied: map[*ir.Routine]bool{},
 	}
+	p.overlaps = map[[2]*object]bool{}
 	p.scopes, p.calls = map[*ir.Routine]*Scope{}, map[*ir.Routine]*ir.Loop{}
 	p.closure = &closure{root: p, peers: map[*ir.File]*Program{file: p}, lifetimes: map[extent]*lifetime{}, entries: map[*ir.Routine][]relation{}}
 	p.world = p.objectOf(ir.NewVar("", ir.UnknownType, ir.Automatic))
@@ -109,7 +113,7 @@ type routine struct {
 	loops       map[ir.Stmt]*loopSummary
 	summary     *routineSummary
 	summarizing bool
-	// oversized is set if the routine has no summary because it touches too many variables.
+	// oversized is set if the routine has no summary because it is past a budget.
 	oversized bool
 }
 
@@ -165,7 +169,7 @@ func (r *routine) exposeCalleeScalars() {
 	defer func() { r.callDepth-- }()
 	listed := map[*object]bool{}
 	for _, call := range r.linked.outlines[r.code].calls {
-		for _, callee := range r.followed(call, maxFollowed) {
+		for _, callee := range r.glanced(call, fewStatements) {
 			for _, o := range r.routine(callee).exposed {
 				if o.outlivesCalls() && r.names[o] == nil && !listed[o] && len(r.exposed) < maxExposed {
 					listed[o] = true

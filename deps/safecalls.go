@@ -57,7 +57,7 @@ func (r *routine) hasUnknownEffects(call *ir.Call) bool {
 	}
 	callee := r.routine(code)
 	summary := callee.summarize()
-	return summary == nil || len(r.followed(call, maxFollowed)) == 0 || !r.passesCleanly(call, callee) ||
+	return summary == nil || len(r.followed(call)) == 0 || !r.passesCleanly(call, callee) ||
 		slices.ContainsFunc(summary.accesses, func(a *access) bool { return a.effect != 0 })
 }
 

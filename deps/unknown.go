@@ -19,6 +19,7 @@ const (
 	Mismatched
 	Recursive
 	Oversized
+	OverBudget
 )
 
 // FirstGap returns the nearest call, this one or one below it, that has no summary.
@@ -57,8 +58,10 @@ func (p *Program) gapAt(call *ir.Call) (gap Gap, found bool) {
 	case slices.ContainsFunc(callees, func(r *ir.Routine) bool { return p.reachOf(r).indirect }):
 		// The call through a variable, further down, is the one to name.
 		return Unfollowed, false
-	case p.followed(call, maxFollowed) == nil, met(func(r *routine) bool { return r.oversized }):
+	case p.followed(call) == nil:
 		return Oversized, true
+	case met(func(r *routine) bool { return r.oversized }):
+		return OverBudget, true
 	}
 	return Unfollowed, met(func(r *routine) bool { return r.summarizing && r.summary == nil })
 }

@@ -1,7 +1,7 @@
 package polyhedral
 
 import (
-	"fmt"
+	"encoding/binary"
 	"slices"
 )
 
@@ -154,8 +154,12 @@ func (p *program) respect(e Edge, parallel bool) {
 		if !slices.ContainsFunc(row, func(x int64) bool { return x < 0 }) {
 			return
 		}
-		if key := fmt.Sprint(row); !p.seen[key] {
-			p.seen[key], p.rows = true, append(p.rows, row)
+		key := make([]byte, 0, 256)
+		for _, x := range row {
+			key = binary.AppendVarint(key, x)
+		}
+		if !p.seen[string(key)] {
+			p.seen[string(key)], p.rows = true, append(p.rows, row)
 		}
 	}
 	for _, line := range e.cone.lines {

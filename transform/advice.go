@@ -91,6 +91,8 @@ var gapTexts = map[deps.Gap]struct{ message, hint string }{
 	deps.Mismatched: {"the arguments of %s cannot be matched with one definition", "pass %s the number and kinds of arguments that it declares"},
 	deps.Recursive:  {"%s is recursive", "turn the recursion in %s into a loop"},
 	deps.Oversized:  {"%s is in another file, and runs too much code to follow from here", "move %s into this file"},
+	deps.OverBudget: {"%s touches too many variables, or runs too much code, for the analysis",
+		"call from the loop only the part of %s that it needs"},
 }
 
 func (n *nest) explainCall(call *ir.Call) (message, hint Phrase) {

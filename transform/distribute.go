@@ -34,6 +34,9 @@ func (n *nest) distribute() *version {
 		return nil
 	}
 	for _, tests := range []testHandling{wholeTests, repeatedTests, sharedTests} {
+		if tests != wholeTests && n.program.Steps() > n.effort.deadline+maxSteps {
+			return nil
+		}
 		v := newVersion("distribute")
 		body, ok := flatBody(n.loop, v)
 		if tests != wholeTests && !slices.ContainsFunc(body, isSplittable) || !ok {

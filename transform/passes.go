@@ -133,12 +133,19 @@ func (n *nest) derived(scope *deps.Scope, loop *ir.Loop) *nest {
 	return derived
 }
 
+// isOutOfEffort is also true of a serial loop that cannot be analysed once more within the budget.
+func (n *nest) isOutOfEffort() bool {
+	return n.effort.nests < 0 || n.program.Steps() > n.effort.deadline || n.isCostlySerial()
+}
+
+func (n *nest) isCostlySerial() bool { return len(n.facts.Carried) > 0 && n.facts.Steps > 2*maxSteps }
+
 // best returns the first version that a pass finds, or nil.
 func (n *nest) best() *version {
 	before := n.tried
 	defer func() { n.tried = before }()
 	for _, p := range passes() {
-		if outOfEffort := n.effort.nests < 0 || n.program.Steps() > n.effort.deadline; outOfEffort && p.name != "threads" {
+		if n.isOutOfEffort() && p.name != "threads" {
 			continue
 		}
 		if slices.Contains(before, p.name) || !n.enabled(p.name) {

@@ -20,7 +20,7 @@ const (
 // whole nest on that: strip-mining, with the strip loop moved outermost. It suits
 // a nest whose outer loop is serial but whose rows never meet.
 func (n *nest) strips() *version {
-	if !n.enabled(stripStep) || len(n.facts.Obstacles) > 0 || !n.hasFixedBounds() {
+	if !n.enabled(stripStep) || len(n.facts.Obstacles) > 0 || n.isCostlySerial() || !n.hasFixedBounds() {
 		return nil
 	}
 	var tried []*ir.Loop
