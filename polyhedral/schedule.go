@@ -142,8 +142,9 @@ func (p *program) addCoef(row vector, statement, loop int, times int64) {
 // respect demands that the sink's value less the source's is not negative on any
 // generator, and zero on a line or if parallel.
 func (p *program) respect(e Edge, parallel bool) {
+	row := p.newRow()
 	demand := func(generator vector, sign int64) {
-		row := p.newRow()
+		clear(row)
 		for end, statement := range []int{e.Source, e.Sink} {
 			times := sign * int64(2*end-1)
 			row[p.first[statement]] += times * generator[2*e.Depth]
@@ -159,7 +160,7 @@ func (p *program) respect(e Edge, parallel bool) {
 			key = binary.AppendVarint(key, x)
 		}
 		if !p.seen[string(key)] {
-			p.seen[string(key)], p.rows = true, append(p.rows, row)
+			p.seen[string(key)], p.rows = true, append(p.rows, slices.Clone(row))
 		}
 	}
 	for _, line := range e.cone.lines {

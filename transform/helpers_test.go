@@ -12,7 +12,7 @@ import (
 
 // fortran reads statements, separated by semicolons, as the body of a subroutine.
 // Other routines may follow an END.
-func fortran(t *testing.T, statements string) *ir.File {
+func fortran(t testing.TB, statements string) *ir.File {
 	t.Helper()
 	const declarations = "SUBROUTINE TEST(N, M, K, S, P, A, B, G, IX); REAL A(N), B(N), G(M,N), W(100); INTEGER IX(N); LOGICAL P; "
 	var text strings.Builder
@@ -30,7 +30,7 @@ func c(t *testing.T, parameters, body string) *ir.File {
 	return read(t, ir.C, "void test("+parameters+")\n{\n"+body+"\n}\n")
 }
 
-func read(t *testing.T, language ir.Language, text string) *ir.File {
+func read(t testing.TB, language ir.Language, text string) *ir.File {
 	t.Helper()
 	file, err := parse.Read(&ir.Source{Path: "in", Text: []byte(text)}, language, parse.Options{LineLength: -1})
 	if err != nil {

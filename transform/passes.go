@@ -138,7 +138,10 @@ func (n *nest) isOutOfEffort() bool {
 	return n.effort.nests < 0 || n.program.Steps() > n.effort.deadline || n.isCostlySerial()
 }
 
-func (n *nest) isCostlySerial() bool { return len(n.facts.Carried) > 0 && n.facts.Steps > 2*maxSteps }
+func (n *nest) isCostlySerial() bool {
+	// Each dependence is one more that a rewrite would have to be rid of.
+	return len(n.facts.Carried)*n.facts.Steps > 2*maxSteps
+}
 
 // best returns the first version that a pass finds, or nil.
 func (n *nest) best() *version {

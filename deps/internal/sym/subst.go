@@ -6,7 +6,7 @@ import "slices"
 // answers, since shared atoms would otherwise be visited exponentially often.
 type Test struct {
 	holds func(*Atom) bool
-	seen  map[int]bool
+	seen  memo[bool]
 }
 
 // NewTest returns a search for atoms that satisfy holds.
@@ -30,13 +30,10 @@ func (test *Test) Atom(a *Atom) bool {
 }
 
 func (test *Test) remember(id int, compute func() bool) bool {
-	answer, known := test.seen[id]
+	answer, known := test.seen.get(id)
 	if !known {
 		answer = compute()
-		if test.seen == nil {
-			test.seen = map[int]bool{}
-		}
-		test.seen[id] = answer
+		test.seen.put(id, answer)
 	}
 	return answer
 }
@@ -45,14 +42,14 @@ func (test *Test) remember(id int, compute func() bool) bool {
 type Subst struct {
 	table   *Table
 	replace func(*Subst, *Atom) (Poly, bool)
-	atoms   map[*Atom]Poly
-	conds   map[*Cond]*Cond
+	atoms   memo[Poly]
+	conds   memo[*Cond]
 }
 
 // NewSubst returns a substitution that asks replace once about each atom. An
 // atom that it declines is rebuilt from its replaced parts.
 func (t *Table) NewSubst(replace func(*Subst, *Atom) (Poly, bool)) *Subst {
-	return &Subst{table: t, replace: replace, atoms: map[*Atom]Poly{}, conds: map[*Cond]*Cond{}}
+	return &Subst{table: t, replace: replace}
 }
 
 // Replacing returns the substitution of values for their atoms.
@@ -77,20 +74,20 @@ func (s *Subst) Poly(p Poly) Poly {
 }
 
 // Size counts the distinct atoms and conditions that the substitution has met.
-func (s *Subst) Size() int { return len(s.atoms) + len(s.conds) }
+func (s *Subst) Size() int { return len(s.atoms.entries) + len(s.conds.entries) }
 
 // Polys applies the substitution to each of list.
 func (s *Subst) Polys(list []Poly) []Poly { return mapped(list, s.Poly) }
 
 // Atom applies the substitution to a.
 func (s *Subst) Atom(a *Atom) Poly {
-	value, done := s.atoms[a]
+	value, done := s.atoms.get(a.id)
 	if !done {
 		var replaced bool
 		if value, replaced = s.replace(s, a); !replaced {
 			value = s.rebuild(a)
 		}
-		s.atoms[a] = value
+		s.atoms.put(a.id, value)
 	}
 	return value
 }
@@ -129,8 +126,8 @@ func (s *Subst) rebuild(a *Atom) Poly {
 
 // Cond applies the substitution to c.
 func (s *Subst) Cond(c *Cond) *Cond {
-	result := s.conds[c]
-	if result != nil {
+	result, done := s.conds.get(c.id)
+	if done {
 		return result
 	}
 	switch c.Relation {
@@ -145,6 +142,6 @@ func (s *Subst) Cond(c *Cond) *Cond {
 			result = s.table.Relate(c.Relation, p)
 		}
 	}
-	s.conds[c] = result
+	s.conds.put(c.id, result)
 	return result
 }

@@ -1,0 +1,118 @@
+package transform_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/transform"
+)
+
+// layers returns routines that each use one of 166 COMMON blocks and call three in the next layer.
+func layers(depth, width int) string {
+	random := rand.New(rand.NewPCG(1, 1))
+	var text strings.Builder
+	for w := range width {
+		fmt.Fprintf(&text, "CALL S0X%d(A, N); ", w)
+	}
+	for d := range depth {
+		for w := range width {
+			fmt.Fprintf(&text, "END; SUBROUTINE S%dX%d(A, N); REAL A(N); COMMON /C%d/ W(10), Q; ", d, w, random.IntN(166))
+			text.WriteString(loop("A(I) = A(I) + W(2)") + "; Q = Q + 1; ")
+			for range 3 * min(depth-1-d, 1) {
+				fmt.Fprintf(&text, "CALL S%dX%d(A, N); ", d+1, random.IntN(width))
+			}
+		}
+	}
+	return text.String() + "CONTINUE"
+}
+
+// guardedCalls returns routines that call earlier ones from arms chosen by COMMON, and loops that call the last.
+func guardedCalls(routines int) string {
+	const head = "END; SUBROUTINE %s%d(K); COMMON /SET/ MODE(500), P(4000,5), T(500), NP; "
+	random := rand.New(rand.NewPCG(1, 1))
+	var text strings.Builder
+	for r := range routines {
+		fmt.Fprintf(&text, head+"IF (K .LT. 0) THEN; ", "S", r)
+		for g := range 16 {
+			fmt.Fprintf(&text, "ELSE IF (MODE(%d) .EQ. K+%d) THEN; ", 1+random.IntN(500), g)
+			fmt.Fprintf(&text, "P(K+%d,%d) = T(%d) + P(MODE(%[3]d),1); ", g, g%5+1, 1+random.IntN(500))
+			if r > 0 && g%4 == 0 {
+				fmt.Fprintf(&text, "CALL S%d(K+%d); ", max(r-1-random.IntN(3), 0), g)
+			}
+		}
+		fmt.Fprintf(&text, "END IF; "+head+"DO J = 1, NP; DO I = 1, NP; ", "U", r)
+		for g := range 6 {
+			fmt.Fprintf(&text, "IF (MODE(I+%d) .EQ. J) CALL S%d(I+%[1]d); ", g, r)
+		}
+		text.WriteString("END DO; END DO; ")
+	}
+	return text.String() + "CONTINUE"
+}
+
+// Both graphs have exponentially many paths.
+func TestWorkGrowsLinearlyWithDepthOfCalls(t *testing.T) {
+	for name, program := range map[string]func(depth int) string{
+		"layers":        func(depth int) string { return layers(depth, 5) },
+		"guarded calls": guardedCalls,
+	} {
+		t.Run(name, func(t *testing.T) {
+			if few, many := workOn(fortran(t, program(8))), workOn(fortran(t, program(16))); many > 4*few {
+				t.Errorf("a depth of 8 took %d bytes, and one of 16 took %d", few, many)
+			}
+		})
+	}
+}
+
+func TestCallIntoMuchCodeOfAnotherFile(t *testing.T) {
+	for last, want := range map[string]transform.Verdict{"X = X/2": transform.Parallel, "PRINT *, X": transform.Serial} {
+		callee := fortran(t, "END; SUBROUTINE BIG(X); "+strings.Repeat("X = X*X + 1; ", 4100)+last)
+		files := []*ir.File{fortran(t, loop("CALL BIG(A(I))"))}
+		result := transform.RestructureProgram(files, []*ir.File{callee}, eager(), nil)[0]
+		if got := result.Routines[0].Loops[0].Verdict; got != want {
+			t.Errorf("with %s the loop is %v, want %v", last, got, want)
+		}
+	}
+}
+
+func cpuSeconds(b *testing.B) float64 {
+	var usage syscall.Rusage
+	if err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage); err != nil {
+		b.Fatal(err)
+	}
+	return float64(usage.Utime.Nano()+usage.Stime.Nano()) / 1e9
+}
+
+// BenchmarkScaling has each shape at two sizes. The larger should cost at most 12 times the smaller.
+func BenchmarkScaling(b *testing.B) {
+	repeated := func(nest string) func(int) string {
+		return func(times int) string { return strings.Repeat(nest+"; ", 100*times) + "CONTINUE" }
+	}
+	for _, shape := range []struct {
+		name    string
+		program func(times int) string
+	}{
+		{"routines/layers", func(times int) string { return layers(10, 20*times) }},
+		{"routines/guarded", func(times int) string { return guardedCalls(20 * times) }},
+		{"loops/nests", repeated("DO J = 1, N; DO I = 1, M; T = G(I,J)*S; G(I,J) = G(I,J) + T*T; END DO; END DO")},
+		{"loops/sums", repeated(loop("S = S + A(I)*B(I)"))},
+		{"loops/recurrences", repeated(loop("A(I) = A(I-1) + B(I)"))},
+		{"loops/reordered", repeated("DO I = 1, M; DO J = 2, N; G(I,J) = G(I,J-1)*S; END DO; END DO")},
+	} {
+		for _, times := range []int{1, 10} {
+			b.Run(fmt.Sprintf("%s/x%d", shape.name, times), func(b *testing.B) {
+				file, options := fortran(b, shape.program(times)), transform.DefaultOptions()
+				options.SkipReports = true
+				b.ReportAllocs()
+				start := cpuSeconds(b)
+				for b.Loop() {
+					transform.Restructure(file, options)
+				}
+				b.ReportMetric((cpuSeconds(b)-start)/float64(b.N), "cpu-s/op")
+			})
+		}
+	}
+}
