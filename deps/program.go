@@ -10,6 +10,8 @@
 package deps
 
 import (
+	"maps"
+
 	"github.com/restructure/restructure/deps/internal/sym"
 	"github.com/restructure/restructure/parse/ir"
 )
@@ -69,21 +71,22 @@ const builtPerStep = 100
 // Steps measures the work so far, in linear systems solved, for budgets that are repeatable.
 func (p *Program) Steps() int { return p.table.Steps + p.table.Built/builtPerStep }
 
-// Release frees what only the decisions on a routine needed. The analysis of other routines is not affected.
-func (p *Program) Release(code *ir.Routine) {
-	if r := p.routines[code]; r != nil {
-		own := map[ir.Stmt]*loopSummary{}
-		ir.Walk(code.Body, func(s ir.Stmt) bool {
-			if summary := r.loops[s]; summary != nil {
-				own[s] = summary
-			}
-			return true
-		})
-		r.loops = own
+// Release forgets the analyses of a routine's loops; what is needed again is worked out again.
+// To ask more of a [Loop] that is already analysed, call restore first.
+func (p *Program) Release(code *ir.Routine) (restore func()) {
+	r, scope := p.routines[code], p.scopes[code]
+	if scope == nil {
+		return func() {}
 	}
-	if s := p.scopes[code]; s != nil {
-		for _, site := range s.sites {
-			site.analysis = nil
+	loops, analyses := r.loops, map[*Site]*Loop{}
+	r.loops = map[ir.Stmt]*loopSummary{}
+	for _, site := range scope.sites {
+		analyses[site], site.analysis = site.analysis, nil
+	}
+	return func() {
+		maps.Copy(r.loops, loops)
+		for site, analysis := range analyses {
+			site.analysis = analysis
 		}
 	}
 }

@@ -12,9 +12,11 @@ import (
 // accesses to a variable give way to one read and one write that may touch any
 // part of it, and surely touch none. A step is one access, loop, atom or condition.
 const (
-	// A summary stays exact up to that of its largest callee, plus these steps.
+	// A summary stays exact up to exactSteps, plus so many for each statement, plus
+	// those of its largest callee as far as maxInherited.
+	maxInherited      = 2000
 	exactSteps        = 600
-	stepsPerStatement = 40
+	stepsPerStatement = 20
 	// maxRoutineAccesses bounds an exact summary whatever the size of its routine.
 	maxRoutineAccesses = 2000
 	// widenedSteps is the detail that widening keeps, for the variables that need least.
@@ -38,7 +40,7 @@ func (w *walker) fitted(s *routineSummary) *routineSummary {
 	if slices.ContainsFunc(s.accesses, hasEffect) {
 		allowance, kept = allowance/effectDiscount, kept/effectDiscount
 	}
-	if s.steps <= allowance+w.largestCallee && len(s.accesses) <= maxRoutineAccesses {
+	if s.steps <= allowance+min(w.largestCallee, maxInherited) && len(s.accesses) <= maxRoutineAccesses {
 		return s
 	}
 	if s = w.widen(s, kept); len(s.accesses) > maxWidenedAccesses {
@@ -188,7 +190,5 @@ func (m *meter) access(a *access) {
 	for _, d := range a.dims {
 		m.value(d.sub)
 	}
-	if a.base() == nil {
-		m.steps++
-	}
+	m.steps++
 }

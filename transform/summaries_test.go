@@ -95,8 +95,8 @@ func BenchmarkScaling(b *testing.B) {
 		name    string
 		program func(times int) string
 	}{
-		{"routines/layers", func(times int) string { return layers(10, 20*times) }},
-		{"routines/guarded", func(times int) string { return guardedCalls(20 * times) }},
+		{"routines/layers", func(times int) string { return layers(10, 10*times) }},
+		{"routines/guarded", func(times int) string { return guardedCalls(10 * times) }},
 		{"loops/nests", repeated("DO J = 1, N; DO I = 1, M; T = G(I,J)*S; G(I,J) = G(I,J) + T*T; END DO; END DO")},
 		{"loops/sums", repeated(loop("S = S + A(I)*B(I)"))},
 		{"loops/recurrences", repeated(loop("A(I) = A(I-1) + B(I)"))},

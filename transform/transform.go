@@ -22,17 +22,24 @@ func Restructure(file *ir.File, options Options) *Result {
 func restructureFile(file *ir.File, program *deps.Program, options Options, rechecker func() *rechecker) *Result {
 	u := newUnit(file, program, options)
 	result := &Result{File: file, Diagnostics: u.recheck(rechecker)}
+	restores := map[*ir.Routine]func(){}
 	for _, r := range file.Routines {
-		if p := u.planned(r); u.SkipReports {
+		// Budgets count work done again, so the decisions are made alike with a report and without.
+		if p, restore := u.planned(r), program.Release(r); u.SkipReports {
 			p.release()
+		} else {
+			restores[r] = restore
 		}
 		result.Routines = append(result.Routines, u.results[r])
 		result.Diagnostics = append(result.Diagnostics, u.results[r].Repairs.Unmended...)
 	}
 	for _, r := range file.Routines {
 		if !u.SkipReports {
+			restores[r]()
+			delete(restores, r)
 			u.planned(r).report()
 			u.planned(r).release()
+			program.Release(r)
 		}
 	}
 	result.Borrowed = u.borrowed
@@ -138,12 +145,11 @@ func (p *planner) report() {
 	}
 }
 
-// release frees the analyses of a routine's loops, which in a big file take most of the memory.
+// release drops the versions of a routine's loops, whose analyses in a big file take most of the memory.
 func (p *planner) release() {
 	for _, c := range p.all {
 		*c = candidate{stmt: c.stmt, report: c.report, alwaysThreaded: c.isAlwaysThreaded()}
 	}
-	p.program.Release(p.routine)
 }
 
 // collect lists the loops, outer before inner.
