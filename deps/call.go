@@ -82,7 +82,7 @@ func (r *routine) describe() *routineSummary {
 			s.exit = append(s.exit, b)
 		}
 	}
-	if tr.Size() > maxHiddenTerms && r.reachOf(r.code).indirect {
+	if tr.Size() > maxHiddenTerms && r.leadsToIndirect(r.code) {
 		return nil
 	}
 	s.steps, s.hasEffects = tr.Size()+len(s.accesses)+len(s.frames), slices.ContainsFunc(s.accesses, hasEffect)

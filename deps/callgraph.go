@@ -142,8 +142,7 @@ const (
 func (p *Program) followed(call *ir.Call) []*ir.Routine {
 	callees := p.Callees(call)
 	if slices.ContainsFunc(callees, func(r *ir.Routine) bool {
-		reach := p.reachOf(r)
-		return p.isLarger(r, fewStatements) && (reach.transfers || reach.open || reach.indirect)
+		return p.isLarger(r, fewStatements) && (p.reachOf(r).transfers || p.reachOf(r).open || p.leadsToIndirect(r))
 	}) {
 		return nil
 	}
@@ -161,8 +160,12 @@ func (p *Program) glanced(call *ir.Call, limit int) []*ir.Routine {
 
 // isLarger spares the file's own routines, unless they lead to a call through a variable.
 func (p *Program) isLarger(r *ir.Routine, limit int) bool {
-	reach := p.reachOf(r)
-	return reach.size > limit && (!p.isOwn(r) || reach.indirect)
+	return (!p.isOwn(r) || p.leadsToIndirect(r)) && p.reachOf(r).size > limit
+}
+
+// leadsToIndirect avoids finding each routine's reach, which is quadratic, in a program with no such call.
+func (p *Program) leadsToIndirect(r *ir.Routine) bool {
+	return p.linked.indirect && p.reachOf(r).indirect
 }
 
 // varsOf returns the variables in v's storage, under the names that this file and

@@ -29,6 +29,8 @@ type Linked struct {
 	calls   *callSites
 	// isLibrary is set if the routines have other callers, whatever main program is among the files.
 	isLibrary bool
+	// indirect is set if any routine is called through a variable.
+	indirect bool
 }
 
 type fileSymbol struct {
@@ -139,6 +141,7 @@ func (l *Linked) outline(file *ir.File, r *ir.Routine) *outline {
 		switch e := e.(type) {
 		case *ir.Call:
 			o.calls, called[calleeName(e)] = append(o.calls, e), true
+			l.indirect = l.indirect || calleeName(e) == nil
 		case *ir.RoutineRef:
 			if l.usedIn[e], l.named[e.Symbol] = file, true; !called[e] {
 				o.passed, l.passed = append(o.passed, e), append(l.passed, e)

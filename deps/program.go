@@ -165,7 +165,7 @@ func (r *routine) findResults() {
 }
 
 func (r *routine) exposeCalleeScalars() {
-	if r.callDepth >= maxCallDepth || !r.reachOf(r.code).lasting {
+	if r.callDepth >= maxCallDepth || !r.linked.outlines[r.code].lasting && !r.reachOf(r.code).lasting {
 		return
 	}
 	r.callDepth++

@@ -20,7 +20,8 @@ func layers(depth, width int) string {
 	}
 	for d := range depth {
 		for w := range width {
-			fmt.Fprintf(&text, "END; SUBROUTINE S%dX%d(A, N); REAL A(N); COMMON /C%d/ W(10), Q; ", d, w, random.IntN(166))
+			fmt.Fprintf(&text, "END; SUBROUTINE S%dX%d(A, N); REAL A(N); ", d, w)
+			fmt.Fprintf(&text, "COMMON /C%d/ W(10), Q; ", random.IntN(166))
 			text.WriteString(loop("A(I) = A(I) + W(2)") + "; Q = Q + 1; ")
 			for range 3 * min(depth-1-d, 1) {
 				fmt.Fprintf(&text, "CALL S%dX%d(A, N); ", d+1, random.IntN(width))
@@ -95,8 +96,8 @@ func BenchmarkScaling(b *testing.B) {
 		name    string
 		program func(times int) string
 	}{
-		{"routines/layers", func(times int) string { return layers(10, 10*times) }},
-		{"routines/guarded", func(times int) string { return guardedCalls(10 * times) }},
+		{"routines/layers", func(times int) string { return layers(10, 30*times) }},
+		{"routines/guarded", func(times int) string { return guardedCalls(20 * times) }},
 		{"loops/nests", repeated("DO J = 1, N; DO I = 1, M; T = G(I,J)*S; G(I,J) = G(I,J) + T*T; END DO; END DO")},
 		{"loops/sums", repeated(loop("S = S + A(I)*B(I)"))},
 		{"loops/recurrences", repeated(loop("A(I) = A(I-1) + B(I)"))},
