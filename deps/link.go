@@ -31,6 +31,8 @@ type Linked struct {
 	isLibrary bool
 	// sealed holds the routines out of sight that name nothing of the files.
 	sealed map[string]bool
+	// indirect is set if any routine is called through a variable.
+	indirect bool
 }
 
 type fileSymbol struct {
@@ -60,6 +62,8 @@ type outline struct {
 	wild bool
 	// lasting is set if the routine uses a scalar that outlives its calls.
 	lasting bool
+	// transfers is set if it has an input or output statement.
+	transfers bool
 }
 
 // Link joins files into one program. Their order does not matter. Several may
@@ -141,7 +145,8 @@ func (l *Linked) outline(file *ir.File, r *ir.Routine) *outline {
 			l.entries[entry.Symbol] = append(l.entries[entry.Symbol], way{r, entry.Params})
 		}
 		_, opaque := s.(*ir.Opaque)
-		o.size, o.wild = o.size+1, o.wild || opaque
+		_, transfers := s.(*ir.IO)
+		o.size, o.wild, o.transfers = o.size+1, o.wild || opaque, o.transfers || transfers
 		return true
 	})
 	for name := range r.Names {
@@ -155,6 +160,7 @@ func (l *Linked) outline(file *ir.File, r *ir.Routine) *outline {
 		switch e := e.(type) {
 		case *ir.Call:
 			o.calls, called[calleeName(e)] = append(o.calls, e), true
+			l.indirect = l.indirect || calleeName(e) == nil
 		case *ir.RoutineRef:
 			if l.usedIn[e], l.named[e.Symbol] = file, true; !called[e] {
 				o.passed, l.passed = append(o.passed, e), append(l.passed, e)

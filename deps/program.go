@@ -10,6 +10,8 @@
 package deps
 
 import (
+	"maps"
+
 	"github.com/restructure/restructure/deps/internal/sym"
 	"github.com/restructure/restructure/parse/ir"
 )
@@ -22,6 +24,7 @@ type Program struct {
 	table          *sym.Table
 	objects        map[*ir.Var]*object
 	routines       map[*ir.Routine]*routine
+	overlaps       map[[2]*object]bool
 	reaches        map[*ir.Routine]*reach
 	// called holds the files that the file's calls may lead to.
 	called  map[*ir.File]bool
@@ -36,6 +39,8 @@ type Program struct {
 	// callDepth counts the routine summaries under way.
 	callDepth int
 	epochs    int
+	// foreignSteps counts the expressions built for the summaries of other files' routines.
+	foreignSteps int
 	// configurable is set once a configurable constant has been evaluated.
 	configurable bool
 }
@@ -52,6 +57,7 @@ func (l *Linked) Program(file *ir.File, assumeAliasing bool) *Program {
 		linked: l, file: file, assumeAliasing: assumeAliasing, table: sym.NewTable(), objects: map[*ir.Var]*object{},
 		routines: map[*ir.Routine]*routine{}, reaches: map[*ir.Routine]*reach{}, relied: map[*ir.Routine]bool{},
 	}
+	p.overlaps = map[[2]*object]bool{}
 	p.scopes, p.calls = map[*ir.Routine]*Scope{}, map[*ir.Routine]*ir.Loop{}
 	p.closure = &closure{root: p, peers: map[*ir.File]*Program{file: p}, lifetimes: map[extent]*lifetime{}, entries: map[*ir.Routine][]relation{}}
 	p.world = p.objectOf(ir.NewVar("", ir.UnknownType, ir.Automatic))
@@ -59,8 +65,31 @@ func (l *Linked) Program(file *ir.File, assumeAliasing bool) *Program {
 	return p
 }
 
-// Steps counts the linear systems solved so far, for budgets that are repeatable.
-func (p *Program) Steps() int { return p.table.Steps }
+// builtPerStep is how many expressions count as much as one linear system.
+const builtPerStep = 100
+
+// Steps measures the work so far, in linear systems solved, for budgets that are repeatable.
+func (p *Program) Steps() int { return p.table.Steps + p.table.Built/builtPerStep }
+
+// Release forgets the analyses of a routine's loops; what is needed again is worked out again.
+// To ask more of a [Loop] that is already analysed, call restore first.
+func (p *Program) Release(code *ir.Routine) (restore func()) {
+	r, scope := p.routines[code], p.scopes[code]
+	if scope == nil {
+		return func() {}
+	}
+	loops, analyses := r.loops, map[*Site]*Loop{}
+	r.loops = map[ir.Stmt]*loopSummary{}
+	for _, site := range scope.sites {
+		analyses[site], site.analysis = site.analysis, nil
+	}
+	return func() {
+		maps.Copy(r.loops, loops)
+		for site, analysis := range analyses {
+			site.analysis = analysis
+		}
+	}
+}
 
 // routine holds the facts about one routine that do not depend on a place in it.
 type routine struct {
@@ -87,6 +116,8 @@ type routine struct {
 	loops       map[ir.Stmt]*loopSummary
 	summary     *routineSummary
 	summarizing bool
+	// oversized is set if the routine has no summary because it is past a budget.
+	oversized bool
 }
 
 func (p *Program) routine(code *ir.Routine) *routine {
@@ -134,14 +165,14 @@ func (r *routine) findResults() {
 }
 
 func (r *routine) exposeCalleeScalars() {
-	if r.callDepth >= maxCallDepth || !r.reachOf(r.code).lasting {
+	if r.callDepth >= maxCallDepth || !r.linked.outlines[r.code].lasting && !r.reachOf(r.code).lasting {
 		return
 	}
 	r.callDepth++
 	defer func() { r.callDepth-- }()
 	listed := map[*object]bool{}
 	for _, call := range r.linked.outlines[r.code].calls {
-		for _, callee := range r.followed(call, maxFollowed) {
+		for _, callee := range r.glanced(call, fewStatements) {
 			for _, o := range r.routine(callee).exposed {
 				if o.outlivesCalls() && r.names[o] == nil && !listed[o] && len(r.exposed) < maxExposed {
 					listed[o] = true

@@ -1,7 +1,7 @@
 package polyhedral
 
 import (
-	"fmt"
+	"encoding/binary"
 	"slices"
 )
 
@@ -142,8 +142,9 @@ func (p *program) addCoef(row vector, statement, loop int, times int64) {
 // respect demands that the sink's value less the source's is not negative on any
 // generator, and zero on a line or if parallel.
 func (p *program) respect(e Edge, parallel bool) {
+	row := p.newRow()
 	demand := func(generator vector, sign int64) {
-		row := p.newRow()
+		clear(row)
 		for end, statement := range []int{e.Source, e.Sink} {
 			times := sign * int64(2*end-1)
 			row[p.first[statement]] += times * generator[2*e.Depth]
@@ -154,8 +155,12 @@ func (p *program) respect(e Edge, parallel bool) {
 		if !slices.ContainsFunc(row, func(x int64) bool { return x < 0 }) {
 			return
 		}
-		if key := fmt.Sprint(row); !p.seen[key] {
-			p.seen[key], p.rows = true, append(p.rows, row)
+		key := make([]byte, 0, 256)
+		for _, x := range row {
+			key = binary.AppendVarint(key, x)
+		}
+		if !p.seen[string(key)] {
+			p.seen[string(key)], p.rows = true, append(p.rows, slices.Clone(row))
 		}
 	}
 	for _, line := range e.cone.lines {

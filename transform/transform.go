@@ -22,14 +22,24 @@ func Restructure(file *ir.File, options Options) *Result {
 func restructureFile(file *ir.File, program *deps.Program, options Options, rechecker func() *rechecker) *Result {
 	u := newUnit(file, program, options)
 	result := &Result{File: file, Diagnostics: u.recheck(rechecker)}
+	restores := map[*ir.Routine]func(){}
 	for _, r := range file.Routines {
-		u.planned(r)
+		// Budgets count work done again, so the decisions are made alike with a report and without.
+		if p, restore := u.planned(r), program.Release(r); u.SkipReports {
+			p.release()
+		} else {
+			restores[r] = restore
+		}
 		result.Routines = append(result.Routines, u.results[r])
 		result.Diagnostics = append(result.Diagnostics, u.results[r].Repairs.Unmended...)
 	}
 	for _, r := range file.Routines {
 		if !u.SkipReports {
+			restores[r]()
+			delete(restores, r)
 			u.planned(r).report()
+			u.planned(r).release()
+			program.Release(r)
 		}
 	}
 	result.Borrowed = u.borrowed
@@ -99,6 +109,8 @@ type candidate struct {
 	version *version
 	// idle says why a loop that has a version was not given threads.
 	idle Reason
+	// alwaysThreaded is what is left of the version once the loop is released.
+	alwaysThreaded bool
 }
 
 // planned decides on the edits of a routine, unless that is done or under way.
@@ -130,6 +142,13 @@ func (p *planner) report() {
 		p.explain(c)
 		p.citeHints(c)
 		result.Loops = append(result.Loops, c.report)
+	}
+}
+
+// release drops the versions of a routine's loops, whose analyses in a big file take most of the memory.
+func (p *planner) release() {
+	for _, c := range p.all {
+		*c = candidate{stmt: c.stmt, report: c.report, alwaysThreaded: c.isAlwaysThreaded()}
 	}
 }
 
