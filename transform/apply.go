@@ -21,6 +21,9 @@ func (p *planner) apply(c *candidate, v *version, size []ir.Expr,
 	if neverRuns(n.loop) {
 		return o, "its range is empty"
 	}
+	if spansTooFar(n.loop) {
+		return o, "its bounds are too far apart for the type of its index"
+	}
 	if premises.untestable != "" {
 		return o, premises.untestable
 	}

@@ -165,6 +165,14 @@ func neverRuns(loop *ir.Loop) bool {
 	return !loop.Index.Type.Unsigned && (step > 0 && lo > hi || step < 0 && lo < hi)
 }
 
+// spansTooFar reports whether constant bounds are further apart than the index's type holds.
+func spansTooFar(loop *ir.Loop) bool {
+	lo, isFixed := ir.IntValue(loop.Lo)
+	hi, isFixedToo := ir.IntValue(loop.Hi)
+	half := int64(1) << (8*min(loop.Index.Type.Size, 8) - 2)
+	return isFixed && isFixedToo && !loop.Index.Type.Unsigned && max(hi/2-lo/2, lo/2-hi/2) >= half
+}
+
 // provesOneTrip reports whether a test shows that the loop runs, with no subtraction of its own that could overflow.
 func (n *nest) provesOneTrip(test ir.Expr) bool {
 	comparison, ok := test.(*ir.Binary)

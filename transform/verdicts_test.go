@@ -209,3 +209,16 @@ func TestOptionalArraysMayOverlap(t *testing.T) {
 		t.Error("the loop was not changed under --assume=no-aliasing")
 	}
 }
+
+func TestConstantBoundsTooFarApart(t *testing.T) {
+	for bounds, want := range map[string]bool{
+		"-2000000000, 2000000000, 1000000": false,
+		"5, 4":                             false,
+		"-1000, 1000":                      true,
+	} {
+		file := fortran(t, "DO I = "+bounds+"; K = K + MOD(I, 7); END DO")
+		if got := len(decide(file, eager()).Edits) > 0; got != want {
+			t.Errorf("%s: changed = %v, want %v", bounds, got, want)
+		}
+	}
+}

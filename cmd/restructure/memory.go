@@ -4,16 +4,29 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
 )
 
-// firstCollection is the GOGC setting that puts the first collection at 64 MB.
-const firstCollection = 1600
+const (
+	// firstCollection is the GOGC setting that puts the first collection at 64 MB.
+	firstCollection = 1600
+	// leastRoom is what may be allocated between two collections, however little is live.
+	leastRoom = 128 << 20
+)
 
-// deferCollection lets most files finish without any garbage collection, and
-// gives big ones the usual pace once they have needed one.
+// deferCollection lets most files finish without any garbage collection, and big ones with few.
 func deferCollection() {
 	if os.Getenv("GOGC") == "" {
 		usual := debug.SetGCPercent(firstCollection)
-		runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
+		runtime.AddCleanup(new([64]byte), paceCollection, usual)
 	}
+}
+
+// paceCollection runs after each collection. The usual pace holds once more than leastRoom is live.
+func paceCollection(usual int) {
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	percent := 100 * leastRoom / max(live[0].Value.Uint64(), 1)
+	debug.SetGCPercent(max(int(min(percent, firstCollection)), usual))
+	runtime.AddCleanup(new([64]byte), paceCollection, usual)
 }

@@ -69,14 +69,14 @@ func NewCallable(r *rand.Rand, language Language, number int, overlap bool) Call
 // The product promises to test only the first element of such an array for overlap.
 func (r *routine) hasOpenExtent() bool {
 	stepped, subscripts := map[*variable]bool{}, &usage{ops: map[op]bool{}}
-	isProduct := false
+	isNonlinear := false
 	var visit func(e *expr)
 	visit = func(e *expr) {
 		for _, arg := range e.args {
 			visit(arg)
 			if e.op == opRef && e.v.class == argument && e.v.typ == double {
 				subscripts.expression(arg)
-				isProduct = isProduct || multipliesVariables(arg)
+				isNonlinear = isNonlinear || hasNonlinearPart(arg)
 			}
 		}
 	}
@@ -98,16 +98,17 @@ func (r *routine) hasOpenExtent() bool {
 	}
 	walk(r.body, false)
 	isLoose := func(v *variable) bool { return stepped[v] || len(v.dims) > 0 }
-	return isProduct || slices.ContainsFunc(subscripts.variables, isLoose)
+	return isNonlinear || slices.ContainsFunc(subscripts.variables, isLoose)
 }
 
 func readsElement(e *expr) bool {
 	return e.op == opRef && len(e.args) > 0 || slices.ContainsFunc(e.args, readsElement)
 }
 
-func multipliesVariables(e *expr) bool {
+func hasNonlinearPart(e *expr) bool {
 	isConstant := func(x *expr) bool { return x.op == opConstant }
-	return e.op == opMul && !slices.ContainsFunc(e.args, isConstant) || slices.ContainsFunc(e.args, multipliesVariables)
+	isProduct := e.op == opMul && !slices.ContainsFunc(e.args, isConstant)
+	return isProduct || e.op == opDiv || e.op == opMod || slices.ContainsFunc(e.args, hasNonlinearPart)
 }
 
 func (n *Nest) suitsSource(c Call) bool {
