@@ -29,6 +29,9 @@ func Stop() {
 func (d *Description) Preprocess(flags []string, text string) (output, log string, err error) {
 	running.RLock()
 	defer running.RUnlock()
+	if err := stopped.Err(); err != nil {
+		return "", "", err // the process may end before a new folder could be removed
+	}
 	var messages bytes.Buffer
 	args := slices.Concat(d.command[1:], flags, []string{"-E", "-"})
 	run := exec.CommandContext(stopped, d.command[0], args...)
