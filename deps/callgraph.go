@@ -100,7 +100,8 @@ func (p *Program) reachFrom(roots ...*ir.Routine) *reach {
 		for _, call := range o.calls {
 			name, callees := calleeName(call), p.Callees(call)
 			found.indirect = found.indirect || name == nil
-			found.open = found.open || name != nil && len(callees) == 0 && !p.isLibrary(name) && !p.linked.isSealed(call)
+			found.open = found.open || name != nil && len(callees) == 0 && !p.isLibrary(name) &&
+				!p.linked.isSealed(call)
 			add(callees)
 		}
 		for _, name := range o.passed {

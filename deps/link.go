@@ -113,7 +113,8 @@ func (l *Linked) Seal(symbols []string) {
 func (l *Linked) isSealed(call *ir.Call) bool {
 	return l.sealed[calleeName(call).Symbol] && !slices.ContainsFunc(call.Args, func(arg ir.Expr) bool {
 		v := rootVar(arg)
-		return call.ByReference && v != nil && v.Storage != nil && v.Storage.Class != ir.Automatic && v.Storage.Class != ir.Static
+		return call.ByReference && v != nil && v.Storage != nil &&
+			v.Storage.Class != ir.Automatic && v.Storage.Class != ir.Static
 	})
 }
 

@@ -69,7 +69,8 @@ func TestWorkGrowsLinearlyWithDepthOfCalls(t *testing.T) {
 }
 
 func TestCallIntoMuchCodeOfAnotherFile(t *testing.T) {
-	for last, want := range map[string]transform.Verdict{"X = X/2": transform.Parallel, "PRINT *, X": transform.Serial} {
+	for last, want := range map[string]transform.Verdict{"X = X/2": transform.Parallel,
+		"PRINT *, X": transform.Serial} {
 		callee := fortran(t, "END; SUBROUTINE BIG(X); "+strings.Repeat("X = X*X + 1; ", 4100)+last)
 		files := []*ir.File{fortran(t, loop("CALL BIG(A(I))"))}
 		result := transform.RestructureProgram(files, []*ir.File{callee}, eager(), nil)[0]

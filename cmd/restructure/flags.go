@@ -61,7 +61,8 @@ func (s *settings) ownFlags() *pflag.FlagSet {
 	flags.BoolVar(&s.deciding.Reproducible, "reproducible", false, "make sums give the same bits at every thread count")
 	flags.BoolVar(&s.deciding.NoParallel, "no-parallel", false, "use no threads; keep every other transformation")
 	flags.BoolVar(&s.reading.KeepGoing, "keep-going", false, "copy a routine with a syntax error, and warn")
-	flags.BoolVar(&s.fileByFile, "file-by-file", false, "before a compiler: do not restructure the whole program at the link")
+	flags.BoolVar(&s.fileByFile, "file-by-file", false,
+		"before a compiler: do not restructure the whole program at the link")
 	flags.StringArrayVar(&s.context, "context", nil, "before a compiler: `GLOB` matches the program's other sources")
 	flags.Func("target", "before a compiler: `mips4` puts our back end in its place", s.setTarget)
 	flags.Func("assume", "`no-aliasing` of Fortran arguments drops their overlap tests; aliasing adds more", s.assume)

@@ -37,7 +37,8 @@ func inFolder(dir string, work func() error) error {
 // ownFlags returns a unit's flags without those that name what it writes or links.
 func (u *unit) ownFlags() gcc.Args {
 	return u.flags.Where(func(a gcc.Arg) bool {
-		return a.Flag != "-o" && !a.IsForLinker() && !strings.HasPrefix(a.Flag, "-M") && !strings.HasPrefix(a.Flag, "-Wp,-M")
+		return a.Flag != "-o" && !a.IsForLinker() && !strings.HasPrefix(a.Flag, "-M") &&
+			!strings.HasPrefix(a.Flag, "-Wp,-M")
 	})
 }
 

@@ -64,7 +64,8 @@ func boundaryOf(args gcc.Args, l linkage, read map[*object]bool) boundary {
 		b.IsLibrary = b.IsLibrary || given.hasAny(o.wants) || named.hasAny(o.data)
 		if !o.isShared {
 			leadsOut = leadsOut || shared.hasAny(o.wants)
-			b.Sealed = append(b.Sealed, slices.DeleteFunc(slices.Clone(o.defines), func(s string) bool { return !named[s] })...)
+			called := slices.DeleteFunc(slices.Clone(o.defines), func(symbol string) bool { return !named[symbol] })
+			b.Sealed = append(b.Sealed, called...)
 		}
 	}
 	if b.IsLibrary || leadsOut {
@@ -81,7 +82,9 @@ func exportsAll(args gcc.Args) bool {
 func mentions(args gcc.Args, words ...string) bool {
 	return slices.ContainsFunc(args, func(a gcc.Arg) bool {
 		text := strings.Join(a.Words, " ")
-		return a.Flag != "" && slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
+		return a.Flag != "" && slices.ContainsFunc(words, func(word string) bool {
+			return strings.Contains(text, word)
+		})
 	})
 }
 

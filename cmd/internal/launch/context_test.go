@@ -137,10 +137,12 @@ func TestALargeContextIsIndexed(t *testing.T) {
 // TestARecordOfVersionOne links an object whose record has no plan, and digests that only its own release could make.
 func TestARecordOfVersionOne(t *testing.T) {
 	p := newProject(t, files{"main.f": caller, "column.f": countingColumn})
-	p.write(files{"record": `{"Dir":"` + p.dir + `","Source":"main.f","Words":["--context=*.f","gfortran","-c","main.f"],` +
+	p.write(files{"record": `{"Dir":"` + p.dir + `","Source":"main.f",` +
+		`"Words":["--context=*.f","gfortran","-c","main.f"],` +
 		`"Defines":[{"symbol":"MAIN__","path":"main.f","digest":"01"}],` +
 		`"Relies":[{"symbol":"column_","path":"column.f","digest":"02"}],"Blocks":null,"SerialCalls":false}`})
-	p.run("sed 's/PRINT .*/PRINT *, 0/' main.f > old.f; gfortran -c old.f; objcopy --add-section .restructure=record old.o main.o")
+	p.run("sed 's/PRINT .*/PRINT *, 0/' main.f > old.f; gfortran -c old.f")
+	p.run("objcopy --add-section .restructure=record old.o main.o")
 	p.run("rm old.f; cp main.o old.o; restructure '--context=*.f' gfortran -c column.f")
 	p.says("restructure gfortran main.o column.o", 0, "main.o is stale")
 	p.agrees("./a.out", "2000")

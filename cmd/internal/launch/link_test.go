@@ -21,9 +21,10 @@ func TestTheLinkSeesTheWholeProgram(t *testing.T) {
 		"objects":       "restructure gfortran main.o lib/column.o",
 		"an archive":    "ar rc libc77.a lib/column.o; restructure gfortran main.o -L. -lc77",
 		"only archives": "ar rc liball.a main.o lib/column.o; restructure gfortran liball.a",
-		"a whole one":   "ar rc liball.a main.o lib/column.o; restructure gfortran -Wl,--whole-archive liball.a -Wl,--no-whole-archive",
-		"a source":      "restructure gfortran main.f lib/column.o",
-		"elsewhere":     "mkdir bin; cd bin; restructure gfortran ../main.o ../lib/column.o -o ../a.out",
+		"a whole one": "ar rc liball.a main.o lib/column.o; " +
+			"restructure gfortran -Wl,--whole-archive liball.a -Wl,--no-whole-archive",
+		"a source":  "restructure gfortran main.f lib/column.o",
+		"elsewhere": "mkdir bin; cd bin; restructure gfortran ../main.o ../lib/column.o -o ../a.out",
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := columnProject(t)
@@ -49,7 +50,8 @@ func TestTheLinkTrustsOnlyWhatIsLinked(t *testing.T) {
 		"in a shared library": "gfortran -shared -fPIC other/column.f -o libmine.so; " +
 			"restructure gfortran main.o ./libmine.so libc77.a",
 		"wrapped": "sed s/COLUMN/WRAP/ other/column.f > w.f; gfortran -c w.f; " +
-			"objcopy --redefine-sym wrap_=__wrap_column_ w.o; restructure gfortran main.o w.o column.o -Wl,--wrap=column_",
+			"objcopy --redefine-sym wrap_=__wrap_column_ w.o; " +
+			"restructure gfortran main.o w.o column.o -Wl,--wrap=column_",
 		"edited since": mine + "cp lib/column.f other; restructure gfortran main.o mine.o",
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -194,9 +196,11 @@ func TestTheLinkGivesBackItsTokens(t *testing.T) {
 		sources[fmt.Sprintf("s%d.f", i)] = strings.Replace(caller, "PROGRAM CALLER", fmt.Sprint("SUBROUTINE S", i), 1)
 	}
 	// The compiler fails if another is running, which one token does not allow while the other job holds it.
-	sources["fc"] = "#!/bin/sh\ncase \"$*\" in *s[012].f*) mkdir busy || touch crowded; sleep 0.2; rmdir busy;; esac\n" +
+	sources["fc"] = "#!/bin/sh\n" +
+		"case \"$*\" in *s[012].f*) mkdir busy || touch crowded; sleep 0.2; rmdir busy;; esac\n" +
 		"exec gfortran \"$@\"\n"
-	sources["Makefile"] = "all: prog other\nprog:\n\t+restructure ./fc *.o -o prog\nother:\n\twhile [ ! -f prog ]; do sleep 0.1; done\n"
+	sources["Makefile"] = "all: prog other\nprog:\n\t+restructure ./fc *.o -o prog\n" +
+		"other:\n\twhile [ ! -f prog ]; do sleep 0.1; done\n"
 	p := newProject(t, sources)
 	p.prints("restructure ./fc -c *.f; make -s -j2; test ! -f crowded", "")
 	p.says("nm prog", 0, `s0_._omp_fn`, `s2_._omp_fn`)

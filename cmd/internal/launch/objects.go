@@ -52,7 +52,8 @@ type input struct {
 }
 
 // runtimeLibraries come with the compiler, and name nothing of a user's program.
-var runtimeLibraries = strings.Fields(`c m mvec dl rt pthread util gcc gcc_s gcc_eh gfortran quadmath gomp omp atomic stdc++`)
+var runtimeLibraries = strings.Fields(`c m mvec dl rt pthread util gcc gcc_s gcc_eh gfortran quadmath
+	gomp omp atomic stdc++`)
 
 // survey finds the objects that the linker will take. Libraries outside the -L folders are not searched.
 func survey(args gcc.Args) linkage {

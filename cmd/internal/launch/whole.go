@@ -89,7 +89,8 @@ func (w *wholeProgram) findMembers() {
 			return
 		}
 		if text, err := o.bytes(); err == nil {
-			w.members = append(w.members, &member{object: o, record: o.records[0], digest: fmt.Sprintf("%x", sha256.Sum224(text))})
+			digest := fmt.Sprintf("%x", sha256.Sum224(text))
+			w.members = append(w.members, &member{object: o, record: o.records[0], digest: digest})
 		}
 	}
 }
