@@ -12,8 +12,8 @@ import (
 	"github.com/restructure/restructure/backend/internal/regalloc"
 	"github.com/restructure/restructure/backend/internal/swp"
 	"github.com/restructure/restructure/emit"
-	"github.com/restructure/restructure/internal/machine"
 	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/transform/machine"
 )
 
 // Options are the flags of the back end. Start from [DefaultOptions].

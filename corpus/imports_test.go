@@ -13,10 +13,9 @@ var mayImport = map[string][]string{
 	"polyhedral": {},
 	"parse":      {},
 	"deps":       {"polyhedral", "parse"},
-	"internal":   {},
-	"transform":  {"internal", "polyhedral", "parse", "deps"},
+	"transform":  {"polyhedral", "parse", "deps"},
 	"emit":       {"polyhedral", "parse", "deps", "transform"},
-	"backend":    {"internal", "parse", "deps", "emit"},
+	"backend":    {"parse", "deps", "transform", "emit"},
 	"cmd":        {"polyhedral", "parse", "deps", "transform", "emit", "backend"},
 	// The evidence shares no code, and so no mistake, with what it judges.
 	"corpus": {},

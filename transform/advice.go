@@ -54,7 +54,7 @@ func (n *nest) obstacleReasons() (reasons []Reason) {
 			return r.Message.Format == reason.Message.Format && slices.EqualFunc(r.Message.Args, reason.Message.Args, sameCallee)
 		})
 		if i >= 0 {
-			reasons[i].Lines = appendNew(reasons[i].Lines, reason.Lines...)
+			reasons[i].Lines = ir.AppendNew(reasons[i].Lines, reason.Lines...)
 		} else if len(reasons) < maxReasons {
 			reasons = append(reasons, reason)
 		}
@@ -138,7 +138,7 @@ func (n *nest) staysPut(d *deps.Dependence) bool {
 	moves := func(e ir.Expr) bool {
 		return e == nil || ir.Contains(e, func(x ir.Expr) bool {
 			v := ir.VarOf(x)
-			return is[*ir.Call](x) || v != nil && v != d.Var && (v == n.loop.Index || !isIndexIn(n.loop.Body, v) && !n.facts.IsInvariant(x) || v.Type.Kind == ir.Array)
+			return ir.Is[*ir.Call](x) || v != nil && v != d.Var && (v == n.loop.Index || !ir.IsIndexIn(n.loop.Body, v) && !n.facts.IsInvariant(x) || v.Type.Kind == ir.Array)
 		})
 	}
 	return !moves(d.Source.Expr) && !moves(d.Sink.Expr)

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/parse/ir/build"
 )
 
 // This file turns the version that the planner has chosen into an edit.
@@ -33,14 +34,14 @@ func (p *planner) apply(c *candidate, v *version, size []ir.Expr,
 	guardedVersion := *v
 	guardedVersion.tests = slices.Concat(v.tests, premises.apart)
 	guardedVersion.presumed = ir.Join(ir.AndThen, n.kindTests(&guardedVersion), v.presumed)
-	if slices.ContainsFunc(premises.apart, mayTrapAnyhow) {
+	if slices.ContainsFunc(premises.apart, ir.MayFault) {
 		guardedVersion.trips = max(v.trips, 1)
 	}
 	if form.requires != nil {
 		size = append([]ir.Expr{form.requires}, size...)
 	}
 	var verbatim *ir.Verbatim
-	fallback := []ir.Stmt{copyLoop(n.loop)}
+	fallback := []ir.Stmt{build.CopyLoop(n.loop)}
 	if form.keepsText && v.resume == nil {
 		verbatim = &ir.Verbatim{Stmt: c.stmt}
 		fallback = []ir.Stmt{verbatim}
@@ -64,10 +65,10 @@ func (p *planner) apply(c *candidate, v *version, size []ir.Expr,
 	switch {
 	case verbatim == nil:
 		edit.New = form.statements(code)
-	case !holds(code, verbatim) && v.directive != nil && form.takesDirective:
+	case !ir.HoldsStmt(code, verbatim) && v.directive != nil && form.takesDirective:
 		verbatim.Edits = p.vectorEdits(c)
 		edit.New, edit.Note = []ir.Stmt{p.directiveOn(v.directive, c, verbatim)}, ""
-	case holds(code, verbatim) && (len(v.conditions) > 0 || form.requires != nil) && planInside().threads:
+	case ir.HoldsStmt(code, verbatim) && (len(v.conditions) > 0 || form.requires != nil) && planInside().threads:
 		// The test may fail on big inputs too, and inner loops may not need it.
 		o = planInside()
 		verbatim.Edits = o.edits
@@ -87,11 +88,11 @@ func (p *planner) reportApplied(c *candidate, v *version, guard ir.Expr) {
 	r := c.report
 	r.Guard, r.Reordered = guard, v.reordered
 	r.Private, r.Reduced = declaredOnly(v.private), declaredOnly(v.reduced)
-	r.Actions = appendNew(r.Actions, v.actions...)
+	r.Actions = ir.AppendNew(r.Actions, v.actions...)
 	if c.counted.hoisted {
-		r.Actions = appendNew(r.Actions, hoistStep)
-	} else if !c.counted.takesDirective && !is[*ir.Loop](c.stmt) {
-		r.Actions = appendNew(r.Actions, countedStep)
+		r.Actions = ir.AppendNew(r.Actions, hoistStep)
+	} else if !c.counted.takesDirective && !ir.Is[*ir.Loop](c.stmt) {
+		r.Actions = ir.AppendNew(r.Actions, countedStep)
 	}
 	if len(c.premises.assumed) > 0 && p.file.Language == ir.Fortran {
 		p.program.RelyOnCallers()
@@ -103,7 +104,7 @@ func (p *planner) whyUnwritable(c *candidate, code []ir.Stmt) string {
 	if !p.canCopy(c, code) {
 		return whyUncopyable
 	}
-	if p.file.Language == ir.Fortran && !p.routine.CanDeclare && slices.ContainsFunc(localsOf(code), isTemporary) {
+	if p.file.Language == ir.Fortran && !p.routine.CanDeclare && slices.ContainsFunc(ir.LocalsOf(code), isTemporary) {
 		return whyUndeclared
 	}
 	return ""
@@ -136,7 +137,7 @@ func (p *planner) canCopy(c *candidate, code []ir.Stmt) bool {
 		return false
 	}
 	isStatic := func(v *ir.Var) bool { return v.Storage == nil || v.Storage.Class != ir.Automatic }
-	writable := isInScope(code, localsOf(bodyOf(c.stmt)))
+	writable := ir.IsInScope(code, ir.LocalsOf(ir.BodyOf(c.stmt)))
 	ir.Walk(code, func(s ir.Stmt) bool {
 		at := s.At()
 		if block, ok := s.(*ir.Block); ok {
@@ -145,10 +146,10 @@ func (p *planner) canCopy(c *candidate, code []ir.Stmt) bool {
 		if !at.HasText() {
 			ir.Exprs(s, func(e ir.Expr) { writable = writable && (ir.IsWritable(e) || isCompound(s)) })
 		}
-		jumpsFromText := (is[*ir.IO](s) || is[*ir.Eval](s) || is[*ir.Opaque](s)) && len(ir.CountJumps([]ir.Stmt{s})) > 0
+		jumpsFromText := (ir.Is[*ir.IO](s) || ir.Is[*ir.Eval](s) || ir.Is[*ir.Opaque](s)) && len(ir.CountJumps([]ir.Stmt{s})) > 0
 		writable = writable && (at.Span.Source == nil || at.Span.Source == p.file.Source) && !jumpsFromText &&
-			!is[*ir.Opaque](s)
-		return writable && !is[*ir.Verbatim](s)
+			!ir.Is[*ir.Opaque](s)
+		return writable && !ir.Is[*ir.Verbatim](s)
 	})
 	return writable
 }

@@ -59,7 +59,7 @@ func (u *unit) clashes(call *ir.Call) bool {
 	name, ok := call.Callee.(*ir.RoutineRef)
 	agree := func(a, b ir.Expr) bool {
 		// An element may stand for an array or for a scalar.
-		sameRank := (a.Type().Kind == ir.Array) == (b.Type().Kind == ir.Array) || is[*ir.Index](a) || is[*ir.Index](b)
+		sameRank := (a.Type().Kind == ir.Array) == (b.Type().Kind == ir.Array) || ir.Is[*ir.Index](a) || ir.Is[*ir.Index](b)
 		return sameRank && ir.SameScalar(a.Type().Element(), b.Type().Element())
 	}
 	return ok && slices.ContainsFunc(u.file.Routines, func(r *ir.Routine) bool {

@@ -57,7 +57,7 @@ func (u *unit) isOnThreads(call deps.Call) bool {
 	}
 	var around []ir.Stmt
 	ir.Walk(call.Caller.Body, func(s ir.Stmt) bool {
-		inside := containsExpr(bodyOf(s), func(e ir.Expr) bool { return e == ir.Expr(call.Expr) })
+		inside := ir.ContainsExpr(ir.BodyOf(s), func(e ir.Expr) bool { return e == ir.Expr(call.Expr) })
 		if inside && ir.IsLoop(s) {
 			around = append(around, s)
 		}

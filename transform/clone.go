@@ -80,7 +80,7 @@ func (u *unit) redirection(storage []*ir.Var, place func(*ir.Var) ir.Expr, used 
 			return nil
 		}
 		c := u.cloneOf(callees[0], needed)
-		*used = appendNew(*used, c)
+		*used = ir.AppendNew(*used, c)
 		redirected := ir.Rebuild(call)
 		redirected.Callee = &ir.RoutineRef{Typed: ir.Typed{T: call.Callee.Type()}, Name: c.Name, Symbol: c.Name}
 		redirected.Args = nil
@@ -173,9 +173,9 @@ func (u *unit) cloneOf(r *ir.Routine, storage []*ir.Var) *clone {
 
 func (u *unit) extraParameter(c *clone, name *ir.Var) *ir.Var {
 	t := name.Type.Unqualified()
-	if uses(c.original.Body, name) == 0 && u.file.Language == ir.Fortran {
+	if ir.CountUses(c.original.Body, name) == 0 && u.file.Language == ir.Fortran {
 		t = withoutNames(t)
-	} else if uses(c.original.Body, name) == 0 {
+	} else if ir.CountUses(c.original.Body, name) == 0 {
 		t.Dims, t.Spelling = numericBounds(t.Dims), ""
 	}
 	if t.Kind != ir.Array && u.file.Language == ir.C {
@@ -191,11 +191,11 @@ func (u *unit) rewriteClone(c *clone, redirect func(ir.Expr) ir.Expr) {
 	jumps := ir.CountJumps(c.original.Body)
 	for _, s := range c.original.Body {
 		one := []ir.Stmt{s}
-		if !containsExpr(one, func(e ir.Expr) bool { return redirect(e) != nil }) {
+		if !ir.ContainsExpr(one, func(e ir.Expr) bool { return redirect(e) != nil }) {
 			continue
 		}
 		rewritten, ok := ir.Rewrite(one, redirect)
-		c.failed = c.failed || !ok || s.At().Pinned || !sealed(one, jumps)
+		c.failed = c.failed || !ok || s.At().Pinned || !ir.IsSealed(one, jumps)
 		c.Edits = append(c.Edits, ir.Edit{Old: s, New: rewritten})
 	}
 }
@@ -229,9 +229,9 @@ func (u *unit) isClonable(c *clone) bool {
 		return false
 	}
 	return !hasOwnState && !contains && isExternal && !conditional && r.Host == nil && !u.program.CallsItself(r) && len(c.Name) <= maxNameLength && r.Span.Source == file.Source &&
-		!containsStmt(r.Body, func(s ir.Stmt) bool {
+		!ir.ContainsStmt(r.Body, func(s ir.Stmt) bool {
 			loop, ok := s.(*ir.Loop)
-			return is[*ir.Entry](s) || ok && isCloned(loop.Index)
+			return ir.Is[*ir.Entry](s) || ok && isCloned(loop.Index)
 		})
 }
 

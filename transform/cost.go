@@ -9,6 +9,7 @@ import (
 
 	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/parse/ir/build"
 )
 
 // The cost model counts operations; an addition or a load is 1.
@@ -78,7 +79,7 @@ func (u *unit) operation(e ir.Expr) float64 {
 func isScaling(e *ir.Binary) bool {
 	isPower := func(x ir.Expr) bool {
 		power, ok := x.(*ir.Binary)
-		return ok && power.Op == ir.Pow && is[*ir.RealConst](power.X) && is[*ir.IntConst](power.Y)
+		return ok && power.Op == ir.Pow && ir.Is[*ir.RealConst](power.X) && ir.Is[*ir.IntConst](power.Y)
 	}
 	return isPower(e) || e.Op == ir.Mul && isPower(e.X) || e.Op == ir.Div && isPower(e.Y)
 }
@@ -197,7 +198,7 @@ func (n *nest) sizeTests(v *version) (tests []ir.Expr, idle string) {
 	if v.poor != "" {
 		return nil, v.poor
 	}
-	if _, literal := literalStep(n.loop); !literal && len(n.facts.Inductions) > 0 && n.totalOperations(n.loop.Body) < 2*divisionCost {
+	if _, literal := ir.LiteralStep(n.loop); !literal && len(n.facts.Inductions) > 0 && n.totalOperations(n.loop.Body) < 2*divisionCost {
 		return nil, "computing its induction variables from the index would cost what threads gain"
 	}
 	if tests, idle = n.workTests(v); idle != "" || n.facts.MayHold(slices.Concat(tests, v.tests)...) {
@@ -261,12 +262,12 @@ func (n *nest) product(levels []int) (product ir.Expr) {
 	for _, i := range levels {
 		trips := n.levels()[i].Trips
 		if trips == nil {
-			trips = tripCount(n.loop)
+			trips = build.TripCount(n.loop)
 		}
 		if product == nil {
 			product = trips
 		} else {
-			product = times(ir.NewConvert(product, ir.Float64), &ir.Convert{Typed: ir.Typed{T: ir.Float64}, X: trips, Implicit: true})
+			product = build.Times(ir.NewConvert(product, ir.Float64), &ir.Convert{Typed: ir.Typed{T: ir.Float64}, X: trips, Implicit: true})
 		}
 	}
 	return product
@@ -296,7 +297,7 @@ func (n *nest) outweighs(bounds []ir.Dim) ir.Expr {
 		} else if elements == nil {
 			elements = ir.NewConvert(extent, ir.Float64)
 		} else {
-			elements = times(elements, ir.NewConvert(extent, ir.Float64))
+			elements = build.Times(elements, ir.NewConvert(extent, ir.Float64))
 		}
 	}
 	ratio, product := rounded(costPerElement*known/leading.constant), n.product(leading.levels)
@@ -304,7 +305,7 @@ func (n *nest) outweighs(bounds []ir.Dim) ir.Expr {
 		product, ratio = ir.NewInt(rounded(leading.constant), ir.Int32), rounded(costPerElement*known)
 	}
 	if elements != nil {
-		return ir.NewBinary(ir.Ge, product, times(ir.NewInt(ratio, ir.Int32), elements))
+		return ir.NewBinary(ir.Ge, product, build.Times(ir.NewInt(ratio, ir.Int32), elements))
 	}
 	if value, ok := ir.Literal(product); ok && value >= ratio || ratio <= 1 {
 		return nil

@@ -5,6 +5,7 @@ import (
 
 	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/parse/ir/build"
 )
 
 // countedForm is a loop of the input as a counted loop, with the loops inside it
@@ -27,26 +28,26 @@ type countedForm struct {
 
 // isAsWritten reports whether the input's loop sets its own index, and needs nothing around it.
 func (f *countedForm) isAsWritten(s ir.Stmt) bool {
-	return is[*ir.Loop](s) && len(f.before)+len(f.after) == 0
+	return ir.Is[*ir.Loop](s) && len(f.before)+len(f.after) == 0
 }
 
 // statements returns what stands for the loop of the input, given code for the counted loop.
 func (f *countedForm) statements(code []ir.Stmt) []ir.Stmt {
 	before := f.before
 	var label []ir.Stmt
-	if len(before) > 0 && is[*ir.Place](before[0]) {
+	if len(before) > 0 && ir.Is[*ir.Place](before[0]) {
 		label, before = before[:1], before[1:]
 	}
 	body := slices.Concat(before, code, f.after)
 	// A reordered nest may have no use for the input's index.
-	unused := func(v *ir.Var) bool { return v == f.index && !isNamedIn(body, v) }
-	return slices.Concat(label, scoped(slices.DeleteFunc(slices.Clone(f.locals), unused), body))
+	unused := func(v *ir.Var) bool { return v == f.index && !ir.IsNamedIn(body, v) }
+	return slices.Concat(label, build.Scoped(slices.DeleteFunc(slices.Clone(f.locals), unused), body))
 }
 
 func (p *planner) countedForm(c *candidate) *countedForm {
 	if !c.normalized {
 		c.normalized = true
-		s := withBodies(c.stmt, p.withCountedLoops)
+		s := build.WithBodies(c.stmt, p.withCountedLoops)
 		if loop, ok := s.(*ir.Loop); ok {
 			c.counted = p.formOfLoop(loop)
 		} else if p.enabled(countedStep) && p.nestingOf(c) {
@@ -64,12 +65,12 @@ func (p *planner) nestingOf(c *candidate) bool {
 	if cycle, ok := c.stmt.(*ir.Cycle); ok {
 		inside = cycle.Body[1:]
 	}
-	return c.report.Depth <= maxDepth && sealed(inside, p.jumps)
+	return c.report.Depth <= maxDepth && ir.IsSealed(inside, p.jumps)
 }
 
 func (p *planner) formOfLoop(loop *ir.Loop) *countedForm {
 	form := &countedForm{loop: loop, index: loop.Index, keepsText: true, takesDirective: true}
-	converted := func(e ir.Expr) bool { return is[*ir.Convert](e) && e.(*ir.Convert).Implicit }
+	converted := func(e ir.Expr) bool { return ir.Is[*ir.Convert](e) && e.(*ir.Convert).Implicit }
 	if loop.Index.Type.Kind == ir.Integer && slices.ContainsFunc([]ir.Expr{loop.Lo, loop.Hi, loop.Step}, converted) {
 		// New code computes with the bounds, so their conversions must show.
 		form.loop, form.takesDirective = ir.Rebuild(loop), false
@@ -83,7 +84,7 @@ func (p *planner) formOfLoop(loop *ir.Loop) *countedForm {
 }
 
 func (p *planner) withCountedLoops(list []ir.Stmt) []ir.Stmt {
-	return replaceStmts(list, func(s ir.Stmt) ([]ir.Stmt, bool) {
+	return build.ReplaceStmts(list, func(s ir.Stmt) ([]ir.Stmt, bool) {
 		c := p.candidates[s]
 		if c == nil {
 			return nil, false
@@ -91,7 +92,7 @@ func (p *planner) withCountedLoops(list []ir.Stmt) []ir.Stmt {
 		if form := p.countedForm(c); form != nil && form.requires == nil && c.leftAlone == "" {
 			return form.statements([]ir.Stmt{form.loop}), true
 		}
-		return []ir.Stmt{withBodies(s, p.withCountedLoops)}, true
+		return []ir.Stmt{build.WithBodies(s, p.withCountedLoops)}, true
 	})
 }
 
@@ -107,7 +108,7 @@ type whileForm struct {
 // asWhile recognizes the three usual shapes of a loop made of IF and GOTO.
 func asWhile(cycle *ir.Cycle, following ir.Stmt) (whileForm, bool) {
 	jumps := ir.CountJumps(cycle.Body)
-	body := essential(cycle.Body[1:], jumps)
+	body := ir.WithoutNoOps(cycle.Body[1:], jumps)
 	loop := &ir.While{Node: ir.Node{Span: cycle.Span, Origin: ir.Rebuilt}}
 	if len(body) == 0 || jumps[cycle.Head] != 1 {
 		return whileForm{}, false
@@ -115,14 +116,14 @@ func asWhile(cycle *ir.Cycle, following ir.Stmt) (whileForm, bool) {
 	last, rest := body[len(body)-1], body[:len(body)-1]
 	if test, ok := last.(*ir.If); ok && jumpAtEnd(test) == cycle.Head {
 		inner := test.Then[:len(test.Then)-1]
-		loop.Cond, loop.Body, loop.TestLast = test.Cond, slices.Concat(rest, essential(inner, jumps)), len(rest) > 0
+		loop.Cond, loop.Body, loop.TestLast = test.Cond, slices.Concat(rest, ir.WithoutNoOps(inner, jumps)), len(rest) > 0
 		return whileForm{While: loop}, len(rest) == 0 || len(inner) == 0
 	}
 	form := whileForm{While: loop}
-	if len(rest) > 1 && is[*ir.Assign](rest[0]) {
+	if len(rest) > 1 && ir.Is[*ir.Assign](rest[0]) {
 		form.rotated, rest = rest[0], append(slices.Clone(rest[1:]), rest[0])
 	}
-	if len(rest) == 0 || !is[*ir.Goto](last) {
+	if len(rest) == 0 || !ir.Is[*ir.Goto](last) {
 		return whileForm{}, false
 	}
 	test, ok := rest[0].(*ir.If)
@@ -134,7 +135,7 @@ func asWhile(cycle *ir.Cycle, following ir.Stmt) (whileForm, bool) {
 		form.exit = test.Then[0]
 	}
 	loop.Cond, loop.Body = ir.NewNot(test.Cond), rest[1:]
-	return form, is[*ir.Return](test.Then[0]) || slices.Contains(ir.Escapes([]ir.Stmt{cycle}), target)
+	return form, ir.Is[*ir.Return](test.Then[0]) || slices.Contains(ir.Escapes([]ir.Stmt{cycle}), target)
 }
 
 // jumpAtEnd returns where an IF without ELSE jumps as its last act, or nil.
@@ -177,7 +178,7 @@ func (p *planner) isFaithful(c *candidate, k *counter, form *countedForm) bool {
 	survey := func(loop *ir.Loop) *deps.Loop {
 		return site.Replace(append(slices.Clone(form.before), loop)).Site(loop).Survey()
 	}
-	probe := withBody(form.loop, k.withoutIncrement())
+	probe := build.WithBody(form.loop, k.withoutIncrement())
 	probe.Index, probe.Lo, probe.Hi, probe.Step = ir.NewTemporary("k", ir.Int32), ir.NewInt(0, ir.Int32), ir.NewRef(ir.NewTemporary("n", ir.Int32)), nil
 	if !survey(probe).IsInvariant(ir.NewRef(k.index)) {
 		return false

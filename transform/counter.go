@@ -7,6 +7,7 @@ import (
 
 	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/parse/ir/build"
 )
 
 // counter describes a loop that runs while "index op bound", and adds step to the
@@ -42,9 +43,9 @@ func findCounter(w whileForm, mirrored bool) (*counter, bool) {
 		tested, k.op, k.bound = test.Y, test.Op.Mirrored(), test.X
 	}
 	k.all = slices.Clone(w.Body)
-	if block, ok := only[*ir.Block](w.Body); ok && len(w.Post) == 0 && len(block.Body) > 1 {
+	if block, ok := ir.Only[*ir.Block](w.Body); ok && len(w.Post) == 0 && len(block.Body) > 1 {
 		// An increment at the end of a block does not need its declarations.
-		if v, value := scalarAssignment(block.Body[len(block.Body)-1]); v != nil && !mentionsAny(value, block.Locals) && !slices.Contains(block.Locals, v) {
+		if v, value := ir.ScalarAssignment(block.Body[len(block.Body)-1]); v != nil && !ir.MentionsAny(value, block.Locals) && !slices.Contains(block.Locals, v) {
 			shorter := ir.Rebuild(block)
 			shorter.Body = block.Body[:len(block.Body)-1]
 			k.all = []ir.Stmt{shorter, block.Body[len(block.Body)-1]}
@@ -62,15 +63,8 @@ func findCounter(w whileForm, mirrored bool) (*counter, bool) {
 		return nil, false
 	}
 	// Clang takes sizeof i in a header for a use of the index.
-	measuresIndex := func(e ir.Expr) bool { return is[*ir.IntConst](e) && wordCount(e.At().Span, k.index.Name) > 0 }
-	return k, k.findIncrement() && ir.IsWritable(k.bound) && !ir.Contains(k.bound, measuresIndex) && !containsExpr(w.Init, measuresIndex)
-}
-
-func only[T ir.Stmt](list []ir.Stmt) (s T, ok bool) {
-	if len(list) == 1 {
-		s, ok = list[0].(T)
-	}
-	return s, ok
+	measuresIndex := func(e ir.Expr) bool { return ir.Is[*ir.IntConst](e) && ir.WordCount(e.At().Span, k.index.Name) > 0 }
+	return k, k.findIncrement() && ir.IsWritable(k.bound) && !ir.Contains(k.bound, measuresIndex) && !ir.ContainsExpr(w.Init, measuresIndex)
 }
 
 // widened strips the implied conversions that lose no bits.
@@ -86,11 +80,11 @@ func widened(e ir.Expr) ir.Expr {
 
 func (k *counter) findIncrement() bool {
 	t := k.index.Type
-	k.increment = slices.IndexFunc(k.all, func(s ir.Stmt) bool { v, _ := scalarAssignment(s); return v == k.index })
+	k.increment = slices.IndexFunc(k.all, func(s ir.Stmt) bool { v, _ := ir.ScalarAssignment(s); return v == k.index })
 	if k.increment < 0 || t.Volatile || t.Kind != ir.Pointer && (t.Kind != ir.Integer || t.Size < 4 || t.Size > 8) {
 		return false
 	}
-	_, value := scalarAssignment(k.all[k.increment])
+	_, value := ir.ScalarAssignment(k.all[k.increment])
 	sum, ok := ir.Bare(value).(*ir.Binary)
 	switch {
 	case !ok || sum.Op != ir.Add && sum.Op != ir.Sub:
@@ -103,9 +97,9 @@ func (k *counter) findIncrement() bool {
 		return false
 	}
 	if size, literal := ir.Literal(k.step); literal && size < 0 {
-		k.step, k.down = number(-size, k.step), !k.down
+		k.step, k.down = build.Number(-size, k.step), !k.down
 	}
-	skipped := slices.ContainsFunc(k.all[k.increment:], func(s ir.Stmt) bool { return is[*ir.Place](s) }) && !k.inTest ||
+	skipped := slices.ContainsFunc(k.all[k.increment:], func(s ir.Stmt) bool { return ir.Is[*ir.Place](s) }) && !k.inTest ||
 		k.Next != nil && k.increment < len(k.all)-len(k.Post) && !k.inTest && ir.CountJumps(k.all)[k.Next] > 0
 	size, literal := ir.Literal(k.step)
 	return !skipped && (literal && size > 0 || !literal && ir.IsWritable(k.step) && !ir.HasEffects(k.step)) &&
@@ -127,7 +121,7 @@ func (k *counter) form() *countedForm {
 	if _, literal := ir.Literal(first); k.TestLast && !literal {
 		// The first value becomes a part of the bound, which the loop must not change.
 		start := ir.NewTemporary(k.index.Name+"first", t.Unqualified())
-		form.locals, form.before = append(form.locals, start), append(form.before, assign(start, first))
+		form.locals, form.before = append(form.locals, start), append(form.before, build.Assign(start, first))
 		first = ir.NewRef(start)
 	}
 	loop := &ir.Loop{Node: ir.Node{Span: k.Span, Origin: ir.Rebuilt}, Index: k.index, Body: k.withoutIncrement(), Done: k.Done}
@@ -146,9 +140,9 @@ func (k *counter) form() *countedForm {
 	if first == nil || !k.setRange(form, counting, first, bound) {
 		return nil
 	}
-	_, fromWhile := only[ir.Stmt](k.Post)
+	_, fromWhile := ir.Only[ir.Stmt](k.Post)
 	form.takesDirective = fromWhile && isLast && !k.inTest && k.op != ir.Ne && len(k.Init) == 1 && len(form.before) == 0 &&
-		form.requires == nil && !ir.Mentions(first, k.index) && !is[*ir.Paren](k.Cond) && k.hasPlainHeader() && k.hasPlainStart() && !k.testMayFold()
+		form.requires == nil && !ir.Mentions(first, k.index) && !ir.Is[*ir.Paren](k.Cond) && k.hasPlainHeader() && k.hasPlainStart() && !k.testMayFold()
 	form.keepsText = len(form.before) == 0
 	return form
 }
@@ -175,17 +169,17 @@ func (k *counter) hasPlainStart() bool {
 // below zero, which GCC folds and then refuses under a directive.
 func (k *counter) testMayFold() bool {
 	bound := widened(k.bound)
-	for is[*ir.Convert](bound) {
+	for ir.Is[*ir.Convert](bound) {
 		bound = ir.Bare(bound.(*ir.Convert).X)
 	}
 	value, constant := ir.IntValue(bound)
-	return k.bound.Type().Unsigned && constant && (value == 0 && k.op == ir.Lt || ir.IsConfigurable(bound) && !is[*ir.Ref](bound))
+	return k.bound.Type().Unsigned && constant && (value == 0 && k.op == ir.Lt || ir.IsConfigurable(bound) && !ir.Is[*ir.Ref](bound))
 }
 
 // firstValue returns the index at the first test, adding to the form what must run before.
 func (k *counter) firstValue(form *countedForm) ir.Expr {
-	if s, ok := only[ir.Stmt](k.Init); ok {
-		if v, value := scalarAssignment(s); v == k.index && !ir.HasEffects(value) && ir.IsWritable(value) {
+	if s, ok := ir.Only[ir.Stmt](k.Init); ok {
+		if v, value := ir.ScalarAssignment(s); v == k.index && !ir.HasEffects(value) && ir.IsWritable(value) {
 			return value
 		}
 	}
@@ -197,7 +191,7 @@ func (k *counter) firstValue(form *countedForm) ir.Expr {
 	}
 	form.before = slices.Clone(k.Init)
 	if k.rotated != nil {
-		_, value := scalarAssignment(k.rotated)
+		_, value := ir.ScalarAssignment(k.rotated)
 		return value
 	}
 	return ir.NewRef(k.index)
@@ -214,22 +208,22 @@ func (k *counter) countApart(form *countedForm, loop *ir.Loop, counting *ir.Type
 			first = &ir.Convert{Typed: ir.Typed{T: k.index.Type}, X: first, Implicit: true}
 		}
 		start := ir.NewTemporary(k.index.Name+"0", k.index.Type.Unqualified())
-		form.locals, form.before = append(form.locals, start), append(form.before, assign(start, first))
+		form.locals, form.before = append(form.locals, start), append(form.before, build.Assign(start, first))
 		if bound = widened(bound); bound.Type().Kind != ir.Pointer || bound.Type().Elem.Size != k.index.Type.Elem.Size || bound.Type().Elem.Size == 0 {
 			return nil, nil
 		}
-		value, newFirst = plus(ir.NewRef(start), ir.NewRef(loop.Index)), ir.NewInt(0, counting)
+		value, newFirst = build.Plus(ir.NewRef(start), ir.NewRef(loop.Index)), ir.NewInt(0, counting)
 		bound = &ir.Binary{Typed: ir.Typed{T: counting}, Op: ir.Sub, X: bound, Y: ir.NewRef(start)}
 	}
-	k.finalValue = []ir.Stmt{assign(k.index, value)}
+	k.finalValue = []ir.Stmt{build.Assign(k.index, value)}
 	if !isLast {
 		loop.Body = k.all
 	}
 	if k.inTest {
-		step := assign(k.index, ir.NewBinary(map[bool]ir.Op{false: ir.Add, true: ir.Sub}[k.down], ir.NewRef(k.index), k.step))
+		step := build.Assign(k.index, ir.NewBinary(map[bool]ir.Op{false: ir.Add, true: ir.Sub}[k.down], ir.NewRef(k.index), k.step))
 		loop.Body, k.finalValue = append([]ir.Stmt{step}, k.all[1:]...), append(k.finalValue, step)
 	}
-	loop.Body = append([]ir.Stmt{assign(k.index, value)}, loop.Body...)
+	loop.Body = append([]ir.Stmt{build.Assign(k.index, value)}, loop.Body...)
 	if len(deps.Exits(loop)) > 0 {
 		// After a break the index must not be set again.
 		return nil, nil
@@ -241,7 +235,7 @@ func (k *counter) countApart(form *countedForm, loop *ir.Loop, counting *ir.Type
 func (k *counter) setRange(form *countedForm, counting *ir.Type, first, bound ir.Expr) bool {
 	loop, compared := form.loop, k.bound.Type()
 	size, literal := ir.Literal(k.step)
-	leaves := len(deps.Exits(loop)) > 0 || containsExpr(loop.Body, func(e ir.Expr) bool { return is[*ir.Call](e) }) && k.op == ir.Ne
+	leaves := len(deps.Exits(loop)) > 0 || ir.ContainsExpr(loop.Body, func(e ir.Expr) bool { return ir.Is[*ir.Call](e) }) && k.op == ir.Ne
 	if own := widened(bound); own.Type().Kind == ir.Integer && !own.Type().Unsigned && !compared.Unsigned {
 		bound = own
 	}
@@ -256,11 +250,11 @@ func (k *counter) setRange(form *countedForm, counting *ir.Type, first, bound ir
 		if start, literal := ir.Literal(first); literal {
 			behind = start - direction
 		}
-		loop.Hi = ir.NewConvert(ir.NewIntrinsic(map[bool]string{false: "max", true: "min"}[k.down], bound, number(behind, bound)), counting)
+		loop.Hi = ir.NewConvert(ir.NewIntrinsic(map[bool]string{false: "max", true: "min"}[k.down], bound, build.Number(behind, bound)), counting)
 	}
 	if loop.Step = ir.NewConvert(k.step, counting); literal {
 		loop.Step = ir.NewInt(direction*size, counting)
-	} else if form.requires = compare(ir.Gt, loop.Step, 0); k.down {
+	} else if form.requires = build.Compare(ir.Gt, loop.Step, 0); k.down {
 		loop.Step = &ir.Unary{Typed: ir.Typed{T: counting}, Op: ir.Neg, X: loop.Step}
 	}
 	if value, known := ir.IntValue(k.step); known && value > 0 && !ir.IsConfigurable(k.step) {
@@ -276,7 +270,7 @@ func (k *counter) setRange(form *countedForm, counting *ir.Type, first, bound ir
 	if compared.Unsigned && !k.unsignedRange(form, size, leaves) {
 		return false
 	}
-	if _, sum := scalarAssignment(k.all[k.increment]); k.op == ir.Ne && ir.Bare(sum).Type().Wraps {
+	if _, sum := ir.ScalarAssignment(k.all[k.increment]); k.op == ir.Ne && ir.Bare(sum).Type().Wraps {
 		// From beyond its end, the index would wrap around to reach it.
 		towards := map[bool]ir.Op{false: ir.Le, true: ir.Ge}[k.down]
 		form.requires = ir.Join(ir.AndThen, form.requires, ir.NewBinary(towards, loop.Lo, loop.Hi))
@@ -311,15 +305,15 @@ func (k *counter) unsignedRange(form *countedForm, size int64, leaves bool) bool
 	case k.op == ir.Ne && !(literalStart && start == 0):
 		require(ir.NewBinary(ir.Le, loop.Lo, loop.Hi))
 	case !k.down && !wide && size > 1 && !literalEnd && k.index.Type.Unsigned:
-		require(compare(ir.Lt, loop.Hi, 1<<32-size))
+		require(build.Compare(ir.Lt, loop.Hi, 1<<32-size))
 	}
 	// A value past the signed range would start a loop that the original skips.
 	if !k.down && !(literalStart && start >= 0) && (wide || !k.index.Type.Unsigned) {
-		if require(compare(ir.Ge, loop.Lo, 0)); wide && !literalEnd {
-			require(compare(ir.Ge, loop.Hi, 0))
+		if require(build.Compare(ir.Ge, loop.Lo, 0)); wide && !literalEnd {
+			require(build.Compare(ir.Ge, loop.Hi, 0))
 		}
 	} else if k.down && wide && !literalEnd {
-		require(compare(ir.Ge, loop.Hi, 0))
+		require(build.Compare(ir.Ge, loop.Hi, 0))
 	}
 	return true
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/parse/ir/build"
 )
 
 // keepsGoing are the obstacles past which every iteration is sure to run.
@@ -50,10 +51,10 @@ func (n *nest) distribute() *version {
 		}
 		saves, starts := n.closedForms(v)
 		body = gluedAtJumps(append(starts, body...))
-		if len(body)-len(starts) < 2 || !containsStmt(body, isUseful) {
+		if len(body)-len(starts) < 2 || !ir.ContainsStmt(body, isUseful) {
 			continue
 		}
-		loop := withBody(n.loop, body)
+		loop := build.WithBody(n.loop, body)
 		flat := n.surveyed(append(saves, loop), loop)
 		if graph := flat.facts.Graph(); graph != nil {
 			if v = flat.distributeOver(graph, v, n.accumulators()); v != nil && (tests != repeatedTests || !v.extraWork) {
@@ -68,7 +69,7 @@ func (n *nest) distribute() *version {
 // accumulators lists the variables whose cycles threads may be able to deal with.
 func (n *nest) accumulators() (vars []*ir.Var) {
 	if len(n.facts.Obstacles) > 0 {
-		return assignedVars(n.loop.Body)
+		return ir.AssignedVars(n.loop.Body)
 	}
 	for _, r := range n.facts.Reductions {
 		vars = append(vars, r.Var)
@@ -88,14 +89,14 @@ func (n *nest) accumulators() (vars []*ir.Var) {
 
 // isUseful reports whether s stores into an array or accumulates.
 func isUseful(s ir.Stmt) bool {
-	v, value := scalarAssignment(s)
-	return is[*ir.Assign](s) && (v == nil || ir.Mentions(value, v)) || is[*ir.Eval](s)
+	v, value := ir.ScalarAssignment(s)
+	return ir.Is[*ir.Assign](s) && (v == nil || ir.Mentions(value, v)) || ir.Is[*ir.Eval](s)
 }
 
 func isSplittable(s ir.Stmt) bool {
 	test, ok := s.(*ir.If)
-	return ok && len(test.Then)+len(test.Else) > 1 && !ir.HasEffects(test.Cond) && isStraight(test.Then) && isStraight(test.Else) &&
-		!slices.ContainsFunc(slices.Concat(test.Then, test.Else), func(s ir.Stmt) bool { return is[*ir.Place](s) })
+	return ok && len(test.Then)+len(test.Else) > 1 && !ir.HasEffects(test.Cond) && ir.IsStraight(test.Then) && ir.IsStraight(test.Else) &&
+		!slices.ContainsFunc(slices.Concat(test.Then, test.Else), func(s ir.Stmt) bool { return ir.Is[*ir.Place](s) })
 }
 
 // mayRepeatTests reports whether the IFs of body are cheap to repeat, and one of
@@ -131,13 +132,13 @@ func withTestsSplit(body []ir.Stmt, v *version, tests testHandling) (split []ir.
 		for i, inner := range slices.Concat(test.Then, unchained(test.Else)) {
 			if taken == nil || tests == repeatedTests {
 				taken = v.temporary("taken", ir.Bool)
-				split = append(split, assign(taken, cond))
+				split = append(split, build.Assign(taken, cond))
 			}
 			outcome := ir.NewRef(taken)
 			if i >= len(test.Then) {
 				outcome = ir.NewNot(outcome)
 			}
-			guarded = append(guarded, when(outcome, []ir.Stmt{inner})...)
+			guarded = append(guarded, build.When(outcome, []ir.Stmt{inner})...)
 		}
 		split = append(split, guarded...)
 	}
@@ -184,7 +185,7 @@ func (n *nest) distributeOver(graph *deps.Graph, v *version, accumulators []*ir.
 	d := &distribution{nest: n, Graph: graph, accumulators: accumulators, expanded: map[deps.Flow]*ir.Var{}}
 	first := ir.NewTemporary(n.loop.Index.Name+"lo", n.loop.Index.Type)
 	last := ir.NewTemporary(n.loop.Index.Name+"hi", n.loop.Index.Type)
-	d.strip = withRange(n.loop, ir.NewRef(first), ir.NewRef(last))
+	d.strip = build.WithRange(n.loop, ir.NewRef(first), ir.NewRef(last))
 	d.findRecomputed()
 	parts := d.components(d.withFlowsTied())
 	if len(parts) < 2 || slices.ContainsFunc(parts, func(p part) bool { return d.anyEdge(d.Carried, p, p) }) {
@@ -200,7 +201,7 @@ func (n *nest) distributeOver(graph *deps.Graph, v *version, accumulators []*ir.
 	// The last part first, so that each finds out what those before it must keep.
 	loops, list := make([]*ir.Loop, len(parts)), make([]ir.Stmt, len(parts))
 	for i, p := range slices.Backward(parts) {
-		loops[i] = withBody(n.loop, d.bodyOf(p))
+		loops[i] = build.WithBody(n.loop, d.bodyOf(p))
 		list[i] = loops[i]
 	}
 	around := func(body []ir.Stmt) []ir.Stmt { return body }
@@ -212,7 +213,7 @@ func (n *nest) distributeOver(graph *deps.Graph, v *version, accumulators []*ir.
 	for i, loop := range loops {
 		var inner *version
 		piece := n.derived(scope, loop)
-		if parts[i].parallel && containsStmt(d.ownStatements(parts[i]), isUseful) {
+		if parts[i].parallel && ir.ContainsStmt(d.ownStatements(parts[i]), isUseful) {
 			inner = piece.solve()
 		}
 		if inner != nil {
@@ -250,8 +251,8 @@ func (d *distribution) inStrips(v *version, loops []*ir.Loop) func([]ir.Stmt) []
 	strips := &blocks{loop: d.loop, index: v.temporary("istrip", first.Type), size: v.temporary("lstrip", first.Type)}
 	lo, hi := strips.bounds()
 	return func(body []ir.Stmt) []ir.Stmt {
-		each := strips.each(append([]ir.Stmt{assign(first, lo), assign(last, hi)}, body...)...)
-		return []ir.Stmt{assign(strips.size, number(d.stripLength(), lo)), each}
+		each := strips.each(append([]ir.Stmt{build.Assign(first, lo), build.Assign(last, hi)}, body...)...)
+		return []ir.Stmt{build.Assign(strips.size, build.Number(d.stripLength(), lo)), each}
 	}
 }
 
@@ -268,7 +269,7 @@ func (d *distribution) ownStatements(p part) (list []ir.Stmt) {
 func (d *distribution) findRecomputed() {
 	d.recomputed = make([]bool, len(d.loop.Body))
 	for i, s := range d.loop.Body {
-		v, value := scalarAssignment(s)
+		v, value := ir.ScalarAssignment(s)
 		if v == nil || d.operations([]ir.Stmt{s}) > cheap && v.Type.IsFloat() || d.site.LiveAfter(v) || slices.Contains(d.Carried[i], true) {
 			continue
 		}
@@ -337,11 +338,11 @@ func (d *distribution) anyEdge(edges [][]bool, from, to part) bool {
 // looksParallel reports whether a cycle is one that threads can deal with, such as a reduction.
 func (d *distribution) looksParallel(p part) bool {
 	own := d.ownStatements(p)
-	accumulates := slices.ContainsFunc(d.accumulators, func(v *ir.Var) bool { return uses(own, v) > 0 })
+	accumulates := slices.ContainsFunc(d.accumulators, func(v *ir.Var) bool { return ir.CountUses(own, v) > 0 })
 	if !accumulates && len(own) > 1 {
 		return false
 	}
-	loop := withBody(d.loop, own)
+	loop := build.WithBody(d.loop, own)
 	v := d.propose([]ir.Stmt{loop}, loop).solve()
 	return v != nil && (v.poor == "" || d.MinWork == 0)
 }
@@ -382,16 +383,16 @@ func (d *distribution) bodyOf(p part) (body []ir.Stmt) {
 	for i := len(d.loop.Body) - 1; i >= 0; i-- {
 		for _, flow := range d.Flows {
 			if flow.From == i && d.recomputed[i] && slices.Contains(included, flow.To) {
-				included = appendNew(included, i)
+				included = ir.AppendNew(included, i)
 			}
 		}
 	}
 	slices.Sort(included)
-	slot := position(d.strip, ir.NewRef(d.loop.Index))
+	slot := build.Position(d.strip, ir.NewRef(d.loop.Index))
 	for _, i := range included {
 		for _, flow := range d.Flows {
 			if flow.To == i && !slices.Contains(included, flow.From) {
-				body = append(body, assign(flow.Var, ir.NewIndex(d.arrayFor(flow), slot)))
+				body = append(body, build.Assign(flow.Var, ir.NewIndex(d.arrayFor(flow), slot)))
 			}
 		}
 		body = append(body, d.loop.Body[i])
@@ -408,7 +409,7 @@ func (d *distribution) bodyOf(p part) (body []ir.Stmt) {
 func (d *distribution) arrayFor(flow deps.Flow) *ir.Var {
 	key := deps.Flow{Var: flow.Var, From: flow.From}
 	if d.expanded[key] == nil {
-		d.expanded[key] = onHeap(flow.Var.Name+"_all", arrayOf(flow.Var.Type, ir.NewInt(d.stripLength()-1, ir.Int32)))
+		d.expanded[key] = onHeap(flow.Var.Name+"_all", build.ArrayOf(flow.Var.Type, ir.NewInt(d.stripLength()-1, ir.Int32)))
 		d.arrays = append(d.arrays, d.expanded[key])
 	}
 	return d.expanded[key]

@@ -83,7 +83,7 @@ func (n *nest) edges(verdict Verdict) (edges []Edge) {
 		edges = append(edges, edgeOf(d, carried))
 	}
 	for _, d := range n.facts.Ties() {
-		if !isIndexIn(n.loop.Body, d.Var) {
+		if !ir.IsIndexIn(n.loop.Body, d.Var) {
 			edges = append(edges, edgeOf(d, Within))
 		}
 	}

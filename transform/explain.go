@@ -153,7 +153,7 @@ func (n *nest) hindrances() (reasons []Reason) {
 func lines(stmts ...ir.Stmt) (numbers []int) {
 	for _, s := range stmts {
 		if s != nil && s.At().Span.Line() > 0 {
-			numbers = appendNew(numbers, s.At().Span.Line())
+			numbers = ir.AppendNew(numbers, s.At().Span.Line())
 		}
 	}
 	slices.Sort(numbers)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/parse/ir/build"
 )
 
 const (
@@ -53,43 +54,43 @@ func (n *nest) partialSums(threaded *version) *version {
 	}
 	v.did(frackStep)
 	v.directive, v.trips = nil, least
-	chunks := ir.NewBinary(ir.Div, tripCount(n.loop), number(f.width, n.loop.Hi))
-	all := count(f.chunk, n.loop.Lo, advanced(n.loop, n.loop.Hi, 1-f.width))
-	all.Step = advanced(n.loop, number(0, chunks), f.width)
+	chunks := ir.NewBinary(ir.Div, build.TripCount(n.loop), build.Number(f.width, n.loop.Hi))
+	all := build.Count(f.chunk, n.loop.Lo, build.Advanced(n.loop, n.loop.Hi, 1-f.width))
+	all.Step = build.Advanced(n.loop, build.Number(0, chunks), f.width)
 	if v.body = f.sum(all, nil); threaded != nil && n.enabled("threads") {
 		f.addThreads(v, threaded, all)
 	}
-	if block, ok := only[*ir.Block](v.body); ok {
+	if block, ok := ir.Only[*ir.Block](v.body); ok {
 		v.locals, v.body = append(v.locals, block.Locals...), block.Body
 	}
-	rest := withRange(n.loop, indexAt(n.loop, times(number(f.width, chunks), chunks)), n.loop.Hi)
+	rest := build.WithRange(n.loop, build.IndexAt(n.loop, build.Times(build.Number(f.width, chunks), chunks)), n.loop.Hi)
 	if !neverRuns(rest) {
 		v.body = append(v.body, rest)
 	}
-	v.body, v.locals = scoped(v.locals, v.body), nil
+	v.body, v.locals = build.Scoped(v.locals, v.body), nil
 	return v
 }
 
 func (n *nest) suitsFracking() bool {
 	f := n.facts
-	step, literal := literalStep(n.loop)
+	step, literal := ir.LiteralStep(n.loop)
 	isRealSum := func(r deps.Reduction) bool { return r.Op == "+" && r.Var.Type.Kind == ir.Real }
 	jumps := ir.CountJumps(n.loop.Body)
 	return n.enabled(frackStep) && len(f.Reductions) > 0 && len(f.Carried)+len(f.Avoided) == 0 && literal && step*step == 1 && len(jumps) == 0 &&
 		!slices.ContainsFunc(f.Reductions, func(r deps.Reduction) bool { return !isRealSum(r) }) &&
 		n.operations(n.loop.Body) <= frackOperations && n.suitsVectors() && f.Strides().Other == 0 && !f.Strides().UnitStores &&
-		!containsStmt(n.loop.Body, func(s ir.Stmt) bool { return is[*ir.If](s) }) && n.loop.Index.Type.Size >= 4 && !n.loop.Index.Type.Unsigned
+		!ir.ContainsStmt(n.loop.Body, func(s ir.Stmt) bool { return ir.Is[*ir.If](s) }) && n.loop.Index.Type.Size >= 4 && !n.loop.Index.Type.Unsigned
 }
 
 func (f *fracker) writeRound(v *version) bool {
 	index := f.loop.Index
 	f.chunk = v.temporary(index.Name+"0", index.Type)
 	for _, r := range f.facts.Reductions {
-		f.parts = append(f.parts, ir.NewTemporary(r.Var.Name+"_part", arrayOf(r.Var.Type, ir.NewInt(f.width-1, index.Type))))
+		f.parts = append(f.parts, ir.NewTemporary(r.Var.Name+"_part", build.ArrayOf(r.Var.Type, ir.NewInt(f.width-1, index.Type))))
 	}
-	round := withRange(f.loop, ir.NewRef(f.chunk), advanced(f.loop, ir.NewRef(f.chunk), f.width-1))
-	lane := position(round, ir.NewRef(index))
-	round, ok := rewriteLoop(round, func(e ir.Expr) ir.Expr {
+	round := build.WithRange(f.loop, ir.NewRef(f.chunk), build.Advanced(f.loop, ir.NewRef(f.chunk), f.width-1))
+	lane := build.Position(round, ir.NewRef(index))
+	round, ok := build.RewriteLoop(round, func(e ir.Expr) ir.Expr {
 		if i := slices.IndexFunc(f.facts.Reductions, func(r deps.Reduction) bool { return r.Var == ir.VarOf(e) }); i >= 0 {
 			return ir.NewIndex(f.parts[i], lane)
 		}
@@ -102,7 +103,7 @@ func (f *fracker) writeRound(v *version) bool {
 // privateClause lists the loop's private scalars after the given ones.
 func (f *fracker) privateClause(private ...*ir.Var) []ir.Clause {
 	for _, p := range f.facts.Private {
-		private = appendNew(private, p.Var)
+		private = ir.AppendNew(private, p.Var)
 	}
 	if private == nil {
 		return nil
@@ -113,7 +114,7 @@ func (f *fracker) privateClause(private ...*ir.Var) []ir.Clause {
 // sum returns code that adds a range of chunks to the reductions. If isBig is given,
 // threads share the chunks where it holds.
 func (f *fracker) sum(chunks *ir.Loop, isBig []ir.Expr) []ir.Stmt {
-	loop := func() []ir.Stmt { return []ir.Stmt{withBody(chunks, ir.Copy([]ir.Stmt{f.round}))} }
+	loop := func() []ir.Stmt { return []ir.Stmt{build.WithBody(chunks, ir.Copy([]ir.Stmt{f.round}))} }
 	work := loop()
 	if isBig != nil {
 		clauses := append(f.privateClause(f.loop.Index), ir.Clause{Name: "reduction", Modifier: "+", Vars: f.parts})
@@ -127,14 +128,14 @@ func (f *fracker) sum(chunks *ir.Loop, isBig []ir.Expr) []ir.Stmt {
 	var sums []*ir.Var
 	for i, r := range f.facts.Reductions {
 		part := ir.NewIndex(f.parts[i], ir.NewRef(lane))
-		clear, sums = append(clear, ir.NewAssign(part, constant(0, r.Var.Type))), append(sums, r.Var)
-		add = append(add, assign(r.Var, plus(ir.NewRef(r.Var), part)))
+		clear, sums = append(clear, ir.NewAssign(part, build.Constant(0, r.Var.Type))), append(sums, r.Var)
+		add = append(add, build.Assign(r.Var, build.Plus(ir.NewRef(r.Var), part)))
 	}
 	lanes := func(body []ir.Stmt) ir.Stmt {
-		return count(lane, ir.NewInt(0, lane.Type), ir.NewInt(f.width-1, lane.Type), body...)
+		return build.Count(lane, ir.NewInt(0, lane.Type), ir.NewInt(f.width-1, lane.Type), body...)
 	}
 	total := &ir.OpenMP{Construct: "simd", Clauses: []ir.Clause{{Name: "reduction", Modifier: "+", Vars: sums}}, Body: []ir.Stmt{lanes(add)}}
-	return scoped(f.parts, slices.Concat(scoped([]*ir.Var{lane}, []ir.Stmt{lanes(clear)}), work, scoped([]*ir.Var{lane}, []ir.Stmt{total})))
+	return build.Scoped(f.parts, slices.Concat(build.Scoped([]*ir.Var{lane}, []ir.Stmt{lanes(clear)}), work, build.Scoped([]*ir.Var{lane}, []ir.Stmt{total})))
 }
 
 // addThreads gives the big sizes to threads, if the cost model would.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/parse/ir/build"
 )
 
 // This file keeps a loop off threads whose stacks its iterations would overflow.
@@ -27,7 +28,7 @@ type frames struct {
 // fitsStack adds the test that an iteration fits a worker's stack. It fails if no test can show that.
 func (t *team) fitsStack() bool {
 	n := t.n
-	need := n.framesOf(n.loop.Body, localsOf(n.loop.Body), n.routine, func(v *ir.Var) ir.Expr {
+	need := n.framesOf(n.loop.Body, ir.LocalsOf(n.loop.Body), n.routine, func(v *ir.Var) ir.Expr {
 		if size := ir.NewRef(v); n.facts.IsInvariant(size) {
 			return size
 		}
@@ -59,7 +60,7 @@ func (t *team) fitsStack() bool {
 		bytes = sumOf(bytes, size)
 	}
 	if bytes != nil {
-		t.tests = append(t.tests, compare(ir.Le, bytes, workerStack-need.fixed))
+		t.tests = append(t.tests, build.Compare(ir.Le, bytes, workerStack-need.fixed))
 	}
 	return true
 }
@@ -72,7 +73,7 @@ func (u *unit) framesOf(body []ir.Stmt, locals []*ir.Var, r *ir.Routine, valueOf
 			continue
 		}
 		if u.program.StaticBySize(r, v) {
-			if uses(body, v) > 0 {
+			if ir.CountUses(body, v) > 0 {
 				need.static = append(need.static, v)
 			}
 			continue
@@ -108,7 +109,7 @@ func (f *frames) addUnfixed(other frames) {
 			f.varying = append(f.varying, size)
 		}
 	}
-	f.static = appendNew(f.static, other.static...)
+	f.static = ir.AppendNew(f.static, other.static...)
 	if other.unknown != nil {
 		f.unknown = other.unknown
 	}
@@ -119,7 +120,7 @@ func (u *unit) framesOfCall(call *ir.Call, callee *ir.Routine, valueOf func(*ir.
 		return known
 	}
 	u.fixedFrames[callee] = frames{} // for a recursive call
-	assigned, asked := assignedVars(callee.Body), false
+	assigned, asked := ir.AssignedVars(callee.Body), false
 	need := u.framesOf(callee.Body, callee.Vars, callee, func(v *ir.Var) ir.Expr {
 		asked = true
 		i := slices.Index(callee.Params, v)
@@ -166,7 +167,7 @@ func valueOutside(e ir.Expr, valueOf func(*ir.Var) ir.Expr) ir.Expr {
 		return valueOutside(e.X, valueOf)
 	case *ir.Binary:
 		x, y := valueOutside(e.X, valueOf), valueOutside(e.Y, valueOf)
-		if x != nil && y != nil && e.Op <= ir.Div && !mayDivideByZero(e) {
+		if x != nil && y != nil && e.Op <= ir.Div && !ir.MayDivideByZero(e) {
 			return ir.NewBinary(e.Op, x, y)
 		}
 	}

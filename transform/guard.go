@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/parse/ir/build"
 )
 
 // This file puts a version behind its guard.
@@ -34,7 +35,7 @@ func (n *nest) behind(v *version, size []ir.Expr, countThreads bool,
 		threads := ir.NewTemporary("nthreads", ir.Int32)
 		locals = append(locals, threads)
 		inspectors = slices.Insert(slices.Clone(inspectors), 0, func(ok *ir.Var) []ir.Stmt {
-			return []ir.Stmt{&ir.CountThreads{Var: threads}, assign(ok, compare(ir.Gt, ir.NewRef(threads), 1))}
+			return []ir.Stmt{&ir.CountThreads{Var: threads}, build.Assign(ok, build.Compare(ir.Gt, ir.NewRef(threads), 1))}
 		})
 	}
 	code = slices.Clone(v.prelude)
@@ -53,23 +54,23 @@ func (n *nest) behind(v *version, size []ir.Expr, countThreads bool,
 	}
 	switch {
 	case v.resume != nil:
-		rest := copyLoop(n.loop)
+		rest := build.CopyLoop(n.loop)
 		rest.Lo = ir.NewRef(v.resume)
-		code = slices.Concat(code, []ir.Stmt{assign(v.resume, n.loop.Lo)}, when(cond, v.body), []ir.Stmt{rest})
+		code = slices.Concat(code, []ir.Stmt{build.Assign(v.resume, n.loop.Lo)}, build.When(cond, v.body), []ir.Stmt{rest})
 	case v.succeeds != nil:
-		code = slices.Concat(code, when(cond, v.body), when(ir.NewNot(ir.NewRef(ok)), fallback))
+		code = slices.Concat(code, build.When(cond, v.body), build.When(ir.NewNot(ir.NewRef(ok)), fallback))
 	case cond == nil:
 		code = append(code, v.body...)
 	default:
 		code = append(code, &ir.If{Cond: cond, Then: v.body, Else: fallback})
 	}
-	return scoped(locals, code), guard
+	return build.Scoped(locals, code), guard
 }
 
 // hidesAddresses reports whether a test needs a statement of its own, around which the writer can name the function
 // LOC.
 func (n *nest) hidesAddresses(test ir.Expr) bool {
-	return n.routine.Hidden["loc"] && ir.Contains(test, func(e ir.Expr) bool { return is[*ir.AddressOf](e) })
+	return n.routine.Hidden["loc"] && ir.Contains(test, func(e ir.Expr) bool { return ir.Is[*ir.AddressOf](e) })
 }
 
 // stagesOf joins tests, but starts anew at one that may trap unless those before
@@ -77,7 +78,7 @@ func (n *nest) hidesAddresses(test ir.Expr) bool {
 func stagesOf(tests []ir.Expr) []ir.Expr {
 	var stages []ir.Expr
 	for _, test := range tests {
-		if last := len(stages) - 1; test != nil && (last < 0 || mayTrap(test) || mayOverflow(test)) {
+		if last := len(stages) - 1; test != nil && (last < 0 || ir.MayTrap(test) || mayOverflow(test)) {
 			stages = append(stages, test)
 		} else if test != nil {
 			stages[last] = ir.Join(ir.AndThen, stages[last], test)
@@ -94,14 +95,14 @@ func mayOverflow(test ir.Expr) bool {
 	}
 	difference, _ := comparison.X.(*ir.Binary)
 	return difference != nil && difference.Op == ir.Sub && difference.T.Size == 8 && ir.VarOf(difference.Y) != nil &&
-		!is[*ir.Convert](difference.X)
+		!ir.Is[*ir.Convert](difference.X)
 }
 
 func runStages(ok *ir.Var, stages []ir.Expr, inspectors []func(*ir.Var) []ir.Stmt) []ir.Stmt {
 	if len(stages) > 0 {
-		return append([]ir.Stmt{assign(ok, stages[0])}, runLater(ok, stages[1:], inspectors)...)
+		return append([]ir.Stmt{build.Assign(ok, stages[0])}, runLater(ok, stages[1:], inspectors)...)
 	}
-	code := []ir.Stmt{assign(ok, ir.NewBool(true))}
+	code := []ir.Stmt{build.Assign(ok, ir.NewBool(true))}
 	if len(inspectors) > 0 {
 		code = slices.Concat(code, inspectors[0](ok), runLater(ok, nil, inspectors[1:]))
 	}
@@ -110,10 +111,10 @@ func runStages(ok *ir.Var, stages []ir.Expr, inspectors []func(*ir.Var) []ir.Stm
 
 func runLater(ok *ir.Var, stages []ir.Expr, inspectors []func(*ir.Var) []ir.Stmt) (code []ir.Stmt) {
 	for _, stage := range stages {
-		code = append(code, when(ir.NewRef(ok), []ir.Stmt{assign(ok, stage)})...)
+		code = append(code, build.When(ir.NewRef(ok), []ir.Stmt{build.Assign(ok, stage)})...)
 	}
 	for _, inspect := range inspectors {
-		code = append(code, when(ir.NewRef(ok), inspect(ok))...)
+		code = append(code, build.When(ir.NewRef(ok), inspect(ok))...)
 	}
 	return code
 }
@@ -156,7 +157,7 @@ func isFixedRange(loop *ir.Loop) bool {
 
 // neverRuns reports whether a loop's range is empty, whatever the macros and included files say.
 func neverRuns(loop *ir.Loop) bool {
-	step, literal := literalStep(loop)
+	step, literal := ir.LiteralStep(loop)
 	if !literal || !isFixedRange(loop) || ir.IsConfigurable(loop.Lo) || ir.IsConfigurable(loop.Hi) {
 		return false
 	}
@@ -208,7 +209,7 @@ func wideReachTest(loop *ir.Loop) (test ir.Expr) {
 	const room = 1 << 61
 	for _, e := range []ir.Expr{loop.Lo, loop.Hi, loop.Step} {
 		if value, fixed := ir.IntValue(e); !fixed || value <= -room || value >= room {
-			test = ir.Join(ir.AndThen, test, compare(ir.Gt, e, -room), compare(ir.Lt, e, room))
+			test = ir.Join(ir.AndThen, test, build.Compare(ir.Gt, e, -room), build.Compare(ir.Lt, e, room))
 		}
 	}
 	return test
@@ -221,7 +222,7 @@ func reachTest(loop *ir.Loop, room int64) ir.Expr {
 		return nil
 	}
 	if loop.Step == nil && isNearZero(loop.Lo) {
-		return compare(ir.Lt, loop.Hi, room)
+		return build.Compare(ir.Lt, loop.Hi, room)
 	}
 	var reach ir.Expr
 	for _, e := range []ir.Expr{loop.Lo, loop.Hi, loop.Step} {
@@ -236,11 +237,11 @@ func reachTest(loop *ir.Loop, room int64) ir.Expr {
 			if wide := ir.NewIntrinsic("abs", ir.NewConvert(e, ir.Int64)); reach == nil {
 				reach = wide
 			} else {
-				reach = plus(reach, wide)
+				reach = build.Plus(reach, wide)
 			}
 		}
 	}
-	return compare(ir.Lt, reach, room)
+	return build.Compare(ir.Lt, reach, room)
 }
 
 // ensuring returns tests, with what it takes for them to prove a number of trips.
@@ -260,13 +261,13 @@ func (n *nest) atLeast(trips int64) ir.Expr {
 
 func tripTest(loop *ir.Loop, trips int64) ir.Expr {
 	lo, hi := loop.Lo, loop.Hi
-	step, literal := literalStep(loop)
+	step, literal := ir.LiteralStep(loop)
 	switch {
 	case !literal && trips == 1:
-		up := ir.Join(ir.AndThen, compare(ir.Gt, loop.Step, 0), ir.NewBinary(ir.Ge, hi, lo))
-		return ir.Join(ir.OrElse, up, ir.Join(ir.AndThen, compare(ir.Lt, loop.Step, 0), ir.NewBinary(ir.Le, hi, lo)))
+		up := ir.Join(ir.AndThen, build.Compare(ir.Gt, loop.Step, 0), ir.NewBinary(ir.Ge, hi, lo))
+		return ir.Join(ir.OrElse, up, ir.Join(ir.AndThen, build.Compare(ir.Lt, loop.Step, 0), ir.NewBinary(ir.Le, hi, lo)))
 	case !literal:
-		return compare(ir.Ge, ir.NewBinary(ir.Div, ir.NewBinary(ir.Sub, hi, lo), loop.Step), trips-1)
+		return build.Compare(ir.Ge, ir.NewBinary(ir.Div, ir.NewBinary(ir.Sub, hi, lo), loop.Step), trips-1)
 	case step < 0:
 		lo, hi, step = hi, lo, -step
 	}
@@ -277,9 +278,9 @@ func tripTest(loop *ir.Loop, trips int64) ir.Expr {
 	case lo == nil && hi == nil:
 		return ir.NewBool(span <= 0)
 	case lo == nil:
-		return compare(ir.Ge, hi, span)
+		return build.Compare(ir.Ge, hi, span)
 	case hi == nil:
-		return compare(ir.Le, lo, -span)
+		return build.Compare(ir.Le, lo, -span)
 	case span == 0:
 		return ir.NewBinary(ir.Ge, hi, lo)
 	case span == 1:
@@ -287,7 +288,7 @@ func tripTest(loop *ir.Loop, trips int64) ir.Expr {
 	case trips == 1:
 		return ir.NewBinary(ir.Ge, ir.Offset(hi, hiOffset), ir.Offset(lo, loOffset))
 	}
-	return compare(ir.Ge, ir.NewBinary(ir.Sub, roomy(hi), lo), span)
+	return build.Compare(ir.Ge, ir.NewBinary(ir.Sub, roomy(hi), lo), span)
 }
 
 // roomy returns a bound in a type that holds its distance from another, if there is one.

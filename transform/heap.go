@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/parse/ir/build"
 )
 
 // This file makes the memory that a version adds optional, and keeps it within a cap.
@@ -29,27 +30,27 @@ func isOnHeap(v *ir.Var) bool { return v.OnHeap }
 // it could.
 func allocating(locals []*ir.Var, body func(succeeded ir.Expr) []ir.Stmt) []ir.Stmt {
 	status := ir.NewTemporary("istat", ir.Int32)
-	code := body(compare(ir.Eq, ir.NewRef(status), 0))
+	code := body(build.Compare(ir.Eq, ir.NewRef(status), 0))
 	return []ir.Stmt{&ir.Block{Locals: append(slices.Clip(locals), status), Status: status, Body: code}}
 }
 
 // withArrays runs body with arrays from the heap, or else clears ok.
 func withArrays(ok *ir.Var, arrays []*ir.Var, body []ir.Stmt) []ir.Stmt {
 	return allocating(arrays, func(succeeded ir.Expr) []ir.Stmt {
-		return append([]ir.Stmt{assign(ok, succeeded)}, when(ir.NewRef(ok), body)...)
+		return append([]ir.Stmt{build.Assign(ok, succeeded)}, build.When(ir.NewRef(ok), body)...)
 	})
 }
 
 // withCopies returns what each thread of a team runs: body, with its own locals, if all the threads could get theirs.
 func (t *team) withCopies(locals []*ir.Var, body []ir.Stmt) []ir.Stmt {
 	if !slices.ContainsFunc(locals, isOnHeap) {
-		return scoped(locals, body)
+		return build.Scoped(locals, body)
 	}
 	ok := t.mayFail()
 	return allocating(locals, func(succeeded ir.Expr) []ir.Stmt {
-		giveUp := &ir.OpenMP{Construct: "atomic write", Body: []ir.Stmt{assign(ok, ir.NewBool(false))}}
-		agree := append(when(ir.NewNot(succeeded), []ir.Stmt{giveUp}), &ir.OpenMP{Construct: "barrier"})
-		return append(agree, when(ir.NewRef(ok), body)...)
+		giveUp := &ir.OpenMP{Construct: "atomic write", Body: []ir.Stmt{build.Assign(ok, ir.NewBool(false))}}
+		agree := append(build.When(ir.NewNot(succeeded), []ir.Stmt{giveUp}), &ir.OpenMP{Construct: "barrier"})
+		return append(agree, build.When(ir.NewRef(ok), body)...)
 	})
 }
 
@@ -76,7 +77,7 @@ func sumOf(sum, term ir.Expr) ir.Expr {
 	if sum == nil {
 		return term
 	}
-	return plus(sum, term)
+	return build.Plus(sum, term)
 }
 
 // bytesOf returns the size of a type, as a 64-bit integer.
@@ -94,14 +95,14 @@ func bytesOf(t *ir.Type) ir.Expr {
 	}
 	bytes := ir.NewInt(fixed, ir.Int64)
 	for _, length := range varying {
-		bytes = times(bytes, length)
+		bytes = build.Times(bytes, length)
 	}
 	return bytes
 }
 
 func extentOf(d ir.Dim) ir.Expr {
 	t := d.Upper.Type()
-	return ir.Offset(minus(ir.NewConvert(d.Upper, t), ir.NewConvert(d.Lower, t)), 1)
+	return ir.Offset(build.Minus(ir.NewConvert(d.Upper, t), ir.NewConvert(d.Lower, t)), 1)
 }
 
 // probeHeap returns the check that a nest which allocates as it goes will find the memory: that of
@@ -119,12 +120,12 @@ func probeHeap(shared, own []*ir.Type) func(ok *ir.Var) []ir.Stmt {
 		if each != nil {
 			threads := ir.NewTemporary("nthreads", ir.Int32)
 			locals, code = []*ir.Var{threads}, []ir.Stmt{&ir.CountThreads{Var: threads}}
-			bytes = sumOf(bytes, times(each, ir.NewConvert(ir.NewRef(threads), ir.Int64)))
+			bytes = sumOf(bytes, build.Times(each, ir.NewConvert(ir.NewRef(threads), ir.Int64)))
 		}
-		room := onHeap("room", arrayOf(&ir.Type{Kind: ir.Integer, Size: 1, Align: 1}, bytes))
+		room := onHeap("room", build.ArrayOf(&ir.Type{Kind: ir.Integer, Size: 1, Align: 1}, bytes))
 		probe := allocating([]*ir.Var{room}, func(succeeded ir.Expr) []ir.Stmt {
-			return []ir.Stmt{assign(ok, succeeded)}
+			return []ir.Stmt{build.Assign(ok, succeeded)}
 		})
-		return scoped(locals, append(code, probe...))
+		return build.Scoped(locals, append(code, probe...))
 	}
 }

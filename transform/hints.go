@@ -101,7 +101,7 @@ func (n *nest) assertedVectors() *version {
 	}
 	v := lanes.vectors()
 	if v != nil {
-		v.commits = append(v.commits, func() { n.effort.trusts = appendNew(n.effort.trusts, lanes.facts.Trusts...) })
+		v.commits = append(v.commits, func() { n.effort.trusts = ir.AppendNew(n.effort.trusts, lanes.facts.Trusts...) })
 	}
 	return v
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/parse/ir/build"
 )
 
 // hoist gives a nest another counted form if that lets a test tell its arrays apart.
@@ -13,7 +14,7 @@ import (
 func (p *planner) hoist(c *candidate) {
 	n := c.nest
 	isAliased := func(d *deps.Dependence) bool { return d.Aliased }
-	if !p.enabled(hoistStep) || !slices.ContainsFunc(n.facts.Carried, isAliased) || !containsStmt(n.loop.Body, ir.IsLoop) ||
+	if !p.enabled(hoistStep) || !slices.ContainsFunc(n.facts.Carried, isAliased) || !ir.ContainsStmt(n.loop.Body, ir.IsLoop) ||
 		len(n.facts.Obstacles)+len(ir.CountJumps(n.loop.Body)) > 0 || c.counted.requires != nil {
 		return
 	}
@@ -26,8 +27,8 @@ func (p *planner) hoist(c *candidate) {
 	form.loop, form.keepsText, form.takesDirective, form.hoisted = code[0].(*ir.Loop), false, false, true
 	form.locals, form.before = slices.Concat(form.locals, h.copies), slices.Clone(form.before)
 	for _, v := range h.copies {
-		if !slices.ContainsFunc(copies, func(s ir.Stmt) bool { target, _ := scalarAssignment(s); return target == v }) {
-			form.before = append(form.before, ir.NewAssign(ir.NewRef(v), constant(0, v.Type)))
+		if !slices.ContainsFunc(copies, func(s ir.Stmt) bool { target, _ := ir.ScalarAssignment(s); return target == v }) {
+			form.before = append(form.before, ir.NewAssign(ir.NewRef(v), build.Constant(0, v.Type)))
 		}
 	}
 	form.before = append(form.before, copies...)
@@ -53,11 +54,11 @@ func (h *hoister) level(list []ir.Stmt, ready []int) (copies, code []ir.Stmt) {
 		ir.Exprs(s, func(e ir.Expr) {
 			for _, value := range h.invariantsOf(e, ir.IsLoop(s)) {
 				if i := h.positionOf(value); !slices.Contains(ready, i) {
-					copies, ready = append(copies, assign(h.copies[i], value)), append(ready, i)
+					copies, ready = append(copies, build.Assign(h.copies[i], value)), append(ready, i)
 				}
 			}
 		})
-		return is[*ir.Block](s)
+		return ir.Is[*ir.Block](s)
 	})
 	useCopy := func(e ir.Expr) ir.Expr {
 		if i := slices.IndexFunc(ready, func(i int) bool { return ir.Same(h.values[i], e) }); i >= 0 {
@@ -65,8 +66,8 @@ func (h *hoister) level(list []ir.Stmt, ready []int) (copies, code []ir.Stmt) {
 		}
 		return nil
 	}
-	code = replaceStmts(list, func(s ir.Stmt) ([]ir.Stmt, bool) {
-		if is[*ir.Block](s) {
+	code = build.ReplaceStmts(list, func(s ir.Stmt) ([]ir.Stmt, bool) {
+		if ir.Is[*ir.Block](s) {
 			return nil, false
 		}
 		loop, counted := s.(*ir.Loop)
@@ -76,11 +77,11 @@ func (h *hoister) level(list []ir.Stmt, ready []int) (copies, code []ir.Stmt) {
 			return rewritten, true
 		}
 		inner, body := h.level(loop.Body, ready)
-		header, ok := rewriteLoop(withBody(loop, nil), useCopy)
+		header, ok := build.RewriteLoop(build.WithBody(loop, nil), useCopy)
 		if h.ok = h.ok && ok; inner != nil {
-			copies = append(copies, when(tripTest(header, 1), inner)...)
+			copies = append(copies, build.When(tripTest(header, 1), inner)...)
 		}
-		return []ir.Stmt{withBody(header, body)}, true
+		return []ir.Stmt{build.WithBody(header, body)}, true
 	})
 	return copies, code
 }
@@ -96,7 +97,7 @@ func (h *hoister) invariantsOf(e ir.Expr, isBound bool) (values []ir.Expr) {
 		case *ir.Binary:
 			return x.Op != ir.AndThen && x.Op != ir.OrElse
 		case *ir.Member:
-			wanted = mayTrapAnyhow(x) && x.Field.Bits == 0 && (x.T.Kind == ir.Integer && !x.T.Enumeration || x.T.Kind == ir.Pointer && x.T.Elem.IsArithmetic())
+			wanted = ir.MayFault(x) && x.Field.Bits == 0 && (x.T.Kind == ir.Integer && !x.T.Enumeration || x.T.Kind == ir.Pointer && x.T.Elem.IsArithmetic())
 		case *ir.Convert:
 			wanted = isBound && x.T.Kind == ir.Integer && !x.Implicit && x.X.Type().Size > x.T.Size
 		}
@@ -113,7 +114,7 @@ func (h *hoister) positionOf(value ir.Expr) int {
 	if i < 0 {
 		name := "count"
 		if member, ok := value.(*ir.Member); ok {
-			name = arrayName(member.Base) + "_" + member.Field.Name
+			name = ir.FirstName(member.Base) + "_" + member.Field.Name
 		}
 		i, h.values, h.copies = len(h.values), append(h.values, value), append(h.copies, ir.NewTemporary(name, value.Type().Unqualified()))
 	}

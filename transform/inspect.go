@@ -5,6 +5,7 @@ import (
 
 	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/parse/ir/build"
 )
 
 // The cost, per element, of checking an index array.
@@ -39,7 +40,7 @@ func elementAt(check deps.Check, sub ir.Expr) ir.Expr {
 func checkAscending(check deps.Check, ok *ir.Var) []ir.Stmt {
 	k := ir.NewTemporary("icheck", check.Hi.Type())
 	descends := ir.NewBinary(ir.Lt, elementAt(check, ir.NewRef(k)), elementAt(check, ir.Offset(ir.NewRef(k), -1)))
-	return scoped([]*ir.Var{k}, []ir.Stmt{count(k, ir.Offset(check.Lo, 1), check.Hi, when(descends, []ir.Stmt{assign(ok, ir.NewBool(false))})...)})
+	return build.Scoped([]*ir.Var{k}, []ir.Stmt{build.Count(k, ir.Offset(check.Lo, 1), check.Hi, build.When(descends, []ir.Stmt{build.Assign(ok, ir.NewBool(false))})...)})
 }
 
 // checkDistinct marks each value in a table, unless the values are too sparse for one.
@@ -47,24 +48,24 @@ func checkDistinct(check deps.Check, ok *ir.Var) []ir.Stmt {
 	const sparseness, smallTable = 16, 4096
 	k, lowest, highest := ir.NewTemporary("icheck", check.Hi.Type()), ir.NewTemporary("lowest", ir.Int64), ir.NewTemporary("highest", ir.Int64)
 	value := func(sub ir.Expr) ir.Expr { return ir.NewConvert(elementAt(check, sub), ir.Int64) }
-	spread := minus(ir.NewRef(highest), ir.NewRef(lowest))
-	seen := onHeap("seen", arrayOf(&ir.Type{Kind: ir.Logical, Size: 1, Align: 1}, spread))
-	mark := ir.NewIndex(seen, minus(&ir.Convert{Typed: ir.Typed{T: ir.Int64}, X: elementAt(check, ir.NewRef(k)), Implicit: true}, ir.NewRef(lowest)))
-	limit := ir.Offset(times(ir.NewInt(sparseness, ir.Int64), ir.NewConvert(minus(check.Hi, ir.NewConvert(check.Lo, check.Hi.Type())), ir.Int64)), smallTable)
+	spread := build.Minus(ir.NewRef(highest), ir.NewRef(lowest))
+	seen := onHeap("seen", build.ArrayOf(&ir.Type{Kind: ir.Logical, Size: 1, Align: 1}, spread))
+	mark := ir.NewIndex(seen, build.Minus(&ir.Convert{Typed: ir.Typed{T: ir.Int64}, X: elementAt(check, ir.NewRef(k)), Implicit: true}, ir.NewRef(lowest)))
+	limit := ir.Offset(build.Times(ir.NewInt(sparseness, ir.Int64), ir.NewConvert(build.Minus(check.Hi, ir.NewConvert(check.Lo, check.Hi.Type())), ir.Int64)), smallTable)
 	marking := eachElement(seen, func(element func(*ir.Var) ir.Expr) []ir.Stmt {
 		return []ir.Stmt{ir.NewAssign(element(seen), ir.NewBool(false))}
 	})
-	marking = append(marking, count(k, check.Lo, check.Hi,
-		append(when(mark, []ir.Stmt{assign(ok, ir.NewBool(false))}), ir.NewAssign(mark, ir.NewBool(true)))...))
-	extremes := count(k, check.Lo, check.Hi,
-		assign(lowest, ir.NewIntrinsic("min", ir.NewRef(lowest), value(ir.NewRef(k)))),
-		assign(highest, ir.NewIntrinsic("max", ir.NewRef(highest), value(ir.NewRef(k)))))
-	return scoped([]*ir.Var{k, lowest, highest}, append([]ir.Stmt{
-		assign(lowest, value(check.Lo)),
-		assign(highest, ir.NewRef(lowest)),
+	marking = append(marking, build.Count(k, check.Lo, check.Hi,
+		append(build.When(mark, []ir.Stmt{build.Assign(ok, ir.NewBool(false))}), ir.NewAssign(mark, ir.NewBool(true)))...))
+	extremes := build.Count(k, check.Lo, check.Hi,
+		build.Assign(lowest, ir.NewIntrinsic("min", ir.NewRef(lowest), value(ir.NewRef(k)))),
+		build.Assign(highest, ir.NewIntrinsic("max", ir.NewRef(highest), value(ir.NewRef(k)))))
+	return build.Scoped([]*ir.Var{k, lowest, highest}, append([]ir.Stmt{
+		build.Assign(lowest, value(check.Lo)),
+		build.Assign(highest, ir.NewRef(lowest)),
 		&ir.OpenMP{Construct: "parallel for", Body: []ir.Stmt{extremes}, Clauses: []ir.Clause{
 			{Name: "reduction", Modifier: "min", Vars: []*ir.Var{lowest}}, {Name: "reduction", Modifier: "max", Vars: []*ir.Var{highest}},
 		}},
-		assign(ok, ir.NewBinary(ir.Lt, spread, limit)),
-	}, when(ir.NewRef(ok), withArrays(ok, []*ir.Var{seen}, marking))...))
+		build.Assign(ok, ir.NewBinary(ir.Lt, spread, limit)),
+	}, build.When(ir.NewRef(ok), withArrays(ok, []*ir.Var{seen}, marking))...))
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/parse/ir/build"
 )
 
 // This file removes anti-dependences by reading, ahead of the loop, the values
@@ -17,8 +18,8 @@ func (n *nest) earlyReads() []deps.EarlyRead {
 		slices.ContainsFunc(n.facts.Carried, func(d *deps.Dependence) bool { return d.Aliased }) {
 		return nil
 	}
-	body := statements(n.loop)
-	if block, ok := only[*ir.Block](body); ok {
+	body := ir.Statements(n.loop)
+	if block, ok := ir.Only[*ir.Block](body); ok {
 		body = block.Body
 	}
 	var reads []deps.EarlyRead
@@ -32,8 +33,8 @@ func (n *nest) earlyReads() []deps.EarlyRead {
 
 // outOfContext returns an element that body reads, with subscripts that depend on the index alone, or nil.
 func (n *nest) outOfContext(e ir.Expr, body []ir.Stmt) ir.Expr {
-	at := slices.IndexFunc(body, func(s ir.Stmt) bool { return containsExpr([]ir.Stmt{s}, func(x ir.Expr) bool { return x == e }) })
-	if at < 0 || !isStraight(body[:at]) || !is[*ir.Assign](body[at]) || body[at].(*ir.Assign).Target == e || hasHiddenStores(body[at:at+1]) {
+	at := slices.IndexFunc(body, func(s ir.Stmt) bool { return ir.ContainsExpr([]ir.Stmt{s}, func(x ir.Expr) bool { return x == e }) })
+	if at < 0 || !ir.IsStraight(body[:at]) || !ir.Is[*ir.Assign](body[at]) || body[at].(*ir.Assign).Target == e || ir.HasHiddenStores(body[at:at+1]) {
 		return nil
 	}
 	alone := n.forward(body[:at]).apply(e)
@@ -53,8 +54,8 @@ func (n *nest) outOfContext(e ir.Expr, body []ir.Stmt) ir.Expr {
 }
 
 func (n *nest) hoisted(read deps.EarlyRead) ir.Expr {
-	body := statements(n.loop)
-	if block, ok := only[*ir.Block](body); ok {
+	body := ir.Statements(n.loop)
+	if block, ok := ir.Only[*ir.Block](body); ok {
 		body = block.Body
 	}
 	return n.outOfContext(read.Expr, body)
@@ -72,16 +73,16 @@ func (n *nest) splitNodes() *version {
 	var saves []ir.Stmt
 	saved := map[ir.Expr]ir.Expr{}
 	for _, read := range reads {
-		old := onHeap(arrayName(read.Expr)+"_old", arrayOf(read.Expr.Type(), position(n.loop, n.loop.Hi)))
-		saved[read.Expr] = ir.NewIndex(old, position(n.loop, ir.NewRef(n.loop.Index)))
+		old := onHeap(ir.FirstName(read.Expr)+"_old", build.ArrayOf(read.Expr.Type(), build.Position(n.loop, n.loop.Hi)))
+		saved[read.Expr] = ir.NewIndex(old, build.Position(n.loop, ir.NewRef(n.loop.Index)))
 		copies, saves = append(copies, old), append(saves, ir.NewAssign(saved[read.Expr], n.hoisted(read)))
 	}
-	loop, ok := rewriteLoop(n.loop, func(e ir.Expr) ir.Expr { return saved[e] })
+	loop, ok := build.RewriteLoop(n.loop, func(e ir.Expr) ir.Expr { return saved[e] })
 	if !ok {
 		return nil
 	}
 	n.tried = slices.DeleteFunc(slices.Clone(n.tried), func(name string) bool { return name == "distribute" })
-	if v = n.inPieces(v, []*ir.Loop{withBody(n.loop, saves), n.withoutUnused(loop)}, []bool{false, false}, nil); v == nil {
+	if v = n.inPieces(v, []*ir.Loop{build.WithBody(n.loop, saves), n.withoutUnused(loop)}, []bool{false, false}, nil); v == nil {
 		return nil
 	}
 	if n.totalOperations(n.loop.Body) < 2*expansionCost*float64(len(reads)) {
@@ -89,16 +90,6 @@ func (n *nest) splitNodes() *version {
 	}
 	v.body = withArrays(v.mayFail(), copies, v.body)
 	return v
-}
-
-func arrayName(e ir.Expr) (name string) {
-	ir.Contains(e, func(x ir.Expr) bool {
-		if v := ir.VarOf(x); v != nil {
-			name = v.Name
-		}
-		return name != ""
-	})
-	return name
 }
 
 // maxReach is the greatest distance for which only the edges of blocks are saved.
@@ -124,19 +115,19 @@ func (n *nest) saveBlockEdges() *version {
 	// A block's slots are filled from its last iteration backwards.
 	fromEnd := ir.Rebuild(n.loop)
 	fromEnd.Lo = ir.NewRef(n.loop.Index)
-	slot := plus(times(number(reach, lo), ir.NewRef(b.index)), position(fromEnd, ir.NewRef(last)))
+	slot := build.Plus(build.Times(build.Number(reach, lo), ir.NewRef(b.index)), build.Position(fromEnd, ir.NewRef(last)))
 	if reach == 1 {
 		slot = ir.NewRef(b.index)
 	}
 	var saves []ir.Stmt
 	saved := map[ir.Expr]ir.Expr{}
 	for _, read := range reads {
-		edge := scratch.temporary(arrayName(read.Expr)+"_edge", arrayOf(read.Expr.Type(), ir.NewInt(blockCount*reach-1, ir.Int32)))
+		edge := scratch.temporary(ir.FirstName(read.Expr)+"_edge", build.ArrayOf(read.Expr.Type(), ir.NewInt(blockCount*reach-1, ir.Int32)))
 		saved[read.Expr] = ir.NewIndex(edge, slot)
 		saves = append(saves, ir.NewAssign(saved[read.Expr], n.hoisted(read)))
 	}
-	step, literal := literalStep(n.loop)
-	tail, ok := rewriteLoop(n.loop, func(e ir.Expr) ir.Expr { return saved[e] })
+	step, literal := ir.LiteralStep(n.loop)
+	tail, ok := build.RewriteLoop(n.loop, func(e ir.Expr) ir.Expr { return saved[e] })
 	if !ok || !literal {
 		return nil
 	}
@@ -150,16 +141,16 @@ func (n *nest) saveBlockEdges() *version {
 	}
 	t.locals, t.trips = append(t.locals, scratch.locals...), 1
 	t.own(last, false)
-	tailStart := ir.NewIntrinsic(map[bool]string{true: "max", false: "min"}[step > 0], lo, advanced(n.loop, ir.NewRef(last), 1-reach))
+	tailStart := ir.NewIntrinsic(map[bool]string{true: "max", false: "min"}[step > 0], lo, build.Advanced(n.loop, ir.NewRef(last), 1-reach))
 	if reach == 1 {
 		tailStart = ir.NewRef(last)
 	}
-	findLast, head := assign(last, hi), withRange(n.loop, lo, advanced(n.loop, ir.NewRef(last), -reach))
-	saving, ending := withRange(withBody(n.loop, saves), tailStart, ir.NewRef(last)), []ir.Stmt{withRange(t.loop, tailStart, ir.NewRef(last))}
+	findLast, head := build.Assign(last, hi), build.WithRange(n.loop, lo, build.Advanced(n.loop, ir.NewRef(last), -reach))
+	saving, ending := build.WithRange(build.WithBody(n.loop, saves), tailStart, ir.NewRef(last)), []ir.Stmt{build.WithRange(t.loop, tailStart, ir.NewRef(last))}
 	if !n.site.LiveAfter(n.loop.Index) {
-		ending = unrolled(ending[0].(*ir.Loop))
+		ending = build.Unrolled(ending[0].(*ir.Loop))
 	}
-	t.before = append(t.before, b.setup, b.each(append([]ir.Stmt{findLast}, unrolled(saving)...)...))
+	t.before = append(t.before, b.setup, b.each(append([]ir.Stmt{findLast}, build.Unrolled(saving)...)...))
 	t.body = t.runBlocks(b, append([]ir.Stmt{findLast, head}, ending...)...)
 	return t.version
 }

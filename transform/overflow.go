@@ -200,7 +200,7 @@ func (b *bounder) counted(loop *ir.Loop, known ceilings) {
 
 // strictBound returns the n of a loop that counts by ones while i < n or i > n, and so stops before it can wrap.
 func strictBound(loop *ir.Loop) ir.Expr {
-	step, _ := literalStep(loop)
+	step, _ := ir.LiteralStep(loop)
 	last, ok := loop.Hi.(*ir.Binary)
 	if !ok || last.Span.Source != nil || !(step == 1 && last.Op == ir.Sub || step == -1 && last.Op == ir.Add) {
 		return nil

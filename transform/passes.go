@@ -107,7 +107,7 @@ func (p *planner) newNest(scope *deps.Scope, loop *ir.Loop, e *effort) *nest {
 
 func (p *planner) nestAt(scope *deps.Scope, site *deps.Site, loop *ir.Loop, e *effort) *nest {
 	e.nests--
-	e.trusts = appendNew(e.trusts, site.Analyze().Trusts...)
+	e.trusts = ir.AppendNew(e.trusts, site.Analyze().Trusts...)
 	return &nest{planner: p, Options: p.optionsAt(loop), scope: scope, loop: loop, site: site, facts: site.Analyze(), effort: e}
 }
 

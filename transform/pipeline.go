@@ -6,6 +6,7 @@ import (
 
 	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/parse/ir/build"
 )
 
 const (
@@ -33,7 +34,7 @@ func (n *nest) pipeline() *version {
 		return nil
 	}
 	rows := t.loop
-	columns, ok := only[*ir.Loop](statements(rows))
+	columns, ok := ir.Only[*ir.Loop](ir.Statements(rows))
 	if !ok {
 		return nil
 	}
@@ -44,28 +45,28 @@ func (n *nest) pipeline() *version {
 	ref, zero := ir.NewRef, ir.NewInt(0, kind)
 	wide := ir.NewConvert(ref(bands), kind)
 	pieces := func(loop *ir.Loop, by ir.Expr) ir.Expr {
-		return ir.Offset(ir.NewBinary(ir.Div, position(loop, loop.Hi), by), 1)
+		return ir.Offset(ir.NewBinary(ir.Div, build.Position(loop, loop.Hi), by), 1)
 	}
 	setup := []ir.Stmt{
-		&ir.CountThreads{Var: bands}, assign(bands, n.usefulBands(ref(bands))),
-		assign(height, pieces(rows, wide)), assign(width, pieces(columns, times(ir.NewInt(tilesPerBand, kind), wide))), assign(tiles, pieces(columns, ref(width))),
+		&ir.CountThreads{Var: bands}, build.Assign(bands, n.usefulBands(ref(bands))),
+		build.Assign(height, pieces(rows, wide)), build.Assign(width, pieces(columns, build.Times(ir.NewInt(tilesPerBand, kind), wide))), build.Assign(tiles, pieces(columns, ref(width))),
 	}
 	if most := t.affordable(ref(bands)); most != nil {
-		setup = slices.Insert(setup, 2, assign(bands, most))
+		setup = slices.Insert(setup, 2, build.Assign(bands, most))
 	}
 	part := func(loop *ir.Loop, index, size *ir.Var) *ir.Loop {
 		return (&blocks{loop: loop, index: index, size: size}).within(loop)
 	}
-	sweep := part(withBody(rows, []ir.Stmt{part(columns, tile, width)}), band, height)
+	sweep := part(build.WithBody(rows, []ir.Stmt{part(columns, tile, width)}), band, height)
 	inRange := ir.Join(ir.AndThen, ir.NewBinary(ir.Ge, ref(tile), zero), ir.NewBinary(ir.Lt, ref(tile), ref(tiles)))
-	each := count(band, zero, ir.Offset(wide, -1), assign(tile, minus(ref(step), ref(band))), &ir.If{Cond: inRange, Then: []ir.Stmt{sweep}})
-	if step, _ := literalStep(rows); step < 0 {
+	each := build.Count(band, zero, ir.Offset(wide, -1), build.Assign(tile, build.Minus(ref(step), ref(band))), &ir.If{Cond: inRange, Then: []ir.Stmt{sweep}})
+	if step, _ := ir.LiteralStep(rows); step < 0 {
 		// The first thread keeps the low rows, which the loops that count up have left in its cache.
 		each.Lo, each.Hi, each.Step = each.Hi, each.Lo, ir.NewInt(-1, kind)
 	}
 	t.own(rows.Index, false)
 	shared := &ir.OpenMP{Construct: "for", Clauses: append(t.clauses, ir.Clause{Name: "schedule", Modifier: "static"}), Body: []ir.Stmt{each}}
-	stages := count(step, zero, ir.Offset(plus(ref(tiles), wide), -2), shared)
+	stages := build.Count(step, zero, ir.Offset(build.Plus(ref(tiles), wide), -2), shared)
 	team := &ir.OpenMP{Construct: "parallel", Clauses: []ir.Clause{{Name: "num_threads", Arg: ref(bands)}}}
 	team.Body = t.withCopies(append(t.copies, step, band, tile), []ir.Stmt{stages})
 	t.body, t.trips, t.extraWork = append(setup, team), max(t.trips, 1), true
@@ -78,18 +79,18 @@ func (n *nest) pipeline() *version {
 // sweptLoop returns the loop that is all of the nest's body, if the two make a wavefront.
 func (n *nest) sweptLoop() *ir.Loop {
 	f := n.facts
-	inner, ok := only[*ir.Loop](statements(n.loop))
+	inner, ok := ir.Only[*ir.Loop](ir.Statements(n.loop))
 	if !ok || !n.enabled(pipelineStep) || !isPlainSweep(f) || f.Presumed != nil || n.site.LiveAfter(n.loop.Index) || n.loop.Index.Unlistable ||
 		!ir.SameScalar(inner.Index.Type, n.loop.Index.Type) || n.loop.Next != nil || inner.Done != nil {
 		return nil
 	}
 	for _, bound := range []ir.Expr{inner.Lo, inner.Hi} {
-		if !f.IsInvariant(bound) || mayTrapAnyhow(bound) {
+		if !f.IsInvariant(bound) || ir.MayFault(bound) {
 			return nil
 		}
 	}
 	for _, loop := range []*ir.Loop{n.loop, inner} {
-		if step, _ := literalStep(loop); step != 1 && step != -1 {
+		if step, _ := ir.LiteralStep(loop); step != 1 && step != -1 {
 			return nil
 		}
 	}
@@ -120,7 +121,7 @@ func (n *nest) usefulBands(threads ir.Expr) ir.Expr {
 	}
 	// With b bands there are tilesPerBand*b*b tiles, and the nest has about as many rows as columns.
 	leading, _ := n.work()
-	rows, perRow := ir.NewConvert(tripCount(n.loop), ir.Int32), leading.constant
+	rows, perRow := ir.NewConvert(build.TripCount(n.loop), ir.Int32), leading.constant
 	if known := n.levels()[0].Known; known > 0 {
 		perRow /= float64(known)
 	}

@@ -30,7 +30,7 @@ func (p *planner) plan(list []ir.Stmt) (o outcome) {
 		} else {
 			next = p.planInside(s)
 		}
-		if m := next.member; m != nil && (i == 0 || !is[*ir.Place](list[i-1])) {
+		if m := next.member; m != nil && (i == 0 || !ir.Is[*ir.Place](list[i-1])) {
 			if m.alone = next; !shared.admit(m) {
 				o.add(shared.close())
 				shared.admit(m)

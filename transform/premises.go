@@ -6,6 +6,7 @@ import (
 
 	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/parse/ir/build"
 )
 
 // This file gathers what the analysis of a loop has taken for granted about the rest of the program.
@@ -63,7 +64,7 @@ func (p *planner) assumeApart(c *candidate) {
 	pairs := c.nest.facts.PartedByCallers()
 	var all []*ir.Var
 	for _, pair := range pairs {
-		all = appendNew(all, pair[:]...)
+		all = ir.AppendNew(all, pair[:]...)
 	}
 	groups := [][]*ir.Var{all}
 	if len(all) == 0 || !p.program.CallersKeepApart(p.routine, all) {
@@ -82,7 +83,7 @@ func (p *planner) assumeUnread(c *candidate) {
 	var scratch []*ir.Var
 	ir.Walk([]ir.Stmt{c.stmt}, func(s ir.Stmt) bool {
 		if inner := p.candidates[s]; inner != nil && inner.nest != nil {
-			scratch = appendNew(scratch, scratchOf(inner.nest.facts)...)
+			scratch = ir.AppendNew(scratch, scratchOf(inner.nest.facts)...)
 		}
 		return true
 	})
@@ -112,7 +113,7 @@ func scratchOf(facts *deps.Loop) []*ir.Var {
 
 func namesOf(vars []*ir.Var) (names []string) {
 	for _, v := range vars {
-		names = appendNew(names, v.Name)
+		names = ir.AppendNew(names, v.Name)
 	}
 	return names
 }
@@ -130,10 +131,10 @@ func (n *nest) kindTests(v *version) (tests ir.Expr) {
 	var frozen []string
 	freeze := func(t *ir.Type) {
 		if setting := t.Element().Setting; setting != "" {
-			frozen = appendNew(frozen, setting)
+			frozen = ir.AppendNew(frozen, setting)
 		}
 	}
-	for _, local := range slices.Concat(v.locals, localsOf(v.body)) {
+	for _, local := range slices.Concat(v.locals, ir.LocalsOf(v.body)) {
 		freeze(local.Type)
 	}
 	code := append(slices.Clip(v.body),
@@ -172,5 +173,5 @@ func (n *nest) kindTest(v *ir.Var) ir.Expr {
 		value /= 2
 	}
 	inquiry := &ir.Intrinsic{Typed: ir.Typed{T: ir.Int32}, Name: name, Args: []ir.Expr{ir.NewRef(v)}}
-	return compare(ir.Eq, inquiry, value)
+	return build.Compare(ir.Eq, inquiry, value)
 }

@@ -6,12 +6,13 @@ import (
 
 	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/parse/ir/build"
 	"github.com/restructure/restructure/transform/internal/partial"
 )
 
 // isNamedHere reports whether the routine has a name for a private variable.
 func (n *nest) isNamedHere(private deps.Private) bool {
-	return !private.Hidden || slices.Contains(n.routine.Vars, private.Var) || uses(n.routine.Body, private.Var) > 0
+	return !private.Hidden || slices.Contains(n.routine.Vars, private.Var) || ir.CountUses(n.routine.Body, private.Var) > 0
 }
 
 // fitsClause reports whether OpenMP itself can make the copies of a variable.
@@ -164,7 +165,7 @@ func (t *team) rename(v *ir.Var, bounds []ir.Dim, widens bool) (*ir.Var, bool) {
 		}
 	}
 	t.copies, t.trips = append(t.copies, own), max(t.trips, 1)
-	ok := t.replace(renaming(v, own))
+	ok := t.replace(build.Renaming(v, own))
 	if ok = ok && v.Type.Element().Kind != ir.Character; !ok {
 		t.n.refuse(v, fmt.Sprintf("%s needs a copy for each thread, but its name cannot be replaced inside a macro or a statement function", v.Name), "")
 	}
@@ -193,7 +194,7 @@ func eachElement(array *ir.Var, body func(element func(*ir.Var) ir.Expr) []ir.St
 		return e
 	})
 	for i, d := range slices.Backward(dims) {
-		code = []ir.Stmt{count(indexes[i], d.Lower, d.Upper, code...)}
+		code = []ir.Stmt{build.Count(indexes[i], d.Lower, d.Upper, code...)}
 	}
-	return scoped(indexes, code)
+	return build.Scoped(indexes, code)
 }

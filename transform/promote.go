@@ -5,6 +5,7 @@ import (
 
 	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/parse/ir/build"
 )
 
 // promote keeps in scalars the array elements that every iteration uses, and the
@@ -18,7 +19,7 @@ func (n *nest) promote() *version {
 	var before, after []ir.Stmt
 	scalars, renamed := map[ir.Expr]ir.Expr{}, map[*ir.Var]ir.Expr{}
 	keep := func(place ir.Expr) ir.Expr {
-		scalar := ir.NewRef(v.temporary(arrayName(place)+"_val", place.Type()))
+		scalar := ir.NewRef(v.temporary(ir.FirstName(place)+"_val", place.Type()))
 		before, after = append(before, ir.NewAssign(scalar, place)), append(after, ir.NewAssign(place, scalar))
 		return scalar
 	}
@@ -37,7 +38,7 @@ func (n *nest) promote() *version {
 	if len(before) == 0 {
 		return nil
 	}
-	loop, ok := rewriteLoop(n.loop, func(e ir.Expr) ir.Expr {
+	loop, ok := build.RewriteLoop(n.loop, func(e ir.Expr) ir.Expr {
 		if scalar := scalars[e]; scalar != nil {
 			return scalar
 		}
@@ -64,6 +65,6 @@ func (n *nest) unlistableScalars() (vars []*ir.Var) {
 		vars = append(vars, induction.Var)
 	}
 	return slices.DeleteFunc(vars, func(v *ir.Var) bool {
-		return !v.Unlistable || v.Optional || !v.Type.IsScalar() || isIndexIn(n.loop.Body, v)
+		return !v.Unlistable || v.Optional || !v.Type.IsScalar() || ir.IsIndexIn(n.loop.Body, v)
 	})
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/parse/ir/build"
 	"github.com/restructure/restructure/transform/internal/partial"
 )
 
@@ -72,11 +73,11 @@ func (n *nest) withProtection(solve func(*nest) *version) *version {
 			return nil
 		}
 	}
-	body := replaceStmts(n.loop.Body, func(s ir.Stmt) ([]ir.Stmt, bool) { return p.updates[s], p.updates[s] != nil })
+	body := build.ReplaceStmts(n.loop.Body, func(s ir.Stmt) ([]ir.Stmt, bool) { return p.updates[s], p.updates[s] != nil })
 	after := p.finish()
 	covered := *n
 	covered.protected = slices.Concat(n.protected, p.protected)
-	return covered.retryBy(solve, p.version, p.starts, withBody(n.loop, body), after)
+	return covered.retryBy(solve, p.version, p.starts, build.WithBody(n.loop, body), after)
 }
 
 // protector rewrites the reductions of one loop.
@@ -110,15 +111,15 @@ func (p *protector) add(r deps.Reduction) bool {
 func (p *protector) accumulator(v *ir.Var, start ir.Expr) ir.Expr {
 	p.locals = append(p.locals, v)
 	p.protected = append(p.protected, v)
-	p.starts = append(p.starts, assign(v, start))
+	p.starts = append(p.starts, build.Assign(v, start))
 	return ir.NewRef(v)
 }
 
 // yield stores a result. A caller may have passed a constant for a variable that the loop turns out to leave alone.
 func (p *protector) yield(v *ir.Var, value ir.Expr) {
-	store := []ir.Stmt{assign(v, value)}
+	store := []ir.Stmt{build.Assign(v, value)}
 	if p.n.mayBeLeftAlone(v) {
-		store = when(ir.NewNot(isAtLeastAndAtMost(value, ir.NewRef(v))), store)
+		store = build.When(ir.NewNot(isAtLeastAndAtMost(value, ir.NewRef(v))), store)
 	}
 	p.results = append(p.results, store...)
 	p.replaced = append(p.replaced, v)
@@ -192,9 +193,9 @@ func (p *protector) product(r deps.Reduction) bool {
 	return p.rewrite(r, total, func(u *deps.Update, target, value ir.Expr) []ir.Stmt {
 		code, factors := p.evaluated(u, v)
 		for _, factor := range factors {
-			value = times(value, partial.As(factor, wide))
-			code = append(code, ir.NewAssign(high, times(high, size("max", factor))))
-			code = append(code, ir.NewAssign(low, times(low, size("min", factor))))
+			value = build.Times(value, partial.As(factor, wide))
+			code = append(code, ir.NewAssign(high, build.Times(high, size("max", factor))))
+			code = append(code, ir.NewAssign(low, build.Times(low, size("min", factor))))
 		}
 		return withUpdate(code, u, target, value)
 	})
@@ -213,12 +214,12 @@ func (p *protector) extreme(r deps.Reduction) bool {
 	}
 	best := ir.NewTemporary(v.Name+"_val", v.Type.Unqualified())
 	p.accumulator(best, ir.NewRef(v))
-	seen := p.accumulator(ir.NewTemporary(v.Name+"_seen", best.Type), constant(0, v.Type))
-	hasNoNaN := ir.NewBinary(ir.Ge, seen, constant(0, v.Type))
+	seen := p.accumulator(ir.NewTemporary(v.Name+"_seen", best.Type), build.Constant(0, v.Type))
+	hasNoNaN := ir.NewBinary(ir.Ge, seen, build.Constant(0, v.Type))
 	if p.mayRepeat {
 		p.checks = append(p.checks, hasNoNaN)
 	} else {
-		p.results = append(p.results, when(ir.NewNot(hasNoNaN), []ir.Stmt{assign(best, seen)})...)
+		p.results = append(p.results, build.When(ir.NewNot(hasNoNaN), []ir.Stmt{build.Assign(best, seen)})...)
 	}
 	p.yield(v, ir.NewRef(best))
 	return p.rewrite(r, best, func(u *deps.Update, target, running ir.Expr) []ir.Stmt {
@@ -229,7 +230,7 @@ func (p *protector) extreme(r deps.Reduction) bool {
 		value := running
 		for _, candidate := range candidates {
 			value = ir.NewIntrinsic(r.Op, value, ir.NewConvert(candidate, best.Type))
-			code = append(code, ir.NewAssign(seen, plus(seen, ir.NewConvert(magnitude(candidate), best.Type))))
+			code = append(code, ir.NewAssign(seen, build.Plus(seen, ir.NewConvert(magnitude(candidate), best.Type))))
 		}
 		return withUpdate(code, u, target, value)
 	})
@@ -242,7 +243,7 @@ func (p *protector) evaluated(u *deps.Update, v *ir.Var) (code []ir.Stmt, terms 
 		value := ir.NewConvert(term.Value, term.Value.Type())
 		if ir.HasEffects(value) || p.n.operations([]ir.Stmt{&ir.Eval{X: value}}) > 2 {
 			held := p.temporary(v.Name+"_term", value.Type())
-			code = append(code, assign(held, value))
+			code = append(code, build.Assign(held, value))
 			value = ir.NewRef(held)
 		}
 		terms = append(terms, value)
@@ -259,7 +260,7 @@ func withUpdate(code []ir.Stmt, u *deps.Update, target, value ir.Expr) []ir.Stmt
 }
 
 func renamedIn(s ir.Stmt, from, to *ir.Var) []ir.Stmt {
-	if code, ok := ir.Rewrite([]ir.Stmt{s}, renaming(from, to)); ok {
+	if code, ok := ir.Rewrite([]ir.Stmt{s}, build.Renaming(from, to)); ok {
 		return code
 	}
 	return nil
@@ -293,14 +294,14 @@ func (p *protector) finish() []ir.Stmt {
 	for _, v := range stepped {
 		if !slices.Contains(p.replaced, v) {
 			old := p.temporary(v.Name+"_old", v.Type)
-			p.starts = append(p.starts, assign(old, ir.NewRef(v)))
-			undo = append(undo, assign(v, ir.NewRef(old)))
+			p.starts = append(p.starts, build.Assign(old, ir.NewRef(v)))
+			undo = append(undo, build.Assign(v, ir.NewRef(old)))
 		}
 	}
 	ok := p.mayFail()
-	verdict := when(ir.NewRef(ok), p.results)
+	verdict := build.When(ir.NewRef(ok), p.results)
 	if undo != nil {
 		verdict = []ir.Stmt{&ir.If{Cond: ir.NewRef(ok), Then: p.results, Else: undo}}
 	}
-	return append([]ir.Stmt{assign(ok, ir.Join(ir.AndThen, p.checks...))}, verdict...)
+	return append([]ir.Stmt{build.Assign(ok, ir.Join(ir.AndThen, p.checks...))}, verdict...)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/parse/ir/build"
 )
 
 // This file checks the assumptions that an earlier run left in marker comments against the program as it is now.
@@ -47,7 +48,7 @@ func serialFile(file *ir.File) *ir.File {
 
 // serialCode keeps the original loop where there is a choice. ours is set inside a generated block.
 func serialCode(list []ir.Stmt, ours bool) []ir.Stmt {
-	return replaceStmts(list, func(s ir.Stmt) ([]ir.Stmt, bool) {
+	return build.ReplaceStmts(list, func(s ir.Stmt) ([]ir.Stmt, bool) {
 		generated := ours || s.At().Generated
 		switch s := s.(type) {
 		case *ir.OpenMP:
@@ -57,13 +58,13 @@ func serialCode(list []ir.Stmt, ours bool) []ir.Stmt {
 		case *ir.Assign:
 			return nil, countsThreads(s)
 		case *ir.Block:
-			return []ir.Stmt{withBodies(s, func(body []ir.Stmt) []ir.Stmt { return serialCode(body, generated) })}, true
+			return []ir.Stmt{build.WithBodies(s, func(body []ir.Stmt) []ir.Stmt { return serialCode(body, generated) })}, true
 		case *ir.If:
 			if not, _ := ir.Bare(s.Cond).(*ir.Unary); generated && (len(s.Else) > 0 || not == nil) {
 				return serialCode(s.Else, true), true
 			}
 		}
-		return []ir.Stmt{withBodies(s, func(body []ir.Stmt) []ir.Stmt { return serialCode(body, false) })}, true
+		return []ir.Stmt{build.WithBodies(s, func(body []ir.Stmt) []ir.Stmt { return serialCode(body, false) })}, true
 	})
 }
 

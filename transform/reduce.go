@@ -5,6 +5,7 @@ import (
 
 	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/parse/ir/build"
 	"github.com/restructure/restructure/transform/internal/partial"
 )
 
@@ -94,9 +95,9 @@ func (n *nest) mayBeLeftAlone(v *ir.Var) bool {
 // reduceAside reduces into a copy of a scalar, and stores that only if it has changed.
 func (t *team) reduceAside(r deps.Reduction) bool {
 	v, own := r.Var, t.temporary(r.Var.Name+"_val", r.Var.Type)
-	ok := t.replace(renaming(v, own))
-	t.before = append(t.before, assign(own, ir.NewRef(v)))
-	t.after = append(t.after, when(differs(ir.NewRef(own), ir.NewRef(v)), []ir.Stmt{assign(v, ir.NewRef(own))})...)
+	ok := t.replace(build.Renaming(v, own))
+	t.before = append(t.before, build.Assign(own, ir.NewRef(v)))
+	t.after = append(t.after, build.When(differs(ir.NewRef(own), ir.NewRef(v)), []ir.Stmt{build.Assign(v, ir.NewRef(own))})...)
 	t.list("reduction", r.Op, own)
 	return ok && !v.Optional
 }
@@ -128,7 +129,7 @@ func (t *team) reduceArray(r deps.Reduction) bool {
 		return false
 	}
 	kind := own.Type.Element()
-	neutral := constant(update.neutral, kind)
+	neutral := build.Constant(update.neutral, kind)
 	if kind.Kind == ir.Integer && update.op >= ir.BitAnd {
 		neutral = ir.NewConvert(neutral, kind)
 	}
@@ -141,10 +142,10 @@ func (t *team) reduceArray(r deps.Reduction) bool {
 	// An element that no iteration updated may not exist in the original, or may be another thread's.
 	merge := eachElement(own, func(at func(*ir.Var) ir.Expr) []ir.Stmt {
 		if r.IsExtreme() {
-			return when(ir.NewBinary(beats[r.Op], at(own), at(v)), []ir.Stmt{ir.NewAssign(at(v), at(own))})
+			return build.When(ir.NewBinary(beats[r.Op], at(own), at(v)), []ir.Stmt{ir.NewAssign(at(v), at(own))})
 		}
 		merged := ir.NewBinary(update.op, partial.As(at(v), kind), at(own))
-		return when(differs(at(own), neutral),
+		return build.When(differs(at(own), neutral),
 			[]ir.Stmt{ir.NewAssign(at(v), ir.NewConvert(merged, element.Unqualified()))})
 	})
 	t.leave = append(t.leave, critical(merge))
@@ -170,7 +171,7 @@ func (t *team) spill(r deps.Reduction, own *ir.Var) bool {
 	for _, u := range renamed.Updates {
 		shared := renamedIn(u.Stmt, own, r.Var)
 		// A call could come back for the lock, and a vector lane cannot take one.
-		if shared == nil || hasHiddenStores(shared) {
+		if shared == nil || ir.HasHiddenStores(shared) {
 			return false
 		}
 		subscript := u.Target.(*ir.Index).Subs[last]
@@ -178,13 +179,13 @@ func (t *team) spill(r deps.Reduction, own *ir.Var) bool {
 		guarded[u.Stmt] = []ir.Stmt{&ir.If{Cond: fits, Then: unchained([]ir.Stmt{u.Stmt}),
 			Else: []ir.Stmt{critical(unchained(shared))}}}
 	}
-	body := replaceStmts(t.loop.Body, func(s ir.Stmt) ([]ir.Stmt, bool) {
-		if lanes, ok := s.(*ir.OpenMP); ok && uses(lanes.Body, own) > 0 {
-			return replaceStmts(lanes.Body,
+	body := build.ReplaceStmts(t.loop.Body, func(s ir.Stmt) ([]ir.Stmt, bool) {
+		if lanes, ok := s.(*ir.OpenMP); ok && ir.CountUses(lanes.Body, own) > 0 {
+			return build.ReplaceStmts(lanes.Body,
 				func(s ir.Stmt) ([]ir.Stmt, bool) { return guarded[s], guarded[s] != nil }), true
 		}
 		return guarded[s], guarded[s] != nil
 	})
-	t.loop = withBody(t.loop, body)
+	t.loop = build.WithBody(t.loop, body)
 	return true
 }

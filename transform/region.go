@@ -6,6 +6,7 @@ import (
 
 	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/parse/ir/build"
 )
 
 // This file puts adjacent threaded loops into one parallel region, and drops the
@@ -39,7 +40,7 @@ func (p *planner) asMember(c *candidate, v *version, size []ir.Expr) *member {
 	m := &member{candidate: c, directive: p.directiveOn(v.directive, c, nil).(*ir.OpenMP), size: size}
 	tests := c.nest.withinRange(v, slices.Clone(size))
 	m.safety = slices.Concat(tests[:len(tests)-len(size)], c.premises.apart)
-	if slices.ContainsFunc(m.safety, mayTrapAnyhow) {
+	if slices.ContainsFunc(m.safety, ir.MayFault) {
 		return nil
 	}
 	return m
@@ -98,7 +99,7 @@ func (m *member) isVector() bool { return m.directive.Construct != "parallel for
 // other's. Fortran makes every index private to the whole region.
 func (m *member) needsSharedIndex(other *member) (needs bool) {
 	ir.Vars([]ir.Stmt{m.stmt}, func(v *ir.Var) {
-		if !needs && isIndexIn([]ir.Stmt{other.stmt}, v) {
+		if !needs && ir.IsIndexIn([]ir.Stmt{other.stmt}, v) {
 			needs = !m.owns(v)
 		}
 	})
@@ -180,7 +181,7 @@ func (r *region) close() (o outcome) {
 	o.edits = []ir.Edit{edit}
 	o.commits = append(o.commits, func() {
 		for _, m := range members {
-			m.report.Guard, m.report.Actions = guard, appendNew(m.report.Actions, regionStep)
+			m.report.Guard, m.report.Actions = guard, ir.AppendNew(m.report.Actions, regionStep)
 		}
 	})
 	return o
@@ -262,13 +263,13 @@ func (m *member) meetsOnlyInStep(later *member) bool {
 		}
 		return nil
 	})
-	if !ok || a.Index != b.Index && (uses(b.Body, a.Index)+uses(a.Body, b.Index) > 0 || !ir.SameScalar(a.Index.Type, b.Index.Type)) {
+	if !ok || a.Index != b.Index && (ir.CountUses(b.Body, a.Index)+ir.CountUses(a.Body, b.Index) > 0 || !ir.SameScalar(a.Index.Type, b.Index.Type)) {
 		return false
 	}
-	fused := withBody(a, slices.Concat(a.Body, body))
+	fused := build.WithBody(a, slices.Concat(a.Body, body))
 	f := m.nest.site.Replace([]ir.Stmt{fused}).Site(fused).Analyze()
 	return len(f.Obstacles)+len(f.Carried)+len(f.Reductions)+len(f.Inductions)+len(f.Elements)+f.Inspections() == 0 && f.Condition == nil && f.Presumed == nil &&
 		!slices.ContainsFunc(f.Private, func(p deps.Private) bool {
-			return p.Hidden || !m.owns(p.Var) && uses(a.Body, p.Var) > 0 || !later.owns(p.Var) && uses(b.Body, p.Var) > 0
+			return p.Hidden || !m.owns(p.Var) && ir.CountUses(a.Body, p.Var) > 0 || !later.owns(p.Var) && ir.CountUses(b.Body, p.Var) > 0
 		})
 }

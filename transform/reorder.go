@@ -4,13 +4,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/restructure/restructure/internal/machine"
 	"github.com/restructure/restructure/parse/ir"
-	"github.com/restructure/restructure/transform/internal/reorder"
+	"github.com/restructure/restructure/parse/ir/build"
+	"github.com/restructure/restructure/transform/internal/schedule"
+	"github.com/restructure/restructure/transform/machine"
 )
 
 // reorderSteps are the ways to run a nest's iterations in another order.
-var reorderSteps = []string{reorder.Interchange, reorder.Tile, reorder.Skew, reorder.Pack}
+var reorderSteps = []string{schedule.Interchange, schedule.Tile, schedule.Skew, schedule.Pack}
 
 // MachineNames lists the processors that [Options.Machine] may name.
 func MachineNames() []string { return machine.Names() }
@@ -43,7 +44,7 @@ func (p *planner) planReordered(c *candidate, planInside func() outcome) (outcom
 	}
 	// What is left to the original is small, unless it is a sweep that fits the cache.
 	o, whyNot := p.apply(c, v, nil, func() outcome {
-		if !slices.Contains(v.actions, reorder.Tile) || slices.Contains(v.actions, reorder.Pack) {
+		if !slices.Contains(v.actions, schedule.Tile) || slices.Contains(v.actions, schedule.Pack) {
 			return outcome{}
 		}
 		defer func(disabled []string) { p.Disable = disabled }(p.Disable)
@@ -56,11 +57,11 @@ func (p *planner) planReordered(c *candidate, planInside func() outcome) (outcom
 // newOrder returns the version that runs the nest in a better order, or nil.
 func (n *nest) newOrder() *version {
 	switched := slices.ContainsFunc(reorderSteps, n.enabled)
-	leftAlone := containsStmt(n.loop.Body, func(s ir.Stmt) bool {
+	leftAlone := ir.ContainsStmt(n.loop.Body, func(s ir.Stmt) bool {
 		c := n.byPosition[s.At().Span]
 		return ir.IsLoop(s) && c != nil && c.leftAlone != ""
 	})
-	if !switched || leftAlone || len(n.facts.Obstacles) > 0 || !containsStmt(n.loop.Body, ir.IsLoop) ||
+	if !switched || leftAlone || len(n.facts.Obstacles) > 0 || !ir.ContainsStmt(n.loop.Body, ir.IsLoop) ||
 		n.routine.Hidden["min"] || n.routine.Hidden["max"] || !n.hasFixedBounds() || n.facts.DoubtsBounds() {
 		return nil
 	}
@@ -78,7 +79,7 @@ func (n *nest) reordered() *version {
 	if n.Reproducible || n.file.WatchesExceptions {
 		roundoff = 0
 	}
-	plan, why := reorder.Nest(reorder.Request{
+	plan, why := schedule.Nest(schedule.Request{
 		Loop: n.loop, Scope: n.scope, Facts: n.facts, Levels: n.levels(), Machine: n.machine(), Roundoff: roundoff, MinWork: n.MinWork,
 		Enabled: n.allows, MayReorder: n.mayReorder, Operations: n.operations, IsVectorCode: isVectorCode,
 	})
@@ -91,20 +92,20 @@ func (n *nest) reordered() *version {
 // allows reports whether a new order may use an action.
 func (n *nest) allows(action string) bool {
 	switch {
-	case action == reorder.Threads && n.NoParallel:
+	case action == schedule.Threads && n.NoParallel:
 		return false
-	case action == reorder.Pack && n.file.WatchesExceptions: // it computes in the lanes beyond an edge too
+	case action == schedule.Pack && n.file.WatchesExceptions: // it computes in the lanes beyond an edge too
 		return false
 	}
 	return n.enabled(action)
 }
 
-func (n *nest) reorderedVersion(plan *reorder.Plan) *version {
+func (n *nest) reorderedVersion(plan *schedule.Plan) *version {
 	t := &team{version: newVersion(""), n: n}
 	t.body, t.tests, t.presumed, t.reordered = plan.Body, plan.Tests, n.facts.Presumed, plan.Reordered
 	t.reduced, t.note = plan.Reduced, describeActions(plan)
-	t.threadsInside = slices.ContainsFunc(plan.Actions, func(a reorder.Action) bool {
-		return a.Name == reorder.Threads
+	t.threadsInside = slices.ContainsFunc(plan.Actions, func(a schedule.Action) bool {
+		return a.Name == schedule.Threads
 	})
 	if t.require(plan.Separation.Test); plan.Separation.Rows != nil {
 		if t.inspectRows(plan.Separation.Rows); !n.enabled(inspectStep) {
@@ -116,7 +117,7 @@ func (n *nest) reorderedVersion(plan *reorder.Plan) *version {
 	}
 	if plan.KeepsLast {
 		t.resume = t.temporary(n.loop.Index.Name+"from", n.loop.Index.Type)
-		t.body = append(slices.Clip(t.body), assign(t.resume, n.loop.Hi))
+		t.body = append(slices.Clip(t.body), build.Assign(t.resume, n.loop.Hi))
 	}
 	for _, action := range plan.Actions {
 		t.commits = append(t.commits, n.credit(action.Loop, record{actions: []string{action.Name}}))
@@ -131,19 +132,19 @@ func (n *nest) reorderedVersion(plan *reorder.Plan) *version {
 }
 
 // describeActions words a plan for the comment above it.
-func describeActions(plan *reorder.Plan) string {
+func describeActions(plan *schedule.Plan) string {
 	var parts []string
 	for _, phrase := range [][2]string{
-		{reorder.Pack, "packed product over %"}, {reorder.Tile, "tiles of %"}, {reorder.Skew, "% skewed"},
-		{reorder.Interchange, "% moved outwards"}, {reorder.Threads, "threads on %"},
+		{schedule.Pack, "packed product over %"}, {schedule.Tile, "tiles of %"}, {schedule.Skew, "% skewed"},
+		{schedule.Interchange, "% moved outwards"}, {schedule.Threads, "threads on %"},
 	} {
 		var names []string
 		for _, action := range plan.Actions {
 			if action.Name == phrase[0] {
-				names = appendNew(names, action.Loop.Index.Name)
+				names = ir.AppendNew(names, action.Loop.Index.Name)
 			}
 		}
-		if names != nil && (phrase[0] != reorder.Interchange || parts == nil) {
+		if names != nil && (phrase[0] != schedule.Interchange || parts == nil) {
 			parts = append(parts, strings.Replace(phrase[1], "%", strings.Join(names, "/"), 1))
 		}
 	}

@@ -83,7 +83,7 @@ func (m *repairer) warn(at ir.Span, message string) {
 // bigLocals returns one variable for each piece of the routine's own storage that the compiler keeps off the stack.
 func (m *repairer) bigLocals() (big []*ir.Var) {
 	r := m.routine
-	vars := appendNew(slices.Clone(r.Vars), localsOf(r.Body)...)
+	vars := ir.AppendNew(slices.Clone(r.Vars), ir.LocalsOf(r.Body)...)
 	for _, v := range vars {
 		// A main program runs once, so nothing is lost by allowing for another size in an included file.
 		mayGrow := r.Kind == ir.MainProgram && v.Local != nil && grownSize(v) > float64(v.Local.Bytes)
@@ -111,7 +111,7 @@ func grownSize(v *ir.Var) float64 {
 // isUsed reports whether any code may touch a variable. The compiler gives no room to one that is only declared.
 func (m *repairer) isUsed(v *ir.Var) bool {
 	isNamed := func(alias *ir.Var) bool {
-		return alias.Reachable || alias.Local != nil && alias.Local.IsNamed || isNamedIn(m.routine.Body, alias)
+		return alias.Reachable || alias.Local != nil && alias.Local.IsNamed || ir.IsNamedIn(m.routine.Body, alias)
 	}
 	return slices.ContainsFunc(v.Storage.Vars, isNamed) || len(m.file.Conditionals) > 0
 }
@@ -174,7 +174,7 @@ func (m *repairer) canAllocate(v *ir.Var) bool {
 }
 
 func hasEntry(r *ir.Routine) bool {
-	return containsStmt(r.Body, func(s ir.Stmt) bool { return is[*ir.Entry](s) })
+	return ir.ContainsStmt(r.Body, func(s ir.Stmt) bool { return ir.Is[*ir.Entry](s) })
 }
 
 // startsBefore reports whether a statement at the routine's BodyStart runs once, before any use of the variables.
@@ -185,8 +185,8 @@ func (m *repairer) startsBefore(vars ...*ir.Var) bool {
 			at.End = at.Start + 1
 			return !m.isConditional(at) // another arm may declare
 		}
-		isUse := func(v *ir.Var) bool { return uses([]ir.Stmt{s}, v) > 0 }
-		if !is[*ir.Assign](s) && !is[*ir.Declaration](s) || slices.ContainsFunc(vars, isUse) {
+		isUse := func(v *ir.Var) bool { return ir.CountUses([]ir.Stmt{s}, v) > 0 }
+		if !ir.Is[*ir.Assign](s) && !ir.Is[*ir.Declaration](s) || slices.ContainsFunc(vars, isUse) {
 			return false
 		}
 	}
@@ -200,16 +200,16 @@ func (m *repairer) takeTurns() {
 		return // its entries share the storage by design
 	}
 	lock, body := &Lock{Closing: r.Closing}, slices.Clone(r.Body)
-	body = slices.DeleteFunc(body, func(s ir.Stmt) bool { return is[*ir.Declaration](s) })
+	body = slices.DeleteFunc(body, func(s ir.Stmt) bool { return ir.Is[*ir.Declaration](s) })
 	if last := len(body) - 1; last >= 0 && m.isPlainReturn(body[last]) && !m.isConditional(body[last].At().Span) {
 		lock.Closing, body = body[last].At().Span, body[:last]
 	}
 	possible := r.CanDeclare && m.startsBefore(m.Saved...) &&
 		lock.Closing.Source == m.file.Source && !m.hasHiddenReturn()
 	ir.Walk(body, func(s ir.Stmt) bool {
-		if branch, ok := s.(*ir.Branch); ok && branch.Kind == ir.ByAddress || is[*ir.Return](s) && !m.isPlainReturn(s) {
+		if branch, ok := s.(*ir.Branch); ok && branch.Kind == ir.ByAddress || ir.Is[*ir.Return](s) && !m.isPlainReturn(s) {
 			possible = false
-		} else if is[*ir.Return](s) {
+		} else if ir.Is[*ir.Return](s) {
 			lock.Returns = append(lock.Returns, s.At().Span)
 		}
 		return possible

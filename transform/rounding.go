@@ -26,7 +26,7 @@ func decidesBy(list []ir.Stmt, isRounded func(ir.Expr) bool, isExempt func(*ir.I
 		jumps := call != nil && slices.Contains(stepFunctions, call.Name)
 		if choice, ok := e.(*ir.Choice); ok {
 			use(choice.Cond)
-		} else if jumps || is[*ir.Call](e) || !e.Type().IsFloat() && e.Type().Kind != ir.Array {
+		} else if jumps || ir.Is[*ir.Call](e) || !e.Type().IsFloat() && e.Type().Kind != ir.Array {
 			ir.Operands(e, use)
 		}
 		return !decides
@@ -36,7 +36,7 @@ func decidesBy(list []ir.Stmt, isRounded func(ir.Expr) bool, isExempt func(*ir.I
 		if isTest && isExempt(test) {
 			return true
 		}
-		if isTest || is[*ir.Branch](s) || is[*ir.While](s) {
+		if isTest || ir.Is[*ir.Branch](s) || ir.Is[*ir.While](s) {
 			ir.Exprs(s, use)
 		}
 		ir.Exprs(s, func(e ir.Expr) { ir.Inspect(e, inExpr) })
@@ -65,10 +65,10 @@ func (n *nest) decidesOutside(r deps.Reduction) bool {
 		return false
 	}
 	derived := derivedFrom(outer.loop.Body, r.Var)
-	isRounded := func(e ir.Expr) bool { return mentionsAny(e, derived) }
+	isRounded := func(e ir.Expr) bool { return ir.MentionsAny(e, derived) }
 	// IF (S .GT. BIG) BIG = S moves no more than S does.
 	keepsExtreme := func(test *ir.If) bool {
-		update, ok := only[*ir.Assign](test.Then)
+		update, ok := ir.Only[*ir.Assign](test.Then)
 		if !ok || len(test.Else) > 0 {
 			return false
 		}
@@ -87,8 +87,8 @@ func (n *nest) decidesOutside(r deps.Reduction) bool {
 func derivedFrom(list []ir.Stmt, v *ir.Var) []*ir.Var {
 	derived := []*ir.Var{v}
 	ir.Walk(list, func(s ir.Stmt) bool {
-		if target, value := scalarAssignment(s); target != nil && target.Type.IsFloat() && mentionsAny(value, derived) {
-			derived = appendNew(derived, target)
+		if target, value := ir.ScalarAssignment(s); target != nil && target.Type.IsFloat() && ir.MentionsAny(value, derived) {
+			derived = ir.AppendNew(derived, target)
 		}
 		return true
 	})

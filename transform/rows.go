@@ -5,6 +5,7 @@ import (
 
 	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/parse/ir/build"
 )
 
 // inspectRows adds the check that tables of row pointers are separate matrices. It
@@ -23,10 +24,10 @@ func (t *team) inspectRows(check *deps.RowCheck) {
 			if pair[1].Table == nil {
 				code = append(code, checkRowsMiss(pair[0], pair[1], row, ok))
 			} else {
-				code, locals = append(code, checkRowsInterleave(pair[0], pair[1], row, next, ok)...), appendNew(locals, next)
+				code, locals = append(code, checkRowsInterleave(pair[0], pair[1], row, next, ok)...), ir.AppendNew(locals, next)
 			}
 		}
-		return scoped(locals, code)
+		return build.Scoped(locals, code)
 	})
 	t.conditions = append(t.conditions, Phrase{Format: "no row that is written overlaps another row or array"})
 	t.avoided = append(slices.Clip(t.avoided), check.Frees)
@@ -37,20 +38,20 @@ func (t *team) inspectRows(check *deps.RowCheck) {
 }
 
 func failIf(cond ir.Expr, ok *ir.Var) ir.Stmt {
-	return when(cond, []ir.Stmt{assign(ok, ir.NewBool(false))})[0]
+	return build.When(cond, []ir.Stmt{build.Assign(ok, ir.NewBool(false))})[0]
 }
 
 func checkRowsAscend(rows *deps.Rows, row, ok *ir.Var) ir.Stmt {
 	start, _ := rows.Span(ir.NewRef(row))
 	_, previousEnd := rows.Span(ir.Offset(ir.NewRef(row), -1))
-	return count(row, ir.Offset(rows.First, 1), rows.Last, failIf(ir.NewBinary(ir.Lt, start, previousEnd), ok))
+	return build.Count(row, ir.Offset(rows.First, 1), rows.Last, failIf(ir.NewBinary(ir.Lt, start, previousEnd), ok))
 }
 
 func checkRowsMiss(rows, region *deps.Rows, row, ok *ir.Var) ir.Stmt {
 	start, end := rows.Span(ir.NewRef(row))
 	otherStart, otherEnd := region.Span(nil)
 	meets := ir.Join(ir.AndThen, ir.NewBinary(ir.Lt, start, otherEnd), ir.NewBinary(ir.Lt, otherStart, end))
-	return count(row, rows.First, rows.Last, failIf(meets, ok))
+	return build.Count(row, rows.First, rows.Last, failIf(meets, ok))
 }
 
 // checkRowsInterleave merges two tables: for each row of other, next is the first
@@ -61,10 +62,10 @@ func checkRowsInterleave(written, other *deps.Rows, row, next, ok *ir.Var) []ir.
 	_, passedEnd := written.Span(ir.Offset(ir.NewRef(next), -1))
 	first, last := ir.NewConvert(written.First, next.Type), ir.NewConvert(written.Last, next.Type)
 	remains := ir.NewBinary(ir.Le, ir.NewRef(next), last)
-	return []ir.Stmt{assign(next, first), count(row, other.First, other.Last,
+	return []ir.Stmt{build.Assign(next, first), build.Count(row, other.First, other.Last,
 		&ir.While{
 			Cond: ir.Join(ir.AndThen, remains, ir.NewBinary(ir.Le, nextEnd, start)),
-			Body: []ir.Stmt{assign(next, ir.Offset(ir.NewRef(next), 1))},
+			Body: []ir.Stmt{build.Assign(next, ir.Offset(ir.NewRef(next), 1))},
 		},
 		failIf(ir.Join(ir.AndThen, remains, ir.NewBinary(ir.Lt, nextStart, end)), ok),
 		failIf(ir.Join(ir.AndThen, ir.NewBinary(ir.Gt, ir.NewRef(next), first), ir.NewBinary(ir.Lt, start, passedEnd)), ok),

@@ -5,6 +5,7 @@ import (
 
 	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/parse/ir/build"
 	"github.com/restructure/restructure/transform/internal/partial"
 )
 
@@ -25,9 +26,9 @@ func (n *nest) scan() *version {
 	}
 	slice, scratch := n.totalSlice(t.loop, total)
 	sum, ok := deps.FindReduction(slice, total, nil)
-	op, neutral := ir.Add, constant(0, total.Type)
+	op, neutral := ir.Add, build.Constant(0, total.Type)
 	if sum.Op == "*" {
-		op, neutral = ir.Mul, constant(1, total.Type)
+		op, neutral = ir.Mul, build.Constant(1, total.Type)
 	}
 	if sum.Op == "*" && total.Type.IsFloat() {
 		// A block's product can overflow where the running one does not.
@@ -77,14 +78,14 @@ func (s *scanner) findStarts(part *ir.Var, slice []ir.Stmt, op ir.Op, neutral, i
 	starts = b.table(s.version, name+"_block", part.Type)
 	last = s.temporary(name+"0", part.Type)
 	held := s.temporary(name+"_part", part.Type)
-	private := ir.Clause{Name: "private", Vars: appendNew(append(s.scratch, s.loop.Index), part)}
-	each := b.each(assign(part, neutral), b.within(withBody(s.loop, slice)),
+	private := ir.Clause{Name: "private", Vars: ir.AppendNew(append(s.scratch, s.loop.Index), part)}
+	each := b.each(build.Assign(part, neutral), b.within(build.WithBody(s.loop, slice)),
 		ir.NewAssign(b.at(starts), ir.NewRef(part)))
 	firstPass := &ir.OpenMP{Construct: "parallel for", Clauses: []ir.Clause{private}, Body: []ir.Stmt{each}}
-	s.before = append(s.before, b.setup, assign(last, initial), firstPass, b.each(
-		assign(held, b.at(starts)),
+	s.before = append(s.before, b.setup, build.Assign(last, initial), firstPass, b.each(
+		build.Assign(held, b.at(starts)),
 		ir.NewAssign(b.at(starts), ir.NewRef(last)),
-		assign(last, ir.NewBinary(op, ir.NewRef(last), ir.NewRef(held))),
+		build.Assign(last, ir.NewBinary(op, ir.NewRef(last), ir.NewRef(held))),
 	))
 	return starts, last
 }
@@ -92,7 +93,7 @@ func (s *scanner) findStarts(part *ir.Var, slice []ir.Stmt, op ir.Op, neutral, i
 // exact scans a total that no order changes, or that may change in any way.
 func (s *scanner) exact(op ir.Op, neutral ir.Expr) {
 	starts, _ := s.findStarts(s.total, s.slice, op, neutral, ir.NewRef(s.total))
-	s.body = s.runBlocks(s.blocks, assign(s.total, s.blocks.at(starts)), s.blocks.within(s.loop))
+	s.body = s.runBlocks(s.blocks, build.Assign(s.total, s.blocks.at(starts)), s.blocks.within(s.loop))
 }
 
 // rounded scans a floating-point sum. Each value is the block's start plus the sum within the block,
@@ -100,7 +101,7 @@ func (s *scanner) exact(op ir.Op, neutral ir.Expr) {
 // The original loop runs if the first pass comes near an overflow.
 func (s *scanner) rounded(r deps.Reduction) bool {
 	b, sum := s.blocks, partial.Watched(s.total)
-	part, zero := ir.NewRef(sum.Var), constant(0, sum.Var.Type)
+	part, zero := ir.NewRef(sum.Var), build.Constant(0, sum.Var.Type)
 	added := map[ir.Stmt]ir.Stmt{}
 	for _, u := range r.Updates {
 		update, ok := sum.Add(u, part, part)
@@ -110,7 +111,7 @@ func (s *scanner) rounded(r deps.Reduction) bool {
 		added[u.Stmt] = update
 	}
 	withUpdates := func(list []ir.Stmt, then ...ir.Stmt) []ir.Stmt {
-		return replaceStmts(list, func(old ir.Stmt) ([]ir.Stmt, bool) {
+		return build.ReplaceStmts(list, func(old ir.Stmt) ([]ir.Stmt, bool) {
 			return append([]ir.Stmt{added[old]}, then...), added[old] != nil
 		})
 	}
@@ -118,43 +119,43 @@ func (s *scanner) rounded(r deps.Reduction) bool {
 	s.scratch = slices.DeleteFunc(s.scratch, func(v *ir.Var) bool { return v == s.total })
 	starts, last := s.findStarts(sum.Var, withUpdates(s.slice), ir.Add, zero, sum.Start())
 	ok := s.mayFail()
-	firstPass := append(s.before, assign(ok, partial.IsFinite(ir.NewRef(last))))
+	firstPass := append(s.before, build.Assign(ok, partial.IsFinite(ir.NewRef(last))))
 	s.before = nil
 	s.own(sum.Var, false)
-	loop := withBody(s.loop, withUpdates(s.loop.Body, assign(s.total, sum.Value(plus(b.at(starts), part)))))
-	secondPass := s.runBlocks(b, assign(sum.Var, zero), assign(s.total, sum.Value(b.at(starts))), b.within(loop))
-	s.body = append(firstPass, when(ir.NewRef(ok), secondPass)...)
+	loop := build.WithBody(s.loop, withUpdates(s.loop.Body, build.Assign(s.total, sum.Value(build.Plus(b.at(starts), part)))))
+	secondPass := s.runBlocks(b, build.Assign(sum.Var, zero), build.Assign(s.total, sum.Value(b.at(starts))), b.within(loop))
+	s.body = append(firstPass, build.When(ir.NewRef(ok), secondPass)...)
 	return true
 }
 
 // totalSlice returns the statements of loop that the total depends on, and the
 // scalars that they assign. It returns nothing if they cannot be run alone first.
 func (n *nest) totalSlice(loop *ir.Loop, total *ir.Var) (slice []ir.Stmt, assigned []*ir.Var) {
-	body := statements(loop)
-	if !isStraight(body) || !isOnlyAssigned(body, total) {
+	body := ir.Statements(loop)
+	if !ir.IsStraight(body) || !isOnlyAssigned(body, total) {
 		return nil, nil
 	}
 	needed := []*ir.Var{total}
 	for _, s := range slices.Backward(body) {
 		one := []ir.Stmt{s}
 		isNeeded := func(v *ir.Var) bool { return slices.Contains(needed, v) }
-		if slices.ContainsFunc(assignedVars(one), isNeeded) {
-			slice, assigned = append(one, slice...), appendNew(assigned, assignedVars(one)...)
-			ir.Vars(one, func(v *ir.Var) { needed = appendNew(needed, v) })
+		if slices.ContainsFunc(ir.AssignedVars(one), isNeeded) {
+			slice, assigned = append(one, slice...), ir.AppendNew(assigned, ir.AssignedVars(one)...)
+			ir.Vars(one, func(v *ir.Var) { needed = ir.AppendNew(needed, v) })
 		}
 	}
-	storesElsewhere := containsStmt(slice, func(s ir.Stmt) bool {
-		v, _ := scalarAssignment(s)
-		return is[*ir.Assign](s) && v == nil || is[*ir.Block](s) || is[*ir.OpenMP](s)
+	storesElsewhere := ir.ContainsStmt(slice, func(s ir.Stmt) bool {
+		v, _ := ir.ScalarAssignment(s)
+		return ir.Is[*ir.Assign](s) && v == nil || ir.Is[*ir.Block](s) || ir.Is[*ir.OpenMP](s)
 	})
 	// The first pass must leave no trace that the second could see.
 	leaves := slices.ContainsFunc(n.facts.Private, func(p deps.Private) bool {
 		return slices.Contains(needed, p.Var) && (p.CopyIn || p.Last > deps.Assigned || !n.facts.IsNamedOnly(p.Var) || !isOnlyAssigned(body, p.Var))
 	})
-	sees := containsExpr(slice, func(e ir.Expr) bool {
-		return (is[*ir.Ref](e) || is[*ir.Index](e) || is[*ir.Deref](e)) && !n.isUnwrittenPlace(e, assigned)
+	sees := ir.ContainsExpr(slice, func(e ir.Expr) bool {
+		return (ir.Is[*ir.Ref](e) || ir.Is[*ir.Index](e) || ir.Is[*ir.Deref](e)) && !n.isUnwrittenPlace(e, assigned)
 	})
-	if storesElsewhere || leaves || sees || hasHiddenStores(slice) {
+	if storesElsewhere || leaves || sees || ir.HasHiddenStores(slice) {
 		return nil, nil
 	}
 	return slice, assigned
@@ -167,10 +168,10 @@ func (n *nest) isUnwrittenPlace(e ir.Expr, allowed []*ir.Var) bool {
 // carryInScalar turns C(I) = C(I-1) + X(I) into a running total in a scalar.
 func (n *nest) carryInScalar(d *deps.Dependence) *version {
 	store, ok := d.Source.Stmt.(*ir.Assign)
-	body := statements(n.loop)
-	step, literal := literalStep(n.loop)
-	if !ok || !literal || !d.Source.Write || store != d.Sink.Stmt || !slices.Contains(body, d.Source.Stmt) || !isStraight(body) ||
-		!is[*ir.Index](store.Target) || !store.Target.Type().IsArithmetic() || n.facts.Condition != nil || n.facts.Rows != nil || n.facts.Presumed != nil {
+	body := ir.Statements(n.loop)
+	step, literal := ir.LiteralStep(n.loop)
+	if !ok || !literal || !d.Source.Write || store != d.Sink.Stmt || !slices.Contains(body, d.Source.Stmt) || !ir.IsStraight(body) ||
+		!ir.Is[*ir.Index](store.Target) || !store.Target.Type().IsArithmetic() || n.facts.Condition != nil || n.facts.Rows != nil || n.facts.Presumed != nil {
 		return nil
 	}
 	target, previous := store.Target.(*ir.Index), d.Sink.Expr
@@ -191,14 +192,14 @@ func (n *nest) carryInScalar(d *deps.Dependence) *version {
 		}
 		return nil
 	})
-	update := assign(total, sum)
+	update := build.Assign(total, sum)
 	if _, sums := deps.FindReduction([]ir.Stmt{update}, total, nil); !ok || !okFirst || !sums || !ir.IsWritable(sum) {
 		return nil
 	}
 	i := slices.Index(body, d.Source.Stmt)
 	v.trips, n.tried = 1, n.tried[:len(n.tried)-1]
-	loop := withBody(n.loop, slices.Replace(body, i, i+1, update, ir.NewAssign(target, ir.NewRef(total))))
-	if v = n.retry(v, []ir.Stmt{assign(total, first)}, loop, nil); v == nil || !slices.Contains(v.actions, "scan") {
+	loop := build.WithBody(n.loop, slices.Replace(body, i, i+1, update, ir.NewAssign(target, ir.NewRef(total))))
+	if v = n.retry(v, []ir.Stmt{build.Assign(total, first)}, loop, nil); v == nil || !slices.Contains(v.actions, "scan") {
 		return nil
 	}
 	return v
@@ -210,7 +211,7 @@ func (n *nest) isPrevious(e ir.Expr, target *ir.Index, step int64) bool {
 	if !ok || !ir.Same(element.Base, target.Base) || ir.Mentions(target.Base, n.loop.Index) || !n.hasFixedBounds() {
 		return false
 	}
-	changed := assignedVars(n.loop.Body)
+	changed := ir.AssignedVars(n.loop.Body)
 	for i, sub := range target.Subs {
 		rest, offset := ir.SplitOffset(sub)
 		otherRest, otherOffset := ir.SplitOffset(element.Subs[i])
@@ -219,5 +220,5 @@ func (n *nest) isPrevious(e ir.Expr, target *ir.Index, step int64) bool {
 			return false
 		}
 	}
-	return !mentionsAny(target.Base, changed)
+	return !ir.MentionsAny(target.Base, changed)
 }

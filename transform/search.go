@@ -5,24 +5,25 @@ import (
 
 	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/parse/ir/build"
 )
 
 // search first finds, on threads, the iteration that will leave the loop. The
 // iterations before it can then run in any order, and the plain loop does the rest
 // (Rauchwerger and Padua, "Parallelizing WHILE loops for multiprocessor systems", 1995).
 func (n *nest) search() *version {
-	body := statements(n.loop)
+	body := ir.Statements(n.loop)
 	at := slices.IndexFunc(body, n.isExit)
-	if at < 0 || n.loop.Step != nil || !n.isAnalysed() || !isStraight(slices.Delete(slices.Clone(body), at, at+1)) ||
-		slices.ContainsFunc(n.facts.Obstacles, func(o deps.Obstacle) bool { return !holds(body[at].(*ir.If).Then, o.Stmt) }) {
+	if at < 0 || n.loop.Step != nil || !n.isAnalysed() || !ir.IsStraight(slices.Delete(slices.Clone(body), at, at+1)) ||
+		slices.ContainsFunc(n.facts.Obstacles, func(o deps.Obstacle) bool { return !ir.HoldsStmt(body[at].(*ir.If).Then, o.Stmt) }) {
 		return nil
 	}
 	v, index := newVersion("search"), n.loop.Index
 	v.resume, v.trips, v.extraWork = v.temporary(index.Name+"next", index.Type), 1, true
-	whole := withBody(n.loop, slices.Delete(slices.Clone(body), at, at+1))
+	whole := build.WithBody(n.loop, slices.Delete(slices.Clone(body), at, at+1))
 	staying := n.propose([]ir.Stmt{whole}, whole)
 	leaves := staying.forward(body[:at]).apply(body[at].(*ir.If).Cond)
-	if leaves == nil || !staying.hasFixedBounds() || !staying.facts.IsUnwritten(leaves) || mayDivideByZero(leaves) || ir.HasEffects(leaves) {
+	if leaves == nil || !staying.hasFixedBounds() || !staying.facts.IsUnwritten(leaves) || ir.MayDivideByZero(leaves) || ir.HasEffects(leaves) {
 		return nil
 	}
 	if n.mayRaise(leaves) {
@@ -35,8 +36,8 @@ func (n *nest) search() *version {
 	if len(whole.Body) == 0 {
 		return v
 	}
-	before := withRange(whole, n.loop.Lo, ir.Offset(ir.NewRef(v.resume), -1))
-	rest := withRange(n.loop, ir.NewRef(v.resume), n.loop.Hi)
+	before := build.WithRange(whole, n.loop.Lo, ir.Offset(ir.NewRef(v.resume), -1))
+	rest := build.WithRange(n.loop, ir.NewRef(v.resume), n.loop.Hi)
 	prefix := n.propose([]ir.Stmt{before, rest}, before)
 	if prefix.leavesNoTrace() {
 		return v
@@ -57,14 +58,14 @@ func (n *nest) isExit(s ir.Stmt) bool {
 		return false
 	}
 	last := test.Then[len(test.Then)-1]
-	return is[*ir.Stop](last) || slices.Contains(deps.Exits(n.loop), last) && (is[*ir.Goto](last) || is[*ir.Return](last))
+	return ir.Is[*ir.Stop](last) || slices.Contains(deps.Exits(n.loop), last) && (ir.Is[*ir.Goto](last) || ir.Is[*ir.Return](last))
 }
 
 // leavesNoTrace reports whether the loop only sets scalars that nothing reads afterwards.
 func (n *nest) leavesNoTrace() bool {
-	body := statements(n.loop)
+	body := ir.Statements(n.loop)
 	return !slices.ContainsFunc(body, func(s ir.Stmt) bool {
-		v, value := scalarAssignment(s)
+		v, value := ir.ScalarAssignment(s)
 		return v == nil || ir.HasEffects(value) || n.site.LiveAfter(v)
 	})
 }
@@ -75,8 +76,8 @@ func (n *nest) leavesNoTrace() bool {
 func (n *nest) findExit(v *version, leaves ir.Expr) []ir.Stmt {
 	index, lo := n.loop.Index, n.loop.Lo
 	found := ir.NewRef(v.resume)
-	note := when(leaves, []ir.Stmt{assign(v.resume, ir.NewIntrinsic("min", found, ir.NewRef(index)))})
-	everywhere := withBody(n.loop, note)
+	note := build.When(leaves, []ir.Stmt{build.Assign(v.resume, ir.NewIntrinsic("min", found, ir.NewRef(index)))})
+	everywhere := build.WithBody(n.loop, note)
 	test, safe := n.site.Replace([]ir.Stmt{everywhere}).Site(everywhere).Survey().ReadsSafely()
 	if !safe {
 		n.refuse(nil, "threads would look past the exit, at elements that may not exist", "declare the arrays that the exit test reads with their true sizes")
@@ -90,21 +91,21 @@ func (n *nest) findExit(v *version, leaves ir.Expr) []ir.Stmt {
 	stretch := n.MinWork / int64(n.operations(note)+1)
 	v.trips = 2*stretch + 1
 	wide := func(e ir.Expr) ir.Expr { return ir.NewConvert(e, ir.Int64) }
-	doubled := minus(times(ir.NewInt(2, ir.Int64), wide(ir.NewRef(from))), wide(lo))
+	doubled := build.Minus(build.Times(ir.NewInt(2, ir.Int64), wide(ir.NewRef(from))), wide(lo))
 	end := ir.NewIntrinsic("min", ir.Offset(wide(found), -1), doubled)
 	gallop := &ir.While{Cond: ir.NewBinary(ir.Lt, ir.NewRef(from), found), Body: []ir.Stmt{
-		assign(to, ir.NewConvert(end, index.Type)),
+		build.Assign(to, ir.NewConvert(end, index.Type)),
 		&ir.OpenMP{
 			Construct: "parallel for", Clauses: []ir.Clause{{Name: "reduction", Modifier: "min", Vars: []*ir.Var{v.resume}}},
-			Body: []ir.Stmt{count(index, ir.NewRef(from), ir.NewRef(to), note...)},
+			Body: []ir.Stmt{build.Count(index, ir.NewRef(from), ir.NewRef(to), note...)},
 		},
-		assign(from, ir.Offset(ir.NewRef(to), 1)),
+		build.Assign(from, ir.Offset(ir.NewRef(to), 1)),
 	}}
-	code := []ir.Stmt{assign(v.resume, n.loop.Hi), assign(from, ir.Offset(lo, stretch))}
+	code := []ir.Stmt{build.Assign(v.resume, n.loop.Hi), build.Assign(from, ir.Offset(lo, stretch))}
 	if stretch > 0 {
-		probe := count(index, lo, ir.Offset(lo, stretch-1))
+		probe := build.Count(index, lo, ir.Offset(lo, stretch-1))
 		probe.Done = &ir.Label{}
-		probe.Body = when(leaves, []ir.Stmt{assign(v.resume, ir.NewRef(index)), &ir.Goto{Target: probe.Done}})
+		probe.Body = build.When(leaves, []ir.Stmt{build.Assign(v.resume, ir.NewRef(index)), &ir.Goto{Target: probe.Done}})
 		code = append(code, probe)
 	}
 	return append(code, gallop)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/parse/ir/build"
 )
 
 // selection is scalars that some iterations set, and whose last setting counts:
@@ -54,15 +55,15 @@ func (n *nest) selectByBlocks() *version {
 		start = append(start, ir.NewAssign(b.at(s.found), ir.NewBool(false)))
 		var take []ir.Stmt
 		for i, v := range s.vars {
-			take = append(take, assign(v, b.at(s.tables[i])))
+			take = append(take, build.Assign(v, b.at(s.tables[i])))
 		}
 		if best := s.vars[0]; s.update != nil {
 			incoming := t.temporary(best.Name+"0", best.Type)
-			restore := assign(best, ir.NewRef(incoming))
-			t.before, start, t.after = append(t.before, assign(incoming, ir.NewRef(best))), append(start, restore), append(t.after, restore)
-			take = when(ir.NewBinary(s.beats, b.at(s.tables[0]), ir.NewRef(best)), take)
+			restore := build.Assign(best, ir.NewRef(incoming))
+			t.before, start, t.after = append(t.before, build.Assign(incoming, ir.NewRef(best))), append(start, restore), append(t.after, restore)
+			take = build.When(ir.NewBinary(s.beats, b.at(s.tables[0]), ir.NewRef(best)), take)
 		}
-		merge = append(merge, when(b.at(s.found), take)...)
+		merge = append(merge, build.When(b.at(s.found), take)...)
 	}
 	t.after = append(t.after, b.each(merge...))
 	t.body = t.runBlocks(b, append(start, b.within(t.loop))...)
@@ -76,38 +77,38 @@ func (s *selection) unsafeCompanions(mayRaise func(ir.Expr) bool) []ir.Stmt {
 		return nil
 	}
 	isTested := func(e ir.Expr) bool { return ir.Contains(s.update.Cond, func(x ir.Expr) bool { return ir.Same(x, e) }) }
-	return slices.DeleteFunc(essential(s.update.Then, nil), func(stmt ir.Stmt) bool {
-		_, value := scalarAssignment(stmt)
-		return !ir.Contains(value, func(e ir.Expr) bool { return (mayTrapAnyhow(e) || mayRaise(e)) && !isTested(e) })
+	return slices.DeleteFunc(ir.WithoutNoOps(s.update.Then, nil), func(stmt ir.Stmt) bool {
+		_, value := ir.ScalarAssignment(stmt)
+		return !ir.Contains(value, func(e ir.Expr) bool { return (ir.MayFault(e) || mayRaise(e)) && !isTested(e) })
 	})
 }
 
 // deferCompanions makes the loop note only the winning iteration, for which late then runs.
 func (n *nest) deferCompanions(update *ir.If, late []ir.Stmt) *version {
 	if slices.ContainsFunc(late, func(s ir.Stmt) bool {
-		target, value := scalarAssignment(s)
-		return uses(update.Then, target) > 1 || !n.facts.IsUnwritten(value)
+		target, value := ir.ScalarAssignment(s)
+		return ir.CountUses(update.Then, target) > 1 || !n.facts.IsUnwritten(value)
 	}) {
 		return nil
 	}
 	v, index := newVersion(""), n.loop.Index
 	winner, won := v.temporary(index.Name+"best", index.Type), v.temporary("found", ir.Bool)
-	after, ok := ir.Rewrite(late, renaming(index, winner))
+	after, ok := ir.Rewrite(late, build.Renaming(index, winner))
 	if !ok {
 		return nil
 	}
 	noting := ir.Rebuild(update)
 	noting.Then = slices.DeleteFunc(slices.Clone(update.Then), func(s ir.Stmt) bool { return slices.Contains(late, s) })
-	noting.Then, noting.Short = append(noting.Then, assign(winner, ir.NewRef(index)), assign(won, ir.NewBool(true))), false
-	loop := withBody(n.loop, replaceStmts(n.loop.Body, func(s ir.Stmt) ([]ir.Stmt, bool) { return []ir.Stmt{noting}, s == update }))
+	noting.Then, noting.Short = append(noting.Then, build.Assign(winner, ir.NewRef(index)), build.Assign(won, ir.NewBool(true))), false
+	loop := build.WithBody(n.loop, build.ReplaceStmts(n.loop.Body, func(s ir.Stmt) ([]ir.Stmt, bool) { return []ir.Stmt{noting}, s == update }))
 	n.tried = n.tried[:len(n.tried)-1]
-	return n.retry(v, []ir.Stmt{assign(winner, n.loop.Lo), assign(won, ir.NewBool(false))}, loop, when(ir.NewRef(won), after))
+	return n.retry(v, []ir.Stmt{build.Assign(winner, n.loop.Lo), build.Assign(won, ir.NewBool(false))}, loop, build.When(ir.NewRef(won), after))
 }
 
 // noteSelections adds, after each setting of a selection, its storing for the block.
 func noteSelections(body []ir.Stmt, selections []*selection, b *blocks) []ir.Stmt {
-	return replaceStmts(body, func(stmt ir.Stmt) ([]ir.Stmt, bool) {
-		assigned, _ := scalarAssignment(stmt)
+	return build.ReplaceStmts(body, func(stmt ir.Stmt) ([]ir.Stmt, bool) {
+		assigned, _ := ir.ScalarAssignment(stmt)
 		for _, s := range selections {
 			if stmt != s.update && (s.update != nil || assigned != s.vars[0]) {
 				continue
@@ -160,8 +161,8 @@ func (n *nest) findSelections() (selections []*selection, ok bool) {
 
 // isOnlyAssigned reports whether nothing in list but plain assignments can define v.
 func isOnlyAssigned(list []ir.Stmt, v *ir.Var) bool {
-	return !v.Reachable && !isIndexIn(list, v) &&
-		!containsExpr(list, func(e ir.Expr) bool {
+	return !v.Reachable && !ir.IsIndexIn(list, v) &&
+		!ir.ContainsExpr(list, func(e ir.Expr) bool {
 			call, _ := e.(*ir.Call)
 			update, _ := e.(*ir.Update)
 			return call != nil && call.ByReference && slices.ContainsFunc(call.Args, func(arg ir.Expr) bool { return ir.VarOf(arg) == v }) ||
@@ -187,24 +188,24 @@ func (n *nest) asSelection(update *ir.If, best *ir.Var) *selection {
 	s := &selection{vars: []*ir.Var{best}, update: update}
 	var test deps.CandidateTest
 	recognized := false
-	for _, stmt := range essential(update.Then, nil) {
-		v, value := scalarAssignment(stmt)
-		if v == nil || ir.HasEffects(value) || is[*ir.Declare](stmt) || v != best && !n.facts.IsNamedOnly(v) {
+	for _, stmt := range ir.WithoutNoOps(update.Then, nil) {
+		v, value := ir.ScalarAssignment(stmt)
+		if v == nil || ir.HasEffects(value) || ir.Is[*ir.Declare](stmt) || v != best && !n.facts.IsNamedOnly(v) {
 			return nil
 		}
 		if v == best {
 			test, recognized = deps.CompareCandidate(update.Cond, value, ir.NewRef(best), false)
-			recognized = recognized && !mentionsAny(value, assignedVars(update.Then))
+			recognized = recognized && !ir.MentionsAny(value, ir.AssignedVars(update.Then))
 		}
-		s.vars = appendNew(s.vars, v)
+		s.vars = ir.AppendNew(s.vars, v)
 	}
 	// Blocks take other candidates on the way than the whole loop did, so nothing
 	// else may see these variables.
 	isPrivate := func(v *ir.Var) bool {
-		return uses(n.loop.Body, v) == uses(update.Then, v) &&
+		return ir.CountUses(n.loop.Body, v) == ir.CountUses(update.Then, v) &&
 			slices.ContainsFunc(n.facts.Private, func(p deps.Private) bool { return p.Var == v && !p.CopyIn })
 	}
-	if !recognized || uses(n.loop.Body, best) != 2 || slices.ContainsFunc(s.vars[1:], func(v *ir.Var) bool { return !isPrivate(v) }) {
+	if !recognized || ir.CountUses(n.loop.Body, best) != 2 || slices.ContainsFunc(s.vars[1:], func(v *ir.Var) bool { return !isPrivate(v) }) {
 		return nil
 	}
 	if test.TakesNaN && n.Roundoff < 3 {

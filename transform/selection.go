@@ -63,7 +63,7 @@ func (p *planner) exclude(all []*candidate, selection Selection) {
 	}
 	chosen, skipped := p.named(selection.Only), p.named(selection.Skip)
 	for _, c := range all {
-		holdsSkipped := containsStmt([]ir.Stmt{c.stmt}, func(s ir.Stmt) bool { return skipped[s] })
+		holdsSkipped := ir.ContainsStmt([]ir.Stmt{c.stmt}, func(s ir.Stmt) bool { return skipped[s] })
 		if holdsSkipped || len(selection.Only) > 0 && !chosen[c.stmt] {
 			c.leftAlone = excluded
 		}

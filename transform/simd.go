@@ -5,6 +5,7 @@ import (
 
 	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/parse/ir/build"
 )
 
 const (
@@ -20,25 +21,25 @@ var vectorIntrinsics = []string{"abs", "max", "min", "sqrt", "sign", "iand", "io
 
 // isVectorCode reports whether every statement and operation of body has a vector form.
 func isVectorCode(body []ir.Stmt) bool {
-	return !containsStmt(body, func(s ir.Stmt) bool {
+	return !ir.ContainsStmt(body, func(s ir.Stmt) bool {
 		switch s := s.(type) {
 		case *ir.Assign:
 			return !s.Target.Type().IsScalar()
 		case *ir.Block:
 			return slices.ContainsFunc(s.Locals, func(v *ir.Var) bool { return !v.Type.IsScalar() })
 		}
-		return ir.IsLoop(s) || is[*ir.Branch](s) || is[*ir.Switch](s)
-	}) && !containsExpr(body, func(e ir.Expr) bool {
+		return ir.IsLoop(s) || ir.Is[*ir.Branch](s) || ir.Is[*ir.Switch](s)
+	}) && !ir.ContainsExpr(body, func(e ir.Expr) bool {
 		intrinsic, ok := e.(*ir.Intrinsic)
 		power, _ := e.(*ir.Binary)
-		return is[*ir.Call](e) || ok && !slices.Contains(vectorIntrinsics, intrinsic.Name) || e.Type().Kind == ir.Character ||
+		return ir.Is[*ir.Call](e) || ok && !slices.Contains(vectorIntrinsics, intrinsic.Name) || e.Type().Kind == ir.Character ||
 			e.Type().Kind == ir.Complex || e.Type().Kind == ir.Real && e.Type().Size > 8 || power != nil && power.Op == ir.Pow && power.Y.Type().IsFloat()
 	})
 }
 
 // setsErrno reports whether body has a C square root, which compilers keep out of vector lanes for errno's sake.
 func (u *unit) setsErrno(body []ir.Stmt) bool {
-	return u.file.Language == ir.C && containsExpr(body, func(e ir.Expr) bool {
+	return u.file.Language == ir.C && ir.ContainsExpr(body, func(e ir.Expr) bool {
 		call, ok := e.(*ir.Intrinsic)
 		return ok && call.Name == "sqrt"
 	})
@@ -118,7 +119,7 @@ func (n *nest) vectorDirective() *version {
 		t.reduce(reduction)
 	}
 	t.presumed = f.Presumed
-	t.directive = &ir.OpenMP{Construct: "simd", Clauses: t.clauses, Body: []ir.Stmt{copyLoop(n.loop)}}
+	t.directive = &ir.OpenMP{Construct: "simd", Clauses: t.clauses, Body: []ir.Stmt{build.CopyLoop(n.loop)}}
 	t.body = []ir.Stmt{t.directive}
 	return t.version
 }
@@ -220,14 +221,14 @@ func (n *nest) vectorTier(threaded *version) func(fallback []ir.Stmt) []ir.Stmt 
 		v.body = form.statements(v.body)
 	}
 	return func(fallback []ir.Stmt) []ir.Stmt {
-		threaded.actions, threaded.reordered = appendNew(threaded.actions, v.actions...), threaded.reordered || v.reordered
+		threaded.actions, threaded.reordered = ir.AppendNew(threaded.actions, v.actions...), threaded.reordered || v.reordered
 		if len(v.prelude) == 0 {
-			v.body, v.locals = scoped(v.locals, v.body), nil
+			v.body, v.locals = build.Scoped(v.locals, v.body), nil
 		}
 		v.tests = n.premisesOf(n.source).apart
 		v.presumed = n.kindTests(v)
 		code, _ := n.guarded(v, size, false, fallback)
-		if test, ok := only[*ir.If](code); ok {
+		if test, ok := ir.Only[*ir.If](code); ok {
 			test.Chained = true
 		}
 		return code
@@ -261,7 +262,7 @@ func (n *nest) inside(inner *nest) *nest {
 // vectorized returns body, which holds the nest's own inner loops, with SIMD
 // directives on those that suit it, and whether any had to be rewritten for that.
 func (n *nest) vectorized(body []ir.Stmt, outer *version) (result []ir.Stmt, rewritten bool) {
-	result = replaceStmts(body, func(s ir.Stmt) ([]ir.Stmt, bool) {
+	result = build.ReplaceStmts(body, func(s ir.Stmt) ([]ir.Stmt, bool) {
 		loop, ok := s.(*ir.Loop)
 		if !ok || !isVectorCode(loop.Body) || loop.Origin == ir.Expanded {
 			return nil, false
@@ -287,7 +288,7 @@ func (n *nest) vectorized(body []ir.Stmt, outer *version) (result []ir.Stmt, rew
 		var fallback []ir.Stmt
 		if v.trips > 1 || v.succeeds != nil || len(v.tests) > 0 || inner.rangeTest() != nil ||
 			inner.site.LiveAfter(loop.Index) {
-			fallback = []ir.Stmt{copyLoop(loop)}
+			fallback = []ir.Stmt{build.CopyLoop(loop)}
 		}
 		code, _ := inner.guarded(v, nil, false, fallback)
 		outer.commits, outer.reordered, rewritten = append(outer.commits, n.credit(loop, v.record)), outer.reordered || v.reordered, true
@@ -301,8 +302,8 @@ func (p *planner) credit(loop ir.Stmt, done record) func() {
 	return func() {
 		if c := p.byPosition[loop.At().Span]; c != nil {
 			r := c.report
-			r.Actions, r.Reordered = appendNew(r.Actions, done.actions...), r.Reordered || done.reordered
-			r.Reduced = appendNew(r.Reduced, declaredOnly(done.reduced)...)
+			r.Actions, r.Reordered = ir.AppendNew(r.Actions, done.actions...), r.Reordered || done.reordered
+			r.Reduced = ir.AppendNew(r.Reduced, declaredOnly(done.reduced)...)
 		}
 	}
 }
@@ -311,7 +312,7 @@ func (p *planner) credit(loop ir.Stmt, done record) func() {
 // is written, wrapped around body, or nil.
 func (p *planner) writtenDirective(s ir.Stmt, outer *candidate, body ir.Stmt) ir.Stmt {
 	c := p.byPosition[s.At().Span]
-	if !ir.IsLoop(s) || c == nil || c == outer || containsStmt(bodyOf(s), ir.IsLoop) {
+	if !ir.IsLoop(s) || c == nil || c == outer || ir.ContainsStmt(ir.BodyOf(s), ir.IsLoop) {
 		return nil
 	}
 	if p.analyse(c); c.nest == nil || !c.counted.takesDirective || c.counted.requires != nil || p.whyUneditable(c) != "" {
@@ -325,7 +326,7 @@ func (p *planner) writtenDirective(s ir.Stmt, outer *candidate, body ir.Stmt) ir
 
 // withVectors puts SIMD directives into a copy of a loop of the input.
 func (p *planner) withVectors(copied []ir.Stmt, outer *candidate) []ir.Stmt {
-	return replaceStmts(copied, func(s ir.Stmt) ([]ir.Stmt, bool) {
+	return build.ReplaceStmts(copied, func(s ir.Stmt) ([]ir.Stmt, bool) {
 		directive := p.writtenDirective(s, outer, s)
 		return []ir.Stmt{directive}, directive != nil
 	})

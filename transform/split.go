@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/parse/ir/build"
 )
 
 // splitIndex runs a loop as consecutive pieces, which is always right, and keeps
@@ -16,11 +17,11 @@ func (n *nest) splitIndex() *version {
 		var loops []*ir.Loop
 		var short []bool
 		for _, piece := range pieces {
-			loops, short = append(loops, withRange(n.loop, piece.Lo, piece.Hi)), append(short, piece.Single)
+			loops, short = append(loops, build.WithRange(n.loop, piece.Lo, piece.Hi)), append(short, piece.Single)
 		}
 		var after []ir.Stmt
 		if n.site.LiveAfter(n.loop.Index) {
-			after = []ir.Stmt{assign(n.loop.Index, advanced(n.loop, n.loop.Hi, 1))}
+			after = []ir.Stmt{build.Assign(n.loop.Index, build.Advanced(n.loop, n.loop.Hi, 1))}
 		}
 		v := newVersion("split")
 		v.trips = 1
@@ -44,7 +45,7 @@ func (n *nest) inPieces(v *version, loops []*ir.Loop, short []bool, after []ir.S
 	scope := n.site.Replace(append(list, after...))
 	for i, loop := range loops {
 		if short[i] {
-			v.body = append(v.body, unrolled(loop)...)
+			v.body = append(v.body, build.Unrolled(loop)...)
 			continue
 		}
 		piece := n.derived(scope, loop)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/parse/ir/build"
 )
 
 const (
@@ -28,7 +29,7 @@ func (n *nest) strips() *version {
 	ir.Walk(n.loop.Body, func(s ir.Stmt) bool {
 		inner, ok := s.(*ir.Loop)
 		if ok && found == nil && len(tried) < 3 && !slices.ContainsFunc(tried, func(other *ir.Loop) bool { return sameRange(inner, other) }) &&
-			inner.Step == nil && n.facts.IsInvariant(inner.Lo) && n.facts.IsInvariant(inner.Hi) && !mayTrapAnyhow(inner.Lo) && !mayTrapAnyhow(inner.Hi) {
+			inner.Step == nil && n.facts.IsInvariant(inner.Lo) && n.facts.IsInvariant(inner.Hi) && !ir.MayFault(inner.Lo) && !ir.MayFault(inner.Hi) {
 			tried = append(tried, inner)
 			found = n.stripsOf(inner)
 		}
@@ -46,25 +47,25 @@ func (n *nest) stripsOf(rows *ir.Loop) *version {
 	first, length, threads := v.temporary(rows.Index.Name+"strip", t), v.temporary("lstrip", t), v.temporary("nthreads", ir.Int32)
 	cuttable := true
 	var cut []*ir.Loop
-	nest := replaceStmts([]ir.Stmt{n.loop}, func(s ir.Stmt) ([]ir.Stmt, bool) {
+	nest := build.ReplaceStmts([]ir.Stmt{n.loop}, func(s ir.Stmt) ([]ir.Stmt, bool) {
 		inner, ok := s.(*ir.Loop)
 		if !ok || inner == n.loop || !sameRange(inner, rows) {
 			return nil, false
 		}
 		cut, cuttable = append(cut, inner), cuttable && n.passesNoScalars(inner)
-		end := ir.NewIntrinsic("min", ir.Offset(plus(ir.NewRef(first), ir.NewRef(length)), -1), rows.Hi)
-		return []ir.Stmt{withRange(inner, ir.NewRef(first), end)}, true
+		end := ir.NewIntrinsic("min", ir.Offset(build.Plus(ir.NewRef(first), ir.NewRef(length)), -1), rows.Hi)
+		return []ir.Stmt{build.WithRange(inner, ir.NewRef(first), end)}, true
 	})
 	if !cuttable {
 		return nil
 	}
 	loop := &ir.Loop{Index: first, Lo: rows.Lo, Hi: rows.Hi, Step: ir.NewRef(length), Body: ir.Copy(nest)}
-	share := times(number(stripAlignment, rows.Hi), ir.NewConvert(ir.NewRef(threads), t))
+	share := build.Times(build.Number(stripAlignment, rows.Hi), ir.NewConvert(ir.NewRef(threads), t))
 	setup := []ir.Stmt{
 		&ir.CountThreads{Var: threads},
-		assign(length, times(number(stripAlignment, rows.Hi), ir.Offset(ir.NewBinary(ir.Div, position(rows, rows.Hi), share), 1))),
+		build.Assign(length, build.Times(build.Number(stripAlignment, rows.Hi), ir.Offset(ir.NewBinary(ir.Div, build.Position(rows, rows.Hi), share), 1))),
 	}
-	striped := n.propose([]ir.Stmt{assign(length, ir.NewIntrinsic("max", ir.NewRef(length), number(1, rows.Hi))), loop}, loop)
+	striped := n.propose([]ir.Stmt{build.Assign(length, ir.NewIntrinsic("max", ir.NewRef(length), build.Number(1, rows.Hi))), loop}, loop)
 	f := striped.facts
 	if len(f.Reductions)+len(f.Inductions)+f.Inspections() > 0 || slices.ContainsFunc(f.Private, func(p deps.Private) bool { return !p.Var.Type.IsScalar() || p.Hidden }) {
 		return nil

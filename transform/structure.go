@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/parse/ir/build"
 )
 
 // structure turns forward jumps into IF blocks, which the other passes can take
@@ -18,7 +19,7 @@ func (n *nest) structure() *version {
 	if !s.changed {
 		return nil
 	}
-	return n.retry(newVersion(""), nil, withBody(n.loop, essential(body, ir.CountJumps(body))), nil)
+	return n.retry(newVersion(""), nil, build.WithBody(n.loop, ir.WithoutNoOps(body, ir.CountJumps(body))), nil)
 }
 
 type structurer struct {
@@ -28,23 +29,23 @@ type structurer struct {
 
 // list structures statements after which control goes where the labels in ends are.
 func (s *structurer) list(list []ir.Stmt, ends []*ir.Label) []ir.Stmt {
-	list = essential(list, s.jumps)
+	list = ir.WithoutNoOps(list, s.jumps)
 	for i := 0; i < len(list); i++ {
 		test, ok := list[i].(*ir.If)
 		if !ok || jumpAtEnd(test) == nil {
-			list[i] = withBodies(list[i], func(body []ir.Stmt) []ir.Stmt { return s.inner(list[i], body) })
+			list[i] = build.WithBodies(list[i], func(body []ir.Stmt) []ir.Stmt { return s.inner(list[i], body) })
 			continue
 		}
 		target := jumpAtEnd(test)
 		join := labelPosition(list, i, target, ends)
-		if join < 0 || !sealed(list[i+1:join], s.jumps) {
+		if join < 0 || !ir.IsSealed(list[i+1:join], s.jumps) {
 			continue
 		}
 		taken, skipped := test.Then[:len(test.Then)-1], list[i+1:join]
 		s.jumps[target]--
 		// When the skipped part ends by jumping over what follows, that is the other arm.
 		if over, ok := lastOf[*ir.Goto](skipped); ok && s.jumps[target] == 0 && join < len(list) {
-			if end := labelPosition(list, join, over.Target, ends); end >= 0 && sealed(list[join:end], s.jumps) {
+			if end := labelPosition(list, join, over.Target, ends); end >= 0 && ir.IsSealed(list[join:end], s.jumps) {
 				s.jumps[over.Target]--
 				taken, skipped, join, target = slices.Concat(taken, list[join+1:end]), skipped[:len(skipped)-1], end, over.Target
 			}
@@ -56,14 +57,14 @@ func (s *structurer) list(list []ir.Stmt, ends []*ir.Label) []ir.Stmt {
 		list = slices.Replace(list, i, join, choose(test, s.list(taken, inner), s.list(skipped, inner)))
 		s.changed = true
 	}
-	return essential(list, s.jumps)
+	return ir.WithoutNoOps(list, s.jumps)
 }
 
 func (s *structurer) inner(parent ir.Stmt, body []ir.Stmt) []ir.Stmt {
 	if loop, ok := parent.(*ir.Loop); ok {
 		return s.list(body, []*ir.Label{loop.Next})
 	}
-	if is[*ir.Switch](parent) || is[*ir.Cycle](parent) {
+	if ir.Is[*ir.Switch](parent) || ir.Is[*ir.Cycle](parent) {
 		return body
 	}
 	return s.list(body, nil)
@@ -82,7 +83,7 @@ func labelPosition(list []ir.Stmt, from int, label *ir.Label, ends []*ir.Label) 
 	return -1
 }
 
-func lastOf[T ir.Stmt](list []ir.Stmt) (T, bool) { return only[T](list[max(len(list)-1, 0):]) }
+func lastOf[T ir.Stmt](list []ir.Stmt) (T, bool) { return ir.Only[T](list[max(len(list)-1, 0):]) }
 
 // choose rebuilds an IF with other arms.
 func choose(original *ir.If, then, otherwise []ir.Stmt) ir.Stmt {

@@ -226,7 +226,7 @@ func (u *unsizer) visit(e ir.Expr) {
 			u.bytes = max(u.bytes, float64(v.Type.Size))
 		}
 		for _, sub := range e.Subs {
-			if !is[*ir.Triplet](sub) {
+			if !ir.Is[*ir.Triplet](sub) {
 				u.visit(sub)
 			}
 		}

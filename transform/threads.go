@@ -6,6 +6,7 @@ import (
 
 	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/parse/ir/build"
 )
 
 // threads shares out the iterations of a loop that has no dependence left.
@@ -16,8 +17,8 @@ func (n *nest) threads() *version {
 	}
 	loop := t.loop
 	if t.resume != nil {
-		loop.Hi = advanced(loop, loop.Hi, -1)
-		t.after = append(t.after, assign(t.resume, lastIndex(n.loop)))
+		loop.Hi = build.Advanced(loop, loop.Hi, -1)
+		t.after = append(t.after, build.Assign(t.resume, build.LastIndex(n.loop)))
 	}
 	if schedule, uneven := n.schedule(); uneven {
 		t.clauses = append(t.clauses, schedule)
@@ -81,7 +82,7 @@ type team struct {
 
 // replace rewrites the team's loop to use other variables or routines.
 func (t *team) replace(by func(ir.Expr) ir.Expr) (ok bool) {
-	t.loop, ok = rewriteLoop(t.loop, by)
+	t.loop, ok = build.RewriteLoop(t.loop, by)
 	t.plain, t.renames = false, true
 	return ok
 }
@@ -102,11 +103,11 @@ func (n *nest) newTeam(action string, body []ir.Stmt, except ...*ir.Var) *team {
 	if !t.fitsStack() {
 		return nil
 	}
-	if t.require(f.Condition); f.Condition != nil && mayTrapAnyhow(f.Condition) {
+	if t.require(f.Condition); f.Condition != nil && ir.MayFault(f.Condition) {
 		t.trips = 1
 	}
 	body, rewritten := n.vectorized(body, t.version)
-	t.loop, t.plain = withBody(n.loop, append(t.inductions(), body...)), t.plain && !rewritten && len(f.Inductions) == 0
+	t.loop, t.plain = build.WithBody(n.loop, append(t.inductions(), body...)), t.plain && !rewritten && len(f.Inductions) == 0
 	if !t.shareIndex() || !t.inspect() || !t.cloneCallees() {
 		return nil
 	}
@@ -129,11 +130,6 @@ func (n *nest) newTeam(action string, body []ir.Stmt, except ...*ir.Var) *team {
 	return t
 }
 
-// mayTrapAnyhow also counts pointers, which a loop that does not run never follows.
-func mayTrapAnyhow(e ir.Expr) bool {
-	return mayTrap(e) || ir.Contains(e, func(x ir.Expr) bool { return is[*ir.Deref](x) })
-}
-
 // mayRaise reports whether evaluating e where the original did not could raise an exception that the program watches
 // for.
 func (u *unit) mayRaise(e ir.Expr) bool {
@@ -149,7 +145,7 @@ func (t *team) list(name, modifier string, vars ...*ir.Var) {
 	if i < 0 {
 		i, t.clauses = len(t.clauses), append(t.clauses, ir.Clause{Name: name, Modifier: modifier})
 	}
-	t.clauses[i].Vars = appendNew(t.clauses[i].Vars, vars...)
+	t.clauses[i].Vars = ir.AppendNew(t.clauses[i].Vars, vars...)
 }
 
 // own lists a variable that each iteration sets before it uses it.
@@ -157,7 +153,7 @@ func (t *team) own(v *ir.Var, needsLastValue bool) {
 	if needsLastValue {
 		t.list("lastprivate", "", v)
 		t.trips = max(t.trips, 1)
-		if v.Type.IsScalar() && v.Storage.Class != ir.Automatic && !isIndexIn([]ir.Stmt{t.n.loop}, v) {
+		if v.Type.IsScalar() && v.Storage.Class != ir.Automatic && !ir.IsIndexIn([]ir.Stmt{t.n.loop}, v) {
 			t.list("firstprivate", "", v) // or else GCC warns that the last value may be undefined
 		}
 	} else {
@@ -182,8 +178,8 @@ func (n *nest) closedForms(v *version) (saves, starts []ir.Stmt) {
 	for _, induction := range n.facts.Inductions {
 		v.did(inductionStep)
 		v.locals = append(v.locals, induction.Saved)
-		saves = append(saves, assign(induction.Saved, ir.NewRef(induction.Var)))
-		starts = append(starts, assign(induction.Var, induction.Value))
+		saves = append(saves, build.Assign(induction.Saved, ir.NewRef(induction.Var)))
+		starts = append(starts, build.Assign(induction.Var, induction.Value))
 	}
 	return saves, starts
 }
@@ -191,7 +187,7 @@ func (n *nest) closedForms(v *version) (saves, starts []ir.Stmt) {
 func (t *team) shareIndex() bool {
 	index := t.loop.Index
 	live := t.n.site.LiveAfter(index)
-	if (live || containsExpr(t.loop.Body, func(e ir.Expr) bool { return is[*ir.Inline](e) })) && !t.n.isListable(index) {
+	if (live || ir.ContainsExpr(t.loop.Body, func(e ir.Expr) bool { return ir.Is[*ir.Inline](e) })) && !t.n.isListable(index) {
 		return false
 	}
 	if live {
@@ -224,11 +220,11 @@ func (t *team) run(loop *ir.Loop) []ir.Stmt {
 	threads := ir.NewTemporary("nthreads", ir.Int32)
 	if most := t.affordable(ir.NewRef(threads)); most != nil {
 		t.locals = append(t.locals, threads)
-		before = append(slices.Clip(before), &ir.CountThreads{Var: threads}, assign(threads, most))
+		before = append(slices.Clip(before), &ir.CountThreads{Var: threads}, build.Assign(threads, most))
 		region.Clauses = append(region.Clauses, ir.Clause{Name: "num_threads", Arg: ir.NewRef(threads)})
 	}
 	if t.succeeds != nil && len(after) > 0 {
-		after = when(ir.NewRef(t.succeeds), after)
+		after = build.When(ir.NewRef(t.succeeds), after)
 	}
 	return slices.Concat(before, []ir.Stmt{region}, after)
 }
@@ -238,8 +234,8 @@ func (t *team) run(loop *ir.Loop) []ir.Stmt {
 func (t *team) lastIndexes(loop *ir.Loop) (indexes []*ir.Var) {
 	for _, clause := range t.clauses {
 		for _, v := range clause.Vars {
-			if clause.Name != "private" && isIndexIn([]ir.Stmt{loop}, v) {
-				indexes = appendNew(indexes, v)
+			if clause.Name != "private" && ir.IsIndexIn([]ir.Stmt{loop}, v) {
+				indexes = ir.AppendNew(indexes, v)
 			}
 		}
 	}
@@ -251,11 +247,11 @@ func (n *nest) pinBounds() *version {
 	if !n.isAnalysed() || slices.ContainsFunc(n.facts.Obstacles, func(o deps.Obstacle) bool { return o.Cause == deps.UnknownCall }) || n.hasFixedBounds() {
 		return nil
 	}
-	v, loop := newVersion(""), copyLoop(n.loop)
+	v, loop := newVersion(""), build.CopyLoop(n.loop)
 	for i, bound := range []*ir.Expr{&loop.Lo, &loop.Hi, &loop.Step} {
 		if !n.facts.IsInvariant(*bound) {
 			pinned := v.temporary(loop.Index.Name+[]string{"lo", "hi", "step"}[i], loop.Index.Type)
-			v.prelude, *bound = append(v.prelude, assign(pinned, *bound)), ir.NewRef(pinned)
+			v.prelude, *bound = append(v.prelude, build.Assign(pinned, *bound)), ir.NewRef(pinned)
 		}
 	}
 	return n.retry(v, nil, loop, nil)

@@ -194,7 +194,7 @@ func (p *planner) analyse(c *candidate) {
 	if loop, ok := c.stmt.(*ir.Loop); ok {
 		c.report.Index = loop.Index
 	}
-	if c.leftAlone == "" && containsStmt([]ir.Stmt{c.stmt}, func(s ir.Stmt) bool { return s.At().Generated }) {
+	if c.leftAlone == "" && ir.ContainsStmt([]ir.Stmt{c.stmt}, func(s ir.Stmt) bool { return s.At().Generated }) {
 		c.leftAlone = "it holds code written by an earlier run"
 	}
 	if c.leftAlone = cmp.Or(c.leftAlone, p.whyHintedAlone(c.stmt)); c.leftAlone != "" {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/parse/ir/build"
 )
 
 // callFreeCauses are the obstacles that leave every effect of a loop known.
@@ -41,9 +42,9 @@ func (n *nest) unswitch() *version {
 		if !known {
 			return nil, false
 		}
-		return replaceStmts(unchained(map[bool][]ir.Stmt{true: test.Then, false: test.Else}[outcome]), prune), true
+		return build.ReplaceStmts(unchained(map[bool][]ir.Stmt{true: test.Then, false: test.Else}[outcome]), prune), true
 	}
-	loop := n.withoutUnused(withBody(n.loop, replaceStmts(n.loop.Body, prune)))
+	loop := n.withoutUnused(build.WithBody(n.loop, build.ReplaceStmts(n.loop.Body, prune)))
 	pruned := n.site.Replace([]ir.Stmt{loop}).Site(loop).Survey()
 	for _, test := range assumed {
 		if !pruned.IsInvariant(test) {
@@ -51,7 +52,7 @@ func (n *nest) unswitch() *version {
 		}
 		v.require(test)
 	}
-	if !containsStmt(loop.Body, func(s ir.Stmt) bool { return is[*ir.Assign](s) || is[*ir.Eval](s) }) {
+	if !ir.ContainsStmt(loop.Body, func(s ir.Stmt) bool { return ir.Is[*ir.Assign](s) || ir.Is[*ir.Eval](s) }) {
 		return nil
 	}
 	return n.retry(v, nil, loop, nil)
@@ -59,7 +60,7 @@ func (n *nest) unswitch() *version {
 
 // unchained returns the arm of an IF as statements that can stand alone.
 func unchained(arm []ir.Stmt) []ir.Stmt {
-	if test, ok := only[*ir.If](arm); ok && test.Chained {
+	if test, ok := ir.Only[*ir.If](arm); ok && test.Chained {
 		alone := ir.Rebuild(test)
 		alone.Chained = false
 		return []ir.Stmt{alone}
@@ -71,11 +72,11 @@ func unchained(arm []ir.Stmt) []ir.Stmt {
 func (n *nest) findSwitch(ends []ir.Stmt, jumps map[*ir.Label]int, outcomes map[*ir.If]bool, assumed *[]ir.Expr) (found bool) {
 	ir.Walk(n.loop.Body, func(s ir.Stmt) bool {
 		test, ok := s.(*ir.If)
-		if !ok || found || !sealed(test.Then, jumps) || !sealed(test.Else, jumps) {
+		if !ok || found || !ir.IsSealed(test.Then, jumps) || !ir.IsSealed(test.Else, jumps) {
 			return !found
 		}
-		inThen := slices.ContainsFunc(ends, func(end ir.Stmt) bool { return holds(test.Then, end) })
-		inElse := slices.ContainsFunc(ends, func(end ir.Stmt) bool { return holds(test.Else, end) })
+		inThen := slices.ContainsFunc(ends, func(end ir.Stmt) bool { return ir.HoldsStmt(test.Then, end) })
+		inElse := slices.ContainsFunc(ends, func(end ir.Stmt) bool { return ir.HoldsStmt(test.Else, end) })
 		outcome, known := outcomes[test]
 		if !known && (inThen || inElse) {
 			outcome, known = n.facts.Decides(test.Cond)
@@ -102,8 +103,8 @@ func (n *nest) findSwitch(ends []ir.Stmt, jumps map[*ir.Label]int, outcomes map[
 
 // isFlag reports whether a test can be made before the loop, and may well not change in it.
 func (n *nest) isFlag(cond ir.Expr) bool {
-	changed := assignedVars([]ir.Stmt{n.loop})
-	return ir.IsWritable(cond) && !ir.HasEffects(cond) && !mayTrapAnyhow(cond) && !n.mayRaise(cond) &&
-		!mentionsAny(cond, changed) &&
-		!ir.Contains(cond, func(e ir.Expr) bool { return ir.VarOf(e) != nil && ir.VarOf(e).Optional || is[*ir.Substring](e) })
+	changed := ir.AssignedVars([]ir.Stmt{n.loop})
+	return ir.IsWritable(cond) && !ir.HasEffects(cond) && !ir.MayFault(cond) && !n.mayRaise(cond) &&
+		!ir.MentionsAny(cond, changed) &&
+		!ir.Contains(cond, func(e ir.Expr) bool { return ir.VarOf(e) != nil && ir.VarOf(e).Optional || ir.Is[*ir.Substring](e) })
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/parse/ir/build"
 )
 
 // version is code that may run in place of a loop when its guard holds.
@@ -59,15 +60,15 @@ type record struct {
 	commits    []func()
 }
 
-func (r *record) did(action string) { r.actions = appendNew(r.actions, action) }
+func (r *record) did(action string) { r.actions = ir.AppendNew(r.actions, action) }
 
 func (r *record) hasThreads() bool {
 	return r.threadsInside || slices.Contains(r.actions, "threads") || slices.Contains(r.actions, stripStep)
 }
 
 func (r *record) add(other record) {
-	r.actions = appendNew(r.actions, other.actions...)
-	r.private, r.reduced = appendNew(r.private, other.private...), appendNew(r.reduced, other.reduced...)
+	r.actions = ir.AppendNew(r.actions, other.actions...)
+	r.private, r.reduced = ir.AppendNew(r.private, other.private...), ir.AppendNew(r.reduced, other.reduced...)
 	r.reordered = r.reordered || other.reordered
 	r.threadsInside = r.threadsInside || other.threadsInside
 	r.conditions, r.avoided = append(r.conditions, other.conditions...), append(r.avoided, other.avoided...)
@@ -126,8 +127,8 @@ func (n *nest) retryBy(solve func(*nest) *version, v *version, before []ir.Stmt,
 	if inner == nil {
 		return nil
 	}
-	assigned := assignedVars(before)
-	usesBefore := func(test ir.Expr) bool { return mentionsAny(test, assigned) }
+	assigned := ir.AssignedVars(before)
+	usesBefore := func(test ir.Expr) bool { return ir.MentionsAny(test, assigned) }
 	hasStages := inner.resume != nil || inner.succeeds != nil || len(inner.prelude)+len(inner.inspectors) > 0
 	if len(before)+len(after) > 0 &&
 		(hasStages || usesBefore(inner.presumed) || slices.ContainsFunc(inner.tests, usesBefore)) {
@@ -153,8 +154,8 @@ func (n *nest) retryBy(solve func(*nest) *version, v *version, before []ir.Stmt,
 // withOwnFallback returns a version that never gives up, since it runs loop where v would.
 func (v *version) withOwnFallback(loop *ir.Loop) *version {
 	own, ok := *v, v.succeeds
-	again := when(ir.NewNot(ir.NewRef(ok)), []ir.Stmt{copyLoop(loop)})
-	own.body = slices.Concat([]ir.Stmt{assign(ok, ir.NewBool(true))}, v.body, again)
+	again := build.When(ir.NewNot(ir.NewRef(ok)), []ir.Stmt{build.CopyLoop(loop)})
+	own.body = slices.Concat([]ir.Stmt{build.Assign(ok, ir.NewBool(true))}, v.body, again)
 	own.locals, own.succeeds = append(slices.Clip(v.locals), ok), nil
 	return &own
 }
@@ -163,9 +164,9 @@ func (v *version) withOwnFallback(loop *ir.Loop) *version {
 func (n *nest) embed(outer, inner *version, size []ir.Expr) []ir.Stmt {
 	outer.inherit(inner)
 	own := *inner
-	if isConstant(inner.presumed) {
+	if ir.IsConstant(inner.presumed) {
 		outer.presumed, own.presumed = ir.Join(ir.AndThen, outer.presumed, inner.presumed), nil
 	}
-	code, _ := n.guarded(&own, size, false, []ir.Stmt{copyLoop(n.loop)})
+	code, _ := n.guarded(&own, size, false, []ir.Stmt{build.CopyLoop(n.loop)})
 	return code
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/parse/ir/build"
 )
 
 // forwarding follows a run of statements, and gives the value of each scalar that
@@ -16,14 +17,14 @@ const maxForwarded = 40
 func (n *nest) forward(list []ir.Stmt) forwarding {
 	values := forwarding{}
 	for _, s := range list {
-		v, value := scalarAssignment(s)
+		v, value := ir.ScalarAssignment(s)
 		if v != nil && !ir.HasEffects(value) && n.facts.IsNamedOnly(v) {
 			values[v] = values.apply(ir.NewConvert(value, v.Type))
 			continue
 		}
 		ir.Vars([]ir.Stmt{s}, func(v *ir.Var) {
 			if v != n.loop.Index && v.Storage != nil && v.Type.IsScalar() && !n.facts.IsUnwritten(ir.NewRef(v)) &&
-				(hasHiddenStores([]ir.Stmt{s}) || slices.Contains(assignedVars([]ir.Stmt{s}), v) || !n.facts.IsNamedOnly(v)) {
+				(ir.HasHiddenStores([]ir.Stmt{s}) || slices.Contains(ir.AssignedVars([]ir.Stmt{s}), v) || !n.facts.IsNamedOnly(v)) {
 				values[v] = nil
 			}
 		})
@@ -51,12 +52,12 @@ const maxLag = 3
 // wrapAround peels the first iterations of a loop in which a scalar keeps a value
 // from an earlier iteration that can be computed again, such as the last index.
 func (n *nest) wrapAround() *version {
-	body := statements(n.loop)
-	if len(n.facts.Obstacles) > 0 || !isStraight(body) || !n.hasFixedBounds() {
+	body := ir.Statements(n.loop)
+	if len(n.facts.Obstacles) > 0 || !ir.IsStraight(body) || !n.hasFixedBounds() {
 		return nil
 	}
-	if block, ok := only[*ir.Block](body); ok {
-		if body = block.Body; !isStraight(body) {
+	if block, ok := ir.Only[*ir.Block](body); ok {
+		if body = block.Body; !ir.IsStraight(body) {
 			return nil
 		}
 	}
@@ -64,18 +65,18 @@ func (n *nest) wrapAround() *version {
 	var starts []ir.Stmt
 	lag := int64(0)
 	for _, d := range n.facts.Carried {
-		if _, assigned := ends[d.Var]; assigned && !d.Aliased && !slices.Contains(localsOf(n.loop.Body), d.Var) {
+		if _, assigned := ends[d.Var]; assigned && !d.Aliased && !slices.Contains(ir.LocalsOf(n.loop.Body), d.Var) {
 			if value, back := n.earlierValue(d.Var, ends, 1); value != nil && n.facts.IsUnwritten(value) {
-				starts, lag = append(starts, assign(d.Var, value)), max(lag, back)
+				starts, lag = append(starts, build.Assign(d.Var, value)), max(lag, back)
 			}
 		}
 	}
 	if len(starts) == 0 {
 		return nil
 	}
-	peeled := withRange(n.loop, n.loop.Lo, advanced(n.loop, n.loop.Lo, lag-1))
-	rest := withBody(n.loop, append(starts, n.loop.Body...))
-	rest.Lo = advanced(n.loop, n.loop.Lo, lag)
+	peeled := build.WithRange(n.loop, n.loop.Lo, build.Advanced(n.loop, n.loop.Lo, lag-1))
+	rest := build.WithBody(n.loop, append(starts, n.loop.Body...))
+	rest.Lo = build.Advanced(n.loop, n.loop.Lo, lag)
 	v := newVersion("wraparound")
 	v.trips = lag + 1
 	if n.operations(starts) > n.totalOperations(n.loop.Body)*2/3 {
@@ -94,7 +95,7 @@ func (n *nest) earlierValue(v *ir.Var, ends forwarding, back int64) (value ir.Ex
 	value, ok := ir.RewriteExpr(ends[v], func(e ir.Expr) ir.Expr {
 		used := ir.VarOf(e)
 		if used == n.loop.Index {
-			return advanced(n.loop, e, -back)
+			return build.Advanced(n.loop, e, -back)
 		}
 		if _, assigned := ends[used]; !assigned {
 			return nil

@@ -8,7 +8,7 @@ import (
 	"github.com/restructure/restructure/backend/internal/isel"
 	"github.com/restructure/restructure/backend/internal/mir"
 	"github.com/restructure/restructure/backend/internal/ssa"
-	"github.com/restructure/restructure/internal/machine"
+	"github.com/restructure/restructure/transform/machine"
 )
 
 // Writer collects the text of a module.

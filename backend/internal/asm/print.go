@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/restructure/restructure/backend/internal/mir"
-	"github.com/restructure/restructure/internal/machine"
 	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/transform/machine"
 )
 
 // fetchDistance instructions must stand between mflo or mfhi and the next multiplication or division.

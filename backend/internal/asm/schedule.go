@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/restructure/restructure/backend/internal/mir"
-	"github.com/restructure/restructure/internal/machine"
+	"github.com/restructure/restructure/transform/machine"
 )
 
 // This file orders the instructions of a block by list scheduling, longest path

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/restructure/restructure/backend/internal/mir"
-	"github.com/restructure/restructure/internal/machine"
+	"github.com/restructure/restructure/transform/machine"
 )
 
 // This file fills delay slots (Gross and Hennessy, "Optimizing delayed branches", 1982):

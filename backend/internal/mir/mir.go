@@ -3,8 +3,8 @@ package mir
 
 import (
 	"github.com/restructure/restructure/backend/internal/ssa"
-	"github.com/restructure/restructure/internal/machine"
 	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/transform/machine"
 )
 
 // Inst is one instruction. A register that it does not have is [Zero].

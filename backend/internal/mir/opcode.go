@@ -3,7 +3,7 @@ package mir
 import (
 	"strings"
 
-	"github.com/restructure/restructure/internal/machine"
+	"github.com/restructure/restructure/transform/machine"
 )
 
 // Opcode is a kind of instruction.

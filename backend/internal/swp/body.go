@@ -6,7 +6,7 @@ import (
 
 	"github.com/restructure/restructure/backend/internal/mir"
 	"github.com/restructure/restructure/backend/internal/ssa"
-	"github.com/restructure/restructure/internal/machine"
+	"github.com/restructure/restructure/transform/machine"
 )
 
 // node is an instruction of the loop, which has an instance in each iteration.

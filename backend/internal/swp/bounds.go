@@ -4,7 +4,7 @@ import (
 	"sort"
 
 	"github.com/restructure/restructure/backend/internal/mir"
-	"github.com/restructure/restructure/internal/machine"
+	"github.com/restructure/restructure/transform/machine"
 )
 
 // This file finds the least interval between the starts of two passes through a kernel.

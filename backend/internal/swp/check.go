@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/restructure/restructure/backend/internal/mir"
-	"github.com/restructure/restructure/internal/machine"
+	"github.com/restructure/restructure/transform/machine"
 )
 
 // This file checks the code that was written, by running it on the names of values.

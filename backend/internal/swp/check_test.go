@@ -9,9 +9,9 @@ import (
 	"github.com/restructure/restructure/backend/internal/lower"
 	"github.com/restructure/restructure/backend/internal/mir"
 	"github.com/restructure/restructure/backend/internal/opt"
-	"github.com/restructure/restructure/internal/machine"
 	"github.com/restructure/restructure/parse"
 	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/transform/machine"
 )
 
 // pipelined returns the code of a loop over one statement, for the R8000.

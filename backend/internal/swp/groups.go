@@ -3,7 +3,7 @@ package swp
 import (
 	"slices"
 
-	"github.com/restructure/restructure/internal/machine"
+	"github.com/restructure/restructure/transform/machine"
 )
 
 // group is the nodes that are placed as one: a multiplication and the fetch of its result, a pair of references, or a single node.

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/restructure/restructure/backend/internal/mir"
-	"github.com/restructure/restructure/internal/machine"
+	"github.com/restructure/restructure/transform/machine"
 )
 
 // This file gives a schedule its registers. A value that outlives a pass needs several, and the kernel is

@@ -5,7 +5,7 @@ import (
 
 	"github.com/restructure/restructure/backend/internal/mir"
 	"github.com/restructure/restructure/emit"
-	"github.com/restructure/restructure/internal/machine"
+	"github.com/restructure/restructure/transform/machine"
 )
 
 func newReport(l *mir.Loop, o *outcome, obstacle error) (r emit.Schedule) {

@@ -14,7 +14,7 @@ import (
 
 	"github.com/restructure/restructure/backend/internal/mir"
 	"github.com/restructure/restructure/emit"
-	"github.com/restructure/restructure/internal/machine"
+	"github.com/restructure/restructure/transform/machine"
 )
 
 // Options are the flags of the pipeliner.

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/restructure/restructure/backend/internal/mir"
-	"github.com/restructure/restructure/internal/machine"
+	"github.com/restructure/restructure/transform/machine"
 )
 
 // kernel is some iterations of a body, side by side. From here on, these together count as one iteration.

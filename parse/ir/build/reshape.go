@@ -1,0 +1,62 @@
+package build
+
+import (
+	"slices"
+
+	"github.com/restructure/restructure/parse/ir"
+)
+
+// ReplaceStmts rebuilds list, with each statement for which replace says so
+// exchanged for others. It does not look inside those.
+func ReplaceStmts(list []ir.Stmt, replace func(ir.Stmt) ([]ir.Stmt, bool)) []ir.Stmt {
+	var result []ir.Stmt
+	for _, s := range list {
+		if others, ok := replace(s); ok {
+			result = append(result, others...)
+		} else {
+			result = append(result, WithBodies(s, func(body []ir.Stmt) []ir.Stmt { return ReplaceStmts(body, replace) }))
+		}
+	}
+	return result
+}
+
+// WithBodies returns s, or a copy of it if change alters a list inside it.
+func WithBodies(s ir.Stmt, change func([]ir.Stmt) []ir.Stmt) ir.Stmt {
+	changed := false
+	apply := func(body *[]ir.Stmt) {
+		result := change(*body)
+		changed, *body = changed || !slices.Equal(result, *body), result
+	}
+	rebuilt := s
+	switch s := s.(type) {
+	case *ir.If:
+		c := ir.Rebuild(s)
+		apply(&c.Then)
+		apply(&c.Else)
+		c.Short, rebuilt = c.Short && len(c.Then) == 1 && len(c.Else) <= 1 && ir.IsSimple(c.Then[0]), c
+	case *ir.Loop:
+		c := ir.Rebuild(s)
+		apply(&c.Body)
+		rebuilt = c
+	case *ir.While:
+		c := ir.Rebuild(s)
+		apply(&c.Body)
+		rebuilt = c
+	case *ir.Cycle:
+		c := ir.Rebuild(s)
+		apply(&c.Body)
+		rebuilt = c
+	case *ir.Switch:
+		c := ir.Rebuild(s)
+		apply(&c.Body)
+		rebuilt = c
+	case *ir.Block:
+		c := ir.Rebuild(s)
+		apply(&c.Body)
+		rebuilt = c
+	}
+	if changed {
+		return rebuilt
+	}
+	return s
+}

@@ -1,0 +1,247 @@
+package schedule
+
+import (
+	"math"
+	"slices"
+
+	"github.com/restructure/restructure/deps"
+	"github.com/restructure/restructure/parse/ir"
+)
+
+// The model estimates cycles for one instance of a statement.
+const (
+	// leastGain is the speed-up for which a nest is worth rewriting.
+	leastGain = 1.5
+	// missCost is a reference that moves to another cache line in each iteration,
+	// and nearCost one that does so in a short loop, whose lines are used again.
+	missCost, nearCost = 6, 1
+	// latency is what a recurrence adds to the operations on its path.
+	latency = 3
+	// reuseGain is the speed-up expected of tiling, and packGain that of a packed kernel.
+	reuseGain, packGain = 2, 8
+	// longLoop is the fewest iterations that a loop needs to take part.
+	longLoop = 8
+	// nominalTrips stands for a trip count that only the run will tell.
+	nominalTrips = 1024
+)
+
+// outcome is what arranging a nest has made.
+type outcome struct {
+	body    []ir.Stmt
+	actions []Action
+	// failure says why there is no body.
+	failure string
+	// depth is that of the deepest statements; before and after add up their costs.
+	depth                      int
+	before, after              float64
+	packs, jams, blocks, tiles bool
+	reordered                  bool
+	// region is the piece with the most work in one parallel region.
+	region *piece
+	// needs are further tests on the size, by loops of the deepest statement.
+	needs []need
+	// ranges keep the parameters where the new bounds cannot overflow.
+	ranges []constraint
+}
+
+// need says that the trips of some loops must multiply to at least size.
+type need struct {
+	*statement
+	loops []int
+	size  int64
+}
+
+func (o outcome) gain() float64 {
+	switch {
+	case o.body == nil || o.after == 0 && !o.packs && !o.jams:
+		return 0
+	case o.packs || o.jams:
+		return packGain * max(1, o.before/max(o.after, 1))
+	case o.tiles:
+		return reuseGain * o.before / o.after
+	}
+	return o.before / o.after
+}
+
+func (n *nest) did(name string, loop *ir.Loop) {
+	if action := (Action{name, n.inputs[loop]}); !slices.Contains(n.actions, action) {
+		n.actions = append(n.actions, action)
+	}
+}
+
+// cycles estimates a statement with the given loop innermost.
+func (n *nest) cycles(s *statement, loop int, strideCost float64) float64 {
+	operations, strided := n.Operations(s.body), 0.0
+	var seen []*access
+	for _, a := range s.accesses {
+		if a.array.scratch == nil && a.isStrided(loop) && !slices.ContainsFunc(seen, a.sameElement) {
+			cost := strideCost
+			if !slices.ContainsFunc(positions(len(s.loops)), a.runsAlongRow) {
+				// No loop comes back to its cache line, so every order costs the same.
+				cost = nearCost
+			}
+			seen, strided = append(seen, a), strided+cost
+		}
+	}
+	sums := s.carries[loop] && n.isVectorSum(s, loop)
+	switch {
+	case s.carries[loop] && !sums:
+		return operations + latency + strided
+	case strided > 0 || !n.IsVectorCode(s.body):
+		return operations/3 + strided + float64(btoi(sums))
+	}
+	return operations/8 + float64(btoi(sums))/2
+}
+
+// isVectorSum reports whether a loop only adds to one element, in any order.
+func (n *nest) isVectorSum(s *statement, loop int) bool {
+	if n.Roundoff < 2 {
+		return false
+	}
+	for _, stmt := range s.body {
+		if !isAccumulation(stmt) {
+			return false
+		}
+	}
+	return len(s.body) > 1 && !s.touches(func(a *access) bool { return a.array.written && a.uses(loop) && !a.isUnitStride(loop) }) ||
+		n.mayCommute(s) && !s.update.target.uses(loop)
+}
+
+// innerLoop returns the free loop that a piece is best off with innermost, or -1.
+func (n *nest) innerLoop(p *piece) int {
+	best, least := -1, math.Inf(1)
+	for _, d := range p.free {
+		cycles := n.cycles(p.statement, d, nearCost)
+		if !n.isLong(p.loops[d]) && d < len(p.loops)-1 {
+			cycles *= longLoop
+		}
+		if cycles <= least {
+			best, least = d, cycles
+		}
+	}
+	return best
+}
+
+// lead returns the position of the piece that the others must suit.
+func (n *nest) lead(g group) (lead int) {
+	for i, p := range g.pieces {
+		best := g.pieces[lead]
+		if more := len(p.free) - len(best.free); more > 0 || more == 0 && n.Operations(p.body) > n.Operations(best.body) {
+			lead = i
+		}
+	}
+	return lead
+}
+
+// account adds a piece that is run with the given loop innermost.
+func (n *nest) account(p *piece, loop int, c context) {
+	if last := len(p.loops) - 1; last == n.depth-1 {
+		strideCost := float64(missCost)
+		if n.extent(p, loop, c) < nominalTrips {
+			strideCost = nearCost
+		}
+		after := n.cycles(p.statement, loop, strideCost)
+		if c.diagonal {
+			after = n.Operations(p.body) / 3
+		}
+		n.before, n.after = n.before+n.cycles(p.statement, last, missCost), n.after+after
+	}
+}
+
+// trips returns a number of iterations that a loop of the model has at most, or unbounded.
+func (n *nest) trips(loop *ir.Loop) int64 {
+	i := slices.IndexFunc(n.Levels, func(level deps.Level) bool { return level.Stmt == n.inputs[loop] })
+	switch {
+	case i < 0 || n.MinWork == 0:
+	case n.Levels[i].Known >= 0:
+		return n.Levels[i].Known
+	case n.Levels[i].Limit > 0:
+		return n.Levels[i].Limit
+	}
+	return unbounded
+}
+
+func (n *nest) isLong(loop *ir.Loop) bool { return n.trips(loop) >= longLoop }
+
+// span returns bounds on a free loop of a piece, in terms of symbols.
+func (n *nest) span(p *piece, loop int, c context) (lo, hi affine) {
+	return n.hull([][]constraint{append(slices.Clip(p.domain), column(loop).Equals(column(spare)))}, c.facts)
+}
+
+// extent returns how many values a free loop takes at most, if a tile limits that,
+// and otherwise unbounded.
+func (n *nest) extent(p *piece, loop int, c context) int64 {
+	if !c.confined {
+		return unbounded
+	}
+	lo, hi := n.span(p, loop, c)
+	return min(n.greatest(minus(hi, lo), c.facts)+1, unbounded)
+}
+
+// isWorthThreads reports whether a piece is expected to have enough work for a parallel region.
+func (n *nest) isWorthThreads(p *piece, c context) bool {
+	if c.threaded || n.MinWork == 0 {
+		return !c.threaded
+	}
+	work, open := n.Operations(p.body), false
+	for _, d := range p.free {
+		extent := n.extent(p, d, c)
+		work, open = work*float64(min(extent, n.trips(p.loops[d]), nominalTrips)), open || extent == unbounded
+	}
+	return open && len(p.free) >= 2 && work >= float64(n.MinWork)
+}
+
+// looksPromising is a glance at the deepest statements, which spares most nests
+// the cost of a model. It looks for a strided reference, for one that comes round
+// again, and for a recurrence in the inner loop.
+func (n *nest) looksPromising(root *ir.Loop) bool {
+	deepest, promising := 0, false
+	var visit func(list []ir.Stmt, loops []*ir.Loop)
+	visit = func(list []ir.Stmt, loops []*ir.Loop) {
+		for _, s := range list {
+			if loop, ok := s.(*ir.Loop); ok {
+				visit(loop.Body, append(slices.Clip(loops), loop))
+			} else if a, ok := s.(*ir.Assign); ok && len(loops) >= deepest {
+				promising = promising && len(loops) == deepest || n.mayGain(a, loops)
+				deepest = len(loops)
+			}
+			if branch, ok := s.(*ir.If); ok {
+				visit(slices.Concat(branch.Then, branch.Else), loops)
+			}
+		}
+	}
+	visit([]ir.Stmt{root}, nil)
+	return promising
+}
+
+func (n *nest) mayGain(s *ir.Assign, loops []*ir.Loop) bool {
+	long := slices.DeleteFunc(slices.Clone(loops), func(loop *ir.Loop) bool { return !n.isLong(loop) })
+	if len(long) < 2 {
+		return false
+	}
+	inner := loops[len(loops)-1]
+	strided, streams := false, false
+	for _, side := range []ir.Expr{s.Target, s.Value} {
+		ir.Inspect(side, func(x ir.Expr) bool {
+			_, subs := pathOf(x)
+			if len(subs) > 0 && x.Type().IsScalar() {
+				uses := func(loop *ir.Loop) bool { return ir.Mentions(x, loop.Index) }
+				streams = streams || !slices.ContainsFunc(long, func(loop *ir.Loop) bool { return !uses(loop) })
+				strided = strided || slices.ContainsFunc(subs[1:], func(sub ir.Expr) bool { return ir.Mentions(sub, inner.Index) }) || isScaled(subs[0], inner.Index)
+			}
+			return true
+		})
+	}
+	if strided || !streams && ir.VarOf(s.Target) == nil || len(long) >= 3 && isAccumulation(s) {
+		return true
+	}
+	facts := n.Scope.Site(n.inputs[inner]).Analyze()
+	return len(facts.Carried) > 0 || n.Roundoff < 2 && len(facts.Reductions)+len(facts.Elements) > 0
+}
+
+func isScaled(sub ir.Expr, index *ir.Var) bool {
+	return ir.Contains(sub, func(x ir.Expr) bool {
+		product, ok := x.(*ir.Binary)
+		return ok && product.Op == ir.Mul && ir.Mentions(product, index)
+	})
+}

@@ -1,0 +1,105 @@
+package schedule
+
+import (
+	"slices"
+
+	"github.com/restructure/restructure/polyhedral"
+)
+
+// This file asks package polyhedral, and gives up on the nest when it cannot answer.
+
+// spare is a column that no domain uses.
+const spare = firstSymbol - 1
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		giveUp("it is too complex: " + err.Error())
+	}
+	return value
+}
+
+func (n *nest) feasible(parts ...[]constraint) bool {
+	return must(polyhedral.Feasible(slices.Concat(parts...), n.budget))
+}
+
+func (n *nest) implies(c constraint, given ...[]constraint) bool {
+	return must(polyhedral.Implies(slices.Concat(given...), c, n.budget))
+}
+
+// irredundant drops the constraints that follow from the others and the facts.
+func (n *nest) irredundant(list, facts []constraint) []constraint {
+	for i := len(list) - 1; i >= 0; i-- {
+		if others := slices.Delete(slices.Clone(list), i, i+1); n.implies(list[i], others, facts) {
+			list = others
+		}
+	}
+	if len(list) == 0 {
+		return nil
+	}
+	return list
+}
+
+// project eliminates the loops of a statement, except those listed.
+func (n *nest) project(domain []constraint, keep ...int) []constraint {
+	columns := n.allSymbols()
+	for _, d := range keep {
+		columns[d] = true
+	}
+	shadow, feasible, err := polyhedral.Shadow(domain, columns, n.budget)
+	if !must(feasible, err) {
+		return []constraint{{Const: -1}}
+	}
+	return shadow
+}
+
+// bounds returns the bounds on the spare column that hold in all the domains.
+func (n *nest) bounds(domains [][]constraint, facts []constraint) (lower, upper []constraint) {
+	for _, c := range must(polyhedral.Bounds(domains, spare, n.allSymbols(), facts, n.budget)) {
+		if c.Form().Coef(spare) > 0 {
+			lower = append(lower, c)
+		} else {
+			upper = append(upper, c)
+		}
+	}
+	if lower == nil || upper == nil {
+		giveUp("its statements have no common bounds")
+	}
+	return lower, upper
+}
+
+// hull returns the one lower and one upper bound on the spare column that lie
+// closest together, as far as can be told.
+func (n *nest) hull(domains [][]constraint, facts []constraint) (lo, hi affine) {
+	lower, upper := n.bounds(domains, facts)
+	least := int64(-1)
+	for _, l := range lower {
+		for _, u := range upper {
+			if l.Form().Coef(spare) != 1 || u.Form().Coef(spare) != -1 {
+				continue
+			}
+			from, to := minus(column(spare), l.Form()), u.Form().Plus(1, column(spare))
+			if size := n.greatest(minus(to, from), facts); least < 0 || size < least {
+				lo, hi, least = from, to, max(size, 0)
+			}
+		}
+	}
+	if least < 0 {
+		giveUp("a bound needs a division")
+	}
+	return lo, hi
+}
+
+// unbounded stands for a value that only the run will tell.
+const unbounded = 1 << 30
+
+// greatest returns the greatest value of a form under the constraints, or unbounded.
+func (n *nest) greatest(form affine, given []constraint) int64 {
+	if form.IsConst() {
+		return form.Const
+	}
+	_, hi, _, bounded, err := polyhedral.Range(append(slices.Clip(given), form.Equals(column(spare))), spare, n.budget)
+	if err != nil || !bounded {
+		return unbounded
+	}
+	return min(hi, unbounded)
+}

@@ -1,0 +1,219 @@
+// Package schedule finds a faster order for the instances of a loop nest whose bounds
+// and subscripts are affine, and writes the loops that run them in it.
+//
+// The nest becomes statements with polyhedral domains and the dependences among
+// them. New loops are then made from the outside in (arrange.go). Each step takes a
+// group of pieces, which are the instances that the loops so far leave for one
+// place, and either puts them in sequence or wraps them in one more loop, whose
+// variable joins the parameters. Heuristics and the scheduler only propose a step:
+// it is checked against the dependences that are still open before it is written.
+package schedule
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/restructure/restructure/deps"
+	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/polyhedral"
+	"github.com/restructure/restructure/transform/machine"
+)
+
+// Request is a nest, with what is known of it and what may be done to it.
+type Request struct {
+	Loop    *ir.Loop
+	Scope   *deps.Scope
+	Facts   *deps.Loop
+	Levels  []deps.Level
+	Machine machine.Description
+	// Roundoff and MinWork are the options of those names.
+	Roundoff int
+	MinWork  int64
+	// Enabled reports whether a step, one of the actions below, may be used.
+	Enabled func(action string) bool
+	// MayReorder reports whether the updates of a scalar may run in any order.
+	MayReorder func(deps.Reduction) bool
+	// Operations estimates the cost of statements, and IsVectorCode tells whether
+	// all their operations have a vector form.
+	Operations   func([]ir.Stmt) float64
+	IsVectorCode func([]ir.Stmt) bool
+}
+
+// The actions that a plan reports.
+const (
+	Threads     = "threads"
+	Simd        = "simd"
+	Interchange = "interchange"
+	Tile        = "tile"
+	Skew        = "skew"
+	Pack        = "pack"
+)
+
+// Plan is new code for a nest.
+type Plan struct {
+	Body []ir.Stmt
+	// Tests must hold for Body to be right and to pay, and so must Separation's.
+	Tests      []ir.Expr
+	Separation *deps.Separation
+	// KeepsLast is set if Body leaves the last iteration of the outermost loop to
+	// be run as written, for the values that it leaves in variables.
+	KeepsLast bool
+	// SharedHeap and OwnHeap bound the arrays that Body allocates: once, and on each thread.
+	SharedHeap, OwnHeap []*ir.Type
+	// Actions lists what was done to each loop of the input.
+	Actions []Action
+	// Reduced lists the scalars that are accumulated in another order.
+	Reduced []*ir.Var
+	// Reordered is set if floating-point sums run in another order.
+	Reordered bool
+}
+
+// Action is one thing done to a loop.
+type Action struct {
+	Name string
+	Loop *ir.Loop
+}
+
+// steps bounds the polyhedral work on one nest.
+const steps = 3_000_000
+
+// Nest returns a plan. If there is none, though a glance at the nest promised a
+// gain, it says why.
+func Nest(r Request) (plan *Plan, why string) {
+	n := &nest{
+		Request: r, indexType: r.Loop.Index.Type.Unqualified(), budget: polyhedral.NewBudget(steps),
+		assigned: map[*ir.Var]bool{}, shared: map[*ir.Var]bool{}, inputs: map[*ir.Loop]*ir.Loop{}, tests: map[ir.Expr]test{},
+		reused: map[string]*ir.Var{}, heap: map[*ir.Var]*ir.Type{},
+	}
+	defer func() {
+		if !n.promising {
+			why = ""
+		}
+	}()
+	defer catch(&why)
+	n.model()
+	return n.plan(), ""
+}
+
+// refusal is the panic that abandons a nest.
+type refusal string
+
+func giveUp(why string) { panic(refusal(why)) }
+
+// catch, when deferred, turns a refusal into its reason.
+func catch(why *string) {
+	if failure := recover(); is[refusal](failure) {
+		*why = string(failure.(refusal))
+	} else if failure != nil {
+		panic(failure)
+	}
+}
+
+// nest is the work on one request.
+type nest struct {
+	Request
+	indexType  *ir.Type
+	budget     *polyhedral.Budget
+	separation *deps.Separation
+	promising  bool
+
+	// inputs gives the loop of the request that each loop of the model stands for.
+	inputs map[*ir.Loop]*ir.Loop
+	// assigned marks the scalars that the nest changes, and shared the variables
+	// that it uses other than as scratch.
+	assigned, shared map[*ir.Var]bool
+	// locals are declared inside the nest; open are those in scope while it is read.
+	locals, open []*ir.Var
+	scratches    []*scratch
+	// reductions are the scalars that the whole nest only accumulates into. They have no accesses.
+	reductions []deps.Reduction
+	keepsLast  bool
+	statements []*statement
+	symbols    []ir.Expr
+	// narrowed are the symbols that new code converts to a type that may not hold them.
+	narrowed []ir.Expr
+	// assumed constrains the parameters, and becomes a part of the guard.
+	assumed []constraint
+	// tests gives the test of the input that each new condition on data stands for.
+	tests  map[ir.Expr]test
+	reused map[string]*ir.Var
+	// heap gives, for each array on the heap, a type that is no smaller and that can be sized before the nest.
+	heap map[*ir.Var]*ir.Type
+
+	outcome
+}
+
+func (n *nest) assume(c constraint) { n.assumed = append(n.assumed, c) }
+
+func (n *nest) model() {
+	if t := n.indexType; t.Kind != ir.Integer || t.Unsigned || t.Size < 4 {
+		giveUp("its index is not a signed integer")
+	}
+	// Propagating temporaries is quadratic, and would leave too many statements anyway.
+	statements := 0
+	ir.Walk(n.Loop.Body, func(ir.Stmt) bool { statements++; return true })
+	if statements > 10*maxStatements {
+		giveUp("it has too many statements")
+	}
+	loop := n.normalizeLoop(n.Loop, 0)
+	if n.promising = n.looksPromising(loop); !n.promising {
+		giveUp("no other order promises much")
+	}
+	if n.separation = n.Facts.Separate(); n.separation == nil {
+		giveUp("its arrays may overlap")
+	}
+	n.checkShadows()
+	n.checkIndexes()
+	loop.Body = n.propagate(loop.Body, []*ir.Loop{loop})
+	n.extract([]ir.Stmt{loop}, position{})
+	n.findReductions()
+	n.describe()
+	outermost := n.enter(loop, position{}).domain
+	n.assumed = append(n.assumed, n.project(outermost)...)
+	for _, s := range n.statements {
+		s.findUpdate()
+		if n.keepsLast {
+			next := column(0).Offset(1 - 2*int64(btoi(s.runsDown(0))))
+			s.domain = slices.Concat(mapped(outermost, func(a affine) affine { return a.Substitute(0, next) }), s.domain)
+		}
+	}
+}
+
+// plan arranges the nest in the order of its updates if that pays, and else lets
+// those commute that may.
+func (n *nest) plan() *Plan {
+	g := n.wholeGroup()
+	n.assumeLong(g)
+	best := n.attempt(g)
+	if soft := n.softened(g); soft != nil && !best.packs && !best.jams && len(g.pieces[n.lead(g)].free) >= 3 {
+		if other := n.attempt(group{g.pieces, soft}); other.gain() > leastGain*best.gain() {
+			best = other
+			best.reordered = best.reordered || slices.ContainsFunc(soft, func(e edge) bool { return e.soft && g.pieces[e.Source].update.op == "+" })
+		}
+	}
+	if best.gain() < leastGain {
+		giveUp(cmp.Or(best.failure, "no other order gains enough"))
+	}
+	var used []*ir.Var
+	ir.Vars(best.body, func(v *ir.Var) {
+		if v = n.canonical(v); slices.Contains(n.locals, v) && !slices.Contains(used, v) {
+			used = append(used, v)
+		}
+	})
+	body, tests := scoped(n.spellBounds(best.body), used...), n.guard(g, best)
+	shared, own := n.heapOf(best.body)
+	return &Plan{
+		SharedHeap: shared, OwnHeap: own,
+		Body: body, Tests: append(n.narrowingTests(), tests...), Separation: n.separation,
+		KeepsLast: n.keepsLast, Actions: best.actions, Reduced: n.reduced(), Reordered: best.reordered || slices.ContainsFunc(n.reductions, changesBits),
+	}
+}
+
+// attempt returns an outcome with no gain if the group cannot be arranged.
+func (n *nest) attempt(g group) (result outcome) {
+	defer catch(&result.failure)
+	n.outcome = outcome{depth: len(g.pieces[n.lead(g)].free)}
+	body := n.arrange(g, context{facts: n.assumed, threaded: !n.Enabled(Threads)})
+	n.body = body
+	return n.outcome
+}

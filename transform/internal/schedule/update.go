@@ -1,0 +1,124 @@
+package schedule
+
+import (
+	"slices"
+
+	"github.com/restructure/restructure/deps"
+	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/transform/internal/partial"
+)
+
+// update describes a statement whose only stores are into one element, which it reads too.
+type update struct {
+	target *access
+	// op is "+", "max" or "min" if the statement only combines values into the
+	// element with that operator, and otherwise empty.
+	op string
+}
+
+func (s *statement) findUpdate() {
+	i := slices.IndexFunc(s.accesses, func(a *access) bool { return a.write })
+	if i < 0 {
+		return
+	}
+	target := s.accesses[i]
+	if s.touches(func(a *access) bool { return a.write && !a.sameElement(target) }) ||
+		!s.touches(func(a *access) bool { return !a.write && a.sameElement(target) }) {
+		return
+	}
+	s.update = &update{target: target}
+	var ops []string
+	ir.Walk(s.body, func(stmt ir.Stmt) bool {
+		if a, ok := stmt.(*ir.Assign); ok {
+			ops = append(ops, s.operatorOf(a.Value))
+		} else if s.readsTarget(stmt.(*ir.If).Cond) {
+			ops = append(ops, "")
+		}
+		return true
+	})
+	tested := slices.ContainsFunc(s.tests, func(t test) bool { return s.readsTarget(t.cond) })
+	if ops = slices.Compact(ops); len(ops) == 1 && !tested {
+		s.update.op = ops[0]
+	}
+}
+
+func (s *statement) isTarget(e ir.Expr) bool {
+	a := s.accessAt(ir.Bare(e))
+	return a != nil && s.update != nil && a.sameElement(s.update.target)
+}
+
+func (s *statement) readsTarget(e ir.Expr) bool { return ir.Contains(e, s.isTarget) }
+
+// operatorOf returns the operator that combines the target with other values in e.
+func (s *statement) operatorOf(e ir.Expr) string {
+	for _, name := range []string{"max", "min"} {
+		args := slices.DeleteFunc(slices.Clone(extremumOf(e, name)), func(arg ir.Expr) bool { return !s.readsTarget(arg) })
+		if len(args) == 1 && s.isTarget(args[0]) {
+			return name
+		}
+	}
+	sum, ok := ir.Bare(e).(*ir.Binary)
+	if !ok || sum.Op > ir.Sub {
+		return ""
+	}
+	running, other := sum.X, sum.Y
+	if sum.Op == ir.Add && s.readsTarget(other) {
+		running, other = other, running
+	}
+	if !s.readsTarget(other) && (s.isTarget(running) || s.operatorOf(running) == "+") {
+		return "+"
+	}
+	return ""
+}
+
+// mayCommute reports whether the statement's updates may be applied in any order.
+// A sum of integers may not: a new order could overflow.
+func (n *nest) mayCommute(s *statement) bool {
+	if s.update == nil || s.update.op == "" {
+		return false
+	}
+	if s.update.target.expr.Type().IsFloat() {
+		return n.Roundoff >= 2 && s.update.op == "+"
+	}
+	return s.update.op != "+"
+}
+
+// mayShuffle is mayCommute for updates that go straight to memory, in the precision of the element.
+func (n *nest) mayShuffle(s *statement) bool {
+	return n.mayCommute(s) && (n.Roundoff > 2 || !partial.IsSingle(s.update.target.expr.Type()))
+}
+
+// findReductions takes the nest's scalar reductions whose every update lies within
+// one statement, and so can move with it.
+func (n *nest) findReductions() {
+	for _, r := range n.Facts.Reductions {
+		isApart := func(s *statement) bool {
+			_, whole := deps.FindReduction(s.body, r.Var, nil)
+			return !whole && countUses(&ir.Block{Body: s.body}, r.Var) > 0 || slices.ContainsFunc(s.tests, func(t test) bool { return ir.Mentions(t.cond, r.Var) })
+		}
+		if r.Bounds == nil && r.Var.Type.IsArithmetic() && r.Roundoff <= n.Roundoff && n.MayReorder(r) &&
+			!r.Var.Unlistable && !r.Var.Optional &&
+			slices.Contains([]string{"+", "*", "max", "min"}, r.Op) && n.isOnlyName(r.Var) && !slices.ContainsFunc(n.statements, isApart) {
+			n.reductions = append(n.reductions, r)
+		}
+	}
+}
+
+// isOnlyName reports whether the nest reaches a scalar's storage by no other reference.
+func (n *nest) isOnlyName(v *ir.Var) bool {
+	classes := n.storageClasses()
+	own, known := classes[path{root: v}]
+	for e, class := range n.separation.Class {
+		known = known && (class != own || ir.VarOf(e) == v)
+	}
+	return known
+}
+
+func (n *nest) reduced() (vars []*ir.Var) {
+	for _, r := range n.reductions {
+		vars = append(vars, r.Var)
+	}
+	return vars
+}
+
+func changesBits(r deps.Reduction) bool { return r.Roundoff > 0 && (r.Op == "+" || r.Op == "*") }
