@@ -42,7 +42,7 @@ func pathOf(e ir.Expr) (p path, subs []ir.Expr) {
 }
 
 // storageClasses tells, for each way to spell a reference, which storage it reaches.
-func (n *nest) storageClasses() map[path]int {
+func (n *scheduler) storageClasses() map[path]int {
 	classes := map[path]int{}
 	for e, class := range n.separation.Class {
 		if p, _ := pathOf(e); p.root != nil {
@@ -56,8 +56,8 @@ func (n *nest) storageClasses() map[path]int {
 }
 
 // describe finds the accesses of all statements.
-func (n *nest) describe() {
-	d := &describer{nest: n, classes: n.storageClasses(), arrays: map[any]*array{}, paths: map[*array][]path{}, flat: map[*array][]flattened{}}
+func (n *scheduler) describe() {
+	d := &describer{scheduler: n, classes: n.storageClasses(), arrays: map[any]*array{}, paths: map[*array][]path{}, flat: map[*array][]flattened{}}
 	for _, s := range n.statements {
 		d.statement, s.tests = s, slices.Clone(s.tests)
 		for i, t := range s.tests {
@@ -84,7 +84,7 @@ func (n *nest) describe() {
 }
 
 type describer struct {
-	*nest
+	*scheduler
 	statement *statement
 	classes   map[path]int
 	// arrays is keyed by a class of storage, a local variable or a scratch.
@@ -158,7 +158,7 @@ func subscriptOf(e ir.Expr, value polynomial, ok bool, loops []*ir.Loop, assigne
 	return s
 }
 
-func (n *nest) isIndex(v *ir.Var) bool {
+func (n *scheduler) isIndex(v *ir.Var) bool {
 	for loop := range n.inputs {
 		if loop.Index == v {
 			return true
@@ -205,7 +205,7 @@ func (d *describer) finish(a *array) {
 
 // checkTests gives up if the IF of a test changes what the test reads, since each
 // of its statements will evaluate the test again.
-func (n *nest) checkTests(s *statement) {
+func (n *scheduler) checkTests(s *statement) {
 	for _, t := range s.tests {
 		for _, other := range n.statements {
 			under := slices.ContainsFunc(other.tests, func(u test) bool { return u.cond == t.cond })

@@ -30,7 +30,7 @@ func (c context) knowing(facts ...constraint) context {
 type inside func(group, context) []ir.Stmt
 
 // arrange returns code that runs a group. It tries the steps in order of preference.
-func (n *nest) arrange(g group, c context) []ir.Stmt {
+func (n *scheduler) arrange(g group, c context) []ir.Stmt {
 	if len(g.pieces) == 0 {
 		return nil
 	}
@@ -43,7 +43,7 @@ func (n *nest) arrange(g group, c context) []ir.Stmt {
 }
 
 // hoistBounds tests, once for all pieces, the constraints that no free loop is part of.
-func (n *nest) hoistBounds(g group, c context) []ir.Stmt {
+func (n *scheduler) hoistBounds(g group, c context) []ir.Stmt {
 	var common []constraint
 	for _, candidate := range g.pieces[0].domain {
 		if !usesLoops(candidate.Form()) && !n.implies(candidate, c.facts, common) &&
@@ -58,7 +58,7 @@ func (n *nest) hoistBounds(g group, c context) []ir.Stmt {
 }
 
 // hoistTest makes a test on data once for all pieces, as soon as its loops are fixed.
-func (n *nest) hoistTest(g group, c context) []ir.Stmt {
+func (n *scheduler) hoistTest(g group, c context) []ir.Stmt {
 	first := g.pieces[0]
 	if first.tested == len(first.tests) {
 		return nil
@@ -89,7 +89,7 @@ func (n *nest) hoistTest(g group, c context) []ir.Stmt {
 // distribute puts the components of the dependence graph in sequence (Allen and
 // Kennedy, "Automatic translation of Fortran programs to vector form", 1987), but
 // keeps neighbours together that share data and a parallel loop.
-func (n *nest) distribute(g group, c context) []ir.Stmt {
+func (n *scheduler) distribute(g group, c context) []ir.Stmt {
 	components := g.components()
 	if len(components) == 1 {
 		return nil
@@ -135,8 +135,8 @@ func shareData(a, b group) bool {
 }
 
 // follow appends statements to code, and rejoins the arms of an IF.
-func (n *nest) follow(code, next []ir.Stmt) []ir.Stmt {
-	if len(code) == 0 || len(next) != 1 || !is[*ir.If](code[len(code)-1]) || !is[*ir.If](next[0]) {
+func (n *scheduler) follow(code, next []ir.Stmt) []ir.Stmt {
+	if len(code) == 0 || len(next) != 1 || !ir.Is[*ir.If](code[len(code)-1]) || !ir.Is[*ir.If](next[0]) {
 		return append(code, next...)
 	}
 	first, second := code[len(code)-1].(*ir.If), next[0].(*ir.If)
@@ -154,7 +154,7 @@ func (n *nest) follow(code, next []ir.Stmt) []ir.Stmt {
 
 // serialLoop takes the lead's outermost loop that can come next, leaving its best
 // inner loop for last.
-func (n *nest) serialLoop(g group, c context) []ir.Stmt {
+func (n *scheduler) serialLoop(g group, c context) []ir.Stmt {
 	lead := n.lead(g)
 	p := g.pieces[lead]
 	var skewed row
@@ -174,7 +174,7 @@ func (n *nest) serialLoop(g group, c context) []ir.Stmt {
 }
 
 // outerFirst lists the free loops in the source's order, but the best inner loop last.
-func (n *nest) outerFirst(p *piece) []int {
+func (n *scheduler) outerFirst(p *piece) []int {
 	inner := n.innerLoop(p)
 	if inner < 0 || !n.Enabled(Interchange) {
 		return p.free

@@ -10,7 +10,7 @@ import (
 // factorization or a triangular solve. It cuts one loop into blocks and splits the
 // other loops at the edges of the block; what lies beyond them no longer feeds the
 // block (Carr and Kennedy, "Compiler blockability of numerical algorithms", 1992).
-func (n *nest) block(g group, c context) []ir.Stmt {
+func (n *scheduler) block(g group, c context) []ir.Stmt {
 	if c.blocked || c.tiled {
 		return nil
 	}
@@ -36,7 +36,7 @@ func (n *nest) block(g group, c context) []ir.Stmt {
 }
 
 // freesContraction tries a row on a block that is never written.
-func (n *nest) freesContraction(g group, c context, r row) bool {
+func (n *scheduler) freesContraction(g group, c context, r row) bool {
 	values, _ := n.upright(g, r)
 	first, last := n.newSymbol(n.number(0)), n.newSymbol(n.number(0))
 	c = c.knowing(within(last, first, first.Offset(n.Machine.Block-1))...)
@@ -46,7 +46,7 @@ func (n *nest) freesContraction(g group, c context, r row) bool {
 }
 
 // splitAt divides each loop that starts or ends in a block into the part inside and the rest.
-func (n *nest) splitAt(g group, c context, first, last affine) group {
+func (n *scheduler) splitAt(g group, c context, first, last affine) group {
 	for d := range maxDepth {
 		g = n.divide(g, c.facts, func(i int) [][]constraint {
 			p, index := g.pieces[i], column(d)

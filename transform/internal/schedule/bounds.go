@@ -4,11 +4,12 @@ import (
 	"slices"
 
 	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/parse/ir/build"
 )
 
 // spellBounds works out each minimum or maximum of three values or more in steps
 // before the statement that needs it. C would spell it with every value repeated.
-func (n *nest) spellBounds(list []ir.Stmt) (result []ir.Stmt) {
+func (n *scheduler) spellBounds(list []ir.Stmt) (result []ir.Stmt) {
 	for _, s := range list {
 		if s.At().Span.Source != nil {
 			result = append(result, s)
@@ -37,7 +38,7 @@ func (n *nest) spellBounds(list []ir.Stmt) (result []ir.Stmt) {
 	return result
 }
 
-func (n *nest) nameBounds(loop *ir.Loop) (steps []ir.Stmt, locals []*ir.Var) {
+func (n *scheduler) nameBounds(loop *ir.Loop) (steps []ir.Stmt, locals []*ir.Var) {
 	loop.Body = n.spellBounds(loop.Body)
 	for i, bound := range []*ir.Expr{&loop.Lo, &loop.Hi} {
 		if isLongExtremum(*bound) {
@@ -55,9 +56,9 @@ func isLongExtremum(e ir.Expr) bool {
 
 func inSteps(v *ir.Var, e ir.Expr) []ir.Stmt {
 	extreme := e.(*ir.Intrinsic)
-	steps := []ir.Stmt{assign(v, extremum(extreme.Name, slices.Clone(extreme.Args[:2])...))}
+	steps := []ir.Stmt{build.Assign(v, extremum(extreme.Name, slices.Clone(extreme.Args[:2])...))}
 	for _, arg := range extreme.Args[2:] {
-		steps = append(steps, assign(v, extremum(extreme.Name, ir.NewRef(v), arg)))
+		steps = append(steps, build.Assign(v, extremum(extreme.Name, ir.NewRef(v), arg)))
 	}
 	return steps
 }

@@ -8,7 +8,7 @@ import (
 
 // coalesce joins statements that do the same to adjoining domains, such as the
 // updates on both sides of the diagonal in a factorization.
-func (n *nest) coalesce(g group) group {
+func (n *scheduler) coalesce(g group) group {
 	for j := len(g.pieces) - 1; j > 0; j-- {
 		i := slices.IndexFunc(g.pieces[:j], func(p *piece) bool { return sameUpdate(p.statement, g.pieces[j].statement) })
 		if i < 0 {
@@ -42,7 +42,7 @@ func sameUpdate(a, b *statement) bool {
 }
 
 // convexUnion returns the union of two disjoint domains, if it is convex.
-func (n *nest) convexUnion(a, b []constraint) (union []constraint, convex bool) {
+func (n *scheduler) convexUnion(a, b []constraint) (union []constraint, convex bool) {
 	var onlyA, onlyB []constraint
 	for i, c := range slices.Concat(a, b) {
 		switch {
@@ -71,7 +71,7 @@ func (n *nest) convexUnion(a, b []constraint) (union []constraint, convex bool) 
 }
 
 // singleBounds returns the bounds that a domain puts on each of its loops alone.
-func (n *nest) singleBounds(domain []constraint) (bounds []constraint) {
+func (n *scheduler) singleBounds(domain []constraint) (bounds []constraint) {
 	for d := range maxDepth {
 		if slices.ContainsFunc(domain, func(c constraint) bool { return c.Form().Coef(d) != 0 }) {
 			bounds = append(bounds, n.project(domain, d)...)

@@ -31,8 +31,8 @@ type side struct {
 const maxOperands = 3
 
 // shapeOf returns a piece as a contraction, whatever its dependences, or nil.
-func (n *nest) shapeOf(p *piece, c context) *contraction {
-	if len(p.free) < 3 || c.plain || p.update == nil || len(p.body) != 1 || !is[*ir.Assign](p.body[0]) || !n.Enabled(Pack) {
+func (n *scheduler) shapeOf(p *piece, c context) *contraction {
+	if len(p.free) < 3 || c.plain || p.update == nil || len(p.body) != 1 || !ir.Is[*ir.Assign](p.body[0]) || !n.Enabled(Pack) {
 		return nil
 	}
 	k := &contraction{piece: p, assignment: p.body[0].(*ir.Assign), vector: -1, sum: -1}
@@ -77,8 +77,8 @@ func (k *contraction) separate() bool {
 		switch {
 		case k.isTarget(e):
 		case k.readsTarget(e) || loops[k.vector] && loops[k.unrolled]:
-			separable = separable && k.accessAt(e) == nil && !is[*ir.Inline](e)
-			lazy := is[*ir.Choice](e) || is[*ir.Binary](e) && (e.(*ir.Binary).Op == ir.AndThen || e.(*ir.Binary).Op == ir.OrElse)
+			separable = separable && k.accessAt(e) == nil && !ir.Is[*ir.Inline](e)
+			lazy := ir.Is[*ir.Choice](e) || ir.Is[*ir.Binary](e) && (e.(*ir.Binary).Op == ir.AndThen || e.(*ir.Binary).Op == ir.OrElse)
 			ir.Operands(e, func(x ir.Expr) { visit(x, isSure); isSure = isSure && !lazy })
 		case !loops[k.vector] && !loops[k.unrolled] && !loops[k.sum] && !ir.Contains(e, mayTrap):
 		case !slices.ContainsFunc(s.operands, func(other ir.Expr) bool { return ir.Same(other, e) }):
@@ -96,7 +96,7 @@ func (k *contraction) separate() bool {
 }
 
 // chooseBlock finds the register block that does the most work for each load.
-func (n *nest) chooseBlock(k *contraction) {
+func (n *scheduler) chooseBlock(k *contraction) {
 	const maxVectors, maxColumns = 3, 8
 	registers := n.Machine.Registers - 1
 	if k.update.target.expr.Type().Kind == ir.Complex {
@@ -113,23 +113,23 @@ func (n *nest) chooseBlock(k *contraction) {
 	}
 }
 
-func (n *nest) lanes(k *contraction) int64 { return max(1, n.Machine.Vector/k.elementSize()) }
+func (n *scheduler) lanes(k *contraction) int64 { return max(1, n.Machine.Vector/k.elementSize()) }
 
 // panelDepth is the range of k for which a panel of columns fills half of the first-level cache.
-func (n *nest) panelDepth(k *contraction) int64 {
+func (n *scheduler) panelDepth(k *contraction) int64 {
 	const mostColumns = 8
 	return max(2, n.Machine.L1/2/(mostColumns*max(k.elementSize(), 8)*int64(len(k.columns.operands))))
 }
 
 // residentSize is the range of one side whose panels fill most of the second-level cache.
-func (n *nest) residentSize(k *contraction, s *side) int64 {
+func (n *scheduler) residentSize(k *contraction, s *side) int64 {
 	size := n.Machine.L2 * 3 / 4 / (n.panelDepth(k) * k.elementSize() * int64(len(s.operands)))
 	return max(1, (size+s.width/2)/s.width) * s.width
 }
 
 // contractionOf returns a group as a contraction if it is one piece whose only
 // dependences are between the updates of one element, and otherwise nil.
-func (n *nest) contractionOf(g group, c context) *contraction {
+func (n *scheduler) contractionOf(g group, c context) *contraction {
 	if len(g.pieces) != 1 || slices.ContainsFunc(g.edges, func(e edge) bool { return !e.updates }) {
 		return nil
 	}

@@ -63,14 +63,14 @@ func (o outcome) gain() float64 {
 	return o.before / o.after
 }
 
-func (n *nest) did(name string, loop *ir.Loop) {
+func (n *scheduler) did(name string, loop *ir.Loop) {
 	if action := (Action{name, n.inputs[loop]}); !slices.Contains(n.actions, action) {
 		n.actions = append(n.actions, action)
 	}
 }
 
 // cycles estimates a statement with the given loop innermost.
-func (n *nest) cycles(s *statement, loop int, strideCost float64) float64 {
+func (n *scheduler) cycles(s *statement, loop int, strideCost float64) float64 {
 	operations, strided := n.Operations(s.body), 0.0
 	var seen []*access
 	for _, a := range s.accesses {
@@ -94,7 +94,7 @@ func (n *nest) cycles(s *statement, loop int, strideCost float64) float64 {
 }
 
 // isVectorSum reports whether a loop only adds to one element, in any order.
-func (n *nest) isVectorSum(s *statement, loop int) bool {
+func (n *scheduler) isVectorSum(s *statement, loop int) bool {
 	if n.Roundoff < 2 {
 		return false
 	}
@@ -108,7 +108,7 @@ func (n *nest) isVectorSum(s *statement, loop int) bool {
 }
 
 // innerLoop returns the free loop that a piece is best off with innermost, or -1.
-func (n *nest) innerLoop(p *piece) int {
+func (n *scheduler) innerLoop(p *piece) int {
 	best, least := -1, math.Inf(1)
 	for _, d := range p.free {
 		cycles := n.cycles(p.statement, d, nearCost)
@@ -123,7 +123,7 @@ func (n *nest) innerLoop(p *piece) int {
 }
 
 // lead returns the position of the piece that the others must suit.
-func (n *nest) lead(g group) (lead int) {
+func (n *scheduler) lead(g group) (lead int) {
 	for i, p := range g.pieces {
 		best := g.pieces[lead]
 		if more := len(p.free) - len(best.free); more > 0 || more == 0 && n.Operations(p.body) > n.Operations(best.body) {
@@ -134,7 +134,7 @@ func (n *nest) lead(g group) (lead int) {
 }
 
 // account adds a piece that is run with the given loop innermost.
-func (n *nest) account(p *piece, loop int, c context) {
+func (n *scheduler) account(p *piece, loop int, c context) {
 	if last := len(p.loops) - 1; last == n.depth-1 {
 		strideCost := float64(missCost)
 		if n.extent(p, loop, c) < nominalTrips {
@@ -149,7 +149,7 @@ func (n *nest) account(p *piece, loop int, c context) {
 }
 
 // trips returns a number of iterations that a loop of the model has at most, or unbounded.
-func (n *nest) trips(loop *ir.Loop) int64 {
+func (n *scheduler) trips(loop *ir.Loop) int64 {
 	i := slices.IndexFunc(n.Levels, func(level deps.Level) bool { return level.Stmt == n.inputs[loop] })
 	switch {
 	case i < 0 || n.MinWork == 0:
@@ -161,16 +161,16 @@ func (n *nest) trips(loop *ir.Loop) int64 {
 	return unbounded
 }
 
-func (n *nest) isLong(loop *ir.Loop) bool { return n.trips(loop) >= longLoop }
+func (n *scheduler) isLong(loop *ir.Loop) bool { return n.trips(loop) >= longLoop }
 
 // span returns bounds on a free loop of a piece, in terms of symbols.
-func (n *nest) span(p *piece, loop int, c context) (lo, hi affine) {
+func (n *scheduler) span(p *piece, loop int, c context) (lo, hi affine) {
 	return n.hull([][]constraint{append(slices.Clip(p.domain), column(loop).Equals(column(spare)))}, c.facts)
 }
 
 // extent returns how many values a free loop takes at most, if a tile limits that,
 // and otherwise unbounded.
-func (n *nest) extent(p *piece, loop int, c context) int64 {
+func (n *scheduler) extent(p *piece, loop int, c context) int64 {
 	if !c.confined {
 		return unbounded
 	}
@@ -179,7 +179,7 @@ func (n *nest) extent(p *piece, loop int, c context) int64 {
 }
 
 // isWorthThreads reports whether a piece is expected to have enough work for a parallel region.
-func (n *nest) isWorthThreads(p *piece, c context) bool {
+func (n *scheduler) isWorthThreads(p *piece, c context) bool {
 	if c.threaded || n.MinWork == 0 {
 		return !c.threaded
 	}
@@ -194,7 +194,7 @@ func (n *nest) isWorthThreads(p *piece, c context) bool {
 // looksPromising is a glance at the deepest statements, which spares most nests
 // the cost of a model. It looks for a strided reference, for one that comes round
 // again, and for a recurrence in the inner loop.
-func (n *nest) looksPromising(root *ir.Loop) bool {
+func (n *scheduler) looksPromising(root *ir.Loop) bool {
 	deepest, promising := 0, false
 	var visit func(list []ir.Stmt, loops []*ir.Loop)
 	visit = func(list []ir.Stmt, loops []*ir.Loop) {
@@ -214,7 +214,7 @@ func (n *nest) looksPromising(root *ir.Loop) bool {
 	return promising
 }
 
-func (n *nest) mayGain(s *ir.Assign, loops []*ir.Loop) bool {
+func (n *scheduler) mayGain(s *ir.Assign, loops []*ir.Loop) bool {
 	long := slices.DeleteFunc(slices.Clone(loops), func(loop *ir.Loop) bool { return !n.isLong(loop) })
 	if len(long) < 2 {
 		return false

@@ -25,7 +25,7 @@ func (e edge) with(constraints []constraint) edge {
 
 // dependences returns the memory-based dependences among all statements, one for
 // each pair of accesses and each loop that may carry it.
-func (n *nest) dependences() (edges []edge) {
+func (n *scheduler) dependences() (edges []edge) {
 	for i, source := range n.statements {
 		for j, sink := range n.statements {
 			both := slices.Concat(source.domain, mapped(sink.domain, atSink))
@@ -91,7 +91,7 @@ func precedes(source, sink *statement, writtenFirst bool) (ways [][]constraint) 
 }
 
 // findRecurrences marks the loops along which a statement depends on itself.
-func (n *nest) findRecurrences(edges []edge) {
+func (n *scheduler) findRecurrences(edges []edge) {
 	for _, e := range edges {
 		s := n.statements[e.Source]
 		for d := range s.loops {
@@ -113,7 +113,7 @@ func (n *nest) findRecurrences(edges []edge) {
 
 // softened returns the edges with those marked that join commuting updates, or nil
 // if there are none.
-func (n *nest) softened(g group) []edge {
+func (n *scheduler) softened(g group) []edge {
 	edges := slices.Clone(g.edges)
 	for i, e := range edges {
 		source, sink := g.pieces[e.Source].statement, g.pieces[e.Sink].statement

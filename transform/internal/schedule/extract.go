@@ -17,7 +17,7 @@ type position struct {
 }
 
 // extract lists the statements of the nest with their domains. Their accesses come later.
-func (n *nest) extract(list []ir.Stmt, at position) {
+func (n *scheduler) extract(list []ir.Stmt, at position) {
 	var run *statement
 	for _, s := range list {
 		if !holdsLoop(s) {
@@ -55,7 +55,7 @@ func isAccumulation(s ir.Stmt) bool {
 	return ok && ir.Contains(a.Value, func(x ir.Expr) bool { return ir.Same(x, a.Target) })
 }
 
-func (n *nest) enter(loop *ir.Loop, at position) position {
+func (n *scheduler) enter(loop *ir.Loop, at position) position {
 	lo, hi := loop.Lo, loop.Hi
 	if step, _ := ir.Literal(loop.Step); step < 0 {
 		lo, hi = hi, lo
@@ -71,7 +71,7 @@ func (n *nest) enter(loop *ir.Loop, at position) position {
 }
 
 // sides returns the forms of which a bound is the "max" or the "min".
-func (n *nest) sides(bound ir.Expr, name string, loops []*ir.Loop) (forms []affine) {
+func (n *scheduler) sides(bound ir.Expr, name string, loops []*ir.Loop) (forms []affine) {
 	if form, ok := n.affineOf(bound, loops); ok {
 		return []affine{form}
 	}
@@ -114,7 +114,7 @@ func extremumOf(e ir.Expr, name string) []ir.Expr {
 	return nil
 }
 
-func (n *nest) extractIf(s *ir.If, at position) {
+func (n *scheduler) extractIf(s *ir.If, at position) {
 	then, otherwise := at, at
 	tests, ok := n.constraintsOf(s.Cond, at.loops)
 	switch {
@@ -132,7 +132,7 @@ func (n *nest) extractIf(s *ir.If, at position) {
 }
 
 // constraintsOf reads a conjunction of comparisons that involve the loops.
-func (n *nest) constraintsOf(cond ir.Expr, loops []*ir.Loop) ([]constraint, bool) {
+func (n *scheduler) constraintsOf(cond ir.Expr, loops []*ir.Loop) ([]constraint, bool) {
 	test, ok := ir.Bare(cond).(*ir.Binary)
 	if !ok {
 		return nil, false

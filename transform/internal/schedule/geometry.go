@@ -18,16 +18,16 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func (n *nest) feasible(parts ...[]constraint) bool {
+func (n *scheduler) feasible(parts ...[]constraint) bool {
 	return must(polyhedral.Feasible(slices.Concat(parts...), n.budget))
 }
 
-func (n *nest) implies(c constraint, given ...[]constraint) bool {
+func (n *scheduler) implies(c constraint, given ...[]constraint) bool {
 	return must(polyhedral.Implies(slices.Concat(given...), c, n.budget))
 }
 
 // irredundant drops the constraints that follow from the others and the facts.
-func (n *nest) irredundant(list, facts []constraint) []constraint {
+func (n *scheduler) irredundant(list, facts []constraint) []constraint {
 	for i := len(list) - 1; i >= 0; i-- {
 		if others := slices.Delete(slices.Clone(list), i, i+1); n.implies(list[i], others, facts) {
 			list = others
@@ -40,7 +40,7 @@ func (n *nest) irredundant(list, facts []constraint) []constraint {
 }
 
 // project eliminates the loops of a statement, except those listed.
-func (n *nest) project(domain []constraint, keep ...int) []constraint {
+func (n *scheduler) project(domain []constraint, keep ...int) []constraint {
 	columns := n.allSymbols()
 	for _, d := range keep {
 		columns[d] = true
@@ -53,7 +53,7 @@ func (n *nest) project(domain []constraint, keep ...int) []constraint {
 }
 
 // bounds returns the bounds on the spare column that hold in all the domains.
-func (n *nest) bounds(domains [][]constraint, facts []constraint) (lower, upper []constraint) {
+func (n *scheduler) bounds(domains [][]constraint, facts []constraint) (lower, upper []constraint) {
 	for _, c := range must(polyhedral.Bounds(domains, spare, n.allSymbols(), facts, n.budget)) {
 		if c.Form().Coef(spare) > 0 {
 			lower = append(lower, c)
@@ -69,7 +69,7 @@ func (n *nest) bounds(domains [][]constraint, facts []constraint) (lower, upper 
 
 // hull returns the one lower and one upper bound on the spare column that lie
 // closest together, as far as can be told.
-func (n *nest) hull(domains [][]constraint, facts []constraint) (lo, hi affine) {
+func (n *scheduler) hull(domains [][]constraint, facts []constraint) (lo, hi affine) {
 	lower, upper := n.bounds(domains, facts)
 	least := int64(-1)
 	for _, l := range lower {
@@ -93,7 +93,7 @@ func (n *nest) hull(domains [][]constraint, facts []constraint) (lo, hi affine) 
 const unbounded = 1 << 30
 
 // greatest returns the greatest value of a form under the constraints, or unbounded.
-func (n *nest) greatest(form affine, given []constraint) int64 {
+func (n *scheduler) greatest(form affine, given []constraint) int64 {
 	if form.IsConst() {
 		return form.Const
 	}

@@ -52,7 +52,7 @@ func (r row) plus(scale int64, other row) row {
 
 func (r row) negated() row { return r.plus(-2, r) }
 
-func (n *nest) wholeGroup() group {
+func (n *scheduler) wholeGroup() group {
 	g := group{edges: n.dependences()}
 	n.findRecurrences(g.edges)
 	for _, s := range n.statements {
@@ -80,7 +80,7 @@ func (g group) subset(positions ...int) (sub group) {
 
 // divide replaces each piece by its parts, each of which is given by further
 // constraints, and drops the parts and the edges that are then empty.
-func (n *nest) divide(g group, facts []constraint, parts func(i int) [][]constraint) (divided group) {
+func (n *scheduler) divide(g group, facts []constraint, parts func(i int) [][]constraint) (divided group) {
 	var added [][]constraint
 	heirs := make([][]int, len(g.pieces))
 	for i, p := range g.pieces {
@@ -107,12 +107,12 @@ func (n *nest) divide(g group, facts []constraint, parts func(i int) [][]constra
 }
 
 // confine keeps the instances at which a row lies between two values.
-func (n *nest) confine(g group, facts []constraint, r row, lo, hi affine) group {
+func (n *scheduler) confine(g group, facts []constraint, r row, lo, hi affine) group {
 	return n.divide(g, facts, func(i int) [][]constraint { return [][]constraint{within(r[i], lo, hi)} })
 }
 
 // fix keeps the instances at which a row has a value, and solves for one loop of each piece.
-func (n *nest) fix(g group, facts []constraint, r row, value affine) group {
+func (n *scheduler) fix(g group, facts []constraint, r row, value affine) group {
 	fixed := group{edges: slices.Clone(g.edges)}
 	solved := make([]func(affine) affine, len(g.pieces))
 	solvedAtSink := slices.Clone(solved)
@@ -200,7 +200,7 @@ type demand struct {
 }
 
 // findRow returns a row that keeps the group's dependences, or nil.
-func (n *nest) findRow(g group, want demand) row {
+func (n *scheduler) findRow(g group, want demand) row {
 	var statements []polyhedral.Statement
 	for i, p := range g.pieces {
 		var s polyhedral.Statement

@@ -8,14 +8,14 @@ import (
 )
 
 // length returns the number of values that a loop of a statement takes in all.
-func (n *nest) length(s *statement, loop int) affine {
+func (n *scheduler) length(s *statement, loop int) affine {
 	lo, hi := n.span(&piece{domain: s.domain}, loop, context{facts: n.assumed})
 	return minus(hi, lo).Offset(1)
 }
 
 // assumeLong assumes that the main statement runs, in loops of some length, which
 // spares the new code many tests.
-func (n *nest) assumeLong(g group) {
+func (n *scheduler) assumeLong(g group) {
 	lead := g.pieces[n.lead(g)]
 	n.assumed = append(n.assumed, n.project(lead.domain)...)
 	for d, loop := range lead.loops {
@@ -29,7 +29,7 @@ func (n *nest) assumeLong(g group) {
 }
 
 // guard returns the tests that an outcome rests on, and those that make it pay.
-func (n *nest) guard(g group, o outcome) (tests []ir.Expr) {
+func (n *scheduler) guard(g group, o outcome) (tests []ir.Expr) {
 	linear := slices.Concat(n.assumed, o.ranges)
 	var products []ir.Expr
 	for _, need := range n.sizeNeeds(g, o) {
@@ -74,7 +74,7 @@ func inWideArithmetic(test ir.Expr) ir.Expr {
 		}
 		return ir.NewConvert(e, ir.Int64)
 	}
-	if comparison, ok := test.(*ir.Binary); ok && (is[*ir.Binary](comparison.X) || is[*ir.Binary](comparison.Y)) {
+	if comparison, ok := test.(*ir.Binary); ok && (ir.Is[*ir.Binary](comparison.X) || ir.Is[*ir.Binary](comparison.Y)) {
 		return widen(test)
 	}
 	return test
@@ -83,7 +83,7 @@ func inWideArithmetic(test ir.Expr) ir.Expr {
 // keepInRange asks for parameters so small that a row can be multiplied by scale, and
 // added to a few like it, without overflow. A plain loop that starts at a constant
 // only needs room for one tile past its end.
-func (n *nest) keepInRange(g group, r row, scale int64) {
+func (n *scheduler) keepInRange(g group, r row, scale int64) {
 	const headroom, plainLimit = 4, 2_000_000_000
 	for i, p := range g.pieces {
 		var weight int64
@@ -113,13 +113,13 @@ func (n *nest) keepInRange(g group, r row, scale int64) {
 }
 
 // startsAnywhere reports whether the least value of a loop is a parameter.
-func (n *nest) startsAnywhere(s *statement, loop int) bool {
+func (n *scheduler) startsAnywhere(s *statement, loop int) bool {
 	lo, _ := n.span(&piece{domain: s.domain}, loop, context{facts: n.assumed})
 	return !lo.IsConst() || lo.Const > 1<<24
 }
 
 // sizeNeeds adds, to what the steps asked for, enough work for each parallel region.
-func (n *nest) sizeNeeds(g group, o outcome) []need {
+func (n *scheduler) sizeNeeds(g group, o outcome) []need {
 	if n.MinWork == 0 {
 		return nil
 	}
@@ -152,7 +152,7 @@ func (n *nest) sizeNeeds(g group, o outcome) []need {
 func isFixed(e ir.Expr) bool {
 	return !ir.Contains(e, func(x ir.Expr) bool {
 		v := ir.VarOf(x)
-		return v != nil && (v.Storage != nil || v.Configurable) || is[*ir.IntConst](x) && ir.IsConfigurable(x)
+		return v != nil && (v.Storage != nil || v.Configurable) || ir.Is[*ir.IntConst](x) && ir.IsConfigurable(x)
 	})
 }
 

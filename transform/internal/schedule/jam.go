@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/parse/ir/build"
 )
 
 // This file writes a contraction for a processor that has no vectors, and whose compiler
@@ -18,7 +19,7 @@ import (
 // Every element gets its updates in the original order, so no bit changes.
 
 // jamShape gives half of the registers to the block, and leaves the rest to the pipeline.
-func (n *nest) jamShape(k *contraction) (columns, depth int64) {
+func (n *scheduler) jamShape(k *contraction) (columns, depth int64) {
 	room := n.Machine.Registers / 2 / int64(len(k.columns.operands))
 	if k.update.target.expr.Type().Kind == ir.Complex {
 		room /= 4
@@ -29,7 +30,7 @@ func (n *nest) jamShape(k *contraction) (columns, depth int64) {
 	return columns, max(room/columns, 1)
 }
 
-func (n *nest) jam(g group, c context, k *contraction) []ir.Stmt {
+func (n *scheduler) jam(g group, c context, k *contraction) []ir.Stmt {
 	if !n.Enabled(Tile) || k.down || k.tested < len(k.tests) || k.touches(func(a *access) bool { return a.array.scratch != nil }) ||
 		slices.ContainsFunc(k.domain, func(bound constraint) bool { return bound.Equality }) {
 		return nil
@@ -47,7 +48,7 @@ func (n *nest) jam(g group, c context, k *contraction) []ir.Stmt {
 }
 
 // jamTile runs in the jammed loop each i that has the whole block, and the rest as it was written.
-func (n *nest) jamTile(g group, c context, k *contraction, starts [2]affine, sizes [2]int64) []ir.Stmt {
+func (n *scheduler) jamTile(g group, c context, k *contraction, starts [2]affine, sizes [2]int64) []ir.Stmt {
 	asWritten := func(g group, c context) (code []ir.Stmt) {
 		for i := range g.pieces {
 			code = append(code, n.scan(g.subset(i), c, []int{k.unrolled, k.sum, k.vector}, n.leaf)...)
@@ -91,7 +92,7 @@ func (n *nest) jamTile(g group, c context, k *contraction, starts [2]affine, siz
 }
 
 // jammed writes a whole block, given the piece at its first column and first k.
-func (n *nest) jammed(corner group, c context, k *contraction, columns, depth int64) []ir.Stmt {
+func (n *scheduler) jammed(corner group, c context, k *contraction, columns, depth int64) []ir.Stmt {
 	at := func(g group, column, step int64) *piece {
 		p := *g.pieces[0]
 		p.values[k.unrolled], p.values[k.sum] = p.values[k.unrolled].Offset(column), p.values[k.sum].Offset(step)
@@ -113,7 +114,7 @@ func (n *nest) jammed(corner group, c context, k *contraction, columns, depth in
 		for column := range columns {
 			element := func() ir.Expr { return n.writeExpr(at(g, column, 0), target, c) }
 			sums = append(sums, ir.NewTemporary(k.nameOf(target)+"sum", target.Type().Unqualified()))
-			loads, stores = append(loads, assign(sums[column], element())), append(stores, ir.NewAssign(element(), ir.NewRef(sums[column])))
+			loads, stores = append(loads, build.Assign(sums[column], element())), append(stores, ir.NewAssign(element(), ir.NewRef(sums[column])))
 		}
 		for cell := range columns * depth {
 			column, step := cell%columns, cell/columns

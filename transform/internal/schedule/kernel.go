@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/parse/ir/build"
 )
 
 // This file writes a contraction in the manner of Goto and van de Geijn, "Anatomy of
@@ -19,7 +20,7 @@ import (
 // Every element gets its updates in the original order, so no bit changes.
 
 // kernel packs a group that is one contraction.
-func (n *nest) kernel(g group, c context) []ir.Stmt {
+func (n *scheduler) kernel(g group, c context) []ir.Stmt {
 	k := n.contractionOf(g, c)
 	if k == nil {
 		return nil
@@ -50,13 +51,13 @@ func (n *nest) kernel(g group, c context) []ir.Stmt {
 			giveUp("a contraction uses scratch that has no storage")
 		}
 	}
-	w := &packer{nest: n, k: k, resident: resident, streamed: streamed, panels: map[*side][]*ir.Var{}}
+	w := &packer{scheduler: n, k: k, resident: resident, streamed: streamed, panels: map[*side][]*ir.Var{}}
 	return w.code(g, c)
 }
 
 // outerSum runs the first of a contraction's several sums, once no loop is left
 // that could have threads around it.
-func (n *nest) outerSum(g group, c context, k *contraction) []ir.Stmt {
+func (n *scheduler) outerSum(g group, c context, k *contraction) []ir.Stmt {
 	others := slices.DeleteFunc(slices.Clone(k.free), func(d int) bool { return d == k.vector || d == k.unrolled || d == k.sum })
 	if slices.ContainsFunc(others, k.update.target.uses) || others[0] > k.sum {
 		return nil
@@ -70,7 +71,7 @@ func (n *nest) outerSum(g group, c context, k *contraction) []ir.Stmt {
 
 // packer is the work on one kernel.
 type packer struct {
-	*nest
+	*scheduler
 	k                  *contraction
 	resident, streamed *side
 	panels             map[*side][]*ir.Var
@@ -131,7 +132,7 @@ func (w *packer) declarePanels(depth, length int64) (clear []ir.Stmt, locals []*
 	return clear, locals
 }
 
-func (n *nest) arrayOf(element *ir.Type, lengths ...int64) *ir.Type {
+func (n *scheduler) arrayOf(element *ir.Type, lengths ...int64) *ir.Type {
 	t := &ir.Type{Kind: ir.Array, Elem: element.Unqualified(), Size: element.Size}
 	for _, length := range lengths {
 		t.Dims, t.Size = append(t.Dims, ir.Dim{Lower: n.number(0), Upper: n.number(length - 1)}), t.Size*length
@@ -139,7 +140,7 @@ func (n *nest) arrayOf(element *ir.Type, lengths ...int64) *ir.Type {
 	return t
 }
 
-func (n *nest) clear(v *ir.Var) []ir.Stmt {
+func (n *scheduler) clear(v *ir.Var) []ir.Stmt {
 	var indexes []*ir.Var
 	var subs []ir.Expr
 	for i := range v.Type.Dims {
@@ -184,14 +185,14 @@ func (w *packer) overRange(g group, c context) []ir.Stmt {
 
 // eachPanel returns a loop over the panels of the resident side.
 func (w *packer) eachPanel(g group, c context, body func(g group, c context, first, last affine) []ir.Stmt) []ir.Stmt {
-	n, named := w.nest, w.k.loops[w.resident.loop]
+	n, named := w.scheduler, w.k.loops[w.resident.loop]
 	start, end := n.reusable(named.Index.Name+"p0"), n.reusable(named.Index.Name+"p1")
 	first, last := n.newSymbol(ir.NewRef(start)), n.newSymbol(ir.NewRef(end))
 	c = c.knowing(slices.Concat(within(last, first, first.Offset(w.resident.width-1)), within(last, w.from, w.to), within(first, w.from, w.to))...)
 	c.confined = true
 	code := append([]ir.Stmt{
-		assign(start, ir.NewBinary(ir.Add, n.write(w.from), ir.NewBinary(ir.Mul, n.number(w.resident.width), ir.NewRef(w.panel)))),
-		assign(end, extremum("min", n.write(first.Offset(w.resident.width-1)), n.write(w.to))),
+		build.Assign(start, ir.NewBinary(ir.Add, n.write(w.from), ir.NewBinary(ir.Mul, n.number(w.resident.width), ir.NewRef(w.panel)))),
+		build.Assign(end, extremum("min", n.write(first.Offset(w.resident.width-1)), n.write(w.to))),
 	}, body(n.confine(g, c.facts, row{column(w.resident.loop)}, first, last), c, first, last)...)
 	return scoped([]ir.Stmt{&ir.Loop{Index: w.panel, Lo: n.number(0), Hi: w.lastPanel(), Body: scoped(code, start, end)}}, w.panel)
 }
@@ -252,12 +253,12 @@ func (w *packer) ifDense(g group, c context, s *side, packed func(group) []ir.St
 	t, order := p.tests[p.tested], w.packingOrder(s)
 	dense := ir.NewTemporary("dense", ir.Bool)
 	check := w.scan(w.shadow(g, c, order...), c, order, func(g group, c context) []ir.Stmt {
-		return when(ir.NewNot(w.writeCondition(g.pieces[0], t, c)), []ir.Stmt{assign(dense, ir.NewBool(false))})
+		return when(ir.NewNot(w.writeCondition(g.pieces[0], t, c)), []ir.Stmt{build.Assign(dense, ir.NewBool(false))})
 	})
 	passed := *p
 	passed.tested++
 	choice := &ir.If{Cond: ir.NewRef(dense), Then: packed(group{[]*piece{&passed}, g.edges}), Else: w.asWritten(g, c)}
-	return scoped(slices.Concat([]ir.Stmt{assign(dense, ir.NewBool(true))}, check, []ir.Stmt{choice}), dense)
+	return scoped(slices.Concat([]ir.Stmt{build.Assign(dense, ir.NewBool(true))}, check, []ir.Stmt{choice}), dense)
 }
 
 // asWritten runs some instances by the statement itself.
@@ -268,7 +269,7 @@ func (w *packer) asWritten(g group, c context) []ir.Stmt {
 
 // shadow returns the values that some loops of a lone piece take. The projection is
 // exact, since one loop goes and all its coefficients are 1 or -1.
-func (n *nest) shadow(g group, c context, loops ...int) group {
+func (n *scheduler) shadow(g group, c context, loops ...int) group {
 	if len(g.pieces) == 0 {
 		return g
 	}
@@ -286,7 +287,7 @@ func (n *nest) shadow(g group, c context, loops ...int) group {
 }
 
 // scan returns plain loops over a lone piece, in the given order.
-func (n *nest) scan(g group, c context, order []int, body inside) []ir.Stmt {
+func (n *scheduler) scan(g group, c context, order []int, body inside) []ir.Stmt {
 	if len(g.pieces) == 0 {
 		return nil
 	}

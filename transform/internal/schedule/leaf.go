@@ -5,11 +5,12 @@ import (
 
 	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/parse/ir/build"
 	"github.com/restructure/restructure/transform/internal/partial"
 )
 
 // leaf writes the statement of a piece that has no free loop left.
-func (n *nest) leaf(g group, c context) []ir.Stmt {
+func (n *scheduler) leaf(g group, c context) []ir.Stmt {
 	p := g.pieces[0]
 	if len(g.pieces) > 1 || len(p.free) > 0 {
 		return nil
@@ -27,7 +28,7 @@ func (n *nest) leaf(g group, c context) []ir.Stmt {
 		for d, loop := range p.loops {
 			if countUses(&ir.Block{Body: p.body}, loop.Index) > 0 && !n.isInPlace(p, d) {
 				ok = ok && !slices.Contains(c.busy, n.canonical(loop.Index))
-				settings = append(settings, assign(loop.Index, n.write(p.values[d])))
+				settings = append(settings, build.Assign(loop.Index, n.write(p.values[d])))
 			}
 		}
 		if !ok {
@@ -38,14 +39,14 @@ func (n *nest) leaf(g group, c context) []ir.Stmt {
 }
 
 // isInPlace reports whether the index of a loop has the right value as it stands.
-func (n *nest) isInPlace(p *piece, loop int) bool {
+func (n *scheduler) isInPlace(p *piece, loop int) bool {
 	v := ir.VarOf(n.write(p.values[loop]))
 	return v != nil && n.canonical(v) == n.canonical(p.loops[loop].Index)
 }
 
 // substitution returns what a statement's expressions become in a piece: its scratch
 // goes where that is kept and, if asked, its indexes get their values.
-func (n *nest) substitution(p *piece, c context, indexes bool) func(ir.Expr) ir.Expr {
+func (n *scheduler) substitution(p *piece, c context, indexes bool) func(ir.Expr) ir.Expr {
 	var moved []*ir.Var
 	for d, loop := range p.loops {
 		if indexes && !usesLoops(p.values[d]) && !n.isInPlace(p, d) {
@@ -61,7 +62,7 @@ func (n *nest) substitution(p *piece, c context, indexes bool) func(ir.Expr) ir.
 		if !ir.SameScalar(e.Type(), n.indexType) || !ir.Contains(e, func(x ir.Expr) bool { return ir.VarOf(x) != nil && slices.Contains(moved, ir.VarOf(x)) }) {
 			return nil
 		}
-		if form, ok := n.affineOf(e, p.loops); ok && !is[*ir.Paren](e) {
+		if form, ok := n.affineOf(e, p.loops); ok && !ir.Is[*ir.Paren](e) {
 			return n.write(p.resolve(form))
 		}
 		return nil
@@ -69,7 +70,7 @@ func (n *nest) substitution(p *piece, c context, indexes bool) func(ir.Expr) ir.
 }
 
 // writeExpr returns an expression of a piece's statement, for where its loops are fixed.
-func (n *nest) writeExpr(p *piece, e ir.Expr, c context) ir.Expr {
+func (n *scheduler) writeExpr(p *piece, e ir.Expr, c context) ir.Expr {
 	written, ok := ir.RewriteExpr(e, n.substitution(p, c, true))
 	if !ok || !ir.IsWritable(written) {
 		giveUp("a macro would have to be rewritten")
@@ -77,7 +78,7 @@ func (n *nest) writeExpr(p *piece, e ir.Expr, c context) ir.Expr {
 	return written
 }
 
-func (n *nest) writeCondition(p *piece, t test, c context) ir.Expr {
+func (n *scheduler) writeCondition(p *piece, t test, c context) ir.Expr {
 	for _, read := range t.reads {
 		if read.array.scratch != nil && c.bufferOf(read) == nil {
 			giveUp("a test reads scratch that has no storage")
@@ -91,7 +92,7 @@ func (n *nest) writeCondition(p *piece, t test, c context) ir.Expr {
 }
 
 // sumsInVectors reports whether the innermost loop of a lone piece adds up in vector lanes.
-func (n *nest) sumsInVectors(g group, c context, loop int) bool {
+func (n *scheduler) sumsInVectors(g group, c context, loop int) bool {
 	p := g.pieces[0]
 	return len(g.pieces) == 1 && n.Enabled(Simd) && n.mayCommute(p.statement) && p.update.op == "+" && !p.update.target.uses(loop) &&
 		p.tested == len(p.tests) && n.IsVectorCode(p.body) && p.isRewritable() &&
@@ -100,7 +101,7 @@ func (n *nest) sumsInVectors(g group, c context, loop int) bool {
 }
 
 // vectorSum keeps the target of a loop in a scalar, and makes that a vector reduction.
-func (n *nest) vectorSum(g group, c context, makeLoop func(context) *ir.Loop) []ir.Stmt {
+func (n *scheduler) vectorSum(g group, c context, makeLoop func(context) *ir.Loop) []ir.Stmt {
 	p := g.pieces[0]
 	sum := ir.NewTemporary("total", p.update.target.expr.Type().Unqualified())
 	target := n.writeExpr(p, p.update.target.expr, c)
@@ -111,12 +112,12 @@ func (n *nest) vectorSum(g group, c context, makeLoop func(context) *ir.Loop) []
 	n.reordered = true
 	code := n.addInLanes(loop, sum)
 	runs := slices.DeleteFunc(n.project(slices.Concat(p.domain, c.facts)), func(bound constraint) bool { return n.implies(bound, c.facts) })
-	code = slices.Concat([]ir.Stmt{assign(sum, target)}, code, []ir.Stmt{ir.NewAssign(target, ir.NewRef(sum))})
+	code = slices.Concat([]ir.Stmt{build.Assign(sum, target)}, code, []ir.Stmt{ir.NewAssign(target, ir.NewRef(sum))})
 	return when(n.writeTest(runs), scoped(code, sum))
 }
 
 // addInLanes returns a loop that only adds to total as a vector reduction, with room for its partial sums.
-func (n *nest) addInLanes(loop *ir.Loop, total *ir.Var) []ir.Stmt {
+func (n *scheduler) addInLanes(loop *ir.Loop, total *ir.Var) []ir.Stmt {
 	inLanes := func(v *ir.Var) ir.Stmt {
 		clause := ir.Clause{Name: "reduction", Modifier: "+", Vars: []*ir.Var{v}}
 		return &ir.OpenMP{Construct: "simd", Clauses: []ir.Clause{clause}, Body: []ir.Stmt{loop}}
@@ -138,7 +139,7 @@ func (n *nest) addInLanes(loop *ir.Loop, total *ir.Var) []ir.Stmt {
 		return []ir.Stmt{loop}
 	}
 	loop.Body = body
-	return scoped([]ir.Stmt{assign(sum.Var, sum.Start()), inLanes(sum.Var), assign(total, sum.Result())}, sum.Var)
+	return scoped([]ir.Stmt{build.Assign(sum.Var, sum.Start()), inLanes(sum.Var), build.Assign(total, sum.Result())}, sum.Var)
 }
 
 // isRewritable reports whether no reference of the statement is inside a macro.

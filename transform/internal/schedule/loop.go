@@ -4,11 +4,12 @@ import (
 	"slices"
 
 	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/parse/ir/build"
 )
 
 // carried returns the edges that a loop over a row may carry. It is the check on
 // every row: it gives up if one is reversed, or carried by threads.
-func (n *nest) carried(g group, c context, r row, threads bool) (carried []edge) {
+func (n *scheduler) carried(g group, c context, r row, threads bool) (carried []edge) {
 	for _, e := range g.edges {
 		distance := r.distance(e)
 		reversed := n.feasible(e.Constraints, c.facts, []constraint{constant(-1).AtLeast(distance)})
@@ -23,7 +24,7 @@ func (n *nest) carried(g group, c context, r row, threads bool) (carried []edge)
 }
 
 // upright returns a row as the values that its loop takes, and whether it counts down.
-func (n *nest) upright(g group, r row) (values row, down bool) {
+func (n *scheduler) upright(g group, r row) (values row, down bool) {
 	if form := r[n.lead(g)]; !slices.ContainsFunc(form.Coefs, func(coef int64) bool { return coef > 0 }) {
 		return r.negated(), true
 	}
@@ -36,7 +37,7 @@ type limits struct {
 	facts        []constraint
 }
 
-func (n *nest) limitsOf(g group, c context, values row) limits {
+func (n *scheduler) limitsOf(g group, c context, values row) limits {
 	var domains [][]constraint
 	for i, p := range g.pieces {
 		domains = append(domains, append(slices.Clip(p.domain), values[i].Equals(column(spare))))
@@ -51,7 +52,7 @@ func about(symbol affine, bounds ...[]constraint) []constraint {
 }
 
 // writeBounds returns one expression for each of the bounds on one side.
-func (n *nest) writeBounds(l limits, side []constraint) (values []ir.Expr) {
+func (n *scheduler) writeBounds(l limits, side []constraint) (values []ir.Expr) {
 	for _, c := range side {
 		coef := c.Form().Coef(spare)
 		rest := c.Form().Substitute(spare, affine{})
@@ -75,11 +76,11 @@ func (n *nest) writeBounds(l limits, side []constraint) (values []ir.Expr) {
 	return values
 }
 
-func (n *nest) first(l limits) ir.Expr { return extremum("max", n.writeBounds(l, l.lower)...) }
-func (n *nest) last(l limits) ir.Expr  { return extremum("min", n.writeBounds(l, l.upper)...) }
+func (n *scheduler) first(l limits) ir.Expr { return extremum("max", n.writeBounds(l, l.lower)...) }
+func (n *scheduler) last(l limits) ir.Expr  { return extremum("min", n.writeBounds(l, l.upper)...) }
 
 // counting returns a loop between limits.
-func (n *nest) counting(index *ir.Var, l limits, down bool, body []ir.Stmt) *ir.Loop {
+func (n *scheduler) counting(index *ir.Var, l limits, down bool, body []ir.Stmt) *ir.Loop {
 	if down {
 		return &ir.Loop{Index: index, Lo: n.last(l), Hi: n.first(l), Step: n.number(-1), Body: body}
 	}
@@ -88,7 +89,7 @@ func (n *nest) counting(index *ir.Var, l limits, down bool, body []ir.Stmt) *ir.
 
 // loop returns a loop over the values of a row. It counts with the lead's own index
 // where it can, so that the statements stay as they were written.
-func (n *nest) loop(g group, c context, r row, threads bool, body inside) []ir.Stmt {
+func (n *scheduler) loop(g group, c context, r row, threads bool, body inside) []ir.Stmt {
 	carried := n.carried(g, c, r, threads)
 	if !isPlain(r) {
 		n.keepInRange(g, r, 1)
@@ -123,7 +124,7 @@ func (n *nest) loop(g group, c context, r row, threads bool, body inside) []ir.S
 	})
 }
 
-func (n *nest) indexFor(loop *ir.Loop, isOwn bool, c context) (index *ir.Var, locals []*ir.Var) {
+func (n *scheduler) indexFor(loop *ir.Loop, isOwn bool, c context) (index *ir.Var, locals []*ir.Var) {
 	if isOwn && !slices.Contains(c.busy, n.canonical(loop.Index)) {
 		return loop.Index, nil
 	}
@@ -132,7 +133,7 @@ func (n *nest) indexFor(loop *ir.Loop, isOwn bool, c context) (index *ir.Var, lo
 }
 
 // temporary returns a new index that is named after a loop's.
-func (n *nest) temporary(loop *ir.Loop, suffix string) *ir.Var {
+func (n *scheduler) temporary(loop *ir.Loop, suffix string) *ir.Var {
 	if suffix == "" {
 		suffix = loop.Index.Name
 	}
@@ -140,7 +141,7 @@ func (n *nest) temporary(loop *ir.Loop, suffix string) *ir.Var {
 }
 
 // reusable is temporary for an index whose uses never nest, so that all can share it.
-func (n *nest) reusable(name string) *ir.Var {
+func (n *scheduler) reusable(name string) *ir.Var {
 	if n.reused[name] == nil {
 		n.reused[name] = ir.NewTemporary(name, n.indexType)
 	}
@@ -149,7 +150,7 @@ func (n *nest) reusable(name string) *ir.Var {
 
 // noteOrder records the loops that move outwards, and the cost of the pieces that
 // a loop is innermost for.
-func (n *nest) noteOrder(g group, c context, r row) {
+func (n *scheduler) noteOrder(g group, c context, r row) {
 	for i, p := range g.pieces {
 		d := p.pivot(r[i])
 		if d > 0 && d != p.free[0] && isPlain(r) {
@@ -162,7 +163,7 @@ func (n *nest) noteOrder(g group, c context, r row) {
 }
 
 // suitsVectors reports whether a parallel row is innermost, and what it runs has a vector form.
-func (n *nest) suitsVectors(g group, c context, r row) bool {
+func (n *scheduler) suitsVectors(g group, c context, r row) bool {
 	for i, p := range g.pieces {
 		d := p.pivot(r[i])
 		if len(p.free) != 1 || d < 0 || c.diagonal || !n.IsVectorCode(p.body) || !n.Enabled(Simd) || !n.isLong(p.loops[d]) ||
@@ -186,11 +187,11 @@ type tiling struct {
 }
 
 // tileLoop returns a loop over tiles of a row, each of which has a first and a last value.
-func (n *nest) tileLoop(g group, c context, r row, t tiling, body inside) []ir.Stmt {
+func (n *scheduler) tileLoop(g group, c context, r row, t tiling, body inside) []ir.Stmt {
 	return n.tilesBetween(g, c, r, t, func(g group, c context, _, _ affine) []ir.Stmt { return body(g, c) })
 }
 
-func (n *nest) tilesBetween(g group, c context, r row, t tiling, body func(g group, c context, first, last affine) []ir.Stmt) []ir.Stmt {
+func (n *scheduler) tilesBetween(g group, c context, r row, t tiling, body func(g group, c context, first, last affine) []ir.Stmt) []ir.Stmt {
 	return n.withStorage(g, c, n.carried(g, c, r, t.threads), func(c context) []ir.Stmt {
 		n.keepInRange(g, r, 1)
 		values, down := n.upright(g, r)
@@ -211,7 +212,7 @@ func (n *nest) tilesBetween(g group, c context, r row, t tiling, body func(g gro
 		}
 		inner := c.knowing(slices.Concat(about(first, l.lower), about(last, l.upper), within(last, first, first.Offset(t.size-1)))...)
 		inner.threaded, inner.confined = c.threaded || t.threads, true
-		loop.Body = scoped(append([]ir.Stmt{assign(end, reach)}, body(n.confine(g, inner.facts, values, first, last), inner, first, last)...), end)
+		loop.Body = scoped(append([]ir.Stmt{build.Assign(end, reach)}, body(n.confine(g, inner.facts, values, first, last), inner, first, last)...), end)
 		if !t.threads {
 			return scoped([]ir.Stmt{loop}, locals...)
 		}
@@ -220,7 +221,7 @@ func (n *nest) tilesBetween(g group, c context, r row, t tiling, body func(g gro
 }
 
 // namesake returns the lead's loop that a row is about.
-func (n *nest) namesake(g group, r row) *ir.Loop {
+func (n *scheduler) namesake(g group, r row) *ir.Loop {
 	lead := n.lead(g)
 	p := g.pieces[lead]
 	return p.loops[max(p.pivot(r[lead]), p.free[0])]
@@ -228,7 +229,7 @@ func (n *nest) namesake(g group, r row) *ir.Loop {
 
 // balance returns a tile size that gives each thread the same number of tiles, or
 // several each where tiles differ in work, with the statements that compute it.
-func (n *nest) balance(l limits, t tiling, named *ir.Loop, uneven bool, locals []*ir.Var) (ir.Expr, []ir.Stmt, []*ir.Var) {
+func (n *scheduler) balance(l limits, t tiling, named *ir.Loop, uneven bool, locals []*ir.Var) (ir.Expr, []ir.Stmt, []*ir.Var) {
 	threads, tiles := ir.NewTemporary("nthreads", ir.Int32), ir.NewTemporary("nstrips", n.indexType)
 	size := n.temporary(named, "size")
 	times := func(x, y ir.Expr) ir.Expr { return ir.NewBinary(ir.Mul, x, y) }
@@ -246,6 +247,6 @@ func (n *nest) balance(l limits, t tiling, named *ir.Loop, uneven bool, locals [
 		const tilesPerThread = 4
 		count = extremum("max", count, times(n.number(tilesPerThread), ir.NewConvert(ir.NewRef(threads), n.indexType)))
 	}
-	setup := []ir.Stmt{&ir.CountThreads{Var: threads}, assign(tiles, count), assign(size, inSteps(n.number(t.multiple), ir.NewRef(tiles)))}
+	setup := []ir.Stmt{&ir.CountThreads{Var: threads}, build.Assign(tiles, count), build.Assign(size, inSteps(n.number(t.multiple), ir.NewRef(tiles)))}
 	return ir.NewRef(size), setup, append(locals, size, threads, tiles)
 }

@@ -155,8 +155,3 @@ func (s *statement) accessAt(e ir.Expr) *access {
 	}
 	return nil
 }
-
-func is[T any](node any) bool {
-	_, ok := node.(T)
-	return ok
-}

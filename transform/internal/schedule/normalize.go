@@ -8,7 +8,7 @@ import (
 
 // normalize returns list as assignments, IFs and loops of unit step alone, and
 // gives up if it is not that. The variables that blocks declare become n.locals.
-func (n *nest) normalize(list []ir.Stmt, depth int) (result []ir.Stmt) {
+func (n *scheduler) normalize(list []ir.Stmt, depth int) (result []ir.Stmt) {
 	for _, s := range list {
 		ir.Exprs(s, func(e ir.Expr) {
 			if ir.HasEffects(e) {
@@ -45,7 +45,7 @@ func (n *nest) normalize(list []ir.Stmt, depth int) (result []ir.Stmt) {
 	return result
 }
 
-func (n *nest) normalizeLoop(s *ir.Loop, depth int) *ir.Loop {
+func (n *scheduler) normalizeLoop(s *ir.Loop, depth int) *ir.Loop {
 	step, _ := ir.Literal(s.Step)
 	if s.Step != nil && step*step != 1 || depth == maxDepth || s.Origin == ir.Expanded || !ir.SameScalar(s.Index.Type, n.indexType) {
 		giveUp("a loop's step, type or depth is beyond the model")
@@ -71,7 +71,7 @@ func initializations(s *ir.Declare) (list []ir.Stmt) {
 
 // declare lifts a block's variable to the whole nest. Variables of one name become
 // one, so that the text which mentions them stays as it is.
-func (n *nest) declare(v *ir.Var) {
+func (n *scheduler) declare(v *ir.Var) {
 	sameName := func(other *ir.Var) bool { return other.Name == v.Name && !other.Temporary && !v.Temporary }
 	i := slices.IndexFunc(n.locals, sameName)
 	switch {
@@ -84,7 +84,7 @@ func (n *nest) declare(v *ir.Var) {
 }
 
 // canonical returns the variable that stands for v in new code.
-func (n *nest) canonical(v *ir.Var) *ir.Var {
+func (n *scheduler) canonical(v *ir.Var) *ir.Var {
 	if v.Temporary || !slices.Contains(n.locals, v) {
 		return v
 	}
@@ -92,7 +92,7 @@ func (n *nest) canonical(v *ir.Var) *ir.Var {
 }
 
 // checkShadows gives up if a lifted variable would hide another.
-func (n *nest) checkShadows() {
+func (n *scheduler) checkShadows() {
 	ir.Vars([]ir.Stmt{n.Loop}, func(v *ir.Var) {
 		if !v.Temporary && !slices.Contains(n.locals, v) && slices.ContainsFunc(n.locals, func(local *ir.Var) bool { return local.Name == v.Name && !local.Temporary }) {
 			giveUp("it declares one name for two things")

@@ -14,7 +14,7 @@ type step struct {
 	strip tiling
 }
 
-func (n *nest) alongParallel(g group, c context) []ir.Stmt {
+func (n *scheduler) alongParallel(g group, c context) []ir.Stmt {
 	s := n.parallelStep(g, c)
 	switch {
 	case s == nil:
@@ -28,7 +28,7 @@ func (n *nest) alongParallel(g group, c context) []ir.Stmt {
 
 // parallelStep chooses among the parallel loops of a group. A loop that is wanted
 // further in, for vectors or for a register block, is cut into strips.
-func (n *nest) parallelStep(g group, c context) *step {
+func (n *scheduler) parallelStep(g group, c context) *step {
 	lead := n.lead(g)
 	kernel := slices.IndexFunc(positions(len(g.pieces)), func(i int) bool { return n.contractionOf(g.subset(i), c) != nil })
 	if kernel >= 0 {
@@ -72,7 +72,7 @@ func (n *nest) parallelStep(g group, c context) *step {
 
 // stepAround chooses a parallel loop around a contraction: first the loops that it
 // has no use for, then strips of one side of its register block.
-func (n *nest) stepAround(k *contraction, c context, along func(int, tiling) *step) *step {
+func (n *scheduler) stepAround(k *contraction, c context, along func(int, tiling) *step) *step {
 	for _, d := range k.free {
 		if d != k.vector && d != k.unrolled && k.update.target.uses(d) {
 			return along(d, tiling{})
@@ -92,7 +92,7 @@ func (n *nest) stepAround(k *contraction, c context, along func(int, tiling) *st
 }
 
 // coincide reports whether one loop can run all pieces with no test inside it.
-func (n *nest) coincide(g group, c context, r row) bool {
+func (n *scheduler) coincide(g group, c context, r row) bool {
 	if len(g.pieces) == 1 {
 		return true
 	}
@@ -126,7 +126,7 @@ func (s *statement) elementSize() int64 {
 }
 
 // onThreads puts a directive on a loop over a row.
-func (n *nest) onThreads(loop *ir.Loop, g group, c context, r row) ir.Stmt {
+func (n *scheduler) onThreads(loop *ir.Loop, g group, c context, r row) ir.Stmt {
 	directive := &ir.OpenMP{Construct: "parallel for", Clauses: n.clauses(loop, c), Body: []ir.Stmt{loop}}
 	for i, p := range g.pieces {
 		if d := p.pivot(r[i]); d >= 0 {
@@ -157,7 +157,7 @@ func isUneven(g group, r row) bool {
 
 // clauses lists the variables of the input that only the inside of a loop uses, and
 // those that it accumulates into.
-func (n *nest) clauses(loop *ir.Loop, c context) (clauses []ir.Clause) {
+func (n *scheduler) clauses(loop *ir.Loop, c context) (clauses []ir.Clause) {
 	var private []*ir.Var
 	ir.Vars(loop.Body, func(v *ir.Var) {
 		isOurs := n.assigned[v]

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/parse/ir/build"
 )
 
 // registerBlock writes the updates of the block of C that rows and columns span.
@@ -13,7 +14,7 @@ func (w *packer) registerBlock(g group, c context, rows, columns [2]affine) []ir
 	if len(g.pieces) == 0 {
 		return nil
 	}
-	n, k := w.nest, w.k
+	n, k := w.scheduler, w.k
 	shared, sloped := w.sharedRange(g.pieces[0], c, rows, columns)
 	if !sloped {
 		return w.updateBlock(g, c, rows[0], columns[0], shared)
@@ -26,7 +27,7 @@ func (w *packer) registerBlock(g group, c context, rows, columns [2]affine) []ir
 		if ends[i] = n.newSymbol(ir.NewRef(locals[i])); i == 1 {
 			value = extremum("max", append([]ir.Expr{value}, n.write(ends[0].Offset(-1)))...)
 		}
-		code = append(code, assign(locals[i], value))
+		code = append(code, build.Assign(locals[i], value))
 	}
 	c = c.knowing(append(about(ends[0], shared.lower), ends[1].AtLeast(ends[0].Offset(-1)))...)
 	part := func(bound constraint, isThere bool) []ir.Stmt {
@@ -89,7 +90,7 @@ func (w *packer) sharedRange(p *piece, c context, rows, columns [2]affine) (shar
 // updateBlock keeps a block of C in a small array, whose loops have so few
 // iterations that a compiler unrolls them and gives each vector a register.
 func (w *packer) updateBlock(g group, c context, firstRow, firstColumn affine, steps limits) []ir.Stmt {
-	n, k := w.nest, w.k
+	n, k := w.scheduler, w.k
 	target := k.update.target.expr
 	block := ir.NewTemporary(k.nameOf(target)+"block", n.arrayOf(target.Type(), k.rows.width, k.columns.width))
 	elements := n.shadow(g, c, k.vector, k.unrolled)
@@ -164,7 +165,7 @@ func (w *packer) copyElement(p *piece, c context, block *ir.Var, firstRow, first
 // subscripted variables", 1990). The columns are written out, since a compiler's
 // limits on unrolling may leave a loop over them, and with it the block in memory.
 func (w *packer) oneStep(block *ir.Var, step affine, c context) []ir.Stmt {
-	n, k := w.nest, w.k
+	n, k := w.scheduler, w.k
 	lane := n.reusable("lane")
 	fixed := n.substitution(k.piece, c, true)
 	var halves [2][]ir.Stmt

@@ -80,7 +80,7 @@ const steps = 3_000_000
 // Nest returns a plan. If there is none, though a glance at the nest promised a
 // gain, it says why.
 func Nest(r Request) (plan *Plan, why string) {
-	n := &nest{
+	n := &scheduler{
 		Request: r, indexType: r.Loop.Index.Type.Unqualified(), budget: polyhedral.NewBudget(steps),
 		assigned: map[*ir.Var]bool{}, shared: map[*ir.Var]bool{}, inputs: map[*ir.Loop]*ir.Loop{}, tests: map[ir.Expr]test{},
 		reused: map[string]*ir.Var{}, heap: map[*ir.Var]*ir.Type{},
@@ -102,15 +102,15 @@ func giveUp(why string) { panic(refusal(why)) }
 
 // catch, when deferred, turns a refusal into its reason.
 func catch(why *string) {
-	if failure := recover(); is[refusal](failure) {
+	if failure := recover(); ir.Is[refusal](failure) {
 		*why = string(failure.(refusal))
 	} else if failure != nil {
 		panic(failure)
 	}
 }
 
-// nest is the work on one request.
-type nest struct {
+// scheduler is the work on one request.
+type scheduler struct {
 	Request
 	indexType  *ir.Type
 	budget     *polyhedral.Budget
@@ -143,9 +143,9 @@ type nest struct {
 	outcome
 }
 
-func (n *nest) assume(c constraint) { n.assumed = append(n.assumed, c) }
+func (n *scheduler) assume(c constraint) { n.assumed = append(n.assumed, c) }
 
-func (n *nest) model() {
+func (n *scheduler) model() {
 	if t := n.indexType; t.Kind != ir.Integer || t.Unsigned || t.Size < 4 {
 		giveUp("its index is not a signed integer")
 	}
@@ -181,7 +181,7 @@ func (n *nest) model() {
 
 // plan arranges the nest in the order of its updates if that pays, and else lets
 // those commute that may.
-func (n *nest) plan() *Plan {
+func (n *scheduler) plan() *Plan {
 	g := n.wholeGroup()
 	n.assumeLong(g)
 	best := n.attempt(g)
@@ -210,7 +210,7 @@ func (n *nest) plan() *Plan {
 }
 
 // attempt returns an outcome with no gain if the group cannot be arranged.
-func (n *nest) attempt(g group) (result outcome) {
+func (n *scheduler) attempt(g group) (result outcome) {
 	defer catch(&result.failure)
 	n.outcome = outcome{depth: len(g.pieces[n.lead(g)].free)}
 	body := n.arrange(g, context{facts: n.assumed, threaded: !n.Enabled(Threads)})

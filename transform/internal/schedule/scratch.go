@@ -19,7 +19,7 @@ type scratch struct {
 }
 
 // scratchOf returns what a variable is inside the given loops, or nil if it is shared.
-func (n *nest) scratchOf(v *ir.Var, loops []*ir.Loop) *scratch {
+func (n *scheduler) scratchOf(v *ir.Var, loops []*ir.Loop) *scratch {
 	for d, loop := range slices.Backward(loops) {
 		i := slices.IndexFunc(n.scratches, func(s *scratch) bool { return s.v == v && s.loop == loop })
 		if i >= 0 {
@@ -33,7 +33,7 @@ func (n *nest) scratchOf(v *ir.Var, loops []*ir.Loop) *scratch {
 	return nil
 }
 
-func (n *nest) isPrivate(v *ir.Var, loop *ir.Loop) bool {
+func (n *scheduler) isPrivate(v *ir.Var, loop *ir.Loop) bool {
 	if slices.Contains(n.locals, v) && declares(loop, v) {
 		return true
 	}
@@ -83,7 +83,7 @@ func countUses(s ir.Stmt, v *ir.Var) (count int) {
 }
 
 // checkIndexes sees to the values that the loops leave in their indexes.
-func (n *nest) checkIndexes() {
+func (n *scheduler) checkIndexes() {
 	for _, loop := range n.inputs {
 		v := loop.Index
 		private := privateIn(n.Facts, v)
@@ -103,7 +103,7 @@ func (n *nest) checkIndexes() {
 
 // expand gives each access a subscript for each loop that the scratch is private
 // to. The loop that suits the statements around it varies fastest.
-func (n *nest) expand(s *scratch) {
+func (n *scheduler) expand(s *scratch) {
 	var loops []int
 	strided := make([]int, s.depth)
 	for d := range s.depth {
@@ -138,7 +138,7 @@ func btoi(b bool) int {
 
 // propagate replaces the scalars that only name a cheap expression by that
 // expression, where a subscript, an inner loop or a contraction uses them.
-func (n *nest) propagate(list []ir.Stmt, loops []*ir.Loop) []ir.Stmt {
+func (n *scheduler) propagate(list []ir.Stmt, loops []*ir.Loop) []ir.Stmt {
 	list = slices.Clone(list)
 	for i := 0; i < len(list); i++ {
 		switch s := list[i].(type) {
@@ -161,7 +161,7 @@ func (n *nest) propagate(list []ir.Stmt, loops []*ir.Loop) []ir.Stmt {
 
 // forward returns the statements after an assignment with its value put in, if
 // they are all that use it.
-func (n *nest) forward(s *ir.Assign, rest []ir.Stmt, loops []*ir.Loop) ([]ir.Stmt, bool) {
+func (n *scheduler) forward(s *ir.Assign, rest []ir.Stmt, loops []*ir.Loop) ([]ir.Stmt, bool) {
 	v, loop := ir.VarOf(s.Target), loops[len(loops)-1]
 	feedsSum := len(loops) >= 3 && len(rest) > 0 && isAccumulation(rest[len(rest)-1]) && len(rest) <= maxOperands
 	if v == nil || v.Type.Kind != ir.Integer && !slices.ContainsFunc(rest, holdsLoop) && !feedsSum || !n.isCheapConstant(s.Value, loops) {
@@ -181,7 +181,7 @@ func (n *nest) forward(s *ir.Assign, rest []ir.Stmt, loops []*ir.Loop) ([]ir.Stm
 		return nil, false
 	}
 	value := ir.NewConvert(s.Value, v.Type)
-	if is[*ir.Binary](value) && v.Type.IsFloat() {
+	if ir.Is[*ir.Binary](value) && v.Type.IsFloat() {
 		value = &ir.Paren{Typed: ir.Typed{T: value.Type()}, X: value}
 	}
 	rewritten, ok := ir.Rewrite(rest, func(e ir.Expr) ir.Expr {
@@ -198,7 +198,7 @@ func (n *nest) forward(s *ir.Assign, rest []ir.Stmt, loops []*ir.Loop) ([]ir.Stm
 
 // isCheapConstant reports whether e costs little, and depends only on the given
 // loops and on storage that the nest leaves alone.
-func (n *nest) isCheapConstant(e ir.Expr, loops []*ir.Loop) bool {
+func (n *scheduler) isCheapConstant(e ir.Expr, loops []*ir.Loop) bool {
 	const maxOperations = 3
 	operations := 0
 	return ir.IsWritable(e) && !ir.Contains(e, func(x ir.Expr) bool {
@@ -212,12 +212,12 @@ func (n *nest) isCheapConstant(e ir.Expr, loops []*ir.Loop) bool {
 		case *ir.Index, *ir.Member, *ir.Deref:
 			return n.mayWrite(x)
 		}
-		return !is[*ir.IntConst](x) && !is[*ir.RealConst](x) && !is[*ir.Paren](x) && !is[*ir.Convert](x) && !is[*ir.Unary](x)
+		return !ir.Is[*ir.IntConst](x) && !ir.Is[*ir.RealConst](x) && !ir.Is[*ir.Paren](x) && !ir.Is[*ir.Convert](x) && !ir.Is[*ir.Unary](x)
 	})
 }
 
 // mayWrite reports whether the nest stores into the storage of a reference.
-func (n *nest) mayWrite(e ir.Expr) (written bool) {
+func (n *scheduler) mayWrite(e ir.Expr) (written bool) {
 	classes := n.storageClasses()
 	p, _ := pathOf(e)
 	class, known := classes[p]
@@ -235,7 +235,7 @@ func (n *nest) mayWrite(e ir.Expr) (written bool) {
 }
 
 // inheritInputs notes which loop of the input each loop of a copy stands for.
-func (n *nest) inheritInputs(list, copied []ir.Stmt) {
+func (n *scheduler) inheritInputs(list, copied []ir.Stmt) {
 	var inputs []*ir.Loop
 	ir.Walk(list, func(s ir.Stmt) bool {
 		if loop, ok := s.(*ir.Loop); ok {

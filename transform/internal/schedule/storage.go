@@ -30,7 +30,7 @@ func (c context) bufferOf(a *access) *buffer {
 
 // element returns the place in a buffer of an access of a piece, or nil if that is
 // the variable as written.
-func (n *nest) element(b *buffer, p *piece, a *access) ir.Expr {
+func (n *scheduler) element(b *buffer, p *piece, a *access) ir.Expr {
 	if b.scratch != nil && b.v == b.scratch.v {
 		return nil
 	}
@@ -46,7 +46,7 @@ func (n *nest) element(b *buffer, p *piece, a *access) ir.Expr {
 
 // withStorage declares, around some code, the scratch that the given edges pass
 // through. For a group with no free loop, that is all the scratch it has left.
-func (n *nest) withStorage(g group, c context, edges []edge, code func(context) []ir.Stmt) []ir.Stmt {
+func (n *scheduler) withStorage(g group, c context, edges []edge, code func(context) []ir.Stmt) []ir.Stmt {
 	var locals []*ir.Var
 	isLeaf := len(g.pieces) == 1 && len(g.pieces[0].free) == 0
 	for _, p := range g.pieces {
@@ -67,7 +67,7 @@ func (n *nest) withStorage(g group, c context, edges []edge, code func(context) 
 }
 
 // allocate returns a buffer that holds all that a group touches of a scratch.
-func (n *nest) allocate(sample *access, g group, c context) *buffer {
+func (n *scheduler) allocate(sample *access, g group, c context) *buffer {
 	s, element := sample.array.scratch, sample.expr.Type().Unqualified()
 	b := &buffer{scratch: s}
 	t := &ir.Type{Kind: ir.Array, Elem: element, Size: element.Size}
@@ -112,7 +112,7 @@ func (n *nest) allocate(sample *access, g group, c context) *buffer {
 }
 
 // widest returns a bound on upper, the last index of a buffer along subscript k, that holds throughout the nest.
-func (n *nest) widest(sample *access, k int, g group, most int64, upper ir.Expr) ir.Expr {
+func (n *scheduler) widest(sample *access, k int, g group, most int64, upper ir.Expr) ir.Expr {
 	varies := func(e ir.Expr) bool {
 		v := ir.VarOf(e)
 		return v != nil && (v.Temporary || n.assigned[v] || n.isIndex(v))
@@ -137,7 +137,7 @@ func (n *nest) widest(sample *access, k int, g group, most int64, upper ir.Expr)
 }
 
 // heapOf bounds the arrays that code allocates outside its parallel loops, and inside them.
-func (n *nest) heapOf(code []ir.Stmt) (shared, own []*ir.Type) {
+func (n *scheduler) heapOf(code []ir.Stmt) (shared, own []*ir.Type) {
 	ir.Walk(code, func(s ir.Stmt) bool {
 		switch s := s.(type) {
 		case *ir.Block:
@@ -158,7 +158,7 @@ func (n *nest) heapOf(code []ir.Stmt) (shared, own []*ir.Type) {
 
 // checkExpansion gives up unless a scratch that grows along some loops stays within
 // the size of an array that the nest has anyway.
-func (n *nest) checkExpansion(s *scratch, loops []int) {
+func (n *scheduler) checkExpansion(s *scratch, loops []int) {
 	covers := func(a *access) bool {
 		return a.array.scratch == nil && !slices.ContainsFunc(loops, func(d int) bool { return !a.uses(d) }) && len(a.subs) >= len(s.accesses[0].subs)-s.depth+len(loops)
 	}

@@ -57,7 +57,7 @@ func (p polynomial) isModest() bool {
 
 // polynomialOf reads an integer expression in terms of the indexes of loops and of
 // parameters. In a subscript, arithmetic as wide as an address may wrap around.
-func (n *nest) polynomialOf(e ir.Expr, loops []*ir.Loop, inSubscript bool) (polynomial, bool) {
+func (n *scheduler) polynomialOf(e ir.Expr, loops []*ir.Loop, inSubscript bool) (polynomial, bool) {
 	e = ir.Bare(e)
 	t := e.Type()
 	if value, ok := ir.Literal(e); ok {
@@ -88,7 +88,7 @@ func (n *nest) polynomialOf(e ir.Expr, loops []*ir.Loop, inSubscript bool) (poly
 	return polynomial{{form: n.symbol(e)}}, true
 }
 
-func (n *nest) arithmeticOf(e ir.Expr, loops []*ir.Loop, inSubscript bool) (polynomial, bool) {
+func (n *scheduler) arithmeticOf(e ir.Expr, loops []*ir.Loop, inSubscript bool) (polynomial, bool) {
 	if !inSubscript && !allWritable(e) {
 		return nil, false
 	}
@@ -128,7 +128,7 @@ func allWritable(e ir.Expr) bool {
 }
 
 // affineOf is polynomialOf for bounds and tests.
-func (n *nest) affineOf(e ir.Expr, loops []*ir.Loop) (form affine, ok bool) {
+func (n *scheduler) affineOf(e ir.Expr, loops []*ir.Loop) (form affine, ok bool) {
 	p, ok := n.polynomialOf(e, loops, false)
 	for _, t := range p {
 		form, ok = t.form, ok && len(t.stride) == 0
@@ -137,7 +137,7 @@ func (n *nest) affineOf(e ir.Expr, loops []*ir.Loop) (form affine, ok bool) {
 }
 
 // isParameter reports whether e keeps its value, and can be evaluated before the nest.
-func (n *nest) isParameter(e ir.Expr) bool {
+func (n *scheduler) isParameter(e ir.Expr) bool {
 	changes := ir.Contains(e, func(x ir.Expr) bool { return n.assigned[ir.VarOf(x)] })
 	if changes || !ir.IsWritable(e) {
 		return false
@@ -164,7 +164,7 @@ func mayTrap(e ir.Expr) bool {
 	case *ir.Intrinsic:
 		return e.T.Kind == ir.Integer && (e.Name == "mod" || e.Name == "modulo")
 	}
-	return is[*ir.Index](e) || is[*ir.Deref](e)
+	return ir.Is[*ir.Index](e) || ir.Is[*ir.Deref](e)
 }
 
 // flattened is a subscript such as i*n + j, waiting to be taken apart.
@@ -177,7 +177,7 @@ type flattened struct {
 // delinearize turns the one subscript that some accesses to an array have into
 // several (Maslov, "Delinearization", 1992). If the array is written, it demands
 // that each but the last stays within a window as wide as its stride.
-func (n *nest) delinearize(list []flattened) {
+func (n *scheduler) delinearize(list []flattened) {
 	strides := [][]int{nil}
 	for _, f := range list {
 		for _, t := range f.value {
@@ -208,7 +208,7 @@ func (n *nest) delinearize(list []flattened) {
 }
 
 // place adds a term to the subscript with the greatest stride that divides its own.
-func (n *nest) place(t term, strides [][]int, subs []subscript) {
+func (n *scheduler) place(t term, strides [][]int, subs []subscript) {
 	k := slices.IndexFunc(strides, func(s []int) bool { return slices.Equal(s, t.stride) })
 	if k < 0 {
 		giveUp("a subscript has a product that is no stride")

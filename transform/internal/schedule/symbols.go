@@ -7,7 +7,7 @@ import (
 )
 
 // symbol returns the column of an expression, adding one if need be.
-func (n *nest) symbol(e ir.Expr) affine {
+func (n *scheduler) symbol(e ir.Expr) affine {
 	i := slices.IndexFunc(n.symbols, func(other ir.Expr) bool { return ir.Same(other, e) })
 	if i < 0 {
 		return n.newSymbol(e)
@@ -15,20 +15,20 @@ func (n *nest) symbol(e ir.Expr) affine {
 	return column(firstSymbol + i)
 }
 
-func (n *nest) newSymbol(e ir.Expr) affine {
+func (n *scheduler) newSymbol(e ir.Expr) affine {
 	n.symbols = append(n.symbols, e)
 	return column(firstSymbol + len(n.symbols) - 1)
 }
 
 // allSymbols marks the columns that loop bounds may use.
-func (n *nest) allSymbols() []bool {
+func (n *scheduler) allSymbols() []bool {
 	return append(make([]bool, firstSymbol), slices.Repeat([]bool{true}, len(n.symbols))...)
 }
 
-func (n *nest) number(value int64) ir.Expr { return ir.NewInt(value, n.indexType) }
+func (n *scheduler) number(value int64) ir.Expr { return ir.NewInt(value, n.indexType) }
 
 // asIndex converts a symbol to the type of the indexes, noting if that may change it.
-func (n *nest) asIndex(symbol ir.Expr) ir.Expr {
+func (n *scheduler) asIndex(symbol ir.Expr) ir.Expr {
 	t := symbol.Type()
 	if (t.Size > n.indexType.Size || t.Size == n.indexType.Size && t.Unsigned) && !slices.Contains(n.narrowed, symbol) {
 		n.narrowed = append(n.narrowed, symbol)
@@ -37,7 +37,7 @@ func (n *nest) asIndex(symbol ir.Expr) ir.Expr {
 }
 
 // narrowingTests hold if asIndex has changed no value.
-func (n *nest) narrowingTests() (tests []ir.Expr) {
+func (n *scheduler) narrowingTests() (tests []ir.Expr) {
 	for _, symbol := range n.narrowed {
 		index := &ir.Convert{Typed: ir.Typed{T: n.indexType}, X: symbol}
 		if t := symbol.Type(); t.Size == n.indexType.Size {
@@ -51,7 +51,7 @@ func (n *nest) narrowingTests() (tests []ir.Expr) {
 
 // write returns an expression for a form over symbols. The innermost symbols come
 // first, and what is added before what is subtracted.
-func (n *nest) write(a affine) ir.Expr {
+func (n *scheduler) write(a affine) ir.Expr {
 	var sum ir.Expr
 	for _, sign := range []int64{1, -1} {
 		if sum == nil && sign < 0 && a.Const > 0 {
@@ -80,7 +80,7 @@ func (n *nest) write(a affine) ir.Expr {
 }
 
 // writeTest returns the conjunction of constraints on symbols, or nil if there are none.
-func (n *nest) writeTest(list []constraint) (test ir.Expr) {
+func (n *scheduler) writeTest(list []constraint) (test ir.Expr) {
 	for i, c := range list {
 		opposite := func(other constraint) bool { return other.Form().Equal(negated(c.Form())) }
 		if !slices.ContainsFunc(list[:i], opposite) {
@@ -92,7 +92,7 @@ func (n *nest) writeTest(list []constraint) (test ir.Expr) {
 }
 
 // writeComparison puts the innermost symbol on the left.
-func (n *nest) writeComparison(c constraint) ir.Expr {
+func (n *scheduler) writeComparison(c constraint) ir.Expr {
 	form, op := c.Form().Plus(0, affine{}), ir.Ge
 	if len(form.Coefs) > 0 && form.Coefs[len(form.Coefs)-1] < 0 {
 		form, op = negated(form), ir.Le
@@ -119,25 +119,23 @@ func extremum(name string, values ...ir.Expr) ir.Expr {
 		return values[0]
 	}
 	// A constant reads best last.
-	slices.SortStableFunc(values, func(a, b ir.Expr) int { return btoi(is[*ir.IntConst](a)) - btoi(is[*ir.IntConst](b)) })
+	slices.SortStableFunc(values, func(a, b ir.Expr) int { return btoi(ir.Is[*ir.IntConst](a)) - btoi(ir.Is[*ir.IntConst](b)) })
 	return ir.NewIntrinsic(name, values...)
 }
 
 // floorDiv divides and rounds down, where the languages round towards zero.
-func (n *nest) floorDiv(a affine, by int64) ir.Expr {
+func (n *scheduler) floorDiv(a affine, by int64) ir.Expr {
 	above := ir.NewBinary(ir.Div, extremum("max", n.write(a), n.number(0)), n.number(by))
 	below := ir.NewBinary(ir.Div, ir.Offset(extremum("min", n.write(a), n.number(0)), 1-by), n.number(by))
 	return ir.NewBinary(ir.Add, above, below)
 }
-
-func assign(v *ir.Var, value ir.Expr) ir.Stmt { return ir.NewAssign(ir.NewRef(v), value) }
 
 // when runs body if cond, which may be nil, holds.
 func when(cond ir.Expr, body []ir.Stmt) []ir.Stmt {
 	if cond == nil || len(body) == 0 {
 		return body
 	}
-	return []ir.Stmt{&ir.If{Cond: cond, Then: body, Short: len(body) == 1 && is[*ir.Assign](body[0])}}
+	return []ir.Stmt{&ir.If{Cond: cond, Then: body, Short: len(body) == 1 && ir.Is[*ir.Assign](body[0])}}
 }
 
 // scoped declares variables around body, and joins a block that is all of it.
@@ -145,7 +143,7 @@ func scoped(body []ir.Stmt, locals ...*ir.Var) []ir.Stmt {
 	if len(locals) == 0 {
 		return body
 	}
-	if len(body) == 1 && is[*ir.Block](body[0]) {
+	if len(body) == 1 && ir.Is[*ir.Block](body[0]) {
 		inner := body[0].(*ir.Block)
 		if !slices.ContainsFunc(inner.Locals, func(v *ir.Var) bool { return v.OnHeap }) {
 			locals, body = slices.Concat(locals, inner.Locals), inner.Body

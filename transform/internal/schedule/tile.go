@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/parse/ir/build"
 )
 
 // band is rows that keep all dependences in any order, and the lead's loop for each.
@@ -15,7 +16,7 @@ type band struct {
 
 // findBand takes a row for each of the given loops of the lead that has one, provided
 // that it uses no loop outside the band.
-func (n *nest) findBand(g group, lead int, loops []int) (b band) {
+func (n *scheduler) findBand(g group, lead int, loops []int) (b band) {
 	for _, d := range loops {
 		r := n.findRow(g, demand{lead: lead, loop: d})
 		if r == nil {
@@ -36,7 +37,7 @@ func (n *nest) findBand(g group, lead int, loops []int) (b band) {
 // and runs those on a diagonal at once (Wolf and Lam, "A loop transformation theory
 // and an algorithm to maximize parallelism", 1991). It is for a nest that sweeps the
 // same data again and again, or that has a recurrence along every loop.
-func (n *nest) tile(g group, c context) []ir.Stmt {
+func (n *scheduler) tile(g group, c context) []ir.Stmt {
 	lead := n.lead(g)
 	p := g.pieces[lead]
 	streams := p.touches(func(a *access) bool { return !slices.ContainsFunc(p.free, func(d int) bool { return !a.uses(d) }) })
@@ -74,7 +75,7 @@ func (n *nest) tile(g group, c context) []ir.Stmt {
 	return n.wavefront(g, c, b, sizes, remaining(2))
 }
 
-func (n *nest) isRecurrentThroughout(p *piece) bool {
+func (n *scheduler) isRecurrentThroughout(p *piece) bool {
 	return !slices.ContainsFunc(p.free, func(d int) bool { return !p.recurs[d] || n.isVectorSum(p.statement, d) })
 }
 
@@ -88,7 +89,7 @@ func (r row) restrictedTo(left, whole group) (restricted row) {
 
 // tileSizes makes one sweep over a tile fill half of the second-level cache, and
 // asks for a nest that would not fit as it is.
-func (n *nest) tileSizes(g group, p *piece, b band) []int64 {
+func (n *scheduler) tileSizes(g group, p *piece, b band) []int64 {
 	var arrays []*array
 	for _, q := range g.pieces {
 		for _, a := range q.accesses {
@@ -118,7 +119,7 @@ func (n *nest) tileSizes(g group, p *piece, b band) []int64 {
 
 // wavefront numbers the tiles along the first two rows of a band, and gives threads
 // those whose numbers have the same sum.
-func (n *nest) wavefront(g group, c context, b band, sizes []int64, body inside) []ir.Stmt {
+func (n *scheduler) wavefront(g group, c context, b band, sizes []int64, body inside) []ir.Stmt {
 	crossing := slices.Concat(n.carried(g, c, b.rows[0], false), n.carried(g, c, b.rows[1], false))
 	if slices.ContainsFunc(crossing, func(e edge) bool {
 		return e.soft && slices.ContainsFunc(b.rows[:2], func(r row) bool {
@@ -177,7 +178,7 @@ func (n *nest) wavefront(g group, c context, b band, sizes []int64, body inside)
 			} else {
 				start, inner = ir.NewBinary(ir.Add, start, n.write(least[k])), inner.knowing(first.AtLeast(least[k]))
 			}
-			origins, settings = append(origins, origin), append(settings, assign(origin, start))
+			origins, settings = append(origins, origin), append(settings, build.Assign(origin, start))
 			confined = n.confine(confined, c.facts, values.restrictedTo(confined, g), first, first.Offset(sizes[k]-1))
 		}
 		loop := n.counting(across, tiles, false, scoped(append(settings, body(confined, inner)...), origins...))
@@ -191,7 +192,7 @@ func (n *nest) wavefront(g group, c context, b band, sizes []int64, body inside)
 // skewInner runs the two inner loops of a recurrence by diagonals, a few rows at a
 // time, so that the processor has independent work while each row waits for its
 // last result (Lamport, "The parallel execution of DO loops", 1974).
-func (n *nest) skewInner(g group, c context) []ir.Stmt {
+func (n *scheduler) skewInner(g group, c context) []ir.Stmt {
 	lead := n.lead(g)
 	p := g.pieces[lead]
 	if len(p.free) != 2 || c.diagonal || c.blocked || !n.Enabled(Skew) || !n.isRecurrentThroughout(p) {

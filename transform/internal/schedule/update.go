@@ -73,7 +73,7 @@ func (s *statement) operatorOf(e ir.Expr) string {
 
 // mayCommute reports whether the statement's updates may be applied in any order.
 // A sum of integers may not: a new order could overflow.
-func (n *nest) mayCommute(s *statement) bool {
+func (n *scheduler) mayCommute(s *statement) bool {
 	if s.update == nil || s.update.op == "" {
 		return false
 	}
@@ -84,13 +84,13 @@ func (n *nest) mayCommute(s *statement) bool {
 }
 
 // mayShuffle is mayCommute for updates that go straight to memory, in the precision of the element.
-func (n *nest) mayShuffle(s *statement) bool {
+func (n *scheduler) mayShuffle(s *statement) bool {
 	return n.mayCommute(s) && (n.Roundoff > 2 || !partial.IsSingle(s.update.target.expr.Type()))
 }
 
 // findReductions takes the nest's scalar reductions whose every update lies within
 // one statement, and so can move with it.
-func (n *nest) findReductions() {
+func (n *scheduler) findReductions() {
 	for _, r := range n.Facts.Reductions {
 		isApart := func(s *statement) bool {
 			_, whole := deps.FindReduction(s.body, r.Var, nil)
@@ -105,7 +105,7 @@ func (n *nest) findReductions() {
 }
 
 // isOnlyName reports whether the nest reaches a scalar's storage by no other reference.
-func (n *nest) isOnlyName(v *ir.Var) bool {
+func (n *scheduler) isOnlyName(v *ir.Var) bool {
 	classes := n.storageClasses()
 	own, known := classes[path{root: v}]
 	for e, class := range n.separation.Class {
@@ -114,7 +114,7 @@ func (n *nest) isOnlyName(v *ir.Var) bool {
 	return known
 }
 
-func (n *nest) reduced() (vars []*ir.Var) {
+func (n *scheduler) reduced() (vars []*ir.Var) {
 	for _, r := range n.reductions {
 		vars = append(vars, r.Var)
 	}
