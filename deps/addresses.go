@@ -15,8 +15,8 @@ import (
 func (p *prover) harmless(a, b []*access, keepsOrder bool) ir.Expr {
 	if p.file.Language == ir.C {
 		test := p.apart(a, b)
-		if test != nil && keepsOrder && p.callSites().twice[p.code] && p.inPlace(a, b) {
-			address := func(group []*access) ir.Expr { return ir.NewConvert(p.pointerTo(group, p.dictionary()), AddressType) }
+		if test != nil && keepsOrder && p.GetsPointerTwice(p.code) && p.inPlace(a, b) {
+			address := func(group []*access) ir.Expr { return ir.NewConvert(p.pointerTo(group, p.exprBuilder()), AddressType) }
 			test = ir.Join(ir.OrElse, ir.NewBinary(ir.Eq, address(a), address(b)), test)
 		}
 		return test
@@ -37,7 +37,7 @@ func (p *prover) inPlace(a, b []*access) bool {
 	x, y := a[0].base(), b[0].base()
 	isWhole := func(base *sym.Atom) bool {
 		o := objectAt(base)
-		return base != nil && (o == nil || o.uniform && !o.isScalar())
+		return base != nil && (o == nil || o.Uniform && !o.IsScalar())
 	}
 	if !isWhole(x) || !isWhole(y) {
 		return false
@@ -71,7 +71,7 @@ func addressOfVar(v *ir.Var) ir.Expr {
 
 func (p *prover) blockOf(group []*access) *block {
 	v, hidden := p.soleName(group)
-	if v == nil || hidden || !p.dictionary().visible[v] || p.code.Hidden["loc"] || v.Storage.Class == ir.Indirect {
+	if v == nil || hidden || !p.exprBuilder().visible[v] || p.code.Hidden["loc"] || v.Storage.Class == ir.Indirect {
 		return nil
 	}
 	b := &block{group: group, address: addressOfVar(v)}
@@ -117,7 +117,7 @@ func (p *prover) advance(address ir.Expr, stride, count sym.Poly) ir.Expr {
 	if count.Is(0) && address != nil {
 		return address
 	}
-	names, factors := p.dictionary(), []sym.Poly{count, stride}
+	names, factors := p.exprBuilder(), []sym.Poly{count, stride}
 	if terms := stride.Terms; stride.Const == 0 && len(terms) == 1 && terms[0].Atom.Kind == sym.Product {
 		factors = []sym.Poly{count}
 		for _, factor := range terms[0].Atom.Factors {
@@ -177,7 +177,7 @@ func (p *prover) rowsApart(x, y *block) ir.Expr {
 	if !okAbove || !okBelow {
 		return nil
 	}
-	names := p.dictionary()
+	names := p.exprBuilder()
 	column, other := a.dims[1].stride, b.dims[1].stride
 	// y starts offset bytes into a column of x. Its rows must fit between x's last and x's first in the next column.
 	parts := []ir.Expr{names.writeWide(column), names.writeWide(other),

@@ -4,11 +4,12 @@ import (
 	"slices"
 
 	"github.com/restructure/restructure/deps/internal/sym"
+	"github.com/restructure/restructure/deps/internal/syntax"
 	"github.com/restructure/restructure/parse/ir"
 )
 
 // passesCleanly reports whether each argument is what its parameter takes it for.
-func (p *Program) passesCleanly(call *ir.Call, callee *routine) bool {
+func (p *Program) passesCleanly(call *ir.Call, callee *routineFacts) bool {
 	for i, param := range callee.code.Params {
 		arg := call.Args[i]
 		switch {
@@ -44,13 +45,13 @@ func (p *Program) passesAddress(call *ir.Call, callee *ir.Routine, param *ir.Var
 
 // staysNear reports whether a routine touches only named storage and what its
 // parameters point to. Fortran's variables are out of reach of any other pointer.
-func (r *routine) staysNear() bool {
+func (r *routineFacts) staysNear() bool {
 	return !slices.ContainsFunc(r.summary.accesses, func(a *access) bool {
 		if a.base() == nil || a.write && a.t != nil && a.t.Element().Kind == ir.Pointer {
 			return true
 		}
 		pointer, ok := a.base().Tag.(entry)
-		return objectAt(a.base()) == nil && !(ok && slices.Contains(r.code.Params, pointer.vars[0]))
+		return objectAt(a.base()) == nil && !(ok && slices.Contains(r.code.Params, pointer.Vars[0]))
 	})
 }
 
@@ -66,18 +67,18 @@ type argument struct {
 	place location
 }
 
-func (w *walker) bindArguments(call *ir.Call, callee *routine) map[*object]argument {
+func (w *walker) bindArguments(call *ir.Call, callee *routineFacts) map[*object]argument {
 	arguments := map[*object]argument{}
 	for i, param := range callee.code.Params {
 		arg := call.Args[i]
 		if param == nil {
 			continue
 		}
-		bound, byAddress := argument{address: w.constants.address.Poly(), expr: arg}, w.passesAddress(call, callee.code, param)
+		bound, byAddress := argument{address: w.constants.Address.Poly(), expr: arg}, w.passesAddress(call, callee.code, param)
 		switch {
-		case isDummy(param) && !call.ByReference:
+		case syntax.IsDummy(param) && !call.ByReference:
 			w.bindPlace(&bound, location{origin: w.value(arg), size: unsized}, param)
-		case (isDummy(param) || byAddress) && isDesignator(arg):
+		case (syntax.IsDummy(param) || byAddress) && syntax.IsDesignator(arg):
 			w.bindPlace(&bound, w.locate(arg), param)
 		default:
 			if bound.value = w.value(arg); !ir.SameScalar(arg.Type(), param.Type) {
@@ -95,7 +96,7 @@ func (w *walker) bindArguments(call *ir.Call, callee *routine) map[*object]argum
 func (w *walker) bindPlace(bound *argument, l location, param *ir.Var) {
 	bound.address, bound.place, bound.vague = l.address(w.table), l, l.size == 0 || l.partial
 	if l.size, l.t = param.Type.Size, param.Type; bound.vague {
-		l.size, bound.address = 0, w.constants.address.Poly()
+		l.size, bound.address = 0, w.constants.Address.Poly()
 		bound.place = l.somewhere()
 	}
 	bound.value = w.load(l)
@@ -143,7 +144,7 @@ func (w *walker) reshaped(a *access, bound argument) location {
 
 // ownConstant returns the routine's own name for a configurable constant of a
 // callee, so that sizes which both take from one included file are seen to agree.
-func (r *routine) ownConstant(constant *ir.Var) *ir.Var {
+func (r *routineFacts) ownConstant(constant *ir.Var) *ir.Var {
 	if r.constantsByName == nil {
 		r.constantsByName = map[string]*ir.Var{}
 		learn := func(v *ir.Var) {
@@ -154,7 +155,7 @@ func (r *routine) ownConstant(constant *ir.Var) *ir.Var {
 		ir.Vars(r.code.Body, learn)
 		for _, v := range r.code.Vars {
 			learn(v)
-			VisitBounds(v.Type, learn)
+			syntax.VisitBounds(v.Type, learn)
 		}
 	}
 	if own := r.constantsByName[constant.Name]; own != nil && sameDefinition(own, constant) {

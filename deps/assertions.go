@@ -11,8 +11,8 @@ import (
 // This file takes a programmer's word where the analysis has no proof either
 // way. A dependence that can be proved is never asserted away.
 
-// believer classifies a loop with the hints on it taken as true.
-type believer struct {
+// assertionChecker classifies a loop with the hints on it taken as true.
+type assertionChecker struct {
 	*Loop
 	site *Site
 	// calls is nil unless some call is taken to be safe.
@@ -31,7 +31,7 @@ func (s *Site) asserted(plain *Loop, forLanes bool) *Loop {
 		if relations && len(s.hints(ir.Relation)) == 0 {
 			break
 		}
-		b := &believer{Loop: &Loop{Stmt: plain.Stmt, test: sym.True}, site: s, forLanes: forLanes}
+		b := &assertionChecker{Loop: &Loop{Stmt: plain.Stmt, test: sym.True}, site: s, forLanes: forLanes}
 		if attempt(func() { b.classify(relations) }) == nil && len(b.Trusts) > 0 && b.burden() < best.burden() && !b.hidesFromCalls() {
 			// Later questions are about other orders of execution, on which the hints are silent.
 			b.p, best = plain.p, b.Loop
@@ -68,7 +68,7 @@ func (s *Site) hints(kind ir.HintKind) []*ir.Hint {
 	})
 }
 
-func (b *believer) trust(hints ...*ir.Hint) {
+func (b *assertionChecker) trust(hints ...*ir.Hint) {
 	for _, h := range hints {
 		if !slices.Contains(b.Trusts, h) {
 			b.Trusts = append(b.Trusts, h)
@@ -76,7 +76,7 @@ func (b *believer) trust(hints ...*ir.Hint) {
 	}
 }
 
-func (b *believer) classify(relations bool) {
+func (b *assertionChecker) classify(relations bool) {
 	b.p = b.siteWithSafeCalls().newProver(proving)
 	if b.findObstacles(); len(b.Obstacles) > 0 {
 		return
@@ -104,13 +104,13 @@ func (b *believer) classify(relations bool) {
 
 // assumeRelations adds to the site's facts the relations whose variables cannot
 // have changed since the directive.
-func (b *believer) assumeRelations() {
+func (b *assertionChecker) assumeRelations() {
 	p := b.p
 	p.factsAbout(sym.True)
 	for _, h := range b.site.hints(ir.Relation) {
-		assigned := p.assigned
+		assigned := p.aliases.Assigned
 		if h.Scope.Start == b.Stmt.Span.Start {
-			assigned = p.assignedIn(b.Stmt.Body)
+			assigned = p.aliases.AssignedIn(b.Stmt.Body)
 		}
 		changes := ir.Contains(h.Cond, func(e ir.Expr) bool {
 			v := ir.VarOf(e)
@@ -125,9 +125,9 @@ func (b *believer) assumeRelations() {
 
 // frees reports whether hints answer for every dependence of an array, on itself
 // and on the other groups.
-func (b *believer) frees(group []*access, all [][]*access) bool {
+func (b *assertionChecker) frees(group []*access, all [][]*access) bool {
 	p := b.p
-	if o := objectAt(group[0].base()); o != nil && o.isScalar() {
+	if o := objectAt(group[0].base()); o != nil && o.IsScalar() {
 		return false
 	}
 	var used []*ir.Hint
@@ -180,7 +180,7 @@ func (p *prover) isProven(d *Dependence) bool {
 // mayVaryUnseen reports whether an access lies at a place that the walk lost track of.
 func mayVaryUnseen(a *access) bool { return a.size == 0 && !a.hidden }
 
-func (b *believer) generalHint(group []*access) *ir.Hint {
+func (b *assertionChecker) generalHint(group []*access) *ir.Hint {
 	for _, h := range b.site.hints(ir.Concurrent) {
 		if !h.OnlyVectors || b.forLanes {
 			return h
@@ -190,7 +190,7 @@ func (b *believer) generalHint(group []*access) *ir.Hint {
 }
 
 // naming returns a hint of a kind that lists all of vars, or nil.
-func (b *believer) naming(kind ir.HintKind, vars ...*ir.Var) *ir.Hint {
+func (b *assertionChecker) naming(kind ir.HintKind, vars ...*ir.Var) *ir.Hint {
 	for _, h := range b.site.hints(kind) {
 		if !slices.ContainsFunc(vars, func(v *ir.Var) bool { return h.Vars != nil && !slices.Contains(h.Vars, v) }) {
 			return h
@@ -199,7 +199,7 @@ func (b *believer) naming(kind ir.HintKind, vars ...*ir.Var) *ir.Hint {
 	return nil
 }
 
-func (b *believer) distinctHint(x, y *access) *ir.Hint {
+func (b *assertionChecker) distinctHint(x, y *access) *ir.Hint {
 	v, w := b.p.variableOf(x), b.p.variableOf(y)
 	if v == nil || w == nil || v == w || x.base() == nil || y.base() == nil {
 		return nil
@@ -207,23 +207,18 @@ func (b *believer) distinctHint(x, y *access) *ir.Hint {
 	return b.naming(ir.Distinct, v, w)
 }
 
-func (b *believer) callHint(x, y *access) *ir.Hint {
+func (b *assertionChecker) callHint(x, y *access) *ir.Hint {
 	if x.call == nil && y.call == nil {
 		return nil
 	}
 	return b.naming(ir.ConcurrentCalls)
 }
 
-func (b *believer) permutation(check Check) *ir.Hint {
+func (b *assertionChecker) permutation(check Check) *ir.Hint {
 	if check.Property != Distinct {
 		return nil
 	}
 	var array *ir.Var
 	ir.Contains(check.Element.Base, func(e ir.Expr) bool { array = ir.VarOf(e); return array != nil })
 	return b.naming(ir.Permutation, array)
-}
-
-// argumentsMayAlias reports whether a flag or a directive withdraws Fortran's promise about dummy arguments.
-func (r *routine) argumentsMayAlias() bool {
-	return r.assumeAliasing || r.code.Admits(ir.ArgumentAliasing)
 }

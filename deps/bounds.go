@@ -51,12 +51,12 @@ func (p *prover) doubtBounds() {
 // meetsNeighbour reports whether an access that ran off its variable could conflict with another in the same block.
 func (p *prover) meetsNeighbour(a *access, written map[*sym.Atom]bool) bool {
 	o := objectAt(a.base())
-	if o == nil || len(o.vars[0].Storage.Vars) < 2 {
+	if o == nil || len(o.Vars[0].Storage.Vars) < 2 {
 		return false
 	}
 	for base, isWritten := range written {
 		other := objectAt(base)
-		if other != nil && other != o && other.vars[0].Storage == o.vars[0].Storage && (isWritten || a.write) {
+		if other != nil && other != o && other.Vars[0].Storage == o.Vars[0].Storage && (isWritten || a.write) {
 			return true
 		}
 	}
@@ -135,7 +135,7 @@ func (s *Scope) seenCalls() []*sym.Subst {
 		})
 	}
 	s.seen = []*sym.Subst{with(nil)}
-	calls := r.callSites().all[r.code]
+	calls := r.CallsInSight(r.code)
 	for _, call := range calls[:min(len(calls), maxCallers)] {
 		values := map[*object]int64{}
 		for i, param := range r.code.Params {
@@ -164,7 +164,7 @@ func constantArgument(call Call, i int) (value int64, ok bool) {
 			return true
 		})
 	}
-	return value, ok && isModest(value)
+	return value, ok && fitsCoefficient(value)
 }
 
 // DoubtsBounds reports whether some reference may leave a dimension, so that its subscripts do not tell where it is.

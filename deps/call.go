@@ -2,9 +2,11 @@ package deps
 
 import (
 	"slices"
-	"strings"
 
+	"github.com/restructure/restructure/deps/internal/alias"
+	"github.com/restructure/restructure/deps/internal/calls"
 	"github.com/restructure/restructure/deps/internal/sym"
+	"github.com/restructure/restructure/deps/internal/syntax"
 	"github.com/restructure/restructure/parse/ir"
 )
 
@@ -31,13 +33,13 @@ const maxHiddenTerms = 50
 const maxForeignSteps = 5_000_000
 
 // summarize returns nil for a routine that must be treated as unknown.
-func (r *routine) summarize() *routineSummary {
+func (r *routineFacts) summarize() *routineSummary {
 	if r.summarizing || r.callDepth >= maxCallDepth || r.code.PresumesNoWrap {
 		return r.summary
 	}
 	r.summarizing = true
-	if !r.isOwn(r.code) {
-		if r.foreignSteps > maxForeignSteps && r.reachOf(r.code).size > maxGlanced {
+	if !r.IsOwn(r.code) {
+		if r.foreignSteps > maxForeignSteps && r.ReachOf(r.code).Size > maxGlanced {
 			r.oversized = true
 			return nil
 		}
@@ -51,7 +53,7 @@ func (r *routine) summarize() *routineSummary {
 	return r.summary
 }
 
-func (r *routine) describe() *routineSummary {
+func (r *routineFacts) describe() *routineSummary {
 	w := r.newWalker()
 	if result := r.code.Result; result != nil && result.Type.IsScalar() {
 		w.result = r.objectOf(result)
@@ -67,7 +69,7 @@ func (r *routine) describe() *routineSummary {
 	tr := translate(w.stableValues(nil), nil)
 	s := &routineSummary{}
 	own := func(o *object) bool {
-		return o != nil && o != r.world && o.class() == ir.Automatic && r.declares(o) && !r.StaticBySize(r.code, o.vars[0])
+		return o != nil && o != r.world && o.Class() == ir.Automatic && r.declares(o) && !r.StaticBySize(r.code, o.Vars[0])
 	}
 	s.accesses = tr.all(slices.DeleteFunc(w.accesses, func(a *access) bool { return a.covered || own(objectAt(a.base())) }))
 	s.accesses = r.withoutRepeats(s.accesses)
@@ -82,7 +84,7 @@ func (r *routine) describe() *routineSummary {
 			s.exit = append(s.exit, b)
 		}
 	}
-	if tr.Size() > maxHiddenTerms && r.leadsToIndirect(r.code) {
+	if tr.Size() > maxHiddenTerms && r.LeadsToIndirect(r.code) {
 		return nil
 	}
 	s.steps, s.hasEffects = tr.Size()+len(s.accesses)+len(s.frames), slices.ContainsFunc(s.accesses, hasEffect)
@@ -99,9 +101,9 @@ func (w *walker) readBounds(t *ir.Type) {
 }
 
 // declares tells the routine's own variables from those of its host.
-func (r *routine) declares(o *object) bool {
+func (r *routineFacts) declares(o *object) bool {
 	host := r.code.Host
-	return host == nil || !slices.Contains(host.Vars, o.vars[0])
+	return host == nil || !slices.Contains(host.Vars, o.Vars[0])
 }
 
 func (w *walker) call(call *ir.Call) sym.Poly {
@@ -113,21 +115,21 @@ func (w *walker) call(call *ir.Call) sym.Poly {
 	if w.sites != nil {
 		codes = w.glanced(call, maxGlanced)
 	}
-	var callees []*routine
+	var callees []*routineFacts
 	for _, code := range codes {
-		if callee := w.routine.routine(code); callee.summarize() != nil && w.passesCleanly(call, callee) {
+		if callee := w.routineFacts.routine(code); callee.summarize() != nil && w.passesCleanly(call, callee) {
 			callees = append(callees, callee)
 		}
 	}
 	if len(callees) == 0 || len(callees) < len(codes) {
 		return w.callUnseen(call)
 	}
-	w.relyOn(codes...)
+	w.RelyOn(codes...)
 	return w.applyAny(call, callees)
 }
 
 // applyAny allows for each of the definitions that a call may be linked to.
-func (w *walker) applyAny(call *ir.Call, callees []*routine) sym.Poly {
+func (w *walker) applyAny(call *ir.Call, callees []*routineFacts) sym.Poly {
 	if len(callees) == 1 {
 		return w.applyCall(call, callees[0])
 	}
@@ -137,13 +139,13 @@ func (w *walker) applyAny(call *ir.Call, callees []*routine) sym.Poly {
 
 // callUnseen steps over a call that has no summary.
 func (w *walker) callUnseen(call *ir.Call) sym.Poly {
-	output := len(w.definitionsOf(calleeName(call))) == 0 && isOutputCall(call)
+	output := len(w.DefinitionsOf(syntax.CalleeName(call))) == 0 && calls.IsOutput(call)
 	w.read(call.Callee)
 	for i, arg := range call.Args {
 		switch {
-		case call.ByReference && isDesignator(arg) && arg.Type().IsScalar() && ir.VarOf(arg) != nil && !w.mayDefineArg(call, i):
+		case call.ByReference && syntax.IsDesignator(arg) && arg.Type().IsScalar() && ir.VarOf(arg) != nil && !w.MayDefineArg(call, i):
 			w.read(arg)
-		case call.ByReference && isDesignator(arg):
+		case call.ByReference && syntax.IsDesignator(arg):
 			w.touch(w.locate(arg), arg)
 		case output && arg.Type().Kind == ir.Pointer && arg.Type().Elem.Kind != ir.Struct:
 			w.record(location{origin: w.value(arg), t: arg.Type().Elem}.somewhere(), false, arg)
@@ -151,11 +153,11 @@ func (w *walker) callUnseen(call *ir.Call) sym.Poly {
 			w.read(arg)
 		}
 	}
-	switch name := calleeName(call); {
+	switch name := syntax.CalleeName(call); {
 	case output:
 		w.affectWorld(InputOutput, call)
 		return w.fresh(call.T)
-	case name != nil && !call.ByReference && slices.Contains(stoppers, name.Symbol) && len(w.definitionsOf(name)) == 0:
+	case calls.IsStopper(name) && !call.ByReference && len(w.DefinitionsOf(name)) == 0:
 		// What runs at exit may read anything.
 		w.recordEffect(location{partial: true}, false, call, Stops)
 		w.affectWorld(Stops, call)
@@ -169,8 +171,6 @@ func (w *walker) callUnseen(call *ir.Call) sym.Poly {
 	return w.fresh(call.T)
 }
 
-var stoppers = []string{"exit", "abort", "_Exit", "_exit", "__assert_fail"}
-
 // spared returns the values of the global scalars that nothing below a call assigns.
 func (w *walker) spared(call *ir.Call) (kept []binding) {
 	callees := w.Callees(call)
@@ -178,47 +178,15 @@ func (w *walker) spared(call *ir.Call) (kept []binding) {
 		return nil
 	}
 	for _, o := range w.exposed {
-		if o.class() == ir.Global && o.valueType().Kind == ir.Integer && !slices.ContainsFunc(callees, func(r *ir.Routine) bool { return w.mayStore(r, o) }) {
+		if o.Class() == ir.Global && o.ValueType().Kind == ir.Integer && !slices.ContainsFunc(callees, func(r *ir.Routine) bool { return w.MayStore(r, w.ExtentOf(o.Vars...)) }) {
 			kept = append(kept, binding{o, w.valueIn(&w.state, o), w.isDefined(o)})
-			w.relyOnReach(callees)
+			w.RelyOnReach(callees)
 		}
 	}
 	return kept
 }
 
-// mayStore reports whether a routine, or one that it calls, may assign a global
-// object other than through a dummy argument.
-func (p *Program) mayStore(r *ir.Routine, o *object) bool {
-	reach, meets := p.reachOf(r), p.linked.extentOfObject(o).meets
-	return reach.open || reach.indirect || slices.ContainsFunc(p.callSites().lent, meets) ||
-		slices.ContainsFunc(reach.routines, func(r *ir.Routine) bool { return slices.ContainsFunc(p.callSites().stored[r], meets) })
-}
-
-// isOutputCall recognizes the C library's routines that only write to a stream.
-func isOutputCall(call *ir.Call) bool {
-	name := calleeName(call)
-	if name == nil || call.ByReference {
-		return false
-	}
-	switch name.Symbol {
-	case "puts", "fputs", "putchar", "putc", "fputc", "fflush":
-		return true
-	case "printf", "fprintf":
-		format := strings.Count(name.Symbol, "f") - 1
-		return len(call.Args) > format && ir.Contains(call.Args[format], isHarmlessFormat)
-	}
-	return false
-}
-
-// isHarmlessFormat rejects a format with %n, which stores through an argument.
-func isHarmlessFormat(e ir.Expr) bool {
-	format, ok := e.(*ir.StringConst)
-	return ok && !slices.ContainsFunc(strings.Split(format.Value, "%")[1:], func(conversion string) bool {
-		return strings.HasPrefix(strings.TrimLeft(conversion, "0123456789$hljzt"), "n")
-	})
-}
-
-func (w *walker) applyCall(call *ir.Call, callee *routine) sym.Poly {
+func (w *walker) applyCall(call *ir.Call, callee *routineFacts) sym.Poly {
 	s, arguments := w.affordable(callee.summary), w.bindArguments(call, callee)
 	here := w.instantiate(func(a *sym.Atom) (sym.Poly, bool) {
 		switch tag := a.Tag.(type) {
@@ -226,11 +194,11 @@ func (w *walker) applyCall(call *ir.Call, callee *routine) sym.Poly {
 			if bound, ok := arguments[tag.object]; ok {
 				return bound.value, true
 			}
-			if tag.class() == ir.Automatic || w.names[tag.object] == nil && !slices.Contains(w.exposed, tag.object) {
-				return w.fresh(tag.valueType()), true
+			if tag.Class() == ir.Automatic || w.names[tag.object] == nil && !slices.Contains(w.exposed, tag.object) {
+				return w.fresh(tag.ValueType()), true
 			}
-		case addressOf:
-			bound, ok := arguments[tag.object]
+		case alias.AddressOf:
+			bound, ok := arguments[tag.Object]
 			return bound.address, ok
 		case named:
 			return w.table.Symbol(named{w.ownConstant(tag.Var)}).Poly(), true
@@ -247,12 +215,12 @@ func (w *walker) applyCall(call *ir.Call, callee *routine) sym.Poly {
 		w.stores++
 	}
 	for _, b := range s.exit {
-		l := location{origin: here.Poly(b.object.address.Poly()), size: b.object.valueType().Size, t: b.object.valueType()}
-		if o := w.scalarAt(l); o != nil && !w.callSites().overlaps(callee.code) {
+		l := location{origin: here.Poly(b.object.Address.Poly()), size: b.object.ValueType().Size, t: b.object.ValueType()}
+		if o := w.scalarAt(l); o != nil && !w.GetsAliases(callee.code) {
 			w.bind(binding{o, here.Poly(b.value), b.defined || w.isDefined(o)})
 		}
 	}
-	if s.result != nil && ir.SameScalar(s.result.object.valueType(), call.T) {
+	if s.result != nil && ir.SameScalar(s.result.object.ValueType(), call.T) {
 		return here.Poly(s.result.value)
 	}
 	return w.fresh(call.T)

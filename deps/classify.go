@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/restructure/restructure/deps/internal/sym"
+	"github.com/restructure/restructure/deps/internal/syntax"
 	"github.com/restructure/restructure/parse/ir"
 )
 
@@ -43,7 +44,7 @@ func (p *prover) soleName(group []*access) (v *ir.Var, hidden bool) {
 			hidden = true
 			continue
 		}
-		name := rootVar(a.expr)
+		name := syntax.RootVar(a.expr)
 		if a.call != nil && name == nil {
 			name = passedVar(a.expr)
 		}
@@ -59,7 +60,7 @@ func (p *prover) soleName(group []*access) (v *ir.Var, hidden bool) {
 	if v == nil && o != nil {
 		v = p.nameOf(o)
 	}
-	if hidden && (o == nil || !o.uniform) {
+	if hidden && (o == nil || !o.Uniform) {
 		return nil, true
 	}
 	return v, hidden
@@ -69,10 +70,10 @@ func (p *prover) soleName(group []*access) (v *ir.Var, hidden bool) {
 func passedVar(arg ir.Expr) *ir.Var {
 	switch arg := ir.Bare(arg).(type) {
 	case *ir.AddressOf:
-		return rootVar(arg.X)
+		return syntax.RootVar(arg.X)
 	case *ir.Convert:
 		if arg.X.Type().Kind == ir.Array {
-			return rootVar(arg.X)
+			return syntax.RootVar(arg.X)
 		}
 		return passedVar(arg.X)
 	}
@@ -127,7 +128,7 @@ func (l *Loop) findInductions(groups [][]*access) {
 		return
 	}
 	p, s := l.p, l.p.summary
-	names, byIndex := p.dictionary().insideLoop(s.lo, s.step)
+	names, byIndex := p.exprBuilder().insideLoop(s.lo, s.step)
 	saved := map[*object]*ir.Var{}
 	for _, b := range s.start {
 		if v := p.nameOf(b.object); b.object != s.index && s.solved[b.object] {
@@ -366,10 +367,10 @@ func (p *prover) element(same, others []*access) (Element, bool) {
 // withinDeclaration returns the condition that an access lies inside a declared variable.
 func (p *prover) withinDeclaration(a *access) *sym.Cond {
 	within := sym.True
-	if o := objectAt(a.base()); o == nil || a.size == 0 || a.call != nil || o.class() == ir.Indirect || o.vars[0].Optional {
+	if o := objectAt(a.base()); o == nil || a.size == 0 || a.call != nil || o.Class() == ir.Indirect || o.Vars[0].Optional {
 		return sym.False
 	}
-	if v := rootVar(a.expr); isDummy(v) && len(a.dims) > 0 && !statesItsSize(v) {
+	if v := syntax.RootVar(a.expr); syntax.IsDummy(v) && len(a.dims) > 0 && !syntax.StatesItsSize(v) {
 		return sym.False
 	}
 	for _, d := range a.dims {

@@ -19,7 +19,7 @@ const (
 func (p *prover) avoid(bad, typical *sym.Cond) *sym.Cond {
 	t := p.table
 	test, pieces := sym.True, 0
-	hidden := sym.NewTest(func(a *sym.Atom) bool { return a.Kind == sym.Counter || !p.dictionary().canWrite(a) })
+	hidden := sym.NewTest(func(a *sym.Atom) bool { return a.Kind == sym.Counter || !p.exprBuilder().canWrite(a) })
 	complete := t.Steps <= p.deadline && t.Project(bad, hidden, func(piece *sym.Cond) bool {
 		if pieces++; pieces > maxPieces {
 			return false

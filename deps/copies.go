@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/restructure/restructure/deps/internal/sym"
+	"github.com/restructure/restructure/deps/internal/syntax"
 	"github.com/restructure/restructure/parse/ir"
 )
 
@@ -30,9 +31,9 @@ func (p *prover) copyOf(v *ir.Var, group []*access, reads bool) Copy {
 		return Copy{}
 	}
 	declared := Copy{Bounds: dims, Whole: true}
-	isSized, isSmall := HasDeclaredSize(v.Type), 0 < v.Type.Size && v.Type.Size <= StackArray
+	isSized, isSmall := syntax.HasDeclaredSize(v.Type), 0 < v.Type.Size && v.Type.Size <= StackArray
 	isHidden := slices.ContainsFunc(group, func(a *access) bool { return a.hidden })
-	if isSized && !isDummy(v) && (isSmall || isHidden) {
+	if isSized && !syntax.IsDummy(v) && (isSmall || isHidden) {
 		return declared
 	}
 	last, measured := p.lastTouched(v, group)
@@ -47,10 +48,10 @@ func (p *prover) copyOf(v *ir.Var, group []*access, reads bool) Copy {
 		return declared
 	case measured && (fits || !reads):
 		return p.copyUpTo(dims, last)
-	case measured && isSized && !isDummy(v):
+	case measured && isSized && !syntax.IsDummy(v):
 		return p.copyUpTo(dims, p.table.Min(last, extent.Plus(-1)))
-	case isSized && (!reads || statesItsSize(v)):
-		declared.Spills = isDummy(v)
+	case isSized && (!reads || syntax.StatesItsSize(v)):
+		declared.Spills = syntax.IsDummy(v)
 		return declared
 	}
 	return Copy{}

@@ -344,6 +344,6 @@ func (p *prover) readsOnlyOwnWrites(group []*access) bool {
 }
 
 func mentionsObject(s ir.Stmt, o *object) (found bool) {
-	ir.Vars([]ir.Stmt{s}, func(v *ir.Var) { found = found || slices.Contains(o.vars, v) })
+	ir.Vars([]ir.Stmt{s}, func(v *ir.Var) { found = found || slices.Contains(o.Vars, v) })
 	return found
 }

@@ -56,13 +56,6 @@ func (p *prover) variableOf(a *access) *ir.Var {
 	return first
 }
 
-func (r *routine) nameOf(o *object) *ir.Var {
-	if v := r.names[o]; v != nil {
-		return v
-	}
-	return o.vars[0]
-}
-
 // meet returns the condition for two locations to share a byte.
 //
 // Subscripts are compared one by one where they can be. Building the comparison

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/restructure/restructure/deps/internal/sym"
+	"github.com/restructure/restructure/deps/internal/syntax"
 	"github.com/restructure/restructure/parse/ir"
 )
 
@@ -84,7 +85,7 @@ func (w *walker) store(l location, value sym.Poly, e ir.Expr) {
 // scalarAt returns the tracked scalar that l is exactly, or nil.
 func (w *walker) scalarAt(l location) *object {
 	o := objectAt(l.origin.Atom())
-	if o != nil && len(l.dims) == 0 && l.size > 0 && w.tracks(o) && ir.SameScalar(l.t, o.valueType()) {
+	if o != nil && len(l.dims) == 0 && l.size > 0 && o.IsScalar() && ir.SameScalar(l.t, o.ValueType()) {
 		return o
 	}
 	return nil
@@ -94,24 +95,24 @@ func (w *walker) scalarAt(l location) *object {
 func (w *walker) invalidate(l location) {
 	base := l.base()
 	o := objectAt(base)
-	if o != nil && w.tracks(o) {
+	if o != nil && o.IsScalar() {
 		w.scramble(o)
 	} else {
 		w.stores++
 	}
-	if o != nil && !w.hasAliases(o) {
+	if o != nil && !w.aliases.HasAliases(o) {
 		return
 	}
 	w.stores++
 	for _, other := range w.exposed {
-		if other != o && w.mayAlias(l, location{origin: other.address.Poly(), t: other.valueType()}) {
+		if other != o && w.mayAlias(l, location{origin: other.Address.Poly(), t: other.ValueType()}) {
 			w.scramble(other)
 		}
 	}
 }
 
 func (w *walker) scramble(o *object) {
-	w.bind(binding{o, w.fresh(o.valueType()), w.isDefined(o)})
+	w.bind(binding{o, w.fresh(o.ValueType()), w.isDefined(o)})
 }
 
 // mayWrite notes a write that may not happen, or not to all of l.
@@ -122,7 +123,7 @@ func (w *walker) mayWrite(l location, e ir.Expr) {
 }
 
 func (w *walker) affectWorld(cause Cause, e ir.Expr) {
-	w.recordEffect(location{origin: w.world.address.Poly(), partial: true}, true, e, cause)
+	w.recordEffect(location{origin: w.world.Address.Poly(), partial: true}, true, e, cause)
 }
 
 // touchEverything is what a routine that cannot be seen may do, its arguments aside.
@@ -168,7 +169,7 @@ func (w *walker) transfer(s *ir.IO) {
 func (w *walker) transferItem(item ir.Expr, input bool) {
 	if implied, ok := item.(*ir.ImpliedDo); ok {
 		w.impliedDo(implied, input)
-	} else if input && isDesignator(item) {
+	} else if input && syntax.IsDesignator(item) {
 		w.mayWrite(w.locate(item), item)
 	} else {
 		w.read(item)
@@ -192,5 +193,5 @@ func (w *walker) impliedDo(e *ir.ImpliedDo, input bool) {
 }
 
 func isConstant(e ir.Expr) bool {
-	return !ir.HasEffects(e) && !ir.Contains(e, func(x ir.Expr) bool { return isDesignator(x) })
+	return !ir.HasEffects(e) && !ir.Contains(e, func(x ir.Expr) bool { return syntax.IsDesignator(x) })
 }

@@ -4,18 +4,19 @@ import (
 	"strconv"
 
 	"github.com/restructure/restructure/deps/internal/sym"
+	"github.com/restructure/restructure/deps/internal/syntax"
 	"github.com/restructure/restructure/parse/ir"
 )
 
-// isModest keeps huge constants, such as hash multipliers, out of the arithmetic.
-func isModest(value int64) bool { return -1<<32 <= value && value <= 1<<32 }
+// fitsCoefficient keeps huge constants, such as hash multipliers, out of the arithmetic.
+func fitsCoefficient(value int64) bool { return -1<<32 <= value && value <= 1<<32 }
 
 // read records the accesses and effects of e, when its value is of no interest.
 func (w *walker) read(e ir.Expr) {
 	if w.target != nil && w.target.expr == e {
 		return
 	}
-	if isDesignator(e) {
+	if syntax.IsDesignator(e) {
 		w.record(w.locate(e), false, e)
 		return
 	}
@@ -58,7 +59,7 @@ func (w *walker) value(e ir.Expr) sym.Poly {
 	if w.target != nil && w.target.expr == e {
 		return w.target.value
 	}
-	if isDesignator(e) {
+	if syntax.IsDesignator(e) {
 		l := w.locate(e)
 		w.record(l, false, e)
 		return w.load(l)
@@ -66,7 +67,7 @@ func (w *walker) value(e ir.Expr) sym.Poly {
 	t := w.table
 	switch e := e.(type) {
 	case *ir.IntConst:
-		if isModest(e.Value) {
+		if fitsCoefficient(e.Value) {
 			return sym.Int(e.Value)
 		}
 		return t.Symbol(operation{name: strconv.FormatInt(e.Value, 10)}).Poly()
@@ -133,9 +134,9 @@ func (w *walker) load(l location) sym.Poly {
 func (w *walker) loadAt(address sym.Poly, k scalarKind) sym.Poly {
 	o := objectAt(baseOf(address))
 	switch {
-	case o != nil && w.tracks(o) && address.Atom() == o.address && kindOf(o.valueType()) == k:
+	case o != nil && o.IsScalar() && address.Atom() == o.Address && kindOf(o.ValueType()) == k:
 		return w.valueIn(&w.state, o)
-	case w.sites != nil || o == w.constants || o != nil && w.tracks(o):
+	case w.sites != nil || o == w.constants || o != nil && o.IsScalar():
 		return w.fresh(&ir.Type{Kind: k.kind, Size: k.size, Unsigned: k.unsigned}, address)
 	}
 	return w.table.Symbol(loaded{k, w.stores}, address).Poly()

@@ -8,21 +8,21 @@ import (
 	"github.com/restructure/restructure/parse/ir"
 )
 
-// dictionary turns symbolic values back into expressions that mean the same just
+// exprBuilder turns symbolic values back into expressions that mean the same just
 // before a loop.
-type dictionary struct {
-	p     *prover
-	words map[*sym.Atom]ir.Expr
+type exprBuilder struct {
+	p      *prover
+	exprOf map[*sym.Atom]ir.Expr
 	// visible holds the variables that can be named there.
 	visible map[*ir.Var]bool
 }
 
-func (p *prover) dictionary() *dictionary {
-	if p.names != nil {
-		return p.names
+func (p *prover) exprBuilder() *exprBuilder {
+	if p.builder != nil {
+		return p.builder
 	}
-	d := &dictionary{p, map[*sym.Atom]ir.Expr{}, map[*ir.Var]bool{}}
-	p.names = d
+	d := &exprBuilder{p, map[*sym.Atom]ir.Expr{}, map[*ir.Var]bool{}}
+	p.builder = d
 	var learn func(v *ir.Var)
 	learnFrom := func(e ir.Expr) {
 		ir.Contains(e, func(x ir.Expr) bool {
@@ -40,9 +40,9 @@ func (p *prover) dictionary() *dictionary {
 		switch {
 		case !d.visible[v]:
 		case v.Storage == nil:
-			d.words[p.table.Symbol(named{v})] = ir.NewRef(v)
-		case p.objectOf(v).isScalar():
-			d.words[p.entryValue(p.objectOf(v)).Atom()] = ir.NewRef(v)
+			d.exprOf[p.table.Symbol(named{v})] = ir.NewRef(v)
+		case p.objectOf(v).IsScalar():
+			d.exprOf[p.entryValue(p.objectOf(v)).Atom()] = ir.NewRef(v)
 		}
 		for t := v.Type; t != nil && v.Storage != nil; t = t.Elem {
 			for _, dim := range t.Dims {
@@ -55,7 +55,7 @@ func (p *prover) dictionary() *dictionary {
 	for _, a := range slices.Concat(translate(p.known, nil).all(p.summary.header), p.accesses) {
 		// A load is repeated before the loop only if every iteration does it, or it cannot fail.
 		if !a.write && a.call == nil && (a.guard == sym.True || p.isFixedElement(a)) && a.size > 0 && a.t.IsScalar() && p.standsAlone(a.expr) {
-			d.words[p.table.Symbol(loaded{kind: kindOf(a.t)}, a.address(p.table))] = a.expr
+			d.exprOf[p.table.Symbol(loaded{kind: kindOf(a.t)}, a.address(p.table))] = a.expr
 		}
 	}
 	return d
@@ -64,7 +64,7 @@ func (p *prover) dictionary() *dictionary {
 // isFixedElement reports whether an access is to a constant element inside a global array.
 func (p *prover) isFixedElement(a *access) bool {
 	o := objectAt(a.base())
-	return o != nil && o.class() == ir.Global && len(a.dims) > 0 && a.origin.Equal(o.address.Poly()) &&
+	return o != nil && o.Class() == ir.Global && len(a.dims) > 0 && a.origin.Equal(o.Address.Poly()) &&
 		!slices.ContainsFunc(a.dims, func(d dimension) bool { return !d.sub.IsConst() }) && p.withinDeclaration(a) == sym.True
 }
 
@@ -88,19 +88,19 @@ func (p *prover) standsAlone(e ir.Expr) bool {
 	})
 }
 
-// with returns a dictionary that has one more word.
-func (d *dictionary) with(a *sym.Atom, e ir.Expr) *dictionary {
+// with returns a builder that can write one more atom.
+func (d *exprBuilder) with(a *sym.Atom, e ir.Expr) *exprBuilder {
 	words := map[*sym.Atom]ir.Expr{a: e}
-	for atom, word := range d.words {
+	for atom, word := range d.exprOf {
 		if atom != a {
 			words[atom] = word
 		}
 	}
-	return &dictionary{d.p, words, d.visible}
+	return &exprBuilder{d.p, words, d.visible}
 }
 
 // canWrite reports whether an atom can be written, given that its parts can.
-func (d *dictionary) canWrite(a *sym.Atom) bool {
+func (d *exprBuilder) canWrite(a *sym.Atom) bool {
 	switch a.Kind {
 	case sym.Gate, sym.Wrapped, sym.Counter:
 		return false
@@ -108,7 +108,7 @@ func (d *dictionary) canWrite(a *sym.Atom) bool {
 		return a.Args[1].IsConst()
 	case sym.Symbol:
 		// An address appears only inside a load, which has a word of its own.
-		word := d.words[a]
+		word := d.exprOf[a]
 		return isPointer(a) || word != nil && word.Type().Kind == ir.Integer
 	}
 	return true
@@ -116,19 +116,19 @@ func (d *dictionary) canWrite(a *sym.Atom) bool {
 
 // writer builds integer expressions in one type.
 type writer struct {
-	*dictionary
+	*exprBuilder
 	t      *ir.Type
 	failed bool
 }
 
 // newWriter picks a type in which all of values can be computed.
-func (d *dictionary) newWriter(values ...sym.Poly) *writer {
-	w := &writer{dictionary: d, t: ir.Int32}
+func (d *exprBuilder) newWriter(values ...sym.Poly) *writer {
+	w := &writer{exprBuilder: d, t: ir.Int32}
 	var wide func(sym.Poly) bool
 	wide = func(p sym.Poly) bool {
 		return max(p.Const, -p.Const) > math.MaxInt32 || slices.ContainsFunc(p.Terms, func(term sym.Term) bool {
 			a := term.Atom
-			if word := d.words[a]; word != nil {
+			if word := d.exprOf[a]; word != nil {
 				return word.Type().Size > 4 || word.Type().Size == 4 && word.Type().Unsigned
 			}
 			// n*(n+1)/2 overflows before its value does.
@@ -143,7 +143,7 @@ func (d *dictionary) newWriter(values ...sym.Poly) *writer {
 }
 
 // write returns p as an expression, or nil.
-func (d *dictionary) write(p sym.Poly) ir.Expr {
+func (d *exprBuilder) write(p sym.Poly) ir.Expr {
 	p = d.overOneDivisor(p)
 	w := d.newWriter(p)
 	if e := w.sum(p); !w.failed {
@@ -153,7 +153,7 @@ func (d *dictionary) write(p sym.Poly) ir.Expr {
 }
 
 // writeOffset is write for a number of elements, which may be beyond the range of the variables that make it up.
-func (d *dictionary) writeOffset(p sym.Poly) ir.Expr {
+func (d *exprBuilder) writeOffset(p sym.Poly) ir.Expr {
 	if isPlain(p) {
 		return d.write(p)
 	}
@@ -175,8 +175,8 @@ func isPlain(p sym.Poly) bool {
 }
 
 // writeWide is write in 64-bit arithmetic.
-func (d *dictionary) writeWide(p sym.Poly) ir.Expr {
-	w := &writer{dictionary: d, t: ir.Int64}
+func (d *exprBuilder) writeWide(p sym.Poly) ir.Expr {
+	w := &writer{exprBuilder: d, t: ir.Int64}
 	if e := w.sum(p); !w.failed {
 		return e
 	}
@@ -186,7 +186,7 @@ func (d *dictionary) writeWide(p sym.Poly) ir.Expr {
 // writeClosedForm is write for the value of an induction variable of type t. It
 // returns nil if a part could overflow where the whole does not. A modest form is
 // known to have no part much greater than the size of an array.
-func (d *dictionary) writeClosedForm(p sym.Poly, t *ir.Type, modest bool) ir.Expr {
+func (d *exprBuilder) writeClosedForm(p sym.Poly, t *ir.Type, modest bool) ir.Expr {
 	outgrows := sym.NewTest(func(a *sym.Atom) bool {
 		return a.Kind == sym.Exact && a.Args[0].Degree() > 2 || a.Tag == power{} && d.p.file.Language != ir.Fortran
 	})
@@ -211,7 +211,7 @@ func (d *dictionary) writeClosedForm(p sym.Poly, t *ir.Type, modest bool) ir.Exp
 }
 
 // overOneDivisor turns j + (j*j - 3*j + 2)/2 - 1 into (j*j - j)/2.
-func (d *dictionary) overOneDivisor(p sym.Poly) sym.Poly {
+func (d *exprBuilder) overOneDivisor(p sym.Poly) sym.Poly {
 	i := slices.IndexFunc(p.Terms, func(term sym.Term) bool { return term.Atom.Kind == sym.Exact && term.Coef == 1 })
 	if i < 0 {
 		return p
@@ -283,7 +283,7 @@ func (w *writer) leadingTerm(p sym.Poly) (term ir.Expr, negative bool, rest sym.
 }
 
 func (w *writer) atom(a *sym.Atom) ir.Expr {
-	if word := w.words[a]; word != nil && word.Type().Kind == ir.Integer {
+	if word := w.exprOf[a]; word != nil && word.Type().Kind == ir.Integer {
 		return ir.NewConvert(word, w.t)
 	}
 	switch {
@@ -312,7 +312,7 @@ func (w *writer) atom(a *sym.Atom) ir.Expr {
 }
 
 // writeCond returns c as an expression, or nil.
-func (d *dictionary) writeCond(c *sym.Cond) ir.Expr {
+func (d *exprBuilder) writeCond(c *sym.Cond) ir.Expr {
 	if c == sym.True || c == sym.False {
 		return ir.NewBool(c == sym.True)
 	}
@@ -335,7 +335,7 @@ func (d *dictionary) writeCond(c *sym.Cond) ir.Expr {
 }
 
 // joinSigns turns the alternatives x >= n and -x >= n into one about ABS(x).
-func (d *dictionary) joinSigns(parts []*sym.Cond) []*sym.Cond {
+func (d *exprBuilder) joinSigns(parts []*sym.Cond) []*sym.Cond {
 	t := d.p.table
 	for i, a := range parts {
 		for j, b := range parts[:i] {
@@ -362,7 +362,7 @@ func (d *dictionary) joinSigns(parts []*sym.Cond) []*sym.Cond {
 }
 
 // writeComparison puts each term on the side where it is positive.
-func (d *dictionary) writeComparison(c *sym.Cond) ir.Expr {
+func (d *exprBuilder) writeComparison(c *sym.Cond) ir.Expr {
 	var left, right sym.Poly
 	for _, term := range c.Poly.Terms {
 		if term.Coef > 0 {
@@ -390,9 +390,9 @@ func (d *dictionary) writeComparison(c *sym.Cond) ir.Expr {
 }
 
 // writeAddress returns an address as a pointer plus elements, or nil.
-func (d *dictionary) writeAddress(address sym.Poly) ir.Expr {
+func (d *exprBuilder) writeAddress(address sym.Poly) ir.Expr {
 	base := baseOf(address)
-	pointer := d.words[base]
+	pointer := d.exprOf[base]
 	if pointer == nil {
 		return nil
 	}
@@ -410,9 +410,9 @@ func (d *dictionary) writeAddress(address sym.Poly) ir.Expr {
 	return nil
 }
 
-// insideLoop returns a dictionary and a substitution that write values in terms
+// insideLoop returns a builder and a substitution that write values in terms
 // of the loop's index, for use inside its body.
-func (d *dictionary) insideLoop(lo, step sym.Poly) (*dictionary, *sym.Subst) {
+func (d *exprBuilder) insideLoop(lo, step sym.Poly) (*exprBuilder, *sym.Subst) {
 	p, t := d.p, d.p.table
 	index := t.Symbol(operation{name: "index"})
 	counter := t.Quo(index.Poly().Sub(lo), step)

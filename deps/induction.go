@@ -35,7 +35,7 @@ func (w *walker) solveRecurrences(s *loopSummary, stable *sym.Subst) map[*sym.At
 		}
 	}
 	for _, b := range unsolved {
-		values[w.entryValue(b.object).Atom()] = w.fresh(b.object.valueType(), s.counter.Poly())
+		values[w.entryValue(b.object).Atom()] = w.fresh(b.object.ValueType(), s.counter.Poly())
 	}
 	for _, b := range changed {
 		s.start = append(s.start, binding{b.object, values[w.entryValue(b.object).Atom()], b.defined})
@@ -48,8 +48,8 @@ func (w *walker) solveRecurrences(s *loopSummary, stable *sym.Subst) map[*sym.At
 func (w *walker) changedScalars() []binding {
 	changed := slices.Clone(w.bindings)
 	for _, a := range w.accesses {
-		if o := objectAt(a.base()); a.write && o != nil && w.tracks(o) && find(changed, o) == nil {
-			changed = append(changed, binding{o, w.fresh(o.valueType()), false})
+		if o := objectAt(a.base()); a.write && o != nil && o.IsScalar() && find(changed, o) == nil {
+			changed = append(changed, binding{o, w.fresh(o.ValueType()), false})
 		}
 	}
 	return changed
@@ -57,7 +57,7 @@ func (w *walker) changedScalars() []binding {
 
 func (w *walker) closedForm(s *loopSummary, b binding, stable *sym.Subst, values map[*sym.Atom]sym.Poly, unsolved []binding) (sym.Poly, bool) {
 	t, initial := w.table, w.entryValue(b.object)
-	if kind := b.object.valueType().Kind; kind != ir.Integer && kind != ir.Pointer || b.object.valueType().Size > 8 {
+	if kind := b.object.ValueType().Kind; kind != ir.Integer && kind != ir.Pointer || b.object.ValueType().Size > 8 {
 		return sym.Poly{}, false
 	}
 	factor, increment := t.Split(b.value, initial.Atom())
@@ -101,7 +101,7 @@ func (w *walker) settleExtremes(p sym.Poly, s *loopSummary) sym.Poly {
 
 // settleWraps returns the substitution that drops each wrap-around which the
 // loop's range rules out.
-func (r *routine) settleWraps(s *loopSummary) *sym.Subst {
+func (r *routineFacts) settleWraps(s *loopSummary) *sym.Subst {
 	t := r.table
 	return t.NewSubst(func(subst *sym.Subst, a *sym.Atom) (sym.Poly, bool) {
 		if a.Kind != sym.Wrapped || !s.counted {

@@ -108,6 +108,6 @@ func (p *prover) describeRange(check *Check, reads []*access) bool {
 	if !ok || isWideUnsigned(check.Element.T) {
 		return false
 	}
-	check.Lo, check.Hi = p.dictionary().write(read.lo.Plus(first)), p.dictionary().write(read.hi.Plus(first))
+	check.Lo, check.Hi = p.exprBuilder().write(read.lo.Plus(first)), p.exprBuilder().write(read.hi.Plus(first))
 	return check.Lo != nil && check.Hi != nil
 }

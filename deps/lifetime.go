@@ -3,6 +3,8 @@ package deps
 import (
 	"slices"
 
+	"github.com/restructure/restructure/deps/internal/calls"
+	"github.com/restructure/restructure/deps/internal/syntax"
 	"github.com/restructure/restructure/parse/ir"
 )
 
@@ -10,8 +12,8 @@ import (
 // Diwan, Bosch, Ghuloum and Lam, "SUIF Explorer", 1999). It needs every reader in
 // sight: the storage is static, or the program is closed.
 type lifetime struct {
-	*closure
-	storage extent
+	*peers
+	storage calls.Extent
 	// unseen is set if code that no call leads to may read the storage. owners,
 	// for static storage, are the routines through which such code could.
 	unseen bool
@@ -33,28 +35,28 @@ func (s *Scope) isDeadAfter(loop ir.Stmt, o *object) bool {
 	if l.after(loop, l.only) {
 		return false
 	}
-	if o.class() == ir.Global {
-		t.relyOnAll()
+	if o.Class() == ir.Global {
+		t.root.RelyOnCallers()
 	}
 	return true
 }
 
-func (r *routine) lifetimeOf(o *object) *lifetime {
-	c, storage := r.closure, r.linked.extentOfObject(o)
-	static := o.class() == ir.Static || o.class() == ir.Automatic && r.declares(o) && r.StaticBySize(r.code, o.vars[0])
-	if o.reachable || o.vars[0].Storage.ThreadPrivate || o.valueType().Element().Volatile || !static && (o.class() != ir.Global || !c.isClosed()) {
+func (r *routineFacts) lifetimeOf(o *object) *lifetime {
+	c, storage := r.peers, r.ExtentOf(o.Vars...)
+	static := o.Class() == ir.Static || o.Class() == ir.Automatic && r.declares(o) && r.StaticBySize(r.code, o.Vars[0])
+	if o.Reachable || o.Vars[0].Storage.ThreadPrivate || o.ValueType().Element().Volatile || !static && (o.Class() != ir.Global || !r.IsClosed()) {
 		return nil
 	}
 	if t := c.lifetimes[storage]; t != nil {
 		return t
 	}
 	t := &lifetime{
-		closure: c, storage: storage, exposed: map[*ir.Routine]bool{}, outlives: map[*ir.Routine]bool{},
+		peers: c, storage: storage, exposed: map[*ir.Routine]bool{}, outlives: map[*ir.Routine]bool{},
 		solved: map[*ir.Routine]*liveness{}, covered: map[ir.Stmt]bool{},
 	}
 	c.lifetimes[storage] = t
 	if !static {
-		t.unseen = slices.ContainsFunc(r.callSites().lent, storage.meets) || slices.ContainsFunc(c.escaping.routines, t.isNamedBy)
+		t.unseen = r.IsLent(storage) || slices.ContainsFunc(r.Escaping(), t.isNamedBy)
 		return t
 	}
 	// Whoever calls them, the routines that name static storage either all assign it first, or it is taken for live.
@@ -66,22 +68,21 @@ func (r *routine) lifetimeOf(o *object) *lifetime {
 
 // isNamedBy counts the dummy arguments that may stand for the storage.
 func (t *lifetime) isNamedBy(r *ir.Routine) bool {
-	return slices.ContainsFunc(t.root.linked.outlines[r].lastingVars, t.isName)
+	return slices.ContainsFunc(t.root.OutlineOf(r).LastingVars, t.isName)
 }
 
 func (t *lifetime) isName(v *ir.Var) bool {
-	linked := t.root.linked
-	return v.Storage != nil && (t.storage.meets(linked.extentOf(v)) || slices.ContainsFunc(linked.calls.passed[v], t.storage.meets))
+	return v.Storage != nil && (t.storage.Meets(t.root.ExtentOf(v)) || t.root.MayStandFor(v, t.storage))
 }
 
 func (t *lifetime) mayReadFirst(r *ir.Routine) bool {
 	if exposed, asked := t.exposed[r]; asked {
 		return exposed
 	}
-	t.exposed[r] = slices.ContainsFunc(t.root.reachOf(r).routines, t.isNamedBy)
-	if inBounds := false; t.exposed[r] && !hasEntry(r) {
+	t.exposed[r] = slices.ContainsFunc(t.root.ReachOf(r).Routines, t.isNamedBy)
+	if inBounds := false; t.exposed[r] && !syntax.HasEntry(r) {
 		for _, v := range r.Vars {
-			VisitBounds(v.Type, func(v *ir.Var) { inBounds = inBounds || t.isName(v) })
+			syntax.VisitBounds(v.Type, func(v *ir.Var) { inBounds = inBounds || t.isName(v) })
 		}
 		t.exposed[r] = inBounds || t.solve(r, false).atStart.Bit(0) == 1
 	}
@@ -103,7 +104,7 @@ func (t *lifetime) mayOutlive(r *ir.Routine) bool {
 		t.outlives[r] = slices.ContainsFunc(t.owners, func(owner *ir.Routine) bool { return t.mayLeadTo(owner, r) })
 	} else {
 		calls := t.root.Callers(r)
-		t.outlives[r] = len(calls) == 0 && (!isMain(r) || len(t.root.callSites().all[r]) > 0) || slices.ContainsFunc(calls, func(call Call) bool {
+		t.outlives[r] = len(calls) == 0 && (!syntax.IsMain(r) || len(t.root.CallsInSight(r)) > 0) || slices.ContainsFunc(calls, func(call Call) bool {
 			live, seen := t.after(call.Caller).afterCalls[call.Expr]
 			return live || !seen
 		})
@@ -117,13 +118,13 @@ func (t *lifetime) mayLeadTo(caller, r *ir.Routine) bool {
 	if caller == r && !r.Recursive {
 		return false
 	}
-	return slices.ContainsFunc(p.linked.outlines[caller].calls, func(call *ir.Call) bool {
+	return slices.ContainsFunc(p.OutlineOf(caller).Calls, func(call *ir.Call) bool {
 		callees := p.Callees(call)
-		p.relyOnReach(callees)
-		return len(callees) == 0 && (calleeName(call) == nil || !p.isLibrary(calleeName(call))) ||
+		p.RelyOnReach(callees)
+		return len(callees) == 0 && (syntax.CalleeName(call) == nil || !p.IsStandard(syntax.CalleeName(call))) ||
 			slices.ContainsFunc(callees, func(callee *ir.Routine) bool {
-				reach := p.reachOf(callee)
-				return reach.open || reach.indirect || reach.has[r]
+				reach := p.ReachOf(callee)
+				return reach.Open || reach.Indirect || reach.Has(r)
 			})
 	})
 }
@@ -153,11 +154,11 @@ func (t *lifetime) solve(r *ir.Routine, atEnd bool) *liveness {
 }
 
 // objectWith returns the object that holds all of some storage, as a routine and its callees see it, or nil.
-func (p *Program) objectWith(storage extent, r *ir.Routine) *object {
-	for _, user := range p.reachOf(r).routines {
-		for _, v := range p.linked.outlines[user].lastingVars {
-			if p.linked.extentOf(v).meets(storage) {
-				if e := p.linked.extentOfObject(p.objectOf(v)); e.start <= storage.start && storage.end <= e.end {
+func (p *Program) objectWith(storage calls.Extent, r *ir.Routine) *object {
+	for _, user := range p.ReachOf(r).Routines {
+		for _, v := range p.OutlineOf(user).LastingVars {
+			if p.ExtentOf(v).Meets(storage) {
+				if e := p.ExtentOf(p.objectOf(v).Vars...); e.Start <= storage.Start && storage.End <= e.End {
 					return p.objectOf(v)
 				}
 				return nil
@@ -173,7 +174,7 @@ func (t *lifetime) covers(scope *Scope, loop ir.Stmt, o *object) bool {
 	if asked || o == scope.r.constants || !t.mayUse(loop) {
 		return covered
 	}
-	r, whole := scope.r, location{origin: o.address.Poly()}
+	r, whole := scope.r, location{origin: o.Address.Poly()}
 	summary := r.summarizeLoop(loop)
 	_, counted := loop.(*ir.Loop)
 	inHeader := false

@@ -3,6 +3,7 @@ package deps
 import (
 	"math/big"
 
+	"github.com/restructure/restructure/deps/internal/syntax"
 	"github.com/restructure/restructure/parse/ir"
 )
 
@@ -47,15 +48,15 @@ func union(a, b objectSet) objectSet {
 }
 
 // isSeenOutside reports whether other routines, or later calls, can read an object.
-func (r *routine) isSeenOutside(o *object) bool {
-	if o.reachable || o.class() == ir.Global || o.class() == ir.Indirect {
+func (r *routineFacts) isSeenOutside(o *object) bool {
+	if o.Reachable || o.Class() == ir.Global || o.Class() == ir.Indirect {
 		return true
 	}
 	if r.code.Kind == ir.MainProgram {
 		return false
 	}
-	v := o.vars[0]
-	return o.class() != ir.Automatic || r.StaticBySize(r.code, v) || r.results[o] || !r.declares(o)
+	v := o.Vars[0]
+	return o.Class() != ir.Automatic || r.StaticBySize(r.code, v) || r.results[o] || !r.declares(o)
 }
 
 func (s *Scope) newLiveness(only *object) *liveness {
@@ -234,7 +235,7 @@ func (l *liveness) kill(v *ir.Var, live objectSet) objectSet {
 		return live
 	}
 	o := l.scope.r.objectOf(v)
-	if bit, followed := l.bits[o]; followed && o.isScalar() && live.Bit(bit) == 1 {
+	if bit, followed := l.bits[o]; followed && o.IsScalar() && live.Bit(bit) == 1 {
 		return new(big.Int).SetBit(live, bit, 0)
 	}
 	return live
@@ -295,7 +296,7 @@ func (l *liveness) useVar(v *ir.Var, live objectSet) objectSet {
 	if bit, followed := l.bits[o]; followed && live.Bit(bit) == 0 {
 		live = new(big.Int).SetBit(live, bit, 1)
 	}
-	if l.scope.r.hasAliases(o) {
+	if l.scope.r.aliases.HasAliases(o) {
 		return union(live, l.outside)
 	}
 	return live
@@ -303,6 +304,6 @@ func (l *liveness) useVar(v *ir.Var, live objectSet) objectSet {
 
 // useBounds adds what sizes a variable-length type.
 func (l *liveness) useBounds(t *ir.Type, live objectSet) objectSet {
-	VisitBounds(t, func(v *ir.Var) { live = l.useVar(v, live) })
+	syntax.VisitBounds(t, func(v *ir.Var) { live = l.useVar(v, live) })
 	return live
 }

@@ -4,25 +4,9 @@ import (
 	"slices"
 
 	"github.com/restructure/restructure/deps/internal/sym"
+	"github.com/restructure/restructure/deps/internal/syntax"
 	"github.com/restructure/restructure/parse/ir"
 )
-
-// isDesignator reports whether e names storage.
-func isDesignator(e ir.Expr) bool {
-	switch e := e.(type) {
-	case *ir.Ref:
-		return e.Var.Storage != nil
-	case *ir.Index:
-		return e.Base.Type().Kind == ir.Pointer || isDesignator(ir.Bare(e.Base))
-	case *ir.Member:
-		return isDesignator(ir.Bare(e.Base))
-	case *ir.Substring:
-		return isDesignator(e.Base)
-	case *ir.Deref:
-		return true
-	}
-	return false
-}
 
 // locate evaluates the address of a designator.
 func (w *walker) locate(e ir.Expr) location {
@@ -65,19 +49,19 @@ func (w *walker) locate(e ir.Expr) location {
 const unsized = -1
 
 func (w *walker) constantLocation(t *ir.Type) location {
-	return location{origin: w.constants.address.Poly(), t: t}
+	return location{origin: w.constants.Address.Poly(), t: t}
 }
 
 func (w *walker) locateVar(v *ir.Var) location {
 	o := w.objectOf(v)
-	l := location{origin: o.address.Poly(), size: v.Type.Size, t: v.Type}
+	l := location{origin: o.Address.Poly(), size: v.Type.Size, t: v.Type}
 	if v.Address != nil {
 		w.read(ir.NewRef(v.Address))
 	}
 	switch {
-	case o.start >= 0:
-		l.origin = l.origin.Plus(v.Offset - o.start)
-	case len(o.vars) > 1:
+	case o.Start >= 0:
+		l.origin = l.origin.Plus(v.Offset - o.Start)
+	case len(o.Vars) > 1:
 		return l.somewhere()
 	}
 	if l.size == 0 {
@@ -133,7 +117,7 @@ func (w *walker) locateElement(e *ir.Index) location {
 		return l.somewhere()
 	}
 	last := &dims[len(dims)-1]
-	last.declared = HasDeclaredSize(array)
+	last.declared = syntax.HasDeclaredSize(array)
 	last.bounded = last.bounded && w.believesLastBound(e)
 	l.dims = slices.Concat(dims, l.dims)
 	return l
@@ -145,10 +129,10 @@ func (w *walker) believesLastBound(e *ir.Index) bool {
 	switch base := ir.Bare(e.Base).(type) {
 	case *ir.Ref:
 		class := base.Var.Storage.Class
-		return HasDeclaredSize(base.T) && class != ir.Reference && class != ir.Indirect
+		return syntax.HasDeclaredSize(base.T) && class != ir.Reference && class != ir.Indirect
 	case *ir.Member:
 		fields := ir.Bare(base.Base).Type().Fields
-		return HasDeclaredSize(base.T) && (len(fields) > 0 && fields[len(fields)-1] != base.Field || base.T.Size > 8)
+		return syntax.HasDeclaredSize(base.T) && (len(fields) > 0 && fields[len(fields)-1] != base.Field || base.T.Size > 8)
 	}
 	return true
 }
@@ -170,11 +154,11 @@ func (w *walker) dimension(d *ir.Dim) (lower, extent sym.Poly, bounded bool) {
 // it was declared even if its variables change.
 func (w *walker) declaredBound(place *ir.Expr) sym.Poly {
 	bound := *place
-	if value, ok := ir.Literal(bound); ok && isModest(value) {
+	if value, ok := ir.Literal(bound); ok && fitsCoefficient(value) {
 		return sym.Int(value)
 	}
 	changes := ir.HasEffects(bound) || ir.Contains(bound, func(e ir.Expr) bool {
-		v := rootVar(e)
+		v := syntax.RootVar(e)
 		_, indirect := e.(*ir.Deref)
 		if element, ok := e.(*ir.Index); ok && element.Base.Type().Kind == ir.Pointer {
 			return true
@@ -187,9 +171,9 @@ func (w *walker) declaredBound(place *ir.Expr) sym.Poly {
 	return w.peek(bound)
 }
 
-func (r *routine) neverChanges(o *object) bool {
-	return !r.assigned[o] && !o.reachable && r.tracks(o) &&
-		(o.class() == ir.Reference || o.class() == ir.Automatic && slices.Contains(r.code.Params, o.vars[0]))
+func (r *routineFacts) neverChanges(o *object) bool {
+	return !r.aliases.Assigned[o] && !o.Reachable && o.IsScalar() &&
+		(o.Class() == ir.Reference || o.Class() == ir.Automatic && slices.Contains(r.code.Params, o.Vars[0]))
 }
 
 // sizeOf returns the size of a type in bytes.

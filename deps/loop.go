@@ -193,7 +193,7 @@ func (l *Loop) findObstacles() {
 		switch {
 		case a.effect != 0:
 			add(Obstacle{a.effect, a.stmt, a.expr})
-		case o != nil && o.vars[0].Storage.ThreadPrivate:
+		case o != nil && o.Vars[0].Storage.ThreadPrivate:
 			add(Obstacle{ThreadPrivate, a.stmt, a.expr})
 		case o != nil && p.moves(o):
 			add(Obstacle{Unmodelled, a.stmt, a.expr})
@@ -214,13 +214,13 @@ func (l *Loop) findObstacles() {
 
 // moves reports whether o is a Cray pointee whose pointer the loop may change.
 func (p *prover) moves(o *object) bool {
-	pointer := o.vars[0].Address
+	pointer := o.Vars[0].Address
 	return pointer != nil && slices.ContainsFunc(p.accesses, func(a *access) bool { return a.write && objectAt(a.base()) == p.objectOf(pointer) })
 }
 
 func (p *prover) reachesIndexByAlias(a *access) bool {
 	index := p.summary.index
-	return a.effect == 0 && objectAt(a.base()) != index && p.mayAlias(a.location, location{origin: index.address.Poly(), t: index.valueType()})
+	return a.effect == 0 && objectAt(a.base()) != index && p.mayAlias(a.location, location{origin: index.Address.Poly(), t: index.ValueType()})
 }
 
 // Exits returns the statements that leave a loop early, other than STOP.
@@ -267,13 +267,13 @@ func (l *Loop) classifyAccesses() {
 	groups := p.groupsOf(p.asMatrices())
 	var scalars [][]*access
 	for _, group := range groups {
-		if o := objectAt(group[0].base()); isWritten(group) && o != nil && o.isScalar() {
+		if o := objectAt(group[0].base()); isWritten(group) && o != nil && o.IsScalar() {
 			scalars = append(scalars, group)
 		}
 	}
 	l.classifyScalars(scalars)
 	for _, group := range groups {
-		if o := objectAt(group[0].base()); isWritten(group) && (o == nil || !o.isScalar()) {
+		if o := objectAt(group[0].base()); isWritten(group) && (o == nil || !o.IsScalar()) {
 			l.classifyArray(group)
 		}
 	}
@@ -283,7 +283,7 @@ func (l *Loop) classifyAccesses() {
 		// A dependence takes two iterations, but an element can be met within one.
 		l.test = p.simplify(l.test, int64(2-min(len(l.Elements), 1)))
 		if l.test != sym.True {
-			l.Condition = p.dictionary().writeCond(l.test)
+			l.Condition = p.exprBuilder().writeCond(l.test)
 		}
 		if l.test != sym.True && l.Condition == nil || l.test == sym.False || literals(l.test) > maxLiterals {
 			l.Carried, l.Condition = l.Avoided[:1:1], nil

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/restructure/restructure/deps/internal/sym"
+	"github.com/restructure/restructure/deps/internal/syntax"
 	"github.com/restructure/restructure/parse/ir"
 )
 
@@ -114,12 +115,12 @@ func (l *Loop) MayKeepAddress(v *ir.Var) bool {
 			}
 		case *ir.Convert:
 			if e.T.Kind == ir.Pointer && e.X.Type().Kind == ir.Array {
-				keeps = keeps || !used[e] && rootVar(e.X) == v
+				keeps = keeps || !used[e] && syntax.RootVar(e.X) == v
 			} else if e.T.Kind == ir.Pointer {
 				used[ir.Bare(e.X)] = used[e]
 			}
 		case *ir.AddressOf:
-			keeps = keeps || !used[e] && rootVar(e.X) == v
+			keeps = keeps || !used[e] && syntax.RootVar(e.X) == v
 		}
 		return true
 	})

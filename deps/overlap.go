@@ -30,7 +30,7 @@ func (l *Loop) separate(groups [][]*access) {
 				return
 			}
 			l.apart, l.Avoided = append(l.apart, test), append(l.Avoided, d)
-			if p.file.Language == ir.C && !p.callSites().twice[p.code] {
+			if p.file.Language == ir.C && !p.GetsPointerTwice(p.code) {
 				l.disjoint = append(l.disjoint, [2][]*access{a, b})
 			}
 		}
@@ -39,7 +39,7 @@ func (l *Loop) separate(groups [][]*access) {
 
 // conflict returns a write in one group and an access in the other that may alias.
 func (p *prover) conflict(a, b []*access) (write, other *access) {
-	if x, y := objectAt(a[0].base()), objectAt(b[0].base()); x != nil && y != nil && !p.objectsMayAlias(x, y) || p.site.areDisjoint(a, b) {
+	if x, y := objectAt(a[0].base()), objectAt(b[0].base()); x != nil && y != nil && !p.aliases.ObjectsMayAlias(x, y) || p.site.areDisjoint(a, b) {
 		return nil, nil
 	}
 	for _, x := range kinds(a) {
@@ -82,7 +82,7 @@ var AddressType = &ir.Type{Kind: ir.Integer, Size: 8, Align: 8, Unsigned: true}
 // region returns the address of the first byte that a group may touch and of the
 // byte after the last, or nil.
 func (p *prover) region(group []*access) (start, end ir.Expr) {
-	t, base, names := p.table, group[0].base(), p.dictionary()
+	t, base, names := p.table, group[0].base(), p.exprBuilder()
 	pointer := p.pointerTo(group, names)
 	if pointer == nil {
 		return nil, nil
@@ -126,9 +126,9 @@ func (p *prover) region(group []*access) (start, end ir.Expr) {
 }
 
 // pointerTo returns the base of a group as a pointer to its elements, or nil.
-func (p *prover) pointerTo(group []*access, names *dictionary) ir.Expr {
+func (p *prover) pointerTo(group []*access, names *exprBuilder) ir.Expr {
 	base := group[0].base()
-	if word := names.words[base]; word != nil && word.Type().Kind == ir.Pointer && word.Type().Elem.Kind != ir.Void {
+	if word := names.exprOf[base]; word != nil && word.Type().Kind == ir.Pointer && word.Type().Elem.Kind != ir.Void {
 		return word
 	}
 	v, hidden := p.soleName(group)

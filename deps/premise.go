@@ -1,6 +1,9 @@
 package deps
 
-import "github.com/restructure/restructure/parse/ir"
+import (
+	"github.com/restructure/restructure/deps/internal/syntax"
+	"github.com/restructure/restructure/parse/ir"
+)
 
 // premises returns the tests of type on which the subscripts of the loop rest, or nil. A variable
 // that the loop computes and indexes with would wrap around if its type became narrower.
@@ -8,7 +11,7 @@ func (s *Site) premises() (all ir.Expr) {
 	body := s.stmt.(*ir.Loop).Body
 	computed := map[*ir.Var]bool{}
 	note := func(target, value ir.Expr) {
-		isLoaded := ir.Contains(value, func(e ir.Expr) bool { return isDesignator(e) && ir.VarOf(e) == nil })
+		isLoaded := ir.Contains(value, func(e ir.Expr) bool { return syntax.IsDesignator(e) && ir.VarOf(e) == nil })
 		if v := ir.VarOf(target); v != nil && v.Premise != nil && !isLoaded {
 			computed[v] = true
 		}

@@ -31,7 +31,7 @@ func presentValue(a *sym.Atom) (sym.Poly, bool) {
 		return sym.Poly{}, false
 	}
 	value, ok := ir.IntValue(constant.Value)
-	return sym.Int(value), ok && isModest(value)
+	return sym.Int(value), ok && fitsCoefficient(value)
 }
 
 // fixedConstant is presentValue for the constants that are not configurable.
@@ -72,9 +72,9 @@ func (p *prover) presumeThat(known relation) {
 func (s *Site) agreed() map[*sym.Atom]relation {
 	r, agreed := s.scope.r, map[*sym.Atom]relation{}
 	isUnchanged := func(v *ir.Var) bool {
-		return v == nil || r.tracks(r.objectOf(v)) && r.valueIn(&s.state, r.objectOf(v)).Equal(s.scope.valueOnEntry(v))
+		return v == nil || r.objectOf(v).IsScalar() && r.valueIn(&s.state, r.objectOf(v)).Equal(s.scope.valueOnEntry(v))
 	}
-	for _, known := range r.closure.relations(r.code) {
+	for _, known := range r.peers.relations(r.code) {
 		if isUnchanged(known.v) && isUnchanged(known.base) {
 			agreed[s.scope.valueOnEntry(known.v).Atom()] = known
 		}
@@ -119,7 +119,7 @@ func (s *Site) presume(general *Loop) *Loop {
 		specific.Presumed = ir.Join(ir.AndThen, specific.Presumed, known.test())
 	}
 	if inside := p.dropImplied(p.boundTests, p.atIteration(sym.Int(0))); inside != sym.True {
-		test := p.dictionary().writeCond(inside)
+		test := p.exprBuilder().writeCond(inside)
 		if test == nil || ir.Contains(test, func(e ir.Expr) bool { return is[*ir.Index](e) || is[*ir.Deref](e) }) {
 			return general
 		}
@@ -140,7 +140,7 @@ func (known relation) test() ir.Expr {
 
 // canName reports whether a constant or a variable is known by its name where the loop stands.
 func (p *prover) canName(v *ir.Var) bool {
-	if p.dictionary().visible[v] || v.Storage == nil && v.Decl.Source == nil {
+	if p.exprBuilder().visible[v] || v.Storage == nil && v.Decl.Source == nil {
 		return true
 	}
 	isNamesake := func(other *ir.Var) bool { return other != v && other.Name == v.Name }

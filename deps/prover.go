@@ -8,7 +8,7 @@ import (
 
 // prover answers questions about one loop, with what is known at its site.
 type prover struct {
-	*routine
+	*routineFacts
 	site    *Site
 	summary *loopSummary
 	// constants puts in the values of named constants; known also those of variables
@@ -38,7 +38,7 @@ type prover struct {
 	reached bool
 	// deadline is the table's step count at which the prover stops trying.
 	deadline int
-	names    *dictionary
+	builder  *exprBuilder
 }
 
 // stepsPerLoop is the number of linear systems that one loop may cost.
@@ -50,7 +50,7 @@ func (s *Site) newProver(stance stance) *prover { return s.newProverOf(stance, n
 func (s *Site) newProverOf(stance stance, chosen func(*access) bool) *prover {
 	r := s.scope.r
 	t := r.table
-	p := &prover{routine: r, site: s, summary: r.summarizeLoop(s.stmt), stance: stance, boundTests: sym.True}
+	p := &prover{routineFacts: r, site: s, summary: r.summarizeLoop(s.stmt), stance: stance, boundTests: sym.True}
 	if r.fixed == nil {
 		r.fixed = t.NewSubst(fixedConstant)
 	}

@@ -33,7 +33,7 @@ func (p *prover) isInvariant(e ir.Expr) bool {
 
 // writeLasting spells a value for use during and after the loop too, or returns nil.
 func (p *prover) writeLasting(value sym.Poly) ir.Expr {
-	if e := p.dictionary().write(value); e != nil && p.isInvariant(e) {
+	if e := p.exprBuilder().write(value); e != nil && p.isInvariant(e) {
 		return e
 	}
 	return nil
@@ -101,7 +101,7 @@ func (l *Loop) ReadsSafely() (test ir.Expr, safe bool) {
 			}
 		}
 		if safe = needed == sym.True; !safe && needed != sym.False {
-			test = p.dictionary().writeCond(p.dropImplied(needed, p.atIteration(sym.Int(0))))
+			test = p.exprBuilder().writeCond(p.dropImplied(needed, p.atIteration(sym.Int(0))))
 			safe = test != nil
 		}
 	})
@@ -158,7 +158,7 @@ func (l *Loop) SafeLanes() (lanes int64) {
 
 func isScalarAccess(a *access) bool {
 	o := objectAt(a.base())
-	return o != nil && o.isScalar()
+	return o != nil && o.IsScalar()
 }
 
 // feeds reports whether a write stores a value computed from a read. However many
@@ -222,7 +222,7 @@ func (p *prover) earlyRead(group []*access, i int) (EarlyRead, bool) {
 // not inside a call.
 func (l *Loop) IsNamedOnly(v *ir.Var) (only bool) {
 	l.ask(func(p *prover) {
-		only = v.Storage != nil && p.objectOf(v).isScalar() && !slices.ContainsFunc(p.accesses, func(a *access) bool {
+		only = v.Storage != nil && p.objectOf(v).IsScalar() && !slices.ContainsFunc(p.accesses, func(a *access) bool {
 			return objectAt(a.base()) == p.objectOf(v) && (a.call != nil || ir.VarOf(a.expr) != v)
 		})
 	})
@@ -278,7 +278,7 @@ func (l *Loop) IsRepeatable() (repeatable bool) {
 			hasTwin := slices.ContainsFunc(groups, func(other []*access) bool {
 				write, _ := p.conflict(group, other)
 				return other[0] != group[0] && write != nil &&
-					(p.file.Language == ir.Fortran || p.callSites().twice[p.code])
+					(p.file.Language == ir.Fortran || p.GetsPointerTwice(p.code))
 			})
 			if hasTwin || !p.readsOnlyOwnWrites(group) {
 				return

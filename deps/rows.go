@@ -110,7 +110,7 @@ func (l *Loop) separateRows(groups [][]*access) {
 	}
 	check.Frees.Aliased = true
 	if nonEmpty != sym.True {
-		check.Test = p.dictionary().writeCond(nonEmpty)
+		check.Test = p.exprBuilder().writeCond(nonEmpty)
 	}
 	if l.Rows = check; !ok || len(check.Apart) > maxOverlapTests || nonEmpty != sym.True && check.Test == nil {
 		l.Carried = append(l.Carried, check.Frees)
@@ -127,7 +127,7 @@ func (p *prover) describeRows(group []*access, nonEmpty **sym.Cond) *Rows {
 		}
 		return &Rows{Span: func(ir.Expr) (ir.Expr, ir.Expr) { return start, end }}
 	}
-	t, names := p.table, p.dictionary()
+	t, names := p.table, p.exprBuilder()
 	sure := slices.DeleteFunc(slices.Clone(group), func(a *access) bool { return !p.isSure(a, nonEmpty) })
 	rows, okRows := p.hull(sure, lastSubscript)
 	columns, okColumns := p.hull(group, func(a *access) (span, bool) { return span{a.dims[0].sub, a.dims[0].sub}, a.size == group[0].size })
@@ -157,11 +157,11 @@ func (p *prover) describeRows(group []*access, nonEmpty **sym.Cond) *Rows {
 }
 
 func (p *prover) tableExpr(table *sym.Atom) ir.Expr {
-	if word := p.dictionary().words[table]; word != nil {
+	if word := p.exprBuilder().exprOf[table]; word != nil {
 		return word
 	}
-	if o := objectAt(table); o != nil && o.valueType().Kind == ir.Array && p.dictionary().visible[o.vars[0]] {
-		return ir.NewRef(o.vars[0])
+	if o := objectAt(table); o != nil && o.ValueType().Kind == ir.Array && p.exprBuilder().visible[o.Vars[0]] {
+		return ir.NewRef(o.Vars[0])
 	}
 	return nil
 }

@@ -3,7 +3,9 @@ package deps
 import (
 	"slices"
 
+	"github.com/restructure/restructure/deps/internal/calls"
 	"github.com/restructure/restructure/deps/internal/sym"
+	"github.com/restructure/restructure/deps/internal/syntax"
 	"github.com/restructure/restructure/parse/ir"
 )
 
@@ -18,7 +20,7 @@ type safeCalls struct {
 
 // siteWithSafeCalls returns the site as it is seen if its safe calls do nothing
 // that another iteration can observe.
-func (b *believer) siteWithSafeCalls() *Site {
+func (b *assertionChecker) siteWithSafeCalls() *Site {
 	r, calls := b.site.scope.r, &safeCalls{map[*ir.Call]*ir.Hint{}, map[*ir.Var]bool{}, map[*ir.Var]bool{}}
 	ir.WalkExprs(b.Stmt.Body, func(e ir.Expr) bool {
 		if call, ok := e.(*ir.Call); ok {
@@ -41,19 +43,19 @@ func (b *believer) siteWithSafeCalls() *Site {
 	return &site
 }
 
-func (b *believer) voucher(call *ir.Call) *ir.Hint {
+func (b *assertionChecker) voucher(call *ir.Call) *ir.Hint {
 	for _, h := range b.site.hints(ir.NoSideEffects) {
-		if name := calleeName(call); name != nil && slices.Contains(h.Symbols, name.Symbol) {
+		if name := syntax.CalleeName(call); name != nil && slices.Contains(h.Symbols, name.Symbol) {
 			return h
 		}
 	}
 	return b.naming(ir.ConcurrentCalls)
 }
 
-func (r *routine) hasUnknownEffects(call *ir.Call) bool {
+func (r *routineFacts) hasUnknownEffects(call *ir.Call) bool {
 	code := r.Callee(call)
 	if code == nil {
-		return !isOutputCall(call)
+		return !calls.IsOutput(call)
 	}
 	callee := r.routine(code)
 	summary := callee.summarize()
@@ -66,7 +68,7 @@ func referent(call *ir.Call, arg ir.Expr) ir.Expr {
 	if address, ok := ir.Bare(arg).(*ir.AddressOf); ok {
 		return address.X
 	}
-	if call.ByReference && isDesignator(arg) || arg.Type().Kind == ir.Pointer {
+	if call.ByReference && syntax.IsDesignator(arg) || arg.Type().Kind == ir.Pointer {
 		return arg
 	}
 	return nil
@@ -74,7 +76,7 @@ func referent(call *ir.Call, arg ir.Expr) ir.Expr {
 
 // noteArguments takes a local scalar for a result of the call, unless it counts a
 // loop, or only the code after the loop looks at it, as at a sum kept under a lock.
-func (b *believer) noteArguments(calls *safeCalls, call *ir.Call) {
+func (b *assertionChecker) noteArguments(calls *safeCalls, call *ir.Call) {
 	for _, arg := range call.Args {
 		x := referent(call, arg)
 		ir.Contains(x, func(e ir.Expr) bool {
@@ -103,7 +105,7 @@ func (b *believer) noteArguments(calls *safeCalls, call *ir.Call) {
 }
 
 func isAssignedByName(list []ir.Stmt, v *ir.Var) (assigned bool) {
-	definitions(list, func(target ir.Expr) { assigned = assigned || rootVar(target) == v }, func(*ir.Call, int) bool { return false })
+	syntax.VisitTargets(list, func(target ir.Expr) { assigned = assigned || syntax.RootVar(target) == v }, func(*ir.Call, int) bool { return false })
 	return assigned
 }
 
@@ -135,7 +137,7 @@ func (w *walker) safeCall(call *ir.Call) sym.Poly {
 
 // isCallScratch makes private a scalar that only safe calls may set. Its copies
 // start with its value, since the calls may as well only read it.
-func (b *believer) isCallScratch(group []*access) bool {
+func (b *assertionChecker) isCallScratch(group []*access) bool {
 	v, hidden := b.p.soleName(group)
 	if b.calls == nil || hidden || !b.calls.results[v] || slices.ContainsFunc(group, func(a *access) bool { return a.write && !a.partial }) {
 		return false
@@ -149,7 +151,7 @@ func (b *believer) isCallScratch(group []*access) bool {
 }
 
 // hidesFromCalls reports whether threads would keep copies of what a safe call may use.
-func (b *believer) hidesFromCalls() bool {
+func (b *assertionChecker) hidesFromCalls() bool {
 	if b.calls == nil {
 		return false
 	}
@@ -161,5 +163,5 @@ func (b *believer) hidesFromCalls() bool {
 		slices.ContainsFunc(b.Private, func(p Private) bool { return seen(p.Var) || b.calls.passed[p.Var] && p.Bounds != nil }) ||
 		slices.ContainsFunc(b.Inductions, func(i Induction) bool { return seen(i.Var) }) ||
 		slices.ContainsFunc(b.Reductions, func(r Reduction) bool { return seen(r.Var) || b.calls.passed[r.Var] }) ||
-		slices.ContainsFunc(b.Checks, func(c Check) bool { return b.calls.passed[rootVar(c.Element)] })
+		slices.ContainsFunc(b.Checks, func(c Check) bool { return b.calls.passed[syntax.RootVar(c.Element)] })
 }

@@ -10,7 +10,7 @@ import (
 // Scope is a statement list together with what is known around it: a routine's
 // body, or code that is proposed in place of a loop.
 type Scope struct {
-	r     *routine
+	r     *routineFacts
 	list  []ir.Stmt
 	sites map[ir.Stmt]*Site
 	// calls is kept only in a closed program.
@@ -73,7 +73,7 @@ func (s *Scope) walk() {
 	s.epoch = w.epoch
 	if s.replaces != nil {
 		w.state = s.replaces.state.assuming(sym.True)
-	} else if s.r.closure.isClosed() {
+	} else if s.r.IsClosed() {
 		s.calls = map[*ir.Call]*callPoint{}
 	}
 	s.sites, w.sites = map[ir.Stmt]*Site{}, s
@@ -136,7 +136,7 @@ func (s *Site) LiveAfter(v *ir.Var) bool { return s.isLive(s.scope.r.objectOf(v)
 
 func (s *Site) isLive(o *object) bool {
 	scope := s.scope
-	if loop, ok := s.stmt.(*ir.While); ok && o.class() == ir.Automatic && slices.Contains(loop.Locals, o.vars[0]) {
+	if loop, ok := s.stmt.(*ir.While); ok && o.Class() == ir.Automatic && slices.Contains(loop.Locals, o.Vars[0]) {
 		return false
 	}
 	if !scope.mayBeLive(s.stmt, o) {
@@ -145,7 +145,7 @@ func (s *Site) isLive(o *object) bool {
 	if scope.r.isSeenOutside(o) {
 		return scope.replaces != nil || scope.r.file.SignedWraps || !scope.isDeadAfter(s.stmt, o)
 	}
-	if o.valueType().Kind != ir.Array || scope.r.code.PresumesNoWrap {
+	if o.ValueType().Kind != ir.Array || scope.r.code.PresumesNoWrap {
 		return true
 	}
 	if scope.arrayLiveness[o] == nil {

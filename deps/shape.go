@@ -46,7 +46,7 @@ func (l *Loop) Levels() (levels []Level) {
 				loops = append(loops, own)
 			}
 			if f.counted {
-				present.measure(&level, f, loops, p.dictionary())
+				present.measure(&level, f, loops, p.exprBuilder())
 			}
 			levels = append(levels, level)
 		}
@@ -54,7 +54,7 @@ func (l *Loop) Levels() (levels []Level) {
 	return levels
 }
 
-func (p *prover) measure(level *Level, f *frame, outer []*frame, names *dictionary) {
+func (p *prover) measure(level *Level, f *frame, outer []*frame, names *exprBuilder) {
 	level.Varies, level.Sloped = f.last.Any(sym.Uses(p.summary.counter)), f.last.Any(p.counted)
 	strides := p.strides(f.counter)
 	level.Limit, level.Strided = p.declaredLimit(f.counter), strides.Other > strides.MaybeUnit

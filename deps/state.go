@@ -85,7 +85,7 @@ func (s state) assuming(c *sym.Cond) state {
 	return s
 }
 
-func (r *routine) valueIn(s *state, o *object) sym.Poly {
+func (r *routineFacts) valueIn(s *state, o *object) sym.Poly {
 	if b := find(s.bindings, o); b != nil {
 		return b.value
 	}
@@ -96,13 +96,13 @@ func (r *routine) valueIn(s *state, o *object) sym.Poly {
 }
 
 // fixedValue returns the initial value of an integer that nothing can change.
-func (r *routine) fixedValue(o *object) (int64, bool) {
-	v := o.vars[0]
-	if len(v.Init) != 1 || v.Init[0].Value == nil || !r.isConstant(o) || ir.IsConfigurable(v.Init[0].Value) {
+func (r *routineFacts) fixedValue(o *object) (int64, bool) {
+	v := o.Vars[0]
+	if len(v.Init) != 1 || v.Init[0].Value == nil || !r.aliases.IsConstant(o) || ir.IsConfigurable(v.Init[0].Value) {
 		return 0, false
 	}
 	value, ok := ir.IntValue(v.Init[0].Value)
-	return value, ok && v.Type.Kind == ir.Integer && v.Type.Holds(value) && isModest(value)
+	return value, ok && v.Type.Kind == ir.Integer && v.Type.Holds(value) && fitsCoefficient(value)
 }
 
 // merge joins two ways of reaching a point.
@@ -130,7 +130,7 @@ func (w *walker) merge(a, b state) state {
 		return merged
 	}
 	join := func(o *object) {
-		value := w.choose(viaA, w.valueIn(&a, o), w.valueIn(&b, o), o.valueType())
+		value := w.choose(viaA, w.valueIn(&a, o), w.valueIn(&b, o), o.ValueType())
 		merged.bindings = append(merged.bindings, binding{o, value, a.isDefined(o) && b.isDefined(o)})
 	}
 	for _, bound := range a.bindings {

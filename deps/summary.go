@@ -58,13 +58,13 @@ func attempt(analyse func()) (failure *Obstacle) {
 	return nil
 }
 
-func (r *routine) summarizeLoop(s ir.Stmt) *loopSummary {
+func (r *routineFacts) summarizeLoop(s ir.Stmt) *loopSummary {
 	if summary := r.loops[s]; summary != nil {
 		return summary
 	}
 	summary := &loopSummary{frame: frame{stmt: s, counter: r.table.NewCounter()}, solved: map[*object]bool{}}
 	r.loops[s] = summary
-	if cause := r.tangles.loops[s]; cause != nil {
+	if cause := r.unstructured.Loops[s]; cause != nil {
 		summary.failure = &Obstacle{Cause: Tangled, Stmt: cause}
 	} else {
 		summary.failure = attempt(func() { r.describeLoop(summary) })
@@ -72,7 +72,7 @@ func (r *routine) summarizeLoop(s ir.Stmt) *loopSummary {
 	return summary
 }
 
-func (r *routine) describeLoop(s *loopSummary) {
+func (r *routineFacts) describeLoop(s *loopSummary) {
 	w := r.newWalker()
 	s.inRange = r.maybe()
 	switch loop := s.stmt.(type) {
@@ -151,7 +151,7 @@ func (w *walker) iterate(s ir.Stmt) {
 	}
 }
 
-func (r *routine) countIterations(s *loopSummary, loop *ir.Loop) {
+func (r *routineFacts) countIterations(s *loopSummary, loop *ir.Loop) {
 	t, w := r.table, r.newWalker()
 	w.stmt = loop
 	index := r.objectOf(loop.Index)
@@ -161,7 +161,7 @@ func (r *routine) countIterations(s *loopSummary, loop *ir.Loop) {
 	}
 	s.header = w.accesses
 	changes := slices.ContainsFunc(w.accesses, func(a *access) bool { return a.write })
-	if changes || !hasCountableRange(loop) || !r.tracks(index) || step.Is(0) {
+	if changes || !hasCountableRange(loop) || !index.IsScalar() || step.Is(0) {
 		return
 	}
 	s.counted, s.index, s.lo, s.step = true, index, lo, step
@@ -227,7 +227,7 @@ func (w *walker) instantiate(special func(*sym.Atom) (sym.Poly, bool)) *sym.Subs
 		}
 		switch tag := a.Tag.(type) {
 		case entry:
-			return before.loadAt(tag.address.Poly(), kindOf(tag.valueType())), true
+			return before.loadAt(tag.Address.Poly(), kindOf(tag.ValueType())), true
 		case loaded:
 			return before.loadAt(s.Poly(a.Args[0]), tag.kind), true
 		case *unknown:
@@ -314,7 +314,7 @@ func (w *walker) finishLoop(s *loopSummary, here *sym.Subst) {
 	trips := t.Max(s.last.Plus(1), sym.Int(0))
 	atEnd := t.Replacing(map[*sym.Atom]sym.Poly{s.counter: trips})
 	for _, b := range s.start {
-		value := w.fresh(b.object.valueType())
+		value := w.fresh(b.object.ValueType())
 		if s.counted && !s.leaves && s.solved[b.object] {
 			value = here.Poly(atEnd.Poly(b.value))
 		}

@@ -1,6 +1,7 @@
 package deps
 
 import (
+	"github.com/restructure/restructure/deps/internal/alias"
 	"github.com/restructure/restructure/deps/internal/sym"
 	"github.com/restructure/restructure/parse/ir"
 )
@@ -13,8 +14,6 @@ type (
 		*object
 		epoch int
 	}
-	// addressOf is where an object starts.
-	addressOf struct{ *object }
 	// rowsOf is where the matrix starts that a table of row pointers stands for.
 	rowsOf struct{ table *sym.Atom }
 	// named is the value of a named constant.
@@ -63,16 +62,21 @@ func (k scalarKind) Range() (lo, hi int64, ok bool) {
 	return -1 << (8*k.size - 1), 1<<(8*k.size-1) - 1, true
 }
 
-func (e entry) Range() (lo, hi int64, ok bool)    { return kindOf(e.valueType()).Range() }
+func (e entry) Range() (lo, hi int64, ok bool)    { return kindOf(e.ValueType()).Range() }
 func (u *unknown) Range() (lo, hi int64, ok bool) { return kindOf(u.t).Range() }
 func (l loaded) Range() (lo, hi int64, ok bool)   { return l.kind.Range() }
 
+// Holder says where a value was found; see [alias.Stored].
+func (e entry) Holder() *object { return e.object }
+func (loaded) Holder() *object  { return nil }
+func (rowsOf) Holder() *object  { return nil }
+
 func isPointer(a *sym.Atom) bool {
 	switch tag := a.Tag.(type) {
-	case addressOf, rowsOf:
+	case alias.AddressOf, rowsOf:
 		return true
 	case entry:
-		return tag.valueType().Kind == ir.Pointer
+		return tag.ValueType().Kind == ir.Pointer
 	case *unknown:
 		return tag.t.Kind == ir.Pointer
 	case loaded:
@@ -93,16 +97,6 @@ func baseOf(address sym.Poly) *sym.Atom {
 		}
 	}
 	return base
-}
-
-// objectAt returns the object that a base is the address of, or nil.
-func objectAt(base *sym.Atom) *object {
-	if base != nil {
-		if at, ok := base.Tag.(addressOf); ok {
-			return at.object
-		}
-	}
-	return nil
 }
 
 func (p *Program) fresh(t *ir.Type, args ...sym.Poly) sym.Poly {

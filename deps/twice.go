@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/restructure/restructure/deps/internal/sym"
+	"github.com/restructure/restructure/deps/internal/syntax"
 	"github.com/restructure/restructure/parse/ir"
 )
 
@@ -47,7 +48,7 @@ func (l *Loop) Exposed() (vars []*ir.Var, ok bool) {
 // OverlapTests returns tests that no variable of [Loop.Exposed] that is written overlaps another.
 func (l *Loop) OverlapTests() (tests []ir.Expr, ok bool) {
 	l.ask(func(p *prover) {
-		mayBeAbsent := func(o *operand) bool { return o.v.Optional && isDummy(o.v) }
+		mayBeAbsent := func(o *operand) bool { return o.v.Optional && syntax.IsDummy(o.v) }
 		for _, r := range p.rivals() {
 			if mayBeAbsent(r.operand) || slices.ContainsFunc(r.others, mayBeAbsent) {
 				return
@@ -91,7 +92,7 @@ func (p *prover) rivals() (all []rivals) {
 // operandName returns the routine's own name for a group's storage, if a caller could pass that storage.
 func (p *prover) operandName(group []*access) *ir.Var {
 	o := objectAt(group[0].base())
-	if o == nil || o.class() != ir.Reference && (o.class() != ir.Global || o.isScalar()) {
+	if o == nil || o.Class() != ir.Reference && (o.Class() != ir.Global || o.IsScalar()) {
 		return nil
 	}
 	v, _ := p.soleName(group)
@@ -109,7 +110,7 @@ func (p *prover) operandName(group []*access) *ir.Var {
 // couldOverlap leaves out the pairs that the analysis has not taken to be apart. A scalar
 // only counts against an array of its own type, of which it may be an element.
 func (p *prover) couldOverlap(a, b *operand) bool {
-	if !isDummy(a.v) && !isDummy(b.v) || p.objectsMayAlias(p.objectOf(a.v), p.objectOf(b.v)) {
+	if !syntax.IsDummy(a.v) && !syntax.IsDummy(b.v) || p.aliases.ObjectsMayAlias(p.objectOf(a.v), p.objectOf(b.v)) {
 		return false
 	}
 	s, t := a.v.Type, b.v.Type
@@ -159,7 +160,7 @@ func (p *prover) commonLength(a, b *operand, length span) (span, bool) {
 	}
 	sameBounds := func(x, y ir.Dim) bool { return ir.Same(x.Lower, y.Lower) && ir.Same(x.Upper, y.Upper) }
 	s, t := a.v.Type, b.v.Type
-	declaredAlike := HasDeclaredSize(s) && HasDeclaredSize(t) && slices.EqualFunc(s.Dims, t.Dims, sameBounds)
+	declaredAlike := syntax.HasDeclaredSize(s) && syntax.HasDeclaredSize(t) && slices.EqualFunc(s.Dims, t.Dims, sameBounds)
 	excess := b.extent.hi.Sub(length.hi)
 	if !excess.Is(0) && !(excess.IsConst() && declaredAlike) {
 		return length, false
@@ -209,7 +210,7 @@ func (p *prover) measured(o *operand) *block {
 	if touched, ok := p.hull(o.group, inBytes); ok && p.delimit(o.block, sym.Int(1), touched) {
 		return o.block
 	}
-	if size, ok := p.newWalker().sizeOf(o.v.Type); ok && statesItsSize(o.v) {
+	if size, ok := p.newWalker().sizeOf(o.v.Type); ok && syntax.StatesItsSize(o.v) {
 		p.delimit(o.block, p.known.Poly(size), span{})
 	}
 	return o.block

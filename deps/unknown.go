@@ -3,6 +3,8 @@ package deps
 import (
 	"slices"
 
+	"github.com/restructure/restructure/deps/internal/calls"
+	"github.com/restructure/restructure/deps/internal/syntax"
 	"github.com/restructure/restructure/parse/ir"
 )
 
@@ -25,53 +27,46 @@ const (
 
 // FirstGap returns the nearest call, this one or one below it, that has no summary.
 func (p *Program) FirstGap(call *ir.Call) (*ir.Call, Gap) {
-	calls := []*ir.Call{call}
-	for _, r := range p.reachFrom(p.Callees(call)...).routines {
-		calls = append(calls, p.linked.outlines[r].calls...)
+	below := []*ir.Call{call}
+	for _, r := range p.ReachFrom(p.Callees(call)...).Routines {
+		below = append(below, p.OutlineOf(r).Calls...)
 	}
-	for _, below := range calls {
-		if gap, found := p.gapAt(below); found {
-			return below, gap
+	for _, next := range below {
+		if gap, found := p.gapAt(next); found {
+			return next, gap
 		}
 	}
 	return call, Unfollowed
 }
 
 func (p *Program) gapAt(call *ir.Call) (gap Gap, found bool) {
-	name, callees := calleeName(call), p.Callees(call)
+	name, callees := syntax.CalleeName(call), p.Callees(call)
 	// Only routines that the analysis has met are asked, so that a report costs it nothing.
-	met := func(test func(*routine) bool) bool {
+	met := func(test func(*routineFacts) bool) bool {
 		return slices.ContainsFunc(callees, func(r *ir.Routine) bool { return p.routines[r] != nil && test(p.routines[r]) })
 	}
 	switch {
 	case name == nil:
 		return Indirect, true
-	case len(p.definitionsOf(name)) == 0 && p.isEntry(name):
+	case len(p.DefinitionsOf(name)) == 0 && p.IsEntry(name):
 		return Entered, true
-	case len(p.definitionsOf(name)) == 0:
-		return Undefined, !isOutputCall(call) && !slices.Contains(stoppers, name.Symbol)
-	case slices.ContainsFunc(p.definitionsOf(name), func(r *ir.Routine) bool { return r.Unreadable }):
+	case len(p.DefinitionsOf(name)) == 0:
+		return Undefined, !calls.IsOutput(call) && !calls.IsStopper(name)
+	case slices.ContainsFunc(p.DefinitionsOf(name), func(r *ir.Routine) bool { return r.Unreadable }):
 		return Unreadable, true
-	case len(callees) == 0, met(func(r *routine) bool { return r.summary != nil && !p.passesCleanly(call, r) }):
+	case len(callees) == 0, met(func(r *routineFacts) bool { return r.summary != nil && !p.passesCleanly(call, r) }):
 		return Mismatched, true
 	case slices.ContainsFunc(callees, func(r *ir.Routine) bool { return r.PresumesNoWrap }):
 		return Wrapping, true
 	case slices.ContainsFunc(callees, p.CallsItself):
 		return Recursive, true
-	case slices.ContainsFunc(callees, func(r *ir.Routine) bool { return p.reachOf(r).indirect }):
+	case slices.ContainsFunc(callees, func(r *ir.Routine) bool { return p.ReachOf(r).Indirect }):
 		// The call through a variable, further down, is the one to name.
 		return Unfollowed, false
 	case p.followed(call) == nil:
 		return Oversized, true
-	case met(func(r *routine) bool { return r.oversized }):
+	case met(func(r *routineFacts) bool { return r.oversized }):
 		return OverBudget, true
 	}
-	return Unfollowed, met(func(r *routine) bool { return r.summarizing && r.summary == nil })
-}
-
-func (p *Program) isEntry(name *ir.RoutineRef) bool {
-	isNamed := func(s ir.Stmt) bool { entry, ok := s.(*ir.Entry); return ok && entry.Symbol == name.Symbol }
-	return slices.ContainsFunc(p.linked.files, func(file *ir.File) bool {
-		return slices.ContainsFunc(file.Routines, func(r *ir.Routine) bool { return slices.ContainsFunc(r.Body, isNamed) })
-	})
+	return Unfollowed, met(func(r *routineFacts) bool { return r.summarizing && r.summary == nil })
 }

@@ -10,7 +10,7 @@ import (
 // walker executes statements symbolically, forwards, once each. It either
 // summarizes them, or notes in sites what is known at each loop among them.
 type walker struct {
-	*routine
+	*routineFacts
 	state
 	// pending holds the states that have jumped to a label not yet reached. The
 	// nil label is the end of the routine.
@@ -40,8 +40,8 @@ type compoundTarget struct {
 	value sym.Poly
 }
 
-func (r *routine) newWalker() *walker {
-	return &walker{routine: r, pending: map[*ir.Label][]state{}, locals: map[*object]bool{}}
+func (r *routineFacts) newWalker() *walker {
+	return &walker{routineFacts: r, pending: map[*ir.Label][]state{}, locals: map[*object]bool{}}
 }
 
 // unanalysable gives up on code whose control flow the walk cannot follow.
@@ -176,7 +176,7 @@ func (w *walker) arrive(at *ir.Label) {
 		return
 	}
 	w.gather(at)
-	if w.tangles.labels[at] {
+	if w.unstructured.Labels[at] {
 		w.restart()
 	}
 }
@@ -230,7 +230,7 @@ func (w *walker) switchOn(s *ir.Switch) {
 func (w *walker) leave(s *ir.Return) {
 	if s.Value != nil {
 		value := w.value(s.Value)
-		if w.result != nil && ir.SameScalar(s.Value.Type(), w.result.valueType()) {
+		if w.result != nil && ir.SameScalar(s.Value.Type(), w.result.ValueType()) {
 			w.bind(binding{w.result, value, true})
 		}
 	}
@@ -261,7 +261,7 @@ func (w *walker) skip(s ir.Stmt) {
 		w.list(body)
 	})
 	w.state = outside
-	if w.forget(); w.tangles.loops[s] != nil {
+	if w.forget(); w.unstructured.Loops[s] != nil {
 		w.restart()
 	}
 	for _, to := range ir.Escapes([]ir.Stmt{s}) {

@@ -36,7 +36,7 @@ func hasEffect(a *access) bool { return a.effect != 0 }
 
 // fitted returns a routine's summary within its allowance, or nil if it touches too much.
 func (w *walker) fitted(s *routineSummary) *routineSummary {
-	allowance, kept := exactSteps+stepsPerStatement*w.linked.outlines[w.code].size, widenedSteps
+	allowance, kept := exactSteps+stepsPerStatement*w.OutlineOf(w.code).Size, widenedSteps
 	if slices.ContainsFunc(s.accesses, hasEffect) {
 		allowance, kept = allowance/effectDiscount, kept/effectDiscount
 	}
@@ -96,7 +96,7 @@ func (p *Program) widen(s *routineSummary, detail int) *routineSummary {
 	all := newMeter()
 	plain := func(b binding) binding {
 		if m := newMeter(); m.exceeds(maxValueSteps, b.value) {
-			b.value = p.fresh(b.object.valueType())
+			b.value = p.fresh(b.object.ValueType())
 		}
 		all.value(b.value)
 		return b
@@ -118,7 +118,7 @@ func (p *Program) widen(s *routineSummary, detail int) *routineSummary {
 // A scalar keeps its place, since a caller may pass an element of an array for it.
 func (a *access) widened(perhaps *sym.Cond) access {
 	c := *a
-	if o := objectAt(a.origin.Atom()); o != nil && o.isScalar() && len(a.dims) == 0 && a.size == o.valueType().Size {
+	if o := objectAt(a.origin.Atom()); o != nil && o.IsScalar() && len(a.dims) == 0 && a.size == o.ValueType().Size {
 		c.guard, c.frame, c.partial = perhaps, nil, a.write
 		return c
 	}
@@ -146,7 +146,7 @@ func cheapestBases(accesses []*access, steps int) map[*sym.Atom]bool {
 	}
 	// Dummy arguments come first: they are what differs from one iteration of a caller's loop to the next.
 	rank := func(base *sym.Atom) int {
-		if o := objectAt(base); o != nil && o.class() != ir.Reference {
+		if o := objectAt(base); o != nil && o.Class() != ir.Reference {
 			return steps + meters[base].steps
 		}
 		return meters[base].steps

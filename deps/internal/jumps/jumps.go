@@ -1,4 +1,10 @@
-package deps
+// Package jumps finds the control flow that a forward walk cannot follow.
+//
+//	   GOTO 20                 label 20 is unstructured, since a jump from outside enters its loop;
+//	   DO I = 1, N             so is that loop, and any loop around both
+//	20    A(I) = 0
+//	   END DO
+package jumps
 
 import (
 	"slices"
@@ -6,21 +12,30 @@ import (
 	"github.com/restructure/restructure/parse/ir"
 )
 
-// tangles records the control flow that a forward walk cannot follow.
-type tangles struct {
-	// labels are reached by a jump backwards or into a loop.
-	labels map[*ir.Label]bool
-	// loops hold such a label or an ENTRY, and map to a statement at fault.
-	loops map[ir.Stmt]ir.Stmt
+// Unstructured is the labels and loops of a routine that such jumps touch.
+type Unstructured struct {
+	// Labels are reached by a jump backwards or into a loop.
+	Labels map[*ir.Label]bool
+	// Loops hold such a label or an ENTRY, and map to a statement at fault.
+	Loops map[ir.Stmt]ir.Stmt
 }
 
-func findTangles(body []ir.Stmt) tangles {
-	f := tangleFinder{
-		tangles: tangles{map[*ir.Label]bool{}, map[ir.Stmt]ir.Stmt{}},
-		placed:  map[*ir.Label]*nesting{}, waiting: map[*ir.Label][]jump{},
+// Find searches the body of a routine.
+func Find(body []ir.Stmt) Unstructured {
+	f := finder{
+		Unstructured: Unstructured{Labels: map[*ir.Label]bool{}, Loops: map[ir.Stmt]ir.Stmt{}},
+		placed:       map[*ir.Label]*nesting{},
+		waiting:      map[*ir.Label][]jump{},
 	}
 	f.walk(body, &nesting{})
-	return f.tangles
+	return f.Unstructured
+}
+
+type finder struct {
+	Unstructured
+	// placed holds the labels passed so far, and waiting the jumps to those still to come.
+	placed  map[*ir.Label]*nesting
+	waiting map[*ir.Label][]jump
 }
 
 // nesting is a chain of loops, innermost first.
@@ -43,13 +58,7 @@ type jump struct {
 	where *nesting
 }
 
-type tangleFinder struct {
-	tangles
-	placed  map[*ir.Label]*nesting
-	waiting map[*ir.Label][]jump
-}
-
-func (f *tangleFinder) walk(list []ir.Stmt, where *nesting) {
+func (f *finder) walk(list []ir.Stmt, where *nesting) {
 	for _, s := range list {
 		ir.Targets(s, func(l *ir.Label) { f.jump(l, jump{s, where}) })
 		inner := where
@@ -68,7 +77,7 @@ func (f *tangleFinder) walk(list []ir.Stmt, where *nesting) {
 	}
 }
 
-func (f *tangleFinder) jump(to *ir.Label, j jump) {
+func (f *finder) jump(to *ir.Label, j jump) {
 	target, backwards := f.placed[to]
 	if !backwards {
 		f.waiting[to] = append(f.waiting[to], j)
@@ -79,23 +88,23 @@ func (f *tangleFinder) jump(to *ir.Label, j jump) {
 			return
 		}
 	}
-	f.labels[to] = true
+	f.Labels[to] = true
 	f.mark(target, j.from)
 }
 
-func (f *tangleFinder) place(l *ir.Label, where *nesting) {
+func (f *finder) place(l *ir.Label, where *nesting) {
 	if _, done := f.placed[l]; done {
 		return
 	}
 	f.placed[l] = where
 	if i := slices.IndexFunc(f.waiting[l], func(j jump) bool { return !j.where.within(where) }); i >= 0 {
-		f.labels[l] = true
+		f.Labels[l] = true
 		f.mark(where, f.waiting[l][i].from)
 	}
 }
 
-func (f *tangleFinder) mark(where *nesting, cause ir.Stmt) {
+func (f *finder) mark(where *nesting, cause ir.Stmt) {
 	for n := where; n.loop != nil; n = n.outer {
-		f.loops[n.loop] = cause
+		f.Loops[n.loop] = cause
 	}
 }

@@ -1,0 +1,54 @@
+package deps
+
+import (
+	"github.com/restructure/restructure/deps/internal/alias"
+	"github.com/restructure/restructure/deps/internal/sym"
+	"github.com/restructure/restructure/deps/internal/syntax"
+	"github.com/restructure/restructure/parse/ir"
+)
+
+// This file puts the questions of package alias in the terms of the walk.
+
+type object = alias.Object
+
+func (p *Program) objectOf(v *ir.Var) *object { return p.objects.ObjectOf(v) }
+
+// objectAt returns the object that a base is the address of, or nil.
+func objectAt(base *sym.Atom) *object { return alias.ObjectAt(base) }
+
+// mayAlias reports whether two locations may lie in the same object. A location
+// with no base is anywhere that an unknown routine or pointer can reach.
+func (r *routineFacts) mayAlias(a, b location) bool {
+	return r.aliases.MayAlias(a.reference(), b.reference())
+}
+
+func (l location) reference() alias.Reference {
+	if l.punned {
+		return alias.Reference{Base: l.base()}
+	}
+	return alias.Reference{Base: l.base(), Type: l.t}
+}
+
+// SameStorage reports whether two variables may share a byte by their declarations.
+func (p *Program) SameStorage(a, b *ir.Var) bool {
+	return a.Storage != nil && b.Storage != nil && a.Storage.Class == b.Storage.Class && p.objectOf(a) == p.objectOf(b)
+}
+
+// MayHaveAlias reports whether a variable may share storage with another that its routine names,
+// because one is a dummy argument.
+func (p *Program) MayHaveAlias(r *ir.Routine, v *ir.Var) bool {
+	found := p.assumeAliasing || r.Admits(ir.ArgumentAliasing)
+	if !found && p.GetsAliases(r) {
+		ir.Vars(r.Body, func(other *ir.Var) {
+			found = found || other != v && other.Storage != nil && (p.Binds(v, other) || p.Binds(other, v))
+		})
+	}
+	return found
+}
+
+// HasDeclaredSize reports whether an array's bounds can be believed. Old code
+// declares a last dimension of 1 for an array of any length.
+func HasDeclaredSize(array *ir.Type) bool { return syntax.HasDeclaredSize(array) }
+
+// VisitBounds calls visit on the variables that size a type.
+func VisitBounds(t *ir.Type, visit func(*ir.Var)) { syntax.VisitBounds(t, visit) }

@@ -1,0 +1,120 @@
+package deps
+
+import (
+	"github.com/restructure/restructure/deps/internal/alias"
+	"github.com/restructure/restructure/deps/internal/jumps"
+	"github.com/restructure/restructure/deps/internal/sym"
+	"github.com/restructure/restructure/deps/internal/syntax"
+	"github.com/restructure/restructure/parse/ir"
+)
+
+// routineFacts holds the facts about one routine that do not depend on a place in it.
+type routineFacts struct {
+	*Program
+	code    *ir.Routine
+	aliases *alias.Routine
+	// names maps each object to a variable that names it here.
+	names map[*object]*ir.Var
+	// exposed lists the scalars used here or in callees that can change without being named.
+	exposed []*object
+	// results holds the function results of the routine and its entries.
+	results      map[*object]bool
+	unstructured jumps.Unstructured
+	// safeCalls is set only in the view of a routine that trusts one loop's hints.
+	safeCalls *safeCalls
+
+	// fixed puts in the values of the constants that are not configurable.
+	fixed           *sym.Subst
+	constantsByName map[string]*ir.Var
+
+	loops       map[ir.Stmt]*loopSummary
+	summary     *routineSummary
+	summarizing bool
+	// oversized is set if the routine has no summary because it is past a budget.
+	oversized bool
+}
+
+// Limits that keep the analysis linear in the size of the file.
+const (
+	maxCallDepth = 40
+	maxExposed   = 200
+)
+
+func (p *Program) routine(code *ir.Routine) *routineFacts {
+	if r := p.routines[code]; r != nil {
+		return r
+	}
+	r := &routineFacts{
+		Program:      p,
+		code:         code,
+		aliases:      p.objects.Routine(code),
+		names:        map[*object]*ir.Var{},
+		unstructured: jumps.Find(code.Body),
+		loops:        map[ir.Stmt]*loopSummary{},
+	}
+	p.routines[code] = r
+	ir.Vars(code.Body, r.noteName)
+	for _, v := range code.Vars {
+		r.noteName(v)
+	}
+	r.exposeCalleeScalars()
+	r.findResults()
+	return r
+}
+
+func (r *routineFacts) noteName(v *ir.Var) {
+	if v.Storage == nil {
+		return
+	}
+	o := r.objectOf(v)
+	if r.names[o] != nil {
+		return
+	}
+	r.names[o] = v
+	if o.IsScalar() && (o.Class() != ir.Automatic || o.Reachable) {
+		r.exposed = append(r.exposed, o)
+	}
+}
+
+// nameOf returns the routine's own name for an object, or else any.
+func (r *routineFacts) nameOf(o *object) *ir.Var {
+	if v := r.names[o]; v != nil {
+		return v
+	}
+	return o.Vars[0]
+}
+
+func (r *routineFacts) findResults() {
+	r.results = map[*object]bool{}
+	add := func(v *ir.Var) {
+		if syntax.HasStorage(v) {
+			r.results[r.objectOf(v)] = true
+		}
+	}
+	add(r.code.Result)
+	ir.Walk(r.code.Body, func(s ir.Stmt) bool {
+		if entry, ok := s.(*ir.Entry); ok {
+			add(entry.Result)
+		}
+		return true
+	})
+}
+
+func (r *routineFacts) exposeCalleeScalars() {
+	if r.callDepth >= maxCallDepth || !r.OutlineOf(r.code).HasLastingScalar && !r.ReachOf(r.code).HasLastingScalar {
+		return
+	}
+	r.callDepth++
+	defer func() { r.callDepth-- }()
+	listed := map[*object]bool{}
+	for _, call := range r.OutlineOf(r.code).Calls {
+		for _, callee := range r.glanced(call, fewStatements) {
+			for _, o := range r.routine(callee).exposed {
+				if o.OutlivesCalls() && r.names[o] == nil && !listed[o] && len(r.exposed) < maxExposed {
+					listed[o] = true
+					r.exposed = append(r.exposed, o)
+				}
+			}
+		}
+	}
+}
