@@ -12,6 +12,8 @@ type context struct {
 	facts []constraint
 	// threaded is set once no more threads are wanted, and confined inside any tile loop.
 	threaded, confined bool
+	// inRegion is set inside a loop that has threads, and reusesCache inside tiles that make data stay in the cache.
+	inRegion, reusesCache bool
 	// These are set inside the step of that name, which is then not taken again.
 	stripped, blocked, tiled, diagonal bool
 	// plain keeps contractions from being packed.

@@ -1,24 +1,15 @@
 package schedule
 
 import (
-	"math"
 	"slices"
 
 	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
 )
 
-// The model estimates cycles for one instance of a statement.
 const (
 	// leastGain is the speed-up for which a nest is worth rewriting.
 	leastGain = 1.5
-	// missCost is a reference that moves to another cache line in each iteration,
-	// and nearCost one that does so in a short loop, whose lines are used again.
-	missCost, nearCost = 6, 1
-	// latency is what a recurrence adds to the operations on its path.
-	latency = 3
-	// reuseGain is the speed-up expected of tiling, and packGain that of a packed kernel.
-	reuseGain, packGain = 2, 8
 	// longLoop is the fewest iterations that a loop needs to take part.
 	longLoop = 8
 	// nominalTrips stands for a trip count that only the run will tell.
@@ -31,11 +22,12 @@ type outcome struct {
 	actions []Action
 	// failure says why there is no body.
 	failure string
-	// depth is that of the deepest statements; before and after add up their costs.
-	depth                      int
-	before, after              float64
-	packs, jams, blocks, tiles bool
-	reordered                  bool
+	// placements lists the pieces of each statement, and cost adds them up.
+	placements map[*statement][]placement
+	cost       Estimate
+	// These are set once the step of that name has been taken.
+	packs, jams, blocks bool
+	reordered           bool
 	// region is the piece with the most work in one parallel region.
 	region *piece
 	// needs are further tests on the size, by loops of the deepest statement.
@@ -51,75 +43,18 @@ type need struct {
 	size  int64
 }
 
+// gain is the speed-up on one thread.
 func (o outcome) gain() float64 {
-	switch {
-	case o.body == nil || o.after == 0 && !o.packs && !o.jams:
+	if o.body == nil || o.cost.After == 0 {
 		return 0
-	case o.packs || o.jams:
-		return packGain * max(1, o.before/max(o.after, 1))
-	case o.tiles:
-		return reuseGain * o.before / o.after
 	}
-	return o.before / o.after
+	return o.cost.Before / o.cost.After
 }
 
 func (n *scheduler) did(name string, loop *ir.Loop) {
 	if action := (Action{name, n.inputs[loop]}); !slices.Contains(n.actions, action) {
 		n.actions = append(n.actions, action)
 	}
-}
-
-// cycles estimates a statement with the given loop innermost.
-func (n *scheduler) cycles(s *statement, loop int, strideCost float64) float64 {
-	operations, strided := n.Operations(s.body), 0.0
-	var seen []*access
-	for _, a := range s.accesses {
-		if a.array.scratch == nil && a.isStrided(loop) && !slices.ContainsFunc(seen, a.sameElement) {
-			cost := strideCost
-			if !slices.ContainsFunc(positions(len(s.loops)), a.runsAlongRow) {
-				// No loop comes back to its cache line, so every order costs the same.
-				cost = nearCost
-			}
-			seen, strided = append(seen, a), strided+cost
-		}
-	}
-	sums := s.carries[loop] && n.isVectorSum(s, loop)
-	switch {
-	case s.carries[loop] && !sums:
-		return operations + latency + strided
-	case strided > 0 || !n.IsVectorCode(s.body):
-		return operations/3 + strided + float64(btoi(sums))
-	}
-	return operations/8 + float64(btoi(sums))/2
-}
-
-// isVectorSum reports whether a loop only adds to one element, in any order.
-func (n *scheduler) isVectorSum(s *statement, loop int) bool {
-	if n.Roundoff < 2 {
-		return false
-	}
-	for _, stmt := range s.body {
-		if !isAccumulation(stmt) {
-			return false
-		}
-	}
-	return len(s.body) > 1 && !s.touches(func(a *access) bool { return a.array.written && a.uses(loop) && !a.isUnitStride(loop) }) ||
-		n.mayCommute(s) && !s.update.target.uses(loop)
-}
-
-// innerLoop returns the free loop that a piece is best off with innermost, or -1.
-func (n *scheduler) innerLoop(p *piece) int {
-	best, least := -1, math.Inf(1)
-	for _, d := range p.free {
-		cycles := n.cycles(p.statement, d, nearCost)
-		if !n.isLong(p.loops[d]) && d < len(p.loops)-1 {
-			cycles *= longLoop
-		}
-		if cycles <= least {
-			best, least = d, cycles
-		}
-	}
-	return best
 }
 
 // lead returns the position of the piece that the others must suit.
@@ -131,21 +66,6 @@ func (n *scheduler) lead(g group) (lead int) {
 		}
 	}
 	return lead
-}
-
-// account adds a piece that is run with the given loop innermost.
-func (n *scheduler) account(p *piece, loop int, c context) {
-	if last := len(p.loops) - 1; last == n.depth-1 {
-		strideCost := float64(missCost)
-		if n.extent(p, loop, c) < nominalTrips {
-			strideCost = nearCost
-		}
-		after := n.cycles(p.statement, loop, strideCost)
-		if c.diagonal {
-			after = n.Operations(p.body) / 3
-		}
-		n.before, n.after = n.before+n.cycles(p.statement, last, missCost), n.after+after
-	}
 }
 
 // trips returns a number of iterations that a loop of the model has at most, or unbounded.

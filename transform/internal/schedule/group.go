@@ -13,6 +13,8 @@ type piece struct {
 	// domain is over the loops that are still free, and symbols.
 	domain []constraint
 	free   []int
+	// fixed lists the other loops, in the new order.
+	fixed []int
 	// values gives each loop's index in the same terms.
 	values [maxDepth]affine
 	// tested counts the statement's tests that code around the piece has made.
@@ -123,6 +125,7 @@ func (n *scheduler) fix(g group, facts []constraint, r row, value affine) group 
 			solution := column(d).Plus(r[i].Coef(d), minus(value, r[i]))
 			solved[i] = func(a affine) affine { return a.Substitute(d, solution) }
 			solvedAtSink[i] = func(a affine) affine { return a.Substitute(maxDepth+d, atSink(solution)) }
+			heir.fixed = append(slices.Clip(p.fixed), d)
 			heir.free = slices.DeleteFunc(slices.Clone(p.free), func(other int) bool { return other == d })
 		}
 		heir.domain = mapped(p.domain, solved[i])

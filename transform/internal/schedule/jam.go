@@ -40,6 +40,7 @@ func (n *scheduler) jam(g group, c context, k *contraction) []ir.Stmt {
 	n.did(Tile, k.loops[k.unrolled])
 	n.did(Tile, k.loops[k.sum])
 	across := tiling{size: columns, threads: n.isWorthThreads(k.piece, c)}
+	n.accountBlock(k, c.inRegion || across.threads)
 	return n.tilesBetween(g, c, row{column(k.unrolled)}, across, func(g group, c context, firstColumn, _ affine) []ir.Stmt {
 		return n.tilesBetween(g, c, row{column(k.sum)}, tiling{size: depth}, func(g group, c context, first, _ affine) []ir.Stmt {
 			return n.jamTile(g, c, k, [2]affine{firstColumn, first}, [2]int64{columns, depth})

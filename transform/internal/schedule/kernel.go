@@ -42,6 +42,7 @@ func (n *scheduler) kernel(g group, c context) []ir.Stmt {
 		return n.tileLoop(g, c, row{column(resident.loop)}, strip, n.arrange)
 	}
 	n.packs = true
+	n.accountBlock(k, c.inRegion)
 	for _, d := range k.free {
 		n.did(Pack, k.loops[d])
 	}

@@ -106,7 +106,8 @@ func (n *scheduler) loop(g group, c context, r row, threads bool, body inside) [
 		l, symbol := n.limitsOf(g, c, values), n.newSymbol(ir.NewRef(index))
 		inner := c.knowing(about(symbol, l.lower, l.upper)...)
 		inner.busy, inner.threaded = append(slices.Clip(c.busy), n.canonical(index)), c.threaded || threads
-		n.noteOrder(g, c, r)
+		inner.inRegion = c.inRegion || threads
+		n.noteOrder(g, c, r, threads)
 		if len(p.free) == 1 && !threads && carried != nil && n.sumsInVectors(g, c, d) {
 			return scoped(n.vectorSum(g, c, func(c context) *ir.Loop {
 				inner.buffers = c.buffers
@@ -150,7 +151,8 @@ func (n *scheduler) reusable(name string) *ir.Var {
 
 // noteOrder records the loops that move outwards, and the cost of the pieces that
 // a loop is innermost for.
-func (n *scheduler) noteOrder(g group, c context, r row) {
+func (n *scheduler) noteOrder(g group, c context, r row, threads bool) {
+	c.inRegion = c.inRegion || threads
 	for i, p := range g.pieces {
 		d := p.pivot(r[i])
 		if d > 0 && d != p.free[0] && isPlain(r) {
@@ -212,6 +214,7 @@ func (n *scheduler) tilesBetween(g group, c context, r row, t tiling, body func(
 		}
 		inner := c.knowing(slices.Concat(about(first, l.lower), about(last, l.upper), within(last, first, first.Offset(t.size-1)))...)
 		inner.threaded, inner.confined = c.threaded || t.threads, true
+		inner.inRegion = c.inRegion || t.threads
 		loop.Body = scoped(append([]ir.Stmt{build.Assign(end, reach)}, body(n.confine(g, inner.facts, values, first, last), inner, first, last)...), end)
 		if !t.threads {
 			return scoped([]ir.Stmt{loop}, locals...)

@@ -113,7 +113,7 @@ func (a *access) sameElement(b *access) bool {
 
 // isUnitStride reports whether a loop steps from an element to its neighbour.
 func (a *access) isUnitStride(loop int) bool {
-	if len(a.subs) == 0 || !a.subs[0].exact || a.fields != "" {
+	if len(a.subs) == 0 || !a.subs[0].exact || a.fields != "" && !ir.Is[*ir.Index](ir.Bare(a.expr)) {
 		return false
 	}
 	step := a.subs[0].Coef(loop)

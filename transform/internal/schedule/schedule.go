@@ -60,6 +60,8 @@ type Plan struct {
 	KeepsLast bool
 	// SharedHeap and OwnHeap bound the arrays that Body allocates: once, and on each thread.
 	SharedHeap, OwnHeap []*ir.Type
+	// Cost compares Body with the nest as written.
+	Cost Estimate
 	// Actions lists what was done to each loop of the input.
 	Actions []Action
 	// Reduced lists the scalars that are accumulated in another order.
@@ -191,7 +193,7 @@ func (n *scheduler) plan() *Plan {
 			best.reordered = best.reordered || slices.ContainsFunc(soft, func(e edge) bool { return e.soft && g.pieces[e.Source].update.op == "+" })
 		}
 	}
-	if best.gain() < leastGain {
+	if best.gain() < leastGain && !best.packs && !best.jams {
 		giveUp(cmp.Or(best.failure, "no other order gains enough"))
 	}
 	var used []*ir.Var
@@ -203,7 +205,7 @@ func (n *scheduler) plan() *Plan {
 	body, tests := scoped(n.spellBounds(best.body), used...), n.guard(g, best)
 	shared, own := n.heapOf(best.body)
 	return &Plan{
-		SharedHeap: shared, OwnHeap: own,
+		SharedHeap: shared, OwnHeap: own, Cost: best.cost,
 		Body: body, Tests: append(n.narrowingTests(), tests...), Separation: n.separation,
 		KeepsLast: n.keepsLast, Actions: best.actions, Reduced: n.reduced(), Reordered: best.reordered || slices.ContainsFunc(n.reductions, changesBits),
 	}
@@ -212,8 +214,9 @@ func (n *scheduler) plan() *Plan {
 // attempt returns an outcome with no gain if the group cannot be arranged.
 func (n *scheduler) attempt(g group) (result outcome) {
 	defer catch(&result.failure)
-	n.outcome = outcome{depth: len(g.pieces[n.lead(g)].free)}
+	n.outcome = outcome{placements: map[*statement][]placement{}}
 	body := n.arrange(g, context{facts: n.assumed, threaded: !n.Enabled(Threads)})
 	n.body = body
+	n.cost = n.estimate(g, n.outcome)
 	return n.outcome
 }

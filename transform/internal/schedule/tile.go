@@ -54,7 +54,7 @@ func (n *scheduler) tile(g group, c context) []ir.Stmt {
 		return nil
 	}
 	sizes := n.tileSizes(g, p, b)
-	n.tiles, c.tiled = true, true
+	c.tiled, c.reusesCache = true, true
 	for i, d := range b.loops {
 		if n.did(Tile, p.loops[d]); !isPlain(b.rows[i]) {
 			n.did(Skew, p.loops[d])
@@ -166,7 +166,7 @@ func (n *scheduler) wavefront(g group, c context, b band, sizes []int64, body in
 		number := n.newSymbol(ir.NewRef(across))
 
 		inner, confined := c, g
-		inner.threaded, inner.confined = true, true
+		inner.threaded, inner.confined, inner.inRegion = true, true, true
 		var origins []*ir.Var
 		var settings []ir.Stmt
 		for k, number := range []affine{number, minus(sum, number)} {

@@ -1,0 +1,224 @@
+package schedule
+
+import (
+	"math"
+	"slices"
+
+	"github.com/restructure/restructure/parse/ir"
+)
+
+// This file estimates the time of a whole nest, as written and in a new order: for each
+// statement, its instances times the cycles of one, which depend on its innermost loop.
+
+// Estimate is the time of a nest in cycles, with a guess for each trip count that only the run will tell.
+type Estimate struct {
+	// Before is the nest as written, and After the new order on one thread.
+	Before, After float64
+	// Threaded is the part of After that threads share.
+	Threaded float64
+}
+
+// Cycles for one instance of a statement.
+const (
+	// scalarRate and vectorRate are the operations that one cycle does.
+	scalarRate, vectorRate = 3, 8
+	// missCost is a reference that moves to another cache line in each iteration,
+	// and nearCost one that is not contiguous but finds its line in the cache.
+	missCost, nearCost = 6, 1
+	// latency is what a recurrence adds to the operations on its path.
+	latency = 3
+	// maskCost is a test that once skipped whole loops, and is now made in the innermost.
+	// It is charged to the instances that pass, which may be as few as one in this many.
+	maskCost = 100
+)
+
+const (
+	// reuseGain is the speed-up expected of tiling, and packGain that of a register block over plain vectors.
+	reuseGain, packGain = 2, 6
+	// tinyLoop is the most iterations that compilers unroll completely.
+	tinyLoop = 16
+)
+
+// placement is what one piece costs in the new order.
+type placement struct {
+	cycles    float64
+	onThreads bool
+	// inRegisters is set for a register block, beside which the fringes of the statement do not count.
+	inRegisters bool
+}
+
+// estimate adds up the placements of an outcome.
+func (n *scheduler) estimate(g group, o outcome) (total Estimate) {
+	for _, p := range g.pieces {
+		instances := n.instances(p.statement)
+		before := n.cyclesAsWritten(p.statement)
+		total.Before += instances * before
+
+		placements := o.placements[p.statement]
+		if i := slices.IndexFunc(placements, func(x placement) bool { return x.inRegisters }); i >= 0 {
+			placements = placements[i : i+1]
+		} else if placements == nil {
+			placements = []placement{{cycles: before}}
+		}
+		for _, x := range placements {
+			cycles := instances * x.cycles / float64(len(placements))
+			total.After += cycles
+			if x.onThreads {
+				total.Threaded += cycles
+			}
+		}
+	}
+	return total
+}
+
+func (n *scheduler) instances(s *statement) float64 {
+	count := 1.0
+	for _, loop := range s.loops {
+		count *= float64(min(n.trips(loop), nominalTrips))
+	}
+	return count
+}
+
+func (n *scheduler) cyclesAsWritten(s *statement) float64 {
+	loop := n.runningLoop(s, positions(len(s.loops)))
+	if loop < 0 {
+		return n.Operations(s.body) / scalarRate
+	}
+	return n.cycles(s, loop, n.strideCost(n.trips(s.loops[loop])))
+}
+
+// account records a piece that is run with the given loop innermost.
+func (n *scheduler) account(p *piece, innermost int, c context) {
+	cycles := n.Operations(p.body) / scalarRate
+	if loop := n.runningLoop(p.statement, append(slices.Clip(p.fixed), innermost)); loop >= 0 && !c.diagonal {
+		trips := n.trips(p.loops[loop])
+		if loop == innermost {
+			trips = min(trips, n.extent(p, loop, c))
+		}
+		cycles = n.cycles(p.statement, loop, n.strideCost(trips))
+	}
+	if c.reusesCache {
+		cycles /= reuseGain
+	}
+	n.addPlacement(p, placement{cycles: cycles + n.maskCycles(p, innermost), onThreads: c.inRegion})
+}
+
+// accountBlock records a contraction that is run by register blocks.
+func (n *scheduler) accountBlock(k *contraction, onThreads bool) {
+	cycles := n.Operations(k.body) / vectorRate / packGain
+	n.addPlacement(k.piece, placement{cycles: cycles, onThreads: onThreads, inRegisters: true})
+}
+
+func (n *scheduler) addPlacement(p *piece, x placement) {
+	n.placements[p.statement] = append(n.placements[p.statement], x)
+}
+
+// runningLoop returns the last of some loops that a compiler leaves as a loop, or -1.
+func (n *scheduler) runningLoop(s *statement, outerFirst []int) int {
+	for _, d := range slices.Backward(outerFirst) {
+		if n.trips(s.loops[d]) > tinyLoop {
+			return d
+		}
+	}
+	return -1
+}
+
+// strideCost is the cost of a reference that takes a new cache line in each iteration of a loop.
+// The lines of a short loop are still there when the loop around it comes back to them.
+func (n *scheduler) strideCost(trips int64) float64 {
+	const shortLoop = 128
+	if trips <= shortLoop {
+		return nearCost
+	}
+	return missCost
+}
+
+// cycles estimates one instance of a statement with the given loop innermost.
+func (n *scheduler) cycles(s *statement, loop int, strideCost float64) float64 {
+	operations, strides := n.Operations(s.body), n.strideCycles(s, loop, strideCost)
+	isVectorSum := s.carries[loop] && n.isVectorSum(s, loop)
+	isScalar := strides > 0 || !n.IsVectorCode(s.body)
+	switch {
+	case s.carries[loop] && !isVectorSum:
+		return operations + latency + strides
+	case isScalar && isVectorSum:
+		return operations/scalarRate + strides + 1
+	case isScalar:
+		return operations/scalarRate + strides
+	case isVectorSum:
+		return operations/vectorRate + 0.5
+	}
+	return operations / vectorRate
+}
+
+// strideCycles adds up the references that are not contiguous along a loop.
+func (n *scheduler) strideCycles(s *statement, loop int, strideCost float64) (cycles float64) {
+	var seen []*access
+	for _, a := range s.accesses {
+		if a.array.scratch != nil || !a.isStrided(loop) || slices.ContainsFunc(seen, a.sameElement) {
+			continue
+		}
+		seen = append(seen, a)
+		// If no loop comes back to its cache line, every order costs the same.
+		comesBack := slices.ContainsFunc(positions(len(s.loops)), func(d int) bool { return n.staysNear(a, d) })
+		if comesBack && !n.staysNear(a, loop) {
+			cycles += strideCost
+		} else {
+			cycles += nearCost
+		}
+	}
+	return cycles
+}
+
+// staysNear reports whether a loop moves a reference by less than a cache line. So does, as
+// far as can be told, a gather within a row. A member of a struct moves by the whole struct.
+func (n *scheduler) staysNear(a *access, loop int) bool {
+	if !a.runsAlongRow(loop) {
+		return false
+	}
+	step := a.subs[0].Coef(loop)
+	return !a.subs[0].exact || max(step, -step)*indexedSize(a.expr) < max(n.Machine.Line, 64)
+}
+
+// indexedSize is the size of the array element that a reference is, or is a member of.
+func indexedSize(e ir.Expr) int64 {
+	if member, ok := ir.Bare(e).(*ir.Member); ok {
+		return indexedSize(member.Base)
+	}
+	return e.Type().Size
+}
+
+// maskCycles charges a piece for the tests on data that vary with its innermost loop.
+// In the source they stood around that of the statement, and skipped it as a whole.
+func (n *scheduler) maskCycles(p *piece, innermost int) float64 {
+	skippedLoops := func(t test) bool { return t.depth < len(p.loops) && p.loopsOf(t.cond)[innermost] }
+	if n.MinWork > 0 && slices.ContainsFunc(p.tests[p.tested:], skippedLoops) {
+		return maskCost
+	}
+	return 0
+}
+
+// isVectorSum reports whether a loop only adds to one element, in any order.
+func (n *scheduler) isVectorSum(s *statement, loop int) bool {
+	isOther := func(stmt ir.Stmt) bool { return !isAccumulation(stmt) }
+	if n.Roundoff < 2 || slices.ContainsFunc(s.body, isOther) {
+		return false
+	}
+	storesApart := s.touches(func(a *access) bool { return a.array.written && a.isStrided(loop) })
+	return len(s.body) > 1 && !storesApart || n.mayCommute(s) && !s.update.target.uses(loop)
+}
+
+// innerLoop returns the free loop that a piece is best off with innermost, or -1.
+func (n *scheduler) innerLoop(p *piece) int {
+	best, least := -1, math.Inf(1)
+	for _, d := range p.free {
+		cycles := n.cycles(p.statement, d, nearCost) + n.maskCycles(p, d)
+		if !n.isLong(p.loops[d]) && d < len(p.loops)-1 {
+			cycles *= longLoop
+		}
+		if cycles <= least {
+			best, least = d, cycles
+		}
+	}
+	return best
+}
