@@ -19,6 +19,7 @@ bench: restructure
 	@for program in corpus/programs/*; do \
 		echo "$$program"; go run ./corpus/cmd/bench -restructure ./restructure -polly clang-19 $$program || exit 1; \
 	done
+	go run ./corpus/cmd/spelled -restructure ./restructure corpus/spelled/*
 
 lint:
 	@unformatted=$$(gofmt -l .) && test -z "$$unformatted" || { echo "gofmt would change: $$unformatted"; exit 1; }
