@@ -6,6 +6,8 @@ import (
 
 	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/transform/internal/pass"
+	"github.com/restructure/restructure/transform/internal/version"
 )
 
 // assurances are the lines by which a user vouches for what cannot be proved.
@@ -24,8 +26,8 @@ const (
 )
 
 // vouch advises to put an assertion on the loop.
-func (n *nest) vouch(premise, assertion string) string {
-	return fmt.Sprintf("if %s, put `%s` above line %d", premise, assertion, n.source.stmt.At().Span.Line())
+func vouch(n *pass.Nest, premise, assertion string) string {
+	return fmt.Sprintf("if %s, put `%s` above line %d", premise, assertion, n.Loop.Span.Line())
 }
 
 // obstacleTexts holds each obstacle's label in a graph, its message and its hint.
@@ -47,9 +49,9 @@ var obstacleTexts = map[deps.Cause]struct{ label, message, hint string }{
 }
 
 // obstacleReasons gives one reason for all the obstacles that would read alike.
-func (n *nest) obstacleReasons() (reasons []Reason) {
-	for _, o := range n.facts.Obstacles {
-		reason := n.obstacleReason(o)
+func obstacleReasons(n *pass.Nest) (reasons []Reason) {
+	for _, o := range n.Facts.Obstacles {
+		reason := obstacleReason(n, o)
 		i := slices.IndexFunc(reasons, func(r Reason) bool {
 			return r.Message.Format == reason.Message.Format && slices.EqualFunc(r.Message.Args, reason.Message.Args, sameCallee)
 		})
@@ -68,15 +70,15 @@ func sameCallee(a, b ir.Expr) bool {
 	return isNamed && isNamedToo && first.Symbol == second.Symbol
 }
 
-func (n *nest) obstacleReason(o deps.Obstacle) Reason {
+func obstacleReason(n *pass.Nest, o deps.Obstacle) Reason {
 	reason := plainReason(obstacleTexts[o.Cause].message, obstacleTexts[o.Cause].hint)
 	reason.Lines = lines(o.Stmt)
 	call, isCall := o.Expr.(*ir.Call)
 	switch {
 	case isCall && o.Cause == deps.UnknownCall:
-		reason.Message, reason.Hint = n.explainCall(call)
+		reason.Message, reason.Hint = explainCall(n, call)
 	case isCall:
-		reason.Message = Phrase{reason.Message.Format + ", in %s", []ir.Expr{call.Callee}}
+		reason.Message = version.Phrasef(reason.Message.Format+", in %s", call.Callee)
 	}
 	return reason
 }
@@ -96,31 +98,31 @@ var gapTexts = map[deps.Gap]struct{ message, hint string }{
 		"call from the loop only the part of %s that it needs"},
 }
 
-func (n *nest) explainCall(call *ir.Call) (message, hint Phrase) {
-	culprit, gap := n.program.FirstGap(call)
-	vouch := n.vouch(callsAreConcurrent, assurancesIn[n.file.Language].concurrentCall)
-	return Phrase{"the effects of calling %s are unknown: " + gapTexts[gap].message, []ir.Expr{call.Callee, culprit.Callee}},
-		Phrase{gapTexts[gap].hint + "; or, " + vouch, []ir.Expr{culprit.Callee}}
+func explainCall(n *pass.Nest, call *ir.Call) (message, hint Phrase) {
+	culprit, gap := n.Program.FirstGap(call)
+	vouch := vouch(n, callsAreConcurrent, assurancesIn[n.File.Language].concurrentCall)
+	return version.Phrasef("the effects of calling %s are unknown: "+gapTexts[gap].message, call.Callee, culprit.Callee),
+		version.Phrasef(gapTexts[gap].hint+"; or, "+vouch, culprit.Callee)
 }
 
 // dependenceHint advises an assertion where a dependence is only feared, and an
 // edit where it is real.
-func (n *nest) dependenceHint(d *deps.Dependence) Phrase {
-	name, says := "the storage", assurancesIn[n.file.Language]
+func dependenceHint(n *pass.Nest, d *deps.Dependence) Phrase {
+	name, says := "the storage", assurancesIn[n.File.Language]
 	if d.Var != nil {
 		name = d.Var.Name
 	}
 	hint := ""
 	switch index := indexArray(d.Source.Expr); {
 	case d.Aliased:
-		hint = n.vouch(isConcurrent, says.concurrent)
+		hint = vouch(n, isConcurrent, says.concurrent)
 	case d.Var != nil && d.Var.Type.IsScalar() && (d.Var.Type.Kind != ir.Pointer || ir.VarOf(d.Source.Expr) == d.Var):
 		hint = "set " + name + " before each use in every iteration, or only accumulate into it"
 	case index != nil && ir.Same(d.Source.Expr, d.Sink.Expr):
-		return Phrase{n.vouch(index.Name+" never repeats a value", says.permutation), []ir.Expr{ir.NewRef(index)}}
-	case constantDistance(d) == 0 && !n.staysPut(d):
-		hint = n.vouch(isConcurrent, says.concurrent)
-	case n.staysPut(d) && d.Source.Write:
+		return version.Phrasef(vouch(n, index.Name+" never repeats a value", says.permutation), ir.NewRef(index))
+	case constantDistance(d) == 0 && !staysPut(n, d):
+		hint = vouch(n, isConcurrent, says.concurrent)
+	case staysPut(n, d) && d.Source.Write:
 		hint = "if " + name + " is work space, set every element that an iteration reads at its start, and use none after the loop"
 	case d.Source.Write && !d.Sink.Write:
 		hint = "this is a recurrence; if the old values of " + name + " would do, read them from a copy"
@@ -134,11 +136,11 @@ func (n *nest) dependenceHint(d *deps.Dependence) Phrase {
 
 // staysPut reports whether the references name the same elements in every
 // iteration, as far as their text tells.
-func (n *nest) staysPut(d *deps.Dependence) bool {
+func staysPut(n *pass.Nest, d *deps.Dependence) bool {
 	moves := func(e ir.Expr) bool {
 		return e == nil || ir.Contains(e, func(x ir.Expr) bool {
 			v := ir.VarOf(x)
-			return ir.Is[*ir.Call](x) || v != nil && v != d.Var && (v == n.loop.Index || !ir.IsIndexIn(n.loop.Body, v) && !n.facts.IsInvariant(x) || v.Type.Kind == ir.Array)
+			return ir.Is[*ir.Call](x) || v != nil && v != d.Var && (v == n.Loop.Index || !ir.IsIndexIn(n.Loop.Body, v) && !n.Facts.IsInvariant(x) || v.Type.Kind == ir.Array)
 		})
 	}
 	return !moves(d.Source.Expr) && !moves(d.Sink.Expr)

@@ -6,6 +6,8 @@ import (
 
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/parse/ir/build"
+	"github.com/restructure/restructure/transform/internal/pass"
+	"github.com/restructure/restructure/transform/internal/version"
 )
 
 // This file turns the version that the planner has chosen into an edit.
@@ -16,59 +18,59 @@ const (
 )
 
 // apply returns the edit that puts a version in place of a loop, or says why there is none.
-func (p *planner) apply(c *candidate, v *version, size []ir.Expr,
+func (p *planner) apply(c *candidate, v *version.Version, size []ir.Expr,
 	planInside func() outcome) (o outcome, whyNot string) {
 	n, form, premises := c.nest, c.counted, p.premisesOf(c)
-	if neverRuns(n.loop) {
+	if pass.NeverRuns(n.Loop) {
 		return o, "its range is empty"
 	}
-	if spansTooFar(n.loop) {
+	if pass.SpansTooFar(n.Loop) {
 		return o, "its bounds are too far apart for the type of its index"
 	}
 	if premises.untestable != "" {
 		return o, premises.untestable
 	}
-	if v.succeeds != nil && form.keepsText && !form.isAsWritten(c.stmt) {
-		v = v.withOwnFallback(n.loop) // the loop as written would go on from where the counted one ended
+	if v.Succeeds != nil && form.KeepsText && !form.IsAsWritten(c.stmt) {
+		v = v.WithOwnFallback(n.Loop) // the loop as written would go on from where the counted one ended
 	}
 	guardedVersion := *v
-	guardedVersion.tests = slices.Concat(v.tests, premises.apart)
-	guardedVersion.presumed = ir.Join(ir.AndThen, n.kindTests(&guardedVersion), v.presumed)
+	guardedVersion.Tests = slices.Concat(v.Tests, premises.apart)
+	guardedVersion.Presumed = ir.Join(ir.AndThen, kindTests(n, &guardedVersion), v.Presumed)
 	if slices.ContainsFunc(premises.apart, ir.MayFault) {
-		guardedVersion.trips = max(v.trips, 1)
+		guardedVersion.Trips = max(v.Trips, 1)
 	}
-	if form.requires != nil {
-		size = append([]ir.Expr{form.requires}, size...)
+	if form.Requires != nil {
+		size = append([]ir.Expr{form.Requires}, size...)
 	}
 	var verbatim *ir.Verbatim
-	fallback := []ir.Stmt{build.CopyLoop(n.loop)}
-	if form.keepsText && v.resume == nil {
+	fallback := []ir.Stmt{build.CopyLoop(n.Loop)}
+	if form.KeepsText && v.Resume == nil {
 		verbatim = &ir.Verbatim{Stmt: c.stmt}
 		fallback = []ir.Stmt{verbatim}
-		if v.directive == nil || !form.takesDirective {
-			guardedVersion.body = form.statements(v.body)
+		if v.Directive == nil || !form.TakesDirective {
+			guardedVersion.Body = form.Statements(v.Body)
 		}
 	} else if premises.needsOriginal {
 		return o, whyWraps
-	} else if form.requires != nil {
+	} else if form.Requires != nil {
 		return o, whyUncopyable
 	}
-	if v.directive != nil && form.takesDirective && verbatim != nil {
-		guardedVersion.body = []ir.Stmt{p.directiveOn(v.directive, c, p.withVectors(ir.Copy([]ir.Stmt{c.stmt}), c)[0])}
+	if v.Directive != nil && form.TakesDirective && verbatim != nil {
+		guardedVersion.Body = []ir.Stmt{p.directiveOn(v.Directive, c, p.withVectors(ir.Copy([]ir.Stmt{c.stmt}), c)[0])}
 	}
-	if tier := n.vectorTier(v); tier != nil && len(size) > 0 && verbatim != nil {
+	if tier := p.vectorTier(c, v); tier != nil && len(size) > 0 && verbatim != nil {
 		fallback = tier(fallback)
 	}
-	countsThreads := v.extraWork && p.MinWork > 0 && !(v.reordered && p.Reproducible)
-	code, guard := n.guarded(&guardedVersion, size, countsThreads, fallback)
+	countsThreads := v.NeedsTwoThreads && p.MinWork > 0 && !(v.Reordered && p.Reproducible)
+	code, guard := n.Guarded(&guardedVersion, size, countsThreads, fallback)
 	edit := ir.Edit{Old: c.stmt, New: code, Note: note(c, v), Assumes: premises.assumed}
 	switch {
 	case verbatim == nil:
-		edit.New = form.statements(code)
-	case !ir.HoldsStmt(code, verbatim) && v.directive != nil && form.takesDirective:
+		edit.New = form.Statements(code)
+	case !ir.HoldsStmt(code, verbatim) && v.Directive != nil && form.TakesDirective:
 		verbatim.Edits = p.vectorEdits(c)
-		edit.New, edit.Note = []ir.Stmt{p.directiveOn(v.directive, c, verbatim)}, ""
-	case ir.HoldsStmt(code, verbatim) && (len(v.conditions) > 0 || form.requires != nil) && planInside().threads:
+		edit.New, edit.Note = []ir.Stmt{p.directiveOn(v.Directive, c, verbatim)}, ""
+	case ir.HoldsStmt(code, verbatim) && (len(v.Conditions) > 0 || form.Requires != nil) && planInside().threads:
 		// The test may fail on big inputs too, and inner loops may not need it.
 		o = planInside()
 		verbatim.Edits = o.edits
@@ -78,21 +80,24 @@ func (p *planner) apply(c *candidate, v *version, size []ir.Expr,
 			return outcome{}, whyNot
 		}
 	}
-	o.edits, o.threads = []ir.Edit{edit}, v.hasThreads()
-	o.commits = append(slices.Concat(o.commits, v.commits), func() { p.reportApplied(c, v, guard) })
+	if !p.isSound(strings.Join(v.Actions, "+"), ir.CheckEdit(edit)) {
+		return outcome{}, "its new code failed an internal check"
+	}
+	o.edits, o.threads = []ir.Edit{edit}, v.HasThreads()
+	o.commits = append(slices.Concat(o.commits, v.Commits), func() { p.reportApplied(c, v, guard) })
 	return o, ""
 }
 
-func (p *planner) reportApplied(c *candidate, v *version, guard ir.Expr) {
+func (p *planner) reportApplied(c *candidate, v *version.Version, guard ir.Expr) {
 	p.noteChoice(c, v)
 	r := c.report
-	r.Guard, r.Reordered = guard, v.reordered
-	r.Private, r.Reduced = declaredOnly(v.private), declaredOnly(v.reduced)
-	r.Actions = ir.AppendNew(r.Actions, v.actions...)
-	if c.counted.hoisted {
-		r.Actions = ir.AppendNew(r.Actions, hoistStep)
-	} else if !c.counted.takesDirective && !ir.Is[*ir.Loop](c.stmt) {
-		r.Actions = ir.AppendNew(r.Actions, countedStep)
+	r.Guard, r.Reordered = guard, v.Reordered
+	r.Private, r.Reduced = declaredOnly(v.Private), declaredOnly(v.Reduced)
+	r.Actions = ir.AppendNew(r.Actions, v.Actions...)
+	if c.counted.Hoisted {
+		r.Actions = ir.AppendNew(r.Actions, version.Hoist)
+	} else if !c.counted.TakesDirective && !ir.Is[*ir.Loop](c.stmt) {
+		r.Actions = ir.AppendNew(r.Actions, version.Counted)
 	}
 	if len(c.premises.assumed) > 0 && p.file.Language == ir.Fortran {
 		p.program.RelyOnCallers()
@@ -122,7 +127,7 @@ func (p *planner) directiveOn(directive *ir.OpenMP, c *candidate, loop ir.Stmt) 
 	for _, clause := range directive.Clauses {
 		listed := len(clause.Vars)
 		clause.Vars = slices.DeleteFunc(slices.Clone(clause.Vars), func(v *ir.Var) bool {
-			return v.Temporary || v == c.counted.index && clause.Name == "private"
+			return v.Temporary || v == c.counted.Index && clause.Name == "private"
 		})
 		if listed == 0 || len(clause.Vars) > 0 {
 			placed.Clauses = append(placed.Clauses, clause)
@@ -163,27 +168,27 @@ var actionNotes = map[string]string{
 	"unswitch": "unswitched", "select": "results of blocks merged", "wraparound": "first iterations peeled",
 	"scan": "prefix sum in two passes", "search": "exit found first", "split": "index range split",
 	"lookahead": "block edges saved", "distribute": "distributed", "nodesplit": "old values copied",
-	frackStep: "partial sums", inspectStep: "indexes checked", cloneStep: "callee cloned", pipelineStep: "pipelined",
+	version.PartialSums: "partial sums", version.Inspect: "indexes checked", version.Clone: "callee cloned", version.Pipeline: "pipelined",
 }
 
 // note describes a version for the comment above it.
-func note(c *candidate, v *version) string {
-	if v.note != "" {
-		return v.note
+func note(c *candidate, v *version.Version) string {
+	if v.Note != "" {
+		return v.Note
 	}
-	parts := []string{"threads on " + c.counted.index.Name}
-	if !slices.Contains(v.actions, "threads") {
-		parts[0] = "vectors on " + c.counted.index.Name
+	parts := []string{"threads on " + c.counted.Index.Name}
+	if !v.Has(version.Threads) {
+		parts[0] = "vectors on " + c.counted.Index.Name
 	}
-	if slices.Contains(v.actions, stripStep) {
+	if v.Has(version.Strips) {
 		parts[0] = "threads on strips of the inner loops"
 	}
-	for _, action := range v.actions {
+	for _, action := range v.Actions {
 		if text := actionNotes[action]; text != "" {
 			parts = append(parts, text)
 		}
 	}
-	if v.reordered {
+	if v.Reordered {
 		parts = append(parts, "reduction reordered")
 	}
 	return strings.Join(parts, ", ")

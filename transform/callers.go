@@ -6,6 +6,7 @@ import (
 
 	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/transform/internal/version"
 )
 
 // threadHazards are the routines after which threads are no longer safe.
@@ -28,8 +29,8 @@ func ThreadHazard(uses func(symbol string) bool) string {
 	return ""
 }
 
-// whyNoThreads says why no loop of the routine is to get threads, if that is so.
-func (p *planner) whyNoThreads() string {
+// WhyNoThreads says why no loop of the routine is to get threads, if that is so.
+func (p *planner) WhyNoThreads() string {
 	if why := ThreadHazard(p.program.Uses); why != "" {
 		return why
 	}
@@ -41,7 +42,7 @@ func (p *planner) whyNoThreads() string {
 
 // runsOnThreads reports whether every call of a routine is made from a threaded
 // loop. A wrong answer costs time, never correctness, so nothing relies on it.
-func (u *unit) runsOnThreads(r *ir.Routine) bool {
+func (u *filePlanner) runsOnThreads(r *ir.Routine) bool {
 	if known, asked := u.threaded[r]; asked {
 		return known
 	}
@@ -51,7 +52,7 @@ func (u *unit) runsOnThreads(r *ir.Routine) bool {
 	return u.threaded[r]
 }
 
-func (u *unit) isOnThreads(call deps.Call) bool {
+func (u *filePlanner) isOnThreads(call deps.Call) bool {
 	if u.runsOnThreads(call.Caller) {
 		return true
 	}
@@ -76,15 +77,15 @@ func (u *unit) isOnThreads(call deps.Call) bool {
 // isAlwaysThreaded leaves out a loop behind a test of safety, which may well run serially.
 func (c *candidate) isAlwaysThreaded() bool {
 	return c.alwaysThreaded ||
-		c.version != nil && c.version.verdict == Parallel && slices.Contains(c.report.Actions, "threads")
+		c.version != nil && c.version.Verdict == Parallel && slices.Contains(c.report.Actions, version.Threads)
 }
 
 // unitOf returns the work on a file of the program. That on another file is done only to see what it decides.
-func (u *unit) unitOf(file *ir.File) *unit {
+func (u *filePlanner) unitOf(file *ir.File) *filePlanner {
 	if u.others[file] == nil {
 		options := u.Options
 		options.Trace = nil
-		other := newUnit(file, u.program.Peer(file), options)
+		other := newFilePlanner(file, u.program.Peer(file), options)
 		other.others, other.threaded = u.others, u.threaded
 		u.others[file] = other
 	}

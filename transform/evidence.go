@@ -5,6 +5,7 @@ import (
 
 	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/transform/internal/pass"
 )
 
 // Evidence is what a reviewer needs to know about a loop, beside the decision.
@@ -53,8 +54,8 @@ const (
 // typicalTrips stands for a count that only a run would tell.
 const typicalTrips = 100
 
-func (n *nest) estimatedTrips() float64 {
-	level := n.levels()[0]
+func estimatedTrips(n *pass.Nest) float64 {
+	level := n.Levels()[0]
 	switch {
 	case level.Known >= 0:
 		return max(float64(level.Known), 1)
@@ -65,34 +66,34 @@ func (n *nest) estimatedTrips() float64 {
 }
 
 // edges returns the dependence graph of a loop that got a verdict.
-func (n *nest) edges(verdict Verdict) (edges []Edge) {
+func edges(n *pass.Nest, verdict Verdict) (edges []Edge) {
 	carried := Blocking
 	if verdict >= Conditional {
 		carried = Rewritten
 	}
-	for _, o := range n.facts.Obstacles {
-		if o.Stmt != nil && o.Stmt != ir.Stmt(n.loop) {
+	for _, o := range n.Facts.Obstacles {
+		if o.Stmt != nil && o.Stmt != ir.Stmt(n.Loop) {
 			end := Reference{Stmt: o.Stmt, Write: true}
 			edges = append(edges, Edge{From: end, To: end, Variable: obstacleTexts[o.Cause].label, Role: carried})
 		}
 	}
-	for _, d := range n.facts.Avoided {
+	for _, d := range n.Facts.Avoided {
 		edges = append(edges, edgeOf(d, Tested))
 	}
-	for _, d := range n.facts.Carried {
+	for _, d := range n.Facts.Carried {
 		edges = append(edges, edgeOf(d, carried))
 	}
-	for _, d := range n.facts.Ties() {
-		if !ir.IsIndexIn(n.loop.Body, d.Var) {
+	for _, d := range n.Facts.Ties() {
+		if !ir.IsIndexIn(n.Loop.Body, d.Var) {
 			edges = append(edges, edgeOf(d, Within))
 		}
 	}
-	for _, r := range n.facts.Reductions {
+	for _, r := range n.Facts.Reductions {
 		role := Reduced
 		if verdict < Conditional && r.Roundoff > n.Roundoff {
 			role = Blocking
 		}
-		ir.Walk(n.loop.Body, func(s ir.Stmt) bool {
+		ir.Walk(n.Loop.Body, func(s ir.Stmt) bool {
 			if update, ok := s.(*ir.Assign); ok && ir.Mentions(update.Target, r.Var) {
 				edges = append(edges, Edge{From: Reference{Stmt: s, Write: true}, To: Reference{Stmt: s}, Variable: r.Var.Name, Role: role})
 			}

@@ -1,12 +1,15 @@
 package transform
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/transform/internal/pass"
+	"github.com/restructure/restructure/transform/internal/version"
 )
 
 func plainReason(message, hint string) Reason {
@@ -25,20 +28,12 @@ const (
 	Idle
 )
 
-const (
-	independent = "the iterations are independent"
-	idleOpening = "no threads: "
-)
-
 // Kind classifies the reason.
-func (r Reason) Kind() ReasonKind {
-	switch {
-	case strings.HasPrefix(r.Message.Format, independent):
-		return Independent
-	case strings.HasPrefix(r.Message.Format, idleOpening):
-		return Idle
-	}
-	return Finding
+func (r Reason) Kind() ReasonKind { return r.kind }
+
+// notThreaded says why a loop that could have threads was given none.
+func notThreaded(why string) Reason {
+	return Reason{kind: Idle, Message: Phrase{Format: "no threads: " + why}}
 }
 
 // maxReasons bounds the obstacles and dependences listed for one loop.
@@ -59,39 +54,36 @@ func (p *planner) explain(c *candidate) {
 	}
 	v := c.version
 	if v != nil {
-		r.Verdict = v.verdict
-		conditions := v.conditions
-		if requires := c.counted.requires; requires != nil {
-			r.Verdict, conditions = min(r.Verdict, Conditional), append([]Phrase{{"%s", []ir.Expr{requires}}}, conditions...)
+		r.Verdict = v.Verdict
+		conditions := v.Conditions
+		if requires := c.counted.Requires; requires != nil {
+			r.Verdict, conditions = min(r.Verdict, Conditional), append([]Phrase{version.Phrasef("%s", requires)}, conditions...)
 		}
 		if r.Verdict == Conditional {
 			r.Condition = joinConditions(conditions)
 		}
-		for _, d := range v.avoided[:min(len(v.avoided), maxReasons)] {
+		for _, d := range v.Avoided[:min(len(v.Avoided), maxReasons)] {
 			reason := dependenceReason(d)
 			reason.Hint = Phrase{Format: "a run-time test rules this out"}
 			r.Reasons = append(r.Reasons, reason)
 		}
 	}
-	if r.Trips = c.nest.estimatedTrips(); p.Graphs {
-		r.Graph = c.nest.edges(r.Verdict)
+	if r.Trips = estimatedTrips(c.nest); p.Graphs {
+		r.Graph = edges(c.nest, r.Verdict)
 	}
 	if r.Verdict <= Partial {
-		r.Reasons = append(r.Reasons, c.nest.hindrances()...)
+		r.Reasons = append(r.Reasons, hindrances(c.nest)...)
 	} else if len(r.Reasons) == 0 {
-		r.Reasons = append(r.Reasons, plainReason(independence(v), ""))
+		r.Reasons = append(r.Reasons, Reason{kind: Independent, Message: Phrase{Format: independence(v)}})
 	}
 	if r.Reordered {
 		r.Reasons = append(r.Reasons, plainReason("a floating-point reduction is reordered, so its last bits may differ", "--roundoff=0 keeps the order"))
 	}
-	if c.nest.effort.keptOrder != "" {
-		r.Reasons = append(r.Reasons, plainReason("the nest keeps its loop order: "+c.nest.effort.keptOrder, ""))
+	if c.nest.Effort.WhyOrderKept != "" {
+		r.Reasons = append(r.Reasons, plainReason("the nest keeps its loop order: "+c.nest.Effort.WhyOrderKept, ""))
 	}
-	if v != nil && !slices.Contains(r.Actions, "threads") && !slices.Contains(r.Actions, stripStep) {
-		if c.idle.Message.Format == "" {
-			c.idle = plainReason("a loop around it has them", "")
-		}
-		r.Reasons = append(r.Reasons, plainReason(idleOpening+c.idle.Message.Format, ""))
+	if v != nil && !slices.Contains(r.Actions, version.Threads) && !slices.Contains(r.Actions, version.Strips) {
+		r.Reasons = append(r.Reasons, notThreaded(cmp.Or(c.whyNotThreaded, "a loop around it has them")))
 	}
 }
 
@@ -112,7 +104,8 @@ func joinConditions(conditions []Phrase) (joined Phrase) {
 	return joined
 }
 
-func independence(v *version) string {
+func independence(v *version.Version) string {
+	const independent = "the iterations are independent"
 	var after []string
 	list := func(vars []*ir.Var, treatment string) {
 		var names []string
@@ -123,9 +116,9 @@ func independence(v *version) string {
 			after = append(after, strings.Join(names, ", ")+" "+treatment)
 		}
 	}
-	list(v.private, "private")
-	list(v.reduced, "reduced")
-	for _, action := range v.actions {
+	list(v.Private, "private")
+	list(v.Reduced, "reduced")
+	for _, action := range v.Actions {
 		if text := actionNotes[action]; text != "" {
 			after = append(after, text)
 		}
@@ -137,14 +130,21 @@ func independence(v *version) string {
 }
 
 // hindrances says what keeps a loop serial.
-func (n *nest) hindrances() (reasons []Reason) {
-	reasons = n.obstacleReasons()
-	for _, d := range n.facts.Carried[:min(len(n.facts.Carried), maxReasons)] {
+func hindrances(n *pass.Nest) (reasons []Reason) {
+	reasons = obstacleReasons(n)
+	for _, d := range n.Facts.Carried[:min(len(n.Facts.Carried), maxReasons)] {
 		reason := dependenceReason(d)
-		reason.Hint = n.dependenceHint(d)
+		reason.Hint = dependenceHint(n, d)
 		reasons = append(reasons, reason)
 	}
-	if reasons = append(reasons, n.effort.refusals...); len(reasons) == 0 {
+	for _, refusal := range n.Effort.Refusals {
+		reason := plainReason(refusal.Message, refusal.Hint)
+		if refusal.Var != nil {
+			reason.Variable = refusal.Var.Name
+		}
+		reasons = append(reasons, reason)
+	}
+	if len(reasons) == 0 {
 		reasons = append(reasons, plainReason("the loop needs a rewrite that is switched off, or that its text does not allow", ""))
 	}
 	return reasons
@@ -196,11 +196,11 @@ func dependenceReason(d *deps.Dependence) Reason {
 func describe(r deps.Reference) Phrase {
 	switch {
 	case r.Call != nil && r.Expr != ir.Expr(r.Call):
-		return Phrase{"%s, passed to %s,", []ir.Expr{r.Expr, r.Call.Callee}}
+		return version.Phrasef("%s, passed to %s,", r.Expr, r.Call.Callee)
 	case r.Call != nil:
-		return Phrase{"the call of %s", []ir.Expr{r.Call.Callee}}
+		return version.Phrasef("the call of %s", r.Call.Callee)
 	case r.Expr == nil:
 		return Phrase{Format: "a statement"}
 	}
-	return Phrase{"%s", []ir.Expr{r.Expr}}
+	return version.Phrasef("%s", r.Expr)
 }

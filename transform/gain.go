@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/transform/internal/version"
 )
 
 // This file tells whether two sets of decisions about one file differ in a way that is worth a compilation.
@@ -43,11 +44,11 @@ func teamsIn(edits []ir.Edit) (count int) {
 	return count
 }
 
-func (p *planner) noteChoice(c *candidate, v *version) {
-	if slices.Equal(v.actions, []string{simdStep}) && !v.reordered {
+func (p *planner) noteChoice(c *candidate, v *version.Version) {
+	if slices.Equal(v.Actions, []string{version.Simd}) && !v.Reordered {
 		return
 	}
-	isTested, peelsLast := len(v.conditions) > 0 || v.presumed != nil, v.resume != nil
+	isTested, peelsLast := len(v.Conditions) > 0 || v.Presumed != nil, v.Resume != nil
 	result := p.results[p.routine]
-	result.choices = append(result.choices, fmt.Sprint(c.stmt.At().Span.Start, v.actions, isTested, peelsLast))
+	result.choices = append(result.choices, fmt.Sprint(c.stmt.At().Span.Start, v.Actions, isTested, peelsLast))
 }

@@ -5,6 +5,9 @@ import (
 	"slices"
 
 	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/transform/internal/omp"
+	"github.com/restructure/restructure/transform/internal/pass"
+	"github.com/restructure/restructure/transform/internal/version"
 )
 
 // This file obeys the directives that choose among loops and set options. Those
@@ -77,9 +80,12 @@ func (p *planner) roundoffHint(loop ir.Stmt) *ir.Hint {
 	return strictest
 }
 
-// optionsAt returns the options as the directives around a loop leave them.
-func (p *planner) optionsAt(loop ir.Stmt) Options {
-	options := p.Options
+// OptionsAt returns the options as the directives around a loop leave them.
+func (p *planner) OptionsAt(loop ir.Stmt) pass.Options {
+	options := pass.Options{
+		Roundoff: p.Roundoff, MinWork: p.MinWork, Machine: p.machine(), Reproducible: p.Reproducible,
+		NoParallel: p.NoParallel, Disable: p.Disable,
+	}
 	if len(p.routine.Hints) == 0 {
 		return options
 	}
@@ -94,14 +100,14 @@ func (p *planner) optionsAt(loop ir.Stmt) Options {
 }
 
 // assertedVectors returns the version that a hint allows for vectors alone, or nil.
-func (n *nest) assertedVectors() *version {
+func assertedVectors(n *pass.Nest) *version.Version {
 	lanes := *n
-	if lanes.facts = n.site.AnalyzeForLanes(); lanes.facts == n.facts {
+	if lanes.Facts = n.Site.AnalyzeForLanes(); lanes.Facts == n.Facts {
 		return nil
 	}
-	v := lanes.vectors()
+	v := omp.Vectors(&lanes)
 	if v != nil {
-		v.commits = append(v.commits, func() { n.effort.trusts = ir.AppendNew(n.effort.trusts, lanes.facts.Trusts...) })
+		v.Commits = append(v.Commits, func() { n.Effort.Trusts = ir.AppendNew(n.Effort.Trusts, lanes.Facts.Trusts...) })
 	}
 	return v
 }
@@ -127,14 +133,14 @@ func (p *planner) citeHints(c *candidate) {
 		r.Reasons = append(r.Reasons, reason)
 	}
 	if c.version != nil || len(r.Actions) > 0 {
-		for _, h := range c.nest.effort.trusts {
+		for _, h := range c.nest.Effort.Trusts {
 			add(h, "this rests on the assertion "+cite(h)+", which is not checked", "if it is false, the answers may be wrong")
 		}
 	}
-	if h := p.denyingThreads(c.stmt); h != nil && c.version != nil && !slices.Contains(r.Actions, "threads") {
+	if h := p.denyingThreads(c.stmt); h != nil && c.version != nil && !slices.Contains(r.Actions, version.Threads) {
 		add(h, cite(h)+" keeps threads from this loop", "")
 	}
-	if h := p.roundoffHint(c.stmt); h != nil && len(c.nest.facts.Reductions) > 0 {
+	if h := p.roundoffHint(c.stmt); h != nil && len(c.nest.Facts.Reductions) > 0 {
 		add(h, cite(h)+" sets the roundoff level here", "")
 	}
 	if h := p.routine.Setting(c.stmt, ir.MinConcurrent); h != nil && c.version != nil {

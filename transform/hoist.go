@@ -6,6 +6,8 @@ import (
 	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/parse/ir/build"
+	"github.com/restructure/restructure/transform/internal/pass"
+	"github.com/restructure/restructure/transform/internal/version"
 )
 
 // hoist gives a nest another counted form if that lets a test tell its arrays apart.
@@ -14,32 +16,32 @@ import (
 func (p *planner) hoist(c *candidate) {
 	n := c.nest
 	isAliased := func(d *deps.Dependence) bool { return d.Aliased }
-	if !p.enabled(hoistStep) || !slices.ContainsFunc(n.facts.Carried, isAliased) || !ir.ContainsStmt(n.loop.Body, ir.IsLoop) ||
-		len(n.facts.Obstacles)+len(ir.CountJumps(n.loop.Body)) > 0 || c.counted.requires != nil {
+	if !p.enabled(version.Hoist) || !slices.ContainsFunc(n.Facts.Carried, isAliased) || !ir.ContainsStmt(n.Loop.Body, ir.IsLoop) ||
+		len(n.Facts.Obstacles)+len(ir.CountJumps(n.Loop.Body)) > 0 || c.counted.Requires != nil {
 		return
 	}
-	h := &hoister{nest: n, ok: true}
-	copies, code := h.level([]ir.Stmt{n.loop}, nil)
+	h := &hoister{Nest: n, ok: true}
+	copies, code := h.level([]ir.Stmt{n.Loop}, nil)
 	if !h.ok || len(h.values) == 0 {
 		return
 	}
 	form := *c.counted
-	form.loop, form.keepsText, form.takesDirective, form.hoisted = code[0].(*ir.Loop), false, false, true
-	form.locals, form.before = slices.Concat(form.locals, h.copies), slices.Clone(form.before)
+	form.Loop, form.KeepsText, form.TakesDirective, form.Hoisted = code[0].(*ir.Loop), false, false, true
+	form.Locals, form.Before = slices.Concat(form.Locals, h.copies), slices.Clone(form.Before)
 	for _, v := range h.copies {
 		if !slices.ContainsFunc(copies, func(s ir.Stmt) bool { target, _ := ir.ScalarAssignment(s); return target == v }) {
-			form.before = append(form.before, ir.NewAssign(ir.NewRef(v), build.Constant(0, v.Type)))
+			form.Before = append(form.Before, ir.NewAssign(ir.NewRef(v), build.Constant(0, v.Type)))
 		}
 	}
-	form.before = append(form.before, copies...)
-	hoisted := p.newNest(p.scope.Site(c.stmt).Replace(form.statements([]ir.Stmt{form.loop})), form.loop, n.effort)
-	if len(hoisted.facts.Obstacles) == 0 && !slices.ContainsFunc(hoisted.facts.Carried, isAliased) {
-		c.counted, c.nest, hoisted.source = &form, hoisted, c
+	form.Before = append(form.Before, copies...)
+	hoisted := p.context.NewNest(p.scope.Site(c.stmt).Replace(form.Statements([]ir.Stmt{form.Loop})), form.Loop, n.Effort)
+	if len(hoisted.Facts.Obstacles) == 0 && !slices.ContainsFunc(hoisted.Facts.Carried, isAliased) {
+		c.counted, c.nest = &form, hoisted
 	}
 }
 
 type hoister struct {
-	*nest
+	*pass.Nest
 	// values are the expressions that have copies, each in the variable at its position.
 	values []ir.Expr
 	copies []*ir.Var
@@ -71,7 +73,7 @@ func (h *hoister) level(list []ir.Stmt, ready []int) (copies, code []ir.Stmt) {
 			return nil, false
 		}
 		loop, counted := s.(*ir.Loop)
-		if !counted || slices.ContainsFunc([]ir.Expr{loop.Lo, loop.Hi, loop.Step}, func(e ir.Expr) bool { return !h.facts.IsInvariant(e) }) {
+		if !counted || slices.ContainsFunc([]ir.Expr{loop.Lo, loop.Hi, loop.Step}, func(e ir.Expr) bool { return !h.Facts.IsInvariant(e) }) {
 			rewritten, ok := ir.Rewrite([]ir.Stmt{s}, useCopy)
 			h.ok = h.ok && ok
 			return rewritten, true
@@ -79,7 +81,7 @@ func (h *hoister) level(list []ir.Stmt, ready []int) (copies, code []ir.Stmt) {
 		inner, body := h.level(loop.Body, ready)
 		header, ok := build.RewriteLoop(build.WithBody(loop, nil), useCopy)
 		if h.ok = h.ok && ok; inner != nil {
-			copies = append(copies, build.When(tripTest(header, 1), inner)...)
+			copies = append(copies, build.When(pass.TripTest(header, 1), inner)...)
 		}
 		return []ir.Stmt{build.WithBody(header, body)}, true
 	})
@@ -101,7 +103,7 @@ func (h *hoister) invariantsOf(e ir.Expr, isBound bool) (values []ir.Expr) {
 		case *ir.Convert:
 			wanted = isBound && x.T.Kind == ir.Integer && !x.Implicit && x.X.Type().Size > x.T.Size
 		}
-		if wanted = wanted && ir.IsWritable(x) && !ir.HasEffects(x) && !ir.Mentions(x, h.loop.Index) && h.facts.IsInvariant(x); wanted {
+		if wanted = wanted && ir.IsWritable(x) && !ir.HasEffects(x) && !ir.Mentions(x, h.Loop.Index) && h.Facts.IsInvariant(x); wanted {
 			values = append(values, x)
 		}
 		return !wanted

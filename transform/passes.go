@@ -1,194 +1,103 @@
 package transform
 
 import (
+	"iter"
 	"slices"
 
-	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/transform/internal/enable"
+	"github.com/restructure/restructure/transform/internal/omp"
+	"github.com/restructure/restructure/transform/internal/pass"
+	"github.com/restructure/restructure/transform/internal/rounding"
+	"github.com/restructure/restructure/transform/internal/schedule"
+	"github.com/restructure/restructure/transform/internal/version"
 )
 
-// pass makes a version of a loop, or returns nil if it does not apply.
-type pass struct {
-	name string
-	run  func(*nest) *version
-}
+// stage says when a pass runs. Each stage takes what the one before it leaves.
+type stage uint8
 
-// passes are tried in order, the least intrusive first, and the first version wins.
-func passes() []pass {
-	return []pass{
-		{"pin", (*nest).pinBounds},
-		{"promote", (*nest).promote},
-		{protectPass, (*nest).protect},
-		{"threads", (*nest).threads},
-		{"structure", (*nest).structure},
-		{"unswitch", (*nest).unswitch},
-		{"select", (*nest).selectByBlocks},
-		{"wraparound", (*nest).wrapAround},
-		{"scan", (*nest).scan},
-		{"search", (*nest).search},
-		{"split", (*nest).splitIndex},
-		{"lookahead", (*nest).saveBlockEdges},
-		{"distribute", (*nest).distribute},
-		{"nodesplit", (*nest).splitNodes},
-	}
-}
-
-const protectPass = "protect"
-
-// These steps are not tried in turn, but can be switched off like passes.
 const (
-	countedStep   = "counted"
-	hoistStep     = "hoist"
-	inductionStep = "induction"
-	privatizeStep = "privatize"
-	cloneStep     = "clone"
-	inspectStep   = "inspect"
-	stripStep     = "strips"
-	simdStep      = "simd"
-	frackStep     = "frack"
-	regionStep    = "region"
-	pipelineStep  = "pipeline"
+	// normalizing turns a loop into simpler loops and a guard.
+	normalizing stage = iota
+	// scheduling chooses the order of a nest's iterations.
+	scheduling
+	// lowering adds the OpenMP directives, and the copies that threads need.
+	lowering
 )
 
-// PassNames lists the passes, and then the other steps that can be switched off.
-func PassNames() []string {
-	var names []string
-	for _, p := range passes() {
-		names = append(names, p.name)
-	}
-	return append(append(names, reorderSteps...), countedStep, hoistStep, inductionStep, privatizeStep, cloneStep, inspectStep, stripStep, simdStep, frackStep, regionStep, pipelineStep)
+// entry is a row of the table of passes. A row with no function names a step that another pass takes on its way, or
+// that the planner weighs as a candidate of its own; the name switches it off and dumps it all the same.
+type entry struct {
+	name  string
+	stage stage
+	// rewrites offers rewritten loops, the best first.
+	rewrites func(*pass.Nest) iter.Seq[*pass.Rewrite]
+	// lower returns finished code, or nil.
+	lower pass.Solver
+	// freesLanes is set for a rewrite that frees a loop for vector lanes as it does for threads.
+	freesLanes bool
+	// reopens names a pass that may run again after this one. No other is used twice on the way to one version.
+	reopens string
 }
 
-func (u *unit) enabled(name string) bool { return !slices.Contains(u.Disable, name) }
+// passes lists all that can be done to a loop. Those with a function are tried in order, the least intrusive first.
+var passes = []entry{
+	{name: version.Counted, stage: normalizing},
+	{name: version.Hoist, stage: normalizing},
+	{name: version.Pin, stage: normalizing, rewrites: once(enable.PinBounds), freesLanes: true},
+	{name: version.Promote, stage: normalizing, rewrites: once(enable.Promote), freesLanes: true},
+	{name: version.Protect, stage: normalizing, rewrites: once(rounding.Protect)},
+	{name: version.Threads, stage: lowering, lower: omp.Threads},
+	{name: version.Structure, stage: normalizing, rewrites: once(structure), freesLanes: true},
+	{name: version.Unswitch, stage: normalizing, rewrites: once(unswitch)},
+	{name: version.Select, stage: normalizing, rewrites: once(omp.DeferCompanions), reopens: version.Select},
+	{name: version.Select, stage: lowering, lower: omp.SelectByBlocks},
+	{name: version.WrapAround, stage: normalizing, rewrites: once(enable.WrapAround), freesLanes: true},
+	{name: version.Scan, stage: normalizing, rewrites: once(enable.CarryInScalar)},
+	{name: version.Scan, stage: lowering, lower: omp.Scan},
+	{name: version.Search, stage: lowering, lower: omp.Search},
+	{name: version.Split, stage: normalizing, rewrites: enable.SplitIndex, freesLanes: true},
+	{name: version.Lookahead, stage: lowering, lower: omp.SaveBlockEdges},
+	{name: version.Distribute, stage: normalizing, rewrites: enable.Distribute, freesLanes: true},
+	{name: version.NodeSplit, stage: normalizing, rewrites: once(enable.SplitNodes), reopens: version.Distribute},
 
-// nest is a counted loop under consideration: one of the input, or a rewrite of one.
-type nest struct {
-	*planner
-	// Options are the planner's, as the directives around the loop leave them.
-	Options
-	scope *deps.Scope
-	loop  *ir.Loop
-	site  *deps.Site
-	facts *deps.Loop
-	shape []deps.Level
-	// source is set if the loop is one of the input, not a rewrite.
-	source *candidate
-	// isPart is set if the loop may run only a few of the input's iterations.
-	isPart bool
-	// tried lists the passes that led here. None is used twice on one path.
-	tried  []string
-	effort *effort
-	// protected lists the reductions that a check around the loop allows to be reordered.
-	protected []*ir.Var
+	{name: schedule.Interchange, stage: scheduling},
+	{name: schedule.Tile, stage: scheduling},
+	{name: schedule.Skew, stage: scheduling},
+	{name: schedule.Pack, stage: scheduling},
+
+	{name: version.Induction, stage: lowering},
+	{name: version.Privatize, stage: lowering},
+	{name: version.Clone, stage: lowering},
+	{name: version.Inspect, stage: lowering},
+	{name: version.Strips, stage: lowering},
+	{name: version.Simd, stage: lowering},
+	{name: version.PartialSums, stage: lowering},
+	{name: version.Region, stage: lowering},
+	{name: version.Pipeline, stage: lowering},
 }
 
-// effort is shared by all the rewrites of one loop.
-type effort struct {
-	nests int
-	// deadline is the analysis's step count at which no more passes are tried.
-	deadline int
-	// refusals are the reasons, other than dependences, why versions fell through.
-	refusals []Reason
-	// trusts lists the hints that the analysis has taken for true.
-	trusts []*ir.Hint
-	// keptOrder says why a nest that might gain by another order was not given one.
-	keptOrder string
-}
-
-// These bound the rewrites of one loop that are analysed, and the steps that they take.
-const (
-	maxNests = 40
-	maxSteps = 2500
-)
-
-func (p *planner) newNest(scope *deps.Scope, loop *ir.Loop, e *effort) *nest {
-	return p.nestAt(scope, scope.Site(loop), loop, e)
-}
-
-func (p *planner) nestAt(scope *deps.Scope, site *deps.Site, loop *ir.Loop, e *effort) *nest {
-	e.nests--
-	e.trusts = ir.AppendNew(e.trusts, site.Analyze().Trusts...)
-	return &nest{planner: p, Options: p.optionsAt(loop), scope: scope, loop: loop, site: site, facts: site.Analyze(), effort: e}
-}
-
-// propose returns the nest of a loop in list, when list stands in for n's loop.
-func (n *nest) propose(list []ir.Stmt, loop *ir.Loop) *nest {
-	return n.derived(n.site.Replace(list), loop)
-}
-
-// surveyed is propose for a loop that is only going to be taken apart.
-func (n *nest) surveyed(list []ir.Stmt, loop *ir.Loop) *nest {
-	other := *n
-	other.scope, other.loop, other.source, other.shape = n.site.Replace(list), loop, nil, nil
-	other.site = other.scope.Site(loop)
-	other.facts = other.site.Survey()
-	return &other
-}
-
-func (n *nest) derived(scope *deps.Scope, loop *ir.Loop) *nest {
-	derived := n.newNest(scope, loop, n.effort)
-	derived.tried, derived.isPart = slices.Clip(n.tried), n.isPart || slices.Contains(n.tried, "split")
-	derived.protected = n.protected
-	derived.NoParallel = derived.NoParallel || n.NoParallel
-	return derived
-}
-
-// isOutOfEffort is also true of a serial loop that cannot be analysed once more within the budget.
-func (n *nest) isOutOfEffort() bool {
-	return n.effort.nests < 0 || n.program.Steps() > n.effort.deadline || n.isCostlySerial()
-}
-
-func (n *nest) isCostlySerial() bool {
-	// Each dependence is one more that a rewrite would have to be rid of.
-	return len(n.facts.Carried)*n.facts.Steps > 2*maxSteps
-}
-
-// best returns the first version that a pass finds, or nil.
-func (n *nest) best() *version {
-	before := n.tried
-	defer func() { n.tried = before }()
-	for _, p := range passes() {
-		if n.isOutOfEffort() && p.name != "threads" {
-			continue
-		}
-		if slices.Contains(before, p.name) || !n.enabled(p.name) {
-			continue
-		}
-		n.tried = append(slices.Clip(before), p.name)
-		if v := p.run(n); v != nil {
-			if n.Trace != nil {
-				n.Trace(p.name, n.routine, v.body)
+// once adapts a pass that has at most one rewrite to offer.
+func once(rewrite func(*pass.Nest) *pass.Rewrite) func(*pass.Nest) iter.Seq[*pass.Rewrite] {
+	return func(n *pass.Nest) iter.Seq[*pass.Rewrite] {
+		return func(yield func(*pass.Rewrite) bool) {
+			if r := rewrite(n); r != nil {
+				yield(r)
 			}
-			return v
 		}
 	}
-	return nil
 }
 
-func (n *nest) refuse(v *ir.Var, message, hint string) {
-	reason := Reason{Message: Phrase{Format: message}, Hint: Phrase{Format: hint}}
-	if v != nil {
-		reason.Variable = v.Name
+// PassNames lists the names that [Options.Disable] takes, stage by stage.
+func PassNames() []string {
+	return ir.AppendNew(nil, slices.Concat(namesAt(normalizing), namesAt(scheduling), namesAt(lowering))...)
+}
+
+func namesAt(s stage) (names []string) {
+	for _, e := range passes {
+		if e.stage == s {
+			names = append(names, e.name)
+		}
 	}
-	if !slices.ContainsFunc(n.effort.refusals, func(r Reason) bool { return r.Message.Format == message }) {
-		n.effort.refusals = append(n.effort.refusals, reason)
-	}
-}
-
-// hasFixedBounds reports whether the bounds can be evaluated again, anywhere in or
-// around the loop.
-func (n *nest) hasFixedBounds() bool {
-	return !slices.ContainsFunc([]ir.Expr{n.loop.Lo, n.loop.Hi, n.loop.Step}, func(e ir.Expr) bool {
-		return e != nil && !n.facts.IsInvariant(e)
-	})
-}
-
-// onlyObstacles reports whether every obstacle has one of the causes.
-func (n *nest) onlyObstacles(causes ...deps.Cause) bool {
-	return !slices.ContainsFunc(n.facts.Obstacles, func(o deps.Obstacle) bool { return !slices.Contains(causes, o.Cause) })
-}
-
-// isAnalysed reports whether the loop is counted and all its effects have been followed.
-func (n *nest) isAnalysed() bool {
-	return n.onlyObstacles(deps.InputOutput, deps.Stops, deps.UnknownCall, deps.Leaves)
+	return names
 }

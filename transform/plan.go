@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/transform/internal/omp"
+	"github.com/restructure/restructure/transform/internal/version"
 )
 
 // outcome is a choice of edits. Nothing is reported until its commits are run.
@@ -65,24 +67,24 @@ func (p *planner) planLoop(c *candidate) outcome {
 		return planInside()
 	}
 	if why := p.whyUneditable(c); why != "" {
-		c.idle = plainReason(why, "")
+		c.whyNotThreaded = why
 		return planInside()
 	}
-	if o, ok := p.planReordered(c, planInside); ok {
+	if o, ok := p.planReordered(c); ok {
 		return o
 	}
-	if v := c.nest.fracked(c.version); v != nil {
+	if v := p.accept(version.PartialSums, omp.PartialSums(c.nest, c.version)); v != nil {
 		if o, whyNot := p.apply(c, v, nil, planInside); whyNot == "" {
 			return o
 		}
 	}
-	for _, v := range c.nest.choices(c.version) {
-		size, idle := c.nest.sizeTests(v)
-		known := c.nest.levels()[0].Known
+	for _, v := range p.choices(c) {
+		size, idle := omp.SizeTests(c.nest, v)
+		known := c.nest.Levels()[0].Known
 		if idle == "" {
-			idle = p.whyNoThreads()
+			idle = p.WhyNoThreads()
 		}
-		if idle == "" && p.MinWork > 0 && 0 <= known && known < fewTrips && !slices.Contains(v.actions, stripStep) && planInside().threads {
+		if idle == "" && p.MinWork > 0 && 0 <= known && known < fewTrips && !v.Has(version.Strips) && planInside().threads {
 			idle = "it has few iterations, so a loop inside it gets the threads"
 		}
 		if idle == "" {
@@ -93,15 +95,15 @@ func (p *planner) planLoop(c *candidate) outcome {
 			}
 		}
 		if v == c.version {
-			c.idle = plainReason(idle, "")
+			c.whyNotThreaded = idle
 		}
 	}
-	if v, size := c.nest.vectorVersion(); v != nil && !p.leavesToCompiler(c, v) {
+	if v, size := p.vectorVersion(c); v != nil && !p.leavesToCompiler(c, v) {
 		if o, whyNot := p.apply(c, v, size, planInside); whyNot == "" {
 			return o
 		}
 	}
-	if v := c.nest.assertedVectors(); v != nil {
+	if v := p.accept(version.Simd, assertedVectors(c.nest)); v != nil {
 		if o, whyNot := p.apply(c, v, nil, planInside); whyNot == "" {
 			return o
 		}
@@ -111,30 +113,31 @@ func (p *planner) planLoop(c *candidate) outcome {
 
 // leavesToCompiler reports whether a version in vector lanes would need tests for overlap, and
 // so a second copy of the loop, only to do what a compiler does unasked.
-func (p *planner) leavesToCompiler(c *candidate, v *version) bool {
-	return p.MinWork > 0 && !v.isBeyondCompiler() && len(p.premisesOf(c).apart) > 0
+func (p *planner) leavesToCompiler(c *candidate, v *version.Version) bool {
+	return p.MinWork > 0 && !v.IsBeyondCompiler() && len(p.premisesOf(c).apart) > 0
 }
 
 // choices orders the ways to give a nest threads: its own version, or strips of
 // its inner loops where that version is weak.
-func (n *nest) choices(own *version) []*version {
+func (p *planner) choices(c *candidate) []*version.Version {
+	n, own := c.nest, c.version
 	if n.NoParallel {
-		n.source.idle = plainReason("threads are switched off", "")
+		c.whyNotThreaded = "threads are switched off"
 		return nil
 	}
-	reducesArrays := own != nil && slices.ContainsFunc(own.reduced, func(v *ir.Var) bool { return !v.Type.IsScalar() })
-	choices := []*version{own}
-	if own == nil || own.verdict == Partial || own.poor != "" || reducesArrays {
-		if strips := n.strips(); n.MinWork > 0 {
-			choices = []*version{strips, own}
+	reducesArrays := own != nil && slices.ContainsFunc(own.Reduced, func(v *ir.Var) bool { return !v.Type.IsScalar() })
+	choices := []*version.Version{own}
+	if own == nil || own.Verdict == Partial || own.WhyUnprofitable != "" || reducesArrays {
+		if strips := p.accept(version.Strips, omp.Strips(n)); n.MinWork > 0 {
+			choices = []*version.Version{strips, own}
 		} else {
-			choices = []*version{own, strips}
+			choices = []*version.Version{own, strips}
 		}
 	}
-	if own == nil || own.verdict == Partial || own.poor != "" {
-		choices = append(choices, n.pipeline())
+	if own == nil || own.Verdict == Partial || own.WhyUnprofitable != "" {
+		choices = append(choices, p.accept(version.Pipeline, omp.Pipeline(n)))
 	}
-	return slices.DeleteFunc(choices, func(v *version) bool { return v == nil })
+	return slices.DeleteFunc(choices, func(v *version.Version) bool { return v == nil })
 }
 
 func (p *planner) whyUneditable(c *candidate) string {
@@ -151,7 +154,7 @@ func (p *planner) whyUneditable(c *candidate) string {
 		return "its text cannot be changed here: it is in an included file or a macro, or under a pragma"
 	case closesOuterLoop(c):
 		return "its first statement is the last of the DO loop around it"
-	case p.results[p.routine].Repairs.touches(at.Span):
+	case p.results[p.routine].Repairs.Touches(at.Span):
 		return "it holds a statement that is changed to keep a big array off the stack"
 	case len(p.file.DormantLines) > 0 &&
 		slices.ContainsFunc(p.file.Includes, func(i ir.Include) bool { return i.Line.Overlaps(at.Span) }):

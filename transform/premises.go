@@ -7,6 +7,9 @@ import (
 	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/parse/ir/build"
+	"github.com/restructure/restructure/transform/internal/pass"
+	"github.com/restructure/restructure/transform/internal/version"
+	"github.com/restructure/restructure/transform/internal/wrapping"
 )
 
 // This file gathers what the analysis of a loop has taken for granted about the rest of the program.
@@ -42,13 +45,13 @@ func (p *planner) separateArguments(c *candidate) {
 	if isVouchedFor || p.file.Language != ir.Fortran {
 		return
 	}
-	facts, found := c.nest.facts, c.premises
+	facts, found := c.nest.Facts, c.premises
 	exposed, ok := facts.Exposed()
 	if ok && len(exposed) == 0 {
 		return
 	}
 	if ok && p.program.SeesAllCallers(p.routine) && p.program.CallersKeepApart(p.routine, exposed) {
-		found.assumed = append(found.assumed, ir.Assumption{Kind: ir.Apart, Names: namesOf(exposed)})
+		found.assumed = append(found.assumed, ir.Assumption{Kind: ir.Apart, Names: ir.NamesOf(exposed)})
 		return
 	}
 	found.apart, ok = facts.OverlapTests()
@@ -61,7 +64,7 @@ func (p *planner) separateArguments(c *candidate) {
 
 // assumeApart names the C pointers that only the callers in sight keep apart.
 func (p *planner) assumeApart(c *candidate) {
-	pairs := c.nest.facts.PartedByCallers()
+	pairs := c.nest.Facts.PartedByCallers()
 	var all []*ir.Var
 	for _, pair := range pairs {
 		all = ir.AppendNew(all, pair[:]...)
@@ -74,7 +77,7 @@ func (p *planner) assumeApart(c *candidate) {
 		}
 	}
 	for _, group := range groups {
-		c.premises.assumed = withAssumption(c.premises.assumed, ir.Assumption{Kind: ir.Apart, Names: namesOf(group)})
+		c.premises.assumed = withAssumption(c.premises.assumed, ir.Assumption{Kind: ir.Apart, Names: ir.NamesOf(group)})
 	}
 }
 
@@ -83,13 +86,13 @@ func (p *planner) assumeUnread(c *candidate) {
 	var scratch []*ir.Var
 	ir.Walk([]ir.Stmt{c.stmt}, func(s ir.Stmt) bool {
 		if inner := p.candidates[s]; inner != nil && inner.nest != nil {
-			scratch = ir.AppendNew(scratch, scratchOf(inner.nest.facts)...)
+			scratch = ir.AppendNew(scratch, scratchOf(inner.nest.Facts)...)
 		}
 		return true
 	})
 	found := c.premises
 	if found.unread = p.unreadAfter(c.stmt, scratch); len(found.unread) > 0 {
-		found.assumed = append(found.assumed, ir.Assumption{Kind: ir.Unread, Names: namesOf(found.unread)})
+		found.assumed = append(found.assumed, ir.Assumption{Kind: ir.Unread, Names: ir.NamesOf(found.unread)})
 	}
 }
 
@@ -111,13 +114,6 @@ func scratchOf(facts *deps.Loop) []*ir.Var {
 	return vars
 }
 
-func namesOf(vars []*ir.Var) (names []string) {
-	for _, v := range vars {
-		names = ir.AppendNew(names, v.Name)
-	}
-	return names
-}
-
 func withAssumption(list []ir.Assumption, a ir.Assumption) []ir.Assumption {
 	if slices.ContainsFunc(list, func(other ir.Assumption) bool { return other.String() == a.String() }) {
 		return list
@@ -127,18 +123,18 @@ func withAssumption(list []ir.Assumption, a ir.Assumption) []ir.Assumption {
 
 // kindTests returns the tests that the types which new code has spelled out are still
 // those of the loop's variables. An included file or a macro may give them others.
-func (n *nest) kindTests(v *version) (tests ir.Expr) {
+func kindTests(n *pass.Nest, v *version.Version) (tests ir.Expr) {
 	var frozen []string
 	freeze := func(t *ir.Type) {
 		if setting := t.Element().Setting; setting != "" {
 			frozen = ir.AppendNew(frozen, setting)
 		}
 	}
-	for _, local := range slices.Concat(v.locals, ir.LocalsOf(v.body)) {
+	for _, local := range slices.Concat(v.Locals, ir.LocalsOf(v.Body)) {
 		freeze(local.Type)
 	}
-	code := append(slices.Clip(v.body),
-		&ir.Eval{X: ir.Join(ir.AndThen, append([]ir.Expr{ir.NewBool(true)}, v.tests...)...)})
+	code := append(slices.Clip(v.Body),
+		&ir.Eval{X: ir.Join(ir.AndThen, append([]ir.Expr{ir.NewBool(true)}, v.Tests...)...)})
 	ir.WalkExprs(code, func(e ir.Expr) bool {
 		switch e := e.(type) {
 		case *ir.AddressOf:
@@ -154,24 +150,47 @@ func (n *nest) kindTests(v *version) (tests ir.Expr) {
 		}
 		return true
 	})
-	ir.Vars([]ir.Stmt{n.loop}, func(witness *ir.Var) {
+	ir.Vars([]ir.Stmt{n.Loop}, func(witness *ir.Var) {
 		t := witness.Type.Element()
 		if i := slices.Index(frozen, t.Setting); i >= 0 && !witness.Temporary && t.IsScalar() {
 			frozen = slices.Delete(frozen, i, i+1)
-			tests = ir.Join(ir.AndThen, tests, n.kindTest(witness))
+			tests = ir.Join(ir.AndThen, tests, kindTest(n, witness))
 		}
 	})
 	return tests
 }
 
-func (n *nest) kindTest(v *ir.Var) ir.Expr {
+func kindTest(n *pass.Nest, v *ir.Var) ir.Expr {
 	t := v.Type.Element()
 	name, value := "kind", t.Size
-	if n.routine.Hidden[name] {
+	if n.Routine.Hidden[name] {
 		name, value = "storage_size", 8*t.Size
 	} else if t.Kind == ir.Complex {
 		value /= 2
 	}
 	inquiry := &ir.Intrinsic{Typed: ir.Typed{T: ir.Int32}, Name: name, Args: []ir.Expr{ir.NewRef(v)}}
 	return build.Compare(ir.Eq, inquiry, value)
+}
+
+const whyWraps = "its signed arithmetic may wrap around under -fwrapv, and no test before it can rule that out"
+
+// ruleOutWrapping adds the tests that the exact operations of a nest fit their types.
+func (p *planner) ruleOutWrapping(c *candidate) {
+	if !p.file.SignedWraps {
+		return
+	}
+	tests, ok := wrapping.Tests(c.nest.Facts)
+	c.premises.apart = append(c.premises.apart, tests...)
+	c.premises.needsOriginal = len(tests) > 0
+	if !ok || c.premises.needsOriginal && !c.counted.KeepsText {
+		c.premises.untestable = whyWraps
+	}
+}
+
+// dropIfWrapping takes back a version that rests on what cannot be tested.
+func (p *planner) dropIfWrapping(c *candidate) {
+	if p.file.SignedWraps && c.version != nil && p.premisesOf(c).untestable == whyWraps {
+		c.version = nil
+		c.nest.Refuse(nil, whyWraps, "")
+	}
 }

@@ -77,7 +77,7 @@ func countsThreads(s *ir.Assign) bool {
 
 // recheck returns an error for each assumption of a file that has become false, and
 // a warning if some are about callers that are out of sight.
-func (u *unit) recheck(rechecker func() *rechecker) (found []*ir.Diagnostic) {
+func (u *filePlanner) recheck(rechecker func() *rechecker) (found []*ir.Diagnostic) {
 	var program *deps.Program
 	warned := false
 	for i, r := range u.file.Routines {
@@ -105,7 +105,7 @@ func (u *unit) recheck(rechecker func() *rechecker) (found []*ir.Diagnostic) {
 }
 
 // holds reports whether nothing in sight contradicts an assumption of r, whose serial form is given too.
-func (u *unit) holds(a ir.Assumption, program *deps.Program, r, serial *ir.Routine, isSeen bool) bool {
+func (u *filePlanner) holds(a ir.Assumption, program *deps.Program, r, serial *ir.Routine, isSeen bool) bool {
 	var vars []*ir.Var
 	for _, name := range a.Names {
 		if i := slices.IndexFunc(r.Vars, func(v *ir.Var) bool { return v.Name == name && v.Storage != nil }); i >= 0 {

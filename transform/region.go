@@ -7,6 +7,7 @@ import (
 	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/parse/ir/build"
+	"github.com/restructure/restructure/transform/internal/version"
 )
 
 // This file puts adjacent threaded loops into one parallel region, and drops the
@@ -24,21 +25,21 @@ type member struct {
 }
 
 // asMember returns what a region needs to know of a loop given a version, or nil if it can join none.
-func (p *planner) asMember(c *candidate, v *version, size []ir.Expr) *member {
+func (p *planner) asMember(c *candidate, v *version.Version, size []ir.Expr) *member {
 	form := c.counted
-	if !p.enabled(regionStep) || v.directive == nil || !slices.Contains(v.actions, "threads") || !form.takesDirective || !form.keepsText ||
-		form.requires != nil || v.trips > 0 || v.presumed != nil || len(v.tests)+len(v.inspectors)+len(v.prelude) > 0 || c.nest.vectorTier(v) != nil {
+	if !p.enabled(version.Region) || v.Directive == nil || !v.Has(version.Threads) || !form.TakesDirective || !form.KeepsText ||
+		form.Requires != nil || v.Trips > 0 || v.Presumed != nil || len(v.Tests)+len(v.Inspectors)+len(v.Prelude) > 0 || p.vectorTier(c, v) != nil {
 		return nil
 	}
 	end, sharesEnd := c.stmt.At().Span.End, false
 	for other := range p.candidates {
 		sharesEnd = sharesEnd || other.At().Span.End == end && other.At().Span.Start < c.stmt.At().Span.Start
 	}
-	if sharesEnd || slices.ContainsFunc(v.directive.Clauses, func(clause ir.Clause) bool { return clause.Name == "lastprivate" }) {
+	if sharesEnd || slices.ContainsFunc(v.Directive.Clauses, func(clause ir.Clause) bool { return clause.Name == "lastprivate" }) {
 		return nil
 	}
-	m := &member{candidate: c, directive: p.directiveOn(v.directive, c, nil).(*ir.OpenMP), size: size}
-	tests := c.nest.withinRange(v, slices.Clone(size))
+	m := &member{candidate: c, directive: p.directiveOn(v.Directive, c, nil).(*ir.OpenMP), size: size}
+	tests := c.nest.WithinRange(v, slices.Clone(size))
 	m.safety = slices.Concat(tests[:len(tests)-len(size)], c.premises.apart)
 	if slices.ContainsFunc(m.safety, ir.MayFault) {
 		return nil
@@ -84,13 +85,13 @@ func (r *region) admit(m *member) bool {
 
 // leavesAlone reports whether a test gives the same answer before the loop as after it.
 func (m *member) leavesAlone(test ir.Expr) bool {
-	return !ir.Mentions(test, m.counted.index) && m.nest.facts.IsInvariant(test)
+	return !ir.Mentions(test, m.counted.Index) && m.nest.Facts.IsInvariant(test)
 }
 
 // mayShareArguments reports whether only a caller's good manners keep one loop from touching what another writes.
-func (m *member) mayShareArguments(other *member) bool {
-	isTrusted := m.nest.AssumeNoAliasing || m.nest.program.SeesAllCallers(m.nest.routine)
-	return !isTrusted && m.nest.facts.MayShareArguments(other.nest.facts)
+func (m *member) mayShareArguments(other *member, assumesNoAliasing bool) bool {
+	isTrusted := assumesNoAliasing || m.nest.Program.SeesAllCallers(m.nest.Routine)
+	return !isTrusted && m.nest.Facts.MayShareArguments(other.nest.Facts)
 }
 
 func (m *member) isVector() bool { return m.directive.Construct != "parallel for" }
@@ -107,7 +108,7 @@ func (m *member) needsSharedIndex(other *member) (needs bool) {
 }
 
 func (m *member) owns(v *ir.Var) bool {
-	return v == m.counted.index || slices.ContainsFunc(m.nest.facts.Private, func(p deps.Private) bool { return p.Var == v && !p.CopyIn && p.Last == deps.Unused })
+	return v == m.counted.Index || slices.ContainsFunc(m.nest.Facts.Private, func(p deps.Private) bool { return p.Var == v && !p.CopyIn && p.Last == deps.Unused })
 }
 
 // commonSize returns one list of size tests for two loops, if theirs measure the
@@ -168,20 +169,21 @@ func (r *region) close() (o outcome) {
 	}
 	edit := ir.Edit{Old: all, New: []ir.Stmt{team}, Assumes: assumed}
 	if guard != nil {
-		whole := &version{body: edit.New, tests: tests}
+		whole := &version.Version{Body: edit.New, Tests: tests}
 		for _, m := range members {
-			whole.presumed = ir.Join(ir.AndThen, whole.presumed, m.nest.kindTests(&version{tests: m.safety}))
+			whole.Presumed = ir.Join(ir.AndThen, whole.Presumed, kindTests(m.nest, &version.Version{Tests: m.safety}))
 		}
-		edit.New, guard = members[0].nest.behind(whole, nil, false, []ir.Stmt{text})
+		edit.New, guard = members[0].nest.Behind(whole, nil, false, []ir.Stmt{text})
 		edit.Note = note(members[0].candidate, members[0].version) + ", one region for the loops that follow"
 		if r.whyUnwritable(members[0].candidate, edit.New) != "" {
 			return o
 		}
 	}
+	r.dump(version.Region, edit.New)
 	o.edits = []ir.Edit{edit}
 	o.commits = append(o.commits, func() {
 		for _, m := range members {
-			m.report.Guard, m.report.Actions = guard, ir.AppendNew(m.report.Actions, regionStep)
+			m.report.Guard, m.report.Actions = guard, ir.AppendNew(m.report.Actions, version.Region)
 		}
 	})
 	return o
@@ -199,7 +201,7 @@ func (r *region) premisesOfAll(members []*member) (tests []ir.Expr, assumed []ir
 		}
 		for _, a := range m.premises.assumed {
 			if a.Kind == ir.Unread {
-				a.Names = namesOf(r.unreadAfter(last.stmt, m.premises.unread))
+				a.Names = ir.NamesOf(r.unreadAfter(last.stmt, m.premises.unread))
 			}
 			if len(a.Names) > 0 {
 				assumed = withAssumption(assumed, a)
@@ -220,9 +222,9 @@ func (r *region) worksharing(members []*member) (directives []*ir.OpenMP) {
 		var aligned []int
 		for j := first; j < i && first < i; j++ {
 			earlier := members[j]
-			isExposed := earlier.mayShareArguments(m)
+			isExposed := earlier.mayShareArguments(m, r.AssumeNoAliasing)
 			switch {
-			case !isExposed && !earlier.nest.facts.Conflicts(m.nest.facts):
+			case !isExposed && !earlier.nest.Facts.Conflicts(m.nest.Facts):
 			case !isExposed && earlier.meetsOnlyInStep(m):
 				aligned = append(aligned, i, j)
 			default:
@@ -249,7 +251,7 @@ func (r *region) worksharing(members []*member) (directives []*ir.OpenMP) {
 // meetsOnlyInStep reports whether each iteration of a later loop needs only the
 // same iteration of m, which a static schedule gives to the same thread.
 func (m *member) meetsOnlyInStep(later *member) bool {
-	a, b := m.nest.loop, later.nest.loop
+	a, b := m.nest.Loop, later.nest.Loop
 	isPlain := func(m *member) bool {
 		return !m.isVector() && !slices.ContainsFunc(m.directive.Clauses, func(c ir.Clause) bool { return c.Name != "private" })
 	}
@@ -267,7 +269,7 @@ func (m *member) meetsOnlyInStep(later *member) bool {
 		return false
 	}
 	fused := build.WithBody(a, slices.Concat(a.Body, body))
-	f := m.nest.site.Replace([]ir.Stmt{fused}).Site(fused).Analyze()
+	f := m.nest.Site.Replace([]ir.Stmt{fused}).Site(fused).Analyze()
 	return len(f.Obstacles)+len(f.Carried)+len(f.Reductions)+len(f.Inductions)+len(f.Elements)+f.Inspections() == 0 && f.Condition == nil && f.Presumed == nil &&
 		!slices.ContainsFunc(f.Private, func(p deps.Private) bool {
 			return p.Hidden || !m.owns(p.Var) && ir.CountUses(a.Body, p.Var) > 0 || !later.owns(p.Var) && ir.CountUses(b.Body, p.Var) > 0

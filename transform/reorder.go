@@ -1,12 +1,19 @@
 package transform
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
+	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/parse/ir/build"
+	"github.com/restructure/restructure/transform/cost"
+	"github.com/restructure/restructure/transform/internal/omp"
+	"github.com/restructure/restructure/transform/internal/pass"
+	"github.com/restructure/restructure/transform/internal/rounding"
 	"github.com/restructure/restructure/transform/internal/schedule"
+	"github.com/restructure/restructure/transform/internal/version"
 	"github.com/restructure/restructure/transform/machine"
 )
 
@@ -23,7 +30,7 @@ func IsMachine(name string) bool {
 	return known
 }
 
-func (u *unit) machine() machine.Description {
+func (u *filePlanner) machine() machine.Description {
 	description, known := machine.Named(u.Machine)
 	if !known {
 		description, _ = machine.Named(machine.Names()[0])
@@ -32,103 +39,102 @@ func (u *unit) machine() machine.Description {
 }
 
 // planReordered returns the edit that runs a nest in a better order, if there is one.
-func (p *planner) planReordered(c *candidate, planInside func() outcome) (outcome, bool) {
-	v := c.nest.newOrder()
-	if v != nil && v.hasThreads() && p.whyNoThreads() != "" {
+func (p *planner) planReordered(c *candidate) (outcome, bool) {
+	v := p.newOrder(c.nest)
+	if v != nil && v.HasThreads() && p.WhyNoThreads() != "" {
 		serial := *c.nest
 		serial.NoParallel = true
-		v = serial.newOrder()
+		v = p.newOrder(&serial)
 	}
-	if v == nil {
+	if v == nil || p.accept(cmp.Or(append(slices.Clip(v.Actions), schedule.Threads)...), v) == nil {
 		return outcome{}, false
 	}
 	// What is left to the original is small, unless it is a sweep that fits the cache.
 	o, whyNot := p.apply(c, v, nil, func() outcome {
-		if !slices.Contains(v.actions, schedule.Tile) || slices.Contains(v.actions, schedule.Pack) {
+		if !slices.Contains(v.Actions, schedule.Tile) || slices.Contains(v.Actions, schedule.Pack) {
 			return outcome{}
 		}
-		defer func(disabled []string) { p.Disable = disabled }(p.Disable)
-		p.Disable = slices.Concat(p.Disable, reorderSteps)
-		return planInside()
+		inner := *p
+		inner.keepsOrder = true
+		return inner.planInside(c.stmt)
 	})
 	return o, whyNot == ""
 }
 
 // newOrder returns the version that runs the nest in a better order, or nil.
-func (n *nest) newOrder() *version {
-	switched := slices.ContainsFunc(reorderSteps, n.enabled)
-	leftAlone := ir.ContainsStmt(n.loop.Body, func(s ir.Stmt) bool {
-		c := n.byPosition[s.At().Span]
+func (p *planner) newOrder(n *pass.Nest) *version.Version {
+	switched := slices.ContainsFunc(reorderSteps, n.Enabled)
+	leftAlone := ir.ContainsStmt(n.Loop.Body, func(s ir.Stmt) bool {
+		c := p.byPosition[s.At().Span]
 		return ir.IsLoop(s) && c != nil && c.leftAlone != ""
 	})
-	if !switched || leftAlone || len(n.facts.Obstacles) > 0 || !ir.ContainsStmt(n.loop.Body, ir.IsLoop) ||
-		n.routine.Hidden["min"] || n.routine.Hidden["max"] || !n.hasFixedBounds() || n.facts.DoubtsBounds() {
+	if !switched || p.keepsOrder || leftAlone || len(n.Facts.Obstacles) > 0 || !ir.ContainsStmt(n.Loop.Body, ir.IsLoop) ||
+		n.Routine.Hidden["min"] || n.Routine.Hidden["max"] || !n.HasFixedBounds() || n.Facts.DoubtsBounds() {
 		return nil
 	}
 	if n.Reproducible {
-		return n.reordered()
+		return reordered(n)
 	}
-	if v := n.withProtection((*nest).reordered); v != nil && v.reordered || len(n.unprotected()) == 0 {
+	if v := rounding.WithProtection(n, reordered); v != nil && v.Reordered || len(rounding.Unprotected(n)) == 0 {
 		return v
 	}
-	return n.reordered()
+	return reordered(n)
 }
 
-func (n *nest) reordered() *version {
+func reordered(n *pass.Nest) *version.Version {
 	roundoff := n.Roundoff
-	if n.Reproducible || n.file.WatchesExceptions {
+	if n.Reproducible || n.File.WatchesExceptions {
 		roundoff = 0
 	}
 	plan, why := schedule.Nest(schedule.Request{
-		Loop: n.loop, Scope: n.scope, Facts: n.facts, Levels: n.levels(), Machine: n.machine(), Roundoff: roundoff, MinWork: n.MinWork,
-		Enabled: n.allows, MayReorder: n.mayReorder, Operations: n.operations, IsVectorCode: isVectorCode,
+		Loop: n.Loop, Scope: n.Scope, Facts: n.Facts, Levels: n.Levels(), Machine: n.Machine, Roundoff: roundoff, MinWork: n.MinWork,
+		Enabled:    func(action string) bool { return allows(n, action) },
+		MayReorder: func(r deps.Reduction) bool { return rounding.MayReorder(n, r) },
+		Operations: n.Cost.Operations, IsVectorCode: cost.IsVectorCode,
 	})
-	if n.effort.keptOrder = why; plan == nil {
+	if n.Effort.WhyOrderKept = why; plan == nil {
 		return nil
 	}
-	return n.reorderedVersion(plan)
+	return reorderedVersion(n, plan)
 }
 
 // allows reports whether a new order may use an action.
-func (n *nest) allows(action string) bool {
+func allows(n *pass.Nest, action string) bool {
 	switch {
 	case action == schedule.Threads && n.NoParallel:
 		return false
-	case action == schedule.Pack && n.file.WatchesExceptions: // it computes in the lanes beyond an edge too
+	case action == schedule.Pack && n.File.WatchesExceptions: // it computes in the lanes beyond an edge too
 		return false
 	}
-	return n.enabled(action)
+	return n.Enabled(action)
 }
 
-func (n *nest) reorderedVersion(plan *schedule.Plan) *version {
-	t := &team{version: newVersion(""), n: n}
-	t.body, t.tests, t.presumed, t.reordered = plan.Body, plan.Tests, n.facts.Presumed, plan.Reordered
-	t.reduced, t.note = plan.Reduced, describeActions(plan)
-	t.threadsInside = slices.ContainsFunc(plan.Actions, func(a schedule.Action) bool {
+func reorderedVersion(n *pass.Nest, plan *schedule.Plan) *version.Version {
+	v := version.New("")
+	v.Body, v.Tests, v.Presumed, v.Reordered = plan.Body, plan.Tests, n.Facts.Presumed, plan.Reordered
+	v.Reduced, v.Note = plan.Reduced, describeActions(plan)
+	v.ThreadsInside = slices.ContainsFunc(plan.Actions, func(a schedule.Action) bool {
 		return a.Name == schedule.Threads
 	})
-	if t.require(plan.Separation.Test); plan.Separation.Rows != nil {
-		if t.inspectRows(plan.Separation.Rows); !n.enabled(inspectStep) {
+	if v.Require(plan.Separation.Test); plan.Separation.Rows != nil {
+		if omp.InspectRows(n, v, plan.Separation.Rows); !n.Enabled(version.Inspect) {
 			return nil
 		}
 	}
 	if len(plan.SharedHeap)+len(plan.OwnHeap) > 0 {
-		t.inspectors = append(t.inspectors, probeHeap(plan.SharedHeap, plan.OwnHeap))
+		v.Inspectors = append(v.Inspectors, omp.ProbeHeap(plan.SharedHeap, plan.OwnHeap))
 	}
 	if plan.KeepsLast {
-		t.resume = t.temporary(n.loop.Index.Name+"from", n.loop.Index.Type)
-		t.body = append(slices.Clip(t.body), build.Assign(t.resume, n.loop.Hi))
+		v.Resume = v.Temporary(n.Loop.Index.Name+"from", n.Loop.Index.Type)
+		v.Body = append(slices.Clip(v.Body), build.Assign(v.Resume, n.Loop.Hi))
 	}
 	for _, action := range plan.Actions {
-		t.commits = append(t.commits, n.credit(action.Loop, record{actions: []string{action.Name}}))
-		if n.Trace != nil && slices.Contains(reorderSteps, action.Name) && !slices.Contains(t.actions, action.Name) {
-			n.Trace(action.Name, n.routine, t.body)
-		}
+		v.Commits = append(v.Commits, n.Driver.Credit(action.Loop, version.Record{Actions: []string{action.Name}}))
 		if slices.Contains(reorderSteps, action.Name) {
-			t.did(action.Name)
+			v.Did(action.Name)
 		}
 	}
-	return t.version
+	return v
 }
 
 // describeActions words a plan for the comment above it.

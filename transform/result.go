@@ -1,6 +1,11 @@
 package transform
 
-import "github.com/restructure/restructure/parse/ir"
+import (
+	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/transform/internal/clone"
+	"github.com/restructure/restructure/transform/internal/stack"
+	"github.com/restructure/restructure/transform/internal/version"
+)
 
 // Options steer the decisions. Start from [DefaultOptions].
 type Options struct {
@@ -67,32 +72,30 @@ type RoutineResult struct {
 	Loops []*LoopReport
 }
 
-// Clone is a copy of a routine that takes some global storage as arguments.
-type Clone struct {
-	// Name is free in the whole file. Calls name it in an [ir.RoutineRef].
-	Name string
-	// Extra are the temporaries to add to the end of the parameter list.
-	Extra []*ir.Var
-	// Edits turn the original body into the clone's. Each replaces a statement
-	// of the body's outermost list.
-	Edits []ir.Edit
-}
-
-// Verdict is what is safe for a loop, after any enabling transformation.
-type Verdict uint8
-
-const (
-	Serial Verdict = iota
-	// Partial loops have a part that is parallel once distributed.
-	Partial
-	// Conditional loops are parallel when a run-time test passes.
-	Conditional
-	Parallel
+type (
+	// Verdict is what is safe for a loop, after any enabling transformation.
+	Verdict = version.Verdict
+	// Phrase is prose about the program, with expressions that the writer spells in the source's language.
+	Phrase = version.Phrase
+	// Clone is a copy of a routine that takes some global storage as arguments.
+	Clone = clone.Routine
+	// Repairs are the changes that keep a Fortran routine working under -fopenmp.
+	Repairs = stack.Repairs
+	// Lock makes the calls of a routine take turns.
+	Lock = stack.Lock
+	// Unsizing is a statement whose array temporaries must not be of constant size.
+	Unsizing = stack.Unsizing
 )
 
-func (v Verdict) String() string {
-	return [...]string{"serial", "partial", "conditional", "parallel"}[v]
-}
+// The verdicts, from the worst.
+const (
+	Serial = version.Serial
+	// Partial loops have a part that is parallel once distributed.
+	Partial = version.Partial
+	// Conditional loops are parallel when a run-time test passes.
+	Conditional = version.Conditional
+	Parallel    = version.Parallel
+)
 
 // LoopReport explains the decision about one loop of the input.
 type LoopReport struct {
@@ -132,12 +135,6 @@ type Reason struct {
 	Direction string
 	// References are the two ends of a dependence, the earlier first.
 	References []Reference
-}
 
-// Phrase is prose about the program. Each %s in Format stands for the next of
-// Args, which the writer spells in the source's language. With no Args, Format
-// is plain text.
-type Phrase struct {
-	Format string
-	Args   []ir.Expr
+	kind ReasonKind
 }

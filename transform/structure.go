@@ -5,21 +5,24 @@ import (
 
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/parse/ir/build"
+	"github.com/restructure/restructure/transform/internal/pass"
+	"github.com/restructure/restructure/transform/internal/version"
 )
 
 // structure turns forward jumps into IF blocks, which the other passes can take
 // apart (Erosa and Hendren, "Taming control flow", 1994).
-func (n *nest) structure() *version {
-	jumps := ir.CountJumps(n.loop.Body)
-	if len(jumps) == 0 || !n.onlyObstacles(callFreeCauses...) {
+func structure(n *pass.Nest) *pass.Rewrite {
+	jumps := ir.CountJumps(n.Loop.Body)
+	if len(jumps) == 0 || !n.OnlyObstacles(callFreeCauses...) {
 		return nil
 	}
 	s := structurer{jumps: jumps}
-	body := s.list(n.loop.Body, []*ir.Label{n.loop.Next})
+	body := s.list(n.Loop.Body, []*ir.Label{n.Loop.Next})
 	if !s.changed {
 		return nil
 	}
-	return n.retry(newVersion(""), nil, build.WithBody(n.loop, ir.WithoutNoOps(body, ir.CountJumps(body))), nil)
+	loop := build.WithBody(n.Loop, ir.WithoutNoOps(body, ir.CountJumps(body)))
+	return &pass.Rewrite{Version: version.New(""), Loop: loop}
 }
 
 type structurer struct {
@@ -32,11 +35,11 @@ func (s *structurer) list(list []ir.Stmt, ends []*ir.Label) []ir.Stmt {
 	list = ir.WithoutNoOps(list, s.jumps)
 	for i := 0; i < len(list); i++ {
 		test, ok := list[i].(*ir.If)
-		if !ok || jumpAtEnd(test) == nil {
+		if !ok || ir.JumpAtEnd(test) == nil {
 			list[i] = build.WithBodies(list[i], func(body []ir.Stmt) []ir.Stmt { return s.inner(list[i], body) })
 			continue
 		}
-		target := jumpAtEnd(test)
+		target := ir.JumpAtEnd(test)
 		join := labelPosition(list, i, target, ends)
 		if join < 0 || !ir.IsSealed(list[i+1:join], s.jumps) {
 			continue

@@ -9,9 +9,16 @@ package transform
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/restructure/restructure/deps"
+	"github.com/restructure/restructure/deps/counted"
 	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/transform/cost"
+	"github.com/restructure/restructure/transform/internal/clone"
+	"github.com/restructure/restructure/transform/internal/pass"
+	"github.com/restructure/restructure/transform/internal/stack"
+	"github.com/restructure/restructure/transform/internal/version"
 )
 
 // Restructure decides what to do with every loop of a file on its own; see [RestructureProgram].
@@ -20,7 +27,7 @@ func Restructure(file *ir.File, options Options) *Result {
 }
 
 func restructureFile(file *ir.File, program *deps.Program, options Options, rechecker func() *rechecker) *Result {
-	u := newUnit(file, program, options)
+	u := newFilePlanner(file, program, options)
 	result := &Result{File: file, Diagnostics: u.recheck(rechecker)}
 	restores := map[*ir.Routine]func(){}
 	for _, r := range file.Routines {
@@ -46,44 +53,48 @@ func restructureFile(file *ir.File, program *deps.Program, options Options, rech
 	return result
 }
 
-func newUnit(file *ir.File, program *deps.Program, options Options) *unit {
-	u := &unit{
+func newFilePlanner(file *ir.File, program *deps.Program, options Options) *filePlanner {
+	u := &filePlanner{
 		Options: options, file: file, program: program, results: map[*ir.Routine]*RoutineResult{},
-		planners: map[*ir.Routine]*planner{}, callCosts: map[*ir.Routine]float64{}, threaded: map[*ir.Routine]bool{},
-		fixedFrames: map[*ir.Routine]frames{},
+		planners: map[*ir.Routine]*planner{}, threaded: map[*ir.Routine]bool{},
+		cost: cost.NewModel(program), stack: stack.NewMeter(program),
 	}
-	u.others = map[*ir.File]*unit{file: u}
+	u.clones = clone.NewSet(file, program, func(original *ir.Routine, c *Clone) {
+		result := u.resultFor(original)
+		result.Clones = append(result.Clones, c)
+	})
+	u.others = map[*ir.File]*filePlanner{file: u}
 	for _, r := range file.Routines {
 		u.results[r] = &RoutineResult{Routine: r}
 	}
 	return u
 }
 
-// unit is the work on one file.
-type unit struct {
+// filePlanner is the work on one file.
+type filePlanner struct {
 	Options
-	file      *ir.File
-	program   *deps.Program
-	results   map[*ir.Routine]*RoutineResult
-	clones    []*clone
-	borrowed  []*Result
-	callCosts map[*ir.Routine]float64
-	// fixedFrames holds the stack that a call takes, for the routines whose arguments have no say in it.
-	fixedFrames map[*ir.Routine]frames
-	planners    map[*ir.Routine]*planner
+	file     *ir.File
+	program  *deps.Program
+	results  map[*ir.Routine]*RoutineResult
+	clones   *clone.Set
+	borrowed []*Result
+	cost     *cost.Model
+	stack    *stack.Meter
+	planners map[*ir.Routine]*planner
 	// threaded says which routines only run on threads, and others holds the work on each file that this needed.
 	threaded map[*ir.Routine]bool
-	others   map[*ir.File]*unit
+	others   map[*ir.File]*filePlanner
 }
 
 // planner is the work on one routine.
 type planner struct {
-	*unit
+	*filePlanner
 	routine *ir.Routine
 	scope   *deps.Scope
-	jumps   map[*ir.Label]int
-	// tripTests holds the number of trips that each test made by atLeast ensures.
-	tripTests map[ir.Expr]int64
+	context *pass.Context
+	forms   *counted.Recognizer
+	// keepsOrder is set while planning loops that are not to be reordered.
+	keepsOrder bool
 	// candidates holds each loop of the input, and byPosition finds one from a copy of it.
 	candidates map[ir.Stmt]*candidate
 	byPosition map[ir.Span]*candidate
@@ -96,37 +107,41 @@ type candidate struct {
 	report *LoopReport
 	// outer is the loop around it, if any.
 	outer *candidate
-	// following is the statement after it in its list, if any.
-	following ir.Stmt
 	// leftAlone says why the loop is not even considered.
 	leftAlone string
 
-	counted                *countedForm
-	premises               *premises
-	normalized, considered bool
+	counted    *counted.Form
+	premises   *premises
+	considered bool
 	// nest is nil if the loop has no counted form, and version if it is serial.
-	nest    *nest
-	version *version
-	// idle says why a loop that has a version was not given threads.
-	idle Reason
+	nest    *pass.Nest
+	version *version.Version
+	// whyNotThreaded says why a loop that has a version was not given threads.
+	whyNotThreaded string
 	// alwaysThreaded is what is left of the version once the loop is released.
 	alwaysThreaded bool
 }
 
 // planned decides on the edits of a routine, unless that is done or under way.
-func (u *unit) planned(r *ir.Routine) *planner {
+func (u *filePlanner) planned(r *ir.Routine) *planner {
 	if p := u.planners[r]; p != nil {
 		return p
 	}
 	result := u.results[r]
-	result.Repairs = u.repairsOf(r)
-	p := &planner{unit: u, routine: r, candidates: map[ir.Stmt]*candidate{}, byPosition: map[ir.Span]*candidate{}}
+	result.Repairs = stack.RepairsOf(u.file, u.program, r)
+	p := &planner{filePlanner: u, routine: r, candidates: map[ir.Stmt]*candidate{}, byPosition: map[ir.Span]*candidate{}}
 	u.planners[r] = p
 	if p.collect(r.Body, nil, ""); len(p.all) == 0 {
 		return p
 	}
 	p.exclude(p.all, u.Selection)
-	p.scope, p.jumps, p.tripTests = u.program.Scope(r), ir.CountJumps(r.Body), map[ir.Expr]int64{}
+	p.scope = u.program.Scope(r)
+	p.context = &pass.Context{
+		File: u.file, Routine: r, Program: u.program, Cost: u.cost, Clones: u.clones, Stack: u.stack, Driver: p,
+	}
+	p.forms = counted.NewRecognizer(r, p.scope)
+	p.forms.OnlyDoLoops = !p.enabled(version.Counted)
+	p.forms.Keeps = func(loop ir.Stmt) bool { return p.candidates[loop].leftAlone != "" }
 	outcome := p.plan(r.Body)
 	result.Edits = outcome.edits
 	for _, commit := range outcome.commits {
@@ -154,7 +169,7 @@ func (p *planner) release() {
 
 // collect lists the loops, outer before inner.
 func (p *planner) collect(list []ir.Stmt, outer *candidate, leftAlone string) {
-	for i, s := range list {
+	for _, s := range list {
 		why, around := leftAlone, outer
 		if _, directive := s.(*ir.OpenMP); s.At().Generated {
 			why = "it was written by an earlier run"
@@ -165,9 +180,6 @@ func (p *planner) collect(list []ir.Stmt, outer *candidate, leftAlone string) {
 			c := &candidate{stmt: s, outer: outer, report: &LoopReport{Stmt: s, Depth: 1}, leftAlone: why}
 			if outer != nil {
 				c.report.Depth = outer.report.Depth + 1
-			}
-			if i+1 < len(list) {
-				c.following = list[i+1]
 			}
 			p.candidates[s], p.byPosition[s.At().Span] = c, c
 			p.all = append(p.all, c)
@@ -180,8 +192,9 @@ func (p *planner) collect(list []ir.Stmt, outer *candidate, leftAlone string) {
 // consider finds the best version of a loop, whether or not it will be used.
 func (p *planner) consider(c *candidate) {
 	if p.analyse(c); c.nest != nil && !c.considered {
-		c.nest.effort.deadline = p.program.Steps() + maxSteps
-		c.version, c.considered = c.nest.best(), true
+		c.nest.StartBudget()
+		c.version = p.Solve(c.nest)
+		c.considered = true
 		p.dropIfWrapping(c)
 	}
 }
@@ -200,16 +213,32 @@ func (p *planner) analyse(c *candidate) {
 	if c.leftAlone = cmp.Or(c.leftAlone, p.whyHintedAlone(c.stmt)); c.leftAlone != "" {
 		return
 	}
-	form := p.countedForm(c)
+	form := p.forms.FormOf(c.stmt)
 	if form == nil {
 		return
 	}
-	scope := p.scope
-	if form.loop != c.stmt {
-		scope = scope.Site(c.stmt).Replace(form.statements([]ir.Stmt{form.loop}))
+	c.counted = form
+	if !ir.Is[*ir.Loop](c.stmt) {
+		p.dump(version.Counted, form.Statements([]ir.Stmt{form.Loop}))
 	}
-	c.report.Index = form.index
-	c.nest = p.newNest(scope, form.loop, &effort{nests: maxNests})
-	c.nest.source = c
-	p.hoist(c)
+	scope := p.scope
+	if form.Loop != c.stmt {
+		scope = scope.Site(c.stmt).Replace(form.Statements([]ir.Stmt{form.Loop}))
+	}
+	c.report.Index = form.Index
+	c.nest = p.context.NewNest(scope, form.Loop, &pass.Effort{})
+	if p.hoist(c); c.counted.Hoisted {
+		p.dump(version.Hoist, c.counted.Statements([]ir.Stmt{c.counted.Loop}))
+	}
+}
+
+func (u *filePlanner) enabled(name string) bool { return !slices.Contains(u.Disable, name) }
+
+// resultFor returns the place for the clones of a routine.
+func (u *filePlanner) resultFor(r *ir.Routine) *RoutineResult {
+	if u.results[r] == nil {
+		u.results[r] = &RoutineResult{Routine: r}
+		u.borrowed = append(u.borrowed, &Result{File: u.program.FileOf(r), Routines: []*RoutineResult{u.results[r]}})
+	}
+	return u.results[r]
 }

@@ -6,6 +6,9 @@ import (
 	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/parse/ir/build"
+	"github.com/restructure/restructure/transform/internal/enable"
+	"github.com/restructure/restructure/transform/internal/pass"
+	"github.com/restructure/restructure/transform/internal/version"
 )
 
 // callFreeCauses are the obstacles that leave every effect of a loop known.
@@ -13,22 +16,22 @@ var callFreeCauses = []deps.Cause{deps.InputOutput, deps.Stops, deps.Leaves}
 
 // unswitch removes the arms that hold a loop back, where the test that leads to
 // them has one outcome throughout: by proof, or by a guard.
-func (n *nest) unswitch() *version {
-	if !n.isAnalysed() {
+func unswitch(n *pass.Nest) *pass.Rewrite {
+	if !n.IsAnalysed() {
 		return nil
 	}
 	var culprits [][]ir.Stmt
-	for _, o := range n.facts.Obstacles {
+	for _, o := range n.Facts.Obstacles {
 		culprits = append(culprits, []ir.Stmt{o.Stmt})
 	}
-	for _, d := range n.facts.Carried {
+	for _, d := range n.Facts.Carried {
 		culprits = append(culprits, []ir.Stmt{d.Source.Stmt, d.Sink.Stmt})
 	}
-	v, jumps := newVersion("unswitch"), ir.CountJumps(n.loop.Body)
+	v, jumps := version.New(version.Unswitch), ir.CountJumps(n.Loop.Body)
 	outcomes := map[*ir.If]bool{}
 	var assumed []ir.Expr
 	for _, ends := range culprits {
-		if !n.findSwitch(ends, jumps, outcomes, &assumed) {
+		if !findSwitch(n, ends, jumps, outcomes, &assumed) {
 			return nil
 		}
 	}
@@ -42,35 +45,25 @@ func (n *nest) unswitch() *version {
 		if !known {
 			return nil, false
 		}
-		return build.ReplaceStmts(unchained(map[bool][]ir.Stmt{true: test.Then, false: test.Else}[outcome]), prune), true
+		return build.ReplaceStmts(build.Unchained(map[bool][]ir.Stmt{true: test.Then, false: test.Else}[outcome]), prune), true
 	}
-	loop := n.withoutUnused(build.WithBody(n.loop, build.ReplaceStmts(n.loop.Body, prune)))
-	pruned := n.site.Replace([]ir.Stmt{loop}).Site(loop).Survey()
+	loop := enable.WithoutUnused(n, build.WithBody(n.Loop, build.ReplaceStmts(n.Loop.Body, prune)))
+	pruned := n.Site.Replace([]ir.Stmt{loop}).Site(loop).Survey()
 	for _, test := range assumed {
 		if !pruned.IsInvariant(test) {
 			return nil
 		}
-		v.require(test)
+		v.Require(test)
 	}
 	if !ir.ContainsStmt(loop.Body, func(s ir.Stmt) bool { return ir.Is[*ir.Assign](s) || ir.Is[*ir.Eval](s) }) {
 		return nil
 	}
-	return n.retry(v, nil, loop, nil)
-}
-
-// unchained returns the arm of an IF as statements that can stand alone.
-func unchained(arm []ir.Stmt) []ir.Stmt {
-	if test, ok := ir.Only[*ir.If](arm); ok && test.Chained {
-		alone := ir.Rebuild(test)
-		alone.Chained = false
-		return []ir.Stmt{alone}
-	}
-	return arm
+	return &pass.Rewrite{Version: v, Loop: loop}
 }
 
 // findSwitch looks for an IF whose outcome can keep one of ends from running.
-func (n *nest) findSwitch(ends []ir.Stmt, jumps map[*ir.Label]int, outcomes map[*ir.If]bool, assumed *[]ir.Expr) (found bool) {
-	ir.Walk(n.loop.Body, func(s ir.Stmt) bool {
+func findSwitch(n *pass.Nest, ends []ir.Stmt, jumps map[*ir.Label]int, outcomes map[*ir.If]bool, assumed *[]ir.Expr) (found bool) {
+	ir.Walk(n.Loop.Body, func(s ir.Stmt) bool {
 		test, ok := s.(*ir.If)
 		if !ok || found || !ir.IsSealed(test.Then, jumps) || !ir.IsSealed(test.Else, jumps) {
 			return !found
@@ -79,9 +72,9 @@ func (n *nest) findSwitch(ends []ir.Stmt, jumps map[*ir.Label]int, outcomes map[
 		inElse := slices.ContainsFunc(ends, func(end ir.Stmt) bool { return ir.HoldsStmt(test.Else, end) })
 		outcome, known := outcomes[test]
 		if !known && (inThen || inElse) {
-			outcome, known = n.facts.Decides(test.Cond)
+			outcome, known = n.Facts.Decides(test.Cond)
 		}
-		if !known && inThen != inElse && n.isFlag(test.Cond) {
+		if !known && inThen != inElse && isFlag(n, test.Cond) {
 			wanted := test.Cond
 			if outcome, known = inElse, true; inThen {
 				wanted = ir.NewNot(wanted)
@@ -102,9 +95,9 @@ func (n *nest) findSwitch(ends []ir.Stmt, jumps map[*ir.Label]int, outcomes map[
 }
 
 // isFlag reports whether a test can be made before the loop, and may well not change in it.
-func (n *nest) isFlag(cond ir.Expr) bool {
-	changed := ir.AssignedVars([]ir.Stmt{n.loop})
-	return ir.IsWritable(cond) && !ir.HasEffects(cond) && !ir.MayFault(cond) && !n.mayRaise(cond) &&
+func isFlag(n *pass.Nest, cond ir.Expr) bool {
+	changed := ir.AssignedVars([]ir.Stmt{n.Loop})
+	return ir.IsWritable(cond) && !ir.HasEffects(cond) && !ir.MayFault(cond) && !n.MayRaise(cond) &&
 		!ir.MentionsAny(cond, changed) &&
 		!ir.Contains(cond, func(e ir.Expr) bool { return ir.VarOf(e) != nil && ir.VarOf(e).Optional || ir.Is[*ir.Substring](e) })
 }

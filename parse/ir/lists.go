@@ -255,3 +255,31 @@ func AppendNew[T comparable](list []T, items ...T) []T {
 	}
 	return list
 }
+
+// JumpAtEnd returns where an IF without ELSE jumps as its last act, or nil.
+func JumpAtEnd(s *If) *Label {
+	if len(s.Then) > 0 && len(s.Else) == 0 {
+		if jump, ok := s.Then[len(s.Then)-1].(*Goto); ok {
+			return jump.Target
+		}
+	}
+	return nil
+}
+
+func CallsIn(list []Stmt) (calls []*Call) {
+	WalkExprs(list, func(e Expr) bool {
+		if call, ok := e.(*Call); ok {
+			calls = append(calls, call)
+		}
+		return true
+	})
+	return calls
+}
+
+func NamesOf(vars []*Var) (names []string) {
+	for _, v := range vars {
+		names = AppendNew(names, v.Name)
+	}
+	return names
+}
+

@@ -60,3 +60,25 @@ func WithBodies(s ir.Stmt, change func([]ir.Stmt) []ir.Stmt) ir.Stmt {
 	}
 	return s
 }
+
+// Unchained returns the arm of an IF as statements that can stand alone.
+func Unchained(arm []ir.Stmt) []ir.Stmt {
+	if test, ok := ir.Only[*ir.If](arm); ok && test.Chained {
+		alone := ir.Rebuild(test)
+		alone.Chained = false
+		return []ir.Stmt{alone}
+	}
+	return arm
+}
+
+func RenamedIn(s ir.Stmt, from, to *ir.Var) []ir.Stmt {
+	if code, ok := ir.Rewrite([]ir.Stmt{s}, Renaming(from, to)); ok {
+		return code
+	}
+	return nil
+}
+
+// Substituted rebuilds list, with each statement that is a key of others exchanged for its value.
+func Substituted(list []ir.Stmt, others map[ir.Stmt][]ir.Stmt) []ir.Stmt {
+	return ReplaceStmts(list, func(s ir.Stmt) ([]ir.Stmt, bool) { return others[s], others[s] != nil })
+}

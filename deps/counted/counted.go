@@ -1,0 +1,235 @@
+// Package counted recognizes the loops that count: C's for and while, DO WHILE, and loops made of IF and GOTO.
+//
+//	   I = 1                          DO I = I, N
+//	10 IF (I .GT. N) GO TO 20    =>      A(I) = 0
+//	   A(I) = 0
+//	   I = I + 1
+//	   GO TO 10
+package counted
+
+import (
+	"slices"
+
+	"github.com/restructure/restructure/deps"
+	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/parse/ir/build"
+)
+
+// Form is a loop of the input as a counted loop, with the loops inside it
+// counted too where they can be.
+type Form struct {
+	Loop *ir.Loop
+	// index is the variable that the input counts with; the loop may have another.
+	Index         *ir.Var
+	Before, After []ir.Stmt
+	Locals        []*ir.Var
+	// requires, if not nil, must hold for the form to be right.
+	Requires ir.Expr
+	// keepsText is set if a guard can stand before the loop as written and choose it.
+	KeepsText bool
+	// takesDirective is set if OpenMP accepts the loop as written.
+	TakesDirective bool
+	// hoisted is set if before copies values that the loop reads.
+	Hoisted bool
+}
+
+// isAsWritten reports whether the input's loop sets its own index, and needs nothing around it.
+func (f *Form) IsAsWritten(s ir.Stmt) bool {
+	return ir.Is[*ir.Loop](s) && len(f.Before)+len(f.After) == 0
+}
+
+// statements returns what stands for the loop of the input, given code for the counted loop.
+func (f *Form) Statements(code []ir.Stmt) []ir.Stmt {
+	before := f.Before
+	var label []ir.Stmt
+	if len(before) > 0 && ir.Is[*ir.Place](before[0]) {
+		label, before = before[:1], before[1:]
+	}
+	body := slices.Concat(before, code, f.After)
+	// A reordered nest may have no use for the input's index.
+	unused := func(v *ir.Var) bool { return v == f.Index && !ir.IsNamedIn(body, v) }
+	return slices.Concat(label, build.Scoped(slices.DeleteFunc(slices.Clone(f.Locals), unused), body))
+}
+
+// Recognizer finds the counted forms of a routine's loops.
+type Recognizer struct {
+	// OnlyDoLoops limits it to the loops that count as they are written.
+	OnlyDoLoops bool
+	// Keeps, if set, names the loops that are to stay as written inside the forms of others.
+	Keeps func(loop ir.Stmt) bool
+
+	scope *deps.Scope
+	jumps map[*ir.Label]int
+	loops map[ir.Stmt]*input
+}
+
+// input is a loop of the routine.
+type input struct {
+	stmt ir.Stmt
+	// following is the statement after it in its list, if any.
+	following ir.Stmt
+	depth     int
+	form      *Form
+	isDone    bool
+}
+
+// NewRecognizer returns the recognizer for a routine, whose scope is given too.
+func NewRecognizer(routine *ir.Routine, scope *deps.Scope) *Recognizer {
+	r := &Recognizer{scope: scope, jumps: ir.CountJumps(routine.Body), loops: map[ir.Stmt]*input{}}
+	r.collect(routine.Body, 1)
+	return r
+}
+
+func (r *Recognizer) collect(list []ir.Stmt, depth int) {
+	for i, s := range list {
+		inside := depth
+		if ir.IsLoop(s) {
+			inside++
+			r.loops[s] = &input{stmt: s, depth: depth}
+			if i+1 < len(list) {
+				r.loops[s].following = list[i+1]
+			}
+		}
+		ir.Bodies(s, func(body []ir.Stmt) { r.collect(body, inside) })
+	}
+}
+
+// FormOf returns the counted form of a loop of the routine, or nil if it has none.
+func (r *Recognizer) FormOf(loop ir.Stmt) *Form {
+	c := r.loops[loop]
+	if c.isDone {
+		return c.form
+	}
+	c.isDone = true
+	s := build.WithBodies(loop, r.withCountedLoops)
+	if doLoop, ok := s.(*ir.Loop); ok {
+		c.form = formOfLoop(doLoop)
+	} else if !r.OnlyDoLoops && r.isRecognizable(c) {
+		c.form = r.recognize(c, ir.Copy([]ir.Stmt{s})[0])
+	}
+	return c.form
+}
+
+// isRecognizable reports whether a loop is shallow enough to be worth recognizing, and is entered only at its top.
+func (r *Recognizer) isRecognizable(c *input) bool {
+	const maxDepth = 20
+	inside := []ir.Stmt{c.stmt}
+	if cycle, ok := c.stmt.(*ir.Cycle); ok {
+		inside = cycle.Body[1:]
+	}
+	return c.depth <= maxDepth && ir.IsSealed(inside, r.jumps)
+}
+
+func (r *Recognizer) withCountedLoops(list []ir.Stmt) []ir.Stmt {
+	return build.ReplaceStmts(list, func(s ir.Stmt) ([]ir.Stmt, bool) {
+		if r.loops[s] == nil {
+			return nil, false
+		}
+		isKept := r.Keeps != nil && r.Keeps(s)
+		if form := r.FormOf(s); form != nil && form.Requires == nil && !isKept {
+			return form.Statements([]ir.Stmt{form.Loop}), true
+		}
+		return []ir.Stmt{build.WithBodies(s, r.withCountedLoops)}, true
+	})
+}
+
+func formOfLoop(loop *ir.Loop) *Form {
+	form := &Form{Loop: loop, Index: loop.Index, KeepsText: true, TakesDirective: true}
+	converted := func(e ir.Expr) bool { return ir.Is[*ir.Convert](e) && e.(*ir.Convert).Implicit }
+	if loop.Index.Type.Kind == ir.Integer && slices.ContainsFunc([]ir.Expr{loop.Lo, loop.Hi, loop.Step}, converted) {
+		// New code computes with the bounds, so their conversions must show.
+		form.Loop, form.TakesDirective = ir.Rebuild(loop), false
+		for _, bound := range []*ir.Expr{&form.Loop.Lo, &form.Loop.Hi, &form.Loop.Step} {
+			if *bound != nil {
+				*bound = ir.NewConvert(*bound, loop.Index.Type)
+			}
+		}
+	}
+	return form
+}
+
+// whileForm is a loop taken apart.
+type whileForm struct {
+	*ir.While
+	// rotated is an increment that comes before the first test as well.
+	rotated ir.Stmt
+	// exit is the jump taken when the test fails, if control does not just go on.
+	exit ir.Stmt
+}
+
+// asWhile recognizes the three usual shapes of a loop made of IF and GOTO.
+func asWhile(cycle *ir.Cycle, following ir.Stmt) (whileForm, bool) {
+	jumps := ir.CountJumps(cycle.Body)
+	body := ir.WithoutNoOps(cycle.Body[1:], jumps)
+	loop := &ir.While{Node: ir.Node{Span: cycle.Span, Origin: ir.Rebuilt}}
+	if len(body) == 0 || jumps[cycle.Head] != 1 {
+		return whileForm{}, false
+	}
+	last, rest := body[len(body)-1], body[:len(body)-1]
+	if test, ok := last.(*ir.If); ok && ir.JumpAtEnd(test) == cycle.Head {
+		inner := test.Then[:len(test.Then)-1]
+		loop.Cond, loop.Body, loop.TestLast = test.Cond, slices.Concat(rest, ir.WithoutNoOps(inner, jumps)), len(rest) > 0
+		return whileForm{While: loop}, len(rest) == 0 || len(inner) == 0
+	}
+	form := whileForm{While: loop}
+	if len(rest) > 1 && ir.Is[*ir.Assign](rest[0]) {
+		form.rotated, rest = rest[0], append(slices.Clone(rest[1:]), rest[0])
+	}
+	if len(rest) == 0 || !ir.Is[*ir.Goto](last) {
+		return whileForm{}, false
+	}
+	test, ok := rest[0].(*ir.If)
+	if !ok || len(test.Then) != 1 || len(test.Else) > 0 {
+		return whileForm{}, false
+	}
+	target := ir.JumpAtEnd(test)
+	if place, ok := following.(*ir.Place); !ok || place.Label != target {
+		form.exit = test.Then[0]
+	}
+	loop.Cond, loop.Body = ir.NewNot(test.Cond), rest[1:]
+	return form, ir.Is[*ir.Return](test.Then[0]) || slices.Contains(ir.Escapes([]ir.Stmt{cycle}), target)
+}
+
+func (r *Recognizer) recognize(c *input, s ir.Stmt) *Form {
+	var w whileForm
+	if cycle, ok := s.(*ir.Cycle); !ok {
+		w.While = s.(*ir.While)
+	} else if w, ok = asWhile(cycle, c.following); !ok {
+		return nil
+	}
+	for _, mirrored := range []bool{false, true} {
+		counter, ok := findCounter(w, mirrored)
+		if !ok {
+			continue
+		}
+		if form := counter.form(); form != nil && r.isFaithful(c, counter, form) {
+			if cycle, ok := c.stmt.(*ir.Cycle); ok && r.jumps[cycle.Head] > 1 {
+				form.Before, form.KeepsText = slices.Insert(form.Before, 0, cycle.Body[0]), false
+			}
+			return form
+		}
+	}
+	return nil
+}
+
+// isFaithful checks what the shape of a loop cannot show: that nothing but the
+// increment changes the index, and nothing at all the bound and the step. It then
+// drops the assignment of a final value that nobody uses.
+func (r *Recognizer) isFaithful(c *input, k *counter, form *Form) bool {
+	site := r.scope.Site(c.stmt)
+	survey := func(loop *ir.Loop) *deps.Loop {
+		return site.Replace(append(slices.Clone(form.Before), loop)).Site(loop).Survey()
+	}
+	probe := build.WithBody(form.Loop, k.withoutIncrement())
+	probe.Index, probe.Lo, probe.Hi, probe.Step = ir.NewTemporary("k", ir.Int32), ir.NewInt(0, ir.Int32), ir.NewRef(ir.NewTemporary("n", ir.Int32)), nil
+	if !survey(probe).IsInvariant(ir.NewRef(k.index)) {
+		return false
+	}
+	if facts := survey(form.Loop); !facts.IsInvariant(k.bound) || !facts.IsInvariant(k.step) || ir.Mentions(k.bound, k.index) {
+		return false
+	}
+	if form.Loop.Index != k.index && !slices.Contains(form.Locals, k.index) && (site.LiveAfter(k.index) || len(form.After) > 0) {
+		form.After, form.TakesDirective = slices.Concat(k.finalValue, form.After), false
+	}
+	return true
+}

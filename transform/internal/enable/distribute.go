@@ -1,0 +1,455 @@
+package enable
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/restructure/restructure/deps"
+	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/parse/ir/build"
+	"github.com/restructure/restructure/transform/internal/pass"
+	"github.com/restructure/restructure/transform/internal/version"
+)
+
+// expansionCost is what it takes, per iteration, to pass a value through a new array.
+const expansionCost = 12
+
+// cheap is the most operations that are better repeated than stored.
+const cheap = 4
+
+// testHandling says what distribution does with an IF around several statements.
+type testHandling int
+
+const (
+	wholeTests testHandling = iota
+	// repeatedTests are made once for each statement, so that no outcome need be stored.
+	repeatedTests
+	sharedTests
+)
+
+// Distribute gives each cycle of the dependence graph a loop of its own, so that the statements on no cycle can have
+// threads (Allen and Kennedy, "Automatic translation of Fortran programs to vector form", 1987).
+//
+//	DO I = 2, N                      DO I = 2, N
+//	   A(I) = A(I-1)/2       =>         A(I) = A(I-1)/2
+//	   B(I) = SIN(A(I))              DO I = 2, N
+//	                                    B(I) = SIN(A(I))
+func Distribute(n *pass.Nest) iter.Seq[*pass.Rewrite] {
+	return func(yield func(*pass.Rewrite) bool) {
+		if !n.OnlyObstacles(deps.InputOutput) || !n.HasFixedBounds() {
+			return
+		}
+		for _, tests := range []testHandling{wholeTests, repeatedTests, sharedTests} {
+			if tests != wholeTests && n.IsFarOverBudget() {
+				return
+			}
+			if r := distributeWith(n, tests); r != nil && !yield(r) {
+				return
+			}
+		}
+	}
+}
+
+// distributeWith distributes the loop with one handling of its IF statements, or returns nil.
+func distributeWith(n *pass.Nest, tests testHandling) *pass.Rewrite {
+	v := version.New(version.Distribute)
+	body, ok := flatBody(n.Loop, v)
+	if !ok {
+		return nil
+	}
+	if tests != wholeTests {
+		if !slices.ContainsFunc(body, isSplittable) || tests == repeatedTests && !mayRepeatTests(n, body) {
+			return nil
+		}
+		body = withTestsSplit(body, v, tests)
+	}
+	saves, starts := ClosedForms(n, v)
+	body = gluedAtJumps(append(starts, body...))
+	if len(body)-len(starts) < 2 || !ir.ContainsStmt(body, isUseful) {
+		return nil
+	}
+	loop := build.WithBody(n.Loop, body)
+	flat := n.Surveyed(append(saves, loop), loop)
+	graph := flat.Facts.Graph()
+	if graph == nil {
+		return nil
+	}
+	d := &distribution{Nest: flat, Graph: graph, accumulators: accumulators(n), expanded: map[deps.Flow]*ir.Var{}}
+	r := d.rewrite(v)
+	if r == nil {
+		return nil
+	}
+	r.Finish = func(isFreed []bool) bool {
+		ok := d.finish(r, isFreed)
+		v.Body = append(saves, v.Body...)
+		return ok && (tests != repeatedTests || !v.NeedsTwoThreads)
+	}
+	return r
+}
+
+// accumulators lists the variables whose cycles threads may be able to deal with.
+func accumulators(n *pass.Nest) (vars []*ir.Var) {
+	if len(n.Facts.Obstacles) > 0 {
+		return ir.AssignedVars(n.Loop.Body)
+	}
+	for _, r := range n.Facts.Reductions {
+		vars = append(vars, r.Var)
+	}
+	for _, p := range n.Facts.Private {
+		if !p.Var.Type.IsScalar() || p.Last == deps.Sporadic {
+			vars = append(vars, p.Var)
+		}
+	}
+	for _, d := range n.Facts.Carried {
+		if d.Var != nil && d.Var.Type.IsArithmetic() {
+			vars = append(vars, d.Var)
+		}
+	}
+	return vars
+}
+
+// isUseful reports whether s stores into an array or accumulates.
+func isUseful(s ir.Stmt) bool {
+	v, value := ir.ScalarAssignment(s)
+	return ir.Is[*ir.Assign](s) && (v == nil || ir.Mentions(value, v)) || ir.Is[*ir.Eval](s)
+}
+
+func isSplittable(s ir.Stmt) bool {
+	test, ok := s.(*ir.If)
+	return ok && len(test.Then)+len(test.Else) > 1 && !ir.HasEffects(test.Cond) && ir.IsStraight(test.Then) && ir.IsStraight(test.Else) &&
+		!slices.ContainsFunc(slices.Concat(test.Then, test.Else), func(s ir.Stmt) bool { return ir.Is[*ir.Place](s) })
+}
+
+// mayRepeatTests reports whether the IFs of body are cheap to repeat, and one of
+// them reads what the loop writes, so that a shared outcome would need an array.
+func mayRepeatTests(n *pass.Nest, body []ir.Stmt) (worthwhile bool) {
+	for _, s := range body {
+		if test, _ := s.(*ir.If); isSplittable(s) {
+			if len(test.Then)+len(test.Else) > cheap || n.Cost.Operations([]ir.Stmt{&ir.Eval{X: test.Cond}}) > cheap {
+				return false
+			}
+			worthwhile = worthwhile || !n.Facts.IsUnwritten(test.Cond)
+		}
+	}
+	return worthwhile
+}
+
+// withTestsSplit keeps the outcome of each IF in a variable and tests that for each
+// statement, which turns control dependences into ordinary ones (Kennedy and
+// McKinley, "Loop distribution with arbitrary control flow", 1990).
+func withTestsSplit(body []ir.Stmt, v *version.Version, tests testHandling) (split []ir.Stmt) {
+	for _, s := range body {
+		if !isSplittable(s) {
+			split = append(split, s)
+			continue
+		}
+		test := s.(*ir.If)
+		cond := test.Cond
+		if cond.Type().Kind != ir.Logical {
+			cond = ir.NewBinary(ir.Ne, cond, ir.NewInt(0, ir.Int32))
+		}
+		var taken *ir.Var
+		var guarded []ir.Stmt
+		for i, inner := range slices.Concat(test.Then, build.Unchained(test.Else)) {
+			if taken == nil || tests == repeatedTests {
+				taken = v.Temporary("taken", ir.Bool)
+				split = append(split, build.Assign(taken, cond))
+			}
+			outcome := ir.NewRef(taken)
+			if i >= len(test.Then) {
+				outcome = ir.NewNot(outcome)
+			}
+			guarded = append(guarded, build.When(outcome, []ir.Stmt{inner})...)
+		}
+		split = append(split, guarded...)
+	}
+	return split
+}
+
+// gluedAtJumps makes one block of the statements from a jump to its label.
+func gluedAtJumps(body []ir.Stmt) (glued []ir.Stmt) {
+	for len(body) > 0 {
+		end := 1
+		for end < len(body) && len(ir.Escapes(body[:end])) > 0 {
+			end++
+		}
+		if end == 1 {
+			glued = append(glued, body[0])
+		} else {
+			glued = append(glued, &ir.Block{Body: body[:end]})
+		}
+		body = body[end:]
+	}
+	return glued
+}
+
+// part is the statements, by position, that go into one loop.
+type part struct {
+	members  []int
+	parallel bool
+}
+
+type distribution struct {
+	*pass.Nest
+	*deps.Graph
+	// recomputed statements are cheap, and are repeated wherever their value is needed.
+	recomputed []bool
+	// accumulators is as nest.accumulators returns for the whole loop.
+	accumulators []*ir.Var
+	arrays       []*ir.Var
+	expanded     map[deps.Flow]*ir.Var
+	// strip is the range of the iterations whose values the arrays hold at one time.
+	strip *ir.Loop
+	// around runs code for each strip in turn, if there are strips.
+	around func([]ir.Stmt) []ir.Stmt
+}
+
+// parts groups the statements into loops, of which some can have threads. It returns nil if there is no such way.
+func (d *distribution) parts() []part {
+	d.findRecomputed()
+	parts := d.components(d.withFlowsTied())
+	isCycle := func(p part) bool { return d.anyEdge(d.Carried, p, p) }
+	if len(parts) < 2 || slices.ContainsFunc(parts, isCycle) {
+		parts = d.components(d.Before)
+	}
+	if len(parts) < 2 {
+		return nil
+	}
+	for i, p := range parts {
+		parts[i].parallel = !isCycle(p) || d.looksParallel(p)
+	}
+	parts = d.fuse(parts)
+	if len(parts) < 2 || !slices.ContainsFunc(parts, func(p part) bool { return p.parallel }) {
+		return nil
+	}
+	return parts
+}
+
+// rewrite returns a piece for each part, or nil.
+func (d *distribution) rewrite(v *version.Version) *pass.Rewrite {
+	index := d.Loop.Index
+	first, last := ir.NewTemporary(index.Name+"lo", index.Type), ir.NewTemporary(index.Name+"hi", index.Type)
+	d.strip = build.WithRange(d.Loop, ir.NewRef(first), ir.NewRef(last))
+	parts := d.parts()
+	if parts == nil {
+		return nil
+	}
+	r := &pass.Rewrite{Version: v, Pieces: make([]pass.Piece, len(parts))}
+	// The last part first, so that each finds out what those before it must keep.
+	for i, p := range slices.Backward(parts) {
+		r.Pieces[i] = pass.Piece{Loop: build.WithBody(d.Loop, d.bodyOf(p)), Need: pass.Serial}
+		if p.parallel && ir.ContainsStmt(d.ownStatements(p), isUseful) {
+			r.Pieces[i].Need = pass.Optional
+		}
+	}
+	d.around = func(body []ir.Stmt) []ir.Stmt { return body }
+	if len(d.arrays) > 0 {
+		if d.Goal == pass.ForLanes {
+			return nil // the traffic through the arrays would cost what vectors gain
+		}
+		d.around = d.inStrips(r)
+	}
+	r.Scope = d.Site.Replace(d.around(r.Statements()))
+	return r
+}
+
+// finish wraps the completed pieces in their strips and arrays, and weighs them.
+func (d *distribution) finish(r *pass.Rewrite, isFreed []bool) bool {
+	var threaded, serial float64
+	for i, piece := range r.Pieces {
+		if isFreed[i] {
+			threaded += d.Cost.TotalOperations(piece.Loop.Body)
+		} else {
+			serial += d.Cost.TotalOperations(piece.Loop.Body)
+		}
+	}
+	r.NeedTrips(1)
+	r.Body = d.around(r.Body)
+	r.NeedsTwoThreads = r.NeedsTwoThreads || serial > 0 || len(d.arrays) > 0
+	if len(d.arrays) > 0 {
+		r.Body = build.WithArrays(r.MayFail(), d.arrays, r.Body)
+	}
+	overhead := expansionCost * float64(len(d.arrays))
+	if serial > 0 && threaded < serial+recurrenceSlack+2*overhead || threaded < 2*overhead {
+		r.WhyUnprofitable = "the part that could have threads is too small a share of its work"
+	}
+	return threaded > 0
+}
+
+// stripLength is how many iterations pass their values through the new arrays at one time.
+// It keeps those in the cache, and their size apart from the loop's.
+func (d *distribution) stripLength() int64 { return d.Machine.L2 / 8 }
+
+// inStrips limits loops to one strip, and returns a way to run code for each strip in turn.
+func (d *distribution) inStrips(v *pass.Rewrite) func([]ir.Stmt) []ir.Stmt {
+	for _, piece := range v.Pieces {
+		piece.Loop.Lo, piece.Loop.Hi = d.strip.Lo, d.strip.Hi
+	}
+	first, last := ir.VarOf(d.strip.Lo), ir.VarOf(d.strip.Hi)
+	v.Locals = append(v.Locals, first, last)
+	strips := &version.Blocks{Loop: d.Loop, Index: v.Temporary("istrip", first.Type), Size: v.Temporary("lstrip", first.Type)}
+	lo, hi := strips.Bounds()
+	return func(body []ir.Stmt) []ir.Stmt {
+		each := strips.Each(append([]ir.Stmt{build.Assign(first, lo), build.Assign(last, hi)}, body...)...)
+		return []ir.Stmt{build.Assign(strips.Size, build.Number(d.stripLength(), lo)), each}
+	}
+}
+
+// recurrenceSlack is the work that a processor does for free while it waits on a recurrence.
+const recurrenceSlack = 8
+
+func (d *distribution) ownStatements(p part) (list []ir.Stmt) {
+	for _, i := range p.members {
+		list = append(list, d.Loop.Body[i])
+	}
+	return list
+}
+
+func (d *distribution) findRecomputed() {
+	d.recomputed = make([]bool, len(d.Loop.Body))
+	for i, s := range d.Loop.Body {
+		v, value := ir.ScalarAssignment(s)
+		if v == nil || d.Cost.Operations([]ir.Stmt{s}) > cheap && v.Type.IsFloat() || d.Site.LiveAfter(v) || slices.Contains(d.Carried[i], true) {
+			continue
+		}
+		var inputs []*ir.Var
+		feeds := false
+		for _, flow := range d.Flows {
+			if feeds = feeds || flow.From == i; flow.To == i && d.recomputed[flow.From] {
+				inputs = append(inputs, flow.Var)
+			}
+		}
+		d.recomputed[i] = feeds && d.Facts.IsUnwritten(value, inputs...)
+	}
+}
+
+// withFlowsTied returns edges whose components pass no scalar through an array.
+func (d *distribution) withFlowsTied() [][]bool {
+	edges := cloneEdges(d.Before)
+	for _, flow := range d.Flows {
+		edges[flow.To][flow.From] = edges[flow.To][flow.From] || !d.recomputed[flow.From]
+	}
+	return edges
+}
+
+func cloneEdges(edges [][]bool) [][]bool {
+	cloned := make([][]bool, len(edges))
+	for i := range cloned {
+		cloned[i] = slices.Clone(edges[i])
+	}
+	return cloned
+}
+
+// components returns a graph's strongly connected components, by first statement.
+func (d *distribution) components(edges [][]bool) (parts []part) {
+	reaches := cloneEdges(edges)
+	for via := range reaches {
+		for i := range reaches {
+			for j := range reaches {
+				reaches[i][j] = reaches[i][j] || reaches[i][via] && reaches[via][j]
+			}
+		}
+	}
+	placed := slices.Clone(d.recomputed)
+	for i := range reaches {
+		var p part
+		for j := i; j < len(reaches) && !placed[i]; j++ {
+			if j == i || reaches[i][j] && reaches[j][i] {
+				p.members = append(p.members, j)
+			}
+		}
+		for _, j := range p.members {
+			placed[j] = true
+		}
+		if p.members != nil {
+			parts = append(parts, p)
+		}
+	}
+	return parts
+}
+
+func (d *distribution) anyEdge(edges [][]bool, from, to part) bool {
+	return slices.ContainsFunc(from.members, func(i int) bool {
+		return slices.ContainsFunc(to.members, func(j int) bool { return edges[i][j] })
+	})
+}
+
+// looksParallel reports whether a cycle is one that threads can deal with, such as a reduction.
+func (d *distribution) looksParallel(p part) bool {
+	own := d.ownStatements(p)
+	accumulates := slices.ContainsFunc(d.accumulators, func(v *ir.Var) bool { return ir.CountUses(own, v) > 0 })
+	if !accumulates && len(own) > 1 {
+		return false
+	}
+	loop := build.WithBody(d.Loop, own)
+	v := d.Driver.Solve(d.Propose([]ir.Stmt{loop}, loop))
+	return v != nil && (v.WhyUnprofitable == "" || d.MinWork == 0)
+}
+
+// fuse orders the components and joins neighbours of one kind (Kennedy and
+// McKinley, "Typed fusion with applications to parallel and sequential code
+// generation", 1993).
+func (d *distribution) fuse(waiting []part) (parts []part) {
+	for len(waiting) > 0 {
+		isReady := func(p part) bool {
+			return !slices.ContainsFunc(waiting, func(other part) bool { return other.members[0] != p.members[0] && d.anyEdge(d.Before, other, p) })
+		}
+		i := -1
+		if last := len(parts) - 1; last >= 0 {
+			i = slices.IndexFunc(waiting, func(p part) bool { return isReady(p) && d.canJoin(parts[last], p) })
+		}
+		if i >= 0 {
+			joined := &parts[len(parts)-1]
+			joined.members = append(joined.members, waiting[i].members...)
+			slices.Sort(joined.members)
+		} else {
+			i = slices.IndexFunc(waiting, isReady)
+			parts = append(parts, part{slices.Clone(waiting[i].members), waiting[i].parallel})
+		}
+		waiting = slices.Delete(waiting, i, i+1)
+	}
+	return parts
+}
+
+func (d *distribution) canJoin(a, b part) bool {
+	return a.parallel == b.parallel && !(a.parallel && d.anyEdge(d.Carried, a, b))
+}
+
+// bodyOf returns a part's statements, with the scalars that cross into or out of
+// it recomputed or passed through arrays.
+func (d *distribution) bodyOf(p part) (body []ir.Stmt) {
+	included := slices.Clone(p.members)
+	for i := len(d.Loop.Body) - 1; i >= 0; i-- {
+		for _, flow := range d.Flows {
+			if flow.From == i && d.recomputed[i] && slices.Contains(included, flow.To) {
+				included = ir.AppendNew(included, i)
+			}
+		}
+	}
+	slices.Sort(included)
+	slot := build.Position(d.strip, ir.NewRef(d.Loop.Index))
+	for _, i := range included {
+		for _, flow := range d.Flows {
+			if flow.To == i && !slices.Contains(included, flow.From) {
+				body = append(body, build.Assign(flow.Var, ir.NewIndex(d.arrayFor(flow), slot)))
+			}
+		}
+		body = append(body, d.Loop.Body[i])
+		var stored []*ir.Var
+		for _, flow := range d.Flows {
+			if array := d.expanded[deps.Flow{Var: flow.Var, From: i}]; array != nil && !slices.Contains(stored, array) {
+				body, stored = append(body, ir.NewAssign(ir.NewIndex(array, slot), ir.NewRef(flow.Var))), append(stored, array)
+			}
+		}
+	}
+	return body
+}
+
+func (d *distribution) arrayFor(flow deps.Flow) *ir.Var {
+	key := deps.Flow{Var: flow.Var, From: flow.From}
+	if d.expanded[key] == nil {
+		d.expanded[key] = build.OnHeap(flow.Var.Name+"_all", build.ArrayOf(flow.Var.Type, ir.NewInt(d.stripLength()-1, ir.Int32)))
+		d.arrays = append(d.arrays, d.expanded[key])
+	}
+	return d.expanded[key]
+}

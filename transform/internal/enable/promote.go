@@ -1,0 +1,72 @@
+package enable
+
+import (
+	"slices"
+
+	"github.com/restructure/restructure/deps"
+	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/parse/ir/build"
+	"github.com/restructure/restructure/transform/internal/pass"
+	"github.com/restructure/restructure/transform/internal/version"
+)
+
+// Promote keeps in scalars the array elements that every iteration uses, and the
+// variables that no clause may name.
+func Promote(n *pass.Nest) *pass.Rewrite {
+	if len(n.Facts.Obstacles) > 0 || n.Facts.Rows != nil {
+		return nil
+	}
+	v := version.New(version.Promote)
+	v.Trips, v.Presumed, v.Avoided = 1, n.Facts.Presumed, n.Facts.Avoided
+	var before, after []ir.Stmt
+	scalars, renamed := map[ir.Expr]ir.Expr{}, map[*ir.Var]ir.Expr{}
+	keep := func(place ir.Expr) ir.Expr {
+		scalar := ir.NewRef(v.Temporary(ir.FirstName(place)+"_val", place.Type()))
+		before, after = append(before, ir.NewAssign(scalar, place)), append(after, ir.NewAssign(place, scalar))
+		return scalar
+	}
+	for _, element := range n.Facts.Elements {
+		scalar := keep(element.Refs[0])
+		for _, ref := range element.Refs {
+			scalars[ref] = scalar
+			if name := ir.VarOf(ref); name != nil {
+				renamed[name] = scalar // Refs has only the first of a statement's reads of a variable
+			}
+		}
+	}
+	for _, scalar := range unlistableScalars(n) {
+		renamed[scalar] = keep(ir.NewRef(scalar))
+	}
+	if len(before) == 0 {
+		return nil
+	}
+	loop, ok := build.RewriteLoop(n.Loop, func(e ir.Expr) ir.Expr {
+		if scalar := scalars[e]; scalar != nil {
+			return scalar
+		}
+		return renamed[ir.VarOf(e)]
+	})
+	if !ok || len(n.Facts.Carried) > 0 && len(n.Facts.Avoided) > 0 ||
+		slices.ContainsFunc(n.Facts.Carried, func(d *deps.Dependence) bool { return d.Aliased }) {
+		return nil
+	}
+	v.Require(n.Facts.Condition)
+	return &pass.Rewrite{Version: v, Before: before, Loop: loop, After: after}
+}
+
+func unlistableScalars(n *pass.Nest) (vars []*ir.Var) {
+	for _, private := range n.Facts.Private {
+		if !private.Hidden {
+			vars = append(vars, private.Var)
+		}
+	}
+	for _, reduction := range n.Facts.Reductions {
+		vars = append(vars, reduction.Var)
+	}
+	for _, induction := range n.Facts.Inductions {
+		vars = append(vars, induction.Var)
+	}
+	return slices.DeleteFunc(vars, func(v *ir.Var) bool {
+		return !v.Unlistable || v.Optional || !v.Type.IsScalar() || ir.IsIndexIn(n.Loop.Body, v)
+	})
+}

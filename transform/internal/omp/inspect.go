@@ -1,0 +1,72 @@
+package omp
+
+import (
+	"slices"
+
+	"github.com/restructure/restructure/deps"
+	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/parse/ir/build"
+	"github.com/restructure/restructure/transform/internal/version"
+)
+
+// The cost, per element, of checking an index array.
+var checkCosts = map[deps.Property]float64{deps.Distinct: 16, deps.Ascending: 2}
+
+// inspect adds the run-time checks of index arrays that the loop needs.
+func (t *team) inspect() bool {
+	for _, check := range t.n.Facts.Checks {
+		inspector, phrase := checkAscending, "the elements of %s from %s to %s never decrease"
+		if check.Property == deps.Distinct {
+			inspector, phrase = checkDistinct, "the elements of %s from %s to %s all differ"
+		}
+		t.Inspectors = append(t.Inspectors, func(ok *ir.Var) []ir.Stmt { return inspector(check, ok) })
+		t.Conditions = append(t.Conditions, version.Phrasef(phrase, check.Element.Base, check.Lo, check.Hi))
+		t.Avoided = append(slices.Clip(t.Avoided), check.Frees)
+		t.Verdict, t.Trips, t.NeedsTwoThreads = min(t.Verdict, version.Conditional), max(t.Trips, 1), true
+		if t.Did(version.Inspect); t.n.Cost.TotalOperations(t.n.Loop.Body) < 3*checkCosts[check.Property] {
+			t.WhyUnprofitable = "checking its index array would cost what threads gain"
+		}
+	}
+	if rows := t.n.Facts.Rows; rows != nil {
+		InspectRows(t.n, t.Version, rows)
+	}
+	return len(t.Inspectors) == 0 || t.n.Enabled(version.Inspect) && !t.n.Routine.Hidden["min"] && !t.n.Routine.Hidden["max"]
+}
+
+func elementAt(check deps.Check, sub ir.Expr) ir.Expr {
+	e := check.Element
+	return &ir.Index{Typed: ir.Typed{T: e.T}, Base: e.Base, Subs: append([]ir.Expr{sub}, e.Subs[1:]...)}
+}
+
+func checkAscending(check deps.Check, ok *ir.Var) []ir.Stmt {
+	k := ir.NewTemporary("icheck", check.Hi.Type())
+	descends := ir.NewBinary(ir.Lt, elementAt(check, ir.NewRef(k)), elementAt(check, ir.Offset(ir.NewRef(k), -1)))
+	return build.Scoped([]*ir.Var{k}, []ir.Stmt{build.Count(k, ir.Offset(check.Lo, 1), check.Hi, build.When(descends, []ir.Stmt{build.Assign(ok, ir.NewBool(false))})...)})
+}
+
+// checkDistinct marks each value in a table, unless the values are too sparse for one.
+func checkDistinct(check deps.Check, ok *ir.Var) []ir.Stmt {
+	const sparseness, smallTable = 16, 4096
+	k, lowest, highest := ir.NewTemporary("icheck", check.Hi.Type()), ir.NewTemporary("lowest", ir.Int64), ir.NewTemporary("highest", ir.Int64)
+	value := func(sub ir.Expr) ir.Expr { return ir.NewConvert(elementAt(check, sub), ir.Int64) }
+	spread := build.Minus(ir.NewRef(highest), ir.NewRef(lowest))
+	seen := build.OnHeap("seen", build.ArrayOf(&ir.Type{Kind: ir.Logical, Size: 1, Align: 1}, spread))
+	mark := ir.NewIndex(seen, build.Minus(&ir.Convert{Typed: ir.Typed{T: ir.Int64}, X: elementAt(check, ir.NewRef(k)), Implicit: true}, ir.NewRef(lowest)))
+	limit := ir.Offset(build.Times(ir.NewInt(sparseness, ir.Int64), ir.NewConvert(build.Minus(check.Hi, ir.NewConvert(check.Lo, check.Hi.Type())), ir.Int64)), smallTable)
+	marking := build.EachElement(seen, func(element func(*ir.Var) ir.Expr) []ir.Stmt {
+		return []ir.Stmt{ir.NewAssign(element(seen), ir.NewBool(false))}
+	})
+	marking = append(marking, build.Count(k, check.Lo, check.Hi,
+		append(build.When(mark, []ir.Stmt{build.Assign(ok, ir.NewBool(false))}), ir.NewAssign(mark, ir.NewBool(true)))...))
+	extremes := build.Count(k, check.Lo, check.Hi,
+		build.Assign(lowest, ir.NewIntrinsic("min", ir.NewRef(lowest), value(ir.NewRef(k)))),
+		build.Assign(highest, ir.NewIntrinsic("max", ir.NewRef(highest), value(ir.NewRef(k)))))
+	return build.Scoped([]*ir.Var{k, lowest, highest}, append([]ir.Stmt{
+		build.Assign(lowest, value(check.Lo)),
+		build.Assign(highest, ir.NewRef(lowest)),
+		&ir.OpenMP{Construct: "parallel for", Body: []ir.Stmt{extremes}, Clauses: []ir.Clause{
+			{Name: "reduction", Modifier: "min", Vars: []*ir.Var{lowest}}, {Name: "reduction", Modifier: "max", Vars: []*ir.Var{highest}},
+		}},
+		build.Assign(ok, ir.NewBinary(ir.Lt, spread, limit)),
+	}, build.When(ir.NewRef(ok), build.WithArrays(ok, []*ir.Var{seen}, marking))...))
+}

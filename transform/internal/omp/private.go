@@ -1,0 +1,177 @@
+package omp
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/restructure/restructure/deps"
+	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/parse/ir/build"
+	"github.com/restructure/restructure/transform/internal/partial"
+	"github.com/restructure/restructure/transform/internal/pass"
+	"github.com/restructure/restructure/transform/internal/version"
+)
+
+// isNamedHere reports whether the routine has a name for a private variable.
+func isNamedHere(n *pass.Nest, private deps.Private) bool {
+	return !private.Hidden || slices.Contains(n.Routine.Vars, private.Var) || ir.CountUses(n.Routine.Body, private.Var) > 0
+}
+
+// fitsClause reports whether OpenMP itself can make the copies of a variable.
+func fitsClause(n *pass.Nest, private deps.Private) bool {
+	t := private.Var.Type
+	if !isNamedHere(n, private) {
+		return false
+	}
+	if private.Last == deps.Rewritten && !isOwn(n, private.Var) || private.Last != deps.Unused && private.Bounds != nil && !isOwn(n, private.Var) {
+		// A clause stores all of it, and the caller may have relied on the rest being left alone.
+		return false
+	}
+	if private.Bounds == nil {
+		return t.Size <= deps.StackArray
+	}
+	// A configurable size may grow, unless the guard tests it.
+	grows := slices.ContainsFunc(t.Dims, func(d ir.Dim) bool {
+		return ir.Contains(d.Upper, func(e ir.Expr) bool {
+			v := ir.VarOf(e)
+			return v != nil && v.Configurable && !(n.Facts.Presumed != nil && ir.Contains(n.Facts.Presumed, func(test ir.Expr) bool { return fixes(test, v) }))
+		})
+	})
+	return private.Whole && 0 < t.Size && t.Size <= deps.StackArray && !private.Var.Unlistable &&
+		!(grows && t.Size > deps.StackArray/4)
+}
+
+func fixes(test ir.Expr, constant *ir.Var) bool {
+	equality, ok := test.(*ir.Binary)
+	return ok && equality.Op == ir.Eq && ir.VarOf(equality.X) == constant
+}
+
+// isOwn reports whether no caller of the routine can be using a variable meanwhile.
+func isOwn(n *pass.Nest, v *ir.Var) bool {
+	return v.Storage.Class == ir.Automatic || n.Routine.Kind == ir.MainProgram || n.Routine.Symbol == "main"
+}
+
+// needsLastIteration reports whether the last iteration must run on the real
+// variables, to leave in them what no clause can.
+func needsLastIteration(n *pass.Nest) bool {
+	return slices.ContainsFunc(n.Facts.Private, func(p deps.Private) bool { return p.Last != deps.Unused && !fitsClause(n, p) })
+}
+
+func (t *team) privatize(private deps.Private) bool {
+	n, v := t.n, private.Var
+	if private.Last == deps.Sporadic {
+		n.Refuse(v, fmt.Sprintf("%s is used after the loop, and only some iterations set it", v.Name), "set it in every iteration, or use another variable in the loop")
+		return false
+	}
+	if n.Facts.MayKeepAddress(v) {
+		n.Refuse(v, fmt.Sprintf("%s needs a copy for each thread, but the loop may keep or compare its address", v.Name), "")
+		return false
+	}
+	if t.Private = append(t.Private, v); private.Bounds != nil {
+		if t.Did(version.Privatize); !n.Enabled(version.Privatize) {
+			return false
+		}
+	}
+	if private.Tested {
+		t.Trips = max(t.Trips, 2)
+	}
+	if needsLastIteration(n) {
+		if t.Resume == nil {
+			t.Resume, t.Trips, t.plain = t.Temporary(t.loop.Index.Name+"next", t.loop.Index.Type), 2, false
+		}
+		private.Last = deps.Unused
+	}
+	if !fitsClause(n, private) {
+		return t.copyPrivate(private)
+	}
+	if private.CopyIn || private.Last == deps.Rewritten {
+		t.list("firstprivate", "", v)
+	}
+	if private.Last != deps.Unused || !private.CopyIn {
+		t.own(v, private.Last != deps.Unused)
+	}
+	return isListable(n, v)
+}
+
+func (t *team) copyPrivate(private deps.Private) bool {
+	v := private.Var
+	if private.Bounds == nil && v.Type.Size > deps.StackArray {
+		t.n.Refuse(v, fmt.Sprintf("%s needs a copy for each thread, and is too big for a thread's stack", v.Name), "")
+		return false
+	}
+	if !isNamedHere(t.n, private) {
+		if private.CopyIn || v.Type.Size == 0 {
+			t.n.Refuse(v, fmt.Sprintf("%s needs a copy for each thread, which this routine cannot fill", v.Name), "declare it here too")
+			return false
+		}
+		private.Bounds = build.NumericBounds(private.Bounds)
+	}
+	own, ok := t.rename(v, private.Bounds, false)
+	if ok && private.CopyIn {
+		t.ExtraSizeTests = append(t.ExtraSizeTests, outweighs(t.n, private.Bounds))
+		t.enter = append(t.enter, build.EachElement(own, func(element func(*ir.Var) ir.Expr) []ir.Stmt {
+			return []ir.Stmt{ir.NewAssign(element(own), element(v))}
+		})...)
+		// Without OpenMP the copy is all there is, and with it nobody writes the original.
+	}
+	return ok
+}
+
+// withElement returns an array type with another kind of element.
+func withElement(array, element *ir.Type) *ir.Type {
+	if array.Kind != ir.Array {
+		return element
+	}
+	return &ir.Type{Kind: ir.Array, Elem: withElement(array.Elem, element), Dims: array.Dims}
+}
+
+// rename gives each thread a variable of its own in place of v, of wider elements if asked.
+// An array goes on the heap, unless it is sure to be small.
+func (t *team) rename(v *ir.Var, bounds []ir.Dim, widens bool) (*ir.Var, bool) {
+	kind := v.Type.Unqualified()
+	if !slices.Contains(t.n.Routine.Vars, v) && t.n.File.Language == ir.Fortran {
+		kind = build.WithoutNames(kind)
+	}
+	own := ir.NewTemporary(v.Name+"_own", kind)
+	if bounds != nil {
+		own.Type = &ir.Type{Kind: ir.Array, Elem: kind.Elem.Unqualified(), Dims: bounds}
+		if widens {
+			own.Type = withElement(own.Type, partial.Wide(own.Type.Element()))
+		}
+		bytes, fixed := ir.Literal(build.BytesOf(own.Type))
+		if own.OnHeap = !fixed || bytes > deps.StackArray; !own.OnHeap {
+			own.Type.Size = bytes
+		}
+	}
+	t.copies, t.Trips = append(t.copies, own), max(t.Trips, 1)
+	ok := t.replace(build.Renaming(v, own))
+	if ok = ok && v.Type.Element().Kind != ir.Character; !ok {
+		t.n.Refuse(v, fmt.Sprintf("%s needs a copy for each thread, but its name cannot be replaced inside a macro or a statement function", v.Name), "")
+	}
+	return own, ok
+}
+
+// cloneCallees redirects the calls that reach a private variable by its own name.
+func (t *team) cloneCallees() bool {
+	var storage []*ir.Var
+	for _, private := range t.n.Facts.Private {
+		if private.Hidden {
+			storage = append(storage, private.Var)
+		}
+	}
+	if len(storage) == 0 {
+		return true
+	}
+	redirected, keepClones, ok := t.n.Clones.Redirect(t.loop, storage)
+	if !ok || !t.n.Enabled(version.Clone) {
+		const why = " needs a copy for each thread, but a routine that names it cannot be cloned"
+		t.n.Refuse(storage[0], storage[0].Name+why, "pass it to that routine as an argument")
+		return false
+	}
+	t.loop = redirected
+	t.plain = false
+	t.renames = true
+	t.Did(version.Clone)
+	t.Commits = append(t.Commits, keepClones)
+	return true
+}

@@ -1,0 +1,75 @@
+package omp
+
+import (
+	"slices"
+
+	"github.com/restructure/restructure/deps"
+	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/parse/ir/build"
+	"github.com/restructure/restructure/transform/internal/pass"
+	"github.com/restructure/restructure/transform/internal/version"
+)
+
+// InspectRows adds the check that tables of row pointers are separate matrices. It
+// takes one pass over each table, and so accepts only rows in ascending order,
+// which is how allocators hand them out.
+func InspectRows(n *pass.Nest, v *version.Version, check *deps.RowCheck) {
+	v.Require(check.Test)
+	v.Inspectors = append(v.Inspectors, func(ok *ir.Var) []ir.Stmt {
+		row, next := ir.NewTemporary("row", ir.Int64), ir.NewTemporary("next", ir.Int64)
+		locals := []*ir.Var{row}
+		var code []ir.Stmt
+		for _, rows := range check.Written {
+			code = append(code, checkRowsAscend(rows, row, ok))
+		}
+		for _, pair := range check.Apart {
+			if pair[1].Table == nil {
+				code = append(code, checkRowsMiss(pair[0], pair[1], row, ok))
+			} else {
+				code, locals = append(code, checkRowsInterleave(pair[0], pair[1], row, next, ok)...), ir.AppendNew(locals, next)
+			}
+		}
+		return build.Scoped(locals, code)
+	})
+	v.Conditions = append(v.Conditions, version.Phrase{Format: "no row that is written overlaps another row or array"})
+	v.Avoided = append(slices.Clip(v.Avoided), check.Frees)
+	v.Verdict, v.Trips = min(v.Verdict, version.Conditional), max(v.Trips, 1)
+	if v.Did(version.Inspect); len(n.Levels()) == 1 {
+		v.WhyUnprofitable = "checking its row pointers would cost what threads gain"
+	}
+}
+
+func failIf(cond ir.Expr, ok *ir.Var) ir.Stmt {
+	return build.When(cond, []ir.Stmt{build.Assign(ok, ir.NewBool(false))})[0]
+}
+
+func checkRowsAscend(rows *deps.Rows, row, ok *ir.Var) ir.Stmt {
+	start, _ := rows.Span(ir.NewRef(row))
+	_, previousEnd := rows.Span(ir.Offset(ir.NewRef(row), -1))
+	return build.Count(row, ir.Offset(rows.First, 1), rows.Last, failIf(ir.NewBinary(ir.Lt, start, previousEnd), ok))
+}
+
+func checkRowsMiss(rows, region *deps.Rows, row, ok *ir.Var) ir.Stmt {
+	start, end := rows.Span(ir.NewRef(row))
+	otherStart, otherEnd := region.Span(nil)
+	meets := ir.Join(ir.AndThen, ir.NewBinary(ir.Lt, start, otherEnd), ir.NewBinary(ir.Lt, otherStart, end))
+	return build.Count(row, rows.First, rows.Last, failIf(meets, ok))
+}
+
+// checkRowsInterleave merges two tables: for each row of other, next is the first
+// written row that ends after it starts.
+func checkRowsInterleave(written, other *deps.Rows, row, next, ok *ir.Var) []ir.Stmt {
+	start, end := other.Span(ir.NewRef(row))
+	nextStart, nextEnd := written.Span(ir.NewRef(next))
+	_, passedEnd := written.Span(ir.Offset(ir.NewRef(next), -1))
+	first, last := ir.NewConvert(written.First, next.Type), ir.NewConvert(written.Last, next.Type)
+	remains := ir.NewBinary(ir.Le, ir.NewRef(next), last)
+	return []ir.Stmt{build.Assign(next, first), build.Count(row, other.First, other.Last,
+		&ir.While{
+			Cond: ir.Join(ir.AndThen, remains, ir.NewBinary(ir.Le, nextEnd, start)),
+			Body: []ir.Stmt{build.Assign(next, ir.Offset(ir.NewRef(next), 1))},
+		},
+		failIf(ir.Join(ir.AndThen, remains, ir.NewBinary(ir.Lt, nextStart, end)), ok),
+		failIf(ir.Join(ir.AndThen, ir.NewBinary(ir.Gt, ir.NewRef(next), first), ir.NewBinary(ir.Lt, start, passedEnd)), ok),
+	)}
+}

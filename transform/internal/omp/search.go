@@ -1,0 +1,115 @@
+package omp
+
+import (
+	"slices"
+
+	"github.com/restructure/restructure/deps"
+	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/parse/ir/build"
+	"github.com/restructure/restructure/transform/internal/enable"
+	"github.com/restructure/restructure/transform/internal/pass"
+	"github.com/restructure/restructure/transform/internal/version"
+)
+
+// Search first finds, on threads, the iteration that will leave the loop. The
+// iterations before it can then run in any order, and the plain loop does the rest
+// (Rauchwerger and Padua, "Parallelizing WHILE loops for multiprocessor systems", 1995).
+func Search(n *pass.Nest) *version.Version {
+	body := ir.Statements(n.Loop)
+	at := slices.IndexFunc(body, func(s ir.Stmt) bool { return isExit(n, s) })
+	if at < 0 || n.Loop.Step != nil || !n.IsAnalysed() || !ir.IsStraight(slices.Delete(slices.Clone(body), at, at+1)) ||
+		slices.ContainsFunc(n.Facts.Obstacles, func(o deps.Obstacle) bool { return !ir.HoldsStmt(body[at].(*ir.If).Then, o.Stmt) }) {
+		return nil
+	}
+	v, index := version.New(version.Search), n.Loop.Index
+	v.Resume, v.Trips, v.NeedsTwoThreads = v.Temporary(index.Name+"next", index.Type), 1, true
+	whole := build.WithBody(n.Loop, slices.Delete(slices.Clone(body), at, at+1))
+	staying := n.Propose([]ir.Stmt{whole}, whole)
+	leaves := enable.Forward(staying, body[:at]).Apply(body[at].(*ir.If).Cond)
+	if leaves == nil || !staying.HasFixedBounds() || !staying.Facts.IsUnwritten(leaves) || ir.MayDivideByZero(leaves) || ir.HasEffects(leaves) {
+		return nil
+	}
+	if n.MayRaise(leaves) {
+		n.Refuse(nil, "threads would look past the exit, and could raise an exception that the program watches for", "")
+		return nil
+	}
+	if v.Body = findExit(n, v, leaves); v.Body == nil {
+		return nil
+	}
+	if len(whole.Body) == 0 {
+		return v
+	}
+	before := build.WithRange(whole, n.Loop.Lo, ir.Offset(ir.NewRef(v.Resume), -1))
+	rest := build.WithRange(n.Loop, ir.NewRef(v.Resume), n.Loop.Hi)
+	prefix := n.Propose([]ir.Stmt{before, rest}, before)
+	if leavesNoTrace(prefix) {
+		return v
+	}
+	inner := n.Driver.Solve(prefix)
+	if inner == nil {
+		return nil
+	}
+	size, _ := SizeTests(prefix, inner)
+	v.Body = append(v.Body, prefix.Embed(v, inner, size)...)
+	return v
+}
+
+// isExit reports whether s is an IF that, when it is true, always leaves the loop.
+func isExit(n *pass.Nest, s ir.Stmt) bool {
+	test, ok := s.(*ir.If)
+	if !ok || len(test.Then) == 0 || len(test.Else) > 0 {
+		return false
+	}
+	last := test.Then[len(test.Then)-1]
+	return ir.Is[*ir.Stop](last) || slices.Contains(deps.Exits(n.Loop), last) && (ir.Is[*ir.Goto](last) || ir.Is[*ir.Return](last))
+}
+
+// leavesNoTrace reports whether the loop only sets scalars that nothing reads afterwards.
+func leavesNoTrace(n *pass.Nest) bool {
+	body := ir.Statements(n.Loop)
+	return !slices.ContainsFunc(body, func(s ir.Stmt) bool {
+		v, value := ir.ScalarAssignment(s)
+		return v == nil || ir.HasEffects(value) || n.Site.LiveAfter(v)
+	})
+}
+
+// findExit returns code that sets v.resume to the first iteration in which leaves
+// holds, or else to the last. It looks at stretches that double in length, so that
+// an early exit wastes at most as much as was needed.
+func findExit(n *pass.Nest, v *version.Version, leaves ir.Expr) []ir.Stmt {
+	index, lo := n.Loop.Index, n.Loop.Lo
+	found := ir.NewRef(v.Resume)
+	note := build.When(leaves, []ir.Stmt{build.Assign(v.Resume, ir.NewIntrinsic("min", found, ir.NewRef(index)))})
+	everywhere := build.WithBody(n.Loop, note)
+	test, safe := n.Site.Replace([]ir.Stmt{everywhere}).Site(everywhere).Survey().ReadsSafely()
+	if !safe {
+		n.Refuse(nil, "threads would look past the exit, at elements that may not exist", "declare the arrays that the exit test reads with their true sizes")
+	}
+	if !safe || n.Routine.Hidden["min"] || !isListable(n, index) {
+		return nil
+	}
+	v.Require(test)
+	v.Did(version.Threads)
+	from, to := v.Temporary(index.Name+"from", index.Type), v.Temporary(index.Name+"to", index.Type)
+	stretch := n.MinWork / int64(n.Cost.Operations(note)+1)
+	v.Trips = 2*stretch + 1
+	wide := func(e ir.Expr) ir.Expr { return ir.NewConvert(e, ir.Int64) }
+	doubled := build.Minus(build.Times(ir.NewInt(2, ir.Int64), wide(ir.NewRef(from))), wide(lo))
+	end := ir.NewIntrinsic("min", ir.Offset(wide(found), -1), doubled)
+	gallop := &ir.While{Cond: ir.NewBinary(ir.Lt, ir.NewRef(from), found), Body: []ir.Stmt{
+		build.Assign(to, ir.NewConvert(end, index.Type)),
+		&ir.OpenMP{
+			Construct: "parallel for", Clauses: []ir.Clause{{Name: "reduction", Modifier: "min", Vars: []*ir.Var{v.Resume}}},
+			Body: []ir.Stmt{build.Count(index, ir.NewRef(from), ir.NewRef(to), note...)},
+		},
+		build.Assign(from, ir.Offset(ir.NewRef(to), 1)),
+	}}
+	code := []ir.Stmt{build.Assign(v.Resume, n.Loop.Hi), build.Assign(from, ir.Offset(lo, stretch))}
+	if stretch > 0 {
+		probe := build.Count(index, lo, ir.Offset(lo, stretch-1))
+		probe.Done = &ir.Label{}
+		probe.Body = build.When(leaves, []ir.Stmt{build.Assign(v.Resume, ir.NewRef(index)), &ir.Goto{Target: probe.Done}})
+		code = append(code, probe)
+	}
+	return append(code, gallop)
+}

@@ -1,0 +1,181 @@
+package omp
+
+import (
+	"slices"
+
+	"github.com/restructure/restructure/deps"
+	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/parse/ir/build"
+	"github.com/restructure/restructure/transform/cost"
+	"github.com/restructure/restructure/transform/internal/pass"
+	"github.com/restructure/restructure/transform/internal/rounding"
+	"github.com/restructure/restructure/transform/internal/version"
+)
+
+const (
+	// SetUpTrips is where vectors have paid for a reduction's final sum, or for a second loop.
+	SetUpTrips = 48
+	// vectorDistance is the least dependence distance that leaves room for a vector.
+	vectorDistance = 4
+)
+
+// setsErrno reports whether body has a C square root, which compilers keep out of vector lanes for errno's sake.
+func setsErrno(n *pass.Nest, body []ir.Stmt) bool {
+	return n.File.Language == ir.C && ir.ContainsExpr(body, func(e ir.Expr) bool {
+		call, ok := e.(*ir.Intrinsic)
+		return ok && call.Name == "sqrt"
+	})
+}
+
+// suitsVectors reports whether the loop is innermost, and a compiler can be
+// expected to gain by running it in vector lanes. The directive overrides the
+// compiler's own cost model, so this one is strict.
+func suitsVectors(n *pass.Nest) bool {
+	if !suitsVectorCode(n) {
+		return false
+	}
+	strides := n.Facts.Strides()
+	return strides.Other == 0 && strides.Unit+len(n.Facts.Reductions) > 0 || strides.Other == strides.Regular && waitsOnSums(n)
+}
+
+// suitsVectorCode is suitsVectors without regard to the references, which a rewrite may change.
+func suitsVectorCode(n *pass.Nest) bool {
+	if !n.Enabled(version.Simd) || len(n.Facts.Obstacles) > 0 || !cost.IsVectorCode(n.Loop.Body) || setsErrno(n, n.Loop.Body) {
+		return false
+	}
+	level := n.Levels()[0]
+	return (level.Known < 0 || level.Known >= cost.VectorTrips) && (level.Limit == 0 || level.Limit >= cost.VectorTrips)
+}
+
+// waitsOnSums reports whether the loop only accumulates real numbers. Each step then
+// waits for the one before, and lanes pay even if they are loaded one by one.
+func waitsOnSums(n *pass.Nest) bool {
+	return !n.Facts.Strides().UnitStores && slices.ContainsFunc(n.Facts.Reductions, func(r deps.Reduction) bool {
+		return r.Roundoff > 0 && (r.Op == "+" || r.Op == "*")
+	})
+}
+
+// isVectorLoop reports whether clauses alone make the loop fit for vector lanes.
+func isVectorLoop(n *pass.Nest) bool {
+	f := n.Facts
+	return len(f.Carried)+len(f.Elements)+f.Inspections()+len(f.Inductions) == 0 && hasVectorClauses(n)
+}
+
+func hasVectorClauses(n *pass.Nest) bool {
+	f := n.Facts
+	return !slices.ContainsFunc(f.Private, func(p deps.Private) bool {
+		return !p.Var.Type.IsScalar() || p.CopyIn || p.Last != deps.Unused || p.Var.Unlistable || p.Var.Optional
+	}) && !slices.ContainsFunc(f.Reductions, func(r deps.Reduction) bool {
+		return r.Bounds != nil || r.Var.Unlistable || r.Var.Optional || !rounding.MayReorder(n, r)
+	}) && suitsVectors(n) && !n.Site.LiveAfter(n.Loop.Index) && !n.Loop.Index.Unlistable && n.HasFixedBounds()
+}
+
+// Vectors returns the version that runs the loop as it is in vector lanes, or nil.
+func Vectors(n *pass.Nest) *version.Version {
+	f := n.Facts
+	if len(f.Elements)+f.Inspections()+len(f.Inductions) > 0 || len(rounding.Unprotected(n)) > 0 && !suitsVectors(n) {
+		return nil
+	}
+	return rounding.WithProtection(n, vectorDirective)
+}
+
+// vectorDirective returns the version that only puts a SIMD directive on the loop, or nil.
+func vectorDirective(n *pass.Nest) *version.Version {
+	f := n.Facts
+	if len(f.Elements)+f.Inspections()+len(f.Inductions) > 0 || !hasVectorClauses(n) {
+		return nil
+	}
+	t := &team{Version: version.New(version.Simd), n: n}
+	switch lanes := f.SafeLanes(); {
+	case lanes >= vectorDistance:
+		t.clauses = append(t.clauses, ir.Clause{Name: "safelen", Arg: ir.NewInt(min(lanes, 64), ir.Int32)})
+	case lanes > 0 && len(f.Carried) > 0:
+		return nil
+	case lanes > 0:
+		t.Require(f.Condition)
+	}
+	for _, private := range f.Private {
+		t.privatize(private)
+	}
+	for _, reduction := range f.Reductions {
+		t.reduce(reduction)
+	}
+	t.Presumed = f.Presumed
+	t.Directive = &ir.OpenMP{Construct: "simd", Clauses: t.clauses, Body: []ir.Stmt{build.CopyLoop(n.Loop)}}
+	t.Body = []ir.Stmt{t.Directive}
+	return t.Version
+}
+
+func FreedForLanes(n *pass.Nest) *version.Version {
+	if len(n.Facts.Carried)+len(n.Facts.Elements) == 0 || !suitsVectorCode(n) {
+		return nil
+	}
+	v := n.Driver.Solve(n.For(pass.ForLanes))
+	if v == nil || v.WhyUnprofitable != "" && n.MinWork > 0 || !v.IsBeyondCompiler() {
+		return nil
+	}
+	v.NeedsTwoThreads = false
+	return v
+}
+
+// InnerDirective returns the unguarded SIMD version of a loop inside a threaded one, or nil.
+func InnerDirective(inner *pass.Nest) *version.Version {
+	v := Vectors(inner)
+	if v == nil || v.Directive != nil && len(v.Tests) > 0 || v.Presumed != nil {
+		return nil
+	}
+	// Strided loads, and a check afterwards, need some length to pay.
+	known := inner.Levels()[0].Known
+	if inner.Facts.Strides().Other > 0 && known < SetUpTrips || v.Directive == nil && 0 <= known && known < SetUpTrips {
+		return nil
+	}
+	return v
+}
+
+// Inside returns a nest for a loop inside n's, which shares the protection of n's own reductions.
+func Inside(n *pass.Nest, inner *pass.Nest) *pass.Nest {
+	shared := *inner
+	shared.Protected = slices.Clone(n.Protected)
+	for _, r := range n.Facts.Reductions {
+		shared.Protected = append(shared.Protected, r.Var)
+	}
+	return &shared
+}
+
+// vectorized returns body, which holds the nest's own inner loops, with SIMD
+// directives on those that suit it, and whether any had to be rewritten for that.
+func vectorized(n *pass.Nest, body []ir.Stmt, outer *version.Version) (result []ir.Stmt, rewritten bool) {
+	result = build.ReplaceStmts(body, func(s ir.Stmt) ([]ir.Stmt, bool) {
+		loop, ok := s.(*ir.Loop)
+		if !ok || !cost.IsVectorCode(loop.Body) || loop.Origin == ir.Expanded {
+			return nil, false
+		}
+		inner := Inside(n, n.NewNest(n.Scope, loop, &pass.Effort{}))
+		v := InnerDirective(inner)
+		if v != nil && v.Directive != nil {
+			outer.Commits = append(outer.Commits, n.Driver.Credit(loop, v.Record))
+			outer.Reordered = outer.Reordered || v.Reordered
+			return v.Body, true
+		}
+		// The test that lets the nest have threads may also tell this loop's arrays apart.
+		if site := n.Facts.SiteInside(loop); site != nil {
+			inner = Inside(n, n.NestAt(n.Scope, site, loop, &pass.Effort{}))
+			v = InnerDirective(inner)
+		}
+		if v == nil || !v.IsBeyondCompiler() {
+			v = FreedForLanes(inner)
+		}
+		if v == nil || v.Verdict == version.Conditional || len(v.Inspectors) > 0 || v.Presumed != nil || v.Resume != nil {
+			return []ir.Stmt{s}, true
+		}
+		var fallback []ir.Stmt
+		if v.Trips > 1 || v.Succeeds != nil || len(v.Tests) > 0 || inner.RangeTest() != nil ||
+			inner.Site.LiveAfter(loop.Index) {
+			fallback = []ir.Stmt{build.CopyLoop(loop)}
+		}
+		code, _ := inner.Guarded(v, nil, false, fallback)
+		outer.Commits, outer.Reordered, rewritten = append(outer.Commits, n.Driver.Credit(loop, v.Record)), outer.Reordered || v.Reordered, true
+		return code, true
+	})
+	return result, rewritten
+}

@@ -1,0 +1,235 @@
+// Package omp lowers a loop to OpenMP: it adds the directives, gives each thread its copies, and merges their results.
+// A [team] does that for any loop that is free of dependences; the other files share out the loops that are not.
+package omp
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/restructure/restructure/deps"
+	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/parse/ir/build"
+	"github.com/restructure/restructure/transform/internal/enable"
+	"github.com/restructure/restructure/transform/internal/pass"
+	"github.com/restructure/restructure/transform/internal/version"
+)
+
+// Threads shares out the iterations of a loop that has no dependence left.
+func Threads(n *pass.Nest) *version.Version {
+	t := newTeam(n, "", n.Loop.Body)
+	if t == nil {
+		return nil
+	}
+	loop := t.loop
+	if t.Resume != nil {
+		loop.Hi = build.Advanced(loop, loop.Hi, -1)
+		t.after = append(t.after, build.Assign(t.Resume, build.LastIndex(n.Loop)))
+	}
+	if schedule, uneven := unevenSchedule(n); uneven {
+		t.clauses = append(t.clauses, schedule)
+	}
+	if t.plain && keepsEveryThreadBusy(n) && isVectorLoop(n) {
+		t.construct += " simd"
+		t.Did(version.Simd)
+	}
+	if t.pairwise != nil {
+		t.own(loop.Index, n.Site.LiveAfter(loop.Index))
+		t.Body = t.runPairwise(loop, leafTrips, func(leaf *ir.Loop) []ir.Stmt { return []ir.Stmt{leaf} })
+		return t.Version
+	}
+	t.Body = t.run(loop)
+	if t.plain {
+		t.Directive = t.Body[0].(*ir.OpenMP)
+	}
+	return t.Version
+}
+
+// keepsEveryThreadBusy reports whether the size test leaves no thread without an
+// iteration. In GCC's combined SIMD construct, such threads race on the index.
+func keepsEveryThreadBusy(n *pass.Nest) bool {
+	const manyThreads = 256
+	return !n.IsPart && float64(n.MinWork) >= manyThreads*n.Shape().IterationCost(n.Levels()[0])
+}
+
+// unevenSchedule deals out the rows of a triangular nest in turn.
+func unevenSchedule(n *pass.Nest) (ir.Clause, bool) {
+	levels := n.Levels()
+	chunk := int64(1)
+	if n.Facts.Strides().UnitStores {
+		// Neighbouring iterations write the same cache line.
+		chunk = 16
+	}
+	uneven := slices.ContainsFunc(levels, func(l deps.Level) bool { return l.Varies && l.Trips != nil })
+	return ir.Clause{Name: "schedule", Modifier: "static", Arg: ir.NewInt(chunk, ir.Int32)}, uneven
+}
+
+// team builds a parallel region: it gives each variable the treatment that the
+// analysis asks for.
+type team struct {
+	*version.Version
+	n *pass.Nest
+	// loop is a copy of the nest's, ready to run in any order.
+	loop      *ir.Loop
+	construct string
+	clauses   []ir.Clause
+	// before and after stand around the region.
+	before, after []ir.Stmt
+	// copies are arrays that each thread allocates, fills in enter and uses in leave.
+	copies       []*ir.Var
+	enter, leave []ir.Stmt
+	// pairwise are the reductions that are combined in a fixed order.
+	pairwise []deps.Reduction
+	// plain is set while clauses alone have sufficed.
+	plain bool
+	// renames is set if only loop, and not the nest's own, fits the clauses.
+	renames bool
+}
+
+// replace rewrites the team's loop to use other variables or routines.
+func (t *team) replace(by func(ir.Expr) ir.Expr) (ok bool) {
+	t.loop, ok = build.RewriteLoop(t.loop, by)
+	t.plain, t.renames = false, true
+	return ok
+}
+
+// newTeam prepares to run body, which is the loop's own or has more statements in
+// it, leaving the variables in except to the caller. It returns nil if it cannot.
+func newTeam(n *pass.Nest, action string, body []ir.Stmt, except ...*ir.Var) *team {
+	f := n.Facts
+	blocked := slices.ContainsFunc(f.Carried, func(d *deps.Dependence) bool { return d.Aliased || d.Var == nil || !slices.Contains(except, d.Var) })
+	if blocked || len(f.Obstacles)+len(f.Elements) > 0 || !n.HasFixedBounds() {
+		return nil
+	}
+	t := &team{Version: version.New(version.Threads), n: n, construct: "parallel for", plain: action == ""}
+	if action != "" {
+		t.Did(action)
+	}
+	t.Presumed, t.Avoided = f.Presumed, f.Avoided
+	if !t.fitsStack() {
+		return nil
+	}
+	if t.Require(f.Condition); f.Condition != nil && ir.MayFault(f.Condition) {
+		t.Trips = 1
+	}
+	body, rewritten := vectorized(n, body, t.Version)
+	t.loop, t.plain = build.WithBody(n.Loop, append(t.inductions(), body...)), t.plain && !rewritten && len(f.Inductions) == 0
+	if !t.shareIndex() || !t.inspect() || !t.cloneCallees() {
+		return nil
+	}
+	for _, private := range f.Private {
+		if !slices.Contains(except, private.Var) && !t.privatize(private) {
+			return nil
+		}
+	}
+	for _, reduction := range f.Reductions {
+		if !slices.Contains(except, reduction.Var) && !t.reduce(reduction) {
+			return nil
+		}
+	}
+	if (t.Resume != nil || t.pairwise != nil) && action != "" || len(f.Inductions) > 0 && !n.Enabled(version.Induction) {
+		return nil
+	}
+	if slices.ContainsFunc(f.Inductions, func(i deps.Induction) bool { return !isListable(n, i.Var) }) {
+		return nil
+	}
+	return t
+}
+
+// list adds variables to a clause.
+func (t *team) list(name, modifier string, vars ...*ir.Var) {
+	i := slices.IndexFunc(t.clauses, func(c ir.Clause) bool { return c.Name == name && c.Modifier == modifier })
+	if i < 0 {
+		i, t.clauses = len(t.clauses), append(t.clauses, ir.Clause{Name: name, Modifier: modifier})
+	}
+	t.clauses[i].Vars = ir.AppendNew(t.clauses[i].Vars, vars...)
+}
+
+// own lists a variable that each iteration sets before it uses it.
+func (t *team) own(v *ir.Var, needsLastValue bool) {
+	if needsLastValue {
+		t.list("lastprivate", "", v)
+		t.Trips = max(t.Trips, 1)
+		if v.Type.IsScalar() && v.Storage.Class != ir.Automatic && !ir.IsIndexIn([]ir.Stmt{t.n.Loop}, v) {
+			t.list("firstprivate", "", v) // or else GCC warns that the last value may be undefined
+		}
+	} else {
+		t.list("private", "", v)
+	}
+}
+
+// inductions returns the statements that set each induction variable from the index.
+func (t *team) inductions() []ir.Stmt {
+	for _, induction := range t.n.Facts.Inductions {
+		t.own(induction.Var, t.n.Site.LiveAfter(induction.Var) || needsLastIteration(t.n))
+		t.Private = append(t.Private, induction.Var)
+	}
+	var starts []ir.Stmt
+	t.before, starts = enable.ClosedForms(t.n, t.Version)
+	return starts
+}
+
+func (t *team) shareIndex() bool {
+	index := t.loop.Index
+	live := t.n.Site.LiveAfter(index)
+	if (live || ir.ContainsExpr(t.loop.Body, func(e ir.Expr) bool { return ir.Is[*ir.Inline](e) })) && !isListable(t.n, index) {
+		return false
+	}
+	if live {
+		t.own(index, true)
+	}
+	return true
+}
+
+func isListable(n *pass.Nest, v *ir.Var) bool {
+	if v.Unlistable || v.Optional {
+		n.Refuse(v, fmt.Sprintf("%s needs a copy for each thread, which OpenMP does not allow it", v.Name),
+			"use a variable that is not OPTIONAL, in a NAMELIST or EQUIVALENCE, or read by a statement function")
+	}
+	return !v.Unlistable && !v.Optional
+}
+
+// run returns the whole region around loop, which is the team's or holds it.
+func (t *team) run(loop *ir.Loop) []ir.Stmt {
+	region := &ir.OpenMP{Construct: t.construct, Clauses: t.clauses, Body: []ir.Stmt{loop}}
+	if len(t.copies) == 0 {
+		return slices.Concat(t.before, []ir.Stmt{region}, t.after)
+	}
+	region.Construct = "for"
+	inside := slices.Concat(t.enter, []ir.Stmt{region}, t.leave)
+	region = &ir.OpenMP{Construct: "parallel", Body: t.withCopies(t.copies, inside)}
+	if indexes := t.lastIndexes(loop); len(indexes) > 0 {
+		region.Clauses = []ir.Clause{{Name: "shared", Vars: indexes}}
+	}
+	before, after := t.before, t.after
+	threads := ir.NewTemporary("nthreads", ir.Int32)
+	if most := t.affordable(ir.NewRef(threads)); most != nil {
+		t.Locals = append(t.Locals, threads)
+		before = append(slices.Clip(before), &ir.CountThreads{Var: threads}, build.Assign(threads, most))
+		region.Clauses = append(region.Clauses, ir.Clause{Name: "num_threads", Arg: ir.NewRef(threads)})
+	}
+	if t.Succeeds != nil && len(after) > 0 {
+		after = build.When(ir.NewRef(t.Succeeds), after)
+	}
+	return slices.Concat(before, []ir.Stmt{region}, after)
+}
+
+// lastIndexes returns the loop indexes that get a last value. Fortran would make
+// them private to an enclosing region unless told otherwise.
+func (t *team) lastIndexes(loop *ir.Loop) (indexes []*ir.Var) {
+	for _, clause := range t.clauses {
+		for _, v := range clause.Vars {
+			if clause.Name != "private" && ir.IsIndexIn([]ir.Stmt{loop}, v) {
+				indexes = ir.AppendNew(indexes, v)
+			}
+		}
+	}
+	return indexes
+}
+
+// runBlocks is run for a team that shares out blocks instead of iterations.
+func (t *team) runBlocks(b *version.Blocks, body ...ir.Stmt) []ir.Stmt {
+	if !t.n.Site.LiveAfter(t.loop.Index) {
+		t.own(t.loop.Index, false)
+	}
+	return t.run(b.Each(body...))
+}

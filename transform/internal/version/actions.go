@@ -1,0 +1,30 @@
+package version
+
+// These name what can be done to a loop, in reports and for --disable and --dump.
+const (
+	Counted     = "counted"
+	Hoist       = "hoist"
+	Pin         = "pin"
+	Promote     = "promote"
+	Protect     = "protect"
+	Structure   = "structure"
+	Unswitch    = "unswitch"
+	WrapAround  = "wraparound"
+	Split       = "split"
+	Distribute  = "distribute"
+	NodeSplit   = "nodesplit"
+	Threads     = "threads"
+	Select      = "select"
+	Scan        = "scan"
+	Search      = "search"
+	Lookahead   = "lookahead"
+	Strips      = "strips"
+	Pipeline    = "pipeline"
+	PartialSums = "frack"
+	Simd        = "simd"
+	Induction   = "induction"
+	Privatize   = "privatize"
+	Clone       = "clone"
+	Inspect     = "inspect"
+	Region      = "region"
+)

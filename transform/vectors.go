@@ -1,0 +1,121 @@
+package transform
+
+import (
+	"slices"
+
+	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/parse/ir/build"
+	"github.com/restructure/restructure/transform/internal/omp"
+	"github.com/restructure/restructure/transform/internal/version"
+)
+
+// This file decides on vectors for the loops of the input.
+
+// vectorVersion returns what to do with a loop that gets no threads, and the size
+// at which to do it. Without a reduction to reorder, a compiler makes its own
+// run-time tests, so a second copy of the loop would buy nothing.
+func (p *planner) vectorVersion(c *candidate) (*version.Version, []ir.Expr) {
+	n := c.nest
+	v := p.accept(version.Simd, omp.Vectors(n))
+	if v == nil {
+		v = p.accept(version.Simd, rewrittenVectors(c))
+	}
+	if v == nil || n.MinWork == 0 {
+		return v, nil
+	}
+	switch known := n.Levels()[0].Known; {
+	case n.Machine.Pipelines(): // which makes no tests, and needs no help but those
+		if len(v.Tests) > 0 && !v.IsCut() && !v.Has(version.Protect) {
+			return v, nil
+		}
+	case !v.IsBeyondCompiler() && len(v.Tests) > 0:
+		return nil, nil
+	case !v.IsBeyondCompiler() || known >= omp.SetUpTrips:
+		return v, nil
+	case known < 0:
+		if size := n.AtLeast(omp.SetUpTrips); n.Facts.MayHold(append(slices.Clip(v.Tests), size)...) {
+			return v, []ir.Expr{size}
+		}
+	}
+	return nil, nil
+}
+
+// vectorTier returns a way to give vectors to the sizes between small and threaded,
+// or nil if a compiler will do as well with the loop as it is written.
+func (p *planner) vectorTier(c *candidate, threaded *version.Version) func(fallback []ir.Stmt) []ir.Stmt {
+	n, form := c.nest, c.counted
+	if !threaded.Has(version.Threads) || !threaded.Reordered && len(n.Facts.Carried) == 0 || form.Requires != nil {
+		return nil
+	}
+	v, size := p.vectorVersion(c)
+	if v == nil || len(size) == 0 || len(v.Tests) > 0 || v.Presumed != nil {
+		return nil
+	}
+	if v.Directive != nil && form.TakesDirective {
+		v.Body = []ir.Stmt{p.directiveOn(v.Directive, c, ir.Copy([]ir.Stmt{c.stmt})[0])}
+	} else {
+		v.Body = form.Statements(v.Body)
+	}
+	return func(fallback []ir.Stmt) []ir.Stmt {
+		threaded.Actions, threaded.Reordered = ir.AppendNew(threaded.Actions, v.Actions...), threaded.Reordered || v.Reordered
+		if len(v.Prelude) == 0 {
+			v.Body, v.Locals = build.Scoped(v.Locals, v.Body), nil
+		}
+		v.Tests = p.premisesOf(c).apart
+		v.Presumed = kindTests(n, v)
+		code, _ := n.Guarded(v, size, false, fallback)
+		if test, ok := ir.Only[*ir.If](code); ok {
+			test.Chained = true
+		}
+		return code
+	}
+}
+
+// rewrittenVectors returns a version in which SIMD directives stand on rewrites of
+// the loop that a compiler does not make for itself, or nil.
+func rewrittenVectors(c *candidate) *version.Version {
+	n := c.nest
+	// What the same passes could not free for threads, they seldom free for lanes.
+	threaded := c.version
+	if threaded == nil || threaded.Verdict == Partial && threaded.WhyUnprofitable != "" && n.MinWork > 0 {
+		return nil
+	}
+	return omp.FreedForLanes(n)
+}
+
+// writtenDirective returns the SIMD directive for an inner loop of the input as it
+// is written, wrapped around body, or nil.
+func (p *planner) writtenDirective(s ir.Stmt, outer *candidate, body ir.Stmt) ir.Stmt {
+	c := p.byPosition[s.At().Span]
+	if !ir.IsLoop(s) || c == nil || c == outer || ir.ContainsStmt(ir.BodyOf(s), ir.IsLoop) {
+		return nil
+	}
+	if p.analyse(c); c.nest == nil || !c.counted.TakesDirective || c.counted.Requires != nil || p.whyUneditable(c) != "" {
+		return nil
+	}
+	if v := omp.InnerDirective(omp.Inside(outer.nest, c.nest)); v != nil && v.Directive != nil {
+		p.dump(version.Simd, v.Body)
+		return p.directiveOn(v.Directive, c, body)
+	}
+	return nil
+}
+
+// withVectors puts SIMD directives into a copy of a loop of the input.
+func (p *planner) withVectors(copied []ir.Stmt, outer *candidate) []ir.Stmt {
+	return build.ReplaceStmts(copied, func(s ir.Stmt) ([]ir.Stmt, bool) {
+		directive := p.writtenDirective(s, outer, s)
+		return []ir.Stmt{directive}, directive != nil
+	})
+}
+
+// vectorEdits is withVectors for the loop's own text.
+func (p *planner) vectorEdits(outer *candidate) (edits []ir.Edit) {
+	ir.Walk([]ir.Stmt{outer.stmt}, func(s ir.Stmt) bool {
+		directive := p.writtenDirective(s, outer, &ir.Verbatim{Stmt: s})
+		if directive != nil {
+			edits = append(edits, ir.Edit{Old: s, New: []ir.Stmt{directive}})
+		}
+		return directive == nil
+	})
+	return edits
+}
