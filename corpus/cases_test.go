@@ -18,6 +18,7 @@ var (
 
 func TestMain(m *testing.M) {
 	flag.Parse()
+	os.Setenv("RESTRUCTURE_CHECK", "1") // a malformed tree is fatal
 	if err := harness.LimitStack(); err != nil {
 		log.Fatal(err)
 	}

@@ -282,4 +282,3 @@ func NamesOf(vars []*Var) (names []string) {
 	}
 	return names
 }
-

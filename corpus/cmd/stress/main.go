@@ -35,7 +35,8 @@ func main() {
 	flag.IntVar(&c.StopAfter, "stop", 0, "stop after this many failures (default: never)")
 	show := flag.Bool("print", false, "print the source, and test nothing")
 	flag.Parse()
-	debug.SetGCPercent(800) // the interpreter makes much garbage, and keeps little
+	os.Setenv("RESTRUCTURE_CHECK", "1") // a malformed tree is fatal
+	debug.SetGCPercent(800)             // the interpreter makes much garbage, and keeps little
 	knownLanguage := c.Language == generate.Fortran || c.Language == generate.C
 	badCount := c.Nests < 1 || c.First < 0 || *programs < 0
 	if !knownLanguage || badCount || *programs > 0 && c.MIPS || flag.NArg() > 0 {
