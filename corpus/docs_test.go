@@ -38,8 +38,9 @@ type page struct {
 
 func readManual(t *testing.T) (pages []page) {
 	paths, _ := filepath.Glob("../docs/*.md")
+	topics, _ := filepath.Glob("../docs/*/*.md")
 	roots, _ := filepath.Glob("../*.md")
-	for _, path := range append(paths, roots...) {
+	for _, path := range slices.Concat(paths, topics, roots) {
 		text, err := os.ReadFile(path)
 		if err != nil {
 			t.Fatal(err)
