@@ -55,6 +55,8 @@ type Result struct {
 	Relies []Definition
 	// Diagnostics are about what may go wrong in the output. After an error it must not be used.
 	Diagnostics []*ir.Diagnostic
+	// Unmended lists those of the Diagnostics that warn of a repair which could not be made.
+	Unmended []*ir.Diagnostic
 }
 
 // RoutineResult holds the decisions about one routine.

@@ -38,8 +38,9 @@ func restructureFile(file *ir.File, program *deps.Program, options Options, rech
 			restores[r] = restore
 		}
 		result.Routines = append(result.Routines, u.results[r])
-		result.Diagnostics = append(result.Diagnostics, u.results[r].Repairs.Unmended...)
+		result.Unmended = append(result.Unmended, u.results[r].Repairs.Unmended...)
 	}
+	result.Diagnostics = append(result.Diagnostics, result.Unmended...)
 	for _, r := range file.Routines {
 		if !u.SkipReports {
 			restores[r]()

@@ -22,6 +22,15 @@ func launchCommand(words []string, c console) error {
 	return runRequest(request, c)
 }
 
+// preprocessCommand runs `restructure -E FILE`. CMake asks that of a Fortran compiler's first word alone.
+func preprocessCommand(words []string, source string, c console) error {
+	compiler := "cc"
+	if gcc.Parse(words).KindOf(gcc.Operand(source)).IsFortran() {
+		compiler = "gfortran"
+	}
+	return launchCommand(append([]string{compiler}, words...), c)
+}
+
 func runRequest(request *launch.Request, c console) error {
 	if err := request.CheckOutputs(); err != nil {
 		return err

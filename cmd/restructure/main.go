@@ -10,6 +10,7 @@ import (
 	"runtime/debug"
 	"slices"
 
+	"github.com/restructure/restructure/cmd/internal/gcc"
 	"github.com/restructure/restructure/cmd/internal/launch"
 	"github.com/restructure/restructure/cmd/internal/output"
 	"github.com/restructure/restructure/emit"
@@ -100,6 +101,8 @@ func execute(args []string, c console) error {
 		return compileCommand(args, c)
 	case !hasLanguage && !isSourceName(args[at]):
 		return launchCommand(args, c)
+	case gcc.Parse(args).Has("-E"):
+		return preprocessCommand(args, args[at], c)
 	}
 	s, err := parseArguments(args)
 	switch {

@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -16,11 +18,56 @@ import (
 	"time"
 
 	"github.com/restructure/restructure/cmd/internal/gcc"
+	"github.com/restructure/restructure/parse/ir"
 )
 
 // This file compiles sources again for a link: where they were first compiled, and on the cores that make can spare.
 
 var errNoFolder = errors.New("its folder is gone")
+
+// remake is an object of a link that may be made again.
+type remake struct {
+	*object
+	*record
+	// unit is nil until its source has been read again.
+	unit *unit
+}
+
+func (m *remake) folder() string { return m.Dir }
+
+// reread reads an object's source under its own command. The working directory must be the record's.
+func (s *session) reread(m *remake) (*unit, *ir.File, error) {
+	request, err := s.Parse(m.Words)
+	if err != nil {
+		return nil, nil, err
+	}
+	at := slices.IndexFunc(request.Args, func(a gcc.Arg) bool { return a.Flag == "" && a.Value == m.Source })
+	if at < 0 {
+		return nil, nil, errors.New("its record is damaged")
+	}
+	u := newUnit(request, request.Args[at])
+	file, err := guarded(u.read)
+	return u, file, err
+}
+
+// inEachFolder does work on the objects that were made in each folder, with that as the working directory.
+// For a folder that is gone it calls lost instead.
+func inEachFolder[M interface{ folder() string }](all []M, work func([]M) error, lost func(M, error) error) error {
+	byFolder := map[string][]M{}
+	for _, m := range all {
+		byFolder[m.folder()] = append(byFolder[m.folder()], m)
+	}
+	for _, folder := range slices.Sorted(maps.Keys(byFolder)) {
+		err := inFolder(folder, func() error { return work(byFolder[folder]) })
+		if errors.Is(err, errNoFolder) {
+			err = lost(byFolder[folder][0], err)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
 
 // inFolder does work in another working directory.
 func inFolder(dir string, work func() error) error {

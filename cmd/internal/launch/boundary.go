@@ -46,7 +46,7 @@ func hazardOf(l linkage) string {
 
 // boundaryOf describes the objects of a link that are not among read.
 func boundaryOf(args gcc.Args, l linkage, read map[*object]bool) boundary {
-	b := boundary{IsLibrary: !l.isComplete || exportsAll(args), Hazard: hazardOf(l)}
+	b := boundary{IsLibrary: !l.isComplete() || exportsAll(args), Hazard: hazardOf(l)}
 	given, named, shared := symbolSet{}, symbolSet{}, symbolSet{}
 	for _, o := range l.objects {
 		if read[o] {

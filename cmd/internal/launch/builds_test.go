@@ -73,3 +73,9 @@ func TestCMake(t *testing.T) {
 
 const cmakeWithLaunchers = `FC=gfortran CC=gcc cmake -DCMAKE_EXE_LINKER_FLAGS=-fopenmp \
 	-DCMAKE_C_COMPILER_LAUNCHER=restructure -DCMAKE_Fortran_COMPILER_LAUNCHER=restructure`
+
+func TestCMakeMayAskTheFirstWordAloneToPreprocess(t *testing.T) {
+	p := newProject(t, files{"probe.c": "#ifdef __GNUC__\nTHIS_IS_GNU\n#endif\n", "n.F": "      K = N\n"})
+	p.prints("restructure -E -P probe.c", "THIS_IS_GNU")
+	p.prints("restructure -E -P -DN=3 n.F", "K = 3")
+}

@@ -89,7 +89,7 @@ func (s *session) assemble(r *Request, stem string, assembly []byte, object stri
 
 func (s *session) linkNative(r *Request, args gcc.Args) error {
 	if !args.Has("-r", "-nostdlib", "-nodefaultlibs") {
-		library, err := s.buildLibmp(r)
+		library, err := s.buildRuntime(r, survey(args))
 		if err != nil {
 			return err
 		}

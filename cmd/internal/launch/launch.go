@@ -3,8 +3,8 @@
 //
 // Each source is compiled by a command of its own, since only those that were
 // read may get -fopenmp. Each object has a record of how it was made (record.go).
-// The link checks those that used facts from other files (refresh.go), and then
-// restructures the whole program (whole.go).
+// The link checks those that used facts from other files (refresh.go), then
+// restructures the whole program (whole.go), and adds libmp and the pacer (runtime.go).
 package launch
 
 import (
@@ -76,9 +76,11 @@ func (s *session) run(r *Request) error {
 		}
 	}
 	compilesOnly := r.Args.Has("-c", "-S")
+	hasNoInput := operands == 0 && !r.Args.Has("-l") || compilesOnly && len(units) == 0
+	makesNoObject := headers > 0 || r.Args.Has(noObjectFlags...)
+	isMalformed := slices.ContainsFunc(r.Args, gcc.Arg.LacksValue) || compilesOnly && len(units) > 1 && r.Args.Has("-o")
 	switch {
-	case operands == 0 && !r.Args.Has("-l"), headers > 0, r.Args.Has(noObjectFlags...), slices.ContainsFunc(r.Args, gcc.Arg.LacksValue),
-		compilesOnly && (len(units) == 0 || len(units) > 1 && r.Args.Has("-o")):
+	case hasNoInput || makesNoObject || isMalformed:
 		return s.passThrough(r, units)
 	case r.Native != nil:
 		return s.runNative(r, units)
@@ -116,6 +118,13 @@ func (s *session) compileEach(r *Request, units []*unit) error {
 
 // build compiles the sources, which are one program, into the workspace and links them.
 func (s *session) build(r *Request, units []*unit) error {
+	isSource := func(a gcc.Arg) bool { return a.Flag == "" && r.Args.KindOf(a) != gcc.LinkerInput }
+	// The link will come to the same view of the libraries, and then has nothing to decide again.
+	if len(units) > 0 && !survey(slices.DeleteFunc(slices.Clone(r.Args), isSource)).isComplete() {
+		for _, u := range units {
+			u.linksUnread = !u.FileByFile
+		}
+	}
 	if err := s.restructure(units, contexts{}); err != nil {
 		return err
 	}
@@ -131,26 +140,14 @@ func (s *session) build(r *Request, units []*unit) error {
 	if failure != nil {
 		return failure
 	}
-	args := slices.Clone(r.Args)
+	args, waiting := slices.Clone(r.Args), units
 	for i, arg := range args {
-		if len(units) > 0 && arg.Flag == "" && arg.Value == units[0].path() {
-			args[i], units = gcc.Operand(units[0].object), units[1:]
+		if len(waiting) > 0 && arg.Flag == "" && arg.Value == waiting[0].path() {
+			args[i] = gcc.Operand(waiting[0].object)
+			waiting = waiting[1:]
 		}
 	}
-	return s.link(r, args)
-}
-
-// chooseObjects returns the linker's arguments with the objects that suit the program.
-func (s *session) chooseObjects(r *Request, given gcc.Args) (gcc.Args, error) {
-	l := survey(given)
-	args, changed, err := s.refresh(r, given, l)
-	if err != nil || given.Has("-r") {
-		return args, err
-	}
-	if changed {
-		l = survey(args)
-	}
-	return s.restructureLink(r, given, args, l)
+	return s.link(r, args, units)
 }
 
 // driverIs reports whether the compiler's name, or that of what it links to, holds a word.

@@ -24,8 +24,9 @@ type object struct {
 	isMember, isShared bool
 	// isDoubtful is set for a member that an input which cannot be read may stand in for.
 	isDoubtful bool
-	hasThreads bool
-	records    []*record
+	// hasThreads is set if it has threads of ours, and hasOnlyOurThreads if no directive of the user's is beside them.
+	hasThreads, hasOnlyOurThreads bool
+	records                       []*record
 
 	// defines and uses are the symbols by which a linker picks members. wants also has weak references.
 	defines, uses, wants []string
@@ -38,8 +39,21 @@ type linkage struct {
 	inputs []input
 	// objects are those of the inputs that are linked, in the order in which they are found to be.
 	objects []*object
-	// isComplete is set if all the inputs could be read, but for the compiler's own libraries.
-	isComplete bool
+	// unread lists the inputs that could not be read, but for the compiler's own libraries.
+	unread []unreadInput
+}
+
+func (l linkage) isComplete() bool { return len(l.unread) == 0 }
+
+// wantsAny reports whether some object names a symbol with a prefix.
+func (l linkage) wantsAny(prefix string) bool {
+	return slices.ContainsFunc(l.objects, func(o *object) bool { return slices.ContainsFunc(o.wants, hasPrefix(prefix)) })
+}
+
+// unreadInput is a file, or a library of one of some names outside the -L folders, or neither.
+type unreadInput struct {
+	path  string
+	names []string
 }
 
 // input is the objects of one argument.
@@ -57,15 +71,17 @@ var runtimeLibraries = strings.Fields(`c m mvec dl rt pthread util gcc gcc_s gcc
 
 // survey finds the objects that the linker will take. Libraries outside the -L folders are not searched.
 func survey(args gcc.Args) linkage {
-	l := linkage{isComplete: true}
+	var l linkage
 	static, whole, group, groups := args.Has("-static", "-static-pie", "-r"), false, 0, 0
 	for i, arg := range args {
 		var path string
+		var names []string
 		isInput := arg.Flag == "" || arg.Flag == "-l" && !slices.Contains(runtimeLibraries, arg.Value)
 		if arg.Flag == "" {
 			path = arg.Value
 		} else if isInput {
-			path = findLibrary(arg.Value, args.Values("-L"), static)
+			names = libraryNames(arg.Value, static)
+			path = findLibrary(names, args.Values("-L"))
 		}
 		for _, word := range append(strings.Split(arg.Flag, ",")[1:], arg.Value) {
 			switch strings.TrimLeft(word, "-") {
@@ -83,24 +99,31 @@ func survey(args gcc.Args) linkage {
 		}
 		objects, isWhole := objectsIn(path, i)
 		for _, o := range objects {
-			o.isDoubtful = o.isMember && !whole && !l.isComplete
+			o.isDoubtful = o.isMember && !whole && !l.isComplete()
 		}
 		if len(objects) > 0 {
 			l.inputs = append(l.inputs, input{objects, objects[0].isMember && !whole, group})
 		}
-		l.isComplete = l.isComplete && (isWhole || !isInput)
+		if isInput && !isWhole {
+			l.unread = append(l.unread, unreadInput{path, names})
+		}
 	}
 	l.objects = resolve(l.inputs, args.Values("-u"))
 	return l
 }
 
-func findLibrary(name string, folders []string, static bool) string {
-	names := []string{"lib" + name + ".so", "lib" + name + ".a"}
+// libraryNames returns the files that -lNAME may stand for, the linker's first choice first.
+func libraryNames(name string, static bool) []string {
 	if exact, ok := strings.CutPrefix(name, ":"); ok {
-		names = []string{exact}
-	} else if static {
-		names = names[1:]
+		return []string{exact}
 	}
+	if static {
+		return []string{"lib" + name + ".a"}
+	}
+	return []string{"lib" + name + ".so", "lib" + name + ".a"}
+}
+
+func findLibrary(names, folders []string) string {
 	for _, folder := range folders {
 		for _, name := range names {
 			if _, err := os.Stat(filepath.Join(folder, name)); err == nil {
@@ -213,6 +236,7 @@ func (o *object) readSymbols(f *elf.File) {
 		read = f.DynamicSymbols
 	}
 	symbols, _ := read()
+	o.hasOnlyOurThreads = hasOnlyOurThreads(f, symbols)
 	for _, symbol := range symbols {
 		binding, kind := elf.ST_BIND(symbol.Info), elf.ST_TYPE(symbol.Info)
 		if binding == elf.STB_LOCAL || strings.HasPrefix(symbol.Name, guardPrefix) {

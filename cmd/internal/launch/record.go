@@ -5,14 +5,12 @@ import (
 	"crypto/sha256"
 	"debug/elf"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"os"
 	"slices"
 	"strings"
 
-	"github.com/restructure/restructure/cmd/internal/gcc"
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/transform"
 )
@@ -24,6 +22,25 @@ const (
 	// guardPrefix starts the symbols that make any linker refuse a stale object.
 	guardPrefix = "restructure.summary."
 )
+
+// The byte in the threadsSection says which of an object's threads are ours.
+const someThreads, allThreads = 1, 2
+
+// hasOnlyOurThreads allows for a partial link, whose other sources may have OpenMP and no such byte.
+func hasOnlyOurThreads(file *elf.File, symbols []elf.Symbol) bool {
+	section := file.Section(threadsSection)
+	if section == nil {
+		return false
+	}
+	sources := 0
+	for _, symbol := range symbols {
+		if elf.ST_TYPE(symbol.Info) == elf.STT_FILE && symbol.Name != "" {
+			sources++
+		}
+	}
+	marks, _ := section.Data()
+	return sources == len(marks) && !slices.Contains(marks, someThreads)
+}
 
 // record is what an object says about how it was made.
 type record struct {
@@ -78,19 +95,6 @@ func textDigest(file *ir.File) string {
 		digest.Write(include.Source.Text)
 	}
 	return fmt.Sprintf("%.16x", digest.Sum(nil))
-}
-
-// reopen returns the unit that a record describes. The working directory must be the record's.
-func (s *session) reopen(r *record) (*unit, error) {
-	request, err := s.Parse(r.Words)
-	if err != nil {
-		return nil, err
-	}
-	at := slices.IndexFunc(request.Args, func(a gcc.Arg) bool { return a.Flag == "" && a.Value == r.Source })
-	if at < 0 {
-		return nil, errors.New("its record is damaged")
-	}
-	return newUnit(request, request.Args[at]), nil
 }
 
 // sharedBlocks returns the linker's names for a file's COMMON blocks, but for those that each thread has.
@@ -153,8 +157,10 @@ func (r *record) approval() string {
 // attach puts a unit's record into its object.
 func (s *session) attach(u *unit) error {
 	added := map[string]section{}
-	if u.result.HasThreads() {
-		added[threadsSection] = section{data: []byte{1}}
+	if u.result.HasThreads() && u.result.File.HasOpenMP {
+		added[threadsSection] = section{data: []byte{someThreads}}
+	} else if u.result.HasThreads() {
+		added[threadsSection] = section{data: []byte{allThreads}}
 	}
 	if len(u.record.Defines)+len(u.record.Relies) == 0 {
 		encoded, _ := json.Marshal(u.record)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -28,28 +27,20 @@ type refresher struct {
 
 // stale is an object to make again.
 type stale struct {
-	*object
-	*record
+	remake
 	// broken lists the summaries that it relied on in vain.
 	broken []transform.Definition
-	fresh  *unit
 }
 
 // refresh returns the linker's arguments with each stale object replaced, and whether there was one.
 func (s *session) refresh(r *Request, args gcc.Args, l linkage) (gcc.Args, bool, error) {
 	f := &refresher{session: s, localData: r.SGI.Directives.LocalData}
-	for _, o := range l.objects {
-		for _, record := range o.records {
-			if !f.sharesLocalData(record) && len(record.Defines) > 0 {
-				f.linked, f.sources = append(f.linked, record.Defines...), append(f.sources, record.sourcePath())
-			}
-		}
-	}
+	f.noteDefinitions(l)
 	var approvals []string
-	byDir := map[string][]*stale{}
+	var all []*stale
 	for _, o := range l.objects {
 		for _, record := range o.records {
-			st := &stale{object: o, record: record}
+			st := &stale{remake: remake{object: o, record: record}}
 			if len(record.Relies) > 0 {
 				st.broken = transform.Stale(record.Relies, f.linked)
 			}
@@ -61,25 +52,31 @@ func (s *session) refresh(r *Request, args gcc.Args, l linkage) (gcc.Args, bool,
 			case len(o.records) > 1:
 				return nil, false, st.refusal(errors.New("it is the result of a partial link"))
 			default:
-				byDir[record.Dir] = append(byDir[record.Dir], st)
+				all = append(all, st)
 			}
 		}
 	}
+	if err := inEachFolder(all, f.rebuild, (*stale).refusal); err != nil {
+		return nil, false, err
+	}
 	fresh := map[*object]string{}
-	for _, dir := range slices.Sorted(maps.Keys(byDir)) {
-		objects := byDir[dir]
-		if err := inFolder(dir, func() error { return f.rebuild(objects) }); errors.Is(err, errNoFolder) {
-			return nil, false, objects[0].refusal(err)
-		} else if err != nil {
-			return nil, false, err
-		}
-		for _, st := range objects {
-			fresh[st.object] = st.fresh.object
-			f.keep(st)
-		}
+	for _, st := range all {
+		fresh[st.object] = st.unit.object
+		f.keep(st)
 	}
 	args, err := s.replaced(args, l, fresh)
 	return append(args, gcc.Parse(approvals)...), len(fresh) > 0, err
+}
+
+func (f *refresher) noteDefinitions(l linkage) {
+	for _, o := range l.objects {
+		for _, record := range o.records {
+			if !f.sharesLocalData(record) && len(record.Defines) > 0 {
+				f.linked = append(f.linked, record.Defines...)
+				f.sources = append(f.sources, record.sourcePath())
+			}
+		}
+	}
 }
 
 func (r *record) sourcePath() string {
@@ -104,7 +101,7 @@ func (f *refresher) rebuild(objects []*stale) error {
 			fmt.Fprintf(f.Err, "restructure: note: %s; compiling %s again\n", st.reason(), st.Source)
 		}
 		var obstacle error
-		if err := f.await(func() { st.fresh, obstacle = f.restructureAgain(st, known) }); err != nil {
+		if err := f.await(func() { st.unit, obstacle = f.restructureAgain(st, known) }); err != nil {
 			return err
 		}
 		if obstacle != nil {
@@ -113,7 +110,7 @@ func (f *refresher) rebuild(objects []*stale) error {
 	}
 	return cmp.Or(asJobs(objects, func(st *stale) error {
 		// There is no falling back on the original, since other objects may rely on this one.
-		if f.compileAgain(st.fresh, f.Err) != nil {
+		if f.compileAgain(st.unit, f.Err) != nil {
 			return st.refusal(errors.New("the compiler failed"))
 		}
 		return nil
@@ -121,11 +118,7 @@ func (f *refresher) rebuild(objects []*stale) error {
 }
 
 func (f *refresher) restructureAgain(st *stale, known contexts) (*unit, error) {
-	u, err := f.reopen(st.record)
-	if err != nil {
-		return nil, err
-	}
-	file, err := guarded(u.read)
+	u, file, err := f.reread(&st.remake)
 	if err != nil {
 		return nil, err
 	}
@@ -141,11 +134,13 @@ func (f *refresher) restructureAgain(st *stale, known contexts) (*unit, error) {
 	var context []*ir.File
 	if len(st.Relies) > 0 {
 		// A source counts only if it still reads as what is being linked.
-		context = slices.DeleteFunc(known.among(u, []*ir.File{file}, func() []string { return f.sources }), func(other *ir.File) bool {
+		context = known.among(u, []*ir.File{file}, func() []string { return f.sources })
+		context = slices.DeleteFunc(context, func(other *ir.File) bool {
 			return len(transform.Stale(transform.Definitions(other), f.linked)) > 0
 		})
 	}
-	if decide([]*unit{u}, []*ir.File{file}, context); u.obstacle != nil {
+	decide([]*unit{u}, []*ir.File{file}, context)
+	if u.obstacle != nil {
 		return nil, u.obstacle
 	}
 	u.record, u.listings = newRecord(u, u.result, true), nil
@@ -177,7 +172,7 @@ func (f *refresher) keep(st *stale) {
 		}
 	}
 	info, err := os.Lstat(st.path)
-	text, unread := os.ReadFile(st.fresh.object)
+	text, unread := os.ReadFile(st.unit.object)
 	if err != nil || unread != nil || !info.Mode().IsRegular() || st.isMember || f.sharesLocalData(st.record) {
 		return
 	}
@@ -196,7 +191,8 @@ func (st *stale) reason() string {
 	if len(st.broken) == 0 {
 		return name + " shares a COMMON block that -Xlocaldata names"
 	}
-	return fmt.Sprintf("%s is stale: it relies on %s in %s, which is not what is being linked", name, st.broken[0].Symbol, st.broken[0].Path)
+	return fmt.Sprintf("%s is stale: it relies on %s in %s, which is not what is being linked",
+		name, st.broken[0].Symbol, st.broken[0].Path)
 }
 
 func (st *stale) refusal(cause error) error {

@@ -19,7 +19,8 @@ func (s *session) restructure(units []*unit, known contexts) error {
 		files, failures := program.Each(units, func(u *unit) (*ir.File, error) { return guarded(u.read) })
 		var read []*unit
 		for i, u := range units {
-			if u.obstacle = failures[i]; files[i] != nil {
+			u.obstacle = failures[i]
+			if files[i] != nil {
 				read = append(read, u)
 				for _, warning := range files[i].Warnings {
 					io.WriteString(s.Err, emit.Diagnostic(warning))
@@ -49,39 +50,44 @@ func decide(units []*unit, files, context []*ir.File) {
 	})
 	isProgram := len(units) > 1 || len(units[0].Context) > 0
 	for i, u := range units {
-		if u.obstacle = failure; failure == nil {
-			u.result, u.obstacle = guarded(func() (*transform.Result, error) { return results[i], u.accept(results[i], isProgram) })
-		}
-		if u.obstacle != nil {
-			u.result = nil
+		u.obstacle = failure
+		if failure == nil {
+			u.obstacle = u.take(results[i], isProgram)
 		}
 	}
+}
+
+// take makes a result the unit's, unless it returns an obstacle.
+func (u *unit) take(result *transform.Result, isProgram bool) error {
+	_, obstacle := guarded(func() (any, error) { return nil, u.accept(result, isProgram) })
+	if obstacle == nil {
+		u.result = result
+	}
+	return obstacle
 }
 
 // mayBeLibrary reports whether code that is out of sight may call the unit's routines, whatever main program it has.
 func (u *unit) mayBeLibrary() bool {
-	isAlone := u.Args.Has("-c", "-S") && len(u.Context) == 0
-	return isAlone || exportsAll(u.Args) || u.Args.Has("-c", "-S") && u.Args.Has("-fPIC", "-fpic")
+	if u.Args.Has("-c", "-S") {
+		return len(u.Context) == 0 || exportsAll(u.Args) || u.Args.Has("-fPIC", "-fpic")
+	}
+	return exportsAll(u.Args) || u.linksUnread
 }
 
 // accept spells out a result.
 func (u *unit) accept(result *transform.Result, isProgram bool) error {
-	changed := !bytes.Equal(emit.Source(result), result.File.Source.Text)
-	// What the source cannot be made to survive, the launcher can spare it.
 	for _, d := range result.Diagnostics {
-		if slices.ContainsFunc(result.Routines, func(r *transform.RoutineResult) bool {
-			return slices.Contains(r.Repairs.Unmended, d)
-		}) {
-			if !hasEdits(result) {
-				return errNothingLost
-			}
-			return d
-		}
 		if !d.Warning {
 			return d
 		}
 	}
-	if changed {
+	// What the source cannot be made to survive, the launcher can spare it.
+	if len(result.Unmended) > 0 && !hasEdits(result) {
+		return errNothingLost
+	} else if len(result.Unmended) > 0 {
+		return result.Unmended[0]
+	}
+	if !bytes.Equal(emit.Source(result), result.File.Source.Text) {
 		if err := checkIncludes(result.File); err != nil {
 			return err
 		}

@@ -24,6 +24,8 @@ type unit struct {
 	// flags are those of the unit's own command; object is what that writes.
 	flags  gcc.Args
 	object string
+	// linksUnread is set if the command also links a library whose symbols cannot be read.
+	linksUnread bool
 
 	// result is nil if the file is to be compiled untouched. Then obstacle says
 	// why, unless nobody would expect otherwise.
@@ -102,7 +104,8 @@ func (u *unit) sibling(path string) *unit {
 func (u *unit) canRecord() bool { return !u.flags.Has("-S", "-emit-llvm") && !u.flags.Enabled("lto") }
 
 // sideFileFlags start the flags that make a compiler write files beside the object.
-var sideFileFlags = strings.Fields(`--coverage -coverage -fprofile- -ftest-coverage -gsplit-dwarf -save-temps -fstack-usage -fdump- -fcallgraph-info`)
+var sideFileFlags = strings.Fields(`--coverage -coverage -fprofile- -ftest-coverage -gsplit-dwarf -save-temps
+	-fstack-usage -fdump- -fcallgraph-info`)
 
 func (u *unit) hasSideFiles() bool {
 	return slices.ContainsFunc(u.flags, func(a gcc.Arg) bool {

@@ -28,12 +28,11 @@ const mostStatements = 150_000
 
 // member is an object of the link whose source may be read.
 type member struct {
-	*object
-	*record
+	remake
 	// digest is that of the object's bytes. It stands for the compiler, the flags and the modules too.
 	digest string
 
-	unit *unit
+	// file is nil unless the object's source has been read, and is unchanged.
 	file *ir.File
 	// key names the object's replacement in the cache, and fresh is its path. They are "" if it needs none.
 	key, fresh string
@@ -44,39 +43,64 @@ type member struct {
 // wholeProgram is the work on one link.
 type wholeProgram struct {
 	*session
+	// args holds the arguments as they were given.
 	args gcc.Args
 	linkage
+	// own lists the sources of the link's own command.
+	own     []*unit
 	members []*member
 }
 
-// restructureLink returns the linker's arguments, with new objects for those that gain from the whole program
-// or would be wrong in it. user holds the arguments as they were given.
-func (s *session) restructureLink(r *Request, user, args gcc.Args, l linkage) (gcc.Args, error) {
-	w := &wholeProgram{session: s, args: user, linkage: l}
-	hazard := hazardOf(l)
-	if !r.FileByFile && len(r.SGI.Directives.LocalData) == 0 && (hazard != "" || !mayRedirect(user)) {
+// restructure returns the linker's arguments, with new objects for those that gain from the whole program
+// or would be wrong in it, and whether there is one.
+func (w *wholeProgram) restructure(r *Request, args gcc.Args) (gcc.Args, bool, error) {
+	hazard := hazardOf(w.linkage)
+	if !r.FileByFile && len(r.SGI.Directives.LocalData) == 0 && (hazard != "" || !mayRedirect(w.args)) {
 		w.findMembers()
 	}
-	if slices.ContainsFunc(w.members, func(m *member) bool { return m.Loops > 0 }) {
+	hasLoops := slices.ContainsFunc(w.members, func(m *member) bool { return m.Loops > 0 })
+	if hasLoops && !w.isDecided() {
 		if key := w.key(); !w.recall(key) {
 			if err := w.rebuild(); err != nil {
-				return nil, err
+				return nil, false, err
 			}
 			w.remember(key)
 		}
 	}
 	fresh, right := map[*object]string{}, map[*object]bool{}
 	for _, m := range w.members {
-		fresh[m.object], right[m.object] = m.fresh, m.isRight
+		right[m.object] = m.isRight
+		if m.fresh != "" {
+			fresh[m.object] = m.fresh
+		}
 	}
-	args, err := s.replaced(args, l, fresh)
-	stubborn := slices.IndexFunc(l.objects, func(o *object) bool { return o.hasThreads && !right[o] })
-	if hazard != "" && stubborn >= 0 && !user.Has("-shared") {
-		fmt.Fprintf(s.Err, "restructure: note: %s; %s cannot be compiled again, so the program keeps to one thread\n",
-			hazard, l.objects[stubborn].path)
+	args, err := w.replaced(args, w.linkage, fresh)
+	stubborn := slices.IndexFunc(w.objects, func(o *object) bool { return o.hasThreads && !right[o] })
+	if hazard != "" && stubborn >= 0 && !w.args.Has("-shared") {
+		fmt.Fprintf(w.Err, "restructure: note: %s; %s cannot be compiled again, so the program keeps to one thread\n",
+			hazard, w.objects[stubborn].path)
 		args = append(args, gcc.Next([]string{"-Wl,--defsym=restructure_one_thread=main"}))
 	}
-	return args, err
+	return args, len(fresh) > 0, err
+}
+
+// ownUnit returns the unit from which the link's own command has made an object, or nil.
+func (w *wholeProgram) ownUnit(m *member) *unit {
+	if i := slices.IndexFunc(w.own, func(u *unit) bool { return u.object == m.path }); i >= 0 {
+		return w.own[i]
+	}
+	return nil
+}
+
+// isDecided reports whether the command has just restructured these very sources as one program, and
+// the other inputs have turned out as it took them to be.
+func (w *wholeProgram) isDecided() bool {
+	isForeign := func(m *member) bool { return w.ownUnit(m) == nil }
+	if len(w.members) != len(w.own) || slices.ContainsFunc(w.members, isForeign) || len(w.own[0].Context) > 0 {
+		return false
+	}
+	around := w.boundary(func(*member) bool { return true })
+	return around.IsLibrary == w.own[0].mayBeLibrary() && len(around.Sealed) == 0 && around.Hazard == ""
 }
 
 func (w *wholeProgram) findMembers() {
@@ -90,7 +114,7 @@ func (w *wholeProgram) findMembers() {
 		}
 		if text, err := o.bytes(); err == nil {
 			digest := fmt.Sprintf("%x", sha256.Sum224(text))
-			w.members = append(w.members, &member{object: o, record: o.records[0], digest: digest})
+			w.members = append(w.members, &member{remake: remake{object: o, record: o.records[0]}, digest: digest})
 		}
 	}
 }
@@ -161,31 +185,22 @@ func (w *wholeProgram) remember(key string) {
 }
 
 func (w *wholeProgram) rebuild() error {
-	if err := w.inEachFolder(w.members, w.read); err != nil {
+	// An object whose folder is gone is right as it is.
+	leave := func(*member, error) error { return nil }
+	if err := inEachFolder(w.members, w.read, leave); err != nil {
 		return err
 	}
 	var changed []*member
 	if err := w.await(func() { changed = w.decide() }); err != nil {
 		return err
 	}
-	return w.inEachFolder(changed, func(members []*member) error {
-		for _, err := range asJobs(members, w.replace) {
-			if exit, ok := errors.AsType[*Exit](err); ok && exit.Signal != 0 {
-				return err
-			}
-		}
-		return nil
-	})
+	return inEachFolder(changed, w.replaceAll, leave)
 }
 
-// inEachFolder does work on the members of each working directory that still exists.
-func (w *wholeProgram) inEachFolder(members []*member, work func([]*member) error) error {
-	byDir := map[string][]*member{}
-	for _, m := range members {
-		byDir[m.Dir] = append(byDir[m.Dir], m)
-	}
-	for _, dir := range slices.Sorted(maps.Keys(byDir)) {
-		if err := inFolder(dir, func() error { return work(byDir[dir]) }); err != nil && !errors.Is(err, errNoFolder) {
+// replaceAll fails only at a signal.
+func (w *wholeProgram) replaceAll(members []*member) error {
+	for _, err := range asJobs(members, w.replace) {
+		if exit, ok := errors.AsType[*Exit](err); ok && exit.Signal != 0 {
 			return err
 		}
 	}
@@ -196,17 +211,25 @@ func (w *wholeProgram) inEachFolder(members []*member, work func([]*member) erro
 func (w *wholeProgram) read(members []*member) error {
 	return w.await(func() {
 		program.Each(members, func(m *member) (any, error) {
-			u, err := w.reopen(m.record)
-			if err != nil {
-				return nil, err
-			}
-			if file, _ := guarded(u.read); file != nil && textDigest(file) == m.Text {
+			if u, file := w.sourceOf(m); file != nil {
 				file.Build = fmt.Sprint(m.Dir, u.Compiler, u.ownFlags().Words())
 				m.unit, m.file = u, file
 			}
 			return nil, nil
 		})
 	})
+}
+
+// sourceOf returns no file for a source that has changed or gone.
+func (w *wholeProgram) sourceOf(m *member) (*unit, *ir.File) {
+	if own := w.ownUnit(m); own != nil {
+		return newUnit(own.Request, own.operand), own.result.File
+	}
+	u, file, _ := w.reread(&m.remake)
+	if file == nil || textDigest(file) != m.Text {
+		return nil, nil
+	}
+	return u, file
 }
 
 // decide restructures the sources as one program, each under its own flags. It returns those whose plan changes.
@@ -219,7 +242,8 @@ func (w *wholeProgram) decide() (changed []*member) {
 			continue
 		}
 		all = append(all, m.file)
-		if m.isRight = m.Loops == 0; !m.isRight {
+		m.isRight = m.Loops == 0
+		if !m.isRight {
 			options := fmt.Sprint(m.unit.Deciding)
 			alike[options] = append(alike[options], m)
 		}
@@ -230,8 +254,10 @@ func (w *wholeProgram) decide() (changed []*member) {
 		options.NoParallel = options.NoParallel || around.Hazard != ""
 		for i, result := range restructureAmong(members, all, options) {
 			m := members[i]
-			if m.isRight = result.Plan() == m.Plan; !m.isRight {
-				m.unit.result, changed = result, append(changed, m)
+			m.isRight = result.Plan() == m.Plan
+			if !m.isRight {
+				m.unit.result = result
+				changed = append(changed, m)
 			}
 		}
 	}
@@ -243,7 +269,8 @@ func restructureAmong(members []*member, all []*ir.File, options transform.Optio
 	var files []*ir.File
 	isOwn := map[*ir.File]bool{}
 	for _, m := range members {
-		files, isOwn[m.file] = append(files, m.file), true
+		files = append(files, m.file)
+		isOwn[m.file] = true
 	}
 	others := slices.DeleteFunc(slices.Clone(all), func(file *ir.File) bool { return isOwn[file] })
 	results, _ := guarded(func() ([]*transform.Result, error) {
@@ -255,7 +282,7 @@ func restructureAmong(members []*member, all []*ir.File, options transform.Optio
 // replace makes a member's new object, or finds it in the cache. After a failure the old one stays.
 func (w *wholeProgram) replace(m *member) error {
 	u := m.unit
-	if _, err := guarded(func() (any, error) { return nil, u.accept(u.result, false) }); err != nil {
+	if err := u.take(u.result, false); err != nil {
 		return err
 	}
 	// It gives what the old object gave, for those that rely on that. No other link will see it.
