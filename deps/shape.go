@@ -23,6 +23,8 @@ type Level struct {
 	Varies, Sloped bool
 	// Strided is set if a reference in this loop is sure not to step to a neighbouring element.
 	Strided bool
+	// Scattered counts the references that are not known to.
+	Scattered int
 }
 
 // Levels returns the loop itself and the loops inside it, outer before inner.
@@ -58,6 +60,7 @@ func (p *prover) measure(level *Level, f *frame, outer []*frame, names *exprBuil
 	level.Varies, level.Sloped = f.last.Any(sym.Uses(p.summary.counter)), f.last.Any(p.counted)
 	strides := p.strides(f.counter)
 	level.Limit, level.Strided = p.declaredLimit(f.counter), strides.Other > strides.MaybeUnit
+	level.Scattered = strides.Other
 	corners, ok := p.corners(f.last.Plus(1), outer, nil)
 	if !ok {
 		return
@@ -112,8 +115,8 @@ type Strides struct {
 	// Of the Other references, Regular counts the loads that move by a fixed distance,
 	// and MaybeUnit those whose one subscript moves by a variable, which is often 1.
 	Regular, MaybeUnit int
-	// UnitStores is set if a store is among the Unit references.
-	UnitStores bool
+	// UnitStores is set if a store is among the Unit references, and OtherStores if among the others.
+	UnitStores, OtherStores bool
 }
 
 // Strides describes the references of the loop, including those in inner loops.
@@ -135,6 +138,7 @@ func (p *prover) strides(counter *sym.Atom) (strides Strides) {
 			continue
 		}
 		strides.Other++
+		strides.OtherStores = strides.OtherStores || a.write
 		if rest.Any(uses) || step.Any(uses) || a.size <= 0 {
 			continue
 		}

@@ -4,9 +4,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/restructure/restructure/deps/counted"
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/parse/ir/build"
 	"github.com/restructure/restructure/transform/internal/pass"
+	"github.com/restructure/restructure/transform/internal/schedule"
 	"github.com/restructure/restructure/transform/internal/version"
 )
 
@@ -61,7 +63,7 @@ func (p *planner) apply(c *candidate, v *version.Version, size []ir.Expr,
 	if tier := p.vectorTier(c, v); tier != nil && len(size) > 0 && verbatim != nil {
 		fallback = tier(fallback)
 	}
-	countsThreads := v.NeedsTwoThreads && p.MinWork > 0 && !(v.Reordered && p.Reproducible)
+	countsThreads := (v.NeedsTwoThreads || v.Cost.LosesAlone()) && p.MinWork > 0 && !(v.Reordered && p.Reproducible)
 	code, guard := n.Guarded(&guardedVersion, size, countsThreads, fallback)
 	edit := ir.Edit{Old: c.stmt, New: code, Note: note(c, v), Assumes: premises.assumed}
 	switch {
@@ -70,13 +72,17 @@ func (p *planner) apply(c *candidate, v *version.Version, size []ir.Expr,
 	case !ir.HoldsStmt(code, verbatim) && v.Directive != nil && form.TakesDirective:
 		verbatim.Edits = p.vectorEdits(c)
 		edit.New, edit.Note = []ir.Stmt{p.directiveOn(v.Directive, c, verbatim)}, ""
-	case ir.HoldsStmt(code, verbatim) && (len(v.Conditions) > 0 || form.Requires != nil) && planInside().threads:
+	case ir.HoldsStmt(code, verbatim) && mayFailWhenBig(v, form) && planInside().threads:
 		// The test may fail on big inputs too, and inner loops may not need it.
 		o = planInside()
 		verbatim.Edits = o.edits
 	}
 	if edit.Note != "" {
-		if whyNot = p.whyUnwritable(c, edit.New); whyNot != "" {
+		whyNot = p.whyUnwritable(c, edit.New)
+		if whyNot == whyUncopyable && len(size) > 0 && v.Directive != nil && v.Has(version.Threads) {
+			return p.applyWithIfClause(c, v, size, planInside)
+		}
+		if whyNot != "" {
 			return outcome{}, whyNot
 		}
 	}
@@ -86,6 +92,24 @@ func (p *planner) apply(c *candidate, v *version.Version, size []ir.Expr,
 	o.edits, o.threads = []ir.Edit{edit}, v.HasThreads()
 	o.commits = append(slices.Concat(o.commits, v.Commits), func() { p.reportApplied(c, v, guard) })
 	return o, ""
+}
+
+// mayFailWhenBig reports whether a version's guard may send big inputs to the original loop.
+func mayFailWhenBig(v *version.Version, form *counted.Form) bool {
+	return len(v.Conditions) > 0 || form.Requires != nil || v.Has(schedule.Tile)
+}
+
+// applyWithIfClause leaves the size tests to the directive, which needs no second copy of the loop.
+// Small sizes then still pay for a call of the run-time library.
+func (p *planner) applyWithIfClause(c *candidate, v *version.Version, size []ir.Expr,
+	planInside func() outcome) (outcome, string) {
+	tested := *v
+	tested.Directive = ir.Rebuild(v.Directive)
+	isBig := ir.Clause{Name: "if", Arg: ir.Join(ir.AndThen, size...)}
+	tested.Directive.Clauses = append(slices.Clip(v.Directive.Clauses), isBig)
+	o, whyNot := p.apply(c, &tested, nil, planInside)
+	o.commits = append(o.commits, func() { c.report.Guard = isBig.Arg })
+	return o, whyNot
 }
 
 func (p *planner) reportApplied(c *candidate, v *version.Version, guard ir.Expr) {

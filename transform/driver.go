@@ -17,10 +17,15 @@ import (
 // Solve returns a version of a nest for its goal: of the loop as it stands, or else of a rewrite of it.
 func (p *planner) Solve(n *pass.Nest) *version.Version {
 	isRewritten := len(n.Path) > 0
-	if isRewritten && n.Goal == pass.ForLanes {
-		if v := omp.Vectors(n); v != nil {
-			return v
-		}
+	var direct *version.Version
+	switch {
+	case isRewritten && n.Goal == pass.ForLanes:
+		direct = omp.Vectors(n)
+	case isRewritten && n.Goal == pass.ForOrder:
+		direct = p.newOrder(n)
+	}
+	if direct != nil {
+		return direct
 	}
 	for i, e := range passes {
 		if !e.mayRun(i, n) {

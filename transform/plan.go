@@ -1,25 +1,31 @@
 package transform
 
 import (
+	"math"
 	"slices"
+	"sync"
 
 	"github.com/restructure/restructure/parse/ir"
-	"github.com/restructure/restructure/transform/internal/omp"
-	"github.com/restructure/restructure/transform/internal/version"
+	"github.com/restructure/restructure/transform/cost"
 )
+
+// This file chooses, from the outermost loop inwards, the edits that the cost model expects to be fastest.
 
 // outcome is a choice of edits. Nothing is reported until its commits are run.
 type outcome struct {
 	edits   []ir.Edit
 	commits []func()
 	threads bool
+	saving  cost.Saving
 	// member is set if the outcome is one loop that could share a region.
 	member *member
 }
 
 func (o *outcome) add(other outcome) {
-	o.edits, o.commits = append(o.edits, other.edits...), append(o.commits, other.commits...)
+	o.edits = append(o.edits, other.edits...)
+	o.commits = append(o.commits, other.commits...)
 	o.threads = o.threads || other.threads
+	o.saving = o.saving.Plus(other.saving)
 }
 
 // plan chooses edits for the loops in list, from the outside in.
@@ -46,98 +52,36 @@ func (p *planner) plan(list []ir.Stmt) (o outcome) {
 	return o
 }
 
+// planInside chooses edits for the loops inside a statement, which stays as it is.
 func (p *planner) planInside(s ir.Stmt) (o outcome) {
 	ir.Bodies(s, func(body []ir.Stmt) { o.add(p.plan(body)) })
+	if c := p.candidates[s]; c != nil && len(o.edits) > 0 {
+		known := int64(-1)
+		if c.nest != nil {
+			known = c.nest.Levels()[0].Known
+		}
+		o.saving = o.saving.Repeated(known)
+	}
 	return o
 }
 
-// fewTrips is too few iterations to keep a team busy, if an inner loop can.
-const fewTrips = 8
-
+// planLoop compares the ways to run a loop, among them leaving it alone and planning the loops inside it.
 func (p *planner) planLoop(c *candidate) outcome {
-	var inside *outcome
-	planInside := func() outcome {
-		if inside == nil {
-			o := p.planInside(c.stmt)
-			inside = &o
-		}
-		return *inside
-	}
-	if p.consider(c); c.nest == nil {
-		return planInside()
+	p.consider(c)
+	if c.nest == nil {
+		return p.planInside(c.stmt)
 	}
 	if why := p.whyUneditable(c); why != "" {
 		c.whyNotThreaded = why
-		return planInside()
+		return p.planInside(c.stmt)
 	}
-	if o, ok := p.planReordered(c); ok {
-		return o
-	}
-	if v := p.accept(version.PartialSums, omp.PartialSums(c.nest, c.version)); v != nil {
-		if o, whyNot := p.apply(c, v, nil, planInside); whyNot == "" {
-			return o
-		}
-	}
-	for _, v := range p.choices(c) {
-		size, idle := omp.SizeTests(c.nest, v)
-		known := c.nest.Levels()[0].Known
-		if idle == "" {
-			idle = p.WhyNoThreads()
-		}
-		if idle == "" && p.MinWork > 0 && 0 <= known && known < fewTrips && !v.Has(version.Strips) && planInside().threads {
-			idle = "it has few iterations, so a loop inside it gets the threads"
-		}
-		if idle == "" {
-			var o outcome
-			if o, idle = p.apply(c, v, size, planInside); idle == "" {
-				o.member = p.asMember(c, v, size)
-				return o
-			}
-		}
-		if v == c.version {
-			c.whyNotThreaded = idle
-		}
-	}
-	if v, size := p.vectorVersion(c); v != nil && !p.leavesToCompiler(c, v) {
-		if o, whyNot := p.apply(c, v, size, planInside); whyNot == "" {
-			return o
-		}
-	}
-	if v := p.accept(version.Simd, assertedVectors(c.nest)); v != nil {
-		if o, whyNot := p.apply(c, v, nil, planInside); whyNot == "" {
-			return o
-		}
-	}
-	return planInside()
-}
-
-// leavesToCompiler reports whether a version in vector lanes would need tests for overlap, and
-// so a second copy of the loop, only to do what a compiler does unasked.
-func (p *planner) leavesToCompiler(c *candidate, v *version.Version) bool {
-	return p.MinWork > 0 && !v.IsBeyondCompiler() && len(p.premisesOf(c).apart) > 0
-}
-
-// choices orders the ways to give a nest threads: its own version, or strips of
-// its inner loops where that version is weak.
-func (p *planner) choices(c *candidate) []*version.Version {
-	n, own := c.nest, c.version
-	if n.NoParallel {
-		c.whyNotThreaded = "threads are switched off"
-		return nil
-	}
-	reducesArrays := own != nil && slices.ContainsFunc(own.Reduced, func(v *ir.Var) bool { return !v.Type.IsScalar() })
-	choices := []*version.Version{own}
-	if own == nil || own.Verdict == Partial || own.WhyUnprofitable != "" || reducesArrays {
-		if strips := p.accept(version.Strips, omp.Strips(n)); n.MinWork > 0 {
-			choices = []*version.Version{strips, own}
-		} else {
-			choices = []*version.Version{own, strips}
-		}
-	}
-	if own == nil || own.Verdict == Partial || own.WhyUnprofitable != "" {
-		choices = append(choices, p.accept(version.Pipeline, omp.Pipeline(n)))
-	}
-	return slices.DeleteFunc(choices, func(v *version.Version) bool { return v == nil })
+	k := &contest{planner: p, c: c, time: math.Inf(1)}
+	k.inside = sync.OnceValue(func() outcome { return p.planInside(c.stmt) })
+	k.enterNewOrders()
+	k.enterPartialSums()
+	k.enterThreads()
+	k.enterLanes()
+	return k.winner()
 }
 
 func (p *planner) whyUneditable(c *candidate) string {

@@ -39,7 +39,7 @@ func (u *filePlanner) machine() machine.Description {
 }
 
 // planReordered returns the edit that runs a nest in a better order, if there is one.
-func (p *planner) planReordered(c *candidate) (outcome, bool) {
+func (p *planner) planReordered(c *candidate) (outcome, cost.Estimate, bool) {
 	v := p.newOrder(c.nest)
 	if v != nil && v.HasThreads() && p.WhyNoThreads() != "" {
 		serial := *c.nest
@@ -47,7 +47,7 @@ func (p *planner) planReordered(c *candidate) (outcome, bool) {
 		v = p.newOrder(&serial)
 	}
 	if v == nil || p.accept(cmp.Or(append(slices.Clip(v.Actions), schedule.Threads)...), v) == nil {
-		return outcome{}, false
+		return outcome{}, cost.Estimate{}, false
 	}
 	// What is left to the original is small, unless it is a sweep that fits the cache.
 	o, whyNot := p.apply(c, v, nil, func() outcome {
@@ -58,7 +58,7 @@ func (p *planner) planReordered(c *candidate) (outcome, bool) {
 		inner.keepsOrder = true
 		return inner.planInside(c.stmt)
 	})
-	return o, whyNot == ""
+	return o, v.Cost, whyNot == ""
 }
 
 // newOrder returns the version that runs the nest in a better order, or nil.
@@ -69,7 +69,7 @@ func (p *planner) newOrder(n *pass.Nest) *version.Version {
 		return ir.IsLoop(s) && c != nil && c.leftAlone != ""
 	})
 	if !switched || p.keepsOrder || leftAlone || len(n.Facts.Obstacles) > 0 || !ir.ContainsStmt(n.Loop.Body, ir.IsLoop) ||
-		n.Routine.Hidden["min"] || n.Routine.Hidden["max"] || !n.HasFixedBounds() || n.Facts.DoubtsBounds() {
+		!n.HasFixedBounds() || n.Facts.DoubtsBounds() {
 		return nil
 	}
 	if n.Reproducible {
@@ -113,6 +113,7 @@ func reorderedVersion(n *pass.Nest, plan *schedule.Plan) *version.Version {
 	v := version.New("")
 	v.Body, v.Tests, v.Presumed, v.Reordered = plan.Body, plan.Tests, n.Facts.Presumed, plan.Reordered
 	v.Reduced, v.Note = plan.Reduced, describeActions(plan)
+	v.Cost = estimateOf(plan)
 	v.ThreadsInside = slices.ContainsFunc(plan.Actions, func(a schedule.Action) bool {
 		return a.Name == schedule.Threads
 	})
@@ -135,6 +136,14 @@ func reorderedVersion(n *pass.Nest, plan *schedule.Plan) *version.Version {
 		}
 	}
 	return v
+}
+
+// estimateOf turns a plan's cycles into shares. The scheduler vouches for a least gain, also where it counts none.
+func estimateOf(plan *schedule.Plan) cost.Estimate {
+	const leastGain = 1.5
+	after := max(plan.Cost.After, 1)
+	alone, threaded := min(after/max(plan.Cost.Before, 1), 1/leastGain), plan.Cost.Threaded/after
+	return cost.Overhead(alone*(1-threaded), alone*threaded-1, "")
 }
 
 // describeActions words a plan for the comment above it.

@@ -77,7 +77,7 @@ func rewrittenVectors(c *candidate) *version.Version {
 	n := c.nest
 	// What the same passes could not free for threads, they seldom free for lanes.
 	threaded := c.version
-	if threaded == nil || threaded.Verdict == Partial && threaded.WhyUnprofitable != "" && n.MinWork > 0 {
+	if threaded == nil || threaded.Verdict == Partial && !n.IsProfitable(threaded) {
 		return nil
 	}
 	return omp.FreedForLanes(n)
@@ -93,7 +93,7 @@ func (p *planner) writtenDirective(s ir.Stmt, outer *candidate, body ir.Stmt) ir
 	if p.analyse(c); c.nest == nil || !c.counted.TakesDirective || c.counted.Requires != nil || p.whyUneditable(c) != "" {
 		return nil
 	}
-	if v := omp.InnerDirective(omp.Inside(outer.nest, c.nest)); v != nil && v.Directive != nil {
+	if v := omp.InnerDirective(omp.Inside(outer.nest, c.nest)); v != nil && v.Directive != nil && v.Presumed == nil {
 		p.dump(version.Simd, v.Body)
 		return p.directiveOn(v.Directive, c, body)
 	}
@@ -118,4 +118,10 @@ func (p *planner) vectorEdits(outer *candidate) (edits []ir.Edit) {
 		return directive == nil
 	})
 	return edits
+}
+
+// leavesToCompiler reports whether a version in vector lanes would need tests for overlap, and
+// so a second copy of the loop, only to do what a compiler does unasked.
+func (p *planner) leavesToCompiler(c *candidate, v *version.Version) bool {
+	return p.MinWork > 0 && !v.IsBeyondCompiler() && len(p.premisesOf(c).apart) > 0
 }

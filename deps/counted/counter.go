@@ -317,3 +317,19 @@ func (k *counter) unsignedRange(form *Form, size int64, leaves bool) bool {
 	}
 	return true
 }
+
+// ApparentTrips returns about the number of trips that the header of a for loop promises, or nil. It proves nothing.
+func ApparentTrips(loop *ir.While) ir.Expr {
+	for _, mirrored := range []bool{false, true} {
+		k, ok := findCounter(whileForm{While: loop}, mirrored)
+		if !ok || k.index.Type.Kind != ir.Integer || k.bound.Type().Kind != ir.Integer {
+			continue
+		}
+		from, to := ir.NewConvert(k.firstValue(&Form{}), ir.Int64), ir.NewConvert(k.bound, ir.Int64)
+		if k.down {
+			from, to = to, from
+		}
+		return ir.NewBinary(ir.Div, build.Minus(to, from), ir.NewConvert(k.step, ir.Int64))
+	}
+	return nil
+}

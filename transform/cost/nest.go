@@ -1,6 +1,7 @@
 package cost
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -10,8 +11,9 @@ import (
 
 // Nest is a loop nest, as the model sees it.
 type Nest struct {
-	Model  *Model
-	Facts  *deps.Loop
+	Model *Model
+	Facts *deps.Loop
+	// Levels are as [Model.Levels] gives them.
 	Levels []deps.Level
 }
 
@@ -26,64 +28,85 @@ type Work struct {
 
 // Work returns the leading term of the nest's cost, and a bound on all of it.
 func (n Nest) Work() (leading Work, most float64) {
-	levels := n.Levels
-	runs := make([]Work, len(levels))
-	var terms []Work
-	for i, level := range levels {
-		w := Work{Constant: 1, most: 1}
+	iterations := make([]Work, len(n.Levels))
+	for i, level := range n.Levels {
+		starts := Work{Constant: 1, most: 1}
 		if level.Outer >= 0 {
-			w = runs[level.Outer]
+			starts = iterations[level.Outer]
+			starts.Constant *= chanceOfStart(n.Levels[level.Outer].Stmt, level.Stmt)
 		}
-		switch {
-		case level.Known >= 0:
-			w.Constant, w.most = w.Constant*float64(level.Known), w.most*float64(level.Known)
-		case level.Trips == nil && i > 0:
-			w.Constant, w.most = w.Constant*GuessedTrips, w.most*limitOf(level)
-		default:
-			w.Levels, w.most = append(slices.Clip(w.Levels), i), w.most*limitOf(level)
-		}
-		if level.Sloped && level.Trips != nil {
-			w.Constant /= 2
-		}
-		runs[i] = w
-		cost := n.IterationCost(level)
-		w.Constant, most = w.Constant*cost, most+w.most*cost
-		terms = append(terms, w)
+		iterations[i] = starts.timesTrips(i, level)
 	}
-	sameTrips := func(i, j int) bool {
-		return i == j || levels[i].Trips != nil && levels[j].Trips != nil && ir.Same(levels[i].Trips, levels[j].Trips)
-	}
-	for _, w := range terms {
-		if len(w.Levels) > len(leading.Levels) {
-			leading = w
-		} else if slices.EqualFunc(w.Levels, leading.Levels, sameTrips) {
-			leading.Constant += w.Constant
+	for i, term := range iterations {
+		each := n.IterationCost(n.Levels[i])
+		term.Constant *= each
+		most += term.most * each
+		if len(term.Levels) > len(leading.Levels) {
+			leading = term
+		} else if slices.EqualFunc(term.Levels, leading.Levels, n.haveSameTrips) {
+			leading.Constant += term.Constant
 		}
 	}
 	return leading, most
 }
 
-// IterationCost is operations for one iteration, less what vector lanes save.
-func (n Nest) IterationCost(level deps.Level) float64 {
-	cost, lanes := 1.0, level.Known < 0 || level.Known >= VectorTrips
-	ir.Bodies(level.Stmt, func(body []ir.Stmt) {
-		cost += n.Model.Operations(body)
-		lanes = lanes && IsVectorCode(body)
-	})
-	if lanes && !level.Strided && (level.Outer >= 0 || len(n.Facts.Obstacles) == 0 && !n.PassesValues()) {
-		return cost / VectorGain
+// timesTrips multiplies by the trips of the level at a position.
+func (w Work) timesTrips(position int, level deps.Level) Work {
+	limit := float64(cmp.Or(level.Limit, math.MaxInt32))
+	switch {
+	case level.Known >= 0:
+		limit = float64(level.Known)
+		w.Constant *= limit
+	case level.Trips == nil && position > 0:
+		w.Constant *= GuessedTrips
+	default:
+		w.Levels = append(slices.Clip(w.Levels), position)
 	}
-	return cost
+	w.most *= limit
+	if level.Sloped && level.Trips != nil {
+		w.Constant /= 2 // a triangle
+	}
+	return w
 }
+
+func (n Nest) haveSameTrips(i, j int) bool {
+	a, b := n.Levels[i].Trips, n.Levels[j].Trips
+	return i == j || a != nil && b != nil && ir.Same(a, b)
+}
+
+// chanceOfStart is the share of an outer loop's iterations that get to an inner loop. A mask may skip it whole.
+func chanceOfStart(outer, inner ir.Stmt) float64 {
+	isMask := func(s ir.Stmt) bool { return ir.Is[*ir.If](s) && ir.HoldsStmt(ir.BodyOf(s), inner) }
+	if ir.ContainsStmt(ir.BodyOf(outer), isMask) {
+		return chanceOfBranch
+	}
+	return 1
+}
+
+// IterationCost is the operations of one iteration of a level, less what vector lanes or unrolling save.
+func (n Nest) IterationCost(level deps.Level) float64 {
+	body := ir.BodyOf(level.Stmt)
+	count := n.Model.Operations(body)
+	if isTiny(level) {
+		return max(count, 1)
+	}
+	count += loopStep
+	isSerial := level.Outer < 0 && (len(n.Facts.Obstacles) > 0 || n.PassesValues())
+	switch {
+	case isSerial || !IsVectorCode(body):
+		return count
+	case level.Strided:
+		// The other references still fill their lanes at once.
+		return min(count, count/VectorGain+gather*float64(level.Scattered))
+	}
+	return count / VectorGain
+}
+
+// isTiny reports whether compilers unroll a loop completely.
+func isTiny(level deps.Level) bool { return 0 <= level.Known && level.Known < VectorTrips }
 
 // PassesValues reports whether an iteration reads what an earlier one wrote.
 func (n Nest) PassesValues() bool {
-	return slices.ContainsFunc(n.Facts.Carried, func(d *deps.Dependence) bool { return d.Source.Write && !d.Sink.Write })
-}
-
-func limitOf(level deps.Level) float64 {
-	if level.Limit > 0 {
-		return float64(level.Limit)
-	}
-	return math.MaxInt32
+	isFlow := func(d *deps.Dependence) bool { return d.Source.Write && !d.Sink.Write }
+	return slices.ContainsFunc(n.Facts.Carried, isFlow)
 }

@@ -148,3 +148,28 @@ func Renaming(from, to *ir.Var) func(ir.Expr) ir.Expr {
 		return nil
 	}
 }
+
+// Arithmetic spells integer arithmetic anew in 64 bits, with valueOf in place of each variable. It returns nil if
+// valueOf does, or if e, which may be nil, is anything else or could trap.
+func Arithmetic(e ir.Expr, valueOf func(*ir.Var) ir.Expr) ir.Expr {
+	if value, ok := ir.IntValue(e); ok {
+		return ir.NewInt(value, ir.Int64)
+	}
+	if e == nil || e.Type().Kind != ir.Integer {
+		return nil
+	}
+	switch e := ir.Bare(e).(type) {
+	case *ir.Ref:
+		if value := valueOf(e.Var); value != nil {
+			return ir.NewConvert(value, ir.Int64)
+		}
+	case *ir.Convert:
+		return Arithmetic(e.X, valueOf)
+	case *ir.Binary:
+		x, y := Arithmetic(e.X, valueOf), Arithmetic(e.Y, valueOf)
+		if x != nil && y != nil && e.Op <= ir.Div && !ir.MayDivideByZero(e) {
+			return ir.NewBinary(e.Op, x, y)
+		}
+	}
+	return nil
+}

@@ -7,12 +7,10 @@ import (
 	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/parse/ir/build"
+	"github.com/restructure/restructure/transform/cost"
 	"github.com/restructure/restructure/transform/internal/pass"
 	"github.com/restructure/restructure/transform/internal/version"
 )
-
-// expansionCost is what it takes, per iteration, to pass a value through a new array.
-const expansionCost = 12
 
 // cheap is the most operations that are better repeated than stored.
 const cheap = 4
@@ -80,9 +78,9 @@ func distributeWith(n *pass.Nest, tests testHandling) *pass.Rewrite {
 		return nil
 	}
 	r.Finish = func(isFreed []bool) bool {
-		ok := d.finish(r, isFreed)
+		d.finish(r, isFreed)
 		v.Body = append(saves, v.Body...)
-		return ok && (tests != repeatedTests || !v.NeedsTwoThreads)
+		return tests != repeatedTests || !v.NeedsTwoThreads
 	}
 	return r
 }
@@ -253,27 +251,20 @@ func (d *distribution) rewrite(v *version.Version) *pass.Rewrite {
 	return r
 }
 
-// finish wraps the completed pieces in their strips and arrays, and weighs them.
-func (d *distribution) finish(r *pass.Rewrite, isFreed []bool) bool {
-	var threaded, serial float64
-	for i, piece := range r.Pieces {
-		if isFreed[i] {
-			threaded += d.Cost.TotalOperations(piece.Loop.Body)
-		} else {
-			serial += d.Cost.TotalOperations(piece.Loop.Body)
-		}
-	}
+// finish wraps the completed pieces in their strips and arrays, and charges for those.
+func (d *distribution) finish(r *pass.Rewrite, isFreed []bool) {
 	r.NeedTrips(1)
 	r.Body = d.around(r.Body)
-	r.NeedsTwoThreads = r.NeedsTwoThreads || serial > 0 || len(d.arrays) > 0
 	if len(d.arrays) > 0 {
 		r.Body = build.WithArrays(r.MayFail(), d.arrays, r.Body)
+		r.NeedsTwoThreads = true
+		d.Charge(r.Version, 0, cost.Copy*float64(len(d.arrays)), "passing values from one part to the next")
 	}
-	overhead := expansionCost * float64(len(d.arrays))
-	if serial > 0 && threaded < serial+recurrenceSlack+2*overhead || threaded < 2*overhead {
-		r.WhyUnprofitable = "the part that could have threads is too small a share of its work"
+	if slices.Contains(isFreed, false) {
+		r.NeedsTwoThreads = true
+		hidden := recurrenceSlack / 2 / max(d.Cost.TotalOperations(d.Loop.Body), 1)
+		r.Cost = r.Cost.Plus(cost.Overhead(hidden, 0, pass.WhySmallShare))
 	}
-	return threaded > 0
 }
 
 // stripLength is how many iterations pass their values through the new arrays at one time.
@@ -296,7 +287,7 @@ func (d *distribution) inStrips(v *pass.Rewrite) func([]ir.Stmt) []ir.Stmt {
 }
 
 // recurrenceSlack is the work that a processor does for free while it waits on a recurrence.
-const recurrenceSlack = 8
+const recurrenceSlack = 8.0
 
 func (d *distribution) ownStatements(p part) (list []ir.Stmt) {
 	for _, i := range p.members {
@@ -383,7 +374,7 @@ func (d *distribution) looksParallel(p part) bool {
 	}
 	loop := build.WithBody(d.Loop, own)
 	v := d.Driver.Solve(d.Propose([]ir.Stmt{loop}, loop))
-	return v != nil && (v.WhyUnprofitable == "" || d.MinWork == 0)
+	return v != nil && d.IsProfitable(v)
 }
 
 // fuse orders the components and joins neighbours of one kind (Kennedy and

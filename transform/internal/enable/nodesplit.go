@@ -6,6 +6,7 @@ import (
 	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/parse/ir/build"
+	"github.com/restructure/restructure/transform/cost"
 	"github.com/restructure/restructure/transform/internal/pass"
 	"github.com/restructure/restructure/transform/internal/version"
 )
@@ -83,9 +84,7 @@ func SplitNodes(n *pass.Nest) *pass.Rewrite {
 	if !ok {
 		return nil
 	}
-	if n.Cost.TotalOperations(n.Loop.Body) < 2*expansionCost*float64(len(reads)) {
-		v.WhyUnprofitable = "copying the values that it overwrites would cost what threads gain"
-	}
+	n.Charge(v, 0, cost.Copy*float64(len(reads)), "copying the values that it overwrites")
 	return &pass.Rewrite{
 		Version: v,
 		Pieces:  []pass.Piece{{Loop: build.WithBody(n.Loop, saves)}, {Loop: WithoutUnused(n, loop)}},

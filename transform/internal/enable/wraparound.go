@@ -42,9 +42,7 @@ func WrapAround(n *pass.Nest) *pass.Rewrite {
 	rest.Lo = build.Advanced(n.Loop, n.Loop.Lo, lag)
 	v := version.New(version.WrapAround)
 	v.Trips = lag + 1
-	if n.Cost.Operations(starts) > n.Cost.TotalOperations(n.Loop.Body)*2/3 {
-		v.WhyUnprofitable = "computing the wrapped-around value again would cost what threads gain"
-	}
+	n.Charge(v, 0, n.Cost.Operations(starts), "computing the wrapped-around value again")
 	return &pass.Rewrite{Version: v, Pieces: []pass.Piece{{Loop: peeled, Need: pass.Peeled}, {Loop: rest}}}
 }
 

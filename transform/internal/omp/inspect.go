@@ -6,6 +6,8 @@ import (
 	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/parse/ir/build"
+	"github.com/restructure/restructure/transform/internal/pass"
+	"github.com/restructure/restructure/transform/internal/rounding"
 	"github.com/restructure/restructure/transform/internal/version"
 )
 
@@ -17,20 +19,20 @@ func (t *team) inspect() bool {
 	for _, check := range t.n.Facts.Checks {
 		inspector, phrase := checkAscending, "the elements of %s from %s to %s never decrease"
 		if check.Property == deps.Distinct {
-			inspector, phrase = checkDistinct, "the elements of %s from %s to %s all differ"
+			inspector = func(check deps.Check, ok *ir.Var) []ir.Stmt { return checkDistinct(t.n, check, ok) }
+			phrase = "the elements of %s from %s to %s all differ"
 		}
 		t.Inspectors = append(t.Inspectors, func(ok *ir.Var) []ir.Stmt { return inspector(check, ok) })
 		t.Conditions = append(t.Conditions, version.Phrasef(phrase, check.Element.Base, check.Lo, check.Hi))
 		t.Avoided = append(slices.Clip(t.Avoided), check.Frees)
 		t.Verdict, t.Trips, t.NeedsTwoThreads = min(t.Verdict, version.Conditional), max(t.Trips, 1), true
-		if t.Did(version.Inspect); t.n.Cost.TotalOperations(t.n.Loop.Body) < 3*checkCosts[check.Property] {
-			t.WhyUnprofitable = "checking its index array would cost what threads gain"
-		}
+		t.Did(version.Inspect)
+		t.n.Charge(t.Version, checkCosts[check.Property], 0, "checking its index array")
 	}
 	if rows := t.n.Facts.Rows; rows != nil {
 		InspectRows(t.n, t.Version, rows)
 	}
-	return len(t.Inspectors) == 0 || t.n.Enabled(version.Inspect) && !t.n.Routine.Hidden["min"] && !t.n.Routine.Hidden["max"]
+	return len(t.Inspectors) == 0 || t.n.Enabled(version.Inspect)
 }
 
 func elementAt(check deps.Check, sub ir.Expr) ir.Expr {
@@ -45,7 +47,7 @@ func checkAscending(check deps.Check, ok *ir.Var) []ir.Stmt {
 }
 
 // checkDistinct marks each value in a table, unless the values are too sparse for one.
-func checkDistinct(check deps.Check, ok *ir.Var) []ir.Stmt {
+func checkDistinct(n *pass.Nest, check deps.Check, ok *ir.Var) []ir.Stmt {
 	const sparseness, smallTable = 16, 4096
 	k, lowest, highest := ir.NewTemporary("icheck", check.Hi.Type()), ir.NewTemporary("lowest", ir.Int64), ir.NewTemporary("highest", ir.Int64)
 	value := func(sub ir.Expr) ir.Expr { return ir.NewConvert(elementAt(check, sub), ir.Int64) }
@@ -61,12 +63,17 @@ func checkDistinct(check deps.Check, ok *ir.Var) []ir.Stmt {
 	extremes := build.Count(k, check.Lo, check.Hi,
 		build.Assign(lowest, ir.NewIntrinsic("min", ir.NewRef(lowest), value(ir.NewRef(k)))),
 		build.Assign(highest, ir.NewIntrinsic("max", ir.NewRef(highest), value(ir.NewRef(k)))))
+	var findExtremes ir.Stmt = extremes
+	if rounding.CanName(n, "min") && rounding.CanName(n, "max") {
+		findExtremes = &ir.OpenMP{Construct: "parallel for", Body: []ir.Stmt{extremes}, Clauses: []ir.Clause{
+			{Name: "reduction", Modifier: "min", Vars: []*ir.Var{lowest}},
+			{Name: "reduction", Modifier: "max", Vars: []*ir.Var{highest}},
+		}}
+	}
 	return build.Scoped([]*ir.Var{k, lowest, highest}, append([]ir.Stmt{
 		build.Assign(lowest, value(check.Lo)),
 		build.Assign(highest, ir.NewRef(lowest)),
-		&ir.OpenMP{Construct: "parallel for", Body: []ir.Stmt{extremes}, Clauses: []ir.Clause{
-			{Name: "reduction", Modifier: "min", Vars: []*ir.Var{lowest}}, {Name: "reduction", Modifier: "max", Vars: []*ir.Var{highest}},
-		}},
+		findExtremes,
 		build.Assign(ok, ir.NewBinary(ir.Lt, spread, limit)),
 	}, build.When(ir.NewRef(ok), build.WithArrays(ok, []*ir.Var{seen}, marking))...))
 }

@@ -73,6 +73,7 @@ func Pipeline(n *pass.Nest) *version.Version {
 	team := &ir.OpenMP{Construct: "parallel", Clauses: []ir.Clause{{Name: "num_threads", Arg: ref(bands)}}}
 	team.Body = t.withCopies(append(t.copies, step, band, tile), []ir.Stmt{stages})
 	t.Body, t.Trips, t.NeedsTwoThreads = append(setup, team), max(t.Trips, 1), true
+	t.Cost = t.Cost.Plus(cost.Overhead(0, 1.0/tilesPerBand, "filling the pipeline would cost what threads gain"))
 	if !n.Scope.Site(inner).Analyze().RunsAtLeast(1) {
 		t.Tests = append(t.Tests, pass.TripTest(inner, 1))
 	}

@@ -4,6 +4,7 @@ import (
 	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/parse/ir/build"
+	"github.com/restructure/restructure/transform/cost"
 	"github.com/restructure/restructure/transform/internal/partial"
 	"github.com/restructure/restructure/transform/internal/rounding"
 	"github.com/restructure/restructure/transform/internal/version"
@@ -13,6 +14,9 @@ import (
 
 // mergeLock names the critical section of a merge. An unnamed one could be the lock that the caller holds.
 const mergeLock = "restructured_total"
+
+// mergeShare is the most of a loop's time that [outweighs] leaves for clearing and merging an array.
+const mergeShare = 0.05
 
 func critical(body []ir.Stmt) ir.Stmt {
 	return &ir.OpenMP{Construct: "critical", Clauses: []ir.Clause{{Name: "critical", Modifier: mergeLock}}, Body: body}
@@ -71,6 +75,7 @@ func (t *team) reduceAside(r deps.Reduction) bool {
 func (t *team) reduceArray(r deps.Reduction) bool {
 	n, v := t.n, r.Var
 	t.ExtraSizeTests = append(t.ExtraSizeTests, outweighs(n, r.Bounds))
+	t.Cost = t.Cost.Plus(cost.Overhead(mergeShare, 0, "merging its arrays would cost what threads gain"))
 	t.Did(version.Privatize)
 	if !n.Enabled(version.Privatize) {
 		return false

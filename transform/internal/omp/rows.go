@@ -34,8 +34,10 @@ func InspectRows(n *pass.Nest, v *version.Version, check *deps.RowCheck) {
 	v.Conditions = append(v.Conditions, version.Phrase{Format: "no row that is written overlaps another row or array"})
 	v.Avoided = append(slices.Clip(v.Avoided), check.Frees)
 	v.Verdict, v.Trips = min(v.Verdict, version.Conditional), max(v.Trips, 1)
-	if v.Did(version.Inspect); len(n.Levels()) == 1 {
-		v.WhyUnprofitable = "checking its row pointers would cost what threads gain"
+	v.Did(version.Inspect)
+	if len(n.Levels()) == 1 { // or else a row takes much longer than its check
+		const comparison = 6
+		n.Charge(v, comparison*float64(len(check.Written)+len(check.Apart)), 0, "checking its row pointers")
 	}
 }
 

@@ -51,9 +51,8 @@ func Scan(n *pass.Nest) *version.Version {
 	t.Reduced = append(t.Reduced, total)
 	t.Reordered = t.Reordered || sum.Roundoff > 0
 	t.NeedsTwoThreads = true
-	if all := n.Cost.TotalOperations(n.Loop.Body); n.Cost.TotalOperations(slice) > all/2 {
-		t.WhyUnprofitable = "a first pass over the running total would cost what threads gain"
-	}
+	const readTwice = 4.0 / 3 // the second pass finds its data gone from the cache
+	n.Charge(t.Version, 0, readTwice*n.Cost.TotalOperations(slice), "a first pass over the running total")
 	s := &scanner{team: t, blocks: version.NewBlocks(n.Loop, t.Version), total: total, slice: slice, scratch: scratch}
 	if sum.Roundoff == 0 || n.Roundoff > 2 {
 		s.exact(op, neutral)

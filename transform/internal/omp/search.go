@@ -8,6 +8,7 @@ import (
 	"github.com/restructure/restructure/parse/ir/build"
 	"github.com/restructure/restructure/transform/internal/enable"
 	"github.com/restructure/restructure/transform/internal/pass"
+	"github.com/restructure/restructure/transform/internal/rounding"
 	"github.com/restructure/restructure/transform/internal/version"
 )
 
@@ -85,7 +86,7 @@ func findExit(n *pass.Nest, v *version.Version, leaves ir.Expr) []ir.Stmt {
 	if !safe {
 		n.Refuse(nil, "threads would look past the exit, at elements that may not exist", "declare the arrays that the exit test reads with their true sizes")
 	}
-	if !safe || n.Routine.Hidden["min"] || !isListable(n, index) {
+	if !safe || !isListable(n, index) {
 		return nil
 	}
 	v.Require(test)
@@ -96,12 +97,17 @@ func findExit(n *pass.Nest, v *version.Version, leaves ir.Expr) []ir.Stmt {
 	wide := func(e ir.Expr) ir.Expr { return ir.NewConvert(e, ir.Int64) }
 	doubled := build.Minus(build.Times(ir.NewInt(2, ir.Int64), wide(ir.NewRef(from))), wide(lo))
 	end := ir.NewIntrinsic("min", ir.Offset(wide(found), -1), doubled)
+	earliest := ir.Clause{Name: "reduction", Modifier: "min", Vars: []*ir.Var{v.Resume}}
+	look := []ir.Stmt{&ir.OpenMP{
+		Construct: "parallel for", Clauses: []ir.Clause{earliest},
+		Body: []ir.Stmt{build.Count(index, ir.NewRef(from), ir.NewRef(to), note...)},
+	}}
+	if !rounding.CanName(n, "min") {
+		look = lookWithoutClause(v.Resume, index, ir.NewRef(from), ir.NewRef(to), leaves)
+	}
 	gallop := &ir.While{Cond: ir.NewBinary(ir.Lt, ir.NewRef(from), found), Body: []ir.Stmt{
 		build.Assign(to, ir.NewConvert(end, index.Type)),
-		&ir.OpenMP{
-			Construct: "parallel for", Clauses: []ir.Clause{{Name: "reduction", Modifier: "min", Vars: []*ir.Var{v.Resume}}},
-			Body: []ir.Stmt{build.Count(index, ir.NewRef(from), ir.NewRef(to), note...)},
-		},
+		look[0],
 		build.Assign(from, ir.Offset(ir.NewRef(to), 1)),
 	}}
 	code := []ir.Stmt{build.Assign(v.Resume, n.Loop.Hi), build.Assign(from, ir.Offset(lo, stretch))}
@@ -112,4 +118,17 @@ func findExit(n *pass.Nest, v *version.Version, leaves ir.Expr) []ir.Stmt {
 		code = append(code, probe)
 	}
 	return append(code, gallop)
+}
+
+// lookWithoutClause lowers found to the first index in a range at which leaves holds, where no clause can say MIN.
+// Each thread finds its own first, and they take turns to compare those.
+func lookWithoutClause(found, index *ir.Var, from, to, leaves ir.Expr) []ir.Stmt {
+	own := ir.NewTemporary(index.Name+"own", index.Type.Unqualified())
+	lower := func(v, other *ir.Var) []ir.Stmt {
+		return []ir.Stmt{build.Assign(v, ir.NewIntrinsic("min", ir.NewRef(v), ir.NewRef(other)))}
+	}
+	loop := build.Count(index, from, to, build.When(leaves, lower(own, index))...)
+	shared := &ir.OpenMP{Construct: "for", Body: []ir.Stmt{loop}}
+	each := []ir.Stmt{build.Assign(own, ir.NewRef(found)), shared, critical(lower(found, own))}
+	return []ir.Stmt{&ir.OpenMP{Construct: "parallel", Body: build.Scoped([]*ir.Var{own}, each)}}
 }

@@ -35,7 +35,18 @@ func suitsVectors(n *pass.Nest) bool {
 		return false
 	}
 	strides := n.Facts.Strides()
-	return strides.Other == 0 && strides.Unit+len(n.Facts.Reductions) > 0 || strides.Other == strides.Regular && waitsOnSums(n)
+	isContiguous := strides.Other == 0 && (strides.Unit > 0 || len(n.Facts.Reductions) > 0)
+	return isContiguous || strides.Other == strides.Regular && waitsOnSums(n) || wouldLoseVectors(n)
+}
+
+// wouldLoseVectors reports whether the loop has vectors as it is written, and keeps them only by a directive.
+func wouldLoseVectors(n *pass.Nest) bool { return n.InRegion && n.Shape().LosesVectorsInRegion() }
+
+// inRegion returns the nest of a loop that is going to stand in a parallel region.
+func inRegion(n *pass.Nest) *pass.Nest {
+	inside := *n
+	inside.InRegion = true
+	return &inside
 }
 
 // suitsVectorCode is suitsVectors without regard to the references, which a rewrite may change.
@@ -111,22 +122,26 @@ func FreedForLanes(n *pass.Nest) *version.Version {
 		return nil
 	}
 	v := n.Driver.Solve(n.For(pass.ForLanes))
-	if v == nil || v.WhyUnprofitable != "" && n.MinWork > 0 || !v.IsBeyondCompiler() {
+	if v == nil || !n.IsProfitable(v) || !v.IsBeyondCompiler() {
 		return nil
 	}
 	v.NeedsTwoThreads = false
+	v.Cost = cost.Estimate{} // which was that of threads
 	return v
 }
 
-// InnerDirective returns the unguarded SIMD version of a loop inside a threaded one, or nil.
+// InnerDirective returns the SIMD version of a loop inside a threaded one, or nil. A directive needs no test of its
+// own, but may rest on configurable constants.
 func InnerDirective(inner *pass.Nest) *version.Version {
 	v := Vectors(inner)
-	if v == nil || v.Directive != nil && len(v.Tests) > 0 || v.Presumed != nil {
+	if v == nil || v.Directive != nil && len(v.Tests) > 0 || !ir.IsConstant(v.Presumed) {
 		return nil
 	}
 	// Strided loads, and a check afterwards, need some length to pay.
 	known := inner.Levels()[0].Known
-	if inner.Facts.Strides().Other > 0 && known < SetUpTrips || v.Directive == nil && 0 <= known && known < SetUpTrips {
+	isShort := 0 <= known && known < SetUpTrips
+	isStrided := inner.Facts.Strides().Other > 0 && !wouldLoseVectors(inner)
+	if isStrided && known < SetUpTrips || v.Directive == nil && isShort {
 		return nil
 	}
 	return v
@@ -134,48 +149,70 @@ func InnerDirective(inner *pass.Nest) *version.Version {
 
 // Inside returns a nest for a loop inside n's, which shares the protection of n's own reductions.
 func Inside(n *pass.Nest, inner *pass.Nest) *pass.Nest {
-	shared := *inner
+	shared := inRegion(inner)
 	shared.Protected = slices.Clone(n.Protected)
 	for _, r := range n.Facts.Reductions {
 		shared.Protected = append(shared.Protected, r.Var)
 	}
-	return &shared
+	return shared
 }
 
-// vectorized returns body, which holds the nest's own inner loops, with SIMD
-// directives on those that suit it, and whether any had to be rewritten for that.
-func vectorized(n *pass.Nest, body []ir.Stmt, outer *version.Version) (result []ir.Stmt, rewritten bool) {
-	result = build.ReplaceStmts(body, func(s ir.Stmt) ([]ir.Stmt, bool) {
+// vectorized returns body, which holds the nest's own inner loops, with SIMD directives on those that suit it.
+func (t *team) vectorized(body []ir.Stmt) []ir.Stmt {
+	return build.ReplaceStmts(body, func(s ir.Stmt) ([]ir.Stmt, bool) {
 		loop, ok := s.(*ir.Loop)
 		if !ok || !cost.IsVectorCode(loop.Body) || loop.Origin == ir.Expanded {
 			return nil, false
 		}
-		inner := Inside(n, n.NewNest(n.Scope, loop, &pass.Effort{}))
-		v := InnerDirective(inner)
-		if v != nil && v.Directive != nil {
-			outer.Commits = append(outer.Commits, n.Driver.Credit(loop, v.Record))
-			outer.Reordered = outer.Reordered || v.Reordered
-			return v.Body, true
-		}
-		// The test that lets the nest have threads may also tell this loop's arrays apart.
-		if site := n.Facts.SiteInside(loop); site != nil {
-			inner = Inside(n, n.NestAt(n.Scope, site, loop, &pass.Effort{}))
-			v = InnerDirective(inner)
-		}
-		if v == nil || !v.IsBeyondCompiler() {
-			v = FreedForLanes(inner)
-		}
-		if v == nil || v.Verdict == version.Conditional || len(v.Inspectors) > 0 || v.Presumed != nil || v.Resume != nil {
-			return []ir.Stmt{s}, true
-		}
-		var fallback []ir.Stmt
-		if v.Trips > 1 || v.Succeeds != nil || len(v.Tests) > 0 || inner.RangeTest() != nil ||
-			inner.Site.LiveAfter(loop.Index) {
-			fallback = []ir.Stmt{build.CopyLoop(loop)}
-		}
-		code, _ := inner.Guarded(v, nil, false, fallback)
-		outer.Commits, outer.Reordered, rewritten = append(outer.Commits, n.Driver.Credit(loop, v.Record)), outer.Reordered || v.Reordered, true
-		return code, true
+		return t.vectorizedLoop(loop), true
 	})
-	return result, rewritten
+}
+
+func (t *team) vectorizedLoop(loop *ir.Loop) []ir.Stmt {
+	n := t.n
+	inner := Inside(n, n.NewNest(n.Scope, loop, &pass.Effort{}))
+	v := InnerDirective(inner)
+	if v != nil && v.Directive != nil && v.Presumed == nil {
+		t.adopt(loop, v)
+		return v.Body
+	}
+	// The test that lets the nest have threads may also tell this loop's arrays apart.
+	if site := n.Facts.SiteInside(loop); site != nil {
+		inner = Inside(n, n.NestAt(n.Scope, site, loop, &pass.Effort{}))
+		v = InnerDirective(inner)
+	}
+	if v == nil || !v.IsBeyondCompiler() && !wouldLoseVectors(inner) {
+		v = FreedForLanes(inner)
+	}
+	if v == nil || v.Verdict == version.Conditional || len(v.Inspectors) > 0 || !ir.IsConstant(v.Presumed) || v.Resume != nil {
+		t.chargeLostVectors(inner)
+		return []ir.Stmt{loop}
+	}
+	t.Presume(v.Presumed)
+	v.Presumed = nil
+	var fallback []ir.Stmt
+	isGuarded := v.Trips > 1 || v.Succeeds != nil || len(v.Tests) > 0 || inner.RangeTest() != nil
+	if isGuarded || inner.Site.LiveAfter(loop.Index) {
+		fallback = []ir.Stmt{build.CopyLoop(loop)}
+	}
+	code, _ := inner.Guarded(v, nil, false, fallback)
+	t.adopt(loop, v)
+	t.plain = false
+	return code
+}
+
+// adopt records the version of an inner loop.
+func (t *team) adopt(loop *ir.Loop, v *version.Version) {
+	t.Commits = append(t.Commits, t.n.Driver.Credit(loop, v.Record))
+	t.Reordered = t.Reordered || v.Reordered
+}
+
+// chargeLostVectors charges for an inner loop that gets no directive, if it had vectors outside the region.
+func (t *team) chargeLostVectors(inner *pass.Nest) {
+	// Loops over several arrays wait for memory too, so they lose less than their lanes.
+	const slowdown = 0.5
+	if suitsVectorCode(inner) && wouldLoseVectors(inner) {
+		lost := slowdown * inner.Cost.TotalOperations([]ir.Stmt{inner.Loop})
+		t.n.Charge(t.Version, 0, lost, "losing the compiler's vectors")
+	}
 }

@@ -22,12 +22,10 @@ func SizeTests(n *pass.Nest, v *version.Version) (tests []ir.Expr, idle string) 
 	if n.MinWork == 0 {
 		return nil, ""
 	}
-	if v.WhyUnprofitable != "" {
-		return nil, v.WhyUnprofitable
+	if !n.IsProfitable(v) {
+		return nil, v.Cost.Why
 	}
-	if _, literal := ir.LiteralStep(n.Loop); !literal && len(n.Facts.Inductions) > 0 && n.Cost.TotalOperations(n.Loop.Body) < 2*cost.DivisionCost {
-		return nil, "computing its induction variables from the index would cost what threads gain"
-	}
+
 	if tests, idle = workTests(n, v); idle != "" || n.Facts.MayHold(slices.Concat(tests, v.Tests)...) {
 		return tests, idle
 	}

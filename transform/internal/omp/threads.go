@@ -9,6 +9,7 @@ import (
 	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/parse/ir/build"
+	"github.com/restructure/restructure/transform/cost"
 	"github.com/restructure/restructure/transform/internal/enable"
 	"github.com/restructure/restructure/transform/internal/pass"
 	"github.com/restructure/restructure/transform/internal/version"
@@ -28,7 +29,7 @@ func Threads(n *pass.Nest) *version.Version {
 	if schedule, uneven := unevenSchedule(n); uneven {
 		t.clauses = append(t.clauses, schedule)
 	}
-	if t.plain && keepsEveryThreadBusy(n) && isVectorLoop(n) {
+	if t.plain && keepsEveryThreadBusy(n) && isVectorLoop(inRegion(n)) {
 		t.construct += " simd"
 		t.Did(version.Simd)
 	}
@@ -111,8 +112,9 @@ func newTeam(n *pass.Nest, action string, body []ir.Stmt, except ...*ir.Var) *te
 	if t.Require(f.Condition); f.Condition != nil && ir.MayFault(f.Condition) {
 		t.Trips = 1
 	}
-	body, rewritten := vectorized(n, body, t.Version)
-	t.loop, t.plain = build.WithBody(n.Loop, append(t.inductions(), body...)), t.plain && !rewritten && len(f.Inductions) == 0
+	body = t.vectorized(body)
+	t.loop = build.WithBody(n.Loop, append(t.inductions(), body...))
+	t.plain = t.plain && len(f.Inductions) == 0
 	if !t.shareIndex() || !t.inspect() || !t.cloneCallees() {
 		return nil
 	}
@@ -162,6 +164,10 @@ func (t *team) inductions() []ir.Stmt {
 	for _, induction := range t.n.Facts.Inductions {
 		t.own(induction.Var, t.n.Site.LiveAfter(induction.Var) || needsLastIteration(t.n))
 		t.Private = append(t.Private, induction.Var)
+	}
+	if _, literal := ir.LiteralStep(t.n.Loop); !literal && len(t.n.Facts.Inductions) > 0 {
+		const latency = 4.0 / 3 // the whole body waits for the division
+		t.n.Charge(t.Version, 0, latency*cost.Division, "computing its induction variables from the index")
 	}
 	var starts []ir.Stmt
 	t.before, starts = enable.ClosedForms(t.n, t.Version)

@@ -94,6 +94,8 @@ type Nest struct {
 	Effort *Effort
 	// IsPart is set if the loop may run only a few of the input's iterations.
 	IsPart bool
+	// InRegion is set if the loop is going to stand in a parallel region.
+	InRegion bool
 	// Protected lists the reductions that a check around the loop allows to be reordered.
 	Protected []*ir.Var
 
@@ -142,12 +144,7 @@ func (c *Context) NestAt(scope *deps.Scope, site *deps.Site, loop *ir.Loop, e *E
 
 func (n *Nest) describe(scope *deps.Scope, site *deps.Site, loop *ir.Loop, facts *deps.Loop) {
 	n.Scope, n.Site, n.Loop, n.Facts = scope, site, loop, facts
-	n.levels = sync.OnceValue(func() []deps.Level {
-		if levels := facts.Levels(); len(levels) > 0 {
-			return levels
-		}
-		return []deps.Level{{Stmt: loop, Outer: -1, Known: -1}}
-	})
+	n.levels = sync.OnceValue(func() []deps.Level { return n.Cost.Levels(n.Routine, facts) })
 }
 
 // Levels returns the loop and the loops inside it, outer before inner.
@@ -172,6 +169,7 @@ func (n *Nest) Derived(scope *deps.Scope, loop *ir.Loop) *Nest {
 	derived.Goal = n.Goal
 	derived.Path = slices.Clip(n.Path)
 	derived.IsPart = n.IsPart
+	derived.InRegion = n.InRegion
 	derived.Protected = n.Protected
 	derived.NoParallel = derived.NoParallel || n.NoParallel
 	return derived
@@ -240,3 +238,13 @@ func (n *Nest) CarriesThroughMemory() bool {
 
 // Shape returns the nest for the cost model.
 func (n *Nest) Shape() cost.Nest { return cost.Nest{Model: n.Cost, Facts: n.Facts, Levels: n.Levels()} }
+
+// Charge adds to a version of the loop some operations for each iteration: serial ones, and ones that threads share.
+// what names them, for the report if the version does not pay.
+func (n *Nest) Charge(v *version.Version, serial, shared float64, what string) {
+	each := max(n.Cost.TotalOperations(n.Loop.Body), 1)
+	v.Cost = v.Cost.Plus(cost.Overhead(serial/each, shared/each, what+" would cost what threads gain"))
+}
+
+// IsProfitable reports whether a version is expected to pay at some size. With the cost model off, all are.
+func (n *Nest) IsProfitable(v *version.Version) bool { return n.MinWork == 0 || v.Cost.Pays() }

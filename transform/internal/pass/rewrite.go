@@ -6,6 +6,7 @@ import (
 	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/parse/ir/build"
+	"github.com/restructure/restructure/transform/cost"
 	"github.com/restructure/restructure/transform/internal/version"
 )
 
@@ -102,7 +103,8 @@ func (n *Nest) completePieces(r *Rewrite, solve Solver) (isFreed []bool) {
 		scope = n.Site.Replace(r.Statements())
 	}
 	r.Body = slices.Clone(r.Before)
-	for _, piece := range r.Pieces {
+	shares := n.sharesOf(r.Pieces)
+	for i, piece := range r.Pieces {
 		var nest *Nest
 		var inner *version.Version
 		if piece.Need == Required || piece.Need == Optional {
@@ -111,6 +113,7 @@ func (n *Nest) completePieces(r *Rewrite, solve Solver) (isFreed []bool) {
 		}
 		switch {
 		case inner != nil:
+			inner.Cost = inner.Cost.Scaled(shares[i])
 			r.Body = append(r.Body, nest.Embed(r.Version, inner, nil)...)
 		case piece.Need == Required:
 			return nil
@@ -119,11 +122,30 @@ func (n *Nest) completePieces(r *Rewrite, solve Solver) (isFreed []bool) {
 		default:
 			r.Body = append(r.Body, piece.Loop)
 			r.Verdict = min(r.Verdict, version.Partial)
+			r.Cost = r.Cost.Plus(cost.Unshared(shares[i], WhySmallShare))
 		}
 		isFreed = append(isFreed, inner != nil)
 	}
 	r.Body = append(r.Body, r.After...)
 	return isFreed
+}
+
+// WhySmallShare explains a version that leaves too much to one thread.
+const WhySmallShare = "the part that could have threads is too small a share of its work"
+
+// sharesOf returns each piece's part of the work.
+func (n *Nest) sharesOf(pieces []Piece) []float64 {
+	shares, total := make([]float64, len(pieces)), 0.0
+	for i, piece := range pieces {
+		if piece.Need != Peeled {
+			shares[i] = n.Cost.TotalOperations(piece.Loop.Body)
+			total += shares[i]
+		}
+	}
+	for i := range shares {
+		shares[i] /= max(total, 1)
+	}
+	return shares
 }
 
 // Statements returns the rewrite's code, before it is completed.

@@ -29,7 +29,7 @@ func MayReorder(n *pass.Nest, r deps.Reduction) bool {
 	case needsProtection(n, r):
 		refuse("and no check can tell whether another order would give "+name+" an overflow or a NaN",
 			"allow that with --roundoff=3")
-	case n.Routine.Hidden[operator]:
+	case !CanName(n, r.Op):
 		refuse("but the name of its operator, "+operator+", means something else here",
 			"rename that variable or routine")
 	default:
@@ -47,3 +47,7 @@ func MayBeLeftAlone(n *pass.Nest, v *ir.Var) bool {
 
 // DependsOnOrder reports whether the bits of a reduction change with its order.
 func DependsOnOrder(r deps.Reduction) bool { return r.Roundoff > 0 && r.Op != "max" && r.Op != "min" }
+
+// CanName reports whether a reduction clause can name an operator. Fortran has only one word for MAX, which a routine
+// may have taken for something else.
+func CanName(n *pass.Nest, operator string) bool { return !n.Routine.Hidden[operatorNames[operator]] }

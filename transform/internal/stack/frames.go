@@ -98,7 +98,7 @@ func (u *Meter) framesOfCall(call *ir.Call, callee *ir.Routine, valueOf func(*ir
 		if i < 0 || v.Reachable || slices.Contains(assigned, v) {
 			return nil
 		}
-		return valueOutside(call.Args[i], valueOf)
+		return build.Arithmetic(call.Args[i], valueOf)
 	})
 	if u.fixedFrames[callee] = need; asked {
 		delete(u.fixedFrames, callee)
@@ -111,7 +111,7 @@ func sizeOutside(t *ir.Type, valueOf func(*ir.Var) ir.Expr) ir.Expr {
 	flat := &ir.Type{Kind: ir.Array, Elem: t.Element()}
 	for ; t.Kind == ir.Array; t = t.Elem {
 		for _, d := range t.Dims {
-			d = ir.Dim{Lower: valueOutside(d.Lower, valueOf), Upper: valueOutside(d.Upper, valueOf)}
+			d = ir.Dim{Lower: build.Arithmetic(d.Lower, valueOf), Upper: build.Arithmetic(d.Upper, valueOf)}
 			if d.Lower == nil || d.Upper == nil {
 				return nil
 			}
@@ -119,28 +119,4 @@ func sizeOutside(t *ir.Type, valueOf func(*ir.Var) ir.Expr) ir.Expr {
 		}
 	}
 	return build.BytesOf(flat)
-}
-
-// valueOutside returns integer arithmetic on variables in the terms of valueOf, or nil.
-func valueOutside(e ir.Expr, valueOf func(*ir.Var) ir.Expr) ir.Expr {
-	if value, ok := ir.IntValue(e); ok {
-		return ir.NewInt(value, ir.Int64)
-	}
-	if e == nil || e.Type().Kind != ir.Integer {
-		return nil
-	}
-	switch e := ir.Bare(e).(type) {
-	case *ir.Ref:
-		if value := valueOf(e.Var); value != nil {
-			return ir.NewConvert(value, ir.Int64)
-		}
-	case *ir.Convert:
-		return valueOutside(e.X, valueOf)
-	case *ir.Binary:
-		x, y := valueOutside(e.X, valueOf), valueOutside(e.Y, valueOf)
-		if x != nil && y != nil && e.Op <= ir.Div && !ir.MayDivideByZero(e) {
-			return ir.NewBinary(e.Op, x, y)
-		}
-	}
-	return nil
 }

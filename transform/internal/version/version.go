@@ -8,6 +8,7 @@ import (
 	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/parse/ir/build"
+	"github.com/restructure/restructure/transform/cost"
 )
 
 // Version is code that may run in place of a loop when its guard holds.
@@ -39,8 +40,8 @@ type Version struct {
 	// NeedsTwoThreads is set if the version does more work than the original
 	// loop, as a two-pass scan does, and so loses on one thread.
 	NeedsTwoThreads bool
-	// WhyUnprofitable, if not empty, says why the version is slower at every size.
-	WhyUnprofitable string
+	// Cost compares the version with the loop that it stands for.
+	Cost cost.Estimate
 
 	// Note, if set, describes the version in place of its actions.
 	Note string
@@ -137,7 +138,7 @@ func (v *Version) Inherit(inner *Version) {
 	v.Add(inner.Record)
 	v.Verdict = min(v.Verdict, inner.Verdict)
 	v.NeedsTwoThreads = v.NeedsTwoThreads || inner.NeedsTwoThreads
-	v.WhyUnprofitable = cmp.Or(v.WhyUnprofitable, inner.WhyUnprofitable)
+	v.Cost = v.Cost.Plus(inner.Cost)
 	v.Note = cmp.Or(v.Note, inner.Note)
 }
 
@@ -162,4 +163,22 @@ func (v *Version) WithOwnFallback(loop *ir.Loop) *Version {
 	own.Locals = append(slices.Clip(v.Locals), ok)
 	own.Succeeds = nil
 	return &own
+}
+
+// Presume adds to Presumed those parts of a test, which may be nil, that it lacks.
+func (v *Version) Presume(test ir.Expr) {
+	if both, ok := test.(*ir.Binary); ok && both.Op == ir.AndThen {
+		v.Presume(both.X)
+		v.Presume(both.Y)
+	} else if test != nil && !implies(v.Presumed, test) {
+		v.Presumed = ir.Join(ir.AndThen, v.Presumed, test)
+	}
+}
+
+// implies reports whether test is one of the parts of a conjunction.
+func implies(conjunction, test ir.Expr) bool {
+	if both, ok := conjunction.(*ir.Binary); ok && both.Op == ir.AndThen {
+		return implies(both.X, test) || implies(both.Y, test)
+	}
+	return conjunction != nil && ir.Same(conjunction, test)
 }
