@@ -65,6 +65,7 @@ var passes = []entry{
 	{name: schedule.Tile, stage: scheduling},
 	{name: schedule.Skew, stage: scheduling},
 	{name: schedule.Pack, stage: scheduling},
+	{name: schedule.Jam, stage: scheduling},
 
 	{name: version.Induction, stage: lowering},
 	{name: version.Privatize, stage: lowering},

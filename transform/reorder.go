@@ -18,7 +18,7 @@ import (
 )
 
 // reorderSteps are the ways to run a nest's iterations in another order.
-var reorderSteps = []string{schedule.Interchange, schedule.Tile, schedule.Skew, schedule.Pack}
+var reorderSteps = []string{schedule.Interchange, schedule.Tile, schedule.Skew, schedule.Pack, schedule.Jam}
 
 // MachineNames lists the processors that [Options.Machine] may name.
 func MachineNames() []string { return machine.Names() }
@@ -51,7 +51,8 @@ func (p *planner) planReordered(c *candidate) (outcome, cost.Estimate, bool) {
 	}
 	// What is left to the original is small, unless it is a sweep that fits the cache.
 	o, whyNot := p.apply(c, v, nil, func() outcome {
-		if !slices.Contains(v.Actions, schedule.Tile) || slices.Contains(v.Actions, schedule.Pack) {
+		sweeps := slices.Contains(v.Actions, schedule.Tile) || slices.Contains(v.Actions, schedule.Jam)
+		if !sweeps || slices.Contains(v.Actions, schedule.Pack) {
 			return outcome{}
 		}
 		inner := *p
@@ -151,6 +152,7 @@ func describeActions(plan *schedule.Plan) string {
 	var parts []string
 	for _, phrase := range [][2]string{
 		{schedule.Pack, "packed product over %"}, {schedule.Tile, "tiles of %"}, {schedule.Skew, "% skewed"},
+		{schedule.Jam, "% unrolled and jammed"},
 		{schedule.Interchange, "% moved outwards"}, {schedule.Threads, "threads on %"},
 	} {
 		var names []string

@@ -10,7 +10,6 @@ import (
 // and any number of operands on each side.
 type contraction struct {
 	*piece
-	assignment *ir.Assign
 	// vector is i, along which C is contiguous; unrolled is j; sum is k.
 	vector, unrolled, sum int
 	rows, columns         side
@@ -32,26 +31,33 @@ const maxOperands = 3
 
 // shapeOf returns a piece as a contraction, whatever its dependences, or nil.
 func (n *scheduler) shapeOf(p *piece, c context) *contraction {
-	if len(p.free) < 3 || c.plain || p.update == nil || len(p.body) != 1 || !ir.Is[*ir.Assign](p.body[0]) || !n.Enabled(Pack) {
+	if len(p.free) < 3 || c.plain || p.spelled == nil || !n.Enabled(Pack) {
 		return nil
 	}
-	k := &contraction{piece: p, assignment: p.body[0].(*ir.Assign), vector: -1, sum: -1}
-	target, value := p.update.target, k.assignment.Value
-	traps := ir.Contains(value, func(x ir.Expr) bool { return mayTrap(x) && p.accessAt(x) == nil && x.Type().IsArithmetic() })
-	if !target.expr.Type().IsArithmetic() || traps || len(p.tests)-p.tested > 1 || slices.ContainsFunc(p.values[:], isSkewed) {
+	target := p.update.target
+	if !target.expr.Type().IsArithmetic() || len(p.tests)-p.tested > 1 || p.isSkewed() {
 		return nil
 	}
-	for _, d := range p.free {
-		switch {
-		case !n.isLong(p.loops[d]):
-		case !target.uses(d):
+	traps := func(x ir.Expr) bool { return mayTrap(x) && p.accessAt(x) == nil && x.Type().IsArithmetic() }
+	if ir.Contains(p.spelled.Value, traps) {
+		return nil // a block also computes in the lanes beyond an edge
+	}
+
+	k := &contraction{piece: p, vector: -1, sum: -1}
+	long := n.longLoops(p, p.free)
+	for _, d := range long {
+		if !target.uses(d) {
 			k.sum = d
-		case k.vector < 0 || !target.isUnitStride(k.vector):
+		} else if k.vector < 0 || !target.isUnitStride(k.vector) {
 			k.vector = d
 		}
 	}
-	for _, d := range slices.Backward(p.free) {
-		if k.unrolled = d; k.sum >= 0 && k.vector >= 0 && d != k.vector && target.uses(d) && n.isLong(p.loops[d]) && k.separate() {
+	if k.sum < 0 || k.vector < 0 {
+		return nil
+	}
+	for _, d := range slices.Backward(without(long, k.vector)) {
+		k.unrolled = d
+		if target.uses(d) && k.separate() {
 			n.chooseBlock(k)
 			return k
 		}
@@ -59,40 +65,67 @@ func (n *scheduler) shapeOf(p *piece, c context) *contraction {
 	return nil
 }
 
-func isSkewed(value affine) bool {
-	return usesLoops(value) && !slices.ContainsFunc(positions(maxDepth), func(d int) bool { return value.Equal(column(d)) })
+// isSkewed reports whether some index is no longer a free loop or a fixed value.
+func (p *piece) isSkewed() bool {
+	return slices.ContainsFunc(p.values[:], func(value affine) bool {
+		isLoop := func(d int) bool { return value.Equal(column(d)) }
+		return usesLoops(value) && !slices.ContainsFunc(positions(maxDepth), isLoop)
+	})
 }
 
 // separate sorts the operands into the two sides, and reports whether each has one.
 func (k *contraction) separate() bool {
 	k.rows, k.columns = side{loop: k.vector}, side{loop: k.unrolled}
-	separable := true
-	var visit func(e ir.Expr, isSure bool)
-	visit = func(e ir.Expr, isSure bool) {
-		loops := k.loopsOf(e)
-		s := &k.columns
-		if loops[k.vector] {
-			s = &k.rows
-		}
-		switch {
-		case k.isTarget(e):
-		case k.readsTarget(e) || loops[k.vector] && loops[k.unrolled]:
-			separable = separable && k.accessAt(e) == nil && !ir.Is[*ir.Inline](e)
-			lazy := ir.Is[*ir.Choice](e) || ir.Is[*ir.Binary](e) && (e.(*ir.Binary).Op == ir.AndThen || e.(*ir.Binary).Op == ir.OrElse)
-			ir.Operands(e, func(x ir.Expr) { visit(x, isSure); isSure = isSure && !lazy })
-		case !loops[k.vector] && !loops[k.unrolled] && !loops[k.sum] && !ir.Contains(e, mayTrap):
-		case !slices.ContainsFunc(s.operands, func(other ir.Expr) bool { return ir.Same(other, e) }):
-			// Packing evaluates an operand whether or not the statement would.
-			separable = separable && isSure && e.Type().IsArithmetic() && ir.IsWritable(e)
-			s.operands = append(s.operands, e)
-		}
+	if !k.collectOperands(k.spelled.Value, true) {
+		return false
 	}
-	visit(k.assignment.Value, true)
 	for _, t := range k.tests[k.tested:] {
-		loops := k.loopsOf(t.cond)
-		separable = separable && !(loops[k.vector] && loops[k.unrolled]) && !k.readsTarget(t.cond)
+		if k.needsBothSides(t.cond) {
+			return false
+		}
 	}
-	return separable && k.isRewritable() && min(len(k.rows.operands), len(k.columns.operands)) > 0 && max(len(k.rows.operands), len(k.columns.operands)) <= maxOperands
+	fits := func(s side) bool { return 0 < len(s.operands) && len(s.operands) <= maxOperands }
+	return fits(k.rows) && fits(k.columns)
+}
+
+func (k *contraction) needsBothSides(e ir.Expr) bool {
+	loops := k.loopsOf(e)
+	return k.readsTarget(e) || loops[k.vector] && loops[k.unrolled]
+}
+
+// collectOperands adds the operands in e to their sides, and reports whether all can be packed.
+// isSure is set if the statement always evaluates e.
+func (k *contraction) collectOperands(e ir.Expr, isSure bool) bool {
+	if k.isTarget(e) {
+		return true
+	}
+	if k.needsBothSides(e) {
+		separable := k.accessAt(e) == nil && !ir.Is[*ir.Inline](e)
+		ir.Operands(e, func(x ir.Expr) {
+			separable = separable && k.collectOperands(x, isSure)
+			isSure = isSure && !isLazy(e)
+		})
+		return separable
+	}
+
+	loops := k.loopsOf(e)
+	s := &k.columns
+	if loops[k.vector] {
+		s = &k.rows
+	}
+	isInvariant := !loops[k.vector] && !loops[k.unrolled] && !loops[k.sum] && !ir.Contains(e, mayTrap)
+	if isInvariant || s.operandAt(e) >= 0 {
+		return true
+	}
+	s.operands = append(s.operands, e)
+	// Packing evaluates an operand whether or not the statement would.
+	return isSure && e.Type().IsArithmetic() && ir.IsWritable(e)
+}
+
+// isLazy reports whether e may evaluate its first operand alone.
+func isLazy(e ir.Expr) bool {
+	binary, ok := e.(*ir.Binary)
+	return ir.Is[*ir.Choice](e) || ok && (binary.Op == ir.AndThen || binary.Op == ir.OrElse)
 }
 
 // chooseBlock finds the register block that does the most work for each load.
@@ -102,13 +135,18 @@ func (n *scheduler) chooseBlock(k *contraction) {
 	if k.update.target.expr.Type().Kind == ir.Complex {
 		registers /= 2
 	}
-	k.rows.width, k.columns.width = n.lanes(k), 1
+	rowOperands, columnOperands := int64(len(k.rows.operands)), int64(len(k.columns.operands))
+	k.rows.width = n.lanes(k)
+	k.columns.width = 1
 	best := 0.0
 	for vectors := int64(1); vectors <= maxVectors; vectors++ {
-		loads := vectors * int64(len(k.rows.operands))
-		columns := min((registers-loads-int64(len(k.columns.operands)))/vectors, maxColumns)
-		if merit := float64(vectors*columns) / float64(loads+columns*int64(len(k.columns.operands))); columns > 0 && merit > best {
-			k.rows.width, k.columns.width, best = vectors*n.lanes(k), columns, merit
+		rowLoads := vectors * rowOperands
+		columns := min((registers-rowLoads-columnOperands)/vectors, maxColumns)
+		merit := float64(vectors*columns) / float64(rowLoads+columns*columnOperands)
+		if columns > 0 && merit > best {
+			best = merit
+			k.rows.width = vectors * n.lanes(k)
+			k.columns.width = columns
 		}
 	}
 }
@@ -130,28 +168,41 @@ func (n *scheduler) residentSize(k *contraction, s *side) int64 {
 // contractionOf returns a group as a contraction if it is one piece whose only
 // dependences are between the updates of one element, and otherwise nil.
 func (n *scheduler) contractionOf(g group, c context) *contraction {
-	if len(g.pieces) != 1 || slices.ContainsFunc(g.edges, func(e edge) bool { return !e.updates }) {
+	if len(g.pieces) != 1 || !g.onlyUpdates() {
 		return nil
 	}
 	k := n.shapeOf(g.pieces[0], c)
-	if k == nil {
+	if k == nil || !k.hasUnitBounds() {
 		return nil
 	}
-	for _, bound := range k.domain {
-		if slices.ContainsFunc(k.free, func(d int) bool { return bound.Form().Coef(d)*bound.Form().Coef(d) > 1 }) {
-			return nil
-		}
+	// runs reports whether some dependence needs a loop to run the given way.
+	const up, down = 1, -1
+	runs := func(loop int, way int64) bool {
+		otherWay := row{affine{}.Plus(-way, column(loop))}
+		return slices.ContainsFunc(g.edges, func(e edge) bool {
+			return (!e.soft || loop != k.sum) && n.reverses(otherWay, e, c)
+		})
 	}
-	moves := func(loop int, sign int64) bool {
-		forward := []constraint{affine{}.Plus(sign, minus(column(maxDepth+loop), column(loop))).AtLeast(constant(1))}
-		return slices.ContainsFunc(g.edges, func(e edge) bool { return (!e.soft || loop != k.sum) && n.feasible(e.Constraints, c.facts, forward) })
+	if runs(k.vector, up) || runs(k.vector, down) || runs(k.unrolled, up) || runs(k.unrolled, down) {
+		return nil // the elements of a block must differ
 	}
-	k.down = moves(k.sum, -1)
-	if moves(k.vector, 1) || moves(k.vector, -1) || moves(k.unrolled, 1) || moves(k.unrolled, -1) || len(k.free) == 3 && k.down && moves(k.sum, 1) {
+	k.down = runs(k.sum, down)
+	if len(k.free) == 3 && k.down && runs(k.sum, up) {
 		return nil
 	}
-	if c.blocked && n.extent(k.piece, k.vector, c) <= n.Machine.Block && n.extent(k.piece, k.unrolled, c) <= n.Machine.Block && n.MinWork > 0 {
-		return nil
+	isInBlock := func(loop int) bool { return n.extent(k.piece, loop, c) <= n.Machine.Block }
+	if c.blocked && n.MinWork > 0 && isInBlock(k.vector) && isInBlock(k.unrolled) {
+		return nil // too small to repay packing
 	}
 	return k
+}
+
+// hasUnitBounds reports whether no bound needs a division.
+func (p *piece) hasUnitBounds() bool {
+	for _, bound := range p.domain {
+		if slices.ContainsFunc(p.free, func(d int) bool { return abs(bound.Form().Coef(d)) > 1 }) {
+			return false
+		}
+	}
+	return true
 }

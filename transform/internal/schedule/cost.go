@@ -43,6 +43,10 @@ type need struct {
 	size  int64
 }
 
+func (o outcome) has(name string) bool {
+	return slices.ContainsFunc(o.actions, func(a Action) bool { return a.Name == name })
+}
+
 // gain is the speed-up on one thread.
 func (o outcome) gain() float64 {
 	if o.body == nil || o.cost.After == 0 {
@@ -82,6 +86,11 @@ func (n *scheduler) trips(loop *ir.Loop) int64 {
 }
 
 func (n *scheduler) isLong(loop *ir.Loop) bool { return n.trips(loop) >= longLoop }
+
+// longLoops keeps those of a piece's loops that are long.
+func (n *scheduler) longLoops(p *piece, loops []int) []int {
+	return slices.DeleteFunc(slices.Clone(loops), func(d int) bool { return !n.isLong(p.loops[d]) })
+}
 
 // span returns bounds on a free loop of a piece, in terms of symbols.
 func (n *scheduler) span(p *piece, loop int, c context) (lo, hi affine) {
@@ -152,7 +161,7 @@ func (n *scheduler) mayGain(s *ir.Assign, loops []*ir.Loop) bool {
 			return true
 		})
 	}
-	if strided || !streams && ir.VarOf(s.Target) == nil || len(long) >= 3 && isAccumulation(s) {
+	if strided || !streams && ir.VarOf(s.Target) == nil || isAccumulation(s) && (len(long) >= 3 || ir.VarOf(s.Target) == nil) {
 		return true
 	}
 	facts := n.Scope.Site(n.inputs[inner]).Analyze()

@@ -35,6 +35,8 @@ const (
 const (
 	// reuseGain is the speed-up expected of tiling, and packGain that of a register block over plain vectors.
 	reuseGain, packGain = 2, 6
+	// jamGain is that of taking several rows of a matrix at once.
+	jamGain = 1.6
 	// tinyLoop is the most iterations that compilers unroll completely.
 	tinyLoop = 16
 )
@@ -107,6 +109,25 @@ func (n *scheduler) account(p *piece, innermost int, c context) {
 func (n *scheduler) accountBlock(k *contraction, onThreads bool) {
 	cycles := n.Operations(k.body) / vectorRate / packGain
 	n.addPlacement(k.piece, placement{cycles: cycles, onThreads: onThreads, inRegisters: true})
+}
+
+// accountSweep records the jammed loop of a sweep. It gains on the sweep's best loop, unless
+// another statement goes through the same matrix: the two then wait for memory twice, where they did once.
+func (n *scheduler) accountSweep(p *piece, s *sweep, c context) {
+	cycles := min(n.cycles(p.statement, s.along, nearCost), n.cycles(p.statement, s.across, nearCost))
+	if !n.sharesMatrix(s) {
+		cycles /= jamGain
+	}
+	n.addPlacement(p, placement{cycles: cycles, onThreads: c.inRegion, inRegisters: true})
+}
+
+func (n *scheduler) sharesMatrix(s *sweep) bool {
+	return s.touches(func(a *access) bool {
+		return a.uses(s.along) && a.uses(s.across) && slices.ContainsFunc(n.statements, func(other *statement) bool {
+			isAsDeep := other != s.statement && len(other.loops) >= len(s.loops)
+			return isAsDeep && other.touches(func(b *access) bool { return b.array == a.array })
+		})
+	})
 }
 
 func (n *scheduler) addPlacement(p *piece, x placement) {

@@ -11,6 +11,22 @@ import (
 // spare is a column that no domain uses.
 const spare = firstSymbol - 1
 
+// withSpare returns a domain in which the spare column has the value of a form.
+func withSpare(domain []constraint, form affine) []constraint {
+	return append(slices.Clip(domain), form.Equals(column(spare)))
+}
+
+// opposite returns the constraint that holds where an inequality does not.
+func opposite(c constraint) constraint { return constant(-1).AtLeast(c.Form()) }
+
+// complement returns disjoint sets that together hold the points that fail some inequality of a list.
+func complement(list []constraint) (parts [][]constraint) {
+	for i, c := range list {
+		parts = append(parts, append(slices.Clone(list[:i]), opposite(c)))
+	}
+	return parts
+}
+
 func must[T any](value T, err error) T {
 	if err != nil {
 		giveUp("it is too complex: " + err.Error())
@@ -24,6 +40,16 @@ func (n *scheduler) feasible(parts ...[]constraint) bool {
 
 func (n *scheduler) implies(c constraint, given ...[]constraint) bool {
 	return must(polyhedral.Implies(slices.Concat(given...), c, n.budget))
+}
+
+// unproved drops the constraints that follow from what is given.
+func (n *scheduler) unproved(list []constraint, given ...[]constraint) []constraint {
+	return slices.DeleteFunc(list, func(c constraint) bool { return n.implies(c, given...) })
+}
+
+// testsForInstances returns the constraints on symbols that remain to be met for a piece to run at all.
+func (n *scheduler) testsForInstances(p *piece, c context) []constraint {
+	return n.unproved(n.project(slices.Concat(p.domain, c.facts)), c.facts)
 }
 
 // irredundant drops the constraints that follow from the others and the facts.
@@ -79,7 +105,8 @@ func (n *scheduler) hull(domains [][]constraint, facts []constraint) (lo, hi aff
 			}
 			from, to := minus(column(spare), l.Form()), u.Form().Plus(1, column(spare))
 			if size := n.greatest(minus(to, from), facts); least < 0 || size < least {
-				lo, hi, least = from, to, max(size, 0)
+				lo, hi = from, to
+				least = max(size, 0)
 			}
 		}
 	}
@@ -97,7 +124,7 @@ func (n *scheduler) greatest(form affine, given []constraint) int64 {
 	if form.IsConst() {
 		return form.Const
 	}
-	_, hi, _, bounded, err := polyhedral.Range(append(slices.Clip(given), form.Equals(column(spare))), spare, n.budget)
+	_, hi, _, bounded, err := polyhedral.Range(withSpare(given, form), spare, n.budget)
 	if err != nil || !bounded {
 		return unbounded
 	}

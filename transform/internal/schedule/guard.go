@@ -124,7 +124,7 @@ func (n *scheduler) sizeNeeds(g group, o outcome) []need {
 		return nil
 	}
 	p := o.region
-	if p == nil && o.jams {
+	if p == nil && (o.jams || o.has(Jam) && !o.packs) {
 		return o.needs
 	} else if p == nil {
 		p = g.pieces[n.lead(g)]

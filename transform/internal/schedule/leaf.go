@@ -3,10 +3,8 @@ package schedule
 import (
 	"slices"
 
-	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/parse/ir/build"
-	"github.com/restructure/restructure/transform/internal/partial"
 )
 
 // leaf writes the statement of a piece that has no free loop left.
@@ -15,7 +13,7 @@ func (n *scheduler) leaf(g group, c context) []ir.Stmt {
 	if len(g.pieces) > 1 || len(p.free) > 0 {
 		return nil
 	}
-	if len(g.edges) > 0 || p.tested < len(p.tests) {
+	if len(g.edges) > 0 || !p.isTested() {
 		giveUp("an instance depends on itself")
 	}
 	return n.withStorage(g, c, nil, func(c context) []ir.Stmt {
@@ -23,19 +21,33 @@ func (n *scheduler) leaf(g group, c context) []ir.Stmt {
 			return code
 		}
 		// The inside of a macro cannot be rewritten, so its indexes get their values.
-		code, ok := ir.Rewrite(p.body, n.substitution(p, c, false))
-		var settings []ir.Stmt
-		for d, loop := range p.loops {
-			if countUses(&ir.Block{Body: p.body}, loop.Index) > 0 && !n.isInPlace(p, d) {
-				ok = ok && !slices.Contains(c.busy, n.canonical(loop.Index))
-				settings = append(settings, build.Assign(loop.Index, n.write(p.values[d])))
-			}
-		}
-		if !ok {
-			giveUp("a macro would have to be rewritten")
-		}
-		return append(settings, code...)
+		return append(n.setIndexes(p, c), rewrite(p.body, n.substitution(p, c, false))...)
 	})
+}
+
+const whyMacro = "a macro would have to be rewritten"
+
+// rewrite is [ir.Rewrite] for a change that the order cannot do without.
+func rewrite(body []ir.Stmt, replace func(ir.Expr) ir.Expr) []ir.Stmt {
+	code, ok := ir.Rewrite(body, replace)
+	if !ok {
+		giveUp(whyMacro)
+	}
+	return code
+}
+
+// setIndexes assigns the indexes that a statement uses, where no loop around it has.
+func (n *scheduler) setIndexes(p *piece, c context) (settings []ir.Stmt) {
+	for d, loop := range p.loops {
+		if countUses(&ir.Block{Body: p.body}, loop.Index) == 0 || n.isInPlace(p, d) {
+			continue
+		}
+		if slices.Contains(c.busy, n.canonical(loop.Index)) {
+			giveUp(whyMacro)
+		}
+		settings = append(settings, build.Assign(loop.Index, n.write(p.values[d])))
+	}
+	return settings
 }
 
 // isInPlace reports whether the index of a loop has the right value as it stands.
@@ -53,13 +65,14 @@ func (n *scheduler) substitution(p *piece, c context, indexes bool) func(ir.Expr
 			moved = append(moved, loop.Index)
 		}
 	}
+	isMoved := func(e ir.Expr) bool { return ir.VarOf(e) != nil && slices.Contains(moved, ir.VarOf(e)) }
 	return func(e ir.Expr) ir.Expr {
 		if a := p.accessAt(e); a != nil {
 			if b := c.bufferOf(a); b != nil {
 				return n.element(b, p, a)
 			}
 		}
-		if !ir.SameScalar(e.Type(), n.indexType) || !ir.Contains(e, func(x ir.Expr) bool { return ir.VarOf(x) != nil && slices.Contains(moved, ir.VarOf(x)) }) {
+		if !ir.SameScalar(e.Type(), n.indexType) || !ir.Contains(e, isMoved) {
 			return nil
 		}
 		if form, ok := n.affineOf(e, p.loops); ok && !ir.Is[*ir.Paren](e) {
@@ -73,16 +86,14 @@ func (n *scheduler) substitution(p *piece, c context, indexes bool) func(ir.Expr
 func (n *scheduler) writeExpr(p *piece, e ir.Expr, c context) ir.Expr {
 	written, ok := ir.RewriteExpr(e, n.substitution(p, c, true))
 	if !ok || !ir.IsWritable(written) {
-		giveUp("a macro would have to be rewritten")
+		giveUp(whyMacro)
 	}
 	return written
 }
 
 func (n *scheduler) writeCondition(p *piece, t test, c context) ir.Expr {
-	for _, read := range t.reads {
-		if read.array.scratch != nil && c.bufferOf(read) == nil {
-			giveUp("a test reads scratch that has no storage")
-		}
+	if slices.ContainsFunc(t.reads, c.lacksStorage) {
+		giveUp("a test reads scratch that has no storage")
 	}
 	cond := n.writeExpr(p, t.cond, c)
 	if t.negated {
@@ -91,64 +102,3 @@ func (n *scheduler) writeCondition(p *piece, t test, c context) ir.Expr {
 	return cond
 }
 
-// sumsInVectors reports whether the innermost loop of a lone piece adds up in vector lanes.
-func (n *scheduler) sumsInVectors(g group, c context, loop int) bool {
-	p := g.pieces[0]
-	return len(g.pieces) == 1 && n.Enabled(Simd) && n.mayCommute(p.statement) && p.update.op == "+" && !p.update.target.uses(loop) &&
-		p.tested == len(p.tests) && n.IsVectorCode(p.body) && p.isRewritable() &&
-		!slices.ContainsFunc(g.edges, func(e edge) bool { return !e.updates }) &&
-		!p.touches(func(a *access) bool { return a.isStrided(loop) }) && n.isLong(p.loops[loop])
-}
-
-// vectorSum keeps the target of a loop in a scalar, and makes that a vector reduction.
-func (n *scheduler) vectorSum(g group, c context, makeLoop func(context) *ir.Loop) []ir.Stmt {
-	p := g.pieces[0]
-	sum := ir.NewTemporary("total", p.update.target.expr.Type().Unqualified())
-	target := n.writeExpr(p, p.update.target.expr, c)
-	inner := c
-	inner.buffers = append(slices.Clip(c.buffers), &buffer{target: p.update.target, v: sum})
-	loop := makeLoop(inner)
-	n.did(Simd, p.loops[p.free[0]])
-	n.reordered = true
-	code := n.addInLanes(loop, sum)
-	runs := slices.DeleteFunc(n.project(slices.Concat(p.domain, c.facts)), func(bound constraint) bool { return n.implies(bound, c.facts) })
-	code = slices.Concat([]ir.Stmt{build.Assign(sum, target)}, code, []ir.Stmt{ir.NewAssign(target, ir.NewRef(sum))})
-	return when(n.writeTest(runs), scoped(code, sum))
-}
-
-// addInLanes returns a loop that only adds to total as a vector reduction, with room for its partial sums.
-func (n *scheduler) addInLanes(loop *ir.Loop, total *ir.Var) []ir.Stmt {
-	inLanes := func(v *ir.Var) ir.Stmt {
-		clause := ir.Clause{Name: "reduction", Modifier: "+", Vars: []*ir.Var{v}}
-		return &ir.OpenMP{Construct: "simd", Clauses: []ir.Clause{clause}, Body: []ir.Stmt{loop}}
-	}
-	r, isSum := deps.FindReduction(loop.Body, total, nil)
-	if n.Roundoff > 2 || isSum && partial.IsMonotonic(r) && !partial.IsSingle(total.Type) {
-		return []ir.Stmt{inLanes(total)}
-	}
-	sum := partial.Roomy(total)
-	running, body := ir.NewRef(sum.Var), slices.Clone(loop.Body)
-	for _, u := range r.Updates {
-		i := slices.Index(body, u.Stmt)
-		update, ok := sum.Add(u, running, running)
-		if isSum = isSum && ok && i >= 0; isSum {
-			body[i] = update
-		}
-	}
-	if !isSum {
-		return []ir.Stmt{loop}
-	}
-	loop.Body = body
-	return scoped([]ir.Stmt{build.Assign(sum.Var, sum.Start()), inLanes(sum.Var), build.Assign(total, sum.Result())}, sum.Var)
-}
-
-// isRewritable reports whether no reference of the statement is inside a macro.
-func (s *statement) isRewritable() bool {
-	_, ok := ir.Rewrite(s.body, func(e ir.Expr) ir.Expr {
-		if s.accessAt(e) != nil {
-			return ir.NewInt(0, e.Type())
-		}
-		return nil
-	})
-	return ok
-}

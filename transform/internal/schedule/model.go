@@ -61,6 +61,8 @@ type statement struct {
 	accesses []*access
 	// update is set if the statement only combines values into one element.
 	update *update
+	// spelled is an update that is one assignment, in a spelling whose references can be replaced; or nil.
+	spelled *ir.Assign
 	// carries marks the loops that would pass a value on if they were innermost.
 	// It does so in every iteration if recurs is set too, and not just from or to one.
 	carries, recurs [maxDepth]bool

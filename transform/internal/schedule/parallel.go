@@ -6,6 +6,14 @@ import (
 	"github.com/restructure/restructure/parse/ir"
 )
 
+// This file chooses a loop that carries no dependence. One that is wanted further in, for
+// vectors or to interleave recurrences, is cut into strips, and comes again inside them:
+//
+//	for i                               parallel for each strip of i
+//	    for j                      =>       for j
+//	        A(i,j) = f(A(i,j-1))                simd for i in the strip
+//	                                                A(i,j) = f(A(i,j-1))
+
 // step is a loop that could run a whole group and carry no dependence.
 type step struct {
 	row     row
@@ -13,6 +21,8 @@ type step struct {
 	// strip is set if the loop counts strips, so that the row can come again further in.
 	strip tiling
 }
+
+func (s *step) hasThreads() bool { return s != nil && s.threads }
 
 func (n *scheduler) alongParallel(g group, c context) []ir.Stmt {
 	s := n.parallelStep(g, c)
@@ -22,59 +32,99 @@ func (n *scheduler) alongParallel(g group, c context) []ir.Stmt {
 	case s.strip.size == 0:
 		return n.loop(g, c, s.row, s.threads, n.arrange)
 	}
-	c.stripped, s.strip.threads = true, s.threads
+	c.stripped = true
+	s.strip.threads = s.threads
 	return n.tileLoop(g, c, s.row, s.strip, n.arrange)
 }
 
-// parallelStep chooses among the parallel loops of a group. A loop that is wanted
-// further in, for vectors or for a register block, is cut into strips.
+// stepAlong returns the step over a loop of the lead, whole or in strips, or nil if that loop is not parallel.
+type stepAlong func(loop int, strip tiling) *step
+
+// parallelStep chooses among the parallel loops of a group.
 func (n *scheduler) parallelStep(g group, c context) *step {
-	lead := n.lead(g)
-	kernel := slices.IndexFunc(positions(len(g.pieces)), func(i int) bool { return n.contractionOf(g.subset(i), c) != nil })
+	lead, kernel := n.lead(g), n.contractionIn(g, c)
 	if kernel >= 0 {
 		lead = kernel
 	}
 	p := g.pieces[lead]
 	threads := len(p.free) > 0 && n.isWorthThreads(p, c)
 	along := func(loop int, strip tiling) *step {
-		if r := n.findRow(g, demand{lead: lead, loop: loop, parallel: true, everyPiece: true}); isPlain(r) && (threads || strip.size > 0 || n.coincide(g, c, r)) {
+		r := n.findRow(g, demand{lead: lead, loop: loop, parallel: true, everyPiece: true})
+		if isPlain(r) && (threads || strip.size > 0 || n.coincide(g, c, r)) {
 			return &step{r, threads, strip}
 		}
 		return nil
 	}
-	if k := n.shapeOf(p, c); k != nil && (kernel >= 0 || !c.blocked && !c.tiled) {
+
+	if c.jams(p.statement) && len(p.free) > 1 && p.isFree(c.sweep.across) {
+		return nil // the rows are to stay together
+	}
+	mayBeBlocked := !c.blocked && !c.tiled
+	if k := n.shapeOf(p, c); k != nil && (kernel >= 0 || mayBeBlocked) {
 		return n.stepAround(k, c, along)
 	}
+	carriesScratch := slices.ContainsFunc(g.edges, func(e edge) bool { return e.array.scratch != nil })
+	return n.stepFor(p, c, along, threads || carriesScratch)
+}
+
+// contractionIn returns the position of a piece that would be a contraction on its own, or -1.
+func (n *scheduler) contractionIn(g group, c context) int {
+	isContraction := func(i int) bool { return n.contractionOf(g.subset(i), c) != nil }
+	return slices.IndexFunc(positions(len(g.pieces)), isContraction)
+}
+
+// stepFor prefers a loop that leaves the best inner loop inside, and else takes strips of that one.
+// Contiguous strips are of use only if needed for threads, or to keep expanded scratch small.
+func (n *scheduler) stepFor(p *piece, c context, along stepAlong, needsStrips bool) *step {
 	inner := n.innerLoop(p)
-	strips := len(p.free) > 1 && n.extent(p, inner, c) == unbounded && n.Enabled(Interchange)
-	strided := strips && n.cycles(p.statement, inner, 0) != n.cycles(p.statement, inner, nearCost)
-	if strided && len(p.free) == 2 {
-		if s := along(inner, tiling{size: n.Machine.Jam}); s != nil {
+	mayStrip := len(p.free) > 1 && n.extent(p, inner, c) == unbounded && n.Enabled(Interchange)
+	isStrided := mayStrip && n.strideCycles(p.statement, inner, 0) != n.strideCycles(p.statement, inner, nearCost)
+	if isStrided && len(p.free) == 2 {
+		if s := along(inner, tiling{size: n.stridedWidth(p, inner)}); s != nil {
 			return s
 		}
 	}
 	for _, d := range p.free {
-		if d != inner || len(p.free) == 1 {
-			if s := along(d, tiling{}); s != nil {
-				return s
-			}
+		if d == inner && len(p.free) > 1 {
+			continue
+		}
+		if s := along(d, tiling{}); s != nil {
+			return s
 		}
 	}
 	switch {
-	case strided:
-		return along(inner, tiling{size: n.Machine.Jam})
-	case strips && (threads || slices.ContainsFunc(g.edges, func(e edge) bool { return e.array.scratch != nil })):
+	case isStrided:
+		return along(inner, tiling{size: n.stridedWidth(p, inner)})
+	case mayStrip && needsStrips:
 		line := max(1, n.Machine.Line/p.elementSize())
 		return along(inner, tiling{size: n.Machine.L1 / 4 / n.Machine.Line * line, multiple: line})
 	}
 	return nil
 }
 
+// stridedWidth is the size of a strip whose iterations lie in different rows of some arrays.
+func (n *scheduler) stridedWidth(p *piece, loop int) int64 {
+	// An array that lies the other way is walked down its columns, a few cache lines at a time.
+	liesAcross := func(a *access) bool { return !a.isScratch() && len(a.subs) > 1 && a.isUnitStride(loop) }
+	if p.touches(liesAcross) {
+		return 2 * n.Machine.Jam
+	}
+	// Each row of each array is a stream, and the prefetcher follows only so many.
+	var arrays []*array
+	for _, a := range p.accesses {
+		if !a.isScratch() && a.isStrided(loop) {
+			arrays = ir.AppendNew(arrays, a.array)
+		}
+	}
+	const fewestLanes = 4
+	return max(n.Machine.Jam/int64(max(len(arrays), 1)), min(fewestLanes, n.Machine.Jam))
+}
+
 // stepAround chooses a parallel loop around a contraction: first the loops that it
 // has no use for, then strips of one side of its register block.
-func (n *scheduler) stepAround(k *contraction, c context, along func(int, tiling) *step) *step {
-	for _, d := range k.free {
-		if d != k.vector && d != k.unrolled && k.update.target.uses(d) {
+func (n *scheduler) stepAround(k *contraction, c context, along stepAlong) *step {
+	for _, d := range without(k.free, k.vector, k.unrolled) {
+		if k.update.target.uses(d) {
 			return along(d, tiling{})
 		}
 	}
@@ -82,10 +132,11 @@ func (n *scheduler) stepAround(k *contraction, c context, along func(int, tiling
 		return nil
 	}
 	for _, side := range []*side{&k.rows, &k.columns} {
-		if n.extent(k.piece, side.loop, c) == unbounded {
-			if s := along(side.loop, tiling{size: n.residentSize(k, side), multiple: side.width}); s != nil {
-				return s
-			}
+		if n.extent(k.piece, side.loop, c) < unbounded {
+			continue
+		}
+		if s := along(side.loop, tiling{size: n.residentSize(k, side), multiple: side.width}); s != nil {
+			return s
 		}
 	}
 	return nil
@@ -96,17 +147,18 @@ func (n *scheduler) coincide(g group, c context, r row) bool {
 	if len(g.pieces) == 1 {
 		return true
 	}
-	var shadows [][]constraint
+	first, holdsLoops := g.pieces[0], len(g.pieces[n.lead(g)].free) > 1
+	var ranges [][]constraint
 	for i, p := range g.pieces {
-		shadows = append(shadows, n.project(append(slices.Concat(p.domain, c.facts), r[i].Equals(column(spare))), spare))
-		innermost := len(p.free) == 1
-		if innermost && (len(g.pieces[n.lead(g)].free) > 1 || !slices.EqualFunc(p.tests[p.tested:], g.pieces[0].tests[g.pieces[0].tested:], test.same)) {
-			return false
+		sameTests := slices.EqualFunc(p.tests[p.tested:], first.tests[first.tested:], test.same)
+		if len(p.free) == 1 && (holdsLoops || !sameTests) {
+			return false // the piece would lose its vectors
 		}
+		ranges = append(ranges, n.project(withSpare(slices.Concat(p.domain, c.facts), r[i]), spare))
 	}
-	for _, shadow := range shadows[1:] {
-		for _, bound := range slices.Concat(shadow, shadows[0]) {
-			if bound.Form().Coef(spare) != 0 && !(n.implies(bound, shadow) && n.implies(bound, shadows[0])) {
+	for _, other := range ranges[1:] {
+		for _, bound := range slices.Concat(other, ranges[0]) {
+			if bound.Form().Coef(spare) != 0 && !(n.implies(bound, other) && n.implies(bound, ranges[0])) {
 				return false
 			}
 		}
@@ -127,7 +179,6 @@ func (s *statement) elementSize() int64 {
 
 // onThreads puts a directive on a loop over a row.
 func (n *scheduler) onThreads(loop *ir.Loop, g group, c context, r row) ir.Stmt {
-	directive := &ir.OpenMP{Construct: "parallel for", Clauses: n.clauses(loop, c), Body: []ir.Stmt{loop}}
 	for i, p := range g.pieces {
 		if d := p.pivot(r[i]); d >= 0 {
 			n.did(Threads, p.loops[d])
@@ -137,10 +188,15 @@ func (n *scheduler) onThreads(loop *ir.Loop, g group, c context, r row) ir.Stmt 
 	if n.region == nil || len(lead.free) > len(n.region.free) {
 		n.region = lead
 	}
-	if isUneven(g, r) {
-		directive.Clauses = append(directive.Clauses, ir.Clause{Name: "schedule", Modifier: "dynamic"})
+	return n.parallelFor(loop, c, isUneven(g, r))
+}
+
+func (n *scheduler) parallelFor(loop *ir.Loop, c context, uneven bool) ir.Stmt {
+	clauses := n.clauses(loop, c)
+	if uneven {
+		clauses = append(clauses, ir.Clause{Name: "schedule", Modifier: "dynamic"})
 	}
-	return directive
+	return &ir.OpenMP{Construct: "parallel for", Clauses: clauses, Body: []ir.Stmt{loop}}
 }
 
 // isUneven reports whether a row is tied to another loop, as in a triangle.
@@ -159,10 +215,11 @@ func isUneven(g group, r row) bool {
 // those that it accumulates into.
 func (n *scheduler) clauses(loop *ir.Loop, c context) (clauses []ir.Clause) {
 	var private []*ir.Var
-	ir.Vars(loop.Body, func(v *ir.Var) {
-		isOurs := n.assigned[v]
-		if v = n.canonical(v); isOurs && !n.shared[v] && v != n.canonical(loop.Index) && !slices.Contains(c.busy, v) && !slices.Contains(private, v) {
-			private = append(private, v)
+	c = c.using(n.canonical(loop.Index))
+	ir.Vars(loop.Body, func(used *ir.Var) {
+		v := n.canonical(used)
+		if n.assigned[used] && !n.shared[v] && !slices.Contains(c.busy, v) {
+			private = ir.AppendNew(private, v)
 		}
 	})
 	if private != nil {

@@ -7,71 +7,73 @@ import (
 	"github.com/restructure/restructure/parse/ir/build"
 )
 
+// This file writes the innermost part of a packed contraction: unroll-and-jam with scalar replacement
+// (Callahan, Carr and Kennedy, "Improving register allocation for subscripted variables", 1990).
+//
+//	for j, i in the block              CBLOCK(:,:) = C(block)
+//	    for k                     =>   for k
+//	        C(i,j) += A(i,k)*B(k,j)        CBLOCK(:,0) += APACK(:,k)*BPACK(0,k)
+//	                                       CBLOCK(:,1) += APACK(:,k)*BPACK(1,k) ...
+//	                                   C(block) = CBLOCK(:,:)
+
 // registerBlock writes the updates of the block of C that rows and columns span.
 // Where the range of k depends on the element, as in a triangular product, the block
 // takes the part that all its elements share, and the statement itself the rest.
-func (w *packer) registerBlock(g group, c context, rows, columns [2]affine) []ir.Stmt {
+func (w *packer) registerBlock(g group, c context, rows, columns interval) []ir.Stmt {
 	if len(g.pieces) == 0 {
 		return nil
 	}
-	n, k := w.scheduler, w.k
+	k := w.k
 	shared, sloped := w.sharedRange(g.pieces[0], c, rows, columns)
 	if !sloped {
-		return w.updateBlock(g, c, rows[0], columns[0], shared)
+		return w.updateBlock(g, c, corner{rows.first, columns.first}, shared)
 	}
-	var locals []*ir.Var
-	var code []ir.Stmt
-	ends := []affine{{}, {}}
-	for i, value := range []ir.Expr{n.first(shared), n.last(shared)} {
-		locals = append(locals, n.temporary(k.loops[k.sum], []string{"lo", "hi"}[i]))
-		if ends[i] = n.newSymbol(ir.NewRef(locals[i])); i == 1 {
-			value = extremum("max", append([]ir.Expr{value}, n.write(ends[0].Offset(-1)))...)
-		}
-		code = append(code, build.Assign(locals[i], value))
+
+	loVar, hiVar := w.temporary(k.loops[k.sum], "lo"), w.temporary(k.loops[k.sum], "hi")
+	lo, hi := w.newSymbol(ir.NewRef(loVar)), w.newSymbol(ir.NewRef(hiVar))
+	settings := []ir.Stmt{
+		build.Assign(loVar, w.first(shared)),
+		build.Assign(hiVar, extremum("max", w.last(shared), w.write(lo.Offset(-1)))),
 	}
-	c = c.knowing(append(about(ends[0], shared.lower), ends[1].AtLeast(ends[0].Offset(-1)))...)
-	part := func(bound constraint, isThere bool) []ir.Stmt {
-		if !isThere {
-			return nil
-		}
-		return w.asWritten(n.divide(g, c.facts, func(int) [][]constraint { return [][]constraint{{bound}} }), c)
-	}
-	isSloped := func(side []constraint) bool {
-		return slices.ContainsFunc(side, func(bound constraint) bool {
-			return !n.implies(about(column(k.sum), []constraint{bound})[0], g.pieces[0].domain, c.facts)
-		})
-	}
-	// With no slope on one side, what lies before the shared range there is empty.
-	before := part(ends[0].Offset(-1).AtLeast(column(k.sum)), isSloped(shared.lower))
-	after := part(column(k.sum).AtLeast(ends[1].Offset(1)), isSloped(shared.upper))
+	c = c.knowing(about(lo, shared.lower)...).knowing(hi.AtLeast(lo.Offset(-1)))
+
+	before := w.fringe(g, c, shared.lower, lo.Offset(-1).AtLeast(column(k.sum)))
+	after := w.fringe(g, c, shared.upper, column(k.sum).AtLeast(hi.Offset(1)))
 	if k.down {
 		before, after = after, before
 	}
-	runs := []constraint{ends[1].AtLeast(ends[0])}
-	inner := c.knowing(slices.Concat(runs, about(ends[1], shared.upper))...)
-	between := limits{[]constraint{column(spare).AtLeast(ends[0])}, []constraint{ends[1].AtLeast(column(spare))}, inner.facts}
-	middle := when(n.writeTest(runs), w.updateBlock(n.confine(g, inner.facts, row{column(k.sum)}, ends[0], ends[1]), inner, rows[0], columns[0], between))
-	return scoped(slices.Concat(code, before, middle, after), locals...)
+
+	runs := []constraint{hi.AtLeast(lo)}
+	inner := c.knowing(runs...).knowing(about(hi, shared.upper)...)
+	steps := limits{[]constraint{column(spare).AtLeast(lo)}, []constraint{hi.AtLeast(column(spare))}, inner.facts}
+	between := w.confine(g, inner.facts, row{column(k.sum)}, lo, hi)
+	middle := w.onlyIf(runs, w.updateBlock(between, inner, corner{rows.first, columns.first}, steps))
+	return build.Scoped([]*ir.Var{loVar, hiVar}, slices.Concat(settings, before, middle, after))
+}
+
+// fringe runs the instances that lie beyond one side of the shared range of k.
+func (w *packer) fringe(g group, c context, side []constraint, beyond constraint) []ir.Stmt {
+	if len(w.unproved(about(column(w.k.sum), side), g.pieces[0].domain, c.facts)) == 0 {
+		return nil // this side has no slope
+	}
+	return w.asWritten(w.restrict(g, c.facts, beyond), c)
 }
 
 // sharedRange returns the values of k that every element of a block has, and
 // whether some element has more.
-func (w *packer) sharedRange(p *piece, c context, rows, columns [2]affine) (shared limits, sloped bool) {
+func (w *packer) sharedRange(p *piece, c context, rows, columns interval) (shared limits, sloped bool) {
 	var bounds []constraint
 	for _, bound := range p.domain {
-		form := bound.Form()
-		if form.Coef(w.k.sum) == 0 {
+		if bound.Form().Coef(w.k.sum) == 0 {
 			continue
 		}
-		for i, ends := range [][2]affine{rows, columns} {
-			d := []int{w.k.vector, w.k.unrolled}[i]
-			form = form.Substitute(d, ends[btoi(form.Coef(d) < 0)])
-		}
+		form := leastOver(leastOver(bound.Form(), w.k.vector, rows), w.k.unrolled, columns)
 		sloped = sloped || !w.implies(form.AtLeast(affine{}), p.domain, c.facts)
 		bounds = append(bounds, form.Substitute(w.k.sum, column(spare)).AtLeast(affine{}))
 	}
 	for i := len(bounds) - 1; i >= 0; i-- {
-		sameSide := slices.DeleteFunc(slices.Delete(slices.Clone(bounds), i, i+1), func(other constraint) bool {
+		others := slices.Delete(slices.Clone(bounds), i, i+1)
+		sameSide := slices.DeleteFunc(others, func(other constraint) bool {
 			return other.Form().Coef(spare) != bounds[i].Form().Coef(spare)
 		})
 		switch {
@@ -87,115 +89,142 @@ func (w *packer) sharedRange(p *piece, c context, rows, columns [2]affine) (shar
 	return shared, sloped
 }
 
-// updateBlock keeps a block of C in a small array, whose loops have so few
+// corner is the first element of a block.
+type corner struct{ row, column affine }
+
+// heldBlock is a block of C in a small array, whose loops have so few
 // iterations that a compiler unrolls them and gives each vector a register.
-func (w *packer) updateBlock(g group, c context, firstRow, firstColumn affine, steps limits) []ir.Stmt {
-	n, k := w.scheduler, w.k
-	target := k.update.target.expr
-	block := ir.NewTemporary(k.nameOf(target)+"block", n.arrayOf(target.Type(), k.rows.width, k.columns.width))
-	elements := n.shadow(g, c, k.vector, k.unrolled)
-	if len(elements.pieces) == 0 {
-		return nil
-	}
-	exists := slices.DeleteFunc(n.project(slices.Concat(elements.pieces[0].domain, c.facts)), func(bound constraint) bool { return n.implies(bound, c.facts) })
-	c = c.knowing(exists...)
-	copying := func(load bool) []ir.Stmt {
-		return n.scan(elements, c, []int{k.unrolled, k.vector}, func(g group, c context) []ir.Stmt {
-			return w.copyElement(g.pieces[0], c, block, firstRow, firstColumn, load)
-		})
-	}
-	index, locals := n.indexFor(k.loops[k.sum], true, c)
-	updates := n.counting(index, steps, k.down, w.oneStep(block, n.newSymbol(ir.NewRef(index)), c))
-	load, store := append(n.clear(block), copying(true)...), copying(false)
-	if whole := w.wholeBlock(elements.pieces[0], c, firstRow, firstColumn); n.feasible(whole, c.facts) {
-		choose := func(isLoad bool, edge []ir.Stmt) []ir.Stmt {
-			all := w.copyWhole(elements.pieces[0], c, block, firstRow, firstColumn, isLoad)
-			if whole == nil {
-				return all
-			}
-			return []ir.Stmt{&ir.If{Cond: n.writeTest(whole), Then: all, Else: edge}}
-		}
-		load, store = choose(true, load), choose(false, store)
-	}
-	return when(n.writeTest(exists), scoped(slices.Concat(load, scoped([]ir.Stmt{updates}, locals...), store), block))
+type heldBlock struct {
+	*packer
+	corner
+	v *ir.Var
+	// elements are those of the block that the statement updates.
+	elements group
 }
 
-// wholeBlock returns what it takes for all elements of a block to be in a piece.
-func (w *packer) wholeBlock(elements *piece, c context, firstRow, firstColumn affine) (needed []constraint) {
-	for _, bound := range elements.domain {
-		form := bound.Form()
-		for s, first := range [2]affine{firstRow, firstColumn} {
-			side := [2]side{w.k.rows, w.k.columns}[s]
-			form = form.Substitute(side.loop, first.Offset((side.width-1)*int64(btoi(form.Coef(side.loop) < 0))))
-		}
-		if bound.Equality {
-			form = constant(-1)
-		}
-		needed = append(needed, form.AtLeast(affine{}))
-	}
-	return w.irredundant(needed, c.facts)
-}
+// direction is the way in which a copy goes.
+type direction bool
 
-// copyWhole moves a block that meets no edge, in loops of fixed length.
-func (w *packer) copyWhole(elements *piece, c context, block *ir.Var, firstRow, firstColumn affine, load bool) []ir.Stmt {
-	k, p := w.k, *elements
-	over := func(s side, first affine) (*ir.Loop, []*ir.Var) {
-		index, locals := w.indexFor(k.loops[s.loop], true, c)
-		p.values[s.loop], c.busy = w.newSymbol(ir.NewRef(index)), append(slices.Clip(c.busy), w.canonical(index))
-		return &ir.Loop{Index: index, Lo: w.write(first), Hi: w.write(first.Offset(s.width - 1))}, locals
-	}
-	columns, outerLocals := over(k.columns, firstColumn)
-	rows, innerLocals := over(k.rows, firstRow)
-	rows.Body = w.copyElement(&p, c, block, firstRow, firstColumn, load)
-	columns.Body = scoped([]ir.Stmt{w.inLanes(rows)}, innerLocals...)
-	return scoped([]ir.Stmt{columns}, outerLocals...)
-}
+const load, store direction = true, false
 
-func (w *packer) copyElement(p *piece, c context, block *ir.Var, firstRow, firstColumn affine, load bool) []ir.Stmt {
-	held := ir.NewIndex(block, w.write(minus(p.values[w.k.vector], firstRow)), w.write(minus(p.values[w.k.unrolled], firstColumn)))
-	element := w.writeExpr(p, w.k.update.target.expr, c)
-	if load {
+// copied returns the assignment between an element and the place where it is held.
+func copied(element, held ir.Expr, way direction) []ir.Stmt {
+	if way == load {
 		return []ir.Stmt{ir.NewAssign(held, element)}
 	}
 	return []ir.Stmt{ir.NewAssign(element, held)}
 }
 
-// oneStep updates a whole block for one value of k: unroll-and-jam with scalar
-// replacement (Callahan, Carr and Kennedy, "Improving register allocation for
-// subscripted variables", 1990). The columns are written out, since a compiler's
-// limits on unrolling may leave a loop over them, and with it the block in memory.
-func (w *packer) oneStep(block *ir.Var, step affine, c context) []ir.Stmt {
-	n, k := w.scheduler, w.k
-	lane := n.reusable("lane")
-	fixed := n.substitution(k.piece, c, true)
-	var halves [2][]ir.Stmt
-	for column := range k.columns.width {
-		lanes := map[*side]ir.Expr{&k.rows: ir.NewRef(lane), &k.columns: n.number(column)}
-		update, ok := ir.Rewrite([]ir.Stmt{k.assignment}, func(e ir.Expr) ir.Expr {
-			if k.isTarget(e) {
-				return ir.NewIndex(block, lanes[&k.rows], lanes[&k.columns])
-			}
-			for _, s := range []*side{&k.rows, &k.columns} {
-				if i := slices.IndexFunc(s.operands, func(operand ir.Expr) bool { return ir.Same(operand, e) }); i >= 0 {
-					return w.packed(s, i, lanes[s], step)
-				}
-			}
-			return fixed(e)
-		})
-		if !ok {
-			giveUp("a macro would have to be rewritten")
-		}
-		half := 2 * column / k.columns.width
-		halves[half] = append(halves[half], update...)
+// updateBlock loads a block, updates it for each k within steps, and stores it.
+func (w *packer) updateBlock(g group, c context, at corner, steps limits) []ir.Stmt {
+	k, target := w.k, w.k.update.target.expr
+	b := heldBlock{packer: w, corner: at, elements: w.shadow(g, c, k.vector, k.unrolled)}
+	if len(b.elements.pieces) == 0 {
+		return nil
 	}
-	// One loop would need too many operands at once, and GCC would jam the loop over k into it.
-	var code []ir.Stmt
-	for _, body := range halves {
-		if body != nil {
-			code = append(code, w.inLanes(&ir.Loop{Index: lane, Lo: n.number(0), Hi: n.number(k.rows.width - 1), Body: body}))
-		}
+	b.v = ir.NewTemporary(k.nameOf(target)+"block", w.arrayOf(target.Type(), k.rows.width, k.columns.width))
+	exists := w.testsForInstances(b.elements.pieces[0], c)
+	c = c.knowing(exists...)
+
+	index, locals := w.indexFor(k.loops[k.sum], true, c)
+	updates := w.counting(index, steps, k.down, b.oneStep(w.newSymbol(ir.NewRef(index)), c))
+	loading := append(w.clear(b.v), b.copyElements(c, load)...)
+	storing := b.copyElements(c, store)
+	if whole := b.testsForWhole(c); w.feasible(whole, c.facts) {
+		loading = w.either(whole, b.copyWhole(c, load), loading)
+		storing = w.either(whole, b.copyWhole(c, store), storing)
 	}
-	return scoped(code, lane)
+	code := slices.Concat(loading, build.Scoped(locals, []ir.Stmt{updates}), storing)
+	return w.onlyIf(exists, build.Scoped([]*ir.Var{b.v}, code))
+}
+
+// testsForWhole returns what it takes for the statement to update all elements of the block.
+func (b heldBlock) testsForWhole(c context) (needed []constraint) {
+	rows, columns := strip(b.row, b.k.rows.width), strip(b.column, b.k.columns.width)
+	for _, bound := range b.elements.pieces[0].domain {
+		form := leastOver(leastOver(bound.Form(), b.k.vector, rows), b.k.unrolled, columns)
+		if bound.Equality {
+			form = constant(-1)
+		}
+		needed = append(needed, form.AtLeast(affine{}))
+	}
+	return b.irredundant(needed, c.facts)
+}
+
+// copyElements moves a block that may meet an edge.
+func (b heldBlock) copyElements(c context, way direction) []ir.Stmt {
+	return b.scan(b.elements, c, []int{b.k.unrolled, b.k.vector}, func(g group, c context) []ir.Stmt {
+		return b.copyElement(g.pieces[0], c, way)
+	})
+}
+
+// copyWhole moves a block that meets no edge, in loops of fixed length.
+func (b heldBlock) copyWhole(c context, way direction) []ir.Stmt {
+	p := *b.elements.pieces[0]
+	over := func(s side, first affine) (*ir.Loop, []*ir.Var) {
+		index, locals := b.indexFor(p.loops[s.loop], true, c)
+		p.values[s.loop] = b.newSymbol(ir.NewRef(index))
+		c = c.using(b.canonical(index))
+		return &ir.Loop{Index: index, Lo: b.write(first), Hi: b.write(first.Offset(s.width - 1))}, locals
+	}
+	columns, outerLocals := over(b.k.columns, b.column)
+	rows, innerLocals := over(b.k.rows, b.row)
+	rows.Body = b.copyElement(&p, c, way)
+	columns.Body = build.Scoped(innerLocals, []ir.Stmt{b.inLanes(rows)})
+	return build.Scoped(outerLocals, []ir.Stmt{columns})
+}
+
+func (b heldBlock) copyElement(p *piece, c context, way direction) []ir.Stmt {
+	row, column := minus(p.values[b.k.vector], b.row), minus(p.values[b.k.unrolled], b.column)
+	held := ir.NewIndex(b.v, b.write(row), b.write(column))
+	return copied(b.writeExpr(p, b.k.update.target.expr, c), held, way)
+}
+
+// oneStep updates the whole block for one value of k. The columns are written out, since a
+// compiler's limits on unrolling may leave a loop over them, and with it the block in memory.
+func (b heldBlock) oneStep(step affine, c context) (code []ir.Stmt) {
+	lane := b.reusable("lane")
+	var updates []ir.Stmt
+	for column := range b.k.columns.width {
+		updates = append(updates, b.updateElement(ir.NewRef(lane), b.number(column), step, c)...)
+	}
+	for body := range slices.Chunk(updates, b.columnsAtOnce()) {
+		loop := &ir.Loop{Index: lane, Lo: b.number(0), Hi: b.number(b.k.rows.width - 1), Body: body}
+		code = append(code, b.inLanes(loop))
+	}
+	return build.Scoped([]*ir.Var{lane}, code)
+}
+
+// columnsAtOnce is how many columns one loop over lanes updates. Their operands stay in
+// the registers that the block and the vectors of its rows leave free.
+func (w *packer) columnsAtOnce() int {
+	k := w.k
+	vectors := k.rows.width / w.lanes(k)
+	free := w.Machine.Registers - vectors*(k.columns.width+int64(len(k.rows.operands)))
+	if len(k.rows.operands) > 1 {
+		free-- // for a sum of products
+	}
+	// With only one loop, GCC would jam the loop over k into it.
+	half := (k.columns.width + 1) / 2
+	return int(max(1, min(free/int64(len(k.columns.operands)), half)))
+}
+
+// updateElement returns the statement as an update of one element of the block, from the panels.
+func (b heldBlock) updateElement(row, column ir.Expr, step affine, c context) []ir.Stmt {
+	k := b.k
+	fixed := b.substitution(k.piece, c, true)
+	return rewrite([]ir.Stmt{k.spelled}, func(e ir.Expr) ir.Expr {
+		if k.isTarget(e) {
+			return ir.NewIndex(b.v, row, column)
+		}
+		if i := k.rows.operandAt(e); i >= 0 {
+			return b.packed(&k.rows, i, row, step)
+		}
+		if i := k.columns.operandAt(e); i >= 0 {
+			return b.packed(&k.columns, i, column, step)
+		}
+		return fixed(e)
+	})
 }
 
 // inLanes asks for the machine's widest vectors, which compilers do not use unasked.
@@ -203,5 +232,5 @@ func (w *packer) inLanes(loop *ir.Loop) ir.Stmt {
 	if w.lanes(w.k) == 1 || !w.Enabled(Simd) {
 		return loop
 	}
-	return &ir.OpenMP{Construct: "simd", Clauses: []ir.Clause{{Name: "simdlen", Arg: w.number(w.lanes(w.k))}}, Body: []ir.Stmt{loop}}
+	return simd(loop, ir.Clause{Name: "simdlen", Arg: w.number(w.lanes(w.k))})
 }

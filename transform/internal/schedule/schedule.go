@@ -15,6 +15,7 @@ import (
 
 	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/parse/ir/build"
 	"github.com/restructure/restructure/polyhedral"
 	"github.com/restructure/restructure/transform/machine"
 )
@@ -47,6 +48,7 @@ const (
 	Tile        = "tile"
 	Skew        = "skew"
 	Pack        = "pack"
+	Jam         = "jam"
 )
 
 // Plan is new code for a nest.
@@ -202,8 +204,8 @@ func (n *scheduler) plan() *Plan {
 			used = append(used, v)
 		}
 	})
-	body, tests := scoped(n.spellBounds(best.body), used...), n.guard(g, best)
-	shared, own := n.heapOf(best.body)
+	body, tests := build.Scoped(used, n.allocateOnce(n.spellBounds(best.body))), n.guard(g, best)
+	shared, own := n.heapOf(body)
 	return &Plan{
 		SharedHeap: shared, OwnHeap: own, Cost: best.cost,
 		Body: body, Tests: append(n.narrowingTests(), tests...), Separation: n.separation,

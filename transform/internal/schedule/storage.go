@@ -4,7 +4,16 @@ import (
 	"slices"
 
 	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/parse/ir/build"
 )
+
+// This file gives scratch the storage that the new order needs: a dimension for each
+// subscript that still varies where a dependence first passes through it.
+//
+//	for i                          for each strip of i
+//	    S = 0                          REAL SS(strip)
+//	    for j                 =>       for i in the strip: SS(i-i0) = 0
+//	        S = S + A(i,j)             for j, and i in the strip: SS(i-i0) = SS(i-i0) + A(i,j)
 
 // buffer is where a scratch is kept, or the element that a loop updates.
 type buffer struct {
@@ -19,6 +28,8 @@ type buffer struct {
 // smallBuffer is the most bytes that go on the stack.
 const smallBuffer = 32 << 10
 
+func (a *access) isScratch() bool { return a.array.scratch != nil }
+
 func (c context) bufferOf(a *access) *buffer {
 	for _, b := range slices.Backward(c.buffers) {
 		if b.target != nil && b.target.sameElement(a) || b.scratch != nil && b.scratch == a.array.scratch {
@@ -28,10 +39,17 @@ func (c context) bufferOf(a *access) *buffer {
 	return nil
 }
 
+func (c context) lacksStorage(a *access) bool { return a.isScratch() && c.bufferOf(a) == nil }
+
+func (c context) storesScratchOf(s *statement) bool { return !s.touches(c.lacksStorage) }
+
+// isOriginal reports whether the buffer is the scratch variable itself.
+func (b *buffer) isOriginal() bool { return b.scratch != nil && b.v == b.scratch.v }
+
 // element returns the place in a buffer of an access of a piece, or nil if that is
 // the variable as written.
 func (n *scheduler) element(b *buffer, p *piece, a *access) ir.Expr {
-	if b.scratch != nil && b.v == b.scratch.v {
+	if b.isOriginal() {
 		return nil
 	}
 	if b.subs == nil {
@@ -52,52 +70,52 @@ func (n *scheduler) withStorage(g group, c context, edges []edge, code func(cont
 	for _, p := range g.pieces {
 		for _, a := range p.accesses {
 			crosses := slices.ContainsFunc(edges, func(e edge) bool { return e.array == a.array })
-			if a.array.scratch == nil || c.bufferOf(a) != nil || !crosses && !isLeaf {
+			if !c.lacksStorage(a) || !crosses && !isLeaf {
 				continue
 			}
 			b := n.allocate(a, g, c)
-			if c.buffers = append(slices.Clip(c.buffers), b); b.v == b.scratch.v {
-				c.busy = append(slices.Clip(c.busy), n.canonical(b.v))
+			c = c.storing(b)
+			if b.isOriginal() {
+				c = c.using(n.canonical(b.v))
 			} else {
 				locals = append(locals, b.v)
 			}
 		}
 	}
-	return scoped(code(c), locals...)
+	return build.Scoped(locals, code(c))
 }
 
 // allocate returns a buffer that holds all that a group touches of a scratch.
 func (n *scheduler) allocate(sample *access, g group, c context) *buffer {
+	// longestFixed is the longest dimension that is given its greatest length, and not the one that it has.
+	const longestFixed = 4 * nominalTrips
 	s, element := sample.array.scratch, sample.expr.Type().Unqualified()
 	b := &buffer{scratch: s}
 	t := &ir.Type{Kind: ir.Array, Elem: element, Size: element.Size}
 	widest := &ir.Type{Kind: ir.Array, Elem: element}
-	var open []int
-	for k := range sample.subs {
-		var domains [][]constraint
-		for _, p := range g.pieces {
-			for _, a := range p.accesses {
-				if a.array == sample.array {
-					domains = append(domains, append(slices.Clip(p.domain), p.resolve(a.subs[k].affine).Equals(column(spare))))
-				}
-			}
-		}
-		lo, hi := n.hull(domains, c.facts)
+	var growing []int
+	for k, sub := range sample.subs {
+		lo, hi := n.hull(g.subscriptDomains(sample.array, k), c.facts)
 		most := n.greatest(minus(hi, lo), c.facts)
 		if most <= 0 {
 			continue
 		}
 		upper := n.number(most)
-		if t.Size *= min(most+1, smallBuffer); most >= nominalTrips*4 {
-			upper, t.Size = n.write(minus(hi, lo)), 0
-			if loop := slices.IndexFunc(sample.subs[k].Coefs, func(coef int64) bool { return coef != 0 }); k >= len(sample.subs)-s.depth {
-				open = append(open, loop)
+		t.Size *= min(most+1, smallBuffer)
+		if most >= longestFixed {
+			upper = n.write(minus(hi, lo))
+			t.Size = 0
+			if isExpansion := k >= len(sample.subs)-s.depth; isExpansion {
+				growing = append(growing, slices.IndexFunc(sub.Coefs, func(coef int64) bool { return coef != 0 }))
 			}
 		}
+		t.Dims = append(t.Dims, ir.Dim{Lower: n.number(0), Upper: upper})
 		widest.Dims = append(widest.Dims, ir.Dim{Lower: n.number(0), Upper: n.widest(sample, k, g, most, upper)})
-		b.subs, b.origins, t.Dims = append(b.subs, k), append(b.origins, lo), append(t.Dims, ir.Dim{Lower: n.number(0), Upper: upper})
+		b.subs = append(b.subs, k)
+		b.origins = append(b.origins, lo)
 	}
-	n.checkExpansion(s, open)
+	n.checkExpansion(s, growing)
+
 	switch v := n.canonical(s.v); {
 	case b.subs != nil:
 		b.v = ir.NewTemporary(s.v.Name+"s", t)
@@ -109,6 +127,18 @@ func (n *scheduler) allocate(sample *access, g group, c context) *buffer {
 		b.v = ir.NewTemporary(s.v.Name, element)
 	}
 	return b
+}
+
+// subscriptDomains returns a domain for each access to an array, with its subscript k in the spare column.
+func (g group) subscriptDomains(to *array, k int) (domains [][]constraint) {
+	for _, p := range g.pieces {
+		for _, a := range p.accesses {
+			if a.array == to {
+				domains = append(domains, withSpare(p.domain, p.resolve(a.subs[k].affine)))
+			}
+		}
+	}
+	return domains
 }
 
 // widest returns a bound on upper, the last index of a buffer along subscript k, that holds throughout the nest.
@@ -123,48 +153,28 @@ func (n *scheduler) widest(sample *access, k int, g group, most int64, upper ir.
 	case most < 1<<20:
 		return n.number(most)
 	}
-	var domains [][]constraint
+	var whole group
 	for _, p := range g.pieces {
-		for _, a := range p.accesses {
-			if a.array == sample.array {
-				domains = append(domains, append(slices.Clip(p.statement.domain),
-					a.subs[k].affine.Equals(column(spare))))
-			}
-		}
+		whole.pieces = append(whole.pieces, wholePiece(p.statement))
 	}
-	lo, hi := n.hull(domains, n.assumed)
+	lo, hi := n.hull(whole.subscriptDomains(sample.array, k), n.assumed)
 	return n.write(minus(hi, lo))
-}
-
-// heapOf bounds the arrays that code allocates outside its parallel loops, and inside them.
-func (n *scheduler) heapOf(code []ir.Stmt) (shared, own []*ir.Type) {
-	ir.Walk(code, func(s ir.Stmt) bool {
-		switch s := s.(type) {
-		case *ir.Block:
-			for _, v := range s.Locals {
-				if v.OnHeap {
-					shared = append(shared, n.heap[v])
-				}
-			}
-		case *ir.OpenMP:
-			inside, _ := n.heapOf(s.Body)
-			own = append(own, inside...)
-			return false
-		}
-		return true
-	})
-	return shared, own
 }
 
 // checkExpansion gives up unless a scratch that grows along some loops stays within
 // the size of an array that the nest has anyway.
 func (n *scheduler) checkExpansion(s *scratch, loops []int) {
-	covers := func(a *access) bool {
-		return a.array.scratch == nil && !slices.ContainsFunc(loops, func(d int) bool { return !a.uses(d) }) && len(a.subs) >= len(s.accesses[0].subs)-s.depth+len(loops)
+	if loops == nil {
+		return
 	}
-	if loops != nil && !slices.ContainsFunc(n.statements, func(user *statement) bool {
-		return len(user.loops) >= s.depth && user.loops[s.depth-1] == s.loop && user.touches(covers)
-	}) {
-		giveUp("its scratch would need too much memory")
+	dimensions := len(s.accesses[0].subs) - s.depth + len(loops)
+	isAsLarge := func(a *access) bool {
+		return !a.isScratch() && a.countLoops(loops) == len(loops) && len(a.subs) >= dimensions
 	}
+	for _, user := range n.statements {
+		if len(user.loops) >= s.depth && user.loops[s.depth-1] == s.loop && user.touches(isAsLarge) {
+			return
+		}
+	}
+	giveUp("its scratch would need too much memory")
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/parse/ir/build"
 )
 
 // symbol returns the column of an expression, adding one if need be.
@@ -30,8 +31,8 @@ func (n *scheduler) number(value int64) ir.Expr { return ir.NewInt(value, n.inde
 // asIndex converts a symbol to the type of the indexes, noting if that may change it.
 func (n *scheduler) asIndex(symbol ir.Expr) ir.Expr {
 	t := symbol.Type()
-	if (t.Size > n.indexType.Size || t.Size == n.indexType.Size && t.Unsigned) && !slices.Contains(n.narrowed, symbol) {
-		n.narrowed = append(n.narrowed, symbol)
+	if t.Size > n.indexType.Size || t.Size == n.indexType.Size && t.Unsigned {
+		n.narrowed = ir.AppendNew(n.narrowed, symbol)
 	}
 	return ir.NewConvert(symbol, n.indexType)
 }
@@ -43,7 +44,8 @@ func (n *scheduler) narrowingTests() (tests []ir.Expr) {
 		if t := symbol.Type(); t.Size == n.indexType.Size {
 			tests = append(tests, ir.NewBinary(ir.Ge, index, n.number(0)))
 		} else {
-			tests = append(tests, ir.NewBinary(ir.Eq, &ir.Convert{Typed: ir.Typed{T: t.Unqualified()}, X: index, Implicit: true}, symbol))
+			back := &ir.Convert{Typed: ir.Typed{T: t.Unqualified()}, X: index, Implicit: true}
+			tests = append(tests, ir.NewBinary(ir.Eq, back, symbol))
 		}
 	}
 	return tests
@@ -51,40 +53,50 @@ func (n *scheduler) narrowingTests() (tests []ir.Expr) {
 
 // write returns an expression for a form over symbols. The innermost symbols come
 // first, and what is added before what is subtracted.
-func (n *scheduler) write(a affine) ir.Expr {
-	var sum ir.Expr
-	for _, sign := range []int64{1, -1} {
-		if sum == nil && sign < 0 && a.Const > 0 {
-			sum, a.Const = n.number(a.Const), 0
+func (n *scheduler) write(a affine) (sum ir.Expr) {
+	join := func(op ir.Op, term ir.Expr) {
+		typed := ir.Typed{T: n.indexType}
+		switch {
+		case sum != nil:
+			sum = &ir.Binary{Typed: typed, Op: op, X: sum, Y: term}
+		case op == ir.Sub:
+			sum = &ir.Unary{Typed: typed, Op: ir.Neg, X: term}
+		default:
+			sum = term
 		}
-		for i, symbol := range slices.Backward(n.symbols) {
-			coef := sign * a.Coef(firstSymbol+i)
-			if coef <= 0 {
-				continue
-			}
-			term := ir.NewBinary(ir.Mul, n.number(coef), n.asIndex(symbol))
-			switch {
-			case sum != nil:
-				sum = &ir.Binary{Typed: ir.Typed{T: n.indexType}, Op: map[int64]ir.Op{1: ir.Add, -1: ir.Sub}[sign], X: sum, Y: term}
-			case sign < 0:
-				sum = &ir.Unary{Typed: ir.Typed{T: n.indexType}, Op: ir.Neg, X: term}
-			default:
-				sum = term
-			}
-		}
+	}
+	for _, term := range n.positiveTerms(a) {
+		join(ir.Add, term)
+	}
+	offset := a.Const
+	if sum == nil && offset > 0 {
+		sum = n.number(offset)
+		offset = 0
+	}
+	for _, term := range n.positiveTerms(negated(a)) {
+		join(ir.Sub, term)
 	}
 	if sum == nil {
-		return n.number(a.Const)
+		return n.number(offset)
 	}
-	return ir.Offset(sum, a.Const)
+	return ir.Offset(sum, offset)
+}
+
+func (n *scheduler) positiveTerms(a affine) (terms []ir.Expr) {
+	for i, symbol := range slices.Backward(n.symbols) {
+		if coef := a.Coef(firstSymbol + i); coef > 0 {
+			terms = append(terms, build.Times(n.number(coef), n.asIndex(symbol)))
+		}
+	}
+	return terms
 }
 
 // writeTest returns the conjunction of constraints on symbols, or nil if there are none.
 func (n *scheduler) writeTest(list []constraint) (test ir.Expr) {
 	for i, c := range list {
-		opposite := func(other constraint) bool { return other.Form().Equal(negated(c.Form())) }
-		if !slices.ContainsFunc(list[:i], opposite) {
-			c.Equality = c.Equality || slices.ContainsFunc(list[i+1:], opposite)
+		isMirror := func(other constraint) bool { return other.Form().Equal(negated(c.Form())) }
+		if !slices.ContainsFunc(list[:i], isMirror) {
+			c.Equality = c.Equality || slices.ContainsFunc(list[i+1:], isMirror)
 			test = ir.Join(ir.AndThen, test, n.writeComparison(c))
 		}
 	}
@@ -119,8 +131,15 @@ func extremum(name string, values ...ir.Expr) ir.Expr {
 		return values[0]
 	}
 	// A constant reads best last.
-	slices.SortStableFunc(values, func(a, b ir.Expr) int { return btoi(ir.Is[*ir.IntConst](a)) - btoi(ir.Is[*ir.IntConst](b)) })
-	return ir.NewIntrinsic(name, values...)
+	var variables, constants []ir.Expr
+	for _, value := range values {
+		if ir.Is[*ir.IntConst](value) {
+			constants = append(constants, value)
+		} else {
+			variables = append(variables, value)
+		}
+	}
+	return ir.NewIntrinsic(name, append(variables, constants...)...)
 }
 
 // floorDiv divides and rounds down, where the languages round towards zero.
@@ -130,24 +149,18 @@ func (n *scheduler) floorDiv(a affine, by int64) ir.Expr {
 	return ir.NewBinary(ir.Add, above, below)
 }
 
-// when runs body if cond, which may be nil, holds.
-func when(cond ir.Expr, body []ir.Stmt) []ir.Stmt {
-	if cond == nil || len(body) == 0 {
-		return body
+// onlyIf runs body where constraints on symbols hold.
+func (n *scheduler) onlyIf(tests []constraint, body []ir.Stmt) []ir.Stmt {
+	if len(body) == 0 {
+		return nil
 	}
-	return []ir.Stmt{&ir.If{Cond: cond, Then: body, Short: len(body) == 1 && ir.Is[*ir.Assign](body[0])}}
+	return build.When(n.writeTest(tests), body)
 }
 
-// scoped declares variables around body, and joins a block that is all of it.
-func scoped(body []ir.Stmt, locals ...*ir.Var) []ir.Stmt {
-	if len(locals) == 0 {
-		return body
+// either runs one body where constraints on symbols hold, and the other elsewhere.
+func (n *scheduler) either(tests []constraint, then, otherwise []ir.Stmt) []ir.Stmt {
+	if len(tests) == 0 {
+		return then
 	}
-	if len(body) == 1 && ir.Is[*ir.Block](body[0]) {
-		inner := body[0].(*ir.Block)
-		if !slices.ContainsFunc(inner.Locals, func(v *ir.Var) bool { return v.OnHeap }) {
-			locals, body = slices.Concat(locals, inner.Locals), inner.Body
-		}
-	}
-	return []ir.Stmt{&ir.Block{Locals: locals, Body: body}}
+	return []ir.Stmt{&ir.If{Cond: n.writeTest(tests), Then: then, Else: otherwise}}
 }

@@ -5,13 +5,22 @@ import (
 	"slices"
 
 	"github.com/restructure/restructure/parse/ir"
-	"github.com/restructure/restructure/parse/ir/build"
 )
 
-// band is rows that keep all dependences in any order, and the lead's loop for each.
+// This file cuts a group that has no parallel loop into skewed tiles that fit the cache (Wolf and Lam,
+// "A loop transformation theory and an algorithm to maximize parallelism", 1991). It is for a nest that
+// sweeps the same data again and again, or that has a recurrence along every loop.
+//
+//	for t                                  for each tile of t, and each tile of i + t
+//	    for i                         =>       for t in its tile
+//	        A(i) = A(i-1) + A(i+1)                 for i with i + t in its tile
+//	                                                   A(i) = A(i-1) + A(i+1)
+
+// band is rows that keep all dependences in any order, with the lead's loop and the size of a tile for each.
 type band struct {
 	rows  []row
 	loops []int
+	sizes []int64
 }
 
 // findBand takes a row for each of the given loops of the lead that has one, provided
@@ -22,30 +31,25 @@ func (n *scheduler) findBand(g group, lead int, loops []int) (b band) {
 		if r == nil {
 			continue
 		}
-		rest := r[lead]
-		for _, used := range append(slices.Clip(b.loops), d) {
+		rest := r[lead].Substitute(d, affine{})
+		for _, used := range b.loops {
 			rest = rest.Substitute(used, affine{})
 		}
-		if coef := r[lead].Coef(d); !usesLoops(rest) && coef*coef == 1 {
-			b.rows, b.loops = append(b.rows, r), append(b.loops, d)
+		if !usesLoops(rest) && abs(r[lead].Coef(d)) == 1 {
+			b.rows = append(b.rows, r)
+			b.loops = append(b.loops, d)
 		}
 	}
 	return b
 }
 
-// tile cuts a group that has no parallel loop into skewed tiles that fit the cache,
-// and runs those on a diagonal at once (Wolf and Lam, "A loop transformation theory
-// and an algorithm to maximize parallelism", 1991). It is for a nest that sweeps the
-// same data again and again, or that has a recurrence along every loop.
 func (n *scheduler) tile(g group, c context) []ir.Stmt {
 	lead := n.lead(g)
 	p := g.pieces[lead]
-	streams := p.touches(func(a *access) bool { return !slices.ContainsFunc(p.free, func(d int) bool { return !a.uses(d) }) })
-	if c.confined || len(p.free) < 2 || !n.Enabled(Tile) || streams && !n.isRecurrentThroughout(p) {
+	if c.confined || len(p.free) < 2 || !n.Enabled(Tile) || p.streams() && !n.isRecurrentThroughout(p) {
 		return nil
 	}
-	order := slices.DeleteFunc(slices.Clone(n.outerFirst(p)), func(d int) bool { return !n.isLong(p.loops[d]) })
-	b := n.findBand(g, lead, order)
+	b := n.findBand(g, lead, n.longLoops(p, n.outerFirst(p, c)))
 	if last := len(b.loops) - 1; last >= 2 && b.loops[last] == n.innerLoop(p) {
 		// Whole rows make the best vectors.
 		b.rows, b.loops = b.rows[:last], b.loops[:last]
@@ -53,145 +57,158 @@ func (n *scheduler) tile(g group, c context) []ir.Stmt {
 	if len(b.rows) < 2 {
 		return nil
 	}
-	sizes := n.tileSizes(g, p, b)
-	c.tiled, c.reusesCache = true, true
+
+	c.tiled = true
+	c.reusesCache = true
 	for i, d := range b.loops {
-		if n.did(Tile, p.loops[d]); !isPlain(b.rows[i]) {
+		n.did(Tile, p.loops[d])
+		if !isPlain(b.rows[i]) {
 			n.did(Skew, p.loops[d])
 		}
 	}
-	var remaining func(level int) inside
-	remaining = func(level int) inside {
-		if level == len(b.rows) {
-			return n.arrange
-		}
-		return func(inner group, c context) []ir.Stmt {
-			return n.tileLoop(inner, c, b.rows[level].restrictedTo(inner, g), tiling{size: sizes[level]}, remaining(level+1))
-		}
+	body := n.arrange
+	if k := n.contractionBetweenTiles(g, c, b); k != nil {
+		b.sizes = []int64{n.Machine.Block, n.Machine.Block}
+		body = func(g group, c context) []ir.Stmt { return n.arrange(n.splitAtTiles(g, c, k.sum), c) }
+	} else {
+		b.sizes = n.tileSizes(g, p, b)
 	}
+	const tilesAcross = 4
+	n.needs = append(n.needs, need{p.statement, b.loops[1:2], tilesAcross * b.sizes[1]})
+
 	if c.threaded {
-		return remaining(0)(g, c)
+		return n.tilesFrom(0, g, b, body)(g, c)
 	}
-	return n.wavefront(g, c, b, sizes, remaining(2))
+	return n.wavefront(g, c, b, n.tilesFrom(2, g, b, body))
+}
+
+// tilesFrom returns what wraps body in the tile loops of a band, from the given row on.
+func (n *scheduler) tilesFrom(level int, whole group, b band, body inside) inside {
+	if level == len(b.rows) {
+		return body
+	}
+	eachTile := func(g group, c context, first, last affine) []ir.Stmt {
+		c.tiles = append(slices.Clip(c.tiles), interval{first, last})
+		return n.tilesFrom(level+1, whole, b, body)(g, c)
+	}
+	return func(g group, c context) []ir.Stmt {
+		return n.tilesBetween(g, c, b.rows[level].restrictedTo(g, whole), tiling{size: b.sizes[level]}, eachTile)
+	}
+}
+
+// streams reports whether a piece touches a new element of some array in every instance.
+func (p *piece) streams() bool {
+	return p.touches(func(a *access) bool { return a.countLoops(p.free) == len(p.free) })
+}
+
+// countLoops counts those of some loops that an access moves with.
+func (a *access) countLoops(loops []int) (count int) {
+	for _, d := range loops {
+		if a.uses(d) {
+			count++
+		}
+	}
+	return count
 }
 
 func (n *scheduler) isRecurrentThroughout(p *piece) bool {
 	return !slices.ContainsFunc(p.free, func(d int) bool { return !p.recurs[d] || n.isVectorSum(p.statement, d) })
 }
 
-// restrictedTo returns the row for what is left of the group that it was found for.
-func (r row) restrictedTo(left, whole group) (restricted row) {
-	for _, p := range left.pieces {
-		restricted = append(restricted, r[slices.IndexFunc(whole.pieces, func(q *piece) bool { return q.statement == p.statement })])
+// contractionBetweenTiles returns the lead as a contraction, if most of its sum reads only tiles that are finished.
+// So it is in a dynamic program over intervals (Guibas, Kung and Thompson, "Direct VLSI implementation of
+// combinatorial algorithms", 1979):
+//
+//	for i, j, and i < k < j                 for each tile of i and of j
+//	    T(i,j) = f(T(i,k), T(k,j))     =>       for k between the two tiles: a contraction
+//	                                            for k in one of them: as before
+func (n *scheduler) contractionBetweenTiles(g group, c context, b band) *contraction {
+	k := n.shapeOf(g.pieces[n.lead(g)], c)
+	if k == nil || len(k.free) != 3 || len(b.rows) != 2 || slices.Contains(b.loops, k.sum) {
+		return nil
 	}
-	return restricted
+	tile := g
+	for _, r := range b.rows {
+		if !isPlain(r) || len(tile.pieces) == 0 {
+			return nil
+		}
+		var values interval
+		tile, c, values = n.trialTile(tile, c, r.restrictedTo(tile, g), n.Machine.Block)
+		c.tiles = append(slices.Clip(c.tiles), values)
+	}
+	if !n.hasFreeContraction(n.splitAtTiles(tile, c, k.sum), c) {
+		return nil
+	}
+	return k
+}
+
+// splitAtTiles takes from a loop its part in each tile.
+func (n *scheduler) splitAtTiles(g group, c context, loop int) group {
+	for _, tile := range slices.Backward(c.tiles) {
+		g = n.divide(g, c.facts, func(i int) [][]constraint {
+			p := g.pieces[i]
+			if p.isFree(loop) && n.extent(p, loop, c) < unbounded {
+				return [][]constraint{nil} // it is the part in another tile
+			}
+			return n.partsAt(p, c, loop, tile.first, tile.last)
+		})
+	}
+	return g
 }
 
 // tileSizes makes one sweep over a tile fill half of the second-level cache, and
 // asks for a nest that would not fit as it is.
 func (n *scheduler) tileSizes(g group, p *piece, b band) []int64 {
-	var arrays []*array
-	for _, q := range g.pieces {
-		for _, a := range q.accesses {
-			loops := len(slices.DeleteFunc(slices.Clone(q.free), func(d int) bool { return !a.uses(d) }))
-			if loops >= len(p.free)-1 && a.array.scratch == nil && !slices.Contains(arrays, a.array) {
-				arrays = append(arrays, a.array)
-			}
-		}
+	if n.isRecurrentThroughout(p) && len(p.free) == 2 {
+		return []int64{4 * n.Machine.Jam, 16 * n.Machine.Jam}
 	}
-	fitting := float64(n.Machine.L2 / 2 / p.elementSize() / int64(max(len(arrays), 1)))
-	// An array of more dimensions has shorter rows.
-	row := []float64{1, nominalTrips, nominalTrips / 8, nominalTrips / 32}[min(len(p.free)-2, 3)]
-	side := math.Pow(fitting/math.Pow(row, float64(len(p.free)-len(b.rows))), 1/float64(len(b.rows)-1))
-	size := min(max(int64(1)<<int(math.Round(math.Log2(max(side, 1)))), n.Machine.Jam/4, 2), n.Machine.L1/2/p.elementSize())
+	fitting := float64(n.Machine.L2 / 2 / p.elementSize() / countSweptArrays(g, p))
+	if !n.isRecurrentThroughout(p) {
+		n.needs = append(n.needs, need{p.statement, without(p.free, b.loops[0]), int64(4 * fitting)})
+	}
+
+	untiled := math.Pow(nominalRow(len(p.free)-1), float64(len(p.free)-len(b.rows)))
+	side := math.Pow(fitting/untiled, 1/float64(len(b.rows)-1))
+	size := int64(1) << int(math.Round(math.Log2(max(side, 1))))
+	size = min(max(size, n.Machine.Jam/4, 2), n.Machine.L1/2/p.elementSize())
 	sizes := slices.Repeat([]int64{size}, len(b.rows))
 	sizes[0] = min(size, 2*n.Machine.Jam)
-	if n.isRecurrentThroughout(p) && len(p.free) == 2 {
-		sizes[0], sizes[1] = 4*n.Machine.Jam, 16*n.Machine.Jam
-	}
-	const tilesAcross = 4
-	n.needs = append(n.needs, need{p.statement, b.loops[1:2], tilesAcross * sizes[1]})
-	if rest := slices.DeleteFunc(slices.Clone(p.free), func(d int) bool { return d == b.loops[0] }); !n.isRecurrentThroughout(p) {
-		n.needs = append(n.needs, need{p.statement, rest, int64(4 * fitting)})
-	}
 	return sizes
 }
 
-// wavefront numbers the tiles along the first two rows of a band, and gives threads
-// those whose numbers have the same sum.
-func (n *scheduler) wavefront(g group, c context, b band, sizes []int64, body inside) []ir.Stmt {
-	crossing := slices.Concat(n.carried(g, c, b.rows[0], false), n.carried(g, c, b.rows[1], false))
-	if slices.ContainsFunc(crossing, func(e edge) bool {
-		return e.soft && slices.ContainsFunc(b.rows[:2], func(r row) bool {
-			return n.feasible(e.Constraints, c.facts, []constraint{constant(-1).AtLeast(r.distance(e))})
-		})
-	}) {
-		giveUp("updates that commute would meet on a wavefront")
+// nominalRow guesses the length of a row. An array of more dimensions has shorter ones.
+func nominalRow(dimensions int) float64 {
+	switch dimensions {
+	case 1:
+		return 1
+	case 2:
+		return nominalTrips
+	case 3:
+		return nominalTrips / 8
 	}
-	return n.withStorage(g, c, crossing, func(c context) []ir.Stmt {
-		p := g.pieces[n.lead(g)]
-		wave, across := ir.NewTemporary("wave", n.indexType), n.temporary(p.loops[b.loops[0]], "tile")
-		// Tiles are numbered from zero, so that the bounds need no division that rounds down.
-		var least [2]affine
-		for k := range least {
-			var domains [][]constraint
-			for i, q := range g.pieces {
-				domains = append(domains, append(slices.Clip(q.domain), b.rows[k][i].Equals(column(spare))))
-			}
-			least[k], _ = n.hull(domains, c.facts)
-			n.keepInRange(g, b.rows[k], max(1, sizes[1-k]/sizes[k]))
-		}
-		// inTile confines a piece to the tile with the given numbers.
-		inTile := func(numbers ...affine) (domains [][]constraint) {
-			for i, q := range g.pieces {
-				domain := slices.Clone(q.domain)
-				for k, number := range numbers {
-					origin := least[k].Plus(sizes[k], number)
-					domain = append(domain, within(b.rows[k][i], origin, origin.Offset(sizes[k]-1))...)
-				}
-				domains = append(domains, domain)
-			}
-			return domains
-		}
-		limitsOf := func(domains [][]constraint, c context) limits {
-			lower, upper := n.bounds(domains, c.facts)
-			return limits{lower, upper, c.facts}
-		}
-		waves := limitsOf(inTile(column(spare-1), minus(column(spare), column(spare-1))), c)
-		waves.lower = []constraint{column(spare).AtLeast(affine{})}
-		sum := n.newSymbol(ir.NewRef(wave))
-		tiles := limitsOf(inTile(column(spare), minus(sum, column(spare))), c.knowing(sum.AtLeast(affine{})))
-		tiles.lower = n.irredundant(append(tiles.lower, column(spare).AtLeast(affine{})), tiles.facts)
-		tiles.upper = n.irredundant(append(tiles.upper, sum.AtLeast(column(spare))), tiles.facts)
-		number := n.newSymbol(ir.NewRef(across))
+	return nominalTrips / 32
+}
 
-		inner, confined := c, g
-		inner.threaded, inner.confined, inner.inRegion = true, true, true
-		var origins []*ir.Var
-		var settings []ir.Stmt
-		for k, number := range []affine{number, minus(sum, number)} {
-			values, down := n.upright(g, b.rows[k])
-			origin := n.temporary(p.loops[b.loops[k]], "0")
-			first, start := n.newSymbol(ir.NewRef(origin)), ir.NewBinary(ir.Mul, n.number(sizes[k]), n.write(number))
-			if edge := negated(least[k]).Offset(1 - sizes[k]); down {
-				start, inner = ir.NewBinary(ir.Sub, n.write(edge), start), inner.knowing(edge.AtLeast(first))
-			} else {
-				start, inner = ir.NewBinary(ir.Add, start, n.write(least[k])), inner.knowing(first.AtLeast(least[k]))
+// countSweptArrays counts the arrays that one step of the lead's outermost loop goes through, and at least one.
+func countSweptArrays(g group, lead *piece) int64 {
+	var arrays []*array
+	for _, p := range g.pieces {
+		for _, a := range p.accesses {
+			if !a.isScratch() && a.countLoops(p.free) >= len(lead.free)-1 {
+				arrays = ir.AppendNew(arrays, a.array)
 			}
-			origins, settings = append(origins, origin), append(settings, build.Assign(origin, start))
-			confined = n.confine(confined, c.facts, values.restrictedTo(confined, g), first, first.Offset(sizes[k]-1))
 		}
-		loop := n.counting(across, tiles, false, scoped(append(settings, body(confined, inner)...), origins...))
-		directive := &ir.OpenMP{Construct: "parallel for", Body: []ir.Stmt{loop},
-			Clauses: append(n.clauses(loop, c), ir.Clause{Name: "schedule", Modifier: "dynamic"})}
-		n.did(Threads, p.loops[b.loops[1]])
-		return scoped([]ir.Stmt{n.counting(wave, waves, false, scoped([]ir.Stmt{directive}, across))}, wave)
-	})
+	}
+	return int64(max(len(arrays), 1))
 }
 
 // skewInner runs the two inner loops of a recurrence by diagonals, a few rows at a
 // time, so that the processor has independent work while each row waits for its
 // last result (Lamport, "The parallel execution of DO loops", 1974).
+//
+//	for j                                        for each strip of j
+//	    for i                               =>       for d = i + j
+//	        A(i,j) = A(i-1,j) + A(i,j-1)                 for j in the strip: the same, at i = d - j
 func (n *scheduler) skewInner(g group, c context) []ir.Stmt {
 	lead := n.lead(g)
 	p := g.pieces[lead]
