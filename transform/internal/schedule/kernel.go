@@ -145,13 +145,11 @@ func (w *packer) eachPanel(g group, c context, body insideTile) []ir.Stmt {
 	c = c.knowing(within(first, w.from, w.to)...)
 	c.confined = true
 
-	code := []ir.Stmt{
-		build.Assign(start, build.Plus(w.write(w.from), build.Times(w.number(width), ir.NewRef(w.panel)))),
-		build.Assign(end, extremum("min", w.write(first.Offset(width-1)), w.write(w.to))),
-	}
 	panel := w.confine(g, c.facts, row{column(w.resident.loop)}, first, last)
-	code = append(code, body(panel, c, first, last)...)
-	loop := &ir.Loop{Index: w.panel, Lo: w.number(0), Hi: w.lastPanel(), Body: build.Scoped([]*ir.Var{start, end}, code)}
+	code := body(panel, c, first, last)
+	code = let(end, extremum("min", w.write(first.Offset(width-1)), w.write(w.to)), code)
+	code = let(start, build.Plus(w.write(w.from), build.Times(w.number(width), ir.NewRef(w.panel))), code)
+	loop := &ir.Loop{Index: w.panel, Lo: w.number(0), Hi: w.lastPanel(), Body: code}
 	return build.Scoped([]*ir.Var{w.panel}, []ir.Stmt{loop})
 }
 

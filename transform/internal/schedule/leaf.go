@@ -101,4 +101,3 @@ func (n *scheduler) writeCondition(p *piece, t test, c context) ir.Expr {
 	}
 	return cond
 }
-
