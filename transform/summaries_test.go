@@ -3,9 +3,12 @@ package transform_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"runtime"
+	"runtime/metrics"
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/transform"
@@ -88,6 +91,29 @@ func cpuSeconds(b *testing.B) float64 {
 	return float64(usage.Utime.Nano()+usage.Stime.Nano()) / 1e9
 }
 
+// watchLiveHeap returns a function that ends the watch, and gives the most bytes that a collection has found in use.
+func watchLiveHeap() (peak func() uint64) {
+	runtime.GC()
+	stop, result := make(chan struct{}), make(chan uint64)
+	go func() {
+		live, most := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}, uint64(0)
+		for tick := time.Tick(5 * time.Millisecond); ; {
+			metrics.Read(live)
+			most = max(most, live[0].Value.Uint64())
+			select {
+			case <-tick:
+			case <-stop:
+				result <- most
+				return
+			}
+		}
+	}()
+	return func() uint64 {
+		close(stop)
+		return <-result
+	}
+}
+
 // BenchmarkScaling has each shape at two sizes. The larger should cost at most 12 times the smaller.
 func BenchmarkScaling(b *testing.B) {
 	repeated := func(nest string) func(int) string {
@@ -109,11 +135,12 @@ func BenchmarkScaling(b *testing.B) {
 				file, options := fortran(b, shape.program(times)), transform.DefaultOptions()
 				options.SkipReports = true
 				b.ReportAllocs()
-				start := cpuSeconds(b)
+				peak, start := watchLiveHeap(), cpuSeconds(b)
 				for b.Loop() {
 					transform.Restructure(file, options)
 				}
 				b.ReportMetric((cpuSeconds(b)-start)/float64(b.N), "cpu-s/op")
+				b.ReportMetric(float64(peak())/1e6, "peak-MB")
 			})
 		}
 	}
