@@ -137,12 +137,28 @@ func (tr *translation) frame(f *frame) *frame {
 
 func (tr *translation) access(a *access) *access {
 	c := *a
-	c.origin, c.guard, c.frame = tr.Poly(a.origin), tr.Cond(a.guard), tr.frame(a.frame)
-	c.dims = slices.Clone(a.dims)
-	for i, d := range a.dims {
-		c.dims[i].sub, c.dims[i].stride, c.dims[i].extent = tr.Poly(d.sub), tr.Poly(d.stride), tr.Poly(d.extent)
-	}
+	c.origin = tr.Poly(a.origin)
+	c.guard = tr.Cond(a.guard)
+	c.frame = tr.frame(a.frame)
+	c.dims = tr.dimensions(a.dims)
 	return &c
+}
+
+// dimensions returns its argument itself if nothing changes, which is common and saves most of the memory.
+func (tr *translation) dimensions(dims []dimension) []dimension {
+	translated, isCopy := dims, false
+	for i, d := range dims {
+		sub, stride, extent := tr.Poly(d.sub), tr.Poly(d.stride), tr.Poly(d.extent)
+		if sub.Equal(d.sub) && stride.Equal(d.stride) && extent.Equal(d.extent) {
+			continue
+		}
+		if !isCopy {
+			translated = slices.Clone(dims)
+			isCopy = true
+		}
+		translated[i] = dimension{sub, stride, extent, d.declared, d.bounded}
+	}
+	return translated
 }
 
 func (tr *translation) all(accesses []*access) []*access {

@@ -22,30 +22,34 @@ func (p *prover) doubtBounds() {
 	for _, a := range p.accesses {
 		written[a.base()] = written[a.base()] || a.write
 	}
-	shared := true
+	isShared := true // with the loop's summary
 	for i, a := range p.accesses {
-		neighbours := len(a.dims) > 0 && p.meetsNeighbour(a, written)
-		if !written[a.base()] && !neighbours {
+		hasNeighbour := len(a.dims) > 0 && p.meetsNeighbour(a, written)
+		if !written[a.base()] && !hasNeighbour {
 			continue
 		}
 		for k := range a.dims {
 			if !p.leavesBounds(a, k) {
 				continue
 			}
-			if shared {
+			if isShared {
 				p.accesses = slices.Clone(p.accesses)
-				shared = false
+				isShared = false
 			}
-			doubted := *p.accesses[i]
-			doubted.dims = slices.Clone(doubted.dims)
-			doubted.dims[k].bounded = false
-			p.accesses[i] = &doubted
+			p.accesses[i] = p.accesses[i].withoutBound(k)
 			p.doubtsBounds = true
-			if neighbours && k == len(a.dims)-1 {
+			if hasNeighbour && k == len(a.dims)-1 {
 				p.overrun = a
 			}
 		}
 	}
+}
+
+func (a *access) withoutBound(k int) *access {
+	doubted := *a
+	doubted.dims = slices.Clone(a.dims)
+	doubted.dims[k].bounded = false
+	return &doubted
 }
 
 // meetsNeighbour reports whether an access that ran off its variable could conflict with another in the same block.
@@ -66,34 +70,43 @@ func (p *prover) meetsNeighbour(a *access, written map[*sym.Atom]bool) bool {
 // leavesBounds reports whether subscript k of an access is not to be believed to stay in its dimension.
 func (p *prover) leavesBounds(a *access, k int) bool {
 	t, d := p.table, a.dims[k]
-	if !d.bounded {
+	if !d.bounded || d.isEvidentlyInside() {
 		return false
 	}
-	tops, okTops := p.corners(d.sub, p.loopsAround(a), nil)
-	bottoms, okBottoms := p.corners(d.sub.Neg(), p.loopsAround(a), nil)
+	loops := p.loopsAround(a)
+	tops, okTops := p.corners(d.sub, loops, nil)
+	shortfalls, okBottoms := p.corners(d.sub.Neg(), loops, nil)
 	if !okTops || !okBottoms {
 		return false
 	}
-	inside, doubtful := sym.True, false
-	for _, top := range tops {
-		excess := top.Sub(d.extent).Plus(1)
-		inside = t.And(inside, t.GE(sym.Int(0), excess))
-		mayExceed := d.sub.Any(p.counted) && p.isOffsetFrom(top, d.extent) && p.possible(t.GT(excess, sym.Int(0)))
-		doubtful = doubtful || p.isSeenPositive(excess) || mayExceed
+	excess := func(top sym.Poly) sym.Poly { return top.Sub(d.extent).Plus(1) }
+	isTooHigh := func(top sym.Poly) bool {
+		return p.isSeenPositive(excess(top)) ||
+			d.sub.Any(p.counted) && p.isOffsetFrom(top, d.extent) && p.possible(t.GT(excess(top), sym.Int(0)))
 	}
-	for _, shortfall := range bottoms {
-		inside = t.And(inside, t.GE(sym.Int(0), shortfall))
-		doubtful = doubtful || p.isSeenPositive(shortfall)
+	if !slices.ContainsFunc(tops, isTooHigh) && !slices.ContainsFunc(shortfalls, p.isSeenPositive) {
+		return false
 	}
 	outside := t.Not(t.Between(sym.Int(0), d.sub, d.extent.Plus(-1)))
-	if !doubtful || !p.possible(t.And(outside, a.guard, p.inRange)) {
+	if !p.possible(t.And(outside, a.guard, p.inRange)) {
 		return false
+	}
+	inside := sym.True
+	for _, top := range tops {
+		inside = t.And(inside, t.GE(sym.Int(0), excess(top)))
+	}
+	for _, shortfall := range shortfalls {
+		inside = t.And(inside, t.GE(sym.Int(0), shortfall))
 	}
 	if p.stance == presuming && p.possible(t.And(inside, p.atIteration(sym.Int(1)))) {
 		p.boundTests = t.And(p.boundTests, inside)
 		return false
 	}
 	return true
+}
+
+func (d dimension) isEvidentlyInside() bool {
+	return d.sub.IsConst() && d.extent.IsConst() && 0 <= d.sub.Const && d.sub.Const < d.extent.Const
 }
 
 // isOffsetFrom reports whether the end of a subscript's range is its extent changed by a variable,

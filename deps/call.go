@@ -29,9 +29,6 @@ type routineSummary struct {
 // and it multiplies in each caller.
 const maxHiddenTerms = 50
 
-// maxForeignSteps is what one file may spend on summarizing the routines of others.
-const maxForeignSteps = 5_000_000
-
 // summarize returns nil for a routine that must be treated as unknown.
 func (r *routineFacts) summarize() *routineSummary {
 	if r.summarizing || r.callDepth >= maxCallDepth || r.code.PresumesNoWrap {
@@ -39,8 +36,8 @@ func (r *routineFacts) summarize() *routineSummary {
 	}
 	r.summarizing = true
 	if !r.IsOwn(r.code) {
-		if r.foreignSteps > maxForeignSteps && r.ReachOf(r.code).Size > maxGlanced {
-			r.oversized = true
+		if r.isPastBudget(r.code) {
+			r.gap = Oversized
 			return nil
 		}
 		// The count that this leaves includes that of the callees.
@@ -84,7 +81,7 @@ func (r *routineFacts) describe() *routineSummary {
 			s.exit = append(s.exit, b)
 		}
 	}
-	if tr.Size() > maxHiddenTerms && r.LeadsToIndirect(r.code) {
+	if tr.Size() > maxHiddenTerms && r.TraitsOf(r.code).Indirect {
 		return nil
 	}
 	s.steps, s.hasEffects = tr.Size()+len(s.accesses)+len(s.frames), slices.ContainsFunc(s.accesses, hasEffect)
@@ -111,9 +108,9 @@ func (w *walker) call(call *ir.Call) sym.Poly {
 		return w.safeCall(call)
 	}
 	w.noteCall(call)
-	codes := w.followed(call)
+	codes := w.Callees(call)
 	if w.sites != nil {
-		codes = w.glanced(call, maxGlanced)
+		codes = w.glanced(call)
 	}
 	var callees []*routineFacts
 	for _, code := range codes {
@@ -178,7 +175,7 @@ func (w *walker) spared(call *ir.Call) (kept []binding) {
 		return nil
 	}
 	for _, o := range w.exposed {
-		if o.Class() == ir.Global && o.ValueType().Kind == ir.Integer && !slices.ContainsFunc(callees, func(r *ir.Routine) bool { return w.MayStore(r, w.ExtentOf(o.Vars...)) }) {
+		if o.Class() == ir.Global && o.ValueType().Kind == ir.Integer && !slices.ContainsFunc(callees, func(r *ir.Routine) bool { return w.MayStore(r, o.Extent) }) {
 			kept = append(kept, binding{o, w.valueIn(&w.state, o), w.isDefined(o)})
 			w.RelyOnReach(callees)
 		}

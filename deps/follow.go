@@ -6,37 +6,35 @@ import (
 	"github.com/restructure/restructure/parse/ir"
 )
 
-// This file chooses the calls whose summaries are worth making.
+// This file chooses the calls whose summaries are worth making. A call in a loop is followed through any amount of
+// code, while the file's budget lasts.
 
-// The statements, in a routine and all that it calls, up to which a call is followed whatever
-// is among them, and up to which it is followed where it only leads up to a loop.
 const (
-	fewStatements = 4000
-	maxGlanced    = 60
+	// maxGlanced is the statements, in a routine and all that it calls, up to which a call
+	// is followed where it only leads up to a loop, or once the budget is spent.
+	maxGlanced = 60
+	// maxForeignSteps is what one file may spend on summarizing the routines of others.
+	maxForeignSteps = 5_000_000
 )
 
-// followed returns the callees of a call in a loop if their summaries are to be used.
-// Much code that has input, output or unknown calls is left out: the loop stays serial either way.
-func (p *Program) followed(call *ir.Call) []*ir.Routine {
-	callees := p.Callees(call)
-	if slices.ContainsFunc(callees, func(r *ir.Routine) bool {
-		return p.isLarger(r, fewStatements) && (p.ReachOf(r).Transfers || p.ReachOf(r).Open || p.LeadsToIndirect(r))
-	}) {
-		return nil
+// isPastBudget reports whether the file can no longer afford the summary of another file's routine. Code with input,
+// output or unknown calls seldom frees a loop, so it must leave half the budget to the rest.
+func (p *Program) isPastBudget(r *ir.Routine) bool {
+	budget := maxForeignSteps
+	if traits := p.TraitsOf(r); traits.Transfers || traits.MayRunAnything() {
+		budget /= 2
 	}
-	return callees
+	return p.foreignSteps > budget && p.RunsMoreThan(r, maxGlanced)
 }
 
-// glanced returns the callees of a call unless one leads to more statements than limit.
-func (p *Program) glanced(call *ir.Call, limit int) []*ir.Routine {
-	callees := p.Callees(call)
-	if slices.ContainsFunc(callees, func(r *ir.Routine) bool { return p.isLarger(r, limit) }) {
-		return nil
+// glanced returns the callees of a call that only leads up to a loop, unless they are too big for that.
+// The file's own routines are summarized in any case, unless they lead to a call through a variable.
+func (p *Program) glanced(call *ir.Call) []*ir.Routine {
+	isTooBig := func(r *ir.Routine) bool {
+		return (!p.IsOwn(r) || p.TraitsOf(r).Indirect) && p.RunsMoreThan(r, maxGlanced)
 	}
-	return callees
-}
-
-// isLarger spares the file's own routines, unless they lead to a call through a variable.
-func (p *Program) isLarger(r *ir.Routine, limit int) bool {
-	return (!p.IsOwn(r) || p.LeadsToIndirect(r)) && p.ReachOf(r).Size > limit
+	if callees := p.Callees(call); !slices.ContainsFunc(callees, isTooBig) {
+		return callees
+	}
+	return nil
 }

@@ -10,37 +10,42 @@ import (
 // solveRecurrences finds, for each scalar that the walked iteration changed, its
 // value at the start of an iteration. A scalar that grows by a polynomial in the
 // counter, or by a constant factor, has a closed form (Gerlek, Stoltz and Wolfe,
-// "Beyond induction variables", 1995). The result maps entry symbols to values.
-func (w *walker) solveRecurrences(s *loopSummary, stable *sym.Subst) map[*sym.Atom]sym.Poly {
-	t := w.table
-	values := map[*sym.Atom]sym.Poly{}
+// "Beyond induction variables", 1995). Each goes into values, under its entry symbol.
+//
+//	DO I = 1, N                      in iteration c, from 0:
+//	   K = K + I          =>            K is K0 + c*(c+1)/2
+//	   M = 2*M                          M is M0 * 2**c
+func (w *walker) solveRecurrences(s *loopSummary, stable *sym.Subst, values map[*sym.Atom]sym.Poly) {
+	entryOf := func(b binding) *sym.Atom { return w.entryValue(b.object).Atom() }
 	changed := w.changedScalars()
 	var unsolved []binding
 	for _, b := range changed {
 		if b.object == s.index {
-			values[w.entryValue(b.object).Atom()] = s.lo.Add(t.Mul(s.step, s.counter.Poly()))
+			values[entryOf(b)] = s.indexValue(w.table)
 			s.solved[b.object] = true
 		} else {
 			unsolved = append(unsolved, b)
 		}
 	}
-	for progress := !w.unreachable; progress; {
-		progress = false
+	solveOne := func() bool {
 		for i, b := range unsolved {
 			if value, ok := w.closedForm(s, b, stable, values, unsolved); ok {
-				values[w.entryValue(b.object).Atom()], s.solved[b.object] = value, true
-				unsolved, progress = slices.Delete(unsolved, i, i+1), true
-				break
+				values[entryOf(b)] = value
+				s.solved[b.object] = true
+				unsolved = slices.Delete(unsolved, i, i+1)
+				return true
 			}
 		}
+		return false
+	}
+	for !w.unreachable && solveOne() {
 	}
 	for _, b := range unsolved {
-		values[w.entryValue(b.object).Atom()] = w.fresh(b.object.ValueType(), s.counter.Poly())
+		values[entryOf(b)] = w.fresh(b.object.ValueType(), s.counter.Poly())
 	}
 	for _, b := range changed {
-		s.start = append(s.start, binding{b.object, values[w.entryValue(b.object).Atom()], b.defined})
+		s.start = append(s.start, binding{b.object, values[entryOf(b)], b.defined})
 	}
-	return values
 }
 
 // changedScalars returns the bindings at the end of the iteration, and adds the
@@ -55,9 +60,11 @@ func (w *walker) changedScalars() []binding {
 	return changed
 }
 
-func (w *walker) closedForm(s *loopSummary, b binding, stable *sym.Subst, values map[*sym.Atom]sym.Poly, unsolved []binding) (sym.Poly, bool) {
-	t, initial := w.table, w.entryValue(b.object)
-	if kind := b.object.ValueType().Kind; kind != ir.Integer && kind != ir.Pointer || b.object.ValueType().Size > 8 {
+// closedForm solves v = v + increment and v = factor*v, unless those use a scalar that is unsolved.
+func (w *walker) closedForm(s *loopSummary, b binding, stable *sym.Subst, values map[*sym.Atom]sym.Poly,
+	unsolved []binding) (sym.Poly, bool) {
+	t, initial, valueType := w.table, w.entryValue(b.object), b.object.ValueType()
+	if valueType.Kind != ir.Integer && valueType.Kind != ir.Pointer || valueType.Size > 8 {
 		return sym.Poly{}, false
 	}
 	factor, increment := t.Split(b.value, initial.Atom())

@@ -1,6 +1,7 @@
 package deps
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/restructure/restructure/deps/internal/calls"
@@ -18,6 +19,8 @@ type lifetime struct {
 	// for static storage, are the routines through which such code could.
 	unseen bool
 	owners []*ir.Routine
+	// namers finds the routines that name the storage.
+	namers *calls.Search
 	// exposed says whether a routine may read the storage before it assigns it,
 	// and outlives whether the storage may be read once the routine has returned.
 	exposed, outlives map[*ir.Routine]bool
@@ -42,7 +45,7 @@ func (s *Scope) isDeadAfter(loop ir.Stmt, o *object) bool {
 }
 
 func (r *routineFacts) lifetimeOf(o *object) *lifetime {
-	c, storage := r.peers, r.ExtentOf(o.Vars...)
+	c, storage := r.peers, o.Extent
 	static := o.Class() == ir.Static || o.Class() == ir.Automatic && r.declares(o) && r.StaticBySize(r.code, o.Vars[0])
 	if o.Reachable || o.Vars[0].Storage.ThreadPrivate || o.ValueType().Element().Volatile || !static && (o.Class() != ir.Global || !r.IsClosed()) {
 		return nil
@@ -54,6 +57,7 @@ func (r *routineFacts) lifetimeOf(o *object) *lifetime {
 		peers: c, storage: storage, exposed: map[*ir.Routine]bool{}, outlives: map[*ir.Routine]bool{},
 		solved: map[*ir.Routine]*liveness{}, covered: map[ir.Stmt]bool{},
 	}
+	t.namers = c.root.NewSearch(t.isNamedBy)
 	c.lifetimes[storage] = t
 	if !static {
 		t.unseen = r.IsLent(storage) || slices.ContainsFunc(r.Escaping(), t.isNamedBy)
@@ -79,7 +83,7 @@ func (t *lifetime) mayReadFirst(r *ir.Routine) bool {
 	if exposed, asked := t.exposed[r]; asked {
 		return exposed
 	}
-	t.exposed[r] = slices.ContainsFunc(t.root.ReachOf(r).Routines, t.isNamedBy)
+	t.exposed[r] = t.namers.FindsFrom(r)
 	if inBounds := false; t.exposed[r] && !syntax.HasEntry(r) {
 		for _, v := range r.Vars {
 			syntax.VisitBounds(v.Type, func(v *ir.Var) { inBounds = inBounds || t.isName(v) })
@@ -123,8 +127,7 @@ func (t *lifetime) mayLeadTo(caller, r *ir.Routine) bool {
 		p.RelyOnReach(callees)
 		return len(callees) == 0 && (syntax.CalleeName(call) == nil || !p.IsStandard(syntax.CalleeName(call))) ||
 			slices.ContainsFunc(callees, func(callee *ir.Routine) bool {
-				reach := p.ReachOf(callee)
-				return reach.Open || reach.Indirect || reach.Has(r)
+				return p.TraitsOf(callee).MayRunAnything() || p.LeadsTo(callee, r)
 			})
 	})
 }
@@ -141,8 +144,8 @@ func (t *lifetime) solve(r *ir.Routine, atEnd bool) *liveness {
 	scope := t.scopeOf(r)
 	// Unless one object is exactly the storage, no assignment is sure to cover it.
 	only := scope.r.constants
-	if o := scope.r.objectWith(t.storage, r); o != nil {
-		only = o
+	if t.namers.FindsFrom(r) {
+		only = cmp.Or(scope.r.objectWith(t.storage, r), only)
 	}
 	l := scope.newLiveness(only)
 	l.across, l.afterCalls, l.bits[only] = t, map[*ir.Call]bool{}, 0
@@ -155,10 +158,10 @@ func (t *lifetime) solve(r *ir.Routine, atEnd bool) *liveness {
 
 // objectWith returns the object that holds all of some storage, as a routine and its callees see it, or nil.
 func (p *Program) objectWith(storage calls.Extent, r *ir.Routine) *object {
-	for _, user := range p.ReachOf(r).Routines {
+	for user := range p.Reach(r) {
 		for _, v := range p.OutlineOf(user).LastingVars {
 			if p.ExtentOf(v).Meets(storage) {
-				if e := p.ExtentOf(p.objectOf(v).Vars...); e.Start <= storage.Start && storage.End <= e.End {
+				if e := p.objectOf(v).Extent; e.Start <= storage.Start && storage.End <= e.End {
 					return p.objectOf(v)
 				}
 				return nil

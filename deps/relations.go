@@ -114,7 +114,7 @@ func (s *Scope) valuesAt(call *ir.Call, callee *ir.Routine, integers []*ir.Var) 
 				values[i] = fixed.Poly(point.args[at])
 			}
 			for _, o := range r.exposed {
-				if v.Storage.Class == ir.Global && r.ExtentOf(o.Vars...) == r.ExtentOf(v) && ir.SameScalar(o.ValueType(), v.Type) {
+				if v.Storage.Class == ir.Global && o.Extent == r.ExtentOf(v) && ir.SameScalar(o.ValueType(), v.Type) {
 					values[i] = fixed.Poly(r.valueIn(&point.state, o))
 				}
 			}

@@ -15,8 +15,10 @@ type routineFacts struct {
 	aliases *alias.Routine
 	// names maps each object to a variable that names it here.
 	names map[*object]*ir.Var
-	// exposed lists the scalars used here or in callees that can change without being named.
+	// exposed lists the scalars used here or in callees that can change without being named. Of
+	// them, so many are unnamed: only callees have a name for them.
 	exposed []*object
+	unnamed int
 	// results holds the function results of the routine and its entries.
 	results      map[*object]bool
 	unstructured jumps.Unstructured
@@ -30,8 +32,8 @@ type routineFacts struct {
 	loops       map[ir.Stmt]*loopSummary
 	summary     *routineSummary
 	summarizing bool
-	// oversized is set if the routine has no summary because it is past a budget.
-	oversized bool
+	// gap names the budget, if any, for lack of which the routine has no summary.
+	gap Gap
 }
 
 // Limits that keep the analysis linear in the size of the file.
@@ -100,15 +102,19 @@ func (r *routineFacts) findResults() {
 	})
 }
 
+// exposeCalleeScalars lets the walk follow the lasting scalars that only the routine's callees name.
 func (r *routineFacts) exposeCalleeScalars() {
-	if r.callDepth >= maxCallDepth || !r.OutlineOf(r.code).HasLastingScalar && !r.ReachOf(r.code).HasLastingScalar {
+	if r.callDepth >= maxCallDepth {
 		return
 	}
 	r.callDepth++
 	defer func() { r.callDepth-- }()
 	listed := map[*object]bool{}
 	for _, call := range r.OutlineOf(r.code).Calls {
-		for _, callee := range r.glanced(call, fewStatements) {
+		for _, callee := range r.Callees(call) {
+			if len(r.exposed) >= maxExposed || !r.TraitsOf(callee).HasLastingScalar {
+				continue
+			}
 			for _, o := range r.routine(callee).exposed {
 				if o.OutlivesCalls() && r.names[o] == nil && !listed[o] && len(r.exposed) < maxExposed {
 					listed[o] = true
@@ -117,4 +123,5 @@ func (r *routineFacts) exposeCalleeScalars() {
 			}
 		}
 	}
+	r.unnamed = len(listed)
 }

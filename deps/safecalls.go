@@ -59,7 +59,7 @@ func (r *routineFacts) hasUnknownEffects(call *ir.Call) bool {
 	}
 	callee := r.routine(code)
 	summary := callee.summarize()
-	return summary == nil || len(r.followed(call)) == 0 || !r.passesCleanly(call, callee) ||
+	return summary == nil || !r.passesCleanly(call, callee) ||
 		slices.ContainsFunc(summary.accesses, func(a *access) bool { return a.effect != 0 })
 }
 

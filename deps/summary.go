@@ -34,6 +34,11 @@ type loopSummary struct {
 	height    int
 }
 
+// indexValue returns the index of a counted loop in terms of its counter.
+func (s *loopSummary) indexValue(t *sym.Table) sym.Poly {
+	return s.lo.Add(t.Mul(s.step, s.counter.Poly()))
+}
+
 // Limits on one summary.
 const (
 	maxHeight   = 16
@@ -75,11 +80,15 @@ func (r *routineFacts) summarizeLoop(s ir.Stmt) *loopSummary {
 func (r *routineFacts) describeLoop(s *loopSummary) {
 	w := r.newWalker()
 	s.inRange = r.maybe()
+	// values maps the symbols for the start of an iteration to their closed forms.
+	values := map[*sym.Atom]sym.Poly{}
 	switch loop := s.stmt.(type) {
 	case *ir.Loop:
 		r.countIterations(s, loop)
 		if s.counted {
-			w.bind(binding{s.index, r.entryValue(s.index), true})
+			index := r.table.Symbol(&currentIndex{t: s.index.ValueType()})
+			values[index] = s.indexValue(r.table)
+			w.bind(binding{s.index, index.Poly(), true})
 		} else {
 			w.store(w.locateVar(loop.Index), w.fresh(loop.Index.Type), ir.NewRef(loop.Index))
 		}
@@ -99,7 +108,7 @@ func (r *routineFacts) describeLoop(s *loopSummary) {
 	if !s.counted {
 		s.inRange = stable.Cond(s.inRange)
 	}
-	values := w.solveRecurrences(s, stable)
+	w.solveRecurrences(s, stable, values)
 	closed := r.table.Replacing(values)
 	unwrapped := r.settleWraps(s)
 	s.iteration = r.table.NewSubst(func(_ *sym.Subst, a *sym.Atom) (sym.Poly, bool) {
@@ -165,7 +174,7 @@ func (r *routineFacts) countIterations(s *loopSummary, loop *ir.Loop) {
 		return
 	}
 	s.counted, s.index, s.lo, s.step = true, index, lo, step
-	current, zero := lo.Add(t.Mul(step, s.counter.Poly())), sym.Int(0)
+	current, zero := s.indexValue(t), sym.Int(0)
 	s.inRange = t.Or(t.And(t.GT(step, zero), t.GE(hi, current)), t.And(t.GT(zero, step), t.GE(current, hi)))
 	s.last = t.Quo(hi.Sub(lo).Add(step), step).Plus(-1)
 }

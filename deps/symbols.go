@@ -24,6 +24,12 @@ type (
 		sym.Unique
 		t *ir.Type
 	}
+	// currentIndex is a loop's index while its body is walked. Its entry symbol would do, but that
+	// lasts as long as the table, and so would every expression that the walk builds on it.
+	currentIndex struct {
+		sym.Unique
+		t *ir.Type
+	}
 	// loaded is the value at the address in its argument, after a number of stores.
 	loaded struct {
 		kind   scalarKind
@@ -62,9 +68,10 @@ func (k scalarKind) Range() (lo, hi int64, ok bool) {
 	return -1 << (8*k.size - 1), 1<<(8*k.size-1) - 1, true
 }
 
-func (e entry) Range() (lo, hi int64, ok bool)    { return kindOf(e.ValueType()).Range() }
-func (u *unknown) Range() (lo, hi int64, ok bool) { return kindOf(u.t).Range() }
-func (l loaded) Range() (lo, hi int64, ok bool)   { return l.kind.Range() }
+func (e entry) Range() (lo, hi int64, ok bool)         { return kindOf(e.ValueType()).Range() }
+func (u *unknown) Range() (lo, hi int64, ok bool)      { return kindOf(u.t).Range() }
+func (c *currentIndex) Range() (lo, hi int64, ok bool) { return kindOf(c.t).Range() }
+func (l loaded) Range() (lo, hi int64, ok bool)        { return l.kind.Range() }
 
 // Holder says where a value was found; see [alias.Stored].
 func (e entry) Holder() *object { return e.object }

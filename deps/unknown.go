@@ -28,7 +28,7 @@ const (
 // FirstGap returns the nearest call, this one or one below it, that has no summary.
 func (p *Program) FirstGap(call *ir.Call) (*ir.Call, Gap) {
 	below := []*ir.Call{call}
-	for _, r := range p.ReachFrom(p.Callees(call)...).Routines {
+	for r := range p.Reach(p.Callees(call)...) {
 		below = append(below, p.OutlineOf(r).Calls...)
 	}
 	for _, next := range below {
@@ -60,12 +60,12 @@ func (p *Program) gapAt(call *ir.Call) (gap Gap, found bool) {
 		return Wrapping, true
 	case slices.ContainsFunc(callees, p.CallsItself):
 		return Recursive, true
-	case slices.ContainsFunc(callees, func(r *ir.Routine) bool { return p.ReachOf(r).Indirect }):
+	case slices.ContainsFunc(callees, func(r *ir.Routine) bool { return p.TraitsOf(r).Indirect }):
 		// The call through a variable, further down, is the one to name.
 		return Unfollowed, false
-	case p.followed(call) == nil:
+	case met(func(r *routineFacts) bool { return r.gap == Oversized }):
 		return Oversized, true
-	case met(func(r *routineFacts) bool { return r.oversized }):
+	case met(func(r *routineFacts) bool { return r.gap == OverBudget }):
 		return OverBudget, true
 	}
 	return Unfollowed, met(func(r *routineFacts) bool { return r.summarizing && r.summary == nil })

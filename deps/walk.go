@@ -72,12 +72,12 @@ func (w *walker) list(list []ir.Stmt) {
 	}
 }
 
-// maxBindings bounds what the walk of a whole routine remembers.
+// maxBindings bounds what the walk of a whole routine remembers of the routine's own scalars.
 const maxBindings = 150
 
 func (w *walker) statement(s ir.Stmt) {
 	w.stmt = s
-	if w.sites != nil && len(w.bindings) > maxBindings {
+	if w.sites != nil && len(w.bindings) > maxBindings+w.unnamed {
 		w.forget()
 	}
 	switch s := s.(type) {

@@ -44,7 +44,7 @@ func (w *walker) fitted(s *routineSummary) *routineSummary {
 		return s
 	}
 	if s = w.widen(s, kept); len(s.accesses) > maxWidenedAccesses {
-		w.oversized = true
+		w.gap = OverBudget
 		return nil
 	}
 	return s

@@ -72,14 +72,40 @@ func TestWorkGrowsLinearlyWithDepthOfCalls(t *testing.T) {
 }
 
 func TestCallIntoMuchCodeOfAnotherFile(t *testing.T) {
-	for last, want := range map[string]transform.Verdict{"X = X/2": transform.Parallel,
-		"PRINT *, X": transform.Serial} {
-		callee := fortran(t, "END; SUBROUTINE BIG(X); "+strings.Repeat("X = X*X + 1; ", 4100)+last)
-		files := []*ir.File{fortran(t, loop("CALL BIG(A(I))"))}
+	for _, test := range []struct {
+		call, last string
+		want       transform.Verdict
+	}{
+		{"BIG(A(I), 0, EXT)", "X = X/2", transform.Parallel},
+		{"BIG(A(I), 0, EXT)", "PRINT *, X", transform.Serial},
+		{"BIG(A(I), 0, EXT)", "IF (LEVEL .GT. 0) PRINT *, X", transform.Parallel},
+		{"BIG(A(I), 1, EXT)", "IF (LEVEL .GT. 0) PRINT *, X", transform.Serial},
+		{"BIG(A(I), 0, EXT)", "IF (LEVEL .GT. 0) CALL UNSEEN(X)", transform.Parallel},
+		{"BIG(A(I), 1, EXT)", "IF (LEVEL .GT. 0) CALL UNSEEN(X)", transform.Serial},
+		{"BIG(A(I), 0, EXT)", "IF (LEVEL .GT. 0) CALL HOOK(X)", transform.Parallel},
+		{"BIG(A(I), 1, EXT)", "IF (LEVEL .GT. 0) CALL HOOK(X)", transform.Serial},
+	} {
+		callee := fortran(t, "END; SUBROUTINE BIG(X, LEVEL, HOOK); "+strings.Repeat("X = X*X + 1; ", 4100)+test.last)
+		files := []*ir.File{fortran(t, "END; SUBROUTINE TOP(A, N); REAL A(N); EXTERNAL EXT; "+loop("CALL "+test.call))}
 		result := transform.RestructureProgram(files, []*ir.File{callee}, eager(), nil)[0]
-		if got := result.Routines[0].Loops[0].Verdict; got != want {
-			t.Errorf("with %s the loop is %v, want %v", last, got, want)
+		if got := result.Routines[1].Loops[0].Verdict; got != test.want {
+			t.Errorf("with %s and %s the loop is %v, want %v", test.call, test.last, got, test.want)
 		}
+	}
+}
+
+// Each routine reaches all that follow it, so a list of what each reaches would be quadratic.
+func TestWorkGrowsLinearlyWithAChainOfCalls(t *testing.T) {
+	chain := func(routines int) uint64 {
+		head := "END; SUBROUTINE S%d(A, N); REAL A(N); " + loop("A(I) = 0") + "; "
+		var text strings.Builder
+		for r := range routines {
+			fmt.Fprintf(&text, head+"CALL S%d(A, N); ", r, r+1)
+		}
+		return workOn(fortran(t, text.String()+fmt.Sprintf(head, routines)+"CONTINUE"))
+	}
+	if few, many := chain(100), chain(1000); many > 12*few {
+		t.Errorf("100 routines took %d bytes, and 1000 took %d", few, many)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/restructure/restructure/deps/internal/calls"
 	"github.com/restructure/restructure/deps/internal/sym"
 	"github.com/restructure/restructure/deps/internal/syntax"
 	"github.com/restructure/restructure/parse/ir"
@@ -24,6 +25,8 @@ type Object struct {
 	Reachable bool
 	// Uniform is set if all the variables have the same place and kind of element.
 	Uniform bool
+	// Extent is its place in a block, as all files know it.
+	Extent calls.Extent
 	// Address is a symbol with the tag [AddressOf].
 	Address *sym.Atom
 }
@@ -69,6 +72,7 @@ func (f *File) ObjectOf(v *ir.Var) *Object {
 	}
 	for _, group := range overlapping(vars) {
 		o := newObject(group)
+		o.Extent = f.calls.ExtentOf(group...)
 		o.Address = f.table.Symbol(AddressOf{o})
 		for _, member := range group {
 			f.objects[member] = o

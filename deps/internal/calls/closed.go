@@ -14,10 +14,11 @@ type closure struct {
 	// root is the view of the file for which the question is asked.
 	root *View
 	// running is what the main program may run; nil until needed.
-	running *Reach
+	running                               *routineSet
+	isClosed, isRelied, callsFortranFromC bool
 	// escaped lists the routines that may be called at times that no call shows, and escaping is what they may run.
 	escaped  []*ir.Routine
-	escaping *Reach
+	escaping []*ir.Routine
 }
 
 // IsClosed reports whether the whole program is in sight.
@@ -26,7 +27,7 @@ func (view *View) IsClosed() bool {
 	if c.running == nil {
 		c.find()
 	}
-	return !c.running.Open
+	return c.isClosed
 }
 
 func (c *closure) find() {
@@ -40,25 +41,28 @@ func (c *closure) find() {
 		}
 	}
 	if len(mains) == 0 || view.isLibrary {
-		c.running = &Reach{Open: true}
+		c.running = &routineSet{}
 		return
 	}
 	for _, name := range view.passed {
 		c.escaped = append(c.escaped, view.DefinitionsOf(name)...)
 	}
-	c.escaping = view.ReachFrom(c.escaped...)
-	c.running = view.ReachFrom(slices.Concat(view.preferOwn(mains), c.escaped)...)
-	c.running.Open = c.running.Open || slices.ContainsFunc(view.passed, view.isUnknown)
+	roots := slices.Concat(view.preferOwn(mains), c.escaped)
+	isOpen := func(r *ir.Routine) bool { return view.TraitsOf(r).Open }
+	c.isClosed = !slices.ContainsFunc(roots, isOpen) && !slices.ContainsFunc(view.passed, view.isUnknown)
+	c.running = view.reachSet(roots...)
+	c.callsFortranFromC = slices.ContainsFunc(c.running.list, view.isFortranCalledFromC)
+	c.escaping = slices.Collect(view.Reach(c.escaped...))
 }
 
 // Escaping returns the routines of a closed program that may run at times that no call shows.
-func (view *View) Escaping() []*ir.Routine { return view.closure.escaping.Routines }
+func (view *View) Escaping() []*ir.Routine { return view.closure.escaping }
 
 // RelyOnCallers notes that a fact holds only while the program has no other calls or statements.
 func (view *View) RelyOnCallers() {
-	if running := view.closure.running; !running.isRelied {
-		running.isRelied = true
-		view.RelyOn(running.Routines...)
+	if c := view.closure; !c.isRelied {
+		c.isRelied = true
+		view.RelyOn(c.running.list...)
 	}
 }
 
@@ -66,7 +70,7 @@ func (view *View) RelyOnCallers() {
 func (view *View) Callers(r *ir.Routine) []Call {
 	c, calls := view.closure, view.sites.of[r]
 	if view.IsClosed() && !slices.Contains(c.escaped, r) && !syntax.IsMain(r) {
-		neverRuns := func(call Call) bool { return !c.running.Has(call.Caller) || !c.running.Has(r) }
+		neverRuns := func(call Call) bool { return !c.running.has[call.Caller] || !c.running.has[r] }
 		return slices.DeleteFunc(slices.Clone(calls), neverRuns)
 	}
 	if r.Private && !r.Escapes && !view.sites.miscalled[r] && !syntax.HasEntry(r) {
@@ -78,12 +82,11 @@ func (view *View) Callers(r *ir.Routine) []Call {
 // SeesAllCallers reports whether every way to call a Fortran routine, and so every overlap of its arguments, is in
 // sight.
 func (view *View) SeesAllCallers(r *ir.Routine) bool {
-	if !view.IsClosed() || !view.closure.running.Has(r) {
-		return false
-	}
 	// What C passes may be any pointer.
-	isFromC := func(call Call) bool { return view.FileOf(call.Caller).Language == ir.C }
-	return !slices.ContainsFunc(view.closure.running.Routines, func(callee *ir.Routine) bool {
-		return view.FileOf(callee).Language == ir.Fortran && slices.ContainsFunc(view.sites.of[callee], isFromC)
-	})
+	return view.IsClosed() && view.closure.running.has[r] && !view.closure.callsFortranFromC
+}
+
+func (g *Graph) isFortranCalledFromC(r *ir.Routine) bool {
+	isFromC := func(call Call) bool { return g.FileOf(call.Caller).Language == ir.C }
+	return g.FileOf(r).Language == ir.Fortran && slices.ContainsFunc(g.sites.of[r], isFromC)
 }

@@ -135,7 +135,12 @@ func (view *View) MayDefineArg(call *ir.Call, i int) bool {
 // MayStore reports whether a routine, or one that it calls, may assign global
 // storage other than through a dummy argument.
 func (view *View) MayStore(r *ir.Routine, storage Extent) bool {
-	reach := view.ReachOf(r)
-	stores := func(r *ir.Routine) bool { return slices.ContainsFunc(view.effects.stored[r], storage.Meets) }
-	return reach.Open || reach.Indirect || view.IsLent(storage) || slices.ContainsFunc(reach.Routines, stores)
+	if view.TraitsOf(r).MayRunAnything() || view.IsLent(storage) {
+		return true
+	}
+	if view.searchesForStores[storage] == nil {
+		stores := func(r *ir.Routine) bool { return slices.ContainsFunc(view.effects.stored[r], storage.Meets) }
+		view.searchesForStores[storage] = view.NewSearch(stores)
+	}
+	return view.searchesForStores[storage].FindsFrom(r)
 }

@@ -25,8 +25,6 @@ type Graph struct {
 	named  map[string]bool
 	// passed lists the routines that are used as values.
 	passed []*ir.RoutineRef
-	// hasIndirectCall is set if any routine is called through a variable.
-	hasIndirectCall bool
 
 	// blockOf gives the linker's name for storage that other files can name, and blocks each file's layout of it.
 	blockOf map[*ir.Storage]string

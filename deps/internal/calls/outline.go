@@ -17,8 +17,6 @@ type Outline struct {
 	Globals []*ir.Var
 	// LastingVars lists those that it uses of any storage which may outlive a call.
 	LastingVars []*ir.Var
-	// HasLastingScalar is set if it uses a scalar that outlives its calls.
-	HasLastingScalar bool
 
 	file *ir.File
 	// passed lists the routines that are used as values.
@@ -27,6 +25,8 @@ type Outline struct {
 	isOpaque bool
 	// transfers is set if it has an input or output statement.
 	transfers bool
+	// hasLastingScalar is set if it uses a scalar that outlives its calls.
+	hasLastingScalar bool
 }
 
 // OutlineOf returns the outline of a routine in one of the files.
@@ -82,7 +82,7 @@ func (o *Outline) use(v *ir.Var) {
 		o.LastingVars = append(o.LastingVars, v)
 	}
 	if v.Type.IsScalar() && class != ir.Automatic && class != ir.Reference {
-		o.HasLastingScalar = true
+		o.hasLastingScalar = true
 	}
 }
 
@@ -106,10 +106,8 @@ func (g *Graph) outlineCalls(o *Outline, r *ir.Routine) {
 	ir.WalkExprs(r.Body, func(e ir.Expr) bool {
 		switch e := e.(type) {
 		case *ir.Call:
-			name := syntax.CalleeName(e)
 			o.Calls = append(o.Calls, e)
-			called[name] = true
-			g.hasIndirectCall = g.hasIndirectCall || name == nil
+			called[syntax.CalleeName(e)] = true
 		case *ir.RoutineRef:
 			g.usedIn[e] = o.file
 			g.named[e.Symbol] = true

@@ -1,64 +1,110 @@
 package calls
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/restructure/restructure/deps/internal/syntax"
 	"github.com/restructure/restructure/parse/ir"
 )
 
-// Reach is what may run once some routines are called.
-type Reach struct {
-	// Routines is in breadth-first order.
-	Routines []*ir.Routine
-	// Size counts their statements.
-	Size int
-	// Open is set if code that cannot be seen, and that may name global storage, may run too.
+// successors returns the routines that a routine calls by name, or passes as values.
+func (view *View) successors(r *ir.Routine) (all []*ir.Routine) {
+	for _, call := range view.outlines[r].Calls {
+		all = append(all, view.Callees(call)...)
+	}
+	for _, name := range view.outlines[r].passed {
+		all = append(all, view.DefinitionsOf(name)...)
+	}
+	return all
+}
+
+// Reach yields the routines that may run once any of roots is called, nearest first.
+// To ask one question of many routines, use a [Search].
+func (view *View) Reach(roots ...*ir.Routine) iter.Seq[*ir.Routine] {
+	return func(yield func(*ir.Routine) bool) {
+		seen := map[*ir.Routine]bool{}
+		for queue := slices.Clone(roots); len(queue) > 0; queue = queue[1:] {
+			r := queue[0]
+			if seen[r] {
+				continue
+			}
+			seen[r] = true
+			if !yield(r) {
+				return
+			}
+			queue = append(queue, view.successors(r)...)
+		}
+	}
+}
+
+// routineSet is the routines that [View.Reach] yields, in its order.
+type routineSet struct {
+	list []*ir.Routine
+	has  map[*ir.Routine]bool
+}
+
+func (view *View) reachSet(roots ...*ir.Routine) *routineSet {
+	set := &routineSet{list: slices.Collect(view.Reach(roots...)), has: map[*ir.Routine]bool{}}
+	for _, r := range set.list {
+		set.has[r] = true
+	}
+	return set
+}
+
+// RunsMoreThan reports whether a routine and all that it calls have more than a few statements.
+func (view *View) RunsMoreThan(r *ir.Routine, statements int) bool {
+	for reached := range view.Reach(r) {
+		statements -= view.outlines[reached].Size
+		if statements < 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// LeadsTo reports whether target may run, through calls by name, once r is called.
+func (view *View) LeadsTo(r, target *ir.Routine) bool {
+	if view.searchesFor[target] == nil {
+		view.searchesFor[target] = view.NewSearch(func(r *ir.Routine) bool { return r == target })
+	}
+	return view.searchesFor[target].FindsFrom(r)
+}
+
+// Traits says what a routine, or any that it leads to, may do.
+type Traits struct {
+	// Open is set if code that cannot be seen, and that may name global storage, may run.
 	Open bool
 	// Indirect is set if a routine is called through a variable.
 	Indirect bool
-	// HasLastingScalar is set if any of the routines has a scalar that outlives its calls.
-	HasLastingScalar bool
-	// Transfers is set if any has an input or output statement.
+	// Transfers is set if there is an input or output statement.
 	Transfers bool
-
-	has      map[*ir.Routine]bool
-	isRelied bool
+	// HasLastingScalar is set if there is a scalar that outlives its routine's calls.
+	HasLastingScalar bool
 }
 
-// Has reports whether a routine is among those that may run.
-func (reach *Reach) Has(r *ir.Routine) bool { return reach.has[r] }
+// TraitsOf returns the traits of a routine together with all that it calls.
+func (view *View) TraitsOf(r *ir.Routine) Traits { return view.componentOf(r).traits }
 
-func (reach *Reach) add(routines []*ir.Routine) {
-	for _, r := range routines {
-		if !reach.has[r] {
-			reach.has[r] = true
-			reach.Routines = append(reach.Routines, r)
-		}
-	}
+// MayRunAnything reports whether some of the code that may run is out of sight.
+func (t Traits) MayRunAnything() bool { return t.Open || t.Indirect }
+
+func (t *Traits) add(other Traits) {
+	t.Open = t.Open || other.Open
+	t.Indirect = t.Indirect || other.Indirect
+	t.Transfers = t.Transfers || other.Transfers
+	t.HasLastingScalar = t.HasLastingScalar || other.HasLastingScalar
 }
 
-// ReachFrom returns what may run once any of roots is called.
-func (view *View) ReachFrom(roots ...*ir.Routine) *Reach {
-	reach := &Reach{has: map[*ir.Routine]bool{}}
-	reach.add(roots)
-	for i := 0; i < len(reach.Routines); i++ {
-		o := view.outlines[reach.Routines[i]]
-		reach.Size += o.Size
-		reach.Open = reach.Open || o.isOpaque
-		reach.HasLastingScalar = reach.HasLastingScalar || o.HasLastingScalar
-		reach.Transfers = reach.Transfers || o.transfers
-		for _, call := range o.Calls {
-			reach.Indirect = reach.Indirect || syntax.CalleeName(call) == nil
-			reach.Open = reach.Open || view.leavesSight(call)
-			reach.add(view.Callees(call))
-		}
-		for _, name := range o.passed {
-			reach.Open = reach.Open || view.isUnknown(name)
-			reach.add(view.DefinitionsOf(name))
-		}
+func (view *View) ownTraits(r *ir.Routine) Traits {
+	o := view.outlines[r]
+	namesUnknown := slices.ContainsFunc(o.Calls, view.leavesSight) || slices.ContainsFunc(o.passed, view.isUnknown)
+	return Traits{
+		Open:             o.isOpaque || namesUnknown,
+		Indirect:         slices.ContainsFunc(o.Calls, func(call *ir.Call) bool { return syntax.CalleeName(call) == nil }),
+		Transfers:        o.transfers,
+		HasLastingScalar: o.hasLastingScalar,
 	}
-	return reach
 }
 
 // leavesSight reports whether a call by name runs code that cannot be seen, and that may name global storage.
@@ -80,25 +126,4 @@ func (g *Graph) isSealed(call *ir.Call) bool {
 	}
 	passesGlobal := call.ByReference && slices.ContainsFunc(call.Args, mayBeGlobal)
 	return g.sealed[syntax.CalleeName(call).Symbol] && !passesGlobal
-}
-
-// ReachOf is ReachFrom for one routine, and remembers its answers.
-func (view *View) ReachOf(r *ir.Routine) *Reach {
-	if view.reaches[r] == nil {
-		view.reaches[r] = view.ReachFrom(r)
-	}
-	return view.reaches[r]
-}
-
-// LeadsToIndirect reports whether a routine, or one that it calls, makes a call through a variable.
-func (view *View) LeadsToIndirect(r *ir.Routine) bool {
-	return view.hasIndirectCall && view.ReachOf(r).Indirect
-}
-
-// CallsItself reports whether a routine names itself, or one that leads back to it.
-func (view *View) CallsItself(r *ir.Routine) bool {
-	leadsBack := func(callee *ir.Routine) bool { return view.ReachOf(callee).Has(r) }
-	return slices.ContainsFunc(view.outlines[r].Calls, func(call *ir.Call) bool {
-		return slices.ContainsFunc(view.Callees(call), leadsBack)
-	})
 }

@@ -60,11 +60,13 @@ func (g *Graph) CallsInSight(r *ir.Routine) []Call { return g.sites.of[r] }
 // GetsPointerTwice reports whether some call spells two of a routine's pointer arguments alike.
 func (g *Graph) GetsPointerTwice(r *ir.Routine) bool { return g.sites.twice[r] }
 
-// untilStable applies a step to every call in the program, again and again, until none reports news.
+// untilStable applies a step to every call in the program, again and again, until none reports news. It goes
+// forwards and backwards in turn, so that news travels a whole chain of calls in one sweep, in either order.
 func (g *Graph) untilStable(step func(caller *ir.Routine, call *ir.Call) (isNews bool)) {
-	for changed := true; changed; {
+	callers := slices.Collect(g.routines)
+	for changed := true; changed; slices.Reverse(callers) {
 		changed = false
-		for caller := range g.routines {
+		for _, caller := range callers {
 			for _, call := range g.outlines[caller].Calls {
 				if step(caller, call) {
 					changed = true

@@ -68,18 +68,18 @@ func (view *View) VarsBeside(v *ir.Var) []*ir.Var {
 	for _, l := range layouts {
 		if l.file == view.file {
 			own = append(own, l.storage.Vars...)
-		} else if view.leadsTo(l.file) {
+		} else if view.leadsToFile(l.file) {
 			others = append(others, l.storage.Vars...)
 		}
 	}
 	return append(own, others...)
 }
 
-// leadsTo reports whether the file's calls may lead to another file.
-func (view *View) leadsTo(other *ir.File) bool {
+// leadsToFile reports whether the file's calls may lead to another file.
+func (view *View) leadsToFile(other *ir.File) bool {
 	if view.calledFiles == nil {
 		view.calledFiles = map[*ir.File]bool{}
-		for _, r := range view.ReachFrom(view.file.Routines...).Routines {
+		for r := range view.Reach(view.file.Routines...) {
 			view.calledFiles[view.FileOf(r)] = true
 		}
 	}
@@ -88,7 +88,7 @@ func (view *View) leadsTo(other *ir.File) bool {
 
 // GlobalNamed returns the global variable that a routine, or else one that it calls, knows by a name.
 func (view *View) GlobalNamed(r *ir.Routine, name string) *ir.Var {
-	for _, user := range view.ReachOf(r).Routines {
+	for user := range view.Reach(r) {
 		for _, v := range view.outlines[user].Globals {
 			if v.Name == name {
 				return v

@@ -40,9 +40,10 @@ func (view *View) RunsOnOwnThreads(r *ir.Routine) bool {
 		for caller := range view.routines {
 			roots = append(roots, view.calledByThreads(caller)...)
 		}
-		view.threaded = view.ReachFrom(roots...)
+		view.threaded = view.reachSet(roots...)
 	}
-	return view.threaded.Has(r) || view.threaded.Indirect && r.Escapes
+	callsIndirectly := func(r *ir.Routine) bool { return view.TraitsOf(r).Indirect }
+	return view.threaded.has[r] || r.Escapes && slices.ContainsFunc(view.threaded.list, callsIndirectly)
 }
 
 // calledByThreads returns the routines that a routine's parallel regions call, or the routine itself if it shares work.

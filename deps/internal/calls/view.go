@@ -11,12 +11,15 @@ import (
 // file's own definition is the one that it will be linked with. It is not safe for concurrent use.
 type View struct {
 	*Graph
-	file    *ir.File
-	reaches map[*ir.Routine]*Reach
+	file       *ir.File
+	components map[*ir.Routine]*component
+	// searchesFor and searchesForStores hold the searches of [View.LeadsTo] and [View.MayStore].
+	searchesFor       map[*ir.Routine]*Search
+	searchesForStores map[Extent]*Search
 	// calledFiles holds the files that the file's calls may lead to, and threaded
 	// what the program's own threads may run. Both are nil until needed.
 	calledFiles map[*ir.File]bool
-	threaded    *Reach
+	threaded    *routineSet
 	// relied and closure are shared with the view's peers.
 	relied  map[*ir.Routine]bool
 	closure *closure
@@ -24,7 +27,14 @@ type View struct {
 
 // ViewFrom returns the view of one of the files.
 func (g *Graph) ViewFrom(file *ir.File) *View {
-	view := &View{Graph: g, file: file, reaches: map[*ir.Routine]*Reach{}, relied: map[*ir.Routine]bool{}}
+	view := &View{
+		Graph:             g,
+		file:              file,
+		components:        map[*ir.Routine]*component{},
+		searchesFor:       map[*ir.Routine]*Search{},
+		searchesForStores: map[Extent]*Search{},
+		relied:            map[*ir.Routine]bool{},
+	}
 	view.closure = &closure{root: view}
 	return view
 }
@@ -88,10 +98,18 @@ func (view *View) RelyOn(routines ...*ir.Routine) {
 // RelyOnReach is RelyOn for routines and all that they call.
 func (view *View) RelyOnReach(routines []*ir.Routine) {
 	for _, r := range routines {
-		if reach := view.ReachOf(r); !reach.isRelied {
-			reach.isRelied = true
-			view.RelyOn(reach.Routines...)
-		}
+		view.relyOnComponent(view.componentOf(r))
+	}
+}
+
+func (view *View) relyOnComponent(c *component) {
+	if c.isRelied {
+		return
+	}
+	c.isRelied = true
+	view.RelyOn(c.routines...)
+	for _, other := range c.below {
+		view.relyOnComponent(other)
 	}
 }
 

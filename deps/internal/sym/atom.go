@@ -84,6 +84,7 @@ func (t *Table) Symbol(tag any, args ...Poly) *Atom {
 func (t *Table) NewCounter() *Atom {
 	a := &Atom{Kind: Counter, id: t.nextID(), nonNegative: true}
 	a.self[0] = Term{1, a}
+	a.home.birth = a.id
 	return a
 }
 

@@ -5,14 +5,18 @@ import (
 	"slices"
 )
 
-// An expression is interned in the home of its youngest part, not in one table.
-// It can only be built again while that part is in use, so the collector frees
-// both together, and a look-up seldom leaves the cache.
+// home holds the expressions that are interned in one of their parts, and not in one table. An expression can only be
+// built again while that part is in use, so the collector frees both together, and a look-up seldom leaves the cache.
+//
+// The part is the one that is likely to die first: that with the latest counter or [Unique] symbol in it.
+// Any other symbol lasts as long as its table.
 type home struct {
 	// atoms and conds are lists of up to maxListed; the rest are in crowd.
 	atoms *Atom
 	conds *Cond
 	crowd *crowd
+	// birth is the table's count when that counter or symbol was made, or 0 if the owner has none.
+	birth int
 }
 
 const maxListed = 6
@@ -36,22 +40,18 @@ func (h *home) overflow() *crowd {
 }
 
 // Unique is embedded in a short-lived Tag, so that its symbols do not outlive it. The Tag must be a pointer.
-type Unique struct {
-	home home
-	// age is the table's count when the tag was first used.
-	age int
-}
+type Unique struct{ home home }
 
 func (u *Unique) unique() *Unique { return u }
 
-// youngest finds the home of the part with the highest id.
+// youngest finds the home with the latest birth, and of those the one whose owner has the highest id.
 type youngest struct {
 	home *home
 	id   int
 }
 
 func (y *youngest) see(h *home, id int) {
-	if id > y.id {
+	if h.birth > y.home.birth || h.birth == y.home.birth && id > y.id {
 		y.home, y.id = h, id
 	}
 }
@@ -65,11 +65,11 @@ func (y *youngest) seePoly(p Poly) {
 func (t *Table) homeOf(a *Atom) *home {
 	y := youngest{home: &t.home}
 	if tag, ok := a.Tag.(interface{ unique() *Unique }); ok {
-		u := tag.unique()
-		if u.age == 0 {
-			u.age = t.count
+		h := &tag.unique().home
+		if h.birth == 0 {
+			h.birth = t.count
 		}
-		y.see(&u.home, u.age)
+		y.see(h, h.birth)
 	}
 	for _, arg := range a.Args {
 		y.seePoly(arg)
@@ -86,30 +86,50 @@ func (t *Table) homeOf(a *Atom) *home {
 func appendPoly(key []byte, p Poly) []byte {
 	key = binary.AppendVarint(key, p.Const)
 	for _, term := range p.Terms {
-		key = binary.AppendVarint(binary.AppendVarint(key, term.Coef), int64(term.Atom.id))
+		key = binary.AppendVarint(key, term.Coef)
+		key = binary.AppendVarint(key, int64(term.Atom.id))
 	}
 	return append(key, 0)
+}
+
+func (a *Atom) hasSameParts(b *Atom) bool {
+	return a.Kind == b.Kind && a.Cond == b.Cond && slices.EqualFunc(a.Args, b.Args, Poly.Equal) &&
+		slices.Equal(a.Factors, b.Factors) && a.Tag == b.Tag
 }
 
 func (t *Table) intern(a Atom) *Atom {
 	t.Built++
 	h, listed := t.homeOf(&a), 0
-	for b := h.atoms; b != nil; b, listed = b.next, listed+1 {
-		if b.Kind == a.Kind && b.Cond == a.Cond && slices.EqualFunc(b.Args, a.Args, Poly.Equal) &&
-			slices.Equal(b.Factors, a.Factors) && b.Tag == a.Tag {
+	for b := h.atoms; b != nil; b = b.next {
+		if a.hasSameParts(b) {
 			return b
 		}
-	}
-	create := func() *Atom {
-		b := new(a)
-		b.id, b.self[0] = t.nextID(), Term{1, b}
-		return b
+		listed++
 	}
 	if listed < maxListed {
-		b := create()
-		b.next, h.atoms = h.atoms, b
+		b := t.newAtom(a, h)
+		b.next = h.atoms
+		h.atoms = b
 		return b
 	}
+	atoms, key := h.overflow().atoms, t.atomKey(&a)
+	found := atoms[key]
+	if found == nil {
+		found = t.newAtom(a, h)
+		atoms[key] = found
+	}
+	return found
+}
+
+func (t *Table) newAtom(parts Atom, in *home) *Atom {
+	a := new(parts)
+	a.id = t.nextID()
+	a.self[0] = Term{1, a}
+	a.home.birth = in.birth
+	return a
+}
+
+func (t *Table) atomKey(a *Atom) atomKey {
 	t.key = t.key[:0]
 	for _, arg := range a.Args {
 		t.key = appendPoly(t.key, arg)
@@ -120,13 +140,7 @@ func (t *Table) intern(a Atom) *Atom {
 	if a.Cond != nil {
 		t.key = binary.AppendVarint(t.key, int64(a.Cond.id))
 	}
-	atoms, key := h.overflow().atoms, atomKey{a.Kind, a.Tag, string(t.key)}
-	found := atoms[key]
-	if found == nil {
-		found = create()
-		atoms[key] = found
-	}
-	return found
+	return atomKey{a.Kind, a.Tag, string(t.key)}
 }
 
 func (t *Table) internCond(relation Relation, p Poly, parts []*Cond) *Cond {
@@ -137,14 +151,20 @@ func (t *Table) internCond(relation Relation, p Poly, parts []*Cond) *Cond {
 		y.see(&part.home, part.id)
 	}
 	h, listed := y.home, 0
-	for c := h.conds; c != nil; c, listed = c.next, listed+1 {
+	for c := h.conds; c != nil; c = c.next {
 		if c.Relation == relation && c.Poly.Equal(p) && slices.Equal(c.Parts, parts) {
 			return c
 		}
+		listed++
+	}
+	create := func() *Cond {
+		return &Cond{Relation: relation, Poly: p, Parts: slices.Clone(parts), id: t.nextID(), home: home{birth: h.birth}}
 	}
 	if listed < maxListed {
-		h.conds = &Cond{Relation: relation, Poly: p, Parts: slices.Clone(parts), id: t.nextID(), next: h.conds}
-		return h.conds
+		c := create()
+		c.next = h.conds
+		h.conds = c
+		return c
 	}
 	t.key = appendPoly(append(t.key[:0], byte(relation)), p)
 	for _, part := range parts {
@@ -153,7 +173,7 @@ func (t *Table) internCond(relation Relation, p Poly, parts []*Cond) *Cond {
 	conds := h.overflow().conds
 	found := conds[string(t.key)]
 	if found == nil {
-		found = &Cond{Relation: relation, Poly: p, Parts: slices.Clone(parts), id: t.nextID()}
+		found = create()
 		conds[string(t.key)] = found
 	}
 	return found
