@@ -11,7 +11,6 @@ import (
 	"github.com/restructure/restructure/backend/internal/opt"
 	"github.com/restructure/restructure/backend/internal/regalloc"
 	"github.com/restructure/restructure/backend/internal/swp"
-	"github.com/restructure/restructure/emit"
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/transform/machine"
 )
@@ -57,7 +56,7 @@ type Result struct {
 	// Assembly is for the GNU assembler.
 	Assembly []byte
 	// Schedules has an entry for each inner loop that the pipeliner saw.
-	Schedules []emit.Schedule
+	Schedules []machine.Schedule
 }
 
 // Compile makes one module of some files, which were read for a 64-bit big-endian target. Line

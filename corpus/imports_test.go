@@ -15,7 +15,7 @@ var mayImport = map[string][]string{
 	"deps":       {"polyhedral", "parse"},
 	"transform":  {"polyhedral", "parse", "deps"},
 	"emit":       {"polyhedral", "parse", "deps", "transform"},
-	"backend":    {"parse", "deps", "transform", "emit"},
+	"backend":    {"parse", "deps", "transform"},
 	"cmd":        {"polyhedral", "parse", "deps", "transform", "emit", "backend"},
 	// The evidence shares no code, and so no mistake, with what it judges.
 	"corpus": {},

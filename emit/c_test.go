@@ -4,12 +4,14 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/restructure/restructure/emit/internal/emittest"
+	"github.com/restructure/restructure/emit/internal/writer"
 	"github.com/restructure/restructure/parse"
 	"github.com/restructure/restructure/parse/ir"
 )
 
 func TestCExpressions(t *testing.T) {
-	result := read(t, "a.c", `void f(int i, int j, unsigned u, double *p, double (*rows)[3]) {
+	result := emittest.Read(t, "a.c", `void f(int i, int j, unsigned u, double *p, double (*rows)[3]) {
   i = j /* why */ +
       1;
 }`, parse.Options{})
@@ -20,7 +22,7 @@ func TestCExpressions(t *testing.T) {
 	}
 	written := routine.Body[0].(*ir.Assign).Value
 	less := ir.NewBinary(ir.Lt, i, j)
-	spell := writerFor(result.File).Speller(routine)
+	spell := writer.For(result.File).Speller(routine)
 	for want, e := range map[string]ir.Expr{
 		"i * (j + 1)":               binary(ir.Mul, i, written),
 		"i - (i - j)":               binary(ir.Sub, i, binary(ir.Sub, i, j)),
@@ -44,7 +46,7 @@ func TestCExpressions(t *testing.T) {
 }
 
 func TestCountedLoopsInC(t *testing.T) {
-	result := read(t, "a.c", "void f(int i, int n, unsigned u) {}", parse.Options{})
+	result := emittest.Read(t, "a.c", "void f(int i, int n, unsigned u) {}", parse.Options{})
 	routine := result.File.Routines[0]
 	i, n, u := routine.Params[0], ir.NewRef(routine.Params[1]), routine.Params[2]
 	for want, loop := range map[string]*ir.Loop{
@@ -57,7 +59,7 @@ func TestCountedLoopsInC(t *testing.T) {
 		"for (u = 0; u <= (unsigned)n; u++)":     {Index: u, Lo: number(0), Hi: n},
 		"for (u = 9; u != (unsigned)-1; u--)":    {Index: u, Lo: number(9), Hi: number(0), Step: number(-1)},
 	} {
-		expect(t, Statements(result.File, routine, list(loop)), want+" {\n}\n")
+		emittest.Expect(t, Statements(result.File, routine, list(loop)), want+" {\n}\n")
 	}
 }
 
@@ -66,10 +68,10 @@ func TestIndexIsDeclaredAsTheDialectAllows(t *testing.T) {
 		"c99": "#pragma omp simd\nfor (int k = 0; k <= 3; k++) {\n}\n",
 		"c89": "{\n    int k;\n    #pragma omp simd\n    for (k = 0; k <= 3; k++) {\n    }\n}\n",
 	} {
-		result := read(t, "a.c", "void f(void) {}", parse.Options{Standard: standard})
+		result := emittest.Read(t, "a.c", "void f(void) {}", parse.Options{Standard: standard})
 		k := ir.NewTemporary("k", ir.Int32)
 		loop := &ir.OpenMP{Construct: "simd", Body: list(&ir.Loop{Index: k, Lo: number(0), Hi: number(3)})}
-		expect(t, Statements(result.File, result.File.Routines[0], list(&ir.Block{Locals: []*ir.Var{k}, Body: list(loop)})), want)
+		emittest.Expect(t, Statements(result.File, result.File.Routines[0], list(&ir.Block{Locals: []*ir.Var{k}, Body: list(loop)})), want)
 	}
 }
 
@@ -79,7 +81,7 @@ func TestJumpOutOfANewLoop(t *testing.T) {
 		"a.c": "#include <stdio.h>\nint main(void) {\n  int i;\n  for (i = 0; i < 9; i++) {\n    if (i == 3)\n      break;\n  }\n  printf(\"%d\\n\", i);\n  return 0;\n}\n",
 		"a.f": "      PROGRAM P\n      DO I = 0, 8\n         IF (I .EQ. 3) EXIT\n      END DO\n      PRINT *, I\n      END\n",
 	} {
-		result := read(t, path, source, parse.Options{})
+		result := emittest.Read(t, path, source, parse.Options{})
 		r := result.Routines[0]
 		ir.Walk(r.Routine.Body, func(s ir.Stmt) bool {
 			if _, ok := s.(*ir.If); ok {

@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"fmt"
 	"strings"
-	"unicode"
 
+	"github.com/restructure/restructure/emit/internal/highlight"
 	"github.com/restructure/restructure/parse/ir"
 )
 
@@ -23,11 +23,11 @@ func Diagnostic(d *ir.Diagnostic) string {
 	before := text[bytes.LastIndexByte(text[:at], '\n')+1 : at]
 	after, _, _ := bytes.Cut(text[at:], []byte("\n"))
 	after = bytes.TrimSuffix(after, []byte("\r"))
-	heading := printable(d.Error()) + "\n"
+	heading := highlight.Printable(d.Error()) + "\n"
 	if len(before)+len(after) == 0 {
 		return heading
 	}
-	left, right := printable(string(before[max(len(before)-quotedBytes, 0):])), printable(string(after[:min(len(after), quotedBytes)]))
+	left, right := highlight.Printable(string(before[max(len(before)-quotedBytes, 0):])), highlight.Printable(string(after[:min(len(after), quotedBytes)]))
 	if len(before) > quotedBytes {
 		left = "..." + left
 	}
@@ -37,16 +37,6 @@ func Diagnostic(d *ir.Diagnostic) string {
 	_, line := ir.Span{Source: d.Span.Source, Start: at}.Place()
 	gutter := fmt.Sprintf("%5d", line)
 	return fmt.Sprintf("%s%s | %s%s\n%s | %s^\n", heading, gutter, left, right, blankedOut(gutter), blankedOut(left))
-}
-
-// printable keeps the user's text from steering the terminal.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if r != '\t' && !unicode.IsGraphic(r) {
-			return unicode.ReplacementChar
-		}
-		return r
-	}, text)
 }
 
 // blankedOut returns white space as wide as text, wherever the tab stops are.

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/restructure/restructure/emit/internal/emittest"
 	"github.com/restructure/restructure/parse/ir"
 )
 
@@ -22,7 +23,7 @@ func TestDiagnostic(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			source := &ir.Source{Path: "a.f", Text: []byte(c.before + c.after)}
 			d := &ir.Diagnostic{Span: ir.Span{Source: source, Start: len(c.before)}, Message: "bad"}
-			expect(t, []byte(Diagnostic(d)), c.want)
+			emittest.Expect(t, []byte(Diagnostic(d)), c.want)
 		})
 	}
 }

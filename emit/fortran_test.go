@@ -4,13 +4,15 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/restructure/restructure/emit/internal/emittest"
+	"github.com/restructure/restructure/emit/internal/writer"
 	"github.com/restructure/restructure/parse"
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/transform"
 )
 
 func TestFortranExpressions(t *testing.T) {
-	result := read(t, "a.f", `      SUBROUTINE PLAIN(I, J, X, L)
+	result := emittest.Read(t, "a.f", `      SUBROUTINE PLAIN(I, J, X, L)
       LOGICAL L
       I = J+1
       END
@@ -19,7 +21,7 @@ func TestFortranExpressions(t *testing.T) {
       END
 `, parse.Options{})
 	for _, routine := range result.File.Routines {
-		spell := writerFor(result.File).Speller(routine)
+		spell := writer.For(result.File).Speller(routine)
 		var i, j, x, l ir.Expr
 		for k, e := range []*ir.Expr{&i, &j, &x, &l} {
 			*e = ir.NewRef(routine.Params[k])
@@ -64,7 +66,7 @@ func TestFortranExpressions(t *testing.T) {
 }
 
 func TestRepairsForOpenMP(t *testing.T) {
-	result := read(t, "a.f", `      SUBROUTINE BIG(N)
+	result := emittest.Read(t, "a.f", `      SUBROUTINE BIG(N)
       REAL A(3000000)
 C$    N = 1
       DO 10 I = 1, N
@@ -75,7 +77,7 @@ C$    N = 1
 `, parse.Options{})
 	r := result.Routines[0]
 	r.Repairs.Saved = []*ir.Var{variable(t, r.Routine, "A")}
-	expect(t, recipe(directed).apply(result), `      SUBROUTINE BIG(N)
+	emittest.Expect(t, recipe(directed).apply(result), `      SUBROUTINE BIG(N)
       REAL A(3000000)
 C     Kept static: OpenMP would move big local arrays to the stack.
       SAVE A
@@ -104,7 +106,7 @@ func TestLiteralsSurviveWrapping(t *testing.T) {
 	text := strings.ReplaceAll(source.String(), "x  '\n     &''", "x  '\n     &")
 	want := printed(t, "a.f", []byte(text))
 	for _, edit := range []recipe{respelled, versioned(0), versioned(1)} {
-		if got := printed(t, "a.f", edit.apply(read(t, "a.f", text, parse.Options{}))); got != want {
+		if got := printed(t, "a.f", edit.apply(emittest.Read(t, "a.f", text, parse.Options{}))); got != want {
 			t.Errorf("the output prints\n%s\nand the original\n%s", got, want)
 		}
 	}
@@ -113,7 +115,7 @@ func TestLiteralsSurviveWrapping(t *testing.T) {
 func TestQuotePairSplitByTheLastColumn(t *testing.T) {
 	line := "      PRINT *, '" + strings.Repeat("x", 55) + "'\n     &'s'\n"
 	source := "      PROGRAM P\n      DO I = 1, 1\n" + line + "      END DO\n      END\n"
-	out := versioned(0).apply(read(t, "a.f", source, parse.Options{}))
+	out := versioned(0).apply(emittest.Read(t, "a.f", source, parse.Options{}))
 	if strings.Count(string(out), line) != 2 {
 		t.Errorf("the statement has moved:\n%s", out)
 	}
@@ -121,16 +123,16 @@ func TestQuotePairSplitByTheLastColumn(t *testing.T) {
 
 func TestNoLineLimit(t *testing.T) {
 	line := "A = A" + strings.Repeat(" + 1", 50) + "\n"
-	result := read(t, "a.f", "      PROGRAM P\n      DO I = 1, 2\n       "+line+"      END DO\n      END\n", parse.Options{LineLength: -1})
+	result := emittest.Read(t, "a.f", "      PROGRAM P\n      DO I = 1, 2\n       "+line+"      END DO\n      END\n", parse.Options{LineLength: -1})
 	if out := versioned(0).apply(result); strings.Count(string(out), "\n        "+line) != 2 {
 		t.Errorf("the long line is not kept whole:\n%s", out)
 	}
 }
 
 func TestStatements(t *testing.T) {
-	result := read(t, "a.f", "      DO 10 I = 1, 9\n   10 A = I\n      END\n", parse.Options{})
+	result := emittest.Read(t, "a.f", "      DO 10 I = 1, 9\n   10 A = I\n      END\n", parse.Options{})
 	routine := result.File.Routines[0]
-	expect(t, Statements(result.File, routine, threaded(routine.Body[0]).New), `      IF (9 .GE. 3) THEN
+	emittest.Expect(t, Statements(result.File, routine, threaded(routine.Body[0]).New), `      IF (9 .GE. 3) THEN
 C$OMP PARALLEL DO
          DO I = 1, 9
             A = I
@@ -155,14 +157,14 @@ func expectRefusal(t *testing.T, write func()) {
 
 func TestNowhereToDeclare(t *testing.T) {
 	source := "      DO 10 I = 1, 9\n   10 A = I\n      END\n"
-	result := read(t, "a.f", source, parse.Options{})
+	result := emittest.Read(t, "a.f", source, parse.Options{})
 	result.Routines[0].Routine.CanDeclare = false
 	expectRefusal(t, func() { versioned(1).apply(result) })
 }
 
 func TestEndOfDoIsNotReplaced(t *testing.T) {
 	source := "      DO 10 I = 1, 9\n   10 A = I\n      END\n"
-	result := read(t, "a.f", source, parse.Options{})
+	result := emittest.Read(t, "a.f", source, parse.Options{})
 	body := result.File.Routines[0].Body[0].(*ir.Loop).Body
 	result.Routines = []*transform.RoutineResult{{Routine: result.File.Routines[0], Edits: []ir.Edit{replaced(body[len(body)-1])}}}
 	expectRefusal(t, func() { Source(result) })

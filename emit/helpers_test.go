@@ -1,52 +1,17 @@
 package emit
 
 import (
-	"bytes"
 	"flag"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"testing"
 
-	"github.com/restructure/restructure/parse"
+	"github.com/restructure/restructure/emit/internal/emittest"
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/transform"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")
-
-func read(t *testing.T, path, text string, options parse.Options) *transform.Result {
-	t.Helper()
-	language, err := parse.LanguageOf(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	file, err := parse.Read(&ir.Source{Path: path, Text: []byte(text)}, language, options)
-	if err != nil {
-		t.Fatalf("%v\n%s", err, text)
-	}
-	result := &transform.Result{File: file}
-	for _, r := range file.Routines {
-		result.Routines = append(result.Routines, &transform.RoutineResult{Routine: r})
-	}
-	return result
-}
-
-func contents(t *testing.T, path string) string {
-	t.Helper()
-	text, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(text)
-}
-
-func expect(t *testing.T, got []byte, want string) {
-	t.Helper()
-	if string(got) != want {
-		t.Errorf("the text is not as expected:\n%s", Diff("want", []byte(want), got, false))
-	}
-}
 
 func expectGolden(t *testing.T, got []byte, path string) {
 	t.Helper()
@@ -55,19 +20,7 @@ func expectGolden(t *testing.T, got []byte, path string) {
 			t.Fatal(err)
 		}
 	}
-	expect(t, got, contents(t, path))
-}
-
-func command(t *testing.T, dir string, stdin []byte, words ...string) string {
-	t.Helper()
-	cmd := exec.Command(words[0], words[1:]...)
-	cmd.Dir, cmd.Stdin = dir, bytes.NewReader(stdin)
-	cmd.Env = append(os.Environ(), "OMP_NUM_THREADS=3", "OMP_WAIT_POLICY=passive")
-	out, err := cmd.CombinedOutput()
-	if err != nil {
-		t.Fatalf("%v: %v\n%s", words, err, out)
-	}
-	return string(out)
+	emittest.Expect(t, got, emittest.Contents(t, path))
 }
 
 // printed compiles a program with OpenMP and returns what it prints. C must
@@ -82,8 +35,8 @@ func printed(t *testing.T, path string, text []byte, flags ...string) string {
 	if filepath.Ext(path) == ".c" {
 		compiler = []string{"gcc", "-Wall", "-Wextra", "-Werror"}
 	}
-	command(t, dir, nil, append(append(compiler, flags...), "-fopenmp", name, "-o", "program")...)
-	return command(t, dir, nil, "./program")
+	emittest.Command(t, dir, nil, append(append(compiler, flags...), "-fopenmp", name, "-o", "program")...)
+	return emittest.Command(t, dir, nil, "./program")
 }
 
 // outermost lists the loops of list that no other loop of it holds.

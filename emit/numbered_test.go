@@ -4,13 +4,14 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/restructure/restructure/emit/internal/emittest"
 	"github.com/restructure/restructure/parse"
 )
 
 // Line markers must not change what any program does, wherever its edits fall.
 func TestNumberedProgramsRunTheSame(t *testing.T) {
 	programs(t, "any", func(t *testing.T, path, want string) {
-		result := read(t, path, contents(t, path), parse.Options{})
+		result := emittest.Read(t, path, emittest.Contents(t, path), parse.Options{})
 		versioned(1).apply(result)
 		if got := printed(t, path, NumberedSource(result)); got != want {
 			t.Errorf("the output prints\n%s\nand the original\n%s", got, want)
@@ -48,10 +49,10 @@ func TestCompilerNamesTheOriginalLines(t *testing.T) {
       END
 `, []string{"gfortran", "-x", "f77", "-Wconversion"}, []string{"a.f:5", "a.f:5", "a.f:7"}},
 	} {
-		result := read(t, c.path, c.text, parse.Options{})
+		result := emittest.Read(t, c.path, c.text, parse.Options{})
 		versioned(1).apply(result)
 		out := NumberedSource(result)
-		log := command(t, t.TempDir(), out, append(c.compiler, "-fsyntax-only", "-fdiagnostics-plain-output", "-fno-show-column", "-")...)
+		log := emittest.Command(t, t.TempDir(), out, append(c.compiler, "-fsyntax-only", "-fdiagnostics-plain-output", "-fno-show-column", "-")...)
 		var got []string
 		for line := range strings.Lines(log) {
 			if parts := strings.Split(line, ":"); strings.Contains(line, "arning: ") && parts[0] != "f951" {

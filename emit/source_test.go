@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/restructure/restructure/emit/internal/emittest"
 	"github.com/restructure/restructure/parse"
 	"github.com/restructure/restructure/parse/ir"
 )
@@ -16,8 +17,8 @@ var comments = regexp.MustCompile(`(?m)^[Cc*] +\w.*$|! \w.*$|/\* .* \*/|// .*$`)
 // check applies a recipe to a program, and holds the output to the program's
 // behaviour and comments.
 func check(t *testing.T, path string, edit recipe, want string) []byte {
-	source := contents(t, path)
-	out := edit.apply(read(t, path, source, parse.Options{}))
+	source := emittest.Contents(t, path)
+	out := edit.apply(emittest.Read(t, path, source, parse.Options{}))
 	if got := printed(t, path, out); got != want {
 		t.Errorf("the output prints\n%s\nand the original\n%s\n%s", got, want, out)
 	}
@@ -38,7 +39,7 @@ func programs(t *testing.T, folder string, test func(t *testing.T, path, want st
 	for _, path := range paths {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			t.Parallel()
-			test(t, path, printed(t, path, []byte(contents(t, path))))
+			test(t, path, printed(t, path, []byte(emittest.Contents(t, path))))
 		})
 	}
 }
@@ -65,10 +66,10 @@ func TestDirectives(t *testing.T) {
 
 func TestOtherArmStaysRight(t *testing.T) {
 	for _, path := range []string{"testdata/any/arms.F", "testdata/any/arms.c"} {
-		source := contents(t, path)
+		source := emittest.Contents(t, path)
 		want := printed(t, path, []byte(source), "-DOTHER")
 		for _, edit := range []recipe{versioned(1), replaced} {
-			out := edit.apply(read(t, path, source, parse.Options{}))
+			out := edit.apply(emittest.Read(t, path, source, parse.Options{}))
 			if got := printed(t, path, out, "-DOTHER"); got != want {
 				t.Errorf("with -DOTHER, %s prints %q, not %q:\n%s", path, got, want, out)
 			}
@@ -79,14 +80,14 @@ func TestOtherArmStaysRight(t *testing.T) {
 func TestLineEndsFollowTheFile(t *testing.T) {
 	dos := func(text string) string { return strings.ReplaceAll(strings.TrimSuffix(text, "\n"), "\n", "\r\n") }
 	for _, path := range []string{"testdata/any/labels.f", "testdata/any/text.f", "testdata/any/arms.F", "testdata/any/control.c", "testdata/any/arms.c"} {
-		expect(t, versioned(0).apply(read(t, path, dos(contents(t, path)), parse.Options{})), dos(contents(t, path+".versioned")))
-		expect(t, recipe(replaced).apply(read(t, path, dos(contents(t, path)), parse.Options{})), dos(contents(t, path+".replaced")))
+		emittest.Expect(t, versioned(0).apply(emittest.Read(t, path, dos(emittest.Contents(t, path)), parse.Options{})), dos(emittest.Contents(t, path+".versioned")))
+		emittest.Expect(t, recipe(replaced).apply(emittest.Read(t, path, dos(emittest.Contents(t, path)), parse.Options{})), dos(emittest.Contents(t, path+".replaced")))
 	}
 }
 
 func TestNoEditsChangeNothing(t *testing.T) {
 	for _, path := range []string{"testdata/any/text.f", "testdata/any/control.c"} {
-		expect(t, Source(read(t, path, contents(t, path), parse.Options{})), contents(t, path))
+		emittest.Expect(t, Source(emittest.Read(t, path, emittest.Contents(t, path), parse.Options{})), emittest.Contents(t, path))
 	}
 }
 
@@ -96,8 +97,8 @@ func TestSecondReadingSeesEveryMarker(t *testing.T) {
 	})
 	for _, path := range []string{"testdata/any/labels.f", "testdata/any/control.c"} {
 		for _, edit := range []recipe{versioned(0), twice} {
-			out := edit.apply(read(t, path, contents(t, path), parse.Options{}))
-			for _, r := range read(t, path, string(out), parse.Options{}).File.Routines {
+			out := edit.apply(emittest.Read(t, path, emittest.Contents(t, path), parse.Options{}))
+			for _, r := range emittest.Read(t, path, string(out), parse.Options{}).File.Routines {
 				ir.Walk(r.Body, func(s ir.Stmt) bool {
 					if ir.IsLoop(s) && !s.At().Generated {
 						t.Errorf("%s: the loop on line %d is not marked:\n%s", path, s.At().Span.Line(), out)

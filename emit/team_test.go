@@ -3,6 +3,7 @@ package emit
 import (
 	"testing"
 
+	"github.com/restructure/restructure/emit/internal/emittest"
 	"github.com/restructure/restructure/parse"
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/transform"
@@ -15,8 +16,8 @@ func arrayOf(elem *ir.Type, upper ir.Expr) *ir.Type {
 // TestTeam adds up partial sums by hand, in a region with storage of its own.
 func TestTeam(t *testing.T) {
 	for path, name := range map[string]string{"testdata/team.f": "TOTAL", "testdata/team.c": "total"} {
-		source := contents(t, path)
-		result := read(t, path, source, parse.Options{Standard: "gnu89"})
+		source := emittest.Contents(t, path)
+		result := emittest.Read(t, path, source, parse.Options{Standard: "gnu89"})
 		r := result.Routines[0]
 		old, total := outermost(r.Routine.Body)[0], ir.NewRef(variable(t, r.Routine, name))
 		threads, i := ir.NewTemporary("nt", ir.Int32), ir.NewTemporary("i", ir.Int32)
@@ -55,8 +56,8 @@ func TestTeam(t *testing.T) {
 // TestClone has the first routine call a copy of the second that takes its global as an argument.
 func TestClone(t *testing.T) {
 	for path, name := range map[string]string{"testdata/clone.f": "W", "testdata/clone.c": "w"} {
-		source := contents(t, path)
-		result := read(t, path, source, parse.Options{})
+		source := emittest.Contents(t, path)
+		result := emittest.Read(t, path, source, parse.Options{})
 		caller, callee := result.Routines[0], result.Routines[1]
 		global, cloneName := variable(t, callee.Routine, name), callee.Routine.Name+"_own"
 		param, scratch := ir.NewTemporary("w_copy", global.Type), ir.NewTemporary("scratch", global.Type)

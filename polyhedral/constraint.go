@@ -1,10 +1,7 @@
 // Package polyhedral is exact geometry over the integers.
 //
 // [Feasible], [Shadow] and [Range] answer questions about one conjunction of
-// affine constraints, quickly enough to sit inside a search. A [Set] is a union of
-// such conjunctions with parameters and existential variables, closed under the
-// operations of Presburger arithmetic and written as in isl (S. Verdoolaege,
-// "isl: an integer set library for the polyhedral model", 2010).
+// affine constraints, quickly enough to sit inside a search.
 //
 // Numbers are machine words until they overflow, then big. Work that can grow
 // exponentially is limited by a [Budget].

@@ -125,7 +125,7 @@ func (s *solver) narrowSplit(sys *system, best split, keep columns) split {
 		return best
 	}
 	var forms []row
-	for _, col := range sys.locals(0) {
+	for _, col := range sys.usedColumns() {
 		forms = append(forms, s.variable(col))
 	}
 	for _, form := range append(forms, sys.rows...) {
@@ -139,36 +139,4 @@ func (s *solver) narrowSplit(sys *system, best split, keep columns) split {
 		}
 	}
 	return best
-}
-
-// project returns systems whose union is the exact projection of sys, which it
-// destroys. Their only locals are those of congruences.
-func (s *solver) project(sys *system, keep columns) (union []*system) {
-	col := s.reduce(sys, keep)
-	if !s.feasible(sys) {
-		return nil
-	}
-	if col < 0 {
-		return []*system{sys}
-	}
-	cases := s.narrowSplit(sys, s.cheapestSplit(sys, col, keep), keep)
-	if !cases.complete {
-		dark := sys.clone()
-		s.eliminate(dark, col, darkShadow)
-		union = s.project(dark, keep)
-	}
-	s.eachCase(cases, func(plane row) bool {
-		union = append(union, s.project(s.with(sys, plane), keep)...)
-		return true
-	})
-	return union
-}
-
-// with returns a new system: sys and the extra rows.
-func (s *solver) with(sys *system, extra ...row) *system {
-	result := sys.clone()
-	for _, r := range extra {
-		s.insert(result, r)
-	}
-	return result
 }

@@ -128,14 +128,6 @@ func (s *solver) atLeast(r row, v num) row { return row{terms: r.terms, k: s.add
 func (s *solver) atMost(r row, v num) row  { return s.combine(1, row{k: v}, -1, r) }
 func (s *solver) equalTo(r row, v num) row { return row{terms: r.terms, k: s.add(r.k, -v), eq: true} }
 
-// violations returns the disjoint ways in which r can fail.
-func (s *solver) violations(r row) []row {
-	if r.eq {
-		return []row{s.atMost(r, -1), s.atLeast(r, 1)}
-	}
-	return []row{s.atMost(r, -1)}
-}
-
 // normalize divides r by the gcd of its coefficients. Rounding the constant
 // down tightens an inequality to the integers: 2x - 1 >= 0 becomes x - 1 >= 0.
 func (s *solver) normalize(r *row) (possible bool) {
@@ -250,4 +242,15 @@ func (s *solver) take(sys *system, col int) []row {
 	}
 	sys.rows = sys.rows[:kept]
 	return s.taken
+}
+
+// usedColumns returns the columns that some row has, in order.
+func (sys *system) usedColumns() (cols []int) {
+	for _, r := range sys.rows {
+		for _, t := range r.terms {
+			cols = append(cols, t.col)
+		}
+	}
+	slices.Sort(cols)
+	return slices.Compact(cols)
 }

@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/transform/internal/version"
@@ -35,7 +34,7 @@ func teamsIn(edits []ir.Edit) (count int) {
 		ir.Walk(edit.New, func(s ir.Stmt) bool {
 			if kept, ok := s.(*ir.Verbatim); ok {
 				count += teamsIn(kept.Edits)
-			} else if directive, ok := s.(*ir.OpenMP); ok && strings.HasPrefix(directive.Construct, "parallel") {
+			} else if directive, ok := s.(*ir.OpenMP); ok && directive.StartsTeam() {
 				count++
 			}
 			return true

@@ -12,7 +12,7 @@ import (
 	"github.com/restructure/restructure/cmd/internal/gcc"
 	"github.com/restructure/restructure/cmd/internal/launch"
 	"github.com/restructure/restructure/cmd/internal/sgi"
-	"github.com/restructure/restructure/emit"
+	"github.com/restructure/restructure/emit/report"
 	"github.com/restructure/restructure/parse"
 	"github.com/restructure/restructure/transform"
 )
@@ -32,7 +32,7 @@ func namesBackEnd(words []string) bool {
 }
 
 // addSchedules runs the back end for the sake of the report, if that was asked for.
-func (s *settings) addSchedules(report *emit.Report, results []*transform.Result) error {
+func (s *settings) addSchedules(report *report.Report, results []*transform.Result) error {
 	if s.native == nil {
 		return nil
 	}

@@ -13,13 +13,14 @@ import (
 
 	"github.com/restructure/restructure/cmd/internal/output"
 	"github.com/restructure/restructure/emit"
+	"github.com/restructure/restructure/emit/report"
 	"github.com/restructure/restructure/parse"
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/transform"
 )
 
-var reportFormats = map[string]func(*emit.Report) []byte{
-	"text": (*emit.Report).Text, "json": (*emit.Report).JSON, "sarif": (*emit.Report).SARIF, "html": (*emit.Report).HTML,
+var reportFormats = map[string]func(*report.Report) []byte{
+	"text": (*report.Report).Text, "json": (*report.Report).JSON, "sarif": (*report.Report).SARIF, "html": (*report.Report).HTML,
 }
 
 // reviewing is what the command line says about choosing and showing changes.
@@ -120,7 +121,7 @@ func (r *reviewing) present(
 		if err != nil {
 			return nil, nil, err
 		}
-		report := emit.NewReport(results, profile)
+		report := report.New(results, profile)
 		if err := s.addSchedules(report, results); err != nil {
 			return nil, nil, err
 		}
@@ -129,7 +130,7 @@ func (r *reviewing) present(
 	for _, result := range results {
 		source := result.File.Source
 		if s.diff {
-			text = append(text, emit.Changes(result, nameForPatch(source.Path), colour)...)
+			text = append(text, report.Changes(result, nameForPatch(source.Path), colour)...)
 		}
 		if r.inPlace {
 			// An untouched file keeps its date, and so is not compiled again.
@@ -152,11 +153,11 @@ func nameForPatch(path string) string {
 }
 
 // readProfile returns nil if none was given.
-func (r *reviewing) readProfile(results []*transform.Result) (*emit.Profile, error) {
+func (r *reviewing) readProfile(results []*transform.Result) (*report.Profile, error) {
 	if len(r.profiles) == 0 {
 		return nil, nil
 	}
-	profile := &emit.Profile{}
+	profile := &report.Profile{}
 	for _, path := range r.profiles {
 		for _, path := range profilesAt(path) {
 			text, err := os.ReadFile(path)

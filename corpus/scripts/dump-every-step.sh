@@ -7,6 +7,11 @@ cat > in.f <<'E'
             A(I,J) = SIN(A(I,J-1))
          END DO
       END DO
+      DO J = 1, N
+         DO I = 1, N
+            A(I,J) = 2*A(I,J)
+         END DO
+      END DO
       END
       SUBROUTINE STEPS(A, B, N, K, IX)
       REAL A(*), B(*), W(9)
@@ -20,9 +25,6 @@ cat > in.f <<'E'
             W(J) = B(I) + J
          END DO
          A(IX(I)) = W(1)*W(9)
-      END DO
-      DO I = 1, N
-         B(I) = 1
       END DO
       I = 1
       DO WHILE (I .LE. N)

@@ -282,3 +282,6 @@ func NamesOf(vars []*Var) (names []string) {
 	}
 	return names
 }
+
+// StartsTeam reports whether a directive opens a parallel region.
+func (s *OpenMP) StartsTeam() bool { return strings.HasPrefix(s.Construct, "parallel") }

@@ -4,11 +4,10 @@ import (
 	"strings"
 
 	"github.com/restructure/restructure/backend/internal/mir"
-	"github.com/restructure/restructure/emit"
 	"github.com/restructure/restructure/transform/machine"
 )
 
-func newReport(l *mir.Loop, o *outcome, obstacle error) (r emit.Schedule) {
+func newReport(l *mir.Loop, o *outcome, obstacle error) (r machine.Schedule) {
 	if l.Source != nil {
 		r.Path, r.Line = l.Source.Span.Presumed()
 	} else if insts := l.Header.Insts; len(insts) > 0 && insts[0].Span != nil {
@@ -31,7 +30,7 @@ func newReport(l *mir.Loop, o *outcome, obstacle error) (r emit.Schedule) {
 	default:
 		r.Limit = machine.UnitNames[o.busiest]
 	}
-	r.Chart = make([]emit.ScheduleCycle, o.interval)
+	r.Chart = make([]machine.ScheduleCycle, o.interval)
 	madds, flops, references, integers := 0, 0, 0, 0
 	for _, n := range o.sequence {
 		switch row, class := &r.Chart[n.time%o.interval], n.Op.Class; {
@@ -48,10 +47,10 @@ func newReport(l *mir.Loop, o *outcome, obstacle error) (r emit.Schedule) {
 			}
 		}
 	}
-	count := func(what string, n, perCycle int) emit.ScheduleCount {
-		return emit.ScheduleCount{What: what, Count: n, PercentOfPeak: 100 * n / (perCycle * o.interval)}
+	count := func(what string, n, perCycle int) machine.ScheduleCount {
+		return machine.ScheduleCount{What: what, Count: n, PercentOfPeak: 100 * n / (perCycle * o.interval)}
 	}
-	r.Counts = []emit.ScheduleCount{
+	r.Counts = []machine.ScheduleCount{
 		count("flops (madds count as 2)", flops+madds, 2*o.MaddsPerCycle), count("flops (madds count as 1)", flops, o.Capacity[machine.Float]),
 		count("madds", madds, o.MaddsPerCycle), count("mem refs", references, o.Capacity[machine.Memory]),
 		count("integer ops", integers, o.Capacity[machine.Integer]), count("instructions", len(o.sequence), o.Capacity[machine.Issue]),

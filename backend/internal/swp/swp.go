@@ -13,7 +13,6 @@ import (
 	"slices"
 
 	"github.com/restructure/restructure/backend/internal/mir"
-	"github.com/restructure/restructure/emit"
 	"github.com/restructure/restructure/transform/machine"
 )
 
@@ -36,7 +35,7 @@ const (
 )
 
 // Func pipelines what it can of the inner loops of f, and reports on those of the source. An error is a fault of ours.
-func Func(f *mir.Func, options Options) (reports []emit.Schedule, err error) {
+func Func(f *mir.Func, options Options) (reports []machine.Schedule, err error) {
 	for _, l := range slices.Backward(f.Loops) {
 		if !l.Innermost {
 			continue

@@ -9,9 +9,11 @@ import (
 	"time"
 
 	"github.com/restructure/restructure/emit"
+	"github.com/restructure/restructure/emit/report"
 	"github.com/restructure/restructure/parse"
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/transform"
+	"github.com/restructure/restructure/transform/machine"
 )
 
 // Parallel reports whether the command line asks for SGI's kind of parallel program.
@@ -80,7 +82,7 @@ type File struct {
 
 // Files returns what `-pfa list` and `-pfa keep` write about the source called name.
 // For C the suffixes are capitals, since x.l and x.m are sources that make builds x.c and x.o from.
-func (f *Flags) Files(name string, result *transform.Result, schedules ...emit.Schedule) []File {
+func (f *Flags) Files(name string, result *transform.Result, schedules ...machine.Schedule) []File {
 	stem := strings.TrimSuffix(filepath.Base(name), filepath.Ext(name))
 	if name == "-" {
 		stem = "stdin"
@@ -91,7 +93,7 @@ func (f *Flags) Files(name string, result *transform.Result, schedules ...emit.S
 	}
 	var files []File
 	if f.list {
-		files = append(files, File{cmp.Or(f.listingName, listing), emit.AnnotatedListing(result, schedules...), name})
+		files = append(files, File{cmp.Or(f.listingName, listing), report.AnnotatedListing(result, schedules...), name})
 	}
 	if f.keep {
 		files = append(files, File{cmp.Or(f.keptName, kept), emit.NumberedSource(result), name})

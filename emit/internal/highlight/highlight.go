@@ -7,9 +7,9 @@ package highlight
 import (
 	"strings"
 	"sync"
+	"unicode"
 
 	"github.com/alecthomas/participle/v2/lexer"
-
 	"github.com/restructure/restructure/parse/ir"
 )
 
@@ -82,4 +82,14 @@ func Lines(text string, language ir.Language) (lines [][]Piece) {
 		}
 	}
 	return lines
+}
+
+// Printable keeps the user's text from steering the terminal.
+func Printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r != '\t' && !unicode.IsGraphic(r) {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
 }

@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/parse/ir/build"
@@ -40,7 +39,7 @@ func leastWork(n *pass.Nest, v *version.Version) float64 {
 	regions := 0
 	ir.Walk(v.Body, func(s ir.Stmt) bool {
 		region, ok := s.(*ir.OpenMP)
-		if ok && strings.HasPrefix(region.Construct, "parallel") {
+		if ok && region.StartsTeam() {
 			regions++
 		}
 		return !ok && !ir.IsLoop(s)

@@ -1,4 +1,4 @@
-package emit
+package report
 
 import (
 	"bytes"
@@ -8,13 +8,15 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/restructure/restructure/emit/internal/writer"
 	"github.com/restructure/restructure/transform"
+	"github.com/restructure/restructure/transform/machine"
 )
 
 // AnnotatedListing returns a listing in the manner of Power Fortran's .l file: the
 // numbered source with a bracket along each loop, the reasons, and a table of the loops.
 // The back end's schedules, if any are given, join the reasons.
-func AnnotatedListing(result *transform.Result, schedules ...Schedule) []byte {
+func AnnotatedListing(result *transform.Result, schedules ...machine.Schedule) []byte {
 	loops := bracketsOf(result)
 	for _, s := range schedules {
 		for i, loop := range slices.Backward(loops) {
@@ -89,14 +91,14 @@ type bracket struct {
 // bracketsOf leaves out the loops of included files, whose lines are not listed.
 func bracketsOf(result *transform.Result) []bracket {
 	var loops []bracket
-	source, writer := result.File.Source, writerFor(result.File)
+	source, syntax := result.File.Source, writer.For(result.File)
 	for _, r := range result.Routines {
 		for _, report := range r.Loops {
 			span := report.Stmt.At().Span
 			if span.Source != source {
 				continue
 			}
-			loop, spell := bracket{LoopReport: report, unit: r.Routine.Name, first: span.Line()}, speller(writer.Speller(r.Routine))
+			loop, spell := bracket{LoopReport: report, unit: r.Routine.Name, first: span.Line()}, speller(syntax.Speller(r.Routine))
 			loop.last, _ = source.Position(max(span.End-1, span.Start))
 			if report.Verdict == transform.Conditional {
 				loop.notes = append(loop.notes, "safe if "+spell.phrase(report.Condition))

@@ -1,4 +1,4 @@
-package emit
+package report
 
 import (
 	"bytes"
@@ -14,6 +14,7 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
+	"github.com/restructure/restructure/emit/internal/emittest"
 	"github.com/restructure/restructure/parse"
 	"github.com/restructure/restructure/transform"
 )
@@ -23,24 +24,24 @@ func decided(t *testing.T, path, text string, minWork int64) *transform.Result {
 	t.Helper()
 	options := transform.DefaultOptions()
 	options.MinWork, options.Graphs = minWork, true
-	return transform.Restructure(read(t, path, text, parse.Options{}).File, options)
+	return transform.Restructure(emittest.Read(t, path, text, parse.Options{}).File, options)
 }
 
-func reportOn(results ...*transform.Result) *Report { return NewReport(results, nil) }
+func reportOn(results ...*transform.Result) *Report { return New(results, nil) }
 
 // example returns the decisions about the example in docs/review.md.
 func example(t *testing.T) *transform.Result {
-	_, rest, _ := strings.Cut(contents(t, "../docs/review.md"), "```fortran\n")
+	_, rest, _ := strings.Cut(emittest.Contents(t, "../../docs/review.md"), "```fortran\n")
 	text, _, _ := strings.Cut(rest, "```")
 	return decided(t, "relax.f", text, 0)
 }
 
 func TestListingIsAsDocumented(t *testing.T) {
 	report := reportOn(example(t)).Text()
-	if !strings.Contains(contents(t, "../docs/review.md"), "```\n"+string(report)+"```\n") {
+	if !strings.Contains(emittest.Contents(t, "../../docs/review.md"), "```\n"+string(report)+"```\n") {
 		t.Errorf("docs/review.md does not show this report:\n%s", report)
 	}
-	expect(t, reportOn(decided(t, "empty.f", "      END\n", 0)).Text(), "no loops\n")
+	emittest.Expect(t, reportOn(decided(t, "empty.f", "      END\n", 0)).Text(), "no loops\n")
 }
 
 func TestJSONNamesBothReferences(t *testing.T) {
@@ -58,7 +59,7 @@ func TestJSONNamesBothReferences(t *testing.T) {
 // sarifSchema is OASIS's, unchanged, from github.com/oasis-tcs/sarif-spec.
 // Copyright © OASIS Open; see LICENSE.md there.
 func sarifSchema(t *testing.T) *jsonschema.Schema {
-	text, err := gzip.NewReader(strings.NewReader(contents(t, "testdata/sarif-schema-2.1.0.json.gz")))
+	text, err := gzip.NewReader(strings.NewReader(emittest.Contents(t, "testdata/sarif-schema-2.1.0.json.gz")))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -142,15 +143,15 @@ func TestRanking(t *testing.T) {
 	if err := os.WriteFile(filepath.Join(dir, "callers.f"), []byte(callers), 0o666); err != nil {
 		t.Fatal(err)
 	}
-	command(t, dir, nil, "gfortran", "--coverage", "callers.f", "-o", "callers")
-	command(t, dir, []byte("0\n"), "./callers")
-	command(t, dir, nil, "gcov", "callers.gcda")
+	emittest.Command(t, dir, nil, "gfortran", "--coverage", "callers.f", "-o", "callers")
+	emittest.Command(t, dir, []byte("0\n"), "./callers")
+	emittest.Command(t, dir, nil, "gcov", "callers.gcda")
 	var profile Profile
-	if err := profile.Add([]byte(contents(t, filepath.Join(dir, "callers.f.gcov")))); err != nil {
+	if err := profile.Add([]byte(emittest.Contents(t, filepath.Join(dir, "callers.f.gcov")))); err != nil {
 		t.Fatal(err)
 	}
 	for name, text := range map[string]string{"as profiled": callers, "edited": strings.ReplaceAll(callers, "      DO", "C\nC\nC\n      DO")} {
-		report := NewReport([]*transform.Result{decided(t, "src/callers.f", text, 0)}, &profile)
+		report := New([]*transform.Result{decided(t, "src/callers.f", text, 0)}, &profile)
 		if got, often := ranking(report), report.nests[1].loops[0].Work; got != "MAIN OFTEN ONCE SELDOM" || often < 0.8 || often > 0.92 {
 			t.Errorf("%s, the order is %s, and OFTEN does %v of the work", name, got, often)
 		}

@@ -1,4 +1,5 @@
-package emit
+// Package report presents decisions: as a diff, as a listing in text, JSON, SARIF or HTML, and as annotated source.
+package report
 
 import (
 	"bytes"
@@ -7,19 +8,17 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/restructure/restructure/emit/internal/highlight"
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/transform"
 )
-
-// TextReport is the text of the report on results, without a profile.
-func TextReport(results []*transform.Result) []byte { return NewReport(results, nil).Text() }
 
 // Text returns a summary, and then a compiler's remarks on each nest, the most work first.
 func (r *Report) Text() []byte {
 	var out remarks
 	out.WriteString(strings.Join(r.summary(), "\n") + "\n")
 	for i, n := range r.nests {
-		fmt.Fprintf(&out, "\n#%d %s\n", i+1, printable(n.heading()))
+		fmt.Fprintf(&out, "\n#%d %s\n", i+1, highlight.Printable(n.heading()))
 		for _, loop := range n.loops {
 			out.loop(loop)
 		}
@@ -34,7 +33,7 @@ func (r *remarks) loop(loop *listedLoop) {
 	add := func(path string, line int, text string) {
 		// Padding keeps the remarks of a nest in line where its line numbers grow a digit.
 		width := len(fmt.Sprint(loop.nest.loops[0].LastLine)) + 1
-		r.WriteString(printable(fmt.Sprintf("%s:%-*s %s%s", path, width, fmt.Sprint(line, ":"), indent, text)) + "\n")
+		r.WriteString(highlight.Printable(fmt.Sprintf("%s:%-*s %s%s", path, width, fmt.Sprint(line, ":"), indent, text)) + "\n")
 	}
 	add(loop.path(), loop.Line, loop.headline())
 	for _, fact := range loop.facts() {

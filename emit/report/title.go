@@ -1,4 +1,4 @@
-package emit
+package report
 
 import (
 	"fmt"

@@ -1,4 +1,4 @@
-package emit
+package report
 
 import (
 	"bytes"
@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/restructure/restructure/emit/internal/highlight"
+	"github.com/restructure/restructure/emit/internal/writer"
 	"github.com/restructure/restructure/parse/ir"
 )
 
@@ -28,7 +29,7 @@ type comparison struct {
 }
 
 func newComparison(file *listedFile) *comparison {
-	original, rewritten, language := file.result.File.Source.Text, Source(file.result), file.result.File.Language
+	original, rewritten, language := file.result.File.Source.Text, writer.Source(file.result), file.result.File.Language
 	c := &comparison{lines: compareRewritten(file.result, compareWords), before: highlight.Lines(string(original), language), isFallback: map[int]bool{}}
 	if c.after = c.before; !bytes.Equal(original, rewritten) {
 		c.after = highlight.Lines(string(rewritten), language)

@@ -1,4 +1,4 @@
-package emit
+package report
 
 import (
 	"bytes"
@@ -8,8 +8,8 @@ import (
 
 	"github.com/sergi/go-diff/diffmatchpatch"
 
-	"github.com/restructure/restructure/emit/internal/fortran"
 	"github.com/restructure/restructure/emit/internal/splice"
+	"github.com/restructure/restructure/emit/internal/writer"
 	"github.com/restructure/restructure/transform"
 )
 
@@ -22,19 +22,10 @@ type diffLine struct {
 
 func isChanged(line diffLine) bool { return line.sign != ' ' }
 
-// patchesOf returns everything that changes in a file.
-func patchesOf(result *transform.Result, w writer) []splice.Patch {
-	var borrowed []splice.Patch
-	if lendee, ok := w.(*fortran.Writer); ok {
-		borrowed = lendee.Borrow(result)
-	}
-	return append(w.Patches(result.Routines), borrowed...)
-}
-
 // compareRewritten compares a file with its rewritten text one patch at a time,
 // so that no line is paired with its twin in another loop.
 func compareRewritten(result *transform.Result, compare func(before, after []byte) []diffLine) (lines []diffLine) {
-	text, patches := result.File.Source.Text, patchesOf(result, writerFor(result.File))
+	text, patches := result.File.Source.Text, writer.Patches(writer.For(result.File), result)
 	slices.SortStableFunc(patches, func(a, b splice.Patch) int { return cmp.Or(a.Start-b.Start, a.End-b.End) })
 	// The text from start to end has become rewritten.
 	var start, end int

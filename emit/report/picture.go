@@ -1,4 +1,4 @@
-package emit
+package report
 
 import (
 	"cmp"
@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/restructure/restructure/emit/internal/highlight"
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/transform"
 )
@@ -98,7 +99,7 @@ func (p *picture) boxOf(s ir.Stmt) *box {
 	if i := slices.IndexFunc(p.Boxes, func(b *box) bool { return b.span == span }); i >= 0 {
 		return p.Boxes[i]
 	}
-	p.Boxes = append(p.Boxes, &box{Line: span.Line(), Text: shortened(printable(p.spell.quoted(s)), boxCharacters), span: span})
+	p.Boxes = append(p.Boxes, &box{Line: span.Line(), Text: shortened(highlight.Printable(p.spell.quoted(s)), boxCharacters), span: span})
 	return p.Boxes[len(p.Boxes)-1]
 }
 
@@ -191,7 +192,7 @@ func (p *picture) layOut() {
 			a.lane++
 		}
 		side := a.side()
-		a.Label = shortened(printable(strings.Join(a.labels, ", ")), labelCharacters)
+		a.Label = shortened(highlight.Printable(strings.Join(a.labels, ", ")), labelCharacters)
 		lanes[side], gutter[side] = max(lanes[side], a.lane+1), max(gutter[side], textWidth(a.Label)+margin)
 	}
 	// On each side of a box, arrows arrive above those that leave.

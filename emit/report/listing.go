@@ -1,4 +1,4 @@
-package emit
+package report
 
 import (
 	"bytes"
@@ -8,8 +8,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/restructure/restructure/emit/internal/writer"
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/transform"
+	"github.com/restructure/restructure/transform/cost"
+	"github.com/restructure/restructure/transform/machine"
 )
 
 // Report is the decisions about a program, spelled out. Its methods return the
@@ -55,7 +58,7 @@ type listedLoop struct {
 	Reordered bool           `json:"reordered"`
 	Reasons   []listedReason `json:"reasons"`
 	// Schedules has an entry for each copy of the loop that the back end saw.
-	Schedules []Schedule `json:"schedules,omitempty"`
+	Schedules []machine.Schedule `json:"schedules,omitempty"`
 
 	report *transform.LoopReport
 	nest   *nest
@@ -94,17 +97,17 @@ type nest struct {
 	calledOnThreads bool
 }
 
-// NewReport ranks the loops of a program by the work in a profile or, if that
+// New ranks the loops of a program by the work in a profile or, if that
 // is nil, by estimated work.
-func NewReport(results []*transform.Result, profile *Profile) *Report {
+func New(results []*transform.Result, profile *Profile) *Report {
 	load := newWorkload(results, profile)
-	r := &Report{listing: listing{Version: 1, Profiled: profile != nil, Threaded: roundedShare(ratio(load.threaded, load.total)), Files: []*listedFile{}}}
+	r := &Report{listing: listing{Version: 1, Profiled: profile != nil, Threaded: roundedShare(load.Threaded()), Files: []*listedFile{}}}
 	for _, result := range results {
 		file := &listedFile{Path: result.File.Source.Path, Loops: []*listedLoop{}, result: result}
-		writer := writerFor(result.File)
+		syntax := writer.For(result.File)
 		for _, routine := range result.Routines {
 			if len(routine.Loops) > 0 {
-				r.addRoutine(file, routine, writer.Speller(routine.Routine), load)
+				r.addRoutine(file, routine, syntax.Speller(routine.Routine), load)
 			}
 		}
 		r.listing.Files = append(r.listing.Files, file)
@@ -113,7 +116,25 @@ func NewReport(results []*transform.Result, profile *Profile) *Report {
 	return r
 }
 
-func (r *Report) addRoutine(file *listedFile, routine *transform.RoutineResult, spell speller, load *workload) {
+func newWorkload(results []*transform.Result, profile *Profile) *cost.Workload {
+	var routines []cost.Routine
+	for _, result := range results {
+		counts := profile.countsOf(result.File.Source)
+		for _, r := range result.Routines {
+			routine := cost.Routine{File: result.File, Routine: r.Routine, Loops: map[ir.Stmt]cost.Loop{}}
+			for _, loop := range r.Loops {
+				routine.Loops[loop.Stmt] = cost.Loop{Trips: loop.Trips, HasThreads: hasThreads(loop.Actions)}
+			}
+			if profile != nil {
+				routine.Runs = counts.of
+			}
+			routines = append(routines, routine)
+		}
+	}
+	return cost.NewWorkload(routines)
+}
+
+func (r *Report) addRoutine(file *listedFile, routine *transform.RoutineResult, spell speller, load *cost.Workload) {
 	var around []*listedLoop
 	for _, report := range routine.Loops {
 		if report.Excluded {
@@ -122,13 +143,13 @@ func (r *Report) addRoutine(file *listedFile, routine *transform.RoutineResult, 
 			continue
 		}
 		loop := spell.loop(report)
-		loop.Unit, loop.Work = routine.Routine.Name, roundedShare(load.share(report.Stmt))
+		loop.Unit, loop.Work = routine.Routine.Name, roundedShare(load.Share(report.Stmt))
 		if source := report.Stmt.At().Span.Source; source != nil && source != file.result.File.Source {
 			loop.Path = source.Path
 		}
 		around = slices.DeleteFunc(around, func(outer *listedLoop) bool { return outer.Depth >= loop.Depth })
 		if len(around) == 0 {
-			loop.nest = &nest{file: file, calledOnThreads: load.loops[report.Stmt].routine.shareOnThreads() > 0.5}
+			loop.nest = &nest{file: file, calledOnThreads: load.IsCalledOnThreads(report.Stmt)}
 			r.nests = append(r.nests, loop.nest)
 		} else {
 			outer := around[len(around)-1]
@@ -159,11 +180,6 @@ func (l *listedLoop) path() string { return cmp.Or(l.Path, l.nest.file.Path) }
 
 func hasThreads(actions []string) bool {
 	return slices.Contains(actions, "threads") || slices.Contains(actions, "strips")
-}
-
-func isParallelRegion(s ir.Stmt) bool {
-	directive, ok := s.(*ir.OpenMP)
-	return ok && strings.HasPrefix(directive.Construct, "parallel")
 }
 
 func lastLine(span ir.Span) int {
@@ -233,4 +249,21 @@ func names(vars []*ir.Var) []string {
 		list = append(list, v.Name)
 	}
 	return list
+}
+
+// AddSchedules gives each schedule to the innermost loop around its line. Copies of a loop that fared alike count once.
+func (r *Report) AddSchedules(schedules []machine.Schedule) {
+	for _, s := range schedules {
+		var home *listedLoop
+		for _, file := range r.listing.Files {
+			for _, loop := range file.Loops {
+				if loop.path() == s.Path && loop.Line <= s.Line && s.Line <= loop.LastLine {
+					home = loop
+				}
+			}
+		}
+		if home != nil && !slices.ContainsFunc(home.Schedules, func(other machine.Schedule) bool { return other.Summary() == s.Summary() }) {
+			home.Schedules = append(home.Schedules, s)
+		}
+	}
 }

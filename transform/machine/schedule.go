@@ -1,8 +1,7 @@
-package emit
+package machine
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 )
 
@@ -35,23 +34,6 @@ type ScheduleCount struct {
 
 // ScheduleCycle names the instructions that issue in one cycle, by unit.
 type ScheduleCycle struct{ Memory, Integer, Float []string }
-
-// AddSchedules gives each schedule to the innermost loop around its line. Copies of a loop that fared alike count once.
-func (r *Report) AddSchedules(schedules []Schedule) {
-	for _, s := range schedules {
-		var home *listedLoop
-		for _, file := range r.listing.Files {
-			for _, loop := range file.Loops {
-				if loop.path() == s.Path && loop.Line <= s.Line && s.Line <= loop.LastLine {
-					home = loop
-				}
-			}
-		}
-		if home != nil && !slices.ContainsFunc(home.Schedules, func(other Schedule) bool { return other.Summary() == s.Summary() }) {
-			home.Schedules = append(home.Schedules, s)
-		}
-	}
-}
 
 // Rate says how long the kernel takes.
 func (s Schedule) Rate() string {

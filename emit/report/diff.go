@@ -1,4 +1,4 @@
-package emit
+package report
 
 import (
 	"bytes"
@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/restructure/restructure/emit/internal/highlight"
 	"github.com/restructure/restructure/transform"
 )
 
@@ -24,11 +25,6 @@ const (
 // nothing if the file does not change. Each hunk is headed by what was done in it.
 func Changes(result *transform.Result, path string, colour bool) []byte {
 	return unified(path, compareRewritten(result, compareLines), colour, func(hunk []diffLine) string { return title(result, hunk) })
-}
-
-// Diff is like [Changes] for any two texts.
-func Diff(path string, before, after []byte, colour bool) []byte {
-	return unified(path, compareLines(before, after), colour, func([]diffLine) string { return "" })
 }
 
 func unified(path string, lines []diffLine, colour bool, titleOf func(hunk []diffLine) string) []byte {
@@ -102,7 +98,7 @@ type diffWriter struct {
 
 func (w *diffWriter) hunk(lines []diffLine, title string) {
 	old, new := lines[len(lines)-1].after()
-	header := fmt.Sprintf("@@ -%s +%s @@ %s", lineRange(lines[0].old, old), lineRange(lines[0].new, new), printable(title))
+	header := fmt.Sprintf("@@ -%s +%s @@ %s", lineRange(lines[0].old, old), lineRange(lines[0].new, new), highlight.Printable(title))
 	w.line(cyan, strings.TrimSpace(header)+"\n")
 	for _, line := range lines {
 		text, ended := strings.CutSuffix(line.text, "\n")

@@ -1,4 +1,4 @@
-package emit
+package report
 
 import (
 	"bytes"
@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/restructure/restructure/emit/internal/highlight"
 	"github.com/restructure/restructure/transform"
 )
 
@@ -64,7 +65,7 @@ type lineLink struct{ ID, Text string }
 func (r *Report) HTML() []byte {
 	p := &page{Title: counted(len(r.listing.Files), "file"), Basis: r.basis(), Summary: r.summary()}
 	if len(r.listing.Files) == 1 {
-		p.Title = printable(r.listing.Files[0].Path)
+		p.Title = highlight.Printable(r.listing.Files[0].Path)
 	}
 	loops := map[*listedLoop]*pageLoop{}
 	for _, file := range r.listing.Files {
@@ -77,7 +78,7 @@ func (r *Report) HTML() []byte {
 		}
 	}
 	// The templates are parsed here so that other runs do not pay for them.
-	functions := template.FuncMap{"printable": printable, "isOdd": func(i int) bool { return i%2 == 1 }}
+	functions := template.FuncMap{"printable": highlight.Printable, "isOdd": func(i int) bool { return i%2 == 1 }}
 	var out bytes.Buffer
 	if err := template.Must(template.New("").Funcs(functions).ParseFS(pageFiles, "page/*")).ExecuteTemplate(&out, "page.html", p); err != nil {
 		panic(err) // the templates are our own
@@ -95,12 +96,12 @@ func (p *page) addFile(file *listedFile, loops map[*listedLoop]*pageLoop) {
 	c := newComparison(file)
 	for _, part := range c.passages(nests) {
 		lines, rows := c.lines[part.start:part.end], c.rows(part)
-		s := &section{ID: fmt.Sprint("s", len(p.Sections)+1), Path: printable(file.Path), Changed: slices.ContainsFunc(lines, isChanged)}
+		s := &section{ID: fmt.Sprint("s", len(p.Sections)+1), Path: highlight.Printable(file.Path), Changed: slices.ContainsFunc(lines, isChanged)}
 		if part.nest == nil {
-			s.Heading, s.Line = printable(title(file.result, lines)), lines[slices.IndexFunc(lines, isChanged)].old+1
+			s.Heading, s.Line = highlight.Printable(title(file.result, lines)), lines[slices.IndexFunc(lines, isChanged)].old+1
 		} else {
 			outer := part.nest.loops[0]
-			s.Heading, s.Path, s.Line = printable(part.nest.heading()), printable(outer.path()), outer.Line
+			s.Heading, s.Path, s.Line = highlight.Printable(part.nest.heading()), highlight.Printable(outer.path()), outer.Line
 			for _, loop := range part.nest.loops {
 				loops[loop] = s.add(loop, len(loops)+1, rows)
 			}
@@ -124,7 +125,7 @@ func (s *section) add(loop *listedLoop, order int, rows []row) *pageLoop {
 	outer := loop.nest.loops[0]
 	shown := &pageLoop{
 		listedLoop: loop, ID: fmt.Sprint("loop", order), Order: order, Level: loop.Depth - outer.Depth, LineID: anchor(loop.Line, false),
-		Place: printable(fmt.Sprint(loop.path(), ":", loop.Line)), Outcome: loop.outcome(), Share: percent(loop.Work),
+		Place: highlight.Printable(fmt.Sprint(loop.path(), ":", loop.Line)), Outcome: loop.outcome(), Share: percent(loop.Work),
 		Idle: loop.idle(), Facts: loop.facts(),
 	}
 	for _, reason := range loop.worthSaying() {

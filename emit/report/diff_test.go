@@ -1,4 +1,4 @@
-package emit
+package report
 
 import (
 	"fmt"
@@ -7,12 +7,14 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/restructure/restructure/emit/internal/emittest"
 )
 
 func TestDiffText(t *testing.T) {
 	before := "1\n2\n3\n4\n5\n6\n7\n8\n9\n10\n11\n12\n13"
 	after := "1\ntwo\n3\n4\n5\n6\n7\n8\n9\n10\n11\n12\n13\n"
-	expect(t, Diff("a.f", []byte(before), []byte(after), false), `--- a.f
+	emittest.Expect(t, diffOf("a.f", []byte(before), []byte(after), false), `--- a.f
 +++ a.f
 @@ -1,5 +1,5 @@
  1
@@ -29,11 +31,11 @@ func TestDiffText(t *testing.T) {
 \ No newline at end of file
 +13
 `)
-	expect(t, Diff("a.f", []byte(before), []byte(before), false), "")
+	emittest.Expect(t, diffOf("a.f", []byte(before), []byte(before), false), "")
 }
 
 func TestDiffColour(t *testing.T) {
-	expect(t, Diff("a", []byte("x\r\n"), []byte("y\r\n"), true),
+	emittest.Expect(t, diffOf("a", []byte("x\r\n"), []byte("y\r\n"), true),
 		"\x1b[1m--- a\x1b[m\n\x1b[1m+++ a\x1b[m\n\x1b[36m@@ -1,1 +1,1 @@\x1b[m\n\x1b[31m-x\x1b[m\r\n\x1b[32m+y\x1b[m\r\n")
 }
 
@@ -65,12 +67,17 @@ func TestPatchAppliesDiff(t *testing.T) {
 		if err := os.WriteFile(filepath.Join(dir, c.name), []byte(c.before), 0o666); err != nil {
 			t.Fatal(err)
 		}
-		diff = append(diff, Diff(c.name, []byte(c.before), []byte(c.after), false)...)
+		diff = append(diff, diffOf(c.name, []byte(c.before), []byte(c.after), false)...)
 	}
-	command(t, dir, diff, "patch", "-p0", "--fuzz=0")
+	emittest.Command(t, dir, diff, "patch", "-p0", "--fuzz=0")
 	for _, c := range changes {
-		if got := contents(t, filepath.Join(dir, c.name)); got != c.after {
+		if got := emittest.Contents(t, filepath.Join(dir, c.name)); got != c.after {
 			t.Errorf("%s became %q, not %q", c.name, got, c.after)
 		}
 	}
+}
+
+// diffOf is like [Changes] for any two texts.
+func diffOf(path string, before, after []byte, colour bool) []byte {
+	return unified(path, compareLines(before, after), colour, func([]diffLine) string { return "" })
 }
