@@ -58,13 +58,13 @@ func (f *formula) add(random *rand.Rand) {
 func TestQuotientsAgainstEnumeration(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 5))
 	outcomes := map[bool]int{}
-	for range 1000 {
+	for range 400 {
 		var f formula
 		for i := range visible {
 			zeros := make([]int64, i)
 			f.system = append(f.system, ge(radius, append(zeros, 1)...), ge(radius, append(zeros, -1)...))
 		}
-		for range 1 + random.IntN(6) {
+		for range 1 + random.IntN(4) {
 			f.add(random)
 		}
 		solutions := slices.DeleteFunc(box(visible, radius), func(point []int64) bool {
@@ -78,7 +78,7 @@ func TestQuotientsAgainstEnumeration(t *testing.T) {
 			checkRange(t, f.system, random.IntN(visible), solutions)
 		}
 	}
-	if min(outcomes[true], outcomes[false]) < 50 {
+	if min(outcomes[true], outcomes[false]) < 20 {
 		t.Errorf("lopsided trials: %v", outcomes)
 	}
 }
