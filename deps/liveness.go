@@ -192,6 +192,10 @@ func (l *liveness) statement(s ir.Stmt, live objectSet) objectSet {
 	case *ir.Block:
 		return l.list(s.Body, live)
 	case *ir.OpenMP, *ir.Opaque, *ir.Verbatim:
+		if opaque, ok := s.(*ir.Opaque); ok && (opaque.What == "ALLOCATE" || opaque.What == "DEALLOCATE") && l.across == nil {
+			live = union(live, l.outside) // a finalizer may run
+			break
+		}
 		ir.Bodies(s, func(body []ir.Stmt) { l.list(body, l.all) })
 		return l.all
 	}

@@ -39,6 +39,9 @@ func (l *Loop) separate(groups [][]*access) {
 
 // conflict returns a write in one group and an access in the other that may alias.
 func (p *prover) conflict(a, b []*access) (write, other *access) {
+	if p.areSeparated(a, b) {
+		return nil, nil
+	}
 	if x, y := objectAt(a[0].base()), objectAt(b[0].base()); x != nil && y != nil && !p.aliases.ObjectsMayAlias(x, y) || p.site.areDisjoint(a, b) {
 		return nil, nil
 	}

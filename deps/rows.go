@@ -94,7 +94,7 @@ func (l *Loop) separateRows(groups [][]*access) {
 		if !isMatrix(matrix) {
 			continue
 		}
-		if j := slices.IndexFunc(matrix, func(a *access) bool { return a.write }); j >= 0 {
+		if j := slices.IndexFunc(matrix, func(a *access) bool { return a.write }); j >= 0 && p.separateBase(matrix[j]) == nil {
 			check.Written, check.Frees = append(check.Written, describe(matrix)), p.newDependence(matrix[j], matrix[0], sym.True)
 		}
 		for j, other := range groups {

@@ -34,6 +34,8 @@ type Site struct {
 	analysis *Loop
 	// guardedBy, if set, is a loop around this one whose Condition holds.
 	guardedBy *Loop
+	// separated, if set, holds the bases of which a guard around the site has found no two to overlap.
+	separated map[*sym.Atom]bool
 	// ownWrites holds the answers of writesBeforeReading, which liveness asks for in every round.
 	ownWrites map[ownWrite]bool
 }

@@ -61,6 +61,10 @@ func (p *prover) measure(level *Level, f *frame, outer []*frame, names *exprBuil
 	strides := p.strides(f.counter)
 	level.Limit, level.Strided = p.declaredLimit(f.counter), strides.Other > strides.MaybeUnit
 	level.Scattered = strides.Other
+	if length, isStrip := p.lengthOfStrip(f.last.Plus(1)); isStrip {
+		level.Known, level.Varies, level.Sloped = length, false, false
+		return
+	}
 	corners, ok := p.corners(f.last.Plus(1), outer, nil)
 	if !ok {
 		return
@@ -78,6 +82,17 @@ func (p *prover) measure(level *Level, f *frame, outer []*frame, names *exprBuil
 	if !trips.Any(sym.NewTest(func(a *sym.Atom) bool { return a.Kind == sym.Quotient && !a.Args[1].IsConst() })) {
 		level.Trips = names.write(roughly(p.table, trips))
 	}
+}
+
+// lengthOfStrip returns the trips of a loop such as MAX(IS, 2) to MIN(IS+63, N), in all strips but those at the ends.
+func (p *prover) lengthOfStrip(trips sym.Poly) (length int64, ok bool) {
+	inner := p.table.NewSubst(func(s *sym.Subst, a *sym.Atom) (sym.Poly, bool) {
+		if a.Kind != sym.Minimum && a.Kind != sym.Maximum || a.Args[0].Any(p.counted) == a.Args[1].Any(p.counted) {
+			return sym.Poly{}, false
+		}
+		return s.Poly(a.Args[slices.IndexFunc(a.Args, func(arg sym.Poly) bool { return arg.Any(p.counted) })]), true
+	}).Poly(trips)
+	return inner.Const, trips.Any(p.counted) && inner.IsConst() && inner.Const > 0
 }
 
 // roughly drops the small constants from a count.

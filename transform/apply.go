@@ -36,7 +36,8 @@ func (p *planner) apply(c *candidate, v *version.Version, size []ir.Expr,
 		v = v.WithOwnFallback(n.Loop) // the loop as written would go on from where the counted one ended
 	}
 	guardedVersion := *v
-	guardedVersion.Tests = slices.Concat(v.Tests, premises.apart)
+	guardedVersion.Tests = slices.Concat(v.Tests, notImpliedBy(size, premises.apart))
+	guardedVersion.Inspectors = slices.Concat(premises.inspectors, v.Inspectors)
 	guardedVersion.Presumed = ir.Join(ir.AndThen, kindTests(n, &guardedVersion), v.Presumed)
 	if slices.ContainsFunc(premises.apart, ir.MayFault) {
 		guardedVersion.Trips = max(v.Trips, 1)

@@ -76,6 +76,7 @@ func (p *planner) explain(c *candidate) {
 	} else if len(r.Reasons) == 0 {
 		r.Reasons = append(r.Reasons, Reason{kind: Independent, Message: Phrase{Format: independence(v)}})
 	}
+	r.Reasons = append(r.Reasons, c.remarks...)
 	if r.Reordered {
 		r.Reasons = append(r.Reasons, plainReason("a floating-point reduction is reordered, so its last bits may differ", "--roundoff=0 keeps the order"))
 	}

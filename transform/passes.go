@@ -44,6 +44,7 @@ type entry struct {
 var passes = []entry{
 	{name: version.Counted, stage: normalizing},
 	{name: version.Hoist, stage: normalizing},
+	{name: version.Fuse, stage: normalizing},
 	{name: version.Pin, stage: normalizing, rewrites: once(enable.PinBounds), freesLanes: true},
 	{name: version.Promote, stage: normalizing, rewrites: once(enable.Promote), freesLanes: true},
 	{name: version.Protect, stage: normalizing, rewrites: once(rounding.Protect)},

@@ -31,9 +31,12 @@ func (o *outcome) add(other outcome) {
 // plan chooses edits for the loops in list, from the outside in.
 func (p *planner) plan(list []ir.Stmt) (o outcome) {
 	shared := &region{planner: p}
-	for i, s := range list {
-		var next outcome
-		if c := p.candidates[s]; c != nil {
+	for i := 0; i < len(list); i++ {
+		s := list[i]
+		next, fused := p.planFusion(list[i:])
+		if fused > 0 {
+			i += fused - 1
+		} else if c := p.candidates[s]; c != nil {
 			next = p.planLoop(c)
 		} else {
 			next = p.planInside(s)

@@ -19,6 +19,8 @@ import (
 type premises struct {
 	// apart are the tests that arguments do not overlap, and that nothing wraps around.
 	apart []ir.Expr
+	// inspectors are checks that follow those tests, as a version's own do.
+	inspectors []func(ok *ir.Var) []ir.Stmt
 	// needsOriginal is set if even the loop's counted form is right only under those tests.
 	needsOriginal bool
 	assumed       []ir.Assumption

@@ -1,7 +1,6 @@
 package transform
 
 import (
-	"bytes"
 	"slices"
 
 	"github.com/restructure/restructure/deps"
@@ -64,7 +63,7 @@ func (r *region) admit(m *member) bool {
 		return true
 	}
 	last := r.members[len(r.members)-1].stmt.At().Span
-	between := last.Source.Text[last.End:m.stmt.At().Span.Start]
+	between := ir.Span{Source: last.Source, Start: last.End, End: m.stmt.At().Span.Start}
 	// The tests of all the loops are made before the first.
 	changesTest := func(earlier *member) bool {
 		return slices.ContainsFunc(m.safety, func(test ir.Expr) bool { return !earlier.leavesAlone(test) })
@@ -73,7 +72,7 @@ func (r *region) admit(m *member) bool {
 		return false
 	}
 	size, ok := commonSize(r.size, m.size, m.isVector() || slices.ContainsFunc(r.members, (*member).isVector))
-	if !ok || len(r.members) == maxMembers || bytes.ContainsAny(between, "#$") || m.needsSharedIndex(m) ||
+	if !ok || len(r.members) == maxMembers || r.file.HasDirectiveIn(between) || m.needsSharedIndex(m) ||
 		slices.ContainsFunc(r.members, func(other *member) bool {
 			return other.needsSharedIndex(m) || m.needsSharedIndex(other) || other.needsSharedIndex(other)
 		}) {

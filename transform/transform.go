@@ -96,6 +96,8 @@ type planner struct {
 	forms   *counted.Recognizer
 	// keepsOrder is set while planning loops that are not to be reordered.
 	keepsOrder bool
+	// fusionSpent counts the steps that attempts at fusion have taken.
+	fusionSpent int
 	// candidates holds each loop of the input, and byPosition finds one from a copy of it.
 	candidates map[ir.Stmt]*candidate
 	byPosition map[ir.Span]*candidate
@@ -119,6 +121,8 @@ type candidate struct {
 	version *version.Version
 	// whyNotThreaded says why a loop that has a version was not given threads.
 	whyNotThreaded string
+	// remarks are further reasons, about what was done to the loop together with others.
+	remarks []Reason
 	// alwaysThreaded is what is left of the version once the loop is released.
 	alwaysThreaded bool
 }

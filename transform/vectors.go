@@ -47,6 +47,9 @@ func (p *planner) vectorTier(c *candidate, threaded *version.Version) func(fallb
 	if !threaded.Has(version.Threads) || !threaded.Reordered && len(n.Facts.Carried) == 0 || form.Requires != nil {
 		return nil
 	}
+	if len(p.premisesOf(c).inspectors) > 0 {
+		return nil
+	}
 	v, size := p.vectorVersion(c)
 	if v == nil || len(size) == 0 || len(v.Tests) > 0 || v.Presumed != nil {
 		return nil

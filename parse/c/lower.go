@@ -150,6 +150,11 @@ func (l *lowerer) requires(year, i int) {
 func (l *lowerer) translationUnit(ast *cc.AST, unit *cpp.Unit) {
 	l.file.Includes, l.file.Conditionals, l.file.Reserved = unit.Includes, unit.Conditionals, unit.Reserved
 	l.plainMacros = unit.PlainMacros
+	for _, barrier := range l.barriers {
+		if at := l.tokens[barrier].Span(); at.Source == l.source {
+			l.file.Anchors = append(l.file.Anchors, at.Start)
+		}
+	}
 	l.surveyTokens()
 	for n := ast.TranslationUnit; n != nil; n = n.TranslationUnit {
 		if f := n.ExternalDeclaration.FunctionDefinition; f != nil && !l.tokens[l.at(f)].Region.System {

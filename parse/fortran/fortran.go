@@ -186,6 +186,7 @@ func (r *reader) readDeck(conditional bool) *card.Deck {
 		file.Conditionals = append(file.Conditionals, group.Conditional)
 	}
 	file.Warnings, r.anchors = p.Warnings, p.Anchors
+	file.Anchors = p.Anchors
 	return deck
 }
 

@@ -130,6 +130,10 @@ func (b *builder) masked(stmt *syntax.Statement) ir.Stmt {
 // allocate lowers ALLOCATE, DEALLOCATE and NULLIFY.
 func (b *builder) allocate(node ir.Node, items []syntax.Expr) ir.Stmt {
 	s := &ir.Opaque{Node: node, What: b.stmt.Keyword, Operands: b.allocation(items)}
+	for _, item := range items {
+		named, ok := item.(*syntax.Named)
+		s.Copies = s.Copies || ok && strings.EqualFold(named.Name.Key, "SOURCE")
+	}
 	if len(s.Operands) > 1 {
 		if last, ok := items[len(items)-1].(*syntax.Named); ok && strings.EqualFold(last.Name.Key, "STAT") {
 			s.Status = s.Operands[len(s.Operands)-1]

@@ -20,6 +20,8 @@ type File struct {
 	Includes []Include
 	// Conditionals lists the #if groups of Source.
 	Conditionals []Conditional
+	// Anchors are the offsets in Source of the text that nothing may be moved across, such as a #define or a #pragma.
+	Anchors []int
 	// Reserved holds the names that new code must avoid everywhere: macros,
 	// routines, blocks and globals. Fortran names are in upper case.
 	Reserved map[string]bool

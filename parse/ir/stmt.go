@@ -215,6 +215,8 @@ type (
 		Starts []Expr
 		// Status is the last of the Operands, if that is the STAT= of an ALLOCATE.
 		Status Expr
+		// Copies is set for an ALLOCATE that has SOURCE=.
+		Copies bool
 		// Transparent ones, for a code generator, just evaluate Operands as array
 		// lengths and run Bodies once. ReturnsTwice marks one that calls setjmp.
 		Transparent, ReturnsTwice bool

@@ -3,11 +3,11 @@ C     another thread wrote, even with a loop between the two.
       SUBROUTINE STEPS(N, M, A, B)
       DOUBLE PRECISION A(0:41,0:41), B(0:41,0:41)
 C     expect: parallel by region
-      DO 10 J = 1, N
+      DO 10 J = 1, N, 2
          A(1,J) = A(1,J) + M
    10 CONTINUE
 C     expect: parallel by region
-      DO 20 J = 1, N
+      DO 20 J = 1, N, 2
          A(2,J) = 2*A(1,J)
    20 CONTINUE
 C     expect: parallel by region
@@ -29,7 +29,7 @@ C     expect: parallel by region
          S = S + ABS(A(1,J))
    10 CONTINUE
 C     expect: parallel by region
-      DO 20 J = 1, N
+      DO 20 J = 1, N, 2
          B(2,J) = B(2,J) + S
    20 CONTINUE
       DO 30 J = 1, N

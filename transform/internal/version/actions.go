@@ -4,6 +4,7 @@ package version
 const (
 	Counted     = "counted"
 	Hoist       = "hoist"
+	Fuse        = "fuse"
 	Pin         = "pin"
 	Promote     = "promote"
 	Protect     = "protect"

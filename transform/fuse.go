@@ -1,0 +1,320 @@
+package transform
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/restructure/restructure/deps"
+	"github.com/restructure/restructure/deps/counted"
+	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/parse/ir/build"
+	"github.com/restructure/restructure/transform/cost"
+	"github.com/restructure/restructure/transform/internal/fuse"
+	"github.com/restructure/restructure/transform/internal/omp"
+	"github.com/restructure/restructure/transform/internal/pass"
+	"github.com/restructure/restructure/transform/internal/version"
+)
+
+// This file offers the loop that package fuse makes of a run to the planner, as if it were a loop of the input whose
+// text is the whole run. That text is then the fallback of its guard.
+
+// planRun returns the edit that fuses all of a run, if that is safe and pays.
+func (p *planner) planRun(run []ir.Stmt) (o outcome, ok bool) {
+	request, forms := p.fusionRequest(run)
+	for plan := range fuse.Plans(request) {
+		c := p.fusedCandidate(request, plan, forms)
+		if c == nil || len(plan.Moved) > 0 && p.hasConditionals() {
+			continue
+		}
+		if o, ok = p.planFused(c, plan); ok && p.completeRun(&o, c, plan, run) {
+			o.edits[0].Note = fmt.Sprintf("%d loops fused, %s", len(forms), o.edits[0].Note)
+			return o, true
+		}
+	}
+	return outcome{}, false
+}
+
+// completeRun adds the prelude and the report to what was planned for a fused loop, unless it cannot be written.
+func (p *planner) completeRun(o *outcome, c *candidate, plan *fuse.Plan, run []ir.Stmt) bool {
+	// The text had no statements until now, so that the planner would not look for loops inside it.
+	text := c.stmt.(*ir.Block)
+	text.Body = run
+	edit := &o.edits[0]
+	if p.whyUnwritable(&candidate{stmt: &ir.Block{}}, slices.Concat(plan.Prelude, edit.New)) != "" {
+		return false
+	}
+	var fallback outcome
+	if plan.MayFailWhenLarge {
+		fallback = p.planApart(run)
+	}
+	for _, s := range plan.Moved {
+		fallback.edits = append(fallback.edits, ir.Edit{Old: s})
+	}
+	slices.SortFunc(fallback.edits, func(a, b ir.Edit) int { return a.Old.At().Span.Start - b.Old.At().Span.Start })
+	ir.Walk(edit.New, func(s ir.Stmt) bool {
+		if kept, ok := s.(*ir.Verbatim); ok {
+			kept.Edits = fallback.edits
+		}
+		return !ir.Is[*ir.Verbatim](s)
+	})
+	edit.New = slices.Concat(plan.Prelude, edit.New)
+
+	p.dump(version.Fuse, slices.Concat(plan.Prelude, c.counted.Statements([]ir.Stmt{plan.Loop})))
+	o.commits = slices.Concat(fallback.commits, o.commits, []func(){func() { p.reportFused(c, plan) }})
+	o.member = nil
+	return true
+}
+
+// planApart plans the statements of a run one by one.
+func (p *planner) planApart(run []ir.Stmt) (o outcome) {
+	for _, s := range run {
+		if c := p.candidates[s]; c != nil {
+			o.add(p.planLoop(c))
+		}
+	}
+	return o
+}
+
+// hasConditionals reports whether the writer may have to put an edit of the routine under an #if.
+func (p *planner) hasConditionals() bool {
+	return slices.ContainsFunc(p.file.Conditionals, func(group ir.Conditional) bool {
+		return p.routine.Span.Start < group.Span.Start && group.Span.Start < p.routine.Span.End
+	})
+}
+
+// fusionRequest describes a run, and returns the counted forms of its loops too.
+func (p *planner) fusionRequest(run []ir.Stmt) (request fuse.Request, forms []*counted.Form) {
+	around := fuse.Surroundings{Program: p.program, File: p.file, Routine: p.routine, Run: run, Survey: p.surveyOthers}
+	privacy := map[*ir.Var]fuse.Privacy{}
+	request = fuse.Request{
+		Span: spanOf(run), Program: p.program, Machine: p.machine(), Eager: p.MinWork == 0,
+		Operations: p.cost.Operations, IsVectorCode: cost.IsVectorCode,
+		Privacy: func(v *ir.Var) fuse.Privacy {
+			if _, known := privacy[v]; !known {
+				privacy[v] = around.Privacy(v)
+			}
+			return privacy[v]
+		},
+	}
+	var loops []ir.Stmt
+	for _, s := range run {
+		part := fuse.Part{Stmt: s}
+		if c := p.candidates[s]; c != nil {
+			form := p.forms.FormOf(s)
+			part.Loop, part.Locals, part.Facts = form.Loop, form.Locals, c.nest.Facts
+			forms = append(forms, form)
+			loops = append(loops, s)
+		}
+		request.Parts = append(request.Parts, part)
+	}
+	request.Site = p.scope.Site(loops[0]).Through(loops[len(loops)-1])
+	return request, forms
+}
+
+// surveyOthers analyses statements of any routine of the file together, with their loops counted.
+func (p *planner) surveyOthers(r *ir.Routine, list []ir.Stmt) *deps.Sequence {
+	scope, forms := p.scope, p.forms
+	if r != p.routine {
+		scope = p.program.Scope(r)
+		forms = counted.NewRecognizer(r, scope)
+	}
+	parts := build.ReplaceStmts(list, func(s ir.Stmt) ([]ir.Stmt, bool) {
+		if !ir.IsLoop(s) {
+			return nil, false
+		}
+		if form := forms.FormOf(s); form != nil && form.Requires == nil {
+			return form.Statements([]ir.Stmt{form.Loop}), true
+		}
+		return []ir.Stmt{s}, true
+	})
+	return scope.Site(list[0]).Sequence(spanOf(list), nil, ir.Copy(parts))
+}
+
+// fusedCandidate returns the fused loop with all that its guard must test, or nil if some test cannot be written.
+func (p *planner) fusedCandidate(request fuse.Request, plan *fuse.Plan, forms []*counted.Form) *candidate {
+	text := &ir.Block{Node: ir.Node{Span: request.Span}}
+	separation := plan.Whole.Separate()
+	if separation == nil || separation.Rows != nil && !p.enabled(version.Inspect) {
+		return nil
+	}
+	// The arrays must be apart as the original uses them, which includes those that the fused loop has done away with.
+	whole := &pass.Nest{Context: p.context, Loop: plan.Whole.Stmt, Facts: plan.Whole}
+	premises := p.premisesOf(&candidate{stmt: text, nest: whole})
+	premises.needsOriginal = true
+
+	var tests []ir.Expr
+	for _, form := range forms {
+		tests = append(tests, form.Requires)
+	}
+	for _, loop := range plan.Running {
+		tests = append(tests, pass.TripTest(loop, 1))
+	}
+	tests = withoutImplied(slices.Concat(tests, plan.Tests, []ir.Expr{separation.Test}, premises.apart))
+
+	form := &counted.Form{
+		Loop: plan.Loop, Index: plan.Index, Before: plan.Before, After: plan.After, Locals: plan.Locals,
+		KeepsText: true,
+	}
+	if len(tests) == 0 {
+		// Some test must keep the original, or its work arrays would be declared and never used.
+		form.Requires = ir.NewBool(true)
+	}
+	premises.apart = tests
+	scope := request.Site.Separated(plan.Whole).Replace(slices.Concat(plan.Prelude, form.Statements([]ir.Stmt{plan.Loop})))
+	c := &candidate{
+		stmt: text, report: &LoopReport{Stmt: text}, counted: form, premises: premises,
+		nest: p.context.NewNest(scope, plan.Loop, &pass.Effort{}),
+	}
+	if len(c.nest.Facts.Obstacles) > 0 || len(c.nest.Facts.Carried) > 0 {
+		return nil
+	}
+
+	checks := version.New("")
+	if separation.Rows != nil {
+		omp.InspectRows(c.nest, checks, separation.Rows)
+	}
+	if len(plan.Heap) > 0 {
+		checks.Inspectors = append(checks.Inspectors, omp.ProbeHeap(nil, plan.Heap))
+	}
+	premises.apart = withoutImplied(slices.Concat(premises.apart, checks.Tests))
+	premises.inspectors = checks.Inspectors
+	return c
+}
+
+// withoutImplied drops the tests that are nil or true, that come twice, or that ask less than another of one value.
+func withoutImplied(tests []ir.Expr) (kept []ir.Expr) {
+	for len(tests) > 0 {
+		test := tests[0]
+		tests = tests[1:]
+		if both, ok := test.(*ir.Binary); ok && both.Op == ir.AndThen {
+			tests = slices.Concat([]ir.Expr{both.X, both.Y}, tests)
+			continue
+		}
+		if value, constant := ir.Bare(test).(*ir.IntConst); test == nil || constant && value.Value != 0 {
+			continue
+		}
+		if slices.ContainsFunc(kept, func(other ir.Expr) bool { return implies(other, test) }) {
+			continue
+		}
+		if i := slices.IndexFunc(kept, func(other ir.Expr) bool { return implies(test, other) }); i >= 0 {
+			kept[i] = test
+		} else {
+			kept = append(kept, test)
+		}
+	}
+	return kept
+}
+
+// notImpliedBy returns the tests that add something to those already made.
+func notImpliedBy(made, tests []ir.Expr) []ir.Expr {
+	return slices.DeleteFunc(slices.Clone(tests), func(test ir.Expr) bool {
+		return slices.ContainsFunc(made, func(other ir.Expr) bool { return implies(other, test) })
+	})
+}
+
+// implies reports whether two tests are the same, or the first puts a higher floor under one value.
+func implies(stronger, weaker ir.Expr) bool {
+	x, okX := stronger.(*ir.Binary)
+	y, okY := weaker.(*ir.Binary)
+	if !okX || !okY || x.Op != ir.Ge || y.Op != ir.Ge || !ir.Same(x.X, y.X) {
+		return ir.Same(stronger, weaker)
+	}
+	high, okHigh := ir.Literal(x.Y)
+	low, okLow := ir.Literal(y.Y)
+	return okHigh && okLow && high >= low || ir.Same(x.Y, y.Y)
+}
+
+// planFused gives the fused loop threads or a new order. It goes without only where the original would too.
+func (p *planner) planFused(c *candidate, plan *fuse.Plan) (o outcome, ok bool) {
+	p.byPosition[c.stmt.At().Span] = c
+	if plan.NeedsNewOrder {
+		return p.planReordered(c)
+	}
+	o = p.planLoop(c)
+	if mayHaveThreads := !p.NoParallel && p.WhyNoThreads() == ""; mayHaveThreads || c.version == nil {
+		return o, o.threads
+	}
+	size, idle := omp.SizeTests(c.nest, c.version)
+	if idle != "" || len(o.edits) > 0 {
+		return o, idle == ""
+	}
+	v := version.New(version.Fuse)
+	v.Note = "no threads"
+	v.Body = build.ReplaceStmts([]ir.Stmt{plan.Loop}, func(s ir.Stmt) ([]ir.Stmt, bool) {
+		loop, isLoop := s.(*ir.Loop)
+		if !isLoop || !cost.IsVectorCode(loop.Body) {
+			return nil, false
+		}
+		lanes := omp.InnerDirective(p.context.NewNest(c.nest.Scope, loop, &pass.Effort{}))
+		if lanes == nil || lanes.Directive == nil || lanes.Reordered {
+			return []ir.Stmt{s}, true
+		}
+		v.Commits = append(v.Commits, p.Credit(loop, lanes.Record))
+		return lanes.Body, true
+	})
+	o, whyNot := p.apply(c, v, size, func() outcome { return outcome{} })
+	return o, whyNot == ""
+}
+
+// reportFused tells each loop of a run what became of it.
+func (p *planner) reportFused(fused *candidate, plan *fuse.Plan) {
+	run := fused.stmt.(*ir.Block).Body
+	reason := fusionReason(run, plan)
+	ir.Walk(run, func(s ir.Stmt) bool {
+		c := p.candidates[s]
+		if c == nil {
+			return true
+		}
+		home := p.byPosition[plan.Homes[s.At().Span]]
+		isOutermost := slices.Contains(run, s)
+		if home == nil {
+			if isOutermost {
+				c.whyNotThreaded = "it is small beside the fused loops around it"
+			}
+			return true
+		}
+		r := c.report
+		r.Actions = ir.AppendNew(r.Actions, slices.DeleteFunc(slices.Clone(home.report.Actions), isCountedAction)...)
+		r.Actions = ir.AppendNew(r.Actions, version.Fuse)
+		r.Reordered = r.Reordered || home.report.Reordered && usedIn(s, home.report.Reduced) != nil
+		r.Reduced = ir.AppendNew(r.Reduced, usedIn(s, home.report.Reduced)...)
+		if home == fused {
+			r.Private = usedIn(s, fused.report.Private)
+			c.whyNotThreaded = fused.whyNotThreaded
+		}
+		if isOutermost {
+			r.Guard = fused.report.Guard
+			c.remarks = append(c.remarks, reason)
+		}
+		return true
+	})
+}
+
+// isCountedAction tells the action that the planner adds for any text that is not a DO loop.
+func isCountedAction(action string) bool { return action == version.Counted }
+
+func usedIn(s ir.Stmt, vars []*ir.Var) (used []*ir.Var) {
+	for _, v := range vars {
+		if ir.IsNamedIn([]ir.Stmt{s}, v) {
+			used = append(used, v)
+		}
+	}
+	return used
+}
+
+func fusionReason(run []ir.Stmt, plan *fuse.Plan) Reason {
+	var loops []ir.Stmt
+	for _, s := range run {
+		if _, isFused := plan.Homes[s.At().Span]; isFused && ir.IsLoop(s) {
+			loops = append(loops, s)
+		}
+	}
+	message := "it is fused with its neighbours"
+	for _, v := range plan.Recomputed {
+		message += "; " + v.Name + " is computed where it is read"
+	}
+	for _, v := range plan.Contracted {
+		message += "; " + v.Name + " shrinks to a buffer"
+	}
+	return Reason{Message: Phrase{Format: message}, Lines: lines(loops...)}
+}

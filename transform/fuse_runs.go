@@ -1,0 +1,142 @@
+package transform
+
+import (
+	"slices"
+
+	"github.com/restructure/restructure/deps"
+	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/transform/internal/version"
+)
+
+// This file finds the runs of neighbouring statements that are worth an attempt at fusion.
+
+const (
+	// longestRun bounds the loops of one run.
+	longestRun = 12
+	// fusionSteps bounds the linear systems that all the attempts in one routine may solve.
+	fusionSteps = 60000
+)
+
+// planFusion fuses the longest run that starts a list, and returns its length, or 0.
+func (p *planner) planFusion(list []ir.Stmt) (outcome, int) {
+	if !p.mayFuse() || !p.mayEndRun(list[0]) {
+		return outcome{}, 0
+	}
+	for end := p.reachOfRun(list); end > 1 && p.fusionSpent < fusionSteps; end-- {
+		if run := list[:end]; p.mayEndRun(run[end-1]) && isChain(run) && p.isOneText(run) {
+			start := p.program.Steps()
+			o, ok := p.planRun(run)
+			if p.fusionSpent += p.program.Steps() - start; ok {
+				return o, end
+			}
+		}
+	}
+	return outcome{}, 0
+}
+
+// mayFuse leaves out the routines whose loops have options of their own, and the programs that could tell which
+// operations ran, or whose subscripts may wrap around.
+func (p *planner) mayFuse() bool {
+	return p.enabled(version.Fuse) && !p.keepsOrder && len(p.routine.Hints) == 0 && !p.file.WatchesExceptions &&
+		!p.file.SignedWraps
+}
+
+func (p *planner) mayEndRun(s ir.Stmt) bool {
+	assignment, assigns := s.(*ir.Assign)
+	return p.candidates[s] != nil || assigns && ir.Is[*ir.Index](assignment.Target)
+}
+
+// reachOfRun counts the statements at the start of a list that could be parts of a run with two loops or more.
+func (p *planner) reachOfRun(list []ir.Stmt) int {
+	var loops []*candidate
+	end := 0
+	for ; end < len(list) && len(loops) < longestRun && end < 4*longestRun; end++ {
+		s := list[end]
+		if c := p.candidates[s]; c != nil {
+			loops = append(loops, c)
+		} else if !ir.IsSimple(s) || len(loops) == 0 && !p.mayEndRun(s) || !mayStandInRun(s) {
+			break
+		}
+	}
+	if len(loops) < 2 {
+		return 0
+	}
+	if i := slices.IndexFunc(loops, func(c *candidate) bool { return !p.isFusible(c) }); i >= 2 {
+		return slices.Index(list, loops[i].stmt)
+	} else if i >= 0 {
+		return 0
+	}
+	return end
+}
+
+func mayStandInRun(s ir.Stmt) bool {
+	switch s := s.(type) {
+	case *ir.Assign, *ir.Declare, *ir.Continue, *ir.Place, *ir.Declaration:
+		return true
+	case *ir.Eval:
+		call, ok := s.X.(*ir.Call)
+		return ok && !call.ByReference && len(call.Args) == 1 // which may be free
+	}
+	return false
+}
+
+// isFusible reports whether a loop is counted, and parallel as it stands unless its arrays overlap.
+func (p *planner) isFusible(c *candidate) bool {
+	if p.analyse(c); c.nest == nil || p.whyUneditable(c) != "" {
+		return false
+	}
+	form, facts := p.forms.FormOf(c.stmt), c.nest.Facts
+	isOwn := func(d *deps.Dependence) bool { return !d.Aliased }
+	isLeftAlone := func(s ir.Stmt) bool { return p.candidates[s] != nil && p.candidates[s].leftAlone != "" }
+	return len(form.Before) == 0 && len(form.After) == 0 && len(facts.Obstacles) == 0 &&
+		!slices.ContainsFunc(facts.Carried, isOwn) && !ir.ContainsStmt([]ir.Stmt{c.stmt}, isLeftAlone)
+}
+
+// isChain reports whether a run has two loops, and each end of it shares an array with the rest.
+func isChain(run []ir.Stmt) bool {
+	first := slices.IndexFunc(run, ir.IsLoop)
+	if first < 0 || !slices.ContainsFunc(run[first+1:], ir.IsLoop) {
+		return false
+	}
+	shares := func(end, rest []ir.Stmt) bool {
+		return ir.ContainsExpr(end, func(e ir.Expr) bool {
+			v := ir.VarOf(e)
+			return v != nil && (v.Type.Kind == ir.Array || v.Type.Kind == ir.Pointer) && ir.IsNamedIn(rest, v)
+		})
+	}
+	last := len(run) - 1
+	return shares(run[:1], run[1:]) && shares(run[last:], run[:last])
+}
+
+// isOneText reports whether neighbouring statements can be replaced together, and copied to before the first.
+func (p *planner) isOneText(run []ir.Stmt) bool {
+	span := spanOf(run)
+	isFixed := func(s ir.Stmt) bool {
+		at := s.At()
+		return !ir.Is[*ir.Place](s) && (at.Pinned || at.Generated || !at.HasText() || at.Span.Source != p.file.Source)
+	}
+	// The last statement may close a loop around the run too.
+	closesWithRun := func(c *candidate) bool {
+		around := c.stmt.At().Span
+		return around.End == span.End && around.Start < span.Start
+	}
+	if slices.ContainsFunc(run, isFixed) || slices.ContainsFunc(p.all, closesWithRun) {
+		return false
+	}
+	if !ir.IsSealed(run, ir.CountJumps(p.routine.Body)) || p.results[p.routine].Repairs.Touches(span) {
+		return false
+	}
+	for i, s := range run[1:] {
+		between := ir.Span{Source: span.Source, Start: run[i].At().Span.End, End: s.At().Span.Start}
+		if between.Start <= between.End && p.file.HasDirectiveIn(between) {
+			return false
+		}
+	}
+	return true
+}
+
+func spanOf(list []ir.Stmt) ir.Span {
+	span := list[0].At().Span
+	span.End = list[len(list)-1].At().Span.End
+	return span
+}
