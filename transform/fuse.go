@@ -228,7 +228,8 @@ func implies(stronger, weaker ir.Expr) bool {
 func (p *planner) planFused(c *candidate, plan *fuse.Plan) (o outcome, ok bool) {
 	p.byPosition[c.stmt.At().Span] = c
 	if plan.NeedsNewOrder {
-		return p.planReordered(c)
+		o, _, ok = p.planReordered(c)
+		return o, ok
 	}
 	o = p.planLoop(c)
 	if mayHaveThreads := !p.NoParallel && p.WhyNoThreads() == ""; mayHaveThreads || c.version == nil {
