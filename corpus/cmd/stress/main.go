@@ -11,6 +11,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"regexp"
 	"runtime"
 	"runtime/debug"
 
@@ -28,6 +29,10 @@ func main() {
 	flag.Uint64Var(&c.Seed, "seed", 1, "the seed; with its number, it decides a nest or a program")
 	flag.IntVar(&c.First, "first", 0, "the number of the first nest or program")
 	flag.IntVar(&c.Nests, "nests", 2000, "how many nests to test")
+	flag.Func("idiom", "take only nests with an idiom that this `regexp` matches", func(text string) (err error) {
+		c.Idiom, err = regexp.Compile(text)
+		return err
+	})
 	programs := flag.Int("programs", 0, "how many whole programs to test, in place of nests")
 	flag.IntVar(&c.Jobs, "jobs", runtime.NumCPU(), "how many files to test at once")
 	flag.StringVar((*string)(&c.Reproducers), "out", "stress-failures", "the `folder` for reproducers")
@@ -41,6 +46,10 @@ func main() {
 	badCount := c.Nests < 1 || c.First < 0 || *programs < 0
 	if !knownLanguage || badCount || *programs > 0 && c.MIPS || flag.NArg() > 0 {
 		flag.Usage()
+		os.Exit(2)
+	}
+	if generate.New(c.Language, c.Seed, 0, generate.Options{Idiom: c.Idiom}) == nil {
+		fmt.Fprintf(os.Stderr, "stress: no idiom of %s matches %q\n", c.Language, c.Idiom)
 		os.Exit(2)
 	}
 	switch {

@@ -35,6 +35,8 @@ type builder struct {
 	levels []*level
 	// prologue and epilogue stand around the whole nest.
 	prologue, epilogue []*stmt
+	// sizes holds the variable that stands for each size in the spelled idioms.
+	sizes map[string]*variable
 }
 
 // A level is a loop that is being built.
@@ -48,7 +50,10 @@ type level struct {
 }
 
 func newBuilder(r *rand.Rand, language Language, inexact bool) *builder {
-	b := &builder{Rand: r, language: language, inexact: inexact, named: map[string]*variable{}, pools: map[string][]*variable{}}
+	b := &builder{
+		Rand: r, language: language, inexact: inexact,
+		named: map[string]*variable{}, pools: map[string][]*variable{}, sizes: map[string]*variable{},
+	}
 	b.depth = pick(r, 1, 1, 1, 1, 1, 1, 1, 2, 2, 2, 2, 3)
 	if language == C {
 		b.restricted = pick(r, 100, 100, 50, 0)
@@ -204,6 +209,9 @@ func (b *builder) anySpan() span {
 
 // nest makes a loop, and within it others down to the nest's depth.
 func (b *builder) nest() []*stmt {
+	if len(b.levels) == 0 && b.chance(35) {
+		return b.use(spelledIdioms)
+	}
 	if len(b.levels) == 0 && b.chance(20) {
 		return b.use(nestIdioms)
 	}

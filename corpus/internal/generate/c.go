@@ -32,6 +32,8 @@ type cWriter struct {
 	labels
 	text  *strings.Builder
 	depth int
+	// current is the routine being written.
+	current *routine
 }
 
 func (w *cWriter) line(format string, args ...any) {
@@ -50,6 +52,11 @@ func (w *cWriter) file() {
 	for _, v := range w.globals {
 		w.line("%s;", w.declaration(v))
 	}
+	if w.fields != nil {
+		w.line("struct %s {", w.external("state"))
+		w.scope(w.fields, nil)
+		w.line("};")
+	}
 	for _, r := range w.helpers {
 		w.routine("static ", r)
 	}
@@ -57,14 +64,27 @@ func (w *cWriter) file() {
 }
 
 func (w *cWriter) routine(storage string, r *routine) {
-	w.labels = labels{}
+	w.current, w.labels = r, labels{}
 	result := "void"
 	if r.result != nil {
 		result = cTypes[r.result.typ]
 	}
-	w.line("%s%s %s(%s)", storage, result, w.external(r.name), joined(r.params, w.declaration))
+	params := joined(r.params, w.declaration)
+	if r != w.main && r.usesFields() {
+		params = strings.TrimSuffix(fmt.Sprintf("struct %s *state, %s", w.external("state"), params), ", ")
+	}
+	w.line("%s%s %s(%s)", storage, result, w.external(r.name), params)
 	w.line("{")
-	w.scope(r.usage().ofClass(local, overlay), r.body)
+	if r == w.main && w.fields != nil {
+		w.line("    struct %s state;", w.external("state"))
+	}
+	locals := r.usage().ofClass(local, overlay, saved)
+	w.scope(locals, r.body)
+	for _, v := range locals {
+		if v.layout == allocated {
+			w.line("    free(%s);", v.name)
+		}
+	}
 	if r.result != nil {
 		w.line("    return %s;", r.result.name)
 	}
@@ -72,8 +92,13 @@ func (w *cWriter) routine(storage string, r *routine) {
 }
 
 func (w *cWriter) name(v *variable) string {
-	if v.class == global {
+	switch {
+	case v.class == global:
 		return w.external(v.name)
+	case v.class == field && w.current == w.main:
+		return "state." + v.name
+	case v.class == field && w.current != nil:
+		return "state->" + v.name
 	}
 	return v.name
 }
@@ -82,6 +107,9 @@ func (w *cWriter) declaration(v *variable) string {
 	element, name, restrict := cTypes[v.typ], w.name(v), ""
 	if v.restrict {
 		restrict = "restrict "
+	}
+	if v.class == saved {
+		element = "static " + element
 	}
 	switch {
 	case v.typ == pointer:
@@ -94,6 +122,12 @@ func (w *cWriter) declaration(v *variable) string {
 		return "struct point *" + restrict + name
 	case v.layout == rowPointers:
 		return element + " **" + name
+	case v.layout == allocated:
+		return fmt.Sprintf("%s *%s = malloc((%s) * sizeof(%[1]s))", element, name, w.expr(add(v.dims[0].high, 1)))
+	case v.open && len(v.dims) == 1:
+		return element + " *" + name
+	case v.open && v.class == local:
+		return fmt.Sprintf("%s (*%s)[%s]", element, name, w.expr(add(v.dims[0].high, 1)))
 	case v.class == argument && (v.dims == nil || len(v.dims) == 1 && v.assumed != ""):
 		return element + " *" + restrict + name
 	}
@@ -201,11 +235,16 @@ func (w *cWriter) simple(s *stmt) string {
 	switch s.action {
 	case assigning:
 		return w.assignment(s)
+	case pointing:
+		return w.pointing(s)
 	case calling:
 		return w.expr(s.args[0])
 	case printing:
 		return `printf("%12d\n", ` + w.expr(s.args[0]) + ")"
 	case returning:
+		if w.current.result != nil {
+			return "return " + w.current.result.name
+		}
 		return "return"
 	}
 	switch t := w.innermost(); {
@@ -232,6 +271,31 @@ func (w *cWriter) assignment(s *stmt) string {
 	return target + " " + operator + "= " + w.expr(value.args[1])
 }
 
+func (w *cWriter) pointing(s *stmt) string {
+	target, to := w.name(s.args[0].v), s.args[1]
+	switch {
+	case s.form != terse || len(to.args) == 0:
+		return target + " = " + w.address(to)
+	case to.v == s.args[0].v && to.args[0].is(1):
+		return target + "++"
+	case to.v == s.args[0].v:
+		return target + " += " + w.expr(to.args[0])
+	}
+	line := w.subscripted(to.v, to.args[1:])
+	if to.args[0].is(0) {
+		return target + " = " + line
+	}
+	return target + " = " + line + " + " + speller(w.spell).within(multiplicative, to.args[0])
+}
+
+// address spells a pointer to a scalar, to an element or to a whole array.
+func (w *cWriter) address(ref *expr) string {
+	if ref.v.dims != nil && len(ref.args) == 0 {
+		return w.name(ref.v)
+	}
+	return strings.TrimPrefix("&"+w.expr(ref), "&*")
+}
+
 func (w *cWriter) expr(e *expr) string { return speller(w.spell).within(loosest, e) }
 
 func (w *cWriter) spell(e *expr) (string, int) {
@@ -244,7 +308,10 @@ func (w *cWriter) spell(e *expr) (string, int) {
 	case opAddress:
 		return w.name(e.v), primary
 	case opStep:
-		return e.v.name + map[int]string{1: "++", -1: "--"}[e.value], primary
+		if e.value < 0 {
+			return e.v.name + "--", primary
+		}
+		return e.v.name + "++", primary
 	case opCall:
 		return w.call(e), primary
 	case opConvert:
@@ -275,21 +342,35 @@ func (w *cWriter) reference(e *expr) (string, int) {
 		return "*" + text, multiplicative
 	case len(e.args) == 1 && e.args[0].typ == pointer:
 		return "*" + speller(w.spell).within(primary, e.args[0]), multiplicative
+	case len(e.args) == 1 && e.v.open && e.args[0].is(0):
+		return "*" + text, multiplicative
 	}
-	for _, subscript := range slices.Backward(e.args) {
+	return w.subscripted(e.v, e.args), primary
+}
+
+func (w *cWriter) subscripted(v *variable, subscripts []*expr) string {
+	text := w.name(v)
+	for _, subscript := range slices.Backward(subscripts) {
 		text += "[" + w.expr(subscript) + "]"
 	}
-	return text, primary
+	return text
 }
 
 func (w *cWriter) call(e *expr) string {
 	var args []string
+	switch {
+	case !e.callee.usesFields():
+	case w.current == w.main:
+		args = append(args, "&state")
+	default:
+		args = append(args, "state")
+	}
 	for i, arg := range e.args {
-		text := w.expr(arg)
 		if e.callee.params[i].class == argument {
-			text = strings.TrimPrefix("&"+text, "&*")
+			args = append(args, w.address(arg))
+		} else {
+			args = append(args, w.expr(arg))
 		}
-		args = append(args, text)
 	}
 	return w.external(e.callee.name) + "(" + strings.Join(args, ", ") + ")"
 }

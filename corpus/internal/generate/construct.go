@@ -76,15 +76,22 @@ func add(a, b operand) *expr {
 }
 
 func sub(a, b operand) *expr {
-	if n, ok := b.(int); ok {
-		return add(a, -n)
+	if y := toExpr(b); y.op == opConstant && y.typ == integer {
+		return add(a, -y.value)
 	}
 	return binary(opSub, a, b)
 }
 
 func mul(a, b operand) *expr {
-	if a == 1 {
-		return toExpr(b)
+	switch x, y := toExpr(a), toExpr(b); {
+	case x.typ != integer || y.typ != integer:
+		if a == 1 {
+			return y
+		}
+	case x.is(1) || y.is(0):
+		return y
+	case y.is(1) || x.is(0):
+		return x
 	}
 	return binary(opMul, a, b)
 }

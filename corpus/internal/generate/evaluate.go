@@ -101,7 +101,7 @@ func (m *machine) checked(e *expr, value cell) cell {
 	case double, doubleComplex:
 		x, y := real(value), imag(value)
 		require(math.Abs(x) < maxReal && math.Abs(y) < maxReal, "overflow")
-		require(m.inexact || x == math.Trunc(x) && y == math.Trunc(y), "an inexact value")
+		require(m.Inexact || x == math.Trunc(x) && y == math.Trunc(y), "an inexact value")
 		return value
 	case pointer:
 		m.checkPointer(e.pointee(), value)

@@ -98,6 +98,9 @@ func (w *fortranWriter) declarations(u *usage) {
 	for _, v := range u.ofClass(global) {
 		w.line(0, "COMMON /%s/ %s", w.external(v.name), v.name)
 	}
+	for _, v := range u.ofClass(saved) {
+		w.line(0, "SAVE %s", v.name)
+	}
 	for _, v := range u.ofClass(overlay) {
 		w.line(0, "EQUIVALENCE (%s(%d), %s)", v.host.name, v.host.dims[0].low+v.offset, v.name)
 	}

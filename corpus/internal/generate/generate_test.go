@@ -7,7 +7,7 @@ import (
 
 func TestSeedDecidesTheNest(t *testing.T) {
 	for number := range 20 {
-		one, again, other := New(C, 1, number, false), New(C, 1, number, false), New(C, 2, number, false)
+		one, again, other := New(C, 1, number, Options{}), New(C, 1, number, Options{}), New(C, 2, number, Options{})
 		sameCalls := slices.EqualFunc(one.Calls, again.Calls, func(a, b Call) bool { return a.Input == b.Input && a.Output == b.Output })
 		if Source(one) != Source(again) || !sameCalls {
 			t.Errorf("nest %d differs between runs", number)
@@ -23,12 +23,12 @@ func TestEveryIdiomSurvives(t *testing.T) {
 	only := map[string]Language{"complex": Fortran, "pointer walk": C, "pointer loop": C, "side effect": C}
 	for _, language := range []Language{Fortran, C} {
 		seen := map[string]bool{}
-		for number := range 600 {
-			for _, name := range New(language, 1, number, false).Idioms {
+		for number := range 900 {
+			for _, name := range New(language, 1, number, Options{}).Idioms {
 				seen[name] = true
 			}
 		}
-		for _, idiom := range slices.Concat(bodyIdioms, loopIdioms, nestIdioms) {
+		for _, idiom := range slices.Concat(bodyIdioms, loopIdioms, nestIdioms, spelledIdioms) {
 			if want := only[idiom.name] == "" || only[idiom.name] == language; seen[idiom.name] != want {
 				t.Errorf("%s: %q was seen: %v", language, idiom.name, !want)
 			}

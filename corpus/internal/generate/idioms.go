@@ -12,7 +12,8 @@ type idiom struct {
 }
 
 // bodyIdioms are statements for a loop's body, loopIdioms whole loops, and nestIdioms whole nests.
-var bodyIdioms, loopIdioms, nestIdioms []idiom
+// spelledIdioms are textbook nests as real programs spell them, with helpers, pointers and neighbours.
+var bodyIdioms, loopIdioms, nestIdioms, spelledIdioms []idiom
 
 func init() { // idioms use the tables, so an initializer would be a cycle
 	bodyIdioms = []idiom{
@@ -69,6 +70,14 @@ func init() { // idioms use the tables, so an initializer would be a cycle
 		{"cross grain", 2, (*builder).crossGrain},
 		{"short sum", 1, (*builder).shortSum},
 	}
+	spelledIdioms = []idiom{
+		{"product by lines", 4, (*builder).productByLines},
+		{"elimination", 2, (*builder).elimination},
+		{"line by line", 2, (*builder).lineByLine},
+		{"running counter", 1, (*builder).runningCounter},
+		{"marching", 6, (*builder).marching},
+		{"chain", 6, (*builder).chain},
+	}
 }
 
 // use makes a random idiom of the table.
@@ -80,10 +89,15 @@ func (b *builder) use(table []idiom) []*stmt {
 			continue
 		}
 		if made := chosen.make(b); made != nil {
-			if !slices.Contains(b.idioms, chosen.name) {
-				b.idioms = append(b.idioms, chosen.name)
-			}
+			b.note(chosen.name)
 			return made
 		}
+	}
+}
+
+// note records that an idiom, or a way to spell one, went into the nest.
+func (b *builder) note(name string) {
+	if !slices.Contains(b.idioms, name) {
+		b.idioms = append(b.idioms, name)
 	}
 }

@@ -28,6 +28,10 @@ func require(holds bool, why invalid) {
 type view struct {
 	cells   []cell
 	extents [3]int
+	// origin is how far into the first dimension subscript 0 lies. It changes when a pointer moves.
+	origin int
+	// actual is the caller's variable, if this is a dummy argument that stands for one.
+	actual *variable
 	// rows, for row pointers, says where in cells each row starts.
 	rows []int
 }
@@ -35,24 +39,24 @@ type view struct {
 // machine interprets one call of a nest.
 type machine struct {
 	language Language
-	inexact  bool
+	Options
 	// views is indexed by a variable's id; nothing is recursive.
 	views   []view
 	steps   int
 	lines   int
 	printed strings.Builder
-	// touched is kept while a Fortran callee runs, to find forbidden aliases.
-	touched map[*cell]touch
-}
-
-type touch struct {
-	by               *variable
-	written, aliased bool
+	// frames has an entry for each Fortran callee that is running, to find forbidden aliases.
+	frames []frame
+	// usages saves working out a routine's at each call.
+	usages map[*routine]*usage
 }
 
 // shape evaluates a variable's extents, and returns a view with no cells yet.
 func (m *machine) shape(v *variable) (w view, size int) {
 	size = 1
+	if len(v.dims) > 0 {
+		w.origin = -v.dims[0].low
+	}
 	for i, d := range v.dims {
 		w.extents[i] = max(0, m.integer(d.high)-d.low+1)
 		declared := v.assumed == "" || i < len(v.dims)-1
@@ -64,6 +68,10 @@ func (m *machine) shape(v *variable) (w view, size int) {
 }
 
 func (m *machine) allocate(v *variable) {
+	if v.open {
+		m.views[v.id] = view{} // a pointer that points nowhere yet
+		return
+	}
 	w, size := m.shape(v)
 	w.cells = make([]cell, size)
 	for i := range w.cells {
@@ -82,13 +90,24 @@ func (m *machine) bind(v *variable, cells []cell) {
 
 // offset checks a reference's subscripts and returns its place in the view.
 func (m *machine) offset(ref *expr) int {
+	if len(ref.args) == 0 {
+		return 0
+	}
 	w := &m.views[ref.v.id]
-	at, stride := 0, 1
-	for i, subscript := range ref.args {
-		n := m.integer(subscript) - ref.v.dims[i].low
+	n := m.integer(ref.args[0]) + w.origin
+	require(0 <= n && n < w.extents[0], "a subscript out of bounds")
+	return m.lineStart(ref) + n
+}
+
+// lineStart is the place of the C row, or the Fortran column, that a reference lies in.
+func (m *machine) lineStart(ref *expr) (at int) {
+	w := &m.views[ref.v.id]
+	stride := w.extents[0]
+	for i := 1; i < len(ref.args); i++ {
+		n := m.integer(ref.args[i]) - ref.v.dims[i].low
 		require(0 <= n && n < w.extents[i], "a subscript out of bounds")
-		if i == 1 && w.rows != nil {
-			return at + w.rows[n]
+		if w.rows != nil {
+			return w.rows[n]
 		}
 		at += n * stride
 		stride *= w.extents[i]
@@ -96,15 +115,23 @@ func (m *machine) offset(ref *expr) int {
 	return at
 }
 
-func (m *machine) access(v *variable, at int, writing bool) *cell {
-	c := &m.views[v.id].cells[at]
-	if m.touched != nil {
-		t := m.touched[c]
-		t = touch{v, t.written || writing, t.aliased || t.by != nil && t.by != v}
-		require(!t.written || !t.aliased, "a written dummy argument with an alias")
-		m.touched[c] = t
+// pointerTo returns what a C pointer to an array, or to one of its elements, may reach.
+func (m *machine) pointerTo(ref *expr) view {
+	w := m.views[ref.v.id]
+	require(w.cells != nil, "a pointer that was never set")
+	if len(ref.args) == 0 {
+		return w
 	}
-	return c
+	length, origin := w.extents[0], w.origin+m.integer(ref.args[0])
+	require(0 <= origin && origin <= length, "a pointer outside its array")
+	return view{cells: w.cells[m.lineStart(ref):][:length], extents: [3]int{length}, origin: origin}
+}
+
+func (m *machine) access(v *variable, at int, writing bool) *cell {
+	cells := m.views[v.id].cells
+	require(at < len(cells), "a subscript past the end of what was passed")
+	m.checkAliases(v, &cells[at], writing)
+	return &cells[at]
 }
 
 func (m *machine) load(v *variable, at int) cell {
@@ -139,37 +166,6 @@ func (m *machine) enter(r *routine, u *usage) {
 	m.run(r.body)
 }
 
-func (m *machine) call(e *expr) cell {
-	r := e.callee
-	// Arrays come last, so the extents that they need are bound by then.
-	for i, param := range r.params {
-		m.bind(param, m.actual(param, e.args[i]))
-	}
-	if m.language == Fortran && m.touched == nil {
-		m.touched = map[*cell]touch{}
-		defer func() { m.touched = nil }()
-	}
-	m.enter(r, r.usage())
-	m.steps += 10
-	if r.result == nil {
-		return 0
-	}
-	return m.load(r.result, 0)
-}
-
-// actual returns the storage that a callee may reach through a parameter.
-func (m *machine) actual(param *variable, arg *expr) []cell {
-	if param.class == input && (m.language == C || arg.op != opRef) {
-		return []cell{converted(param.typ, arg.typ, m.eval(arg))}
-	}
-	w := m.views[arg.v.id]
-	cells := w.cells[m.offset(arg):]
-	if m.language == C && len(arg.args) > 1 {
-		return cells[:w.extents[0]-m.integer(arg.args[0])] // C may not run on into the next row
-	}
-	return cells
-}
-
 // run returns the jump that ended the statements, or nil.
 func (m *machine) run(list []*stmt) (jump *stmt) {
 	for _, s := range list {
@@ -178,6 +174,8 @@ func (m *machine) run(list []*stmt) (jump *stmt) {
 		case assigning:
 			target, value := s.args[0], m.eval(s.args[1])
 			m.store(target.v, m.offset(target), s.args[1].typ, value)
+		case pointing:
+			m.views[s.args[0].v.id] = m.pointerTo(s.args[1])
 		case branching:
 			if m.holds(s.args[0]) {
 				jump = m.run(s.body)

@@ -67,7 +67,7 @@ func fill(at uint32, divisor int) float64 {
 
 func (m *memory) reals(symbol string, t typ, count int, seed uint32) int {
 	divisor, parts := 1, 1
-	if m.inexact {
+	if m.Inexact {
 		divisor = 7
 	}
 	if t == doubleComplex {

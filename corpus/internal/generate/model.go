@@ -48,6 +48,10 @@ const (
 	global
 	// An overlay is part of its host: an EQUIVALENCE, or a pointer set once.
 	overlay
+	// A saved variable is SAVEd, or static. Each call of a nest must set it before use.
+	saved
+	// A field belongs to a C structure, which the nest declares and passes to the helpers that need it.
+	field
 )
 
 // A layout is a way to declare a variable in C. The zero layout is the plain one.
@@ -60,6 +64,8 @@ const (
 	members
 	// boxed is an integer behind a pointer to a structure.
 	boxed
+	// allocated is a local array from malloc.
+	allocated
 )
 
 // A content says what an integer argument holds on entry.
@@ -81,7 +87,9 @@ type variable struct {
 	// dims is in Fortran's order: the first varies fastest.
 	dims []dimension
 	// assumed, if not empty, is written in place of the last upper bound.
-	assumed  string
+	assumed string
+	// open is set if the array reaches as far as what it is given: an assumed-size dummy, or a C pointer.
+	open     bool
 	class    class
 	layout   layout
 	restrict bool
@@ -154,6 +162,8 @@ type action uint8
 const (
 	// assigning stores args[1] in args[0].
 	assigning action = iota
+	// pointing makes the C pointer args[0] point to args[1]: an element, or with no subscripts a whole array.
+	pointing
 	// branching runs body if args[0] holds, and otherwise orElse.
 	branching
 	// counting is Fortran's DO, with args first, last and step.
@@ -273,6 +283,20 @@ func (u *usage) variable(v *variable) {
 	for _, d := range v.dims {
 		u.expression(d.high)
 	}
+}
+
+// usesFields reports whether a routine, or one that it calls, needs the nest's structure.
+func (r *routine) usesFields() bool {
+	u := r.usage()
+	return len(u.ofClass(field)) > 0 || slices.ContainsFunc(u.callees, (*routine).usesFields)
+}
+
+// hidesIntrinsic reports whether a routine has a variable called MAX or MIN, and also needs that function.
+func (r *routine) hidesIntrinsic() bool {
+	u := r.usage()
+	return slices.ContainsFunc(u.variables, func(v *variable) bool {
+		return v.name == "max" && u.ops[opMax] || v.name == "min" && u.ops[opMin]
+	})
 }
 
 // ofClass returns the variables of the given classes.

@@ -3,6 +3,7 @@ package generate
 import (
 	"fmt"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -17,12 +18,25 @@ type Nest struct {
 	Calls []Call
 
 	language Language
-	inexact  bool
+	options  Options
 	// ids is one more than the highest id of a variable.
 	ids     int
 	main    *routine
 	helpers []*routine
 	globals []*variable
+	// fields and statics keep their values from one call of a helper to the next.
+	fields, statics []*variable
+}
+
+// Options says what kind of nest is wanted.
+type Options struct {
+	// Inexact results have rounding errors, and so depend on the order of operations.
+	Inexact bool
+	// Aliases lets a Fortran helper write an array that it was passed twice, as old code does. Such a nest keeps
+	// its meaning only without optimization.
+	Aliases bool
+	// Idiom, unless nil, must match the name of one of the nest's idioms.
+	Idiom *regexp.Regexp
 }
 
 // Call is the driver's input for one call, and what it must then print.
@@ -34,19 +48,23 @@ type Call struct {
 	setup     Setup
 }
 
-// New returns the nest of the given seed and number. If inexact is set, its
-// results have rounding errors, and so depend on the order of operations.
-func New(language Language, seed uint64, number int, inexact bool) *Nest {
+// New returns the nest of the given seed and number, or nil if no idiom of the language matches.
+func New(language Language, seed uint64, number int, o Options) *Nest {
 	r := rand.New(rand.NewPCG(seed, uint64(number)))
-	for {
-		b := newBuilder(r, language, inexact)
+	const attempts = 100000
+	for range attempts {
+		b := newBuilder(r, language, o.Inexact)
 		body := b.routineBody()
-		n := &Nest{Number: number, Idioms: b.idioms, language: language, inexact: inexact, ids: b.ids}
+		if o.Idiom != nil && !slices.ContainsFunc(b.idioms, o.Idiom.MatchString) {
+			continue
+		}
+		n := &Nest{Number: number, Idioms: b.idioms, language: language, options: o, ids: b.ids}
 		n.complete(body, argumentSets(r, language))
 		if len(n.Calls) >= 4 && slices.ContainsFunc(n.Calls, func(c Call) bool { return c.steps > 64 }) {
 			return n
 		}
 	}
+	return nil
 }
 
 // complete gives the nest its body, and the calls on which that is valid.
@@ -58,6 +76,9 @@ func (n *Nest) complete(body []*stmt, sets []arguments) {
 		return
 	}
 	n.collect(u)
+	if n.language == Fortran && (n.main.hidesIntrinsic() || slices.ContainsFunc(n.helpers, (*routine).hidesIntrinsic)) {
+		return
+	}
 	for _, set := range sets {
 		if c, ok := n.try(u, set); ok {
 			n.Calls = append(n.Calls, c)
@@ -65,19 +86,26 @@ func (n *Nest) complete(body []*stmt, sets []arguments) {
 	}
 }
 
-// collect finds the globals and helpers, callees before their callers.
+// collect finds the variables that outlive a call, and the helpers, callees before their callers.
 func (n *Nest) collect(u *usage) {
-	for _, v := range u.ofClass(global) {
-		if !slices.Contains(n.globals, v) {
-			n.globals = append(n.globals, v)
-		}
-	}
+	n.globals = union(n.globals, u.ofClass(global))
+	n.fields = union(n.fields, u.ofClass(field))
+	n.statics = union(n.statics, u.ofClass(saved))
 	for _, callee := range u.callees {
 		if !slices.Contains(n.helpers, callee) {
 			n.collect(callee.usage())
 			n.helpers = append(n.helpers, callee)
 		}
 	}
+}
+
+func union(list, more []*variable) []*variable {
+	for _, v := range more {
+		if !slices.Contains(list, v) {
+			list = append(list, v)
+		}
+	}
+	return list
 }
 
 func (n *Nest) try(u *usage, set arguments) (c Call, valid bool) {
@@ -88,13 +116,18 @@ func (n *Nest) try(u *usage, set arguments) (c Call, valid bool) {
 			}
 		}
 	}()
-	m := &memory{arguments: set, machine: &machine{language: n.language, inexact: n.inexact, views: make([]view, n.ids)}}
+	m := &memory{arguments: set, machine: &machine{
+		language: n.language, Options: n.options, views: make([]view, n.ids), usages: map[*routine]*usage{},
+	}}
 	for _, v := range u.ofClass(input) {
 		m.bind(v, []cell{converted(v.typ, integer, number(set.inputs[v.name]))})
 	}
 	for _, v := range n.globals {
 		_, size := m.shape(v)
 		m.bind(v, m.blocks[m.block(n.symbol(v.name), v, size)].cells)
+	}
+	for _, v := range slices.Concat(n.fields, n.statics) {
+		m.allocate(v)
 	}
 	if set.overlap {
 		m.sharePool(n.main.params)
@@ -119,6 +152,9 @@ func (n *Nest) try(u *usage, set arguments) (c Call, valid bool) {
 
 // Name returns the name of the nest's routine.
 func (n *Nest) Name() string { return n.external(n.main.name) }
+
+// Has reports whether a routine, named in any case, is the nest's own or one of its helpers.
+func (n *Nest) Has(routine string) bool { return strings.HasSuffix(routine, n.external("")) }
 
 // external makes the name of a routine or a global unique in the file.
 func (n *Nest) external(name string) string { return fmt.Sprintf("%s_%d", name, n.Number) }
@@ -154,6 +190,7 @@ func argumentSets(r *rand.Rand, language Language) []arguments {
 				"inc":  pick(r, 1, 1, -1, 2, -2, 3, 0),
 				"mode": pick(r, 0, 0, 1, 2, -1),
 				"ld":   pick(r, m, m, m+1, m-1, max(n, m, l)+2),
+				"lda":  max(n, m, l) + 2 + r.IntN(2),
 				"nb":   2*max(n, m, l, 4) + r.IntN(3),
 			},
 		})

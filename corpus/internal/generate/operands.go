@@ -18,9 +18,9 @@ func (b *builder) liveOut(v *variable) {
 	if t < double {
 		t = integer
 	}
-	saved := b.declare("io", t, argument)
-	b.prologue = append(b.prologue, b.set(v, saved))
-	b.epilogue = append(b.epilogue, b.set(saved, v))
+	copied := b.declare("io", t, argument)
+	b.prologue = append(b.prologue, b.set(v, copied))
+	b.epilogue = append(b.epilogue, b.set(copied, v))
 }
 
 // carried returns a scalar that has a value on entry, and is read afterwards.

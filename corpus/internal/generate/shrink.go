@@ -13,7 +13,7 @@ func (n *Nest) Simpler() []*Nest {
 	}
 	var found []*Nest
 	try := func(body []*stmt, sets []arguments) {
-		simpler := &Nest{Number: len(found) + 1, Idioms: n.Idioms, language: n.language, inexact: n.inexact, ids: n.ids}
+		simpler := &Nest{Number: len(found) + 1, Idioms: n.Idioms, language: n.language, options: n.options, ids: n.ids}
 		if simpler.complete(body, sets); len(simpler.Calls) > 0 {
 			found = append(found, simpler)
 		}
@@ -27,12 +27,31 @@ func (n *Nest) Simpler() []*Nest {
 	for _, body := range simplerLists(n.main.body) {
 		try(body, sets)
 	}
+	for _, helper := range n.helpers {
+		for _, body := range simplerLists(helper.body) {
+			try(withHelperBody(n, helper, body), sets)
+		}
+	}
 	length := map[*Nest]int{}
 	for _, simpler := range found {
 		length[simpler] = len(Source(simpler))
 	}
 	slices.SortStableFunc(found[oneCall:], func(a, b *Nest) int { return length[a] - length[b] })
 	return found
+}
+
+// withHelperBody returns the nest's body, with its calls going to helpers of which one has another body.
+func withHelperBody(n *Nest, changed *routine, body []*stmt) []*stmt {
+	s := substitution{routines: map[*routine]*routine{}}
+	for _, helper := range n.helpers {
+		clone := *helper
+		if helper == changed {
+			clone.body = body
+		}
+		clone.body = s.statements(clone.body)
+		s.routines[helper] = &clone
+	}
+	return s.statements(n.main.body)
 }
 
 func replaced[T any](list []T, at int, with ...T) []T {
@@ -72,7 +91,7 @@ func (s *stmt) replacements() [][]*stmt {
 		changed(func(c *stmt) { c.orElse = orElse })
 	}
 	for i, arg := range s.args {
-		isValue := s.action != calling && (s.action != assigning || i > 0)
+		isValue := s.action != calling && s.action != pointing && (s.action != assigning || i > 0)
 		for _, e := range arg.replacements(isValue) {
 			changed(func(c *stmt) { c.args = replaced(s.args, i, e) })
 		}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"slices"
 	"sync"
 
@@ -26,7 +27,9 @@ type Config struct {
 	Seed uint64
 	// The run takes Nests nests, numbered from First.
 	First, Nests int
-	Jobs         int
+	// Idiom, unless nil, picks nests that have an idiom whose name it matches.
+	Idiom *regexp.Regexp
+	Jobs  int
 	// Reproducers is the folder for failures. The first Shrink of them are shrunk.
 	Reproducers harness.Dir
 	Shrink      int
@@ -85,7 +88,11 @@ func (c *Config) settingFor(number int) setting {
 }
 
 func (c *Config) nest(number int) *generate.Nest {
-	return generate.New(c.Language, c.Seed, number, settingOf(number).inexact)
+	s := c.settingFor(number)
+	isOptimized := c.MIPS || slices.ContainsFunc(s.builds, func(b harness.Build) bool {
+		return slices.Contains(b.Flags, "-O1") || slices.Contains(b.Flags, "-O2")
+	})
+	return generate.New(c.Language, c.Seed, number, generate.Options{Inexact: s.inexact, Aliases: !isOptimized, Idiom: c.Idiom})
 }
 
 // Source returns a file that holds all the nests of the run.

@@ -25,7 +25,7 @@ func (s *Summary) count(nests []*generate.Nest, loops []harness.Loop) {
 	for _, n := range nests {
 		best, actions := -1, map[string]bool{}
 		for _, loop := range loops {
-			if strings.EqualFold(loop.Unit, n.Name()) {
+			if n.Has(loop.Unit) {
 				best = max(best, slices.Index(harness.Verdicts, loop.Verdict))
 				for _, action := range loop.Actions {
 					actions[action] = true
