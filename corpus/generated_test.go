@@ -3,6 +3,7 @@ package corpus
 import (
 	"testing"
 
+	"github.com/restructure/restructure/corpus/internal/campaign"
 	"github.com/restructure/restructure/corpus/internal/differential"
 	"github.com/restructure/restructure/corpus/internal/generate"
 	"github.com/restructure/restructure/corpus/internal/harness"
@@ -14,10 +15,10 @@ func TestGeneratedNests(t *testing.T) {
 	for _, language := range []generate.Language{generate.Fortran, generate.C} {
 		t.Run(string(language), func(t *testing.T) {
 			t.Parallel()
-			summary, err := stress.Run(stress.Config{
-				Product: product, Language: language, Seed: 1, Nests: 800, Jobs: 1,
+			summary, err := stress.Run(stress.Config{Config: campaign.Config{
+				Product: product, Language: language, Seed: 1, Count: 800, Jobs: 1,
 				Reproducers: harness.Dir(t.ArtifactDir()), StopAfter: 5, Log: t.Output(),
-			})
+			}})
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -36,10 +37,10 @@ func TestGeneratedNests(t *testing.T) {
 func TestGeneratedNestsOnMIPS(t *testing.T) {
 	t.Parallel()
 	for _, language := range []generate.Language{generate.Fortran, generate.C} {
-		summary, err := stress.Run(stress.Config{
-			Product: product, Language: language, MIPS: true, Seed: 2, Nests: 400, Jobs: 1,
+		summary, err := stress.Run(stress.Config{MIPS: true, Config: campaign.Config{
+			Product: product, Language: language, Seed: 2, Count: 400, Jobs: 1,
 			Reproducers: harness.Dir(t.ArtifactDir()), StopAfter: 5, Log: t.Output(),
-		})
+		}})
 		if err != nil || len(summary.Failed) > 0 {
 			t.Errorf("%v; to shrink the failures: go run ./corpus/cmd/stress -mips -lang %s -seed 2 -nests 400", err, language)
 		}
@@ -51,8 +52,8 @@ func TestGeneratedPrograms(t *testing.T) {
 	for _, language := range []generate.Language{generate.Fortran, generate.C} {
 		t.Run(string(language), func(t *testing.T) {
 			t.Parallel()
-			summary, err := differential.Run(differential.Config{
-				Product: product, Language: language, Seed: 1, Programs: 156, Jobs: 1,
+			summary, err := differential.Run(campaign.Config{
+				Product: product, Language: language, Seed: 1, Count: 156, Jobs: 1,
 				Reproducers: harness.Dir(t.ArtifactDir()), StopAfter: 5, Log: t.Output(),
 			})
 			if err != nil {

@@ -14,14 +14,15 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/restructure/restructure/corpus/internal/campaign"
 	"github.com/restructure/restructure/corpus/internal/harness"
 	"github.com/restructure/restructure/corpus/internal/stress"
 )
 
 func main() {
-	c := stress.Config{StopAfter: 1}
+	c := stress.Config{Config: campaign.Config{StopAfter: 1}}
 	flag.Uint64Var(&c.Seed, "seed", 1, "the generator's seed")
-	flag.IntVar(&c.Nests, "nests", 20000, "how many nests to try on each mutant")
+	flag.IntVar(&c.Count, "nests", 20000, "how many nests to try on each mutant")
 	flag.IntVar(&c.Jobs, "jobs", runtime.NumCPU(), "how many files to test at once")
 	flag.Parse()
 	if err := run(c, flag.Args()); err != nil {
@@ -99,7 +100,7 @@ func passesUnmutated(c stress.Config, scratch harness.Dir, nest int) (err error)
 	if c.Product, err = harness.BuildProduct(scratch); err != nil {
 		return err
 	}
-	c.First, c.Nests = nest, 1
+	c.First, c.Count = nest, 1
 	summary, err := stress.Run(c)
 	if err == nil && len(summary.Failed) > 0 {
 		return fmt.Errorf("nest %d fails without the mutation too", nest)

@@ -15,6 +15,7 @@ import (
 	"runtime"
 	"runtime/debug"
 
+	"github.com/restructure/restructure/corpus/internal/campaign"
 	"github.com/restructure/restructure/corpus/internal/differential"
 	"github.com/restructure/restructure/corpus/internal/generate"
 	"github.com/restructure/restructure/corpus/internal/harness"
@@ -22,13 +23,13 @@ import (
 )
 
 func main() {
-	c := stress.Config{Log: os.Stdout}
+	c := stress.Config{Config: campaign.Config{Log: os.Stdout}}
 	binary := flag.String("restructure", "", "the `binary` to test (default: build the checkout's)")
 	flag.StringVar((*string)(&c.Language), "lang", "f77", "the language: f77 or c")
 	flag.BoolVar(&c.MIPS, "mips", false, "compile with the back end, and run under QEMU")
 	flag.Uint64Var(&c.Seed, "seed", 1, "the seed; with its number, it decides a nest or a program")
 	flag.IntVar(&c.First, "first", 0, "the number of the first nest or program")
-	flag.IntVar(&c.Nests, "nests", 2000, "how many nests to test")
+	flag.IntVar(&c.Count, "nests", 2000, "how many nests to test")
 	flag.Func("idiom", "take only nests with an idiom that this `regexp` matches", func(text string) (err error) {
 		c.Idiom, err = regexp.Compile(text)
 		return err
@@ -43,7 +44,7 @@ func main() {
 	os.Setenv("RESTRUCTURE_CHECK", "1") // a malformed tree is fatal
 	debug.SetGCPercent(800)             // the interpreter makes much garbage, and keeps little
 	knownLanguage := c.Language == generate.Fortran || c.Language == generate.C
-	badCount := c.Nests < 1 || c.First < 0 || *programs < 0
+	badCount := c.Count < 1 || c.First < 0 || *programs < 0
 	if !knownLanguage || badCount || *programs > 0 && c.MIPS || flag.NArg() > 0 {
 		flag.Usage()
 		os.Exit(2)
@@ -52,28 +53,24 @@ func main() {
 		fmt.Fprintf(os.Stderr, "stress: no idiom of %s matches %q\n", c.Language, c.Idiom)
 		os.Exit(2)
 	}
+	wholePrograms := *programs > 0
+	if wholePrograms {
+		c.Count = *programs
+	}
 	switch {
-	case *show && *programs > 0:
-		fmt.Print(forPrograms(c, *programs).Source())
+	case *show && wholePrograms:
+		fmt.Print(differential.Source(c.Config))
 	case *show:
 		fmt.Print(c.Source())
 	default:
-		if err := run(c, *programs, *binary); err != nil {
+		if err := run(c, wholePrograms, *binary); err != nil {
 			fmt.Fprintln(os.Stderr, "stress:", err)
 			os.Exit(1)
 		}
 	}
 }
 
-// forPrograms gives the flags their meaning for whole programs.
-func forPrograms(c stress.Config, programs int) differential.Config {
-	return differential.Config{
-		Product: c.Product, Language: c.Language, Seed: c.Seed, First: c.First, Programs: programs, Jobs: c.Jobs,
-		Reproducers: c.Reproducers, Confirm: c.Shrink, StopAfter: c.StopAfter, Log: c.Log,
-	}
-}
-
-func run(c stress.Config, programs int, binary string) error {
+func run(c stress.Config, wholePrograms bool, binary string) error {
 	scratch, err := os.MkdirTemp("", "product")
 	if err != nil {
 		return err
@@ -83,7 +80,7 @@ func run(c stress.Config, programs int, binary string) error {
 	if err := errors.Join(err, harness.LimitStack()); err != nil {
 		return err
 	}
-	summary, failures, err := test(c, programs)
+	summary, failures, err := test(c, wholePrograms)
 	if err != nil {
 		return err
 	}
@@ -94,9 +91,9 @@ func run(c stress.Config, programs int, binary string) error {
 	return nil
 }
 
-func test(c stress.Config, programs int) (summary fmt.Stringer, failures int, err error) {
-	if programs > 0 {
-		s, err := differential.Run(forPrograms(c, programs))
+func test(c stress.Config, wholePrograms bool) (summary fmt.Stringer, failures int, err error) {
+	if wholePrograms {
+		s, err := differential.Run(c.Config)
 		return s, len(s.Failed), err
 	}
 	s, err := stress.Run(c)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/restructure/restructure/corpus/internal/campaign"
 	"github.com/restructure/restructure/corpus/internal/generate"
 	"github.com/restructure/restructure/corpus/internal/harness"
 	"github.com/restructure/restructure/corpus/internal/hazards"
@@ -63,15 +64,9 @@ func (c checker) check(programs []*hazards.Program) ([]failure, error) {
 		return c.compare(s, programs), nil
 	}
 	// The files failed as a whole, so halve them until a program stands alone.
-	var failures []failure
-	if len(programs) > 1 {
-		for half := range slices.Chunk(programs, (len(programs)+1)/2) {
-			found, err := c.check(half)
-			if err != nil {
-				return nil, err
-			}
-			failures = append(failures, found...)
-		}
+	failures, err := campaign.InHalves(programs, c.check, false)
+	if err != nil {
+		return nil, err
 	}
 	if !slices.ContainsFunc(failures, func(f failure) bool { return f.fault == whole.fault }) {
 		whole.program = programs[0]

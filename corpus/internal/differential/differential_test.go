@@ -78,19 +78,19 @@ func TestSavesAFailureAlone(t *testing.T) {
 	if err != nil || len(failures) != 1 {
 		t.Fatal(failures, err)
 	}
-	var log strings.Builder
 	r := runner{summary: Summary{Hazards: map[string]Count{}}}
-	r.Config = Config{Language: c.language, Seed: 1, Reproducers: harness.Dir(t.TempDir()), Confirm: 1, Log: &log}
-	if err := r.record(c, failures[0]); err != nil {
+	folder := harness.Dir(t.TempDir())
+	line, err := r.record(c, failures[0], folder, true)
+	if err != nil {
 		t.Fatal(err)
 	}
 	if hazard := hazardsOf(programs[2], 0)[0]; r.summary.Hazards[hazard].Failed != 1 {
 		t.Errorf("%q is not counted:\n%v", hazard, r.summary)
 	}
-	c.dir = harness.Dir(r.Reproducers.Path("f77-seed1-program2"))
+	c.dir = folder
 	main, err := os.ReadFile(c.dir.Path("src/main.f"))
 	if err != nil || strings.Count(string(main), "CALL ENTRY") != 1 {
-		t.Errorf("the program is not alone: %v\n%s", err, &log)
+		t.Errorf("the program is not alone: %v\n%s", err, line)
 	}
 	if out, err := c.shell("sh run.sh", ""); err == nil || !strings.Contains(out.Stdout, "4711") {
 		t.Errorf("the reproducer shows no difference: %v\n%s", err, out.Stdout)

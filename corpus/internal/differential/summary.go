@@ -55,7 +55,6 @@ func (s *Summary) count(programs []*hazards.Program) {
 }
 
 func (s *Summary) countFailure(f failure) {
-	s.Failed = append(s.Failed, f.program.Number)
 	if f.fault == invalid {
 		s.Invalid++
 		return

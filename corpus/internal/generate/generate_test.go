@@ -1,6 +1,7 @@
 package generate
 
 import (
+	"regexp"
 	"slices"
 	"testing"
 )
@@ -58,6 +59,51 @@ func TestInterpreterDropsInvalidPrograms(t *testing.T) {
 		n := &Nest{language: Fortran, ids: b.ids}
 		if n.complete(sequence(c.body), []arguments{{}}); (len(n.Calls) > 0) != c.valid {
 			t.Errorf("%s: taken as valid: %v", name, !c.valid)
+		}
+	}
+}
+
+func TestEverySpellingSurvives(t *testing.T) {
+	inBoth := []string{
+		"accessor", "line routine", "unrolled", "early return", "changed argument", "helper with a global", "saved state",
+		"sweep routine", "plane numbers", "copying back", "pool", "step of 2", "cycle in a nest", "debugging flag",
+		"variable called MAX", "work array partly written", "work array read later", "sum between stages",
+	}
+	for language, own := range map[Language][]string{
+		Fortran: {"reshaped dummy"},
+		C:       {"swapped pointers", "row pointers", "named row", "walking pointer"},
+	} {
+		for _, name := range slices.Concat(inBoth, own) {
+			if New(language, 1, 0, Options{Idiom: regexp.MustCompile(name)}) == nil {
+				t.Errorf("%s: no valid nest has %q", language, name)
+			}
+		}
+	}
+}
+
+func TestInterpreterFollowsPointers(t *testing.T) {
+	b := newBuilder(new(memory).random(0), C, false)
+	a, p, q := b.array("a", double, 9), b.pointer(local), b.pointer(local)
+	output := func(body ...piece) string {
+		n := &Nest{language: C, ids: b.ids}
+		n.complete(sequence(body...), []arguments{{}})
+		if len(n.Calls) == 0 {
+			return "invalid"
+		}
+		return n.Calls[0].Output
+	}
+	direct := output(b.set(a.at(3), 77))
+	moved := output(b.point(p, a.at(2)), b.point(q, p.at(2)), b.point(p, a), b.set(q.at(-1), 77))
+	if moved != direct || direct == "invalid" {
+		t.Errorf("a store through pointers gives %q, not %q", moved, direct)
+	}
+	for name, got := range map[string]string{
+		"never set":        output(b.set(a.at(0), p.at(0))),
+		"past the end":     output(b.point(p, a.at(11))),
+		"before the start": output(b.point(p, a.at(1)), b.set(p.at(-2), 1)),
+	} {
+		if got != "invalid" {
+			t.Errorf("a pointer that is %s was taken as valid", name)
 		}
 	}
 }

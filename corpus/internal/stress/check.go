@@ -3,9 +3,9 @@ package stress
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
+	"github.com/restructure/restructure/corpus/internal/campaign"
 	"github.com/restructure/restructure/corpus/internal/generate"
 	"github.com/restructure/restructure/corpus/internal/harness"
 )
@@ -41,8 +41,9 @@ type checker struct {
 	in, out  string
 	// enough, unless 0, is a number of failures after which to look for no more.
 	enough int
-	// loops gathers the reports of all that was checked.
-	loops []harness.Loop
+	// loops gathers the reports of all that was checked, if wantsReports is set.
+	wantsReports bool
+	loops        []harness.Loop
 }
 
 func newChecker(dir harness.Dir, product harness.Product, language generate.Language, s setting, driver string) *checker {
@@ -61,21 +62,15 @@ func (c *checker) check(nests []*generate.Nest) ([]failure, error) {
 		return failures, err
 	}
 	// The file failed as a whole, so halve it until a nest stands alone.
-	failures = nil
+	failures, err = campaign.InHalves(nests, c.check, c.enough == 1)
+	if len(failures) > 0 || err != nil {
+		return failures, err
+	}
 	if len(nests) > 1 {
-		for half := range slices.Chunk(nests, (len(nests)+1)/2) {
-			found, err := c.check(half)
-			if failures = append(failures, found...); err != nil || c.satisfied(failures) {
-				return failures, err
-			}
-		}
 		whole.detail += "\nThis nest failed only in one file with others."
 	}
-	if failures == nil {
-		whole.nest = nests[0]
-		failures = []failure{*whole}
-	}
-	return failures, nil
+	whole.nest = nests[0]
+	return []failure{*whole}, nil
 }
 
 func (c *checker) satisfied(failures []failure) bool {
@@ -125,7 +120,10 @@ func (c *checker) restructure() (string, []harness.Loop, error) {
 	if err != nil {
 		return "", nil, err
 	}
-	loops, err := c.product.Report(c.dir, c.in)
+	var loops []harness.Loop
+	if c.wantsReports {
+		loops, err = c.product.Report(c.dir, c.in)
+	}
 	return c.out, loops, errors.Join(err, c.dir.Write(map[string]string{c.out: text}))
 }
 

@@ -16,6 +16,7 @@ const candidatesAtOnce = 12
 func (c *checker) only(f failure) *checker {
 	narrow := *c
 	narrow.builds, narrow.enough = nil, 1
+	narrow.wantsReports = c.wantsReports && f.fault == refused
 	if f.fault != refused {
 		narrow.builds = []harness.Build{f.build}
 	}

@@ -7,12 +7,13 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/restructure/restructure/corpus/internal/campaign"
 	"github.com/restructure/restructure/corpus/internal/generate"
 	"github.com/restructure/restructure/corpus/internal/harness"
 )
 
 // withStandIn runs nests through a sed program, as far as the first failure.
-func withStandIn(t *testing.T, c Config, sed string) (Config, Summary, string) {
+func withStandIn(t *testing.T, c campaign.Config, sed string) (campaign.Config, Summary, string) {
 	t.Helper()
 	dir := harness.Dir(t.TempDir())
 	var log strings.Builder
@@ -21,7 +22,7 @@ func withStandIn(t *testing.T, c Config, sed string) (Config, Summary, string) {
 		t.Fatal(err)
 	}
 	c.Seed, c.Reproducers, c.Log, c.StopAfter = 1, harness.Dir(dir.Path("failures")), &log, 1
-	summary, err := Run(c)
+	summary, err := Run(Config{Config: c})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -29,7 +30,7 @@ func withStandIn(t *testing.T, c Config, sed string) (Config, Summary, string) {
 }
 
 func TestBatchesCoverEachNestOnce(t *testing.T) {
-	batches := (&Config{First: 5, Nests: 1000}).batches()
+	batches := (&Config{Config: campaign.Config{First: 5, Count: 1000}}).batches()
 	numbers := slices.Sorted(slices.Values(slices.Concat(batches...)))
 	if len(numbers) != 1000 || len(slices.Compact(numbers)) != 1000 || numbers[0] != 5 || numbers[999] != 1004 {
 		t.Errorf("got %v", numbers)
@@ -43,7 +44,7 @@ func TestBatchesCoverEachNestOnce(t *testing.T) {
 
 func TestCompilersAgreeWithTheInterpreter(t *testing.T) {
 	for _, language := range []generate.Language{generate.Fortran, generate.C} {
-		_, summary, log := withStandIn(t, Config{Language: language, Nests: 80, Jobs: 2}, "")
+		_, summary, log := withStandIn(t, campaign.Config{Language: language, Count: 80, Jobs: 2}, "")
 		if summary.Nests != 80 || len(summary.Failed) != 0 || summary.Verdicts["partial"] != 1 || summary.Actions["simd"] != 1 {
 			t.Errorf("%s:\n%v\n%s", language, summary, log)
 		}
@@ -58,7 +59,7 @@ func TestFindsEachFault(t *testing.T) {
 		// Both threads store the same value, so only the sanitizer can tell.
 		raced: "s/^      END$/!$OMP PARALLEL\\n      JUNK = 1\\n!$OMP END PARALLEL\\n      CALL SRAND(JUNK)\\n&/",
 	} {
-		_, _, log := withStandIn(t, Config{Language: generate.Fortran, Nests: 17}, sed)
+		_, _, log := withStandIn(t, campaign.Config{Language: generate.Fortran, Count: 17}, sed)
 		if !strings.Contains(log, ": "+string(want)) || strings.Contains(sed, "NEST_8") && !strings.Contains(log, "nest8:") {
 			t.Errorf("want %q, got %q", want, log)
 		}
@@ -66,7 +67,7 @@ func TestFindsEachFault(t *testing.T) {
 }
 
 func TestShrinksAWrongAnswer(t *testing.T) {
-	c, _, log := withStandIn(t, Config{Language: generate.C, Nests: 100, Shrink: 1}, "s/fabs/-fabs/")
+	c, _, log := withStandIn(t, campaign.Config{Language: generate.C, Count: 100, Shrink: 1}, "s/fabs/-fabs/")
 	sources, _ := filepath.Glob(c.Reproducers.Path("*/in.c"))
 	if len(sources) != 1 || !strings.Contains(log, ": "+string(wrongAnswer)) {
 		t.Fatalf("got %v and %q", sources, log)

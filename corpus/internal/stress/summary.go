@@ -15,13 +15,23 @@ type Summary struct {
 	Nests, Calls int
 	// Failed holds the numbers of the nests that failed.
 	Failed []int
+	// Reported is how many nests Verdicts and Actions are about.
+	Reported int
 	// Verdicts counts nests by the best verdict on any of their loops.
 	Verdicts map[string]int
 	// Actions counts the nests in which some loop got an action.
 	Actions map[string]int
 }
 
-func (s *Summary) count(nests []*generate.Nest, loops []harness.Loop) {
+func (s *Summary) count(nests []*generate.Nest) {
+	s.Nests += len(nests)
+	for _, n := range nests {
+		s.Calls += len(n.Calls)
+	}
+}
+
+func (s *Summary) countReport(nests []*generate.Nest, loops []harness.Loop) {
+	s.Reported += len(nests)
 	for _, n := range nests {
 		best, actions := -1, map[string]bool{}
 		for _, loop := range loops {
@@ -32,8 +42,6 @@ func (s *Summary) count(nests []*generate.Nest, loops []harness.Loop) {
 				}
 			}
 		}
-		s.Nests++
-		s.Calls += len(n.Calls)
 		if best < 0 {
 			s.Verdicts["unlisted"]++
 		} else {
@@ -46,8 +54,8 @@ func (s *Summary) count(nests []*generate.Nest, loops []harness.Loop) {
 }
 
 func (s Summary) String() string {
-	return fmt.Sprintf("nests: %d, in %d calls\nverdicts: %s\nactions: %s\nfailures: %d",
-		s.Nests, s.Calls, tally(s.Verdicts), tally(s.Actions), len(s.Failed))
+	return fmt.Sprintf("nests: %d, in %d calls\nverdicts of the first %d: %s\nactions: %s\nfailures: %d",
+		s.Nests, s.Calls, s.Reported, tally(s.Verdicts), tally(s.Actions), len(s.Failed))
 }
 
 func tally(counts map[string]int) string {
