@@ -38,6 +38,15 @@ func (l *Loop) sharedGroups() [][]*access {
 	})
 }
 
+// NeedsOnlyPrivates reports whether the iterations may run in any order, with no run-time test, once the variables in
+// Private have been given copies.
+func (l *Loop) NeedsOnlyPrivates() bool {
+	blocked := len(l.Obstacles) > 0 || len(l.Carried) > 0
+	rewritten := len(l.Reductions) > 0 || len(l.Inductions) > 0 || len(l.Elements) > 0
+	guarded := l.Condition != nil || l.Presumed != nil || l.Inspections() > 0
+	return !blocked && !rewritten && !guarded
+}
+
 // IsWavefront reports whether no dependence that the loop carries goes back to an
 // earlier iteration of inner, which is all of its body. The two loops can then be
 // cut into tiles, and the tiles on one diagonal are independent (Lamport, "The

@@ -71,8 +71,10 @@ func (p *planner) reachOfRun(list []ir.Stmt) int {
 
 func mayStandInRun(s ir.Stmt) bool {
 	switch s := s.(type) {
-	case *ir.Assign, *ir.Declare, *ir.Continue, *ir.Place, *ir.Declaration:
+	case *ir.Assign, *ir.Declare, *ir.Continue, *ir.Place:
 		return true
+	case *ir.Declaration:
+		return s.Label != nil // a FORMAT
 	case *ir.Eval:
 		call, ok := s.X.(*ir.Call)
 		return ok && !call.ByReference && len(call.Args) == 1 // which may be free
@@ -115,12 +117,7 @@ func (p *planner) isOneText(run []ir.Stmt) bool {
 		at := s.At()
 		return !ir.Is[*ir.Place](s) && (at.Pinned || at.Generated || !at.HasText() || at.Span.Source != p.file.Source)
 	}
-	// The last statement may close a loop around the run too.
-	closesWithRun := func(c *candidate) bool {
-		around := c.stmt.At().Span
-		return around.End == span.End && around.Start < span.Start
-	}
-	if slices.ContainsFunc(run, isFixed) || slices.ContainsFunc(p.all, closesWithRun) {
+	if slices.ContainsFunc(run, isFixed) || p.closesLoopAround(span) {
 		return false
 	}
 	if !ir.IsSealed(run, ir.CountJumps(p.routine.Body)) || p.results[p.routine].Repairs.Touches(span) {

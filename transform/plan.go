@@ -41,12 +41,12 @@ func (p *planner) plan(list []ir.Stmt) (o outcome) {
 		} else {
 			next = p.planInside(s)
 		}
-		if m := next.member; m != nil && (i == 0 || !ir.Is[*ir.Place](list[i-1])) {
-			if m.alone = next; !shared.admit(m) {
-				o.add(shared.close())
-				shared.admit(m)
-			}
+		if next.member != nil {
+			o.add(shared.add(next, list[:i]))
 			continue
+		}
+		if len(next.edits) == 0 && len(next.commits) == 0 && ir.IsSimple(s) {
+			continue // the region may reach past it
 		}
 		o.add(shared.close())
 		o.add(next)

@@ -5,199 +5,293 @@ import (
 
 	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
-	"github.com/restructure/restructure/parse/ir/build"
+	"github.com/restructure/restructure/transform/internal/fuse"
 	"github.com/restructure/restructure/transform/internal/version"
 )
 
-// This file puts adjacent threaded loops into one parallel region, and drops the
-// barriers between them that order nothing (Tseng, "Compiler optimizations for
-// eliminating barrier synchronization", 1995).
+// This file puts neighbouring threaded loops into one parallel region, so that they start a team once.
+//
+//	PARALLEL DO I = 1, N              C = 2*H
+//	C = 2*H                    =>     PARALLEL
+//	PARALLEL DO I = 1, M                 DO I = 1, N
+//	                                     DO I = 1, M
 
-// member is a loop that needs only a directive, and tests of its size.
+// member is a loop that needs only a directive and a guard.
 type member struct {
 	*candidate
 	directive *ir.OpenMP
 	size      []ir.Expr
-	// safety are the tests of the loop's range and of its arguments.
+	// safety are the tests of the loop's range and of its arrays. They hold whether or not the size tests do.
 	safety []ir.Expr
-	alone  outcome
+	// rangeIfSmall are the tests of its range that the size tests make unnecessary.
+	rangeIfSmall []ir.Expr
+	// alone is the outcome for the loop by itself.
+	alone outcome
 }
 
 // asMember returns what a region needs to know of a loop given a version, or nil if it can join none.
 func (p *planner) asMember(c *candidate, v *version.Version, size []ir.Expr) *member {
 	form := c.counted
-	if !p.enabled(version.Region) || v.Directive == nil || !v.Has(version.Threads) || !form.TakesDirective || !form.KeepsText ||
-		form.Requires != nil || v.Trips > 0 || v.Presumed != nil || len(v.Tests)+len(v.Inspectors)+len(v.Prelude) > 0 || p.vectorTier(c, v) != nil {
+	if !p.enabled(version.Region) || v.Directive == nil || !v.Has(version.Threads) {
 		return nil
 	}
-	end, sharesEnd := c.stmt.At().Span.End, false
-	for other := range p.candidates {
-		sharesEnd = sharesEnd || other.At().Span.End == end && other.At().Span.Start < c.stmt.At().Span.Start
-	}
-	if sharesEnd || slices.ContainsFunc(v.Directive.Clauses, func(clause ir.Clause) bool { return clause.Name == "lastprivate" }) {
+	if !form.TakesDirective || !form.KeepsText || form.Requires != nil || p.closesLoopAround(c.stmt.At().Span) {
 		return nil
 	}
+	needsOwnGuard := v.Trips > 0 || v.Presumed != nil || len(v.Tests) > 0 || len(v.Inspectors) > 0 || len(v.Prelude) > 0
+	if needsOwnGuard || p.vectorTier(c, v) != nil {
+		return nil
+	}
+	if slices.ContainsFunc(v.Directive.Clauses, func(clause ir.Clause) bool { return clause.Name == "lastprivate" }) {
+		return nil
+	}
+
 	m := &member{candidate: c, directive: p.directiveOn(v.Directive, c, nil).(*ir.OpenMP), size: size}
-	tests := c.nest.WithinRange(v, slices.Clone(size))
-	m.safety = slices.Concat(tests[:len(tests)-len(size)], c.premises.apart)
+	withSize := c.nest.WithinRange(v, slices.Clone(size))
+	m.safety = slices.Concat(withSize[:len(withSize)-len(size)], c.premises.apart)
+	m.rangeIfSmall = c.nest.WithinRange(v, nil)
 	if slices.ContainsFunc(m.safety, ir.MayFault) {
-		return nil
+		return nil // the test may be valid only once the loops before have run
 	}
 	return m
 }
 
-// maxMembers bounds a region, since each of its loops is analysed with every other.
-const maxMembers = 12
-
-// region is a run of adjacent loops that can share a team.
-type region struct {
-	*planner
-	members []*member
-	size    []ir.Expr
+// closesLoopAround reports whether the last statement of some text is also that of a loop around it.
+func (p *planner) closesLoopAround(text ir.Span) bool {
+	return slices.ContainsFunc(p.all, func(c *candidate) bool {
+		around := c.stmt.At().Span
+		return around.End == text.End && around.Start < text.Start
+	})
 }
 
-// admit adds a loop that directly follows the region's last, if it can.
-func (r *region) admit(m *member) bool {
-	if len(r.members) == 0 {
-		r.members, r.size = []*member{m}, m.size
-		return true
-	}
-	last := r.members[len(r.members)-1].stmt.At().Span
-	between := ir.Span{Source: last.Source, Start: last.End, End: m.stmt.At().Span.Start}
-	// The tests of all the loops are made before the first.
-	changesTest := func(earlier *member) bool {
-		return slices.ContainsFunc(m.safety, func(test ir.Expr) bool { return !earlier.leavesAlone(test) })
-	}
-	if slices.ContainsFunc(r.members, changesTest) {
-		return false
-	}
-	size, ok := commonSize(r.size, m.size, m.isVector() || slices.ContainsFunc(r.members, (*member).isVector))
-	if !ok || len(r.members) == maxMembers || r.file.HasDirectiveIn(between) || m.needsSharedIndex(m) ||
-		slices.ContainsFunc(r.members, func(other *member) bool {
-			return other.needsSharedIndex(m) || m.needsSharedIndex(other) || other.needsSharedIndex(other)
-		}) {
-		return false
-	}
-	r.members, r.size = append(r.members, m), size
-	return true
-}
+// isVector reports whether the loop's threads run it in vector lanes too.
+func (m *member) isVector() bool { return m.directive.Construct != "parallel for" }
 
 // leavesAlone reports whether a test gives the same answer before the loop as after it.
 func (m *member) leavesAlone(test ir.Expr) bool {
 	return !ir.Mentions(test, m.counted.Index) && m.nest.Facts.IsInvariant(test)
 }
 
-// mayShareArguments reports whether only a caller's good manners keep one loop from touching what another writes.
-func (m *member) mayShareArguments(other *member, assumesNoAliasing bool) bool {
-	isTrusted := assumesNoAliasing || m.nest.Program.SeesAllCallers(m.nest.Routine)
-	return !isTrusted && m.nest.Facts.MayShareArguments(other.nest.Facts)
-}
-
-func (m *member) isVector() bool { return m.directive.Construct != "parallel for" }
-
-// needsSharedIndex reports whether a loop uses the shared value of an index of
-// other's. Fortran makes every index private to the whole region.
+// needsSharedIndex reports whether a loop uses the shared value of an index of other's. Fortran makes every index
+// private to the whole region.
 func (m *member) needsSharedIndex(other *member) (needs bool) {
 	ir.Vars([]ir.Stmt{m.stmt}, func(v *ir.Var) {
-		if !needs && ir.IsIndexIn([]ir.Stmt{other.stmt}, v) {
-			needs = !m.owns(v)
-		}
+		needs = needs || ir.IsIndexIn([]ir.Stmt{other.stmt}, v) && !m.owns(v)
 	})
 	return needs
 }
 
+// owns reports whether a variable brings no value into the loop, and takes none out.
 func (m *member) owns(v *ir.Var) bool {
-	return v == m.counted.Index || slices.ContainsFunc(m.nest.Facts.Private, func(p deps.Private) bool { return p.Var == v && !p.CopyIn && p.Last == deps.Unused })
+	return v == m.counted.Index || slices.ContainsFunc(m.nest.Facts.Private, func(p deps.Private) bool {
+		return p.Var == v && !p.CopyIn && p.Last == deps.Unused
+	})
 }
 
-// commonSize returns one list of size tests for two loops, if theirs measure the
-// same things. The loop with more work pays for the team; a SIMD loop needs its own test to hold.
-func commonSize(a, b []ir.Expr, strict bool) ([]ir.Expr, bool) {
+// maxMembers bounds a region, since each of its loops is analysed with every other.
+const maxMembers = 12
+
+// region is a run of neighbouring loops that can share a team.
+type region struct {
+	*planner
+	members []*member
+	// parts are the loops and the statements between them. Those that do something go before the team starts.
+	parts []fuse.Part
+	// size lists alternatives, each a list of tests. The team pays if any one holds.
+	size [][]ir.Expr
+}
+
+// add takes the outcome for a loop that could be a member, given the statements before it in its list. It returns the
+// edits for the earlier members if the loop cannot join them.
+func (r *region) add(next outcome, before []ir.Stmt) (o outcome) {
+	m := next.member
+	m.alone = next
+	part := fuse.Part{Stmt: m.stmt, Loop: m.nest.Loop, Facts: m.nest.Facts}
+	if len(before) > 0 && ir.Is[*ir.Place](before[len(before)-1]) {
+		o = r.close() // its label would be inside the region
+		o.add(next)
+		return o
+	}
+	if len(r.members) > 0 {
+		parts := slices.Clone(r.parts)
+		for _, s := range before[slices.Index(before, parts[len(parts)-1].Stmt)+1:] {
+			parts = append(parts, fuse.Part{Stmt: s})
+		}
+		parts = append(parts, part)
+		if size, ok := r.sizeWith(m); ok && r.isOneRun(parts) && r.admits(m) {
+			r.members = append(r.members, m)
+			r.parts, r.size = parts, size
+			return o
+		}
+		o = r.close()
+	}
+	r.members = []*member{m}
+	r.parts, r.size = []fuse.Part{part}, [][]ir.Expr{m.size}
+	return o
+}
+
+// isOneRun reports whether some parts can be replaced together, with all but the loops moved to the front.
+func (r *region) isOneRun(parts []fuse.Part) bool {
+	_, moved, ok := fuse.Prelude(r.program, parts)
+	return ok && r.isOneText(statementsOf(parts)) && (len(moved) == 0 || !r.hasConditionals())
+}
+
+func statementsOf(parts []fuse.Part) (list []ir.Stmt) {
+	for _, part := range parts {
+		list = append(list, part.Stmt)
+	}
+	return list
+}
+
+// admits reports whether a loop may run in the same team as the members, and have its tests made before them.
+func (r *region) admits(m *member) bool {
+	if len(r.members) == maxMembers || m.needsSharedIndex(m) {
+		return false
+	}
+	for _, earlier := range r.members {
+		if earlier.needsSharedIndex(m) || m.needsSharedIndex(earlier) || earlier.needsSharedIndex(earlier) {
+			return false
+		}
+		for _, test := range slices.Concat(m.safety, m.rangeIfSmall, m.size) {
+			if !earlier.leavesAlone(test) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// sizeWith returns the region's size tests once it has another loop. The loop with the most work pays for the team.
+func (r *region) sizeWith(m *member) (size [][]ir.Expr, ok bool) {
+	hasVectors := m.isVector() || slices.ContainsFunc(r.members, (*member).isVector)
+	size = slices.Clone(r.size)
+	for i, alternative := range size {
+		if common, ok := commonSize(alternative, m.size, hasVectors); ok {
+			size[i] = common
+			return size, !hasVectors || len(size) == 1
+		}
+	}
+	// A vector loop must be long enough itself, whatever the others are.
+	return append(size, m.size), !hasVectors && !slices.ContainsFunc(m.size, ir.MayFault)
+}
+
+// vectorFloor is a number of trips that leaves none of a team's threads idle, which a vector loop requires.
+const vectorFloor = 512
+
+// commonSize returns the weaker of two lists of size tests, if they put floors under the same values.
+func commonSize(a, b []ir.Expr, hasVectors bool) (common []ir.Expr, ok bool) {
 	if len(a) != len(b) {
 		return nil, false
 	}
-	var common []ir.Expr
 	for i := range a {
-		x, okX := a[i].(*ir.Binary)
-		y, okY := b[i].(*ir.Binary)
-		if ir.Same(a[i], b[i]) {
-			common = append(common, a[i])
-			continue
+		weaker, stronger := a[i], b[i]
+		if !implies(stronger, weaker) {
+			weaker, stronger = stronger, weaker
 		}
-		if !okX || !okY || x.Op != ir.Ge || y.Op != ir.Ge || !ir.Same(x.X, y.X) {
+		if !implies(stronger, weaker) {
 			return nil, false
 		}
-		least, okX := ir.Literal(x.Y)
-		most, okY := ir.Literal(y.Y)
-		if least > most {
-			x, y, least, most = y, x, most, least
+		if hasVectors && !ir.Same(weaker, stronger) && floorOf(weaker) < vectorFloor {
+			if floorOf(stronger) > 2*floorOf(weaker) {
+				return nil, false
+			}
+			weaker = stronger
 		}
-		if !okX || !okY || strict && most > 2*least {
-			return nil, false
-		}
-		common = append(common, map[bool]ir.Expr{false: x, true: y}[strict])
+		common = append(common, weaker)
 	}
 	return common, true
 }
 
-// close returns the edits for the loops admitted so far, and empties the region.
+func floorOf(test ir.Expr) int64 {
+	floor, _ := ir.Literal(test.(*ir.Binary).Y)
+	return floor
+}
+
+// close returns the edits for the loops added so far, and empties the region.
 func (r *region) close() (o outcome) {
-	members := r.members
-	r.members = nil
-	for _, m := range members {
+	for _, m := range r.members {
 		o.add(m.alone)
 	}
-	if len(members) < 2 {
-		return o
-	}
-	tests, assumed := r.premisesOfAll(members)
-	span, guard := members[0].stmt.At().Span, ir.Join(ir.AndThen, tests...)
-	span.End = members[len(members)-1].stmt.At().Span.End
-	all := &ir.Block{Node: ir.Node{Span: span}}
-	text, team := &ir.Verbatim{Stmt: all}, &ir.OpenMP{Construct: "parallel"}
-	for i, directive := range r.worksharing(members) {
-		m := members[i]
-		all.Body = append(all.Body, m.stmt)
-		if guard == nil {
-			directive.Body = []ir.Stmt{&ir.Verbatim{Stmt: m.stmt, Edits: r.vectorEdits(m.candidate)}}
-			text.Edits, team.Body = append(text.Edits, ir.Edit{Old: m.stmt, New: []ir.Stmt{directive}}), []ir.Stmt{text}
-		} else {
-			directive.Body = r.withVectors(ir.Copy([]ir.Stmt{m.stmt}), m.candidate)
-			team.Body = append(team.Body, directive)
+	members := r.members
+	if len(members) >= 2 {
+		if edit, guard, ok := r.edit(); ok {
+			r.dump(version.Region, edit.New)
+			o.edits = []ir.Edit{edit}
+			o.commits = append(o.commits, func() { reportShared(members, guard) })
 		}
 	}
-	edit := ir.Edit{Old: all, New: []ir.Stmt{team}, Assumes: assumed}
-	if guard != nil {
-		whole := &version.Version{Body: edit.New, Tests: tests}
-		for _, m := range members {
-			whole.Presumed = ir.Join(ir.AndThen, whole.Presumed, kindTests(m.nest, &version.Version{Tests: m.safety}))
-		}
-		edit.New, guard = members[0].nest.Behind(whole, nil, false, []ir.Stmt{text})
-		edit.Note = note(members[0].candidate, members[0].version) + ", one region for the loops that follow"
-		if r.whyUnwritable(members[0].candidate, edit.New) != "" {
-			return o
-		}
-	}
-	r.dump(version.Region, edit.New)
-	o.edits = []ir.Edit{edit}
-	o.commits = append(o.commits, func() {
-		for _, m := range members {
-			m.report.Guard, m.report.Actions = guard, ir.AppendNew(m.report.Actions, version.Region)
-		}
-	})
+	r.members = nil
 	return o
 }
 
-// premisesOfAll returns the tests of a region, each once, and what it assumes at its end.
-func (r *region) premisesOfAll(members []*member) (tests []ir.Expr, assumed []ir.Assumption) {
-	tests = slices.Clone(r.size)
-	last := members[len(members)-1]
+func reportShared(members []*member, guard ir.Expr) {
 	for _, m := range members {
-		for _, test := range m.safety {
-			if !slices.ContainsFunc(tests, func(other ir.Expr) bool { return ir.Same(other, test) }) {
-				tests = append(tests, test)
-			}
+		m.report.Guard = guard
+		m.report.Actions = ir.AppendNew(m.report.Actions, version.Region)
+	}
+}
+
+// edit returns the whole region behind its guard, which may be nil, unless that cannot be written.
+func (r *region) edit() (edit ir.Edit, guard ir.Expr, ok bool) {
+	run, first := statementsOf(r.parts), r.members[0]
+	old := &ir.Block{Node: ir.Node{Span: spanOf(run)}, Body: run}
+	text, team := &ir.Verbatim{Stmt: old}, &ir.OpenMP{Construct: "parallel"}
+	edit = ir.Edit{Old: old, New: []ir.Stmt{team}, Assumes: r.assumptions()}
+	prelude, moved, _ := fuse.Prelude(r.program, r.parts)
+	tests, directives := r.tests(), r.worksharing()
+
+	if len(tests) == 0 && len(prelude) == 0 {
+		// The directives go into the text as it stands.
+		for i, m := range r.members {
+			directives[i].Body = []ir.Stmt{&ir.Verbatim{Stmt: m.stmt, Edits: r.vectorEdits(m.candidate)}}
+			text.Edits = append(text.Edits, ir.Edit{Old: m.stmt, New: []ir.Stmt{directives[i]}})
 		}
+		team.Body = []ir.Stmt{text}
+		return edit, nil, true
+	}
+
+	whole := &version.Version{Body: edit.New, Tests: tests}
+	for i, m := range r.members {
+		directives[i].Body = r.withVectors(ir.Copy([]ir.Stmt{m.stmt}), m.candidate)
+		team.Body = append(team.Body, directives[i])
+		whole.Presumed = ir.Join(ir.AndThen, whole.Presumed, kindTests(m.nest, &version.Version{Tests: m.safety}))
+	}
+	for _, s := range moved {
+		text.Edits = append(text.Edits, ir.Edit{Old: s})
+	}
+	code, guard := first.nest.Behind(whole, nil, false, []ir.Stmt{text})
+	edit.New = slices.Concat(prelude, code)
+	edit.Note = note(first.candidate, first.version) + ", one region for the loops that follow"
+	return edit, guard, r.whyUnwritable(first.candidate, edit.New) == ""
+}
+
+// tests returns those of the region's guard, each once.
+func (r *region) tests() (tests []ir.Expr) {
+	isAlwaysBig := slices.ContainsFunc(r.size, func(alternative []ir.Expr) bool { return len(alternative) == 0 })
+	switch {
+	case len(r.size) == 1:
+		tests = slices.Clone(r.size[0])
+	case !isAlwaysBig:
+		var either ir.Expr
+		for _, alternative := range r.size {
+			either = ir.Join(ir.OrElse, either, ir.Join(ir.AndThen, alternative...))
+		}
+		tests = []ir.Expr{either}
+	}
+	for _, m := range r.members {
+		own := m.safety
+		if len(r.size) > 1 {
+			own = slices.Concat(m.rangeIfSmall, own)
+		}
+		tests = append(tests, notImpliedBy(tests, own)...)
+	}
+	return tests
+}
+
+// assumptions returns what the members take for granted, as it stands at the region's end.
+func (r *region) assumptions() (assumed []ir.Assumption) {
+	last := r.members[len(r.members)-1]
+	for _, m := range r.members {
 		for _, a := range m.premises.assumed {
 			if a.Kind == ir.Unread {
 				a.Names = ir.NamesOf(r.unreadAfter(last.stmt, m.premises.unread))
@@ -207,70 +301,5 @@ func (r *region) premisesOfAll(members []*member) (tests []ir.Expr, assumed []ir
 			}
 		}
 	}
-	return tests, assumed
-}
-
-// worksharing returns each loop's directive. The region's end is a barrier, and
-// between loops there is one only where a later loop needs what an earlier did.
-func (r *region) worksharing(members []*member) (directives []*ir.OpenMP) {
-	static := make([]bool, len(members))
-	first := 0
-	for i, m := range members {
-		directive := &ir.OpenMP{Construct: m.directive.Construct[len("parallel "):], Clauses: slices.Clone(m.directive.Clauses)}
-		directives = append(directives, directive)
-		var aligned []int
-		for j := first; j < i && first < i; j++ {
-			earlier := members[j]
-			isExposed := earlier.mayShareArguments(m, r.AssumeNoAliasing)
-			switch {
-			case !isExposed && !earlier.nest.Facts.Conflicts(m.nest.Facts):
-			case !isExposed && earlier.meetsOnlyInStep(m):
-				aligned = append(aligned, i, j)
-			default:
-				first, aligned = i, nil
-			}
-		}
-		for _, j := range aligned {
-			static[j] = true
-		}
-		if first < i {
-			directives[i-1].Clauses = append(directives[i-1].Clauses, ir.Clause{Name: "nowait"})
-		}
-	}
-	last := directives[len(directives)-1]
-	last.Clauses = append(last.Clauses, ir.Clause{Name: "nowait"})
-	for i, directive := range directives {
-		if static[i] {
-			directive.Clauses = slices.Insert(directive.Clauses, 0, ir.Clause{Name: "schedule", Modifier: "static"})
-		}
-	}
-	return directives
-}
-
-// meetsOnlyInStep reports whether each iteration of a later loop needs only the
-// same iteration of m, which a static schedule gives to the same thread.
-func (m *member) meetsOnlyInStep(later *member) bool {
-	a, b := m.nest.Loop, later.nest.Loop
-	isPlain := func(m *member) bool {
-		return !m.isVector() && !slices.ContainsFunc(m.directive.Clauses, func(c ir.Clause) bool { return c.Name != "private" })
-	}
-	sameStep := a.Step == nil && b.Step == nil || a.Step != nil && b.Step != nil && ir.Same(a.Step, b.Step)
-	if !isPlain(m) || !isPlain(later) || !ir.Same(a.Lo, b.Lo) || !ir.Same(a.Hi, b.Hi) || !sameStep || a.Next != nil || b.Next != nil {
-		return false
-	}
-	body, ok := ir.Rewrite(b.Body, func(e ir.Expr) ir.Expr {
-		if ir.VarOf(e) == b.Index && a.Index != b.Index {
-			return ir.NewRef(a.Index)
-		}
-		return nil
-	})
-	if !ok || a.Index != b.Index && (ir.CountUses(b.Body, a.Index)+ir.CountUses(a.Body, b.Index) > 0 || !ir.SameScalar(a.Index.Type, b.Index.Type)) {
-		return false
-	}
-	fused := build.WithBody(a, slices.Concat(a.Body, body))
-	f := m.nest.Site.Replace([]ir.Stmt{fused}).Site(fused).Analyze()
-	return len(f.Obstacles)+len(f.Carried)+len(f.Reductions)+len(f.Inductions)+len(f.Elements)+f.Inspections() == 0 && f.Condition == nil && f.Presumed == nil &&
-		!slices.ContainsFunc(f.Private, func(p deps.Private) bool {
-			return p.Hidden || !m.owns(p.Var) && ir.CountUses(a.Body, p.Var) > 0 || !later.owns(p.Var) && ir.CountUses(b.Body, p.Var) > 0
-		})
+	return assumed
 }

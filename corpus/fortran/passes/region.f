@@ -52,6 +52,31 @@ C     expect: parallel by simd
    10    CONTINUE
    20 CONTINUE
       END
+C     Scalars between the loops come first, unless a loop needs the old value.
+      SUBROUTINE AMONG(N, M, A, B)
+      DOUBLE PRECISION A(0:41,0:41), B(0:41,0:41), H, T
+      H = 2
+C     expect: parallel by region
+      DO 10 J = 1, N
+         A(5,J) = A(5,J) + H
+   10 CONTINUE
+   15 CONTINUE
+      T = H + 1
+      K = M/2
+   17 FORMAT (I5)
+C     expect: parallel by region
+      DO 20 J = 1, K
+         B(5,J) = A(5,41-J)*T
+   20 CONTINUE
+      H = 5
+      DO 30 J = 1, N, 2
+         A(6,J) = B(5,J) + H
+   30 CONTINUE
+      T = A(6,1)
+      DO 40 J = 1, M, 2
+         B(6,J) = T
+   40 CONTINUE
+      END
 C     --- driver ---
       PROGRAM MAIN
       DOUBLE PRECISION A(0:41,0:41), B(0:41,0:41), S
@@ -65,6 +90,7 @@ C     --- driver ---
    10    B(I,J) = MOD(I*11 + J*J, 23) - 9
          CALL STEPS(NV(IN), NV(IM), A, B)
          CALL SUMS(NV(IN), NV(IM), A, B)
+         CALL AMONG(NV(IN), NV(IM), A, B)
          S = 0
          CALL ASIDE(NV(IN), NV(IM), A, S)
          DO 20 J = 0, 41

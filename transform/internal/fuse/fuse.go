@@ -148,7 +148,7 @@ func (f *fusion) read() bool {
 				return false
 			}
 			f.stages = append(f.stages, s)
-		case ir.Is[*ir.Continue](part.Stmt), ir.Is[*ir.Place](part.Stmt), ir.Is[*ir.Declaration](part.Stmt):
+		case doesNothing(part.Stmt):
 		case isRelease(f.Program, part.Stmt):
 			releases = append(releases, part)
 		case belongsInPrelude(part.Stmt):

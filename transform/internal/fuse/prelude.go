@@ -13,6 +13,27 @@ import (
 //	M = N - 1          =>       IF (guard) THEN fused loop
 //	nest 2                      ELSE nest 1; M = N - 1; nest 2
 
+// Prelude returns what must run before some loops so that nothing is left between them, and those of these statements
+// that cannot run again in the original. It fails if a part between the loops is anything but a declaration, an
+// assignment to a local scalar, or a statement that does nothing.
+func Prelude(program *deps.Program, parts []Part) (prelude, moved []ir.Stmt, ok bool) {
+	f := &fusion{Request: Request{Program: program}}
+	for i, part := range parts {
+		if part.Loop != nil || doesNothing(part.Stmt) {
+			continue
+		}
+		v, _ := ir.ScalarAssignment(part.Stmt)
+		if v == nil && !ir.Is[*ir.Declare](part.Stmt) || !f.addToPrelude(part.Stmt, parts[:i]) {
+			return nil, nil, false
+		}
+	}
+	return f.Prelude, f.Moved, true
+}
+
+func doesNothing(s ir.Stmt) bool {
+	return ir.Is[*ir.Continue](s) || ir.Is[*ir.Place](s) || ir.Is[*ir.Declaration](s) && s.(*ir.Declaration).Label != nil
+}
+
 // belongsInPrelude reports whether a statement declares variables, or sets a local one that a bound or an address
 // may use.
 func belongsInPrelude(s ir.Stmt) bool {
@@ -64,37 +85,44 @@ func (f *fusion) addToPrelude(s ir.Stmt, earlier []Part) bool {
 
 // isSettled reports whether an expression has the same value before some parts as after them, whatever overlaps.
 func (f *fusion) isSettled(e ir.Expr, parts []Part) bool {
-	// Only a store of its own kind can change what is reached through an argument or a pointer.
-	var exposed []ir.Kind
-	ir.Inspect(e, func(x ir.Expr) bool {
-		v := ir.VarOf(x)
-		isMemory := ir.Is[*ir.Index](x) || ir.Is[*ir.Member](x) || ir.Is[*ir.Deref](x)
-		if isMemory || v != nil && v.Storage != nil && !isLocal(v) {
-			exposed = append(exposed, x.Type().Kind)
-		}
-		return true
-	})
-	changes := func(s ir.Stmt) bool {
-		assignment, ok := s.(*ir.Assign)
-		if !ok || ir.VarOf(assignment.Target) != nil && isLocal(ir.VarOf(assignment.Target)) {
-			return false
-		}
-		stored := assignment.Target.Type()
-		return slices.Contains(exposed, stored.Kind) || len(exposed) > 0 && (!stored.IsScalar() || stored.Size == 1)
-	}
 	for _, part := range parts {
 		list := []ir.Stmt{part.Stmt}
 		if slices.Contains(f.Prelude, part.Stmt) {
 			continue
 		}
-		if ir.MentionsAny(e, ir.AssignedVars(list)) || ir.ContainsStmt(list, changes) {
+		if ir.MentionsAny(e, ir.AssignedVars(list)) || part.Facts != nil && !part.Facts.IsInvariant(e) {
 			return false
 		}
-		if len(exposed) > 0 && part.Facts != nil && !part.Facts.IsInvariant(e) {
+		// The facts take Fortran's word that arguments are apart, and no test before the prelude makes sure.
+		exposed := exposedKinds(e, part.Facts == nil)
+		mayChange := func(s ir.Stmt) bool {
+			assignment, ok := s.(*ir.Assign)
+			if !ok || ir.VarOf(assignment.Target) != nil && isLocal(ir.VarOf(assignment.Target)) {
+				return false
+			}
+			stored := assignment.Target.Type()
+			return slices.Contains(exposed, stored.Kind) || !stored.IsScalar() || stored.Size == 1
+		}
+		calls := ir.ContainsExpr(list, func(x ir.Expr) bool { return ir.Is[*ir.Call](x) })
+		if len(exposed) > 0 && (calls || ir.ContainsStmt(list, mayChange)) {
 			return false
 		}
 	}
 	return !ir.HasEffects(e)
+}
+
+// exposedKinds returns the kinds of the arguments and the elements that e reads. With globals, it counts those too.
+func exposedKinds(e ir.Expr, globals bool) (kinds []ir.Kind) {
+	ir.Inspect(e, func(x ir.Expr) bool {
+		v := ir.VarOf(x)
+		isMemory := ir.Is[*ir.Index](x) || ir.Is[*ir.Member](x) || ir.Is[*ir.Deref](x)
+		isVariable := v != nil && v.Storage != nil
+		if isMemory || isVariable && (v.Storage.Class == ir.Reference || globals && !isLocal(v)) {
+			kinds = append(kinds, x.Type().Kind)
+		}
+		return true
+	})
+	return kinds
 }
 
 // allocation returns the call of malloc, or of one like it, that e is; or nil.
