@@ -46,7 +46,7 @@ func (n *scheduler) sweepOf(p *piece) *sweep {
 		return nil
 	}
 	for _, along := range slices.Backward(p.free) {
-		for _, across := range slices.Backward(p.free) {
+		for _, across := range p.free {
 			if across == along || !n.sweepsRows(p.statement, across, along) {
 				continue
 			}
