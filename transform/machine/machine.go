@@ -23,17 +23,33 @@ type Description struct {
 }
 
 var table = []Description{
-	{[]string{"x86-64", "x86-64-v2", "core2", "nehalem", "westmere"}, 32 << 10, 256 << 10, 64, 16, 16, 8, 64},
-	{[]string{"x86-64-v3", "sandybridge", "ivybridge", "haswell", "broadwell", "skylake", "alderlake", "znver1", "znver2", "znver3"},
-		32 << 10, 512 << 10, 64, 32, 16, 16, 64},
-	{[]string{"x86-64-v4", "skylake-avx512", "cascadelake", "icelake-client", "icelake-server", "tigerlake", "sapphirerapids", "znver4", "znver5"},
-		32 << 10, 1 << 20, 64, 64, 32, 16, 64},
-	{[]string{"armv8-a", "armv8.1-a", "armv8.2-a", "armv8.4-a", "armv9-a"}, 64 << 10, 1 << 20, 64, 16, 32, 8, 64},
+	{
+		Names: []string{"x86-64", "x86-64-v2", "core2", "nehalem", "westmere"},
+		L1:    32 << 10, L2: 256 << 10, Line: 64, Vector: 16, Registers: 16, Jam: 8, Block: 64,
+	},
+	{
+		Names: []string{
+			"x86-64-v3", "sandybridge", "ivybridge", "haswell", "broadwell", "skylake", "alderlake",
+			"znver1", "znver2", "znver3",
+		},
+		L1: 32 << 10, L2: 512 << 10, Line: 64, Vector: 32, Registers: 16, Jam: 16, Block: 64,
+	},
+	{
+		Names: []string{
+			"x86-64-v4", "skylake-avx512", "cascadelake", "icelake-client", "icelake-server", "tigerlake",
+			"sapphirerapids", "znver4", "znver5",
+		},
+		L1: 32 << 10, L2: 1 << 20, Line: 64, Vector: 64, Registers: 32, Jam: 16, Block: 64,
+	},
+	{
+		Names: []string{"armv8-a", "armv8.1-a", "armv8.2-a", "armv8.4-a", "armv9-a"},
+		L1:    64 << 10, L2: 1 << 20, Line: 64, Vector: 16, Registers: 32, Jam: 8, Block: 64,
+	},
 	// The R8000's floating-point loads bypass the first-level cache.
-	{[]string{"r8000"}, 64 << 10, 4 << 20, 128, 8, 32, 8, 64},
-	{[]string{"r10000"}, 32 << 10, 1 << 20, 32, 8, 32, 4, 64},
+	{Names: []string{"r8000"}, L1: 64 << 10, L2: 4 << 20, Line: 128, Vector: 8, Registers: 32, Jam: 8, Block: 64},
+	{Names: []string{"r10000"}, L1: 32 << 10, L2: 1 << 20, Line: 32, Vector: 8, Registers: 32, Jam: 4, Block: 64},
 	// No processor: small tests of code tuned for it reach the edges of every tile.
-	{[]string{"tiny"}, 640, 512, 16, 16, 10, 3, 3},
+	{Names: []string{"tiny"}, L1: 640, L2: 512, Line: 16, Vector: 16, Registers: 10, Jam: 3, Block: 3},
 }
 
 // Pipelines reports whether the processor has no vectors. Its compiler is then taken to

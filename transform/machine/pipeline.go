@@ -105,7 +105,9 @@ func (t Timing) holding(unit Unit, cycles int) Timing {
 // assumed, after Hsu, "Designing the TFP microprocessor", 1994. HiLo is held until
 // two instructions after the result is fetched, as the architecture asks.
 var r8000 = &Pipeline{
-	Capacity:     [NumUnits]int{Issue: 4, Memory: 2, Integer: 2, Float: 2, Shifter: 1, Brancher: 1, IntegerStore: 1, HiLo: 1},
+	Capacity: [NumUnits]int{
+		Issue: 4, Memory: 2, Integer: 2, Float: 2, Shifter: 1, Brancher: 1, IntegerStore: 1, HiLo: 1,
+	},
 	AddressDelay: 1, FlagDelay: 8, BankBytes: 8, MaddsPerCycle: 2,
 	Timings: [numClasses]Timing{
 		Nop: takes(1), ALU: takes(1, Integer), Shift: takes(1, Integer, Shifter), CondMove: takes(1, Integer),
@@ -113,7 +115,8 @@ var r8000 = &Pipeline{
 		Multiply: takes(4, Integer).holding(HiLo, 7), MultiplyLong: takes(6, Integer).holding(HiLo, 9),
 		Divide: takes(40, Integer).holding(HiLo, 43), DivideLong: takes(40, Integer).holding(HiLo, 43),
 		FromHiLo: takes(1, Integer), ToFloat: takes(1, Integer), FromFloat: takes(8, Integer),
-		FloatLoad: takes(0, Memory), FloatStore: takes(1, Memory), FloatMove: takes(1, Float), FloatCompare: takes(1, Float),
+		FloatLoad: takes(0, Memory), FloatStore: takes(1, Memory),
+		FloatMove: takes(1, Float), FloatCompare: takes(1, Float),
 		FloatAdd: takes(4, Float), FloatMultiply: takes(4, Float), Madd: takes(4, Float),
 		DivideSingle: takes(14).holding(Float, 11), DivideDouble: takes(20).holding(Float, 17),
 		SqrtSingle: takes(14).holding(Float, 11), SqrtDouble: takes(23).holding(Float, 20),
@@ -125,17 +128,21 @@ var r8000 = &Pipeline{
 // r10000 has the figures of GCC's description of it. The processor reorders
 // instructions itself; code is scheduled as if it did not.
 var r10000 = &Pipeline{
-	Capacity:  [NumUnits]int{Issue: 4, Memory: 1, Integer: 2, Float: 2, Shifter: 1, HiLo: 1, Adder: 1, Multiplier: 1, Divider: 1},
+	Capacity: [NumUnits]int{
+		Issue: 4, Memory: 1, Integer: 2, Float: 2, Shifter: 1, HiLo: 1, Adder: 1, Multiplier: 1, Divider: 1,
+	},
 	FlagDelay: 2, MaddsPerCycle: 1,
 	Timings: [numClasses]Timing{
 		Nop: takes(1), ALU: takes(1, Integer), Shift: takes(1, Integer, Shifter), CondMove: takes(1, Integer, Shifter),
 		Branch: takes(1, Integer, Shifter), Load: takes(2, Memory), Store: takes(1, Memory),
-		Multiply: takes(6).holding(Integer, 6).holding(HiLo, 9), MultiplyLong: takes(10).holding(Integer, 10).holding(HiLo, 13),
-		Divide: takes(35).holding(Integer, 35).holding(HiLo, 38), DivideLong: takes(67).holding(Integer, 67).holding(HiLo, 70),
-		FromHiLo: takes(1, Integer), ToFloat: takes(3, Integer), FromFloat: takes(2, Float, Multiplier),
+		Multiply:     takes(6).holding(Integer, 6).holding(HiLo, 9),
+		MultiplyLong: takes(10).holding(Integer, 10).holding(HiLo, 13),
+		Divide:       takes(35).holding(Integer, 35).holding(HiLo, 38),
+		DivideLong:   takes(67).holding(Integer, 67).holding(HiLo, 70),
+		FromHiLo:     takes(1, Integer), ToFloat: takes(3, Integer), FromFloat: takes(2, Float, Multiplier),
 		FloatLoad: takes(3, Memory), FloatStore: takes(1, Memory), FloatMove: takes(2, Float, Multiplier),
-		FloatCompare: takes(2, Float, Adder), FloatAdd: takes(2, Float, Adder), FloatMultiply: takes(2, Float, Multiplier),
-		Madd:         takes(4, Float, Adder, Multiplier),
+		FloatCompare: takes(2, Float, Adder), FloatAdd: takes(2, Float, Adder),
+		FloatMultiply: takes(2, Float, Multiplier), Madd: takes(4, Float, Adder, Multiplier),
 		DivideSingle: takes(12, Float).holding(Divider, 14), DivideDouble: takes(19, Float).holding(Divider, 21),
 		SqrtSingle: takes(18, Float).holding(Divider, 20), SqrtDouble: takes(33, Float).holding(Divider, 35),
 		RecipSingle: takes(12, Float).holding(Divider, 14), RecipDouble: takes(19, Float).holding(Divider, 21),
@@ -145,5 +152,11 @@ var r10000 = &Pipeline{
 
 // PipelineOf returns nil for a processor that the back end has no table for.
 func PipelineOf(name string) *Pipeline {
-	return map[string]*Pipeline{"r8000": r8000, "r10000": r10000}[name]
+	switch name {
+	case "r8000":
+		return r8000
+	case "r10000":
+		return r10000
+	}
+	return nil
 }

@@ -7,7 +7,8 @@ import (
 	"github.com/restructure/restructure/parse/ir/build"
 )
 
-// arrange returns code that runs a group. It tries the steps in order of preference; each returns nil if it does not apply.
+// arrange returns code that runs a group. It tries the steps in order of preference.
+// One that does not apply returns nil.
 func (n *scheduler) arrange(g group, c context) []ir.Stmt {
 	if len(g.pieces) == 0 {
 		return nil

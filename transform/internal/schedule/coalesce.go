@@ -8,26 +8,35 @@ import (
 
 // coalesce joins statements that do the same to adjoining domains, such as the
 // updates on both sides of the diagonal in a factorization.
+//
+//	for j < i:  A(i,j) -= ...   =>   for all j: A(i,j) -= ...
+//	for j >= i: A(i,j) -= ...
 func (n *scheduler) coalesce(g group) group {
 	for j := len(g.pieces) - 1; j > 0; j-- {
-		i := slices.IndexFunc(g.pieces[:j], func(p *piece) bool { return sameUpdate(p.statement, g.pieces[j].statement) })
+		isTwin := func(p *piece) bool { return sameUpdate(p.statement, g.pieces[j].statement) }
+		i := slices.IndexFunc(g.pieces[:j], isTwin)
 		if i < 0 {
 			continue
 		}
 		if union, convex := n.convexUnion(g.pieces[i].domain, g.pieces[j].domain); convex {
 			g.pieces[i].domain = union
-			for k, e := range g.edges {
-				if e.Source == j {
-					g.edges[k].Source = i
-				}
-				if e.Sink == j {
-					g.edges[k].Sink = i
-				}
-			}
-			g = g.subset(slices.Delete(positions(len(g.pieces)), j, j+1)...)
+			g = g.merged(j, i)
 		}
 	}
 	return g
+}
+
+// merged drops the piece at one position, and gives its edges to the piece at another.
+func (g group) merged(from, into int) group {
+	for k, e := range g.edges {
+		if e.Source == from {
+			g.edges[k].Source = into
+		}
+		if e.Sink == from {
+			g.edges[k].Sink = into
+		}
+	}
+	return g.subset(without(positions(len(g.pieces)), from)...)
 }
 
 func sameUpdate(a, b *statement) bool {
@@ -62,7 +71,7 @@ func (n *scheduler) convexUnion(a, b []constraint) (union []constraint, convex b
 	}
 	for _, x := range onlyA {
 		for _, y := range onlyB {
-			if n.feasible(union, []constraint{constant(-1).AtLeast(x.Form()), constant(-1).AtLeast(y.Form())}) {
+			if n.feasible(union, []constraint{opposite(x), opposite(y)}) {
 				return nil, false
 			}
 		}

@@ -36,13 +36,6 @@ type outcome struct {
 	ranges []constraint
 }
 
-// need says that the trips of some loops must multiply to at least size.
-type need struct {
-	*statement
-	loops []int
-	size  int64
-}
-
 func (o outcome) has(name string) bool {
 	return slices.ContainsFunc(o.actions, func(a Action) bool { return a.Name == name })
 }
@@ -65,7 +58,8 @@ func (n *scheduler) did(name string, loop *ir.Loop) {
 func (n *scheduler) lead(g group) (lead int) {
 	for i, p := range g.pieces {
 		best := g.pieces[lead]
-		if more := len(p.free) - len(best.free); more > 0 || more == 0 && n.Operations(p.body) > n.Operations(best.body) {
+		isAsDeep := len(p.free) == len(best.free)
+		if len(p.free) > len(best.free) || isAsDeep && n.Operations(p.body) > n.Operations(best.body) {
 			lead = i
 		}
 	}
@@ -94,7 +88,7 @@ func (n *scheduler) longLoops(p *piece, loops []int) []int {
 
 // span returns bounds on a free loop of a piece, in terms of symbols.
 func (n *scheduler) span(p *piece, loop int, c context) (lo, hi affine) {
-	return n.hull([][]constraint{append(slices.Clip(p.domain), column(loop).Equals(column(spare)))}, c.facts)
+	return n.hull([][]constraint{withSpare(p.domain, column(loop))}, c.facts)
 }
 
 // extent returns how many values a free loop takes at most, if a tile limits that,
@@ -115,7 +109,8 @@ func (n *scheduler) isWorthThreads(p *piece, c context) bool {
 	work, open := n.Operations(p.body), false
 	for _, d := range p.free {
 		extent := n.extent(p, d, c)
-		work, open = work*float64(min(extent, n.trips(p.loops[d]), nominalTrips)), open || extent == unbounded
+		work *= float64(min(extent, n.trips(p.loops[d]), nominalTrips))
+		open = open || extent == unbounded
 	}
 	return open && len(p.free) >= 2 && work >= float64(n.MinWork)
 }

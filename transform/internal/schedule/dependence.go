@@ -28,24 +28,30 @@ func (e edge) with(constraints []constraint) edge {
 func (n *scheduler) dependences() (edges []edge) {
 	for i, source := range n.statements {
 		for j, sink := range n.statements {
-			both := slices.Concat(source.domain, mapped(sink.domain, atSink))
 			for _, a := range source.distinctAccesses() {
 				for _, b := range sink.distinctAccesses() {
-					if a.array != b.array || a.fields != b.fields || !a.write && !b.write {
-						continue
-					}
-					e := edge{Edge: polyhedral.Edge{Source: i, Sink: j}, array: a.array}
-					e.updates = source.isTarget(a.expr) && sink.isTarget(b.expr)
-					for d := range e.pinned {
-						e.pinned[d] = a.uses(d) != b.uses(d)
-					}
-					for _, order := range precedes(source, sink, i < j) {
-						if pairs := slices.Concat(meet(a, b), order, both); n.feasible(pairs, n.assumed) {
-							edges = append(edges, e.with(pairs))
-						}
+					if a.array == b.array && a.fields == b.fields && (a.write || b.write) {
+						edges = append(edges, n.edgesBetween(i, j, a, b)...)
 					}
 				}
 			}
+		}
+	}
+	return edges
+}
+
+// edgesBetween returns the dependences from an access of statement i to one of statement j.
+func (n *scheduler) edgesBetween(i, j int, a, b *access) (edges []edge) {
+	source, sink := n.statements[i], n.statements[j]
+	e := edge{Edge: polyhedral.Edge{Source: i, Sink: j}, array: a.array}
+	e.updates = source.isTarget(a.expr) && sink.isTarget(b.expr)
+	for d := range e.pinned {
+		e.pinned[d] = a.uses(d) != b.uses(d)
+	}
+	for _, order := range precedes(source, sink, i < j) {
+		pairs := slices.Concat(meet(a, b), order, source.domain, mapped(sink.domain, atSink))
+		if n.feasible(pairs, n.assumed) {
+			edges = append(edges, e.with(pairs))
 		}
 	}
 	return edges
@@ -64,6 +70,7 @@ func (s *statement) distinctAccesses() (list []*access) {
 	return list
 }
 
+// meet returns what is known to hold where two accesses touch one element.
 func meet(a, b *access) (equal []constraint) {
 	for k := range min(len(a.subs), len(b.subs)) {
 		if a.subs[k].exact && b.subs[k].exact && len(a.subs) == len(b.subs) {
@@ -105,7 +112,8 @@ func (n *scheduler) findRecurrences(edges []edge) {
 				}
 			}
 			if n.feasible(e.Constraints, others) {
-				s.carries[d], s.recurs[d] = true, !e.pinned[d]
+				s.carries[d] = true
+				s.recurs[d] = !e.pinned[d]
 			}
 		}
 	}

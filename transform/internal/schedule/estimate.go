@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/transform/cost"
 )
 
 // This file estimates the time of a whole nest, as written and in a new order: for each
@@ -17,29 +18,6 @@ type Estimate struct {
 	// Threaded is the part of After that threads share.
 	Threaded float64
 }
-
-// Cycles for one instance of a statement.
-const (
-	// scalarRate and vectorRate are the operations that one cycle does.
-	scalarRate, vectorRate = 3, 8
-	// missCost is a reference that moves to another cache line in each iteration,
-	// and nearCost one that is not contiguous but finds its line in the cache.
-	missCost, nearCost = 6, 1
-	// latency is what a recurrence adds to the operations on its path.
-	latency = 3
-	// maskCost is a test that once skipped whole loops, and is now made in the innermost.
-	// It is charged to the instances that pass, which may be as few as one in this many.
-	maskCost = 100
-)
-
-const (
-	// reuseGain is the speed-up expected of tiling, and packGain that of a register block over plain vectors.
-	reuseGain, packGain = 2, 6
-	// jamGain is that of taking several rows of a matrix at once.
-	jamGain = 1.6
-	// tinyLoop is the most iterations that compilers unroll completely.
-	tinyLoop = 16
-)
 
 // placement is what one piece costs in the new order.
 type placement struct {
@@ -84,39 +62,44 @@ func (n *scheduler) instances(s *statement) float64 {
 func (n *scheduler) cyclesAsWritten(s *statement) float64 {
 	loop := n.runningLoop(s, positions(len(s.loops)))
 	if loop < 0 {
-		return n.Operations(s.body) / scalarRate
+		return n.straightCycles(s)
 	}
-	return n.cycles(s, loop, n.strideCost(n.trips(s.loops[loop])))
+	return n.instance(s, loop).Cycles(n.trips(s.loops[loop]))
+}
+
+// straightCycles is for instances that neither wait for each other nor run in vectors.
+func (n *scheduler) straightCycles(s *statement) float64 {
+	return cost.Instance{Operations: n.Operations(s.body)}.Cycles(1)
 }
 
 // account records a piece that is run with the given loop innermost.
 func (n *scheduler) account(p *piece, innermost int, c context) {
-	cycles := n.Operations(p.body) / scalarRate
+	cycles := n.straightCycles(p.statement)
 	if loop := n.runningLoop(p.statement, append(slices.Clip(p.fixed), innermost)); loop >= 0 && !c.diagonal {
 		trips := n.trips(p.loops[loop])
 		if loop == innermost {
 			trips = min(trips, n.extent(p, loop, c))
 		}
-		cycles = n.cycles(p.statement, loop, n.strideCost(trips))
+		cycles = n.instance(p.statement, loop).Cycles(trips)
 	}
 	if c.reusesCache {
-		cycles /= reuseGain
+		cycles /= cost.TileGain
 	}
 	n.addPlacement(p, placement{cycles: cycles + n.maskCycles(p, innermost), onThreads: c.inRegion})
 }
 
 // accountBlock records a contraction that is run by register blocks.
 func (n *scheduler) accountBlock(k *contraction, onThreads bool) {
-	cycles := n.Operations(k.body) / vectorRate / packGain
-	n.addPlacement(k.piece, placement{cycles: cycles, onThreads: onThreads, inRegisters: true})
+	inVectors := cost.Instance{Operations: n.Operations(k.body), Vectors: true}.Cycles(nominalTrips)
+	n.addPlacement(k.piece, placement{cycles: inVectors / cost.PackGain, onThreads: onThreads, inRegisters: true})
 }
 
 // accountSweep records the jammed loop of a sweep. It gains on the sweep's best loop, unless
 // another statement goes through the same matrix: the two then wait for memory twice, where they did once.
 func (n *scheduler) accountSweep(p *piece, s *sweep, c context) {
-	cycles := min(n.cycles(p.statement, s.along, nearCost), n.cycles(p.statement, s.across, nearCost))
+	cycles := min(n.cyclesInStrip(p.statement, s.along), n.cyclesInStrip(p.statement, s.across))
 	if !n.sharesMatrix(s) {
-		cycles /= jamGain
+		cycles /= cost.JamGain
 	}
 	n.addPlacement(p, placement{cycles: cycles, onThreads: c.inRegion, inRegisters: true})
 }
@@ -137,58 +120,39 @@ func (n *scheduler) addPlacement(p *piece, x placement) {
 // runningLoop returns the last of some loops that a compiler leaves as a loop, or -1.
 func (n *scheduler) runningLoop(s *statement, outerFirst []int) int {
 	for _, d := range slices.Backward(outerFirst) {
-		if n.trips(s.loops[d]) > tinyLoop {
+		if n.trips(s.loops[d]) > cost.VectorTrips {
 			return d
 		}
 	}
 	return -1
 }
 
-// strideCost is the cost of a reference that takes a new cache line in each iteration of a loop.
-// The lines of a short loop are still there when the loop around it comes back to them.
-func (n *scheduler) strideCost(trips int64) float64 {
-	const shortLoop = 128
-	if trips <= shortLoop {
-		return nearCost
-	}
-	return missCost
+// cyclesInStrip estimates an instance with a strip of the given loop innermost.
+func (n *scheduler) cyclesInStrip(s *statement, loop int) float64 {
+	return n.instance(s, loop).Cycles(cost.ShortLoop)
 }
 
-// cycles estimates one instance of a statement with the given loop innermost.
-func (n *scheduler) cycles(s *statement, loop int, strideCost float64) float64 {
-	operations, strides := n.Operations(s.body), n.strideCycles(s, loop, strideCost)
-	isVectorSum := s.carries[loop] && n.isVectorSum(s, loop)
-	isScalar := strides > 0 || !n.IsVectorCode(s.body)
-	switch {
-	case s.carries[loop] && !isVectorSum:
-		return operations + latency + strides
-	case isScalar && isVectorSum:
-		return operations/scalarRate + strides + 1
-	case isScalar:
-		return operations/scalarRate + strides
-	case isVectorSum:
-		return operations/vectorRate + 0.5
-	}
-	return operations / vectorRate
-}
-
-// strideCycles adds up the references that are not contiguous along a loop.
-func (n *scheduler) strideCycles(s *statement, loop int, strideCost float64) (cycles float64) {
+// instance describes a statement with the given loop innermost.
+func (n *scheduler) instance(s *statement, loop int) cost.Instance {
+	x := cost.Instance{Operations: n.Operations(s.body), Vectors: n.IsVectorCode(s.body), Waits: s.carries[loop]}
+	x.Sums = x.Waits && n.isVectorSum(s, loop)
 	var seen []*access
 	for _, a := range s.accesses {
-		if a.array.scratch != nil || !a.isStrided(loop) || slices.ContainsFunc(seen, a.sameElement) {
+		if a.isScratch() || !a.isStrided(loop) || slices.ContainsFunc(seen, a.sameElement) {
 			continue
 		}
 		seen = append(seen, a)
-		// If no loop comes back to its cache line, every order costs the same.
-		comesBack := slices.ContainsFunc(positions(len(s.loops)), func(d int) bool { return n.staysNear(a, d) })
+		// If no loop comes back to its cache line, or one that is unrolled, every order costs the same.
+		comesBack := slices.ContainsFunc(positions(len(s.loops)), func(d int) bool {
+			return n.staysNear(a, d) && n.trips(s.loops[d]) > cost.VectorTrips
+		})
 		if comesBack && !n.staysNear(a, loop) {
-			cycles += strideCost
+			x.Far++
 		} else {
-			cycles += nearCost
+			x.Near++
 		}
 	}
-	return cycles
+	return x
 }
 
 // staysNear reports whether a loop moves a reference by less than a cache line. So does, as
@@ -198,7 +162,7 @@ func (n *scheduler) staysNear(a *access, loop int) bool {
 		return false
 	}
 	step := a.subs[0].Coef(loop)
-	return !a.subs[0].exact || max(step, -step)*indexedSize(a.expr) < max(n.Machine.Line, 64)
+	return !a.subs[0].exact || abs(step)*indexedSize(a.expr) < max(n.Machine.Line, 64)
 }
 
 // indexedSize is the size of the array element that a reference is, or is a member of.
@@ -214,7 +178,7 @@ func indexedSize(e ir.Expr) int64 {
 func (n *scheduler) maskCycles(p *piece, innermost int) float64 {
 	skippedLoops := func(t test) bool { return t.depth < len(p.loops) && p.loopsOf(t.cond)[innermost] }
 	if n.MinWork > 0 && slices.ContainsFunc(p.tests[p.tested:], skippedLoops) {
-		return maskCost
+		return cost.MaskCycles
 	}
 	return 0
 }
@@ -233,7 +197,7 @@ func (n *scheduler) isVectorSum(s *statement, loop int) bool {
 func (n *scheduler) innerLoop(p *piece) int {
 	best, least := -1, math.Inf(1)
 	for _, d := range p.free {
-		cycles := n.cycles(p.statement, d, nearCost) + n.maskCycles(p, d)
+		cycles := n.cyclesInStrip(p.statement, d) + n.maskCycles(p, d)
 		if !n.isLong(p.loops[d]) && d < len(p.loops)-1 {
 			cycles *= longLoop
 		}

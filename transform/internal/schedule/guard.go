@@ -5,11 +5,32 @@ import (
 	"slices"
 
 	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/parse/ir/build"
+	"github.com/restructure/restructure/transform/cost"
 )
+
+// This file writes the test that chooses the new order at run time. It has what the model assumed
+// of the parameters, limits that keep new bounds from overflowing, and the sizes at which the order pays:
+//
+//	IF (N .GE. 8 .AND. N .LE. 100000000 .AND. DBLE(N)*M .GE. 40000) THEN
+
+const whyTooSmall = "it is too small to gain"
+
+// need says that the trips of some loops must multiply to at least size.
+type need struct {
+	*statement
+	loops []int
+	size  int64
+}
+
+// wholeSpan returns bounds on all the values that a loop of a statement takes.
+func (n *scheduler) wholeSpan(s *statement, loop int) (lo, hi affine) {
+	return n.span(wholePiece(s), loop, context{facts: n.assumed})
+}
 
 // length returns the number of values that a loop of a statement takes in all.
 func (n *scheduler) length(s *statement, loop int) affine {
-	lo, hi := n.span(&piece{domain: s.domain}, loop, context{facts: n.assumed})
+	lo, hi := n.wholeSpan(s, loop)
 	return minus(hi, lo).Offset(1)
 }
 
@@ -33,36 +54,47 @@ func (n *scheduler) guard(g group, o outcome) (tests []ir.Expr) {
 	linear := slices.Concat(n.assumed, o.ranges)
 	var products []ir.Expr
 	for _, need := range n.sizeNeeds(g, o) {
-		most := 1.0
-		var product ir.Expr
-		for _, d := range need.loops {
-			length := n.write(n.length(need.statement, d))
-			if most *= float64(n.trips(need.statement.loops[d])); product == nil {
-				product = length
-			} else {
-				product = ir.NewBinary(ir.Mul, ir.NewConvert(product, ir.Float64), &ir.Convert{Typed: ir.Typed{T: ir.Float64}, X: length, Implicit: true})
-			}
+		if n.mostTrips(need) < float64(need.size) {
+			giveUp(whyTooSmall)
 		}
-		switch {
-		case most < float64(need.size):
-			giveUp("it is too small to gain")
-		case len(need.loops) == 1:
+		if len(need.loops) == 1 {
 			linear = append(linear, n.length(need.statement, need.loops[0]).AtLeast(constant(need.size)))
-		case need.size > int64(math.Pow(longLoop, float64(len(need.loops)))) && !isFixed(product):
+			continue
+		}
+		isAssumed := float64(need.size) <= math.Pow(longLoop, float64(len(need.loops)))
+		if product := n.product(need); !isAssumed && !isFixed(product) {
 			products = append(products, ir.NewBinary(ir.Ge, product, ir.NewInt(need.size, ir.Int32)))
 		}
 	}
 	if !n.feasible(linear) {
-		giveUp("it is too small to gain")
+		giveUp(whyTooSmall)
 	}
 	for _, c := range n.irredundant(linear, nil) {
 		if test := n.writeComparison(c); !isFixed(test) {
 			tests = append(tests, inWideArithmetic(test))
 		} else if !holds(test) {
-			giveUp("it is too small to gain")
+			giveUp(whyTooSmall)
 		}
 	}
 	return append(tests, products...)
+}
+
+func (n *scheduler) mostTrips(need need) float64 {
+	most := 1.0
+	for _, d := range need.loops {
+		most *= float64(n.trips(need.statement.loops[d]))
+	}
+	return most
+}
+
+// product multiplies the lengths of a need's loops, in floating point lest it overflow.
+func (n *scheduler) product(need need) ir.Expr {
+	product := n.write(n.length(need.statement, need.loops[0]))
+	for _, d := range need.loops[1:] {
+		length := &ir.Convert{Typed: ir.Typed{T: ir.Float64}, X: n.write(n.length(need.statement, d)), Implicit: true}
+		product = build.Times(ir.NewConvert(product, ir.Float64), length)
+	}
+	return product
 }
 
 // inWideArithmetic returns a comparison whose sums cannot overflow, whatever the parameters are.
@@ -85,36 +117,45 @@ func inWideArithmetic(test ir.Expr) ir.Expr {
 // only needs room for one tile past its end.
 func (n *scheduler) keepInRange(g group, r row, scale int64) {
 	const headroom, plainLimit = 4, 2_000_000_000
+	if n.indexType.Size > 4 {
+		return
+	}
 	for i, p := range g.pieces {
+		used := slices.DeleteFunc(positions(len(p.loops)), func(d int) bool { return r[i].Coef(d) == 0 })
 		var weight int64
-		for d := range p.loops {
-			if coef := r[i].Coef(d); coef != 0 && (scale > 1 || !isPlain(r) || n.startsAnywhere(p.statement, d)) {
-				weight += max(coef, -coef)
+		for _, d := range used {
+			if scale > 1 || !isPlain(r) || n.startsAnywhere(p.statement, d) {
+				weight += abs(r[i].Coef(d))
 			}
 		}
-		for d := range p.loops {
-			if r[i].Coef(d) == 0 || n.indexType.Size > 4 {
-				continue
-			}
-			limit := int64(plainLimit)
-			if weight > 0 {
-				limit = int64(math.Pow(10, math.Floor(math.Log10(float64(math.MaxInt32/(headroom*weight*scale))))))
-			}
-			lo, hi := n.span(&piece{domain: p.statement.domain}, d, context{facts: n.assumed})
-			for _, c := range []constraint{lo.AtLeast(constant(-limit)), constant(limit).AtLeast(hi)} {
-				// The limit is round, and far from exact, so the bound's own constant is dropped.
-				if !c.Form().IsConst() {
-					c.Const = limit
-				}
-				n.ranges = append(n.ranges, c)
-			}
+		limit := int64(plainLimit)
+		if weight > 0 {
+			limit = int64(magnitude(float64(math.MaxInt32 / (headroom * weight * scale))))
 		}
+		for _, d := range used {
+			n.limitLoop(p.statement, d, limit)
+		}
+	}
+}
+
+// magnitude is the greatest power of ten that is no more than x.
+func magnitude(x float64) float64 { return math.Pow(10, math.Floor(math.Log10(x))) }
+
+// limitLoop asks for a loop's values to lie within about limit of zero.
+func (n *scheduler) limitLoop(s *statement, loop int, limit int64) {
+	lo, hi := n.wholeSpan(s, loop)
+	for _, c := range []constraint{lo.AtLeast(constant(-limit)), constant(limit).AtLeast(hi)} {
+		// The limit is round, and far from exact, so the bound's own constant is dropped.
+		if !c.Form().IsConst() {
+			c.Const = limit
+		}
+		n.ranges = append(n.ranges, c)
 	}
 }
 
 // startsAnywhere reports whether the least value of a loop is a parameter.
 func (n *scheduler) startsAnywhere(s *statement, loop int) bool {
-	lo, _ := n.span(&piece{domain: s.domain}, loop, context{facts: n.assumed})
+	lo, _ := n.wholeSpan(s, loop)
 	return !lo.IsConst() || lo.Const > 1<<24
 }
 
@@ -124,35 +165,49 @@ func (n *scheduler) sizeNeeds(g group, o outcome) []need {
 		return nil
 	}
 	p := o.region
-	if p == nil && (o.jams || o.has(Jam) && !o.packs) {
-		return o.needs
-	} else if p == nil {
+	if onlyJams := o.jams || o.has(Jam) && !o.packs; p == nil && onlyJams {
+		return o.needs // there is nothing to set up
+	}
+	if p == nil {
 		p = g.pieces[n.lead(g)]
 	}
-	// A region's threads pay at MinWork scalar operations; what is rewritten here runs in vectors.
-	const vectorGain = 4
-	size := vectorGain * float64(n.MinWork) / n.Operations(p.body)
-	if o.packs {
-		// Panels must be allocated and filled, and what stays within a block gains nothing.
-		size = max(size, math.Pow(float64(n.Machine.Block<<btoi(o.blocks)), 3))
-	}
-	magnitude := math.Pow(10, math.Floor(math.Log10(size)))
-	work := need{p.statement, p.free, int64(math.Ceil(size/magnitude) * magnitude)}
-	if slices.ContainsFunc(o.needs, func(other need) bool {
-		spare := len(work.loops) - len(other.loops)
-		return other.statement == p.statement && !slices.ContainsFunc(other.loops, func(d int) bool { return !p.isFree(d) }) &&
-			float64(other.size)*math.Pow(longLoop, float64(spare)) >= float64(work.size)
-	}) {
+	size := n.leastInstances(p, o)
+	work := need{p.statement, p.free, int64(math.Ceil(size/magnitude(size)) * magnitude(size))}
+	if slices.ContainsFunc(o.needs, work.followsFrom) {
 		return o.needs
 	}
 	return append(o.needs, work)
+}
+
+// leastInstances is the size of a piece at which the new order repays its threads and its panels.
+func (n *scheduler) leastInstances(p *piece, o outcome) float64 {
+	// A region's threads pay at MinWork scalar operations; what is rewritten here runs in vectors.
+	size := cost.VectorGain * float64(n.MinWork) / n.Operations(p.body)
+	if !o.packs {
+		return size
+	}
+	// Panels must be allocated and filled, and what stays within a block gains nothing.
+	edge := float64(n.Machine.Block)
+	if o.blocks {
+		edge *= 2
+	}
+	return max(size, edge*edge*edge)
+}
+
+// followsFrom reports whether a need is met once another is, and the remaining loops are long.
+func (a need) followsFrom(b need) bool {
+	if a.statement != b.statement || len(without(b.loops, a.loops...)) > 0 {
+		return false
+	}
+	remaining := len(a.loops) - len(b.loops)
+	return float64(b.size)*math.Pow(longLoop, float64(remaining)) >= float64(a.size)
 }
 
 // isFixed reports whether e has one value in every build.
 func isFixed(e ir.Expr) bool {
 	return !ir.Contains(e, func(x ir.Expr) bool {
 		v := ir.VarOf(x)
-		return v != nil && (v.Storage != nil || v.Configurable) || ir.Is[*ir.IntConst](x) && ir.IsConfigurable(x)
+		return v != nil && (v.Storage != nil || v.Configurable)
 	})
 }
 
@@ -161,5 +216,18 @@ func holds(test ir.Expr) bool {
 	comparison := test.(*ir.Binary)
 	x, okX := ir.IntValue(comparison.X)
 	y, okY := ir.IntValue(comparison.Y)
-	return okX && okY && map[ir.Op]bool{ir.Eq: x == y, ir.Lt: x < y, ir.Le: x <= y, ir.Gt: x > y, ir.Ge: x >= y}[comparison.Op]
+	if !okX || !okY {
+		return false
+	}
+	switch comparison.Op {
+	case ir.Lt:
+		return x < y
+	case ir.Le:
+		return x <= y
+	case ir.Gt:
+		return x > y
+	case ir.Ge:
+		return x >= y
+	}
+	return x == y
 }

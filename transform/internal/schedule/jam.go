@@ -5,6 +5,7 @@ import (
 
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/parse/ir/build"
+	"github.com/restructure/restructure/transform/cost"
 )
 
 // This file takes several rows of a matrix through one inner loop: unroll-and-jam (Callahan, Cocke and
@@ -62,7 +63,7 @@ func (n *scheduler) sweepOf(p *piece) *sweep {
 }
 
 func (n *scheduler) sweepsRows(s *statement, across, along int) bool {
-	if n.trips(s.loops[across]) < fewestRows || n.trips(s.loops[along]) <= tinyLoop {
+	if n.trips(s.loops[across]) < fewestRows || n.trips(s.loops[along]) <= cost.VectorTrips {
 		return false
 	}
 	hasMatrix := s.touches(func(a *access) bool { return a.uses(along) && a.uses(across) })

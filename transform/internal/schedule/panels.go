@@ -56,7 +56,7 @@ func (n *scheduler) clear(v *ir.Var) []ir.Stmt {
 	code := []ir.Stmt{ir.NewAssign(ir.NewIndex(v, subs...), ir.NewInt(0, ir.Int32))}
 	for i, dim := range v.Type.Dims {
 		index := ir.VarOf(subs[i])
-		code = build.Scoped([]*ir.Var{index}, []ir.Stmt{&ir.Loop{Index: index, Lo: dim.Lower, Hi: dim.Upper, Body: code}})
+		code = build.Scoped([]*ir.Var{index}, []ir.Stmt{build.Count(index, dim.Lower, dim.Upper, code...)})
 	}
 	return code
 }

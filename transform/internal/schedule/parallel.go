@@ -78,7 +78,7 @@ func (n *scheduler) contractionIn(g group, c context) int {
 func (n *scheduler) stepFor(p *piece, c context, along stepAlong, needsStrips bool) *step {
 	inner := n.innerLoop(p)
 	mayStrip := len(p.free) > 1 && n.extent(p, inner, c) == unbounded && n.Enabled(Interchange)
-	isStrided := mayStrip && n.strideCycles(p.statement, inner, 0) != n.strideCycles(p.statement, inner, nearCost)
+	isStrided := mayStrip && n.instance(p.statement, inner).Far > 0
 	if isStrided && len(p.free) == 2 {
 		if s := along(inner, tiling{size: n.stridedWidth(p, inner)}); s != nil {
 			return s

@@ -172,7 +172,12 @@ func (n *scheduler) tileSizes(g group, p *piece, b band) []int64 {
 	size := int64(1) << int(math.Round(math.Log2(max(side, 1))))
 	size = min(max(size, n.Machine.Jam/4, 2), n.Machine.L1/2/p.elementSize())
 	sizes := slices.Repeat([]int64{size}, len(b.rows))
-	sizes[0] = min(size, 2*n.Machine.Jam)
+	sizes[0] = min(max(size, n.Machine.Jam), 2*n.Machine.Jam)
+	if len(sizes) > 2 {
+		// A grid of more dimensions has short edges, along which a wave needs several tiles.
+		sizes[1] = max(size/2, 2)
+		sizes[0] = min(sizes[0], sizes[1])
+	}
 	return sizes
 }
 
