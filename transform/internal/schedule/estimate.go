@@ -134,8 +134,10 @@ func (n *scheduler) cyclesInStrip(s *statement, loop int) float64 {
 
 // instance describes a statement with the given loop innermost.
 func (n *scheduler) instance(s *statement, loop int) cost.Instance {
-	x := cost.Instance{Operations: n.Operations(s.body), Vectors: n.IsVectorCode(s.body), Waits: s.carries[loop]}
+	x := cost.Instance{Operations: n.Operations(s.body), Waits: s.recurs[loop]}
 	x.Sums = x.Waits && n.isVectorSum(s, loop)
+	// A value that passes from or to one iteration alone delays nothing, but rules out vectors.
+	x.Vectors = n.IsVectorCode(s.body) && s.carries[loop] == s.recurs[loop]
 	var seen []*access
 	for _, a := range s.accesses {
 		if a.isScratch() || !a.isStrided(loop) || slices.ContainsFunc(seen, a.sameElement) {

@@ -26,9 +26,9 @@ func serial(o *transform.Options) { o.NoParallel = true }
 func exact(o *transform.Options)  { o.Roundoff = 0 }
 
 const (
-	overI = "for (int i = 1; i < n; i++) "
-	overJ = "for (int j = 1; j < n; j++) "
-	overK = "for (int k = 1; k < n; k++) "
+	overI = "for (int i = 1; i < n - 1; i++) "
+	overJ = "for (int j = 1; j < n - 1; j++) "
+	overK = "for (int k = 1; k < n - 1; k++) "
 	overT = "for (int t = 0; t < m; t++) "
 )
 
