@@ -84,7 +84,7 @@ func (b *assertionChecker) classify(relations bool) {
 	if relations {
 		b.assumeRelations()
 	}
-	groups := b.p.groupsOf(b.p.asMatrices())
+	groups := b.p.groupsOf(b.p.asMatrices(b.p.accesses))
 	var kept []*access
 	for _, group := range groups {
 		if !isWritten(group) || !b.isCallScratch(group) && !b.frees(group, groups) {

@@ -264,7 +264,7 @@ func isWritten(group []*access) bool {
 
 func (l *Loop) classifyAccesses() {
 	p := l.p
-	groups := p.groupsOf(p.asMatrices())
+	groups := p.groupsOf(p.asMatrices(p.accesses))
 	var scalars [][]*access
 	for _, group := range groups {
 		if o := objectAt(group[0].base()); isWritten(group) && o != nil && o.IsScalar() {

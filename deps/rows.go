@@ -57,18 +57,17 @@ func (p *prover) rowOf(a *access) (table *sym.Atom, row sym.Poly) {
 	return table, row
 }
 
-// asMatrices returns the loop's accesses, with those through a table whose row
-// changes given two subscripts.
-func (p *prover) asMatrices() []*access {
+// asMatrices returns some of the loop's accesses, with those through a table whose row changes given two subscripts.
+func (p *prover) asMatrices(accesses []*access) []*access {
 	var tables []*sym.Atom
 	for _, a := range p.accesses {
 		if table, row := p.rowOf(a); table != nil && row.Any(p.counted) {
 			tables = append(tables, table)
 		}
 	}
-	accesses := slices.Clone(p.accesses)
+	accesses = slices.Clone(accesses)
 	for i, a := range accesses {
-		if table, row := p.rowOf(a); table != nil && slices.Contains(tables, table) {
+		if table, row := p.rowOf(a); table != nil && slices.Contains(tables, p.known.Atom(table).Atom()) {
 			c, length := *a, p.table.Symbol(operation{name: "row length"}).Poly()
 			c.origin = p.table.Symbol(rowsOf{table}).Poly()
 			c.dims = []dimension{{sub: a.dims[0].sub, stride: a.dims[0].stride, extent: length, bounded: true}, {sub: row, stride: length}}

@@ -52,6 +52,9 @@ func (p *Program) Scope(code *ir.Routine) *Scope {
 // loop. Their loops and labels must be their own; see [ir.Copy].
 func (s *Site) Replace(list []ir.Stmt) *Scope { return &Scope{r: s.scope.r, list: list, replaces: s} }
 
+// Scope returns the scope that the site is in.
+func (s *Site) Scope() *Scope { return s.scope }
+
 // root returns the scope of the routine's own body.
 func (s *Scope) root() *Scope {
 	for s.replaces != nil {

@@ -6,39 +6,37 @@ import (
 	"github.com/restructure/restructure/parse/ir"
 )
 
-// Separation sorts the references of a loop by the storage that they reach. While
-// Test and Rows hold, a store through one class is never seen through another.
+// This file lets the test that keeps a loop's arrays apart speak for the loops inside it.
+
+// Separation is a test of addresses. While it holds, a store through one array is never seen through another.
 type Separation struct {
-	// Class numbers the references. It leaves out the loop's index and its locals.
-	Class map[ir.Expr]int
 	// Test and Rows are as Condition and Rows of a [Loop].
 	Test ir.Expr
 	Rows *RowCheck
 }
 
-// Separate returns nil if no test tells the loop's storage apart.
+// Separate returns nil if the loop has a call, or if no test tells its storage apart.
 func (l *Loop) Separate() (separation *Separation) {
 	l.ask(func(p *prover) {
-		groups := p.groupsOf(p.asMatrices())
-		tests := &Loop{Stmt: l.Stmt, p: p, isReordered: true}
-		tests.separateRows(groups)
-		if tests.separate(groups); len(tests.Carried) > 0 {
-			return
+		if !slices.ContainsFunc(p.accesses, func(a *access) bool { return a.call != nil }) {
+			separation = p.separation(l.Stmt)
 		}
-		class := map[ir.Expr]int{}
-		for i, group := range groups {
-			base := group[0].base()
-			moves := base == nil || base != p.later.of(group[0]).base()
-			if moves && isWritten(group) || slices.ContainsFunc(group, func(a *access) bool { return a.call != nil }) {
-				return
-			}
-			for _, a := range group {
-				class[ir.Bare(a.expr)] = i
-			}
-		}
-		separation = &Separation{class, ir.Join(ir.AndThen, tests.apart...), tests.Rows}
 	})
 	return separation
+}
+
+func (p *prover) separation(loop *ir.Loop) *Separation {
+	groups := p.groupsOf(p.asMatrices(p.accesses))
+	tests := &Loop{Stmt: loop, p: p, isReordered: true}
+	tests.separateRows(groups)
+	tests.separate(groups)
+	moves := func(group []*access) bool {
+		return isWritten(group) && (group[0].base() == nil || group[0].base() != p.later.of(group[0]).base())
+	}
+	if len(tests.Carried) > 0 || slices.ContainsFunc(groups, moves) {
+		return nil
+	}
+	return &Separation{ir.Join(ir.AndThen, tests.apart...), tests.Rows}
 }
 
 // SiteInside returns the site of an inner loop where Condition is known to hold, or

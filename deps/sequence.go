@@ -57,7 +57,7 @@ func (s *Site) Separated(whole *Loop) *Site {
 			tag, ok := a.Tag.(entry)
 			return ok && find(p.summary.start, tag.object) != nil
 		})
-		for _, group := range p.groupsOf(p.asMatrices()) {
+		for _, group := range p.groupsOf(p.asMatrices(p.accesses)) {
 			if base := group[0].base(); base != nil && !changes.Atom(base) {
 				separated.separated[base] = true
 			}
@@ -108,7 +108,7 @@ func (s *Site) Sequence(span ir.Span, prelude, parts []ir.Stmt) *Sequence {
 		if len(q.Whole.Obstacles) > 0 || p.doubtsBounds || slices.ContainsFunc(p.accesses, inCall) {
 			return
 		}
-		for _, group := range p.groupsOf(p.asMatrices()) {
+		for _, group := range p.groupsOf(p.asMatrices(p.accesses)) {
 			q.addGroup(group, s)
 		}
 		slices.SortStableFunc(q.Touches, func(a, b *Touch) int { return a.Part - b.Part })

@@ -22,7 +22,7 @@ const (
 // apply returns the edit that puts a version in place of a loop, or says why there is none.
 func (p *planner) apply(c *candidate, v *version.Version, size []ir.Expr,
 	planInside func() outcome) (o outcome, whyNot string) {
-	n, form, premises := c.nest, c.counted, p.premisesOf(c)
+	n, form, premises := c.nest, c.counted, p.premisesFor(c, v)
 	if pass.NeverRuns(n.Loop) {
 		return o, "its range is empty"
 	}
@@ -66,7 +66,7 @@ func (p *planner) apply(c *candidate, v *version.Version, size []ir.Expr,
 	}
 	countsThreads := (v.NeedsTwoThreads || v.Cost.LosesAlone()) && p.MinWork > 0 && !(v.Reordered && p.Reproducible)
 	code, guard := n.Guarded(&guardedVersion, size, countsThreads, fallback)
-	edit := ir.Edit{Old: c.stmt, New: code, Note: note(c, v), Assumes: premises.assumed}
+	edit := ir.Edit{Old: c.stmt, New: code, Note: note(c, v), Assumes: premises.assumed, Borrows: v.Borrows}
 	switch {
 	case verbatim == nil:
 		edit.New = form.Statements(code)
@@ -91,7 +91,7 @@ func (p *planner) apply(c *candidate, v *version.Version, size []ir.Expr,
 		return outcome{}, "its new code failed an internal check"
 	}
 	o.edits, o.threads = []ir.Edit{edit}, v.HasThreads()
-	o.commits = append(slices.Concat(o.commits, v.Commits), func() { p.reportApplied(c, v, guard) })
+	o.commits = append(slices.Concat(o.commits, v.Commits), func() { p.reportApplied(c, v, guard, premises) })
 	return o, ""
 }
 
@@ -113,7 +113,7 @@ func (p *planner) applyWithIfClause(c *candidate, v *version.Version, size []ir.
 	return o, whyNot
 }
 
-func (p *planner) reportApplied(c *candidate, v *version.Version, guard ir.Expr) {
+func (p *planner) reportApplied(c *candidate, v *version.Version, guard ir.Expr, premises *premises) {
 	p.noteChoice(c, v)
 	r := c.report
 	r.Guard, r.Reordered = guard, v.Reordered
@@ -124,7 +124,7 @@ func (p *planner) reportApplied(c *candidate, v *version.Version, guard ir.Expr)
 	} else if !c.counted.TakesDirective && !ir.Is[*ir.Loop](c.stmt) {
 		r.Actions = ir.AppendNew(r.Actions, version.Counted)
 	}
-	if len(c.premises.assumed) > 0 && p.file.Language == ir.Fortran {
+	if len(premises.assumed) > 0 && p.file.Language == ir.Fortran {
 		p.program.RelyOnCallers()
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/transform/internal/enable"
+	"github.com/restructure/restructure/transform/internal/normalize"
 	"github.com/restructure/restructure/transform/internal/omp"
 	"github.com/restructure/restructure/transform/internal/pass"
 	"github.com/restructure/restructure/transform/internal/rounding"
@@ -32,6 +33,8 @@ type entry struct {
 	stage stage
 	// rewrites offers rewritten loops, the best first.
 	rewrites func(*pass.Nest) iter.Seq[*pass.Rewrite]
+	// simplify takes a nest one step towards the form that the scheduler wants, and reports whether it did.
+	simplify func(*normalize.Form) bool
 	// lower returns finished code, or nil.
 	lower pass.Solver
 	// freesLanes is set for a rewrite that frees a loop for vector lanes as it does for threads.
@@ -42,15 +45,13 @@ type entry struct {
 
 // passes lists all that can be done to a loop. Those with a function are tried in order, the least intrusive first.
 var passes = []entry{
-	{name: version.Counted, stage: normalizing},
-	{name: version.Hoist, stage: normalizing},
 	{name: version.Fuse, stage: normalizing},
 	{name: version.Pin, stage: normalizing, rewrites: once(enable.PinBounds), freesLanes: true},
 	{name: version.Promote, stage: normalizing, rewrites: once(enable.Promote), freesLanes: true},
 	{name: version.Protect, stage: normalizing, rewrites: once(rounding.Protect)},
 	{name: version.Threads, stage: lowering, lower: omp.Threads},
-	{name: version.Structure, stage: normalizing, rewrites: once(structure), freesLanes: true},
-	{name: version.Unswitch, stage: normalizing, rewrites: once(unswitch)},
+	{name: version.Structure, stage: normalizing, rewrites: once(enable.Structure), freesLanes: true},
+	{name: version.Unswitch, stage: normalizing, rewrites: once(enable.Unswitch)},
 	{name: version.Select, stage: normalizing, rewrites: once(omp.DeferCompanions), reopens: version.Select},
 	{name: version.Select, stage: lowering, lower: omp.SelectByBlocks},
 	{name: version.WrapAround, stage: normalizing, rewrites: once(enable.WrapAround), freesLanes: true},
@@ -62,13 +63,27 @@ var passes = []entry{
 	{name: version.Distribute, stage: normalizing, rewrites: enable.Distribute, freesLanes: true},
 	{name: version.NodeSplit, stage: normalizing, rewrites: once(enable.SplitNodes), reopens: version.Distribute},
 
+	// These run again from the first after every change, so each sees what those before it cannot improve.
+	{name: version.Structure, stage: normalizing, simplify: normalize.SplitEffects},
+	{name: version.Inline, stage: normalizing, simplify: normalize.Inline},
+	{name: version.Counted, stage: normalizing, simplify: normalize.CountLoops},
+	{name: version.Structure, stage: normalizing, simplify: normalize.Structure},
+	{name: version.Unswitch, stage: normalizing, simplify: normalize.MarkColdArms},
+	{name: version.Hoist, stage: normalizing, simplify: normalize.LoadPlaces},
+	{name: version.Unswitch, stage: normalizing, simplify: normalize.Specialize},
+	{name: version.Induction, stage: normalizing, simplify: normalize.Substitute},
+	{name: version.Reroll, stage: normalizing, simplify: normalize.Reroll},
+	{name: version.Parity, stage: normalizing, simplify: normalize.Parity},
+	{name: version.Reindex, stage: normalizing, simplify: normalize.UnitSteps},
+	{name: version.Forward, stage: normalizing, simplify: normalize.Forward},
+	{name: version.Reindex, stage: normalizing, simplify: normalize.Align},
+
 	{name: schedule.Interchange, stage: scheduling},
 	{name: schedule.Tile, stage: scheduling},
 	{name: schedule.Skew, stage: scheduling},
 	{name: schedule.Pack, stage: scheduling},
 	{name: schedule.Jam, stage: scheduling},
 
-	{name: version.Induction, stage: lowering},
 	{name: version.Privatize, stage: lowering},
 	{name: version.Clone, stage: lowering},
 	{name: version.Inspect, stage: lowering},

@@ -32,22 +32,34 @@ type premises struct {
 
 func (p *planner) premisesOf(c *candidate) *premises {
 	if c.premises == nil {
-		c.premises = &premises{}
-		p.separateArguments(c)
-		p.ruleOutWrapping(c)
-		p.assumeApart(c)
-		p.assumeUnread(c)
+		c.premises = p.findPremises(c, c.nest.Facts, nil)
 	}
 	return c.premises
 }
 
+// premisesFor returns those of one version of a loop, which may have seen into its calls.
+func (p *planner) premisesFor(c *candidate, v *version.Version) *premises {
+	if v.Facts == nil {
+		return p.premisesOf(c)
+	}
+	return p.findPremises(c, v.Facts, v.Scratch)
+}
+
+func (p *planner) findPremises(c *candidate, facts *deps.Loop, scratch []*ir.Var) *premises {
+	found := &premises{}
+	p.separateArguments(c, facts, found)
+	p.ruleOutWrapping(c, found)
+	p.assumeApart(facts, found)
+	p.assumeUnread(c, scratch, found)
+	return found
+}
+
 // separateArguments deals with the Fortran arguments that a caller could pass twice.
-func (p *planner) separateArguments(c *candidate) {
+func (p *planner) separateArguments(c *candidate, facts *deps.Loop, found *premises) {
 	isVouchedFor := p.AssumeNoAliasing || p.routine.Setting(c.stmt, ir.Concurrent) != nil
 	if isVouchedFor || p.file.Language != ir.Fortran {
 		return
 	}
-	facts, found := c.nest.Facts, c.premises
 	exposed, ok := facts.Exposed()
 	if ok && len(exposed) == 0 {
 		return
@@ -65,8 +77,8 @@ func (p *planner) separateArguments(c *candidate) {
 }
 
 // assumeApart names the C pointers that only the callers in sight keep apart.
-func (p *planner) assumeApart(c *candidate) {
-	pairs := c.nest.Facts.PartedByCallers()
+func (p *planner) assumeApart(facts *deps.Loop, found *premises) {
+	pairs := facts.PartedByCallers()
 	var all []*ir.Var
 	for _, pair := range pairs {
 		all = ir.AppendNew(all, pair[:]...)
@@ -79,20 +91,19 @@ func (p *planner) assumeApart(c *candidate) {
 		}
 	}
 	for _, group := range groups {
-		c.premises.assumed = withAssumption(c.premises.assumed, ir.Assumption{Kind: ir.Apart, Names: ir.NamesOf(group)})
+		found.assumed = withAssumption(found.assumed, ir.Assumption{Kind: ir.Apart, Names: ir.NamesOf(group)})
 	}
 }
 
 // assumeUnread names the global scratch variables whose last values no routine in sight reads.
-func (p *planner) assumeUnread(c *candidate) {
-	var scratch []*ir.Var
+func (p *planner) assumeUnread(c *candidate, scratch []*ir.Var, found *premises) {
+	scratch = slices.Clone(scratch)
 	ir.Walk([]ir.Stmt{c.stmt}, func(s ir.Stmt) bool {
 		if inner := p.candidates[s]; inner != nil && inner.nest != nil {
 			scratch = ir.AppendNew(scratch, scratchOf(inner.nest.Facts)...)
 		}
 		return true
 	})
-	found := c.premises
 	if found.unread = p.unreadAfter(c.stmt, scratch); len(found.unread) > 0 {
 		found.assumed = append(found.assumed, ir.Assumption{Kind: ir.Unread, Names: ir.NamesOf(found.unread)})
 	}
@@ -177,15 +188,15 @@ func kindTest(n *pass.Nest, v *ir.Var) ir.Expr {
 const whyWraps = "its signed arithmetic may wrap around under -fwrapv, and no test before it can rule that out"
 
 // ruleOutWrapping adds the tests that the exact operations of a nest fit their types.
-func (p *planner) ruleOutWrapping(c *candidate) {
+func (p *planner) ruleOutWrapping(c *candidate, found *premises) {
 	if !p.file.SignedWraps {
 		return
 	}
 	tests, ok := wrapping.Tests(c.nest.Facts)
-	c.premises.apart = append(c.premises.apart, tests...)
-	c.premises.needsOriginal = len(tests) > 0
-	if !ok || c.premises.needsOriginal && !c.counted.KeepsText {
-		c.premises.untestable = whyWraps
+	found.apart = append(found.apart, tests...)
+	found.needsOriginal = len(tests) > 0
+	if !ok || found.needsOriginal && !c.counted.KeepsText {
+		found.untestable = whyWraps
 	}
 }
 

@@ -69,34 +69,87 @@ func (p *planner) newOrder(n *pass.Nest) *version.Version {
 		c := p.byPosition[s.At().Span]
 		return ir.IsLoop(s) && c != nil && c.leftAlone != ""
 	})
-	if !switched || p.keepsOrder || leftAlone || len(n.Facts.Obstacles) > 0 || !ir.ContainsStmt(n.Loop.Body, ir.IsLoop) ||
-		!n.HasFixedBounds() || n.Facts.DoubtsBounds() {
+	if !switched || p.keepsOrder || leftAlone {
 		return nil
 	}
-	if n.Reproducible {
-		return reordered(n)
+	form := p.normalize(n)
+	if form == nil {
+		return nil
 	}
-	if v := rounding.WithProtection(n, reordered); v != nil && v.Reordered || len(rounding.Unprotected(n)) == 0 {
-		return v
+	v := form.scheduled()
+	if v == nil || form.gainsAsMuchInCallee() {
+		return nil
 	}
-	return reordered(n)
+	return p.complete(n, form, v)
 }
 
-func reordered(n *pass.Nest) *version.Version {
+// scheduled returns the version of the form's own loop that runs it in a better order, or nil.
+func (form *normalized) scheduled() *version.Version {
+	n := form.nest
+	if !n.Reproducible && len(rounding.Unprotected(n)) > 0 {
+		reorderProtected := func(protected *pass.Nest) *version.Version { return reordered(protected, descriptionOf(protected)) }
+		if v := rounding.WithProtection(n, reorderProtected); v != nil && v.Reordered {
+			return v
+		}
+	}
+	return reordered(n, form.description)
+}
+
+// gainsAsMuchInCallee reports whether the deepest nest that was inlined would gain about as much where it came from.
+func (form *normalized) gainsAsMuchInCallee() bool {
+	const leastGain = 1.5
+	var deepest []*ir.Loop
+	for _, s := range form.description.Statements {
+		if len(s.Loops) > len(deepest) {
+			deepest = s.Loops
+		}
+	}
+	// Inlined loops have no text.
+	first := slices.IndexFunc(deepest, func(loop *ir.Loop) bool { return loop.Span.Source == nil })
+	if first <= 0 || first == len(deepest)-1 {
+		return false
+	}
+	inner := form.nest.Derived(form.nest.Scope, deepest[first])
+	own, _ := planOrder(inner, descriptionOf(inner))
+	whole, _ := planOrder(form.nest, form.description)
+	if own == nil || whole == nil {
+		return false
+	}
+	return own.Cost.After/own.Cost.Before < leastGain*whole.Cost.After/whole.Cost.Before
+}
+
+// descriptionOf returns the description of a nest that is in normal form, or nil.
+func descriptionOf(n *pass.Nest) (description *deps.Nest) {
+	if trace := n.Facts.Trace(); trace != nil {
+		description, _ = trace.Nest()
+	}
+	return description
+}
+
+func reordered(n *pass.Nest, description *deps.Nest) *version.Version {
+	plan, why := planOrder(n, description)
+	n.Effort.WhyOrderKept = why
+	if plan == nil {
+		return nil
+	}
+	return reorderedVersion(n, plan)
+}
+
+func planOrder(n *pass.Nest, description *deps.Nest) (plan *schedule.Plan, whyNot string) {
+	if description == nil {
+		return nil, ""
+	}
 	roundoff := n.Roundoff
 	if n.Reproducible || n.File.WatchesExceptions {
 		roundoff = 0
 	}
-	plan, why := schedule.Nest(schedule.Request{
-		Loop: n.Loop, Scope: n.Scope, Facts: n.Facts, Levels: n.Levels(), Machine: n.Machine, Roundoff: roundoff, MinWork: n.MinWork,
+	return schedule.Nest(schedule.Request{
+		Loop: n.Loop, Nest: description, Scope: n.Scope, Facts: n.Facts, Levels: n.Levels(),
+		Machine: n.Machine, Roundoff: roundoff, MinWork: n.MinWork,
 		Enabled:    func(action string) bool { return allows(n, action) },
 		MayReorder: func(r deps.Reduction) bool { return rounding.MayReorder(n, r) },
 		Operations: n.Cost.Operations, IsVectorCode: cost.IsVectorCode,
 	})
-	if n.Effort.WhyOrderKept = why; plan == nil {
-		return nil
-	}
-	return reorderedVersion(n, plan)
 }
 
 // allows reports whether a new order may use an action.
@@ -115,14 +168,10 @@ func reorderedVersion(n *pass.Nest, plan *schedule.Plan) *version.Version {
 	v.Body, v.Tests, v.Presumed, v.Reordered = plan.Body, plan.Tests, n.Facts.Presumed, plan.Reordered
 	v.Reduced, v.Note = plan.Reduced, describeActions(plan)
 	v.Cost = estimateOf(plan)
+	v.Scratch = plan.Scratch
 	v.ThreadsInside = slices.ContainsFunc(plan.Actions, func(a schedule.Action) bool {
 		return a.Name == schedule.Threads
 	})
-	if v.Require(plan.Separation.Test); plan.Separation.Rows != nil {
-		if omp.InspectRows(n, v, plan.Separation.Rows); !n.Enabled(version.Inspect) {
-			return nil
-		}
-	}
 	if len(plan.SharedHeap)+len(plan.OwnHeap) > 0 {
 		v.Inspectors = append(v.Inspectors, omp.ProbeHeap(plan.SharedHeap, plan.OwnHeap))
 	}

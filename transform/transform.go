@@ -57,6 +57,7 @@ func restructureFile(file *ir.File, program *deps.Program, options Options, rech
 func newFilePlanner(file *ir.File, program *deps.Program, options Options) *filePlanner {
 	u := &filePlanner{
 		Options: options, file: file, program: program, results: map[*ir.Routine]*RoutineResult{},
+		lent:     map[*ir.Routine][]*ir.Var{},
 		planners: map[*ir.Routine]*planner{}, threaded: map[*ir.Routine]bool{},
 		cost: cost.NewModel(program), stack: stack.NewMeter(program),
 	}
@@ -81,6 +82,8 @@ type filePlanner struct {
 	borrowed []*Result
 	cost     *cost.Model
 	stack    *stack.Meter
+	// lent holds, for each routine, the members of the COMMON blocks that it may have borrowed from its callees.
+	lent     map[*ir.Routine][]*ir.Var
 	planners map[*ir.Routine]*planner
 	// threaded says which routines only run on threads, and others holds the work on each file that this needed.
 	threaded map[*ir.Routine]bool

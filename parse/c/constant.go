@@ -189,6 +189,7 @@ func (l *lowerer) named(x ir.Expr, e extent) ir.Expr {
 			v = &ir.Var{Name: m.Name, Type: x.Type(), Decl: m.Decl, Value: x, Configurable: !m.System || ir.IsConfigurable(x)}
 			if l.constants[key] = v; m.Retired > 0 {
 				l.retired[v] = m.Retired
+				v.IsRetired = true
 			}
 		}
 		l.use(v)

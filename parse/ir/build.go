@@ -182,3 +182,14 @@ func IsWritable(e Expr) bool {
 	}
 	return writable
 }
+
+// NewUserFunction returns a call of a pure function of the program's in the form of an intrinsic.
+func NewUserFunction(call *Call, name string) Expr {
+	return &Intrinsic{Typed: Typed{T: call.T}, Name: "call of " + name, Spelling: name, Args: call.Args, IsUsers: true}
+}
+
+// IsUserFunction reports whether e was made by [NewUserFunction].
+func IsUserFunction(e Expr) bool {
+	function, ok := e.(*Intrinsic)
+	return ok && function.IsUsers
+}

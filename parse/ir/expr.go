@@ -178,6 +178,8 @@ type (
 		Typed
 		Name, Spelling string
 		Args           []Expr
+		// IsUsers marks a function of the program's that is known to be as pure. It may fail on other arguments.
+		IsUsers bool
 	}
 
 	// Call calls the [RoutineRef], dummy procedure or function pointer in Callee.

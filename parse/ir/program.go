@@ -228,6 +228,8 @@ type Var struct {
 	// Configurable constants may have another value when the output is compiled:
 	// macros, included PARAMETERs, and constants defined from those.
 	Configurable bool
+	// IsRetired marks a macro that is undefined or defined anew later in its file.
+	IsRetired bool
 	// Premise, if set, tests that the variable's type, which a macro or a header names, is still wide enough.
 	Premise Expr
 	// Init lists the initial values of static storage, from DATA or an initializer.

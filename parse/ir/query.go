@@ -9,6 +9,16 @@ func Same(a, b Expr) bool {
 	return SameScalar(a.Type(), b.Type()) && sameOperator(a, b) && slices.EqualFunc(operandsOf(a), operandsOf(b), Same)
 }
 
+// SameExcept is [Same], but lets decide settle any pair of corresponding parts first.
+func SameExcept(a, b Expr, decide func(x, y Expr) (same, decided bool)) bool {
+	a, b = Bare(a), Bare(b)
+	if same, decided := decide(a, b); decided {
+		return same
+	}
+	same := func(x, y Expr) bool { return SameExcept(x, y, decide) }
+	return SameScalar(a.Type(), b.Type()) && sameOperator(a, b) && slices.EqualFunc(operandsOf(a), operandsOf(b), same)
+}
+
 func operandsOf(e Expr) []Expr {
 	var operands []Expr
 	Operands(e, func(x Expr) { operands = append(operands, x) })
@@ -123,4 +133,15 @@ func Escapes(list []Stmt) []*Label {
 		inside[l] = true
 		return seen
 	})
+}
+
+// Conjuncts returns the conditions that cond, which may be nil, joins with AND.
+func Conjuncts(cond Expr) []Expr {
+	if both, ok := cond.(*Binary); ok && both.Op == AndThen {
+		return append(Conjuncts(both.X), Conjuncts(both.Y)...)
+	}
+	if cond == nil {
+		return nil
+	}
+	return []Expr{cond}
 }

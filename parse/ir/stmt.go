@@ -270,6 +270,8 @@ type Edit struct {
 	Note string
 	// Assumes lists what New rests on and no guard tests.
 	Assumes []Assumption
+	// Borrows lists, in order, the members of the COMMON blocks that New uses and only other routines declare.
+	Borrows []*Var
 }
 
 func (*Assign) stmt()       {}

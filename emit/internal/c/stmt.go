@@ -97,6 +97,8 @@ func (p *printer) action(s ir.Stmt) string {
 			return strings.TrimSpace("return " + p.expr(s.Value))
 		case *ir.Declare:
 			return p.declare(s)
+		case *ir.Stop: // which only a dump shows
+			return "__builtin_trap()"
 		}
 	}
 	return strings.TrimSuffix(p.located(s.At()), ";")

@@ -16,11 +16,11 @@ type declaration struct{ prefix, entity string }
 
 // name returns the name of v, declaring a temporary on its first use.
 func (u *unit) name(v *ir.Var) string {
-	if !v.Temporary {
-		return v.Name
-	}
 	if name, ok := u.namer.Lookup(v); ok {
 		return name
+	}
+	if !v.Temporary {
+		return v.Name
 	}
 	prefix, shape := u.shapeOf(v)
 	name, isNew := u.namer.Name(v, u.hint(v), prefix+shape)

@@ -170,6 +170,7 @@ func (u *unit) patches(edits []ir.Edit) []splice.Patch {
 		u.reserve(v)
 	}
 	u.declareClones(edits)
+	u.declareBorrowed(edits, map[string][]*ir.Var{})
 	var patches []splice.Patch
 	for _, edit := range edits {
 		first, last := u.deck.lines(edit.Old.At().Span)

@@ -165,7 +165,12 @@ func (n *Nest) Surveyed(list []ir.Stmt, loop *ir.Loop) *Nest {
 
 // Derived returns the nest of a loop of scope, which holds a rewrite of n's.
 func (n *Nest) Derived(scope *deps.Scope, loop *ir.Loop) *Nest {
-	derived := n.NewNest(scope, loop, n.Effort)
+	return n.DerivedAt(scope.Site(loop), loop)
+}
+
+// DerivedAt is [Nest.Derived] for a loop whose site is at hand.
+func (n *Nest) DerivedAt(site *deps.Site, loop *ir.Loop) *Nest {
+	derived := n.NestAt(site.Scope(), site, loop, n.Effort)
 	derived.Goal = n.Goal
 	derived.Path = slices.Clip(n.Path)
 	derived.IsPart = n.IsPart

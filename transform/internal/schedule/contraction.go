@@ -38,7 +38,9 @@ func (n *scheduler) shapeOf(p *piece, c context) *contraction {
 	if !target.expr.Type().IsArithmetic() || len(p.tests)-p.tested > 1 || p.isSkewed() {
 		return nil
 	}
-	traps := func(x ir.Expr) bool { return mayTrap(x) && p.accessAt(x) == nil && x.Type().IsArithmetic() }
+	traps := func(x ir.Expr) bool {
+		return mayTrap(x) && p.accessAt(x) == nil && !ir.IsUserFunction(x) && x.Type().IsArithmetic()
+	}
 	if ir.Contains(p.spelled.Value, traps) {
 		return nil // a block also computes in the lanes beyond an edge
 	}
@@ -100,7 +102,7 @@ func (k *contraction) collectOperands(e ir.Expr, isSure bool) bool {
 		return true
 	}
 	if k.needsBothSides(e) {
-		separable := k.accessAt(e) == nil && !ir.Is[*ir.Inline](e)
+		separable := k.accessAt(e) == nil && !ir.IsUserFunction(e)
 		ir.Operands(e, func(x ir.Expr) {
 			separable = separable && k.collectOperands(x, isSure)
 			isSure = isSure && !isLazy(e)

@@ -49,7 +49,7 @@ func (o outcome) gain() float64 {
 }
 
 func (n *scheduler) did(name string, loop *ir.Loop) {
-	if action := (Action{name, n.inputs[loop]}); !slices.Contains(n.actions, action) {
+	if action := (Action{name, loop}); !slices.Contains(n.actions, action) {
 		n.actions = append(n.actions, action)
 	}
 }
@@ -68,7 +68,7 @@ func (n *scheduler) lead(g group) (lead int) {
 
 // trips returns a number of iterations that a loop of the model has at most, or unbounded.
 func (n *scheduler) trips(loop *ir.Loop) int64 {
-	i := slices.IndexFunc(n.Levels, func(level deps.Level) bool { return level.Stmt == n.inputs[loop] })
+	i := slices.IndexFunc(n.Levels, func(level deps.Level) bool { return level.Stmt == loop })
 	switch {
 	case i < 0 || n.MinWork == 0:
 	case n.Levels[i].Known >= 0:
@@ -113,59 +113,4 @@ func (n *scheduler) isWorthThreads(p *piece, c context) bool {
 		open = open || extent == unbounded
 	}
 	return open && len(p.free) >= 2 && work >= float64(n.MinWork)
-}
-
-// looksPromising is a glance at the deepest statements, which spares most nests
-// the cost of a model. It looks for a strided reference, for one that comes round
-// again, and for a recurrence in the inner loop.
-func (n *scheduler) looksPromising(root *ir.Loop) bool {
-	deepest, promising := 0, false
-	var visit func(list []ir.Stmt, loops []*ir.Loop)
-	visit = func(list []ir.Stmt, loops []*ir.Loop) {
-		for _, s := range list {
-			if loop, ok := s.(*ir.Loop); ok {
-				visit(loop.Body, append(slices.Clip(loops), loop))
-			} else if a, ok := s.(*ir.Assign); ok && len(loops) >= deepest {
-				promising = promising && len(loops) == deepest || n.mayGain(a, loops)
-				deepest = len(loops)
-			}
-			if branch, ok := s.(*ir.If); ok {
-				visit(slices.Concat(branch.Then, branch.Else), loops)
-			}
-		}
-	}
-	visit([]ir.Stmt{root}, nil)
-	return promising
-}
-
-func (n *scheduler) mayGain(s *ir.Assign, loops []*ir.Loop) bool {
-	long := slices.DeleteFunc(slices.Clone(loops), func(loop *ir.Loop) bool { return !n.isLong(loop) })
-	if len(long) < 2 {
-		return false
-	}
-	inner := loops[len(loops)-1]
-	strided, streams := false, false
-	for _, side := range []ir.Expr{s.Target, s.Value} {
-		ir.Inspect(side, func(x ir.Expr) bool {
-			_, subs := pathOf(x)
-			if len(subs) > 0 && x.Type().IsScalar() {
-				uses := func(loop *ir.Loop) bool { return ir.Mentions(x, loop.Index) }
-				streams = streams || !slices.ContainsFunc(long, func(loop *ir.Loop) bool { return !uses(loop) })
-				strided = strided || slices.ContainsFunc(subs[1:], func(sub ir.Expr) bool { return ir.Mentions(sub, inner.Index) }) || isScaled(subs[0], inner.Index)
-			}
-			return true
-		})
-	}
-	if strided || !streams && ir.VarOf(s.Target) == nil || isAccumulation(s) && (len(long) >= 3 || ir.VarOf(s.Target) == nil) {
-		return true
-	}
-	facts := n.Scope.Site(n.inputs[inner]).Analyze()
-	return len(facts.Carried) > 0 || n.Roundoff < 2 && len(facts.Reductions)+len(facts.Elements) > 0
-}
-
-func isScaled(sub ir.Expr, index *ir.Var) bool {
-	return ir.Contains(sub, func(x ir.Expr) bool {
-		product, ok := x.(*ir.Binary)
-		return ok && product.Op == ir.Mul && ir.Mentions(product, index)
-	})
 }

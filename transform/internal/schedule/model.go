@@ -157,3 +157,17 @@ func (s *statement) accessAt(e ir.Expr) *access {
 	}
 	return nil
 }
+
+// mayTrap looks at the top node of an expression only.
+func mayTrap(e ir.Expr) bool {
+	switch e := e.(type) {
+	case *ir.Ref:
+		return e.Var.Optional || e.Var.Storage != nil && e.Var.Storage.Class == ir.Indirect
+	case *ir.Binary:
+		divisor, _ := ir.Literal(e.Y)
+		return e.T.Kind == ir.Integer && (e.Op == ir.Div || e.Op == ir.Rem || e.Op == ir.Pow) && divisor <= 0
+	case *ir.Intrinsic:
+		return e.T.Kind == ir.Integer && (e.Name == "mod" || e.Name == "modulo")
+	}
+	return ir.Is[*ir.Index](e) || ir.Is[*ir.Deref](e) || ir.IsUserFunction(e)
+}

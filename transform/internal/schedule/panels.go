@@ -135,8 +135,7 @@ func (s *side) operandAt(e ir.Expr) int {
 func (s *statement) nameOf(e ir.Expr) (name string) {
 	ir.Contains(e, func(x ir.Expr) bool {
 		if a := s.accessAt(x); a != nil && len(a.subs) > 0 {
-			p, _ := pathOf(x)
-			name = p.root.Name
+			name = ir.FirstName(x)
 		}
 		return name != ""
 	})

@@ -1,8 +1,8 @@
 // Package schedule finds a faster order for the instances of a loop nest whose bounds
 // and subscripts are affine, and writes the loops that run them in it.
 //
-// The nest becomes statements with polyhedral domains and the dependences among
-// them. New loops are then made from the outside in (arrange.go). Each step takes a
+// Package deps describes the nest as statements with polyhedral domains, from which come the
+// dependences among them. New loops are then made from the outside in (arrange.go). Each step takes a
 // group of pieces, which are the instances that the loops so far leave for one
 // place, and either puts them in sequence or wraps them in one more loop, whose
 // variable joins the parameters. Heuristics and the scheduler only propose a step:
@@ -23,6 +23,7 @@ import (
 // Request is a nest, with what is known of it and what may be done to it.
 type Request struct {
 	Loop    *ir.Loop
+	Nest    *deps.Nest
 	Scope   *deps.Scope
 	Facts   *deps.Loop
 	Levels  []deps.Level
@@ -54,9 +55,8 @@ const (
 // Plan is new code for a nest.
 type Plan struct {
 	Body []ir.Stmt
-	// Tests must hold for Body to be right and to pay, and so must Separation's.
-	Tests      []ir.Expr
-	Separation *deps.Separation
+	// Tests must hold for Body to be right and to pay, and so must the guard of the request's Nest.
+	Tests []ir.Expr
 	// KeepsLast is set if Body leaves the last iteration of the outermost loop to
 	// be run as written, for the values that it leaves in variables.
 	KeepsLast bool
@@ -66,6 +66,8 @@ type Plan struct {
 	Cost Estimate
 	// Actions lists what was done to each loop of the input.
 	Actions []Action
+	// Scratch lists the variables of the input in which Body may leave other values than the nest did.
+	Scratch []*ir.Var
 	// Reduced lists the scalars that are accumulated in another order.
 	Reduced []*ir.Var
 	// Reordered is set if floating-point sums run in another order.
@@ -86,7 +88,7 @@ const steps = 3_000_000
 func Nest(r Request) (plan *Plan, why string) {
 	n := &scheduler{
 		Request: r, indexType: r.Loop.Index.Type.Unqualified(), budget: polyhedral.NewBudget(steps),
-		assigned: map[*ir.Var]bool{}, shared: map[*ir.Var]bool{}, inputs: map[*ir.Loop]*ir.Loop{}, tests: map[ir.Expr]test{},
+		assigned: map[*ir.Var]bool{}, shared: map[*ir.Var]bool{}, tests: map[ir.Expr]test{},
 		reused: map[string]*ir.Var{}, heap: map[*ir.Var]*ir.Type{},
 	}
 	defer func() {
@@ -116,19 +118,16 @@ func catch(why *string) {
 // scheduler is the work on one request.
 type scheduler struct {
 	Request
-	indexType  *ir.Type
-	budget     *polyhedral.Budget
-	separation *deps.Separation
-	promising  bool
+	indexType *ir.Type
+	budget    *polyhedral.Budget
+	promising bool
 
-	// inputs gives the loop of the request that each loop of the model stands for.
-	inputs map[*ir.Loop]*ir.Loop
 	// assigned marks the scalars that the nest changes, and shared the variables
 	// that it uses other than as scratch.
 	assigned, shared map[*ir.Var]bool
-	// locals are declared inside the nest; open are those in scope while it is read.
-	locals, open []*ir.Var
-	scratches    []*scratch
+	// locals are declared inside the nest.
+	locals    []*ir.Var
+	scratches []*scratch
 	// reductions are the scalars that the whole nest only accumulates into. They have no accesses.
 	reductions []deps.Reduction
 	keepsLast  bool
@@ -153,26 +152,20 @@ func (n *scheduler) model() {
 	if t := n.indexType; t.Kind != ir.Integer || t.Unsigned || t.Size < 4 {
 		giveUp("its index is not a signed integer")
 	}
-	// Propagating temporaries is quadratic, and would leave too many statements anyway.
-	statements := 0
-	ir.Walk(n.Loop.Body, func(ir.Stmt) bool { statements++; return true })
-	if statements > 10*maxStatements {
-		giveUp("it has too many statements")
-	}
-	loop := n.normalizeLoop(n.Loop, 0)
-	if n.promising = n.looksPromising(loop); !n.promising {
+	n.promising = n.looksPromising()
+	if !n.promising {
 		giveUp("no other order promises much")
 	}
-	if n.separation = n.Facts.Separate(); n.separation == nil {
+	if n.Nest.Guard() == nil {
 		giveUp("its arrays may overlap")
 	}
+	n.readVariables([]ir.Stmt{n.Loop}, nil)
 	n.checkShadows()
 	n.checkIndexes()
-	loop.Body = n.propagate(loop.Body, []*ir.Loop{loop})
-	n.extract([]ir.Stmt{loop}, position{})
+	members := n.readRuns()
 	n.findReductions()
-	n.describe()
-	outermost := n.enter(loop, position{}).domain
+	n.readAccesses(members)
+	outermost := n.domainOf(n.Nest.Outermost)
 	n.assumed = append(n.assumed, n.project(outermost)...)
 	for _, s := range n.statements {
 		s.findUpdate()
@@ -207,8 +200,8 @@ func (n *scheduler) plan() *Plan {
 	body, tests := build.Scoped(used, n.allocateOnce(n.spellBounds(best.body))), n.guard(g, best)
 	shared, own := n.heapOf(body)
 	return &Plan{
-		SharedHeap: shared, OwnHeap: own, Cost: best.cost,
-		Body: body, Tests: append(n.narrowingTests(), tests...), Separation: n.separation,
+		SharedHeap: shared, OwnHeap: own, Cost: best.cost, Scratch: n.scratchVars(),
+		Body: body, Tests: append(n.narrowingTests(), tests...),
 		KeepsLast: n.keepsLast, Actions: best.actions, Reduced: n.reduced(), Reordered: best.reordered || slices.ContainsFunc(n.reductions, changesBits),
 	}
 }

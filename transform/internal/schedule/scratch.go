@@ -25,12 +25,19 @@ func (n *scheduler) scratchOf(v *ir.Var, loops []*ir.Loop) *scratch {
 		if i >= 0 {
 			return n.scratches[i]
 		}
-		if n.isPrivate(v, n.inputs[loop]) {
+		if n.isPrivate(v, loop) {
 			n.scratches = append(n.scratches, &scratch{v: v, loop: loop, depth: d + 1})
 			return n.scratches[len(n.scratches)-1]
 		}
 	}
 	return nil
+}
+
+func (n *scheduler) scratchVars() (vars []*ir.Var) {
+	for _, s := range n.scratches {
+		vars = ir.AppendNew(vars, s.v)
+	}
+	return ir.AppendNew(vars, slices.DeleteFunc(ir.AssignedVars([]ir.Stmt{n.Loop}), func(v *ir.Var) bool { return !n.isIndex(v) })...)
 }
 
 func (n *scheduler) isPrivate(v *ir.Var, loop *ir.Loop) bool {
@@ -84,7 +91,11 @@ func countUses(s ir.Stmt, v *ir.Var) (count int) {
 
 // checkIndexes sees to the values that the loops leave in their indexes.
 func (n *scheduler) checkIndexes() {
-	for _, loop := range n.inputs {
+	ir.Walk([]ir.Stmt{n.Loop}, func(s ir.Stmt) bool {
+		loop, ok := s.(*ir.Loop)
+		if !ok {
+			return true
+		}
 		v := loop.Index
 		private := privateIn(n.Facts, v)
 		switch {
@@ -98,7 +109,8 @@ func (n *scheduler) checkIndexes() {
 		default:
 			n.keepsLast = n.keepsLast || private.Last != deps.Unused
 		}
-	}
+		return true
+	})
 }
 
 // expand gives each access a subscript for each loop that the scratch is private
@@ -134,119 +146,4 @@ func btoi(b bool) int {
 		return 1
 	}
 	return 0
-}
-
-// propagate replaces the scalars that only name a cheap expression by that
-// expression, where a subscript, an inner loop or a contraction uses them.
-func (n *scheduler) propagate(list []ir.Stmt, loops []*ir.Loop) []ir.Stmt {
-	list = slices.Clone(list)
-	for i := 0; i < len(list); i++ {
-		switch s := list[i].(type) {
-		case *ir.Loop:
-			s.Body = n.propagate(s.Body, append(slices.Clip(loops), s))
-		case *ir.If:
-			if holdsLoop(s) {
-				c := ir.Rebuild(s)
-				c.Then, c.Else = n.propagate(s.Then, loops), n.propagate(s.Else, loops)
-				list[i] = c
-			}
-		case *ir.Assign:
-			if rest, ok := n.forward(s, list[i+1:], loops); ok {
-				list, i = append(list[:i], rest...), i-1
-			}
-		}
-	}
-	return list
-}
-
-// forward returns the statements after an assignment with its value put in, if
-// they are all that use it.
-func (n *scheduler) forward(s *ir.Assign, rest []ir.Stmt, loops []*ir.Loop) ([]ir.Stmt, bool) {
-	v, loop := ir.VarOf(s.Target), loops[len(loops)-1]
-	feedsSum := len(loops) >= 3 && len(rest) > 0 && isAccumulation(rest[len(rest)-1]) && len(rest) <= maxOperands
-	if v == nil || v.Type.Kind != ir.Integer && !slices.ContainsFunc(rest, holdsLoop) && !feedsSum || !n.isCheapConstant(s.Value, loops) {
-		return nil, false
-	}
-	uses, redefined := 1, false
-	for _, later := range rest {
-		uses += countUses(later, v)
-	}
-	ir.Walk(rest, func(later ir.Stmt) bool {
-		a, assigns := later.(*ir.Assign)
-		inner, counts := later.(*ir.Loop)
-		redefined = redefined || assigns && ir.VarOf(a.Target) == v || counts && inner.Index == v
-		return !redefined
-	})
-	if redefined || uses != countUses(loop, v) || !n.isPrivate(v, n.inputs[loop]) {
-		return nil, false
-	}
-	value := ir.NewConvert(s.Value, v.Type)
-	if ir.Is[*ir.Binary](value) && v.Type.IsFloat() {
-		value = &ir.Paren{Typed: ir.Typed{T: value.Type()}, X: value}
-	}
-	rewritten, ok := ir.Rewrite(rest, func(e ir.Expr) ir.Expr {
-		if ir.VarOf(e) == v {
-			return value
-		}
-		return nil
-	})
-	if ok {
-		n.inheritInputs(rest, rewritten)
-	}
-	return rewritten, ok
-}
-
-// isCheapConstant reports whether e costs little, and depends only on the given
-// loops and on storage that the nest leaves alone.
-func (n *scheduler) isCheapConstant(e ir.Expr, loops []*ir.Loop) bool {
-	const maxOperations = 3
-	operations := 0
-	return ir.IsWritable(e) && !ir.Contains(e, func(x ir.Expr) bool {
-		switch x := x.(type) {
-		case *ir.Binary:
-			operations += btoi(x.T.IsFloat())
-			return x.Op > ir.Mul || operations > maxOperations
-		case *ir.Ref:
-			isIndex := slices.ContainsFunc(loops, func(loop *ir.Loop) bool { return loop.Index == x.Var })
-			return !isIndex && (n.assigned[x.Var] || x.Var.Storage != nil && n.mayWrite(x))
-		case *ir.Index, *ir.Member, *ir.Deref:
-			return n.mayWrite(x)
-		}
-		return !ir.Is[*ir.IntConst](x) && !ir.Is[*ir.RealConst](x) && !ir.Is[*ir.Paren](x) && !ir.Is[*ir.Convert](x) && !ir.Is[*ir.Unary](x)
-	})
-}
-
-// mayWrite reports whether the nest stores into the storage of a reference.
-func (n *scheduler) mayWrite(e ir.Expr) (written bool) {
-	classes := n.storageClasses()
-	p, _ := pathOf(e)
-	class, known := classes[p]
-	if !known || class < 0 {
-		return e.Type().Kind != ir.Array
-	}
-	ir.Walk(n.Loop.Body, func(s ir.Stmt) bool {
-		if a, ok := s.(*ir.Assign); ok {
-			target, known := n.separation.Class[ir.Bare(a.Target)]
-			written = written || known && target == class
-		}
-		return !written
-	})
-	return written
-}
-
-// inheritInputs notes which loop of the input each loop of a copy stands for.
-func (n *scheduler) inheritInputs(list, copied []ir.Stmt) {
-	var inputs []*ir.Loop
-	ir.Walk(list, func(s ir.Stmt) bool {
-		if loop, ok := s.(*ir.Loop); ok {
-			inputs = append(inputs, n.inputs[loop])
-		}
-		return true
-	})
-	ir.Walk(copied, func(s ir.Stmt) bool {
-		if loop, ok := s.(*ir.Loop); ok {
-			n.inputs[loop], inputs = inputs[0], inputs[1:]
-		}
-		return true
-	})
 }

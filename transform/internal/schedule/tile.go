@@ -98,7 +98,7 @@ func (n *scheduler) tilesFrom(level int, whole group, b band, body inside) insid
 
 // streams reports whether a piece touches a new element of some array in every instance.
 func (p *piece) streams() bool {
-	return p.touches(func(a *access) bool { return a.countLoops(p.free) == len(p.free) })
+	return p.touches(func(a *access) bool { return a.array.scratch == nil && a.countLoops(p.free) == len(p.free) })
 }
 
 // countLoops counts those of some loops that an access moves with.

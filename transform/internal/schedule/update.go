@@ -104,16 +104,6 @@ func (n *scheduler) findReductions() {
 	}
 }
 
-// isOnlyName reports whether the nest reaches a scalar's storage by no other reference.
-func (n *scheduler) isOnlyName(v *ir.Var) bool {
-	classes := n.storageClasses()
-	own, known := classes[path{root: v}]
-	for e, class := range n.separation.Class {
-		known = known && (class != own || ir.VarOf(e) == v)
-	}
-	return known
-}
-
 func (n *scheduler) reduced() (vars []*ir.Var) {
 	for _, r := range n.reductions {
 		vars = append(vars, r.Var)
@@ -122,3 +112,26 @@ func (n *scheduler) reduced() (vars []*ir.Var) {
 }
 
 func changesBits(r deps.Reduction) bool { return r.Roundoff > 0 && (r.Op == "+" || r.Op == "*") }
+
+// extremumOf returns the values of which e is the "max" or the "min", or nil.
+func extremumOf(e ir.Expr, name string) []ir.Expr {
+	switch e := ir.Bare(e).(type) {
+	case *ir.Intrinsic:
+		if e.Name == name {
+			return e.Args
+		}
+	case *ir.Choice:
+		test, ok := ir.Bare(e.Cond).(*ir.Binary)
+		if !ok || test.Op < ir.Lt || test.Op > ir.Ge {
+			return nil
+		}
+		greater, lesser := test.X, test.Y
+		if (test.Op <= ir.Le) == (name == "max") {
+			greater, lesser = lesser, greater
+		}
+		if ir.Same(e.Then, greater) && ir.Same(e.Else, lesser) {
+			return []ir.Expr{e.Then, e.Else}
+		}
+	}
+	return nil
+}

@@ -43,6 +43,11 @@ type Version struct {
 	// Cost compares the version with the loop that it stands for.
 	Cost cost.Estimate
 
+	// Facts, if set, are those of the normalized loop that Body was made from. Its premises stand for the input's.
+	Facts *deps.Loop
+	// Borrows is as for an [ir.Edit].
+	Borrows []*ir.Var
+
 	// Note, if set, describes the version in place of its actions.
 	Note string
 
@@ -53,6 +58,8 @@ type Version struct {
 type Record struct {
 	Actions          []string
 	Private, Reduced []*ir.Var
+	// Scratch lists further variables whose values after the loop may be lost.
+	Scratch []*ir.Var
 	// Reordered is set if floating-point operations run in another order.
 	Reordered bool
 	// ThreadsInside is set if a new order gives threads to some loop of the nest.
@@ -88,6 +95,7 @@ func (r *Record) Add(other Record) {
 	r.Actions = ir.AppendNew(r.Actions, other.Actions...)
 	r.Private = ir.AppendNew(r.Private, other.Private...)
 	r.Reduced = ir.AppendNew(r.Reduced, other.Reduced...)
+	r.Scratch = ir.AppendNew(r.Scratch, other.Scratch...)
 	r.Reordered = r.Reordered || other.Reordered
 	r.ThreadsInside = r.ThreadsInside || other.ThreadsInside
 	r.Conditions = append(r.Conditions, other.Conditions...)

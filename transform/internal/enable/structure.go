@@ -1,0 +1,20 @@
+package enable
+
+import (
+	"github.com/restructure/restructure/parse/ir/build"
+	"github.com/restructure/restructure/transform/internal/normalize"
+	"github.com/restructure/restructure/transform/internal/pass"
+	"github.com/restructure/restructure/transform/internal/version"
+)
+
+// Structure turns forward jumps into IF blocks, which the other passes can take apart. It writes no statement twice.
+func Structure(n *pass.Nest) *pass.Rewrite {
+	if !n.OnlyObstacles(callFreeCauses...) {
+		return nil
+	}
+	body, changed := normalize.Structured(n.Loop, 1)
+	if !changed {
+		return nil
+	}
+	return &pass.Rewrite{Version: version.New(""), Loop: build.WithBody(n.Loop, body)}
+}

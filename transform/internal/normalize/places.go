@@ -1,0 +1,103 @@
+package normalize
+
+import (
+	"slices"
+
+	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/parse/ir/build"
+)
+
+// LoadPlaces keeps in scalars the sizes and the pointers that the nest finds at fixed places in memory
+// (Cooper and Lu, "Register promotion in C programs", 1997). A guard can then name them.
+//
+//	for (i = 0; i < n; i++)                    if (n >= 1) { m_data = m->data; m_cols = m->cols; }
+//	    m->data[i*m->cols] = 0;        =>      for (i = 0; i < n; i++)
+//	                                               m_data[i*m_cols] = 0;
+func LoadPlaces(f *Form) bool {
+	wanted := f.placingLoads()
+	if len(wanted) == 0 || f.traced() == nil {
+		return false
+	}
+	places := f.trace.FixedPlaces(func(e ir.Expr) bool { return slices.Contains(wanted, e) })
+	scalars := make([]*ir.Var, len(places))
+	rewritten, ok := respelledAll([]ir.Stmt{f.Loop}, func(e ir.Expr) ir.Expr {
+		for i, place := range places {
+			if !ir.Same(e, place.Expr) {
+				continue
+			}
+			if scalars[i] == nil {
+				scalars[i] = ir.NewTemporary(nameForPlace(place.Expr), place.Expr.Type().Unqualified())
+			}
+			return ir.NewRef(scalars[i])
+		}
+		return nil
+	})
+	if !ok || rewritten[0] == f.Loop {
+		return false
+	}
+	for i, place := range places {
+		if scalars[i] != nil {
+			f.load(scalars[i], place.Expr, place.Exists)
+		}
+		if scalars[i] != nil && place.Written {
+			f.stores = append(f.stores, &ir.Assign{Target: place.Expr, Value: ir.NewRef(scalars[i])})
+		}
+	}
+	return f.setLoop(rewritten[0].(*ir.Loop))
+}
+
+// load reads a place before the nest. Loads under one test share an IF.
+func (f *Form) load(scalar *ir.Var, place, exists ir.Expr) {
+	f.Locals = append(f.Locals, scalar)
+	load := build.Assign(scalar, place)
+	if exists == nil {
+		f.Before = append(f.Before, load)
+		return
+	}
+	f.require(exists)
+	clear := ir.NewAssign(ir.NewRef(scalar), ir.NewInt(0, ir.Int32))
+	last := len(f.Before) - 1
+	if test, ok := ir.Only[*ir.If](f.Before[max(last, 0):]); ok && ir.Same(test.Cond, exists) {
+		f.Before = append(f.Before[:last:last], clear, &ir.If{Cond: exists, Then: append(slices.Clip(test.Then), load)})
+		return
+	}
+	f.Before = append(f.Before, clear, &ir.If{Cond: exists, Then: []ir.Stmt{load}})
+}
+
+func nameForPlace(e ir.Expr) string {
+	if member, ok := e.(*ir.Member); ok {
+		return ir.FirstName(member.Base) + "_" + member.Field.Name
+	}
+	return ir.FirstName(e) + "_val"
+}
+
+// placingLoads lists the loads that may say where other references go: members, the pointers
+// of a table that is only ever indexed by constants, and integers in inner bounds or behind pointers.
+func (f *Form) placingLoads() (loads []ir.Expr) {
+	var tables []ir.Expr
+	ir.WalkExprs([]ir.Stmt{f.Loop}, func(e ir.Expr) bool {
+		if entry, ok := e.(*ir.Index); ok && e.Type().Kind == ir.Pointer && !ir.IsConstant(entry.Subs[0]) {
+			tables = append(tables, entry.Base)
+		}
+		return true
+	})
+	ir.Walk([]ir.Stmt{f.Loop}, func(s ir.Stmt) bool {
+		isInnerBound := ir.Is[*ir.Loop](s) && s != ir.Stmt(f.Loop)
+		ir.Exprs(s, func(root ir.Expr) {
+			ir.Inspect(root, func(e ir.Expr) bool {
+				kind := e.Type().Kind
+				isWanted := isElement(e) && (kind == ir.Integer || kind == ir.Pointer)
+				if entry, ok := e.(*ir.Index); ok && isWanted {
+					isRow := slices.ContainsFunc(tables, func(table ir.Expr) bool { return ir.Same(table, entry.Base) })
+					isWanted = !isRow && (isInnerBound || ir.IsConstant(entry.Subs[0]))
+				}
+				if isWanted {
+					loads = append(loads, e)
+				}
+				return true
+			})
+		})
+		return true
+	})
+	return loads
+}
