@@ -28,6 +28,11 @@ type dimension struct {
 	declared, bounded bool
 }
 
+// isInside returns the condition that the subscript is within the extent.
+func (d dimension) isInside(t *sym.Table) *sym.Cond {
+	return t.Between(sym.Int(0), d.sub, d.extent.Plus(-1))
+}
+
 func (l location) base() *sym.Atom { return baseOf(l.origin) }
 
 func (l location) address(t *sym.Table) sym.Poly {
@@ -42,18 +47,23 @@ func (l location) inBounds(t *sym.Table) *sym.Cond {
 	bounds := sym.True
 	for _, d := range l.dims {
 		if d.bounded {
-			bounds = t.And(bounds, t.Between(sym.Int(0), d.sub, d.extent.Plus(-1)))
+			bounds = t.And(bounds, d.isInside(t))
 		}
 	}
 	return bounds
 }
+
+// startOf returns a location in an object, for questions of aliasing.
+func startOf(o *object) location { return location{origin: o.Address.Poly(), t: o.ValueType()} }
 
 // somewhere widens a location to all that can be reached from its base.
 func (l location) somewhere() location {
 	if base := l.base(); base != nil {
 		l.origin = base.Poly()
 	}
-	l.dims, l.size, l.partial = nil, 0, true
+	l.dims = nil
+	l.size = 0
+	l.partial = true
 	return l
 }
 
@@ -63,7 +73,9 @@ func sameShape(a, b location) bool {
 		return false
 	}
 	for i, d := range a.dims {
-		if !d.stride.Equal(b.dims[i].stride) || i < len(a.dims)-1 && !(d.bounded && b.dims[i].bounded) {
+		// Only the slowest subscript may leave its dimension without landing in the next.
+		staysInside := i == len(a.dims)-1 || d.bounded && b.dims[i].bounded
+		if !d.stride.Equal(b.dims[i].stride) || !staysInside {
 			return false
 		}
 	}
@@ -91,6 +103,22 @@ type access struct {
 	hidden bool
 	// top is the position of the statement of the loop's body that holds the access.
 	top int
+}
+
+func (a *access) isWrite() bool { return a.write }
+
+// isInCall reports whether a callee makes the access.
+func (a *access) isInCall() bool { return a.call != nil }
+
+// isExact reports whether the bytes of the access are known, and a store sets them all.
+func (a *access) isExact() bool { return a.size > 0 && !a.partial }
+
+// isUnconditional reports whether the code's own text makes the access, at a known place, on every path.
+func (a *access) isUnconditional() bool { return a.call == nil && a.guard == sym.True && a.size > 0 }
+
+// where returns the accesses that pass a test, in a new list.
+func where(accesses []*access, test func(*access) bool) []*access {
+	return slices.DeleteFunc(slices.Clone(accesses), func(a *access) bool { return !test(a) })
 }
 
 // frame is one activation of a loop inside summarized code.
@@ -130,7 +158,14 @@ func (tr *translation) frame(f *frame) *frame {
 		return tr.root
 	}
 	if tr.frames[f] == nil {
-		tr.frames[f] = &frame{f.stmt, tr.Atom(f.counter).Atom(), tr.Poly(f.last), f.counted, tr.Cond(f.inRange), tr.frame(f.outer)}
+		tr.frames[f] = &frame{
+			stmt:    f.stmt,
+			counter: tr.Atom(f.counter).Atom(),
+			last:    tr.Poly(f.last),
+			counted: f.counted,
+			inRange: tr.Cond(f.inRange),
+			outer:   tr.frame(f.outer),
+		}
 	}
 	return tr.frames[f]
 }

@@ -9,6 +9,9 @@ import (
 
 // This file tests at run time what a call that passes one array twice has really
 // passed: most often separate parts of it, or the very same part to be updated in place.
+//
+//	DO I = 1, N                  LOC(Y) .EQ. LOC(X) .OR.
+//	   Y(I) = 2*X(I)     =>      LOC(Y) + 4*N .LE. LOC(X) .OR. LOC(X) + 4*N .LE. LOC(Y)
 
 // harmless returns a test that two groups, which may be one object, make no dependence; or nil.
 // If keepsOrder is set each iteration runs as written, and so the two may also be the very same.
@@ -16,7 +19,9 @@ func (p *prover) harmless(a, b []*access, keepsOrder bool) ir.Expr {
 	if p.file.Language == ir.C {
 		test := p.apart(a, b)
 		if test != nil && keepsOrder && p.GetsPointerTwice(p.code) && p.inPlace(a, b) {
-			address := func(group []*access) ir.Expr { return ir.NewConvert(p.pointerTo(group, p.exprBuilder()), AddressType) }
+			address := func(group []*access) ir.Expr {
+				return ir.NewConvert(p.pointerTo(group, p.exprBuilder()), AddressType)
+			}
 			test = ir.Join(ir.OrElse, ir.NewBinary(ir.Eq, address(a), address(b)), test)
 		}
 		return test
@@ -29,7 +34,7 @@ func (p *prover) harmless(a, b []*access, keepsOrder bool) ir.Expr {
 	if keepsOrder && p.inPlace(a, b) {
 		same = ir.NewBinary(ir.Eq, x.address, y.address)
 	}
-	return ir.Join(ir.OrElse, same, ir.NewBinary(ir.Le, x.end, y.start), ir.NewBinary(ir.Le, y.end, x.start), p.rowsApart(x, y))
+	return ir.Join(ir.OrElse, same, precedes(x, y), precedes(y, x), p.rowsApart(x, y))
 }
 
 // inPlace reports whether two groups carry no dependence if they start at one address.
@@ -76,7 +81,8 @@ func (p *prover) blockOf(group []*access) *block {
 	}
 	b := &block{group: group, address: addressOfVar(v)}
 	if v.Type.IsScalar() {
-		b.start, b.end = b.address, ir.Offset(b.address, v.Type.Size)
+		b.start = b.address
+		b.end = ir.Offset(b.address, v.Type.Size)
 		return b
 	}
 	if stride, touched, ok := p.slowestRange(v, group); ok && p.delimit(b, stride, touched) {
@@ -90,7 +96,8 @@ func (p *prover) slowestRange(v *ir.Var, group []*access) (stride sym.Poly, touc
 	first, whole := group[0], p.newWalker().locateVar(v)
 	touched, ok = p.hull(group, func(a *access) (span, bool) {
 		s, ok := lastSubscript(a)
-		return s, ok && a.origin.Equal(whole.origin) && len(a.dims) == len(v.Type.Dims) && sameShape(a.location, first.location)
+		hasOwnSubscripts := a.origin.Equal(whole.origin) && len(a.dims) == len(v.Type.Dims)
+		return s, ok && hasOwnSubscripts && sameShape(a.location, first.location)
 	})
 	if !ok || v.Type.Dims[0].Lower == nil {
 		return stride, touched, false
@@ -108,7 +115,9 @@ func (p *prover) delimit(b *block, stride sym.Poly, touched span) bool {
 	if start == nil || end == nil {
 		return false
 	}
-	b.start, b.end, b.extent, b.stride = start, end, touched, stride
+	b.start, b.end = start, end
+	b.extent = touched
+	b.stride = stride
 	return true
 }
 
@@ -117,45 +126,54 @@ func (p *prover) advance(address ir.Expr, stride, count sym.Poly) ir.Expr {
 	if count.Is(0) && address != nil {
 		return address
 	}
-	names, factors := p.exprBuilder(), []sym.Poly{count, stride}
+	offset := p.exprBuilder().writeProduct(append([]sym.Poly{count}, factorsOf(stride)...))
+	if address == nil || offset == nil {
+		return offset
+	}
+	return ir.NewBinary(ir.Add, address, offset)
+}
+
+// factorsOf takes a stride apart into extents and the size of an element, as far as it can.
+func factorsOf(stride sym.Poly) (factors []sym.Poly) {
 	if terms := stride.Terms; stride.Const == 0 && len(terms) == 1 && terms[0].Atom.Kind == sym.Product {
-		factors = []sym.Poly{count}
 		for _, factor := range terms[0].Atom.Factors {
 			factors = append(factors, factor.Poly())
 		}
-		factors = append(factors, sym.Int(terms[0].Coef))
-	} else if bytes := stride.Content(); bytes > 0 && stride.Const%bytes == 0 {
-		elements, _ := stride.DivExact(bytes)
-		factors = []sym.Poly{count, elements, sym.Int(bytes)}
+		return append(factors, sym.Int(terms[0].Coef))
 	}
-	// Once the first variable is wide, so is the product.
-	bytes, product := int64(1), ir.Expr(nil)
+	if bytes := stride.Content(); bytes > 0 && stride.Const%bytes == 0 {
+		elements, _ := stride.DivExact(bytes)
+		return []sym.Poly{elements, sym.Int(bytes)}
+	}
+	return []sym.Poly{stride}
+}
+
+// writeProduct returns a product in 64 bits, with its constants gathered in front; or nil.
+func (d *exprBuilder) writeProduct(factors []sym.Poly) ir.Expr {
+	var product ir.Expr
+	constant := sym.Int(1)
 	for _, factor := range factors {
 		if factor.IsConst() {
-			bytes = sym.Int(bytes).Scale(factor.Const).Const
+			constant = constant.Scale(factor.Const)
 			continue
 		}
-		e := names.writeWide(factor)
-		if factor.Atom() != nil && product != nil && e != nil {
-			e = widened(names.write(factor))
-		}
+		e := d.writeWide(factor)
 		switch {
 		case e == nil:
 			return nil
 		case product == nil:
 			product = e
+		case factor.Atom() != nil:
+			// Once the first variable is wide, so is the product.
+			product = ir.NewBinary(ir.Mul, product, widened(d.write(factor)))
 		default:
 			product = ir.NewBinary(ir.Mul, product, e)
 		}
 	}
-	offset := ir.NewInt(bytes, ir.Int64)
-	if product != nil {
-		offset = ir.NewBinary(ir.Mul, offset, product)
+	if product == nil {
+		return ir.NewInt(constant.Const, ir.Int64)
 	}
-	if address == nil {
-		return offset
-	}
-	return ir.NewBinary(ir.Add, address, offset)
+	return ir.NewBinary(ir.Mul, ir.NewInt(constant.Const, ir.Int64), product)
 }
 
 // widened returns an integer as an operand of 64-bit arithmetic, which the other operand has to bring about.
@@ -177,19 +195,20 @@ func (p *prover) rowsApart(x, y *block) ir.Expr {
 	if !okAbove || !okBelow {
 		return nil
 	}
-	names := p.exprBuilder()
-	column, other := a.dims[1].stride, b.dims[1].stride
+	write := p.exprBuilder().writeWide
+	columnOfX, columnOfY := a.dims[1].stride, b.dims[1].stride
+	column, otherColumn := write(columnOfX), write(columnOfY)
 	// y starts offset bytes into a column of x. Its rows must fit between x's last and x's first in the next column.
-	parts := []ir.Expr{names.writeWide(column), names.writeWide(other),
-		names.writeWide(above.hi.Plus(1).Sub(below.lo).Scale(a.size)),
-		names.writeWide(column.Add(above.lo.Sub(below.hi.Plus(1)).Scale(a.size)))}
-	if slices.Contains(parts, nil) {
+	least := write(above.hi.Plus(1).Sub(below.lo).Scale(a.size))
+	most := write(columnOfX.Add(above.lo.Sub(below.hi.Plus(1)).Scale(a.size)))
+	if column == nil || otherColumn == nil || least == nil || most == nil {
 		return nil
 	}
-	offset := ir.NewIntrinsic("modulo", ir.NewBinary(ir.Sub, y.address, x.address), ir.NewIntrinsic("max", parts[0], ir.NewInt(1, ir.Int64)))
-	test := ir.Join(ir.AndThen, ir.NewBinary(ir.Ge, offset, parts[2]), ir.NewBinary(ir.Le, offset, parts[3]))
-	if !column.Equal(other) {
-		test = ir.Join(ir.AndThen, ir.NewBinary(ir.Eq, parts[0], parts[1]), test)
+	divisor := ir.NewIntrinsic("max", column, ir.NewInt(1, ir.Int64))
+	offset := ir.NewIntrinsic("modulo", ir.NewBinary(ir.Sub, y.address, x.address), divisor)
+	test := ir.Join(ir.AndThen, ir.NewBinary(ir.Ge, offset, least), ir.NewBinary(ir.Le, offset, most))
+	if !columnOfX.Equal(columnOfY) {
+		test = ir.Join(ir.AndThen, ir.NewBinary(ir.Eq, column, otherColumn), test)
 	}
 	return test
 }

@@ -46,9 +46,5 @@ func (p *Program) MayHaveAlias(r *ir.Routine, v *ir.Var) bool {
 	return found
 }
 
-// HasDeclaredSize reports whether an array's bounds can be believed. Old code
-// declares a last dimension of 1 for an array of any length.
-func HasDeclaredSize(array *ir.Type) bool { return syntax.HasDeclaredSize(array) }
-
 // VisitBounds calls visit on the variables that size a type.
 func VisitBounds(t *ir.Type, visit func(*ir.Var)) { syntax.VisitBounds(t, visit) }

@@ -11,32 +11,33 @@ import (
 // passesCleanly reports whether each argument is what its parameter takes it for.
 func (p *Program) passesCleanly(call *ir.Call, callee *routineFacts) bool {
 	for i, param := range callee.code.Params {
-		arg := call.Args[i]
-		switch {
-		case param == nil:
-		case param.Optional || i < len(call.ByValue) && call.ByValue[i] || param.Storage == nil:
-			return false
-		case p.passesAddress(call, callee.code, param):
-			if !callee.staysNear() {
-				return false
-			}
-		case param.Storage.Class == ir.Automatic:
-			if !ir.SameScalar(param.Type, arg.Type()) || call.ByReference && p.FileOf(callee.code).Language == ir.C {
-				return false
-			}
-		case param.Storage.Class != ir.Reference, param.Type.Kind == ir.Array && len(param.Type.Dims) > 0 && param.Type.Dims[0].Lower == nil:
-			return false
-		case call.ByReference && param.Type.Kind == ir.Array && arg.Type().IsScalar() && ir.VarOf(arg) != nil && isInBlock(ir.VarOf(arg)):
-			// The callee may run on into the members that follow.
-			return false
-		case !call.ByReference && arg.Type().Kind != ir.Pointer:
+		if param != nil && !p.fitsParameter(call, i, callee) {
 			return false
 		}
 	}
 	return true
 }
 
-func isInBlock(v *ir.Var) bool { return v.Storage != nil && v.Storage.Class == ir.Global }
+func (p *Program) fitsParameter(call *ir.Call, i int, callee *routineFacts) bool {
+	param, arg := callee.code.Params[i], call.Args[i]
+	isArray := param.Type.Kind == ir.Array
+	isAssumedShape := isArray && len(param.Type.Dims) > 0 && param.Type.Dims[0].Lower == nil
+	switch {
+	case param.Optional || i < len(call.ByValue) && call.ByValue[i] || param.Storage == nil:
+		return false
+	case p.passesAddress(call, callee.code, param):
+		return callee.staysNear()
+	case param.Storage.Class == ir.Automatic:
+		getsAddress := call.ByReference && p.FileOf(callee.code).Language == ir.C
+		return ir.SameScalar(param.Type, arg.Type()) && !getsAddress
+	case param.Storage.Class != ir.Reference || isAssumedShape:
+		return false
+	case call.ByReference:
+		// Given a member of COMMON for an array, the callee may run on into the members that follow.
+		return !(isArray && isScalarVar(arg) && syntax.IsGlobal(ir.VarOf(arg)))
+	}
+	return arg.Type().Kind == ir.Pointer
+}
 
 // passesAddress reports whether a call from Fortran gives an address to a pointer of C.
 func (p *Program) passesAddress(call *ir.Call, callee *ir.Routine, param *ir.Var) bool {
@@ -74,14 +75,16 @@ func (w *walker) bindArguments(call *ir.Call, callee *routineFacts) map[*object]
 		if param == nil {
 			continue
 		}
-		bound, byAddress := argument{address: w.constants.Address.Poly(), expr: arg}, w.passesAddress(call, callee.code, param)
+		bound := argument{address: w.constants.Address.Poly(), expr: arg}
+		byAddress := w.passesAddress(call, callee.code, param)
 		switch {
 		case syntax.IsDummy(param) && !call.ByReference:
 			w.bindPlace(&bound, location{origin: w.value(arg), size: unsized}, param)
 		case (syntax.IsDummy(param) || byAddress) && syntax.IsDesignator(arg):
 			w.bindPlace(&bound, w.locate(arg), param)
 		default:
-			if bound.value = w.value(arg); !ir.SameScalar(arg.Type(), param.Type) {
+			bound.value = w.value(arg)
+			if !ir.SameScalar(arg.Type(), param.Type) {
 				bound.value = w.fresh(param.Type)
 			}
 		}
@@ -94,9 +97,14 @@ func (w *walker) bindArguments(call *ir.Call, callee *routineFacts) map[*object]
 }
 
 func (w *walker) bindPlace(bound *argument, l location, param *ir.Var) {
-	bound.address, bound.place, bound.vague = l.address(w.table), l, l.size == 0 || l.partial
-	if l.size, l.t = param.Type.Size, param.Type; bound.vague {
-		l.size, bound.address = 0, w.constants.Address.Poly()
+	bound.address = l.address(w.table)
+	bound.place = l
+	bound.vague = l.size == 0 || l.partial
+	l.t = param.Type
+	l.size = param.Type.Size
+	if bound.vague {
+		l.size = 0
+		bound.address = w.constants.Address.Poly()
 		bound.place = l.somewhere()
 	}
 	bound.value = w.load(l)
@@ -116,13 +124,19 @@ func parameterAt(base *sym.Atom, call *ir.Call) *object {
 // subscripts of the caller's array. That is exact where the two have the same
 // strides and no sum of subscripts leaves its bounds. Otherwise the access stays
 // an offset from the element's address, which is as right and proves less.
+//
+//	CALL F(A(1,J)), with X(I) in F       =>       A(I,J), where &A(1,J) + 4*(I-1) would be less telling
 func (w *walker) reshaped(a *access, bound argument) location {
 	t, passed := w.table, bound.place
-	if len(passed.dims) == 0 || len(a.dims) > len(passed.dims) || a.size <= 0 || !a.origin.Equal(bound.address) || !passed.dims[0].stride.Is(a.size) {
+	if len(passed.dims) == 0 || len(a.dims) > len(passed.dims) {
+		return a.location
+	}
+	if a.size <= 0 || !a.origin.Equal(bound.address) || !passed.dims[0].stride.Is(a.size) {
 		return a.location
 	}
 	l := a.location
-	l.origin, l.dims = passed.origin, slices.Clone(passed.dims)
+	l.origin = passed.origin
+	l.dims = slices.Clone(passed.dims)
 	for i, d := range a.dims {
 		own := &l.dims[i]
 		if !d.stride.Equal(own.stride) {
@@ -135,7 +149,7 @@ func (w *walker) reshaped(a *access, bound argument) location {
 		}
 		if i == len(l.dims)-1 {
 			own.bounded = false
-		} else if within := t.Between(sym.Int(0), own.sub, own.extent.Plus(-1)); within != sym.True && !t.Implies(a.guard, within) {
+		} else if within := own.isInside(t); within != sym.True && !t.Implies(a.guard, within) {
 			return a.location
 		}
 	}
@@ -174,9 +188,13 @@ func sameDefinition(a, b *ir.Var) bool {
 	if !okX || !okY || x != y || a.Name != b.Name || a.Configurable != b.Configurable {
 		return false
 	}
-	s, t := a.Decl, b.Decl
-	samePlace := s.Source == t.Source || s.Source != nil && t.Source != nil && slices.Equal(s.Source.Text, t.Source.Text)
-	return !a.Configurable || samePlace && s.Start == t.Start && slices.EqualFunc(constantsIn(a.Value), constantsIn(b.Value), sameDefinition)
+	if !a.Configurable {
+		return true
+	}
+	s, t := a.Decl.Source, b.Decl.Source
+	sameText := s == t || s != nil && t != nil && slices.Equal(s.Text, t.Text)
+	samePlace := sameText && a.Decl.Start == b.Decl.Start
+	return samePlace && slices.EqualFunc(constantsIn(a.Value), constantsIn(b.Value), sameDefinition)
 }
 
 func constantsIn(e ir.Expr) (constants []*ir.Var) {

@@ -5,11 +5,16 @@ import (
 	"slices"
 
 	"github.com/restructure/restructure/deps/internal/sym"
+	"github.com/restructure/restructure/deps/internal/syntax"
 	"github.com/restructure/restructure/parse/ir"
 )
 
 // This file takes a programmer's word where the analysis has no proof either
 // way. A dependence that can be proved is never asserted away.
+//
+//	C*$* ASSERT PERMUTATION (IX)
+//	      DO I = 1, N                     =>       parallel, with no check of IX
+//	         A(IX(I)) = A(IX(I)) + 1
 
 // assertionChecker classifies a loop with the hints on it taken as true.
 type assertionChecker struct {
@@ -27,14 +32,16 @@ func (s *Site) asserted(plain *Loop, forLanes bool) *Loop {
 		return plain
 	}
 	best := plain
-	for _, relations := range []bool{false, true} {
-		if relations && len(s.hints(ir.Relation)) == 0 {
+	for _, withRelations := range []bool{false, true} {
+		if withRelations && len(s.hints(ir.Relation)) == 0 {
 			break
 		}
-		b := &assertionChecker{Loop: &Loop{Stmt: plain.Stmt, test: sym.True}, site: s, forLanes: forLanes}
-		if attempt(func() { b.classify(relations) }) == nil && len(b.Trusts) > 0 && b.burden() < best.burden() && !b.hidesFromCalls() {
+		c := &assertionChecker{Loop: &Loop{Stmt: plain.Stmt, test: sym.True}, site: s, forLanes: forLanes}
+		failure := attempt(func() { c.classify(withRelations) })
+		if failure == nil && len(c.Trusts) > 0 && c.burden() < best.burden() && !c.hidesFromCalls() {
 			// Later questions are about other orders of execution, on which the hints are silent.
-			b.p, best = plain.p, b.Loop
+			c.p = plain.p
+			best = c.Loop
 		}
 	}
 	return best
@@ -61,42 +68,44 @@ func (s *Site) hints(kind ir.HintKind) []*ir.Hint {
 		foreign := false
 		ir.Walk([]ir.Stmt{s.stmt}, func(inner ir.Stmt) bool {
 			at := inner.At().Span
-			foreign = foreign || at.Source != nil && at.Source == h.Scope.Source && (at.Start < h.Scope.Start || at.Start >= h.Scope.End)
+			isOutside := at.Start < h.Scope.Start || at.Start >= h.Scope.End
+			foreign = foreign || at.Source != nil && at.Source == h.Scope.Source && isOutside
 			return !foreign
 		})
 		return foreign
 	})
 }
 
-func (b *assertionChecker) trust(hints ...*ir.Hint) {
+func (c *assertionChecker) trust(hints ...*ir.Hint) {
 	for _, h := range hints {
-		if !slices.Contains(b.Trusts, h) {
-			b.Trusts = append(b.Trusts, h)
+		if !slices.Contains(c.Trusts, h) {
+			c.Trusts = append(c.Trusts, h)
 		}
 	}
 }
 
-func (b *assertionChecker) classify(relations bool) {
-	b.p = b.siteWithSafeCalls().newProver(proving)
-	if b.findObstacles(); len(b.Obstacles) > 0 {
+func (c *assertionChecker) classify(withRelations bool) {
+	c.p = c.siteWithSafeCalls().newProver(proving)
+	c.findObstacles()
+	if len(c.Obstacles) > 0 {
 		return
 	}
-	if relations {
-		b.assumeRelations()
+	if withRelations {
+		c.assumeRelations()
 	}
-	groups := b.p.groupsOf(b.p.asMatrices(b.p.accesses))
+	groups := c.p.groupsOf(c.p.asMatrices(c.p.accesses))
 	var kept []*access
 	for _, group := range groups {
-		if !isWritten(group) || !b.isCallScratch(group) && !b.frees(group, groups) {
+		if !isWritten(group) || !c.isCallScratch(group) && !c.frees(group, groups) {
 			kept = append(kept, group...)
 		}
 	}
-	b.p.accesses = kept
-	b.classifyAccesses()
-	b.Checks = slices.DeleteFunc(b.Checks, func(check Check) bool {
-		h := b.permutation(check)
+	c.p.accesses = kept
+	c.classifyAccesses()
+	c.Checks = slices.DeleteFunc(c.Checks, func(check Check) bool {
+		h := c.permutation(check)
 		if h != nil {
-			b.trust(h)
+			c.trust(h)
 		}
 		return h != nil
 	})
@@ -104,57 +113,71 @@ func (b *assertionChecker) classify(relations bool) {
 
 // assumeRelations adds to the site's facts the relations whose variables cannot
 // have changed since the directive.
-func (b *assertionChecker) assumeRelations() {
-	p := b.p
+func (c *assertionChecker) assumeRelations() {
+	p := c.p
 	p.factsAbout(sym.True)
-	for _, h := range b.site.hints(ir.Relation) {
+	for _, h := range c.site.hints(ir.Relation) {
 		assigned := p.aliases.Assigned
-		if h.Scope.Start == b.Stmt.Span.Start {
-			assigned = p.aliases.AssignedIn(b.Stmt.Body)
+		if h.Scope.Start == c.Stmt.Span.Start {
+			assigned = p.aliases.AssignedIn(c.Stmt.Body)
 		}
 		changes := ir.Contains(h.Cond, func(e ir.Expr) bool {
 			v := ir.VarOf(e)
-			return v != nil && v.Storage != nil && assigned[p.objectOf(v)]
+			return syntax.HasStorage(v) && assigned[p.objectOf(v)]
 		})
 		if !changes && !ir.HasEffects(h.Cond) {
 			p.facts = append(p.facts, p.context.Cond(p.newWalker().truth(h.Cond)).Conjuncts()...)
-			b.trust(h)
+			c.trust(h)
 		}
 	}
 }
 
 // frees reports whether hints answer for every dependence of an array, on itself
 // and on the other groups.
-func (b *assertionChecker) frees(group []*access, all [][]*access) bool {
-	p := b.p
-	if o := objectAt(group[0].base()); o != nil && o.IsScalar() {
+func (c *assertionChecker) frees(group []*access, all [][]*access) bool {
+	p := c.p
+	if isScalarGroup(group) {
 		return false
 	}
 	var used []*ir.Hint
-	answered := func(h *ir.Hint) bool {
-		used = append(used, h)
-		return h != nil
-	}
-	general := b.generalHint(group)
+	general := c.generalHint(group)
 	for d := range p.carried(group) {
 		if p.isProven(d) {
 			return false
 		}
-		if h := cmp.Or(general, b.callHint(d.source, d.sink)); h != nil {
+		if h := cmp.Or(general, c.callHint(d.source, d.sink)); h != nil {
 			used = append(used, h)
-		} else if probe := (&Loop{Stmt: b.Stmt, p: p}); probe.checkIndexArrays(group) && answered(b.permutation(probe.Checks[0])) {
-			break
-		} else {
+			continue
+		}
+		h := c.permutationFreeing(group)
+		if h == nil {
 			return false
 		}
+		used = append(used, h)
+		break // it answers for them all
 	}
 	for _, other := range all {
-		if x, y := p.conflict(group, other); x != nil && other[0] != group[0] && !answered(cmp.Or(general, b.distinctHint(x, y), b.callHint(x, y))) {
+		x, y := p.conflict(group, other)
+		if x == nil || other[0] == group[0] {
+			continue
+		}
+		h := cmp.Or(general, c.distinctHint(x, y), c.callHint(x, y))
+		if h == nil {
 			return false
 		}
+		used = append(used, h)
 	}
-	b.trust(used...)
+	c.trust(used...)
 	return len(used) > 0
+}
+
+// permutationFreeing returns a hint that says what a run-time check of a group's index array would, or nil.
+func (c *assertionChecker) permutationFreeing(group []*access) *ir.Hint {
+	probe := &Loop{Stmt: c.Stmt, p: c.p}
+	if !probe.checkIndexArrays(group) {
+		return nil
+	}
+	return c.permutation(probe.Checks[0])
 }
 
 // isProven reports whether two accesses meet whatever the data: their subscripts
@@ -180,18 +203,18 @@ func (p *prover) isProven(d *Dependence) bool {
 // mayVaryUnseen reports whether an access lies at a place that the walk lost track of.
 func mayVaryUnseen(a *access) bool { return a.size == 0 && !a.hidden }
 
-func (b *assertionChecker) generalHint(group []*access) *ir.Hint {
-	for _, h := range b.site.hints(ir.Concurrent) {
-		if !h.OnlyVectors || b.forLanes {
+func (c *assertionChecker) generalHint(group []*access) *ir.Hint {
+	for _, h := range c.site.hints(ir.Concurrent) {
+		if !h.OnlyVectors || c.forLanes {
 			return h
 		}
 	}
-	return b.naming(ir.NoRecurrence, b.p.variableOf(group[0]))
+	return c.naming(ir.NoRecurrence, c.p.variableOf(group[0]))
 }
 
 // naming returns a hint of a kind that lists all of vars, or nil.
-func (b *assertionChecker) naming(kind ir.HintKind, vars ...*ir.Var) *ir.Hint {
-	for _, h := range b.site.hints(kind) {
+func (c *assertionChecker) naming(kind ir.HintKind, vars ...*ir.Var) *ir.Hint {
+	for _, h := range c.site.hints(kind) {
 		if !slices.ContainsFunc(vars, func(v *ir.Var) bool { return h.Vars != nil && !slices.Contains(h.Vars, v) }) {
 			return h
 		}
@@ -199,26 +222,24 @@ func (b *assertionChecker) naming(kind ir.HintKind, vars ...*ir.Var) *ir.Hint {
 	return nil
 }
 
-func (b *assertionChecker) distinctHint(x, y *access) *ir.Hint {
-	v, w := b.p.variableOf(x), b.p.variableOf(y)
+func (c *assertionChecker) distinctHint(x, y *access) *ir.Hint {
+	v, w := c.p.variableOf(x), c.p.variableOf(y)
 	if v == nil || w == nil || v == w || x.base() == nil || y.base() == nil {
 		return nil
 	}
-	return b.naming(ir.Distinct, v, w)
+	return c.naming(ir.Distinct, v, w)
 }
 
-func (b *assertionChecker) callHint(x, y *access) *ir.Hint {
+func (c *assertionChecker) callHint(x, y *access) *ir.Hint {
 	if x.call == nil && y.call == nil {
 		return nil
 	}
-	return b.naming(ir.ConcurrentCalls)
+	return c.naming(ir.ConcurrentCalls)
 }
 
-func (b *assertionChecker) permutation(check Check) *ir.Hint {
+func (c *assertionChecker) permutation(check Check) *ir.Hint {
 	if check.Property != Distinct {
 		return nil
 	}
-	var array *ir.Var
-	ir.Contains(check.Element.Base, func(e ir.Expr) bool { array = ir.VarOf(e); return array != nil })
-	return b.naming(ir.Permutation, array)
+	return c.naming(ir.Permutation, firstVar(check.Element.Base))
 }

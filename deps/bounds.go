@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/restructure/restructure/deps/internal/sym"
+	"github.com/restructure/restructure/deps/internal/syntax"
 	"github.com/restructure/restructure/parse/ir"
 )
 
@@ -87,7 +88,7 @@ func (p *prover) leavesBounds(a *access, k int) bool {
 	if !slices.ContainsFunc(tops, isTooHigh) && !slices.ContainsFunc(shortfalls, p.isSeenPositive) {
 		return false
 	}
-	outside := t.Not(t.Between(sym.Int(0), d.sub, d.extent.Plus(-1)))
+	outside := t.Not(d.isInside(t))
 	if !p.possible(t.And(outside, a.guard, p.inRange)) {
 		return false
 	}
@@ -121,7 +122,8 @@ func (p *prover) isOffsetFrom(top, extent sym.Poly) bool {
 
 // isSeenPositive reports whether a value is above zero as things stand, or in some call of the routine.
 func (p *prover) isSeenPositive(value sym.Poly) bool {
-	if value = p.context.Poly(value); value.IsConst() {
+	value = p.context.Poly(value)
+	if value.IsConst() {
 		return value.Const > 0
 	}
 	return slices.ContainsFunc(p.site.scope.seenCalls(), func(call *sym.Subst) bool {
@@ -152,7 +154,7 @@ func (s *Scope) seenCalls() []*sym.Subst {
 	for _, call := range calls[:min(len(calls), maxCallers)] {
 		values := map[*object]int64{}
 		for i, param := range r.code.Params {
-			if value, ok := constantArgument(call, i); ok && param != nil && param.Storage != nil {
+			if value, ok := constantArgument(call, i); ok && syntax.HasStorage(param) {
 				values[r.objectOf(param)] = value
 			}
 		}
@@ -170,8 +172,8 @@ func constantArgument(call Call, i int) (value int64, ok bool) {
 	value, ok = ir.IntValue(arg)
 	if v := ir.VarOf(arg); !ok && v != nil && v.Type.Kind == ir.Integer {
 		ir.Walk(call.Caller.Body, func(s ir.Stmt) bool {
-			if set, assigns := s.(*ir.Assign); assigns && ir.VarOf(set.Target) == v &&
-				set.Span.Start < arg.At().Span.Start {
+			set, assigns := s.(*ir.Assign)
+			if assigns && ir.VarOf(set.Target) == v && set.Span.Start < arg.At().Span.Start {
 				value, ok = ir.IntValue(set.Value)
 			}
 			return true

@@ -12,6 +12,10 @@ import (
 
 // routineSummary describes a call in terms of the parameters and global storage
 // (Triolet, Irigoin and Feautrier, "Direct parallelization of call statements", 1986).
+//
+//	SUBROUTINE CLEAR(N, X)           writes X(1 + c) for 0 <= c < N,
+//	DO I = 1, N               =>     so CALL CLEAR(M, A(1,J)) writes A(1 + c, J) for 0 <= c < M
+//	   X(I) = 0
 type routineSummary struct {
 	accesses []*access
 	frames   []*frame
@@ -65,11 +69,8 @@ func (r *routineFacts) describe() *routineSummary {
 	w.gather(nil)
 	tr := translate(w.stableValues(nil), nil)
 	s := &routineSummary{}
-	own := func(o *object) bool {
-		return o != nil && o != r.world && o.Class() == ir.Automatic && r.declares(o) && !r.StaticBySize(r.code, o.Vars[0])
-	}
-	s.accesses = tr.all(slices.DeleteFunc(w.accesses, func(a *access) bool { return a.covered || own(objectAt(a.base())) }))
-	s.accesses = r.withoutRepeats(s.accesses)
+	isUnseen := func(a *access) bool { return a.covered || r.diesOnReturn(objectAt(a.base())) }
+	s.accesses = r.withoutRepeats(tr.all(slices.DeleteFunc(w.accesses, isUnseen)))
 	for _, f := range w.frames[:min(len(w.frames), maxRoutineAccesses)] {
 		s.frames = append(s.frames, tr.frame(f))
 	}
@@ -77,14 +78,15 @@ func (r *routineFacts) describe() *routineSummary {
 		b.value = tr.Poly(b.value)
 		if b.object == w.result && b.defined {
 			s.result = &b
-		} else if !own(b.object) && !w.unreachable {
+		} else if !r.diesOnReturn(b.object) && !w.unreachable {
 			s.exit = append(s.exit, b)
 		}
 	}
 	if tr.Size() > maxHiddenTerms && r.TraitsOf(r.code).Indirect {
 		return nil
 	}
-	s.steps, s.hasEffects = tr.Size()+len(s.accesses)+len(s.frames), slices.ContainsFunc(s.accesses, hasEffect)
+	s.steps = tr.Size() + len(s.accesses) + len(s.frames)
+	s.hasEffects = slices.ContainsFunc(s.accesses, hasEffect)
 	return w.fitted(s)
 }
 
@@ -95,6 +97,14 @@ func (w *walker) readBounds(t *ir.Type) {
 			w.readAll(d.Lower, d.Upper)
 		}
 	}
+}
+
+// diesOnReturn reports whether an object, which may be nil, is on the routine's stack.
+func (r *routineFacts) diesOnReturn(o *object) bool {
+	if o == nil || o == r.world {
+		return false
+	}
+	return o.Class() == ir.Automatic && r.declares(o) && !r.StaticBySize(r.code, o.Vars[0])
 }
 
 // declares tells the routine's own variables from those of its host.
@@ -114,7 +124,8 @@ func (w *walker) call(call *ir.Call) sym.Poly {
 	}
 	var callees []*routineFacts
 	for _, code := range codes {
-		if callee := w.routineFacts.routine(code); callee.summarize() != nil && w.passesCleanly(call, callee) {
+		callee := w.routine(code)
+		if summary := callee.summarize(); summary != nil && w.passesCleanly(call, callee) {
 			callees = append(callees, callee)
 		}
 	}
@@ -136,22 +147,23 @@ func (w *walker) applyAny(call *ir.Call, callees []*routineFacts) sym.Poly {
 
 // callUnseen steps over a call that has no summary.
 func (w *walker) callUnseen(call *ir.Call) sym.Poly {
-	output := len(w.DefinitionsOf(syntax.CalleeName(call))) == 0 && calls.IsOutput(call)
+	isOutput := len(w.DefinitionsOf(syntax.CalleeName(call))) == 0 && calls.IsOutput(call)
 	w.read(call.Callee)
 	for i, arg := range call.Args {
+		passesStorage := call.ByReference && syntax.IsDesignator(arg)
 		switch {
-		case call.ByReference && syntax.IsDesignator(arg) && arg.Type().IsScalar() && ir.VarOf(arg) != nil && !w.MayDefineArg(call, i):
+		case passesStorage && isScalarVar(arg) && !w.MayDefineArg(call, i):
 			w.read(arg)
-		case call.ByReference && syntax.IsDesignator(arg):
+		case passesStorage:
 			w.touch(w.locate(arg), arg)
-		case output && arg.Type().Kind == ir.Pointer && arg.Type().Elem.Kind != ir.Struct:
+		case isOutput && arg.Type().Kind == ir.Pointer && arg.Type().Elem.Kind != ir.Struct:
 			w.record(location{origin: w.value(arg), t: arg.Type().Elem}.somewhere(), false, arg)
 		default:
 			w.read(arg)
 		}
 	}
 	switch name := syntax.CalleeName(call); {
-	case output:
+	case isOutput:
 		w.affectWorld(InputOutput, call)
 		return w.fresh(call.T)
 	case calls.IsStopper(name) && !call.ByReference && len(w.DefinitionsOf(name)) == 0:
@@ -168,6 +180,8 @@ func (w *walker) callUnseen(call *ir.Call) sym.Poly {
 	return w.fresh(call.T)
 }
 
+func isScalarVar(e ir.Expr) bool { return e.Type().IsScalar() && ir.VarOf(e) != nil }
+
 // spared returns the values of the global scalars that nothing below a call assigns.
 func (w *walker) spared(call *ir.Call) (kept []binding) {
 	callees := w.Callees(call)
@@ -175,7 +189,8 @@ func (w *walker) spared(call *ir.Call) (kept []binding) {
 		return nil
 	}
 	for _, o := range w.exposed {
-		if o.Class() == ir.Global && o.ValueType().Kind == ir.Integer && !slices.ContainsFunc(callees, func(r *ir.Routine) bool { return w.MayStore(r, o.Extent) }) {
+		mayStore := func(r *ir.Routine) bool { return w.MayStore(r, o.Extent) }
+		if o.Class() == ir.Global && o.ValueType().Kind == ir.Integer && !slices.ContainsFunc(callees, mayStore) {
 			kept = append(kept, binding{o, w.valueIn(&w.state, o), w.isDefined(o)})
 			w.RelyOnReach(callees)
 		}
@@ -191,7 +206,8 @@ func (w *walker) applyCall(call *ir.Call, callee *routineFacts) sym.Poly {
 			if bound, ok := arguments[tag.object]; ok {
 				return bound.value, true
 			}
-			if tag.Class() == ir.Automatic || w.names[tag.object] == nil && !slices.Contains(w.exposed, tag.object) {
+			isFollowed := w.names[tag.object] != nil || slices.Contains(w.exposed, tag.object)
+			if tag.Class() == ir.Automatic || !isFollowed {
 				return w.fresh(tag.ValueType()), true
 			}
 		case alias.AddressOf:
@@ -208,11 +224,13 @@ func (w *walker) applyCall(call *ir.Call, callee *routineFacts) sym.Poly {
 		w.absorbCall(call, s, arguments, translate(here, nil))
 	}
 	w.invalidateAll(s.accesses, here)
-	if slices.ContainsFunc(s.accesses, func(a *access) bool { return a.write && arguments[parameterAt(a.base(), call)].vague }) {
+	writesVaguely := func(a *access) bool { return a.write && arguments[parameterAt(a.base(), call)].vague }
+	if slices.ContainsFunc(s.accesses, writesVaguely) {
 		w.stores++
 	}
 	for _, b := range s.exit {
-		l := location{origin: here.Poly(b.object.Address.Poly()), size: b.object.ValueType().Size, t: b.object.ValueType()}
+		t := b.object.ValueType()
+		l := location{origin: here.Poly(b.object.Address.Poly()), size: t.Size, t: t}
 		if o := w.scalarAt(l); o != nil && !w.GetsAliases(callee.code) {
 			w.bind(binding{o, here.Poly(b.value), b.defined || w.isDefined(o)})
 		}
@@ -223,21 +241,25 @@ func (w *walker) applyCall(call *ir.Call, callee *routineFacts) sym.Poly {
 	return w.fresh(call.T)
 }
 
+// absorbCall adds the callee's accesses to the walk's own, each under the expression that the caller knows it by.
 func (w *walker) absorbCall(call *ir.Call, s *routineSummary, arguments map[*object]argument, tr *translation) {
 	for _, f := range s.frames {
 		w.frames = append(w.frames, tr.frame(f))
 	}
 	for _, a := range s.accesses {
 		c := tr.access(a)
-		c.call, c.stmt, c.expr = call, w.stmt, call
-		if bound, ok := arguments[parameterAt(a.base(), call)]; ok {
-			if c.expr = bound.expr; bound.vague {
-				c.location = bound.place
-			} else {
-				c.location = w.reshaped(c, bound)
-			}
-		} else {
+		c.call = call
+		c.stmt = w.stmt
+		switch bound, isPassed := arguments[parameterAt(a.base(), call)]; {
+		case !isPassed:
+			c.expr = call
 			c.hidden = c.hidden || objectAt(a.base()) != nil
+		case bound.vague:
+			c.expr = bound.expr
+			c.location = bound.place
+		default:
+			c.expr = bound.expr
+			c.location = w.reshaped(c, bound)
 		}
 		w.absorb(c, sym.True)
 	}

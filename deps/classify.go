@@ -8,6 +8,14 @@ import (
 	"github.com/restructure/restructure/parse/ir"
 )
 
+// This file gives each variable that a loop writes its treatment.
+//
+//	DO I = 1, N
+//	   T = A(I)**2                T is private
+//	   S = S + T                  S is a reduction
+//	   K = K + 2                  K is an induction variable
+//	   B(K) = B(K+M)              B is free if M is odd, 0 or far enough
+
 func (l *Loop) classifyScalars(groups [][]*access) {
 	p := l.p
 	var carried [][]*access
@@ -19,9 +27,10 @@ func (l *Loop) classifyScalars(groups [][]*access) {
 		}
 	}
 	isScratch := func(v *ir.Var) bool {
-		return p.summary.locals[p.objectOf(v)] && !v.Reachable || slices.ContainsFunc(l.Private, func(private Private) bool {
-			return private.Var == v && private.Last == Unused && !private.Hidden && !v.Reachable
-		})
+		diesWithIteration := func(private Private) bool {
+			return private.Var == v && private.Last == Unused && !private.Hidden
+		}
+		return !v.Reachable && (p.summary.locals[p.objectOf(v)] || slices.ContainsFunc(l.Private, diesWithIteration))
 	}
 	var counters [][]*access
 	for _, group := range carried {
@@ -51,8 +60,7 @@ func (p *prover) soleName(group []*access) (v *ir.Var, hidden bool) {
 		if o == nil {
 			name = indexedPointer(a.expr)
 		}
-		matches := name != nil && name.Storage != nil && (p.objectOf(name) == o || p.entryValue(p.objectOf(name)).Atom() == base)
-		if !matches || v != nil && name != v || p.isDeclaredInside(name) {
+		if !p.leadsToBase(name, base) || v != nil && name != v || p.isDeclaredInside(name) {
 			return nil, hidden
 		}
 		v = name
@@ -64,6 +72,11 @@ func (p *prover) soleName(group []*access) (v *ir.Var, hidden bool) {
 		return nil, true
 	}
 	return v, hidden
+}
+
+// leadsToBase reports whether a variable, which may be nil, lies at a base or points to it.
+func (p *prover) leadsToBase(v *ir.Var, base *sym.Atom) bool {
+	return syntax.HasStorage(v) && (p.objectOf(v) == objectAt(base) || p.entryValue(p.objectOf(v)).Atom() == base)
 }
 
 // passedVar returns the variable whose address a C argument is.
@@ -117,7 +130,7 @@ func (p *prover) lastValue(group []*access) LastValue {
 
 func (p *prover) reduce(group []*access, isScratch func(*ir.Var) bool) (Reduction, bool) {
 	v, hidden := p.soleName(group)
-	if v == nil || hidden || slices.ContainsFunc(group, func(a *access) bool { return a.call != nil }) {
+	if v == nil || hidden || slices.ContainsFunc(group, (*access).isInCall) {
 		return Reduction{}, false
 	}
 	return FindReduction(p.site.stmt.(*ir.Loop).Body, v, isScratch)
@@ -128,12 +141,12 @@ func (l *Loop) findInductions(groups [][]*access) {
 		return
 	}
 	p, s := l.p, l.p.summary
-	names, byIndex := p.exprBuilder().insideLoop(s.lo, s.step)
+	builder, byIndex := p.exprBuilder().insideLoop(s.lo, s.step)
 	saved := map[*object]*ir.Var{}
 	for _, b := range s.start {
 		if v := p.nameOf(b.object); b.object != s.index && s.solved[b.object] {
 			saved[b.object] = ir.NewTemporary(v.Name+"0", v.Type.Unqualified())
-			names = names.with(p.entryValue(b.object).Atom(), ir.NewRef(saved[b.object]))
+			builder = builder.with(p.entryValue(b.object).Atom(), ir.NewRef(saved[b.object]))
 		}
 	}
 	isInduction := map[*object]bool{}
@@ -145,15 +158,22 @@ func (l *Loop) findInductions(groups [][]*access) {
 		tag, ok := a.Tag.(entry)
 		return ok && find(s.start, tag.object) != nil && !(isInduction[tag.object] && s.solved[tag.object])
 	})
+	closedForm := func(o *object, v *ir.Var) ir.Expr {
+		value := byIndex.Poly(find(s.start, o).value)
+		switch {
+		case value.Any(unsaved):
+			return nil
+		case v.Type.Kind == ir.Pointer:
+			return builder.writeAddress(p.known.Poly(value))
+		}
+		return builder.writeClosedForm(value, v.Type, p.stepsThroughArray(o))
+	}
 	for _, group := range groups {
 		o := objectAt(group[0].base())
 		var value ir.Expr
 		v, hidden := p.soleName(group)
-		if start := find(s.start, o); v != nil && !hidden && s.solved[o] && !byIndex.Poly(start.value).Any(unsaved) {
-			value = names.writeClosedForm(byIndex.Poly(start.value), v.Type, p.stepsThroughArray(o))
-			if v.Type.Kind == ir.Pointer {
-				value = names.writeAddress(p.known.Poly(byIndex.Poly(start.value)))
-			}
+		if v != nil && !hidden && s.solved[o] {
+			value = closedForm(o, v)
 		}
 		if value != nil {
 			l.Inductions = append(l.Inductions, Induction{v, value, saved[o]})
@@ -185,8 +205,9 @@ const (
 
 // block lists a group's first dependence as carried.
 func (l *Loop) block(group []*access) {
-	for d := range l.p.carried(slices.DeleteFunc(slices.Clone(group), func(a *access) bool { return a.covered })) {
-		if l.Carried = append(l.Carried, d); len(l.Carried) == manyCarried {
+	for d := range l.p.carried(where(group, func(a *access) bool { return !a.covered })) {
+		l.Carried = append(l.Carried, d)
+		if len(l.Carried) == manyCarried {
 			l.p.deadline = min(l.p.deadline, l.p.table.Steps+stepsWhenSerial)
 		}
 		return
@@ -197,20 +218,31 @@ func (l *Loop) block(group []*access) {
 // smallArray is the size up to which a whole array is better copied than its elements.
 const smallArray = 4096
 
+// classifyArray gives a written array the cheapest treatment that frees the loop of its dependences.
 func (l *Loop) classifyArray(group []*access) {
-	p := l.p
 	if l.avoidAll(group) {
 		return
 	}
-	private, isPrivate := p.privatizeArray(group)
-	if size := private.Var; isPrivate && size.Storage.Class != ir.Reference && 0 < size.Type.Size && size.Type.Size <= smallArray && size.Type.Kind == ir.Array {
+	private, isPrivate := l.p.privatizeArray(group)
+	if isPrivate && isSmallArray(private.Var) {
 		l.Private = append(l.Private, private)
-	} else if l.promoteElements(group) {
-	} else if isPrivate {
+		return
+	}
+	if l.promoteElements(group) {
+		return
+	}
+	if isPrivate {
 		l.Private = append(l.Private, private)
-	} else if !l.reduceArray(group) && !l.checkIndexArrays(group) && !l.privatizeIfCovered(group) {
+		return
+	}
+	isFreed := l.reduceArray(group) || l.checkIndexArrays(group) || l.privatizeIfCovered(group)
+	if !isFreed {
 		l.block(group)
 	}
+}
+
+func isSmallArray(v *ir.Var) bool {
+	return v.Type.Kind == ir.Array && !syntax.IsDummy(v) && 0 < v.Type.Size && v.Type.Size <= smallArray
 }
 
 // avoidAll adds a run-time test that rules out every dependence in a group, if there is one.
@@ -225,12 +257,14 @@ func (l *Loop) avoidAll(group []*access) bool {
 		if d.Aliased || len(l.Carried) > 0 || p.meetsNearby(d) {
 			return false
 		}
-		test, avoided = t.And(test, p.avoid(d.holds, t.And(p.typical(d.source, d.sink), test))), append(avoided, d)
-		if test == sym.False || literals(test) > 3*maxLiterals {
+		test = t.And(test, p.avoid(d.holds, t.And(p.typical(d.source, d.sink), test)))
+		avoided = append(avoided, d)
+		if isHopeless(test) {
 			return false
 		}
 	}
-	l.test, l.Avoided = test, append(l.Avoided, avoided...)
+	l.test = test
+	l.Avoided = append(l.Avoided, avoided...)
 	return true
 }
 
@@ -238,11 +272,12 @@ func (l *Loop) avoidAll(group []*access) bool {
 // the values of the variables, so that only a tiny loop could avoid it.
 func (p *prover) meetsNearby(d *Dependence) bool {
 	const near = 64
-	return !slices.ContainsFunc(p.meet(d.source.location, p.later.of(d.sink).location).Conjuncts(), func(c *sym.Cond) bool {
-		return c.Relation != sym.Zero || max(c.Poly.Const, -c.Poly.Const) > near || slices.ContainsFunc(c.Poly.Terms, func(term sym.Term) bool {
-			return term.Atom.Kind != sym.Counter || max(term.Coef, -term.Coef) > 1
-		})
-	})
+	isOpen := func(term sym.Term) bool { return term.Atom.Kind != sym.Counter || max(term.Coef, -term.Coef) > 1 }
+	mayBeFar := func(c *sym.Cond) bool {
+		isFar := max(c.Poly.Const, -c.Poly.Const) > near
+		return c.Relation != sym.Zero || isFar || slices.ContainsFunc(c.Poly.Terms, isOpen)
+	}
+	return !slices.ContainsFunc(p.meet(d.source.location, p.later.of(d.sink).location).Conjuncts(), mayBeFar)
 }
 
 func (p *prover) privatizeArray(group []*access) (Private, bool) {
@@ -267,7 +302,8 @@ func (l *Loop) privatizeIfCovered(group []*access) bool {
 		break
 	}
 	private.Tested = true
-	l.Private, l.test = append(l.Private, private), test
+	l.Private = append(l.Private, private)
+	l.test = test
 	return true
 }
 
@@ -307,34 +343,35 @@ func (l *Loop) reduceArray(group []*access) bool {
 
 // promoteElements finds the written elements whose address never changes, and
 // succeeds if they are all that stands in the way.
+//
+//	DO I = 1, N
+//	   A(J) = A(J) + A(I)        =>       A(J) is kept in a scalar, if J is not between 1 and N
 func (l *Loop) promoteElements(group []*access) bool {
-	p, t := l.p, l.p.table
+	p := l.p
+	isFixedStore := func(a *access) bool { return a.write && a.size > 0 && !p.counted.Atom(p.placeOf(a.location)) }
 	var elements []Element
 	test, rest := l.test, group
 	for {
-		i := slices.IndexFunc(rest, func(a *access) bool { return a.write && a.size > 0 && !p.counted.Atom(p.placeOf(a.location)) })
+		i := slices.IndexFunc(rest, isFixedStore)
 		if i < 0 {
 			break
 		}
 		place := p.placeOf(rest[i].location)
-		same := slices.DeleteFunc(slices.Clone(group), func(a *access) bool { return p.placeOf(a.location) != place })
-		rest = slices.DeleteFunc(slices.Clone(rest), func(a *access) bool { return slices.Contains(same, a) })
+		same := where(group, func(a *access) bool { return p.placeOf(a.location) == place })
+		rest = where(rest, func(a *access) bool { return !slices.Contains(same, a) })
 		element, ok := p.element(same, rest)
 		if !ok {
 			return false
 		}
-		// The scalar stands for the element throughout, wherever it is used.
-		always := *same[0]
-		always.guard, always.frame = sym.True, nil
-		for _, other := range p.distinct(rest) {
-			if meets := t.And(p.meet(always.location, other.location), p.inRange, other.guard); p.possible(meets) {
-				test = t.And(test, p.avoid(meets, p.typical(&always, other)))
-			}
-		}
+		test = p.keepClearOf(same[0], rest, test)
 		elements = append(elements, element)
 	}
+	if len(elements) == 0 || test == sym.False {
+		return false
+	}
 	before, avoided := l.test, l.Avoided
-	if l.test = test; len(elements) == 0 || test == sym.False || !l.avoidAll(rest) {
+	l.test = test
+	if !l.avoidAll(rest) {
 		l.test = before
 		return false
 	}
@@ -345,16 +382,35 @@ func (l *Loop) promoteElements(group []*access) bool {
 	return true
 }
 
+// keepClearOf adds to a test that none of others touches an element.
+func (p *prover) keepClearOf(element *access, others []*access, test *sym.Cond) *sym.Cond {
+	t := p.table
+	// The scalar stands for the element throughout, wherever it is used.
+	always := *element
+	always.guard = sym.True
+	always.frame = nil
+	for _, other := range p.distinct(others) {
+		if meets := t.And(p.meet(always.location, other.location), p.inRange, other.guard); p.possible(meets) {
+			test = t.And(test, p.avoid(meets, p.typical(&always, other)))
+		}
+	}
+	return test
+}
+
+// element fails unless the accesses to one place can all go to a scalar, which is loaded before the loop.
 func (p *prover) element(same, others []*access) (Element, bool) {
 	var e Element
 	exists := false
 	for _, a := range same {
-		shared := slices.ContainsFunc(others, func(other *access) bool { return other.expr == a.expr })
-		if a.call != nil || a.partial || shared || !a.t.IsScalar() || !ir.SameScalar(a.t, same[0].t) || ir.HasEffects(a.expr) {
+		isShared := slices.ContainsFunc(others, func(other *access) bool { return other.expr == a.expr })
+		if a.isInCall() || a.partial || isShared || ir.HasEffects(a.expr) {
+			return Element{}, false
+		}
+		if !a.t.IsScalar() || !ir.SameScalar(a.t, same[0].t) {
 			return Element{}, false
 		}
 		e.Refs = append(e.Refs, a.expr)
-		exists = exists || a.guard == sym.True || p.proves(p.inRange, a.guard) || p.proves(p.inRange, p.withinDeclaration(a))
+		exists = exists || p.mayLoadEarly(a)
 	}
 	i := slices.IndexFunc(e.Refs, p.standsAlone)
 	if i < 0 || !exists {
@@ -364,10 +420,16 @@ func (p *prover) element(same, others []*access) (Element, bool) {
 	return e, true
 }
 
+// mayLoadEarly reports whether every iteration makes an access, or else it cannot fail.
+func (p *prover) mayLoadEarly(a *access) bool {
+	return a.guard == sym.True || p.proves(p.inRange, a.guard) || p.proves(p.inRange, p.withinDeclaration(a))
+}
+
 // withinDeclaration returns the condition that an access lies inside a declared variable.
 func (p *prover) withinDeclaration(a *access) *sym.Cond {
 	within := sym.True
-	if o := objectAt(a.base()); o == nil || a.size == 0 || a.call != nil || o.Class() == ir.Indirect || o.Vars[0].Optional {
+	o := objectAt(a.base())
+	if o == nil || a.size == 0 || a.isInCall() || o.Class() == ir.Indirect || o.Vars[0].Optional {
 		return sym.False
 	}
 	if v := syntax.RootVar(a.expr); syntax.IsDummy(v) && len(a.dims) > 0 && !syntax.StatesItsSize(v) {
@@ -377,7 +439,7 @@ func (p *prover) withinDeclaration(a *access) *sym.Cond {
 		if !d.declared {
 			return sym.False
 		}
-		within = p.table.And(within, p.table.Between(sym.Int(0), d.sub, d.extent.Plus(-1)))
+		within = p.table.And(within, d.isInside(p.table))
 	}
 	return within
 }

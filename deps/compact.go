@@ -6,6 +6,8 @@ import (
 	"github.com/restructure/restructure/deps/internal/sym"
 )
 
+// This file drops the accesses that repeat others, and takes apart those of short loops.
+
 // spot is one location, at one point of the loops and branches around it.
 type spot struct {
 	place *sym.Atom
@@ -26,12 +28,13 @@ func (p *Program) spotOf(a *access) spot {
 func (p *Program) withoutRepeats(accesses []*access) []*access {
 	touched, written := map[spot]bool{}, map[spot]bool{}
 	return slices.DeleteFunc(accesses, func(a *access) bool {
-		if a.size <= 0 || a.partial || a.punned || a.effect != 0 {
+		if !a.isExact() || a.punned || a.effect != 0 {
 			return false
 		}
 		at := p.spotOf(a)
 		repeated := written[at] || touched[at] && !a.write
-		touched[at], written[at] = true, written[at] || a.write
+		touched[at] = true
+		written[at] = written[at] || a.write
 		return repeated
 	})
 }
@@ -41,7 +44,7 @@ func (p *Program) withoutRepeats(accesses []*access) []*access {
 func (p *Program) firstTouches(group []*access) []*access {
 	touched := map[spot]bool{}
 	return slices.DeleteFunc(slices.Clone(group), func(a *access) bool {
-		if a.size <= 0 || a.partial || len(a.dims) == 0 {
+		if !a.isExact() || len(a.dims) == 0 {
 			return false
 		}
 		at := p.spotOf(a)
@@ -56,11 +59,14 @@ const maxInstances = 128
 
 // instances returns a read once for each iteration of the short loops in its
 // subscripts, which is how writes that were unrolled by hand can cover it.
+//
+//	DO K = 1, 3;  S = S + W(K)       =>       W(1), W(2), W(3)
 func (p *prover) instances(read *access) []*access {
 	t, all := p.table, []*access{read}
 	for f := read.frame; f != nil; f = f.outer {
-		const short = 8
-		if !f.counted || !f.last.IsConst() || f.last.Const >= short || len(all)*int(f.last.Const+1) > maxInstances || !read.address(t).Any(sym.Uses(f.counter)) {
+		const fewTrips = 8
+		isShort := f.counted && f.last.IsConst() && f.last.Const < fewTrips
+		if !isShort || len(all)*int(f.last.Const+1) > maxInstances || !read.address(t).Any(sym.Uses(f.counter)) {
 			continue
 		}
 		var split []*access
@@ -70,7 +76,8 @@ func (p *prover) instances(read *access) []*access {
 				instance := *a
 				instance.frame = nil
 				c := at.access(&instance)
-				c.guard, c.frame = t.And(a.guard, t.EQ(f.counter.Poly(), sym.Int(k))), read.frame
+				c.guard = t.And(a.guard, t.EQ(f.counter.Poly(), sym.Int(k)))
+				c.frame = read.frame
 				split = append(split, c)
 			}
 		}

@@ -12,16 +12,23 @@ const (
 	maxLiterals = 10
 )
 
+// isHopeless reports whether a test never holds, or is too long for simplifying to save it.
+func isHopeless(test *sym.Cond) bool { return test == sym.False || literals(test) > 3*maxLiterals }
+
 // avoid returns a test, on values that the loop does not change, under which bad
 // cannot hold (Pugh and Wonnacott, "Constraint-based array dependence analysis",
 // 1998). It is False if every such test would fail in all cases worth running
 // in parallel, which typical describes.
+//
+//	DO I = 1, N                      bad: some I' > I has I' = I + K, which comes to 0 < K < N
+//	   A(I+K) = A(I)        =>       test: K <= 0 or K >= N
 func (p *prover) avoid(bad, typical *sym.Cond) *sym.Cond {
 	t := p.table
 	test, pieces := sym.True, 0
 	hidden := sym.NewTest(func(a *sym.Atom) bool { return a.Kind == sym.Counter || !p.exprBuilder().canWrite(a) })
 	complete := t.Steps <= p.deadline && t.Project(bad, hidden, func(piece *sym.Cond) bool {
-		if pieces++; pieces > maxPieces {
+		pieces++
+		if pieces > maxPieces {
 			return false
 		}
 		if !p.possible(t.And(piece, test)) {
@@ -75,7 +82,8 @@ func (p *prover) simplify(test *sym.Cond, trips int64) *sym.Cond {
 				}
 			}
 		}
-		if terms = next; len(terms) > maxPieces {
+		terms = next
+		if len(terms) > maxPieces {
 			return test
 		}
 	}

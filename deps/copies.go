@@ -10,6 +10,9 @@ import (
 
 // This file sizes the copy of an array that each thread gets. A pool is far bigger
 // than its use, and a dummy argument may be declared shorter or longer than it is.
+//
+//	REAL W(100000)
+//	W(1) to W(N) are used       =>       each thread has a W(N)
 
 // StackArray is the size in bytes up to which a thread's copy of an array may go on its stack.
 const StackArray = 16384
@@ -31,7 +34,8 @@ func (p *prover) copyOf(v *ir.Var, group []*access, reads bool) Copy {
 		return Copy{}
 	}
 	declared := Copy{Bounds: dims, Whole: true}
-	isSized, isSmall := syntax.HasDeclaredSize(v.Type), 0 < v.Type.Size && v.Type.Size <= StackArray
+	isSized := syntax.HasDeclaredSize(v.Type)
+	isSmall := 0 < v.Type.Size && v.Type.Size <= StackArray
 	isHidden := slices.ContainsFunc(group, func(a *access) bool { return a.hidden })
 	if isSized && !syntax.IsDummy(v) && (isSmall || isHidden) {
 		return declared
@@ -101,7 +105,8 @@ func (p *prover) lastTouched(v *ir.Var, group []*access) (last sym.Poly, ok bool
 func (p *prover) copyUpTo(dims []ir.Dim, last sym.Poly) Copy {
 	slowest := &dims[len(dims)-1]
 	first, _ := ir.Literal(slowest.Lower)
-	if slowest.Upper = p.writeLasting(last.Plus(first)); slowest.Upper == nil {
+	slowest.Upper = p.writeLasting(last.Plus(first))
+	if slowest.Upper == nil {
 		return Copy{}
 	}
 	return Copy{Bounds: dims}

@@ -12,6 +12,11 @@ import (
 // 1993). To show that a write covers a read, it guesses the iteration of the
 // write from the subscripts, and then only has to prove that the guess is run,
 // comes first and hits the element. A bad guess costs precision, never safety.
+//
+//	DO J = 1, M
+//	   W(J+1) = ...              the guess is J = K - 1, which is run if 2 <= K <= M + 1;
+//	DO K = 2, M                  that always holds, so W is private to the loop around both
+//	   ... = W(K)
 
 // maxCovers bounds the writes that are tried for one read. Past fewCovers, the
 // solver is unlikely to see that they add up.
@@ -46,14 +51,15 @@ func (p *prover) mayHappen(c *sym.Cond, read *access) bool {
 }
 
 // uncovered returns the condition that no write has stored what a read, standing
-// at position i, loads. It is not complete if many writes cover a part each.
-func (p *prover) uncovered(group []*access, i int, read *access, counts func(*access) bool) (_ *sym.Cond, complete bool) {
+// at position i, loads. The flag is false if too many writes cover a part each to trust it.
+func (p *prover) uncovered(group []*access, i int, read *access, counts func(*access) bool) (*sym.Cond, bool) {
 	t := p.table
 	uncovered, tried := t.And(read.guard, p.inRange), 0
 	for _, lockstep := range []bool{true, false} {
 		for j := len(group) - 1; j >= 0 && tried < maxCovers; j-- {
 			write := group[j]
-			if !write.write || counts != nil && !counts(write) || lockstep && j >= i || differ(write.location, read.location) {
+			mayCover := write.write && (counts == nil || counts(write)) && !differ(write.location, read.location)
+			if !mayCover || lockstep && j >= i {
 				continue
 			}
 			shared := commonCounters(write, read)
@@ -65,7 +71,8 @@ func (p *prover) uncovered(group []*access, i int, read *access, counts func(*ac
 				return sym.False, true
 			}
 			if covers != sym.False {
-				uncovered, tried = t.And(uncovered, t.Not(without(t, covers, read.guard))), tried+1
+				uncovered = t.And(uncovered, t.Not(without(t, covers, read.guard)))
+				tried++
 			}
 		}
 		if lockstep && tried > 0 && tried <= fewCovers && !p.possible(uncovered) {
@@ -118,7 +125,7 @@ func (p *prover) covering(write, read *access, shared []*sym.Atom, lockstep, pre
 // leave open take their value from defaults, which if forced always apply.
 func (p *prover) hitting(write, target *access, defaults map[*sym.Atom]sym.Poly, forced bool) (*sym.Cond, *sym.Subst) {
 	t := p.table
-	if write.partial || write.size <= 0 || write.size != target.size || write.base() != target.base() {
+	if !write.isExact() || write.size != target.size || write.base() != target.base() {
 		return sym.False, nil
 	}
 	differences := []sym.Poly{write.address(t).Sub(target.address(t))}
@@ -172,7 +179,8 @@ func (p *prover) solve(difference sym.Poly, counters []*sym.Atom, values map[*sy
 	var opens []open
 	for _, counter := range counters {
 		if stride, rest := t.Split(difference, counter); !stride.Is(0) {
-			opens, difference = append(opens, open{counter, stride}), rest
+			opens = append(opens, open{counter, stride})
+			difference = rest
 		}
 	}
 	slices.SortStableFunc(opens, func(a, b open) int {
@@ -185,7 +193,8 @@ func (p *prover) solve(difference sym.Poly, counters []*sym.Atom, values map[*sy
 		if o.stride.IsConst() && (len(opens) == 1 || value.Is(0)) {
 			value = t.Quo(remaining, o.stride)
 		}
-		values[o.counter], remaining = value, remaining.Sub(t.Mul(value, o.stride))
+		values[o.counter] = value
+		remaining = remaining.Sub(t.Mul(value, o.stride))
 	}
 }
 
@@ -194,7 +203,7 @@ func (p *prover) solve(difference sym.Poly, counters []*sym.Atom, values map[*sy
 // copyIn says whether it reads values from before the loop.
 func (p *prover) privacy(group []*access) (private, copyIn bool) {
 	t := p.table
-	writes := p.distinct(slices.DeleteFunc(slices.Clone(group), func(a *access) bool { return !a.write }))
+	writes := p.distinct(where(group, (*access).isWrite))
 	group = p.firstTouches(group)
 	for i, read := range group {
 		if read.write || read.covered {
@@ -233,7 +242,8 @@ func (p *prover) coverTest(group []*access, test *sym.Cond) *sym.Cond {
 			if !p.possible(t.And(exposed, test)) {
 				continue
 			}
-			if test = t.And(test, p.avoid(exposed, t.And(long, read.guard, test))); test == sym.False || literals(test) > 3*maxLiterals {
+			test = t.And(test, p.avoid(exposed, t.And(long, read.guard, test)))
+			if isHopeless(test) {
 				return sym.False
 			}
 		}
@@ -246,7 +256,8 @@ func (p *prover) coverTest(group []*access, test *sym.Cond) *sym.Cond {
 func (p *prover) cases(c *sym.Cond) (all []*sym.Cond) {
 	t := p.table
 	for waiting := slices.Clone(c.Disjuncts()); len(waiting) > 0; {
-		c, waiting = waiting[0], waiting[1:]
+		c = waiting[0]
+		waiting = waiting[1:]
 		parts := c.Conjuncts()
 		i := slices.IndexFunc(parts, func(part *sym.Cond) bool {
 			return (part.Relation == sym.Some || part.Relation == sym.NonZero) && !part.Any(p.counted)
@@ -274,32 +285,42 @@ func (p *prover) lastIterationRewrites(group []*access) bool {
 	t := p.table
 	final := p.summary.counter.Poly().Add(p.gap.Poly()).Plus(1)
 	isLast := t.And(p.inRange, p.atIteration(final), t.Not(p.atIteration(final.Plus(1))))
-	writes := p.withoutRepeats(slices.DeleteFunc(slices.Clone(group), func(a *access) bool { return !a.write }))
+	writes := p.withoutRepeats(where(group, (*access).isWrite))
+	varies := sym.Uses(p.summary.counter)
 	for _, write := range writes {
-		if varies := sym.Uses(p.summary.counter); !write.partial && write.size > 0 && !write.address(t).Any(varies) && !write.guard.Any(varies) {
+		isAlwaysTheSame := write.isExact() && !write.address(t).Any(varies) && !write.guard.Any(varies)
+		if isAlwaysTheSame {
 			continue
 		}
-		missed, tried := t.And(write.guard, isLast), 0
-		for _, other := range slices.Concat([]*access{write}, writes) {
-			defaults := map[*sym.Atom]sym.Poly{}
-			for _, counter := range commonCounters(write, other) {
-				defaults[p.later.Atom(counter).Atom()] = counter.Poly()
-			}
-			hits, _ := p.hitting(p.later.of(other), write, defaults, false)
-			if write.guard.Includes(hits) {
-				missed = sym.False
-			} else if hits != sym.False {
-				missed, tried = t.And(missed, t.Not(without(t, hits, write.guard))), tried+1
-			}
-			if missed == sym.False || tried >= maxCovers {
-				break
-			}
-		}
+		missed := p.unwrittenLater(write, writes, t.And(write.guard, isLast))
 		if p.possible(missed) {
 			return false
 		}
 	}
 	return true
+}
+
+// unwrittenLater narrows a condition to the cases in which none of writes stores what write did, in a later iteration.
+func (p *prover) unwrittenLater(write *access, writes []*access, missed *sym.Cond) *sym.Cond {
+	t, tried := p.table, 0
+	for _, other := range slices.Concat([]*access{write}, writes) {
+		defaults := map[*sym.Atom]sym.Poly{}
+		for _, counter := range commonCounters(write, other) {
+			defaults[p.later.Atom(counter).Atom()] = counter.Poly()
+		}
+		hits, _ := p.hitting(p.later.of(other), write, defaults, false)
+		if write.guard.Includes(hits) {
+			return sym.False
+		}
+		if hits != sym.False {
+			missed = t.And(missed, t.Not(without(t, hits, write.guard)))
+			tried++
+		}
+		if missed == sym.False || tried >= maxCovers {
+			break
+		}
+	}
+	return missed
 }
 
 type ownWrite struct {
@@ -309,20 +330,26 @@ type ownWrite struct {
 
 // writesBeforeReading reports whether the site's loop reads only those elements
 // of an object that the same iteration has written.
-func (s *Site) writesBeforeReading(o *object, stance stance) (covered bool) {
-	if covered, asked := s.ownWrites[ownWrite{o, stance}]; asked {
-		return covered
+func (s *Site) writesBeforeReading(o *object, stance stance) bool {
+	question := ownWrite{o, stance}
+	if _, asked := s.ownWrites[question]; !asked {
+		covered := s.provesWritesFirst(o, stance)
+		if s.ownWrites == nil {
+			s.ownWrites = map[ownWrite]bool{}
+		}
+		s.ownWrites[question] = covered
 	}
-	if s.ownWrites == nil {
-		s.ownWrites = map[ownWrite]bool{}
-	}
-	defer func() { s.ownWrites[ownWrite{o, stance}] = covered }()
+	return s.ownWrites[question]
+}
+
+func (s *Site) provesWritesFirst(o *object, stance stance) (covered bool) {
 	summary := s.scope.r.summarizeLoop(s.stmt)
 	touches := func(a *access) bool { return objectAt(a.base()) == o }
-	if loop, ok := s.stmt.(*ir.While); ok && slices.ContainsFunc(loop.Init, func(s ir.Stmt) bool { return mentionsObject(s, o) }) {
+	if loop, ok := s.stmt.(*ir.While); ok && mentionsObject(loop.Init, o) {
 		return false
 	}
-	if summary.failure != nil || slices.ContainsFunc(summary.header, touches) || !slices.ContainsFunc(summary.accesses, touches) {
+	isInHeader := slices.ContainsFunc(summary.header, touches)
+	if summary.failure != nil || isInHeader || !slices.ContainsFunc(summary.accesses, touches) {
 		return false
 	}
 	attempt(func() {
@@ -343,7 +370,7 @@ func (p *prover) readsOnlyOwnWrites(group []*access) bool {
 	return true
 }
 
-func mentionsObject(s ir.Stmt, o *object) (found bool) {
-	ir.Vars([]ir.Stmt{s}, func(v *ir.Var) { found = found || slices.Contains(o.Vars, v) })
+func mentionsObject(list []ir.Stmt, o *object) (found bool) {
+	ir.Vars(list, func(v *ir.Var) { found = found || slices.Contains(o.Vars, v) })
 	return found
 }

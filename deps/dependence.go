@@ -51,8 +51,15 @@ func (p *prover) variableOf(a *access) *ir.Var {
 	if o != nil && a.hidden {
 		return p.nameOf(o)
 	}
-	var first *ir.Var
-	ir.Contains(a.expr, func(e ir.Expr) bool { first = ir.VarOf(e); return first != nil })
+	return firstVar(a.expr)
+}
+
+// firstVar returns the leftmost variable in e, which may be nil.
+func firstVar(e ir.Expr) (first *ir.Var) {
+	ir.Contains(e, func(x ir.Expr) bool {
+		first = ir.VarOf(x)
+		return first != nil
+	})
 	return first
 }
 
@@ -62,6 +69,9 @@ func (p *prover) variableOf(a *access) *ir.Var {
 // is itself the cheap tests of Goff, Kennedy and Tseng ("Practical dependence
 // testing", 1991): constants that differ (ZIV) and the GCD test fold to false,
 // and the strong SIV test is a look at the sign of the distance.
+//
+//	A(2*I, J) and A(2*K+1, J)       =>       false
+//	A(I, J) and A(K+3, J)           =>       I = K + 3
 func (p *prover) meet(a, b location) *sym.Cond {
 	t := p.table
 	switch base := a.base(); {
@@ -75,7 +85,8 @@ func (p *prover) meet(a, b location) *sym.Cond {
 	case sameShape(a, b):
 		equal := make([]*sym.Cond, len(a.dims))
 		for i, d := range a.dims {
-			if equal[i] = t.EQ(d.sub, b.dims[i].sub); equal[i] == sym.False || p.isNegativeGap(equal[i]) {
+			equal[i] = t.EQ(d.sub, b.dims[i].sub)
+			if equal[i] == sym.False || p.isNegativeGap(equal[i]) {
 				return sym.False
 			}
 		}
@@ -114,7 +125,8 @@ func (p *prover) relevant(guard *sym.Cond) *sym.Cond {
 	if !guard.Any(p.onData) {
 		return guard
 	}
-	return p.table.And(slices.DeleteFunc(slices.Clone(guard.Conjuncts()), func(c *sym.Cond) bool { return c.Any(p.onData) })...)
+	isOnData := func(c *sym.Cond) bool { return c.Any(p.onData) }
+	return p.table.And(slices.DeleteFunc(slices.Clone(guard.Conjuncts()), isOnData)...)
 }
 
 func (p *prover) isData(a *sym.Atom) bool {
@@ -153,18 +165,27 @@ func (p *prover) placeOf(l location) *sym.Atom {
 	return p.table.Symbol(operation{name: "place"}, parts...)
 }
 
+type dependenceKind struct{ sourceWrites, sinkWrites bool }
+
+var (
+	flow   = dependenceKind{sourceWrites: true}
+	anti   = dependenceKind{sinkWrites: true}
+	output = dependenceKind{sourceWrites: true, sinkWrites: true}
+)
+
 // carried yields the dependences that the loop carries among accesses, those
 // that start at a write first.
 func (p *prover) carried(accesses []*access) iter.Seq[*Dependence] {
 	accesses = p.distinct(accesses)
 	return func(yield func(*Dependence) bool) {
-		for _, kind := range [][2]bool{{true, false}, {false, true}, {true, true}} {
+		for _, kind := range []dependenceKind{flow, anti, output} {
 			for _, source := range accesses {
 				for _, sink := range accesses {
-					if source.write != kind[0] || sink.write != kind[1] {
+					if source.write != kind.sourceWrites || sink.write != kind.sinkWrites {
 						continue
 					}
-					if holds := p.carries(source, sink); p.possible(holds) && !yield(p.newDependence(source, sink, holds)) {
+					holds := p.carries(source, sink)
+					if p.possible(holds) && !yield(p.newDependence(source, sink, holds)) {
 						return
 					}
 				}

@@ -8,6 +8,8 @@ import (
 	"github.com/restructure/restructure/parse/ir"
 )
 
+// This file is what the walk does at a read, a store, or an input or output statement.
+
 // record notes an access at the present point.
 func (w *walker) record(l location, write bool, e ir.Expr) { w.recordEffect(l, write, e, 0) }
 
@@ -22,10 +24,11 @@ func (w *walker) recordEffect(l location, write bool, e ir.Expr, effect Cause) {
 	if w.sites != nil || w.unreachable || o == w.constants || w.peeking > 0 {
 		return
 	}
-	a := access{location: l, write: write, effect: effect, guard: w.path.guard(w.table), expr: e, stmt: w.stmt, top: w.top}
-	if a.covered = !write && o != nil && w.isDefined(o); !w.repeats(&a) {
-		kept := a
-		w.accesses = append(w.accesses, &kept)
+	a := access{location: l, write: write, effect: effect, expr: e, stmt: w.stmt, top: w.top}
+	a.guard = w.path.guard(w.table)
+	a.covered = !write && o != nil && w.isDefined(o)
+	if !w.repeats(&a) {
+		w.accesses = append(w.accesses, new(a))
 	}
 }
 
@@ -105,7 +108,7 @@ func (w *walker) invalidate(l location) {
 	}
 	w.stores++
 	for _, other := range w.exposed {
-		if other != o && w.mayAlias(l, location{origin: other.Address.Poly(), t: other.ValueType()}) {
+		if other != o && w.mayAlias(l, startOf(other)) {
 			w.scramble(other)
 		}
 	}
@@ -136,7 +139,7 @@ func (w *walker) touchEverything(cause Cause, e ir.Expr) {
 func (w *walker) touchOperands(operands []ir.Expr, cause Cause, e ir.Expr) {
 	for _, operand := range operands {
 		ir.Inspect(operand, func(x ir.Expr) bool {
-			if v := ir.VarOf(x); v != nil && v.Storage != nil {
+			if v := ir.VarOf(x); syntax.HasStorage(v) {
 				w.touch(w.locateVar(v), x)
 			}
 			return true
@@ -193,5 +196,5 @@ func (w *walker) impliedDo(e *ir.ImpliedDo, input bool) {
 }
 
 func isConstant(e ir.Expr) bool {
-	return !ir.HasEffects(e) && !ir.Contains(e, func(x ir.Expr) bool { return syntax.IsDesignator(x) })
+	return !ir.HasEffects(e) && !ir.Contains(e, syntax.IsDesignator)
 }

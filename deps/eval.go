@@ -8,6 +8,8 @@ import (
 	"github.com/restructure/restructure/parse/ir"
 )
 
+// This file gives expressions their symbolic values.
+
 // fitsCoefficient keeps huge constants, such as hash multipliers, out of the arithmetic.
 func fitsCoefficient(value int64) bool { return -1<<32 <= value && value <= 1<<32 }
 
@@ -137,7 +139,7 @@ func (w *walker) loadAt(address sym.Poly, k scalarKind) sym.Poly {
 	case o != nil && o.IsScalar() && address.Atom() == o.Address && kindOf(o.ValueType()) == k:
 		return w.valueIn(&w.state, o)
 	case w.sites != nil || o == w.constants || o != nil && o.IsScalar():
-		return w.fresh(&ir.Type{Kind: k.kind, Size: k.size, Unsigned: k.unsigned}, address)
+		return w.fresh(k.asType(), address)
 	}
 	return w.table.Symbol(loaded{k, w.stores}, address).Poly()
 }
@@ -153,13 +155,18 @@ func (w *walker) convert(e *ir.Convert) sym.Poly {
 	case to.Kind == ir.Logical && from.Kind == ir.Logical, to.Kind == ir.Pointer:
 		return w.value(e.X)
 	case to.Kind == ir.Integer && from.Kind == ir.Integer:
-		widens := to.Size >= 8 && from.Size <= 8 || to.Size > from.Size && (from.Unsigned || !to.Unsigned) || ir.SameScalar(from, to)
-		if widens {
+		if keepsEveryValue(from, to) {
 			return w.value(e.X)
 		}
 		return w.wrap(w.value(e.X), to)
 	}
 	return w.table.Symbol(operation{name: "convert", kind: kindOf(to)}, w.value(e.X)).Poly()
+}
+
+// keepsEveryValue reports whether a conversion of integers changes nothing. Any 8 bytes are read as signed.
+func keepsEveryValue(from, to *ir.Type) bool {
+	widens := to.Size > from.Size && (from.Unsigned || !to.Unsigned)
+	return widens || to.Size >= 8 && from.Size <= 8 || ir.SameScalar(from, to)
 }
 
 func (w *walker) wrap(value sym.Poly, t *ir.Type) sym.Poly {
@@ -241,7 +248,8 @@ func isWideUnsigned(t *ir.Type) bool { return t.Kind == ir.Integer && t.Unsigned
 func (w *walker) pointerArithmetic(e *ir.Binary, x, y sym.Poly) sym.Poly {
 	pointer := e.X.Type()
 	if pointer.Kind != ir.Pointer {
-		pointer, x, y = e.Y.Type(), y, x
+		pointer = e.Y.Type()
+		x, y = y, x
 	}
 	size, ok := w.sizeOf(pointer.Elem)
 	switch {
@@ -285,7 +293,8 @@ func (w *walker) intrinsic(e *ir.Intrinsic) sym.Poly {
 }
 
 func isCondition(e *ir.Binary) bool {
-	return e.T.IsScalar() && (e.Op.IsComparison() || e.Op == ir.And || e.Op == ir.Or || e.Op == ir.AndThen || e.Op == ir.OrElse)
+	isLogical := e.Op == ir.And || e.Op == ir.Or || e.Op == ir.AndThen || e.Op == ir.OrElse
+	return e.T.IsScalar() && (e.Op.IsComparison() || isLogical)
 }
 
 // truth is value for a condition.

@@ -1,15 +1,19 @@
 package deps
 
 import (
+	"maps"
 	"math"
 	"slices"
 
 	"github.com/restructure/restructure/deps/internal/sym"
+	"github.com/restructure/restructure/deps/internal/syntax"
 	"github.com/restructure/restructure/parse/ir"
 )
 
 // exprBuilder turns symbolic values back into expressions that mean the same just
 // before a loop.
+//
+//	the entry value of N, less the load from &M + 8       =>       N - M(3)
 type exprBuilder struct {
 	p      *prover
 	exprOf map[*sym.Atom]ir.Expr
@@ -23,49 +27,53 @@ func (p *prover) exprBuilder() *exprBuilder {
 	}
 	d := &exprBuilder{p, map[*sym.Atom]ir.Expr{}, map[*ir.Var]bool{}}
 	p.builder = d
-	var learn func(v *ir.Var)
-	learnFrom := func(e ir.Expr) {
-		ir.Contains(e, func(x ir.Expr) bool {
-			if v := ir.VarOf(x); v != nil {
-				learn(v)
-			}
-			return false
-		})
-	}
-	learn = func(v *ir.Var) {
-		if _, seen := d.visible[v]; seen {
-			return
-		}
-		d.visible[v] = !p.isDeclaredInside(v) && (v.Storage == nil || !v.Optional && !p.summary.locals[p.objectOf(v)])
-		switch {
-		case !d.visible[v]:
-		case v.Storage == nil:
-			d.exprOf[p.table.Symbol(named{v})] = ir.NewRef(v)
-		case p.objectOf(v).IsScalar():
-			d.exprOf[p.entryValue(p.objectOf(v)).Atom()] = ir.NewRef(v)
-		}
-		for t := v.Type; t != nil && v.Storage != nil; t = t.Elem {
-			for _, dim := range t.Dims {
-				learnFrom(dim.Lower)
-				learnFrom(dim.Upper)
-			}
-		}
-	}
-	ir.Vars([]ir.Stmt{p.site.stmt}, learn)
+	ir.Vars([]ir.Stmt{p.site.stmt}, d.learn)
 	for _, a := range slices.Concat(translate(p.known, nil).all(p.summary.header), p.accesses) {
-		// A load is repeated before the loop only if every iteration does it, or it cannot fail.
-		if !a.write && a.call == nil && (a.guard == sym.True || p.isFixedElement(a)) && a.size > 0 && a.t.IsScalar() && p.standsAlone(a.expr) {
-			d.exprOf[p.table.Symbol(loaded{kind: kindOf(a.t)}, a.address(p.table))] = a.expr
+		if p.canLoadBefore(a) {
+			d.exprOf[p.valueReadBy(a)] = a.expr
 		}
 	}
 	return d
 }
 
+// learn notes whether a variable can be named, and what it stands for; and the same for those in its bounds.
+func (d *exprBuilder) learn(v *ir.Var) {
+	if _, seen := d.visible[v]; seen {
+		return
+	}
+	p := d.p
+	d.visible[v] = !p.isDeclaredInside(v) && (v.Storage == nil || !v.Optional && !p.summary.locals[p.objectOf(v)])
+	switch {
+	case !d.visible[v]:
+	case v.Storage == nil:
+		d.exprOf[p.table.Symbol(named{v})] = ir.NewRef(v)
+	case p.objectOf(v).IsScalar():
+		d.exprOf[p.entryValue(p.objectOf(v)).Atom()] = ir.NewRef(v)
+	}
+	for t := v.Type; t != nil && v.Storage != nil; t = t.Elem {
+		for _, dim := range t.Dims {
+			syntax.VisitVars(dim.Lower, d.learn)
+			syntax.VisitVars(dim.Upper, d.learn)
+		}
+	}
+}
+
+// canLoadBefore reports whether a read can be repeated before the loop: every iteration makes it, or it cannot fail.
+func (p *prover) canLoadBefore(a *access) bool {
+	if a.write || a.isInCall() || a.guard != sym.True && !p.isFixedElement(a) {
+		return false
+	}
+	return a.size > 0 && a.t.IsScalar() && p.standsAlone(a.expr)
+}
+
 // isFixedElement reports whether an access is to a constant element inside a global array.
 func (p *prover) isFixedElement(a *access) bool {
 	o := objectAt(a.base())
-	return o != nil && o.Class() == ir.Global && len(a.dims) > 0 && a.origin.Equal(o.Address.Poly()) &&
-		!slices.ContainsFunc(a.dims, func(d dimension) bool { return !d.sub.IsConst() }) && p.withinDeclaration(a) == sym.True
+	if o == nil || o.Class() != ir.Global || len(a.dims) == 0 || !a.origin.Equal(o.Address.Poly()) {
+		return false
+	}
+	varies := func(d dimension) bool { return !d.sub.IsConst() }
+	return !slices.ContainsFunc(a.dims, varies) && p.withinDeclaration(a) == sym.True
 }
 
 // isDeclaredInside reports whether v is a constant or a lasting variable whose name
@@ -82,21 +90,18 @@ func (p *prover) usesInnerName(e ir.Expr) bool {
 
 // standsAlone reports whether e can be copied out of the loop and name the same thing.
 func (p *prover) standsAlone(e ir.Expr) bool {
-	return ir.IsWritable(e) && !ir.HasEffects(e) && !p.usesInnerName(e) && !ir.Contains(e, func(x ir.Expr) bool {
+	isLoopsOwn := func(x ir.Expr) bool {
 		v := ir.VarOf(x)
-		return v != nil && v.Storage != nil && (find(p.summary.start, p.objectOf(v)) != nil || p.summary.locals[p.objectOf(v)])
-	})
+		return syntax.HasStorage(v) && (find(p.summary.start, p.objectOf(v)) != nil || p.summary.locals[p.objectOf(v)])
+	}
+	return ir.IsWritable(e) && !ir.HasEffects(e) && !p.usesInnerName(e) && !ir.Contains(e, isLoopsOwn)
 }
 
 // with returns a builder that can write one more atom.
 func (d *exprBuilder) with(a *sym.Atom, e ir.Expr) *exprBuilder {
-	words := map[*sym.Atom]ir.Expr{a: e}
-	for atom, word := range d.exprOf {
-		if atom != a {
-			words[atom] = word
-		}
-	}
-	return &exprBuilder{d.p, words, d.visible}
+	exprOf := maps.Clone(d.exprOf)
+	exprOf[a] = e
+	return &exprBuilder{d.p, exprOf, d.visible}
 }
 
 // canWrite reports whether an atom can be written, given that its parts can.
@@ -107,9 +112,9 @@ func (d *exprBuilder) canWrite(a *sym.Atom) bool {
 	case sym.Quotient:
 		return a.Args[1].IsConst()
 	case sym.Symbol:
-		// An address appears only inside a load, which has a word of its own.
-		word := d.exprOf[a]
-		return isPointer(a) || word != nil && word.Type().Kind == ir.Integer
+		// An address appears only inside a load, which is written as a whole.
+		known := d.exprOf[a]
+		return isPointer(a) || known != nil && known.Type().Kind == ir.Integer
 	}
 	return true
 }
@@ -123,23 +128,25 @@ type writer struct {
 
 // newWriter picks a type in which all of values can be computed.
 func (d *exprBuilder) newWriter(values ...sym.Poly) *writer {
-	w := &writer{exprBuilder: d, t: ir.Int32}
-	var wide func(sym.Poly) bool
-	wide = func(p sym.Poly) bool {
-		return max(p.Const, -p.Const) > math.MaxInt32 || slices.ContainsFunc(p.Terms, func(term sym.Term) bool {
-			a := term.Atom
-			if word := d.exprOf[a]; word != nil {
-				return word.Type().Size > 4 || word.Type().Size == 4 && word.Type().Unsigned
-			}
-			// n*(n+1)/2 overflows before its value does.
-			return a.Kind == sym.Exact || max(term.Coef, -term.Coef) > math.MaxInt32 || slices.ContainsFunc(a.Args, wide) ||
-				slices.ContainsFunc(a.Factors, func(f *sym.Atom) bool { return wide(f.Poly()) })
-		})
+	if slices.ContainsFunc(values, d.needs64Bits) {
+		return &writer{exprBuilder: d, t: ir.Int64}
 	}
-	if slices.ContainsFunc(values, wide) {
-		w.t = ir.Int64
-	}
-	return w
+	return &writer{exprBuilder: d, t: ir.Int32}
+}
+
+func (d *exprBuilder) needs64Bits(p sym.Poly) bool {
+	return max(p.Const, -p.Const) > math.MaxInt32 || slices.ContainsFunc(p.Terms, func(term sym.Term) bool {
+		a := term.Atom
+		if e := d.exprOf[a]; e != nil {
+			return e.Type().Size > 4 || e.Type().Size == 4 && e.Type().Unsigned
+		}
+		// n*(n+1)/2 overflows before its value does.
+		if a.Kind == sym.Exact || max(term.Coef, -term.Coef) > math.MaxInt32 {
+			return true
+		}
+		isWide := func(factor *sym.Atom) bool { return d.needs64Bits(factor.Poly()) }
+		return slices.ContainsFunc(a.Args, d.needs64Bits) || slices.ContainsFunc(a.Factors, isWide)
+	})
 }
 
 // write returns p as an expression, or nil.
@@ -232,7 +239,8 @@ func (w *writer) sum(p sym.Poly) ir.Expr {
 	for len(p.Terms) > 0 {
 		var term ir.Expr
 		var negative bool
-		if term, negative, p = w.leadingTerm(p); negative {
+		term, negative, p = w.leadingTerm(p)
+		if negative {
 			minus = append(minus, term)
 		} else {
 			plus = append(plus, term)
@@ -240,9 +248,11 @@ func (w *writer) sum(p sym.Poly) ir.Expr {
 	}
 	switch {
 	case len(plus) == 0 && (p.Const != 0 || len(minus) == 0):
-		plus, p.Const = []ir.Expr{ir.NewInt(p.Const, w.t)}, 0
+		plus = []ir.Expr{ir.NewInt(p.Const, w.t)}
+		p.Const = 0
 	case len(plus) == 0:
-		plus, minus = []ir.Expr{&ir.Unary{Typed: ir.Typed{T: w.t}, Op: ir.Neg, X: minus[0]}}, minus[1:]
+		plus = []ir.Expr{&ir.Unary{Typed: ir.Typed{T: w.t}, Op: ir.Neg, X: minus[0]}}
+		minus = minus[1:]
 	}
 	sum := plus[0]
 	for _, term := range plus[1:] {
@@ -265,17 +275,22 @@ func following(first, e ir.Expr) ir.Expr {
 
 // leadingTerm writes the first term of p, together with the others that share a
 // factor with it, and returns what is left.
+//
+//	n*i + n*j + k       =>       (i + j)*n, and k is left
 func (w *writer) leadingTerm(p sym.Poly) (term ir.Expr, negative bool, rest sym.Poly) {
-	t, first := w.p.table, p.Terms[0]
+	first := p.Terms[0]
 	for _, other := range p.Terms {
 		for _, factor := range other.Atom.Factors {
-			if multiple, rest := t.Split(p, factor); !rest.Sub(p).Is(0) && !slices.Contains(rest.Terms, first) && !multiple.IsConst() {
-				if negative = !slices.ContainsFunc(multiple.Terms, func(term sym.Term) bool { return term.Coef > 0 }); negative {
-					multiple = multiple.Neg()
-				}
-				first := w.sum(multiple)
-				return ir.NewBinary(ir.Mul, first, following(first, w.atom(factor))), negative, rest
+			multiple, rest := w.p.table.Split(p, factor)
+			if slices.Contains(rest.Terms, first) || multiple.IsConst() {
+				continue
 			}
+			negative = !slices.ContainsFunc(multiple.Terms, func(term sym.Term) bool { return term.Coef > 0 })
+			if negative {
+				multiple = multiple.Neg()
+			}
+			sum := w.sum(multiple)
+			return ir.NewBinary(ir.Mul, sum, following(sum, w.atom(factor))), negative, rest
 		}
 	}
 	size := ir.NewInt(max(first.Coef, -first.Coef), w.t)
@@ -283,8 +298,8 @@ func (w *writer) leadingTerm(p sym.Poly) (term ir.Expr, negative bool, rest sym.
 }
 
 func (w *writer) atom(a *sym.Atom) ir.Expr {
-	if word := w.exprOf[a]; word != nil && word.Type().Kind == ir.Integer {
-		return ir.NewConvert(word, w.t)
+	if known := w.exprOf[a]; known != nil && known.Type().Kind == ir.Integer {
+		return ir.NewConvert(known, w.t)
 	}
 	switch {
 	case w.t.Unsigned:
@@ -321,7 +336,8 @@ func (d *exprBuilder) writeCond(c *sym.Cond) ir.Expr {
 	}
 	op, parts := ir.AndThen, c.Parts
 	if c.Relation == sym.Some {
-		op, parts = ir.OrElse, d.joinSigns(parts)
+		op = ir.OrElse
+		parts = d.joinSigns(parts)
 	}
 	var joined ir.Expr
 	for _, part := range parts {
@@ -361,6 +377,8 @@ func (d *exprBuilder) joinSigns(parts []*sym.Cond) []*sym.Cond {
 	return parts
 }
 
+var comparisons = map[sym.Relation]ir.Op{sym.NonNegative: ir.Ge, sym.Zero: ir.Eq, sym.NonZero: ir.Ne}
+
 // writeComparison puts each term on the side where it is positive.
 func (d *exprBuilder) writeComparison(c *sym.Cond) ir.Expr {
 	var left, right sym.Poly
@@ -371,12 +389,15 @@ func (d *exprBuilder) writeComparison(c *sym.Cond) ir.Expr {
 			right = right.AddScaled(-term.Coef, term.Atom.Poly())
 		}
 	}
-	op, constant := [...]ir.Op{ir.Ge, ir.Eq, ir.Ne}[c.Relation], c.Poly.Const
+	op, constant := comparisons[c.Relation], c.Poly.Const
 	if op == ir.Ge && constant == -1 {
-		op, constant = ir.Gt, 0
+		op = ir.Gt
+		constant = 0
 	}
 	if left.IsConst() {
-		left, right, op, constant = right, left, op.Mirrored(), -constant
+		left, right = right, left
+		op = op.Mirrored()
+		constant = -constant
 	}
 	// Either side may be beyond the range of its variables, for values that the loop itself takes in its stride.
 	x, y := d.writeOffset(left), d.writeOffset(right.Plus(-constant))
@@ -416,5 +437,6 @@ func (d *exprBuilder) insideLoop(lo, step sym.Poly) (*exprBuilder, *sym.Subst) {
 	p, t := d.p, d.p.table
 	index := t.Symbol(operation{name: "index"})
 	counter := t.Quo(index.Poly().Sub(lo), step)
-	return d.with(index, ir.NewRef(p.site.stmt.(*ir.Loop).Index)), t.Replacing(map[*sym.Atom]sym.Poly{p.summary.counter: counter})
+	byIndex := t.Replacing(map[*sym.Atom]sym.Poly{p.summary.counter: counter})
+	return d.with(index, ir.NewRef(p.site.stmt.(*ir.Loop).Index)), byIndex
 }

@@ -8,6 +8,10 @@ import (
 )
 
 // Graph is the dependence graph over the statements of a loop's body, by position.
+//
+//	0   T = A(I)                 0 is before 1, through the flow of T
+//	1   B(I) = T + C(I-1)        2 is before 1, and that is carried
+//	2   C(I) = 0
 type Graph struct {
 	// Before[i][j] is set if an instance of statement i must stay before one of j.
 	Before [][]bool
@@ -41,7 +45,8 @@ func (l *Loop) Graph() (graph *Graph) {
 		p.deadline = min(p.deadline, p.table.Steps+stepsPerGraph)
 		g := &Graph{Before: make([][]bool, n), Carried: make([][]bool, n)}
 		for i := range n {
-			g.Before[i], g.Carried[i] = make([]bool, n), make([]bool, n)
+			g.Before[i] = make([]bool, n)
+			g.Carried[i] = make([]bool, n)
 		}
 		groups := p.groups()
 		for i, group := range groups {
@@ -49,7 +54,7 @@ func (l *Loop) Graph() (graph *Graph) {
 				p.addEdges(g, group, group)
 			}
 			for _, other := range groups[:i] {
-				if write, _ := p.conflict(group, other); write != nil {
+				if p.mayConflict(group, other) {
 					p.addEdges(g, group, other)
 					p.addEdges(g, other, group)
 				}
@@ -67,7 +72,8 @@ func (p *prover) addEdges(g *Graph, sources, sinks []*access) {
 				continue
 			}
 			if p.possible(p.carries(a, b)) {
-				g.Before[a.top][b.top], g.Carried[a.top][b.top] = true, true
+				g.Before[a.top][b.top] = true
+				g.Carried[a.top][b.top] = true
 			} else if a.top < b.top && !g.Before[a.top][b.top] && p.possible(p.coincides(a, b)) {
 				g.Before[a.top][b.top] = true
 			}
@@ -87,7 +93,8 @@ func (p *prover) addFlows(g *Graph, group []*access) bool {
 	}
 	needs := map[int]bool{}
 	for i, a := range group {
-		if !a.write && !needs[a.top] && p.exposure(group, i, func(w *access) bool { return w.top == a.top }) != sym.False {
+		isInSameStatement := func(write *access) bool { return write.top == a.top }
+		if !a.write && !needs[a.top] && p.exposure(group, i, isInSameStatement) != sym.False {
 			needs[a.top] = true
 		}
 	}
@@ -109,7 +116,8 @@ func (p *prover) addFlows(g *Graph, group []*access) bool {
 	for top := len(g.Before) - 1; top >= 0; top-- {
 		if slices.Contains(writers, top) {
 			for _, user := range waiting {
-				g.Flows, g.Before[top][user] = append(g.Flows, Flow{private.Var, top, user}), true
+				g.Flows = append(g.Flows, Flow{private.Var, top, user})
+				g.Before[top][user] = true
 			}
 			needs[top] = needs[top] || len(waiting) > 0 && !p.alwaysAssigns(group, top)
 			waiting = nil

@@ -41,7 +41,7 @@ func analyseFile(t *testing.T, statements string, assumeAliasing bool) subject {
 	var s subject
 	ir.Walk(file.Routines[0].Body, func(stmt ir.Stmt) bool {
 		if loop, ok := stmt.(*ir.Loop); ok && s.site == nil {
-			s.site = deps.NewProgram(file, assumeAliasing).Scope(file.Routines[0]).Site(loop)
+			s.site = deps.Link(file).Program(file, assumeAliasing).Scope(file.Routines[0]).Site(loop)
 		}
 		return s.site == nil
 	})

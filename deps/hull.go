@@ -15,6 +15,8 @@ const maxCorners = 4
 // corners returns values among which lies the greatest that value takes over the
 // given loops, innermost first. A value that is linear in a counter is greatest
 // at one end of the loop; given, if not nil, may tell which.
+//
+//	K*I + J, for I from 0 to N and J from 0 to I       =>       0 and K*N + N
 func (p *prover) corners(value sym.Poly, loops []*frame, given *sym.Cond) ([]sym.Poly, bool) {
 	if len(loops) == 0 {
 		return []sym.Poly{value}, true
@@ -26,7 +28,8 @@ func (p *prover) corners(value sym.Poly, loops []*frame, given *sym.Cond) ([]sym
 		return nil, false
 	}
 	var ends []sym.Poly
-	rises, falls := stride.IsConst() && stride.Const > 0, stride.IsConst() && stride.Const <= 0
+	rises := stride.IsConst() && stride.Const > 0
+	falls := stride.IsConst() && stride.Const <= 0
 	if !stride.IsConst() && given != nil {
 		rises = p.proves(given, t.GE(stride, sym.Int(0)))
 		falls = !rises && p.proves(given, t.GE(sym.Int(0), stride))
@@ -86,7 +89,8 @@ func (p *prover) hull(accesses []*access, of func(*access) (span, bool)) (span, 
 		if !ok || !okHi || !okLo {
 			return span{}, false
 		}
-		tops, negatedBottoms = p.keepGreatest(tops, hi, happens), p.keepGreatest(negatedBottoms, lo, happens)
+		tops = p.keepGreatest(tops, hi, happens)
+		negatedBottoms = p.keepGreatest(negatedBottoms, lo, happens)
 		if max(len(tops), len(negatedBottoms)) > maxCorners {
 			return span{}, false
 		}
@@ -114,7 +118,10 @@ type corner struct {
 func (p *prover) keepGreatest(kept []corner, values []sym.Poly, needed *sym.Cond) []corner {
 	covers := func(a, b corner) bool {
 		excess := a.value.Sub(b.value)
-		return excess.IsConst() && excess.Const >= 0 || !excess.IsConst() && p.proves(b.needed, p.table.GE(excess, sym.Int(0)))
+		if excess.IsConst() {
+			return excess.Const >= 0
+		}
+		return p.proves(b.needed, p.table.GE(excess, sym.Int(0)))
 	}
 	for _, value := range values {
 		next := corner{value, needed}

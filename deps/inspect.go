@@ -20,6 +20,9 @@ const (
 // Check is a property of an index array that frees a loop, and that a pass over
 // the array can establish first (Saltz, Mirchandaney and Crowley, "Run-time
 // parallelization and scheduling of loops", 1991).
+//
+//	DO I = 1, N
+//	   A(IX(I)) = A(IX(I)) + 1       =>       parallel if IX(1) to IX(N) are distinct
 type Check struct {
 	Property Property
 	// Element is a reference to the array. The values concerned are those with a
@@ -33,25 +36,18 @@ type Check struct {
 // checkIndexArrays looks for one property of one index array that rules out every
 // dependence in a group.
 func (l *Loop) checkIndexArrays(group []*access) bool {
-	p, t := l.p, l.p.table
+	p := l.p
 	if len(l.Carried) > 0 {
 		return false
 	}
-	for _, reads := range p.groups() {
-		reads = slices.DeleteFunc(reads, func(a *access) bool { return !p.isIndexRead(a, reads[0]) })
-		if len(reads) == 0 || isWritten(reads) {
+	for _, other := range p.groups() {
+		reads := where(other, func(a *access) bool { return p.isIndexRead(a, other[0]) })
+		if len(reads) == 0 {
 			continue
 		}
 		for _, property := range []Property{Distinct, Ascending} {
-			var check Check
-			hypothesis := p.hypothesis(p.distinct(reads), property)
-			for d := range p.carried(group) {
-				if check.Frees = d; d.Aliased || p.possible(t.And(d.holds, hypothesis)) {
-					check.Frees = nil
-					break
-				}
-			}
-			if check.Property = property; check.Frees != nil && p.describeRange(&check, reads) {
+			check := Check{Property: property, Frees: p.freedBy(p.hypothesis(p.distinct(reads), property), group)}
+			if check.Frees != nil && p.describeRange(&check, reads) {
 				l.Checks = append(l.Checks, check)
 				return true
 			}
@@ -60,11 +56,22 @@ func (l *Loop) checkIndexArrays(group []*access) bool {
 	return false
 }
 
+// freedBy returns the last of a group's dependences if a hypothesis rules them all out, and otherwise nil.
+func (p *prover) freedBy(hypothesis *sym.Cond, group []*access) (last *Dependence) {
+	for d := range p.carried(group) {
+		if d.Aliased || p.possible(p.table.And(d.holds, hypothesis)) {
+			return nil
+		}
+		last = d
+	}
+	return last
+}
+
 // isIndexRead reports whether every iteration reads an integer by a, from the
 // same column as first does.
 func (p *prover) isIndexRead(a, first *access) bool {
 	element, ok := a.expr.(*ir.Index)
-	if !ok || a.write || a.call != nil || a.guard != sym.True || a.size <= 0 || a.t.Kind != ir.Integer || !sameShape(a.location, first.location) {
+	if !ok || a.write || !a.isUnconditional() || a.t.Kind != ir.Integer || !sameShape(a.location, first.location) {
 		return false
 	}
 	for i, d := range a.dims[1:] {
@@ -86,7 +93,7 @@ func (p *prover) hypothesis(reads []*access, property Property) *sym.Cond {
 	holds := sym.True
 	for i, a := range all {
 		for _, b := range all[:i] {
-			x, y := t.Symbol(loaded{kind: kindOf(a.t)}, a.address(t)).Poly(), t.Symbol(loaded{kind: kindOf(b.t)}, b.address(t)).Poly()
+			x, y := p.valueReadBy(a).Poly(), p.valueReadBy(b).Poly()
 			m, n := a.dims[0].sub, b.dims[0].sub
 			if property == Distinct {
 				holds = t.And(holds, t.Or(t.EQ(m, n), t.NE(x, y)))
@@ -96,6 +103,11 @@ func (p *prover) hypothesis(reads []*access, property Property) *sym.Cond {
 		}
 	}
 	return holds
+}
+
+// valueReadBy returns the symbol for what an access reads, in memory that the loop leaves alone.
+func (p *prover) valueReadBy(a *access) *sym.Atom {
+	return p.table.Symbol(loaded{kind: kindOf(a.t)}, a.address(p.table))
 }
 
 func (p *prover) describeRange(check *Check, reads []*access) bool {
@@ -108,6 +120,7 @@ func (p *prover) describeRange(check *Check, reads []*access) bool {
 	if !ok || isWideUnsigned(check.Element.T) {
 		return false
 	}
-	check.Lo, check.Hi = p.exprBuilder().write(read.lo.Plus(first)), p.exprBuilder().write(read.hi.Plus(first))
+	check.Lo = p.exprBuilder().write(read.lo.Plus(first))
+	check.Hi = p.exprBuilder().write(read.hi.Plus(first))
 	return check.Lo != nil && check.Hi != nil
 }

@@ -12,6 +12,9 @@ import (
 // lifetime is the liveness of one piece of lasting storage across routines (Liao,
 // Diwan, Bosch, Ghuloum and Lam, "SUIF Explorer", 1999). It needs every reader in
 // sight: the storage is static, or the program is closed.
+//
+//	CALL FIRST         fills /WORK/, and then reads it
+//	CALL SECOND        does the same, so what FIRST leaves in /WORK/ is dead, and its loops may make that private
 type lifetime struct {
 	*peers
 	storage calls.Extent
@@ -44,29 +47,43 @@ func (s *Scope) isDeadAfter(loop ir.Stmt, o *object) bool {
 	return true
 }
 
+// lifetimeOf returns nil if some reader of the object may be out of sight.
 func (r *routineFacts) lifetimeOf(o *object) *lifetime {
-	c, storage := r.peers, o.Extent
-	static := o.Class() == ir.Static || o.Class() == ir.Automatic && r.declares(o) && r.StaticBySize(r.code, o.Vars[0])
-	if o.Reachable || o.Vars[0].Storage.ThreadPrivate || o.ValueType().Element().Volatile || !static && (o.Class() != ir.Global || !r.IsClosed()) {
+	isBigLocal := o.Class() == ir.Automatic && r.declares(o) && r.StaticBySize(r.code, o.Vars[0])
+	isStatic := o.Class() == ir.Static || isBigLocal
+	if o.Reachable || o.Vars[0].Storage.ThreadPrivate || o.ValueType().Element().Volatile {
 		return nil
 	}
-	if t := c.lifetimes[storage]; t != nil {
+	if !isStatic && (o.Class() != ir.Global || !r.IsClosed()) {
+		return nil
+	}
+	if t := r.peers.lifetimes[o.Extent]; t != nil {
 		return t
 	}
-	t := &lifetime{
-		peers: c, storage: storage, exposed: map[*ir.Routine]bool{}, outlives: map[*ir.Routine]bool{},
-		solved: map[*ir.Routine]*liveness{}, covered: map[ir.Stmt]bool{},
-	}
-	t.namers = c.root.NewSearch(t.isNamedBy)
-	c.lifetimes[storage] = t
-	if !static {
-		t.unseen = r.IsLent(storage) || slices.ContainsFunc(r.Escaping(), t.isNamedBy)
+	t := r.peers.newLifetime(o.Extent)
+	if !isStatic {
+		t.unseen = r.IsLent(o.Extent) || slices.ContainsFunc(r.Escaping(), t.isNamedBy)
 		return t
 	}
 	// Whoever calls them, the routines that name static storage either all assign it first, or it is taken for live.
-	t.owners = slices.DeleteFunc(slices.Clone(r.FileOf(r.code).Routines), func(r *ir.Routine) bool { return !t.isNamedBy(r) })
+	inFile := r.FileOf(r.code).Routines
+	t.owners = slices.DeleteFunc(slices.Clone(inFile), func(r *ir.Routine) bool { return !t.isNamedBy(r) })
 	t.unseen = slices.ContainsFunc(t.owners, t.mayReadFirst) ||
-		slices.ContainsFunc(r.FileOf(r.code).Routines, func(r *ir.Routine) bool { return r.Unreadable })
+		slices.ContainsFunc(inFile, func(r *ir.Routine) bool { return r.Unreadable })
+	return t
+}
+
+func (c *peers) newLifetime(storage calls.Extent) *lifetime {
+	t := &lifetime{
+		peers:    c,
+		storage:  storage,
+		exposed:  map[*ir.Routine]bool{},
+		outlives: map[*ir.Routine]bool{},
+		solved:   map[*ir.Routine]*liveness{},
+		covered:  map[ir.Stmt]bool{},
+	}
+	t.namers = c.root.NewSearch(t.isNamedBy)
+	c.lifetimes[storage] = t
 	return t
 }
 
@@ -83,14 +100,19 @@ func (t *lifetime) mayReadFirst(r *ir.Routine) bool {
 	if exposed, asked := t.exposed[r]; asked {
 		return exposed
 	}
-	t.exposed[r] = t.namers.FindsFrom(r)
-	if inBounds := false; t.exposed[r] && !syntax.HasEntry(r) {
-		for _, v := range r.Vars {
-			syntax.VisitBounds(v.Type, func(v *ir.Var) { inBounds = inBounds || t.isName(v) })
-		}
-		t.exposed[r] = inBounds || t.solve(r, false).atStart.Bit(0) == 1
+	t.exposed[r] = t.namers.FindsFrom(r) // for a recursive call
+	if t.exposed[r] && !syntax.HasEntry(r) && !t.sizesVariableOf(r) {
+		t.exposed[r] = t.solve(r, false).atStart.Bit(0) == 1
 	}
 	return t.exposed[r]
+}
+
+// sizesVariableOf reports whether a routine reads the storage on entry, in the bounds of a declaration.
+func (t *lifetime) sizesVariableOf(r *ir.Routine) (found bool) {
+	for _, v := range r.Vars {
+		syntax.VisitBounds(v.Type, func(v *ir.Var) { found = found || t.isName(v) })
+	}
+	return found
 }
 
 // isReadBy reports whether a call may read the storage other than through its arguments.
@@ -106,14 +128,18 @@ func (t *lifetime) mayOutlive(r *ir.Routine) bool {
 	if t.owners != nil {
 		// Only a routine that names the storage can read it, and only if it is under way.
 		t.outlives[r] = slices.ContainsFunc(t.owners, func(owner *ir.Routine) bool { return t.mayLeadTo(owner, r) })
+	} else if callers := t.root.Callers(r); len(callers) > 0 {
+		t.outlives[r] = slices.ContainsFunc(callers, t.isLiveAfter)
 	} else {
-		calls := t.root.Callers(r)
-		t.outlives[r] = len(calls) == 0 && (!syntax.IsMain(r) || len(t.root.CallsInSight(r)) > 0) || slices.ContainsFunc(calls, func(call Call) bool {
-			live, seen := t.after(call.Caller).afterCalls[call.Expr]
-			return live || !seen
-		})
+		endsProgram := syntax.IsMain(r) && len(t.root.CallsInSight(r)) == 0
+		t.outlives[r] = !endsProgram
 	}
 	return t.outlives[r]
+}
+
+func (t *lifetime) isLiveAfter(call Call) bool {
+	live, seen := t.after(call.Caller).afterCalls[call.Expr]
+	return live || !seen
 }
 
 // mayLeadTo reports whether r may be called while caller is under way.
@@ -122,13 +148,14 @@ func (t *lifetime) mayLeadTo(caller, r *ir.Routine) bool {
 	if caller == r && !r.Recursive {
 		return false
 	}
+	mayLead := func(callee *ir.Routine) bool { return p.TraitsOf(callee).MayRunAnything() || p.LeadsTo(callee, r) }
 	return slices.ContainsFunc(p.OutlineOf(caller).Calls, func(call *ir.Call) bool {
-		callees := p.Callees(call)
+		callees, name := p.Callees(call), syntax.CalleeName(call)
 		p.RelyOnReach(callees)
-		return len(callees) == 0 && (syntax.CalleeName(call) == nil || !p.IsStandard(syntax.CalleeName(call))) ||
-			slices.ContainsFunc(callees, func(callee *ir.Routine) bool {
-				return p.TraitsOf(callee).MayRunAnything() || p.LeadsTo(callee, r)
-			})
+		if len(callees) == 0 {
+			return name == nil || !p.IsStandard(name)
+		}
+		return slices.ContainsFunc(callees, mayLead)
 	})
 }
 
@@ -148,8 +175,11 @@ func (t *lifetime) solve(r *ir.Routine, atEnd bool) *liveness {
 		only = cmp.Or(scope.r.objectWith(t.storage, r), only)
 	}
 	l := scope.newLiveness(only)
-	l.across, l.afterCalls, l.bits[only] = t, map[*ir.Call]bool{}, 0
-	if l.all.SetBit(l.all, 0, 1); atEnd {
+	l.across = t
+	l.afterCalls = map[*ir.Call]bool{}
+	l.bits[only] = 0
+	l.all.SetBit(l.all, 0, 1)
+	if atEnd {
 		l.atEnd = l.all
 	}
 	l.solve()
@@ -185,7 +215,8 @@ func (t *lifetime) covers(scope *Scope, loop ir.Stmt, o *object) bool {
 		inHeader = t.mayUse(&ir.Block{Body: while.Init})
 	}
 	byOtherWay := func(a *access) bool {
-		return objectAt(a.base()) != o && (a.base() == nil || objectAt(a.base()) != nil && r.mayAlias(a.location, whole))
+		other := objectAt(a.base())
+		return other != o && (a.base() == nil || other != nil && r.mayAlias(a.location, whole))
 	}
 	// Only what is said of global storage is checked again when the callers change.
 	stance := proving

@@ -2,6 +2,7 @@ package deps
 
 import (
 	"math/big"
+	"slices"
 
 	"github.com/restructure/restructure/deps/internal/syntax"
 	"github.com/restructure/restructure/parse/ir"
@@ -10,9 +11,14 @@ import (
 // liveness says which objects may be read, after each loop, before they are
 // assigned. It is the classic backward analysis, run over the tree until the
 // sets at labels and loop heads stop growing.
+//
+//	DO ... T = ... S = ...           after the loop S is live, and T is not
+//	T = 0
+//	PRINT *, S, T
 type liveness struct {
 	scope *Scope
-	bits  map[*object]int
+	// bits gives each object that is followed its place in an objectSet.
+	bits map[*object]int
 	// only, if set, is the one array being followed. A loop whose reads of it all
 	// follow its own writes then does not count as using it.
 	only *object
@@ -25,6 +31,7 @@ type liveness struct {
 	atEnd, outside, all objectSet
 	liveAtEnd           func(*object) bool
 
+	// placed holds the labels in the scope. The sets are what is live at labels, at the heads of loops, and after loops.
 	placed  map[*ir.Label]bool
 	labels  map[*ir.Label]objectSet
 	heads   map[ir.Stmt]objectSet
@@ -141,11 +148,12 @@ func grow[K comparable](l *liveness, sets map[K]objectSet, key K, live objectSet
 }
 
 func (l *liveness) list(list []ir.Stmt, live objectSet) objectSet {
-	for i := len(list) - 1; i >= 0; i-- {
-		after := live
-		if live = l.statement(list[i], live); l.across != nil {
-			l.noteCalls(list[i], live, after)
+	for _, s := range slices.Backward(list) {
+		before := l.statement(s, live)
+		if l.across != nil {
+			l.noteCalls(s, before, live)
 		}
+		live = before
 	}
 	return live
 }
@@ -221,8 +229,7 @@ func (l *liveness) loop(s ir.Stmt, after objectSet) objectSet {
 	case *ir.Cycle:
 		before = l.list(loop.Body, after)
 	}
-	if l.across != nil && l.across.covers(l.scope, s, l.only) ||
-		l.across == nil && l.only != nil && l.scope.Site(s).writesBeforeReading(l.only, proving) {
+	if l.readsOnlyOwnWrites(s) {
 		before = after
 		for _, to := range ir.Escapes([]ir.Stmt{s}) {
 			before = union(before, l.at(to))
@@ -232,6 +239,14 @@ func (l *liveness) loop(s ir.Stmt, after objectSet) objectSet {
 		}
 	}
 	return before
+}
+
+// readsOnlyOwnWrites reports whether a loop needs no earlier value of the one object that is being followed.
+func (l *liveness) readsOnlyOwnWrites(loop ir.Stmt) bool {
+	if l.across != nil {
+		return l.across.covers(l.scope, loop, l.only)
+	}
+	return l.only != nil && l.scope.Site(loop).writesBeforeReading(l.only, proving)
 }
 
 func (l *liveness) kill(v *ir.Var, live objectSet) objectSet {
@@ -271,7 +286,8 @@ func (l *liveness) use(e ir.Expr, live objectSet) objectSet {
 		case *ir.Convert:
 			live = l.useBounds(x.T, live)
 		case *ir.Call:
-			if live = union(live, l.outside); l.across != nil && l.across.isReadBy(x) {
+			live = union(live, l.outside)
+			if l.across != nil && l.across.isReadBy(x) {
 				live = l.all
 			}
 		case *ir.OpaqueExpr:

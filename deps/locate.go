@@ -8,6 +8,11 @@ import (
 	"github.com/restructure/restructure/parse/ir"
 )
 
+// This file turns designators into locations.
+//
+//	REAL*8 A(M,N)
+//	A(I,J+1)          =>        &A + (I-1)*8 + J*(8*M), with 0 <= I-1 < M
+
 // locate evaluates the address of a designator.
 func (w *walker) locate(e ir.Expr) location {
 	var l location
@@ -32,7 +37,8 @@ func (w *walker) locate(e ir.Expr) location {
 		w.read(e)
 		return w.constantLocation(e.Type())
 	}
-	if l.t = e.Type(); l.size == 0 {
+	l.t = e.Type()
+	if l.size == 0 {
 		return l.somewhere()
 	}
 	if member, ok := ir.Bare(e).(*ir.Member); !ok || member.Field.Bits == 0 {
@@ -80,7 +86,8 @@ func (w *walker) locateMember(e *ir.Member) location {
 	}
 	if e.Field.Bits > 0 {
 		// A store to a bit-field may rewrite its neighbours.
-		l.partial, l.punned = true, true
+		l.partial = true
+		l.punned = true
 		return l
 	}
 	l.origin = l.origin.Plus(e.Field.Offset)
@@ -92,13 +99,15 @@ func (w *walker) locateElement(e *ir.Index) location {
 	if array.Kind == ir.Pointer {
 		l := location{origin: w.value(e.Base), size: 1}
 		stride, ok := w.sizeOf(array.Elem)
-		if l.dims = []dimension{{sub: w.value(e.Subs[0]), stride: stride}}; !ok {
+		l.dims = []dimension{{sub: w.value(e.Subs[0]), stride: stride}}
+		if !ok {
 			return l.somewhere()
 		}
 		return l
 	}
 	l := w.locate(e.Base)
-	if array.Kind != ir.Array || len(array.Dims) != len(e.Subs) || e.T.Kind == ir.Array && e.T != array.Elem || l.size == 0 {
+	isSection := e.T.Kind == ir.Array && e.T != array.Elem
+	if array.Kind != ir.Array || len(array.Dims) != len(e.Subs) || isSection || l.size == 0 {
 		w.readAll(e.Subs...)
 		return l.somewhere()
 	}
@@ -132,7 +141,8 @@ func (w *walker) believesLastBound(e *ir.Index) bool {
 		return syntax.HasDeclaredSize(base.T) && class != ir.Reference && class != ir.Indirect
 	case *ir.Member:
 		fields := ir.Bare(base.Base).Type().Fields
-		return syntax.HasDeclaredSize(base.T) && (len(fields) > 0 && fields[len(fields)-1] != base.Field || base.T.Size > 8)
+		isFollowed := len(fields) > 0 && fields[len(fields)-1] != base.Field
+		return syntax.HasDeclaredSize(base.T) && (isFollowed || base.T.Size > 8)
 	}
 	return true
 }
@@ -172,8 +182,8 @@ func (w *walker) declaredBound(place *ir.Expr) sym.Poly {
 }
 
 func (r *routineFacts) neverChanges(o *object) bool {
-	return !r.aliases.Assigned[o] && !o.Reachable && o.IsScalar() &&
-		(o.Class() == ir.Reference || o.Class() == ir.Automatic && slices.Contains(r.code.Params, o.Vars[0]))
+	isParameter := o.Class() == ir.Reference || o.Class() == ir.Automatic && slices.Contains(r.code.Params, o.Vars[0])
+	return isParameter && o.IsScalar() && !r.aliases.Assigned[o] && !o.Reachable
 }
 
 // sizeOf returns the size of a type in bytes.
@@ -187,7 +197,8 @@ func (w *walker) sizeOf(t *ir.Type) (sym.Poly, bool) {
 	size, ok := w.sizeOf(t.Elem)
 	for i := range t.Dims {
 		_, extent, bounded := w.dimension(&t.Dims[i])
-		size, ok = w.table.Mul(size, extent), ok && bounded
+		size = w.table.Mul(size, extent)
+		ok = ok && bounded
 	}
 	return size, ok
 }

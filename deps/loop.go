@@ -121,18 +121,23 @@ type Element struct {
 
 // Analyze classifies the loop at a site, which must be an [ir.Loop].
 func (s *Site) Analyze() *Loop {
-	if s.analysis == nil {
-		s.analysis = s.classify(proving)
-		isFinal := func(o Obstacle) bool { return o.Cause != Overrun }
-		if l := s.analysis; l.rank() > 0 && !slices.ContainsFunc(l.Obstacles, isFinal) && l.p.mayGainByPresuming() {
-			s.analysis = s.presume(s.analysis)
-		}
-		if premises := s.premises(); premises != nil {
-			s.analysis.Presumed = ir.Join(ir.AndThen, s.analysis.Presumed, premises)
-		}
-		s.analysis = s.asserted(s.analysis, false)
+	if s.analysis != nil {
+		return s.analysis
 	}
+	s.analysis = s.classify(proving)
+	if s.analysis.mayGainByPresuming() {
+		s.analysis = s.presume(s.analysis)
+	}
+	if premises := s.premises(); premises != nil {
+		s.analysis.Presumed = ir.Join(ir.AndThen, s.analysis.Presumed, premises)
+	}
+	s.analysis = s.asserted(s.analysis, false)
 	return s.analysis
+}
+
+func (l *Loop) mayGainByPresuming() bool {
+	isFinal := func(o Obstacle) bool { return o.Cause != Overrun }
+	return l.rank() > 0 && !slices.ContainsFunc(l.Obstacles, isFinal) && l.p.mayGainByPresuming()
 }
 
 // Survey returns the loop at a site unclassified, for its methods alone.
@@ -151,6 +156,24 @@ func (l *Loop) rank() int {
 	return rank + l.Inspections()
 }
 
+// IsBlocked reports whether something keeps the loop serial that no treatment or test listed here removes.
+func (l *Loop) IsBlocked() bool { return len(l.Obstacles) > 0 || len(l.Carried) > 0 }
+
+// HasDependences reports whether iterations may depend on each other unless Condition holds, or even if it does.
+func (l *Loop) HasDependences() bool { return len(l.Carried) > 0 || len(l.Avoided) > 0 }
+
+// NeedsRewriting reports whether some variable needs more than a private copy.
+func (l *Loop) NeedsRewriting() bool {
+	return len(l.Reductions) > 0 || len(l.Inductions) > 0 || len(l.Elements) > 0
+}
+
+// NeedsOnlyPrivates reports whether the iterations may run in any order, with no
+// run-time test, once the variables in Private have been given copies.
+func (l *Loop) NeedsOnlyPrivates() bool {
+	isGuarded := l.Condition != nil || l.Presumed != nil || l.Inspections() > 0
+	return !l.IsBlocked() && !l.NeedsRewriting() && !isGuarded
+}
+
 // Inspections counts the checks that need a pass over memory before the loop.
 func (l *Loop) Inspections() int {
 	if l.Rows != nil {
@@ -163,10 +186,12 @@ func (s *Site) classify(stance stance) *Loop {
 	l := &Loop{Stmt: s.stmt.(*ir.Loop), test: sym.True}
 	failure := attempt(func() {
 		l.p = s.newProver(stance)
-		if l.findObstacles(); len(l.Obstacles) == 0 {
+		l.findObstacles()
+		if len(l.Obstacles) == 0 {
 			start, deadline := l.p.Steps(), l.p.deadline
 			l.classifyAccesses()
-			l.Steps, l.p.deadline = l.p.Steps()-start, deadline
+			l.Steps = l.p.Steps() - start
+			l.p.deadline = deadline
 		}
 	})
 	if failure != nil {
@@ -177,50 +202,67 @@ func (s *Site) classify(stance stance) *Loop {
 
 func (l *Loop) findObstacles() {
 	p, s := l.p, l.p.summary
-	add := func(o Obstacle) {
-		if !slices.ContainsFunc(l.Obstacles, func(other Obstacle) bool { return other.Cause == o.Cause && other.Stmt == o.Stmt }) {
-			l.Obstacles = append(l.Obstacles, o)
-		}
-	}
 	if s.failure != nil {
 		panic(*s.failure)
 	}
 	if !s.counted {
-		add(Obstacle{Cause: Uncounted, Stmt: l.Stmt})
+		l.addObstacle(Obstacle{Cause: Uncounted, Stmt: l.Stmt})
 	}
 	for _, a := range s.accesses {
-		o := objectAt(a.base())
-		switch {
-		case a.effect != 0:
-			add(Obstacle{a.effect, a.stmt, a.expr})
-		case o != nil && o.Vars[0].Storage.ThreadPrivate:
-			add(Obstacle{ThreadPrivate, a.stmt, a.expr})
-		case o != nil && p.moves(o):
-			add(Obstacle{Unmodelled, a.stmt, a.expr})
-		case o != nil && o == s.index && (a.hidden || a.write && !a.partial || a.call == nil && ir.VarOf(a.expr) != l.Stmt.Index):
-			add(Obstacle{Uncounted, a.stmt, a.expr})
+		if cause := l.obstacleIn(a); cause != 0 {
+			l.addObstacle(Obstacle{cause, a.stmt, a.expr})
 		}
 	}
 	if a := p.overrun; a != nil {
-		add(Obstacle{Overrun, a.stmt, a.expr})
+		l.addObstacle(Obstacle{Overrun, a.stmt, a.expr})
 	}
 	for _, exit := range Exits(l.Stmt) {
-		add(Obstacle{Cause: Leaves, Stmt: exit})
+		l.addObstacle(Obstacle{Cause: Leaves, Stmt: exit})
 	}
 	if s.counted && slices.ContainsFunc(p.accesses, p.reachesIndexByAlias) {
-		add(Obstacle{Cause: Uncounted, Stmt: l.Stmt})
+		l.addObstacle(Obstacle{Cause: Uncounted, Stmt: l.Stmt})
 	}
+}
+
+// addObstacle keeps one of each cause for a statement.
+func (l *Loop) addObstacle(o Obstacle) {
+	isAlike := func(other Obstacle) bool { return other.Cause == o.Cause && other.Stmt == o.Stmt }
+	if !slices.ContainsFunc(l.Obstacles, isAlike) {
+		l.Obstacles = append(l.Obstacles, o)
+	}
+}
+
+// obstacleIn returns 0 for an access that is at worst a dependence.
+func (l *Loop) obstacleIn(a *access) Cause {
+	o := objectAt(a.base())
+	switch {
+	case a.effect != 0 || o == nil:
+		return a.effect
+	case o.Vars[0].Storage.ThreadPrivate:
+		return ThreadPrivate
+	case l.p.moves(o):
+		return Unmodelled
+	case o == l.p.summary.index:
+		// A thread's copy of the index has only the one name.
+		hasOtherName := a.hidden || a.call == nil && ir.VarOf(a.expr) != l.Stmt.Index
+		if hasOtherName || a.write && !a.partial {
+			return Uncounted
+		}
+	}
+	return 0
 }
 
 // moves reports whether o is a Cray pointee whose pointer the loop may change.
 func (p *prover) moves(o *object) bool {
 	pointer := o.Vars[0].Address
-	return pointer != nil && slices.ContainsFunc(p.accesses, func(a *access) bool { return a.write && objectAt(a.base()) == p.objectOf(pointer) })
+	return pointer != nil && slices.ContainsFunc(p.accesses, func(a *access) bool {
+		return a.write && objectAt(a.base()) == p.objectOf(pointer)
+	})
 }
 
 func (p *prover) reachesIndexByAlias(a *access) bool {
 	index := p.summary.index
-	return a.effect == 0 && objectAt(a.base()) != index && p.mayAlias(a.location, location{origin: index.Address.Poly(), t: index.ValueType()})
+	return a.effect == 0 && objectAt(a.base()) != index && p.mayAlias(a.location, startOf(index))
 }
 
 // Exits returns the statements that leave a loop early, other than STOP.
@@ -250,7 +292,8 @@ func (p *prover) groupsOf(accesses []*access) [][]*access {
 		}
 		i, known := position[a.base()]
 		if !known {
-			i, groups = len(groups), append(groups, nil)
+			i = len(groups)
+			groups = append(groups, nil)
 			position[a.base()] = i
 		}
 		groups[i] = append(groups[i], a)
@@ -258,36 +301,47 @@ func (p *prover) groupsOf(accesses []*access) [][]*access {
 	return groups
 }
 
-func isWritten(group []*access) bool {
-	return slices.ContainsFunc(group, func(a *access) bool { return a.write })
-}
+func isWritten(group []*access) bool { return slices.ContainsFunc(group, (*access).isWrite) }
+
+// isScalarGroup reports whether a group's storage is one value.
+func isScalarGroup(group []*access) bool { return isScalarAccess(group[0]) }
 
 func (l *Loop) classifyAccesses() {
 	p := l.p
 	groups := p.groupsOf(p.asMatrices(p.accesses))
 	var scalars [][]*access
 	for _, group := range groups {
-		if o := objectAt(group[0].base()); isWritten(group) && o != nil && o.IsScalar() {
+		if isWritten(group) && isScalarGroup(group) {
 			scalars = append(scalars, group)
 		}
 	}
 	l.classifyScalars(scalars)
 	for _, group := range groups {
-		if o := objectAt(group[0].base()); isWritten(group) && (o == nil || !o.IsScalar()) {
+		if isWritten(group) && !isScalarGroup(group) {
 			l.classifyArray(group)
 		}
 	}
 	l.separateRows(groups)
 	l.separate(groups)
 	if l.test != sym.True && len(l.Carried) == 0 {
-		// A dependence takes two iterations, but an element can be met within one.
-		l.test = p.simplify(l.test, int64(2-min(len(l.Elements), 1)))
-		if l.test != sym.True {
-			l.Condition = p.exprBuilder().writeCond(l.test)
-		}
-		if l.test != sym.True && l.Condition == nil || l.test == sym.False || literals(l.test) > maxLiterals {
-			l.Carried, l.Condition = l.Avoided[:1:1], nil
-		}
+		l.writeCondition()
 	}
 	l.Condition = ir.Join(ir.AndThen, append([]ir.Expr{l.Condition}, l.apart...)...)
+}
+
+// writeCondition spells out the run-time test. If that is too hard or too long, what it avoids is carried after all.
+func (l *Loop) writeCondition() {
+	trips := int64(2) // a dependence takes two iterations
+	if len(l.Elements) > 0 {
+		trips = 1 // but an element can be met within one
+	}
+	l.test = l.p.simplify(l.test, trips)
+	if l.test == sym.True {
+		return
+	}
+	l.Condition = l.p.exprBuilder().writeCond(l.test)
+	if l.Condition == nil || l.test == sym.False || literals(l.test) > maxLiterals {
+		l.Carried = l.Avoided[:1:1]
+		l.Condition = nil
+	}
 }

@@ -21,8 +21,7 @@ func (l *Loop) Conflicts(other *Loop) bool {
 		theirs := other.sharedGroups()
 		conflicts = slices.ContainsFunc(l.sharedGroups(), func(a []*access) bool {
 			return slices.ContainsFunc(theirs, func(b []*access) bool {
-				write, _ := p.conflict(a, b)
-				return write != nil || a[0].base() == b[0].base() && (isWritten(a) || isWritten(b))
+				return p.mayConflict(a, b) || a[0].base() == b[0].base() && (isWritten(a) || isWritten(b))
 			})
 		})
 	})
@@ -31,20 +30,19 @@ func (l *Loop) Conflicts(other *Loop) bool {
 
 func (l *Loop) sharedGroups() [][]*access {
 	p := l.p
-	return slices.DeleteFunc(p.groupsOf(slices.Concat(p.summary.header, p.summary.accesses)), func(group []*access) bool {
+	groups := p.groupsOf(slices.Concat(p.summary.header, p.summary.accesses))
+	return slices.DeleteFunc(groups, func(group []*access) bool {
 		return slices.ContainsFunc(l.Private, func(private Private) bool {
-			return !private.CopyIn && private.Last == Unused && private.Var.Type.Kind != ir.Pointer && p.objectOf(private.Var) == objectAt(group[0].base())
+			isScratch := !private.CopyIn && private.Last == Unused && private.Var.Type.Kind != ir.Pointer
+			return isScratch && p.objectOf(private.Var) == objectAt(group[0].base())
 		})
 	})
 }
 
-// NeedsOnlyPrivates reports whether the iterations may run in any order, with no run-time test, once the variables in
-// Private have been given copies.
-func (l *Loop) NeedsOnlyPrivates() bool {
-	blocked := len(l.Obstacles) > 0 || len(l.Carried) > 0
-	rewritten := len(l.Reductions) > 0 || len(l.Inductions) > 0 || len(l.Elements) > 0
-	guarded := l.Condition != nil || l.Presumed != nil || l.Inspections() > 0
-	return !blocked && !rewritten && !guarded
+// mayConflict reports whether one of two groups with different bases may write what the other touches.
+func (p *prover) mayConflict(a, b []*access) bool {
+	write, _ := p.conflict(a, b)
+	return write != nil
 }
 
 // IsWavefront reports whether no dependence that the loop carries goes back to an
@@ -67,10 +65,11 @@ func (l *Loop) IsWavefront(inner ir.Stmt) (forward bool) {
 		groups := p.groups()
 		for i, group := range groups {
 			o := objectAt(group[0].base())
-			if slices.ContainsFunc(groups[:i], func(other []*access) bool { write, _ := p.conflict(group, other); return write != nil }) {
+			if slices.ContainsFunc(groups[:i], func(other []*access) bool { return p.mayConflict(group, other) }) {
 				return
 			}
-			if !isWritten(group) || slices.ContainsFunc(l.Private, func(private Private) bool { return p.objectOf(private.Var) == o }) {
+			isOwn := func(private Private) bool { return p.objectOf(private.Var) == o }
+			if !isWritten(group) || slices.ContainsFunc(l.Private, isOwn) {
 				continue
 			}
 			for d := range p.carried(group) {
@@ -107,6 +106,7 @@ func (l *Loop) MayKeepAddress(v *ir.Var) bool {
 	calleeKeeps := slices.ContainsFunc(l.p.summary.accesses, func(a *access) bool {
 		return a.write && a.call != nil && (a.t == nil || a.t.Element().Kind == ir.Pointer)
 	})
+	// used holds the pointers that are only followed, and go no further.
 	used, keeps := map[ir.Expr]bool{}, false
 	ir.WalkExprs(l.Stmt.Body, func(e ir.Expr) bool {
 		switch e := e.(type) {
@@ -120,7 +120,8 @@ func (l *Loop) MayKeepAddress(v *ir.Var) bool {
 			used[ir.Bare(e.X)] = true
 		case *ir.Binary:
 			if e.T.Kind == ir.Pointer {
-				used[ir.Bare(e.X)], used[ir.Bare(e.Y)] = used[e], used[e]
+				used[ir.Bare(e.X)] = used[e]
+				used[ir.Bare(e.Y)] = used[e]
 			}
 		case *ir.Convert:
 			if e.T.Kind == ir.Pointer && e.X.Type().Kind == ir.Array {

@@ -7,6 +7,9 @@ import (
 
 // premises returns the tests of type on which the subscripts of the loop rest, or nil. A variable
 // that the loop computes and indexes with would wrap around if its type became narrower.
+//
+//	index_t k = 2*i;       =>       sizeof(index_t) is what it is today
+//	a[k] = 0;
 func (s *Site) premises() (all ir.Expr) {
 	body := s.stmt.(*ir.Loop).Body
 	computed := map[*ir.Var]bool{}

@@ -107,9 +107,11 @@ func (s *Site) presume(general *Loop) *Loop {
 		return general
 	}
 	p := specific.p
-	onlyTested := len(general.Obstacles)+len(general.Carried)+general.Inspections()+len(general.apart) == 0
+	onlyTested := !general.IsBlocked() && general.Inspections() == 0 && len(general.apart) == 0
 	if specific.rank() == 0 && onlyTested && p.proves(sym.True, p.known.Cond(general.test)) {
-		general.Presumed, general.Condition, general.Avoided = general.Condition, nil, nil
+		general.Presumed = general.Condition
+		general.Condition = nil
+		general.Avoided = nil
 		return general
 	}
 	for _, known := range p.presumed {

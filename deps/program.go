@@ -61,11 +61,6 @@ type Program struct {
 	configurable bool
 }
 
-// NewProgram starts the analysis of a file on its own; see [Linked.Program].
-func NewProgram(file *ir.File, assumeAliasing bool) *Program {
-	return Link(file).Program(file, assumeAliasing)
-}
-
 // Program starts the analysis of one of the files. With assumeAliasing, dummy
 // arguments may overlap each other and global storage.
 func (l *Linked) Program(file *ir.File, assumeAliasing bool) *Program {

@@ -25,6 +25,7 @@ type prover struct {
 	doubtsBounds bool
 	overrun      *access
 
+	// inRange and accesses are the summary's, with the known values put in.
 	inRange  *sym.Cond
 	accesses []*access
 	// gap is the number of iterations between an access and its later twin.
@@ -33,7 +34,8 @@ type prover struct {
 	later, twin *renaming
 	// counted finds what depends on a counter, and onData what tests on data do.
 	counted, onData *sym.Test
-	facts           []*sym.Cond
+	// facts hold at the site. The list is nil until needed.
+	facts []*sym.Cond
 	// reached is set once the facts have been seen not to contradict each other.
 	reached bool
 	// deadline is the table's step count at which the prover stops trying.
@@ -51,18 +53,44 @@ func (s *Site) newProverOf(stance stance, chosen func(*access) bool) *prover {
 	r := s.scope.r
 	t := r.table
 	p := &prover{routineFacts: r, site: s, summary: r.summarizeLoop(s.stmt), stance: stance, boundTests: sym.True}
-	if r.fixed == nil {
-		r.fixed = t.NewSubst(fixedConstant)
+	p.learnValues()
+	p.deadline = t.Steps + stepsPerLoop
+	p.counted = sym.NewTest(func(a *sym.Atom) bool { return a.Kind == sym.Counter })
+	p.onData = sym.NewTest(p.isData)
+	p.gap = t.NewCounter()
+	p.later = p.newRenaming(p.summary.counter.Poly().Add(p.gap.Poly()).Plus(1))
+	p.twin = p.newRenaming(p.summary.counter.Poly())
+	if p.summary.failure != nil {
+		return p
 	}
-	p.constants = r.fixed
-	if stance != proving {
-		p.agreed = s.agreed()
+	p.inRange = p.known.Cond(p.summary.inRange)
+	p.accesses = p.summary.accesses
+	if chosen != nil {
+		p.accesses = where(p.accesses, chosen)
+	}
+	if p.usesKnownValue() {
+		p.accesses = translate(p.known, nil).all(p.accesses)
+	}
+	if p.summary.counted {
+		p.doubtBounds()
+	}
+	return p
+}
+
+// learnValues makes the substitutions constants, context and known.
+func (p *prover) learnValues() {
+	t := p.table
+	if p.fixed == nil {
+		p.fixed = t.NewSubst(fixedConstant)
+	}
+	p.constants = p.fixed
+	if p.stance != proving {
+		p.agreed = p.site.agreed()
 		p.constants = t.NewSubst(p.constantValue)
 	}
-	p.deadline = t.Steps + stepsPerLoop
 	p.context = t.NewSubst(func(subst *sym.Subst, a *sym.Atom) (sym.Poly, bool) {
 		if tag, ok := a.Tag.(entry); ok && tag.epoch == 0 {
-			return p.constants.Poly(r.valueIn(&s.state, tag.object)), true
+			return p.constants.Poly(p.valueIn(&p.site.state, tag.object)), true
 		}
 		return p.constantValue(subst, a)
 	})
@@ -73,31 +101,14 @@ func (s *Site) newProverOf(stance stance, chosen func(*access) bool) *prover {
 		}
 		return p.constantValue(subst, a)
 	})
-	p.counted = sym.NewTest(func(a *sym.Atom) bool { return a.Kind == sym.Counter })
-	p.onData, p.gap = sym.NewTest(p.isData), t.NewCounter()
-	p.later = p.newRenaming(p.summary.counter.Poly().Add(p.gap.Poly()).Plus(1))
-	p.twin = p.newRenaming(p.summary.counter.Poly())
-	if p.summary.failure == nil {
-		p.inRange = p.known.Cond(p.summary.inRange)
-		p.accesses = p.summary.accesses
-		if chosen != nil {
-			p.accesses = slices.DeleteFunc(slices.Clone(p.accesses), func(a *access) bool { return !chosen(a) })
-		}
-		if p.usesKnownValue() {
-			p.accesses = translate(p.known, nil).all(p.accesses)
-		}
-		if p.summary.counted {
-			p.doubtBounds()
-		}
-	}
-	return p
 }
 
 func (p *prover) usesKnownValue() bool {
 	changes := func(value sym.Poly) bool { return !p.known.Poly(value).Equal(value) }
+	changesDimension := func(d dimension) bool { return changes(d.sub) || changes(d.stride) || changes(d.extent) }
 	return slices.ContainsFunc(p.accesses, func(a *access) bool {
 		return changes(a.origin) || p.known.Cond(a.guard) != a.guard || a.frame != nil && changes(a.frame.last) ||
-			slices.ContainsFunc(a.dims, func(d dimension) bool { return changes(d.sub) || changes(d.stride) || changes(d.extent) })
+			slices.ContainsFunc(a.dims, changesDimension)
 	})
 }
 
@@ -142,7 +153,8 @@ func (p *prover) possible(c *sym.Cond) bool {
 	possible, firm := t.Solve(append([]*sym.Cond{inContext}, facts...)...)
 	if !possible && len(facts) > 0 && !p.reached {
 		// Code that a constant switches off is still no place for a wrong directive.
-		if p.reached = true; !t.Satisfiable(p.facts...) {
+		p.reached = true
+		if !t.Satisfiable(p.facts...) {
 			p.facts = p.facts[:0]
 			return p.possible(c)
 		}
@@ -171,11 +183,15 @@ func (p *prover) factsAbout(c *sym.Cond) []*sym.Cond {
 		return nil
 	}
 	leaves := map[*sym.Atom]bool{}
-	collect := sym.NewTest(func(a *sym.Atom) bool { leaves[a] = true; return false })
+	collect := sym.NewTest(func(a *sym.Atom) bool {
+		leaves[a] = true
+		return false
+	})
 	c.Any(collect)
 	var relevant []*sym.Cond
 	for range 2 {
-		shares, known := sym.NewTest(func(a *sym.Atom) bool { return leaves[a] }), len(relevant)
+		shares := sym.NewTest(func(a *sym.Atom) bool { return leaves[a] })
+		known := len(relevant)
 		for _, fact := range p.facts {
 			if !slices.Contains(relevant, fact) && fact.Any(shares) {
 				relevant = append(relevant, fact)

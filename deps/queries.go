@@ -8,6 +8,8 @@ import (
 	"github.com/restructure/restructure/parse/ir"
 )
 
+// This file answers the questions that passes ask of a loop, besides its classification.
+
 // ask runs a question about a loop that has a summary. It is not run, or does not
 // finish, if the loop is beyond the analysis.
 func (l *Loop) ask(question func(p *prover)) {
@@ -28,7 +30,8 @@ func (l *Loop) IsInvariant(e ir.Expr) (invariant bool) {
 func (p *prover) isInvariant(e ir.Expr) bool {
 	w := p.newWalker()
 	w.value(e)
-	return !p.usesInnerName(e) && !slices.ContainsFunc(w.accesses, func(a *access) bool { return a.write || p.mayChange(a) })
+	varies := func(a *access) bool { return a.write || p.mayChange(a) }
+	return !p.usesInnerName(e) && !slices.ContainsFunc(w.accesses, varies)
 }
 
 // writeLasting spells a value for use during and after the loop too, or returns nil.
@@ -59,7 +62,8 @@ func (l *Loop) IsUnwritten(e ir.Expr, allowed ...*ir.Var) (unwritten bool) {
 		w.value(e)
 		unwritten = !p.usesInnerName(e) && !slices.ContainsFunc(w.accesses, func(a *access) bool {
 			o := objectAt(a.base())
-			if o == p.summary.index || o != nil && slices.ContainsFunc(allowed, func(v *ir.Var) bool { return p.objectOf(v) == o }) {
+			isName := func(v *ir.Var) bool { return p.objectOf(v) == o }
+			if o == p.summary.index || o != nil && slices.ContainsFunc(allowed, isName) {
 				return a.write
 			}
 			anywhere := *a
@@ -100,7 +104,8 @@ func (l *Loop) ReadsSafely() (test ir.Expr, safe bool) {
 				needed = t.And(needed, p.avoid(outside, p.typical(a, a)))
 			}
 		}
-		if safe = needed == sym.True; !safe && needed != sym.False {
+		safe = needed == sym.True
+		if !safe && needed != sym.False {
 			test = p.exprBuilder().writeCond(p.dropImplied(needed, p.atIteration(sym.Int(0))))
 			safe = test != nil
 		}
@@ -123,37 +128,38 @@ func (l *Loop) MayHold(tests ...ir.Expr) bool {
 // without breaking a Carried or Avoided dependence, and 0 if any number may. Private
 // arrays are not allowed for.
 func (l *Loop) SafeLanes() (lanes int64) {
-	if len(l.Carried)+len(l.Avoided) == 0 {
+	if !l.HasDependences() {
 		return 0
 	}
 	lanes = 1
+	isEverywhere := func(d *Dependence) bool { return d.Aliased || isScalarAccess(d.source) }
 	l.ask(func(p *prover) {
-		if slices.ContainsFunc(slices.Concat(l.Carried, l.Avoided), func(d *Dependence) bool { return d.Aliased || isScalarAccess(d.source) }) {
-			return
+		if !slices.ContainsFunc(slices.Concat(l.Carried, l.Avoided), isEverywhere) {
+			lanes = p.leastDistance()
 		}
-		least := int64(0)
-		for _, group := range p.groups() {
-			if isScalarAccess(group[0]) {
-				continue
-			}
-			for _, source := range group {
-				for _, sink := range group {
-					if !source.write && !sink.write || feeds(source, sink) {
-						continue
-					}
-					if holds := p.carries(source, sink); p.possible(holds) {
-						distance, _ := p.newDependence(source, sink, holds).Distance()
-						if distance == 1 {
-							return
-						}
-						least = min(distance, cmp.Or(least, distance))
-					}
+	})
+	return lanes
+}
+
+// leastDistance returns 0 if no array has a dependence that vector lanes could break.
+func (p *prover) leastDistance() (least int64) {
+	for _, group := range slices.DeleteFunc(p.groups(), isScalarGroup) {
+		for _, source := range group {
+			for _, sink := range group {
+				if !source.write && !sink.write || feeds(source, sink) {
+					continue
+				}
+				if holds := p.carries(source, sink); p.possible(holds) {
+					distance, _ := p.newDependence(source, sink, holds).Distance()
+					least = min(distance, cmp.Or(least, distance))
+				}
+				if least == 1 {
+					return least
 				}
 			}
 		}
-		lanes = least
-	})
-	return lanes
+	}
+	return least
 }
 
 func isScalarAccess(a *access) bool {
@@ -165,11 +171,14 @@ func isScalarAccess(a *access) bool {
 // lanes there are, no compiler can then put the store first.
 func feeds(read, write *access) bool {
 	assignment, ok := write.stmt.(*ir.Assign)
-	return ok && !read.write && write.expr == assignment.Target && read.stmt == write.stmt && read.call == nil && !ir.HasEffects(assignment.Value)
+	if !ok || write.expr != assignment.Target || ir.HasEffects(assignment.Value) {
+		return false
+	}
+	return !read.write && read.stmt == write.stmt && !read.isInCall()
 }
 
 func (p *prover) groupOf(a *access) []*access {
-	return slices.DeleteFunc(slices.Clone(p.accesses), func(b *access) bool { return b.base() != a.base() })
+	return where(p.accesses, func(b *access) bool { return b.base() == a.base() })
 }
 
 // EarlyRead is a reference that always sees the value from before the loop, which
@@ -186,7 +195,7 @@ func (l *Loop) EarlyReads() (reads []EarlyRead) {
 		for _, blocked := range l.Carried {
 			group := p.groupOf(blocked.source)
 			for i, a := range group {
-				if !a.write && a.call == nil && a.guard == sym.True && a.size > 0 && len(a.dims) > 0 && a.t.IsScalar() {
+				if !a.write && a.isUnconditional() && len(a.dims) > 0 && a.t.IsScalar() {
 					if read, ok := p.earlyRead(group, i); ok {
 						reads = append(reads, read)
 					}
@@ -209,7 +218,9 @@ func (p *prover) earlyRead(group []*access, i int) (EarlyRead, bool) {
 		}
 		if holds := p.carries(read, write); p.possible(holds) {
 			_, reach := p.newDependence(read, write, holds).Distance()
-			found.Reach, overwritten, bounded = max(found.Reach, reach), true, bounded && reach > 0
+			found.Reach = max(found.Reach, reach)
+			overwritten = true
+			bounded = bounded && reach > 0
 		}
 	}
 	if !bounded {
@@ -255,7 +266,7 @@ func (l *Loop) StartsAsNumber(v *ir.Var) (known bool) {
 // IsRepeatable reports whether the loop, run a second time, would do just what it did the first
 // time, given that its reductions and induction variables start again from their old values.
 func (l *Loop) IsRepeatable() (repeatable bool) {
-	if len(l.Obstacles)+len(l.Carried)+len(l.Elements) > 0 {
+	if l.IsBlocked() || len(l.Elements) > 0 {
 		return false
 	}
 	l.ask(func(p *prover) {
@@ -276,9 +287,8 @@ func (l *Loop) IsRepeatable() (repeatable bool) {
 			}
 			// An argument may be passed twice, to be updated in place.
 			hasTwin := slices.ContainsFunc(groups, func(other []*access) bool {
-				write, _ := p.conflict(group, other)
-				return other[0] != group[0] && write != nil &&
-					(p.file.Language == ir.Fortran || p.GetsPointerTwice(p.code))
+				mayBeSame := p.file.Language == ir.Fortran || p.GetsPointerTwice(p.code)
+				return p.mayConflict(group, other) && other[0] != group[0] && mayBeSame
 			})
 			if hasTwin || !p.readsOnlyOwnWrites(group) {
 				return

@@ -43,10 +43,14 @@ type Term struct {
 // FindReduction reports whether all that list does with v is to combine other
 // values into it with one operator. The running value may pass through
 // temporaries for which isScratch holds, if that is not nil.
+//
+//	T = S + A(I)            =>       a sum of A(I) and -B(I), which T carries
+//	S = T - B(I)
 func FindReduction(list []ir.Stmt, v *ir.Var, isScratch func(*ir.Var) bool) (Reduction, bool) {
 	f := &reductionFinder{Reduction: Reduction{Var: v}, isScratch: isScratch, scratch: map[*ir.Var]bool{}}
 	f.element = v.Type.Element()
-	if f.isArray = v.Type.Kind == ir.Array || v.Type.Kind == ir.Pointer; v.Type.Kind == ir.Pointer {
+	f.isArray = v.Type.Kind == ir.Array || v.Type.Kind == ir.Pointer
+	if v.Type.Kind == ir.Pointer {
 		f.element = v.Type.Elem.Element()
 	}
 	// A round may find a temporary that the statements before it must not read.
@@ -120,7 +124,8 @@ func (f *reductionFinder) isAccumulator(e ir.Expr) bool {
 		if !ok || slices.ContainsFunc(element.Subs, f.isTainted) {
 			return false
 		}
-		if e = ir.Bare(element.Base); ir.VarOf(e) == f.Var {
+		e = ir.Bare(element.Base)
+		if ir.VarOf(e) == f.Var {
 			return true
 		}
 	}
@@ -132,7 +137,7 @@ func (f *reductionFinder) assignment(s ir.Stmt, target, value ir.Expr) {
 	case f.isAccumulator(target):
 		f.startUpdate(s, target)
 		if constant, ok := unconverted(value).(*ir.IntConst); ok && f.element.Kind == ir.Logical {
-			f.combine(map[bool]string{true: "||", false: "&&"}[constant.Value != 0], 0)
+			f.setFlag(constant.Value != 0)
 		} else {
 			f.follow(value, target)
 		}
@@ -146,9 +151,19 @@ func (f *reductionFinder) assignment(s ir.Stmt, target, value ir.Expr) {
 		if !f.scratch[v] {
 			f.Carriers = append(f.Carriers, v)
 		}
-		f.scratch[v], f.carrying[v] = true, true
+		f.scratch[v] = true
+		f.carrying[v] = true
 	default:
 		f.failed = true
+	}
+}
+
+// setFlag takes FOUND = .TRUE. for FOUND = FOUND .OR. .TRUE., and the like for .FALSE.
+func (f *reductionFinder) setFlag(value bool) {
+	if value {
+		f.combine("||", 0)
+	} else {
+		f.combine("&&", 0)
 	}
 }
 
@@ -170,7 +185,8 @@ func unconverted(e ir.Expr) ir.Expr {
 
 func (f *reductionFinder) combine(op string, roundoff int) {
 	f.failed = f.failed || f.Op != "" && f.Op != op || op == ""
-	f.Op, f.Roundoff = op, max(f.Roundoff, roundoff)
+	f.Op = op
+	f.Roundoff = max(f.Roundoff, roundoff)
 }
 
 // reordering is the roundoff level that regrouping arithmetic on the variable needs.
@@ -208,17 +224,15 @@ func (f *reductionFinder) follow(e, accumulator ir.Expr) {
 		f.failed = f.failed || !f.extremeByChoice(e, accumulator)
 		return
 	case *ir.Binary:
-		op, operands = reducingOps[e.Op], []ir.Expr{e.X, e.Y}
+		op = reducingOps[e.Op]
+		operands = []ir.Expr{e.X, e.Y}
 		if e.Op == ir.Sub {
 			subtracted = e.Y
 		}
-		// Threads would evaluate the operand that a short circuit skips.
-		skips := (e.Op == ir.AndThen || e.Op == ir.OrElse) && f.isTainted(e.X)
-		isLogical := op == "&&" || op == "||"
-		f.failed = f.failed || skips || e.Op == ir.Sub && f.isTainted(e.Y) || f.element.Kind == ir.Logical && e.T.Kind != ir.Logical && !isLogical ||
-			isLogical && f.element.Kind != ir.Logical
+		f.failed = f.failed || !f.mayRegroup(e)
 	case *ir.Intrinsic:
-		op, operands = reducingIntrinsics[e.Name], e.Args
+		op = reducingIntrinsics[e.Name]
+		operands = e.Args
 		f.ByIntrinsic = true
 		f.failed = f.failed || f.element.Kind == ir.Integer && !ir.SameScalar(e.T, f.element)
 	}
@@ -234,6 +248,21 @@ func (f *reductionFinder) follow(e, accumulator ir.Expr) {
 			f.update().Terms = append(f.update().Terms, Term{operand, operand == subtracted})
 		}
 	}
+}
+
+// mayRegroup reports whether an operator does to the running value what a reduction clause of its name would.
+func (f *reductionFinder) mayRegroup(e *ir.Binary) bool {
+	if (e.Op == ir.AndThen || e.Op == ir.OrElse) && f.isTainted(e.X) {
+		return false // threads would evaluate the operand that the short circuit skips
+	}
+	if e.Op == ir.Sub && f.isTainted(e.Y) {
+		return false
+	}
+	isFlag := f.element.Kind == ir.Logical
+	if op := reducingOps[e.Op]; op == "&&" || op == "||" {
+		return isFlag
+	}
+	return !isFlag || e.T.Kind == ir.Logical
 }
 
 // keepsValues reports whether the running value may pass through type t.

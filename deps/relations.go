@@ -24,15 +24,17 @@ const (
 // relations returns what every call of a routine agrees on: constants (Callahan,
 // Cooper, Kennedy and Torczon, "Interprocedural constant propagation", 1986), and
 // constant differences.
+//
+//	CALL F(N, N+1, 3)          =>       in F(A, B, C), B is A + 1 and C is 3
+//	CALL F(8, 9, 3)
 func (c *peers) relations(r *ir.Routine) []relation {
 	if known, asked := c.relationsOf[r]; asked || !c.root.IsClosed() {
 		return known
 	}
 	c.relationsOf[r] = nil // for a recursive call
 	calls := c.root.Callers(r)
-	integers := slices.DeleteFunc(slices.Concat(r.Params, c.root.OutlineOf(r).Globals), func(v *ir.Var) bool {
-		return v == nil || v.Storage == nil || v.Type.Kind != ir.Integer || v.Type.Volatile || v.Optional || v.Storage.ThreadPrivate
-	})
+	integers := slices.Concat(r.Params, c.root.OutlineOf(r).Globals)
+	integers = slices.DeleteFunc(integers, func(v *ir.Var) bool { return !isPlainInteger(v) })
 	integers = integers[:min(len(integers), maxIntegers)]
 	if len(calls) == 0 || len(calls) > maxCallers || len(integers) == 0 {
 		return nil
@@ -41,32 +43,39 @@ func (c *peers) relations(r *ir.Routine) []relation {
 	for i, call := range calls {
 		values[i] = c.scopeOf(call.Caller).valuesAt(call.Expr, r, integers)
 	}
-	var found []relation
-	for i, v := range integers {
-		for j := -1; j < i; j++ {
-			if offset, ok := commonOffset(values, i, j); ok {
-				found = append(found, relation{v, append([]*ir.Var{nil}, integers...)[j+1], offset})
-				break
-			}
+	for i := range integers {
+		if found, ok := relationOf(integers, values, i); ok {
+			c.relationsOf[r] = append(c.relationsOf[r], found)
 		}
 	}
-	c.relationsOf[r] = found
-	return found
+	return c.relationsOf[r]
 }
 
-// commonOffset returns the constant by which value i exceeds value j, or 0 if j is negative, in every row.
-func commonOffset(rows [][]sym.Poly, i, j int) (offset int64, ok bool) {
-	for n, row := range rows {
-		difference := row[i]
-		if j >= 0 {
-			difference = difference.Sub(row[j])
-		}
-		if !difference.IsConst() || !fitsCoefficient(difference.Const) || n > 0 && difference.Const != offset {
-			return 0, false
-		}
-		offset = difference.Const
+func isPlainInteger(v *ir.Var) bool {
+	if !syntax.HasStorage(v) {
+		return false
 	}
-	return offset, true
+	return v.Type.Kind == ir.Integer && !v.Type.Volatile && !v.Optional && !v.Storage.ThreadPrivate
+}
+
+// relationOf ties integer i to a constant, or else to an earlier integer. Each row holds their values at one call.
+func relationOf(integers []*ir.Var, rows [][]sym.Poly, i int) (relation, bool) {
+	if value, ok := commonConstant(rows, func(row []sym.Poly) sym.Poly { return row[i] }); ok {
+		return relation{v: integers[i], offset: value}, true
+	}
+	for j, base := range integers[:i] {
+		if offset, ok := commonConstant(rows, func(row []sym.Poly) sym.Poly { return row[i].Sub(row[j]) }); ok {
+			return relation{integers[i], base, offset}, true
+		}
+	}
+	return relation{}, false
+}
+
+// commonConstant returns the constant that a value comes to in every row.
+func commonConstant(rows [][]sym.Poly, valueOf func([]sym.Poly) sym.Poly) (int64, bool) {
+	first := valueOf(rows[0])
+	differs := func(row []sym.Poly) bool { return !valueOf(row).Equal(first) }
+	return first.Const, first.IsConst() && fitsCoefficient(first.Const) && !slices.ContainsFunc(rows[1:], differs)
 }
 
 // callPoint is what the walk of a routine knows just before a call.
@@ -76,14 +85,8 @@ type callPoint struct {
 }
 
 func (w *walker) noteCall(call *ir.Call) {
-	if w.sites == nil || w.sites.calls == nil || w.unreachable || slices.ContainsFunc(call.Args, ir.HasEffects) {
+	if w.sites == nil || w.sites.calls == nil || w.unreachable || !runsFirst(call, w.stmt) {
 		return
-	}
-	// The order in which the operands of an expression are evaluated is open.
-	if statement, ok := w.stmt.(*ir.Eval); !ok || statement.X != ir.Expr(call) {
-		if assignment, ok := w.stmt.(*ir.Assign); !ok || assignment.Compound || ir.HasEffects(assignment.Target) || unconverted(assignment.Value) != ir.Expr(call) {
-			return
-		}
 	}
 	point := &callPoint{w.assuming(sym.True), make([]sym.Poly, len(call.Args))}
 	for i, arg := range call.Args {
@@ -92,6 +95,21 @@ func (w *walker) noteCall(call *ir.Call) {
 		}
 	}
 	w.sites.calls[call] = point
+}
+
+// runsFirst reports whether nothing else in a statement can have an effect before a call. The
+// order in which the operands of an expression are evaluated is open.
+func runsFirst(call *ir.Call, s ir.Stmt) bool {
+	if slices.ContainsFunc(call.Args, ir.HasEffects) {
+		return false
+	}
+	switch s := s.(type) {
+	case *ir.Eval:
+		return s.X == ir.Expr(call)
+	case *ir.Assign:
+		return !s.Compound && !ir.HasEffects(s.Target) && unconverted(s.Value) == ir.Expr(call)
+	}
+	return false
 }
 
 // valuesAt returns the values that a call gives to parameters and global variables of its callee.
@@ -110,11 +128,13 @@ func (s *Scope) valuesAt(call *ir.Call, callee *ir.Routine, integers []*ir.Var) 
 			continue
 		}
 		attempt(func() {
-			if at := slices.Index(callee.Params, v); at >= 0 && ir.SameScalar(v.Type, call.Args[at].Type()) && call.ByReference == syntax.IsDummy(v) && call.ByValue == nil {
+			at := slices.Index(callee.Params, v)
+			isPassedAsTaken := call.ByReference == syntax.IsDummy(v) && call.ByValue == nil
+			if at >= 0 && isPassedAsTaken && ir.SameScalar(v.Type, call.Args[at].Type()) {
 				values[i] = fixed.Poly(point.args[at])
 			}
 			for _, o := range r.exposed {
-				if v.Storage.Class == ir.Global && o.Extent == r.ExtentOf(v) && ir.SameScalar(o.ValueType(), v.Type) {
+				if syntax.IsGlobal(v) && o.Extent == r.ExtentOf(v) && ir.SameScalar(o.ValueType(), v.Type) {
 					values[i] = fixed.Poly(r.valueIn(&point.state, o))
 				}
 			}

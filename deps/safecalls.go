@@ -20,36 +20,44 @@ type safeCalls struct {
 
 // siteWithSafeCalls returns the site as it is seen if its safe calls do nothing
 // that another iteration can observe.
-func (b *assertionChecker) siteWithSafeCalls() *Site {
-	r, calls := b.site.scope.r, &safeCalls{map[*ir.Call]*ir.Hint{}, map[*ir.Var]bool{}, map[*ir.Var]bool{}}
-	ir.WalkExprs(b.Stmt.Body, func(e ir.Expr) bool {
+func (c *assertionChecker) siteWithSafeCalls() *Site {
+	r := c.site.scope.r
+	safe := &safeCalls{hints: map[*ir.Call]*ir.Hint{}, passed: map[*ir.Var]bool{}, results: map[*ir.Var]bool{}}
+	ir.WalkExprs(c.Stmt.Body, func(e ir.Expr) bool {
 		if call, ok := e.(*ir.Call); ok {
-			if h := b.voucher(call); h != nil && r.hasUnknownEffects(call) {
-				b.trust(h)
-				calls.hints[call] = h
-				b.noteArguments(calls, call)
+			if h := c.voucher(call); h != nil && r.hasUnknownEffects(call) {
+				c.trust(h)
+				safe.hints[call] = h
+				c.noteArguments(safe, call)
 			}
 		}
 		return true
 	})
-	if len(calls.hints) == 0 {
-		return b.site
+	if len(safe.hints) == 0 {
+		return c.site
 	}
+	c.calls = safe
 	// Liveness is solved now, on the calls as they really are.
-	b.site.LiveAfter(b.Stmt.Index)
-	site, scope, trusting := *b.site, *b.site.scope, *r
-	trusting.safeCalls, trusting.loops = calls, map[ir.Stmt]*loopSummary{}
-	scope.r, scope.arrayLiveness, site.scope, b.calls = &trusting, nil, &scope, calls
+	c.site.LiveAfter(c.Stmt.Index)
+
+	trusting := *r
+	trusting.safeCalls = safe
+	trusting.loops = map[ir.Stmt]*loopSummary{}
+	scope := *c.site.scope
+	scope.r = &trusting
+	scope.arrayLiveness = nil
+	site := *c.site
+	site.scope = &scope
 	return &site
 }
 
-func (b *assertionChecker) voucher(call *ir.Call) *ir.Hint {
-	for _, h := range b.site.hints(ir.NoSideEffects) {
+func (c *assertionChecker) voucher(call *ir.Call) *ir.Hint {
+	for _, h := range c.site.hints(ir.NoSideEffects) {
 		if name := syntax.CalleeName(call); name != nil && slices.Contains(h.Symbols, name.Symbol) {
 			return h
 		}
 	}
-	return b.naming(ir.ConcurrentCalls)
+	return c.naming(ir.ConcurrentCalls)
 }
 
 func (r *routineFacts) hasUnknownEffects(call *ir.Call) bool {
@@ -60,7 +68,7 @@ func (r *routineFacts) hasUnknownEffects(call *ir.Call) bool {
 	callee := r.routine(code)
 	summary := callee.summarize()
 	return summary == nil || !r.passesCleanly(call, callee) ||
-		slices.ContainsFunc(summary.accesses, func(a *access) bool { return a.effect != 0 })
+		slices.ContainsFunc(summary.accesses, hasEffect)
 }
 
 // referent returns what an argument lets a callee reach, or nil if it is a plain value.
@@ -74,38 +82,51 @@ func referent(call *ir.Call, arg ir.Expr) ir.Expr {
 	return nil
 }
 
-// noteArguments takes a local scalar for a result of the call, unless it counts a
-// loop, or only the code after the loop looks at it, as at a sum kept under a lock.
-func (b *assertionChecker) noteArguments(calls *safeCalls, call *ir.Call) {
+// noteArguments notes what a call is given, and which scalars it may set.
+func (c *assertionChecker) noteArguments(safe *safeCalls, call *ir.Call) {
+	isPure := safe.hints[call].Kind == ir.NoSideEffects
 	for _, arg := range call.Args {
 		x := referent(call, arg)
-		ir.Contains(x, func(e ir.Expr) bool {
-			if v := ir.VarOf(e); v != nil {
-				calls.passed[v] = true
-			}
-			return ir.VarOf(e) != nil
-		})
-		v := ir.VarOf(x)
-		if v == nil || v.Storage == nil || !v.Type.IsScalar() || x == arg && !call.ByReference || calls.hints[call].Kind == ir.NoSideEffects {
-			continue
+		if v := firstVar(x); v != nil {
+			safe.passed[v] = true
 		}
-		uses, counts := 0, false
-		ir.Walk([]ir.Stmt{b.Stmt}, func(s ir.Stmt) bool {
-			loop, ok := s.(*ir.Loop)
-			counts = counts || ok && (loop.Index == v || ir.Mentions(loop.Lo, v) || ir.Mentions(loop.Hi, v) || ir.Mentions(loop.Step, v)) && (loop == b.Stmt || loop.Index == v)
-			return true
-		})
-		ir.Vars(b.Stmt.Body, func(used *ir.Var) {
-			if used == v {
-				uses++
-			}
-		})
-		calls.results[v] = !counts && (v.Storage.Class <= ir.Static && (uses > 1 || !b.site.LiveAfter(v)) || isAssignedByName(b.Stmt.Body, v))
+		v, isByValue := ir.VarOf(x), x == arg && !call.ByReference
+		if syntax.HasStorage(v) && v.Type.IsScalar() && !isByValue && !isPure {
+			safe.results[v] = c.isResult(v)
+		}
 	}
 }
 
+// isResult takes a local scalar for a result of a call, unless it counts a
+// loop, or only the code after the loop looks at it, as at a sum kept under a lock.
+func (c *assertionChecker) isResult(v *ir.Var) bool {
+	if controlsLoop(c.Stmt, v) {
+		return false
+	}
+	uses := 0
+	ir.Vars(c.Stmt.Body, func(used *ir.Var) {
+		if used == v {
+			uses++
+		}
+	})
+	isLocal := v.Storage.Class <= ir.Static
+	return isLocal && (uses > 1 || !c.site.LiveAfter(v)) || isAssignedByName(c.Stmt.Body, v)
+}
+
+// controlsLoop reports whether v is in the bounds of a loop, or is its index or that of one inside it.
+func controlsLoop(loop *ir.Loop, v *ir.Var) bool {
+	controls := ir.Mentions(loop.Lo, v) || ir.Mentions(loop.Hi, v) || ir.Mentions(loop.Step, v)
+	ir.Walk([]ir.Stmt{loop}, func(s ir.Stmt) bool {
+		inner, isLoop := s.(*ir.Loop)
+		controls = controls || isLoop && inner.Index == v
+		return true
+	})
+	return controls
+}
+
 func isAssignedByName(list []ir.Stmt, v *ir.Var) (assigned bool) {
-	syntax.VisitTargets(list, func(target ir.Expr) { assigned = assigned || syntax.RootVar(target) == v }, func(*ir.Call, int) bool { return false })
+	note := func(target ir.Expr) { assigned = assigned || syntax.RootVar(target) == v }
+	syntax.VisitTargets(list, note, func(*ir.Call, int) bool { return false })
 	return assigned
 }
 
@@ -137,31 +158,34 @@ func (w *walker) safeCall(call *ir.Call) sym.Poly {
 
 // isCallScratch makes private a scalar that only safe calls may set. Its copies
 // start with its value, since the calls may as well only read it.
-func (b *assertionChecker) isCallScratch(group []*access) bool {
-	v, hidden := b.p.soleName(group)
-	if b.calls == nil || hidden || !b.calls.results[v] || slices.ContainsFunc(group, func(a *access) bool { return a.write && !a.partial }) {
+func (c *assertionChecker) isCallScratch(group []*access) bool {
+	v, hidden := c.p.soleName(group)
+	isAssignment := func(a *access) bool { return a.write && !a.partial }
+	if c.calls == nil || hidden || !c.calls.results[v] || slices.ContainsFunc(group, isAssignment) {
 		return false
 	}
 	private := Private{Var: v, CopyIn: true}
-	if b.site.LiveAfter(v) {
+	if c.site.LiveAfter(v) {
 		private.Last = Assigned
 	}
-	b.Private = append(b.Private, private)
+	c.Private = append(c.Private, private)
 	return true
 }
 
 // hidesFromCalls reports whether threads would keep copies of what a safe call may use.
-func (b *assertionChecker) hidesFromCalls() bool {
-	if b.calls == nil {
+func (c *assertionChecker) hidesFromCalls() bool {
+	if c.calls == nil {
 		return false
 	}
-	seen := func(v *ir.Var) bool {
-		class := v.Storage.Class
-		return class == ir.Global || class == ir.Indirect || b.calls.passed[v] && !v.Type.IsScalar() || v.Reachable && !b.calls.results[v]
+	passed := c.calls.passed
+	isSeen := func(v *ir.Var) bool {
+		isNamed := v.Storage.Class == ir.Global || v.Storage.Class == ir.Indirect
+		return isNamed || passed[v] && !v.Type.IsScalar() || v.Reachable && !c.calls.results[v]
 	}
-	return len(b.Elements) > 0 || seen(b.Stmt.Index) ||
-		slices.ContainsFunc(b.Private, func(p Private) bool { return seen(p.Var) || b.calls.passed[p.Var] && p.Bounds != nil }) ||
-		slices.ContainsFunc(b.Inductions, func(i Induction) bool { return seen(i.Var) }) ||
-		slices.ContainsFunc(b.Reductions, func(r Reduction) bool { return seen(r.Var) || b.calls.passed[r.Var] }) ||
-		slices.ContainsFunc(b.Checks, func(c Check) bool { return b.calls.passed[syntax.RootVar(c.Element)] })
+	isSeenCopy := func(p Private) bool { return isSeen(p.Var) || passed[p.Var] && p.Bounds != nil }
+	return len(c.Elements) > 0 || isSeen(c.Stmt.Index) ||
+		slices.ContainsFunc(c.Private, isSeenCopy) ||
+		slices.ContainsFunc(c.Inductions, func(i Induction) bool { return isSeen(i.Var) }) ||
+		slices.ContainsFunc(c.Reductions, func(r Reduction) bool { return isSeen(r.Var) || passed[r.Var] }) ||
+		slices.ContainsFunc(c.Checks, func(check Check) bool { return passed[syntax.RootVar(check.Element)] })
 }

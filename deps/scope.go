@@ -81,7 +81,8 @@ func (s *Scope) walk() {
 	} else if s.r.IsClosed() {
 		s.calls = map[*ir.Call]*callPoint{}
 	}
-	s.sites, w.sites = map[ir.Stmt]*Site{}, s
+	s.sites = map[ir.Stmt]*Site{}
+	w.sites = s
 	attempt(func() { w.list(s.list) })
 }
 
@@ -110,7 +111,8 @@ func (w *walker) visit(loop ir.Stmt) *Site {
 
 // visitBody collects the sites inside a loop.
 func (w *walker) visitBody(s *loopSummary, here *sym.Subst) {
-	if s.height == 0 && (w.sites.calls == nil || !slices.ContainsFunc(s.accesses, func(a *access) bool { return a.call != nil })) {
+	hasCallsToNote := w.sites.calls != nil && slices.ContainsFunc(s.accesses, (*access).isInCall)
+	if s.height == 0 && !hasCallsToNote {
 		return
 	}
 	before, pending := w.assuming(sym.True), w.pending
@@ -141,7 +143,8 @@ func (s *Site) LiveAfter(v *ir.Var) bool { return s.isLive(s.scope.r.objectOf(v)
 
 func (s *Site) isLive(o *object) bool {
 	scope := s.scope
-	if loop, ok := s.stmt.(*ir.While); ok && o.Class() == ir.Automatic && slices.Contains(loop.Locals, o.Vars[0]) {
+	loop, isWhile := s.stmt.(*ir.While)
+	if isWhile && o.Class() == ir.Automatic && slices.Contains(loop.Locals, o.Vars[0]) {
 		return false
 	}
 	if !scope.mayBeLive(s.stmt, o) {

@@ -26,6 +26,10 @@ const maxCuts = 3
 // Splits returns ways to divide a loop of unit step and at least one trip into
 // consecutive pieces, at the iterations where its references meet or cross or its
 // tests change (Wolfe, "High performance compilers for parallel computing", 9.3).
+//
+//	DO I = 1, N                      I from 1 to K-1,
+//	   A(I) = A(K) + 1      =>       I = K alone,
+//	                                 I from K+1 to N
 func (l *Loop) Splits() (splits [][]Piece) {
 	l.ask(func(p *prover) {
 		if step := p.known.Poly(p.summary.step); !step.Is(1) && !step.Is(-1) {
@@ -65,8 +69,11 @@ func (p *prover) cutsBetween(a, b *access, add func(cut)) {
 	for i, d := range a.dims {
 		x, xRest := t.Split(d.sub, p.summary.counter)
 		y, yRest := t.Split(b.dims[i].sub, p.summary.counter)
-		if x.IsConst() && y.IsConst() && x.Const != y.Const && (x.Const*y.Const == 0 || x.Const == -y.Const) {
-			add(cut{t.Quo(yRest.Sub(xRest), x.Sub(y)), x.Const*y.Const == 0})
+		if !x.IsConst() || !y.IsConst() || x.Const == y.Const {
+			continue
+		}
+		if oneIsFixed, theyCross := x.Const*y.Const == 0, x.Const == -y.Const; oneIsFixed || theyCross {
+			add(cut{at: t.Quo(yRest.Sub(xRest), x.Sub(y)), isolated: oneIsFixed})
 		}
 	}
 }
@@ -121,7 +128,8 @@ func (p *prover) pieces(c cut) []Piece {
 		if piece.Lo == nil || piece.Hi == nil {
 			return nil
 		}
-		piece.Lo, piece.Hi = ir.NewConvert(piece.Lo, loop.Index.Type), ir.NewConvert(piece.Hi, loop.Index.Type)
+		piece.Lo = ir.NewConvert(piece.Lo, loop.Index.Type)
+		piece.Hi = ir.NewConvert(piece.Hi, loop.Index.Type)
 		pieces = append(pieces, piece)
 	}
 	return pieces

@@ -80,9 +80,15 @@ func (s *state) isDefined(o *object) bool {
 
 // assuming returns a copy of s for the case that c holds.
 func (s state) assuming(c *sym.Cond) state {
-	s.bindings, s.path = slices.Clone(s.bindings), s.path.and(c)
-	s.unreachable = s.unreachable || c == sym.False
+	s.bindings = slices.Clone(s.bindings)
+	s.require(c)
 	return s
+}
+
+// require goes on only where c holds.
+func (s *state) require(c *sym.Cond) {
+	s.path = s.path.and(c)
+	s.unreachable = s.unreachable || c == sym.False
 }
 
 func (r *routineFacts) valueIn(s *state, o *object) sym.Poly {
@@ -105,7 +111,13 @@ func (r *routineFacts) fixedValue(o *object) (int64, bool) {
 	return value, ok && v.Type.Kind == ir.Integer && v.Type.Holds(value) && fitsCoefficient(value)
 }
 
-// merge joins two ways of reaching a point.
+// merge joins two ways of reaching a point, as gated SSA does.
+//
+//	IF (P) THEN
+//	   K = K + 1           =>        K is K0 + (P ? 1 : 2)
+//	ELSE
+//	   K = K + 2
+//	END IF
 func (w *walker) merge(a, b state) state {
 	switch {
 	case a.unreachable:
@@ -113,22 +125,14 @@ func (w *walker) merge(a, b state) state {
 	case b.unreachable:
 		return a
 	}
-	t := w.table
-	var onlyA, onlyB []*sym.Cond
-	shared, other := a.path, b.path
-	for shared != other {
-		if shared.length() >= other.length() {
-			onlyA, shared = append(onlyA, shared.cond), shared.outer
-		} else {
-			onlyB, other = append(onlyB, other.cond), other.outer
-		}
-	}
+	shared, onlyA, onlyB := fork(a.path, b.path)
 	viaA, viaB := w.conjunction(onlyA), w.conjunction(onlyB)
-	merged := state{epoch: a.epoch, path: shared.and(t.Or(viaA, viaB)), bindings: make([]binding, 0, max(len(a.bindings), len(b.bindings))+1)}
+	merged := state{epoch: a.epoch, path: shared.and(w.table.Or(viaA, viaB))}
 	if a.epoch != b.epoch {
 		merged.epoch = w.nextEpoch()
 		return merged
 	}
+	merged.bindings = make([]binding, 0, max(len(a.bindings), len(b.bindings))+1)
 	join := func(o *object) {
 		value := w.choose(viaA, w.valueIn(&a, o), w.valueIn(&b, o), o.ValueType())
 		merged.bindings = append(merged.bindings, binding{o, value, a.isDefined(o) && b.isDefined(o)})
@@ -142,6 +146,20 @@ func (w *walker) merge(a, b state) state {
 		}
 	}
 	return merged
+}
+
+// fork returns the start that two paths share, and the conditions that each has after it, innermost first.
+func fork(a, b *path) (shared *path, onlyA, onlyB []*sym.Cond) {
+	for a != b {
+		if a.length() >= b.length() {
+			onlyA = append(onlyA, a.cond)
+			a = a.outer
+		} else {
+			onlyB = append(onlyB, b.cond)
+			b = b.outer
+		}
+	}
+	return a, onlyA, onlyB
 }
 
 // maxGateDepth bounds the history of a value that the walk of a whole routine keeps.

@@ -10,6 +10,10 @@ import (
 
 // loopSummary describes a loop in terms of its counter and of the values that
 // variables have just before it, its bounds having been evaluated.
+//
+//	DO I = 2, N                      for each c >= 0 with 2 + c <= N:
+//	   K = K + 3           =>           reads B(2 + c), writes A(K0 + 3*c + 3)
+//	   A(K) = B(I)                      starts with K = K0 + 3*c
 type loopSummary struct {
 	// failure says why the rest is missing.
 	failure *Obstacle
@@ -96,7 +100,8 @@ func (r *routineFacts) describeLoop(s *loopSummary) {
 		w.open(loop.Locals)
 	}
 	w.iterate(s.stmt)
-	s.leaves, s.returns = len(w.pending) > 0, len(w.pending[nil]) > 0
+	s.leaves = len(w.pending) > 0
+	s.returns = len(w.pending[nil]) > 0
 	for _, f := range w.frames {
 		s.height = max(s.height, len(f.counters()))
 	}
@@ -115,7 +120,8 @@ func (r *routineFacts) describeLoop(s *loopSummary) {
 		return unwrapped.Poly(closed.Poly(stable.Atom(a))), true
 	})
 	tr := translate(s.iteration, nil)
-	s.accesses, s.locals = tr.all(w.accesses), w.locals
+	s.accesses = tr.all(w.accesses)
+	s.locals = w.locals
 	for _, f := range w.frames {
 		s.frames = append(s.frames, tr.frame(f))
 	}
@@ -138,7 +144,8 @@ func (w *walker) iterate(s ir.Stmt) {
 		w.arrive(loop.Next)
 	case *ir.While:
 		test := func() {
-			if w.stmt = s; loop.Cond != nil {
+			w.stmt = s
+			if loop.Cond != nil {
 				w.jump(w.table.Not(w.truth(loop.Cond)), done)
 			}
 		}
@@ -147,7 +154,8 @@ func (w *walker) iterate(s ir.Stmt) {
 		}
 		body(loop.Body)
 		w.arrive(loop.Next)
-		if w.list(loop.Post); loop.TestLast {
+		w.list(loop.Post)
+		if loop.TestLast {
 			test()
 		}
 	case *ir.Cycle:
@@ -169,13 +177,16 @@ func (r *routineFacts) countIterations(s *loopSummary, loop *ir.Loop) {
 		step = w.value(loop.Step)
 	}
 	s.header = w.accesses
-	changes := slices.ContainsFunc(w.accesses, func(a *access) bool { return a.write })
-	if changes || !hasCountableRange(loop) || !index.IsScalar() || step.Is(0) {
+	if isWritten(s.header) || !hasCountableRange(loop) || !index.IsScalar() || step.Is(0) {
 		return
 	}
-	s.counted, s.index, s.lo, s.step = true, index, lo, step
+	s.counted = true
+	s.index = index
+	s.lo, s.step = lo, step
 	current, zero := s.indexValue(t), sym.Int(0)
-	s.inRange = t.Or(t.And(t.GT(step, zero), t.GE(hi, current)), t.And(t.GT(zero, step), t.GE(current, hi)))
+	upwards := t.And(t.GT(step, zero), t.GE(hi, current))
+	downwards := t.And(t.GT(zero, step), t.GE(current, hi))
+	s.inRange = t.Or(upwards, downwards)
 	s.last = t.Quo(hi.Sub(lo).Add(step), step).Plus(-1)
 }
 
@@ -198,14 +209,15 @@ func hasCountableRange(loop *ir.Loop) bool {
 func (w *walker) stableValues(counter *sym.Atom) *sym.Subst {
 	var written []location
 	for _, a := range w.accesses {
-		if a.write && !slices.ContainsFunc(written, func(l location) bool { return l.origin.Equal(a.origin) && l.t == a.t && l.punned == a.punned }) {
+		aliasesAlike := func(l location) bool { return l.origin.Equal(a.origin) && l.t == a.t && l.punned == a.punned }
+		if a.write && !slices.ContainsFunc(written, aliasesAlike) {
 			written = append(written, a.location)
 		}
 	}
 	return w.table.NewSubst(func(s *sym.Subst, a *sym.Atom) (sym.Poly, bool) {
 		tag := a.Tag
 		if load, ok := tag.(loaded); ok {
-			from := location{origin: a.Args[0], t: &ir.Type{Kind: load.kind.kind, Size: load.kind.size, Unsigned: load.kind.unsigned}}
+			from := location{origin: a.Args[0], t: load.kind.asType()}
 			if !slices.ContainsFunc(written, func(l location) bool { return w.mayAlias(l, from) }) {
 				return w.table.Symbol(loaded{kind: load.kind}, s.Poly(a.Args[0])).Poly(), true
 			}
@@ -308,7 +320,8 @@ func (w *walker) absorbLoop(s *loopSummary, here *sym.Subst) {
 }
 
 func (w *walker) absorb(a *access, runs *sym.Cond) {
-	a.guard, a.top = w.table.And(w.path.guard(w.table), runs, a.guard), w.top
+	a.guard = w.table.And(w.path.guard(w.table), runs, a.guard)
+	a.top = w.top
 	o := objectAt(a.base())
 	a.covered = !a.write && (a.covered || o != nil && w.isDefined(o))
 	if a.guard != sym.False && !w.unreachable && o != w.constants {

@@ -56,6 +56,10 @@ type scalarKind struct {
 
 func kindOf(t *ir.Type) scalarKind { return scalarKind{t.Kind, t.Size, t.Unsigned} }
 
+func (k scalarKind) asType() *ir.Type {
+	return &ir.Type{Kind: k.kind, Size: k.size, Unsigned: k.unsigned}
+}
+
 // Range bounds integers of under 8 bytes. Unsigned 8-byte values are read as
 // signed ones, which makes their wrap-around ordinary arithmetic.
 func (k scalarKind) Range() (lo, hi int64, ok bool) {

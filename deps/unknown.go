@@ -14,14 +14,20 @@ type Gap uint8
 const (
 	// Unfollowed is control flow that the analysis gave up on, or a gap that was not found.
 	Unfollowed Gap = iota
+	// Undefined routines are in none of the files, Indirect ones are called through a variable, and Entered ones
+	// at an ENTRY.
 	Undefined
 	Indirect
 	Entered
 	Unreadable
+	// Wrapping routines have subscripts or bounds that may wrap around.
 	Wrapping
+	// Mismatched calls do not pass what the routine declares.
 	Mismatched
 	Recursive
+	// Oversized routines are in another file, and beyond this file's budget for those.
 	Oversized
+	// OverBudget routines touch too much even for a widened summary.
 	OverBudget
 )
 
@@ -43,8 +49,11 @@ func (p *Program) gapAt(call *ir.Call) (gap Gap, found bool) {
 	name, callees := syntax.CalleeName(call), p.Callees(call)
 	// Only routines that the analysis has met are asked, so that a report costs it nothing.
 	met := func(test func(*routineFacts) bool) bool {
-		return slices.ContainsFunc(callees, func(r *ir.Routine) bool { return p.routines[r] != nil && test(p.routines[r]) })
+		return slices.ContainsFunc(callees, func(r *ir.Routine) bool {
+			return p.routines[r] != nil && test(p.routines[r])
+		})
 	}
+	misfits := func(r *routineFacts) bool { return r.summary != nil && !p.passesCleanly(call, r) }
 	switch {
 	case name == nil:
 		return Indirect, true
@@ -54,7 +63,7 @@ func (p *Program) gapAt(call *ir.Call) (gap Gap, found bool) {
 		return Undefined, !calls.IsOutput(call) && !calls.IsStopper(name)
 	case slices.ContainsFunc(p.DefinitionsOf(name), func(r *ir.Routine) bool { return r.Unreadable }):
 		return Unreadable, true
-	case len(callees) == 0, met(func(r *routineFacts) bool { return r.summary != nil && !p.passesCleanly(call, r) }):
+	case len(callees) == 0 || met(misfits):
 		return Mismatched, true
 	case slices.ContainsFunc(callees, func(r *ir.Routine) bool { return r.PresumesNoWrap }):
 		return Wrapping, true

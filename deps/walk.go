@@ -9,6 +9,10 @@ import (
 
 // walker executes statements symbolically, forwards, once each. It either
 // summarizes them, or notes in sites what is known at each loop among them.
+//
+//	K = N - 1                        reads N, writes K
+//	IF (K .GT. 0) A(K+1) = 0    =>   writes A(N) if N >= 2
+//	                                 and leaves K = N - 1
 type walker struct {
 	*routineFacts
 	state
@@ -22,8 +26,9 @@ type walker struct {
 	stores int
 	// locals are the objects that live and die inside the code.
 	locals map[*object]bool
-	stmt   ir.Stmt
-	top    int
+	// stmt is the statement being walked, and top the position in the loop's body of the one that holds it.
+	stmt ir.Stmt
+	top  int
 	// target is the left side of the compound assignment being evaluated.
 	target *compoundTarget
 	result *object
@@ -32,6 +37,7 @@ type walker struct {
 	// absorbed counts the steps of the callees' summaries so far, and largestCallee those of the largest.
 	absorbed, largestCallee int
 
+	// sites is nil in a walk that summarizes.
 	sites *Scope
 }
 
@@ -58,12 +64,16 @@ func (w *walker) nextEpoch() int {
 }
 
 // forget drops the values of all scalars.
-func (w *walker) forget() { w.bindings, w.epoch = nil, w.nextEpoch() }
+func (w *walker) forget() {
+	w.bindings = nil
+	w.epoch = w.nextEpoch()
+}
 
 // restart continues from a point that control may reach from anywhere.
 func (w *walker) restart() {
 	w.unanalysable(nil)
-	w.path, w.unreachable = (*path)(nil).and(w.maybe()), false
+	w.path = &path{cond: w.maybe(), depth: 1}
+	w.unreachable = false
 }
 
 func (w *walker) list(list []ir.Stmt) {
@@ -147,7 +157,7 @@ func (w *walker) declare(s *ir.Declare) {
 // branch runs then where c holds and otherwise where it does not. Either may be nil.
 func (w *walker) branch(c *sym.Cond, then, otherwise func()) {
 	rejected := w.assuming(w.table.Not(c))
-	w.path, w.unreachable = w.path.and(c), w.unreachable || c == sym.False
+	w.require(c)
 	if then != nil {
 		then()
 	}
@@ -164,7 +174,7 @@ func (w *walker) jump(c *sym.Cond, to *ir.Label) {
 	if taken := w.assuming(c); !taken.unreachable {
 		w.pending[to] = append(w.pending[to], taken)
 	}
-	w.path, w.unreachable = w.path.and(w.table.Not(c)), w.unreachable || c == sym.True
+	w.require(w.table.Not(c))
 }
 
 func (w *walker) mayJump(s ir.Stmt) {
@@ -261,7 +271,8 @@ func (w *walker) skip(s ir.Stmt) {
 		w.list(body)
 	})
 	w.state = outside
-	if w.forget(); w.unstructured.Loops[s] != nil {
+	w.forget()
+	if w.unstructured.Loops[s] != nil {
 		w.restart()
 	}
 	for _, to := range ir.Escapes([]ir.Stmt{s}) {

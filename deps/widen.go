@@ -11,6 +11,10 @@ import (
 // Summaries multiply along the paths of a call graph, so they are widened: the
 // accesses to a variable give way to one read and one write that may touch any
 // part of it, and surely touch none. A step is one access, loop, atom or condition.
+//
+//	writes P(K+1) if M(3) = K
+//	writes P(K+7) if M(9) = K + 1      =>       may write P(anywhere)
+//	writes P(2*K) if ...
 const (
 	// A summary stays exact up to exactSteps, plus so many for each statement, plus
 	// those of its largest callee as far as maxInherited.
@@ -37,13 +41,15 @@ func hasEffect(a *access) bool { return a.effect != 0 }
 // fitted returns a routine's summary within its allowance, or nil if it touches too much.
 func (w *walker) fitted(s *routineSummary) *routineSummary {
 	allowance, kept := exactSteps+stepsPerStatement*w.OutlineOf(w.code).Size, widenedSteps
-	if slices.ContainsFunc(s.accesses, hasEffect) {
-		allowance, kept = allowance/effectDiscount, kept/effectDiscount
+	if s.hasEffects {
+		allowance /= effectDiscount
+		kept /= effectDiscount
 	}
 	if s.steps <= allowance+min(w.largestCallee, maxInherited) && len(s.accesses) <= maxRoutineAccesses {
 		return s
 	}
-	if s = w.widen(s, kept); len(s.accesses) > maxWidenedAccesses {
+	s = w.widen(s, kept)
+	if len(s.accesses) > maxWidenedAccesses {
 		w.gap = OverBudget
 		return nil
 	}
@@ -57,7 +63,8 @@ func (w *walker) affordable(s *routineSummary) *routineSummary {
 		cost *= effectDiscount
 	}
 	if w.sites != nil || w.absorbed <= maxAbsorbed {
-		w.absorbed, w.largestCallee = w.absorbed+cost, max(w.largestCallee, s.steps)
+		w.absorbed += cost
+		w.largestCallee = max(w.largestCallee, s.steps)
 		return s
 	}
 	if s.widest == nil {
@@ -89,7 +96,8 @@ func (p *Program) widen(s *routineSummary, detail int) *routineSummary {
 		// The first read stands for the rest: no write that precedes it fails to precede them.
 		c := a.widened(perhaps)
 		if k := (key{c.base(), c.write, c.effect, c.size > 0}); !seen[k] {
-			seen[k], wide.accesses = true, append(wide.accesses, new(c))
+			seen[k] = true
+			wide.accesses = append(wide.accesses, new(c))
 		}
 	}
 	wide.frames = slices.DeleteFunc(slices.Clone(s.frames), func(f *frame) bool { return !frames[f] })
@@ -118,11 +126,14 @@ func (p *Program) widen(s *routineSummary, detail int) *routineSummary {
 // A scalar keeps its place, since a caller may pass an element of an array for it.
 func (a *access) widened(perhaps *sym.Cond) access {
 	c := *a
+	c.frame = nil
 	if o := objectAt(a.origin.Atom()); o != nil && o.IsScalar() && len(a.dims) == 0 && a.size == o.ValueType().Size {
-		c.guard, c.frame, c.partial = perhaps, nil, a.write
+		c.guard = perhaps
+		c.partial = a.write
 		return c
 	}
-	c.location, c.guard, c.frame = a.somewhere(), sym.True, nil
+	c.location = a.somewhere()
+	c.guard = sym.True
 	if base := c.base(); base == nil || len(base.Args) > 0 {
 		c.origin = sym.Poly{}
 	}
@@ -137,7 +148,8 @@ func cheapestBases(accesses []*access, steps int) map[*sym.Atom]bool {
 	for _, a := range accesses {
 		base := a.base()
 		if meters[base] == nil {
-			meters[base], bases = newMeter(), append(bases, base)
+			meters[base] = newMeter()
+			bases = append(bases, base)
 		}
 		if m := meters[base]; m.steps <= steps {
 			m.limit = steps
@@ -155,7 +167,8 @@ func cheapestBases(accesses []*access, steps int) map[*sym.Atom]bool {
 	cheapest := map[*sym.Atom]bool{}
 	for _, base := range bases {
 		if cost := meters[base].steps; cost <= steps {
-			cheapest[base], steps = true, steps-cost
+			cheapest[base] = true
+			steps -= cost
 		}
 	}
 	return cheapest

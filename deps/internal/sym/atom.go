@@ -109,7 +109,8 @@ func (t *Table) Mul(p, q Poly) Poly {
 		product := q.Scale(p.Const).AddScaled(q.Const, Poly{Terms: p.Terms})
 		for _, x := range p.Terms {
 			for _, y := range q.Terms {
-				product = product.AddScaled(times(x.Coef, y.Coef), t.product(slices.Concat(x.Atom.factors(), y.Atom.factors())))
+				factors := slices.Concat(x.Atom.factors(), y.Atom.factors())
+				product = product.AddScaled(times(x.Coef, y.Coef), t.product(factors))
 			}
 		}
 		return product
@@ -176,7 +177,8 @@ func (t *Table) Divide(p, divisor Poly) (quotient, rest Poly) {
 	scale := divisor.Const
 	switch {
 	case len(divisor.Terms) == 1 && scale == 0:
-		scale, quotient = divisor.Terms[0].Coef, p
+		scale = divisor.Terms[0].Coef
+		quotient = p
 		for _, factor := range divisor.Terms[0].Atom.factors() {
 			quotient, _ = t.Split(quotient, factor)
 		}

@@ -15,6 +15,16 @@ const (
 	Some
 )
 
+func (r Relation) holdsOf(value int64) bool {
+	switch r {
+	case NonNegative:
+		return value >= 0
+	case Zero:
+		return value == 0
+	}
+	return value != 0
+}
+
 // Cond is a condition in negation normal form.
 type Cond struct {
 	Relation Relation
@@ -57,9 +67,12 @@ func (t *Table) Between(lo, p, hi Poly) *Cond { return t.And(t.GE(p, lo), t.GE(h
 
 // Relate compares p with zero. Dividing by the coefficients' common factor, as
 // it does, is the GCD test.
+//
+//	2*i - 4*j + 3 = 0       =>       false
+//	2*i - 4*j + 3 >= 0      =>       i - 2*j + 1 >= 0
 func (t *Table) Relate(relation Relation, p Poly) *Cond {
 	if p.IsConst() {
-		return truth([...]bool{p.Const >= 0, p.Const == 0, p.Const != 0}[relation])
+		return truth(relation.holdsOf(p.Const))
 	}
 	if gate := p.Terms[0].Atom; len(p.Terms) == 1 && gate.Kind == Gate && gate.Args[0].IsConst() {
 		arm := func(i int) *Cond { return t.Relate(relation, gate.Args[i].Scale(p.Terms[0].Coef).Plus(p.Const)) }
@@ -97,7 +110,8 @@ func (t *Table) join(relation Relation, neutral, absorbing *Cond, parts []*Cond)
 				return absorbing
 			}
 			if c.mark != t.mark {
-				flat, c.mark = append(flat, c), t.mark
+				flat = append(flat, c)
+				c.mark = t.mark
 			}
 		}
 	}
@@ -126,7 +140,8 @@ func (c *Cond) Disjuncts() []*Cond { return c.operands(Some) }
 // Includes reports whether c has every conjunct of d, and so implies it.
 func (c *Cond) Includes(d *Cond) bool {
 	conjuncts := c.Conjuncts()
-	return c == False || !slices.ContainsFunc(d.Conjuncts(), func(part *Cond) bool { return !slices.Contains(conjuncts, part) })
+	isMissing := func(part *Cond) bool { return !slices.Contains(conjuncts, part) }
+	return c == False || !slices.ContainsFunc(d.Conjuncts(), isMissing)
 }
 
 // Not returns the negation of c.

@@ -32,7 +32,8 @@ func (t *Table) withoutExtreme(c *Cond) *Cond {
 		bounds := a.Kind == Minimum && term.Coef > 0 || a.Kind == Maximum && term.Coef < 0
 		if c.Relation == NonNegative && bounds && max(a.Args[0].Degree(), a.Args[1].Degree()) > 1 {
 			rest := c.Poly.AddScaled(-term.Coef, a.Poly())
-			return t.And(t.GE(rest.AddScaled(term.Coef, a.Args[0]), Int(0)), t.GE(rest.AddScaled(term.Coef, a.Args[1]), Int(0)))
+			holdsOf := func(arg Poly) *Cond { return t.GE(rest.AddScaled(term.Coef, arg), Int(0)) }
+			return t.And(holdsOf(a.Args[0]), holdsOf(a.Args[1]))
 		}
 	}
 	return nil
@@ -165,7 +166,8 @@ func (t *Table) remainderBounds(dividend, divisor, remainder Poly) *Cond {
 	for _, size := range []Poly{divisor, divisor.Neg()} {
 		positive := t.And(t.GE(dividend, zero), t.Between(zero, remainder, size.Plus(-1)), t.GT(size, zero))
 		if !dividend.evidentlyNonNegative() {
-			cases = append(cases, t.And(t.GT(zero, dividend), t.Between(size.Neg().Plus(1), remainder, zero), t.GT(size, zero)))
+			negative := t.And(t.GT(zero, dividend), t.Between(size.Neg().Plus(1), remainder, zero), t.GT(size, zero))
+			cases = append(cases, negative)
 		}
 		cases = append(cases, positive)
 	}

@@ -35,7 +35,8 @@ func (m *memo[V]) get(id int) (value V, ok bool) {
 func (m *memo[V]) put(id int, value V) {
 	if len(m.entries) == cap(m.entries) {
 		size := max(2*len(m.entries), 8)
-		m.slots, m.entries = make([]int32, 2*size), append(make([]memoEntry[V], 0, size), m.entries...)
+		m.slots = make([]int32, 2*size)
+		m.entries = append(make([]memoEntry[V], 0, size), m.entries...)
 		for i, e := range m.entries {
 			*m.slot(e.id) = int32(i + 1)
 		}

@@ -83,11 +83,13 @@ func (p Poly) AddScaled(c int64, q Poly) Poly {
 	rest := p.Terms
 	for _, term := range q.Terms {
 		for len(rest) > 0 && rest[0].Atom.id < term.Atom.id {
-			sum.Terms, rest = append(sum.Terms, rest[0]), rest[1:]
+			sum.Terms = append(sum.Terms, rest[0])
+			rest = rest[1:]
 		}
 		coef := times(c, term.Coef)
 		if len(rest) > 0 && rest[0].Atom == term.Atom {
-			coef, rest = checked(coef+rest[0].Coef), rest[1:]
+			coef = checked(coef + rest[0].Coef)
+			rest = rest[1:]
 		}
 		if coef != 0 {
 			sum.Terms = append(sum.Terms, Term{coef, term.Atom})

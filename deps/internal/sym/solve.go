@@ -14,6 +14,8 @@ const (
 )
 
 // search is a depth-first case analysis over a growing linear system.
+//
+//	i = j + n, and (n = 0 or n > 5), and 0 < i - j < 3       =>       two systems, neither feasible
 type search struct {
 	table   *Table
 	columns []*Atom
@@ -37,7 +39,8 @@ type search struct {
 func (t *Table) newSearch(found func() bool) *search {
 	s := &search{}
 	if last := len(t.idle) - 1; last >= 0 {
-		s, t.idle = t.idle[last], t.idle[:last]
+		s = t.idle[last]
+		t.idle = t.idle[:last]
 	}
 	*s = search{
 		table: t, found: found, budget: polyhedral.NewBudget(linearSteps),
@@ -119,18 +122,32 @@ func (s *search) explore() (stop bool) {
 		return s.found()
 	}
 	s.decided = append(s.decided, choice)
-	columns, rows, coefs, choices, before := len(s.columns), len(s.rows), len(s.coefs), len(s.choices), s.cases
+	point, before := s.checkpoint(), s.cases
 	for _, alternative := range choice.Parts {
 		if s.assume(alternative) && s.explore() {
 			return true
 		}
-		s.columns, s.rows, s.coefs, s.choices = s.columns[:columns], s.rows[:rows], s.coefs[:coefs], s.choices[:choices]
+		s.backtrack(point)
 	}
 	if s.cases-before <= len(choice.Parts) {
 		s.conflict = choice
 	}
 	s.decided = s.decided[:len(s.decided)-1]
 	return false
+}
+
+// checkpoint is the size of a search's system.
+type checkpoint struct{ columns, rows, coefs, choices int }
+
+func (s *search) checkpoint() checkpoint {
+	return checkpoint{len(s.columns), len(s.rows), len(s.coefs), len(s.choices)}
+}
+
+func (s *search) backtrack(to checkpoint) {
+	s.columns = s.columns[:to.columns]
+	s.rows = s.rows[:to.rows]
+	s.coefs = s.coefs[:to.coefs]
+	s.choices = s.choices[:to.choices]
 }
 
 func (s *search) nextChoice() *Cond {
@@ -211,13 +228,16 @@ func (s *search) conditions(rows []polyhedral.Constraint) []*Cond {
 // a side on which none is known.
 func (t *Table) Range(x *Atom, c *Cond) (lo, hi int64, hasLo, hasHi bool) {
 	var s *search
-	cases := 0
+	isFirst := true
 	s = t.newSearch(func() bool {
 		l, h, okLo, okHi, err := polyhedral.Range(s.rows, 0, s.budget)
-		if cases++; cases == 1 {
-			lo, hi, hasLo, hasHi = l, h, okLo, okHi
+		if isFirst {
+			lo, hasLo = l, okLo
+			hi, hasHi = h, okHi
+			isFirst = false
 		}
-		lo, hi, hasLo, hasHi = min(lo, l), max(hi, h), hasLo && okLo, hasHi && okHi
+		lo, hasLo = min(lo, l), hasLo && okLo
+		hi, hasHi = max(hi, h), hasHi && okHi
 		return err != nil
 	})
 	s.columns = append(s.columns, x)

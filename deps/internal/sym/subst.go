@@ -84,7 +84,8 @@ func (s *Subst) Atom(a *Atom) Poly {
 	value, done := s.atoms.get(a.id)
 	if !done {
 		var replaced bool
-		if value, replaced = s.replace(s, a); !replaced {
+		value, replaced = s.replace(s, a)
+		if !replaced {
 			value = s.rebuild(a)
 		}
 		s.atoms.put(a.id, value)
