@@ -18,11 +18,16 @@ func TestSummariesOfRoutines(t *testing.T) {
 		{"runs into the next column", "DO I = 1, N; CALL F(G(1,I), 101); END DO" + scale, "carried G"},
 		{"may run into the next column", "DO I = 1, N; CALL F(G(1,I), M); END DO" + scale, "condition"},
 		{"sets an argument", call("CALL F(T, B(I)); A(I) = T", "SUBROUTINE F(X, Y); X = Y"), "private T"},
-		{"may set an argument", "T = 0; " + call("CALL F(T, B(I)); A(I) = T", "SUBROUTINE F(X, Y); IF (Y .GT. 0) X = Y"), "carried T"},
-		{"returns before it sets one", "T = 0; " + call("CALL F(T, B(I)); A(I) = T", "SUBROUTINE F(X, Y); IF (Y .GT. 0) RETURN; X = Y"), "carried T"},
-		{"through two calls", call("CALL F(A, I)", "SUBROUTINE F(X, L); REAL X(*); CALL H(X(L)); END; SUBROUTINE H(Y); Y = Y/2"), ""},
+		{"may set an argument",
+			"T = 0; " + call("CALL F(T, B(I)); A(I) = T", "SUBROUTINE F(X, Y); IF (Y .GT. 0) X = Y"), "carried T"},
+		{"returns before it sets one",
+			"T = 0; " + call("CALL F(T, B(I)); A(I) = T", "SUBROUTINE F(X, Y); IF (Y .GT. 0) RETURN; X = Y"),
+			"carried T"},
+		{"through two calls",
+			call("CALL F(A, I)", "SUBROUTINE F(X, L); REAL X(*); CALL H(X(L)); END; SUBROUTINE H(Y); Y = Y/2"), ""},
 		{"reads COMMON", call("A(I) = F(B(I))", "FUNCTION F(X); COMMON /C/ T; F = X*T"), ""},
-		{"scratch in COMMON", call("A(I) = F(B(I))", "FUNCTION F(X); COMMON /C/ T; T = X*X; F = X*T"), "private T last hidden"},
+		{"scratch in COMMON",
+			call("A(I) = F(B(I))", "FUNCTION F(X); COMMON /C/ T; T = X*X; F = X*T"), "private T last hidden"},
 		{"state in COMMON", call("A(I) = F(B(I))", "FUNCTION F(X); COMMON /C/ T; F = X*T; T = X"), "carried T"},
 		{"saved state", call("A(I) = F(B(I))", "FUNCTION F(X); SAVE T; F = X*T; T = X"), "carried T"},
 		{"state from DATA", call("A(I) = F(B(I))", "FUNCTION F(X); DATA T /1/; F = X*T; T = X"), "carried T"},
@@ -42,7 +47,8 @@ func TestSharedStorage(t *testing.T) {
 
 func TestAliasingOfArguments(t *testing.T) {
 	const loop = declarations + "DO I = 1, 99; A(I) = B(I+1); END DO"
-	const caller = "; END; PROGRAM MAIN; REAL X(100), Y(100), G(100,1); INTEGER IX(1); LOGICAL P; CALL TEST(1, 2, 3, S, P, "
+	const caller = "; END; PROGRAM MAIN; REAL X(100), Y(100), G(100,1); INTEGER IX(1); LOGICAL P; " +
+		"CALL TEST(1, 2, 3, S, P, "
 	for _, row := range []struct {
 		name, statements string
 		assume, want     bool
@@ -54,7 +60,8 @@ func TestAliasingOfArguments(t *testing.T) {
 		{"called with one array twice", loop + caller + "X, X, G, IX)", false, true},
 	} {
 		s := analyseFile(t, row.statements, row.assume)
-		if got := slices.ContainsFunc(slices.Concat(s.Carried, s.Avoided), func(d *deps.Dependence) bool { return d.Aliased }); got != row.want {
+		isAliased := func(d *deps.Dependence) bool { return d.Aliased }
+		if got := slices.ContainsFunc(slices.Concat(s.Carried, s.Avoided), isAliased); got != row.want {
 			t.Errorf("%s: aliased = %v, want %v", row.name, got, row.want)
 		}
 	}

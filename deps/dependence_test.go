@@ -28,7 +28,8 @@ func TestIndependence(t *testing.T) {
 		{"whole transpose", "DO I = 1, N; DO J = 1, N; G(I,J) = G(J,I); END DO; END DO", "carried G, private J"},
 		{"linearized rows", "DO I = 0, N; DO J = 1, M; A(I*M+J) = A(I*M+J)/2; END DO; END DO", "private J"},
 		{"arms that exclude each other", "DO I = 2, N; IF (P) THEN; A(I) = 1; ELSE; B(I) = A(I-1); END IF; END DO", ""},
-		{"arms that change", "DO I = 2, N; IF (G(1,I) .GT. 0) THEN; A(I) = 1; ELSE; B(I) = A(I-1); END IF; END DO", "carried A"},
+		{"arms that change",
+			"DO I = 2, N; IF (G(1,I) .GT. 0) THEN; A(I) = 1; ELSE; B(I) = A(I-1); END IF; END DO", "carried A"},
 		{"one trip", "DO I = K, K; A(I) = A(I-1); END DO", ""},
 		{"gather", "DO I = 1, N; A(I) = B(IX(I)); END DO", ""},
 		{"gather from itself", "DO I = 1, N; A(I) = A(IX(I)); END DO", "carried A"},
@@ -62,7 +63,8 @@ func TestDistancesAndDirections(t *testing.T) {
 			d := carried[0]
 			least, greatest := d.Distance()
 			const format = "%s to %s, distance %d to %d, direction %s"
-			got := fmt.Sprintf(format, d.Source.Expr.At().Span.Text(), d.Sink.Expr.At().Span.Text(), least, greatest, d.Direction())
+			source, sink := d.Source.Expr.At().Span.Text(), d.Sink.Expr.At().Span.Text()
+			got := fmt.Sprintf(format, source, sink, least, greatest, d.Direction())
 			if want := fmt.Sprintf(format, row.source, row.sink, row.least, row.greatest, row.direction); got != want {
 				t.Errorf("\n got %s\nwant %s", got, want)
 			}

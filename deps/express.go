@@ -231,7 +231,8 @@ func (d *exprBuilder) overOneDivisor(p sym.Poly) sym.Poly {
 		}
 	}
 	divisor := quotient.Args[1].Const
-	return p.Sub(inside).Sub(quotient.Poly()).Add(d.p.table.ExactQuo(quotient.Args[0].AddScaled(divisor, inside), divisor))
+	joined := d.p.table.ExactQuo(quotient.Args[0].AddScaled(divisor, inside), divisor)
+	return p.Sub(inside).Sub(quotient.Poly()).Add(joined)
 }
 
 func (w *writer) sum(p sym.Poly) ir.Expr {

@@ -19,7 +19,8 @@ type subject struct {
 
 // declarations open the routine that a test's statements stand in. Every name in
 // the heading may be read by the caller; T, U, W, J, L and the rest are local.
-const declarations = "SUBROUTINE TEST(N, M, K, S, P, A, B, G, IX); REAL A(*), B(*), G(100,*), W(100); INTEGER IX(*); LOGICAL P; "
+const declarations = "SUBROUTINE TEST(N, M, K, S, P, A, B, G, IX); " +
+	"REAL A(*), B(*), G(100,*), W(100); INTEGER IX(*); LOGICAL P; "
 
 // analyse reads statements that are separated by semicolons. Other routines may follow an END.
 func analyse(t *testing.T, statements string) subject {
@@ -34,7 +35,8 @@ func analyseFile(t *testing.T, statements string, assumeAliasing bool) subject {
 		rest := strings.TrimLeft(statement, "0123456789")
 		fmt.Fprintf(&text, "%-6s%s\n", strings.TrimSuffix(statement, rest), rest)
 	}
-	file, err := parse.Read(&ir.Source{Path: "in.f", Text: []byte(text.String())}, ir.Fortran, parse.Options{LineLength: -1})
+	source := &ir.Source{Path: "in.f", Text: []byte(text.String())}
+	file, err := parse.Read(source, ir.Fortran, parse.Options{LineLength: -1})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -49,7 +51,18 @@ func analyseFile(t *testing.T, statements string, assumeAliasing bool) subject {
 	return s
 }
 
-var lastValues = map[deps.LastValue]string{deps.Assigned: " last", deps.Rewritten: " rewritten", deps.Sporadic: " sporadic"}
+var lastValues = map[deps.LastValue]string{
+	deps.Assigned: " last", deps.Rewritten: " rewritten", deps.Sporadic: " sporadic",
+}
+
+var properties = map[deps.Property]string{deps.Distinct: "distinct", deps.Ascending: "ascending"}
+
+func wordIf(holds bool, word string) string {
+	if holds {
+		return word
+	}
+	return ""
+}
 
 // facts describes what stands between the loop and any order of its iterations.
 func (s subject) facts() string {
@@ -62,7 +75,8 @@ func (s subject) facts() string {
 		note("carried %s", d.Var.Name)
 	}
 	for _, p := range s.Private {
-		note("private %s%s%s%s", p.Var.Name, map[bool]string{true: " first"}[p.CopyIn], lastValues[p.Last], map[bool]string{true: " hidden"}[p.Hidden])
+		first, hidden := wordIf(p.CopyIn, " first"), wordIf(p.Hidden, " hidden")
+		note("private %s%s%s%s", p.Var.Name, first, lastValues[p.Last], hidden)
 	}
 	for _, i := range s.Inductions {
 		note("induction %s", i.Var.Name)
@@ -74,7 +88,7 @@ func (s subject) facts() string {
 		note("element %s", e.Refs[0].At().Span.Text())
 	}
 	for _, c := range s.Checks {
-		note("%s %s", map[deps.Property]string{deps.Distinct: "distinct", deps.Ascending: "ascending"}[c.Property], c.Element.Base.At().Span.Text())
+		note("%s %s", properties[c.Property], c.Element.Base.At().Span.Text())
 	}
 	if s.Condition != nil {
 		note("condition")
@@ -112,7 +126,8 @@ func evaluate(e ir.Expr, values map[string]int64) int64 {
 	case *ir.Paren, *ir.Convert:
 		return x[0]
 	case *ir.Unary:
-		return map[ir.Op]int64{ir.Neg: -x[0], ir.Plus: x[0], ir.Not: 1 - x[0]}[e.Op]
+		results := map[ir.Op]int64{ir.Neg: -x[0], ir.Plus: x[0], ir.Not: 1 - x[0]}
+		return results[e.Op]
 	case *ir.Intrinsic:
 		switch e.Name {
 		case "abs":
@@ -138,10 +153,13 @@ func evaluate(e ir.Expr, values map[string]int64) int64 {
 			}
 			return power
 		}
-		if value, ok := map[ir.Op]int64{
-			ir.Add: a + b, ir.Sub: a - b, ir.Mul: a * b, ir.And: a & b, ir.AndThen: a & b, ir.Or: a | b, ir.OrElse: a | b,
-			ir.Eq: truth[a == b], ir.Ne: truth[a != b], ir.Lt: truth[a < b], ir.Le: truth[a <= b], ir.Gt: truth[a > b], ir.Ge: truth[a >= b],
-		}[e.Op]; ok {
+		results := map[ir.Op]int64{
+			ir.Add: a + b, ir.Sub: a - b, ir.Mul: a * b,
+			ir.And: a & b, ir.AndThen: a & b, ir.Or: a | b, ir.OrElse: a | b,
+			ir.Eq: truth[a == b], ir.Ne: truth[a != b],
+			ir.Lt: truth[a < b], ir.Le: truth[a <= b], ir.Gt: truth[a > b], ir.Ge: truth[a >= b],
+		}
+		if value, ok := results[e.Op]; ok {
 			return value
 		}
 	}

@@ -31,7 +31,7 @@ type liveness struct {
 	atEnd, outside, all objectSet
 	liveAtEnd           func(*object) bool
 
-	// placed holds the labels in the scope. The sets are what is live at labels, at the heads of loops, and after loops.
+	// placed holds the labels in the scope. The sets are what is live at labels, at loop heads and after loops.
 	placed  map[*ir.Label]bool
 	labels  map[*ir.Label]objectSet
 	heads   map[ir.Stmt]objectSet
@@ -200,7 +200,8 @@ func (l *liveness) statement(s ir.Stmt, live objectSet) objectSet {
 	case *ir.Block:
 		return l.list(s.Body, live)
 	case *ir.OpenMP, *ir.Opaque, *ir.Verbatim:
-		if opaque, ok := s.(*ir.Opaque); ok && (opaque.What == "ALLOCATE" || opaque.What == "DEALLOCATE") && l.across == nil {
+		opaque, ok := s.(*ir.Opaque)
+		if ok && (opaque.What == "ALLOCATE" || opaque.What == "DEALLOCATE") && l.across == nil {
 			live = union(live, l.outside) // a finalizer may run
 			break
 		}

@@ -160,7 +160,8 @@ func (p *prover) commonLength(a, b *operand, length span) (span, bool) {
 	}
 	sameBounds := func(x, y ir.Dim) bool { return ir.Same(x.Lower, y.Lower) && ir.Same(x.Upper, y.Upper) }
 	s, t := a.v.Type, b.v.Type
-	declaredAlike := syntax.HasDeclaredSize(s) && syntax.HasDeclaredSize(t) && slices.EqualFunc(s.Dims, t.Dims, sameBounds)
+	areSized := syntax.HasDeclaredSize(s) && syntax.HasDeclaredSize(t)
+	declaredAlike := areSized && slices.EqualFunc(s.Dims, t.Dims, sameBounds)
 	excess := b.extent.hi.Sub(length.hi)
 	if !excess.Is(0) && !(excess.IsConst() && declaredAlike) {
 		return length, false

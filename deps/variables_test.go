@@ -10,16 +10,20 @@ func TestPrivateScalars(t *testing.T) {
 	factsTable{
 		{"set first", "DO I = 1, N; T = B(I); A(I) = T; END DO", "private T"},
 		{"read first", "T = 0; DO I = 1, N; A(I) = T; T = B(I); END DO", "carried T"},
-		{"set in both arms", "DO I = 1, N; IF (B(I) .GT. 0) THEN; T = 1; ELSE; T = 2; END IF; A(I) = T; END DO", "private T"},
+		{"set in both arms",
+			"DO I = 1, N; IF (B(I) .GT. 0) THEN; T = 1; ELSE; T = 2; END IF; A(I) = T; END DO", "private T"},
 		{"set in one arm", "T = 0; DO I = 1, N; IF (B(I) .GT. 0) T = B(I); A(I) = T; END DO", "carried T"},
-		{"set and used under one test", "DO I = 1, N; IF (I .GT. K) T = B(I); IF (I .GT. K) A(I) = T; END DO", "private T"},
-		{"set in a loop that may not run", "T = 0; DO I = 1, N; DO J = 1, IX(I); T = G(J,I); END DO; A(I) = T; END DO", "carried T, private J"},
+		{"set and used under one test",
+			"DO I = 1, N; IF (I .GT. K) T = B(I); IF (I .GT. K) A(I) = T; END DO", "private T"},
+		{"set in a loop that may not run",
+			"T = 0; DO I = 1, N; DO J = 1, IX(I); T = G(J,I); END DO; A(I) = T; END DO", "carried T, private J"},
 		{"jumped over", "T = 0; DO I = 1, N; IF (B(I) .GT. 0) GO TO 5; T = B(I); 5 A(I) = T; END DO", "carried T"},
 		{"read afterwards", "DO I = 1, N; T = B(I); A(I) = T; END DO; S = T", "private T last"},
 		{"set again afterwards", "DO I = 1, N; T = B(I); A(I) = T; END DO; T = 0; S = T", "private T"},
 		{"read by the caller", "DO I = 1, N; S = B(I); A(I) = S; END DO", "private S last"},
 		{"saved", "SAVE T; S = T; DO I = 1, N; T = B(I); A(I) = T; END DO", "private T last"},
-		{"read after a jump back", "T = 0; 5 S = T; DO I = 1, N; T = B(I); A(I) = T; END DO; IF (S .LT. 0) GO TO 5", "private T last"},
+		{"read after a jump back",
+			"T = 0; 5 S = T; DO I = 1, N; T = B(I); A(I) = T; END DO; IF (S .LT. 0) GO TO 5", "private T last"},
 		{"sometimes set, read afterwards", "DO I = 1, N; IF (B(I) .GT. 0) S = B(I); END DO", "private S sporadic"},
 	}.check(t)
 }
@@ -31,11 +35,14 @@ func TestPrivateArrays(t *testing.T) {
 	factsTable{
 		{"filled and then used", nest("1, M; W(J) = G(J,I)", "1, M; G(J,I) = W(M+1-J)"), "private J, private W"},
 		{"filled backwards", nest("M, 1, -1; W(J) = G(J,I)", "2, M; G(J,I) = W(J-1)"), "private J, private W"},
-		{"an element from before the loop", "W(1) = 0; " + nest("2, M; W(J) = G(J,I)", "2, M; G(J,I) = W(J-1)"), "private J, private W first"},
-		{"filled under a test", nest("1, M; IF (G(J,I) .GT. 0) W(J) = G(J,I)", "1, M; G(J,I) = W(J)"), "carried W, private J"},
+		{"an element from before the loop",
+			"W(1) = 0; " + nest("2, M; W(J) = G(J,I)", "2, M; G(J,I) = W(J-1)"), "private J, private W first"},
+		{"filled under a test",
+			nest("1, M; IF (G(J,I) .GT. 0) W(J) = G(J,I)", "1, M; G(J,I) = W(J)"), "carried W, private J"},
 		{"filled less each time", nest("1, N-I; W(J) = G(J,I)", "1, N; G(J,I) = W(J)"), "carried W, private J"},
 		{"used and then filled", nest("1, M; G(J,I) = W(J)", "1, M; W(J) = B(I)"), "carried W, private J"},
-		{"partly set, read afterwards", nest("1, M; W(J) = G(J,I)", "1, M; G(J,I) = W(M+1-J)") + "; S = W(K)", "private J, private W rewritten"},
+		{"partly set, read afterwards",
+			nest("1, M; W(J) = G(J,I)", "1, M; G(J,I) = W(M+1-J)") + "; S = W(K)", "private J, private W rewritten"},
 		{"element by element", "DO I = 1, N; W(1) = A(I); W(2) = B(I); A(I) = W(1)*W(2); END DO", "private W"},
 	}.check(t)
 }
@@ -110,7 +117,8 @@ func TestInductionValues(t *testing.T) {
 		{"1, N", "K = K + I", 1, 1, func(k, i, m int64) int64 { return k + i }},
 		{"1, N", "K = K + I*I", 1, 1, func(k, i, m int64) int64 { return k + i*i }},
 		{"1, N", "L = K + 1; K = L + 2", 1, 1, func(k, i, m int64) int64 { return k + 3 }},
-		{"1, N", "IF (A(I) .GT. 0) THEN; K = K + 2; ELSE; K = 2 + K; END IF", 1, 1, func(k, i, m int64) int64 { return k + 2 }},
+		{"1, N", "IF (A(I) .GT. 0) THEN; K = K + 2; ELSE; K = 2 + K; END IF", 1, 1,
+			func(k, i, m int64) int64 { return k + 2 }},
 		{"1, N", "DO J = 1, M; K = K + 1; END DO", 1, 1, func(k, i, m int64) int64 { return k + max(m, 0) }},
 		{"1, N", "DO J = 1, I; K = K + 1; END DO", 1, 1, func(k, i, m int64) int64 { return k + i }},
 		{"1, N", "K = 2*K", 1, 1, func(k, i, m int64) int64 { return 2 * k }},
@@ -125,7 +133,8 @@ func TestInductionValues(t *testing.T) {
 				const start = 7
 				for trip, k := int64(0), int64(start); trip < 8; trip++ {
 					i := row.first + trip*row.step
-					if got := evaluate(induction.Value, map[string]int64{"I": i, "M": m, induction.Saved.Name: start}); got != k {
+					values := map[string]int64{"I": i, "M": m, induction.Saved.Name: start}
+					if got := evaluate(induction.Value, values); got != k {
 						t.Fatalf("at I = %d and M = %d, K is %d, want %d", i, m, got, k)
 					}
 					k = row.next(k, i, m)
@@ -140,7 +149,8 @@ func TestInductionsInSubscripts(t *testing.T) {
 		{"constant step", "DO I = 1, N; K = K + 2; A(K) = A(K-1); END DO", "induction K"},
 		{"meets the previous element", "DO I = 1, N; K = K + 2; A(K) = A(K-2); END DO", "carried A, induction K"},
 		{"step that may be zero", "DO I = 1, N; K = K + M; A(K) = B(I); END DO", "condition, induction K"},
-		{"packed triangle", "DO I = 1, N; DO J = 1, I; K = K + 1; A(K) = G(J,I); END DO; END DO", "induction K, private J"},
+		{"packed triangle",
+			"DO I = 1, N; DO J = 1, I; K = K + 1; A(K) = G(J,I); END DO; END DO", "induction K, private J"},
 		{"conditional step", "DO I = 1, N; IF (B(I) .GT. 0) K = K + 1; A(I) = K; END DO", "carried K"},
 	}.check(t)
 }

@@ -65,7 +65,8 @@ func parseLaunch(words []string) (*launch.Request, error) {
 		return nil, usageError{err}
 	}
 	if _, err := exec.LookPath(compiler[0]); err != nil && s.target == "" {
-		return nil, usagef("%s is neither a compiler that can be run nor a source by its suffix; for a source, give -x f77 or -x c", compiler[0])
+		return nil, usagef("%s is neither a compiler that can be run nor a source by its suffix; "+
+			"for a source, give -x f77 or -x c", compiler[0])
 	}
 	for _, name := range notForLaunchers {
 		if flags.Changed(name) {

@@ -38,7 +38,8 @@ func (r *Request) UseBackEnd(options backend.Options) {
 func findTool(name string) error {
 	if _, err := exec.LookPath(name); err != nil {
 		packages := strings.TrimPrefix(name, crossTarget+"-") + "-" + crossTarget
-		return fmt.Errorf("%s is not installed; Debian has it in the packages %s and libc6-dev-mips64-cross", name, packages)
+		return fmt.Errorf("%s is not installed; Debian has it in the packages %s and libc6-dev-mips64-cross",
+			name, packages)
 	}
 	return nil
 }
@@ -98,8 +99,10 @@ func (s *session) linkNative(r *Request, args gcc.Args) error {
 	args = append(args, threadRoutines(args)...)
 	var messages bytes.Buffer
 	err := s.crossTool(r, args, &messages)
-	if text := messages.String(); err != nil && (strings.Contains(text, "R_MIPS_GPREL16") || strings.Contains(text, "small-data section")) {
-		return errors.New("the small data of the program do not fit in the 64 KB around $gp; compile it again with a smaller -G, or with -G 0")
+	text := messages.String()
+	if err != nil && (strings.Contains(text, "R_MIPS_GPREL16") || strings.Contains(text, "small-data section")) {
+		return errors.New("the small data of the program do not fit in the 64 KB around $gp; " +
+			"compile it again with a smaller -G, or with -G 0")
 	}
 	s.Err.Write(messages.Bytes())
 	return err

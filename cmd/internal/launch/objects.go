@@ -47,7 +47,8 @@ func (l linkage) isComplete() bool { return len(l.unread) == 0 }
 
 // wantsAny reports whether some object names a symbol with a prefix.
 func (l linkage) wantsAny(prefix string) bool {
-	return slices.ContainsFunc(l.objects, func(o *object) bool { return slices.ContainsFunc(o.wants, hasPrefix(prefix)) })
+	wants := func(o *object) bool { return slices.ContainsFunc(o.wants, hasPrefix(prefix)) }
+	return slices.ContainsFunc(l.objects, wants)
 }
 
 // unreadInput is a file, or a library of one of some names outside the -L folders, or neither.

@@ -57,7 +57,8 @@ func TestOnlyOurOwnThreadsArePaced(t *testing.T) {
 
 func TestASharedLibraryKeepsItsPacerToItself(t *testing.T) {
 	p := newProject(t, pacedProgram)
-	p.says("restructure --min-work=0 gcc -shared -fPIC fill.c -o libfill.so; nm libfill.so", 0, " t __wrap_GOMP_parallel")
+	p.says("restructure --min-work=0 gcc -shared -fPIC fill.c -o libfill.so; nm libfill.so", 0,
+		" t __wrap_GOMP_parallel")
 	p.prints("gcc main.c ./libfill.so; unset OMP_WAIT_POLICY; ./a.out", "98")
 }
 

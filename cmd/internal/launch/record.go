@@ -147,7 +147,8 @@ func (r *record) approval() string {
 	digests := map[string]string{}
 	for _, d := range r.Relies {
 		if other, seen := digests[d.Symbol]; seen && other != d.Digest {
-			return fmt.Sprintf("%slink_through_the_launcher.%.8x", guardPrefix, sha256.Sum256(fmt.Append(nil, r.Relies)))
+			all := sha256.Sum256(fmt.Append(nil, r.Relies))
+			return fmt.Sprintf("%slink_through_the_launcher.%.8x", guardPrefix, all)
 		}
 		digests[d.Symbol] = d.Digest
 	}

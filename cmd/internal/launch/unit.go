@@ -131,6 +131,7 @@ func (u *unit) compileForLink(object string, onlySource bool) {
 	if u.flags.Has("-MD", "-MMD") && !u.flags.Has("-MT", "-MQ") {
 		words = append(words, "-MQ", cmp.Or(output, u.stem()+".o"))
 	}
-	u.flags = append(u.flags.Where(func(a gcc.Arg) bool { return a.Flag != "-o" && !a.IsForLinker() }), gcc.Parse(words)...)
+	isForCompiler := func(a gcc.Arg) bool { return a.Flag != "-o" && !a.IsForLinker() }
+	u.flags = append(u.flags.Where(isForCompiler), gcc.Parse(words)...)
 	u.object = object
 }

@@ -22,7 +22,11 @@ type bindings struct {
 }
 
 func (g *Graph) findBindings() {
-	g.bindings = bindings{storage: map[*ir.Var][]Extent{}, pairs: map[[2]*ir.Var]bool{}, routines: map[*ir.Routine]bool{}}
+	g.bindings = bindings{
+		storage:  map[*ir.Var][]Extent{},
+		pairs:    map[[2]*ir.Var]bool{},
+		routines: map[*ir.Routine]bool{},
+	}
 	g.untilStable(func(_ *ir.Routine, call *ir.Call) (isNews bool) {
 		for _, callee := range g.entryPoints(call) {
 			if g.bind(callee, call) {

@@ -25,7 +25,11 @@ type sideEffects struct {
 }
 
 func (g *Graph) findSideEffects() {
-	g.effects = sideEffects{defined: map[*ir.Var]bool{}, stored: map[*ir.Routine][]Extent{}, touched: map[*ir.Var]bool{}}
+	g.effects = sideEffects{
+		defined: map[*ir.Var]bool{},
+		stored:  map[*ir.Routine][]Extent{},
+		touched: map[*ir.Var]bool{},
+	}
 	for _, file := range g.files {
 		g.noteAddresses(file.Globals)
 	}

@@ -24,7 +24,8 @@ func (view *View) IsStandard(name *ir.RoutineRef) bool {
 		return false
 	}
 	takesHandler := name.Symbol == "_gfortran_signal" || name.Symbol == "_gfortran_alarm"
-	return strings.HasPrefix(name.Symbol, "_gfortran_") && !takesHandler || slices.Contains(standardRoutines, name.Symbol)
+	isOfGfortran := strings.HasPrefix(name.Symbol, "_gfortran_")
+	return isOfGfortran && !takesHandler || slices.Contains(standardRoutines, name.Symbol)
 }
 
 var stoppers = []string{"exit", "abort", "_Exit", "_exit", "__assert_fail"}
@@ -40,7 +41,9 @@ func IsOutput(call *ir.Call) bool {
 	if name == nil || call.ByReference {
 		return false
 	}
-	hasHarmlessFormat := func(at int) bool { return len(call.Args) > at && ir.Contains(call.Args[at], isHarmlessFormat) }
+	hasHarmlessFormat := func(at int) bool {
+		return len(call.Args) > at && ir.Contains(call.Args[at], isHarmlessFormat)
+	}
 	switch name.Symbol {
 	case "puts", "fputs", "putchar", "putc", "fputc", "fflush":
 		return true

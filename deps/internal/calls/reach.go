@@ -101,11 +101,13 @@ func (view *View) ownTraits(r *ir.Routine) Traits {
 	namesUnknown := slices.ContainsFunc(o.Calls, view.leavesSight) || slices.ContainsFunc(o.passed, view.isUnknown)
 	return Traits{
 		Open:             o.isOpaque || namesUnknown,
-		Indirect:         slices.ContainsFunc(o.Calls, func(call *ir.Call) bool { return syntax.CalleeName(call) == nil }),
+		Indirect:         slices.ContainsFunc(o.Calls, isIndirect),
 		Transfers:        o.transfers,
 		HasLastingScalar: o.hasLastingScalar,
 	}
 }
+
+func isIndirect(call *ir.Call) bool { return syntax.CalleeName(call) == nil }
 
 // leavesSight reports whether a call by name runs code that cannot be seen, and that may name global storage.
 func (view *View) leavesSight(call *ir.Call) bool {

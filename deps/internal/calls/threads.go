@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/restructure/restructure/deps/internal/syntax"
 	"github.com/restructure/restructure/parse/ir"
 )
 
@@ -67,7 +66,7 @@ func (view *View) calledIn(list []ir.Stmt) (called []*ir.Routine) {
 		if name, ok := e.(*ir.RoutineRef); ok {
 			called = append(called, view.DefinitionsOf(name)...)
 		}
-		if call, ok := e.(*ir.Call); ok && syntax.CalleeName(call) == nil {
+		if call, ok := e.(*ir.Call); ok && isIndirect(call) {
 			for _, name := range view.passed {
 				called = append(called, view.DefinitionsOf(name)...)
 			}

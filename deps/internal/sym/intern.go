@@ -158,7 +158,9 @@ func (t *Table) internCond(relation Relation, p Poly, parts []*Cond) *Cond {
 		listed++
 	}
 	create := func() *Cond {
-		return &Cond{Relation: relation, Poly: p, Parts: slices.Clone(parts), id: t.nextID(), home: home{birth: h.birth}}
+		c := &Cond{Relation: relation, Poly: p, Parts: slices.Clone(parts), id: t.nextID()}
+		c.home.birth = h.birth
+		return c
 	}
 	if listed < maxListed {
 		c := create()

@@ -155,7 +155,11 @@ func TestConditionsAgreeWithEvaluation(t *testing.T) {
 		c := w.condition(2)
 		for range 10 {
 			p := w.point()
-			if want := map[bool]*sym.Cond{true: sym.True, false: sym.False}[c.at(p)]; w.substitution(p).Cond(c.Cond) != want {
+			want := sym.False
+			if c.at(p) {
+				want = sym.True
+			}
+			if w.substitution(p).Cond(c.Cond) != want {
 				return fmt.Errorf("at %v: want %v", p, c.at(p))
 			}
 		}
@@ -259,7 +263,8 @@ func TestSumsInClosedForm(t *testing.T) {
 
 func TestProofs(t *testing.T) {
 	s := sym.NewTable()
-	i, j, k, l, n := s.Symbol("i").Poly(), s.Symbol("j").Poly(), s.Symbol("k").Poly(), s.Symbol("l").Poly(), s.Symbol("n").Poly()
+	symbol := func(name string) sym.Poly { return s.Symbol(name).Poly() }
+	i, j, k, l, n := symbol("i"), symbol("j"), symbol("k"), symbol("l"), symbol("n")
 	zero, one, two := sym.Int(0), sym.Int(1), sym.Int(2)
 	rowsOf := func(length sym.Poly) *sym.Cond {
 		return s.And(s.Between(one, k, length), s.Between(one, l, length), s.GT(j, i), s.GE(n, one))
