@@ -55,6 +55,9 @@ func withPartialSums(n *pass.Nest, threaded *version.Version) *version.Version {
 	if level := n.Levels()[0]; 0 <= level.Known && level.Known < least || 0 < level.Limit && level.Limit < least || !f.writeRound(v) {
 		return nil
 	}
+	if !n.Facts.MayHold(pass.TripTest(n.Loop, least)) {
+		return nil
+	}
 	v.Did(version.PartialSums)
 	v.Directive, v.Trips = nil, least
 	chunks := ir.NewBinary(ir.Div, build.TripCount(n.Loop), build.Number(f.width, n.Loop.Hi))
