@@ -112,7 +112,9 @@ func Read(source *ir.Source, language ir.Language, options Options) (*ir.File, e
 	if options.TrapsExceptions || slices.ContainsFunc(file.Routines, watchesExceptions) {
 		file.WatchesExceptions = true
 	}
-	if file.AnyTypeAliases = options.AnyTypeAliases; options.SignedWraps {
+	noteTextFacts(file)
+	file.AnyTypeAliases = options.AnyTypeAliases
+	if options.SignedWraps {
 		ir.MarkWrapping(file)
 	}
 	return file, nil

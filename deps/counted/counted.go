@@ -19,36 +19,45 @@ import (
 // counted too where they can be.
 type Form struct {
 	Loop *ir.Loop
-	// index is the variable that the input counts with; the loop may have another.
+	// Index is the variable that the input counts with; the loop may have another.
 	Index         *ir.Var
 	Before, After []ir.Stmt
 	Locals        []*ir.Var
-	// requires, if not nil, must hold for the form to be right.
+	// Requires, if not nil, must hold for the form to be right.
 	Requires ir.Expr
-	// keepsText is set if a guard can stand before the loop as written and choose it.
+	// KeepsText is set if a guard can stand before the loop as written and choose it.
 	KeepsText bool
-	// takesDirective is set if OpenMP accepts the loop as written.
+	// TakesDirective is set if OpenMP accepts the loop as written.
 	TakesDirective bool
-	// hoisted is set if before copies values that the loop reads.
+	// Hoisted is set if Before copies values that the loop reads.
 	Hoisted bool
 }
 
-// isAsWritten reports whether the input's loop sets its own index, and needs nothing around it.
+// IsAsWritten reports whether the input's loop sets its own index, and needs nothing around it.
 func (f *Form) IsAsWritten(s ir.Stmt) bool {
 	return ir.Is[*ir.Loop](s) && len(f.Before)+len(f.After) == 0
 }
 
-// statements returns what stands for the loop of the input, given code for the counted loop.
+// Statements returns what stands for the loop of the input, given code for the counted loop.
 func (f *Form) Statements(code []ir.Stmt) []ir.Stmt {
 	before := f.Before
 	var label []ir.Stmt
 	if len(before) > 0 && ir.Is[*ir.Place](before[0]) {
-		label, before = before[:1], before[1:]
+		label = before[:1]
+		before = before[1:]
 	}
 	body := slices.Concat(before, code, f.After)
 	// A reordered nest may have no use for the input's index.
 	unused := func(v *ir.Var) bool { return v == f.Index && !ir.IsNamedIn(body, v) }
 	return slices.Concat(label, build.Scoped(slices.DeleteFunc(slices.Clone(f.Locals), unused), body))
+}
+
+// saved returns a new variable that holds a value from before the loop.
+func (f *Form) saved(hint string, t *ir.Type, value ir.Expr) ir.Expr {
+	v := ir.NewTemporary(hint, t.Unqualified())
+	f.Locals = append(f.Locals, v)
+	f.Before = append(f.Before, build.Assign(v, value))
+	return ir.NewRef(v)
 }
 
 // Recognizer finds the counted forms of a routine's loops.
@@ -138,7 +147,8 @@ func formOfLoop(loop *ir.Loop) *Form {
 	converted := func(e ir.Expr) bool { return ir.Is[*ir.Convert](e) && e.(*ir.Convert).Implicit }
 	if loop.Index.Type.Kind == ir.Integer && slices.ContainsFunc([]ir.Expr{loop.Lo, loop.Hi, loop.Step}, converted) {
 		// New code computes with the bounds, so their conversions must show.
-		form.Loop, form.TakesDirective = ir.Rebuild(loop), false
+		form.Loop = ir.Rebuild(loop)
+		form.TakesDirective = false
 		for _, bound := range []*ir.Expr{&form.Loop.Lo, &form.Loop.Hi, &form.Loop.Step} {
 			if *bound != nil {
 				*bound = ir.NewConvert(*bound, loop.Index.Type)
@@ -168,12 +178,15 @@ func asWhile(cycle *ir.Cycle, following ir.Stmt) (whileForm, bool) {
 	last, rest := body[len(body)-1], body[:len(body)-1]
 	if test, ok := last.(*ir.If); ok && ir.JumpAtEnd(test) == cycle.Head {
 		inner := test.Then[:len(test.Then)-1]
-		loop.Cond, loop.Body, loop.TestLast = test.Cond, slices.Concat(rest, ir.WithoutNoOps(inner, jumps)), len(rest) > 0
+		loop.Cond = test.Cond
+		loop.Body = slices.Concat(rest, ir.WithoutNoOps(inner, jumps))
+		loop.TestLast = len(rest) > 0
 		return whileForm{While: loop}, len(rest) == 0 || len(inner) == 0
 	}
 	form := whileForm{While: loop}
 	if len(rest) > 1 && ir.Is[*ir.Assign](rest[0]) {
-		form.rotated, rest = rest[0], append(slices.Clone(rest[1:]), rest[0])
+		form.rotated = rest[0]
+		rest = append(slices.Clone(rest[1:]), rest[0])
 	}
 	if len(rest) == 0 || !ir.Is[*ir.Goto](last) {
 		return whileForm{}, false
@@ -186,7 +199,8 @@ func asWhile(cycle *ir.Cycle, following ir.Stmt) (whileForm, bool) {
 	if place, ok := following.(*ir.Place); !ok || place.Label != target {
 		form.exit = test.Then[0]
 	}
-	loop.Cond, loop.Body = ir.NewNot(test.Cond), rest[1:]
+	loop.Cond = ir.NewNot(test.Cond)
+	loop.Body = rest[1:]
 	return form, ir.Is[*ir.Return](test.Then[0]) || slices.Contains(ir.Escapes([]ir.Stmt{cycle}), target)
 }
 
@@ -204,7 +218,8 @@ func (r *Recognizer) recognize(c *input, s ir.Stmt) *Form {
 		}
 		if form := counter.form(); form != nil && r.isFaithful(c, counter, form) {
 			if cycle, ok := c.stmt.(*ir.Cycle); ok && r.jumps[cycle.Head] > 1 {
-				form.Before, form.KeepsText = slices.Insert(form.Before, 0, cycle.Body[0]), false
+				form.Before = slices.Insert(form.Before, 0, cycle.Body[0])
+				form.KeepsText = false
 			}
 			return form
 		}
@@ -221,15 +236,21 @@ func (r *Recognizer) isFaithful(c *input, k *counter, form *Form) bool {
 		return site.Replace(append(slices.Clone(form.Before), loop)).Site(loop).Survey()
 	}
 	probe := build.WithBody(form.Loop, k.withoutIncrement())
-	probe.Index, probe.Lo, probe.Hi, probe.Step = ir.NewTemporary("k", ir.Int32), ir.NewInt(0, ir.Int32), ir.NewRef(ir.NewTemporary("n", ir.Int32)), nil
+	probe.Index = ir.NewTemporary("k", ir.Int32)
+	probe.Lo = ir.NewInt(0, ir.Int32)
+	probe.Hi = ir.NewRef(ir.NewTemporary("n", ir.Int32))
+	probe.Step = nil
 	if !survey(probe).IsInvariant(ir.NewRef(k.index)) {
 		return false
 	}
-	if facts := survey(form.Loop); !facts.IsInvariant(k.bound) || !facts.IsInvariant(k.step) || ir.Mentions(k.bound, k.index) {
+	facts := survey(form.Loop)
+	if !facts.IsInvariant(k.bound) || !facts.IsInvariant(k.step) || ir.Mentions(k.bound, k.index) {
 		return false
 	}
-	if form.Loop.Index != k.index && !slices.Contains(form.Locals, k.index) && (site.LiveAfter(k.index) || len(form.After) > 0) {
-		form.After, form.TakesDirective = slices.Concat(k.finalValue, form.After), false
+	countsApart := form.Loop.Index != k.index && !slices.Contains(form.Locals, k.index)
+	if countsApart && (site.LiveAfter(k.index) || len(form.After) > 0) {
+		form.After = slices.Concat(k.finalValue, form.After)
+		form.TakesDirective = false
 	}
 	return true
 }

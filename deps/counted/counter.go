@@ -1,7 +1,6 @@
 package counted
 
 import (
-	"bytes"
 	"math"
 	"slices"
 
@@ -37,73 +36,117 @@ func findCounter(w whileForm, mirrored bool) (*counter, bool) {
 	if !ok || !test.Op.IsComparison() || test.Op == ir.Eq {
 		return nil, false
 	}
-	k := &counter{whileForm: w, op: test.Op, bound: test.Y, increment: -1}
+	k := &counter{whileForm: w, op: test.Op, bound: test.Y, all: iterationOf(w.While), increment: -1}
 	tested := test.X
 	if mirrored {
-		tested, k.op, k.bound = test.Y, test.Op.Mirrored(), test.X
+		tested = test.Y
+		k.op = test.Op.Mirrored()
+		k.bound = test.X
 	}
-	k.all = slices.Clone(w.Body)
-	if block, ok := ir.Only[*ir.Block](w.Body); ok && len(w.Post) == 0 && len(block.Body) > 1 {
-		// An increment at the end of a block does not need its declarations.
-		if v, value := ir.ScalarAssignment(block.Body[len(block.Body)-1]); v != nil && !ir.MentionsAny(value, block.Locals) && !slices.Contains(block.Locals, v) {
-			shorter := ir.Rebuild(block)
-			shorter.Body = block.Body[:len(block.Body)-1]
-			k.all = []ir.Stmt{shorter, block.Body[len(block.Body)-1]}
-		}
-	}
-	if w.Next != nil && len(w.Post) > 1 {
-		k.all = append(k.all, &ir.Place{Label: w.Next})
-	}
-	k.all = append(k.all, w.Post...)
-	if update, ok := ir.Bare(tested).(*ir.Update); ok && update.Postfix && !w.TestLast && ir.VarOf(update.Target) != nil {
+	update, _ := ir.Bare(tested).(*ir.Update)
+	if update != nil && update.Postfix && !w.TestLast && ir.VarOf(update.Target) != nil {
 		step := &ir.Assign{Target: update.Target, Value: update.Value, Compound: true}
-		tested, k.inTest, k.all = update.Target, true, slices.Insert(k.all, 0, ir.Stmt(step))
+		tested = update.Target
+		k.inTest = true
+		k.all = slices.Insert(k.all, 0, ir.Stmt(step))
 	}
-	if k.index = ir.VarOf(widened(tested)); k.index == nil || k.index.Storage == nil || ir.HasEffects(k.bound) {
+	k.index = ir.VarOf(widened(tested))
+	if k.index == nil || k.index.Storage == nil || ir.HasEffects(k.bound) || !ir.IsWritable(k.bound) {
 		return nil, false
 	}
 	// Clang takes sizeof i in a header for a use of the index.
-	measuresIndex := func(e ir.Expr) bool { return ir.Is[*ir.IntConst](e) && ir.WordCount(e.At().Span, k.index.Name) > 0 }
-	return k, k.findIncrement() && ir.IsWritable(k.bound) && !ir.Contains(k.bound, measuresIndex) && !ir.ContainsExpr(w.Init, measuresIndex)
+	measuresIndex := func(e ir.Expr) bool {
+		return ir.Is[*ir.IntConst](e) && ir.WordCount(e.At().Span, k.index.Name) > 0
+	}
+	return k, k.findIncrement() && !ir.Contains(k.bound, measuresIndex) && !ir.ContainsExpr(w.Init, measuresIndex)
+}
+
+// iterationOf returns the statements of one iteration, with what may be the increment outside any block.
+func iterationOf(w *ir.While) []ir.Stmt {
+	all := slices.Clone(w.Body)
+	if block, ok := ir.Only[*ir.Block](w.Body); ok && len(w.Post) == 0 && len(block.Body) > 1 {
+		last := len(block.Body) - 1
+		v, value := ir.ScalarAssignment(block.Body[last])
+		if v != nil && !ir.MentionsAny(value, block.Locals) && !slices.Contains(block.Locals, v) {
+			shorter := ir.Rebuild(block)
+			shorter.Body = block.Body[:last]
+			all = []ir.Stmt{shorter, block.Body[last]}
+		}
+	}
+	if w.Next != nil && len(w.Post) > 1 {
+		all = append(all, &ir.Place{Label: w.Next})
+	}
+	return append(all, w.Post...)
 }
 
 // widened strips the implied conversions that lose no bits.
 func widened(e ir.Expr) ir.Expr {
 	for {
 		convert, ok := ir.Bare(e).(*ir.Convert)
-		if !ok || !convert.Implicit || convert.T.Kind != convert.X.Type().Kind || convert.T.Size < convert.X.Type().Size {
+		if !ok || !convert.Implicit {
 			return ir.Bare(e)
+		}
+		if from := convert.X.Type(); convert.T.Kind != from.Kind || convert.T.Size < from.Size {
+			return convert
 		}
 		e = convert.X
 	}
 }
 
+// findIncrement finds the statement that steps the index in every iteration, and its step.
 func (k *counter) findIncrement() bool {
 	t := k.index.Type
-	k.increment = slices.IndexFunc(k.all, func(s ir.Stmt) bool { v, _ := ir.ScalarAssignment(s); return v == k.index })
-	if k.increment < 0 || t.Volatile || t.Kind != ir.Pointer && (t.Kind != ir.Integer || t.Size < 4 || t.Size > 8) {
+	k.increment = slices.IndexFunc(k.all, func(s ir.Stmt) bool {
+		v, _ := ir.ScalarAssignment(s)
+		return v == k.index
+	})
+	canCount := t.Kind == ir.Pointer || t.Kind == ir.Integer && 4 <= t.Size && t.Size <= 8
+	if k.increment < 0 || t.Volatile || !canCount || !k.findStep() || k.maySkipIncrement() {
 		return false
 	}
+	return !ir.Mentions(k.step, k.index) && (k.rotated == nil || k.rotated == k.all[k.increment])
+}
+
+func (k *counter) findStep() bool {
 	_, value := ir.ScalarAssignment(k.all[k.increment])
 	sum, ok := ir.Bare(value).(*ir.Binary)
 	switch {
 	case !ok || sum.Op != ir.Add && sum.Op != ir.Sub:
 		return false
 	case ir.VarOf(ir.Bare(sum.X)) == k.index:
-		k.step, k.down = sum.Y, sum.Op == ir.Sub
+		k.step = sum.Y
+		k.down = sum.Op == ir.Sub
 	case ir.VarOf(ir.Bare(sum.Y)) == k.index && sum.Op == ir.Add:
 		k.step = sum.X
 	default:
 		return false
 	}
 	if size, literal := ir.Literal(k.step); literal && size < 0 {
-		k.step, k.down = build.Number(-size, k.step), !k.down
+		k.step = build.Number(-size, k.step)
+		k.down = !k.down
 	}
-	skipped := slices.ContainsFunc(k.all[k.increment:], func(s ir.Stmt) bool { return ir.Is[*ir.Place](s) }) && !k.inTest ||
-		k.Next != nil && k.increment < len(k.all)-len(k.Post) && !k.inTest && ir.CountJumps(k.all)[k.Next] > 0
-	size, literal := ir.Literal(k.step)
-	return !skipped && (literal && size > 0 || !literal && ir.IsWritable(k.step) && !ir.HasEffects(k.step)) &&
-		!ir.Mentions(k.step, k.index) && (k.rotated == nil || k.rotated == k.all[k.increment])
+	if size, literal := ir.Literal(k.step); literal {
+		return size > 0
+	}
+	return ir.IsWritable(k.step) && !ir.HasEffects(k.step)
+}
+
+// maySkipIncrement reports whether a jump may go past the increment.
+func (k *counter) maySkipIncrement() bool {
+	if k.inTest {
+		return false
+	}
+	isInBody := k.increment < len(k.all)-len(k.Post)
+	continues := k.Next != nil && ir.CountJumps(k.all)[k.Next] > 0
+	return isInBody && continues || slices.ContainsFunc(k.all[k.increment:], ir.IsStmt[*ir.Place])
+}
+
+// further returns whichever of two index values the loop reaches later.
+func (k *counter) further(x, y ir.Expr) ir.Expr {
+	if k.down {
+		return build.Smaller(x, y)
+	}
+	return build.Greater(x, y)
 }
 
 func (k *counter) withoutIncrement() []ir.Stmt {
@@ -113,38 +156,44 @@ func (k *counter) withoutIncrement() []ir.Stmt {
 // form builds the counted loop, or returns nil if it might not run the same iterations.
 func (k *counter) form() *Form {
 	t := k.index.Type
-	form := &Form{Index: k.index, Locals: slices.Clone(k.Locals), KeepsText: true}
+	form := &Form{Index: k.index, Locals: slices.Clone(k.Locals)}
 	if k.exit != nil {
 		form.After = []ir.Stmt{k.exit}
 	}
 	first := k.firstValue(form)
 	if _, literal := ir.Literal(first); k.TestLast && !literal {
 		// The first value becomes a part of the bound, which the loop must not change.
-		start := ir.NewTemporary(k.index.Name+"first", t.Unqualified())
-		form.Locals, form.Before = append(form.Locals, start), append(form.Before, build.Assign(start, first))
-		first = ir.NewRef(start)
+		first = form.saved(k.index.Name+"first", t, first)
 	}
-	loop := &ir.Loop{Node: ir.Node{Span: k.Span, Origin: ir.Rebuilt}, Index: k.index, Body: k.withoutIncrement(), Done: k.Done}
+	form.Loop = &ir.Loop{Index: k.index, Body: k.withoutIncrement(), Done: k.Done}
+	form.Loop.Node = ir.Node{Span: k.Span, Origin: ir.Rebuilt}
 	if len(k.Post) <= 1 {
-		loop.Next = k.Next
+		form.Loop.Next = k.Next
 	}
 	counting, bound := t, k.bound
-	isLast := k.increment == len(k.all)-1
-	if t.Kind == ir.Pointer || t.Unsigned || t.Enumeration || !isLast {
-		if t.Kind == ir.Pointer || t.Unsigned || t.Enumeration {
-			counting = ir.Int64
-		}
-		first, bound = k.countApart(form, loop, counting, first, isLast)
+	isSigned := t.Kind != ir.Pointer && !t.Unsigned && !t.Enumeration
+	if !isSigned {
+		counting = ir.Int64
 	}
-	form.Loop = loop
+	if !isSigned || !k.stepsLast() {
+		first, bound = k.countApart(form, counting, first)
+	}
 	if first == nil || !k.setRange(form, counting, first, bound) {
 		return nil
 	}
-	_, fromWhile := ir.Only[ir.Stmt](k.Post)
-	form.TakesDirective = fromWhile && isLast && !k.inTest && k.op != ir.Ne && len(k.Init) == 1 && len(form.Before) == 0 &&
-		form.Requires == nil && !ir.Mentions(first, k.index) && !ir.Is[*ir.Paren](k.Cond) && k.hasPlainHeader() && k.hasPlainStart() && !k.testMayFold()
 	form.KeepsText = len(form.Before) == 0
+	form.TakesDirective = form.KeepsText && form.Requires == nil && !ir.Mentions(first, k.index) && k.isCanonical()
 	return form
+}
+
+// stepsLast reports whether the increment ends the iteration.
+func (k *counter) stepsLast() bool { return k.increment == len(k.all)-1 }
+
+// isCanonical reports whether the header has the form that OpenMP wants.
+func (k *counter) isCanonical() bool {
+	hasThreeParts := len(k.Init) == 1 && len(k.Post) == 1 && k.stepsLast() && !k.inTest
+	hasPlainTest := k.op != ir.Ne && !ir.Is[*ir.Paren](k.Cond)
+	return hasThreeParts && hasPlainTest && !k.WrapsIndex && k.hasPlainHeader() && !k.testMayFold()
 }
 
 // hasPlainHeader reports whether the test and the increment name the index as OpenMP wants.
@@ -159,12 +208,6 @@ func (k *counter) hasPlainHeader() bool {
 	return (isIndex(test.X) || isIndex(test.Y)) && !k.index.Type.Enumeration
 }
 
-// hasPlainStart reports whether the header sets the index as OpenMP wants, with nothing around its name.
-func (k *counter) hasPlainStart() bool {
-	target, _, _ := bytes.Cut(k.Span.Text(), []byte("="))
-	return bytes.Count(target, []byte("(")) == 1 && !bytes.Contains(target, []byte("__extension__"))
-}
-
 // testMayFold reports whether the test may come to be that an unsigned index is
 // below zero, which GCC folds and then refuses under a directive.
 func (k *counter) testMayFold() bool {
@@ -173,7 +216,8 @@ func (k *counter) testMayFold() bool {
 		bound = ir.Bare(bound.(*ir.Convert).X)
 	}
 	value, constant := ir.IntValue(bound)
-	return k.bound.Type().Unsigned && constant && (value == 0 && k.op == ir.Lt || ir.IsConfigurable(bound) && !ir.Is[*ir.Ref](bound))
+	mayBecomeZero := ir.IsConfigurable(bound) && !ir.Is[*ir.Ref](bound)
+	return k.bound.Type().Unsigned && constant && (value == 0 && k.op == ir.Lt || mayBecomeZero)
 }
 
 // firstValue returns the index at the first test, adding to the form what must run before.
@@ -185,7 +229,8 @@ func (k *counter) firstValue(form *Form) ir.Expr {
 	}
 	for _, s := range k.Init {
 		if declare, ok := s.(*ir.Declare); ok {
-			form.Locals = slices.DeleteFunc(form.Locals, func(v *ir.Var) bool { return slices.Contains(declare.Vars, v) })
+			isDeclared := func(v *ir.Var) bool { return slices.Contains(declare.Vars, v) }
+			form.Locals = slices.DeleteFunc(form.Locals, isDeclared)
 			form.Locals = append(form.Locals, declare.Vars...)
 		}
 	}
@@ -199,34 +244,41 @@ func (k *counter) firstValue(form *Form) ir.Expr {
 
 // countApart makes the loop count with a new variable, from which each iteration
 // sets the index. It returns the first value and the bound in that variable's terms.
-func (k *counter) countApart(form *Form, loop *ir.Loop, counting *ir.Type, first ir.Expr, isLast bool) (newFirst, bound ir.Expr) {
+func (k *counter) countApart(form *Form, counting *ir.Type, first ir.Expr) (newFirst, bound ir.Expr) {
+	loop, t := form.Loop, k.index.Type
 	loop.Index = ir.NewTemporary(k.index.Name+"_at", counting)
 	form.Locals = append(form.Locals, loop.Index)
-	value, newFirst, bound := ir.NewConvert(ir.NewRef(loop.Index), k.index.Type), first, k.bound
-	if k.index.Type.Kind == ir.Pointer {
-		if first = widened(first); first.Type().Kind != ir.Pointer || !ir.SameScalar(first.Type().Elem, k.index.Type.Elem) || first.Type().Elem.Size == 0 {
-			first = &ir.Convert{Typed: ir.Typed{T: k.index.Type}, X: first, Implicit: true}
+	value := ir.NewConvert(ir.NewRef(loop.Index), t)
+	newFirst, bound = first, k.bound
+	if t.Kind == ir.Pointer {
+		first, bound = widened(first), widened(bound)
+		if from := first.Type(); from.Kind != ir.Pointer || !ir.SameScalar(from.Elem, t.Elem) || from.Elem.Size == 0 {
+			first = build.Promoted(first, t)
 		}
-		start := ir.NewTemporary(k.index.Name+"0", k.index.Type.Unqualified())
-		form.Locals, form.Before = append(form.Locals, start), append(form.Before, build.Assign(start, first))
-		if bound = widened(bound); bound.Type().Kind != ir.Pointer || bound.Type().Elem.Size != k.index.Type.Elem.Size || bound.Type().Elem.Size == 0 {
+		start := form.saved(k.index.Name+"0", t, first)
+		if end := bound.Type(); end.Kind != ir.Pointer || end.Elem.Size != t.Elem.Size || end.Elem.Size == 0 {
 			return nil, nil
 		}
-		value, newFirst = build.Plus(ir.NewRef(start), ir.NewRef(loop.Index)), ir.NewInt(0, counting)
-		bound = &ir.Binary{Typed: ir.Typed{T: counting}, Op: ir.Sub, X: bound, Y: ir.NewRef(start)}
+		value = build.Plus(start, ir.NewRef(loop.Index))
+		newFirst = ir.NewInt(0, counting)
+		bound = &ir.Binary{Typed: ir.Typed{T: counting}, Op: ir.Sub, X: bound, Y: start}
 	}
 	k.finalValue = []ir.Stmt{build.Assign(k.index, value)}
-	if !isLast {
+	if !k.stepsLast() {
 		loop.Body = k.all
 	}
 	if k.inTest {
-		step := build.Assign(k.index, ir.NewBinary(map[bool]ir.Op{false: ir.Add, true: ir.Sub}[k.down], ir.NewRef(k.index), k.step))
-		loop.Body, k.finalValue = append([]ir.Stmt{step}, k.all[1:]...), append(k.finalValue, step)
+		advance := build.Plus
+		if k.down {
+			advance = build.Minus
+		}
+		step := build.Assign(k.index, advance(ir.NewRef(k.index), k.step))
+		loop.Body = append([]ir.Stmt{step}, k.all[1:]...)
+		k.finalValue = append(k.finalValue, step)
 	}
 	loop.Body = append([]ir.Stmt{build.Assign(k.index, value)}, loop.Body...)
 	if len(deps.Exits(loop)) > 0 {
-		// After a break the index must not be set again.
-		return nil, nil
+		return nil, nil // after a break the index must not be set again
 	}
 	return newFirst, bound
 }
@@ -234,37 +286,22 @@ func (k *counter) countApart(form *Form, loop *ir.Loop, counting *ir.Type, first
 // setRange fills in the loop's bounds, unless wrap-around could make them wrong.
 func (k *counter) setRange(form *Form, counting *ir.Type, first, bound ir.Expr) bool {
 	loop, compared := form.Loop, k.bound.Type()
-	size, literal := ir.Literal(k.step)
-	leaves := len(deps.Exits(loop)) > 0 || ir.ContainsExpr(loop.Body, func(e ir.Expr) bool { return ir.Is[*ir.Call](e) }) && k.op == ir.Ne
+	size, _ := ir.Literal(k.step)
+	// A call may be what ends a loop whose index never meets its bound.
+	leaves := len(deps.Exits(loop)) > 0 || k.op == ir.Ne && ir.ContainsExpr(loop.Body, ir.IsExpr[*ir.Call])
 	if own := widened(bound); own.Type().Kind == ir.Integer && !own.Type().Unsigned && !compared.Unsigned {
 		bound = own
 	}
-	direction := int64(1)
-	if k.down {
-		direction = -1
+	loop.Lo = ir.NewConvert(first, counting)
+	loop.Hi = k.narrowed(bound, first, counting)
+	k.setStep(form, counting)
+
+	reachesBound := k.down == (k.op == ir.Gt || k.op == ir.Ge)
+	if k.op == ir.Ne {
+		reachesBound = size == 1 && !leaves && !k.TestLast
 	}
-	loop.Lo, loop.Hi = ir.NewConvert(first, counting), ir.NewConvert(bound, counting)
-	if _, known := ir.Literal(loop.Hi); bound.Type().Size > counting.Size && !bound.Type().Unsigned && !known && bound.Type().Kind == ir.Integer {
-		// A bound far behind the start ends the loop at once, but could wrap around when narrowed.
-		behind := -direction * math.MaxInt32
-		if start, literal := ir.Literal(first); literal {
-			behind = start - direction
-		}
-		loop.Hi = ir.NewConvert(ir.NewIntrinsic(map[bool]string{false: "max", true: "min"}[k.down], bound, build.Number(behind, bound)), counting)
-	}
-	if loop.Step = ir.NewConvert(k.step, counting); literal {
-		loop.Step = ir.NewInt(direction*size, counting)
-	} else if form.Requires = build.Compare(ir.Gt, loop.Step, 0); k.down {
-		loop.Step = &ir.Unary{Typed: ir.Typed{T: counting}, Op: ir.Neg, X: loop.Step}
-	}
-	if value, known := ir.IntValue(k.step); known && value > 0 && !ir.IsConfigurable(k.step) {
-		form.Requires = nil
-	}
-	if literal && size == 1 && !k.down {
-		loop.Step = nil
-	}
-	towards := k.op == ir.Ne && size == 1 && !leaves && !k.TestLast || k.op != ir.Ne && k.down == (k.op == ir.Gt || k.op == ir.Ge)
-	if !towards || compared.Size > 8 || compared.Kind != counting.Kind && compared.Kind != ir.Pointer || bound.Type().Size > counting.Size && leaves {
+	isComparable := compared.Size <= 8 && (compared.Kind == counting.Kind || compared.Kind == ir.Pointer)
+	if !reachesBound || !isComparable || bound.Type().Size > counting.Size && leaves {
 		return false
 	}
 	if compared.Unsigned && !k.unsignedRange(form, size, leaves) {
@@ -272,16 +309,58 @@ func (k *counter) setRange(form *Form, counting *ir.Type, first, bound ir.Expr) 
 	}
 	if _, sum := ir.ScalarAssignment(k.all[k.increment]); k.op == ir.Ne && ir.Bare(sum).Type().Wraps {
 		// From beyond its end, the index would wrap around to reach it.
-		towards := map[bool]ir.Op{false: ir.Le, true: ir.Ge}[k.down]
-		form.Requires = ir.Join(ir.AndThen, form.Requires, ir.NewBinary(towards, loop.Lo, loop.Hi))
+		startsBefore := ir.NewBinary(ir.Le, loop.Lo, loop.Hi)
+		if k.down {
+			startsBefore = ir.NewBinary(ir.Ge, loop.Lo, loop.Hi)
+		}
+		form.Requires = ir.Join(ir.AndThen, form.Requires, startsBefore)
 	}
 	if k.op != ir.Le && k.op != ir.Ge {
-		loop.Hi = ir.Offset(loop.Hi, -direction)
+		loop.Hi = ir.Offset(loop.Hi, -k.direction())
 	}
 	if k.TestLast {
-		loop.Hi = ir.NewIntrinsic(map[bool]string{false: "max", true: "min"}[k.down], loop.Lo, loop.Hi)
+		loop.Hi = k.further(loop.Lo, loop.Hi) // a loop that tests at the bottom runs at least once
 	}
 	return true
+}
+
+// direction is the sign of the step.
+func (k *counter) direction() int64 {
+	if k.down {
+		return -1
+	}
+	return 1
+}
+
+// narrowed converts the bound. One far behind the start ends the loop at once, but could wrap around when narrowed.
+func (k *counter) narrowed(bound, first ir.Expr, counting *ir.Type) ir.Expr {
+	t, converted := bound.Type(), ir.NewConvert(bound, counting)
+	if _, known := ir.Literal(converted); known || t.Kind != ir.Integer || t.Unsigned || t.Size <= counting.Size {
+		return converted
+	}
+	behind := -k.direction() * math.MaxInt32
+	if start, literal := ir.Literal(first); literal {
+		behind = start - k.direction()
+	}
+	return ir.NewConvert(k.further(bound, build.Number(behind, bound)), counting)
+}
+
+// setStep gives the loop its step. One that is not a constant must be positive.
+func (k *counter) setStep(form *Form, counting *ir.Type) {
+	if size, literal := ir.Literal(k.step); literal {
+		if step := k.direction() * size; step != 1 {
+			form.Loop.Step = ir.NewInt(step, counting)
+		}
+		return
+	}
+	step := ir.NewConvert(k.step, counting)
+	if value, known := ir.IntValue(k.step); !known || value <= 0 || ir.IsConfigurable(k.step) {
+		form.Requires = build.Compare(ir.Gt, step, 0)
+	}
+	if k.down {
+		step = &ir.Unary{Typed: ir.Typed{T: counting}, Op: ir.Neg, X: step}
+	}
+	form.Loop.Step = step
 }
 
 // unsignedRange reports whether an unsigned test ends the loop where signed
@@ -309,7 +388,8 @@ func (k *counter) unsignedRange(form *Form, size int64, leaves bool) bool {
 	}
 	// A value past the signed range would start a loop that the original skips.
 	if !k.down && !(literalStart && start >= 0) && (wide || !k.index.Type.Unsigned) {
-		if require(build.Compare(ir.Ge, loop.Lo, 0)); wide && !literalEnd {
+		require(build.Compare(ir.Ge, loop.Lo, 0))
+		if wide && !literalEnd {
 			require(build.Compare(ir.Ge, loop.Hi, 0))
 		}
 	} else if k.down && wide && !literalEnd {
@@ -325,7 +405,8 @@ func ApparentTrips(loop *ir.While) ir.Expr {
 		if !ok || k.index.Type.Kind != ir.Integer || k.bound.Type().Kind != ir.Integer {
 			continue
 		}
-		from, to := ir.NewConvert(k.firstValue(&Form{}), ir.Int64), ir.NewConvert(k.bound, ir.Int64)
+		from := ir.NewConvert(k.firstValue(&Form{}), ir.Int64)
+		to := ir.NewConvert(k.bound, ir.Int64)
 		if k.down {
 			from, to = to, from
 		}

@@ -167,7 +167,8 @@ func HidesName(list []Stmt, v *Var) bool {
 }
 
 func WordCount(text Span, word string) (count int) {
-	for found := range strings.FieldsFuncSeq(string(text.Text()), func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+	isSeparator := func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	for found := range strings.FieldsFuncSeq(string(text.Text()), isSeparator) {
 		if found == word {
 			count++
 		}
@@ -285,3 +286,9 @@ func NamesOf(vars []*Var) (names []string) {
 
 // StartsTeam reports whether a directive opens a parallel region.
 func (s *OpenMP) StartsTeam() bool { return strings.HasPrefix(s.Construct, "parallel") }
+
+// IsStmt is [Is] in the form that searches among statements take.
+func IsStmt[T Stmt](s Stmt) bool { return Is[T](s) }
+
+// IsExpr is [Is] in the form that searches among expressions take.
+func IsExpr[T Expr](e Expr) bool { return Is[T](e) }

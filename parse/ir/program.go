@@ -27,6 +27,8 @@ type File struct {
 	Reserved map[string]bool
 	// Macros holds the names of a Fortran file's macros, in their own case.
 	Macros map[string]bool
+	// NeedsPreprocessor is set if the text has preprocessor lines, or names its own file.
+	NeedsPreprocessor bool
 	// StackLocals is set if Fortran's big locals and temporaries are on the stack already, as under -frecursive.
 	StackLocals bool
 	// Naming says how Fortran's external names are spelled for the linker.
@@ -101,6 +103,8 @@ type Conditional struct {
 	// Test is a preprocessor expression that is true exactly when the group
 	// selects the arm that was read, or none if none was.
 	Test string
+	// MayReturn is set if some arm, read or not, may hold a RETURN statement of Fortran.
+	MayReturn bool
 }
 
 // RoutineKind tells program units apart.
@@ -152,6 +156,10 @@ type Routine struct {
 	Escapes bool
 	// PresumesNoWrap is set if its loops have operations that [MarkWrapping] has left exact.
 	PresumesNoWrap bool
+	// DependsOnPlace is set if its text would mean something else in another place, as __LINE__ or #define does.
+	DependsOnPlace bool
+	// UsesModule is set if it has a USE statement.
+	UsesModule bool
 	// Unreadable routines had a syntax error; they have no Body.
 	Unreadable bool
 	// Names holds every name that means something here, so that new code avoids

@@ -78,6 +78,8 @@ type (
 		Next, Done *Label
 		Terminal   *Label
 		Name       string
+		// WrapsIndex is set if the header has parentheses or a keyword around what it first assigns.
+		WrapsIndex bool
 		// Locals are declared by Init.
 		Locals []*Var
 	}

@@ -35,7 +35,8 @@ func (e Estimate) Plus(other Estimate) Estimate {
 	e.Serial += other.Serial
 	e.Shared += other.Shared
 	if other.greatest > e.greatest {
-		e.Why, e.greatest = other.Why, other.greatest
+		e.Why = other.Why
+		e.greatest = other.greatest
 	}
 	return e
 }

@@ -57,7 +57,7 @@ func isScalarOperation(e ir.Expr) bool {
 func (n Nest) LosesVectorsInRegion() bool {
 	body := n.Facts.Stmt.Body
 	keepsOrder := slices.ContainsFunc(n.Facts.Reductions, func(r deps.Reduction) bool { return r.Roundoff > 0 })
-	if len(n.Facts.Obstacles) > 0 || len(n.Facts.Carried) > 0 || keepsOrder || !IsVectorCode(body) || isTiny(n.Levels[0]) {
+	if n.Facts.IsBlocked() || keepsOrder || !IsVectorCode(body) || isTiny(n.Levels[0]) {
 		return false
 	}
 	strides, operations := n.Facts.Strides(), n.Model.Operations(body)
@@ -75,7 +75,8 @@ func pairsThatMayOverlap(body []ir.Stmt) (pairs int) {
 	var stores, all []*ir.Index
 	note := func(list []*ir.Index, e ir.Expr) []*ir.Index {
 		element, ok := ir.Bare(e).(*ir.Index)
-		if !ok || !element.T.IsScalar() || slices.ContainsFunc(list, func(x *ir.Index) bool { return ir.Same(x, element) }) {
+		isSame := func(other *ir.Index) bool { return ir.Same(other, element) }
+		if !ok || !element.T.IsScalar() || slices.ContainsFunc(list, isSame) {
 			return list
 		}
 		return append(list, element)

@@ -9,12 +9,13 @@ import (
 // ReplaceStmts rebuilds list, with each statement for which replace says so
 // exchanged for others. It does not look inside those.
 func ReplaceStmts(list []ir.Stmt, replace func(ir.Stmt) ([]ir.Stmt, bool)) []ir.Stmt {
+	inside := func(body []ir.Stmt) []ir.Stmt { return ReplaceStmts(body, replace) }
 	var result []ir.Stmt
 	for _, s := range list {
 		if others, ok := replace(s); ok {
 			result = append(result, others...)
 		} else {
-			result = append(result, WithBodies(s, func(body []ir.Stmt) []ir.Stmt { return ReplaceStmts(body, replace) }))
+			result = append(result, WithBodies(s, inside))
 		}
 	}
 	return result

@@ -2,7 +2,6 @@ package clone
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 
 	"github.com/restructure/restructure/parse/ir"
@@ -11,22 +10,22 @@ import (
 // A clone of a routine in another file is written into the file that calls it, so
 // that neither file depends on what is done to the other.
 
-var (
-	preprocessed = regexp.MustCompile(`(?m)^[ \t]*#|__FILE__`)
-	usesModule   = regexp.MustCompile(`(?im)^[ \t]+use\b`)
-	includesFile = regexp.MustCompile(`(?im)^[ \t]*i *n *c *l *u *d *e *['"]`)
-)
-
 // canBorrow reports whether the text of a routine means the same in this file.
 // In C it would need the declarations of its own file.
-func (u *Set) canBorrow(r *ir.Routine) bool {
-	here, there, text := u.file, u.program.FileOf(r), r.Span.Text()
-	readAlike := here.Language == ir.Fortran && there.Language == ir.Fortran && here.LineLength == there.LineLength &&
-		filepath.Ext(here.Source.Path) == filepath.Ext(there.Source.Path) && !here.HasOpenMP && !there.HasOpenMP &&
-		!preprocessed.Match(here.Source.Text) && !preprocessed.Match(there.Source.Text)
-	findsIncludes := !includesFile.Match(text) || folderOf(here) == folderOf(there)
-	readAlike = readAlike && here.Build == there.Build
-	return readAlike && findsIncludes && !usesModule.Match(text) && !slices.ContainsFunc(ir.CallsIn(r.Body), u.clashes)
+func (set *Set) canBorrow(r *ir.Routine) bool {
+	here, there := set.file, set.program.FileOf(r)
+	if !isPlainFortran(here) || !isPlainFortran(there) || r.UsesModule {
+		return false
+	}
+	hasSameSuffix := filepath.Ext(here.Source.Path) == filepath.Ext(there.Source.Path)
+	isReadAlike := hasSameSuffix && here.LineLength == there.LineLength && here.Build == there.Build
+	includes := slices.ContainsFunc(there.Includes, func(i ir.Include) bool { return i.Line.Overlaps(r.Span) })
+	findsIncludes := !includes || folderOf(here) == folderOf(there)
+	return isReadAlike && findsIncludes && !slices.ContainsFunc(ir.CallsIn(r.Body), set.clashes)
+}
+
+func isPlainFortran(file *ir.File) bool {
+	return file.Language == ir.Fortran && !file.HasOpenMP && !file.NeedsPreprocessor
 }
 
 func folderOf(file *ir.File) string {
@@ -36,20 +35,25 @@ func folderOf(file *ir.File) string {
 
 // clashes reports whether a call disagrees with this file about the arguments of
 // its routine, which a compiler refuses once it sees both.
-func (u *Set) clashes(call *ir.Call) bool {
+func (set *Set) clashes(call *ir.Call) bool {
 	name, ok := call.Callee.(*ir.RoutineRef)
-	agree := func(a, b ir.Expr) bool {
-		// An element may stand for an array or for a scalar.
-		sameRank := (a.Type().Kind == ir.Array) == (b.Type().Kind == ir.Array) || ir.Is[*ir.Index](a) || ir.Is[*ir.Index](b)
-		return sameRank && ir.SameScalar(a.Type().Element(), b.Type().Element())
+	if !ok {
+		return false
 	}
-	return ok && slices.ContainsFunc(u.file.Routines, func(r *ir.Routine) bool {
-		defined := r.Symbol == name.Symbol && !slices.EqualFunc(call.Args, r.Params, func(arg ir.Expr, param *ir.Var) bool {
-			return param == nil || agree(arg, ir.NewRef(param))
-		})
-		return defined || slices.ContainsFunc(ir.CallsIn(r.Body), func(other *ir.Call) bool {
-			named, ok := other.Callee.(*ir.RoutineRef)
-			return ok && named.Symbol == name.Symbol && !slices.EqualFunc(call.Args, other.Args, agree)
-		})
+	fits := func(arg ir.Expr, param *ir.Var) bool { return param == nil || agree(arg, ir.NewRef(param)) }
+	callsOtherwise := func(other *ir.Call) bool {
+		named, ok := other.Callee.(*ir.RoutineRef)
+		return ok && named.Symbol == name.Symbol && !slices.EqualFunc(call.Args, other.Args, agree)
+	}
+	return slices.ContainsFunc(set.file.Routines, func(r *ir.Routine) bool {
+		definesOtherwise := r.Symbol == name.Symbol && !slices.EqualFunc(call.Args, r.Params, fits)
+		return definesOtherwise || slices.ContainsFunc(ir.CallsIn(r.Body), callsOtherwise)
 	})
+}
+
+// agree reports whether two arguments can stand in one place. An element may stand for an array or for a scalar.
+func agree(a, b ir.Expr) bool {
+	sameRank := (a.Type().Kind == ir.Array) == (b.Type().Kind == ir.Array)
+	hasElement := ir.Is[*ir.Index](a) || ir.Is[*ir.Index](b)
+	return (sameRank || hasElement) && ir.SameScalar(a.Type().Element(), b.Type().Element())
 }

@@ -4,7 +4,6 @@ package clone
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -40,10 +39,10 @@ func NewSet(file *ir.File, program *deps.Program, keep func(original *ir.Routine
 
 // Redirect returns a copy of loop that calls clones, and passes them the variables of storage that they need.
 // The clones are kept once commit has run.
-func (u *Set) Redirect(loop *ir.Loop, storage []*ir.Var) (redirected *ir.Loop, commit func(), ok bool) {
+func (set *Set) Redirect(loop *ir.Loop, storage []*ir.Var) (redirected *ir.Loop, commit func(), ok bool) {
 	var used []*clone
-	redirected, ok = build.RewriteLoop(loop, u.redirection(storage, ir.NewRef, &used, nil))
-	return redirected, func() { u.addClones(used) }, ok && !slices.ContainsFunc(used, hasFailed)
+	redirected, ok = build.RewriteLoop(loop, set.redirection(storage, ir.NewRef, &used, nil))
+	return redirected, func() { set.addClones(used) }, ok && !slices.ContainsFunc(used, hasFailed)
 }
 
 func hasFailed(c *clone) bool { return c.failed }
@@ -51,6 +50,12 @@ func hasFailed(c *clone) bool { return c.failed }
 // clone is a copy of a routine that takes, as arguments, storage that the original
 // names itself, so that each thread can pass its own (Cooper, Hall and Kennedy,
 // "Procedure cloning", 1992).
+//
+//	DO I = 1, N                            PARALLEL DO PRIVATE(W)
+//	   CALL STEP(I)                =>      DO I = 1, N
+//	                                          CALL STEP_OWN(I, W)
+//	SUBROUTINE STEP(I)                     SUBROUTINE STEP_OWN(I, W_OWN)
+//	COMMON /WORK/ W(9)
 type clone struct {
 	Routine
 	original *ir.Routine
@@ -61,45 +66,49 @@ type clone struct {
 	failed, added bool
 }
 
-func (u *Set) addClones(clones []*clone) {
+func (set *Set) addClones(clones []*clone) {
 	for _, c := range clones {
 		if !c.added {
 			c.added = true
-			u.keep(c.original, &c.Routine)
-			u.addClones(c.callees)
+			set.keep(c.original, &c.Routine)
+			set.addClones(c.callees)
 		}
 	}
 }
 
 // redirection returns the rewrite that sends calls to clones, passing place(v) for
 // each variable of storage that they need. Other expressions go to otherwise.
-func (u *Set) redirection(storage []*ir.Var, place func(*ir.Var) ir.Expr, used *[]*clone, otherwise func(ir.Expr) ir.Expr) func(ir.Expr) ir.Expr {
+func (set *Set) redirection(storage []*ir.Var, place func(*ir.Var) ir.Expr, used *[]*clone,
+	otherwise func(ir.Expr) ir.Expr) func(ir.Expr) ir.Expr {
 	var redirect func(ir.Expr) ir.Expr
 	redirect = func(e ir.Expr) ir.Expr {
 		call, ok := e.(*ir.Call)
-		if !ok || len(u.program.Callees(call)) == 0 {
+		if !ok || len(set.program.Callees(call)) == 0 {
 			if otherwise != nil {
 				return otherwise(e)
 			}
 			return nil
 		}
-		callees := u.program.Callees(call)
-		needed := slices.DeleteFunc(slices.Clone(storage), func(v *ir.Var) bool { return u.nameIn(callees, v, map[*ir.Routine]bool{}) == nil })
+		callees := set.program.Callees(call)
+		needed := slices.DeleteFunc(slices.Clone(storage), func(v *ir.Var) bool {
+			return set.nameIn(callees, v, map[*ir.Routine]bool{}) == nil
+		})
 		if len(needed) == 0 {
 			return nil
 		}
-		if len(callees) > 1 || call.ByReference != (u.program.FileOf(callees[0]).Language == ir.Fortran) {
+		if len(callees) > 1 || call.ByReference != (set.program.FileOf(callees[0]).Language == ir.Fortran) {
 			*used = append(*used, &clone{failed: true})
 			return nil
 		}
-		c := u.cloneOf(callees[0], needed)
+		c := set.cloneOf(callees[0], needed)
 		*used = ir.AppendNew(*used, c)
 		redirected := ir.Rebuild(call)
 		redirected.Callee = &ir.RoutineRef{Typed: ir.Typed{T: call.Callee.Type()}, Name: c.Name, Symbol: c.Name}
 		redirected.Args = nil
 		for _, arg := range call.Args {
 			arg, ok := ir.RewriteExpr(arg, redirect)
-			redirected.Args, c.failed = append(redirected.Args, arg), c.failed || !ok
+			redirected.Args = append(redirected.Args, arg)
+			c.failed = c.failed || !ok
 		}
 		for _, v := range needed {
 			arg := place(v)
@@ -114,21 +123,21 @@ func (u *Set) redirection(storage []*ir.Var, place func(*ir.Var) ir.Expr, used *
 }
 
 // nameIn returns a variable by which one of routines, or one that they call, names v's storage.
-func (u *Set) nameIn(routines []*ir.Routine, v *ir.Var, seen map[*ir.Routine]bool) (name *ir.Var) {
+func (set *Set) nameIn(routines []*ir.Routine, v *ir.Var, seen map[*ir.Routine]bool) (name *ir.Var) {
 	for _, r := range routines {
 		if seen[r] || name != nil {
 			continue
 		}
 		seen[r] = true
 		ir.Vars(r.Body, func(other *ir.Var) {
-			if u.program.SameStorage(v, other) {
+			if set.program.SameStorage(v, other) {
 				name = other
 			}
 		})
-		name = cmp.Or(name, u.sizeNamed(r, v))
+		name = cmp.Or(name, set.sizeNamed(r, v))
 		for _, call := range ir.CallsIn(r.Body) {
 			if name == nil {
-				name = u.nameIn(u.program.Callees(call), v, seen)
+				name = set.nameIn(set.program.Callees(call), v, seen)
 			}
 		}
 	}
@@ -136,10 +145,10 @@ func (u *Set) nameIn(routines []*ir.Routine, v *ir.Var, seen map[*ir.Routine]boo
 }
 
 // sizeNamed returns a variable by which a declaration in r uses v's storage, or nil.
-func (u *Set) sizeNamed(r *ir.Routine, v *ir.Var) (name *ir.Var) {
+func (set *Set) sizeNamed(r *ir.Routine, v *ir.Var) (name *ir.Var) {
 	for _, declared := range r.Vars {
 		deps.VisitBounds(declared.Type, func(other *ir.Var) {
-			if u.program.SameStorage(v, other) {
+			if set.program.SameStorage(v, other) {
 				name = other
 			}
 		})
@@ -147,19 +156,19 @@ func (u *Set) sizeNamed(r *ir.Routine, v *ir.Var) (name *ir.Var) {
 	return name
 }
 
-func (u *Set) cloneOf(r *ir.Routine, storage []*ir.Var) *clone {
+func (set *Set) cloneOf(r *ir.Routine, storage []*ir.Var) *clone {
 	siblings := 0
-	for _, c := range u.clones {
-		if c.original == r && slices.EqualFunc(c.storage, storage, u.program.SameStorage) {
+	for _, c := range set.clones {
+		if c.original == r && slices.EqualFunc(c.storage, storage, set.program.SameStorage) {
 			return c
 		} else if c.original == r {
 			siblings++
 		}
 	}
-	c := &clone{original: r, storage: storage, Routine: Routine{Name: u.freeName(r, siblings)}}
-	u.clones = append(u.clones, c)
+	c := &clone{original: r, storage: storage, Routine: Routine{Name: set.freeName(r, siblings)}}
+	set.clones = append(set.clones, c)
 	extra := func(v *ir.Var) ir.Expr {
-		i := slices.IndexFunc(storage, func(s *ir.Var) bool { return u.program.SameStorage(s, v) })
+		i := slices.IndexFunc(storage, func(s *ir.Var) bool { return set.program.SameStorage(s, v) })
 		if i < 0 {
 			return nil
 		}
@@ -170,37 +179,42 @@ func (u *Set) cloneOf(r *ir.Routine, storage []*ir.Var) *clone {
 		return ref
 	}
 	for _, v := range storage {
-		c.Extra = append(c.Extra, u.extraParameter(c, u.nameIn([]*ir.Routine{r}, v, map[*ir.Routine]bool{})))
+		c.Extra = append(c.Extra, set.extraParameter(c, set.nameIn([]*ir.Routine{r}, v, map[*ir.Routine]bool{})))
 	}
-	redirect := u.redirection(storage, extra, &c.callees, func(e ir.Expr) ir.Expr {
+	redirect := set.redirection(storage, extra, &c.callees, func(e ir.Expr) ir.Expr {
 		if v := ir.VarOf(e); v != nil {
 			return extra(v)
 		}
 		return nil
 	})
-	c.failed = c.failed || !u.isClonable(c)
-	u.rewriteClone(c, redirect)
-	c.failed = c.failed || slices.ContainsFunc(c.callees, func(callee *clone) bool { return callee.failed })
+	c.failed = c.failed || !set.isClonable(c)
+	set.rewriteClone(c, redirect)
+	c.failed = c.failed || slices.ContainsFunc(c.callees, hasFailed)
 	return c
 }
 
-func (u *Set) extraParameter(c *clone, name *ir.Var) *ir.Var {
+func (set *Set) extraParameter(c *clone, name *ir.Var) *ir.Var {
 	t := name.Type.Unqualified()
-	if ir.CountUses(c.original.Body, name) == 0 && u.file.Language == ir.Fortran {
+	if ir.CountUses(c.original.Body, name) == 0 && set.file.Language == ir.Fortran {
 		t = build.WithoutNames(t)
 	} else if ir.CountUses(c.original.Body, name) == 0 {
-		t.Dims, t.Spelling = build.NumericBounds(t.Dims), ""
+		t.Dims = build.NumericBounds(t.Dims)
+		t.Spelling = ""
 	}
-	if t.Kind != ir.Array && u.file.Language == ir.C {
+	if t.Kind != ir.Array && set.file.Language == ir.C {
 		t = ir.PointerTo(t)
 	}
 	otherNames := false
-	ir.Vars(c.original.Body, func(v *ir.Var) { otherNames = otherNames || v != name && u.program.SameStorage(v, name) })
-	c.failed = c.failed || otherNames || u.sizeNamed(c.original, name) != nil || name.Type.Size == 0 || name.Type.Kind == ir.Pointer || len(name.Init) > 0 && name.Storage.Class == ir.Global
+	ir.Vars(c.original.Body, func(v *ir.Var) {
+		otherNames = otherNames || v != name && set.program.SameStorage(v, name)
+	})
+	hasOtherUses := otherNames || set.sizeNamed(c.original, name) != nil
+	isPassable := name.Type.Size > 0 && name.Type.Kind != ir.Pointer && !isInitializedGlobal(name)
+	c.failed = c.failed || hasOtherUses || !isPassable
 	return ir.NewTemporary(name.Name+"_own", t)
 }
 
-func (u *Set) rewriteClone(c *clone, redirect func(ir.Expr) ir.Expr) {
+func (set *Set) rewriteClone(c *clone, redirect func(ir.Expr) ir.Expr) {
 	jumps := ir.CountJumps(c.original.Body)
 	for _, s := range c.original.Body {
 		one := []ir.Stmt{s}
@@ -216,59 +230,81 @@ func (u *Set) rewriteClone(c *clone, redirect func(ir.Expr) ir.Expr) {
 // maxNameLength is Fortran's limit.
 const maxNameLength = 63
 
-// dependsOnPlace finds the text whose meaning changes when it stands twice.
-var dependsOnPlace = regexp.MustCompile(`(?m)__LINE__|__COUNTER__|__func__|__FUNCTION__|__PRETTY_FUNCTION__|^[ \t]*#[ \t]*(define|undef|include)`)
-
 // isClonable reports whether a second copy of a routine's text means the same.
-func (u *Set) isClonable(c *clone) bool {
-	r, file := c.original, u.program.FileOf(c.original)
-	if file != u.file && !u.canBorrow(r) || dependsOnPlace.Match(r.Span.Text()) {
+func (set *Set) isClonable(c *clone) bool {
+	r, file := c.original, set.program.FileOf(c.original)
+	if file != set.file && !set.canBorrow(r) || !hasCopyableText(file, r) || len(c.Name) > maxNameLength {
 		return false
 	}
-	isCloned := func(v *ir.Var) bool {
-		return slices.ContainsFunc(c.storage, func(s *ir.Var) bool { return u.program.SameStorage(s, v) })
+	isHost := slices.ContainsFunc(file.Routines, func(other *ir.Routine) bool { return other.Host == r })
+	isExternal := r.Host == nil && (r.Symbol == r.Name || r.Symbol == file.Naming.Symbol(r.Name))
+	if isHost || !isExternal || set.hasOwnState(c) || set.program.CallsItself(r) {
+		return false
 	}
-	hasOwnState := slices.ContainsFunc(r.Vars, func(v *ir.Var) bool {
-		declaredHere := v.Decl.Source == nil || v.Decl.Overlaps(r.Span) || u.file.Language == ir.Fortran
-		if v.Storage == nil || !declaredHere || isCloned(v) {
+	return !ir.ContainsStmt(r.Body, func(s ir.Stmt) bool {
+		loop, ok := s.(*ir.Loop)
+		return ir.Is[*ir.Entry](s) || ok && set.passes(c, loop.Index)
+	})
+}
+
+// hasCopyableText reports whether a routine's text means the same in another place, and can take new declarations.
+func hasCopyableText(file *ir.File, r *ir.Routine) bool {
+	holdsPart := func(group ir.Conditional) bool { return group.Span.Overlaps(r.Span) }
+	if r.DependsOnPlace || r.Span.Source != file.Source || slices.ContainsFunc(file.Conditionals, holdsPart) {
+		return false
+	}
+	return file.Language != ir.Fortran || r.CanDeclare
+}
+
+// passes reports whether a clone gets a variable's storage as an argument.
+func (set *Set) passes(c *clone, v *ir.Var) bool {
+	return slices.ContainsFunc(c.storage, func(s *ir.Var) bool { return set.program.SameStorage(s, v) })
+}
+
+// hasOwnState reports whether the routine defines static storage, which its clone would have a second time.
+func (set *Set) hasOwnState(c *clone) bool {
+	r := c.original
+	return slices.ContainsFunc(r.Vars, func(v *ir.Var) bool {
+		isDeclaredHere := v.Decl.Source == nil || v.Decl.Overlaps(r.Span) || set.file.Language == ir.Fortran
+		if v.Storage == nil || !isDeclaredHere || set.passes(c, v) {
 			return false
 		}
-		return v.Storage.Class == ir.Static || u.program.StaticBySize(r, v) || v.Storage.Class == ir.Global && len(v.Init) > 0
+		return v.Storage.Class == ir.Static || set.program.StaticBySize(r, v) || isInitializedGlobal(v)
 	})
-	contains := slices.ContainsFunc(file.Routines, func(other *ir.Routine) bool { return other.Host == r })
-	isExternal := r.Symbol == r.Name || r.Symbol == file.Naming.Symbol(r.Name)
-	conditional := slices.ContainsFunc(file.Conditionals, func(group ir.Conditional) bool { return group.Span.Overlaps(r.Span) })
-	if file.Language == ir.Fortran && !r.CanDeclare {
-		return false
-	}
-	return !hasOwnState && !contains && isExternal && !conditional && r.Host == nil && !u.program.CallsItself(r) && len(c.Name) <= maxNameLength && r.Span.Source == file.Source &&
-		!ir.ContainsStmt(r.Body, func(s ir.Stmt) bool {
-			loop, ok := s.(*ir.Loop)
-			return ir.Is[*ir.Entry](s) || ok && isCloned(loop.Index)
-		})
 }
+
+func isInitializedGlobal(v *ir.Var) bool { return len(v.Init) > 0 && v.Storage.Class == ir.Global }
 
 // freeName names a clone. Since several files may borrow one routine, each adds
 // the name of a routine of its own.
-func (u *Set) freeName(r *ir.Routine, skip int) string {
-	name, suffix := r.Name, "_own"
-	if u.program.FileOf(r) != u.file {
-		first := u.file.Routines[slices.IndexFunc(u.file.Routines, func(r *ir.Routine) bool { return r.Kind != ir.BlockData })]
-		suffix = "_" + strings.ToLower(first.Name)
+func (set *Set) freeName(r *ir.Routine, skip int) string {
+	suffix := "_own"
+	if set.program.FileOf(r) != set.file {
+		first := slices.IndexFunc(set.file.Routines, func(r *ir.Routine) bool { return r.Kind != ir.BlockData })
+		suffix = "_" + strings.ToLower(set.file.Routines[first].Name)
 	}
-	if name == strings.ToUpper(name) {
+	if r.Name == strings.ToUpper(r.Name) {
 		suffix = strings.ToUpper(suffix)
 	}
 	for i := 1; ; i++ {
-		free := name + suffix
+		name := r.Name + suffix
 		if i > 1 {
-			free += fmt.Sprint(i)
+			name += fmt.Sprint(i)
 		}
-		taken := func(names map[string]bool) bool { return names[free] || names[strings.ToUpper(free)] }
-		if !taken(u.file.Reserved) && !taken(r.Names) && !u.program.IsDefined(free) && !slices.ContainsFunc(u.file.Routines, func(r *ir.Routine) bool { return taken(r.Names) }) {
-			if skip--; skip < 0 {
-				return free
-			}
+		if set.isTaken(name, r) {
+			continue
 		}
+		if skip == 0 {
+			return name
+		}
+		skip--
 	}
+}
+
+// isTaken reports whether a name means something in the program, in this file or in the routine to be cloned.
+func (set *Set) isTaken(name string, cloned *ir.Routine) bool {
+	isAmong := func(names map[string]bool) bool { return names[name] || names[strings.ToUpper(name)] }
+	isUsedIn := func(r *ir.Routine) bool { return isAmong(r.Names) }
+	return isAmong(set.file.Reserved) || isUsedIn(cloned) || set.program.IsDefined(name) ||
+		slices.ContainsFunc(set.file.Routines, isUsedIn)
 }

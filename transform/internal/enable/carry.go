@@ -10,25 +10,23 @@ import (
 	"github.com/restructure/restructure/transform/internal/version"
 )
 
-// CarryInScalar turns C(I) = C(I-1) + X(I) into a running total in a scalar.
+// CarryInScalar turns a running total in an array into one in a scalar, which a scan can take.
+//
+//	DO I = 2, N                          C_SUM = C(1)
+//	   C(I) = C(I-1) + X(I)      =>      DO I = 2, N
+//	                                        C_SUM = C_SUM + X(I)
+//	                                        C(I) = C_SUM
 func CarryInScalar(n *pass.Nest) *pass.Rewrite {
 	d := SoleDependence(n)
 	if d == nil || n.Facts.IsNamedOnly(d.Var) {
 		return nil
 	}
-	store, ok := d.Source.Stmt.(*ir.Assign)
-	body := ir.Statements(n.Loop)
-	step, literal := ir.LiteralStep(n.Loop)
-	if !ok || !literal || !d.Source.Write || store != d.Sink.Stmt || !slices.Contains(body, d.Source.Stmt) || !ir.IsStraight(body) ||
-		!ir.Is[*ir.Index](store.Target) || !store.Target.Type().IsArithmetic() || n.Facts.Condition != nil || n.Facts.Rows != nil || n.Facts.Presumed != nil {
+	store := recurrenceOf(n, d)
+	if store == nil {
 		return nil
 	}
-	target, previous := store.Target.(*ir.Index), d.Sink.Expr
-	if !isPrevious(n, previous, target, step) || !n.Facts.IsSoleStore(target) {
-		return nil
-	}
-	v := version.New("")
-	total := v.Temporary(d.Var.Name+"_sum", target.T)
+	v, previous := version.New(""), d.Sink.Expr
+	total := v.Temporary(d.Var.Name+"_sum", store.Target.Type())
 	sum, ok := ir.RewriteExpr(store.Value, func(e ir.Expr) ir.Expr {
 		if e == previous {
 			return ir.NewRef(total)
@@ -45,13 +43,36 @@ func CarryInScalar(n *pass.Nest) *pass.Rewrite {
 	if _, sums := deps.FindReduction([]ir.Stmt{update}, total, nil); !ok || !okFirst || !sums || !ir.IsWritable(sum) {
 		return nil
 	}
-	i := slices.Index(body, d.Source.Stmt)
 	v.NeedTrips(1)
-	loop := build.WithBody(n.Loop, slices.Replace(body, i, i+1, update, ir.NewAssign(target, ir.NewRef(total))))
+	body := ir.Statements(n.Loop)
+	i := slices.Index(body, d.Source.Stmt)
+	body = slices.Replace(body, i, i+1, update, ir.NewAssign(store.Target, ir.NewRef(total)))
 	return &pass.Rewrite{
-		Version: v, Before: []ir.Stmt{build.Assign(total, first)}, Loop: loop,
+		Version: v, Before: []ir.Stmt{build.Assign(total, first)}, Loop: build.WithBody(n.Loop, body),
 		Finish: func([]bool) bool { return v.Has(version.Scan) },
 	}
+}
+
+// recurrenceOf returns the assignment behind a dependence, if in every iteration it
+// reads the element that it stored in the one before. Otherwise it returns nil.
+func recurrenceOf(n *pass.Nest, d *deps.Dependence) *ir.Assign {
+	store, ok := d.Source.Stmt.(*ir.Assign)
+	if !ok || !d.Source.Write || store != d.Sink.Stmt {
+		return nil
+	}
+	if body := ir.Statements(n.Loop); !slices.Contains(body, d.Source.Stmt) || !ir.IsStraight(body) {
+		return nil
+	}
+	target, isElement := store.Target.(*ir.Index)
+	step, literal := ir.LiteralStep(n.Loop)
+	needsGuard := n.Facts.Condition != nil || n.Facts.Rows != nil || n.Facts.Presumed != nil
+	if !isElement || !target.T.IsArithmetic() || !literal || needsGuard {
+		return nil
+	}
+	if !isPrevious(n, d.Sink.Expr, target, step) || !n.Facts.IsSoleStore(target) {
+		return nil
+	}
+	return store
 }
 
 // SoleDependence returns the dependence on one variable that alone keeps a loop serial, or nil.

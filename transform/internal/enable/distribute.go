@@ -15,16 +15,6 @@ import (
 // cheap is the most operations that are better repeated than stored.
 const cheap = 4
 
-// testHandling says what distribution does with an IF around several statements.
-type testHandling int
-
-const (
-	wholeTests testHandling = iota
-	// repeatedTests are made once for each statement, so that no outcome need be stored.
-	repeatedTests
-	sharedTests
-)
-
 // Distribute gives each cycle of the dependence graph a loop of its own, so that the statements on no cycle can have
 // threads (Allen and Kennedy, "Automatic translation of Fortran programs to vector form", 1987).
 //
@@ -112,75 +102,6 @@ func isUseful(s ir.Stmt) bool {
 	return ir.Is[*ir.Assign](s) && (v == nil || ir.Mentions(value, v)) || ir.Is[*ir.Eval](s)
 }
 
-func isSplittable(s ir.Stmt) bool {
-	test, ok := s.(*ir.If)
-	return ok && len(test.Then)+len(test.Else) > 1 && !ir.HasEffects(test.Cond) && ir.IsStraight(test.Then) && ir.IsStraight(test.Else) &&
-		!slices.ContainsFunc(slices.Concat(test.Then, test.Else), func(s ir.Stmt) bool { return ir.Is[*ir.Place](s) })
-}
-
-// mayRepeatTests reports whether the IFs of body are cheap to repeat, and one of
-// them reads what the loop writes, so that a shared outcome would need an array.
-func mayRepeatTests(n *pass.Nest, body []ir.Stmt) (worthwhile bool) {
-	for _, s := range body {
-		if test, _ := s.(*ir.If); isSplittable(s) {
-			if len(test.Then)+len(test.Else) > cheap || n.Cost.Operations([]ir.Stmt{&ir.Eval{X: test.Cond}}) > cheap {
-				return false
-			}
-			worthwhile = worthwhile || !n.Facts.IsUnwritten(test.Cond)
-		}
-	}
-	return worthwhile
-}
-
-// withTestsSplit keeps the outcome of each IF in a variable and tests that for each
-// statement, which turns control dependences into ordinary ones (Kennedy and
-// McKinley, "Loop distribution with arbitrary control flow", 1990).
-func withTestsSplit(body []ir.Stmt, v *version.Version, tests testHandling) (split []ir.Stmt) {
-	for _, s := range body {
-		if !isSplittable(s) {
-			split = append(split, s)
-			continue
-		}
-		test := s.(*ir.If)
-		cond := test.Cond
-		if cond.Type().Kind != ir.Logical {
-			cond = ir.NewBinary(ir.Ne, cond, ir.NewInt(0, ir.Int32))
-		}
-		var taken *ir.Var
-		var guarded []ir.Stmt
-		for i, inner := range slices.Concat(test.Then, build.Unchained(test.Else)) {
-			if taken == nil || tests == repeatedTests {
-				taken = v.Temporary("taken", ir.Bool)
-				split = append(split, build.Assign(taken, cond))
-			}
-			outcome := ir.NewRef(taken)
-			if i >= len(test.Then) {
-				outcome = ir.NewNot(outcome)
-			}
-			guarded = append(guarded, build.When(outcome, []ir.Stmt{inner})...)
-		}
-		split = append(split, guarded...)
-	}
-	return split
-}
-
-// gluedAtJumps makes one block of the statements from a jump to its label.
-func gluedAtJumps(body []ir.Stmt) (glued []ir.Stmt) {
-	for len(body) > 0 {
-		end := 1
-		for end < len(body) && len(ir.Escapes(body[:end])) > 0 {
-			end++
-		}
-		if end == 1 {
-			glued = append(glued, body[0])
-		} else {
-			glued = append(glued, &ir.Block{Body: body[:end]})
-		}
-		body = body[end:]
-	}
-	return glued
-}
-
 // part is the statements, by position, that go into one loop.
 type part struct {
 	members  []int
@@ -192,7 +113,7 @@ type distribution struct {
 	*deps.Graph
 	// recomputed statements are cheap, and are repeated wherever their value is needed.
 	recomputed []bool
-	// accumulators is as nest.accumulators returns for the whole loop.
+	// accumulators is as [accumulators] returns for the whole loop.
 	accumulators []*ir.Var
 	arrays       []*ir.Var
 	expanded     map[deps.Flow]*ir.Var
@@ -226,7 +147,8 @@ func (d *distribution) parts() []part {
 // rewrite returns a piece for each part, or nil.
 func (d *distribution) rewrite(v *version.Version) *pass.Rewrite {
 	index := d.Loop.Index
-	first, last := ir.NewTemporary(index.Name+"lo", index.Type), ir.NewTemporary(index.Name+"hi", index.Type)
+	first := ir.NewTemporary(index.Name+"lo", index.Type)
+	last := ir.NewTemporary(index.Name+"hi", index.Type)
 	d.strip = build.WithRange(d.Loop, ir.NewRef(first), ir.NewRef(last))
 	parts := d.parts()
 	if parts == nil {
@@ -278,7 +200,9 @@ func (d *distribution) inStrips(v *pass.Rewrite) func([]ir.Stmt) []ir.Stmt {
 	}
 	first, last := ir.VarOf(d.strip.Lo), ir.VarOf(d.strip.Hi)
 	v.Locals = append(v.Locals, first, last)
-	strips := &version.Blocks{Loop: d.Loop, Index: v.Temporary("istrip", first.Type), Size: v.Temporary("lstrip", first.Type)}
+	strips := &version.Blocks{Loop: d.Loop}
+	strips.Index = v.Temporary("istrip", first.Type)
+	strips.Size = v.Temporary("lstrip", first.Type)
 	lo, hi := strips.Bounds()
 	return func(body []ir.Stmt) []ir.Stmt {
 		each := strips.Each(append([]ir.Stmt{build.Assign(first, lo), build.Assign(last, hi)}, body...)...)
@@ -300,13 +224,17 @@ func (d *distribution) findRecomputed() {
 	d.recomputed = make([]bool, len(d.Loop.Body))
 	for i, s := range d.Loop.Body {
 		v, value := ir.ScalarAssignment(s)
-		if v == nil || d.Cost.Operations([]ir.Stmt{s}) > cheap && v.Type.IsFloat() || d.Site.LiveAfter(v) || slices.Contains(d.Carried[i], true) {
+		if v == nil || v.Type.IsFloat() && d.Cost.Operations([]ir.Stmt{s}) > cheap {
+			continue
+		}
+		if d.Site.LiveAfter(v) || slices.Contains(d.Carried[i], true) {
 			continue
 		}
 		var inputs []*ir.Var
 		feeds := false
 		for _, flow := range d.Flows {
-			if feeds = feeds || flow.From == i; flow.To == i && d.recomputed[flow.From] {
+			feeds = feeds || flow.From == i
+			if flow.To == i && d.recomputed[flow.From] {
 				inputs = append(inputs, flow.Var)
 			}
 		}
@@ -383,7 +311,9 @@ func (d *distribution) looksParallel(p part) bool {
 func (d *distribution) fuse(waiting []part) (parts []part) {
 	for len(waiting) > 0 {
 		isReady := func(p part) bool {
-			return !slices.ContainsFunc(waiting, func(other part) bool { return other.members[0] != p.members[0] && d.anyEdge(d.Before, other, p) })
+			return !slices.ContainsFunc(waiting, func(other part) bool {
+				return other.members[0] != p.members[0] && d.anyEdge(d.Before, other, p)
+			})
 		}
 		i := -1
 		if last := len(parts) - 1; last >= 0 {
@@ -429,7 +359,8 @@ func (d *distribution) bodyOf(p part) (body []ir.Stmt) {
 		var stored []*ir.Var
 		for _, flow := range d.Flows {
 			if array := d.expanded[deps.Flow{Var: flow.Var, From: i}]; array != nil && !slices.Contains(stored, array) {
-				body, stored = append(body, ir.NewAssign(ir.NewIndex(array, slot), ir.NewRef(flow.Var))), append(stored, array)
+				body = append(body, ir.NewAssign(ir.NewIndex(array, slot), ir.NewRef(flow.Var)))
+				stored = append(stored, array)
 			}
 		}
 	}
@@ -439,7 +370,7 @@ func (d *distribution) bodyOf(p part) (body []ir.Stmt) {
 func (d *distribution) arrayFor(flow deps.Flow) *ir.Var {
 	key := deps.Flow{Var: flow.Var, From: flow.From}
 	if d.expanded[key] == nil {
-		d.expanded[key] = build.OnHeap(flow.Var.Name+"_all", build.ArrayOf(flow.Var.Type, ir.NewInt(d.stripLength()-1, ir.Int32)))
+		d.expanded[key] = build.OnHeap(flow.Var.Name+"_all", build.TableOf(flow.Var.Type, d.stripLength()))
 		d.arrays = append(d.arrays, d.expanded[key])
 	}
 	return d.expanded[key]

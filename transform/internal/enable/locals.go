@@ -13,16 +13,18 @@ import (
 // declarations, which then become temporaries of v. It fails on other blocks.
 func flatBody(loop *ir.Loop, v *version.Version) ([]ir.Stmt, bool) {
 	body := ir.Statements(loop)
-	i := slices.IndexFunc(body, func(s ir.Stmt) bool { return ir.Is[*ir.Block](s) })
+	i := slices.IndexFunc(body, ir.IsStmt[*ir.Block])
 	if i < 0 {
 		return body, true
 	}
 	block := body[i].(*ir.Block)
 	renamed := map[*ir.Var]ir.Expr{}
-	if slices.ContainsFunc(block.Locals, func(local *ir.Var) bool {
-		return !local.Type.IsScalar() || local.Reachable || local.Storage == nil || local.Storage.Class != ir.Automatic ||
-			ir.CountUses(block.Body, local) == 0 || ir.HidesName(block.Body, local)
-	}) || ir.ContainsStmt(block.Body, func(s ir.Stmt) bool { return ir.Is[*ir.Declaration](s) }) {
+	mustStay := func(local *ir.Var) bool {
+		isAutomatic := local.Storage != nil && local.Storage.Class == ir.Automatic
+		isPlain := isAutomatic && local.Type.IsScalar() && !local.Reachable
+		return !isPlain || ir.CountUses(block.Body, local) == 0 || ir.HidesName(block.Body, local)
+	}
+	if slices.ContainsFunc(block.Locals, mustStay) || ir.ContainsStmt(block.Body, ir.IsStmt[*ir.Declaration]) {
 		return body, true
 	}
 	for _, local := range block.Locals {
@@ -41,7 +43,10 @@ func flatBody(loop *ir.Loop, v *version.Version) ([]ir.Stmt, bool) {
 		return assignments, true
 	})
 	inner, ok := ir.Rewrite(inner, func(e ir.Expr) ir.Expr { return renamed[ir.VarOf(e)] })
-	usedAsIndex := ir.ContainsStmt(inner, func(s ir.Stmt) bool { loop, ok := s.(*ir.Loop); return ok && renamed[loop.Index] != nil })
+	usedAsIndex := ir.ContainsStmt(inner, func(s ir.Stmt) bool {
+		loop, ok := s.(*ir.Loop)
+		return ok && renamed[loop.Index] != nil
+	})
 	return slices.Concat(body[:i], inner, body[i+1:]), ok && !usedAsIndex
 }
 
@@ -53,9 +58,11 @@ func WithoutUnused(n *pass.Nest, loop *ir.Loop) *ir.Loop {
 	}
 	pruned := ir.Rebuild(block)
 	for i, s := range slices.Backward(block.Body) {
-		if v, value := ir.ScalarAssignment(s); ir.Is[*ir.Declare](s) && v != nil && !ir.HasEffects(value) && ir.CountUses(pruned.Body, v) == 0 && !ir.HidesName(n.Loop.Body, v) {
+		v, value := ir.ScalarAssignment(s)
+		isPlainDeclaration := ir.Is[*ir.Declare](s) && v != nil && !ir.HasEffects(value)
+		if isPlainDeclaration && ir.CountUses(pruned.Body, v) == 0 && !ir.HidesName(n.Loop.Body, v) {
 			pruned.Body = slices.Delete(slices.Clone(pruned.Body), i, i+1)
-			pruned.Locals = slices.DeleteFunc(slices.Clone(pruned.Locals), func(local *ir.Var) bool { return local == v })
+			pruned.Locals = slices.DeleteFunc(slices.Clone(pruned.Locals), func(x *ir.Var) bool { return x == v })
 		}
 	}
 	if len(pruned.Body) == len(block.Body) {

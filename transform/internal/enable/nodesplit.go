@@ -17,68 +17,68 @@ import (
 
 // EarlyReads returns the loop's early reads that can be written in another loop.
 func EarlyReads(n *pass.Nest) []deps.EarlyRead {
-	if len(n.Facts.Obstacles) > 0 || len(n.Facts.Carried) == 0 || !n.HasFixedBounds() || n.Facts.Condition != nil ||
-		slices.ContainsFunc(n.Facts.Carried, func(d *deps.Dependence) bool { return d.Aliased }) {
+	f := n.Facts
+	onlyDependences := len(f.Carried) > 0 && len(f.Obstacles) == 0 && f.Condition == nil
+	if !onlyDependences || n.HasAliasedDependence() || !n.HasFixedBounds() {
 		return nil
 	}
-	body := ir.Statements(n.Loop)
-	if block, ok := ir.Only[*ir.Block](body); ok {
-		body = block.Body
-	}
-	var reads []deps.EarlyRead
-	for _, read := range n.Facts.EarlyReads() {
-		if outOfContext(n, read.Expr, body) != nil {
-			reads = append(reads, read)
-		}
-	}
-	return reads
+	return slices.DeleteFunc(f.EarlyReads(), func(read deps.EarlyRead) bool { return ReadAhead(n, read) == nil })
 }
 
-// outOfContext returns an element that body reads, with subscripts that depend on the index alone, or nil.
-func outOfContext(n *pass.Nest, e ir.Expr, body []ir.Stmt) ir.Expr {
-	at := slices.IndexFunc(body, func(s ir.Stmt) bool { return ir.ContainsExpr([]ir.Stmt{s}, func(x ir.Expr) bool { return x == e }) })
-	if at < 0 || !ir.IsStraight(body[:at]) || !ir.Is[*ir.Assign](body[at]) || body[at].(*ir.Assign).Target == e || ir.HasHiddenStores(body[at:at+1]) {
-		return nil
-	}
-	alone := Forward(n, body[:at]).Apply(e)
-	for part := alone; ; {
-		element, ok := part.(*ir.Index)
-		if !ok {
-			if v := ir.VarOf(part); v == nil || v.Type.Kind != ir.Array && !n.Facts.IsUnwritten(part) {
-				return nil
-			}
-			return alone
-		}
-		if slices.ContainsFunc(element.Subs, func(sub ir.Expr) bool { return !n.Facts.IsUnwritten(sub) }) {
-			return nil
-		}
-		part = element.Base
-	}
-}
-
+// ReadAhead returns the element of an early read, with subscripts that depend on the index alone, or nil.
 func ReadAhead(n *pass.Nest, read deps.EarlyRead) ir.Expr {
 	body := ir.Statements(n.Loop)
 	if block, ok := ir.Only[*ir.Block](body); ok {
 		body = block.Body
 	}
-	return outOfContext(n, read.Expr, body)
+	at := slices.IndexFunc(body, func(s ir.Stmt) bool {
+		return ir.ContainsExpr([]ir.Stmt{s}, func(x ir.Expr) bool { return x == read.Expr })
+	})
+	if at < 0 || !ir.IsStraight(body[:at]) || ir.HasHiddenStores(body[at:at+1]) {
+		return nil
+	}
+	if reader, ok := body[at].(*ir.Assign); !ok || reader.Target == read.Expr {
+		return nil
+	}
+	if alone := Forward(n, body[:at]).Apply(read.Expr); hasFixedAddress(n, alone) {
+		return alone
+	}
+	return nil
+}
+
+// hasFixedAddress reports whether the loop changes nothing on the way to an element.
+func hasFixedAddress(n *pass.Nest, e ir.Expr) bool {
+	if element, ok := e.(*ir.Index); ok {
+		changes := func(sub ir.Expr) bool { return !n.Facts.IsUnwritten(sub) }
+		return !slices.ContainsFunc(element.Subs, changes) && hasFixedAddress(n, element.Base)
+	}
+	v := ir.VarOf(e)
+	return v != nil && (v.Type.Kind == ir.Array || n.Facts.IsUnwritten(e))
 }
 
 // SplitNodes copies each early read into a new array, in a loop of its own.
+//
+//	DO I = 1, N                      DO I = 1, N
+//	   A(I) = F(A(I+K))      =>         A_OLD(I) = A(I+K)
+//	                                 DO I = 1, N
+//	                                    A(I) = F(A_OLD(I))
 func SplitNodes(n *pass.Nest) *pass.Rewrite {
 	reads := EarlyReads(n)
 	if len(reads) == 0 {
 		return nil
 	}
 	v := version.New(version.NodeSplit)
-	v.Trips, v.NeedsTwoThreads = 1, true
+	v.Trips = 1
+	v.NeedsTwoThreads = true
 	var copies []*ir.Var
 	var saves []ir.Stmt
 	saved := map[ir.Expr]ir.Expr{}
 	for _, read := range reads {
-		old := build.OnHeap(ir.FirstName(read.Expr)+"_old", build.ArrayOf(read.Expr.Type(), build.Position(n.Loop, n.Loop.Hi)))
+		perIteration := build.ArrayOf(read.Expr.Type(), build.Position(n.Loop, n.Loop.Hi))
+		old := build.OnHeap(ir.FirstName(read.Expr)+"_old", perIteration)
 		saved[read.Expr] = ir.NewIndex(old, build.Position(n.Loop, ir.NewRef(n.Loop.Index)))
-		copies, saves = append(copies, old), append(saves, ir.NewAssign(saved[read.Expr], ReadAhead(n, read)))
+		copies = append(copies, old)
+		saves = append(saves, ir.NewAssign(saved[read.Expr], ReadAhead(n, read)))
 	}
 	loop, ok := build.RewriteLoop(n.Loop, func(e ir.Expr) ir.Expr { return saved[e] })
 	if !ok {

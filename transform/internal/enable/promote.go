@@ -3,7 +3,6 @@ package enable
 import (
 	"slices"
 
-	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/parse/ir/build"
 	"github.com/restructure/restructure/transform/internal/pass"
@@ -12,17 +11,25 @@ import (
 
 // Promote keeps in scalars the array elements that every iteration uses, and the
 // variables that no clause may name.
+//
+//	DO I = 1, N                       S_VAL = S(J)
+//	   S(J) = S(J) + A(I)     =>      DO I = 1, N
+//	                                     S_VAL = S_VAL + A(I)
+//	                                  S(J) = S_VAL
 func Promote(n *pass.Nest) *pass.Rewrite {
 	if len(n.Facts.Obstacles) > 0 || n.Facts.Rows != nil {
 		return nil
 	}
 	v := version.New(version.Promote)
-	v.Trips, v.Presumed, v.Avoided = 1, n.Facts.Presumed, n.Facts.Avoided
+	v.Trips = 1
+	v.Presumed = n.Facts.Presumed
+	v.Avoided = n.Facts.Avoided
 	var before, after []ir.Stmt
 	scalars, renamed := map[ir.Expr]ir.Expr{}, map[*ir.Var]ir.Expr{}
 	keep := func(place ir.Expr) ir.Expr {
 		scalar := ir.NewRef(v.Temporary(ir.FirstName(place)+"_val", place.Type()))
-		before, after = append(before, ir.NewAssign(scalar, place)), append(after, ir.NewAssign(place, scalar))
+		before = append(before, ir.NewAssign(scalar, place))
+		after = append(after, ir.NewAssign(place, scalar))
 		return scalar
 	}
 	for _, element := range n.Facts.Elements {
@@ -46,8 +53,7 @@ func Promote(n *pass.Nest) *pass.Rewrite {
 		}
 		return renamed[ir.VarOf(e)]
 	})
-	if !ok || len(n.Facts.Carried) > 0 && len(n.Facts.Avoided) > 0 ||
-		slices.ContainsFunc(n.Facts.Carried, func(d *deps.Dependence) bool { return d.Aliased }) {
+	if !ok || len(n.Facts.Carried) > 0 && len(n.Facts.Avoided) > 0 || n.HasAliasedDependence() {
 		return nil
 	}
 	v.Require(n.Facts.Condition)

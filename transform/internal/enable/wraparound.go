@@ -14,13 +14,19 @@ const maxLag = 3
 
 // WrapAround peels the first iterations of a loop in which a scalar keeps a value
 // from an earlier iteration that can be computed again, such as the last index.
+//
+//	DO I = 1, N                       A(1) = B(LAST)
+//	   A(I) = B(LAST)         =>      DO I = 2, N
+//	   LAST = I                          LAST = I - 1
+//	                                     A(I) = B(LAST)
 func WrapAround(n *pass.Nest) *pass.Rewrite {
 	body := ir.Statements(n.Loop)
 	if len(n.Facts.Obstacles) > 0 || !ir.IsStraight(body) || !n.HasFixedBounds() {
 		return nil
 	}
 	if block, ok := ir.Only[*ir.Block](body); ok {
-		if body = block.Body; !ir.IsStraight(body) {
+		body = block.Body
+		if !ir.IsStraight(body) {
 			return nil
 		}
 	}
@@ -30,7 +36,8 @@ func WrapAround(n *pass.Nest) *pass.Rewrite {
 	for _, d := range n.Facts.Carried {
 		if _, assigned := ends[d.Var]; assigned && !d.Aliased && !slices.Contains(ir.LocalsOf(n.Loop.Body), d.Var) {
 			if value, back := earlierValue(n, d.Var, ends, 1); value != nil && n.Facts.IsUnwritten(value) {
-				starts, lag = append(starts, build.Assign(d.Var, value)), max(lag, back)
+				starts = append(starts, build.Assign(d.Var, value))
+				lag = max(lag, back)
 			}
 		}
 	}
@@ -48,7 +55,7 @@ func WrapAround(n *pass.Nest) *pass.Rewrite {
 
 // earlierValue returns what v held at the end of the iteration that was the given
 // number before the present one, and how far back its operands reach.
-func earlierValue(n *pass.Nest, v *ir.Var, ends forwarding, back int64) (value ir.Expr, reach int64) {
+func earlierValue(n *pass.Nest, v *ir.Var, ends Forwarding, back int64) (value ir.Expr, reach int64) {
 	if ends[v] == nil || back > maxLag {
 		return nil, 0
 	}
@@ -62,7 +69,8 @@ func earlierValue(n *pass.Nest, v *ir.Var, ends forwarding, back int64) (value i
 			return nil
 		}
 		earlier, further := earlierValue(n, used, ends, back+1)
-		reach, known = max(reach, further), known && earlier != nil
+		reach = max(reach, further)
+		known = known && earlier != nil
 		return earlier
 	})
 	if !ok || !known {

@@ -25,6 +25,11 @@ type selection struct {
 
 // SelectByBlocks lets each block of iterations make its own selections, and then
 // merges the blocks in order, so that ties go as they did.
+//
+//	DO I = 1, N                        PARALLEL DO over blocks B
+//	   IF (X(I) .GT. BIG) THEN    =>      the loop over block B, which also sets BIG_BLOCK(B) and K_BLOCK(B)
+//	      BIG = X(I); K = I            DO over blocks B
+//	                                      IF (BIG_BLOCK(B) .GT. BIG) take BIG and K from block B
 func SelectByBlocks(n *pass.Nest) *version.Version {
 	selections, ok := findSelections(n)
 	if !ok || len(selections) == 0 {
@@ -47,7 +52,8 @@ func SelectByBlocks(n *pass.Nest) *version.Version {
 	if t == nil || slices.ContainsFunc(except, func(v *ir.Var) bool { return !isListable(n, v) }) {
 		return nil
 	}
-	t.Locals, t.Trips = append(t.Locals, scratch.Locals...), 1
+	t.Locals = append(t.Locals, scratch.Locals...)
+	t.Trips = 1
 	t.list("private", "", except...)
 	t.Reduced = append(t.Reduced, except...)
 	var start, merge []ir.Stmt
@@ -61,7 +67,9 @@ func SelectByBlocks(n *pass.Nest) *version.Version {
 		if best := s.vars[0]; s.update != nil {
 			incoming := t.Temporary(best.Name+"0", best.Type)
 			restore := build.Assign(best, ir.NewRef(incoming))
-			t.before, start, t.after = append(t.before, build.Assign(incoming, ir.NewRef(best))), append(start, restore), append(t.after, restore)
+			t.before = append(t.before, build.Assign(incoming, ir.NewRef(best)))
+			start = append(start, restore)
+			t.after = append(t.after, restore)
 			take = build.When(ir.NewBinary(s.beats, b.At(s.tables[0]), ir.NewRef(best)), take)
 		}
 		merge = append(merge, build.When(b.At(s.found), take)...)
@@ -77,7 +85,9 @@ func (s *selection) unsafeCompanions(mayRaise func(ir.Expr) bool) []ir.Stmt {
 	if s.update == nil {
 		return nil
 	}
-	isTested := func(e ir.Expr) bool { return ir.Contains(s.update.Cond, func(x ir.Expr) bool { return ir.Same(x, e) }) }
+	isTested := func(e ir.Expr) bool {
+		return ir.Contains(s.update.Cond, func(x ir.Expr) bool { return ir.Same(x, e) })
+	}
 	return slices.DeleteFunc(ir.WithoutNoOps(s.update.Then, nil), func(stmt ir.Stmt) bool {
 		_, value := ir.ScalarAssignment(stmt)
 		return !ir.Contains(value, func(e ir.Expr) bool { return (ir.MayFault(e) || mayRaise(e)) && !isTested(e) })
@@ -104,15 +114,17 @@ func deferCompanions(n *pass.Nest, update *ir.If, late []ir.Stmt) *pass.Rewrite 
 		return nil
 	}
 	v, index := version.New(""), n.Loop.Index
-	winner, won := v.Temporary(index.Name+"best", index.Type), v.Temporary("found", ir.Bool)
+	winner := v.Temporary(index.Name+"best", index.Type)
+	won := v.Temporary("found", ir.Bool)
 	after, ok := ir.Rewrite(late, build.Renaming(index, winner))
 	if !ok {
 		return nil
 	}
 	noting := ir.Rebuild(update)
 	noting.Then = slices.DeleteFunc(slices.Clone(update.Then), func(s ir.Stmt) bool { return slices.Contains(late, s) })
-	noting.Then, noting.Short = append(noting.Then, build.Assign(winner, ir.NewRef(index)), build.Assign(won, ir.NewBool(true))), false
-	loop := build.WithBody(n.Loop, build.ReplaceStmts(n.Loop.Body, func(s ir.Stmt) ([]ir.Stmt, bool) { return []ir.Stmt{noting}, s == update }))
+	noting.Then = append(noting.Then, build.Assign(winner, ir.NewRef(index)), build.Assign(won, ir.NewBool(true)))
+	noting.Short = false
+	loop := build.WithBody(n.Loop, build.Substituted(n.Loop.Body, map[ir.Stmt][]ir.Stmt{update: {noting}}))
 	before := []ir.Stmt{build.Assign(winner, n.Loop.Lo), build.Assign(won, ir.NewBool(false))}
 	return &pass.Rewrite{Version: v, Before: before, Loop: loop, After: build.When(ir.NewRef(won), after)}
 }
@@ -133,7 +145,8 @@ func noteSelections(body []ir.Stmt, selections []*selection, b *version.Blocks) 
 				return append([]ir.Stmt{stmt}, note...), true
 			}
 			noted := ir.Rebuild(s.update)
-			noted.Then, noted.Short = slices.Concat(noted.Then, note), false
+			noted.Then = slices.Concat(noted.Then, note)
+			noted.Short = false
 			return []ir.Stmt{noted}, true
 		}
 		return nil, false
@@ -158,7 +171,8 @@ func findSelections(n *pass.Nest) (selections []*selection, ok bool) {
 		if s == nil {
 			return nil, false
 		}
-		selections, taken = append(selections, s), append(taken, s.vars...)
+		selections = append(selections, s)
+		taken = append(taken, s.vars...)
 	}
 	for _, private := range n.Facts.Private {
 		if v := private.Var; private.Last == deps.Sporadic && !slices.Contains(taken, v) {
@@ -173,13 +187,17 @@ func findSelections(n *pass.Nest) (selections []*selection, ok bool) {
 
 // isOnlyAssigned reports whether nothing in list but plain assignments can define v.
 func isOnlyAssigned(list []ir.Stmt, v *ir.Var) bool {
-	return !v.Reachable && !ir.IsIndexIn(list, v) &&
-		!ir.ContainsExpr(list, func(e ir.Expr) bool {
-			call, _ := e.(*ir.Call)
-			update, _ := e.(*ir.Update)
-			return call != nil && call.ByReference && slices.ContainsFunc(call.Args, func(arg ir.Expr) bool { return ir.VarOf(arg) == v }) ||
-				update != nil && ir.VarOf(ir.Bare(update.Target)) == v
-		})
+	isVar := func(e ir.Expr) bool { return ir.VarOf(e) == v }
+	defines := func(e ir.Expr) bool {
+		switch e := e.(type) {
+		case *ir.Call:
+			return e.ByReference && slices.ContainsFunc(e.Args, isVar)
+		case *ir.Update:
+			return isVar(ir.Bare(e.Target))
+		}
+		return false
+	}
+	return !v.Reachable && !ir.IsIndexIn(list, v) && !ir.ContainsExpr(list, defines)
 }
 
 // findExtreme recognizes the one IF that keeps best, and whatever goes with it.
@@ -213,11 +231,11 @@ func asSelection(n *pass.Nest, update *ir.If, best *ir.Var) *selection {
 	}
 	// Blocks take other candidates on the way than the whole loop did, so nothing
 	// else may see these variables.
-	isPrivate := func(v *ir.Var) bool {
-		return ir.CountUses(n.Loop.Body, v) == ir.CountUses(update.Then, v) &&
-			slices.ContainsFunc(n.Facts.Private, func(p deps.Private) bool { return p.Var == v && !p.CopyIn })
+	isSeen := func(v *ir.Var) bool {
+		return ir.CountUses(n.Loop.Body, v) != ir.CountUses(update.Then, v) ||
+			!slices.ContainsFunc(n.Facts.Private, func(p deps.Private) bool { return p.Var == v && !p.CopyIn })
 	}
-	if !recognized || ir.CountUses(n.Loop.Body, best) != 2 || slices.ContainsFunc(s.vars[1:], func(v *ir.Var) bool { return !isPrivate(v) }) {
+	if !recognized || ir.CountUses(n.Loop.Body, best) != 2 || slices.ContainsFunc(s.vars[1:], isSeen) {
 		return nil
 	}
 	if test.TakesNaN && n.Roundoff < 3 {

@@ -68,7 +68,8 @@ func ProbeHeap(shared, own []*ir.Type) func(ok *ir.Var) []ir.Stmt {
 		var locals []*ir.Var
 		if each != nil {
 			threads := ir.NewTemporary("nthreads", ir.Int32)
-			locals, code = []*ir.Var{threads}, []ir.Stmt{&ir.CountThreads{Var: threads}}
+			locals = []*ir.Var{threads}
+			code = []ir.Stmt{&ir.CountThreads{Var: threads}}
 			bytes = build.SumOf(bytes, build.Times(each, ir.NewConvert(ir.NewRef(threads), ir.Int64)))
 		}
 		room := build.OnHeap("room", build.ArrayOf(&ir.Type{Kind: ir.Integer, Size: 1, Align: 1}, bytes))

@@ -17,7 +17,8 @@ var checkCosts = map[deps.Property]float64{deps.Distinct: 16, deps.Ascending: 2}
 // inspect adds the run-time checks of index arrays that the loop needs.
 func (t *team) inspect() bool {
 	for _, check := range t.n.Facts.Checks {
-		inspector, phrase := checkAscending, "the elements of %s from %s to %s never decrease"
+		inspector := checkAscending
+		phrase := "the elements of %s from %s to %s never decrease"
 		if check.Property == deps.Distinct {
 			inspector = func(check deps.Check, ok *ir.Var) []ir.Stmt { return checkDistinct(t.n, check, ok) }
 			phrase = "the elements of %s from %s to %s all differ"
@@ -25,7 +26,9 @@ func (t *team) inspect() bool {
 		t.Inspectors = append(t.Inspectors, func(ok *ir.Var) []ir.Stmt { return inspector(check, ok) })
 		t.Conditions = append(t.Conditions, version.Phrasef(phrase, check.Element.Base, check.Lo, check.Hi))
 		t.Avoided = append(slices.Clip(t.Avoided), check.Frees)
-		t.Verdict, t.Trips, t.NeedsTwoThreads = min(t.Verdict, version.Conditional), max(t.Trips, 1), true
+		t.Verdict = min(t.Verdict, version.Conditional)
+		t.NeedTrips(1)
+		t.NeedsTwoThreads = true
 		t.Did(version.Inspect)
 		t.n.Charge(t.Version, checkCosts[check.Property], 0, "checking its index array")
 	}
@@ -43,37 +46,41 @@ func elementAt(check deps.Check, sub ir.Expr) ir.Expr {
 func checkAscending(check deps.Check, ok *ir.Var) []ir.Stmt {
 	k := ir.NewTemporary("icheck", check.Hi.Type())
 	descends := ir.NewBinary(ir.Lt, elementAt(check, ir.NewRef(k)), elementAt(check, ir.Offset(ir.NewRef(k), -1)))
-	return build.Scoped([]*ir.Var{k}, []ir.Stmt{build.Count(k, ir.Offset(check.Lo, 1), check.Hi, build.When(descends, []ir.Stmt{build.Assign(ok, ir.NewBool(false))})...)})
+	return build.Scoped([]*ir.Var{k}, []ir.Stmt{build.Count(k, ir.Offset(check.Lo, 1), check.Hi, failIf(descends, ok))})
 }
 
 // checkDistinct marks each value in a table, unless the values are too sparse for one.
 func checkDistinct(n *pass.Nest, check deps.Check, ok *ir.Var) []ir.Stmt {
 	const sparseness, smallTable = 16, 4096
-	k, lowest, highest := ir.NewTemporary("icheck", check.Hi.Type()), ir.NewTemporary("lowest", ir.Int64), ir.NewTemporary("highest", ir.Int64)
-	value := func(sub ir.Expr) ir.Expr { return ir.NewConvert(elementAt(check, sub), ir.Int64) }
+	k := ir.NewTemporary("icheck", check.Hi.Type())
+	lowest, highest := ir.NewTemporary("lowest", ir.Int64), ir.NewTemporary("highest", ir.Int64)
 	spread := build.Minus(ir.NewRef(highest), ir.NewRef(lowest))
+	length := ir.NewConvert(build.Minus(check.Hi, ir.NewConvert(check.Lo, k.Type)), ir.Int64)
+	limit := ir.Offset(build.Times(ir.NewInt(sparseness, ir.Int64), length), smallTable)
+
 	seen := build.OnHeap("seen", build.ArrayOf(&ir.Type{Kind: ir.Logical, Size: 1, Align: 1}, spread))
-	mark := ir.NewIndex(seen, build.Minus(&ir.Convert{Typed: ir.Typed{T: ir.Int64}, X: elementAt(check, ir.NewRef(k)), Implicit: true}, ir.NewRef(lowest)))
-	limit := ir.Offset(build.Times(ir.NewInt(sparseness, ir.Int64), ir.NewConvert(build.Minus(check.Hi, ir.NewConvert(check.Lo, check.Hi.Type())), ir.Int64)), smallTable)
+	mark := ir.NewIndex(seen, build.Minus(build.Promoted(elementAt(check, ir.NewRef(k)), ir.Int64), ir.NewRef(lowest)))
 	marking := build.EachElement(seen, func(element func(*ir.Var) ir.Expr) []ir.Stmt {
 		return []ir.Stmt{ir.NewAssign(element(seen), ir.NewBool(false))}
 	})
-	marking = append(marking, build.Count(k, check.Lo, check.Hi,
-		append(build.When(mark, []ir.Stmt{build.Assign(ok, ir.NewBool(false))}), ir.NewAssign(mark, ir.NewBool(true)))...))
-	extremes := build.Count(k, check.Lo, check.Hi,
-		build.Assign(lowest, ir.NewIntrinsic("min", ir.NewRef(lowest), value(ir.NewRef(k)))),
-		build.Assign(highest, ir.NewIntrinsic("max", ir.NewRef(highest), value(ir.NewRef(k)))))
-	var findExtremes ir.Stmt = extremes
+	setMark := ir.NewAssign(mark, ir.NewBool(true))
+	marking = append(marking, build.Count(k, check.Lo, check.Hi, failIf(mark, ok), setMark))
+
+	return build.Scoped([]*ir.Var{k, lowest, highest}, slices.Concat(
+		findExtremes(n, check, k, lowest, highest),
+		[]ir.Stmt{build.Assign(ok, ir.NewBinary(ir.Lt, spread, limit))},
+		build.When(ir.NewRef(ok), build.WithArrays(ok, []*ir.Var{seen}, marking)),
+	))
+}
+
+// findExtremes returns code that finds the lowest and the highest of the checked elements, counting with k.
+func findExtremes(n *pass.Nest, check deps.Check, k, lowest, highest *ir.Var) []ir.Stmt {
+	value := func(sub ir.Expr) ir.Expr { return ir.NewConvert(elementAt(check, sub), ir.Int64) }
+	var loop ir.Stmt = build.Count(k, check.Lo, check.Hi,
+		build.Assign(lowest, build.Smaller(ir.NewRef(lowest), value(ir.NewRef(k)))),
+		build.Assign(highest, build.Greater(ir.NewRef(highest), value(ir.NewRef(k)))))
 	if rounding.CanName(n, "min") && rounding.CanName(n, "max") {
-		findExtremes = &ir.OpenMP{Construct: "parallel for", Body: []ir.Stmt{extremes}, Clauses: []ir.Clause{
-			{Name: "reduction", Modifier: "min", Vars: []*ir.Var{lowest}},
-			{Name: "reduction", Modifier: "max", Vars: []*ir.Var{highest}},
-		}}
+		loop = build.Directive("parallel for", loop, build.Reduction("min", lowest), build.Reduction("max", highest))
 	}
-	return build.Scoped([]*ir.Var{k, lowest, highest}, append([]ir.Stmt{
-		build.Assign(lowest, value(check.Lo)),
-		build.Assign(highest, ir.NewRef(lowest)),
-		findExtremes,
-		build.Assign(ok, ir.NewBinary(ir.Lt, spread, limit)),
-	}, build.When(ir.NewRef(ok), build.WithArrays(ok, []*ir.Var{seen}, marking))...))
+	return []ir.Stmt{build.Assign(lowest, value(check.Lo)), build.Assign(highest, ir.NewRef(lowest)), loop}
 }

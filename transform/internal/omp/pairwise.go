@@ -19,21 +19,27 @@ const leafTrips = 128
 func (t *team) runPairwise(loop *ir.Loop, trips int64, runLeaf func(*ir.Loop) []ir.Stmt) []ir.Stmt {
 	b, indexType := version.NewBlocks(loop, t.Version), loop.Index.Type.Unqualified()
 	var tables, stacks []*ir.Var
-	var restore []ir.Stmt
+	var store, restore []ir.Stmt
 	for _, r := range t.pairwise {
-		t.list("private", "", r.Var)
-		incoming, table := t.Temporary(r.Var.Name+"0", r.Var.Type), b.Table(t.Version, r.Var.Name+"_block", r.Var.Type)
-		stacks = append(stacks, ir.NewTemporary(r.Var.Name+"_stack", build.ArrayOf(r.Var.Type, ir.NewInt(8*indexType.Size-1, ir.Int32))))
-		t.before, tables = append(t.before, build.Assign(incoming, ir.NewRef(r.Var))), append(tables, table)
-		restore = append(restore, build.Assign(r.Var, combined(r, ir.NewRef(incoming), ir.NewIndex(table, ir.NewInt(0, indexType)))))
+		v := r.Var
+		t.list("private", "", v)
+		incoming := t.Temporary(v.Name+"0", v.Type)
+		table := b.Table(t.Version, v.Name+"_block", v.Type)
+		tables = append(tables, table)
+		stacks = append(stacks, ir.NewTemporary(v.Name+"_stack", build.TableOf(v.Type, 8*indexType.Size)))
+		t.before = append(t.before, build.Assign(incoming, ir.NewRef(v)))
+		store = append(store, ir.NewAssign(b.At(table), ir.NewRef(v)))
+		root := ir.NewIndex(table, ir.NewInt(0, indexType))
+		restore = append(restore, build.Assign(v, combined(r, ir.NewRef(incoming), root)))
 	}
-	first, last := ir.NewTemporary(t.n.Loop.Index.Name+"lo", indexType), ir.NewTemporary(t.n.Loop.Index.Name+"hi", indexType)
+	name := t.n.Loop.Index.Name
+	first, last := ir.NewTemporary(name+"lo", indexType), ir.NewTemporary(name+"hi", indexType)
 	lo, hi := b.Bounds()
-	body := append([]ir.Stmt{build.Assign(first, lo), build.Assign(last, hi)}, t.eachLeaf(build.WithRange(loop, ir.NewRef(first), ir.NewRef(last)), trips, stacks, runLeaf)...)
-	for i, r := range t.pairwise {
-		body = append(body, ir.NewAssign(b.At(tables[i]), ir.NewRef(r.Var)))
-	}
-	t.before, t.after = append(t.before, b.Setup), slices.Concat(t.joinBlocks(b, tables), restore, t.after)
+	block := build.WithRange(loop, ir.NewRef(first), ir.NewRef(last))
+	bounds := []ir.Stmt{build.Assign(first, lo), build.Assign(last, hi)}
+	body := slices.Concat(bounds, t.eachLeaf(block, trips, stacks, runLeaf), store)
+	t.before = append(t.before, b.Setup)
+	t.after = slices.Concat(t.joinBlocks(b, tables), restore, t.after)
 	return t.run(b.Each(build.Scoped(append(stacks, first, last), body)...))
 }
 
@@ -48,24 +54,37 @@ func combined(r deps.Reduction, x, y ir.Expr) ir.Expr {
 // holds a finished subtree for each one bit in the count of leaves so far.
 func (t *team) eachLeaf(block *ir.Loop, trips int64, stacks []*ir.Var, runLeaf func(*ir.Loop) []ir.Stmt) []ir.Stmt {
 	indexType := block.Index.Type.Unqualified()
-	leaf, carry, depth := ir.NewTemporary("leaf", indexType), ir.NewTemporary("ncarry", indexType), ir.NewTemporary("ndepth", ir.Int32)
+	leaf, carry := ir.NewTemporary("leaf", indexType), ir.NewTemporary("ncarry", indexType)
+	depth := ir.NewTemporary("ndepth", ir.Int32)
 	var start, push []ir.Stmt
-	pop := []ir.Stmt{build.Assign(depth, ir.Offset(ir.NewRef(depth), -1))}
+	pop := []ir.Stmt{build.Step(depth, -1)}
 	for i, r := range t.pairwise {
-		top, neutral := ir.NewIndex(stacks[i], ir.NewRef(depth)), map[string]int64{"*": 1}[r.Op]
-		start, push = append(start, build.Assign(r.Var, build.Constant(neutral, r.Var.Type))), append(push, ir.NewAssign(top, ir.NewRef(r.Var)))
+		top := ir.NewIndex(stacks[i], ir.NewRef(depth))
+		start = append(start, build.Assign(r.Var, build.Constant(reducers[r.Op].neutral, r.Var.Type)))
+		push = append(push, ir.NewAssign(top, ir.NewRef(r.Var)))
 		pop = append(pop, build.Assign(r.Var, combined(r, top, ir.NewRef(r.Var))))
 	}
-	size, two, end := ir.NewInt(trips, indexType), ir.NewInt(2, indexType), build.Position(block, block.Hi)
+	push = append(push, build.Step(depth, 1))
+
+	size, two := ir.NewInt(trips, indexType), ir.NewInt(2, indexType)
+	end := build.Position(block, block.Hi)
 	from := build.Times(size, ir.NewRef(leaf))
-	to := build.Plus(from, ir.NewIntrinsic("min", build.Minus(end, from), ir.Offset(size, -1)))
-	half := ir.NewBinary(ir.Div, ir.NewRef(carry), two)
-	merge := &ir.While{Cond: ir.NewBinary(ir.Ne, ir.NewRef(carry), build.Times(two, half)), Body: append(slices.Clip(pop), build.Assign(carry, half))}
-	leaves := build.Count(leaf, ir.NewInt(0, indexType), ir.NewBinary(ir.Div, end, size), slices.Concat(
-		start, runLeaf(build.WithRange(block, build.IndexAt(block, from), build.IndexAt(block, to))),
-		[]ir.Stmt{build.Assign(carry, ir.NewRef(leaf)), merge}, push, []ir.Stmt{build.Assign(depth, ir.Offset(ir.NewRef(depth), 1))})...)
-	rest := &ir.While{Cond: build.Compare(ir.Gt, ir.NewRef(depth), 0), Body: ir.Copy(pop)}
-	return build.Scoped([]*ir.Var{leaf, carry, depth}, []ir.Stmt{build.Assign(depth, ir.NewInt(0, ir.Int32)), leaves, ir.Copy(pop)[0], rest})
+	to := build.Plus(from, build.Smaller(build.Minus(end, from), ir.Offset(size, -1)))
+	sum := runLeaf(build.WithRange(block, build.IndexAt(block, from), build.IndexAt(block, to)))
+
+	half := build.Quotient(ir.NewRef(carry), two)
+	isOdd := ir.NewBinary(ir.Ne, ir.NewRef(carry), build.Times(two, half))
+	merge := []ir.Stmt{
+		build.Assign(carry, ir.NewRef(leaf)),
+		&ir.While{Cond: isOdd, Body: append(slices.Clip(pop), build.Assign(carry, half))},
+	}
+	each := slices.Concat(start, sum, merge, push)
+	return build.Scoped([]*ir.Var{leaf, carry, depth}, []ir.Stmt{
+		build.Assign(depth, ir.NewInt(0, ir.Int32)),
+		build.Count(leaf, ir.NewInt(0, indexType), build.Quotient(end, size), each...),
+		build.Step(depth, -1),
+		&ir.While{Cond: build.Compare(ir.Gt, ir.NewRef(depth), 0), Body: ir.Copy(pop)},
+	})
 }
 
 // joinBlocks combines the entries of each table, two by two, into the first.
@@ -74,11 +93,13 @@ func (t *team) joinBlocks(b *version.Blocks, tables []*ir.Var) []ir.Stmt {
 	twice := build.Times(ir.NewInt(2, apart.Type), ir.NewRef(apart))
 	pairs := b.Each()
 	last := pairs.Hi
-	pairs.Hi, pairs.Step = build.Minus(last, ir.NewRef(apart)), twice
+	pairs.Hi = build.Minus(last, ir.NewRef(apart))
+	pairs.Step = twice
 	for i, r := range t.pairwise {
 		other := ir.NewIndex(tables[i], build.Plus(ir.NewRef(b.Index), ir.NewRef(apart)))
 		pairs.Body = append(pairs.Body, ir.NewAssign(b.At(tables[i]), combined(r, b.At(tables[i]), other)))
 	}
-	levels := &ir.While{Cond: ir.NewBinary(ir.Le, ir.NewRef(apart), last), Body: []ir.Stmt{pairs, build.Assign(apart, twice)}}
+	hasPairs := ir.NewBinary(ir.Le, ir.NewRef(apart), last)
+	levels := &ir.While{Cond: hasPairs, Body: []ir.Stmt{pairs, build.Assign(apart, twice)}}
 	return []ir.Stmt{build.Assign(apart, ir.NewInt(1, apart.Type)), levels}
 }

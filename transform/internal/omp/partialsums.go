@@ -3,7 +3,6 @@ package omp
 import (
 	"slices"
 
-	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/parse/ir/build"
 	"github.com/restructure/restructure/transform/internal/pass"
@@ -12,15 +11,15 @@ import (
 )
 
 const (
-	// frackBytes is the size of the partial sums: four vectors, as an addition takes four cycles.
-	frackBytes = 128
-	// frackOperations is the most work in an iteration for which the adder's latency is the limit.
-	frackOperations = 6
-	// frackChunks is how many rounds it takes to pay for clearing and adding up the partial sums.
-	frackChunks = 6
+	// sumBytes is the size of the partial sums: four vectors, as an addition takes four cycles.
+	sumBytes = 128
+	// shortBody is the most work in an iteration for which the adder's latency is the limit.
+	shortBody = 6
+	// leastChunks is how many rounds it takes to pay for clearing and adding up the partial sums.
+	leastChunks = 6
 )
 
-// fracker cuts a loop into chunks, each of which adds once to every partial sum. A
+// partialSums cuts a loop into chunks, each of which adds once to every partial sum. A
 // SIMD reduction has one vector of sums, and waits for the adder in each step.
 type partialSums struct {
 	*pass.Nest
@@ -35,8 +34,13 @@ type partialSums struct {
 
 // PartialSums returns the version of a short summing loop that keeps interleaved partial
 // sums, or nil.
+//
+//	DO I = 1, N                  DO I0 = 1, N - 15, 16
+//	   S = S + X(I)      =>         SIMD DO I = I0, I0 + 15
+//	                                   S_PART(I-I0) = S_PART(I-I0) + X(I)
+//	                             add S_PART to S, and run the iterations that are left
 func PartialSums(n *pass.Nest, threaded *version.Version) *version.Version {
-	if n.Machine.Pipelines() || !suitsFracking(n) {
+	if n.Machine.Pipelines() || !suitsPartialSums(n) {
 		return nil
 	}
 	return rounding.WithProtection(n, func(n *pass.Nest) *version.Version { return withPartialSums(n, threaded) })
@@ -47,62 +51,90 @@ func withPartialSums(n *pass.Nest, threaded *version.Version) *version.Version {
 	if v == nil {
 		return nil
 	}
-	f := &partialSums{Nest: n, width: frackBytes / n.Facts.Reductions[0].Var.Type.Size}
+	f := &partialSums{Nest: n, width: sumBytes / n.Facts.Reductions[0].Var.Type.Size}
 	least := f.width
 	if n.MinWork > 0 {
-		least *= frackChunks
+		least *= leastChunks
 	}
-	if level := n.Levels()[0]; 0 <= level.Known && level.Known < least || 0 < level.Limit && level.Limit < least || !f.writeRound(v) {
-		return nil
-	}
-	if !n.Facts.MayHold(pass.TripTest(n.Loop, least)) {
+	if n.Levels()[0].IsShorterThan(least) || !f.writeRound(v) || !n.Facts.MayHold(pass.TripTest(n.Loop, least)) {
 		return nil
 	}
 	v.Did(version.PartialSums)
-	v.Directive, v.Trips = nil, least
-	chunks := ir.NewBinary(ir.Div, build.TripCount(n.Loop), build.Number(f.width, n.Loop.Hi))
+	v.Directive = nil
+	v.Trips = least
+	chunks := build.Quotient(build.TripCount(n.Loop), build.Number(f.width, n.Loop.Hi))
 	all := build.Count(f.chunk, n.Loop.Lo, build.Advanced(n.Loop, n.Loop.Hi, 1-f.width))
 	all.Step = build.Advanced(n.Loop, build.Number(0, chunks), f.width)
-	if v.Body = f.sum(all, nil); threaded != nil && n.Enabled(version.Threads) {
+	v.Body = f.sum(all, nil)
+	if threaded != nil && n.Enabled(version.Threads) {
 		f.addThreads(v, threaded, all)
 	}
 	if block, ok := ir.Only[*ir.Block](v.Body); ok {
-		v.Locals, v.Body = append(v.Locals, block.Locals...), block.Body
+		v.Locals = append(v.Locals, block.Locals...)
+		v.Body = block.Body
 	}
-	rest := build.WithRange(n.Loop, build.IndexAt(n.Loop, build.Times(build.Number(f.width, chunks), chunks)), n.Loop.Hi)
-	if !pass.NeverRuns(rest) {
+	afterChunks := build.IndexAt(n.Loop, build.Times(build.Number(f.width, chunks), chunks))
+	if rest := build.WithRange(n.Loop, afterChunks, n.Loop.Hi); !pass.NeverRuns(rest) {
 		v.Body = append(v.Body, rest)
 	}
-	v.Body, v.Locals = build.Scoped(v.Locals, v.Body), nil
+	v.Body = build.Scoped(v.Locals, v.Body)
+	v.Locals = nil
 	return v
 }
 
-func suitsFracking(n *pass.Nest) bool {
-	f := n.Facts
-	step, literal := ir.LiteralStep(n.Loop)
-	isRealSum := func(r deps.Reduction) bool { return r.Op == "+" && r.Var.Type.Kind == ir.Real }
-	jumps := ir.CountJumps(n.Loop.Body)
-	return n.Enabled(version.PartialSums) && len(f.Reductions) > 0 && len(f.Carried)+len(f.Avoided) == 0 && literal && step*step == 1 && len(jumps) == 0 &&
-		!slices.ContainsFunc(f.Reductions, func(r deps.Reduction) bool { return !isRealSum(r) }) &&
-		n.Cost.Operations(n.Loop.Body) <= frackOperations && suitsVectors(n) && f.Strides().Other == 0 && !f.Strides().UnitStores &&
-		!ir.ContainsStmt(n.Loop.Body, func(s ir.Stmt) bool { return ir.Is[*ir.If](s) }) && n.Loop.Index.Type.Size >= 4 && !n.Loop.Index.Type.Unsigned
+// suitsPartialSums reports whether the loop is a short floating-point sum, whose
+// speed is limited by the latency of the adder.
+func suitsPartialSums(n *pass.Nest) bool {
+	facts, body, index := n.Facts, n.Loop.Body, n.Loop.Index.Type
+	if !n.Enabled(version.PartialSums) || len(facts.Reductions) == 0 {
+		return false
+	}
+	for _, r := range facts.Reductions {
+		if r.Op != "+" || r.Var.Type.Kind != ir.Real {
+			return false
+		}
+	}
+	if len(facts.Carried) > 0 || len(facts.Avoided) > 0 {
+		return false // the lanes would reorder a dependence
+	}
+	if !hasUnitStep(n.Loop) || index.Size < 4 || index.Unsigned {
+		return false // the bounds of a chunk could wrap around
+	}
+	if len(ir.CountJumps(body)) > 0 || ir.ContainsStmt(body, ir.IsStmt[*ir.If]) {
+		return false
+	}
+	if n.Cost.Operations(body) > shortBody || !suitsVectors(n) {
+		return false // other work already hides the latency, or there are no vectors
+	}
+	strides := facts.Strides()
+	return strides.Other == 0 && !strides.UnitStores
 }
 
+// hasUnitStep reports whether a loop counts by ones, up or down.
+func hasUnitStep(loop *ir.Loop) bool {
+	step, _ := ir.LiteralStep(loop)
+	return step == 1 || step == -1
+}
+
+// writeRound makes the loop over one chunk.
 func (f *partialSums) writeRound(v *version.Version) bool {
 	index := f.Loop.Index
 	f.chunk = v.Temporary(index.Name+"0", index.Type)
+	partsOf := map[*ir.Var]*ir.Var{}
 	for _, r := range f.Facts.Reductions {
-		f.parts = append(f.parts, ir.NewTemporary(r.Var.Name+"_part", build.ArrayOf(r.Var.Type, ir.NewInt(f.width-1, index.Type))))
+		lanes := build.ArrayOf(r.Var.Type, ir.NewInt(f.width-1, index.Type))
+		partsOf[r.Var] = ir.NewTemporary(r.Var.Name+"_part", lanes)
+		f.parts = append(f.parts, partsOf[r.Var])
 	}
 	round := build.WithRange(f.Loop, ir.NewRef(f.chunk), build.Advanced(f.Loop, ir.NewRef(f.chunk), f.width-1))
 	lane := build.Position(round, ir.NewRef(index))
 	round, ok := build.RewriteLoop(round, func(e ir.Expr) ir.Expr {
-		if i := slices.IndexFunc(f.Facts.Reductions, func(r deps.Reduction) bool { return r.Var == ir.VarOf(e) }); i >= 0 {
-			return ir.NewIndex(f.parts[i], lane)
+		if parts := partsOf[ir.VarOf(e)]; parts != nil {
+			return ir.NewIndex(parts, lane)
 		}
 		return nil
 	})
-	f.round = &ir.OpenMP{Construct: "simd", Clauses: f.privateClause(), Body: []ir.Stmt{round}}
+	f.round = build.Directive("simd", round, f.privateClause()...)
 	return ok
 }
 
@@ -123,7 +155,7 @@ func (f *partialSums) sum(chunks *ir.Loop, isBig []ir.Expr) []ir.Stmt {
 	loop := func() []ir.Stmt { return []ir.Stmt{build.WithBody(chunks, ir.Copy([]ir.Stmt{f.round}))} }
 	work := loop()
 	if isBig != nil {
-		clauses := append(f.privateClause(f.Loop.Index), ir.Clause{Name: "reduction", Modifier: "+", Vars: f.parts})
+		clauses := append(f.privateClause(f.Loop.Index), build.Reduction("+", f.parts...))
 		work = []ir.Stmt{&ir.OpenMP{Construct: "parallel for", Clauses: clauses, Body: loop()}}
 		if test := ir.Join(ir.AndThen, isBig...); test != nil {
 			work = []ir.Stmt{&ir.If{Cond: test, Then: work, Else: loop()}}
@@ -134,29 +166,33 @@ func (f *partialSums) sum(chunks *ir.Loop, isBig []ir.Expr) []ir.Stmt {
 	var sums []*ir.Var
 	for i, r := range f.Facts.Reductions {
 		part := ir.NewIndex(f.parts[i], ir.NewRef(lane))
-		clear, sums = append(clear, ir.NewAssign(part, build.Constant(0, r.Var.Type))), append(sums, r.Var)
+		clear = append(clear, ir.NewAssign(part, build.Constant(0, r.Var.Type)))
+		sums = append(sums, r.Var)
 		add = append(add, build.Assign(r.Var, build.Plus(ir.NewRef(r.Var), part)))
 	}
 	lanes := func(body []ir.Stmt) ir.Stmt {
 		return build.Count(lane, ir.NewInt(0, lane.Type), ir.NewInt(f.width-1, lane.Type), body...)
 	}
-	total := &ir.OpenMP{Construct: "simd", Clauses: []ir.Clause{{Name: "reduction", Modifier: "+", Vars: sums}}, Body: []ir.Stmt{lanes(add)}}
-	return build.Scoped(f.parts, slices.Concat(build.Scoped([]*ir.Var{lane}, []ir.Stmt{lanes(clear)}), work, build.Scoped([]*ir.Var{lane}, []ir.Stmt{total})))
+	withLane := func(s ir.Stmt) []ir.Stmt { return build.Scoped([]*ir.Var{lane}, []ir.Stmt{s}) }
+	total := build.Directive("simd", lanes(add), build.Reduction("+", sums...))
+	return build.Scoped(f.parts, slices.Concat(withLane(lanes(clear)), work, withLane(total)))
 }
 
 // addThreads gives the big sizes to threads, if the cost model would.
 func (f *partialSums) addThreads(v, threaded *version.Version, all *ir.Loop) {
 	// A leaf of the tree is as long as leaves its final sum a small part of the work.
 	const leafChunks = 128
-	isBig, idle := SizeTests(f.Nest, threaded)
-	if idle != "" || f.NoParallel || f.Driver.WhyNoThreads() != "" {
+	isBig, whyNot := SizeTests(f.Nest, threaded)
+	if whyNot != "" || f.NoParallel || f.Driver.WhyNoThreads() != "" {
 		return
 	}
-	if v.Did(version.Threads); !f.Reproducible {
+	v.Did(version.Threads)
+	if !f.Reproducible {
 		v.Body = f.sum(all, append(isBig, nil))
 		return
 	}
-	t := &team{Version: v, n: f.Nest, construct: "parallel for", clauses: f.privateClause(f.Loop.Index, f.chunk), pairwise: f.Facts.Reductions}
+	t := &team{Version: v, n: f.Nest, construct: "parallel for", pairwise: f.Facts.Reductions}
+	t.clauses = f.privateClause(f.Loop.Index, f.chunk)
 	tree := t.runPairwise(all, leafChunks, func(leaf *ir.Loop) []ir.Stmt { return f.sum(leaf, nil) })
 	if test := ir.Join(ir.AndThen, isBig...); test != nil {
 		tree = []ir.Stmt{&ir.If{Cond: test, Then: tree, Else: v.Body}}

@@ -20,9 +20,12 @@ const (
 	leastTile = 8000
 )
 
-// Pipeline shares out a sweep in which both of two nested loops carry dependences.
-// Each thread takes a band of the outer loop's range, and runs it in tiles of the
-// inner loop's, one tile behind the thread before it.
+// Pipeline shares out a sweep in which both of two nested loops carry dependences. Each thread takes a band of the
+// outer loop's range, and runs it in tiles of the inner loop's, one tile behind the thread before it.
+//
+//	DO J = 2, N                                 DO ISTAGE = 0, NTILES + NBANDS - 2
+//	   DO I = 2, N                      =>         threads share IBAND = 0, NBANDS - 1
+//	      A(I,J) = A(I-1,J) + A(I,J-1)                run tile ISTAGE - IBAND of band IBAND
 func Pipeline(n *pass.Nest) *version.Version {
 	inner := sweptLoop(n)
 	if inner == nil {
@@ -36,43 +39,18 @@ func Pipeline(n *pass.Nest) *version.Version {
 	if t == nil {
 		return nil
 	}
-	rows := t.loop
-	columns, ok := ir.Only[*ir.Loop](ir.Statements(rows))
+	columns, ok := ir.Only[*ir.Loop](ir.Statements(t.loop))
 	if !ok {
 		return nil
 	}
-	kind := rows.Index.Type
-	bands, height := t.Temporary("nbands", ir.Int32), t.Temporary(rows.Index.Name+"size", kind)
-	width, tiles := t.Temporary(columns.Index.Name+"size", kind), t.Temporary("ntiles", kind)
-	step, band, tile := ir.NewTemporary("istage", kind), ir.NewTemporary("iband", kind), ir.NewTemporary("itile", kind)
-	ref, zero := ir.NewRef, ir.NewInt(0, kind)
-	wide := ir.NewConvert(ref(bands), kind)
-	pieces := func(loop *ir.Loop, by ir.Expr) ir.Expr {
-		return ir.Offset(ir.NewBinary(ir.Div, build.Position(loop, loop.Hi), by), 1)
-	}
-	setup := []ir.Stmt{
-		&ir.CountThreads{Var: bands}, build.Assign(bands, usefulBands(n, ref(bands))),
-		build.Assign(height, pieces(rows, wide)), build.Assign(width, pieces(columns, build.Times(ir.NewInt(tilesPerBand, kind), wide))), build.Assign(tiles, pieces(columns, ref(width))),
-	}
-	if most := t.affordable(ref(bands)); most != nil {
-		setup = slices.Insert(setup, 2, build.Assign(bands, most))
-	}
-	part := func(loop *ir.Loop, index, size *ir.Var) *ir.Loop {
-		return (&version.Blocks{Loop: loop, Index: index, Size: size}).Within(loop)
-	}
-	sweep := part(build.WithBody(rows, []ir.Stmt{part(columns, tile, width)}), band, height)
-	inRange := ir.Join(ir.AndThen, ir.NewBinary(ir.Ge, ref(tile), zero), ir.NewBinary(ir.Lt, ref(tile), ref(tiles)))
-	each := build.Count(band, zero, ir.Offset(wide, -1), build.Assign(tile, build.Minus(ref(step), ref(band))), &ir.If{Cond: inRange, Then: []ir.Stmt{sweep}})
-	if step, _ := ir.LiteralStep(rows); step < 0 {
-		// The first thread keeps the low rows, which the loops that count up have left in its cache.
-		each.Lo, each.Hi, each.Step = each.Hi, each.Lo, ir.NewInt(-1, kind)
-	}
-	t.own(rows.Index, false)
-	shared := &ir.OpenMP{Construct: "for", Clauses: append(t.clauses, ir.Clause{Name: "schedule", Modifier: "static"}), Body: []ir.Stmt{each}}
-	stages := build.Count(step, zero, ir.Offset(build.Plus(ref(tiles), wide), -2), shared)
-	team := &ir.OpenMP{Construct: "parallel", Clauses: []ir.Clause{{Name: "num_threads", Arg: ref(bands)}}}
-	team.Body = t.withCopies(append(t.copies, step, band, tile), []ir.Stmt{stages})
-	t.Body, t.Trips, t.NeedsTwoThreads = append(setup, team), max(t.Trips, 1), true
+	s, kind := &sweep{team: t, columns: columns}, t.loop.Index.Type
+	s.bands = t.Temporary("nbands", ir.Int32)
+	s.height = t.Temporary(t.loop.Index.Name+"size", kind)
+	s.width = t.Temporary(columns.Index.Name+"size", kind)
+	s.tiles = t.Temporary("ntiles", kind)
+	t.Body = append(s.setup(), s.region())
+	t.NeedTrips(1)
+	t.NeedsTwoThreads = true
 	t.Cost = t.Cost.Plus(cost.Overhead(0, 1.0/tilesPerBand, "filling the pipeline would cost what threads gain"))
 	if !n.Scope.Site(inner).Analyze().RunsAtLeast(1) {
 		t.Tests = append(t.Tests, pass.TripTest(inner, 1))
@@ -80,41 +58,96 @@ func Pipeline(n *pass.Nest) *version.Version {
 	return t.Version
 }
 
+// sweep writes a pipeline. The team's loop runs over the rows.
+type sweep struct {
+	*team
+	columns *ir.Loop
+	// There are so many bands of height rows, each with so many tiles of width columns.
+	bands, height, tiles, width *ir.Var
+}
+
+func (s *sweep) bandCount() ir.Expr { return ir.NewConvert(ir.NewRef(s.bands), s.loop.Index.Type) }
+
+// setup returns the code that chooses the sizes.
+func (s *sweep) setup() []ir.Stmt {
+	pieces := func(loop *ir.Loop, by ir.Expr) ir.Expr {
+		return ir.Offset(build.Quotient(build.Position(loop, loop.Hi), by), 1)
+	}
+	code := []ir.Stmt{&ir.CountThreads{Var: s.bands}, build.Assign(s.bands, usefulBands(s.n, ir.NewRef(s.bands)))}
+	if most := s.affordable(ir.NewRef(s.bands)); most != nil {
+		code = append(code, build.Assign(s.bands, most))
+	}
+	wanted := build.Times(ir.NewInt(tilesPerBand, s.loop.Index.Type), s.bandCount())
+	return append(code,
+		build.Assign(s.height, pieces(s.loop, s.bandCount())),
+		build.Assign(s.width, pieces(s.columns, wanted)),
+		build.Assign(s.tiles, pieces(s.columns, ir.NewRef(s.width))))
+}
+
+// region returns the parallel region. The barrier after each stage keeps the bands one tile apart.
+func (s *sweep) region() ir.Stmt {
+	kind := s.loop.Index.Type
+	stage, band, tile := ir.NewTemporary("istage", kind), ir.NewTemporary("iband", kind), ir.NewTemporary("itile", kind)
+	ref, zero := ir.NewRef, ir.NewInt(0, kind)
+	part := func(loop *ir.Loop, index, size *ir.Var) *ir.Loop {
+		return (&version.Blocks{Loop: loop, Index: index, Size: size}).Within(loop)
+	}
+	oneTile := part(build.WithBody(s.loop, []ir.Stmt{part(s.columns, tile, s.width)}), band, s.height)
+	exists := ir.Join(ir.AndThen, ir.NewBinary(ir.Ge, ref(tile), zero), ir.NewBinary(ir.Lt, ref(tile), ref(s.tiles)))
+	each := build.Count(band, zero, ir.Offset(s.bandCount(), -1),
+		build.Assign(tile, build.Minus(ref(stage), ref(band))),
+		&ir.If{Cond: exists, Then: []ir.Stmt{oneTile}})
+	if step, _ := ir.LiteralStep(s.loop); step < 0 {
+		// The first thread keeps the low rows, which the loops that count up have left in its cache.
+		each.Lo, each.Hi = each.Hi, each.Lo
+		each.Step = ir.NewInt(-1, kind)
+	}
+	s.own(s.loop.Index, false)
+	shared := build.Directive("for", each, append(s.clauses, ir.Clause{Name: "schedule", Modifier: "static"})...)
+	stages := build.Count(stage, zero, ir.Offset(build.Plus(ref(s.tiles), s.bandCount()), -2), shared)
+	return &ir.OpenMP{
+		Construct: "parallel", Clauses: []ir.Clause{{Name: "num_threads", Arg: ref(s.bands)}},
+		Body: s.withCopies(append(s.copies, stage, band, tile), []ir.Stmt{stages}),
+	}
+}
+
 // sweptLoop returns the loop that is all of the nest's body, if the two make a wavefront.
 func sweptLoop(n *pass.Nest) *ir.Loop {
-	f := n.Facts
+	f, index := n.Facts, n.Loop.Index
 	inner, ok := ir.Only[*ir.Loop](ir.Statements(n.Loop))
-	if !ok || !n.Enabled(version.Pipeline) || !isPlainSweep(f) || f.Presumed != nil || n.Site.LiveAfter(n.Loop.Index) || n.Loop.Index.Unlistable ||
-		!ir.SameScalar(inner.Index.Type, n.Loop.Index.Type) || n.Loop.Next != nil || inner.Done != nil {
+	if !ok || !n.Enabled(version.Pipeline) || !isPlainSweep(f) || n.Site.LiveAfter(index) || index.Unlistable {
 		return nil
 	}
-	for _, bound := range []ir.Expr{inner.Lo, inner.Hi} {
-		if !f.IsInvariant(bound) || ir.MayFault(bound) {
-			return nil
-		}
-	}
-	for _, loop := range []*ir.Loop{n.Loop, inner} {
-		if step, _ := ir.LiteralStep(loop); step != 1 && step != -1 {
-			return nil
-		}
+	countAlike := ir.SameScalar(inner.Index.Type, index.Type) && hasUnitStep(n.Loop) && hasUnitStep(inner)
+	if !countAlike || n.Loop.Next != nil || inner.Done != nil || !hasRectangularRange(n, inner) {
+		return nil
 	}
 	within := n.Scope.Site(inner).Analyze()
 	// A thread's copies must not pass values from one tile of a row to the next.
 	livesInOnePoint := func(p deps.Private) bool {
-		return !p.CopyIn && !p.Tested && p.Last == deps.Unused && (p.Var == inner.Index || slices.ContainsFunc(within.Private, func(q deps.Private) bool {
-			return q.Var == p.Var && !q.CopyIn && !q.Tested
-		}))
+		isFreshInside := func(q deps.Private) bool { return q.Var == p.Var && !q.CopyIn && !q.Tested }
+		isFresh := !p.CopyIn && !p.Tested && p.Last == deps.Unused
+		return isFresh && (p.Var == inner.Index || slices.ContainsFunc(within.Private, isFreshInside))
 	}
-	if !isPlainSweep(within) || within.Presumed != nil || slices.ContainsFunc(f.Private, func(p deps.Private) bool { return !livesInOnePoint(p) }) || !f.IsWavefront(inner) {
+	if !isPlainSweep(within) || !f.AllPrivate(livesInOnePoint) || !f.IsWavefront(inner) {
 		return nil
 	}
 	return inner
 }
 
+// hasRectangularRange reports whether the bounds of an inner loop can be evaluated before the nest.
+func hasRectangularRange(n *pass.Nest, inner *ir.Loop) bool {
+	isFixed := func(bound ir.Expr) bool { return n.Facts.IsInvariant(bound) && !ir.MayFault(bound) }
+	return isFixed(inner.Lo) && isFixed(inner.Hi)
+}
+
 // isPlainSweep reports whether dependences on arrays, and nothing else, keep a loop serial.
 func isPlainSweep(f *deps.Loop) bool {
-	return len(f.Carried) > 0 && len(f.Obstacles)+len(f.Reductions)+len(f.Inductions)+len(f.Elements)+len(f.Avoided)+f.Inspections() == 0 &&
-		!slices.ContainsFunc(f.Carried, func(d *deps.Dependence) bool { return d.Var == nil || d.Var.Type.IsArithmetic() })
+	onScalar := func(d *deps.Dependence) bool { return d.Var == nil || d.Var.Type.IsArithmetic() }
+	if len(f.Carried) == 0 || len(f.Obstacles) > 0 || slices.ContainsFunc(f.Carried, onScalar) {
+		return false
+	}
+	return !f.Accumulates() && !f.NeedsNewCode() && len(f.Avoided) == 0 && f.Presumed == nil
 }
 
 // usefulBands returns how many of the threads the sweep has tiles of enough work for.
@@ -125,7 +158,8 @@ func usefulBands(n *pass.Nest, threads ir.Expr) ir.Expr {
 	}
 	// With b bands there are tilesPerBand*b*b tiles, and the nest has about as many rows as columns.
 	leading, _ := n.Shape().Work()
-	rows, perRow := ir.NewConvert(build.TripCount(n.Loop), ir.Int32), leading.Constant
+	rows := ir.NewConvert(build.TripCount(n.Loop), ir.Int32)
+	perRow := leading.Constant
 	if known := n.Levels()[0].Known; known > 0 {
 		perRow /= float64(known)
 	}
@@ -136,5 +170,5 @@ func usefulBands(n *pass.Nest, threads ir.Expr) ir.Expr {
 		perRow *= cost.GuessedTrips
 	}
 	height := max(rounded(math.Sqrt(tilesPerBand*leastTile/perRow)), 1)
-	return ir.NewIntrinsic("min", threads, ir.NewIntrinsic("max", ir.NewBinary(ir.Div, rows, ir.NewInt(height, ir.Int32)), two))
+	return build.Smaller(threads, build.Greater(build.Quotient(rows, ir.NewInt(height, ir.Int32)), two))
 }

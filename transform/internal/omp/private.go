@@ -1,7 +1,6 @@
 package omp
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/restructure/restructure/deps"
@@ -14,7 +13,8 @@ import (
 
 // isNamedHere reports whether the routine has a name for a private variable.
 func isNamedHere(n *pass.Nest, private deps.Private) bool {
-	return !private.Hidden || slices.Contains(n.Routine.Vars, private.Var) || ir.CountUses(n.Routine.Body, private.Var) > 0
+	v := private.Var
+	return !private.Hidden || slices.Contains(n.Routine.Vars, v) || ir.CountUses(n.Routine.Body, v) > 0
 }
 
 // fitsClause reports whether OpenMP itself can make the copies of a variable.
@@ -23,22 +23,31 @@ func fitsClause(n *pass.Nest, private deps.Private) bool {
 	if !isNamedHere(n, private) {
 		return false
 	}
-	if private.Last == deps.Rewritten && !isOwn(n, private.Var) || private.Last != deps.Unused && private.Bounds != nil && !isOwn(n, private.Var) {
+	mayStorePart := private.Last == deps.Rewritten || private.Last != deps.Unused && private.Bounds != nil
+	if mayStorePart && !isOwn(n, private.Var) {
 		// A clause stores all of it, and the caller may have relied on the rest being left alone.
 		return false
 	}
 	if private.Bounds == nil {
 		return t.Size <= deps.StackArray
 	}
-	// A configurable size may grow, unless the guard tests it.
-	grows := slices.ContainsFunc(t.Dims, func(d ir.Dim) bool {
-		return ir.Contains(d.Upper, func(e ir.Expr) bool {
-			v := ir.VarOf(e)
-			return v != nil && v.Configurable && !(n.Facts.Presumed != nil && ir.Contains(n.Facts.Presumed, func(test ir.Expr) bool { return fixes(test, v) }))
-		})
-	})
-	return private.Whole && 0 < t.Size && t.Size <= deps.StackArray && !private.Var.Unlistable &&
-		!(grows && t.Size > deps.StackArray/4)
+	room := int64(deps.StackArray)
+	if mayGrow(n, t) {
+		room /= 4
+	}
+	return private.Whole && 0 < t.Size && t.Size <= room && !private.Var.Unlistable
+}
+
+// mayGrow reports whether an array's size has a configurable constant in it that the guard does not test.
+func mayGrow(n *pass.Nest, array *ir.Type) bool {
+	isUntested := func(e ir.Expr) bool {
+		v := ir.VarOf(e)
+		if v == nil || !v.Configurable {
+			return false
+		}
+		return !ir.Contains(n.Facts.Presumed, func(test ir.Expr) bool { return fixes(test, v) })
+	}
+	return slices.ContainsFunc(array.Dims, func(d ir.Dim) bool { return ir.Contains(d.Upper, isUntested) })
 }
 
 func fixes(test ir.Expr, constant *ir.Var) bool {
@@ -54,30 +63,40 @@ func isOwn(n *pass.Nest, v *ir.Var) bool {
 // needsLastIteration reports whether the last iteration must run on the real
 // variables, to leave in them what no clause can.
 func needsLastIteration(n *pass.Nest) bool {
-	return slices.ContainsFunc(n.Facts.Private, func(p deps.Private) bool { return p.Last != deps.Unused && !fitsClause(n, p) })
+	return !n.Facts.AllPrivate(func(p deps.Private) bool { return p.Last == deps.Unused || fitsClause(n, p) })
+}
+
+// refuseCopy says why a variable cannot have a copy for each thread.
+func refuseCopy(n *pass.Nest, v *ir.Var, why, hint string) {
+	n.Refuse(v, v.Name+" needs a copy for each thread, "+why, hint)
 }
 
 func (t *team) privatize(private deps.Private) bool {
 	n, v := t.n, private.Var
 	if private.Last == deps.Sporadic {
-		n.Refuse(v, fmt.Sprintf("%s is used after the loop, and only some iterations set it", v.Name), "set it in every iteration, or use another variable in the loop")
+		n.Refuse(v, v.Name+" is used after the loop, and only some iterations set it",
+			"set it in every iteration, or use another variable in the loop")
 		return false
 	}
 	if n.Facts.MayKeepAddress(v) {
-		n.Refuse(v, fmt.Sprintf("%s needs a copy for each thread, but the loop may keep or compare its address", v.Name), "")
+		refuseCopy(n, v, "but the loop may keep or compare its address", "")
 		return false
 	}
-	if t.Private = append(t.Private, v); private.Bounds != nil {
-		if t.Did(version.Privatize); !n.Enabled(version.Privatize) {
+	t.Private = append(t.Private, v)
+	if private.Bounds != nil {
+		t.Did(version.Privatize)
+		if !n.Enabled(version.Privatize) {
 			return false
 		}
 	}
 	if private.Tested {
-		t.Trips = max(t.Trips, 2)
+		t.NeedTrips(2)
 	}
 	if needsLastIteration(n) {
 		if t.Resume == nil {
-			t.Resume, t.Trips, t.plain = t.Temporary(t.loop.Index.Name+"next", t.loop.Index.Type), 2, false
+			t.Resume = t.Temporary(t.loop.Index.Name+"next", t.loop.Index.Type)
+			t.Trips = 2
+			t.plain = false
 		}
 		private.Last = deps.Unused
 	}
@@ -96,12 +115,12 @@ func (t *team) privatize(private deps.Private) bool {
 func (t *team) copyPrivate(private deps.Private) bool {
 	v := private.Var
 	if private.Bounds == nil && v.Type.Size > deps.StackArray {
-		t.n.Refuse(v, fmt.Sprintf("%s needs a copy for each thread, and is too big for a thread's stack", v.Name), "")
+		refuseCopy(t.n, v, "and is too big for a thread's stack", "")
 		return false
 	}
 	if !isNamedHere(t.n, private) {
 		if private.CopyIn || v.Type.Size == 0 {
-			t.n.Refuse(v, fmt.Sprintf("%s needs a copy for each thread, which this routine cannot fill", v.Name), "declare it here too")
+			refuseCopy(t.n, v, "which this routine cannot fill", "declare it here too")
 			return false
 		}
 		private.Bounds = build.NumericBounds(private.Bounds)
@@ -139,14 +158,17 @@ func (t *team) rename(v *ir.Var, bounds []ir.Dim, widens bool) (*ir.Var, bool) {
 			own.Type = withElement(own.Type, partial.Wide(own.Type.Element()))
 		}
 		bytes, fixed := ir.Literal(build.BytesOf(own.Type))
-		if own.OnHeap = !fixed || bytes > deps.StackArray; !own.OnHeap {
+		own.OnHeap = !fixed || bytes > deps.StackArray
+		if !own.OnHeap {
 			own.Type.Size = bytes
 		}
 	}
-	t.copies, t.Trips = append(t.copies, own), max(t.Trips, 1)
+	t.copies = append(t.copies, own)
+	t.NeedTrips(1)
 	ok := t.replace(build.Renaming(v, own))
-	if ok = ok && v.Type.Element().Kind != ir.Character; !ok {
-		t.n.Refuse(v, fmt.Sprintf("%s needs a copy for each thread, but its name cannot be replaced inside a macro or a statement function", v.Name), "")
+	ok = ok && v.Type.Element().Kind != ir.Character
+	if !ok {
+		refuseCopy(t.n, v, "but its name cannot be replaced inside a macro or a statement function", "")
 	}
 	return own, ok
 }

@@ -26,14 +26,16 @@ func (t *team) reduce(r deps.Reduction) bool {
 	if !rounding.MayReorder(t.n, r) {
 		return false
 	}
-	t.Reduced, t.Reordered = append(t.Reduced, r.Var), t.Reordered || rounding.DependsOnOrder(r)
+	t.Reduced = append(t.Reduced, r.Var)
+	t.Reordered = t.Reordered || rounding.DependsOnOrder(r)
 	switch fixed := t.n.Reproducible && rounding.DependsOnOrder(r) && t.construct != ""; {
 	case fixed && r.Bounds != nil:
 		t.n.Refuse(r.Var, r.Var.Name+" is an array of sums, whose bits would depend on the number of threads",
 			"allow that by leaving out --reproducible")
 		return false
 	case fixed:
-		t.pairwise, t.plain = append(t.pairwise, r), false
+		t.pairwise = append(t.pairwise, r)
+		t.plain = false
 	case r.Bounds != nil:
 		return t.reduceArray(r)
 	case t.loop != nil && rounding.MayBeLeftAlone(t.n, r.Var):
@@ -66,7 +68,8 @@ func (t *team) reduceAside(r deps.Reduction) bool {
 	v, own := r.Var, t.Temporary(r.Var.Name+"_val", r.Var.Type)
 	ok := t.replace(build.Renaming(v, own))
 	t.before = append(t.before, build.Assign(own, ir.NewRef(v)))
-	t.after = append(t.after, build.When(differs(ir.NewRef(own), ir.NewRef(v)), []ir.Stmt{build.Assign(v, ir.NewRef(own))})...)
+	store := []ir.Stmt{build.Assign(v, ir.NewRef(own))}
+	t.after = append(t.after, build.When(differs(ir.NewRef(own), ir.NewRef(v)), store)...)
 	t.list("reduction", r.Op, own)
 	return ok && !v.Optional
 }
@@ -151,8 +154,7 @@ func (t *team) spill(r deps.Reduction, own *ir.Var) bool {
 	}
 	body := build.ReplaceStmts(t.loop.Body, func(s ir.Stmt) ([]ir.Stmt, bool) {
 		if lanes, ok := s.(*ir.OpenMP); ok && ir.CountUses(lanes.Body, own) > 0 {
-			return build.ReplaceStmts(lanes.Body,
-				func(s ir.Stmt) ([]ir.Stmt, bool) { return guarded[s], guarded[s] != nil }), true
+			return build.Substituted(lanes.Body, guarded), true
 		}
 		return guarded[s], guarded[s] != nil
 	})

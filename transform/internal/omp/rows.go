@@ -16,7 +16,8 @@ import (
 func InspectRows(n *pass.Nest, v *version.Version, check *deps.RowCheck) {
 	v.Require(check.Test)
 	v.Inspectors = append(v.Inspectors, func(ok *ir.Var) []ir.Stmt {
-		row, next := ir.NewTemporary("row", ir.Int64), ir.NewTemporary("next", ir.Int64)
+		row := ir.NewTemporary("row", ir.Int64)
+		next := ir.NewTemporary("next", ir.Int64)
 		locals := []*ir.Var{row}
 		var code []ir.Stmt
 		for _, rows := range check.Written {
@@ -26,14 +27,16 @@ func InspectRows(n *pass.Nest, v *version.Version, check *deps.RowCheck) {
 			if pair[1].Table == nil {
 				code = append(code, checkRowsMiss(pair[0], pair[1], row, ok))
 			} else {
-				code, locals = append(code, checkRowsInterleave(pair[0], pair[1], row, next, ok)...), ir.AppendNew(locals, next)
+				code = append(code, checkRowsInterleave(pair[0], pair[1], row, next, ok)...)
+				locals = ir.AppendNew(locals, next)
 			}
 		}
 		return build.Scoped(locals, code)
 	})
 	v.Conditions = append(v.Conditions, version.Phrase{Format: "no row that is written overlaps another row or array"})
 	v.Avoided = append(slices.Clip(v.Avoided), check.Frees)
-	v.Verdict, v.Trips = min(v.Verdict, version.Conditional), max(v.Trips, 1)
+	v.Verdict = min(v.Verdict, version.Conditional)
+	v.NeedTrips(1)
 	v.Did(version.Inspect)
 	if len(n.Levels()) == 1 { // or else a row takes much longer than its check
 		const comparison = 6
@@ -42,7 +45,7 @@ func InspectRows(n *pass.Nest, v *version.Version, check *deps.RowCheck) {
 }
 
 func failIf(cond ir.Expr, ok *ir.Var) ir.Stmt {
-	return build.When(cond, []ir.Stmt{build.Assign(ok, ir.NewBool(false))})[0]
+	return build.When(cond, []ir.Stmt{build.Flag(ok, false)})[0]
 }
 
 func checkRowsAscend(rows *deps.Rows, row, ok *ir.Var) ir.Stmt {
@@ -65,6 +68,7 @@ func checkRowsInterleave(written, other *deps.Rows, row, next, ok *ir.Var) []ir.
 	nextStart, nextEnd := written.Span(ir.NewRef(next))
 	_, passedEnd := written.Span(ir.Offset(ir.NewRef(next), -1))
 	first, last := ir.NewConvert(written.First, next.Type), ir.NewConvert(written.Last, next.Type)
+	hasPassed := ir.NewBinary(ir.Gt, ir.NewRef(next), first)
 	remains := ir.NewBinary(ir.Le, ir.NewRef(next), last)
 	return []ir.Stmt{build.Assign(next, first), build.Count(row, other.First, other.Last,
 		&ir.While{
@@ -72,6 +76,6 @@ func checkRowsInterleave(written, other *deps.Rows, row, next, ok *ir.Var) []ir.
 			Body: []ir.Stmt{build.Assign(next, ir.Offset(ir.NewRef(next), 1))},
 		},
 		failIf(ir.Join(ir.AndThen, remains, ir.NewBinary(ir.Lt, nextStart, end)), ok),
-		failIf(ir.Join(ir.AndThen, ir.NewBinary(ir.Gt, ir.NewRef(next), first), ir.NewBinary(ir.Lt, start, passedEnd)), ok),
+		failIf(ir.Join(ir.AndThen, hasPassed, ir.NewBinary(ir.Lt, start, passedEnd)), ok),
 	)}
 }

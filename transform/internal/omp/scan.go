@@ -16,6 +16,10 @@ import (
 // Scan computes running totals in two passes: the total of each block, and then
 // each block from the sum of those before it (Blelloch, "Prefix sums and their
 // applications", 1990).
+//
+//	DO I = 1, N                 PARALLEL DO over blocks B: S_BLOCK(B) = the sum of X over block B
+//	   S = S + X(I)     =>      turn S_BLOCK(B) into the total before block B
+//	   C(I) = S                 PARALLEL DO over blocks B: S = S_BLOCK(B), then the loop over block B
 func Scan(n *pass.Nest) *version.Version {
 	d := enable.SoleDependence(n)
 	if d == nil || !n.Facts.IsNamedOnly(d.Var) {
@@ -30,7 +34,8 @@ func Scan(n *pass.Nest) *version.Version {
 	sum, ok := deps.FindReduction(slice, total, nil)
 	op, neutral := ir.Add, build.Constant(0, total.Type)
 	if sum.Op == "*" {
-		op, neutral = ir.Mul, build.Constant(1, total.Type)
+		op = ir.Mul
+		neutral = build.Constant(1, total.Type)
 	}
 	if sum.Op == "*" && total.Type.IsFloat() {
 		// A block's product can overflow where the running one does not.
@@ -123,8 +128,9 @@ func (s *scanner) rounded(r deps.Reduction) bool {
 	firstPass := append(s.before, build.Assign(ok, partial.IsFinite(ir.NewRef(last))))
 	s.before = nil
 	s.own(sum.Var, false)
-	loop := build.WithBody(s.loop, withUpdates(s.loop.Body, build.Assign(s.total, sum.Value(build.Plus(b.At(starts), part)))))
-	secondPass := s.runBlocks(b, build.Assign(sum.Var, zero), build.Assign(s.total, sum.Value(b.At(starts))), b.Within(loop))
+	setTotal := func(value ir.Expr) ir.Stmt { return build.Assign(s.total, sum.Value(value)) }
+	loop := build.WithBody(s.loop, withUpdates(s.loop.Body, setTotal(build.Plus(b.At(starts), part))))
+	secondPass := s.runBlocks(b, build.Assign(sum.Var, zero), setTotal(b.At(starts)), b.Within(loop))
 	s.Body = append(firstPass, build.When(ir.NewRef(ok), secondPass)...)
 	return true
 }
@@ -141,7 +147,8 @@ func totalSlice(n *pass.Nest, loop *ir.Loop, total *ir.Var) (slice []ir.Stmt, as
 		one := []ir.Stmt{s}
 		isNeeded := func(v *ir.Var) bool { return slices.Contains(needed, v) }
 		if slices.ContainsFunc(ir.AssignedVars(one), isNeeded) {
-			slice, assigned = append(one, slice...), ir.AppendNew(assigned, ir.AssignedVars(one)...)
+			slice = append(one, slice...)
+			assigned = ir.AppendNew(assigned, ir.AssignedVars(one)...)
 			ir.Vars(one, func(v *ir.Var) { needed = ir.AppendNew(needed, v) })
 		}
 	}
@@ -151,7 +158,10 @@ func totalSlice(n *pass.Nest, loop *ir.Loop, total *ir.Var) (slice []ir.Stmt, as
 	})
 	// The first pass must leave no trace that the second could see.
 	leaves := slices.ContainsFunc(n.Facts.Private, func(p deps.Private) bool {
-		return slices.Contains(needed, p.Var) && (p.CopyIn || p.Last > deps.Assigned || !n.Facts.IsNamedOnly(p.Var) || !isOnlyAssigned(body, p.Var))
+		if !slices.Contains(needed, p.Var) {
+			return false
+		}
+		return p.CopyIn || p.Last > deps.Assigned || !n.Facts.IsNamedOnly(p.Var) || !isOnlyAssigned(body, p.Var)
 	})
 	sees := ir.ContainsExpr(slice, func(e ir.Expr) bool {
 		return (ir.Is[*ir.Ref](e) || ir.Is[*ir.Index](e) || ir.Is[*ir.Deref](e)) && !isUnwrittenPlace(n, e, assigned)

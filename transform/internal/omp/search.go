@@ -15,26 +15,41 @@ import (
 // Search first finds, on threads, the iteration that will leave the loop. The
 // iterations before it can then run in any order, and the plain loop does the rest
 // (Rauchwerger and Padua, "Parallelizing WHILE loops for multiprocessor systems", 1995).
+//
+//	DO I = 1, N                       INEXT = the least I with X(I) < 0, found on threads
+//	   IF (X(I) .LT. 0) EXIT    =>    PARALLEL DO I = 1, INEXT - 1
+//	   Y(I) = SQRT(X(I))                 Y(I) = SQRT(X(I))
+//	                                  the original loop, from INEXT on
 func Search(n *pass.Nest) *version.Version {
 	body := ir.Statements(n.Loop)
 	at := slices.IndexFunc(body, func(s ir.Stmt) bool { return isExit(n, s) })
-	if at < 0 || n.Loop.Step != nil || !n.IsAnalysed() || !ir.IsStraight(slices.Delete(slices.Clone(body), at, at+1)) ||
-		slices.ContainsFunc(n.Facts.Obstacles, func(o deps.Obstacle) bool { return !ir.HoldsStmt(body[at].(*ir.If).Then, o.Stmt) }) {
+	if at < 0 || n.Loop.Step != nil || !n.IsAnalysed() {
+		return nil
+	}
+	exit, others := body[at].(*ir.If), slices.Delete(slices.Clone(body), at, at+1)
+	isElsewhere := func(o deps.Obstacle) bool { return !ir.HoldsStmt(exit.Then, o.Stmt) }
+	if !ir.IsStraight(others) || slices.ContainsFunc(n.Facts.Obstacles, isElsewhere) {
 		return nil
 	}
 	v, index := version.New(version.Search), n.Loop.Index
-	v.Resume, v.Trips, v.NeedsTwoThreads = v.Temporary(index.Name+"next", index.Type), 1, true
-	whole := build.WithBody(n.Loop, slices.Delete(slices.Clone(body), at, at+1))
+	v.Resume = v.Temporary(index.Name+"next", index.Type)
+	v.Trips = 1
+	v.NeedsTwoThreads = true
+	whole := build.WithBody(n.Loop, others)
 	staying := n.Propose([]ir.Stmt{whole}, whole)
-	leaves := enable.Forward(staying, body[:at]).Apply(body[at].(*ir.If).Cond)
-	if leaves == nil || !staying.HasFixedBounds() || !staying.Facts.IsUnwritten(leaves) || ir.MayDivideByZero(leaves) || ir.HasEffects(leaves) {
+	leaves := enable.Forward(staying, body[:at]).Apply(exit.Cond)
+	if leaves == nil || !staying.HasFixedBounds() || !staying.Facts.IsUnwritten(leaves) {
+		return nil
+	}
+	if ir.MayDivideByZero(leaves) || ir.HasEffects(leaves) {
 		return nil
 	}
 	if n.MayRaise(leaves) {
 		n.Refuse(nil, "threads would look past the exit, and could raise an exception that the program watches for", "")
 		return nil
 	}
-	if v.Body = findExit(n, v, leaves); v.Body == nil {
+	v.Body = findExit(n, v, leaves)
+	if v.Body == nil {
 		return nil
 	}
 	if len(whole.Body) == 0 {
@@ -62,7 +77,8 @@ func isExit(n *pass.Nest, s ir.Stmt) bool {
 		return false
 	}
 	last := test.Then[len(test.Then)-1]
-	return ir.Is[*ir.Stop](last) || slices.Contains(deps.Exits(n.Loop), last) && (ir.Is[*ir.Goto](last) || ir.Is[*ir.Return](last))
+	jumps := ir.Is[*ir.Goto](last) || ir.Is[*ir.Return](last)
+	return ir.Is[*ir.Stop](last) || jumps && slices.Contains(deps.Exits(n.Loop), last)
 }
 
 // leavesNoTrace reports whether the loop only sets scalars that nothing reads afterwards.
@@ -84,37 +100,37 @@ func findExit(n *pass.Nest, v *version.Version, leaves ir.Expr) []ir.Stmt {
 	everywhere := build.WithBody(n.Loop, note)
 	test, safe := n.Site.Replace([]ir.Stmt{everywhere}).Site(everywhere).Survey().ReadsSafely()
 	if !safe {
-		n.Refuse(nil, "threads would look past the exit, at elements that may not exist", "declare the arrays that the exit test reads with their true sizes")
+		n.Refuse(nil, "threads would look past the exit, at elements that may not exist",
+			"declare the arrays that the exit test reads with their true sizes")
 	}
 	if !safe || !isListable(n, index) {
 		return nil
 	}
 	v.Require(test)
 	v.Did(version.Threads)
-	from, to := v.Temporary(index.Name+"from", index.Type), v.Temporary(index.Name+"to", index.Type)
+	from := v.Temporary(index.Name+"from", index.Type)
+	to := v.Temporary(index.Name+"to", index.Type)
 	stretch := n.MinWork / int64(n.Cost.Operations(note)+1)
 	v.Trips = 2*stretch + 1
 	wide := func(e ir.Expr) ir.Expr { return ir.NewConvert(e, ir.Int64) }
 	doubled := build.Minus(build.Times(ir.NewInt(2, ir.Int64), wide(ir.NewRef(from))), wide(lo))
 	end := ir.NewIntrinsic("min", ir.Offset(wide(found), -1), doubled)
-	earliest := ir.Clause{Name: "reduction", Modifier: "min", Vars: []*ir.Var{v.Resume}}
-	look := []ir.Stmt{&ir.OpenMP{
-		Construct: "parallel for", Clauses: []ir.Clause{earliest},
-		Body: []ir.Stmt{build.Count(index, ir.NewRef(from), ir.NewRef(to), note...)},
-	}}
+	oneStretch := build.Count(index, ir.NewRef(from), ir.NewRef(to), note...)
+	look := ir.Stmt(build.Directive("parallel for", oneStretch, build.Reduction("min", v.Resume)))
 	if !rounding.CanName(n, "min") {
 		look = lookWithoutClause(v.Resume, index, ir.NewRef(from), ir.NewRef(to), leaves)
 	}
 	gallop := &ir.While{Cond: ir.NewBinary(ir.Lt, ir.NewRef(from), found), Body: []ir.Stmt{
 		build.Assign(to, ir.NewConvert(end, index.Type)),
-		look[0],
+		look,
 		build.Assign(from, ir.Offset(ir.NewRef(to), 1)),
 	}}
 	code := []ir.Stmt{build.Assign(v.Resume, n.Loop.Hi), build.Assign(from, ir.Offset(lo, stretch))}
 	if stretch > 0 {
 		probe := build.Count(index, lo, ir.Offset(lo, stretch-1))
 		probe.Done = &ir.Label{}
-		probe.Body = build.When(leaves, []ir.Stmt{build.Assign(v.Resume, ir.NewRef(index)), &ir.Goto{Target: probe.Done}})
+		stop := []ir.Stmt{build.Assign(v.Resume, ir.NewRef(index)), &ir.Goto{Target: probe.Done}}
+		probe.Body = build.When(leaves, stop)
 		code = append(code, probe)
 	}
 	return append(code, gallop)
@@ -122,7 +138,7 @@ func findExit(n *pass.Nest, v *version.Version, leaves ir.Expr) []ir.Stmt {
 
 // lookWithoutClause lowers found to the first index in a range at which leaves holds, where no clause can say MIN.
 // Each thread finds its own first, and they take turns to compare those.
-func lookWithoutClause(found, index *ir.Var, from, to, leaves ir.Expr) []ir.Stmt {
+func lookWithoutClause(found, index *ir.Var, from, to, leaves ir.Expr) ir.Stmt {
 	own := ir.NewTemporary(index.Name+"own", index.Type.Unqualified())
 	lower := func(v, other *ir.Var) []ir.Stmt {
 		return []ir.Stmt{build.Assign(v, ir.NewIntrinsic("min", ir.NewRef(v), ir.NewRef(other)))}
@@ -130,5 +146,5 @@ func lookWithoutClause(found, index *ir.Var, from, to, leaves ir.Expr) []ir.Stmt
 	loop := build.Count(index, from, to, build.When(leaves, lower(own, index))...)
 	shared := &ir.OpenMP{Construct: "for", Body: []ir.Stmt{loop}}
 	each := []ir.Stmt{build.Assign(own, ir.NewRef(found)), shared, critical(lower(found, own))}
-	return []ir.Stmt{&ir.OpenMP{Construct: "parallel", Body: build.Scoped([]*ir.Var{own}, each)}}
+	return &ir.OpenMP{Construct: "parallel", Body: build.Scoped([]*ir.Var{own}, each)}
 }

@@ -51,11 +51,11 @@ func inRegion(n *pass.Nest) *pass.Nest {
 
 // suitsVectorCode is suitsVectors without regard to the references, which a rewrite may change.
 func suitsVectorCode(n *pass.Nest) bool {
-	if !n.Enabled(version.Simd) || len(n.Facts.Obstacles) > 0 || !cost.IsVectorCode(n.Loop.Body) || setsErrno(n, n.Loop.Body) {
+	if !n.Enabled(version.Simd) || len(n.Facts.Obstacles) > 0 {
 		return false
 	}
-	level := n.Levels()[0]
-	return (level.Known < 0 || level.Known >= cost.VectorTrips) && (level.Limit == 0 || level.Limit >= cost.VectorTrips)
+	body := n.Loop.Body
+	return cost.IsVectorCode(body) && !setsErrno(n, body) && !n.Levels()[0].IsShorterThan(cost.VectorTrips)
 }
 
 // waitsOnSums reports whether the loop only accumulates real numbers. Each step then
@@ -68,23 +68,26 @@ func waitsOnSums(n *pass.Nest) bool {
 
 // isVectorLoop reports whether clauses alone make the loop fit for vector lanes.
 func isVectorLoop(n *pass.Nest) bool {
-	f := n.Facts
-	return len(f.Carried)+len(f.Elements)+f.Inspections()+len(f.Inductions) == 0 && hasVectorClauses(n)
+	return len(n.Facts.Carried) == 0 && !n.Facts.NeedsNewCode() && hasVectorClauses(n)
 }
 
+// hasVectorClauses reports whether the loop suits vectors, and a SIMD directive's clauses can take all its variables.
 func hasVectorClauses(n *pass.Nest) bool {
-	f := n.Facts
-	return !slices.ContainsFunc(f.Private, func(p deps.Private) bool {
-		return !p.Var.Type.IsScalar() || p.CopyIn || p.Last != deps.Unused || p.Var.Unlistable || p.Var.Optional
-	}) && !slices.ContainsFunc(f.Reductions, func(r deps.Reduction) bool {
+	isPlainScalar := func(p deps.Private) bool {
+		return p.Var.Type.IsScalar() && !p.CopyIn && p.Last == deps.Unused && !p.Var.Unlistable && !p.Var.Optional
+	}
+	needsMore := func(r deps.Reduction) bool {
 		return r.Bounds != nil || r.Var.Unlistable || r.Var.Optional || !rounding.MayReorder(n, r)
-	}) && suitsVectors(n) && !n.Site.LiveAfter(n.Loop.Index) && !n.Loop.Index.Unlistable && n.HasFixedBounds()
+	}
+	if !n.Facts.AllPrivate(isPlainScalar) || slices.ContainsFunc(n.Facts.Reductions, needsMore) || !suitsVectors(n) {
+		return false
+	}
+	return !n.Site.LiveAfter(n.Loop.Index) && !n.Loop.Index.Unlistable && n.HasFixedBounds()
 }
 
 // Vectors returns the version that runs the loop as it is in vector lanes, or nil.
 func Vectors(n *pass.Nest) *version.Version {
-	f := n.Facts
-	if len(f.Elements)+f.Inspections()+len(f.Inductions) > 0 || len(rounding.Unprotected(n)) > 0 && !suitsVectors(n) {
+	if n.Facts.NeedsNewCode() || len(rounding.Unprotected(n)) > 0 && !suitsVectors(n) {
 		return nil
 	}
 	return rounding.WithProtection(n, vectorDirective)
@@ -93,7 +96,7 @@ func Vectors(n *pass.Nest) *version.Version {
 // vectorDirective returns the version that only puts a SIMD directive on the loop, or nil.
 func vectorDirective(n *pass.Nest) *version.Version {
 	f := n.Facts
-	if len(f.Elements)+f.Inspections()+len(f.Inductions) > 0 || !hasVectorClauses(n) {
+	if f.NeedsNewCode() || !hasVectorClauses(n) {
 		return nil
 	}
 	t := &team{Version: version.New(version.Simd), n: n}
@@ -117,8 +120,9 @@ func vectorDirective(n *pass.Nest) *version.Version {
 	return t.Version
 }
 
+// FreedForLanes returns a version with SIMD directives on rewrites of the loop that a compiler does not make, or nil.
 func FreedForLanes(n *pass.Nest) *version.Version {
-	if len(n.Facts.Carried)+len(n.Facts.Elements) == 0 || !suitsVectorCode(n) {
+	if len(n.Facts.Carried) == 0 && len(n.Facts.Elements) == 0 || !suitsVectorCode(n) {
 		return nil
 	}
 	v := n.Driver.Solve(n.For(pass.ForLanes))
@@ -184,7 +188,7 @@ func (t *team) vectorizedLoop(loop *ir.Loop) []ir.Stmt {
 	if v == nil || !v.IsBeyondCompiler() && !wouldLoseVectors(inner) {
 		v = FreedForLanes(inner)
 	}
-	if v == nil || v.Verdict == version.Conditional || len(v.Inspectors) > 0 || !ir.IsConstant(v.Presumed) || v.Resume != nil {
+	if v == nil || !standsInside(v) {
 		t.chargeLostVectors(inner)
 		return []ir.Stmt{loop}
 	}
@@ -199,6 +203,11 @@ func (t *team) vectorizedLoop(loop *ir.Loop) []ir.Stmt {
 	t.adopt(loop, v)
 	t.plain = false
 	return code
+}
+
+// standsInside reports whether a version can stand inside a threaded loop, with no tests but those of its size.
+func standsInside(v *version.Version) bool {
+	return v.Verdict != version.Conditional && len(v.Inspectors) == 0 && ir.IsConstant(v.Presumed) && v.Resume == nil
 }
 
 // adopt records the version of an inner loop.

@@ -17,7 +17,7 @@ import (
 
 // SizeTests returns the tests that a nest is big enough for a version to pay, or
 // says why it never is.
-func SizeTests(n *pass.Nest, v *version.Version) (tests []ir.Expr, idle string) {
+func SizeTests(n *pass.Nest, v *version.Version) (tests []ir.Expr, whyNot string) {
 	if n.MinWork == 0 {
 		return nil, ""
 	}
@@ -25,8 +25,9 @@ func SizeTests(n *pass.Nest, v *version.Version) (tests []ir.Expr, idle string) 
 		return nil, v.Cost.Why
 	}
 
-	if tests, idle = workTests(n, v); idle != "" || n.Facts.MayHold(slices.Concat(tests, v.Tests)...) {
-		return tests, idle
+	tests, whyNot = workTests(n, v)
+	if whyNot != "" || n.Facts.MayHold(slices.Concat(tests, v.Tests)...) {
+		return tests, whyNot
 	}
 	if len(v.Tests) == 0 {
 		return nil, "its bounds keep it too small for threads"
@@ -55,7 +56,7 @@ func leastWork(n *pass.Nest, v *version.Version) float64 {
 	return needed
 }
 
-func workTests(n *pass.Nest, v *version.Version) (tests []ir.Expr, idle string) {
+func workTests(n *pass.Nest, v *version.Version) (tests []ir.Expr, whyNot string) {
 	needed := leastWork(n, v)
 	leading, most := n.Shape().Work()
 	levels := n.Levels()
@@ -91,7 +92,7 @@ func product(n *pass.Nest, levels []int) (product ir.Expr) {
 		if product == nil {
 			product = trips
 		} else {
-			product = build.Times(ir.NewConvert(product, ir.Float64), &ir.Convert{Typed: ir.Typed{T: ir.Float64}, X: trips, Implicit: true})
+			product = build.Times(ir.NewConvert(product, ir.Float64), build.Promoted(trips, ir.Float64))
 		}
 	}
 	return product
@@ -124,9 +125,11 @@ func outweighs(n *pass.Nest, bounds []ir.Dim) ir.Expr {
 			elements = build.Times(elements, ir.NewConvert(extent, ir.Float64))
 		}
 	}
-	ratio, product := rounded(costPerElement*known/leading.Constant), product(n, leading.Levels)
+	ratio := rounded(costPerElement * known / leading.Constant)
+	product := product(n, leading.Levels)
 	if product == nil {
-		product, ratio = ir.NewInt(rounded(leading.Constant), ir.Int32), rounded(costPerElement*known)
+		product = ir.NewInt(rounded(leading.Constant), ir.Int32)
+		ratio = rounded(costPerElement * known)
 	}
 	if elements != nil {
 		return ir.NewBinary(ir.Ge, product, build.Times(ir.NewInt(ratio, ir.Int32), elements))

@@ -150,7 +150,8 @@ func Reassigned(u *deps.Update, target, value ir.Expr) (ir.Stmt, bool) {
 	}
 	step, _ := value.(*ir.Binary)
 	s := ir.Rebuild(old)
-	s.Target, s.Value = target, value
+	s.Target = target
+	s.Value = value
 	s.Compound = old.Compound && step != nil && step.X == target
 	return s, true
 }
@@ -163,7 +164,8 @@ func IsMonotonic(r deps.Reduction) bool {
 			if !isNonNegative(term.Value) {
 				return false
 			}
-			rises, falls = rises || !term.Subtracted, falls || term.Subtracted
+			rises = rises || !term.Subtracted
+			falls = falls || term.Subtracted
 		}
 	}
 	return rises != falls

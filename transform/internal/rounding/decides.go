@@ -86,7 +86,8 @@ func decidesOutside(n *pass.Nest, r deps.Reduction) bool {
 func derivedFrom(list []ir.Stmt, v *ir.Var) []*ir.Var {
 	derived := []*ir.Var{v}
 	ir.Walk(list, func(s ir.Stmt) bool {
-		if target, value := ir.ScalarAssignment(s); target != nil && target.Type.IsFloat() && ir.MentionsAny(value, derived) {
+		target, value := ir.ScalarAssignment(s)
+		if target != nil && target.Type.IsFloat() && ir.MentionsAny(value, derived) {
 			derived = ir.AppendNew(derived, target)
 		}
 		return true

@@ -154,7 +154,8 @@ func (p *protector) rewrite(r deps.Reduction, total *ir.Var,
 		if from := ir.VarOf(u.Running); from != ir.VarOf(u.Target) {
 			running = ir.NewRef(renamed[from])
 		}
-		if p.updates[u.Stmt] = step(u, target, running); p.updates[u.Stmt] == nil {
+		p.updates[u.Stmt] = step(u, target, running)
+		if p.updates[u.Stmt] == nil {
 			return false
 		}
 	}
@@ -185,7 +186,8 @@ func (p *protector) product(r deps.Reduction) bool {
 	}
 	greatest, least := "1e307", "1e-307"
 	if partial.IsSingle(v.Type) {
-		greatest, least = "1e37", "1e-37"
+		greatest = "1e37"
+		least = "1e-37"
 	}
 	size := func(bound string, e ir.Expr) ir.Expr {
 		return ir.NewIntrinsic(bound, ir.NewConvert(magnitude(e), ir.Float64), partial.Constant("1"))
@@ -248,7 +250,7 @@ func (p *protector) extreme(r deps.Reduction) bool {
 func (p *protector) evaluated(u *deps.Update, v *ir.Var) (code []ir.Stmt, terms []ir.Expr) {
 	for _, term := range u.Terms {
 		value := ir.NewConvert(term.Value, term.Value.Type())
-		if ir.HasEffects(value) || p.n.Cost.Operations([]ir.Stmt{&ir.Eval{X: value}}) > 2 {
+		if ir.HasEffects(value) || p.n.Cost.Of(value) > 2 {
 			held := p.Temporary(v.Name+"_term", value.Type())
 			code = append(code, build.Assign(held, value))
 			value = ir.NewRef(held)

@@ -100,7 +100,8 @@ func (u *Meter) framesOfCall(call *ir.Call, callee *ir.Routine, valueOf func(*ir
 		}
 		return build.Arithmetic(call.Args[i], valueOf)
 	})
-	if u.fixedFrames[callee] = need; asked {
+	u.fixedFrames[callee] = need
+	if asked {
 		delete(u.fixedFrames, callee)
 	}
 	return need

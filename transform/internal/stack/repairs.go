@@ -51,7 +51,7 @@ func (r Repairs) IsEmpty() bool {
 	return len(r.Saved)+len(r.Allocated)+len(r.Unsized)+len(r.Assumes) == 0
 }
 
-// touches reports whether a repair changes a statement inside a span.
+// Touches reports whether a repair changes a statement inside a span.
 func (r Repairs) Touches(span ir.Span) bool {
 	isInside := func(u Unsizing) bool { return u.Stmt.Overlaps(span) }
 	return r.Lock != nil && slices.ContainsFunc(r.Lock.Returns, span.Overlaps) ||
@@ -207,12 +207,14 @@ func (m *repairer) takeTurns() {
 	lock, body := &Lock{Closing: r.Closing}, slices.Clone(r.Body)
 	body = slices.DeleteFunc(body, func(s ir.Stmt) bool { return ir.Is[*ir.Declaration](s) })
 	if last := len(body) - 1; last >= 0 && m.isPlainReturn(body[last]) && !m.isConditional(body[last].At().Span) {
-		lock.Closing, body = body[last].At().Span, body[:last]
+		lock.Closing = body[last].At().Span
+		body = body[:last]
 	}
 	possible := r.CanDeclare && m.startsBefore(m.Saved...) &&
 		lock.Closing.Source == m.file.Source && !m.hasHiddenReturn()
 	ir.Walk(body, func(s ir.Stmt) bool {
-		if branch, ok := s.(*ir.Branch); ok && branch.Kind == ir.ByAddress || ir.Is[*ir.Return](s) && !m.isPlainReturn(s) {
+		branch, ok := s.(*ir.Branch)
+		if ok && branch.Kind == ir.ByAddress || ir.Is[*ir.Return](s) && !m.isPlainReturn(s) {
 			possible = false
 		} else if ir.Is[*ir.Return](s) {
 			lock.Returns = append(lock.Returns, s.At().Span)
@@ -244,6 +246,6 @@ func (m *repairer) isConditional(span ir.Span) bool {
 func (m *repairer) hasHiddenReturn() bool {
 	return slices.ContainsFunc(m.file.Conditionals, func(group ir.Conditional) bool {
 		isInside := group.Span.Overlaps(m.routine.Span) && group.Span.Start > m.routine.Span.Start
-		return isInside && strings.Contains(strings.ToUpper(string(group.Span.Text())), "RETURN")
+		return isInside && group.MayReturn
 	})
 }

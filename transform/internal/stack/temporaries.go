@@ -38,6 +38,7 @@ func (m *repairer) unsizeTemporaries() {
 		}
 		u := &unsizer{Unsizing: Unsizing{Stmt: s.At().Span}}
 		opaque, _ := s.(*ir.Opaque)
+		u.isForall = opaque != nil && opaque.What == "FORALL"
 		if opaque != nil && opaque.What == "ASSOCIATE" {
 			u.visitArguments(opaque.Operands)
 		} else {
@@ -134,7 +135,7 @@ func readsOtherPart(e, target ir.Expr) (reads bool) {
 		call, _ := x.(*ir.Intrinsic)
 		if other := rootOf(x); other != nil && v != nil {
 			mayMeet := other.Storage == v.Storage || other.Reachable && v.Reachable
-			reads = reads || mayMeet && isArray(x) && squeezed(x) != squeezed(target)
+			reads = reads || mayMeet && isArray(x) && !isSamePart(x, target)
 			return false
 		}
 		if call != nil && slices.Contains(shuffles, call.Name) {
@@ -145,8 +146,23 @@ func readsOtherPart(e, target ir.Expr) (reads bool) {
 	return reads
 }
 
-func squeezed(e ir.Expr) string {
-	return strings.ToUpper(strings.Join(strings.Fields(string(e.At().Span.Text())), ""))
+// isSamePart reports whether two references are the same array or the same section.
+func isSamePart(a, b ir.Expr) bool {
+	x, isSection := a.(*ir.Index)
+	y, isSectionToo := b.(*ir.Index)
+	if !isSection || !isSectionToo {
+		return ir.Same(a, b)
+	}
+	return ir.Same(x.Base, y.Base) && slices.EqualFunc(x.Subs, y.Subs, isSameSubscript)
+}
+
+func isSameSubscript(a, b ir.Expr) bool {
+	x, isRange := a.(*ir.Triplet)
+	y, isRangeToo := b.(*ir.Triplet)
+	if isRange && isRangeToo {
+		return isSameSubscript(x.Lo, y.Lo) && isSameSubscript(x.Hi, y.Hi) && isSameSubscript(x.Step, y.Step)
+	}
+	return a == b || a != nil && b != nil && ir.Same(a, b)
 }
 
 // holdsWhole reports whether e passes an array value to a function, or gets one from it.
@@ -203,6 +219,8 @@ type unsizer struct {
 	// bytes is the size of the biggest array value, and failed is set if one cannot be unsized.
 	bytes  float64
 	failed bool
+	// isForall is set for a FORALL, which may hold all that it stores.
+	isForall bool
 }
 
 func (u *unsizer) visit(e ir.Expr) {
@@ -222,7 +240,7 @@ func (u *unsizer) visit(e ir.Expr) {
 	case *ir.Index:
 		if v := rootOf(e); fixed && isArray(e) {
 			u.Arrays = append(u.Arrays, e)
-		} else if v != nil && !isArray(e) && v.Type.Size > 0 && u.isInForall() {
+		} else if v != nil && !isArray(e) && v.Type.Size > 0 && u.isForall {
 			u.bytes = max(u.bytes, float64(v.Type.Size))
 		}
 		for _, sub := range e.Subs {
@@ -244,7 +262,8 @@ func (u *unsizer) visit(e ir.Expr) {
 		}
 	case *ir.Binary:
 		if e.Op == ir.Concat && e.T.Size > smallFrame {
-			u.bytes, u.failed = float64(e.T.Size), true
+			u.bytes = float64(e.T.Size)
+			u.failed = true
 		}
 		ir.Operands(e, u.visit)
 	case *ir.Intrinsic:
@@ -263,7 +282,8 @@ func (u *unsizer) visit(e ir.Expr) {
 func (u *unsizer) noteComponent(e ir.Expr) {
 	if part, ok := e.(*ir.OpaqueExpr); ok && part.Function == "%" && len(part.Operands) == 1 {
 		if v := ir.VarOf(part.Operands[0]); v != nil && v.Local != nil && v.Local.Bytes > smallFrame {
-			u.bytes, u.failed = float64(v.Local.Bytes), true
+			u.bytes = float64(v.Local.Bytes)
+			u.failed = true
 		}
 	}
 }
@@ -275,10 +295,6 @@ func (u *unsizer) visitArguments(args []ir.Expr) {
 			u.visit(arg)
 		}
 	}
-}
-
-func (u *unsizer) isInForall() bool {
-	return strings.HasPrefix(strings.ToUpper(string(u.Stmt.Text())), "FORALL")
 }
 
 func (u *unsizer) visitIntrinsic(e *ir.Intrinsic, fixed bool) {
@@ -340,7 +356,8 @@ func rangeLength(lo, hi, step ir.Expr) (float64, bool) {
 	last, okLast := ir.IntValue(hi)
 	stride, okStride := ir.IntValue(step)
 	if step == nil {
-		stride, okStride = 1, true
+		stride = 1
+		okStride = true
 	}
 	if !okFirst || !okLast || !okStride || stride == 0 {
 		return 0, false
@@ -357,7 +374,8 @@ func sectionExtents(e *ir.Index) (extents []float64, fixed bool) {
 			length, fixed = rangeLength(cmp.Or(triplet.Lo, d.Lower), cmp.Or(triplet.Hi, d.Upper), triplet.Step)
 		case isArray(sub):
 			var vector []float64
-			if vector, fixed = extentsOf(sub); fixed {
+			vector, fixed = extentsOf(sub)
+			if fixed {
 				length = vector[0]
 			}
 		default:
@@ -391,7 +409,8 @@ func intrinsicExtents(e *ir.Intrinsic) (extents []float64, fixed, known bool) {
 		}
 		for _, item := range shape.Items {
 			length, constant := ir.IntValue(item)
-			extents, ok = append(extents, float64(length)), ok && constant
+			extents = append(extents, float64(length))
+			ok = ok && constant
 		}
 		return extents, ok, true
 	case e.Name == "transpose":

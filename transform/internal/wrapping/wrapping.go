@@ -110,31 +110,11 @@ func (b *bounder) list(list []ir.Stmt, known ceilings) {
 
 // forgetSet drops the scalars that list may change.
 func forgetSet(known ceilings, list []ir.Stmt) {
-	forget := func(e ir.Expr) { delete(known, ir.VarOf(e)) }
-	ir.Walk(list, func(s ir.Stmt) bool {
-		switch s := s.(type) {
-		case *ir.Assign:
-			forget(s.Target)
-		case *ir.Loop:
-			delete(known, s.Index)
-		case *ir.IO, *ir.Opaque:
-			clear(known)
-		}
-		return true
-	})
-	ir.WalkExprs(list, func(e ir.Expr) bool {
-		switch e := e.(type) {
-		case *ir.Update:
-			forget(e.Target)
-		case *ir.Call:
-			if e.ByReference {
-				ir.Operands(e, forget)
-			}
-		case *ir.BlockExpr, *ir.OpaqueExpr, *ir.ImpliedDo:
-			clear(known)
-		}
-		return true
-	})
+	// An opaque statement may store into what it does not name.
+	if ir.ContainsStmt(list, ir.IsStmt[*ir.Opaque]) || ir.ContainsExpr(list, ir.IsExpr[*ir.OpaqueExpr]) {
+		clear(known)
+	}
+	deps.VisitTargets(list, func(target ir.Expr) { delete(known, ir.VarOf(target)) })
 }
 
 func (b *bounder) statement(s ir.Stmt, known ceilings) {
@@ -301,7 +281,8 @@ func (b *bounder) ofLeaf(e ir.Expr) envelope {
 		if len(b.leaves) == maxLeaves {
 			return nil
 		}
-		i, b.leaves = len(b.leaves), append(b.leaves, e)
+		i = len(b.leaves)
+		b.leaves = append(b.leaves, e)
 	}
 	return envelope{string([]byte{byte(i)}): 1}
 }
