@@ -67,7 +67,7 @@ func TestCostsThatKeepAnOrder(t *testing.T) {
 
 func TestTiles(t *testing.T) {
 	const seidel = "a[i][j] = (a[i-1][j] + a[i][j-1] + a[i+1][j] + a[i][j+1]) / 4;"
-	const jacobi = overT + "{" + overI + overJ + "b[i][j] = a[i-1][j] + a[i+1][j];" +
+	const jacobi = overT + "{" + overI + overJ + "b[i][j] = a[i-1][j-1] + a[i+1][j+1];" +
 		overI + overJ + "a[i][j] = b[i][j]; }"
 	check(t, []decision{
 		{name: "time steps, with whole rows", nest: jacobi, want: []string{"wave par:ttile t i simd:j"}},
