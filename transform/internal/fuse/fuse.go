@@ -242,7 +242,7 @@ func (f *fusion) promoteFlatSweeps() {
 
 // admit checks that the stages, as they were read, are of the kind that fusion is for.
 func (f *fusion) admit() bool {
-	if f.rank == 0 {
+	if f.rank == 0 || f.staysInCache() {
 		return false
 	}
 	f.findWorkArrays()

@@ -109,6 +109,18 @@ func repeats(s ir.Stmt) int64 {
 	return guess
 }
 
+// staysInCache reports whether the declared size of an array that the run sweeps leaves no traffic to save.
+func (f *fusion) staysInCache() bool {
+	return !f.Eager && slices.ContainsFunc(f.facts.Touches, func(t *deps.Touch) bool {
+		if t.Rank != f.rank || !t.Write || t.Var == nil || t.Var.Type.Kind != ir.Array {
+			return false
+		}
+		const arraysInRun = 8
+		size := t.Var.Type.Size
+		return t.Var.Storage.Class != ir.Reference && 0 < size && size*arraysInRun <= f.Machine.L2
+	})
+}
+
 // isStreaming reports whether a stage passes over its big arrays once. A matrix product comes back to them many times,
 // and has more to gain from a new order of its own.
 func (f *fusion) isStreaming(s *stage) bool {
