@@ -102,6 +102,7 @@ func (p *planner) fusionRequest(run []ir.Stmt) (request fuse.Request, forms []*c
 		if c := p.candidates[s]; c != nil {
 			form := p.forms.FormOf(s)
 			part.Loop, part.Locals, part.Facts = form.Loop, form.Locals, c.nest.Facts
+			part.IsLiveAfter = p.scope.Site(s).LiveAfter
 			forms = append(forms, form)
 			loops = append(loops, s)
 		}

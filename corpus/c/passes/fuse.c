@@ -120,6 +120,61 @@ void hides(int n, int m, const double *a, double *b)
     for (int j = 1; j < n * m; j++)
         b[j] = t[j] * t[j - 1];
 }
+/* An index is read after the chain, and another goes on from one row to the next. */
+void counts(int n, int m, const double *a, double *b)
+{
+    int k, l = 0;
+    double t[1800];
+    for (int i = 0; i < n; i++) {
+        k = 0;
+        do {
+            t[i * 42 + k] = a[i];
+            k++;
+        } while (k < m);
+    }
+    for (int i = 0; i < n; i++)
+        for (k = 0; k < m - 1; k++)
+            b[i * 42 + k] = t[i * 42 + k + 1];
+    if (n > 0)
+        b[0] = k;
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < m; j++)
+            b[AT(i, j)] += 1;
+    for (int i = 0; i < n; i++)
+        for (; l < m; l++)
+            b[AT(i, l)] *= 2;
+}
+/* Memory from a wrapper of malloc is the function's own, unless the wrapper keeps it too. */
+static double *last;
+static void *checked(size_t bytes)
+{
+    void *memory = malloc(bytes);
+    if (memory == NULL)
+        abort();
+    return memory;
+}
+static void *remembered(size_t bytes)
+{
+    void *memory = calloc(1, bytes);
+    last = memory;
+    return memory;
+}
+void wrapped(int n, int m, const double *a, double *b)
+{
+    double *s = checked(sizeof(double) * (n * m + 1)), *t = remembered(sizeof(double) * (n * m + 1));
+/* expect: conditional by fuse, threads */
+    for (int k = 0; k < n * m; k++)
+        s[k] = a[k] * a[k];
+    for (int i = 1; i < n; i++)
+        for (int j = 0; j < m; j++)
+            t[i * m + j] = s[i * m + j] - s[(i - 1) * m + j];
+    for (int i = 1; i < n; i++)
+        for (int j = 0; j < m; j++)
+            b[i * m + j] += t[i * m + j];
+    b[0] = last[n * m / 2];
+    free(s);
+    free(t);
+}
 /* Tables of row pointers are checked once for the whole chain. */
 void tables(int n, int m, double **a, double **b, double **c)
 {
@@ -139,7 +194,7 @@ struct grid {
     double *in, *out;
 };
 typedef void chain(int, int, const double *, double *);
-chain blur, runs_on, by_macro, escapes, keeps, hides;
+chain blur, runs_on, by_macro, escapes, keeps, hides, counts, wrapped;
 void clamped(const struct grid *), tables(int, int, double **, double **, double **);
 double energy(int, int, const double *, double *), peek(int, int);
 static double a[1800], b[1800], c[1800];
@@ -147,10 +202,10 @@ static double a[1800], b[1800], c[1800];
 int main(void)
 {
     static const int sizes[] = {40, 0, 1, 2, 3, 9, 33};
-    chain *chains[] = {blur, runs_on, by_macro, escapes, keeps, hides};
-    for (int test = 0; test < 7 * 7 * 9 * 2; test++) {
-        int n = sizes[test % 7], m = sizes[test / 7 % 7], k = test / 49 % 9;
-        double *out = test < 7 * 7 * 9 ? b : a + 1, sum = 0, *rows[3][40];
+    chain *chains[] = {blur, runs_on, by_macro, escapes, keeps, hides, counts, wrapped};
+    for (int test = 0; test < 7 * 7 * 11 * 2; test++) {
+        int n = sizes[test % 7], m = sizes[test / 7 % 7], k = test / 49 % 11;
+        double *out = test < 7 * 7 * 11 ? b : a + 1, sum = 0, *rows[3][40];
         struct grid g = {n, m, a, out};
         for (int i = 0; i < 1800; i++) {
             a[i] = (i * 37 + n) % 19 - 6;
@@ -161,11 +216,11 @@ int main(void)
             rows[1][i] = c + i * 41;
             rows[2][i] = out + i * 41 + 41;
         }
-        if (k < 6)
+        if (k < 8)
             chains[k](n, m, a, out);
-        else if (k == 6)
+        else if (k == 8)
             clamped(&g);
-        else if (k == 7)
+        else if (k == 9)
             sum = energy(n, m, a, out);
         else
             tables(n, m > 3 ? 3 : m, rows[0], rows[1], rows[2]);

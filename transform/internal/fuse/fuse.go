@@ -33,6 +33,8 @@ type Part struct {
 	Loop   *ir.Loop
 	Locals []*ir.Var
 	Facts  *deps.Loop
+	// IsLiveAfter reports whether what a loop leaves in a scalar may be read.
+	IsLiveAfter func(*ir.Var) bool
 }
 
 // Request is a run of statements that control enters only at the top, and leaves only at the bottom.

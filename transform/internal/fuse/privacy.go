@@ -62,6 +62,9 @@ type Surroundings struct {
 	Run     []ir.Stmt
 	// Survey analyses neighbouring statements of a routine, which control enters only at the top. It may return nil.
 	Survey func(*ir.Routine, []ir.Stmt) *deps.Sequence
+
+	// inWrapper is set while the body of a routine that calls malloc is being looked at.
+	inWrapper bool
 }
 
 // Privacy looks at every use of an array, or of the memory that a pointer owns, outside the run.
@@ -158,7 +161,7 @@ func (s Surroundings) isOnlySubscripted(list []ir.Stmt, v *ir.Var) bool {
 // where v gets memory that something else may reach.
 func (s Surroundings) usesIn(stmt ir.Stmt, v *ir.Var) (uses []ir.Expr) {
 	isOwn := func(value ir.Expr) bool {
-		return v.Type.Kind == ir.Pointer && (allocation(s.Program, value) != nil || isNull(value))
+		return v.Type.Kind == ir.Pointer && s.isFresh(value)
 	}
 	switch stmt := stmt.(type) {
 	case *ir.Assign:
@@ -183,6 +186,35 @@ func (s Surroundings) usesIn(stmt ir.Stmt, v *ir.Var) (uses []ir.Expr) {
 		ir.Exprs(stmt, func(e ir.Expr) { uses = append(uses, e) })
 	}
 	return uses
+}
+
+// isFresh reports whether a pointer is null, or comes from malloc or from a routine that only passes that on.
+func (s Surroundings) isFresh(pointer ir.Expr) bool {
+	if isNull(pointer) || allocation(s.Program, pointer) != nil {
+		return true
+	}
+	call, ok := unconverted(pointer).(*ir.Call)
+	if !ok || s.inWrapper || s.Program.Callee(call) == nil {
+		return false
+	}
+	wrapper := s.Program.Callee(call)
+	if s.Program.FileOf(wrapper) != s.File {
+		return false
+	}
+	s.inWrapper = true
+	isReturn := func(stmt ir.Stmt) bool { return ir.Is[*ir.Return](stmt) }
+	rest := without(wrapper.Body, isReturn)
+	return !ir.ContainsStmt(wrapper.Body, func(stmt ir.Stmt) bool {
+		exit, returns := stmt.(*ir.Return)
+		if !returns || exit.Value != nil && s.isFresh(exit.Value) {
+			return false
+		}
+		if exit.Value == nil {
+			return true
+		}
+		v := ir.VarOf(unconverted(exit.Value))
+		return v == nil || !isLocal(v) || slices.Contains(wrapper.Params, v) || !s.isOnlySubscripted(rest, v)
+	})
 }
 
 // onlyAllocates reports whether an ALLOCATE reads nothing of an array.

@@ -34,6 +34,13 @@ func newStage(part Part) *stage {
 	}
 	for s.descend() {
 	}
+	// The indexes and the sunk scalars will not end with the values that they had.
+	for _, v := range append(s.indexes(), ir.AssignedVars(s.sunk)...) {
+		isOwn := slices.Contains(s.owned, v) || slices.Contains(s.locals, v)
+		if !isOwn && (v.Storage.Class == ir.Global || part.IsLiveAfter(v)) {
+			return nil
+		}
+	}
 	s.inlineRowPointers()
 	for i, level := range s.levels {
 		if _, renames := ir.Rewrite(s.body, build.Renaming(level.Index, level.Index)); !renames {
@@ -130,7 +137,7 @@ func usesName(list []ir.Stmt, v *ir.Var) (uses bool) {
 }
 
 func (s *stage) isRectangular(loop *ir.Loop, lets []ir.Stmt) bool {
-	varying := append(ir.AssignedVars(lets), s.indexes()...)
+	varying := append(ir.AssignedVars(append(slices.Clip(lets), loop)), s.indexes()...)
 	step, literal := ir.LiteralStep(loop)
 	isPlain := func(bound ir.Expr) bool {
 		return !ir.MentionsAny(bound, varying) && ir.IsWritable(bound) && !ir.HasEffects(bound)
