@@ -14,6 +14,28 @@ KERNEL(dots)
     }
 }
 
+KERNEL(two_sums)
+{
+    /* expect: parallel by jam */
+    for (int i = 0; i < n; i++) {
+        double sum = 1;
+        for (int j = 0; j < m; j++) {
+            sum = sum / 2 + a[i][j] * x[j];
+            y[i] -= a[i][j] * sum;
+        }
+    }
+}
+
+/* The second sum of a row is the first of the next. */
+KERNEL(two_sums_twin)
+{
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < m; j++) {
+            y[i] = y[i] / 2 + a[i][j] * x[j];
+            y[i + 1] = y[i + 1] / 4 - a[i][j];
+        }
+}
+
 KERNEL(rows_added)
 {
     /* expect: serial by jam */
@@ -105,15 +127,15 @@ KERNEL(intervals_twin)
 #define W 150
 typedef void kernel(int, int, double[W][W], double *, double *);
 kernel dots, rows_added, flat_triangle, forward, backward_by_columns, forward_twin, convolution_twin, intervals,
-    intervals_twin;
+    intervals_twin, two_sums, two_sums_twin;
 
 int main(void)
 {
     static double a[W][W], x[W], y[2 * W];
     kernel *kernels[] = {dots, rows_added, flat_triangle, forward, backward_by_columns, forward_twin,
-                         convolution_twin, intervals, intervals_twin};
+                         convolution_twin, intervals, intervals_twin, two_sums, two_sums_twin};
     int sizes[][2] = {{0, 2}, {1, 0}, {3, 1}, {8, 40}, {17, 3}, {64, 66}, {149, 141}};
-    for (int k = 0; k < 9; k++)
+    for (int k = 0; k < 11; k++)
         for (int s = 0; s < 7; s++) {
             for (int i = 0; i < W; i++) {
                 x[i] = i % 7 / 3.0;

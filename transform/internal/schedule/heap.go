@@ -22,6 +22,10 @@ func (n *scheduler) allocateOnce(code []ir.Stmt) []ir.Stmt {
 // takeHeapArrays removes the heap arrays that are declared inside loops, and returns those that no region takes.
 func (n *scheduler) takeHeapArrays(code []ir.Stmt, inLoop bool) (taken []*ir.Var) {
 	for _, s := range code {
+		region, isDirective := s.(*ir.OpenMP)
+		if isDirective && region.Construct == "simd" {
+			continue // each lane needs its own
+		}
 		if block, ok := s.(*ir.Block); ok && inLoop {
 			for _, v := range block.Locals {
 				if n.isOnHeap(v) {
@@ -35,7 +39,7 @@ func (n *scheduler) takeHeapArrays(code []ir.Stmt, inLoop bool) (taken []*ir.Var
 		ir.Bodies(s, func(body []ir.Stmt) {
 			inside = append(inside, n.takeHeapArrays(body, inLoop || ir.IsLoop(s))...)
 		})
-		if region, ok := s.(*ir.OpenMP); ok && inside != nil {
+		if isDirective && inside != nil {
 			declareInRegion(region, inside)
 		} else {
 			taken = append(taken, inside...)

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/restructure/restructure/parse/ir"
-	"github.com/restructure/restructure/parse/ir/build"
 	"github.com/restructure/restructure/transform/cost"
 )
 
@@ -19,9 +18,11 @@ import (
 // In a triangle, such as a substitution's, the jammed loop takes the columns that all its rows share.
 // Every element gets its updates in the original order, so no bit changes.
 
-// sweep is an update that streams through a matrix, and uses one vector again for each row.
+// sweep is a statement of updates that streams through a matrix, and uses one vector again for each row.
 type sweep struct {
 	*statement
+	// targets are the elements that it updates. All move with the same loops.
+	targets []*access
 	// across counts the rows, and along is contiguous within one.
 	across, along int
 	// rows is how many are jammed.
@@ -30,31 +31,33 @@ type sweep struct {
 	first affine
 }
 
-// sums reports whether each row adds up into an element of its own.
-func (s *sweep) sums() bool { return !s.update.target.uses(s.along) }
+// sums reports whether each row adds up into elements of its own.
+func (s *sweep) sums() bool { return !s.targets[0].uses(s.along) }
+
+// updatesMatrix reports whether each instance has targets of its own.
+func (s *sweep) updatesMatrix() bool { return !s.sums() && s.targets[0].uses(s.across) }
 
 // sweepOf returns a piece as a sweep, whatever its dependences, or nil.
 func (n *scheduler) sweepOf(p *piece) *sweep {
 	// More operations than these hide the loads, and their copies would crowd the registers.
-	const mostOperations = 12
-	if p.update == nil || !p.isTested() || len(p.body) != 1 || !ir.Is[*ir.Assign](p.body[0]) {
+	const mostOperations = 16
+	targets := p.updatedElements()
+	if targets == nil || !p.isTested() || p.isSkewed() {
 		return nil
 	}
 	if n.Operations(p.body) > mostOperations || !n.IsVectorCode(p.body) || !p.hasRewritableIndexes() {
 		return nil
 	}
-	if p.isSkewed() {
-		return nil
-	}
 	for _, along := range slices.Backward(p.free) {
-		for _, across := range p.free {
-			if across == along || !n.sweepsRows(p.statement, across, along) {
+		for _, across := range without(p.free, along) {
+			s := &sweep{statement: p.statement, targets: targets, across: across, along: along}
+			if !n.sweepsRows(s) {
 				continue
 			}
-			// A sum's rows must fill the adder's pipeline. Other rows run in vectors, which do.
-			s := &sweep{statement: p.statement, across: across, along: along, rows: max(2, n.Machine.Jam/4)}
+			// Sums must fill the adder's pipeline. Other rows run in vectors, which do.
+			s.rows = max(2, n.Machine.Jam/4)
 			if s.sums() {
-				s.rows = max(2, n.Machine.Jam/2)
+				s.rows = max(2, n.Machine.Jam/2/int64(len(targets)))
 			}
 			return s
 		}
@@ -62,14 +65,43 @@ func (n *scheduler) sweepOf(p *piece) *sweep {
 	return nil
 }
 
-func (n *scheduler) sweepsRows(s *statement, across, along int) bool {
-	if n.trips(s.loops[across]) < fewestRows || n.trips(s.loops[along]) <= cost.VectorTrips {
+// updatedElements returns the targets of a statement that is nothing but updates, or nil.
+// If there are several, the statement touches no other element of their arrays.
+func (s *statement) updatedElements() (targets []*access) {
+	for _, stmt := range s.body {
+		if !isAccumulation(stmt) {
+			return nil
+		}
+	}
+	if s.update != nil {
+		return []*access{s.update.target}
+	}
+	for _, target := range s.accesses {
+		if !target.write || slices.ContainsFunc(targets, target.sameElement) {
+			continue
+		}
+		if s.touches(func(a *access) bool { return a.array == target.array && !a.sameElement(target) }) {
+			return nil
+		}
+		targets = append(targets, target)
+	}
+	return targets
+}
+
+func (n *scheduler) sweepsRows(s *sweep) bool {
+	if n.trips(s.loops[s.across]) < fewestRows || n.trips(s.loops[s.along]) <= cost.VectorTrips {
 		return false
 	}
-	hasMatrix := s.touches(func(a *access) bool { return a.uses(along) && a.uses(across) })
-	hasVector := s.touches(func(a *access) bool { return a.uses(along) && !a.uses(across) })
-	isStrided := s.touches(func(a *access) bool { return a.isStrided(along) })
-	isTotal := !s.update.target.uses(along) && !s.update.target.uses(across)
+	first := s.targets[0]
+	for _, target := range s.targets {
+		if target.uses(s.along) != first.uses(s.along) || target.uses(s.across) != first.uses(s.across) {
+			return false
+		}
+	}
+	hasMatrix := s.touches(func(a *access) bool { return a.uses(s.along) && a.uses(s.across) })
+	hasVector := s.touches(func(a *access) bool { return a.uses(s.along) && !a.uses(s.across) })
+	isStrided := s.touches(func(a *access) bool { return a.isStrided(s.along) })
+	isTotal := !first.uses(s.along) && !first.uses(s.across)
 	return hasMatrix && hasVector && !isStrided && !isTotal
 }
 
@@ -90,7 +122,7 @@ func (n *scheduler) jam(g group, c context) []ir.Stmt {
 	if s == nil {
 		return nil
 	}
-	if updatesMatrix := !s.sums() && s.update.target.uses(s.across); updatesMatrix && !c.confined {
+	if s.updatesMatrix() && !c.confined {
 		return nil // it gains too little to be rewritten for this alone
 	}
 	r, threads := n.rowToJam(g, c, s)
@@ -156,7 +188,8 @@ func (n *scheduler) freesSweep(g group, c context, r row, s sweep) bool {
 func (n *scheduler) jammable(g group, c context, s *sweep) (whole group, needed []constraint, order [2]row) {
 	p := g.pieces[0]
 	isSweep := len(g.pieces) == 1 && p.statement == s.statement && len(without(p.free, s.along, s.across)) == 0
-	if !isSweep || len(p.free) != 2 || !g.onlyUpdates() {
+	readsOtherRows := s.update != nil && !g.onlyUpdates()
+	if !isSweep || len(p.free) != 2 || readsOtherRows {
 		return group{}, nil, order
 	}
 	for i, d := range []int{s.along, s.across} {
@@ -167,101 +200,4 @@ func (n *scheduler) jammable(g group, c context, s *sweep) (whole group, needed 
 	}
 	whole, needed = n.wholeStrip(g, c, s.across, s.first, s.rows)
 	return whole, needed, order
-}
-
-// jammedLoop writes a strip of a sweep, if that is all of the group.
-func (n *scheduler) jammedLoop(g group, c context) []ir.Stmt {
-	s := c.sweep
-	whole, needed, order := n.jammable(g, c, s)
-	if whole.pieces == nil || !c.storesScratchOf(s.statement) {
-		return nil
-	}
-	n.accountSweep(g.pieces[0], s, c)
-
-	inner := c.knowing(needed...)
-	code := n.jamRows(whole, inner, order[0])
-	if len(needed) == 0 {
-		return code
-	}
-	// A ragged strip keeps the loop inside that has no recurrence.
-	outer := order[1]
-	if s.sums() {
-		outer = order[0]
-	}
-	return n.either(needed, code, n.loop(g, c, outer, false, n.arrange))
-}
-
-// jamRows writes the loop along a whole strip, with the statement once for each row.
-func (n *scheduler) jamRows(whole group, c context, along row) []ir.Stmt {
-	s, target := c.sweep, c.sweep.update.target
-	first := n.fix(group{pieces: whole.pieces}, c.facts, row{column(s.across)}, s.first)
-	if len(first.pieces) == 0 {
-		return nil
-	}
-	// The target is read and written once for all rows, or for all columns.
-	exists := n.testsForInstances(first.pieces[0], c)
-	c = c.knowing(exists...)
-	var held *ir.Var
-	switch name := s.nameOf(target.expr) + "sum"; {
-	case s.sums():
-		held = ir.NewTemporary(name, n.arrayOf(target.expr.Type(), s.rows))
-	case !target.uses(s.across):
-		held = ir.NewTemporary(name, target.expr.Type().Unqualified())
-	}
-
-	values, down := n.upright(first, along)
-	index, locals := n.indexFor(s.loops[s.along], true, c)
-	l := n.limitsOf(first, c, values)
-	p := *first.pieces[0]
-	p.values[s.along] = n.newSymbol(ir.NewRef(index))
-	loop := n.counting(index, l, down, n.updateRows(&p, c, held))
-
-	if s.sums() {
-		code := build.Scoped(locals, []ir.Stmt{loop})
-		code = slices.Concat(n.copySums(whole, c, held, load), code, n.copySums(whole, c, held, store))
-		return n.onlyIf(exists, build.Scoped([]*ir.Var{held}, code))
-	}
-	if held != nil {
-		loading := build.Assign(held, n.writeExpr(&p, target.expr, c))
-		storing := ir.NewAssign(n.writeExpr(&p, target.expr, c), ir.NewRef(held))
-		loop.Body = build.Scoped([]*ir.Var{held}, slices.Concat([]ir.Stmt{loading}, loop.Body, []ir.Stmt{storing}))
-	}
-	var code ir.Stmt = loop
-	if n.Enabled(Simd) && n.carried(whole, c, along, false) == nil {
-		n.did(Simd, s.loops[s.along])
-		code = simd(loop, n.clauses(loop, c)...)
-	}
-	return n.onlyIf(exists, build.Scoped(locals, []ir.Stmt{code}))
-}
-
-// updateRows repeats the statement of a piece that is fixed at the first row. Its target is in held, if there is one.
-func (n *scheduler) updateRows(p *piece, c context, held *ir.Var) (code []ir.Stmt) {
-	s := c.sweep
-	rows := positions(int(s.rows))
-	if s.runsDown(s.across) {
-		slices.Reverse(rows)
-	}
-	for _, row := range rows {
-		fixed := n.substitution(p.shifted(s.across, int64(row)), c, true)
-		code = append(code, rewrite(s.body, func(e ir.Expr) ir.Expr {
-			switch {
-			case held == nil || !s.isTarget(e):
-				return fixed(e)
-			case s.sums():
-				return ir.NewIndex(held, n.number(int64(row)))
-			}
-			return ir.NewRef(held)
-		})...)
-	}
-	return code
-}
-
-// copySums moves the sums of a whole strip between their elements and an array that stays in registers.
-func (n *scheduler) copySums(whole group, c context, held *ir.Var, way direction) []ir.Stmt {
-	s := c.sweep
-	return n.scan(n.shadow(whole, c, s.across), c, []int{s.across}, func(g group, c context) []ir.Stmt {
-		p := g.pieces[0]
-		sum := ir.NewIndex(held, n.write(minus(p.values[s.across], s.first)))
-		return copied(n.writeExpr(p, s.update.target.expr, c), sum, way)
-	})
 }

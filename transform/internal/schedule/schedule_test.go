@@ -83,6 +83,8 @@ func TestJam(t *testing.T) {
 	check(t, []decision{
 		{name: "dot products", nest: overI + overJ + "x[i] += a[i][j] * y[j];", change: exact,
 			want: []string{"par:i0/8 j"}},
+		{name: "two sums share the rows", nest: overI + overJ + "{ x[i] += a[i][j] * c[0][j]; y[i] += b[i][j]; }",
+			want: []string{"par:i0/4 j"}},
 		{name: "a sum of rows", nest: overI + overJ + "x[j] += a[i][j] * y[i];",
 			want: []string{"par:j0/jsize i0/4 simd:j"}},
 		{name: "forward substitution", nest: overI + "{ for (int j = 0; j < i; j++) x[i] -= a[i][j] * x[j];" +

@@ -22,24 +22,32 @@ func (s *statement) findUpdate() {
 		return
 	}
 	target := s.accesses[i]
-	if s.touches(func(a *access) bool { return a.write && !a.sameElement(target) }) ||
-		!s.touches(func(a *access) bool { return !a.write && a.sameElement(target) }) {
-		return
+	storesElsewhere := s.touches(func(a *access) bool { return a.write && !a.sameElement(target) })
+	readsIt := s.touches(func(a *access) bool { return !a.write && a.sameElement(target) })
+	if readsIt && !storesElsewhere {
+		s.update = &update{target: target}
+		s.update.op = s.onlyOperator()
 	}
-	s.update = &update{target: target}
+}
+
+// onlyOperator returns the operator of all assignments to the target, if no condition looks at that.
+func (s *statement) onlyOperator() string {
+	if slices.ContainsFunc(s.tests, func(t test) bool { return s.readsTarget(t.cond) }) {
+		return ""
+	}
 	var ops []string
 	ir.Walk(s.body, func(stmt ir.Stmt) bool {
 		if a, ok := stmt.(*ir.Assign); ok {
-			ops = append(ops, s.operatorOf(a.Value))
+			ops = ir.AppendNew(ops, s.operatorOf(a.Value))
 		} else if s.readsTarget(stmt.(*ir.If).Cond) {
-			ops = append(ops, "")
+			ops = ir.AppendNew(ops, "")
 		}
 		return true
 	})
-	tested := slices.ContainsFunc(s.tests, func(t test) bool { return s.readsTarget(t.cond) })
-	if ops = slices.Compact(ops); len(ops) == 1 && !tested {
-		s.update.op = ops[0]
+	if len(ops) != 1 {
+		return ""
 	}
+	return ops[0]
 }
 
 func (s *statement) isTarget(e ir.Expr) bool {
@@ -51,8 +59,9 @@ func (s *statement) readsTarget(e ir.Expr) bool { return ir.Contains(e, s.isTarg
 
 // operatorOf returns the operator that combines the target with other values in e.
 func (s *statement) operatorOf(e ir.Expr) string {
+	isOther := func(arg ir.Expr) bool { return !s.readsTarget(arg) }
 	for _, name := range []string{"max", "min"} {
-		args := slices.DeleteFunc(slices.Clone(extremumOf(e, name)), func(arg ir.Expr) bool { return !s.readsTarget(arg) })
+		args := slices.DeleteFunc(slices.Clone(extremumOf(e, name)), isOther)
 		if len(args) == 1 && s.isTarget(args[0]) {
 			return name
 		}
@@ -92,16 +101,31 @@ func (n *scheduler) mayShuffle(s *statement) bool {
 // one statement, and so can move with it.
 func (n *scheduler) findReductions() {
 	for _, r := range n.Facts.Reductions {
-		isApart := func(s *statement) bool {
-			_, whole := deps.FindReduction(s.body, r.Var, nil)
-			return !whole && countUses(&ir.Block{Body: s.body}, r.Var) > 0 || slices.ContainsFunc(s.tests, func(t test) bool { return ir.Mentions(t.cond, r.Var) })
-		}
-		if r.Bounds == nil && r.Var.Type.IsArithmetic() && r.Roundoff <= n.Roundoff && n.MayReorder(r) &&
-			!r.Var.Unlistable && !r.Var.Optional &&
-			slices.Contains([]string{"+", "*", "max", "min"}, r.Op) && n.isOnlyName(r.Var) && !slices.ContainsFunc(n.statements, isApart) {
+		isTorn := func(s *statement) bool { return s.usesOtherwise(r.Var) }
+		if n.fitsClause(r) && !slices.ContainsFunc(n.statements, isTorn) {
 			n.reductions = append(n.reductions, r)
 		}
 	}
+}
+
+// fitsClause reports whether a reduction may be left to OpenMP.
+func (n *scheduler) fitsClause(r deps.Reduction) bool {
+	if r.Bounds != nil || !r.Var.Type.IsArithmetic() || !slices.Contains([]string{"+", "*", "max", "min"}, r.Op) {
+		return false
+	}
+	if r.Var.Unlistable || r.Var.Optional {
+		return false
+	}
+	return r.Roundoff <= n.Roundoff && n.MayReorder(r) && n.isOnlyName(r.Var)
+}
+
+// usesOtherwise reports whether the statement uses a variable other than in whole updates of a reduction.
+func (s *statement) usesOtherwise(v *ir.Var) bool {
+	if slices.ContainsFunc(s.tests, func(t test) bool { return ir.Mentions(t.cond, v) }) {
+		return true
+	}
+	_, isReduction := deps.FindReduction(s.body, v, nil)
+	return !isReduction && countUses(&ir.Block{Body: s.body}, v) > 0
 }
 
 func (n *scheduler) reduced() (vars []*ir.Var) {
