@@ -163,7 +163,7 @@ func (p *planner) fusedCandidate(request fuse.Request, plan *fuse.Plan, forms []
 	premises.apart = tests
 	scope := request.Site.Separated(plan.Whole).Replace(slices.Concat(plan.Prelude, form.Statements([]ir.Stmt{plan.Loop})))
 	c := &candidate{
-		stmt: text, report: &LoopReport{Stmt: text}, counted: form, premises: premises,
+		stmt: text, report: &LoopReport{Stmt: text}, counted: form, premises: premises, isRun: true,
 		nest: p.context.NewNest(scope, plan.Loop, &pass.Effort{}),
 	}
 	if len(c.nest.Facts.Obstacles) > 0 || len(c.nest.Facts.Carried) > 0 {
@@ -180,6 +180,35 @@ func (p *planner) fusedCandidate(request fuse.Request, plan *fuse.Plan, forms []
 	premises.apart = withoutImplied(slices.Concat(premises.apart, checks.Tests))
 	premises.inspectors = checks.Inspectors
 	return c
+}
+
+// premisesOfRun returns those of any version of a fused loop. The version's guard comes before the statements that have
+// been moved in front of the loop, and so must not read what they set.
+func premisesOfRun(c *candidate, v *version.Version) *premises {
+	guard := slices.Clone(v.Prelude)
+	for _, test := range slices.Concat(v.Tests, v.ExtraSizeTests, []ir.Expr{v.Presumed}) {
+		if test != nil {
+			guard = append(guard, &ir.Eval{X: test})
+		}
+	}
+	steersGuard := func(s ir.Stmt) bool {
+		assignment, ok := s.(*ir.Assign)
+		return ok && ir.Contains(rootOf(assignment.Target), func(e ir.Expr) bool {
+			return ir.VarOf(e) != nil && ir.IsNamedIn(guard, ir.VarOf(e))
+		})
+	}
+	if ir.ContainsStmt(c.counted.Before, steersGuard) {
+		return &premises{untestable: "its guard needs a value that is set between the loops"}
+	}
+	return c.premises
+}
+
+// rootOf strips the subscripts from an element.
+func rootOf(e ir.Expr) ir.Expr {
+	if element, ok := ir.Bare(e).(*ir.Index); ok {
+		return rootOf(element.Base)
+	}
+	return e
 }
 
 // withoutImplied drops the tests that are nil or true, that come twice, or that ask less than another of one value.

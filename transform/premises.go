@@ -39,6 +39,9 @@ func (p *planner) premisesOf(c *candidate) *premises {
 
 // premisesFor returns those of one version of a loop, which may have seen into its calls.
 func (p *planner) premisesFor(c *candidate, v *version.Version) *premises {
+	if c.isRun {
+		return premisesOfRun(c, v)
+	}
 	if v.Facts == nil {
 		return p.premisesOf(c)
 	}

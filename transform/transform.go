@@ -124,6 +124,8 @@ type candidate struct {
 	version *version.Version
 	// whyNotThreaded says why a loop that has a version was not given threads.
 	whyNotThreaded string
+	// isRun is set if the loop is a fused one, and stmt holds all that it stands for.
+	isRun bool
 	// remarks are further reasons, about what was done to the loop together with others.
 	remarks []Reason
 	// alwaysThreaded is what is left of the version once the loop is released.

@@ -182,6 +182,41 @@ C     expect: parallel by fuse
          CALL BUMP(A)
    30 CONTINUE
       END
+C     The fused loop gets a new order, under the guard of the whole chain.
+      SUBROUTINE TURNED(N, M, A, B, C, S)
+      DOUBLE PRECISION A(0:41,0:41), B(0:41,0:41), C(0:41,0:41), S
+      DOUBLE PRECISION W(0:41,0:41), T, U
+      DO 10 I = 0, N
+      DO 10 J = 0, M
+   10 W(I,J) = A(I,J) - B(I,J)
+      T = 0
+C     expect: parallel by fuse
+      DO 20 I = 1, N
+      DO 20 J = 1, M
+         K = J - 1
+         U = W(I,K)
+         C(I,J) = U
+   20 T = T + U
+      S = T
+      END
+C     A test in the second nest reads what is set just before it.
+      SUBROUTINE STEERS(N, M, A, B, C, S)
+      DOUBLE PRECISION A(0:41,0:41), B(0:41,0:41), C(0:41,0:41), S
+      DOUBLE PRECISION W(0:41,0:41), T
+      LOGICAL STOPS
+      STOPS = N .LT. 0
+      IF (STOPS) RETURN
+      DO 10 I = 1, N
+      DO 10 J = 1, M
+   10 W(I,J) = A(I,J) - B(I,J)
+      STOPS = S .EQ. 0
+      T = 0
+      DO 20 I = 1, N
+      DO 20 J = 1, M
+         IF (STOPS) T = T + W(I,J)
+   20 C(I,J) = W(I,J)
+      S = T
+      END
 C     --- driver ---
       SUBROUTINE BUMP(A)
       DOUBLE PRECISION A(*)
@@ -194,7 +229,7 @@ C     --- driver ---
       DATA NV /40, 0, 1, 2, 9, 33/
       DO 30 IN = 1, 6
       DO 30 IM = 1, 6
-      DO 30 K = 1, 14
+      DO 30 K = 1, 17
          N = NV(IN)
          M = NV(IM)
          DO 10 J = 0, 41
@@ -218,6 +253,9 @@ C     --- driver ---
          IF (K .EQ. 12) CALL LINE(N*M, A, B, C)
          IF (K .EQ. 13) CALL LINE(N*M, A, B, A(1,0))
          IF (K .EQ. 14) CALL PLANES(MIN(N, 12), MIN(M, 12), A, B, C)
+         IF (K .EQ. 15) CALL TURNED(N, M, A, B, C, S)
+         IF (K .EQ. 16) CALL TURNED(N, M, A, B, B, S)
+         IF (K .EQ. 17) CALL STEERS(N, M, A, B, C, S)
          DO 20 J = 0, 41
          DO 20 I = 0, 41
    20    S = S + (A(I,J) + 3*B(I,J) + 5*C(I,J) + 7*W(I,J))
