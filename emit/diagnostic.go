@@ -27,7 +27,8 @@ func Diagnostic(d *ir.Diagnostic) string {
 	if len(before)+len(after) == 0 {
 		return heading
 	}
-	left, right := highlight.Printable(string(before[max(len(before)-quotedBytes, 0):])), highlight.Printable(string(after[:min(len(after), quotedBytes)]))
+	left := highlight.Printable(string(before[max(len(before)-quotedBytes, 0):]))
+	right := highlight.Printable(string(after[:min(len(after), quotedBytes)]))
 	if len(before) > quotedBytes {
 		left = "..." + left
 	}

@@ -32,16 +32,25 @@ func vouch(n *pass.Nest, premise, assertion string) string {
 
 // obstacleTexts holds each obstacle's label in a graph, its message and its hint.
 var obstacleTexts = map[deps.Cause]struct{ label, message, hint string }{
-	deps.InputOutput:   {"I/O", "input and output must stay in order", "move it out of the loop, or under a flag that the loop does not change"},
-	deps.Stops:         {"stop", "the loop may stop the program", "make the check in a loop of its own, beforehand"},
-	deps.UnknownCall:   {"call", "the effects of a call are unknown", "name the file that defines the routine on the command line too"},
-	deps.Volatile:      {"volatile", "volatile accesses must stay in order", "work on a copy that is not volatile"},
-	deps.Unmodelled:    {"unknown", "the loop holds a construct whose effects are not analysed", "write it with plain assignments and loops"},
-	deps.Directive:     {"directive", "the loop holds an OpenMP directive", "remove the directive to have the whole nest considered"},
-	deps.ThreadPrivate: {"threadprivate", "the loop uses a variable of which each thread has its own copy", "copy the value to an ordinary variable before the loop"},
-	deps.Leaves:        {"exit", "a jump may leave the loop early", "find the last iteration first, and then loop up to it"},
-	deps.Tangled:       {"jump", "a jump goes into the loop, or back inside it without forming a loop", "use block IF and DO instead"},
-	deps.Uncounted:     {"index", "the index is not an integer that only the loop changes, or the bounds have side effects", "count with a local integer, between plain bounds"},
+	deps.InputOutput: {"I/O", "input and output must stay in order",
+		"move it out of the loop, or under a flag that the loop does not change"},
+	deps.Stops: {"stop", "the loop may stop the program",
+		"make the check in a loop of its own, beforehand"},
+	deps.UnknownCall: {"call", "the effects of a call are unknown",
+		"name the file that defines the routine on the command line too"},
+	deps.Volatile: {"volatile", "volatile accesses must stay in order", "work on a copy that is not volatile"},
+	deps.Unmodelled: {"unknown", "the loop holds a construct whose effects are not analysed",
+		"write it with plain assignments and loops"},
+	deps.Directive: {"directive", "the loop holds an OpenMP directive",
+		"remove the directive to have the whole nest considered"},
+	deps.ThreadPrivate: {"threadprivate", "the loop uses a variable of which each thread has its own copy",
+		"copy the value to an ordinary variable before the loop"},
+	deps.Leaves: {"exit", "a jump may leave the loop early",
+		"find the last iteration first, and then loop up to it"},
+	deps.Tangled: {"jump", "a jump goes into the loop, or back inside it without forming a loop",
+		"use block IF and DO instead"},
+	deps.Uncounted: {"index", "the index is not an integer that only the loop changes, or the bounds have side effects",
+		"count with a local integer, between plain bounds"},
 	deps.Overrun: {"bounds", "a subscript leaves its array, and may reach a variable that lies beside it",
 		"declare the array with the size that the loop uses"},
 	deps.TooComplex: {"size", "the loop is too big or too deeply nested for the analysis",
@@ -53,7 +62,8 @@ func obstacleReasons(n *pass.Nest) (reasons []Reason) {
 	for _, o := range n.Facts.Obstacles {
 		reason := obstacleReason(n, o)
 		i := slices.IndexFunc(reasons, func(r Reason) bool {
-			return r.Message.Format == reason.Message.Format && slices.EqualFunc(r.Message.Args, reason.Message.Args, sameCallee)
+			a, b := r.Message, reason.Message
+			return a.Format == b.Format && slices.EqualFunc(a.Args, b.Args, sameCallee)
 		})
 		if i >= 0 {
 			reasons[i].Lines = ir.AppendNew(reasons[i].Lines, reason.Lines...)
@@ -90,10 +100,13 @@ var gapTexts = map[deps.Gap]struct{ message, hint string }{
 	deps.Indirect:   {"%s may be any routine", "call the routine by its name, in place of %s"},
 	deps.Entered:    {"%s is an ENTRY", "make %s a routine of its own"},
 	deps.Unreadable: {"%s could not be read", "correct the errors in %s"},
-	deps.Mismatched: {"the arguments of %s cannot be matched with one definition", "pass %s the number and kinds of arguments that it declares"},
-	deps.Wrapping:   {"the subscripts or bounds in %s may wrap around", "compile %s without -fwrapv, if they never do"},
-	deps.Recursive:  {"%s is recursive", "turn the recursion in %s into a loop"},
-	deps.Oversized:  {"%s is in another file, and runs too much code to follow from here", "move %s into this file"},
+	deps.Mismatched: {"the arguments of %s cannot be matched with one definition",
+		"pass %s the number and kinds of arguments that it declares"},
+	deps.Wrapping: {"the subscripts or bounds in %s may wrap around",
+		"compile %s without -fwrapv, if they never do"},
+	deps.Recursive: {"%s is recursive", "turn the recursion in %s into a loop"},
+	deps.Oversized: {"%s is in another file, and runs too much code to follow from here",
+		"move %s into this file"},
 	deps.OverBudget: {"%s touches too many variables, or runs too much code, for the analysis",
 		"call from the loop only the part of %s that it needs"},
 }
@@ -101,8 +114,9 @@ var gapTexts = map[deps.Gap]struct{ message, hint string }{
 func explainCall(n *pass.Nest, call *ir.Call) (message, hint Phrase) {
 	culprit, gap := n.Program.FirstGap(call)
 	vouch := vouch(n, callsAreConcurrent, assurancesIn[n.File.Language].concurrentCall)
-	return version.Phrasef("the effects of calling %s are unknown: "+gapTexts[gap].message, call.Callee, culprit.Callee),
-		version.Phrasef(gapTexts[gap].hint+"; or, "+vouch, culprit.Callee)
+	texts := gapTexts[gap]
+	message = version.Phrasef("the effects of calling %s are unknown: "+texts.message, call.Callee, culprit.Callee)
+	return message, version.Phrasef(texts.hint+"; or, "+vouch, culprit.Callee)
 }
 
 // dependenceHint advises an assertion where a dependence is only feared, and an
@@ -123,7 +137,8 @@ func dependenceHint(n *pass.Nest, d *deps.Dependence) Phrase {
 	case constantDistance(d) == 0 && !staysPut(n, d):
 		hint = vouch(n, isConcurrent, says.concurrent)
 	case staysPut(n, d) && d.Source.Write:
-		hint = "if " + name + " is work space, set every element that an iteration reads at its start, and use none after the loop"
+		hint = "if " + name + " is work space, set every element that an iteration reads at its start, " +
+			"and use none after the loop"
 	case d.Source.Write && !d.Sink.Write:
 		hint = "this is a recurrence; if the old values of " + name + " would do, read them from a copy"
 	case d.Source.Write:
@@ -137,12 +152,17 @@ func dependenceHint(n *pass.Nest, d *deps.Dependence) Phrase {
 // staysPut reports whether the references name the same elements in every
 // iteration, as far as their text tells.
 func staysPut(n *pass.Nest, d *deps.Dependence) bool {
-	moves := func(e ir.Expr) bool {
-		return e == nil || ir.Contains(e, func(x ir.Expr) bool {
-			v := ir.VarOf(x)
-			return ir.Is[*ir.Call](x) || v != nil && v != d.Var && (v == n.Loop.Index || !ir.IsIndexIn(n.Loop.Body, v) && !n.Facts.IsInvariant(x) || v.Type.Kind == ir.Array)
-		})
+	varies := func(e ir.Expr) bool {
+		v := ir.VarOf(e)
+		switch {
+		case v == nil || v == d.Var:
+			return ir.Is[*ir.Call](e)
+		case v == n.Loop.Index || v.Type.Kind == ir.Array:
+			return true
+		}
+		return !ir.IsIndexIn(n.Loop.Body, v) && !n.Facts.IsInvariant(e)
 	}
+	moves := func(e ir.Expr) bool { return e == nil || ir.Contains(e, varies) }
 	return !moves(d.Source.Expr) && !moves(d.Sink.Expr)
 }
 

@@ -22,82 +22,114 @@ const (
 // apply returns the edit that puts a version in place of a loop, or says why there is none.
 func (p *planner) apply(c *candidate, v *version.Version, size []ir.Expr,
 	planInside func() outcome) (o outcome, whyNot string) {
-	n, form, premises := c.nest, c.counted, p.premisesFor(c, v)
-	if pass.NeverRuns(n.Loop) {
-		return o, "its range is empty"
-	}
-	if pass.SpansTooFar(n.Loop) {
-		return o, "its bounds are too far apart for the type of its index"
-	}
-	if premises.untestable != "" {
-		return o, premises.untestable
+	form, premises := c.counted, p.premisesFor(c, v)
+	if whyNot = whyInapplicable(c, v, premises); whyNot != "" {
+		return outcome{}, whyNot
 	}
 	if v.Succeeds != nil && form.KeepsText && !form.IsAsWritten(c.stmt) {
-		v = v.WithOwnFallback(n.Loop) // the loop as written would go on from where the counted one ended
+		v = v.WithOwnFallback(c.nest.Loop) // the loop as written would go on from where the counted one ended
 	}
-	guardedVersion := *v
-	guardedVersion.Tests = slices.Concat(v.Tests, notImpliedBy(size, premises.apart))
-	guardedVersion.Inspectors = slices.Concat(premises.inspectors, v.Inspectors)
-	guardedVersion.Presumed = ir.Join(ir.AndThen, kindTests(n, &guardedVersion), v.Presumed)
-	if slices.ContainsFunc(premises.apart, ir.MayFault) {
-		guardedVersion.Trips = max(v.Trips, 1)
-	}
-	if form.Requires != nil {
-		size = append([]ir.Expr{form.Requires}, size...)
-	}
-	var verbatim *ir.Verbatim
-	fallback := []ir.Stmt{build.CopyLoop(n.Loop)}
-	if form.KeepsText && v.Resume == nil {
-		verbatim = &ir.Verbatim{Stmt: c.stmt}
-		fallback = []ir.Stmt{verbatim}
-		if v.Directive == nil || !form.TakesDirective {
-			guardedVersion.Body = form.Statements(v.Body)
+	edit := ir.Edit{Old: c.stmt, Note: note(c, v), Assumes: premises.assumed, Borrows: v.Borrows}
+	var guard ir.Expr
+	if !keepsText(c, v) {
+		fallback := []ir.Stmt{build.CopyLoop(c.nest.Loop)}
+		edit.New, guard = p.guarded(c, v, v.Body, size, premises, fallback)
+		edit.New = form.Statements(edit.New)
+	} else {
+		original := &ir.Verbatim{Stmt: c.stmt}
+		edit.New, guard = p.guarded(c, v, p.besideText(c, v), size, premises, p.smallSizes(c, v, size, original))
+		isGuarded := ir.HoldsStmt(edit.New, original)
+		switch {
+		case !isGuarded && isOnlyDirective(c, v):
+			original.Edits = p.vectorEdits(c)
+			edit.New = []ir.Stmt{p.directiveOn(v.Directive, c, original)}
+			edit.Note = ""
+		case isGuarded && mayFailWhenBig(v, form) && planInside().threads:
+			// The inner loops may not need the test.
+			o = planInside()
+			original.Edits = o.edits
 		}
-	} else if premises.needsOriginal {
-		return o, whyWraps
-	} else if form.Requires != nil {
-		return o, whyUncopyable
-	}
-	if v.Directive != nil && form.TakesDirective && verbatim != nil {
-		guardedVersion.Body = []ir.Stmt{p.directiveOn(v.Directive, c, p.withVectors(ir.Copy([]ir.Stmt{c.stmt}), c)[0])}
-	}
-	if tier := p.vectorTier(c, v); tier != nil && len(size) > 0 && verbatim != nil {
-		fallback = tier(fallback)
-	}
-	countsThreads := (v.NeedsTwoThreads || v.Cost.LosesAlone()) && p.MinWork > 0 && !(v.Reordered && p.Reproducible)
-	code, guard := n.Guarded(&guardedVersion, size, countsThreads, fallback)
-	edit := ir.Edit{Old: c.stmt, New: code, Note: note(c, v), Assumes: premises.assumed, Borrows: v.Borrows}
-	switch {
-	case verbatim == nil:
-		edit.New = form.Statements(code)
-	case !ir.HoldsStmt(code, verbatim) && v.Directive != nil && form.TakesDirective:
-		verbatim.Edits = p.vectorEdits(c)
-		edit.New, edit.Note = []ir.Stmt{p.directiveOn(v.Directive, c, verbatim)}, ""
-	case ir.HoldsStmt(code, verbatim) && mayFailWhenBig(v, form) && planInside().threads:
-		// The test may fail on big inputs too, and inner loops may not need it.
-		o = planInside()
-		verbatim.Edits = o.edits
 	}
 	if edit.Note != "" {
 		whyNot = p.whyUnwritable(c, edit.New)
-		if whyNot == whyUncopyable && len(size) > 0 && v.Directive != nil && v.Has(version.Threads) {
-			return p.applyWithIfClause(c, v, size, planInside)
-		}
-		if whyNot != "" {
-			return outcome{}, whyNot
-		}
 	}
-	if !p.isSound(strings.Join(v.Actions, "+"), ir.CheckEdit(edit)) {
+	switch {
+	case whyNot == whyUncopyable && len(size) > 0 && v.Directive != nil && v.Has(version.Threads):
+		return p.applyWithIfClause(c, v, size, planInside)
+	case whyNot != "":
+		return outcome{}, whyNot
+	case !p.isSound(strings.Join(v.Actions, "+"), ir.CheckEdit(edit)):
 		return outcome{}, "its new code failed an internal check"
 	}
-	o.edits, o.threads = []ir.Edit{edit}, v.HasThreads()
+	o.edits = []ir.Edit{edit}
+	o.threads = v.HasThreads()
 	o.commits = append(slices.Concat(o.commits, v.Commits), func() { p.reportApplied(c, v, guard, premises) })
 	return o, ""
 }
 
+// whyInapplicable says why no guard can make a version stand for a loop, if that is so.
+func whyInapplicable(c *candidate, v *version.Version, premises *premises) string {
+	switch {
+	case pass.NeverRuns(c.nest.Loop):
+		return "its range is empty"
+	case pass.SpansTooFar(c.nest.Loop):
+		return "its bounds are too far apart for the type of its index"
+	case premises.untestable != "":
+		return premises.untestable
+	case premises.needsOriginal && !keepsText(c, v):
+		return whyWraps
+	case c.counted.Requires != nil && !keepsText(c, v):
+		return whyUncopyable
+	}
+	return ""
+}
+
+// keepsText reports whether the loop as written is what runs where the version's guard fails.
+func keepsText(c *candidate, v *version.Version) bool { return c.counted.KeepsText && v.Resume == nil }
+
+// isOnlyDirective reports whether the version is a directive that can stand on the loop as written.
+func isOnlyDirective(c *candidate, v *version.Version) bool {
+	return v.Directive != nil && c.counted.TakesDirective
+}
+
+// besideText returns the version's code as it stands beside the loop as written.
+func (p *planner) besideText(c *candidate, v *version.Version) []ir.Stmt {
+	if isOnlyDirective(c, v) {
+		return []ir.Stmt{p.directiveOn(v.Directive, c, p.withVectors(ir.Copy([]ir.Stmt{c.stmt}), c)[0])}
+	}
+	return c.counted.Statements(v.Body)
+}
+
+// smallSizes returns what runs where the version does not: the original, perhaps after a tier with vectors alone.
+func (p *planner) smallSizes(c *candidate, v *version.Version, size []ir.Expr, original ir.Stmt) []ir.Stmt {
+	if tier := p.vectorTier(c, v); tier != nil && len(size) > 0 {
+		return tier([]ir.Stmt{original})
+	}
+	return []ir.Stmt{original}
+}
+
+// guarded returns code that runs body, which stands for the version's, if all tests hold, and otherwise fallback.
+func (p *planner) guarded(c *candidate, v *version.Version, body []ir.Stmt, size []ir.Expr, premises *premises,
+	fallback []ir.Stmt) (code []ir.Stmt, guard ir.Expr) {
+	whole := *v
+	whole.Tests = slices.Concat(v.Tests, notImpliedBy(size, premises.apart))
+	whole.Inspectors = slices.Concat(premises.inspectors, v.Inspectors)
+	whole.Presumed = ir.Join(ir.AndThen, kindTests(c.nest, &whole), v.Presumed)
+	whole.Body = body
+	if slices.ContainsFunc(premises.apart, ir.MayFault) {
+		whole.NeedTrips(1)
+	}
+	if requires := c.counted.Requires; requires != nil {
+		size = append([]ir.Expr{requires}, size...)
+	}
+	// Under --reproducible the bits must not depend on the number of threads.
+	mayChoose := p.MinWork > 0 && !(v.Reordered && p.Reproducible)
+	return c.nest.Guarded(&whole, size, mayChoose && (v.NeedsTwoThreads || v.Cost.LosesAlone()), fallback)
+}
+
 // mayFailWhenBig reports whether a version's guard may send big inputs to the original loop.
 func mayFailWhenBig(v *version.Version, form *counted.Form) bool {
-	return len(v.Conditions) > 0 || form.Requires != nil || v.Has(schedule.Tile)
+	return len(v.Conditions) > 0 || form.Requires != nil || v.Has(schedule.Tile, schedule.Jam)
 }
 
 // applyWithIfClause leaves the size tests to the directive, which needs no second copy of the loop.
@@ -116,8 +148,10 @@ func (p *planner) applyWithIfClause(c *candidate, v *version.Version, size []ir.
 func (p *planner) reportApplied(c *candidate, v *version.Version, guard ir.Expr, premises *premises) {
 	p.noteChoice(c, v)
 	r := c.report
-	r.Guard, r.Reordered = guard, v.Reordered
-	r.Private, r.Reduced = declaredOnly(v.Private), declaredOnly(v.Reduced)
+	r.Guard = guard
+	r.Reordered = v.Reordered
+	r.Private = declaredOnly(v.Private)
+	r.Reduced = declaredOnly(v.Reduced)
 	r.Actions = ir.AppendNew(r.Actions, v.Actions...)
 	if c.counted.Hoisted {
 		r.Actions = ir.AppendNew(r.Actions, version.Hoist)
@@ -166,21 +200,34 @@ func (p *planner) canCopy(c *candidate, code []ir.Stmt) bool {
 	if _, copies := ir.Rewrite([]ir.Stmt{c.stmt}, nil); !copies {
 		return false
 	}
-	isStatic := func(v *ir.Var) bool { return v.Storage == nil || v.Storage.Class != ir.Automatic }
 	writable := ir.IsInScope(code, ir.LocalsOf(ir.BodyOf(c.stmt)))
 	ir.Walk(code, func(s ir.Stmt) bool {
-		at := s.At()
-		if block, ok := s.(*ir.Block); ok {
-			writable = writable && !slices.ContainsFunc(block.Locals, isStatic)
-		}
-		if !at.HasText() {
-			ir.Exprs(s, func(e ir.Expr) { writable = writable && (ir.IsWritable(e) || isCompound(s)) })
-		}
-		jumpsFromText := (ir.Is[*ir.IO](s) || ir.Is[*ir.Eval](s) || ir.Is[*ir.Opaque](s)) && len(ir.CountJumps([]ir.Stmt{s})) > 0
-		writable = writable && (at.Span.Source == nil || at.Span.Source == p.file.Source) && !jumpsFromText &&
-			!ir.Is[*ir.Opaque](s)
+		writable = writable && p.canWrite(s)
 		return writable && !ir.Is[*ir.Verbatim](s)
 	})
+	return writable
+}
+
+// canWrite reports whether the writer can spell a statement, those inside it aside.
+func (p *planner) canWrite(s ir.Stmt) bool {
+	if source := s.At().Span.Source; source != nil && source != p.file.Source {
+		return false
+	}
+	switch s := s.(type) {
+	case *ir.Opaque:
+		return false
+	case *ir.Block:
+		isStatic := func(v *ir.Var) bool { return v.Storage == nil || v.Storage.Class != ir.Automatic }
+		return !slices.ContainsFunc(s.Locals, isStatic)
+	case *ir.IO, *ir.Eval:
+		if len(ir.CountJumps([]ir.Stmt{s})) > 0 {
+			return false // the labels are in its text
+		}
+	}
+	writable := true
+	if !s.At().HasText() && !isCompound(s) {
+		ir.Exprs(s, func(e ir.Expr) { writable = writable && ir.IsWritable(e) })
+	}
 	return writable
 }
 
@@ -189,11 +236,21 @@ func isCompound(s ir.Stmt) bool {
 	return ok && assignment.Compound
 }
 
+// actionNotes words the actions that a marker comment and the report mention.
 var actionNotes = map[string]string{
-	"unswitch": "unswitched", "select": "results of blocks merged", "wraparound": "first iterations peeled",
-	"scan": "prefix sum in two passes", "search": "exit found first", "split": "index range split",
-	"lookahead": "block edges saved", "distribute": "distributed", "nodesplit": "old values copied",
-	version.PartialSums: "partial sums", version.Inspect: "indexes checked", version.Clone: "callee cloned", version.Pipeline: "pipelined",
+	version.Unswitch:    "unswitched",
+	version.Select:      "results of blocks merged",
+	version.WrapAround:  "first iterations peeled",
+	version.Scan:        "prefix sum in two passes",
+	version.Search:      "exit found first",
+	version.Split:       "index range split",
+	version.Lookahead:   "block edges saved",
+	version.Distribute:  "distributed",
+	version.NodeSplit:   "old values copied",
+	version.PartialSums: "partial sums",
+	version.Inspect:     "indexes checked",
+	version.Clone:       "callee cloned",
+	version.Pipeline:    "pipelined",
 }
 
 // note describes a version for the comment above it.

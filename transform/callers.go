@@ -35,9 +35,40 @@ func (p *planner) WhyNoThreads() string {
 		return why
 	}
 	if p.runsOnThreads(p.routine) {
-		return "its routine is only called from loops that have them"
+		return p.routine.Name + " is only called from threaded loops"
+	}
+	if p.isRowHelper() {
+		return p.routine.Name + " works on one row at a time, and a second version would keep it from being inlined"
 	}
 	return ""
+}
+
+// isRowHelper reports whether the routine is a short loop that the compiler copies into its callers' loops, which pass
+// it one row after another. Rows are seldom long enough for threads, and short ones would pay for a call each.
+func (p *planner) isRowHelper() bool {
+	if p.MinWork == 0 || len(p.all) != 1 || !p.cost.IsInlined(p.routine) {
+		return false
+	}
+	calls := p.program.Callers(p.routine)
+	isOther := func(call deps.Call) bool { return p.program.FileOf(call.Caller) != p.file || !passesRow(call) }
+	return len(calls) > 0 && !slices.ContainsFunc(calls, isOther)
+}
+
+// passesRow reports whether a call passes an address that it computes from the index of a loop around it.
+func passesRow(call deps.Call) bool {
+	var stepped []*ir.Var
+	for _, s := range statementsAround(call) {
+		switch s := s.(type) {
+		case *ir.Loop:
+			stepped = append(stepped, s.Index)
+		case *ir.While:
+			stepped = append(stepped, ir.AssignedVars(s.Post)...)
+		}
+	}
+	return slices.ContainsFunc(call.Expr.Args, func(arg ir.Expr) bool {
+		isAddress := arg.Type().Kind == ir.Pointer || call.Expr.ByReference && isStartOfColumn(arg)
+		return isAddress && ir.MentionsAny(arg, stepped)
+	})
 }
 
 // runsOnThreads reports whether every call of a routine is made from a threaded
@@ -48,7 +79,8 @@ func (u *filePlanner) runsOnThreads(r *ir.Routine) bool {
 	}
 	u.threaded[r] = false // for a recursive call
 	calls := u.program.Callers(r)
-	u.threaded[r] = len(calls) > 0 && !slices.ContainsFunc(calls, func(call deps.Call) bool { return !u.isOnThreads(call) })
+	isSerial := func(call deps.Call) bool { return !u.isOnThreads(call) }
+	u.threaded[r] = len(calls) > 0 && !slices.ContainsFunc(calls, isSerial)
 	return u.threaded[r]
 }
 
@@ -56,22 +88,40 @@ func (u *filePlanner) isOnThreads(call deps.Call) bool {
 	if u.runsOnThreads(call.Caller) {
 		return true
 	}
-	var around []ir.Stmt
-	ir.Walk(call.Caller.Body, func(s ir.Stmt) bool {
-		inside := ir.ContainsExpr(ir.BodyOf(s), func(e ir.Expr) bool { return e == ir.Expr(call.Expr) })
-		if inside && ir.IsLoop(s) {
-			around = append(around, s)
-		}
-		return inside
-	})
-	if len(around) == 0 {
+	around := statementsAround(call)
+	if slices.ContainsFunc(around, isThreadedAlready) {
+		return true
+	}
+	if !slices.ContainsFunc(around, ir.IsLoop) {
 		return false
 	}
-	p := u.unitOf(u.program.FileOf(call.Caller)).planned(call.Caller)
+	p := u.plannerOf(u.program.FileOf(call.Caller)).planned(call.Caller)
 	return slices.ContainsFunc(around, func(s ir.Stmt) bool {
 		c := p.candidates[s]
 		return c != nil && c.isAlwaysThreaded()
 	})
+}
+
+// statementsAround returns the compound statements that hold a call, from the outermost.
+func statementsAround(call deps.Call) (around []ir.Stmt) {
+	ir.Walk(call.Caller.Body, func(s ir.Stmt) bool {
+		holds := ir.ContainsExpr(ir.BodyOf(s), func(e ir.Expr) bool { return e == ir.Expr(call.Expr) })
+		if holds {
+			around = append(around, s)
+		}
+		return holds
+	})
+	return around
+}
+
+// isThreadedAlready reports whether s is a parallel region, or what an earlier run made of a loop that it gave threads.
+// The serial fallback counts too, as it did then.
+func isThreadedAlready(s ir.Stmt) bool {
+	startsTeam := func(s ir.Stmt) bool {
+		directive, ok := s.(*ir.OpenMP)
+		return ok && directive.StartsTeam()
+	}
+	return startsTeam(s) || s.At().Generated && ir.ContainsStmt([]ir.Stmt{s}, startsTeam)
 }
 
 // isAlwaysThreaded leaves out a loop behind a test of safety, which may well run serially.
@@ -80,14 +130,21 @@ func (c *candidate) isAlwaysThreaded() bool {
 		c.version != nil && c.version.Verdict == Parallel && slices.Contains(c.report.Actions, version.Threads)
 }
 
-// unitOf returns the work on a file of the program. That on another file is done only to see what it decides.
-func (u *filePlanner) unitOf(file *ir.File) *filePlanner {
+// plannerOf returns the work on a file of the program. That on another file is done only to see what it decides.
+func (u *filePlanner) plannerOf(file *ir.File) *filePlanner {
 	if u.others[file] == nil {
 		options := u.Options
 		options.Trace = nil
 		other := newFilePlanner(file, u.program.Peer(file), options)
-		other.others, other.threaded = u.others, u.threaded
+		other.others = u.others
+		other.threaded = u.threaded
 		u.others[file] = other
 	}
 	return u.others[file]
+}
+
+// isStartOfColumn reports whether a Fortran argument is an element of a matrix. That of a vector is mostly a scalar.
+func isStartOfColumn(arg ir.Expr) bool {
+	element, ok := arg.(*ir.Index)
+	return ok && len(element.Subs) > 1
 }

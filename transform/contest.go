@@ -47,7 +47,8 @@ func (k *contest) lead(o outcome, time float64) {
 	if o.threads {
 		o.saving.Teams = 1
 	}
-	k.best, k.time = o, time
+	k.best = o
+	k.time = time
 }
 
 // enter makes a version the leader, if it is faster and can be written. Otherwise it says why not, if that is of note.
@@ -124,7 +125,8 @@ func (k *contest) enterThreaded(v *version.Version, iterations int64) (whyNot st
 		return ""
 	}
 	size, whyNot := omp.SizeTests(k.c.nest, v)
-	if whyNot = cmp.Or(whyNot, k.WhyNoThreads()); whyNot != "" {
+	whyNot = cmp.Or(whyNot, k.WhyNoThreads())
+	if whyNot != "" {
 		return whyNot
 	}
 	return k.enter(v, size, v.Cost.Time(max(iterations, 0)))
@@ -134,6 +136,9 @@ func (k *contest) enterThreaded(v *version.Version, iterations int64) (whyNot st
 func (k *contest) enterLanes() {
 	if !k.mayWin(lanesTime) {
 		return
+	}
+	if k.isRowHelper() && k.c.nest.Facts.Strides().Other > 0 {
+		return // once it has inlined the loop, the compiler may know the strides
 	}
 	if v, size := k.vectorVersion(k.c); v != nil && !k.leavesToCompiler(k.c, v) {
 		k.enter(v, size, lanesTime)

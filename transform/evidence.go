@@ -95,7 +95,8 @@ func edges(n *pass.Nest, verdict Verdict) (edges []Edge) {
 		}
 		ir.Walk(n.Loop.Body, func(s ir.Stmt) bool {
 			if update, ok := s.(*ir.Assign); ok && ir.Mentions(update.Target, r.Var) {
-				edges = append(edges, Edge{From: Reference{Stmt: s, Write: true}, To: Reference{Stmt: s}, Variable: r.Var.Name, Role: role})
+				from, to := Reference{Stmt: s, Write: true}, Reference{Stmt: s}
+				edges = append(edges, Edge{From: from, To: to, Variable: r.Var.Name, Role: role})
 			}
 			return true
 		})

@@ -49,7 +49,8 @@ func (p *planner) explain(c *candidate) {
 		return
 	case c.nest == nil:
 		r.Reasons = []Reason{plainReason("the number of iterations is not known when the loop starts",
-			"count with one variable that steps, once in each iteration, towards a bound that the loop does not change")}
+			"count with one variable that steps, once in each iteration, "+
+				"towards a bound that the loop does not change")}
 		return
 	}
 	v := c.version
@@ -57,7 +58,8 @@ func (p *planner) explain(c *candidate) {
 		r.Verdict = v.Verdict
 		conditions := v.Conditions
 		if requires := c.counted.Requires; requires != nil {
-			r.Verdict, conditions = min(r.Verdict, Conditional), append([]Phrase{version.Phrasef("%s", requires)}, conditions...)
+			r.Verdict = min(r.Verdict, Conditional)
+			conditions = append([]Phrase{version.Phrasef("%s", requires)}, conditions...)
 		}
 		if r.Verdict == Conditional {
 			r.Condition = joinConditions(conditions)
@@ -68,7 +70,8 @@ func (p *planner) explain(c *candidate) {
 			r.Reasons = append(r.Reasons, reason)
 		}
 	}
-	if r.Trips = estimatedTrips(c.nest); p.Graphs {
+	r.Trips = estimatedTrips(c.nest)
+	if p.Graphs {
 		r.Graph = edges(c.nest, r.Verdict)
 	}
 	if r.Verdict <= Partial {
@@ -78,14 +81,34 @@ func (p *planner) explain(c *candidate) {
 	}
 	r.Reasons = append(r.Reasons, c.remarks...)
 	if r.Reordered {
-		r.Reasons = append(r.Reasons, plainReason("a floating-point reduction is reordered, so its last bits may differ", "--roundoff=0 keeps the order"))
+		const reordered = "a floating-point reduction is reordered, so its last bits may differ"
+		r.Reasons = append(r.Reasons, plainReason(reordered, "--roundoff=0 keeps the order"))
 	}
 	if c.nest.Effort.WhyOrderKept != "" {
 		r.Reasons = append(r.Reasons, plainReason("the nest keeps its loop order: "+c.nest.Effort.WhyOrderKept, ""))
 	}
 	if v != nil && !slices.Contains(r.Actions, version.Threads) && !slices.Contains(r.Actions, version.Strips) {
-		r.Reasons = append(r.Reasons, notThreaded(cmp.Or(c.whyNotThreaded, "a loop around it has them")))
+		r.Reasons = append(r.Reasons, notThreaded(cmp.Or(c.whyNotThreaded, p.whoHasThreads(c))))
 	}
+}
+
+// whoHasThreads says where the threads went that a loop could have had.
+func (p *planner) whoHasThreads(c *candidate) string {
+	for _, other := range p.all {
+		isThreaded := other.report.Index != nil && slices.Contains(other.report.Actions, version.Threads)
+		switch {
+		case isThreaded && other.holds(c):
+			return "it is inside the threaded loop over " + other.report.Index.Name
+		case isThreaded && c.holds(other):
+			return "the loop over " + other.report.Index.Name + " has the threads of this nest"
+		}
+	}
+	return "the new code for its nest does without them on this loop"
+}
+
+// holds reports whether another loop is inside this one.
+func (c *candidate) holds(other *candidate) bool {
+	return other.outer != nil && (other.outer == c || c.holds(other.outer))
 }
 
 func joinConditions(conditions []Phrase) (joined Phrase) {
@@ -95,11 +118,13 @@ func joinConditions(conditions []Phrase) (joined Phrase) {
 		if condition.Format == "%s" {
 			tests = ir.Join(ir.AndThen, tests, condition.Args[0])
 		} else {
-			formats, joined.Args = append(formats, condition.Format), append(joined.Args, condition.Args...)
+			formats = append(formats, condition.Format)
+			joined.Args = append(joined.Args, condition.Args...)
 		}
 	}
 	if tests != nil {
-		formats, joined.Args = append(formats, "%s"), append(joined.Args, tests)
+		formats = append(formats, "%s")
+		joined.Args = append(joined.Args, tests)
 	}
 	joined.Format = strings.Join(formats, ", and ")
 	return joined
@@ -146,7 +171,8 @@ func hindrances(n *pass.Nest) (reasons []Reason) {
 		reasons = append(reasons, reason)
 	}
 	if len(reasons) == 0 {
-		reasons = append(reasons, plainReason("the loop needs a rewrite that is switched off, or that its text does not allow", ""))
+		const unexplained = "the loop needs a rewrite that is switched off, or that its text does not allow"
+		reasons = append(reasons, plainReason(unexplained, ""))
 	}
 	return reasons
 }
@@ -164,7 +190,8 @@ func lines(stmts ...ir.Stmt) (numbers []int) {
 // dependenceReason names the two references that conflict.
 func dependenceReason(d *deps.Dependence) Reason {
 	source, sink := referenceTo(d.Source), referenceTo(d.Sink)
-	reason := Reason{Lines: lines(source.Stmt, sink.Stmt), References: []Reference{source, sink}, Distance: constantDistance(d)}
+	reason := Reason{Lines: lines(source.Stmt, sink.Stmt), References: []Reference{source, sink}}
+	reason.Distance = constantDistance(d)
 	if d.Var != nil {
 		reason.Variable = d.Var.Name
 	}

@@ -30,7 +30,8 @@ type Selector struct {
 func (s Selector) NamesRoutine(file *ir.File, r *ir.Routine) bool {
 	pattern, name := s.Routine, r.Name
 	if file.Language == ir.Fortran {
-		pattern, name = strings.ToUpper(pattern), strings.ToUpper(name)
+		pattern = strings.ToUpper(pattern)
+		name = strings.ToUpper(name)
 	}
 	matched, _ := filepath.Match(pattern, name) // a bad pattern names nothing
 	return (matched || s.Routine == "") && s.NamesFile(file)
@@ -48,7 +49,8 @@ func (s Selector) Loops(file *ir.File, r *ir.Routine) (loops []ir.Stmt) {
 	}
 	ir.Walk(r.Body, func(stmt ir.Stmt) bool {
 		at := stmt.At().Span
-		if ir.IsLoop(stmt) && (s.First == 0 || at.Source == file.Source && s.First <= at.Line() && at.Line() <= s.Last) {
+		isInRange := s.First == 0 || at.Source == file.Source && s.First <= at.Line() && at.Line() <= s.Last
+		if ir.IsLoop(stmt) && isInRange {
 			loops = append(loops, stmt)
 		}
 		return true
@@ -58,7 +60,7 @@ func (s Selector) Loops(file *ir.File, r *ir.Routine) (loops []ir.Stmt) {
 
 // exclude leaves alone the loops of the routine that the selection does not allow.
 func (p *planner) exclude(all []*candidate, selection Selection) {
-	if len(selection.Only)+len(selection.Skip) == 0 {
+	if len(selection.Only) == 0 && len(selection.Skip) == 0 {
 		return
 	}
 	chosen, skipped := p.named(selection.Only), p.named(selection.Skip)
@@ -77,7 +79,10 @@ func (p *planner) named(selectors []Selector) map[ir.Stmt]bool {
 	inside := map[ir.Stmt]bool{}
 	for _, s := range selectors {
 		loops := slices.DeleteFunc(s.Loops(p.file, p.routine), func(loop ir.Stmt) bool { return inside[loop] })
-		ir.Walk(loops, func(stmt ir.Stmt) bool { inside[stmt] = true; return true })
+		ir.Walk(loops, func(stmt ir.Stmt) bool {
+			inside[stmt] = true
+			return true
+		})
 	}
 	return inside
 }

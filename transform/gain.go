@@ -47,7 +47,8 @@ func (p *planner) noteChoice(c *candidate, v *version.Version) {
 	if slices.Equal(v.Actions, []string{version.Simd}) && !v.Reordered {
 		return
 	}
-	isTested, peelsLast := len(v.Conditions) > 0 || v.Presumed != nil, v.Resume != nil
+	isTested := len(v.Conditions) > 0 || v.Presumed != nil
+	peelsLast := v.Resume != nil
 	result := p.results[p.routine]
 	result.choices = append(result.choices, fmt.Sprint(c.stmt.At().Span.Start, v.Actions, isTested, peelsLast))
 }

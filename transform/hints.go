@@ -49,7 +49,8 @@ func (p *planner) denyingThreads(loop ir.Stmt) *ir.Hint {
 	if p.routine.Setting(loop, ir.PreferConcurrent) != nil {
 		return nil
 	}
-	if h := p.routine.Setting(loop, ir.Concurrentize); h != nil && h.Value == 0 && p.routine.Setting(loop, ir.Concurrent) == nil {
+	isAsserted := p.routine.Setting(loop, ir.Concurrent) != nil
+	if h := p.routine.Setting(loop, ir.Concurrentize); h != nil && h.Value == 0 && !isAsserted {
 		return h
 	}
 	own := loop.At().Span.Start
@@ -73,7 +74,8 @@ func (p *planner) roundoffHint(loop ir.Stmt) *ir.Hint {
 	}
 	p.hintWithin(loop, ir.Roundoff, func(_ ir.Stmt, h *ir.Hint) bool {
 		if h.Value < level {
-			strictest, level = h, h.Value
+			strictest = h
+			level = h.Value
 		}
 		return false
 	})
@@ -102,7 +104,8 @@ func (p *planner) OptionsAt(loop ir.Stmt) pass.Options {
 // assertedVectors returns the version that a hint allows for vectors alone, or nil.
 func assertedVectors(n *pass.Nest) *version.Version {
 	lanes := *n
-	if lanes.Facts = n.Site.AnalyzeForLanes(); lanes.Facts == n.Facts {
+	lanes.Facts = n.Site.AnalyzeForLanes()
+	if lanes.Facts == n.Facts {
 		return nil
 	}
 	v := omp.Vectors(&lanes)
@@ -134,7 +137,8 @@ func (p *planner) citeHints(c *candidate) {
 	}
 	if c.version != nil || len(r.Actions) > 0 {
 		for _, h := range c.nest.Effort.Trusts {
-			add(h, "this rests on the assertion "+cite(h)+", which is not checked", "if it is false, the answers may be wrong")
+			add(h, "this rests on the assertion "+cite(h)+", which is not checked",
+				"if it is false, the answers may be wrong")
 		}
 	}
 	if h := p.denyingThreads(c.stmt); h != nil && c.version != nil && !slices.Contains(r.Actions, version.Threads) {

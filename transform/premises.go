@@ -107,7 +107,8 @@ func (p *planner) assumeUnread(c *candidate, scratch []*ir.Var, found *premises)
 		}
 		return true
 	})
-	if found.unread = p.unreadAfter(c.stmt, scratch); len(found.unread) > 0 {
+	found.unread = p.unreadAfter(c.stmt, scratch)
+	if len(found.unread) > 0 {
 		found.assumed = append(found.assumed, ir.Assumption{Kind: ir.Unread, Names: ir.NamesOf(found.unread)})
 	}
 }
@@ -180,7 +181,8 @@ func kindTest(n *pass.Nest, v *ir.Var) ir.Expr {
 	t := v.Type.Element()
 	name, value := "kind", t.Size
 	if n.Routine.Hidden[name] {
-		name, value = "storage_size", 8*t.Size
+		name = "storage_size"
+		value = 8 * t.Size
 	} else if t.Kind == ir.Complex {
 		value /= 2
 	}

@@ -52,12 +52,14 @@ func RestructureProgram(files, context []*ir.File, options Options, progress fun
 			for _, r := range program.Relied() {
 				other := linked.FileOf(r)
 				if !r.Private {
-					results[i].Relies = append(results[i].Relies, Definition{r.Symbol, other.Source.Path, digests[other]()})
+					relied := Definition{r.Symbol, other.Source.Path, digests[other]()}
+					results[i].Relies = append(results[i].Relies, relied)
 				}
 			}
 			reporting.Lock()
 			defer reporting.Unlock()
-			if done++; progress != nil {
+			done++
+			if progress != nil {
 				progress(done, len(files))
 			}
 		})

@@ -39,7 +39,8 @@ func serialFile(file *ir.File) *ir.File {
 	copies := map[*ir.Routine]*ir.Routine{}
 	for _, r := range file.Routines {
 		copied := *r
-		copied.Body, copied.Host = serialCode(r.Body, false), copies[r.Host]
+		copied.Body = serialCode(r.Body, false)
+		copied.Host = copies[r.Host]
 		copies[r] = &copied
 		serial.Routines = append(serial.Routines, &copied)
 	}
@@ -58,7 +59,8 @@ func serialCode(list []ir.Stmt, ours bool) []ir.Stmt {
 		case *ir.Assign:
 			return nil, countsThreads(s)
 		case *ir.Block:
-			return []ir.Stmt{build.WithBodies(s, func(body []ir.Stmt) []ir.Stmt { return serialCode(body, generated) })}, true
+			inside := func(body []ir.Stmt) []ir.Stmt { return serialCode(body, generated) }
+			return []ir.Stmt{build.WithBodies(s, inside)}, true
 		case *ir.If:
 			if not, _ := ir.Bare(s.Cond).(*ir.Unary); generated && (len(s.Else) > 0 || not == nil) {
 				return serialCode(s.Else, true), true
@@ -97,7 +99,8 @@ func (u *filePlanner) recheck(rechecker func() *rechecker) (found []*ir.Diagnost
 				found = append(found, &ir.Diagnostic{Span: a.Span, Message: message})
 			case !isSeen && !warned:
 				message := "this code " + a.String() + ", which cannot be checked without the whole program"
-				found, warned = append(found, &ir.Diagnostic{Span: a.Span, Warning: true, Message: message}), true
+				found = append(found, &ir.Diagnostic{Span: a.Span, Warning: true, Message: message})
+				warned = true
 			}
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"reflect"
 	"slices"
+	"strconv"
 
 	"github.com/restructure/restructure/parse/ir"
 )
@@ -71,14 +72,17 @@ func (e *encoder) word(s string) {
 func (e *encoder) value(v reflect.Value) {
 	switch v.Kind() {
 	case reflect.Interface:
-		if e.word(""); !v.IsNil() {
+		e.word("")
+		if !v.IsNil() {
 			e.word(v.Elem().Type().String())
 			e.value(v.Elem())
 		}
 	case reflect.Pointer:
 		number, seen := e.seen[v.Pointer()]
-		if e.number(int64(number)); !seen {
-			if e.seen[v.Pointer()] = len(e.seen) + 1; !v.IsNil() {
+		e.number(int64(number))
+		if !seen {
+			e.seen[v.Pointer()] = len(e.seen) + 1
+			if !v.IsNil() {
 				e.value(v.Elem())
 			}
 		}
@@ -92,7 +96,7 @@ func (e *encoder) value(v reflect.Value) {
 	case reflect.String:
 		e.word(v.String())
 	case reflect.Bool:
-		e.word(map[bool]string{true: "+"}[v.Bool()])
+		e.word(strconv.FormatBool(v.Bool()))
 	default:
 		if v.CanInt() {
 			e.number(v.Int())

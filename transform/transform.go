@@ -1,10 +1,9 @@
 // Package transform decides what to do with each loop, and says why.
 //
-// For every loop it looks for a version: code that does the same on threads. The
-// passes in passes.go each try to make one, most by rewriting the loop and asking
-// again, so that the dependence analysis has the last word on what they did. The
-// planner then picks, from the outside in, the versions that the cost model
-// expects to pay, and puts each behind its guard.
+// A loop is normalized, then scheduled, then lowered to OpenMP, by the passes in the table of passes.go. What comes out
+// is a version: code that does the same as the loop where its guard holds. A rewritten loop is analysed again, so the
+// dependence analysis has the last word on what a pass did. The planner compares each loop's versions with the loop as
+// written, from the outside in (contest.go), and turns the winners into edits (apply.go).
 package transform
 
 import (
@@ -139,9 +138,12 @@ func (u *filePlanner) planned(r *ir.Routine) *planner {
 	}
 	result := u.results[r]
 	result.Repairs = stack.RepairsOf(u.file, u.program, r)
-	p := &planner{filePlanner: u, routine: r, candidates: map[ir.Stmt]*candidate{}, byPosition: map[ir.Span]*candidate{}}
+	p := &planner{filePlanner: u, routine: r}
+	p.candidates = map[ir.Stmt]*candidate{}
+	p.byPosition = map[ir.Span]*candidate{}
 	u.planners[r] = p
-	if p.collect(r.Body, nil, ""); len(p.all) == 0 {
+	p.collect(r.Body, nil, "")
+	if len(p.all) == 0 {
 		return p
 	}
 	p.exclude(p.all, u.Selection)
@@ -191,7 +193,8 @@ func (p *planner) collect(list []ir.Stmt, outer *candidate, leftAlone string) {
 			if outer != nil {
 				c.report.Depth = outer.report.Depth + 1
 			}
-			p.candidates[s], p.byPosition[s.At().Span] = c, c
+			p.candidates[s] = c
+			p.byPosition[s.At().Span] = c
 			p.all = append(p.all, c)
 			around = c
 		}
@@ -201,7 +204,8 @@ func (p *planner) collect(list []ir.Stmt, outer *candidate, leftAlone string) {
 
 // consider finds the best version of a loop, whether or not it will be used.
 func (p *planner) consider(c *candidate) {
-	if p.analyse(c); c.nest != nil && !c.considered {
+	p.analyse(c)
+	if c.nest != nil && !c.considered {
 		c.nest.StartBudget()
 		c.version = p.Solve(c.nest)
 		c.considered = true
@@ -220,7 +224,8 @@ func (p *planner) analyse(c *candidate) {
 	if c.leftAlone == "" && ir.ContainsStmt([]ir.Stmt{c.stmt}, func(s ir.Stmt) bool { return s.At().Generated }) {
 		c.leftAlone = "it holds code written by an earlier run"
 	}
-	if c.leftAlone = cmp.Or(c.leftAlone, p.whyHintedAlone(c.stmt)); c.leftAlone != "" {
+	c.leftAlone = cmp.Or(c.leftAlone, p.whyHintedAlone(c.stmt))
+	if c.leftAlone != "" {
 		return
 	}
 	form := p.forms.FormOf(c.stmt)
@@ -237,7 +242,8 @@ func (p *planner) analyse(c *candidate) {
 	}
 	c.report.Index = form.Index
 	c.nest = p.context.NewNest(scope, form.Loop, &pass.Effort{})
-	if p.hoist(c); c.counted.Hoisted {
+	p.hoist(c)
+	if c.counted.Hoisted {
 		p.dump(version.Hoist, c.counted.Statements([]ir.Stmt{c.counted.Loop}))
 	}
 }

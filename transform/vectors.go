@@ -60,9 +60,11 @@ func (p *planner) vectorTier(c *candidate, threaded *version.Version) func(fallb
 		v.Body = form.Statements(v.Body)
 	}
 	return func(fallback []ir.Stmt) []ir.Stmt {
-		threaded.Actions, threaded.Reordered = ir.AppendNew(threaded.Actions, v.Actions...), threaded.Reordered || v.Reordered
+		threaded.Actions = ir.AppendNew(threaded.Actions, v.Actions...)
+		threaded.Reordered = threaded.Reordered || v.Reordered
 		if len(v.Prelude) == 0 {
-			v.Body, v.Locals = build.Scoped(v.Locals, v.Body), nil
+			v.Body = build.Scoped(v.Locals, v.Body)
+			v.Locals = nil
 		}
 		v.Tests = p.premisesOf(c).apart
 		v.Presumed = kindTests(n, v)
@@ -93,7 +95,8 @@ func (p *planner) writtenDirective(s ir.Stmt, outer *candidate, body ir.Stmt) ir
 	if !ir.IsLoop(s) || c == nil || c == outer || ir.ContainsStmt(ir.BodyOf(s), ir.IsLoop) {
 		return nil
 	}
-	if p.analyse(c); c.nest == nil || !c.counted.TakesDirective || c.counted.Requires != nil || p.whyUneditable(c) != "" {
+	p.analyse(c)
+	if c.nest == nil || !c.counted.TakesDirective || c.counted.Requires != nil || p.whyUneditable(c) != "" {
 		return nil
 	}
 	if v := omp.InnerDirective(omp.Inside(outer.nest, c.nest)); v != nil && v.Directive != nil && v.Presumed == nil {

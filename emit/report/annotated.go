@@ -33,14 +33,16 @@ func AnnotatedListing(result *transform.Result, schedules ...machine.Schedule) [
 		width = max(width, loop.Depth+1)
 	}
 	var out bytes.Buffer
-	fmt.Fprintf(&out, "restructure: listing of %s\n\n%-8s %-*s %5s\n", result.File.Source.Path, "Actions", width, "Do Loops", "Line")
+	fmt.Fprintf(&out, "restructure: listing of %s\n\n%-8s %-*s %5s\n",
+		result.File.Source.Path, "Actions", width, "Do Loops", "Line")
 	var open []bracket
 	number, next := 0, 0
 	for line := range bytes.Lines(result.File.Source.Text) {
 		number++
 		var codes []string
 		for ; next < len(loops) && loops[next].first <= number; next++ {
-			open, codes = append(open, loops[next]), append(codes, loops[next].codes()...)
+			open = append(open, loops[next])
+			codes = append(codes, loops[next].codes()...)
 		}
 		margin := bytes.Repeat([]byte(" "), width)
 		for _, loop := range open {
@@ -98,7 +100,8 @@ func bracketsOf(result *transform.Result) []bracket {
 			if span.Source != source {
 				continue
 			}
-			loop, spell := bracket{LoopReport: report, unit: r.Routine.Name, first: span.Line()}, speller(syntax.Speller(r.Routine))
+			loop := bracket{LoopReport: report, unit: r.Routine.Name, first: span.Line()}
+			spell := speller(syntax.Speller(r.Routine))
 			loop.last, _ = source.Position(max(span.End-1, span.Start))
 			if report.Verdict == transform.Conditional {
 				loop.notes = append(loop.notes, "safe if "+spell.phrase(report.Condition))
@@ -125,7 +128,7 @@ func (b bracket) draw(margin []byte, line int) {
 func (b bracket) codes() []string {
 	var codes []string
 	for _, action := range b.Actions {
-		codes = append(codes, cmp.Or(map[string]string{"threads": "C", "simd": "V"}[action], "SO"))
+		codes = append(codes, cmp.Or(actionCodes[action], "SO"))
 	}
 	if b.Verdict <= transform.Partial {
 		codes = append(codes, "DD")
@@ -148,3 +151,6 @@ func (b bracket) status() string {
 	}
 	return b.Verdict.String() + ", left unchanged"
 }
+
+// actionCodes are SGI's letters for the actions that are more than scalar optimization.
+var actionCodes = map[string]string{"threads": "C", "simd": "V"}

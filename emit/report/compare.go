@@ -25,14 +25,17 @@ func isChanged(line diffLine) bool { return line.sign != ' ' }
 // compareRewritten compares a file with its rewritten text one patch at a time,
 // so that no line is paired with its twin in another loop.
 func compareRewritten(result *transform.Result, compare func(before, after []byte) []diffLine) (lines []diffLine) {
-	text, patches := result.File.Source.Text, writer.Patches(writer.For(result.File), result)
+	text := result.File.Source.Text
+	patches := writer.Patches(writer.For(result.File), result)
 	slices.SortStableFunc(patches, func(a, b splice.Patch) int { return cmp.Or(a.Start-b.Start, a.End-b.End) })
 	// The text from start to end has become rewritten.
 	var start, end int
 	var rewritten []byte
 	flush := func(at int) {
 		lines = append(lines, compare(text[start:at], append(rewritten, text[end:at]...))...)
-		start, end, rewritten = at, at, nil
+		start = at
+		end = at
+		rewritten = nil
 	}
 	for _, p := range patches {
 		if p.Start < end {
@@ -42,7 +45,8 @@ func compareRewritten(result *transform.Result, compare func(before, after []byt
 		if line > end || line == end && bytes.HasSuffix(rewritten, []byte("\n")) {
 			flush(line)
 		}
-		rewritten, end = append(append(rewritten, text[end:p.Start]...), p.Text...), p.End
+		rewritten = append(append(rewritten, text[end:p.Start]...), p.Text...)
+		end = p.End
 	}
 	flush(len(text))
 	return numbered(lines)
@@ -52,7 +56,8 @@ func compareRewritten(result *transform.Result, compare func(before, after []byt
 func numbered(lines []diffLine) []diffLine {
 	old, new := 0, 0
 	for i := range lines {
-		lines[i].old, lines[i].new = old, new
+		lines[i].old = old
+		lines[i].new = new
 		old, new = lines[i].after()
 	}
 	return lines

@@ -24,7 +24,8 @@ const (
 // Changes returns a unified diff that `patch -p0` applies to the file at path, or
 // nothing if the file does not change. Each hunk is headed by what was done in it.
 func Changes(result *transform.Result, path string, colour bool) []byte {
-	return unified(path, compareRewritten(result, compareLines), colour, func(hunk []diffLine) string { return title(result, hunk) })
+	titleOf := func(hunk []diffLine) string { return title(result, hunk) }
+	return unified(path, compareRewritten(result, compareLines), colour, titleOf)
 }
 
 func unified(path string, lines []diffLine, colour bool, titleOf func(hunk []diffLine) string) []byte {
@@ -58,7 +59,8 @@ func hunks(lines []diffLine) (groups [][]diffLine) {
 	for i := 0; i < len(lines); i++ {
 		if lines[i].sign != ' ' {
 			end := hunkEnd(lines, i)
-			groups, i = append(groups, lines[max(i-contextLines, 0):end]), end-1
+			groups = append(groups, lines[max(i-contextLines, 0):end])
+			i = end - 1
 		}
 	}
 	return groups
@@ -98,7 +100,8 @@ type diffWriter struct {
 
 func (w *diffWriter) hunk(lines []diffLine, title string) {
 	old, new := lines[len(lines)-1].after()
-	header := fmt.Sprintf("@@ -%s +%s @@ %s", lineRange(lines[0].old, old), lineRange(lines[0].new, new), highlight.Printable(title))
+	header := fmt.Sprintf("@@ -%s +%s @@ %s",
+		lineRange(lines[0].old, old), lineRange(lines[0].new, new), highlight.Printable(title))
 	w.line(cyan, strings.TrimSpace(header)+"\n")
 	for _, line := range lines {
 		text, ended := strings.CutSuffix(line.text, "\n")

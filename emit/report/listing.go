@@ -101,7 +101,8 @@ type nest struct {
 // is nil, by estimated work.
 func New(results []*transform.Result, profile *Profile) *Report {
 	load := newWorkload(results, profile)
-	r := &Report{listing: listing{Version: 1, Profiled: profile != nil, Threaded: roundedShare(load.Threaded()), Files: []*listedFile{}}}
+	r := &Report{listing: listing{Version: 1, Profiled: profile != nil, Files: []*listedFile{}}}
+	r.listing.Threaded = roundedShare(load.Threaded())
 	for _, result := range results {
 		file := &listedFile{Path: result.File.Source.Path, Loops: []*listedLoop{}, result: result}
 		syntax := writer.For(result.File)
@@ -143,7 +144,8 @@ func (r *Report) addRoutine(file *listedFile, routine *transform.RoutineResult, 
 			continue
 		}
 		loop := spell.loop(report)
-		loop.Unit, loop.Work = routine.Routine.Name, roundedShare(load.Share(report.Stmt))
+		loop.Unit = routine.Routine.Name
+		loop.Work = roundedShare(load.Share(report.Stmt))
 		if source := report.Stmt.At().Span.Source; source != nil && source != file.result.File.Source {
 			loop.Path = source.Path
 		}
@@ -153,9 +155,12 @@ func (r *Report) addRoutine(file *listedFile, routine *transform.RoutineResult, 
 			r.nests = append(r.nests, loop.nest)
 		} else {
 			outer := around[len(around)-1]
-			loop.nest, loop.inThreads = outer.nest, outer.inThreads || hasThreads(outer.Actions)
+			loop.nest = outer.nest
+			loop.inThreads = outer.inThreads || hasThreads(outer.Actions)
 		}
-		around, loop.nest.loops, file.Loops = append(around, loop), append(loop.nest.loops, loop), append(file.Loops, loop)
+		around = append(around, loop)
+		loop.nest.loops = append(loop.nest.loops, loop)
+		file.Loops = append(file.Loops, loop)
 	}
 }
 
@@ -262,7 +267,8 @@ func (r *Report) AddSchedules(schedules []machine.Schedule) {
 				}
 			}
 		}
-		if home != nil && !slices.ContainsFunc(home.Schedules, func(other machine.Schedule) bool { return other.Summary() == s.Summary() }) {
+		isAlike := func(other machine.Schedule) bool { return other.Summary() == s.Summary() }
+		if home != nil && !slices.ContainsFunc(home.Schedules, isAlike) {
 			home.Schedules = append(home.Schedules, s)
 		}
 	}

@@ -73,14 +73,16 @@ func (r *Report) HTML() []byte {
 	}
 	for i, n := range r.nests {
 		for _, loop := range n.loops {
-			loops[loop].Rank, loops[loop].NestRank = len(p.Loops), i+1
+			loops[loop].Rank = len(p.Loops)
+			loops[loop].NestRank = i + 1
 			p.Loops = append(p.Loops, loops[loop])
 		}
 	}
 	// The templates are parsed here so that other runs do not pay for them.
 	functions := template.FuncMap{"printable": highlight.Printable, "isOdd": func(i int) bool { return i%2 == 1 }}
 	var out bytes.Buffer
-	if err := template.Must(template.New("").Funcs(functions).ParseFS(pageFiles, "page/*")).ExecuteTemplate(&out, "page.html", p); err != nil {
+	templates := template.Must(template.New("").Funcs(functions).ParseFS(pageFiles, "page/*"))
+	if err := templates.ExecuteTemplate(&out, "page.html", p); err != nil {
 		panic(err) // the templates are our own
 	}
 	return out.Bytes()
@@ -96,12 +98,16 @@ func (p *page) addFile(file *listedFile, loops map[*listedLoop]*pageLoop) {
 	c := newComparison(file)
 	for _, part := range c.passages(nests) {
 		lines, rows := c.lines[part.start:part.end], c.rows(part)
-		s := &section{ID: fmt.Sprint("s", len(p.Sections)+1), Path: highlight.Printable(file.Path), Changed: slices.ContainsFunc(lines, isChanged)}
+		s := &section{ID: fmt.Sprint("s", len(p.Sections)+1), Path: highlight.Printable(file.Path)}
+		s.Changed = slices.ContainsFunc(lines, isChanged)
 		if part.nest == nil {
-			s.Heading, s.Line = highlight.Printable(title(file.result, lines)), lines[slices.IndexFunc(lines, isChanged)].old+1
+			s.Heading = highlight.Printable(title(file.result, lines))
+			s.Line = lines[slices.IndexFunc(lines, isChanged)].old + 1
 		} else {
 			outer := part.nest.loops[0]
-			s.Heading, s.Path, s.Line = highlight.Printable(part.nest.heading()), highlight.Printable(outer.path()), outer.Line
+			s.Heading = highlight.Printable(part.nest.heading())
+			s.Path = highlight.Printable(outer.path())
+			s.Line = outer.Line
 			for _, loop := range part.nest.loops {
 				loops[loop] = s.add(loop, len(loops)+1, rows)
 			}
@@ -119,13 +125,16 @@ func (s *section) add(loop *listedLoop, order int, rows []row) *pageLoop {
 			return ""
 		}
 		old := &rows[i].Old
-		old.ID, old.Conflict = fmt.Sprint(s.ID, "-", line), old.Conflict || conflict
+		old.ID = fmt.Sprint(s.ID, "-", line)
+		old.Conflict = old.Conflict || conflict
 		return old.ID
 	}
 	outer := loop.nest.loops[0]
 	shown := &pageLoop{
-		listedLoop: loop, ID: fmt.Sprint("loop", order), Order: order, Level: loop.Depth - outer.Depth, LineID: anchor(loop.Line, false),
-		Place: highlight.Printable(fmt.Sprint(loop.path(), ":", loop.Line)), Outcome: loop.outcome(), Share: percent(loop.Work),
+		listedLoop: loop, ID: fmt.Sprint("loop", order), Order: order, Level: loop.Depth - outer.Depth,
+		LineID:  anchor(loop.Line, false),
+		Place:   highlight.Printable(fmt.Sprint(loop.path(), ":", loop.Line)),
+		Outcome: loop.outcome(), Share: percent(loop.Work),
 		Idle: loop.idle(), Facts: loop.facts(),
 	}
 	for _, reason := range loop.worthSaying() {
@@ -135,7 +144,8 @@ func (s *section) add(loop *listedLoop, order int, rows []row) *pageLoop {
 		}
 		for _, line := range reason.Lines[:min(len(reason.Lines), maxLinks)] {
 			text := fmt.Sprint("line ", line)
-			if i := slices.IndexFunc(reason.References, func(r listedReference) bool { return r.Line == line }); i >= 0 && len(reason.Lines) > 1 {
+			i := slices.IndexFunc(reason.References, func(r listedReference) bool { return r.Line == line })
+			if i >= 0 && len(reason.Lines) > 1 {
 				text = reason.References[i].Access + " on " + text
 			}
 			if id := anchor(line, shown.IsHeldBack()); id != "" {
@@ -144,9 +154,12 @@ func (s *section) add(loop *listedLoop, order int, rows []row) *pageLoop {
 		}
 		shown.Remarks = append(shown.Remarks, remark)
 	}
-	crossesIterations := slices.ContainsFunc(loop.report.Graph, func(e transform.Edge) bool { return e.Role != transform.Within })
+	crossesIterations := slices.ContainsFunc(loop.report.Graph, func(e transform.Edge) bool {
+		return e.Role != transform.Within
+	})
 	if loop.report.Trips > 0 && (loop == outer || crossesIterations) {
-		if shown.Picture = newPicture(loop.report, loop.spell); len(shown.Picture.Boxes) == 0 {
+		shown.Picture = newPicture(loop.report, loop.spell)
+		if len(shown.Picture.Boxes) == 0 {
 			shown.Picture = nil
 		}
 	}
@@ -160,7 +173,8 @@ func (s *section) foldPassengers() {
 	isPassenger := func(l *pageLoop) bool { return l.inThreads && len(l.Actions) == 0 }
 	passengers := slices.DeleteFunc(slices.Clone(s.Loops), func(l *pageLoop) bool { return !isPassenger(l) })
 	if len(passengers) > few {
-		s.Loops, s.Folded = slices.DeleteFunc(s.Loops, isPassenger), passengers
+		s.Loops = slices.DeleteFunc(s.Loops, isPassenger)
+		s.Folded = passengers
 	}
 }
 

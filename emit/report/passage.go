@@ -29,9 +29,13 @@ type comparison struct {
 }
 
 func newComparison(file *listedFile) *comparison {
-	original, rewritten, language := file.result.File.Source.Text, writer.Source(file.result), file.result.File.Language
-	c := &comparison{lines: compareRewritten(file.result, compareWords), before: highlight.Lines(string(original), language), isFallback: map[int]bool{}}
-	if c.after = c.before; !bytes.Equal(original, rewritten) {
+	original := file.result.File.Source.Text
+	rewritten := writer.Source(file.result)
+	language := file.result.File.Language
+	c := &comparison{lines: compareRewritten(file.result, compareWords), isFallback: map[int]bool{}}
+	c.before = highlight.Lines(string(original), language)
+	c.after = c.before
+	if !bytes.Equal(original, rewritten) {
 		c.after = highlight.Lines(string(rewritten), language)
 	}
 	c.locate()
@@ -118,7 +122,8 @@ func (c *comparison) passages(nests []*nest) (all []passage) {
 		}
 		p.end = c.extended(p.end, n, next)
 		showRest(p.start)
-		all, shown = append(all, p), max(shown, p.end)
+		all = append(all, p)
+		shown = max(shown, p.end)
 	}
 	showRest(len(c.lines))
 	return all
@@ -134,7 +139,8 @@ func (c *comparison) extended(end int, n, next *nest) int {
 		return last
 	}
 	// Nests that share a line are each shown with it.
-	if last = max(c.position[next.loops[0].Line-1], end); !n.isChanged() {
+	last = max(c.position[next.loops[0].Line-1], end)
+	if !n.isChanged() {
 		return end
 	}
 	if i := slices.IndexFunc(c.lines[end:last], opensNewCode); i >= 0 && next.isChanged() {
@@ -170,20 +176,25 @@ func (c *comparison) rows(p passage) (rows []row) {
 	// The next removed or added line goes to the first row with room for it.
 	removed, added := 0, 0
 	put := func(at *int) *row {
-		if *at++; *at > len(rows) {
+		*at++
+		if *at > len(rows) {
 			rows = append(rows, row{})
 		}
 		return &rows[*at-1]
 	}
 	for _, line := range c.lines[p.start:p.end] {
 		if line.sign == ' ' {
-			removed, added = len(rows), len(rows)
+			removed = len(rows)
+			added = len(rows)
 		}
 		if line.sign != '+' {
 			put(&removed).Old = cell{Number: line.old + 1, Pieces: c.before[line.old], Changed: isChanged(line)}
 		}
 		if line.sign != '-' {
-			put(&added).New = cell{Number: line.new + 1, Pieces: c.after[line.new], Changed: isChanged(line), Fallback: c.isFallback[line.new]}
+			put(&added).New = cell{
+				Number: line.new + 1, Pieces: c.after[line.new],
+				Changed: isChanged(line), Fallback: c.isFallback[line.new],
+			}
 		}
 	}
 	return rows

@@ -99,7 +99,8 @@ func (p *picture) boxOf(s ir.Stmt) *box {
 	if i := slices.IndexFunc(p.Boxes, func(b *box) bool { return b.span == span }); i >= 0 {
 		return p.Boxes[i]
 	}
-	p.Boxes = append(p.Boxes, &box{Line: span.Line(), Text: shortened(highlight.Printable(p.spell.quoted(s)), boxCharacters), span: span})
+	text := shortened(highlight.Printable(p.spell.quoted(s)), boxCharacters)
+	p.Boxes = append(p.Boxes, &box{Line: span.Line(), Text: text, span: span})
 	return p.Boxes[len(p.Boxes)-1]
 }
 
@@ -110,13 +111,15 @@ func (p *picture) connect(edge transform.Edge) {
 	}
 	i := slices.IndexFunc(p.Arrows, func(a *arrow) bool { return a.from == from && a.to == to && a.role == edge.Role })
 	if i < 0 {
-		i, p.Arrows = len(p.Arrows), append(p.Arrows, &arrow{from: from, to: to, role: edge.Role})
+		i = len(p.Arrows)
+		p.Arrows = append(p.Arrows, &arrow{from: from, to: to, role: edge.Role})
 	}
 	a, label := p.Arrows[i], edge.Variable
 	if edge.Distance > 0 {
 		label += fmt.Sprint(" (distance ", edge.Distance, ")")
 	}
-	if !slices.ContainsFunc(a.labels, func(other string) bool { return other == edge.Variable || strings.HasPrefix(other, edge.Variable+" ") }) {
+	namesVariable := func(label string) bool { return strings.HasPrefix(label+" ", edge.Variable+" ") }
+	if !slices.ContainsFunc(a.labels, namesVariable) {
 		a.labels = append(a.labels, label)
 	}
 	a.passesValue = a.passesValue || edge.From.Write && !edge.To.Write
@@ -127,13 +130,17 @@ func (p *picture) markCycle(blocking *arrow) {
 	reachedBy := map[*box]*arrow{blocking.to: blocking}
 	for queue := []*box{blocking.to}; len(queue) > 0; queue = queue[1:] {
 		for _, a := range p.Arrows {
-			if a.from == queue[0] && reachedBy[a.to] == nil && (a.role == transform.Within || a.role == transform.Blocking) {
-				reachedBy[a.to], queue = a, append(queue, a.to)
+			orders := a.role == transform.Within || a.role == transform.Blocking
+			if orders && a.from == queue[0] && reachedBy[a.to] == nil {
+				reachedBy[a.to] = a
+				queue = append(queue, a.to)
 			}
 		}
 	}
 	for a := cmp.Or(reachedBy[blocking.from], blocking); ; a = reachedBy[a.from] {
-		a.OnCycle, a.from.OnCycle, a.to.OnCycle = true, true, true
+		a.OnCycle = true
+		a.from.OnCycle = true
+		a.to.OnCycle = true
 		if a == blocking {
 			return
 		}
@@ -142,14 +149,17 @@ func (p *picture) markCycle(blocking *arrow) {
 
 // prune keeps the statements that matter most to the verdict, and the arrows that explain it.
 func (p *picture) prune() {
-	p.Arrows = slices.DeleteFunc(p.Arrows, func(a *arrow) bool { return a.role == transform.Within && !a.passesValue && !a.OnCycle })
+	p.Arrows = slices.DeleteFunc(p.Arrows, func(a *arrow) bool {
+		return a.role == transform.Within && !a.passesValue && !a.OnCycle
+	})
 	weight := map[*box]int{}
 	for _, a := range p.Arrows {
 		w := 1 + int(a.role)
 		if a.OnCycle {
 			w += int(transform.Blocking)
 		}
-		weight[a.from], weight[a.to] = max(weight[a.from], w), max(weight[a.to], w)
+		weight[a.from] = max(weight[a.from], w)
+		weight[a.to] = max(weight[a.to], w)
 	}
 	kept := slices.Clone(p.Boxes)
 	slices.SortStableFunc(kept, func(a, b *box) int { return weight[b] - weight[a] })
@@ -158,7 +168,9 @@ func (p *picture) prune() {
 	}
 	p.Omitted = len(p.Boxes) - len(kept)
 	p.Boxes = slices.DeleteFunc(p.Boxes, func(b *box) bool { return !slices.Contains(kept, b) })
-	p.Arrows = slices.DeleteFunc(p.Arrows, func(a *arrow) bool { return !slices.Contains(kept, a.from) || !slices.Contains(kept, a.to) })
+	p.Arrows = slices.DeleteFunc(p.Arrows, func(a *arrow) bool {
+		return !slices.Contains(kept, a.from) || !slices.Contains(kept, a.to)
+	})
 }
 
 // TextY is the baseline that centres the box's text.
@@ -193,7 +205,8 @@ func (p *picture) layOut() {
 		}
 		side := a.side()
 		a.Label = shortened(highlight.Printable(strings.Join(a.labels, ", ")), labelCharacters)
-		lanes[side], gutter[side] = max(lanes[side], a.lane+1), max(gutter[side], textWidth(a.Label)+margin)
+		lanes[side] = max(lanes[side], a.lane+1)
+		gutter[side] = max(gutter[side], textWidth(a.Label)+margin)
 	}
 	// On each side of a box, arrows arrive above those that leave.
 	for _, a := range p.Arrows {
@@ -206,7 +219,8 @@ func (p *picture) layOut() {
 	}
 	p.Height = boxGap
 	for _, b := range p.Boxes {
-		b.Y, b.Height = p.Height, max(b.ports[0], b.ports[1], 1)*portHeight+boxGap
+		b.Y = p.Height
+		b.Height = max(b.ports[0], b.ports[1], 1)*portHeight + boxGap
 		p.Height += b.Height + boxGap
 		p.BoxWidth = max(p.BoxWidth, textWidth(fmt.Sprint(b.Line, "  ", b.Text))+2*margin)
 	}
@@ -222,13 +236,15 @@ func (p *picture) route(a *arrow, gutter int) {
 	const head = 7
 	edge, outward := p.Left, -1
 	if a.side() == 1 {
-		edge, outward = p.Left+p.BoxWidth, 1
+		edge = p.Left + p.BoxWidth
+		outward = 1
 	}
 	y := func(b *box, port int) int {
 		return b.Y + (b.Height-(b.ports[a.side()]-1)*portHeight)/2 + port*portHeight
 	}
 	start, end := y(a.from, a.ports[0]), y(a.to, a.ports[1])
-	a.Path = fmt.Sprintf("M%d %dH%dV%dH%dm%d -4l%d 4l%d 4", edge, start, edge+outward*(gutter+a.lane*laneWidth), end, edge+outward,
+	a.Path = fmt.Sprintf("M%d %dH%dV%dH%dm%d -4l%d 4l%d 4",
+		edge, start, edge+outward*(gutter+a.lane*laneWidth), end, edge+outward,
 		outward*head, -outward*head, outward*head)
 	a.LabelX, a.LabelY = edge+outward*margin/2, start-3
 }
@@ -238,7 +254,8 @@ func (p *picture) Description() string {
 	var parts []string
 	for _, a := range p.Arrows {
 		if a.role != transform.Within || a.OnCycle {
-			parts = append(parts, fmt.Sprintf("%s: %s from line %d to line %d", a.Class(), a.Label, a.from.Line, a.to.Line))
+			parts = append(parts, fmt.Sprintf("%s: %s from line %d to line %d",
+				a.Class(), a.Label, a.from.Line, a.to.Line))
 		}
 	}
 	return "Dependence graph. " + cmp.Or(strings.Join(parts, "; "), "No dependence crosses iterations")
@@ -247,7 +264,8 @@ func (p *picture) Description() string {
 // Legend lists the kinds of arrow in the picture.
 func (p *picture) Legend() (entries []fact) {
 	for role, text := range [...]string{
-		transform.Within: "inside one iteration", transform.Reduced: "reduction", transform.Tested: "ruled out by the run-time test",
+		transform.Within: "inside one iteration", transform.Reduced: "reduction",
+		transform.Tested:    "ruled out by the run-time test",
 		transform.Rewritten: "removed by the rewrite", transform.Blocking: "keeps the loop serial",
 	} {
 		if i := slices.IndexFunc(p.Arrows, func(a *arrow) bool { return a.role == transform.Role(role) }); i >= 0 {

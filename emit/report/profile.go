@@ -33,13 +33,15 @@ func (p *Profile) Add(gcov []byte) error {
 		}
 	}
 	if len(p.files) == known {
-		return errors.New("this is not what gcov writes; run gcov on the .gcda files, and give the .gcov files or their folder")
+		return errors.New("this is not what gcov writes; " +
+			"run gcov on the .gcda files, and give the .gcov files or their folder")
 	}
 	return nil
 }
 
 // countUnits are those of gcov --human-readable.
-var countUnits = strings.NewReplacer("k", "e3", "M", "e6", "G", "e9", "T", "e12", "P", "e15", "*", "", "#####", "0", "=====", "0")
+var countUnits = strings.NewReplacer("k", "e3", "M", "e6", "G", "e9", "T", "e12", "P", "e15",
+	"*", "", "#####", "0", "=====", "0")
 
 func (f *profiledFile) add(number int, count, text string) {
 	if number != len(f.counts)+1 {
@@ -49,7 +51,8 @@ func (f *profiledFile) add(number int, count, text string) {
 	if err != nil {
 		runs = -1
 	}
-	f.text, f.counts = append(f.text, text...), append(f.counts, runs)
+	f.text = append(f.text, text...)
+	f.counts = append(f.counts, runs)
 }
 
 // Covers reports whether the profile has counts for a file.
@@ -87,7 +90,8 @@ func (p *Profile) countsOf(source *ir.Source) lineCounts {
 
 // commonEnding counts the last elements that two paths share.
 func commonEnding(a, b string) (count int) {
-	first, second := strings.Split(filepath.Clean(a), "/"), strings.Split(filepath.Clean(b), "/")
+	first := strings.Split(filepath.Clean(a), "/")
+	second := strings.Split(filepath.Clean(b), "/")
 	for count < min(len(first), len(second)) && first[len(first)-1-count] == second[len(second)-1-count] {
 		count++
 	}

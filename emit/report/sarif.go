@@ -27,7 +27,8 @@ func (r *Report) SARIF() []byte {
 	var rules []object
 	for _, rule := range sarifRules {
 		rules = append(rules, object{
-			"id": rule.verdict + "-loop", "shortDescription": sarifText(rule.description), "defaultConfiguration": object{"level": "note"},
+			"id": rule.verdict + "-loop", "shortDescription": sarifText(rule.description),
+			"defaultConfiguration": object{"level": "note"},
 		})
 	}
 	results := []object{}
@@ -39,7 +40,10 @@ func (r *Report) SARIF() []byte {
 	return encoded(object{
 		"$schema": "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",
 		"version": "2.1.0",
-		"runs":    []object{{"tool": object{"driver": object{"name": "restructure", "rules": rules}}, "results": results}},
+		"runs": []object{{
+			"tool":    object{"driver": object{"name": "restructure", "rules": rules}},
+			"results": results,
+		}},
 	})
 }
 
@@ -50,11 +54,13 @@ func sarifResult(loop *listedLoop) object {
 	}
 	relate := func(path string, line int, message string) {
 		location := sarifLocation(path, line, line)
-		location["id"], location["message"] = len(related)+1, sarifText(message)
+		location["id"] = len(related) + 1
+		location["message"] = sarifText(message)
 		related = append(related, location)
 	}
 	for _, reason := range loop.worthSaying() {
-		if text = append(text, reason.Message+reason.details()); reason.Hint != "" {
+		text = append(text, reason.Message+reason.details())
+		if reason.Hint != "" {
 			text = append(text, "hint: "+reason.Hint)
 		}
 		for _, end := range reason.References {
@@ -73,7 +79,8 @@ func sarifResult(loop *listedLoop) object {
 		level = "warning"
 	}
 	return object{
-		"ruleId": loop.Verdict + "-loop", "level": level, "rank": 100 * loop.Work, "message": sarifText(strings.Join(text, "\n")),
+		"ruleId": loop.Verdict + "-loop", "level": level, "rank": 100 * loop.Work,
+		"message":   sarifText(strings.Join(text, "\n")),
 		"locations": []object{location}, "relatedLocations": related, "properties": object{"actions": loop.Actions},
 	}
 }
@@ -94,6 +101,7 @@ func sarifLocation(path string, first, last int) object {
 		uri.Scheme = "file"
 	}
 	return object{"physicalLocation": object{
-		"artifactLocation": object{"uri": uri.String()}, "region": object{"startLine": max(first, 1), "endLine": max(last, 1)},
+		"artifactLocation": object{"uri": uri.String()},
+		"region":           object{"startLine": max(first, 1), "endLine": max(last, 1)},
 	}}
 }

@@ -33,7 +33,8 @@ func (r *remarks) loop(loop *listedLoop) {
 	add := func(path string, line int, text string) {
 		// Padding keeps the remarks of a nest in line where its line numbers grow a digit.
 		width := len(fmt.Sprint(loop.nest.loops[0].LastLine)) + 1
-		r.WriteString(highlight.Printable(fmt.Sprintf("%s:%-*s %s%s", path, width, fmt.Sprint(line, ":"), indent, text)) + "\n")
+		whole := fmt.Sprintf("%s:%-*s %s%s", path, width, fmt.Sprint(line, ":"), indent, text)
+		r.WriteString(highlight.Printable(whole) + "\n")
 	}
 	add(loop.path(), loop.Line, loop.headline())
 	for _, fact := range loop.facts() {
@@ -47,7 +48,8 @@ func (r *remarks) loop(loop *listedLoop) {
 		add(loop.path(), line, "  note: "+reason.Message+reason.details())
 		for i, end := range reason.References {
 			if len(reason.Lines) > 1 {
-				add(end.path(), end.Line, "    "+[]string{"earlier", "later"}[i]+" "+end.Access+": "+loop.spell.quoted(end.stmt))
+				when := []string{"earlier", "later"}[i]
+				add(end.path(), end.Line, "    "+when+" "+end.Access+": "+loop.spell.quoted(end.stmt))
 			}
 		}
 		if reason.Hint != "" {
@@ -105,7 +107,8 @@ func (l *listedLoop) headline() string {
 	if l.Unit != "" && l == l.nest.loops[0] {
 		text += " in " + l.Unit
 	}
-	if text += ": " + l.outcome(); l.idle() != "" {
+	text += ": " + l.outcome()
+	if l.idle() != "" {
 		text += " (" + l.idle() + ")"
 	}
 	return text
@@ -126,7 +129,10 @@ func (l *listedLoop) facts() []fact {
 	if guard == l.Condition {
 		guard = ""
 	}
-	all := []fact{{"safe if", l.Condition}, {"guard", guard}, {"private", strings.Join(l.Private, ", ")}, {"reduced", strings.Join(l.Reduced, ", ")}}
+	all := []fact{
+		{"safe if", l.Condition}, {"guard", guard},
+		{"private", strings.Join(l.Private, ", ")}, {"reduced", strings.Join(l.Reduced, ", ")},
+	}
 	for _, s := range l.Schedules {
 		all = append(all, fact{"schedule", s.Summary()})
 	}
@@ -135,7 +141,8 @@ func (l *listedLoop) facts() []fact {
 
 // idle says why a loop that could have threads has none, unless that is plain.
 func (l *listedLoop) idle() string {
-	if i := slices.IndexFunc(l.Reasons, func(r listedReason) bool { return r.kind == transform.Idle }); i >= 0 && !l.inThreads {
+	i := slices.IndexFunc(l.Reasons, func(r listedReason) bool { return r.kind == transform.Idle })
+	if i >= 0 && !l.inThreads {
 		return strings.TrimPrefix(l.Reasons[i].Message, "no threads: ")
 	}
 	return ""
@@ -189,14 +196,17 @@ func (r *Report) summary() []string {
 			}
 		}
 		lines = []string{
-			fmt.Sprintf("%s in %s: %s", counted(r.count(func(*listedLoop) bool { return true }), "loop"), counted(len(r.nests), "nest"), strings.Join(tallies, ", ")),
+			fmt.Sprintf("%s in %s: %s", counted(r.count(func(*listedLoop) bool { return true }), "loop"),
+				counted(len(r.nests), "nest"), strings.Join(tallies, ", ")),
 			fmt.Sprintf("%d on threads, %d with SIMD; %s of the %s work is in loops with threads",
 				r.count(func(l *listedLoop) bool { return hasThreads(l.Actions) }),
-				r.count(func(l *listedLoop) bool { return slices.Contains(l.Actions, "simd") }), percent(r.listing.Threaded), r.basis()),
+				r.count(func(l *listedLoop) bool { return slices.Contains(l.Actions, "simd") }),
+				percent(r.listing.Threaded), r.basis()),
 		}
 	}
 	if n := r.count(func(l *listedLoop) bool { return l.Reordered }); n > 0 {
-		lines = append(lines, "floating-point operations are reordered in "+counted(n, "loop")+"; --roundoff=0 forbids it")
+		lines = append(lines, "floating-point operations are reordered in "+counted(n, "loop")+
+			"; --roundoff=0 forbids it")
 	}
 	if r.excluded > 0 {
 		lines = append(lines, counted(r.excluded, "other loop")+" not selected")

@@ -164,3 +164,14 @@ func (m *Model) call(call *ir.Call) float64 {
 	}
 	return m.callCosts[callee]
 }
+
+// IsInlined reports whether a routine is so short that compilers copy it into the loops that call it.
+func (m *Model) IsInlined(r *ir.Routine) bool {
+	const short = 20
+	size := 0.0
+	ir.Walk(r.Body, func(s ir.Stmt) bool {
+		size += ownOperations(s, func(*ir.Call) float64 { return unknownCall })
+		return size <= short
+	})
+	return size <= short
+}

@@ -94,7 +94,7 @@ func suitsPartialSums(n *pass.Nest) bool {
 			return false
 		}
 	}
-	if len(facts.Carried) > 0 || len(facts.Avoided) > 0 {
+	if facts.HasDependences() {
 		return false // the lanes would reorder a dependence
 	}
 	if !hasUnitStep(n.Loop) || index.Size < 4 || index.Unsigned {

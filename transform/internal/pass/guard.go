@@ -50,7 +50,7 @@ func (n *Nest) Behind(v *version.Version, size []ir.Expr, countThreads bool,
 		locals = append(locals, ok)
 		code = append(code, runStages(ok, stages, inspectors)...)
 	}
-	if ok != nil && len(stages)+len(inspectors) > 0 {
+	if ok != nil && (len(stages) > 0 || len(inspectors) > 0) {
 		cond = ir.NewRef(ok)
 	}
 	switch {

@@ -143,7 +143,10 @@ func (c *Context) NestAt(scope *deps.Scope, site *deps.Site, loop *ir.Loop, e *E
 }
 
 func (n *Nest) describe(scope *deps.Scope, site *deps.Site, loop *ir.Loop, facts *deps.Loop) {
-	n.Scope, n.Site, n.Loop, n.Facts = scope, site, loop, facts
+	n.Scope = scope
+	n.Site = site
+	n.Loop = loop
+	n.Facts = facts
 	n.levels = sync.OnceValue(func() []deps.Level { return n.Cost.Levels(n.Routine, facts) })
 }
 

@@ -48,7 +48,7 @@ type Lock struct {
 
 // IsEmpty reports whether the repairs leave the text as it is.
 func (r Repairs) IsEmpty() bool {
-	return len(r.Saved)+len(r.Allocated)+len(r.Unsized)+len(r.Assumes) == 0
+	return len(r.Saved) == 0 && len(r.Allocated) == 0 && len(r.Unsized) == 0 && len(r.Assumes) == 0
 }
 
 // Touches reports whether a repair changes a statement inside a span.

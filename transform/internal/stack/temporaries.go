@@ -50,7 +50,8 @@ func (m *repairer) unsizeTemporaries() {
 		if u.bytes <= smallFrame {
 			return true
 		}
-		if len(u.Arrays)+len(u.Counts) > 0 && !u.failed && m.canUnsize(s, u.Unsizing) {
+		hasParts := len(u.Arrays) > 0 || len(u.Counts) > 0
+		if hasParts && !u.failed && m.canUnsize(s, u.Unsizing) {
 			u.Stmt.End = min(u.Stmt.End, lastEnd(slices.Concat(u.Arrays, u.Counts)))
 			m.Unsized = append(m.Unsized, u.Unsizing)
 		} else {

@@ -1,0 +1,41 @@
+package transform_test
+
+import (
+	"slices"
+	"testing"
+)
+
+func TestFastestCandidateWins(t *testing.T) {
+	const dear = "G(I,J) = EXP(SIN(G(I,J)))"
+	rows := func(body string) string { return "DO I = 1, 1000000; " + body + "; END DO; " }
+	for _, row := range []struct {
+		name, statements string
+		// want has an action of each loop, or "" for a loop that has no threads.
+		want []string
+	}{
+		{"many iterations outside", "DO J = 1, 64; " + rows(dear) + "END DO", []string{"threads", ""}},
+		{"three iterations outside", "DO J = 1, 3; " + rows(dear) + "END DO", []string{"", "threads"}},
+		{"a serial part beside a dear one", loop("A(I) = A(I-1)/2; B(I) = EXP(SIN(A(I)))"), []string{"distribute"}},
+		{"a serial part beside a cheap one", loop("A(I) = A(I-1)/2; B(I) = A(I)"), []string{""}},
+		{"a cheap first pass", loop("S = S + A(I); B(I) = EXP(S)"), []string{"scan"}},
+		{"a dear first pass", loop("S = S + EXP(A(I)); B(I) = S"), []string{""}},
+		{"a mask that skips half of the work",
+			"DO J = 1, 20; IF (A(J) .GT. 0) THEN; DO I = 1, 50; " + dear + "; END DO; END IF; END DO", []string{"", ""}},
+		{"the same without the mask", "DO J = 1, 20; DO I = 1, 50; " + dear + "; END DO; END DO", []string{"threads", ""}},
+	} {
+		for i, l := range decide(fortran(t, row.statements), unaliased()).Loops {
+			want := row.want[i]
+			if want == "" && slices.Contains(l.Actions, "threads") || want != "" && !slices.Contains(l.Actions, want) {
+				t.Errorf("%s: loop %d has %v, want %q", row.name, i+1, l.Actions, want)
+			}
+		}
+	}
+}
+
+func TestRewrittenLoopsReachTheScheduler(t *testing.T) {
+	const wrapped = "DO I = 1, M; DO J = 1, N; G(I,J) = G(I,J) + A(K)*B(J); END DO; K = I; END DO"
+	if got := decide(fortran(t, wrapped), unaliased()).Loops[0].Actions; !slices.Contains(got, "wraparound") ||
+		!slices.Contains(got, "interchange") {
+		t.Errorf("got %v, want a peeled iteration and a new order for the rest", got)
+	}
+}
