@@ -7,6 +7,7 @@ import (
 
 func TestFastestCandidateWins(t *testing.T) {
 	const dear = "G(I,J) = EXP(SIN(G(I,J)))"
+	const short = "DO I = 1, 50; " + dear + "; END DO; "
 	rows := func(body string) string { return "DO I = 1, 1000000; " + body + "; END DO; " }
 	for _, row := range []struct {
 		name, statements string
@@ -20,8 +21,8 @@ func TestFastestCandidateWins(t *testing.T) {
 		{"a cheap first pass", loop("S = S + A(I); B(I) = EXP(S)"), []string{"scan"}},
 		{"a dear first pass", loop("S = S + EXP(A(I)); B(I) = S"), []string{""}},
 		{"a mask that skips half of the work",
-			"DO J = 1, 20; IF (A(J) .GT. 0) THEN; DO I = 1, 50; " + dear + "; END DO; END IF; END DO", []string{"", ""}},
-		{"the same without the mask", "DO J = 1, 20; DO I = 1, 50; " + dear + "; END DO; END DO", []string{"threads", ""}},
+			"DO J = 1, 20; IF (A(J) .GT. 0) THEN; " + short + "END IF; END DO", []string{"", ""}},
+		{"the same without the mask", "DO J = 1, 20; " + short + "END DO", []string{"threads", ""}},
 	} {
 		for i, l := range decide(fortran(t, row.statements), unaliased()).Loops {
 			want := row.want[i]
@@ -33,7 +34,7 @@ func TestFastestCandidateWins(t *testing.T) {
 }
 
 func TestRewrittenLoopsReachTheScheduler(t *testing.T) {
-	const wrapped = "DO I = 1, M; DO J = 1, N; G(I,J) = G(I,J) + A(K)*B(J); END DO; K = I; END DO"
+	const wrapped = "L = N; DO I = 1, M; DO J = 1, N; G(I,J) = G(I,J) + A(L)*B(J); END DO; L = I; END DO"
 	if got := decide(fortran(t, wrapped), unaliased()).Loops[0].Actions; !slices.Contains(got, "wraparound") ||
 		!slices.Contains(got, "interchange") {
 		t.Errorf("got %v, want a peeled iteration and a new order for the rest", got)

@@ -95,15 +95,18 @@ func (p *planner) explain(c *candidate) {
 // whoHasThreads says where the threads went that a loop could have had.
 func (p *planner) whoHasThreads(c *candidate) string {
 	for _, other := range p.all {
-		isThreaded := other.report.Index != nil && slices.Contains(other.report.Actions, version.Threads)
-		switch {
-		case isThreaded && other.holds(c):
-			return "it is inside the threaded loop over " + other.report.Index.Name
-		case isThreaded && c.holds(other):
-			return "the loop over " + other.report.Index.Name + " has the threads of this nest"
+		if !slices.Contains(other.report.Actions, version.Threads) || !other.holds(c) && !c.holds(other) {
+			continue
+		}
+		p.analyse(other)
+		switch index := other.report.Index; {
+		case index != nil && other.holds(c):
+			return "it is inside the threaded loop over " + index.Name
+		case index != nil:
+			return "the loop over " + index.Name + " has the threads of this nest"
 		}
 	}
-	return "the new code for its nest does without them on this loop"
+	return "the new code of its nest needs none here"
 }
 
 // holds reports whether another loop is inside this one.

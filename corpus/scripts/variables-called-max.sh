@@ -19,7 +19,7 @@ cat > s.f <<'E'
       REAL X(MAX)
       INTEGER IX(MAX)
       DO I = 1, MAX
-         X(IX(I)) = X(IX(I)) + I
+         X(IX(I)) = I
       END DO
       DO I = 1, MAX
          IF (X(I) .LT. 300) GO TO 10
