@@ -172,11 +172,15 @@ func (tr *translation) frame(f *frame) *frame {
 
 func (tr *translation) access(a *access) *access {
 	c := *a
-	c.origin = tr.Poly(a.origin)
-	c.guard = tr.Cond(a.guard)
-	c.frame = tr.frame(a.frame)
-	c.dims = tr.dimensions(a.dims)
+	tr.rewrite(&c)
 	return &c
+}
+
+func (tr *translation) rewrite(a *access) {
+	a.origin = tr.Poly(a.origin)
+	a.guard = tr.Cond(a.guard)
+	a.frame = tr.frame(a.frame)
+	a.dims = tr.dimensions(a.dims)
 }
 
 // dimensions returns its argument itself if nothing changes, which is common and saves most of the memory.
@@ -196,6 +200,7 @@ func (tr *translation) dimensions(dims []dimension) []dimension {
 	return translated
 }
 
+// all leaves out the accesses that turn out never to happen.
 func (tr *translation) all(accesses []*access) []*access {
 	translated := make([]*access, 0, len(accesses))
 	for _, a := range accesses {
@@ -204,4 +209,12 @@ func (tr *translation) all(accesses []*access) []*access {
 		}
 	}
 	return translated
+}
+
+// inPlace is all for accesses that nothing else refers to.
+func (tr *translation) inPlace(accesses []*access) []*access {
+	for _, a := range accesses {
+		tr.rewrite(a)
+	}
+	return slices.DeleteFunc(accesses, func(a *access) bool { return a.guard == sym.False })
 }

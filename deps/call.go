@@ -70,7 +70,7 @@ func (r *routineFacts) describe() *routineSummary {
 	tr := translate(w.stableValues(nil), nil)
 	s := &routineSummary{}
 	isUnseen := func(a *access) bool { return a.covered || r.diesOnReturn(objectAt(a.base())) }
-	s.accesses = r.withoutRepeats(tr.all(slices.DeleteFunc(w.accesses, isUnseen)))
+	s.accesses = r.withoutRepeats(tr.inPlace(slices.DeleteFunc(w.accesses, isUnseen)))
 	for _, f := range w.frames[:min(len(w.frames), maxRoutineAccesses)] {
 		s.frames = append(s.frames, tr.frame(f))
 	}

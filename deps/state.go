@@ -11,6 +11,8 @@ import (
 type state struct {
 	// bindings hold the scalars that may have changed since the walk's epoch began.
 	bindings []binding
+	// isShared is set if another state has the same list, which is then copied before it changes.
+	isShared bool
 	epoch    int
 	path     *path
 	// unreachable is set after a jump, until a label is reached.
@@ -66,6 +68,10 @@ func find(bindings []binding, o *object) *binding {
 }
 
 func (s *state) bind(b binding) {
+	if s.isShared {
+		s.bindings = append(make([]binding, 0, len(s.bindings)+1), s.bindings...)
+		s.isShared = false
+	}
 	if old := find(s.bindings, b.object); old != nil {
 		*old = b
 	} else {
@@ -79,10 +85,11 @@ func (s *state) isDefined(o *object) bool {
 }
 
 // assuming returns a copy of s for the case that c holds.
-func (s state) assuming(c *sym.Cond) state {
-	s.bindings = slices.Clone(s.bindings)
-	s.require(c)
-	return s
+func (s *state) assuming(c *sym.Cond) state {
+	s.isShared = true
+	branch := *s
+	branch.require(c)
+	return branch
 }
 
 // require goes on only where c holds.

@@ -117,10 +117,14 @@ func (r *routineFacts) describeLoop(s *loopSummary) {
 	closed := r.table.Replacing(values)
 	unwrapped := r.settleWraps(s)
 	s.iteration = r.table.NewSubst(func(_ *sym.Subst, a *sym.Atom) (sym.Poly, bool) {
-		return unwrapped.Poly(closed.Poly(stable.Atom(a))), true
+		value := closed.Poly(stable.Atom(a))
+		if r.table.HasWraps {
+			value = unwrapped.Poly(value)
+		}
+		return value, true
 	})
 	tr := translate(s.iteration, nil)
-	s.accesses = tr.all(w.accesses)
+	s.accesses = tr.inPlace(w.accesses)
 	s.locals = w.locals
 	for _, f := range w.frames {
 		s.frames = append(s.frames, tr.frame(f))
@@ -239,7 +243,7 @@ func (w *walker) stableValues(counter *sym.Atom) *sym.Subst {
 // special, if not nil, is asked first.
 func (w *walker) instantiate(special func(*sym.Atom) (sym.Poly, bool)) *sym.Subst {
 	before := *w
-	before.bindings = slices.Clone(w.bindings)
+	before.state = w.assuming(sym.True)
 	return w.table.NewSubst(func(s *sym.Subst, a *sym.Atom) (sym.Poly, bool) {
 		if special != nil {
 			if value, ok := special(a); ok {

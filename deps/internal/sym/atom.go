@@ -45,6 +45,8 @@ type Atom struct {
 	next *Atom
 }
 
+func (a *Atom) hasParts() bool { return len(a.Args) > 0 || len(a.Factors) > 0 }
+
 // Ranged is implemented by the Tag of a symbol whose type limits its value.
 type Ranged interface {
 	Range() (lo, hi int64, ok bool)
@@ -56,6 +58,8 @@ type Table struct {
 	Steps int
 	// Built counts the atoms, conditions and parts of conditions that have been asked for.
 	Built int
+	// HasWraps is set once a [Wrapped] atom has been made.
+	HasWraps bool
 
 	// home holds what has no parts.
 	home home
@@ -291,6 +295,7 @@ func (t *Table) Wrap(p Poly, lo, hi int64) Poly {
 		span := hi - lo + 1
 		return Int(p.Const - span*floorDiv(p.Const-lo, span))
 	}
+	t.HasWraps = true
 	return t.intern(Atom{Kind: Wrapped, Args: []Poly{p, Int(lo), Int(hi)}, nonNegative: lo >= 0}).Poly()
 }
 

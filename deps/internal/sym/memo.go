@@ -34,17 +34,21 @@ func (m *memo[V]) get(id int) (value V, ok bool) {
 
 func (m *memo[V]) put(id int, value V) {
 	if len(m.entries) == cap(m.entries) {
-		size := max(2*len(m.entries), 8)
-		m.slots = make([]int32, 2*size)
-		m.entries = append(make([]memoEntry[V], 0, size), m.entries...)
-		for i, e := range m.entries {
-			*m.slot(e.id) = int32(i + 1)
-		}
+		m.grow()
 	}
 	if s := m.slot(id); *s != 0 {
 		m.entries[*s-1].value = value
 	} else {
 		m.entries = append(m.entries, memoEntry[V]{id, value})
 		*s = int32(len(m.entries))
+	}
+}
+
+func (m *memo[V]) grow() {
+	size := max(2*len(m.entries), 4)
+	m.slots = make([]int32, 2*size)
+	m.entries = append(make([]memoEntry[V], 0, size), m.entries...)
+	for i, e := range m.entries {
+		*m.slot(e.id) = int32(i + 1)
 	}
 }

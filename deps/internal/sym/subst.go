@@ -19,7 +19,7 @@ func Uses(atoms ...*Atom) *Test {
 
 // Atom reports whether the property holds for a or an atom inside it.
 func (test *Test) Atom(a *Atom) bool {
-	if len(a.Args)+len(a.Factors) == 0 {
+	if !a.hasParts() {
 		return test.holds(a)
 	}
 	return test.remember(a.id, func() bool {
@@ -44,6 +44,8 @@ type Subst struct {
 	replace func(*Subst, *Atom) (Poly, bool)
 	atoms   memo[Poly]
 	conds   memo[*Cond]
+	// values is set if replace only looks there, which is as quick as remembering.
+	values map[*Atom]Poly
 }
 
 // NewSubst returns a substitution that asks replace once about each atom. An
@@ -54,21 +56,27 @@ func (t *Table) NewSubst(replace func(*Subst, *Atom) (Poly, bool)) *Subst {
 
 // Replacing returns the substitution of values for their atoms.
 func (t *Table) Replacing(values map[*Atom]Poly) *Subst {
-	return t.NewSubst(func(_ *Subst, a *Atom) (Poly, bool) {
+	s := t.NewSubst(func(_ *Subst, a *Atom) (Poly, bool) {
 		value, ok := values[a]
 		return value, ok
 	})
+	s.values = values
+	return s
 }
 
 // Poly applies the substitution to p.
 func (s *Subst) Poly(p Poly) Poly {
-	first := slices.IndexFunc(p.Terms, func(term Term) bool { return s.Atom(term.Atom).Atom() != term.Atom })
-	if first < 0 {
-		return p
-	}
-	result := Poly{p.Const, p.Terms[:first]}
-	for _, term := range p.Terms[first:] {
-		result = result.AddScaled(term.Coef, s.Atom(term.Atom))
+	result, isChanged := p, false
+	for i, term := range p.Terms {
+		value := s.Atom(term.Atom)
+		if !isChanged && value.Atom() == term.Atom {
+			continue
+		}
+		if !isChanged {
+			result.Terms = p.Terms[:i]
+			isChanged = true
+		}
+		result = result.AddScaled(term.Coef, value)
 	}
 	return result
 }
@@ -81,6 +89,12 @@ func (s *Subst) Polys(list []Poly) []Poly { return mapped(list, s.Poly) }
 
 // Atom applies the substitution to a.
 func (s *Subst) Atom(a *Atom) Poly {
+	if s.values != nil && !a.hasParts() {
+		if value, ok := s.values[a]; ok {
+			return value
+		}
+		return a.Poly()
+	}
 	value, done := s.atoms.get(a.id)
 	if !done {
 		var replaced bool
