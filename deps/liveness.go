@@ -187,7 +187,7 @@ func (l *liveness) statement(s ir.Stmt, live objectSet) objectSet {
 		live = union(l.list(s.Then, live), l.list(s.Else, live))
 	case *ir.Loop, *ir.While, *ir.Cycle:
 		return l.loop(s, live)
-	case *ir.Place:
+	case *ir.LabelDef:
 		return l.place(s.Label, live)
 	case *ir.Goto:
 		live = noObjects

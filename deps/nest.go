@@ -132,7 +132,7 @@ func (n *Nest) add(points []*Point, at *Context) {
 		switch s := pt.Stmt.(type) {
 		case *ir.Loop:
 			n.add(pt.Bodies[0], pt.enter(at))
-		case *ir.Continue, *ir.Place:
+		case *ir.Continue, *ir.LabelDef:
 		case *ir.Block:
 			n.add(pt.Bodies[0], at)
 		case *ir.If:
@@ -355,7 +355,7 @@ func (pt *Point) references() (accesses []*Access) {
 		accesses = append(pt.reads(s.Value), pt.reference(ir.Bare(s.Target), true)...)
 	case *ir.If:
 		accesses = pt.reads(s.Cond)
-	case *ir.Block, *ir.Continue, *ir.Place:
+	case *ir.Block, *ir.Continue, *ir.LabelDef:
 	default:
 		panic(beyondModel("it has a jump or a statement that cannot move"))
 	}

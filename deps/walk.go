@@ -100,7 +100,7 @@ func (w *walker) statement(s ir.Stmt) {
 		w.branch(w.truth(s.Cond), func() { w.list(s.Then) }, func() { w.list(s.Else) })
 	case *ir.Loop, *ir.While, *ir.Cycle:
 		w.loop(s)
-	case *ir.Place:
+	case *ir.LabelDef:
 		w.arrive(s.Label)
 	case *ir.Goto:
 		w.jump(sym.True, s.Target)

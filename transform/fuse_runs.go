@@ -71,7 +71,7 @@ func (p *planner) reachOfRun(list []ir.Stmt) int {
 
 func mayStandInRun(s ir.Stmt) bool {
 	switch s := s.(type) {
-	case *ir.Assign, *ir.Declare, *ir.Continue, *ir.Place:
+	case *ir.Assign, *ir.Declare, *ir.Continue, *ir.LabelDef:
 		return true
 	case *ir.Declaration:
 		return s.Label != nil // a FORMAT
@@ -115,7 +115,7 @@ func (p *planner) isOneText(run []ir.Stmt) bool {
 	span := spanOf(run)
 	isFixed := func(s ir.Stmt) bool {
 		at := s.At()
-		return !ir.Is[*ir.Place](s) && (at.Pinned || at.Generated || !at.HasText() || at.Span.Source != p.file.Source)
+		return !ir.Is[*ir.LabelDef](s) && (at.Pinned || at.Generated || !at.HasText() || at.Span.Source != p.file.Source)
 	}
 	if slices.ContainsFunc(run, isFixed) || p.closesLoopAround(span) {
 		return false

@@ -107,7 +107,7 @@ func (r *region) add(next outcome, before []ir.Stmt) (o outcome) {
 	m := next.member
 	m.alone = next
 	part := fuse.Part{Stmt: m.stmt, Loop: m.nest.Loop, Facts: m.nest.Facts}
-	if len(before) > 0 && ir.Is[*ir.Place](before[len(before)-1]) {
+	if len(before) > 0 && ir.Is[*ir.LabelDef](before[len(before)-1]) {
 		o = r.close() // its label would be inside the region
 		o.add(next)
 		return o

@@ -42,7 +42,7 @@ func (f *Form) IsAsWritten(s ir.Stmt) bool {
 func (f *Form) Statements(code []ir.Stmt) []ir.Stmt {
 	before := f.Before
 	var label []ir.Stmt
-	if len(before) > 0 && ir.Is[*ir.Place](before[0]) {
+	if len(before) > 0 && ir.Is[*ir.LabelDef](before[0]) {
 		label = before[:1]
 		before = before[1:]
 	}
@@ -196,7 +196,7 @@ func asWhile(cycle *ir.Cycle, following ir.Stmt) (whileForm, bool) {
 		return whileForm{}, false
 	}
 	target := ir.JumpAtEnd(test)
-	if place, ok := following.(*ir.Place); !ok || place.Label != target {
+	if place, ok := following.(*ir.LabelDef); !ok || place.Label != target {
 		form.exit = test.Then[0]
 	}
 	loop.Cond = ir.NewNot(test.Cond)

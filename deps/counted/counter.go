@@ -74,7 +74,7 @@ func iterationOf(w *ir.While) []ir.Stmt {
 		}
 	}
 	if w.Next != nil && len(w.Post) > 1 {
-		all = append(all, &ir.Place{Label: w.Next})
+		all = append(all, &ir.LabelDef{Label: w.Next})
 	}
 	return append(all, w.Post...)
 }
@@ -138,7 +138,7 @@ func (k *counter) maySkipIncrement() bool {
 	}
 	isInBody := k.increment < len(k.all)-len(k.Post)
 	continues := k.Next != nil && ir.CountJumps(k.all)[k.Next] > 0
-	return isInBody && continues || slices.ContainsFunc(k.all[k.increment:], ir.IsStmt[*ir.Place])
+	return isInBody && continues || slices.ContainsFunc(k.all[k.increment:], ir.IsStmt[*ir.LabelDef])
 }
 
 // further returns whichever of two index values the loop reaches later.

@@ -145,7 +145,7 @@ func showStmt(s ir.Stmt) string {
 			flag(s.Next != nil, " next") + flag(s.Done != nil, " done")
 	case *ir.Cycle:
 		return "cycle " + braced(s.Body)
-	case *ir.Place:
+	case *ir.LabelDef:
 		return s.Label.Name + ":"
 	case *ir.Goto:
 		return strings.TrimSpace("goto " + s.Target.Name)

@@ -63,7 +63,7 @@ func (l *lowerer) place(n *cc.LabeledStatement) ir.Stmt {
 		}
 		owner.Cases = append(owner.Cases, ir.Case{Lo: low, Hi: high, Label: label})
 	}
-	return &ir.Place{Node: l.statementNode(e), Label: label}
+	return &ir.LabelDef{Node: l.statementNode(e), Label: label}
 }
 
 func (l *lowerer) jump(n *cc.JumpStatement) (ir.Stmt, int) {

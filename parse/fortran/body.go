@@ -25,7 +25,7 @@ type construct struct {
 	sawElse bool
 	// next and done point to the targets of CYCLE and EXIT.
 	next, done **ir.Label
-	// exit and cycle are those targets where the node has none. They get a Place.
+	// exit and cycle are those targets where the node has none. They get a LabelDef.
 	exit, cycle *ir.Label
 	// governs counts the statements that a directive still waits for.
 	governs int
@@ -126,7 +126,7 @@ func (b *builder) placeLabel(stmt *syntax.Statement) {
 		return
 	}
 	node := ir.Node{Span: stmt.LabelSpan, Pinned: stmt.Pinned}
-	b.add(&ir.Place{Node: node, Label: b.owner.labels.define(stmt, jumpRole)})
+	b.add(&ir.LabelDef{Node: node, Label: b.owner.labels.define(stmt, jumpRole)})
 }
 
 func (b *builder) format(stmt *syntax.Statement) {
@@ -158,7 +158,7 @@ func (b *builder) pop(last *syntax.Statement) {
 	c := b.top()
 	for _, label := range []*ir.Label{c.cycle, c.exit} {
 		if label != nil {
-			b.add(&ir.Place{Node: implied(spanOf(last)), Label: label})
+			b.add(&ir.LabelDef{Node: implied(spanOf(last)), Label: label})
 		}
 	}
 	extend(c.node.At(), last)

@@ -139,7 +139,7 @@ func (b *builder) caseArm(header *syntax.Header) {
 			node.Cases = append(node.Cases, ir.Case{Lo: value, Hi: value, Label: label})
 		}
 	}
-	b.add(&ir.Place{Node: implied(spanOf(b.stmt)), Label: label})
+	b.add(&ir.LabelDef{Node: implied(spanOf(b.stmt)), Label: label})
 }
 
 func (b *builder) endArm(c *construct) {

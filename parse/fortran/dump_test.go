@@ -125,7 +125,7 @@ func dumpList(list []ir.Stmt) string {
 func dumpStmt(s ir.Stmt) string {
 	head := nodeName(s)
 	switch s := s.(type) {
-	case *ir.Place:
+	case *ir.LabelDef:
 		return dumpLabel(s.Label) + ":"
 	case *ir.Assign:
 		head = "="

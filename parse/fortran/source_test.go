@@ -33,7 +33,7 @@ func TestSpans(t *testing.T) {
 	expect(t, "value", textOf(assign.Value), "A (\n     &J)")
 	expect(t, "inner loop", textOf(inner), "DO 10 I = 1, N\n10    A(I) = A (\n     &J)")
 	expect(t, "outer loop's end", outer.Span.End, assign.Span.End)
-	expect(t, "terminal", outer.Terminal, inner.Body[0].(*ir.Place).Label)
+	expect(t, "terminal", outer.Terminal, inner.Body[0].(*ir.LabelDef).Label)
 	expect(t, "labels", fmt.Sprint(r.Labels), "map[5:true 10:true]")
 }
 

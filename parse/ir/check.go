@@ -55,7 +55,7 @@ func (k *checker) survey(s Stmt) bool {
 	Labels(s, func(l *Label) {
 		k.require(!k.defined[l], "a label is defined twice")
 		k.defined[l] = true
-		k.owned[l] = !Is[*Place](s)
+		k.owned[l] = !Is[*LabelDef](s)
 	})
 	for _, v := range DeclaredBy(s) {
 		k.declared[v] = v.Temporary

@@ -28,7 +28,7 @@ type cycleGrouper struct {
 func (g *cycleGrouper) group(list []Stmt) []Stmt {
 	lastJump := map[*Label]int{}
 	for i, s := range list {
-		if place, ok := s.(*Place); ok && g.jumps[place.Label] > 0 {
+		if place, ok := s.(*LabelDef); ok && g.jumps[place.Label] > 0 {
 			lastJump[place.Label] = -1
 		} else if len(lastJump) > 0 {
 			for label := range CountJumps(list[i : i+1]) {
@@ -40,7 +40,7 @@ func (g *cycleGrouper) group(list []Stmt) []Stmt {
 	}
 	grouped := list[:0:0]
 	for i := 0; i < len(list); i++ {
-		if place, ok := list[i].(*Place); ok && g.depth < MaxNesting {
+		if place, ok := list[i].(*LabelDef); ok && g.depth < MaxNesting {
 			if end := lastJump[place.Label]; end > i && g.sealed(list[i+1:end+1]) {
 				grouped = append(grouped, g.cycle(place, list[i+1:end+1]))
 				i = end
@@ -53,7 +53,7 @@ func (g *cycleGrouper) group(list []Stmt) []Stmt {
 	return grouped
 }
 
-func (g *cycleGrouper) cycle(head *Place, rest []Stmt) *Cycle {
+func (g *cycleGrouper) cycle(head *LabelDef, rest []Stmt) *Cycle {
 	first, last := head.At(), rest[len(rest)-1].At()
 	c := &Cycle{Head: head.Label}
 	c.Span = first.Span
@@ -73,7 +73,7 @@ func (g *cycleGrouper) sealed(list []Stmt) bool {
 	inside, sealed := CountJumps(list), true
 	Walk(list, func(s Stmt) bool {
 		switch s := s.(type) {
-		case *Place:
+		case *LabelDef:
 			sealed = sealed && inside[s.Label] == g.jumps[s.Label]
 		case *Entry:
 			sealed = false

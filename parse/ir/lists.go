@@ -118,7 +118,7 @@ func MayDivideByZero(e Expr) bool {
 // not among jumps.
 func WithoutNoOps(list []Stmt, jumps map[*Label]int) []Stmt {
 	return slices.DeleteFunc(slices.Clone(list), func(s Stmt) bool {
-		place, ok := s.(*Place)
+		place, ok := s.(*LabelDef)
 		return Is[*Continue](s) || ok && jumps[place.Label] == 0
 	})
 }
@@ -130,7 +130,7 @@ func Statements(loop *Loop) []Stmt { return WithoutNoOps(loop.Body, CountJumps(l
 func IsSealed(list []Stmt, jumps map[*Label]int) bool {
 	inside := CountJumps(list)
 	return !ContainsStmt(list, func(s Stmt) bool {
-		place, ok := s.(*Place)
+		place, ok := s.(*LabelDef)
 		return ok && inside[place.Label] < jumps[place.Label]
 	})
 }

@@ -112,7 +112,7 @@ func (r *rewriter) stmt(s Stmt) Stmt {
 		if c.Inits = r.exprs(s.Inits); !slices.Equal(c.Inits, s.Inits) {
 			return r.checked(c)
 		}
-	case *Place, *Goto, *Branch, *Switch:
+	case *LabelDef, *Goto, *Branch, *Switch:
 		return r.jump(s)
 	default:
 		Exprs(s, func(e Expr) { r.failed = r.failed || r.expr(e) != e })
@@ -176,7 +176,7 @@ func (r *rewriter) checked(s Stmt) Stmt {
 
 func (r *rewriter) jump(s Stmt) Stmt {
 	switch s := s.(type) {
-	case *Place:
+	case *LabelDef:
 		c := Rebuild(s)
 		c.Label = r.label(s.Label)
 		return c

@@ -52,14 +52,14 @@ type (
 
 	// Loop is a counted loop. Lo, Hi and Step are evaluated once; a nil Step is
 	// 1. Afterwards Index holds the first value that was not run. The terminal
-	// statement of a labelled DO, with its [Place], ends the innermost Body.
+	// statement of a labelled DO, with its [LabelDef], ends the innermost Body.
 	Loop struct {
 		Node
 		Index        *Var
 		Lo, Hi, Step Expr
 		Body         []Stmt
 		// Next ends an iteration and Done follows the loop. They are the targets
-		// of CYCLE and EXIT, have no [Place], and are nil when unused.
+		// of CYCLE and EXIT, have no [LabelDef], and are nil when unused.
 		Next, Done *Label
 		// Terminal is the label that closes a labelled DO; Name the construct name.
 		Terminal *Label
@@ -85,7 +85,7 @@ type (
 	}
 
 	// Cycle is a loop made of jumps. It has no text of its own. Body starts with
-	// the [Place] of Head and ends with the last statement that jumps back to it;
+	// the [LabelDef] of Head and ends with the last statement that jumps back to it;
 	// from outside, only Head is jumped to. [GroupCycles] makes these.
 	Cycle struct {
 		Node
@@ -93,8 +93,8 @@ type (
 		Body []Stmt
 	}
 
-	// Place puts a label before the next statement. Its span is the label's.
-	Place struct {
+	// LabelDef puts a label before the next statement. Its span is the label's.
+	LabelDef struct {
 		Node
 		Label *Label
 	}
@@ -114,7 +114,7 @@ type (
 	}
 
 	// Switch jumps to the first of Cases that matches Value, else to Default,
-	// else to Done. Their [Place]s are in Body, and control falls from one to the
+	// else to Done. Their [LabelDef]s are in Body, and control falls from one to the
 	// next: each arm of SELECT CASE ends with an [Expanded] jump to Done.
 	Switch struct {
 		Node
@@ -163,7 +163,7 @@ type (
 
 	// Declaration is a statement that does nothing where it stands and must not
 	// be written twice, such as FORMAT or DATA. Label and Format belong to a
-	// FORMAT, which has no [Place].
+	// FORMAT, which has no [LabelDef].
 	Declaration struct {
 		Node
 		Label  *Label
@@ -282,7 +282,7 @@ func (*If) stmt()           {}
 func (*Loop) stmt()         {}
 func (*While) stmt()        {}
 func (*Cycle) stmt()        {}
-func (*Place) stmt()        {}
+func (*LabelDef) stmt()     {}
 func (*Goto) stmt()         {}
 func (*Branch) stmt()       {}
 func (*Switch) stmt()       {}

@@ -189,7 +189,7 @@ func Targets(s Stmt, visit func(*Label)) {
 func Labels(s Stmt, visit func(*Label)) {
 	var defined [2]*Label
 	switch s := s.(type) {
-	case *Place:
+	case *LabelDef:
 		defined[0] = s.Label
 	case *Loop:
 		defined = [2]*Label{s.Next, s.Done}

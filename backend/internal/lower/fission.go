@@ -72,7 +72,7 @@ func onlyAssigns(body []ir.Stmt) bool {
 	plain := true
 	ir.Walk(body, func(s ir.Stmt) bool {
 		switch s.(type) {
-		case *ir.Assign, *ir.If, *ir.Continue, *ir.Place:
+		case *ir.Assign, *ir.If, *ir.Continue, *ir.LabelDef:
 			ir.Exprs(s, func(e ir.Expr) { plain = plain && !ir.HasEffects(e) })
 		default:
 			plain = false

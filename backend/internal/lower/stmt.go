@@ -35,7 +35,7 @@ func (f *function) statement(s ir.Stmt) {
 		f.scoped(func() { f.while(s) })
 	case *ir.Cycle:
 		f.inLoop(s, f.label(s.Head), func() { f.statements(s.Body) })
-	case *ir.Place:
+	case *ir.LabelDef:
 		f.enter(f.label(s.Label))
 	case *ir.Goto:
 		f.Jump(f.label(s.Target))

@@ -63,11 +63,6 @@ func (b *Builder) Op(op Op, args ...*Value) *Value {
 	return b.New(Value{Op: op, Type: t, Args: args})
 }
 
-// WordOp emits an operation on 32 bits that wraps.
-func (b *Builder) WordOp(op Op, args ...*Value) *Value {
-	return b.New(Value{Op: op, Type: Int, Word: true, Args: args})
-}
-
 // With emits an operation whose second operand is the integer n.
 func (b *Builder) With(op Op, x *Value, n int64) *Value { return b.Op(op, x, b.Int(n)) }
 

@@ -63,7 +63,7 @@ func (f *finder) walk(list []ir.Stmt, where *nesting) {
 		ir.Targets(s, func(l *ir.Label) { f.jump(l, jump{s, where}) })
 		inner := where
 		switch s := s.(type) {
-		case *ir.Place:
+		case *ir.LabelDef:
 			f.place(s.Label, where)
 		case *ir.Entry:
 			f.mark(where, s)

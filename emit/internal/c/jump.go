@@ -60,7 +60,7 @@ func (p *printer) enteredFromOutside(label *ir.Label) bool {
 	return p.old != nil && p.jumps[label] > 0 && p.jumps[label] > ir.CountJumps([]ir.Stmt{p.old})[label]
 }
 
-func (p *printer) place(s *ir.Place) {
+func (p *printer) place(s *ir.LabelDef) {
 	if p.caseLabels(s.Label) {
 		return
 	}

@@ -14,7 +14,7 @@ const lineWidth = 100
 
 func (p *printer) list(list []ir.Stmt) {
 	for _, s := range list {
-		if place, ok := s.(*ir.Place); ok {
+		if place, ok := s.(*ir.LabelDef); ok {
 			p.forget(place.Label)
 		}
 	}
@@ -45,7 +45,7 @@ func (p *printer) stmt(s ir.Stmt) {
 		}
 	case *ir.Verbatim:
 		p.verbatim(s)
-	case *ir.Place:
+	case *ir.LabelDef:
 		p.place(s)
 	case *ir.Cycle:
 		p.cycle(s)

@@ -55,7 +55,7 @@ func (p *printer) land(label *ir.Label) {
 	}
 }
 
-func (p *printer) place(s *ir.Place) {
+func (p *printer) place(s *ir.LabelDef) {
 	if p.Jumps[s.Label] > 0 || !p.Keeps && p.old != nil && p.enteredFromOutside(p.old, s.Label) {
 		p.landing(p.number(s.Label))
 		p.placed[s.Label] = true

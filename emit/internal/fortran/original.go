@@ -142,7 +142,7 @@ func (p *printer) commentsAbove(s ir.Stmt) {
 	}
 	end := p.deck.at(n.Span.Start)
 	switch s.(type) {
-	case *ir.Place, *ir.Continue: // these may close a loop, and are indented with it
+	case *ir.LabelDef, *ir.Continue: // these may close a loop, and are indented with it
 	default:
 		p.commentShift = deeper(p.deck.cards[end].indent(), p.indent)
 	}

@@ -11,7 +11,7 @@ import (
 
 func (p *printer) list(list []ir.Stmt) {
 	for _, s := range list {
-		if place, ok := s.(*ir.Place); ok {
+		if place, ok := s.(*ir.LabelDef); ok {
 			p.forget(place.Label)
 		}
 	}
@@ -42,7 +42,7 @@ func (p *printer) stmt(s ir.Stmt) {
 	case *ir.Continue:
 	case *ir.Verbatim:
 		p.verbatim(s)
-	case *ir.Place:
+	case *ir.LabelDef:
 		p.place(s)
 	case *ir.Cycle:
 		p.depth++
@@ -286,7 +286,7 @@ func (p *printer) selection(s *ir.Switch) {
 
 // caseHeading returns the CASE statement that t stands for, if any.
 func (p *printer) caseHeading(s *ir.Switch, t ir.Stmt) string {
-	place, ok := t.(*ir.Place)
+	place, ok := t.(*ir.LabelDef)
 	if !ok {
 		return ""
 	}

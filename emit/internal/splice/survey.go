@@ -61,7 +61,7 @@ func SurveyOf(list []ir.Stmt) Survey {
 		switch s := s.(type) {
 		case *ir.Verbatim:
 			survey.Keeps = true
-		case *ir.Place:
+		case *ir.LabelDef:
 			survey.Places[s.Label] = true
 		}
 		ir.Targets(s, func(l *ir.Label) { survey.Jumps[l]++ })

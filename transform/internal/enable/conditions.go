@@ -28,7 +28,7 @@ func isSplittable(s ir.Stmt) bool {
 		return false
 	}
 	arms := slices.Concat(test.Then, test.Else)
-	return len(arms) > 1 && ir.IsStraight(arms) && !slices.ContainsFunc(arms, ir.IsStmt[*ir.Place])
+	return len(arms) > 1 && ir.IsStraight(arms) && !slices.ContainsFunc(arms, ir.IsStmt[*ir.LabelDef])
 }
 
 // mayRepeatTests reports whether the IFs of body are cheap to repeat, and one of

@@ -113,7 +113,7 @@ func isNull(e ir.Expr) bool {
 func (s Surroundings) runsOnce() bool {
 	jumps, start := ir.CountJumps(s.Routine.Body), s.Run[0].At().Span.Start
 	return !ir.ContainsStmt(s.Routine.Body, func(around ir.Stmt) bool {
-		place, isLabel := around.(*ir.Place)
+		place, isLabel := around.(*ir.LabelDef)
 		if isLabel {
 			return jumps[place.Label] > 0 && place.Span.Start <= start
 		}

@@ -72,7 +72,7 @@ func (s *stage) descend() bool {
 	s.sunk = ir.AppendNew(s.sunk, lets...)
 	s.body = slices.Concat(lets, loop.Body)
 	if jumps[loop.Next] > 0 {
-		s.body = append(s.body, &ir.Place{Label: loop.Next})
+		s.body = append(s.body, &ir.LabelDef{Label: loop.Next})
 	}
 	s.locals = locals
 	if i := slices.Index(locals, loop.Index); i >= 0 {

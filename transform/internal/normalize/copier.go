@@ -78,7 +78,7 @@ func (c *copier) body() (code []ir.Stmt, ok bool) {
 		code = code[:last]
 	}
 	if ir.CountJumps(code)[c.exit] > 0 {
-		code = append(code, &ir.Place{Label: c.exit})
+		code = append(code, &ir.LabelDef{Label: c.exit})
 	}
 	// A block of its own keeps the callee's jumps apart from the rest of the calling statement.
 	return append(c.entry, &ir.Block{Body: code}), true
@@ -314,8 +314,8 @@ func (c *copier) statement(s ir.Stmt, expr func(ir.Expr) ir.Expr) []ir.Stmt {
 		return one(loop)
 	case *ir.Cycle:
 		return one(&ir.Cycle{Head: c.label(s.Head), Body: c.list(s.Body)})
-	case *ir.Place:
-		return one(&ir.Place{Label: c.label(s.Label)})
+	case *ir.LabelDef:
+		return one(&ir.LabelDef{Label: c.label(s.Label)})
 	case *ir.Goto:
 		return one(&ir.Goto{Target: c.label(s.Target)})
 	case *ir.Branch:

@@ -30,7 +30,7 @@ func MarkColdArms(f *Form) bool {
 func isCold(s ir.Stmt) (cold bool) {
 	ir.Exprs(s, func(e ir.Expr) { cold = cold || ir.HasEffects(e) })
 	switch s := s.(type) {
-	case *ir.Assign, *ir.Place, *ir.Continue:
+	case *ir.Assign, *ir.LabelDef, *ir.Continue:
 		return cold
 	case *ir.If:
 		return cold || slices.ContainsFunc(s.Then, isCold) && slices.ContainsFunc(s.Else, isCold)

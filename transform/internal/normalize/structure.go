@@ -45,7 +45,7 @@ func Size(list []ir.Stmt) (statements int) {
 	return statements
 }
 
-func isNoOp(s ir.Stmt) bool { return ir.Is[*ir.Place](s) || ir.Is[*ir.Continue](s) }
+func isNoOp(s ir.Stmt) bool { return ir.Is[*ir.LabelDef](s) || ir.Is[*ir.Continue](s) }
 
 func total(jumps map[*ir.Label]int) (sum int) {
 	for _, count := range jumps {
@@ -138,7 +138,7 @@ func isStructurable(list []ir.Stmt, end *ir.Label) bool {
 	var note func(list []ir.Stmt)
 	note = func(list []ir.Stmt) {
 		for _, s := range list {
-			if place, ok := s.(*ir.Place); ok {
+			if place, ok := s.(*ir.LabelDef); ok {
 				placed[place.Label] = true
 			} else if ir.Is[*ir.If](s) || ir.Is[*ir.Block](s) {
 				ir.Bodies(s, note)
@@ -152,7 +152,7 @@ func isStructurable(list []ir.Stmt, end *ir.Label) bool {
 		for _, s := range slices.Backward(list) {
 			escapes := slices.DeleteFunc(ir.Escapes([]ir.Stmt{s}), func(l *ir.Label) bool { return !placed[l] })
 			switch s := s.(type) {
-			case *ir.Place:
+			case *ir.LabelDef:
 				ahead = append(slices.Clip(ahead), s.Label)
 			case *ir.Goto:
 				ok = ok && (len(escapes) == 0 || slices.Contains(ahead, s.Target))
@@ -176,7 +176,7 @@ func (s *structurer) list(list []ir.Stmt, ends []*ir.Label) (result []ir.Stmt) {
 		join := joinOf(list, i, ends)
 		joined := labelsAt(list, join, ends)
 		switch stmt := list[i].(type) {
-		case *ir.Place, *ir.Continue:
+		case *ir.LabelDef, *ir.Continue:
 		case *ir.Goto:
 			target := position(list, i, stmt.Target, ends)
 			if target < 0 {
@@ -203,7 +203,7 @@ func (s *structurer) list(list []ir.Stmt, ends []*ir.Label) (result []ir.Stmt) {
 // position returns where a label stands in list after position from, or -1.
 func position(list []ir.Stmt, from int, label *ir.Label, ends []*ir.Label) int {
 	for i := from + 1; i < len(list); i++ {
-		if place, ok := list[i].(*ir.Place); ok && place.Label == label {
+		if place, ok := list[i].(*ir.LabelDef); ok && place.Label == label {
 			return i
 		}
 	}

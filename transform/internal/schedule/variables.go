@@ -74,7 +74,7 @@ func withoutBlocks(s ir.Stmt) []ir.Stmt {
 	unwrap = func(s ir.Stmt) ([]ir.Stmt, bool) {
 		block, ok := s.(*ir.Block)
 		if !ok {
-			return nil, ir.Is[*ir.Continue](s) || ir.Is[*ir.Place](s)
+			return nil, ir.Is[*ir.Continue](s) || ir.Is[*ir.LabelDef](s)
 		}
 		return build.ReplaceStmts(block.Body, unwrap), true
 	}

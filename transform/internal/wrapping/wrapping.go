@@ -100,7 +100,7 @@ func (b *bounder) list(list []ir.Stmt, known ceilings) {
 	// Control may come to a label from where less is known.
 	atEntry := maps.Clone(known)
 	for _, s := range list {
-		if _, isLabel := s.(*ir.Place); isLabel {
+		if _, isLabel := s.(*ir.LabelDef); isLabel {
 			forgetSet(atEntry, list)
 			known = maps.Clone(atEntry)
 		}
