@@ -41,7 +41,7 @@ KERNEL(rows_added)
     /* expect: serial by jam */
     for (int i = n; i >= 1; i--)
         for (int j = 0; j < m; j++)
-            y[j] = y[j] / 2 + a[i][j] * x[i];
+            y[j] = y[j] / 2 + a[i][j] * (x[i] / 3 + i);
 }
 
 KERNEL(flat_triangle)

@@ -30,16 +30,18 @@ func (n *scheduler) mayGain(s *deps.Statement) bool {
 		return false
 	}
 	inner := len(s.Loops) - 1
-	isStrided, streams, storesElement := false, false, false
+	var isStrided, streams, storesElement, rereadsRow bool
 	for _, a := range s.Accesses {
 		for k, sub := range a.Subs {
 			step := coefficient(sub, inner)
 			isStrided = isStrided || k > 0 && step != 0 || step*step > 1
 		}
-		streams = streams || !slices.ContainsFunc(long, func(d int) bool { return !movesWith(a, d) })
+		comesAgain := slices.ContainsFunc(long, func(d int) bool { return !movesWith(a, d) })
+		streams = streams || !comesAgain
+		rereadsRow = rereadsRow || comesAgain && movesWith(a, inner)
 		storesElement = storesElement || a.Write && ir.VarOf(a.Expr) == nil
 	}
-	accumulates := (len(long) >= 3 || storesElement) && ir.ContainsStmt([]ir.Stmt{s.Stmt}, isAccumulation)
+	accumulates := (len(long) >= 3 || streams && rereadsRow) && ir.ContainsStmt([]ir.Stmt{s.Stmt}, isAccumulation)
 	if isStrided || !streams && storesElement || accumulates {
 		return true
 	}

@@ -46,10 +46,12 @@ func (n *scheduler) jamRows(whole group, c context, along row) []ir.Stmt {
 	l := n.limitsOf(first, c, values)
 	p, held := *first.pieces[0], n.holders(s)
 	p.values[s.along] = n.newSymbol(ir.NewRef(index))
-	loop := n.counting(index, l, down, n.updateRows(&p, c, held))
+	var factors hoisted
+	loop := n.counting(index, l, down, n.updateRows(&p, c, held, &factors))
+	locals = append(locals, factors.vars...)
 
 	if s.sums() {
-		code := build.Scoped(locals, []ir.Stmt{loop})
+		code := build.Scoped(locals, append(factors.settings, loop))
 		code = slices.Concat(n.copySums(whole, c, held, load), code, n.copySums(whole, c, held, store))
 		return n.onlyIf(exists, build.Scoped(held, code))
 	}
@@ -60,7 +62,34 @@ func (n *scheduler) jamRows(whole group, c context, along row) []ir.Stmt {
 		n.did(Simd, s.loops[s.along])
 		code = simd(loop, n.clauses(loop, c)...)
 	}
-	return n.onlyIf(exists, build.Scoped(locals, []ir.Stmt{code}))
+	return n.onlyIf(exists, build.Scoped(locals, append(factors.settings, code)))
+}
+
+// hoisted is what is computed before a jammed loop. A compiler would do it inside, for fear of the loop's stores.
+type hoisted struct {
+	vars     []*ir.Var
+	settings []ir.Stmt
+}
+
+func (h *hoisted) add(name string, value ir.Expr) ir.Expr {
+	v := ir.NewTemporary(name, value.Type().Unqualified())
+	h.vars = append(h.vars, v)
+	h.settings = append(h.settings, build.Assign(v, ir.Bare(value)))
+	return ir.NewRef(v)
+}
+
+// isFactor reports whether e is a floating-point operand that each row works out for itself, and for all its columns.
+func (s *sweep) isFactor(e ir.Expr) bool {
+	loops := s.loopsOf(e)
+	isTarget := func(x ir.Expr) bool {
+		a := s.accessAt(x)
+		return a != nil && slices.ContainsFunc(s.targets, a.sameElement)
+	}
+	isComputed := e.Type().IsFloat() && ir.Is[*ir.Binary](ir.Bare(e))
+	if !isComputed || !loops[s.across] || loops[s.along] || ir.Contains(e, isTarget) {
+		return false
+	}
+	return !ir.ContainsExpr(s.body, isLazy) // or else the statement might skip it
 }
 
 // holders returns, for each target, a variable that stays in registers: an array for the sums
@@ -88,15 +117,19 @@ func (n *scheduler) placeOf(holder *ir.Var, row affine) ir.Expr {
 }
 
 // updateRows repeats the statement of a piece that is fixed at the first row.
-func (n *scheduler) updateRows(p *piece, c context, held []*ir.Var) (code []ir.Stmt) {
+func (n *scheduler) updateRows(p *piece, c context, held []*ir.Var, factors *hoisted) (code []ir.Stmt) {
 	s := c.sweep
 	rows := positions(int(s.rows))
 	if s.runsDown(s.across) {
 		slices.Reverse(rows)
 	}
 	for _, row := range rows {
-		fixed := n.substitution(p.shifted(s.across, int64(row)), c, true)
+		inRow := p.shifted(s.across, int64(row))
+		fixed := n.substitution(inRow, c, true)
 		code = append(code, rewrite(s.body, func(e ir.Expr) ir.Expr {
+			if s.isFactor(e) {
+				return factors.add(s.nameOf(e)+"factor", n.writeExpr(inRow, e, c))
+			}
 			if a := s.accessAt(e); a != nil && held != nil {
 				if i := slices.IndexFunc(s.targets, a.sameElement); i >= 0 {
 					return n.placeOf(held[i], constant(int64(row)))

@@ -83,6 +83,8 @@ func TestJam(t *testing.T) {
 	check(t, []decision{
 		{name: "dot products", nest: overI + overJ + "x[i] += a[i][j] * y[j];", change: exact,
 			want: []string{"par:i0/8 j"}},
+		{name: "dot products in a scalar", want: []string{"par:i0/8 j"},
+			nest: overI + "{ double s = 0;" + overJ + "s += a[i][j] * y[j]; x[i] = s; }"},
 		{name: "two sums share the rows", nest: overI + overJ + "{ x[i] += a[i][j] * c[0][j]; y[i] += b[i][j]; }",
 			want: []string{"par:i0/4 j"}},
 		{name: "a sum of rows", nest: overI + overJ + "x[j] += a[i][j] * y[i];",
