@@ -115,7 +115,8 @@ func (p *planner) isOneText(run []ir.Stmt) bool {
 	span := spanOf(run)
 	isFixed := func(s ir.Stmt) bool {
 		at := s.At()
-		return !ir.Is[*ir.LabelDef](s) && (at.Pinned || at.Generated || !at.HasText() || at.Span.Source != p.file.Source)
+		return !ir.Is[*ir.LabelDef](s) &&
+			(at.Pinned || at.Generated || !at.HasText() || at.Span.Source != p.file.Source)
 	}
 	if slices.ContainsFunc(run, isFixed) || p.closesLoopAround(span) {
 		return false
