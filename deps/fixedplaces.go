@@ -51,6 +51,9 @@ func (t *Trace) fixedPlace(a *access, all []*access) (FixedPlace, bool) {
 			return place, false
 		}
 	}
+	if !ir.MayFault(a.expr) && !place.Written {
+		return place, true
+	}
 	// A struct exists as a whole, but a place that is to be stored must be one that the nest stores.
 	isWitness := func(b *access) bool {
 		if place.Written {

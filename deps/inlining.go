@@ -1,6 +1,9 @@
 package deps
 
-import "github.com/restructure/restructure/parse/ir"
+import (
+	"github.com/restructure/restructure/deps/internal/syntax"
+	"github.com/restructure/restructure/parse/ir"
+)
 
 // This file has what is asked of the program when one routine's statements are copied into another.
 
@@ -17,4 +20,12 @@ func (p *Program) ConstantIn(r *ir.Routine, constant *ir.Var) *ir.Var {
 		}
 	}
 	return nil
+}
+
+// LibraryName returns the name of the routine of the standard library that a call is to, or "".
+func (p *Program) LibraryName(call *ir.Call) string {
+	if name := syntax.CalleeName(call); name != nil && !call.ByReference && p.IsStandard(name) {
+		return name.Symbol
+	}
+	return ""
 }

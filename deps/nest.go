@@ -17,7 +17,7 @@ import (
 
 // Nest is a loop nest as statements, the integer points at which each runs, and the elements that each touches.
 type Nest struct {
-	// Outermost is the position directly inside the outermost loop.
+	// Outermost is the context directly inside the outermost loop.
 	Outermost  *Context
 	Statements []*Statement
 
@@ -50,6 +50,8 @@ type Mask struct {
 	// Depth is the number of loops around the IF.
 	Depth int
 	Reads []*Access
+	// Lasts is set if neither arm can change the condition.
+	Lasts bool
 }
 
 // Linear is a sum of multiples of indexes and of parameters, and a constant.
@@ -149,7 +151,7 @@ func (n *Nest) add(points []*Point, at *Context) {
 	}
 }
 
-// enter returns the position inside a loop.
+// enter returns the context inside a loop.
 func (pt *Point) enter(at *Context) *Context {
 	loop := pt.Stmt.(*ir.Loop)
 	lo, hi := loop.Lo, loop.Hi
@@ -229,7 +231,7 @@ func (pt *Point) extremeKind(a *sym.Atom, coef int64) sym.Kind {
 	return kind
 }
 
-// arms returns the positions in the two arms of an IF.
+// arms returns the contexts in the two arms of an IF.
 func (pt *Point) arms(at *Context) (then, otherwise *Context) {
 	s, t := pt.Stmt.(*ir.If), pt.trace
 	cond := pt.truth(s.Cond)
@@ -241,8 +243,9 @@ func (pt *Point) arms(at *Context) (then, otherwise *Context) {
 		return then, otherwise
 	}
 	reads := pt.reads(s.Cond)
-	then.Masks = append(slices.Clip(at.Masks), &Mask{s.Cond, false, len(at.Loops), reads})
-	otherwise.Masks = append(slices.Clip(at.Masks), &Mask{s.Cond, true, len(at.Loops), reads})
+	lasts := !ir.MentionsAny(s.Cond, ir.AssignedVars([]ir.Stmt{s})) && pt.Survives(s.Cond, slices.Concat(pt.Bodies...))
+	then.Masks = append(slices.Clip(at.Masks), &Mask{s.Cond, false, len(at.Loops), reads, lasts})
+	otherwise.Masks = append(slices.Clip(at.Masks), &Mask{s.Cond, true, len(at.Loops), reads, lasts})
 	return then, otherwise
 }
 

@@ -240,6 +240,18 @@ func (l *Loop) IsNamedOnly(v *ir.Var) (only bool) {
 	return only
 }
 
+// IsOutOfReach reports whether no pointer or call in the loop may touch a scalar.
+func (l *Loop) IsOutOfReach(v *ir.Var) (out bool) {
+	l.ask(func(p *prover) {
+		own := p.newWalker().locateVar(v)
+		out = p.summary.failure == nil && !slices.ContainsFunc(p.accesses, func(a *access) bool {
+			return (a.call != nil || ir.VarOf(a.expr) != v) && p.mayAlias(a.location, own)
+		})
+	})
+	takesAddress := func(e ir.Expr) bool { return ir.Is[*ir.AddressOf](e) && ir.VarOf(ir.Bare(e.(*ir.AddressOf).X)) == v }
+	return out && !ir.ContainsExpr([]ir.Stmt{l.Stmt}, takesAddress)
+}
+
 // IsSoleStore reports whether nothing else in the loop may write the array that target is in.
 func (l *Loop) IsSoleStore(target ir.Expr) (sole bool) {
 	l.ask(func(p *prover) {

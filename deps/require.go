@@ -200,6 +200,8 @@ func (pt *Point) settled(value sym.Poly) sym.Poly {
 			return pt.settledChoice(s, a)
 		case a.Kind == sym.Quotient && a.Args[1].IsConst():
 			return pt.settledQuotient(s.Poly(a.Args[0]), a.Args[1].Const)
+		case a.Kind == sym.Quotient:
+			return pt.settledStrides(s.Poly(a.Args[0]), s.Poly(a.Args[1]))
 		}
 		if and, ok := a.Tag.(operation); ok && and.op == ir.BitAnd && len(a.Args) == 2 && a.Args[1].Is(1) {
 			x := s.Poly(a.Args[0])
@@ -240,4 +242,15 @@ func (pt *Point) settledQuotient(dividend sym.Poly, divisor int64) (sym.Poly, bo
 	remainder := (dividend.Const%divisor + divisor) % divisor
 	quotient, divides := dividend.Plus(-remainder).DivExact(divisor)
 	return quotient, divides && pt.proves(pt.trace.p.table.GE(dividend, sym.Int(0)))
+}
+
+// settledStrides turns (m*n + n - 1)/n, which counts the strides of n in m*n, into m.
+func (pt *Point) settledStrides(dividend, stride sym.Poly) (sym.Poly, bool) {
+	table := pt.trace.p.table
+	for _, excess := range []sym.Poly{sym.Int(0), stride.Plus(-1)} {
+		if count, divides := exactQuotient(table, dividend.Sub(excess), stride); divides {
+			return count, pt.ensures(table.GT(stride, sym.Int(0))) && pt.ensures(table.GE(count, sym.Int(0)))
+		}
+	}
+	return sym.Poly{}, false
 }

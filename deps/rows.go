@@ -126,18 +126,15 @@ func (p *prover) describeRows(group []*access, nonEmpty **sym.Cond) *Rows {
 		}
 		return &Rows{Span: func(ir.Expr) (ir.Expr, ir.Expr) { return start, end }}
 	}
-	t, names := p.table, p.exprBuilder()
-	sure := slices.DeleteFunc(slices.Clone(group), func(a *access) bool { return !p.isSure(a, nonEmpty) })
-	rows, okRows := p.hull(sure, lastSubscript)
+	names := p.exprBuilder()
+	rows, okRows := p.rowsOfSure(group, nonEmpty)
+	if !okRows {
+		rows, okRows = p.rowsAtCorners(group, nonEmpty)
+	}
 	columns, okColumns := p.hull(group, func(a *access) (span, bool) { return span{a.dims[0].sub, a.dims[0].sub}, a.size == group[0].size })
 	table := p.tableExpr(group[0].base().Tag.(rowsOf).table)
 	if !okRows || !okColumns || table == nil || table.Type().Elem.Kind != ir.Pointer || table.Type().Elem.Elem.Size != group[0].size {
 		return nil
-	}
-	for _, a := range group {
-		if !slices.Contains(sure, a) && !p.proves(t.And(p.inRange, a.guard, *nonEmpty), t.Between(rows.lo, a.dims[1].sub, rows.hi)) {
-			return nil
-		}
 	}
 	from, to := names.write(columns.lo), names.write(columns.hi.Plus(1))
 	result := &Rows{Table: table, First: names.write(rows.lo), Last: names.write(rows.hi)}
@@ -153,6 +150,87 @@ func (p *prover) describeRows(group []*access, nonEmpty **sym.Cond) *Rows {
 		return ir.NewConvert(start, AddressType), ir.NewConvert(ir.NewBinary(ir.Add, pointer, to), AddressType)
 	}
 	return result
+}
+
+// rowsOfSure returns the rows of the accesses that always happen, if those take in all the others.
+func (p *prover) rowsOfSure(group []*access, nonEmpty **sym.Cond) (rows span, ok bool) {
+	needed := *nonEmpty
+	var sure, others []*access
+	for _, a := range group {
+		if p.isSure(a, &needed) {
+			sure = append(sure, a)
+		} else {
+			others = append(others, a)
+		}
+	}
+	rows, ok = p.hull(sure, lastSubscript)
+	if !ok || !p.stayWithin(others, rows, needed) {
+		return rows, false
+	}
+	*nonEmpty = needed
+	return rows, true
+}
+
+func (p *prover) stayWithin(group []*access, rows span, given *sym.Cond) bool {
+	t := p.table
+	return !slices.ContainsFunc(group, func(a *access) bool {
+		return !p.proves(t.And(p.inRange, a.guard, given), t.Between(rows.lo, a.dims[1].sub, rows.hi))
+	})
+}
+
+// rowsAtCorners returns the rows of a group in a triangular nest, whose inner loops do not always run.
+// Each end must be the row of some access in a first or a last iteration, under a test that big sizes pass.
+func (p *prover) rowsAtCorners(group []*access, nonEmpty **sym.Cond) (rows span, ok bool) {
+	t := p.table
+	var reached []corner
+	for _, a := range group {
+		isBig := t.And(*nonEmpty, p.inRange, a.guard)
+		for _, f := range p.loopsAround(a) {
+			isBig = t.And(isBig, t.GE(f.counter.Poly(), sym.Int(longTrips)))
+		}
+		for _, c := range p.cornersReached(a) {
+			test := p.exprBuilder().writeCond(c.needed)
+			if test != nil && !ir.MayFault(test) && p.possible(t.And(isBig, c.needed)) {
+				reached = append(reached, c)
+			}
+		}
+	}
+	lo := slices.IndexFunc(reached, func(c corner) bool { return p.areBeyond(group, c, 1) })
+	hi := slices.IndexFunc(reached, func(c corner) bool { return p.areBeyond(group, c, -1) })
+	if lo < 0 || hi < 0 {
+		return rows, false
+	}
+	*nonEmpty = p.dropImplied(t.And(*nonEmpty, reached[lo].needed, reached[hi].needed), sym.True)
+	return span{reached[lo].value, reached[hi].value}, true
+}
+
+// areBeyond reports whether no row of a group is below a corner's, or for a direction of -1 above it.
+func (p *prover) areBeyond(group []*access, c corner, direction int64) bool {
+	t := p.table
+	return !slices.ContainsFunc(group, func(a *access) bool {
+		distance := a.dims[1].sub.Sub(c.value).Scale(direction)
+		return !p.proves(t.And(p.inRange, a.guard, c.needed), t.GE(distance, sym.Int(0)))
+	})
+}
+
+// cornersReached returns the rows of an access in the first and the last iterations of its loops, and when it has them.
+func (p *prover) cornersReached(a *access) []corner {
+	t := p.table
+	corners := []corner{{a.dims[1].sub, t.And(p.inRange, a.guard)}}
+	for _, f := range p.loopsAround(a) {
+		if !f.counted || len(corners) > 2*maxCorners {
+			return nil
+		}
+		var both []corner
+		for _, counter := range []sym.Poly{sym.Int(0), f.last} {
+			at := t.Replacing(map[*sym.Atom]sym.Poly{f.counter: counter})
+			for _, c := range corners {
+				both = append(both, corner{at.Poly(c.value), t.And(at.Cond(c.needed), t.GE(f.last, sym.Int(0)))})
+			}
+		}
+		corners = both
+	}
+	return slices.DeleteFunc(corners, func(c corner) bool { return c.value.Any(p.counted) || c.needed.Any(p.counted) })
 }
 
 func (p *prover) tableExpr(table *sym.Atom) ir.Expr {

@@ -1,6 +1,6 @@
 // Package counted recognizes the loops that count: C's for and while, DO WHILE, and loops made of IF and GOTO.
 //
-//	   I = 1                          DO I = I, N
+//	   I = 1                          DO I = 1, N
 //	10 IF (I .GT. N) GO TO 20    =>      A(I) = 0
 //	   A(I) = 0
 //	   I = I + 1
@@ -8,6 +8,7 @@
 package counted
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/restructure/restructure/deps"
@@ -75,11 +76,11 @@ type Recognizer struct {
 // input is a loop of the routine.
 type input struct {
 	stmt ir.Stmt
-	// following is the statement after it in its list, if any.
-	following ir.Stmt
-	depth     int
-	form      *Form
-	isDone    bool
+	// preceding and following are its neighbours in its list, if any.
+	preceding, following ir.Stmt
+	depth                int
+	form                 *Form
+	isDone               bool
 }
 
 // NewRecognizer returns the recognizer for a routine, whose scope is given too.
@@ -95,6 +96,9 @@ func (r *Recognizer) collect(list []ir.Stmt, depth int) {
 		if ir.IsLoop(s) {
 			inside++
 			r.loops[s] = &input{stmt: s, depth: depth}
+			if i > 0 {
+				r.loops[s].preceding = list[i-1]
+			}
 			if i+1 < len(list) {
 				r.loops[s].following = list[i+1]
 			}
@@ -165,6 +169,8 @@ type whileForm struct {
 	rotated ir.Stmt
 	// exit is the jump taken when the test fails, if control does not just go on.
 	exit ir.Stmt
+	// preceding is a statement that always runs just before the loop, or nil.
+	preceding ir.Stmt
 }
 
 // asWhile recognizes the three usual shapes of a loop made of IF and GOTO.
@@ -211,13 +217,18 @@ func (r *Recognizer) recognize(c *input, s ir.Stmt) *Form {
 	} else if w, ok = asWhile(cycle, c.following); !ok {
 		return nil
 	}
+	cycle, _ := c.stmt.(*ir.Cycle)
+	isJumpedTo := cycle != nil && r.jumps[cycle.Head] > 1
+	if !isJumpedTo {
+		w.preceding = c.preceding
+	}
 	for _, mirrored := range []bool{false, true} {
 		counter, ok := findCounter(w, mirrored)
 		if !ok {
 			continue
 		}
 		if form := counter.form(); form != nil && r.isFaithful(c, counter, form) {
-			if cycle, ok := c.stmt.(*ir.Cycle); ok && r.jumps[cycle.Head] > 1 {
+			if isJumpedTo {
 				form.Before = slices.Insert(form.Before, 0, cycle.Body[0])
 				form.KeepsText = false
 			}
@@ -243,8 +254,12 @@ func (r *Recognizer) isFaithful(c *input, k *counter, form *Form) bool {
 	if !survey(probe).IsInvariant(ir.NewRef(k.index)) {
 		return false
 	}
-	facts := survey(form.Loop)
-	if !facts.IsInvariant(k.bound) || !facts.IsInvariant(k.step) || ir.Mentions(k.bound, k.index) {
+	facts, bound := survey(form.Loop), cmp.Or(k.called, k.bound)
+	if !facts.IsInvariant(bound) || !facts.IsInvariant(k.step) || ir.Mentions(bound, k.index) {
+		return false
+	}
+	// The call is made before the index is set, so it must not see that by any other way.
+	if k.called != nil && (k.index.Reachable || k.index.Storage.Class != ir.Automatic) {
 		return false
 	}
 	countsApart := form.Loop.Index != k.index && !slices.Contains(form.Locals, k.index)

@@ -16,6 +16,8 @@ type counter struct {
 	index *ir.Var
 	op    ir.Op
 	bound ir.Expr
+	// called is the bound as written if it has calls. Then bound is a variable that gets its value.
+	called ir.Expr
 	// step has no sign of its own; down says that it is subtracted.
 	step ir.Expr
 	down bool
@@ -32,8 +34,8 @@ func findCounter(w whileForm, mirrored bool) (*counter, bool) {
 	if w.Cond == nil {
 		return nil, false
 	}
-	test, ok := ir.Bare(w.Cond).(*ir.Binary)
-	if !ok || !test.Op.IsComparison() || test.Op == ir.Eq {
+	test := comparisonIn(w.Cond)
+	if test == nil || test.Op == ir.Eq {
 		return nil, false
 	}
 	k := &counter{whileForm: w, op: test.Op, bound: test.Y, all: iterationOf(w.While), increment: -1}
@@ -44,21 +46,24 @@ func findCounter(w whileForm, mirrored bool) (*counter, bool) {
 		k.bound = test.X
 	}
 	update, _ := ir.Bare(tested).(*ir.Update)
-	if update != nil && update.Postfix && !w.TestLast && ir.VarOf(update.Target) != nil {
+	if update != nil && !w.TestLast && ir.VarOf(update.Target) != nil {
 		step := &ir.Assign{Target: update.Target, Value: update.Value, Compound: true}
 		tested = update.Target
 		k.inTest = true
 		k.all = slices.Insert(k.all, 0, ir.Stmt(step))
 	}
 	k.index = ir.VarOf(widened(tested))
-	if k.index == nil || k.index.Storage == nil || ir.HasEffects(k.bound) || !ir.IsWritable(k.bound) {
+	if k.index == nil || k.index.Storage == nil || !ir.IsWritable(k.bound) || !k.findIncrement() {
+		return nil, false
+	}
+	if k.inTest && !update.Postfix && !k.testBeforeStep() || ir.HasEffects(k.bound) && !k.saveBound() {
 		return nil, false
 	}
 	// Clang takes sizeof i in a header for a use of the index.
 	measuresIndex := func(e ir.Expr) bool {
 		return ir.Is[*ir.IntConst](e) && ir.WordCount(e.At().Span, k.index.Name) > 0
 	}
-	return k, k.findIncrement() && !ir.Contains(k.bound, measuresIndex) && !ir.ContainsExpr(w.Init, measuresIndex)
+	return k, !ir.Contains(k.bound, measuresIndex) && !ir.ContainsExpr(w.Init, measuresIndex)
 }
 
 // iterationOf returns the statements of one iteration, with what may be the increment outside any block.
@@ -77,6 +82,50 @@ func iterationOf(w *ir.While) []ir.Stmt {
 		all = append(all, &ir.LabelDef{Label: w.Next})
 	}
 	return append(all, w.Post...)
+}
+
+// comparisonIn returns a loop's test as a comparison, which for while (n--) is with zero; or nil.
+func comparisonIn(cond ir.Expr) *ir.Binary {
+	cond = ir.Bare(cond)
+	if truth, ok := cond.(*ir.Convert); ok && truth.Implicit {
+		cond = ir.Bare(truth.X)
+	}
+	if test, ok := cond.(*ir.Binary); ok && test.Op.IsComparison() {
+		return test
+	}
+	if t := cond.Type(); t.Kind == ir.Integer && (ir.Is[*ir.Update](cond) || ir.Is[*ir.Ref](cond)) {
+		return &ir.Binary{Typed: ir.Typed{T: ir.Bool}, Op: ir.Ne, X: cond, Y: ir.NewInt(0, t.Unqualified())}
+	}
+	return nil
+}
+
+// testBeforeStep takes --n >= 0 for n-- >= 1, and reports whether it could.
+func (k *counter) testBeforeStep() bool {
+	bound, isFixed := ir.Literal(k.bound)
+	step, isLiteral := ir.Literal(k.step)
+	t := k.bound.Type()
+	if !isFixed || !isLiteral || t.Unsigned || t.Kind != ir.Integer || max(bound, -bound, step) > math.MaxInt16 {
+		return false
+	}
+	if !k.down {
+		step = -step
+	}
+	k.bound = ir.NewInt(bound+step, t)
+	return !ir.Bare(k.all[0].(*ir.Assign).Value).Type().Wraps
+}
+
+// saveBound gives a bound with calls, such as rows(m), a variable, and reports whether it could.
+func (k *counter) saveBound() bool {
+	isOtherEffect := func(e ir.Expr) bool {
+		return ir.Is[*ir.Update](e) || ir.Is[*ir.OpaqueExpr](e) || ir.Is[*ir.BlockExpr](e) || e.Type().Volatile
+	}
+	t := k.bound.Type()
+	if k.TestLast || t.Kind != ir.Integer || ir.Contains(k.bound, isOtherEffect) {
+		return false
+	}
+	k.called = k.bound
+	k.bound = ir.NewRef(ir.NewTemporary(k.index.Name+"_end", t.Unqualified()))
+	return true
 }
 
 // widened strips the implied conversions that lose no bits.
@@ -161,6 +210,10 @@ func (k *counter) form() *Form {
 		form.After = []ir.Stmt{k.exit}
 	}
 	first := k.firstValue(form)
+	if k.called != nil {
+		form.Locals = append(form.Locals, ir.VarOf(k.bound))
+		form.Before = append(form.Before, build.Assign(ir.VarOf(k.bound), k.called))
+	}
 	if _, literal := ir.Literal(first); k.TestLast && !literal {
 		// The first value becomes a part of the bound, which the loop must not change.
 		first = form.saved(k.index.Name+"first", t, first)
@@ -198,7 +251,10 @@ func (k *counter) isCanonical() bool {
 
 // hasPlainHeader reports whether the test and the increment name the index as OpenMP wants.
 func (k *counter) hasPlainHeader() bool {
-	test := k.Cond.(*ir.Binary)
+	test, isComparison := k.Cond.(*ir.Binary)
+	if !isComparison {
+		return false
+	}
 	isIndex := func(e ir.Expr) bool {
 		if convert, ok := e.(*ir.Convert); ok && convert.T.Unsigned == k.index.Type.Unsigned {
 			e = convert.X
@@ -235,11 +291,20 @@ func (k *counter) firstValue(form *Form) ir.Expr {
 		}
 	}
 	form.Before = slices.Clone(k.Init)
-	if k.rotated != nil {
-		_, value := ir.ScalarAssignment(k.rotated)
-		return value
+	first := ir.NewRef(k.index)
+	if v, value := ir.ScalarAssignment(k.preceding); v == k.index && len(k.Init) == 0 && v.Type.Kind == ir.Integer {
+		if start, isLiteral := ir.Literal(value); isLiteral && max(start, -start) <= math.MaxInt16 && !v.Type.Enumeration {
+			first = ir.NewInt(start, v.Type.Unqualified())
+		}
 	}
-	return ir.NewRef(k.index)
+	if k.rotated == nil {
+		return first
+	}
+	if step, isLiteral := ir.Literal(k.step); isLiteral && !k.down {
+		return ir.Offset(first, step)
+	}
+	_, value := ir.ScalarAssignment(k.rotated)
+	return value
 }
 
 // countApart makes the loop count with a new variable, from which each iteration
@@ -287,8 +352,9 @@ func (k *counter) countApart(form *Form, counting *ir.Type, first ir.Expr) (newF
 func (k *counter) setRange(form *Form, counting *ir.Type, first, bound ir.Expr) bool {
 	loop, compared := form.Loop, k.bound.Type()
 	size, _ := ir.Literal(k.step)
+	leaves := len(deps.Exits(loop)) > 0
 	// A call may be what ends a loop whose index never meets its bound.
-	leaves := len(deps.Exits(loop)) > 0 || k.op == ir.Ne && ir.ContainsExpr(loop.Body, ir.IsExpr[*ir.Call])
+	mayRunPast := k.op == ir.Ne && ir.ContainsExpr(loop.Body, ir.IsExpr[*ir.Call])
 	if own := widened(bound); own.Type().Kind == ir.Integer && !own.Type().Unsigned && !compared.Unsigned {
 		bound = own
 	}
@@ -301,13 +367,14 @@ func (k *counter) setRange(form *Form, counting *ir.Type, first, bound ir.Expr) 
 		reachesBound = size == 1 && !leaves && !k.TestLast
 	}
 	isComparable := compared.Size <= 8 && (compared.Kind == counting.Kind || compared.Kind == ir.Pointer)
-	if !reachesBound || !isComparable || bound.Type().Size > counting.Size && leaves {
+	if !reachesBound || !isComparable || bound.Type().Size > counting.Size && (leaves || mayRunPast) {
 		return false
 	}
 	if compared.Unsigned && !k.unsignedRange(form, size, leaves) {
 		return false
 	}
-	if _, sum := ir.ScalarAssignment(k.all[k.increment]); k.op == ir.Ne && ir.Bare(sum).Type().Wraps {
+	_, sum := ir.ScalarAssignment(k.all[k.increment])
+	if mayRunPast || k.op == ir.Ne && ir.Bare(sum).Type().Wraps {
 		// From beyond its end, the index would wrap around to reach it.
 		startsBefore := ir.NewBinary(ir.Le, loop.Lo, loop.Hi)
 		if k.down {

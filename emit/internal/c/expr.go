@@ -154,6 +154,10 @@ func (u *unit) postfix(e ir.Expr) string {
 		return "(" + u.expr(e.X) + ")"
 	case *ir.Call:
 		return u.term(e.Callee).At(primary) + "(" + u.values(e.Args) + ")"
+	case *ir.Aggregate:
+		if e.Span.Source == nil {
+			return "{" + u.values(e.Items) + "}" // for --dump alone
+		}
 	}
 	return u.located(e.At())
 }

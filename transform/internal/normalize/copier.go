@@ -86,7 +86,11 @@ func (c *copier) body() (code []ir.Stmt, ok bool) {
 
 // withResult returns the calling statement with the result in place of the call, or nil.
 func (c *copier) withResult(s ir.Stmt, call *ir.Call) ir.Stmt {
-	if c.callee.Result == nil || !call.T.IsScalar() || !ir.SameScalar(call.T, c.callee.Result.Type) {
+	if c.callee.Result == nil {
+		return nil
+	}
+	t := c.callee.Result.Type
+	if isAlike := call.T.IsScalar() && ir.SameScalar(call.T, t) || isRecord(call.T) && isRecord(t); !isAlike {
 		return nil
 	}
 	result := c.variable(c.callee.Result)
@@ -161,8 +165,7 @@ func (c *copier) bindParameters(isPure bool) bool {
 
 func (c *copier) bindScalar(param *ir.Var, arg ir.Expr, isPure bool) bool {
 	if param.Type.Kind == ir.Struct {
-		c.values[param] = arg
-		return !c.call.ByReference && ir.VarOf(arg) != nil && !mayAssign(c.callee, param) && c.isStable(arg)
+		return c.bindStruct(param, arg)
 	}
 	if !param.Type.IsScalar() || !ir.SameScalar(param.Type, arg.Type()) {
 		return false
@@ -181,6 +184,19 @@ func (c *copier) bindScalar(param *ir.Var, arg ir.Expr, isPure bool) bool {
 		ir.VarOf(c.values[param]).Reachable = param.Reachable
 	}
 	return true
+}
+
+// bindStruct binds a struct that is passed by value. [SplitStructs] takes a copy of one apart.
+func (c *copier) bindStruct(param *ir.Var, arg ir.Expr) bool {
+	if c.call.ByReference || param.Reachable || arg.Type().Kind != ir.Struct {
+		return false
+	}
+	if ir.VarOf(arg) != nil && !mayAssign(c.callee, param) && c.isStable(arg) {
+		c.values[param] = arg
+		return true
+	}
+	c.values[param] = c.saved(param.Name, arg)
+	return isRecord(arg.Type())
 }
 
 // isStable reports whether an argument has a value that no routine can change.
@@ -384,12 +400,21 @@ func (c *copier) expr(e ir.Expr) ir.Expr {
 		return c.conversion(e)
 	case *ir.Intrinsic:
 		return c.intrinsic(e)
+	case *ir.Aggregate:
+		copied := &ir.Aggregate{Typed: ir.Typed{T: e.T}, Offsets: e.Offsets, Fields: e.Fields}
+		for _, item := range e.Items {
+			copied.Items = append(copied.Items, c.expr(item))
+		}
+		if !isRecord(e.T) || slices.Contains(copied.Items, nil) {
+			return nil
+		}
+		return copied
 	case *ir.Call:
 		copied := &ir.Call{Typed: ir.Typed{T: e.T}, Callee: e.Callee, ByReference: e.ByReference, ByValue: e.ByValue}
 		for _, arg := range e.Args {
 			copied.Args = append(copied.Args, c.expr(arg))
 		}
-		if slices.Contains(copied.Args, nil) || c.Program.Callee(e) == nil || e.NeedsInterface {
+		if slices.Contains(copied.Args, nil) || c.Program.Callee(e) == nil && !c.isCopy(e) || e.NeedsInterface {
 			return nil
 		}
 		return copied
@@ -443,12 +468,20 @@ func (c *copier) element(e *ir.Index) (element ir.Expr, isViewed bool) {
 		steps := build.Minus(ir.NewConvert(sub, ir.Int64), v.lowers[skipped+k])
 		position = build.Plus(position, build.Times(steps, v.strides[skipped+k]))
 	}
+	if position = c.copyOf(position); position == nil {
+		return nil, true
+	}
 	// A row of a C array stands for its first element, whose address is all that can be taken of it.
-	return &ir.Index{Typed: ir.Typed{T: v.first.Type().Elem}, Base: c.copyOf(v.first), Subs: []ir.Expr{c.copyOf(position)}}, true
+	return &ir.Index{Typed: ir.Typed{T: v.first.Type().Elem}, Base: c.copyOf(v.first), Subs: []ir.Expr{position}}, true
 }
 
 // copyOf returns an expression that is already in the caller's terms, with nodes of its own.
-func (c *copier) copyOf(e ir.Expr) ir.Expr { return withOperands(e, c.copyOf) }
+func (c *copier) copyOf(e ir.Expr) ir.Expr {
+	if isCall(e) || ir.Is[*ir.Update](e) {
+		return e // which has just been copied, for this one use
+	}
+	return withOperands(e, c.copyOf)
+}
 
 func (c *copier) conversion(e *ir.Convert) ir.Expr {
 	x := c.expr(e.X)

@@ -30,8 +30,11 @@ func splitStatement(s ir.Stmt) []ir.Stmt {
 }
 
 func initializations(s *ir.Declare) (list []ir.Stmt) {
-	if slices.ContainsFunc(s.Vars, func(v *ir.Var) bool { return !v.Type.IsScalar() || hasVariableSize(v.Type) }) {
-		return []ir.Stmt{s}
+	for i, v := range s.Vars {
+		isBareArray := isWorkArray(v.Type) && (i >= len(s.Inits) || s.Inits[i] == nil)
+		if !v.Type.IsScalar() && !isRecord(v.Type) && !isBareArray || hasVariableSize(v.Type) {
+			return []ir.Stmt{s}
+		}
 	}
 	for i, value := range s.Inits {
 		if value == nil {

@@ -216,7 +216,7 @@ func (f *Form) scalars(kinds ...ir.Kind) (vars []*ir.Var) {
 
 // isPlain reports whether a scalar is reached by its name alone, so that its assignments can go once its uses have.
 func (f *Form) isPlain(v *ir.Var) bool {
-	if v.Reachable || v.Type.Volatile || v.Optional {
+	if v.Type.Volatile || v.Optional || v.Reachable && !f.survey().IsOutOfReach(v) {
 		return false
 	}
 	if v.Storage.Class == ir.Automatic && len(v.Storage.Vars) == 1 {

@@ -38,7 +38,7 @@ func isCall(e ir.Expr) bool { return ir.Is[*ir.Call](e) }
 
 // isAlwaysOpaque reports whether some input, output or unknown call stands under no test. That spares the nest all work.
 func (f *Form) isAlwaysOpaque() (found bool) {
-	isUnknown := func(e ir.Expr) bool { return isCall(e) && f.Program.Callee(e.(*ir.Call)) == nil }
+	isUnknown := func(e ir.Expr) bool { return isCall(e) && f.Program.Callee(e.(*ir.Call)) == nil && !f.isCopy(e) }
 	ir.Walk(f.Loop.Body, func(s ir.Stmt) bool {
 		found = found || ir.Is[*ir.IO](s) || ir.Is[*ir.Eval](s) && isUnknown(s.(*ir.Eval).X)
 		return !ir.Is[*ir.If](s) && !ir.Is[*ir.Switch](s)
@@ -134,6 +134,9 @@ func isWhole(call *ir.Call, s ir.Stmt) bool {
 // storesNothing reports whether a routine assigns only variables of its own.
 func (in *inliner) storesNothing(r *ir.Routine, depth int) bool {
 	isOwn := func(target ir.Expr) bool {
+		if member, ok := target.(*ir.Member); ok {
+			target = member.Base
+		}
 		v := ir.VarOf(target)
 		return v != nil && v.Storage.Class == ir.Automatic
 	}
@@ -148,7 +151,7 @@ func (in *inliner) storesNothing(r *ir.Routine, depth int) bool {
 		}
 		// A call that cannot be followed stays cold, and so never runs.
 		call, ok := e.(*ir.Call)
-		return ok && in.Program.Callee(call) != nil && !in.storesNothing(in.Program.Callee(call), depth+1)
+		return in.isCopy(e) || ok && in.Program.Callee(call) != nil && !in.storesNothing(in.Program.Callee(call), depth+1)
 	})
 }
 

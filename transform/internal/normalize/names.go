@@ -54,8 +54,8 @@ func (c *copier) counterpart(v *ir.Var) ir.Expr {
 }
 
 func (c *copier) local(v *ir.Var) ir.Expr {
-	t := c.typeFor(v.Type)
-	if t == nil || v.Premise != nil || !t.IsScalar() || hasVariableSize(t) || len(v.Storage.Vars) > 1 {
+	t := c.localType(v.Type)
+	if t == nil || v.Premise != nil || hasVariableSize(t) || len(v.Storage.Vars) > 1 {
 		return nil
 	}
 	own := ir.NewTemporary(v.Name, t.Unqualified())
@@ -65,6 +65,30 @@ func (c *copier) local(v *ir.Var) ir.Expr {
 	own.Reachable = v.Reachable
 	c.locals = append(c.locals, own)
 	return ir.NewRef(own)
+}
+
+// localType returns the type of the caller's copy of a local: a scalar, a small struct or a small work array.
+func (c *copier) localType(t *ir.Type) *ir.Type {
+	switch {
+	case isRecord(t):
+		return t // which is split before anything is written
+	case t.IsScalar():
+		return c.typeFor(t)
+	case !isWorkArray(t):
+		return nil
+	}
+	array := &ir.Type{Kind: ir.Array, Size: t.Size, Align: t.Align, Elem: c.localType(t.Elem)}
+	for _, dim := range t.Dims {
+		lower, upper := c.expr(dim.Lower), c.expr(dim.Upper)
+		if lower == nil || upper == nil || !ir.IsConstant(lower) || !ir.IsConstant(upper) {
+			return nil
+		}
+		array.Dims = append(array.Dims, ir.Dim{Lower: lower, Upper: upper})
+	}
+	if array.Elem == nil {
+		return nil
+	}
+	return array
 }
 
 // typeFor returns a type as the caller can spell it.

@@ -118,7 +118,7 @@ func (f *Form) unrolled(period int64, rename replacer) *ir.Loop {
 		}
 		return nil
 	})
-	if _, isLiteral := ir.LiteralStep(old); !ok || !isLiteral {
+	if !ok || !f.survey().IsInvariant(old.Step) || !f.survey().IsInvariant(old.Lo) {
 		return nil
 	}
 	block := &ir.Block{Locals: []*ir.Var{step}}

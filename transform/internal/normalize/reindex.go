@@ -56,6 +56,14 @@ func UnitSteps(f *Form) bool {
 	}))
 }
 
+// CountStrides is [UnitSteps] once some loop has a step that is not known, whose multiples hide in the subscripts.
+func CountStrides(f *Form) bool {
+	hasStride := func(s ir.Stmt) bool {
+		return ir.Is[*ir.Loop](s) && unrollingOf(s) == 0 && s.(*ir.Loop).Span.Source != nil
+	}
+	return ir.ContainsStmt([]ir.Stmt{f.Loop}, hasStride) && UnitSteps(f)
+}
+
 // pinned returns statements that save a loop's bounds and step, and the loop with those.
 func pinned(loop *ir.Loop) (saves []ir.Stmt, locals []*ir.Var, header *ir.Loop) {
 	header = ir.Rebuild(loop)

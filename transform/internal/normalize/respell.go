@@ -56,7 +56,8 @@ func withOperands(e ir.Expr, mapped func(ir.Expr) ir.Expr) ir.Expr {
 
 // explicit returns a value that is leaving the context which implied its conversion.
 func explicit(e ir.Expr) ir.Expr {
-	if !e.Type().IsArithmetic() {
+	isBoolean := e.Type().Kind == ir.Logical && e.Type().Size == 1
+	if !e.Type().IsArithmetic() && !isBoolean {
 		return e
 	}
 	return ir.NewConvert(e, e.Type())

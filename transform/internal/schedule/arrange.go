@@ -52,7 +52,7 @@ func (n *scheduler) hoistTest(g group, c context) []ir.Stmt {
 	t := first.tests[first.tested]
 	needed, traps := first.loopsOf(t.cond), ir.Contains(t.cond, mayTrap)
 	for _, p := range g.pieces {
-		if p.isTested() || !p.tests[p.tested].same(t) || p.writesAny(t.reads) {
+		if p.isTested() || !p.tests[p.tested].same(t) || !t.lasts && p.writesAny(t.reads) {
 			return nil
 		}
 		for d := range t.depth {

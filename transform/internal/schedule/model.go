@@ -75,6 +75,8 @@ type test struct {
 	// depth is the number of loops around the IF.
 	depth int
 	reads []*access
+	// lasts is set if the IF's own statements cannot change the condition.
+	lasts bool
 }
 
 func (t test) same(other test) bool { return t.cond == other.cond && t.negated == other.negated }

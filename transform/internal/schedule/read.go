@@ -107,7 +107,7 @@ func (n *scheduler) readAccesses(members [][]*deps.Statement) {
 
 func testsOf(at *deps.Context) (tests []test) {
 	for _, mask := range at.Masks {
-		tests = append(tests, test{cond: mask.Cond, negated: mask.Negated, depth: mask.Depth})
+		tests = append(tests, test{cond: mask.Cond, negated: mask.Negated, depth: mask.Depth, lasts: mask.Lasts})
 	}
 	return tests
 }
@@ -158,7 +158,7 @@ func (n *scheduler) checkTests(s *statement) {
 	for _, t := range s.tests {
 		for _, other := range n.statements {
 			under := slices.ContainsFunc(other.tests, func(u test) bool { return u.cond == t.cond })
-			if under && other.writesAny(t.reads) {
+			if under && !t.lasts && other.writesAny(t.reads) {
 				giveUp("an IF changes its own condition")
 			}
 		}
