@@ -230,8 +230,11 @@ func (t *Trace) rowLengths(loop *Point) (lengths []sym.Poly) {
 		if !isShared || a.size <= 0 || a.base() == nil {
 			continue
 		}
-		for f := a.frame; f != nil; f = f.outer {
-			bytes, _ := table.Split(a.address(table), f.counter)
+		for _, other := range t.points {
+			if other.frame == nil {
+				continue
+			}
+			bytes, _ := table.Split(a.address(table), other.frame.counter)
 			step, isWhole := bytes.DivExact(a.size)
 			isLong := !step.IsConst() || step.Const >= longTrips
 			if isWhole && isLong && !varies(step) && !slices.ContainsFunc(lengths, step.Equal) {

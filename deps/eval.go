@@ -106,7 +106,7 @@ func (w *walker) value(e ir.Expr) sym.Poly {
 	case *ir.Call:
 		return w.call(e)
 	case *ir.BlockExpr:
-		w.unanalysable(e)
+		w.blockExpr(e)
 	case *ir.OpaqueExpr:
 		w.touchOperands(e.Operands, Unmodelled, e)
 	case *ir.ImpliedDo:
@@ -115,6 +115,18 @@ func (w *walker) value(e ir.Expr) sym.Poly {
 		ir.Operands(e, w.read)
 	}
 	return w.fresh(e.Type())
+}
+
+// blockExpr follows a statement expression that only tests and calls, as that of assert does.
+func (w *walker) blockExpr(e *ir.BlockExpr) {
+	isMore := func(s ir.Stmt) bool { return !ir.Is[*ir.If](s) && !ir.Is[*ir.Eval](s) && !ir.Is[*ir.Continue](s) }
+	if e.Value != nil || w.peeking > 0 || ir.ContainsStmt(e.Body, isMore) {
+		w.unanalysable(e)
+		return
+	}
+	outer := w.stmt
+	w.list(e.Body)
+	w.stmt = outer
 }
 
 func (w *walker) addressValue(e ir.Expr) sym.Poly {

@@ -240,6 +240,14 @@ func (l *Loop) IsNamedOnly(v *ir.Var) (only bool) {
 	return only
 }
 
+// OnlyComputes reports whether the loop is known to have no input, output, STOP or unknown call.
+func (l *Loop) OnlyComputes() (only bool) {
+	l.ask(func(p *prover) {
+		only = p.summary.failure == nil && !slices.ContainsFunc(p.accesses, func(a *access) bool { return a.effect != 0 })
+	})
+	return only
+}
+
 // IsOutOfReach reports whether no pointer or call in the loop may touch a scalar.
 func (l *Loop) IsOutOfReach(v *ir.Var) (out bool) {
 	l.ask(func(p *prover) {

@@ -78,8 +78,9 @@ var passes = []entry{
 	{name: version.Induction, stage: normalizing, simplify: normalize.Substitute},
 	{name: version.Reroll, stage: normalizing, simplify: normalize.Reroll},
 	{name: version.Parity, stage: normalizing, simplify: normalize.Parity},
-	{name: version.Reindex, stage: normalizing, simplify: normalize.UnitSteps},
 	{name: version.Reindex, stage: normalizing, simplify: normalize.Unflatten},
+	{name: version.Reindex, stage: normalizing, simplify: normalize.UnitSteps},
+	{name: version.Hoist, stage: normalizing, simplify: normalize.SaveNarrowed},
 	{name: version.Forward, stage: normalizing, simplify: normalize.Forward},
 	{name: version.Reindex, stage: normalizing, simplify: normalize.Align},
 

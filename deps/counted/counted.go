@@ -258,6 +258,9 @@ func (r *Recognizer) isFaithful(c *input, k *counter, form *Form) bool {
 	if !facts.IsInvariant(bound) || !facts.IsInvariant(k.step) || ir.Mentions(bound, k.index) {
 		return false
 	}
+	if k.ifCallsStop != nil && !facts.OnlyComputes() {
+		form.Requires = ir.Join(ir.AndThen, form.Requires, k.ifCallsStop)
+	}
 	// The call is made before the index is set, so it must not see that by any other way.
 	if k.called != nil && (k.index.Reachable || k.index.Storage.Class != ir.Automatic) {
 		return false

@@ -26,6 +26,8 @@ type counter struct {
 	increment int
 	// inTest is set for a loop like while (i-- > 0).
 	inTest bool
+	// ifCallsStop is what the form requires if some call in the loop may end the program.
+	ifCallsStop ir.Expr
 	// finalValue gives the index its value after a loop that counts with another variable.
 	finalValue []ir.Stmt
 }
@@ -374,13 +376,17 @@ func (k *counter) setRange(form *Form, counting *ir.Type, first, bound ir.Expr) 
 		return false
 	}
 	_, sum := ir.ScalarAssignment(k.all[k.increment])
-	if mayRunPast || k.op == ir.Ne && ir.Bare(sum).Type().Wraps {
+	if wraps := k.op == ir.Ne && ir.Bare(sum).Type().Wraps; wraps || mayRunPast {
 		// From beyond its end, the index would wrap around to reach it.
 		startsBefore := ir.NewBinary(ir.Le, loop.Lo, loop.Hi)
 		if k.down {
 			startsBefore = ir.NewBinary(ir.Ge, loop.Lo, loop.Hi)
 		}
-		form.Requires = ir.Join(ir.AndThen, form.Requires, startsBefore)
+		if wraps {
+			form.Requires = ir.Join(ir.AndThen, form.Requires, startsBefore)
+		} else {
+			k.ifCallsStop = startsBefore
+		}
 	}
 	if k.op != ir.Le && k.op != ir.Ge {
 		loop.Hi = ir.Offset(loop.Hi, -k.direction())

@@ -40,9 +40,12 @@ C     expect: serial by pipeline
    10    CONTINUE
    20 CONTINUE
       END
+C     The EQUIVALENCE keeps this from being inlined, and the nests tiled.
       SUBROUTINE MIX(X, Y, Z)
-      DOUBLE PRECISION X, Y, Z
-      Z = MOD(3*X + 5*Y, 101D0)
+      DOUBLE PRECISION X, Y, Z, S, T
+      EQUIVALENCE (S, T)
+      S = 3*X + 5*Y
+      Z = MOD(T, 101D0)
       END
 C     --- driver ---
       PROGRAM MAIN

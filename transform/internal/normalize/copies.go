@@ -1,6 +1,9 @@
 package normalize
 
 import (
+	"math"
+	"slices"
+
 	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/parse/ir/build"
@@ -35,14 +38,20 @@ func (f *Form) copyingLoop(call *ir.Call) []ir.Stmt {
 		return nil
 	}
 	element := target.Type().Elem
+	factors := elementsIn(call.Args[2], element.Size)
+	if factors == nil {
+		return nil
+	}
 	to, from := ir.NewTemporary("to", target.Type()), ir.NewTemporary("from", target.Type())
-	bytes, index := ir.NewTemporary("bytes", ir.Int64), ir.NewTemporary("k", ir.Int64)
+	index := ir.NewTemporary("k", ir.Int64)
+	if len(factors) == 1 && ir.SameScalar(factors[0].Type(), f.indexType()) {
+		index.Type = f.indexType()
+	}
 	at := func(pointer *ir.Var) ir.Expr {
 		return &ir.Index{Typed: ir.Typed{T: element}, Base: ir.NewRef(pointer), Subs: []ir.Expr{ir.NewRef(index)}}
 	}
-	code := []ir.Stmt{build.Assign(to, target), build.Assign(bytes, ir.NewConvert(call.Args[2], ir.Int64))}
 
-	value := ir.NewInt(0, ir.Int32)
+	code, value := []ir.Stmt{build.Assign(to, target)}, ir.NewInt(0, ir.Int32)
 	if f.Program.LibraryName(call) == "memcpy" {
 		source := numbersAt(call.Args[1])
 		if source == nil || !ir.SameScalar(source.Type().Elem, element) || source.Type().Elem.Setting != element.Setting {
@@ -54,12 +63,50 @@ func (f *Form) copyingLoop(call *ir.Call) []ir.Stmt {
 		return nil
 	}
 
-	size := ir.NewInt(element.Size, ir.Int64)
-	loop := build.Count(index, ir.NewInt(0, ir.Int64), ir.Offset(ir.NewBinary(ir.Div, ir.NewRef(bytes), size), -1),
-		ir.NewAssign(at(to), value))
-	splitsNumber := build.Compare(ir.Ne, ir.NewBinary(ir.Rem, ir.NewRef(bytes), size), 0)
-	code = append(code, &ir.If{Cond: splitsNumber, Then: []ir.Stmt{&ir.Stop{}}}, loop)
-	return build.Scoped([]*ir.Var{to, from, bytes, index}, code)
+	first, count := ir.NewInt(0, index.Type), ir.NewInt(1, index.Type)
+	for _, factor := range factors {
+		factor = ir.NewConvert(factor, index.Type)
+		code = append(code, &ir.If{Cond: build.Compare(ir.Lt, factor, 0), Then: []ir.Stmt{&ir.Stop{}}})
+		count = build.Times(count, ownCopy(factor))
+	}
+	code = append(code, build.Count(index, first, ir.Offset(count, -1), ir.NewAssign(at(to), value)))
+	return build.Scoped([]*ir.Var{to, from, index}, code)
+}
+
+// elementsIn returns the factors of the number of elements in some bytes, or nil if that may not be whole.
+func elementsIn(bytes ir.Expr, size int64) []ir.Expr {
+	factors := factorsOf(bytes)
+	for i, factor := range factors {
+		value, isKnown := ir.IntValue(factor)
+		if !isKnown || ir.Contains(factor, ir.IsConfigurable) || value <= 0 || value%size != 0 || value > math.MaxInt32 {
+			continue
+		}
+		if value == size && len(factors) > 1 {
+			factors = slices.Delete(factors, i, i+1)
+		} else {
+			factors[i] = ir.NewInt(value/size, ir.Int32)
+		}
+		if slices.ContainsFunc(factors, func(e ir.Expr) bool { return ownCopy(e) == nil }) {
+			return nil
+		}
+		return factors
+	}
+	return nil
+}
+
+// factorsOf takes a product apart, through the conversions that widen.
+func factorsOf(e ir.Expr) []ir.Expr {
+	switch e := ir.Bare(e).(type) {
+	case *ir.Convert:
+		if e.X.Type().Kind == ir.Integer && e.X.Type().Size <= e.T.Size {
+			return factorsOf(e.X)
+		}
+	case *ir.Binary:
+		if mayWrap := e.T.Wraps || e.T.Unsigned && e.T.Size < 8; e.Op == ir.Mul && !mayWrap {
+			return append(factorsOf(e.X), factorsOf(e.Y)...)
+		}
+	}
+	return []ir.Expr{e}
 }
 
 // numbersAt returns an argument as a pointer to the numbers that it points to, or nil.
@@ -95,7 +142,7 @@ func Unflatten(f *Form) bool {
 		for _, pt := range points {
 			loop, isLoop := pt.Stmt.(*ir.Loop)
 			if isLoop && isFlat(loop) && len(pt.Loops()) == 1 {
-				if count, length := pt.Rows(); count != nil {
+				if count, length := pt.Rows(); count != nil && f.canCount(count) && f.canCount(length) {
 					result = append(result, f.byRows(loop, count, length)...)
 					continue
 				}
@@ -115,7 +162,7 @@ func Unflatten(f *Form) bool {
 
 func (f *Form) byRows(flat *ir.Loop, count, length ir.Expr) []ir.Stmt {
 	saves, locals, header := pinned(flat)
-	t := f.indexType()
+	t := f.Loop.Index.Type.Unqualified()
 	row, column := ir.NewTemporary("row", t), ir.NewTemporary(flat.Index.Name, t)
 	wide := func(e ir.Expr) ir.Expr { return ir.NewConvert(e, ir.Int64) }
 	position := build.Plus(build.Times(wide(ir.NewRef(row)), wide(length)), wide(ir.NewRef(column)))
@@ -123,4 +170,11 @@ func (f *Form) byRows(flat *ir.Loop, count, length ir.Expr) []ir.Stmt {
 	inner := replaceLoop(header, column, first, ir.Offset(length, -1), nil, build.Plus(wide(header.Lo), position))
 	rows := build.Count(row, first, ir.NewConvert(ir.Offset(count, -1), t), inner...)
 	return build.Scoped(append(locals, row), append(saves, rows))
+}
+
+// canCount reports whether the outermost index's type holds a value.
+func (f *Form) canCount(e ir.Expr) bool {
+	value, isLiteral := ir.Literal(e)
+	t := f.Loop.Index.Type
+	return isLiteral && t.Holds(value) || !isLiteral && !e.Type().Unsigned && e.Type().Size <= t.Size
 }

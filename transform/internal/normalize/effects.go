@@ -1,8 +1,6 @@
 package normalize
 
 import (
-	"slices"
-
 	"github.com/restructure/restructure/parse/ir"
 )
 

@@ -46,6 +46,48 @@ func LoadPlaces(f *Form) bool {
 	return f.setLoop(rewritten[0].(*ir.Loop))
 }
 
+// SaveNarrowed gives a name to each wide size that a bound narrows, since a guard cannot reckon with the conversion.
+func SaveNarrowed(f *Form) bool {
+	var narrowed ir.Expr
+	ir.Walk([]ir.Stmt{f.Loop}, func(s ir.Stmt) bool {
+		if loop, ok := s.(*ir.Loop); ok && narrowed == nil {
+			narrowed = f.narrowedIn(loop.Hi)
+		}
+		return narrowed == nil
+	})
+	if narrowed == nil {
+		return false
+	}
+	scalar := ir.NewTemporary("count", narrowed.Type().Unqualified())
+	rewritten, ok := respelledAll([]ir.Stmt{f.Loop}, func(e ir.Expr) ir.Expr {
+		if ir.Same(e, narrowed) {
+			return ir.NewRef(scalar)
+		}
+		return nil
+	})
+	if !ok {
+		return false
+	}
+	f.load(scalar, explicit(narrowed), nil)
+	return f.setLoop(rewritten[0].(*ir.Loop))
+}
+
+func (f *Form) narrowedIn(bound ir.Expr) (found ir.Expr) {
+	ir.Contains(bound, func(e ir.Expr) bool {
+		conversion, ok := e.(*ir.Convert)
+		narrows := ok && e.Type().Kind == ir.Integer && conversion.X.Type().Kind == ir.Integer && conversion.X.Type().Size > e.Type().Size
+		if narrows && ir.Contains(e, isWideUnsigned) && f.isFlag(e) {
+			found = e
+		}
+		return found != nil
+	})
+	return found
+}
+
+func isWideUnsigned(e ir.Expr) bool {
+	return ir.VarOf(e) != nil && e.Type().Unsigned && e.Type().Size == 8
+}
+
 // load reads a place before the nest. Loads under one test share an IF.
 func (f *Form) load(scalar *ir.Var, place, exists ir.Expr) {
 	f.Locals = append(f.Locals, scalar)

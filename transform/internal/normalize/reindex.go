@@ -142,7 +142,7 @@ func commonestSubscript(nest *deps.Nest, loop *ir.Loop) (coefs []int64, around [
 		depth := slices.Index(s.Loops, loop)
 		for _, a := range s.Accesses {
 			for _, sub := range a.Subs {
-				if depth >= 0 && depth < len(sub.Loops) && sub.Loops[depth] != 0 {
+				if sub.Exact && depth >= 0 && depth < len(sub.Loops) && sub.Loops[depth] != 0 {
 					uses, around = append(uses, sub.Loops), s.Loops[:depth]
 				}
 			}

@@ -57,7 +57,7 @@ func (s *substitution) hasOtherWork() bool {
 			isWork := func(e ir.Expr) bool {
 				v := ir.VarOf(e)
 				return v != nil && v.Type.Kind == ir.Integer && slices.Contains(s.changed, v) && !slices.Contains(open, v) ||
-					isComputed(pointerOf(e))
+					isComputed(pointerOf(e)) || ir.Is[*ir.Index](e) && slices.ContainsFunc(e.(*ir.Index).Subs, s.mayWrap)
 			}
 			ir.Exprs(stmt, func(e ir.Expr) { found = found || ir.Contains(e, isWork) })
 			if loop, ok := stmt.(*ir.Loop); ok {
@@ -67,6 +67,11 @@ func (s *substitution) hasOtherWork() bool {
 		})
 	}
 	return visit(s.Loop.Body, []*ir.Var{s.Loop.Index})
+}
+
+// mayWrap reports whether a subscript does unsigned arithmetic on an index. Its closed form is signed.
+func (s *substitution) mayWrap(sub ir.Expr) bool {
+	return sub.Type().Unsigned && ir.Is[*ir.Binary](ir.Bare(sub)) && ir.MentionsAny(sub, s.changed) && !ir.Contains(sub, isElement)
 }
 
 // pointerOf returns the pointer that the top node of a reference follows, or nil.
@@ -190,6 +195,8 @@ func (s *substitution) replacerAt(pt *deps.Point) replacer {
 			if e.Type().IsScalar() && s.hasMovingPointer(pt, e) {
 				return s.forms.Element(pt, e)
 			}
+		case subscripts[e] && s.mayWrap(e):
+			return s.forms.Value(pt, e)
 		case !ir.Contains(e, isStale) || ir.Contains(e, isElement) || ir.Contains(e, func(x ir.Expr) bool { return x == target }):
 		case kind == ir.Pointer || kind == ir.Integer && subscripts[e]:
 			return s.forms.Value(pt, e)
