@@ -179,6 +179,8 @@ func (l *liveness) statement(s ir.Stmt, live objectSet) objectSet {
 			return l.use(s.Value, l.kill(v, live))
 		}
 		return l.use(s.Value, l.useAddress(s.Target, live))
+	case *ir.Eval:
+		l.loops[s] = live // a call may be inlined, and its loops asked about
 	case *ir.Declare:
 		for _, v := range s.Vars {
 			live = l.useBounds(v.Type, l.kill(v, live))

@@ -77,7 +77,8 @@ func (q *Sequence) rangeOf(value sym.Poly, holds *sym.Cond) Range {
 
 // upperBound asks about one value after another, since the solver decides more than it can project.
 func (q *Sequence) upperBound(value sym.Poly, holds *sym.Cond) (bound int64, ok bool) {
-	mayExceed := func(limit int64) bool { return q.p.possible(q.p.table.And(q.p.table.GT(value, sym.Int(limit)), holds)) }
+	t := q.p.table
+	mayExceed := func(limit int64) bool { return q.p.possible(t.And(t.GT(value, sym.Int(limit)), holds)) }
 	if !mayExceed(0) {
 		for bound > -maxDistance && !mayExceed(bound-1) {
 			bound--
@@ -157,7 +158,8 @@ func (q *Sequence) Locate(touch, writer *Touch) (position *Position) {
 // solveFor returns the values of the loops' counters at which write has the address of target, or nil.
 func (q *Sequence) solveFor(write, target *access, loops []*ir.Loop) *sym.Subst {
 	t := q.p.table
-	if write.partial || target.partial || write.size <= 0 || write.size != target.size || write.base() != target.base() {
+	isElement := !write.partial && !target.partial && write.size > 0 && write.size == target.size
+	if !isElement || write.base() != target.base() {
 		return nil
 	}
 	differences := []sym.Poly{target.address(t).Sub(write.address(t))}

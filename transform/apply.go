@@ -112,7 +112,7 @@ func (p *planner) smallSizes(c *candidate, v *version.Version, size []ir.Expr, o
 func (p *planner) guarded(c *candidate, v *version.Version, body []ir.Stmt, size []ir.Expr, premises *premises,
 	fallback []ir.Stmt) (code []ir.Stmt, guard ir.Expr) {
 	whole := *v
-	whole.Tests = slices.Concat(v.Tests, notImpliedBy(size, premises.apart))
+	whole.Tests = slices.Concat(v.Tests, notImpliedBy(slices.Concat(size, v.Tests), premises.apart))
 	whole.Inspectors = slices.Concat(premises.inspectors, v.Inspectors)
 	whole.Presumed = ir.Join(ir.AndThen, kindTests(c.nest, &whole), v.Presumed)
 	whole.Body = body

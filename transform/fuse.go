@@ -3,6 +3,7 @@ package transform
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/deps/counted"
@@ -18,20 +19,51 @@ import (
 // This file offers the loop that package fuse makes of a run to the planner, as if it were a loop of the input whose
 // text is the whole run. That text is then the fallback of its guard.
 
+// fusible is a run, as package fuse takes it.
+type fusible struct {
+	fuse.Request
+	text []ir.Stmt
+	// requires are the tests under which the parts do what the text does.
+	requires []ir.Expr
+	// inlined lists the routines whose loops are among the parts. Those need locals, and after once they have run.
+	inlined []*ir.Routine
+	locals  []*ir.Var
+	after   []ir.Stmt
+}
+
 // planRun returns the edit that fuses all of a run, if that is safe and pays.
 func (p *planner) planRun(run []ir.Stmt) (o outcome, ok bool) {
-	request, forms := p.fusionRequest(run)
-	for plan := range fuse.Plans(request) {
-		c := p.fusedCandidate(request, plan, forms)
-		if c == nil || len(plan.Moved) > 0 && p.hasConditionals() {
+	r := p.readRun(run)
+	if r == nil {
+		return o, false
+	}
+	for plan := range fuse.Plans(r.Request) {
+		if len(plan.Moved) > 0 && p.hasConditionals() || len(plan.Prelude) > 0 && len(r.inlined) > 0 {
+			continue
+		}
+		c := p.fusedCandidate(r, plan)
+		if c == nil {
 			continue
 		}
 		if o, ok = p.planFused(c, plan); ok && p.completeRun(&o, c, plan, run) {
-			o.edits[0].Note = fmt.Sprintf("%d loops fused, %s", len(forms), o.edits[0].Note)
+			o.edits[0].Note = r.describe() + o.edits[0].Note
 			return o, true
 		}
 	}
 	return outcome{}, false
+}
+
+// describe returns the start of the comment above the new code.
+func (r *fusible) describe() (note string) {
+	var names []string
+	for _, callee := range r.inlined {
+		names = append(names, callee.Name)
+	}
+	if len(names) > 0 {
+		note = strings.Join(names, "/") + " inlined, "
+	}
+	loops := slices.DeleteFunc(slices.Clone(r.Parts), func(part fuse.Part) bool { return part.Loop == nil })
+	return note + fmt.Sprintf("%d loops fused, ", len(loops))
 }
 
 // completeRun adds the prelude and the report to what was planned for a fused loop, unless it cannot be written.
@@ -82,44 +114,62 @@ func (p *planner) hasConditionals() bool {
 	})
 }
 
-// fusionRequest describes a run, and returns the counted forms of its loops too.
-func (p *planner) fusionRequest(run []ir.Stmt) (request fuse.Request, forms []*counted.Form) {
-	around := fuse.Surroundings{Program: p.program, File: p.file, Routine: p.routine, Run: run, Survey: p.surveyOthers}
-	privacy := map[*ir.Var]fuse.Privacy{}
-	request = fuse.Request{
+// readRun returns nil for a run whose calls cannot be inlined.
+func (p *planner) readRun(run []ir.Stmt) *fusible {
+	r := &fusible{text: run, Request: fuse.Request{
 		Span: spanOf(run), Program: p.program, Machine: p.machine(), Eager: p.MinWork == 0,
 		Operations: p.cost.Operations, IsVectorCode: cost.IsVectorCode,
-		Privacy: func(v *ir.Var) fuse.Privacy {
-			if _, known := privacy[v]; !known {
-				privacy[v] = around.Privacy(v)
-			}
-			return privacy[v]
-		},
-	}
-	var loops []ir.Stmt
-	for _, s := range run {
-		part := fuse.Part{Stmt: s}
-		if c := p.candidates[s]; c != nil {
-			form := p.forms.FormOf(s)
-			part.Loop, part.Locals, part.Facts = form.Loop, form.Locals, c.nest.Facts
-			part.IsLiveAfter = p.scope.Site(s).LiveAfter
-			forms = append(forms, form)
-			loops = append(loops, s)
+	}}
+	// What is known at the first loop, and read after the last, holds for the elements that are set beyond them.
+	sweeps := slices.DeleteFunc(slices.Clone(run), func(s ir.Stmt) bool { return !p.isSweep(s) })
+	r.Site = p.scope.Site(sweeps[0]).Through(sweeps[len(sweeps)-1])
+	around := fuse.Surroundings{Program: p.program, File: p.file, Routine: p.routine, Run: run, Survey: p.surveyOthers}
+
+	if slices.ContainsFunc(run, p.callsSweep) {
+		if !p.inlineRun(r) {
+			return nil
 		}
-		request.Parts = append(request.Parts, part)
+		around.Inlined, around.Expansion = r.inlined, statementsOf(r.Parts)
+	} else {
+		for _, s := range run {
+			r.addPart(p, s)
+		}
 	}
-	request.Site = p.scope.Site(loops[0]).Through(loops[len(loops)-1])
-	return request, forms
+
+	privacy := map[*ir.Var]fuse.Privacy{}
+	r.Privacy = func(v *ir.Var) fuse.Privacy {
+		if _, known := privacy[v]; !known {
+			privacy[v] = around.Privacy(v)
+		}
+		return privacy[v]
+	}
+	return r
 }
 
-// surveyOthers analyses statements of any routine of the file together, with their loops counted.
+func (r *fusible) addPart(p *planner, s ir.Stmt) {
+	part := fuse.Part{Stmt: s}
+	if c := p.candidates[s]; c != nil {
+		form := p.forms.FormOf(s)
+		part.Loop, part.Locals, part.Facts = form.Loop, form.Locals, c.nest.Facts
+		part.IsLiveAfter = p.scope.Site(s).LiveAfter
+		r.requires = append(r.requires, form.Requires)
+	}
+	r.Parts = append(r.Parts, part)
+}
+
+// surveyOthers analyses statements of any routine of the file together.
 func (p *planner) surveyOthers(r *ir.Routine, list []ir.Stmt) *deps.Sequence {
 	scope, forms := p.scope, p.forms
 	if r != p.routine {
 		scope = p.program.Scope(r)
 		forms = counted.NewRecognizer(r, scope)
 	}
-	parts := build.ReplaceStmts(list, func(s ir.Stmt) ([]ir.Stmt, bool) {
+	return scope.Site(list[0]).Sequence(spanOf(list), nil, ir.Copy(countedCode(forms, list)))
+}
+
+// countedCode returns list with its loops in counted form, where they need no test for that.
+func countedCode(forms *counted.Recognizer, list []ir.Stmt) []ir.Stmt {
+	return build.ReplaceStmts(list, func(s ir.Stmt) ([]ir.Stmt, bool) {
 		if !ir.IsLoop(s) {
 			return nil, false
 		}
@@ -128,12 +178,11 @@ func (p *planner) surveyOthers(r *ir.Routine, list []ir.Stmt) *deps.Sequence {
 		}
 		return []ir.Stmt{s}, true
 	})
-	return scope.Site(list[0]).Sequence(spanOf(list), nil, ir.Copy(parts))
 }
 
 // fusedCandidate returns the fused loop with all that its guard must test, or nil if some test cannot be written.
-func (p *planner) fusedCandidate(request fuse.Request, plan *fuse.Plan, forms []*counted.Form) *candidate {
-	text := &ir.Block{Node: ir.Node{Span: request.Span}}
+func (p *planner) fusedCandidate(r *fusible, plan *fuse.Plan) *candidate {
+	text := &ir.Block{Node: ir.Node{Span: r.Span}}
 	separation := plan.Whole.Separate()
 	if separation == nil || separation.Rows != nil && !p.enabled(version.Inspect) {
 		return nil
@@ -143,25 +192,23 @@ func (p *planner) fusedCandidate(request fuse.Request, plan *fuse.Plan, forms []
 	premises := p.premisesOf(&candidate{stmt: text, nest: whole})
 	premises.needsOriginal = true
 
-	var tests []ir.Expr
-	for _, form := range forms {
-		tests = append(tests, form.Requires)
-	}
+	tests := slices.Clone(r.requires)
 	for _, loop := range plan.Running {
 		tests = append(tests, pass.TripTest(loop, 1))
 	}
 	tests = withoutImplied(slices.Concat(tests, plan.Tests, []ir.Expr{separation.Test}, premises.apart))
 
 	form := &counted.Form{
-		Loop: plan.Loop, Index: plan.Index, Before: plan.Before, After: plan.After, Locals: plan.Locals,
+		Loop: plan.Loop, Index: plan.Index, Before: plan.Before, After: slices.Concat(plan.After, r.after),
 		KeepsText: true,
 	}
+	form.Locals = slices.Concat(plan.Locals, usedIn(&ir.Block{Body: form.Statements([]ir.Stmt{plan.Loop})}, r.locals))
 	if len(tests) == 0 {
 		// Some test must keep the original, or its work arrays would be declared and never used.
 		form.Requires = ir.NewBool(true)
 	}
 	premises.apart = tests
-	scope := request.Site.Separated(plan.Whole).Replace(slices.Concat(plan.Prelude, form.Statements([]ir.Stmt{plan.Loop})))
+	scope := r.Site.Separated(plan.Whole).Replace(slices.Concat(plan.Prelude, form.Statements([]ir.Stmt{plan.Loop})))
 	c := &candidate{
 		stmt: text, report: &LoopReport{Stmt: text}, counted: form, premises: premises, isRun: true,
 		nest: p.context.NewNest(scope, plan.Loop, &pass.Effort{}),

@@ -15,6 +15,8 @@ const (
 	longestRun = 12
 	// fusionSteps bounds the linear systems that all the attempts in one routine may solve.
 	fusionSteps = 60000
+	// failedInlinings bounds the attempts that inline calls for nothing, which takes much work and few steps.
+	failedInlinings = 6
 )
 
 // planFusion fuses the longest run that starts a list, and returns its length, or 0.
@@ -23,11 +25,15 @@ func (p *planner) planFusion(list []ir.Stmt) (outcome, int) {
 		return outcome{}, 0
 	}
 	for end := p.reachOfRun(list); end > 1 && p.fusionSpent < fusionSteps; end-- {
-		if run := list[:end]; p.mayEndRun(run[end-1]) && isChain(run) && p.isOneText(run) {
+		if run := list[:end]; p.mayEndRun(run[end-1]) && p.isChain(run) && p.isOneText(run) {
 			start := p.program.Steps()
 			o, ok := p.planRun(run)
-			if p.fusionSpent += p.program.Steps() - start; ok {
+			p.fusionSpent += p.program.Steps() - start
+			if ok {
 				return o, end
+			}
+			if slices.ContainsFunc(run, p.callsSweep) {
+				p.fusionSpent += fusionSteps / failedInlinings
 			}
 		}
 	}
@@ -43,28 +49,34 @@ func (p *planner) mayFuse() bool {
 
 func (p *planner) mayEndRun(s ir.Stmt) bool {
 	assignment, assigns := s.(*ir.Assign)
-	return p.candidates[s] != nil || assigns && ir.Is[*ir.Index](assignment.Target)
+	return p.isSweep(s) || assigns && ir.Is[*ir.Index](assignment.Target)
 }
 
-// reachOfRun counts the statements at the start of a list that could be parts of a run with two loops or more.
+// isSweep reports whether a statement is a loop, or calls a routine that only runs loops.
+func (p *planner) isSweep(s ir.Stmt) bool { return p.candidates[s] != nil || p.callsSweep(s) }
+
+// reachOfRun counts the statements at the start of a list that could be parts of a run with two sweeps or more.
 func (p *planner) reachOfRun(list []ir.Stmt) int {
-	var loops []*candidate
+	var sweeps []ir.Stmt
 	end := 0
-	for ; end < len(list) && len(loops) < longestRun && end < 4*longestRun; end++ {
+	for ; end < len(list) && len(sweeps) < longestRun && end < 4*longestRun; end++ {
 		s := list[end]
-		if c := p.candidates[s]; c != nil {
-			loops = append(loops, c)
-		} else if !ir.IsSimple(s) || len(loops) == 0 && !p.mayEndRun(s) || !mayStandInRun(s) {
+		if p.isSweep(s) {
+			sweeps = append(sweeps, s)
+		} else if len(sweeps) == 0 && !p.mayEndRun(s) || !mayStandInRun(s) {
 			break
 		}
 	}
-	if len(loops) < 2 {
+	if len(sweeps) < 2 {
 		return 0
 	}
-	if i := slices.IndexFunc(loops, func(c *candidate) bool { return !p.isFusible(c) }); i >= 2 {
-		return slices.Index(list, loops[i].stmt)
-	} else if i >= 0 {
-		return 0
+	for i, s := range sweeps {
+		if c := p.candidates[s]; c != nil && !p.isFusible(c) {
+			if i < 2 {
+				return 0
+			}
+			return slices.Index(list, s)
+		}
 	}
 	return end
 }
@@ -94,10 +106,10 @@ func (p *planner) isFusible(c *candidate) bool {
 		!slices.ContainsFunc(facts.Carried, isOwn) && !ir.ContainsStmt([]ir.Stmt{c.stmt}, isLeftAlone)
 }
 
-// isChain reports whether a run has two loops, and each end of it shares an array with the rest.
-func isChain(run []ir.Stmt) bool {
-	first := slices.IndexFunc(run, ir.IsLoop)
-	if first < 0 || !slices.ContainsFunc(run[first+1:], ir.IsLoop) {
+// isChain reports whether a run has two sweeps, and each end of it shares an array with the rest.
+func (p *planner) isChain(run []ir.Stmt) bool {
+	first := slices.IndexFunc(run, p.isSweep)
+	if first < 0 || !slices.ContainsFunc(run[first+1:], p.isSweep) {
 		return false
 	}
 	shares := func(end, rest []ir.Stmt) bool {
@@ -107,7 +119,8 @@ func isChain(run []ir.Stmt) bool {
 		})
 	}
 	last := len(run) - 1
-	return shares(run[:1], run[1:]) && shares(run[last:], run[:last])
+	// Routines may share arrays that no call names.
+	return slices.ContainsFunc(run, p.callsSweep) || shares(run[:1], run[1:]) && shares(run[last:], run[:last])
 }
 
 // isOneText reports whether neighbouring statements can be replaced together, and copied to before the first.

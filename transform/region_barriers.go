@@ -18,7 +18,7 @@ import (
 
 // worksharing returns each member's directive, without its loop.
 func (r *region) worksharing() (directives []*ir.OpenMP) {
-	nowait := ir.Clause{Name: "nowait"}
+	nowait, static := ir.Clause{Name: "nowait"}, ir.Clause{Name: "schedule", Modifier: "static"}
 	needsStatic := map[*member]bool{}
 	// running are the loops since the last barrier, which some thread may still be in.
 	var running []*member
@@ -43,7 +43,7 @@ func (r *region) worksharing() (directives []*ir.OpenMP) {
 	last.Clauses = append(last.Clauses, nowait) // the region's end is a barrier
 	for i, m := range r.members {
 		if needsStatic[m] {
-			directives[i].Clauses = slices.Insert(directives[i].Clauses, 0, ir.Clause{Name: "schedule", Modifier: "static"})
+			directives[i].Clauses = slices.Insert(directives[i].Clauses, 0, static)
 		}
 	}
 	return directives

@@ -143,7 +143,7 @@ func (u *filePlanner) planned(r *ir.Routine) *planner {
 	p.byPosition = map[ir.Span]*candidate{}
 	u.planners[r] = p
 	p.collect(r.Body, nil, "")
-	if len(p.all) == 0 {
+	if len(p.all) == 0 && !p.callsSweeps() {
 		return p
 	}
 	p.exclude(p.all, u.Selection)

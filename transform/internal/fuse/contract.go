@@ -71,7 +71,8 @@ func (f *fusion) newBuffer(writer *deps.Touch) *buffer {
 			u.offset = u.at.Offset(0, s.levels[0])
 			// Copies of a statement can share an expression, and set its variables differently.
 			isTwin := func(other *use) bool {
-				return other.stage == s && other.Expr == u.Expr && !slices.EqualFunc(other.at.Indexes, u.at.Indexes, ir.Same)
+				isShared := other.stage == s && other.Expr == u.Expr
+				return isShared && !slices.EqualFunc(other.at.Indexes, u.at.Indexes, ir.Same)
 			}
 			if !u.offset.Bounded || slices.ContainsFunc(b.uses, isTwin) {
 				return nil

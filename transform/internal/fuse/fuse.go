@@ -229,7 +229,8 @@ func (f *fusion) promoteFlatSweeps() {
 					return t.Storage == write.Storage && t.Write == isWrite && t.Rank == f.rank
 				})
 			}
-			if !write.Write || write.Rank == 0 || isBig(true) || !isBig(false) || !f.facts.IsCovered(write.Storage, false) {
+			isFlat := write.Write && write.Rank > 0 && !isBig(true) && isBig(false)
+			if !isFlat || !f.facts.IsCovered(write.Storage, false) {
 				continue
 			}
 			flat := write.Rank
@@ -248,7 +249,10 @@ func (f *fusion) admit() bool {
 		return false
 	}
 	f.findWorkArrays()
-	isNeeded := func(s *stage) bool { return f.isMain(s) || slices.ContainsFunc(s.touches, f.isWork) }
+	isNeeded := func(s *stage) bool {
+		bindsArgument := len(s.levels) == 0 && s.keepsOrder() // as an inlined call starts by doing
+		return f.isMain(s) || slices.ContainsFunc(s.touches, f.isWork) || bindsArgument
+	}
 	if len(f.stages) < 2 || !isNeeded(f.stages[0]) || !isNeeded(f.stages[len(f.stages)-1]) {
 		return false // a shorter run would do as well
 	}

@@ -31,7 +31,8 @@ func Prelude(program *deps.Program, parts []Part) (prelude, moved []ir.Stmt, ok 
 }
 
 func doesNothing(s ir.Stmt) bool {
-	return ir.Is[*ir.Continue](s) || ir.Is[*ir.LabelDef](s) || ir.Is[*ir.Declaration](s) && s.(*ir.Declaration).Label != nil
+	format, isDeclaration := s.(*ir.Declaration)
+	return ir.Is[*ir.Continue](s) || ir.Is[*ir.LabelDef](s) || isDeclaration && format.Label != nil
 }
 
 // belongsInPrelude reports whether a statement declares variables, or sets a local one that a bound or an address

@@ -5,6 +5,7 @@ import (
 
 	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/parse/ir/build"
 )
 
 // This file finds the work arrays: those that a run may leave unwritten, since nothing else reads what it stores.
@@ -60,6 +61,9 @@ type Surroundings struct {
 	File    *ir.File
 	Routine *ir.Routine
 	Run     []ir.Stmt
+	// Inlined lists the routines that the run calls, and Expansion is the run with their statements in place.
+	Inlined   []*ir.Routine
+	Expansion []ir.Stmt
 	// Survey analyses neighbouring statements of a routine, which control enters only at the top. It may return nil.
 	Survey func(*ir.Routine, []ir.Stmt) *deps.Sequence
 
@@ -69,7 +73,7 @@ type Surroundings struct {
 
 // Privacy looks at every use of an array, or of the memory that a pointer owns, outside the run.
 func (s Surroundings) Privacy(v *ir.Var) Privacy {
-	if v.Storage == nil || len(v.Storage.Vars) > 1 || v.Unlistable || v.Reachable ||
+	if v.Storage == nil || len(v.Storage.Vars) > 1 || v.Unlistable || v.Reachable && !s.isOnlyPassed(v) ||
 		slices.Contains(s.Routine.Params, v) || v == s.Routine.Result {
 		return Shared
 	}
@@ -90,7 +94,12 @@ func (s Surroundings) Privacy(v *ir.Var) Privacy {
 		return Shared
 	}
 	for _, r := range routines {
-		if r.Unreadable || !s.isOnlySubscripted(r.Body, v) || !s.readsOwnValues(r, r.Body, v) {
+		body := r.Body
+		if s.Expansion != nil {
+			isInRun := func(stmt ir.Stmt) bool { return slices.Contains(s.Run, stmt) }
+			body = slices.Concat(except(body, isInRun), s.Expansion)
+		}
+		if r.Unreadable || !s.isPartOfRun(r) && (!s.isOnlySubscripted(body, v) || !s.readsOwnValues(r, r.Body, v)) {
 			return Shared
 		}
 	}
@@ -98,6 +107,36 @@ func (s Surroundings) Privacy(v *ir.Var) Privacy {
 		return Fresh
 	}
 	return Lasting
+}
+
+// isOnlyPassed reports whether an array of C may have had its address taken just for the calls in the run. Any other
+// use in a statement will be seen, so only initializers are left to rule out.
+func (s Surroundings) isOnlyPassed(v *ir.Var) bool {
+	vars := slices.Clone(s.File.Globals)
+	for _, r := range s.File.Routines {
+		vars = append(vars, r.Vars...)
+	}
+	pointsToIt := func(other *ir.Var) bool {
+		return slices.ContainsFunc(other.Init, func(init ir.Initializer) bool { return ir.Mentions(init.Value, v) })
+	}
+	isPassed := s.Expansion != nil && s.File.Language == ir.C && v.Type.Kind == ir.Array
+	return isPassed && !slices.ContainsFunc(vars, pointsToIt)
+}
+
+// isPartOfRun reports whether a routine is inlined in the run, and called from nowhere else.
+func (s Surroundings) isPartOfRun(r *ir.Routine) bool {
+	if !r.Private || !slices.Contains(s.Inlined, r) {
+		return false
+	}
+	calls := s.Program.Callers(r)
+	return len(calls) > 0 && all(calls, func(call deps.Call) bool {
+		return ir.ContainsExpr(s.Run, func(e ir.Expr) bool { return e == ir.Expr(call.Expr) })
+	})
+}
+
+// except leaves some statements out of a list, at any depth.
+func except(list []ir.Stmt, isLeftOut func(ir.Stmt) bool) []ir.Stmt {
+	return build.ReplaceStmts(list, func(s ir.Stmt) ([]ir.Stmt, bool) { return nil, isLeftOut(s) })
 }
 
 func isAddress(init ir.Initializer) bool {
@@ -203,7 +242,7 @@ func (s Surroundings) isFresh(pointer ir.Expr) bool {
 	}
 	s.inWrapper = true
 	isReturn := func(stmt ir.Stmt) bool { return ir.Is[*ir.Return](stmt) }
-	rest := without(wrapper.Body, isReturn)
+	rest := except(wrapper.Body, isReturn)
 	return !ir.ContainsStmt(wrapper.Body, func(stmt ir.Stmt) bool {
 		exit, returns := stmt.(*ir.Return)
 		if !returns || exit.Value != nil && s.isFresh(exit.Value) {

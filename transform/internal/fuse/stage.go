@@ -356,7 +356,8 @@ func (f *fusion) orderLoops() bool {
 			if touch.Rank != f.rank {
 				continue
 			}
-			own := slices.DeleteFunc(slices.Clone(touch.Loops), func(l *ir.Loop) bool { return !slices.Contains(s.levels, l) })
+			isInBody := func(loop *ir.Loop) bool { return !slices.Contains(s.levels, loop) }
+			own := slices.DeleteFunc(slices.Clone(touch.Loops), isInBody)
 			if len(own) == 0 || own[0] != touch.Loops[0] || order != nil && own[0] != order[0] {
 				return false // a transpose, or a recurrence along the slowest dimension
 			}

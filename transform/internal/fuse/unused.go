@@ -15,7 +15,8 @@ func (s *stage) withoutUnused(body []ir.Stmt) []ir.Stmt {
 		return slices.ContainsFunc(s.touches, func(t *deps.Touch) bool { return t.Scalar && t.Var == v })
 	}
 	// A loop whose index is read afterwards must run even if it has nothing left to do.
-	if slices.ContainsFunc(ir.AssignedVars(body), func(v *ir.Var) bool { return isShared(v) && ir.IsIndexIn(body, v) }) {
+	isSharedIndex := func(v *ir.Var) bool { return isShared(v) && ir.IsIndexIn(body, v) }
+	if slices.ContainsFunc(ir.AssignedVars(body), isSharedIndex) {
 		return body
 	}
 	for dropped := true; dropped; {
