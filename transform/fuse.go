@@ -308,7 +308,10 @@ func (p *planner) planFused(c *candidate, plan *fuse.Plan) (o outcome, ok bool) 
 		o, _, ok = p.planReordered(c)
 		return o, ok
 	}
-	o = p.planLoop(c)
+	// Strips are an order in themselves, which the scheduler could only undo.
+	inner := *p
+	inner.keepsOrder = plan.Loop.Step != nil
+	o = inner.planLoop(c)
 	if mayHaveThreads := !p.NoParallel && p.WhyNoThreads() == ""; mayHaveThreads || c.version == nil {
 		return o, o.threads
 	}

@@ -175,6 +175,20 @@ void wrapped(int n, int m, const double *a, double *b)
     free(s);
     free(t);
 }
+/* Strips keep their order, and members of a struct their stores. */
+void members(int n, int m, const double *a, double *b)
+{
+    static struct {
+        double x, y;
+    } w[1800];
+/* expect: parallel by fuse */
+    for (int i = 0; i < n * m; i++)
+        w[i].x = a[i];
+    for (int i = 0; i < n * m; i++)
+        w[i].y = a[i] + 1;
+    for (int i = 1; i < n * m; i++)
+        b[i] = w[i].x - w[i - 1].y;
+}
 /* Tables of row pointers are checked once for the whole chain. */
 void tables(int n, int m, double **a, double **b, double **c)
 {
@@ -194,7 +208,7 @@ struct grid {
     double *in, *out;
 };
 typedef void chain(int, int, const double *, double *);
-chain blur, runs_on, by_macro, escapes, keeps, hides, counts, wrapped;
+chain blur, runs_on, by_macro, escapes, keeps, hides, counts, wrapped, members;
 void clamped(const struct grid *), tables(int, int, double **, double **, double **);
 double energy(int, int, const double *, double *), peek(int, int);
 static double a[1800], b[1800], c[1800];
@@ -202,10 +216,10 @@ static double a[1800], b[1800], c[1800];
 int main(void)
 {
     static const int sizes[] = {40, 0, 1, 2, 3, 9, 33};
-    chain *chains[] = {blur, runs_on, by_macro, escapes, keeps, hides, counts, wrapped};
-    for (int test = 0; test < 7 * 7 * 11 * 2; test++) {
-        int n = sizes[test % 7], m = sizes[test / 7 % 7], k = test / 49 % 11;
-        double *out = test < 7 * 7 * 11 ? b : a + 1, sum = 0, *rows[3][40];
+    chain *chains[] = {blur, runs_on, by_macro, escapes, keeps, hides, counts, wrapped, members};
+    for (int test = 0; test < 7 * 7 * 12 * 2; test++) {
+        int n = sizes[test % 7], m = sizes[test / 7 % 7], k = test / 49 % 12;
+        double *out = test < 7 * 7 * 12 ? b : a + 1, sum = 0, *rows[3][40];
         struct grid g = {n, m, a, out};
         for (int i = 0; i < 1800; i++) {
             a[i] = (i * 37 + n) % 19 - 6;
@@ -216,11 +230,11 @@ int main(void)
             rows[1][i] = c + i * 41;
             rows[2][i] = out + i * 41 + 41;
         }
-        if (k < 8)
+        if (k < 9)
             chains[k](n, m, a, out);
-        else if (k == 8)
-            clamped(&g);
         else if (k == 9)
+            clamped(&g);
+        else if (k == 10)
             sum = energy(n, m, a, out);
         else
             tables(n, m > 3 ? 3 : m, rows[0], rows[1], rows[2]);

@@ -250,30 +250,42 @@ func newArray(name string, element *ir.Type, lasts []ir.Expr) *ir.Var {
 }
 
 const (
-	// shortestRow is the fewest elements that repay an allocation in each iteration.
+	// shortestRow is the fewest elements that repay allocating a row, or finding its place in a ring.
 	shortestRow = 32
 	// largestBuffer is the most elements of one buffer. An allocator gets a bigger one from the system each time.
 	largestBuffer = 1 << 21
 )
 
-// boundMemory adds the tests that the buffers from the heap are of a size that pays.
-func (f *fusion) boundMemory(shape shape) {
+// boundMemory adds the tests that the buffers are of a size that pays. It reports false if they never are.
+func (f *fusion) boundMemory(shape shape) bool {
 	for _, b := range f.buffers {
-		if !b.v.OnHeap {
+		dims := b.v.Type.Dims
+		if b.v.OnHeap {
+			f.Heap = append(f.Heap, b.v.Type)
+			f.require(ir.NewBinary(ir.Le, elementsIn(dims), ir.NewInt(largestBuffer, ir.Int32)))
+		}
+		isRing := shape == inBands && b.depth == 0 && b.rows(true).isWide()
+		if isRing {
+			dims = dims[:len(dims)-1]
+		}
+		if f.Eager || len(dims) == 0 || !isRing && !b.v.OnHeap {
 			continue
 		}
-		f.Heap = append(f.Heap, b.v.Type)
-		var count ir.Expr
-		for _, d := range b.v.Type.Dims {
-			if extent := ir.Offset(d.Upper, 1); count == nil {
-				count = extent
-			} else {
-				count = build.Times(ir.NewConvert(count, ir.Float64), ir.NewConvert(extent, ir.Float64))
-			}
-		}
-		f.require(ir.NewBinary(ir.Le, count, ir.NewInt(largestBuffer, ir.Int32)))
-		if shape == inRows && !f.Eager {
-			f.require(ir.NewBinary(ir.Ge, count, ir.NewInt(shortestRow, ir.Int32)))
+		row := elementsIn(dims)
+		if length, literal := ir.Literal(row); !literal {
+			f.require(ir.NewBinary(ir.Ge, row, ir.NewInt(shortestRow, ir.Int32)))
+		} else if length < shortestRow {
+			return false
 		}
 	}
+	return true
+}
+
+// elementsIn multiplies the extents of a buffer, in floating point lest that overflow.
+func elementsIn(dims []ir.Dim) ir.Expr {
+	count := ir.Offset(dims[0].Upper, 1)
+	for _, d := range dims[1:] {
+		count = build.Times(ir.NewConvert(count, ir.Float64), ir.NewConvert(ir.Offset(d.Upper, 1), ir.Float64))
+	}
+	return count
 }

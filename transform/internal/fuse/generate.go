@@ -167,8 +167,7 @@ func (f *fusion) useBuffers(shape shape) bool {
 		}
 		s.body = s.withoutUnused(body)
 	}
-	f.boundMemory(shape)
-	return true
+	return f.boundMemory(shape)
 }
 
 // buffersIn returns the variables of the buffers that some stages declare inside a number of shared loops.
