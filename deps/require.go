@@ -16,6 +16,7 @@ import (
 const longTrips = 8
 
 func (pt *Point) proves(c *sym.Cond) bool {
+	pt.trace.spend()
 	p := pt.trace.p
 	return p.proves(p.relevant(pt.reached()), c)
 }
@@ -41,6 +42,7 @@ func (pt *Point) Require(cond ir.Expr) (ok bool) {
 
 func (pt *Point) require(c *sym.Cond) bool {
 	t, p := pt.trace, pt.trace.p
+	t.spend()
 	given := p.table.And(p.relevant(pt.reached()), t.required)
 	if p.proves(given, c) {
 		return true
@@ -56,7 +58,10 @@ func (pt *Point) require(c *sym.Cond) bool {
 func (t *Trace) require(test *sym.Cond) bool {
 	p := t.p
 	all := p.table.And(t.required, test)
-	if literals(test) > maxLiterals || p.exprBuilder().writeCond(test) == nil {
+	if literals(test) > maxLiterals {
+		return false
+	}
+	if e := p.exprBuilder().writeCond(test); e == nil || ir.Contains(e, ir.MayDivideByZero) {
 		return false
 	}
 	if !p.possible(p.table.And(all, t.typicalSizes())) {

@@ -27,6 +27,8 @@ type Trace struct {
 	toIndexes, toCounters *sym.Subst
 	// required is what the answers so far rest on; see [Trace.Test].
 	required *sym.Cond
+	// deadline is the count of steps at which questions go unanswered.
+	deadline int
 
 	// These are found on first use.
 	typical   *sym.Cond
@@ -62,7 +64,7 @@ func (l *Loop) Trace() (trace *Trace) {
 		if p.summary.failure != nil || len(ir.CountJumps(l.Stmt.Body)) > 0 {
 			return
 		}
-		t := &Trace{p: p, required: sym.True}
+		t := &Trace{p: p, required: sym.True, deadline: p.Steps() + maxTraceSteps}
 		w := p.newWalker()
 		t.Root = t.visit(w, l.Stmt, nil)
 		t.stable = translate(w.stableValues(nil), nil)
@@ -70,6 +72,16 @@ func (l *Loop) Trace() (trace *Trace) {
 		trace = t
 	})
 	return trace
+}
+
+// maxTraceSteps bounds the work on the questions about one trace.
+const maxTraceSteps = 3000
+
+// spend abandons the question in hand once the budget is used up.
+func (t *Trace) spend() {
+	if t.p.Steps() > t.deadline {
+		panic(Obstacle{Cause: TooComplex})
+	}
 }
 
 func (t *Trace) pointAt(w *walker, s ir.Stmt, outer *Point) *Point {

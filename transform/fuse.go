@@ -270,7 +270,7 @@ func withoutImplied(tests []ir.Expr) (kept []ir.Expr) {
 		if value, constant := ir.Bare(test).(*ir.IntConst); test == nil || constant && value.Value != 0 {
 			continue
 		}
-		if slices.ContainsFunc(kept, func(other ir.Expr) bool { return implies(other, test) }) {
+		if slices.ContainsFunc(kept, func(other ir.Expr) bool { return other != nil && implies(other, test) }) {
 			continue
 		}
 		if i := slices.IndexFunc(kept, func(other ir.Expr) bool { return implies(test, other) }); i >= 0 {

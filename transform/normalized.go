@@ -14,8 +14,11 @@ import (
 
 // This file brings a nest into the scheduler's form, and makes a version of what the scheduler does with that.
 
-// maxSimplifications bounds the changes made to one nest.
-const maxSimplifications = 48
+// These bound the changes made to one nest, and the work that they take.
+const (
+	maxSimplifications  = 48
+	maxNormalizingSteps = 12000
+)
 
 // reportedSimplifications are those that a reader of the new code would ask about.
 var reportedSimplifications = []string{version.Inline, version.Unswitch, version.Reroll, version.Parity}
@@ -37,9 +40,13 @@ func (p *planner) normalize(n *pass.Nest) *normalized {
 	}
 	place := normalize.Place{File: p.file, Routine: p.routine, Program: p.program, Site: n.Site, Lent: p.lent[p.routine]}
 	result := &normalized{Form: normalize.New(place, n.Facts), nest: n}
+	deadline := p.program.Steps() + maxNormalizingSteps
 	for range maxSimplifications {
 		if !p.simplifyOnce(n, result) {
 			break
+		}
+		if p.program.Steps() > deadline {
+			return nil
 		}
 	}
 	if result.IsHopeless {
@@ -123,7 +130,7 @@ func (form *normalized) addTests(v *version.Version, guard *deps.Guard) {
 	v.Tests = nil
 	for _, test := range append(slices.Clip(form.Tests), guard.Sizes) {
 		for _, part := range ir.Conjuncts(test) {
-			if !form.nest.Facts.Implies(slices.Concat(sizes, v.Tests), part) {
+			if !holdsByType(part) && !form.nest.Facts.Implies(slices.Concat(sizes, v.Tests), part) {
 				v.Require(part)
 			}
 		}
@@ -139,6 +146,21 @@ func (form *normalized) addTests(v *version.Version, guard *deps.Guard) {
 		omp.InspectRows(form.nest, v, guard.Rows)
 		v.Inspectors = append(v.Inspectors, heapProbes...)
 	}
+}
+
+// holdsByType reports whether a test bounds an integer by a number beyond its type, which compilers warn of.
+func holdsByType(test ir.Expr) bool {
+	comparison, ok := test.(*ir.Binary)
+	if !ok || comparison.Op != ir.Ge && comparison.Op != ir.Le {
+		return false
+	}
+	value := comparison.X
+	if conversion, ok := value.(*ir.Convert); ok && conversion.X.Type().Size < conversion.T.Size {
+		value = conversion.X
+	}
+	limit, isFixed := ir.IntValue(comparison.Y)
+	isBeyond := isFixed && value.Type().Kind == ir.Integer && value.Type().Size <= 4 && !value.Type().Holds(limit)
+	return isBeyond && !ir.Contains(comparison.Y, ir.IsConfigurable) && (limit < 0) == (comparison.Op == ir.Ge)
 }
 
 // describe returns the start of the comment above the new code.

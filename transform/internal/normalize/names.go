@@ -1,6 +1,7 @@
 package normalize
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -105,7 +106,7 @@ func (c *copier) typeFor(t *ir.Type) *ir.Type {
 		return nil
 	}
 	plain := t.Unqualified()
-	if c.file != c.File || c.file.Language == ir.Fortran || !c.isEarlier(c.callee.Span) {
+	if c.file != c.File || c.file.Language == ir.Fortran || !c.isEarlier(c.callee.Span) || c.mayBeCaptured(t.Spelling) {
 		plain.Spelling, plain.Enumeration = "", false
 	}
 	return plain
@@ -133,6 +134,20 @@ func (c *copier) constant(v *ir.Var) ir.Expr {
 	}
 	return c.converted(v.Value, v.Type)
 }
+
+// mayBeCaptured reports whether a #define or an #undef between the callee and the caller's end names a word of a text.
+func (c *copier) mayBeCaptured(text string) bool {
+	caller := c.Routine.Span
+	between := ir.Span{Source: caller.Source, End: caller.End}
+	if c.callee.Span.Source == caller.Source && c.callee.Span.Start < caller.Start {
+		between.Start = c.callee.Span.Start
+	}
+	return c.File.Language == ir.C && slices.ContainsFunc(macroLine.FindAllSubmatch(between.Text(), -1), func(match [][]byte) bool {
+		return slices.Contains(strings.Fields(text), string(match[1]))
+	})
+}
+
+var macroLine = regexp.MustCompile(`#\s*(?:define|undef)\s+(\w+)`)
 
 // isEarlier reports whether a place in the file's text, or in one of its headers, comes before the caller.
 func (c *copier) isEarlier(at ir.Span) bool {
@@ -241,7 +256,7 @@ func (c *copier) member(e *ir.Member) ir.Expr {
 	i := slices.IndexFunc(fields, func(f *ir.Field) bool {
 		return f.Name == e.Field.Name && f.Offset == e.Field.Offset && ir.SameScalar(f.Type, e.Field.Type) && f.Bits+e.Field.Bits == 0
 	})
-	if i < 0 || !c.isComplete(fields) {
+	if i < 0 || !c.isComplete(fields) || c.mayBeCaptured(e.Field.Name) {
 		return nil
 	}
 	return &ir.Member{Typed: ir.Typed{T: fields[i].Type}, Base: base, Field: fields[i]}
@@ -267,7 +282,7 @@ func (c *copier) intrinsic(e *ir.Intrinsic) ir.Expr {
 	if c.file.Language == ir.Fortran && isTaken {
 		return nil
 	}
-	isDeclared := c.file == c.File && c.isEarlier(c.callee.Span) && !isTaken
+	isDeclared := c.file == c.File && c.isEarlier(c.callee.Span) && !isTaken && !c.mayBeCaptured(e.Spelling)
 	if c.file.Language == ir.C && !isDeclared && !strings.HasPrefix(e.Spelling, "__builtin_") {
 		copied.Spelling = "__builtin_" + e.Spelling
 	}

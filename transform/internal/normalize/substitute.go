@@ -22,6 +22,9 @@ func Substitute(f *Form) bool {
 		return false
 	}
 	s.forms.IsKept = func(v *ir.Var) bool { return slices.Contains(s.changed, v) && !slices.Contains(s.dropped, v) }
+	s.exposed = slices.DeleteFunc(slices.Clone(assigned), func(v *ir.Var) bool {
+		return slices.Contains(ir.LocalsOf(f.Loop.Body), v) || !isExposed(f.Loop.Body, v)
+	})
 	s.dropped = slices.DeleteFunc(assigned, func(v *ir.Var) bool {
 		return !f.isPlain(v) || ir.IsIndexIn([]ir.Stmt{f.Loop}, v) && f.isLiveAfter(v)
 	})
@@ -47,6 +50,8 @@ type substitution struct {
 	forms deps.ClosedForms
 	// changed lists all the scalars that the nest sets, and dropped those whose assignments are to go.
 	changed, dropped []*ir.Var
+	// exposed lists those of the integers and pointers that an iteration may read before it sets them.
+	exposed []*ir.Var
 }
 
 // hasOtherWork reports whether the nest uses an index after its loop, or computes with a pointer.
@@ -174,6 +179,13 @@ func (s *substitution) isStale(pt *deps.Point, e ir.Expr) bool {
 		!slices.ContainsFunc(pt.Loops(), isOwnIndex)
 }
 
+// isCarried reports whether e is a variable that stays, and that one iteration hands to the next. Its uses
+// must stay too: without them it would pass for private, and the input's loop could not go on from the new code.
+func (s *substitution) isCarried(e ir.Expr) bool {
+	v := ir.VarOf(e)
+	return slices.Contains(s.exposed, v) && !slices.Contains(s.dropped, v)
+}
+
 func (s *substitution) replacerAt(pt *deps.Point) replacer {
 	var target ir.Expr
 	if assignment, ok := pt.Stmt.(*ir.Assign); ok && ir.VarOf(assignment.Target) != nil {
@@ -191,6 +203,7 @@ func (s *substitution) replacerAt(pt *deps.Point) replacer {
 		switch {
 		case e == target:
 			return e
+		case ir.Contains(e, s.isCarried):
 		case isElement(e):
 			if e.Type().IsScalar() && s.hasMovingPointer(pt, e) {
 				return s.forms.Element(pt, e)
