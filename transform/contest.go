@@ -81,7 +81,16 @@ func (k *contest) enterNewOrders() {
 	if v == nil || !v.Has(namesAt(scheduling)...) || v.Has(version.Threads) && n.NoParallel {
 		return
 	}
-	if size, whyNot := omp.SizeTests(n, v); whyNot == "" {
+	// Without facts of its own the version gets the input's premises, which do not cover these.
+	if v.Facts == nil && v.Has(version.Inline, version.Unswitch, version.Hoist, version.Parity) {
+		return
+	}
+	var size []ir.Expr
+	var whyNot string
+	if v.Has(version.Threads) { // on a piece that the scheduler left; it tests the sizes of the others itself
+		size, whyNot = omp.SizeTests(n, v)
+	}
+	if whyNot == "" {
 		k.enter(v, size, v.Cost.Time(0))
 	}
 }

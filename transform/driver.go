@@ -22,7 +22,7 @@ func (p *planner) Solve(n *pass.Nest) *version.Version {
 	case isRewritten && n.Goal == pass.ForLanes:
 		direct = omp.Vectors(n)
 	case isRewritten && n.Goal == pass.ForOrder:
-		direct = p.orderOfRewrite(n)
+		direct = p.newOrder(n)
 	}
 	if direct != nil {
 		return direct
@@ -38,16 +38,6 @@ func (p *planner) Solve(n *pass.Nest) *version.Version {
 		}
 	}
 	return nil
-}
-
-// orderOfRewrite returns a new order for a rewritten loop, or nil. The premises are going to be those of the input's
-// loop, so the order must not rest on a look into callees or past cold branches.
-func (p *planner) orderOfRewrite(n *pass.Nest) *version.Version {
-	v := p.newOrder(n)
-	if v == nil || len(v.Borrows) > 0 || v.Has(version.Inline, version.Unswitch, version.Hoist, version.Parity) {
-		return nil
-	}
-	return v
 }
 
 // mayRun reports whether the pass, which has the given place in the table, is to be tried on a nest.

@@ -92,6 +92,10 @@ func (n *Nest) completeLoop(r *Rewrite, solve Solver) (isFreed []bool) {
 	default:
 		r.Inherit(inner)
 		r.JoinGuard(inner)
+		if !isWrapped { // then the rewritten loop touches all that the version does
+			r.Facts = inner.Facts
+			r.Borrows = inner.Borrows
+		}
 		r.Body = slices.Concat(r.Before, inner.Body, r.After)
 	}
 	return []bool{true}
