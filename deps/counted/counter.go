@@ -61,6 +61,7 @@ func findCounter(w whileForm, mirrored bool) (*counter, bool) {
 	if k.inTest && !update.Postfix && !k.testBeforeStep() || ir.HasEffects(k.bound) && !k.saveBound() {
 		return nil, false
 	}
+	k.sinkIncrement()
 	// Clang takes sizeof i in a header for a use of the index.
 	measuresIndex := func(e ir.Expr) bool {
 		return ir.Is[*ir.IntConst](e) && ir.WordCount(e.At().Span, k.index.Name) > 0
@@ -99,6 +100,22 @@ func comparisonIn(cond ir.Expr) *ir.Binary {
 		return &ir.Binary{Typed: ir.Typed{T: ir.Bool}, Op: ir.Ne, X: cond, Y: ir.NewInt(0, t.Unqualified())}
 	}
 	return nil
+}
+
+// sinkIncrement moves the increment past the steps of other variables, as in i++, p += n, so that the index can count.
+func (k *counter) sinkIncrement() {
+	staysAfter := func(s ir.Stmt) bool {
+		v, value := ir.ScalarAssignment(s)
+		isPlain := ir.Is[*ir.Assign](s) && v != nil && v.Storage != k.index.Storage && !ir.HasEffects(value)
+		return !isPlain || ir.Mentions(value, k.index) || ir.MayFault(value) || ir.Mentions(k.step, v)
+	}
+	isAlone := len(k.index.Storage.Vars) == 1 && k.index.Storage.Class == ir.Automatic
+	if k.inTest || !isAlone || slices.ContainsFunc(k.all[k.increment+1:], staysAfter) {
+		return
+	}
+	increment := k.all[k.increment]
+	k.all = append(k.withoutIncrement(), increment)
+	k.increment = len(k.all) - 1
 }
 
 // testBeforeStep takes --n >= 0 for n-- >= 1, and reports whether it could.
