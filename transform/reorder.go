@@ -87,8 +87,14 @@ func (p *planner) newOrder(n *pass.Nest) *version.Version {
 func (form *normalized) scheduled() *version.Version {
 	n := form.nest
 	if !n.Reproducible && len(rounding.Unprotected(n)) > 0 {
-		reorderProtected := func(protected *pass.Nest) *version.Version { return reordered(protected, descriptionOf(protected)) }
+		var inner *version.Version
+		reorderProtected := func(protected *pass.Nest) *version.Version {
+			inner = reordered(protected, descriptionOf(protected))
+			return inner
+		}
 		if v := rounding.WithProtection(n, reorderProtected); v != nil && v.Reordered {
+			// The last values that the form sets are right only if its loops run, so the tests must cover those too.
+			v.Tests = ir.AppendNew(v.Tests, inner.Tests...)
 			return v
 		}
 	}
