@@ -312,7 +312,8 @@ func (k *counter) firstValue(form *Form) ir.Expr {
 	form.Before = slices.Clone(k.Init)
 	first := ir.NewRef(k.index)
 	if v, value := ir.ScalarAssignment(k.preceding); v == k.index && len(k.Init) == 0 && v.Type.Kind == ir.Integer {
-		if start, isLiteral := ir.Literal(value); isLiteral && max(start, -start) <= math.MaxInt16 && !v.Type.Enumeration {
+		start, isLiteral := ir.Literal(value)
+		if isLiteral && max(start, -start) <= math.MaxInt16 && !v.Type.Enumeration {
 			first = ir.NewInt(start, v.Type.Unqualified())
 		}
 	}
