@@ -238,6 +238,8 @@ func (w *walker) binary(e *ir.Binary) sym.Poly {
 		return w.arithmetic(t.Mul(x, y), e.T)
 	case e.Op == ir.Shl && y.IsConst() && 0 <= y.Const && y.Const < 16:
 		return w.arithmetic(t.Mul(x, sym.Int(1<<y.Const)), e.T)
+	case e.Op == ir.BitXor && x.IsConst() && y.IsConst():
+		return sym.Int(x.Const ^ y.Const)
 	case e.Op == ir.Pow && y.Is(2):
 		return w.arithmetic(t.Mul(x, x), e.T)
 	case e.Op == ir.Div || e.Op == ir.Rem:

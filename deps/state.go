@@ -194,8 +194,11 @@ func (w *walker) conjunction(innermostFirst []*sym.Cond) *sym.Cond {
 
 // choose returns x if c holds, else y.
 func (w *walker) choose(c *sym.Cond, x, y sym.Poly, t *ir.Type) sym.Poly {
-	if x.Equal(y) {
+	if x.Equal(y) || c == sym.True {
 		return x
+	}
+	if c == sym.False {
+		return y
 	}
 	tooRich := w.sites != nil && (!isSmall(c) || max(gateDepth(x), gateDepth(y)) >= maxGateDepth)
 	if tooRich || t.IsFloat() || t.Kind == ir.Pointer && baseOf(x) != baseOf(y) {

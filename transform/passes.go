@@ -68,7 +68,9 @@ var passes = []entry{
 	{name: version.Inline, stage: normalizing, simplify: normalize.Inline},
 	{name: version.Inline, stage: normalizing, simplify: normalize.SpellCopies},
 	{name: version.Inline, stage: normalizing, simplify: normalize.SplitStructs},
+	{name: version.Inline, stage: normalizing, simplify: normalize.SplitCopies},
 	{name: version.Inline, stage: normalizing, simplify: normalize.LiftArrays},
+	{name: version.Inline, stage: normalizing, simplify: normalize.PromoteLocals},
 	{name: version.Counted, stage: normalizing, simplify: normalize.CountLoops},
 	{name: version.Structure, stage: normalizing, simplify: normalize.Structure},
 	{name: version.Unswitch, stage: normalizing, simplify: normalize.MarkColdArms},
@@ -81,6 +83,7 @@ var passes = []entry{
 	{name: version.Reindex, stage: normalizing, simplify: normalize.Unflatten},
 	{name: version.Reindex, stage: normalizing, simplify: normalize.UnitSteps},
 	{name: version.Hoist, stage: normalizing, simplify: normalize.SaveNarrowed},
+	{name: version.Hoist, stage: normalizing, simplify: normalize.UnifyStrides},
 	{name: version.Forward, stage: normalizing, simplify: normalize.Forward},
 	{name: version.Reindex, stage: normalizing, simplify: normalize.Align},
 

@@ -19,7 +19,7 @@ static size_t counted_cols(const matrix *m) { visits++; return m->cols; }
 
 void checked_accessors(matrix *a, matrix *b, matrix *c)
 {
-    /* expect: conditional by inline, pack */
+    /* expect: serial by inline, pack */
     for (size_t i = 0; i < c->rows; i++)
         for (size_t j = 0; j < c->cols; j++) {
             double s = 0;
@@ -31,7 +31,7 @@ void checked_accessors(matrix *a, matrix *b, matrix *c)
 
 void bounds_by_calls(matrix *a, matrix *b, matrix *c)
 {
-    /* expect: conditional by inline, pack */
+    /* expect: serial by inline, pack */
     for (size_t i = 0; i < rows(c); i++)
         for (size_t j = 0; j < cols(c); j++)
             for (size_t k = 0; k < cols(a); k++)
@@ -69,7 +69,7 @@ static double dot(vector x, vector y)
 void views(matrix *a, matrix *b, matrix *c)
 {
     int n = c->rows;
-    /* expect: conditional by inline, pack */
+    /* expect: serial by inline, pack */
     for (int i = 0; i < n; i++)
         for (int j = 0; j < n; j++)
             *at(c, i, j) = dot(row(a, i), column(b, j));
@@ -91,7 +91,7 @@ static double element(matrix m, int i, int j) { return m.data[i * m.stride + j];
 
 static void product_of_copies(matrix a, matrix b, matrix c)
 {
-    /* expect: conditional by inline, pack */
+    /* expect: serial by inline, pack */
     for (int i = 0; i < (int)c.rows; i++)
         for (int j = 0; j < (int)c.cols; j++)
             for (int k = 0; k < (int)a.cols; k++)
@@ -100,13 +100,32 @@ static void product_of_copies(matrix a, matrix b, matrix c)
 
 void by_value(matrix *a, matrix *b, matrix *c) { product_of_copies(*a, *b, *c); }
 
+static void dot_into(int n, const double *x, const double *y, int step, double *result)
+{
+    int k;
+    for (*result = 0, k = 0; k < n; k++)
+        *result += x[k] * y[k * step];
+}
+
+void result_by_address(matrix *a, matrix *b, matrix *c)
+{
+    int n = c->rows;
+    /* expect: serial by inline, pack */
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < n; j++) {
+            double sum;
+            dot_into(n, at(a, i, 0), at(b, 0, j), b->stride, &sum);
+            *at(c, i, j) = sum;
+        }
+}
+
 static double flagged(_Bool on, double x) { return on * x; }
 static signed char narrow(int k) { return 50 * k; }
 
 void conversions(matrix *a, matrix *b, matrix *c)
 {
     int n = c->rows;
-    /* expect: conditional by inline */
+    /* expect: serial by inline */
     for (int i = 0; i < n; i++)
         for (int j = 0; j < n; j++)
             for (int k = 0; k < n; k++)
@@ -118,15 +137,16 @@ void conversions(matrix *a, matrix *b, matrix *c)
 typedef struct { size_t rows, cols, stride; double *data; } matrix;
 typedef void routine(matrix *, matrix *, matrix *);
 routine checked_accessors, bounds_by_calls, bounds_by_calls_twin, views, views_exchanged, by_value, conversions;
+routine result_by_address;
 extern int visits;
 
 int main(void)
 {
     static double pool[3 * 40 * 40];
     routine *all[] = {checked_accessors, bounds_by_calls, bounds_by_calls_twin, views, views_exchanged, by_value,
-                      conversions};
+                      conversions, result_by_address};
     size_t sizes[] = {0, 1, 2, 9, 37};
-    for (int r = 0; r < 7; r++)
+    for (int r = 0; r < 8; r++)
         for (int s = 0; s < 5; s++)
             for (int overlaps = 0; overlaps < 2; overlaps++) {
                 size_t n = sizes[s];

@@ -19,7 +19,7 @@ static void swap(double **a, double **b)
 
 void swapped(int n, int steps, double *u, double *v)
 {
-    /* expect: conditional by inline, parity, tile */
+    /* expect: serial by inline, parity, tile */
     for (int t = 0; t < steps; t++) {
         sweep(n, u, v);
         swap(&u, &v);
@@ -48,7 +48,7 @@ static void step(struct grid *g)
 
 void march(struct grid *g, int steps)
 {
-    /* expect: conditional by inline, parity, tile */
+    /* expect: serial by inline, parity, tile */
     while (steps--) {
         step(g);
         swap(&g->now, &g->next);
@@ -60,7 +60,7 @@ void in_a_struct(int n, int steps, double *u, double *v) { march(&(struct grid){
 
 void copied_back(int n, int steps, double *u, double *v)
 {
-    /* expect: conditional by inline, tile */
+    /* expect: serial by inline, tile */
     while (--steps >= 0) {
         sweep(n, u, v);
         memcpy(u, v, (size_t)n * n * sizeof *u);
@@ -86,6 +86,39 @@ void cleared(int n, int steps, double *u, double *v)
     }
 }
 
+struct plane { int n; double *data; };
+
+static void sweep_plane(const struct plane *from, struct plane *to) { sweep(from->n, from->data, to->data); }
+
+static void march_planes(struct plane a, struct plane b, int steps)
+{
+    /* expect: serial by inline, parity, tile */
+    for (int t = 0; t < steps; t++) {
+        sweep_plane(&a, &b);
+        struct plane c = a;
+        a = b;
+        b = c;
+    }
+    a.data[0] = a.n;
+}
+
+/* With an odd number of steps the planes differ in size. */
+void whole_planes(int n, int steps, double *u, double *v)
+{
+    march_planes((struct plane){n, u}, (struct plane){n - steps % 2, v}, steps);
+}
+
+void by_flag(int n, int steps, double *u, double *v)
+{
+    int flag = 0;
+    /* expect: serial by inline, parity, tile */
+    for (int t = 0; t < steps; t++) {
+        sweep(n, flag ? v : u, flag ? u : v);
+        flag ^= 1;
+    }
+    u[0] = flag;
+}
+
 #define OLDER(i, j) plane[(t + 1) % 2][(i) * n + (j)]
 
 void by_number(int n, int steps, double *u, double *v)
@@ -99,14 +132,15 @@ void by_number(int n, int steps, double *u, double *v)
 /* --- driver --- */
 #include <stdio.h>
 typedef void routine(int, int, double *, double *);
-routine swapped, swapped_at_times, in_a_struct, copied_back, copied_in_part, cleared, by_number;
+routine swapped, swapped_at_times, in_a_struct, copied_back, copied_in_part, cleared, whole_planes, by_flag, by_number;
 
 int main(void)
 {
     static double pool[2 * 1400];
-    routine *all[] = {swapped, swapped_at_times, in_a_struct, copied_back, copied_in_part, cleared, by_number};
+    routine *all[] = {swapped, swapped_at_times, in_a_struct, copied_back, copied_in_part, cleared, whole_planes,
+                      by_flag, by_number};
     int sizes[] = {0, 1, 3, 10, 37}, counts[] = {0, 1, 2, 9, 20};
-    for (int r = 0; r < 7; r++)
+    for (int r = 0; r < 9; r++)
         for (int s = 0; s < 5; s++)
             for (int c = 0; c < 5; c++) {
                 for (int i = 0; i < 2 * 1400; i++)

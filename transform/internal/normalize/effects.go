@@ -20,6 +20,11 @@ func splitStatement(s ir.Stmt) []ir.Stmt {
 		}
 	case *ir.While:
 		return []ir.Stmt{s}
+	case *ir.Assign:
+		if s.Origin == ir.Expanded && ir.IsWritable(s.Target) && ir.IsWritable(s.Value) {
+			// It is a part of a header, as in for (s = 0, k = 1; ...), and so has no text as a statement.
+			return splitUpdates(&ir.Assign{Target: s.Target, Value: s.Value, Compound: s.Compound})
+		}
 	}
 	if expanded := respelledHead(s, expandStatementFunction); expanded != nil {
 		s = expanded
