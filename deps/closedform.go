@@ -54,7 +54,7 @@ func isLossless(e *ir.Convert) bool {
 
 // ClosedForms writes closed forms for a nest in which some scalars are no longer to be assigned.
 type ClosedForms struct {
-	// IsKept reports whether a variable will still be changed. The others keep the values that they have before the nest.
+	// IsKept reports whether a variable will still be changed. The others keep their values from before the nest.
 	IsKept func(*ir.Var) bool
 }
 
@@ -226,10 +226,10 @@ func (c ClosedForms) element(pt *Point, address sym.Poly, want *ir.Type) ir.Expr
 		}
 		root, offset = ir.NewRef(v), address.Sub(t.p.newWalker().locateVar(v).origin)
 	} else if root != nil {
-		root, offset = c.throughPointer(pt, root, offset, want)
+		root, offset = c.throughPointer(pt, root, offset)
 	}
 	for root != nil && !isSameKind(root.Type(), want) {
-		root, offset = c.inside(pt, root, offset, want)
+		root, offset = c.inside(pt, root, offset)
 	}
 	if !offset.Is(0) {
 		return nil
@@ -275,7 +275,7 @@ func (t *Trace) haveOneShape(a, b *ir.Type) bool {
 }
 
 // throughPointer returns the element of a pointer in which an offset lies, and the offset within that.
-func (c ClosedForms) throughPointer(pt *Point, pointer ir.Expr, offset sym.Poly, want *ir.Type) (ir.Expr, sym.Poly) {
+func (c ClosedForms) throughPointer(pt *Point, pointer ir.Expr, offset sym.Poly) (ir.Expr, sym.Poly) {
 	target := pointer.Type().Elem
 	size, ok := pt.trace.p.newWalker().sizeOf(target)
 	if !ok || target.Kind == ir.Void {
@@ -293,7 +293,7 @@ func (c ClosedForms) throughPointer(pt *Point, pointer ir.Expr, offset sym.Poly,
 }
 
 // inside returns the element or the member of an object in which an offset lies, and the offset within that.
-func (c ClosedForms) inside(pt *Point, whole ir.Expr, offset sym.Poly, want *ir.Type) (ir.Expr, sym.Poly) {
+func (c ClosedForms) inside(pt *Point, whole ir.Expr, offset sym.Poly) (ir.Expr, sym.Poly) {
 	t := whole.Type()
 	if t.Kind == ir.Array {
 		return c.insideArray(pt, whole, offset)
@@ -319,7 +319,9 @@ func (c ClosedForms) insideArray(pt *Point, array ir.Expr, offset sym.Poly) (ir.
 	elements := sym.Int(1)
 	for k := range t.Dims {
 		lower, extent, _ := w.dimension(&t.Dims[k])
-		lowers, extents, strides = append(lowers, lower), append(extents, extent), append(strides, elements)
+		lowers = append(lowers, lower)
+		extents = append(extents, extent)
+		strides = append(strides, elements)
 		elements = table.Mul(elements, extent)
 	}
 	subs := make([]ir.Expr, len(t.Dims))
@@ -331,7 +333,8 @@ func (c ClosedForms) insideArray(pt *Point, array ir.Expr, offset sym.Poly) (ir.
 		if !isOpenEnded && !pt.require(inBounds) {
 			return nil, offset
 		}
-		if subs[k] = c.integer(pt, sub.Add(lowers[k]), len(subs) > 1); subs[k] == nil {
+		subs[k] = c.integer(pt, sub.Add(lowers[k]), len(subs) > 1)
+		if subs[k] == nil {
 			return nil, offset
 		}
 	}

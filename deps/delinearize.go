@@ -31,11 +31,13 @@ func (pt *Point) split(offset, stride sym.Poly) (position, within sym.Poly) {
 		lead := leadingTerm(stride)
 		position, _ = table.Divide(offset, lead.Atom.Poly().Scale(lead.Coef))
 		if fixed := t.p.constants.Poly(stride); position.Is(0) && fixed.IsConst() {
-			return pt.split(t.p.constants.Poly(offset), fixed) // one side names the constant, and the other has its value
+			// One side names the constant, and the other has its value.
+			return pt.split(t.p.constants.Poly(offset), fixed)
 		}
 	}
 	within = offset.Sub(table.Mul(position, stride))
-	mayBeNegative := within.IsConst() || slices.ContainsFunc(within.Terms, func(term sym.Term) bool { return term.Coef < 0 })
+	isSubtracted := func(term sym.Term) bool { return term.Coef < 0 }
+	mayBeNegative := within.IsConst() || slices.ContainsFunc(within.Terms, isSubtracted)
 	if (mayBeNegative || stride.IsConst()) && pt.proves(table.GT(sym.Int(0), t.toCounters.Poly(within))) {
 		return position.Plus(-1), within.Add(stride)
 	}
@@ -66,12 +68,15 @@ func (t *Trace) stridesOf(subs []sym.Poly) (strides []sym.Poly, ok bool) {
 	}
 	// The diagonal of a matrix has the stride n + 1, and every other row 2*n. The commonest and least is the array's.
 	count := func(stride sym.Poly) int {
-		return len(slices.DeleteFunc(slices.Clone(candidates), func(other sym.Poly) bool { return !other.Equal(stride) }))
+		differs := func(other sym.Poly) bool { return !other.Equal(stride) }
+		return len(slices.DeleteFunc(slices.Clone(candidates), differs))
 	}
-	for _, stride := range slices.SortedStableFunc(slices.Values(candidates), func(a, b sym.Poly) int {
-		x, y := leadingTerm(a), leadingTerm(b)
-		return cmp.Or(b.Degree()-a.Degree(), cmp.Compare(x.Coef, y.Coef), count(b)-count(a), cmp.Compare(a.Const, b.Const))
-	}) {
+	byPreference := func(a, b sym.Poly) int {
+		byDegree := b.Degree() - a.Degree()
+		byCoefficient := cmp.Compare(leadingTerm(a).Coef, leadingTerm(b).Coef)
+		return cmp.Or(byDegree, byCoefficient, count(b)-count(a), cmp.Compare(a.Const, b.Const))
+	}
+	for _, stride := range slices.SortedStableFunc(slices.Values(candidates), byPreference) {
 		last := len(strides) - 1
 		if last < 0 || strides[last].Degree() > stride.Degree() {
 			strides = append(strides, stride)
@@ -107,7 +112,8 @@ func (t *Trace) hullOf(values []placed) (span, bool) {
 		if v.value.Any(sym.NewTest(isUnknown)) {
 			return span{}, false
 		}
-		a := &access{guard: v.at.reached(), location: location{size: 1, dims: []dimension{{sub: t.toCounters.Poly(v.value)}}}}
+		a := &access{guard: v.at.reached()}
+		a.location = location{size: 1, dims: []dimension{{sub: t.toCounters.Poly(v.value)}}}
 		if v.at.Outer.Outer != nil {
 			a.frame = t.stable.frame(v.at.Outer.frame)
 		}
@@ -242,6 +248,7 @@ func (t *Trace) rowLengths(loop *Point) (lengths []sym.Poly) {
 			}
 		}
 	}
-	slices.SortStableFunc(lengths, func(a, b sym.Poly) int { return cmp.Or(a.Degree()-b.Degree(), int(a.Const-b.Const)) })
+	byLength := func(a, b sym.Poly) int { return cmp.Or(a.Degree()-b.Degree(), int(a.Const-b.Const)) }
+	slices.SortStableFunc(lengths, byLength)
 	return lengths
 }

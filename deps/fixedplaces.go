@@ -71,7 +71,8 @@ func (t *Trace) fixedPlace(a *access, all []*access) (FixedPlace, bool) {
 			place.Exists = nil
 			return place, true
 		case sure != sym.False && !found:
-			place.Exists, found = t.p.exprBuilder().writeCond(sure), true
+			place.Exists = t.p.exprBuilder().writeCond(sure)
+			found = true
 		}
 	}
 	return place, found
@@ -112,7 +113,8 @@ func (t *Trace) surelyReached(a *access) *sym.Cond {
 			counter := sym.Int(0)
 			if corner>>k&1 == 1 {
 				// A counter is never negative, which the guard leaves unsaid.
-				counter, test = f.last, table.And(test, table.GE(f.last, sym.Int(0)))
+				counter = f.last
+				test = table.And(test, table.GE(f.last, sym.Int(0)))
 			}
 			test = table.Replacing(map[*sym.Atom]sym.Poly{f.counter: counter}).Cond(test)
 		}

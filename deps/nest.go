@@ -183,7 +183,9 @@ func (pt *Point) boundValue(bound ir.Expr) sym.Poly {
 	isPartOfMacro := func(e ir.Expr) bool { return !ir.IsWritable(e) }
 	whole, ok := ir.RewriteExpr(bound, func(e ir.Expr) ir.Expr {
 		isMacro := e.At().HasText() && e.Type().Kind == ir.Integer && ir.Contains(e, isPartOfMacro)
-		ir.Operands(e, func(operand ir.Expr) { isMacro = isMacro && (isPartOfMacro(operand) || !operand.At().HasText()) })
+		ir.Operands(e, func(operand ir.Expr) {
+			isMacro = isMacro && (isPartOfMacro(operand) || !operand.At().HasText())
+		})
 		if !isMacro || !t.p.standsAlone(e) || varies(pt.value(e)) || pt.value(e).Atom() != nil {
 			return nil
 		}
@@ -204,8 +206,9 @@ func (pt *Point) sides(bound sym.Poly, kind sym.Kind) []sym.Poly {
 	for _, term := range bound.Terms {
 		if a := term.Atom; varies(a.Poly()) && pt.extremeKind(a, term.Coef) == kind {
 			rest := bound.AddScaled(-term.Coef, a.Poly())
-			return append(
-				pt.sides(rest.AddScaled(term.Coef, a.Args[0]), kind), pt.sides(rest.AddScaled(term.Coef, a.Args[1]), kind)...)
+			first := pt.sides(rest.AddScaled(term.Coef, a.Args[0]), kind)
+			second := pt.sides(rest.AddScaled(term.Coef, a.Args[1]), kind)
+			return append(first, second...)
 		}
 	}
 	return []sym.Poly{bound}
@@ -343,7 +346,8 @@ func (n *Nest) Linear(e ir.Expr, loops []*ir.Loop) (form Linear, ok bool) {
 		isOwnIndex := slices.ContainsFunc(loops, func(loop *ir.Loop) bool { return loop.Index == v })
 		return v != nil && !isOwnIndex && !t.p.standsAlone(ir.NewRef(v)) || !ir.IsWritable(x)
 	}
-	i := slices.IndexFunc(t.points, func(pt *Point) bool { return pt.Outer != nil && pt.Outer.Stmt == loops[len(loops)-1] })
+	isInInnermost := func(pt *Point) bool { return pt.Outer != nil && pt.Outer.Stmt == loops[len(loops)-1] }
+	i := slices.IndexFunc(t.points, isInInnermost)
 	if i < 0 || ir.Contains(e, isChanged) {
 		return form, false
 	}

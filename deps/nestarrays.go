@@ -28,7 +28,8 @@ func (t *Trace) findArrays(accesses []*Access) {
 		}
 		// Each shape becomes an array of its own, which takes members of one struct.
 		for i, shape := range shapes {
-			if isWritten && slices.ContainsFunc(shapes[:i], func(other []*Access) bool { return !areMembers(shape[0], other[0]) }) {
+			mayOverlap := func(other []*Access) bool { return !areMembers(shape[0], other[0]) }
+			if isWritten && slices.ContainsFunc(shapes[:i], mayOverlap) {
 				panic(beyondModel("it reaches one array by two names"))
 			}
 			t.describePieces(t.pieces(shape))
@@ -69,7 +70,8 @@ func subscripts(accesses []*Access, k int) (subs []placed) {
 }
 
 func hasProduct(sub placed) bool {
-	return slices.ContainsFunc(sub.value.Terms, func(term sym.Term) bool { return slices.ContainsFunc(term.Atom.Factors, isIndex) })
+	multipliesIndex := func(term sym.Term) bool { return slices.ContainsFunc(term.Atom.Factors, isIndex) }
+	return slices.ContainsFunc(sub.value.Terms, multipliesIndex)
 }
 
 // pieces divides the accesses to a pool by the offsets of the matrices in it. Any other array is one piece.
@@ -88,7 +90,8 @@ func (t *Trace) describePieces(pieces [][]*Access) {
 	for i, piece := range pieces {
 		array := &Array{Written: slices.ContainsFunc(piece, isWrite)}
 		for _, other := range pieces[:i] {
-			if (array.Written || other[0].Array.Written) && !t.requireApart(subscripts(piece, 0), subscripts(other, 0)) {
+			isEitherWritten := array.Written || other[0].Array.Written
+			if isEitherWritten && !t.requireApart(subscripts(piece, 0), subscripts(other, 0)) {
 				panic(beyondModel("the pieces of a pool may overlap"))
 			}
 		}

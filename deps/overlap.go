@@ -29,7 +29,8 @@ func (l *Loop) separate(groups [][]*access) {
 				l.Carried = append(l.Carried, d)
 				return
 			}
-			l.apart, l.Avoided = append(l.apart, test), append(l.Avoided, d)
+			l.apart = append(l.apart, test)
+			l.Avoided = append(l.Avoided, d)
 			if p.file.Language == ir.C && !p.GetsPointerTwice(p.code) {
 				l.disjoint = append(l.disjoint, [2][]*access{a, b})
 			}
@@ -42,7 +43,9 @@ func (p *prover) conflict(a, b []*access) (write, other *access) {
 	if p.areSeparated(a, b) {
 		return nil, nil
 	}
-	if x, y := objectAt(a[0].base()), objectAt(b[0].base()); x != nil && y != nil && !p.aliases.ObjectsMayAlias(x, y) || p.site.areDisjoint(a, b) {
+	first, second := objectAt(a[0].base()), objectAt(b[0].base())
+	areDistinctObjects := first != nil && second != nil && !p.aliases.ObjectsMayAlias(first, second)
+	if areDistinctObjects || p.site.areDisjoint(a, b) {
 		return nil, nil
 	}
 	for _, x := range kinds(a) {
@@ -62,7 +65,8 @@ func (p *prover) conflict(a, b []*access) (write, other *access) {
 func kinds(group []*access) []*access {
 	var kept []*access
 	for _, a := range group {
-		if !slices.ContainsFunc(kept, func(b *access) bool { return a.write == b.write && a.t == b.t && a.punned == b.punned }) {
+		isAlike := func(b *access) bool { return a.write == b.write && a.t == b.t && a.punned == b.punned }
+		if !slices.ContainsFunc(kept, isAlike) {
 			kept = append(kept, a)
 		}
 	}
@@ -122,7 +126,8 @@ func (p *prover) region(group []*access) (start, end ir.Expr) {
 		}
 		return ir.NewConvert(address, AddressType)
 	}
-	if start, end = at(touched.lo), at(touched.hi.Plus(1)); start == nil || end == nil {
+	start, end = at(touched.lo), at(touched.hi.Plus(1))
+	if start == nil || end == nil {
 		return nil, nil
 	}
 	return start, end

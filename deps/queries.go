@@ -243,7 +243,8 @@ func (l *Loop) IsNamedOnly(v *ir.Var) (only bool) {
 // OnlyComputes reports whether the loop is known to have no input, output, STOP or unknown call.
 func (l *Loop) OnlyComputes() (only bool) {
 	l.ask(func(p *prover) {
-		only = p.summary.failure == nil && !slices.ContainsFunc(p.accesses, func(a *access) bool { return a.effect != 0 })
+		hasEffect := func(a *access) bool { return a.effect != 0 }
+		only = p.summary.failure == nil && !slices.ContainsFunc(p.accesses, hasEffect)
 	})
 	return only
 }
@@ -256,7 +257,10 @@ func (l *Loop) IsOutOfReach(v *ir.Var) (out bool) {
 			return (a.call != nil || ir.VarOf(a.expr) != v) && p.mayAlias(a.location, own)
 		})
 	})
-	takesAddress := func(e ir.Expr) bool { return ir.Is[*ir.AddressOf](e) && ir.VarOf(ir.Bare(e.(*ir.AddressOf).X)) == v }
+	takesAddress := func(e ir.Expr) bool {
+		address, ok := e.(*ir.AddressOf)
+		return ok && ir.VarOf(ir.Bare(address.X)) == v
+	}
 	return out && !ir.ContainsExpr([]ir.Stmt{l.Stmt}, takesAddress)
 }
 

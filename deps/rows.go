@@ -70,7 +70,8 @@ func (p *prover) asMatrices(accesses []*access) []*access {
 		if table, row := p.rowOf(a); table != nil && slices.Contains(tables, p.known.Atom(table).Atom()) {
 			c, length := *a, p.table.Symbol(operation{name: "row length"}).Poly()
 			c.origin = p.table.Symbol(rowsOf{table}).Poly()
-			c.dims = []dimension{{sub: a.dims[0].sub, stride: a.dims[0].stride, extent: length, bounded: true}, {sub: row, stride: length}}
+			column := dimension{sub: a.dims[0].sub, stride: a.dims[0].stride, extent: length, bounded: true}
+			c.dims = []dimension{column, {sub: row, stride: length}}
 			accesses[i] = &c
 		}
 	}
@@ -93,15 +94,18 @@ func (l *Loop) separateRows(groups [][]*access) {
 		if !isMatrix(matrix) {
 			continue
 		}
-		if j := slices.IndexFunc(matrix, func(a *access) bool { return a.write }); j >= 0 && p.separateBase(matrix[j]) == nil {
-			check.Written, check.Frees = append(check.Written, describe(matrix)), p.newDependence(matrix[j], matrix[0], sym.True)
+		store := slices.IndexFunc(matrix, func(a *access) bool { return a.write })
+		if store >= 0 && p.separateBase(matrix[store]) == nil {
+			check.Written = append(check.Written, describe(matrix))
+			check.Frees = p.newDependence(matrix[store], matrix[0], sym.True)
 		}
 		for j, other := range groups {
 			write, read := p.conflict(matrix, other)
 			if j == i || write == nil || isMatrix(other) && (!isWritten(matrix) || isWritten(other) && j < i) {
 				continue
 			}
-			check.Apart, check.Frees = append(check.Apart, [2]*Rows{describe(matrix), describe(other)}), p.newDependence(write, read, sym.True)
+			check.Apart = append(check.Apart, [2]*Rows{describe(matrix), describe(other)})
+			check.Frees = p.newDependence(write, read, sym.True)
 		}
 	}
 	if check.Frees == nil {
@@ -111,7 +115,8 @@ func (l *Loop) separateRows(groups [][]*access) {
 	if nonEmpty != sym.True {
 		check.Test = p.exprBuilder().writeCond(nonEmpty)
 	}
-	if l.Rows = check; !ok || len(check.Apart) > maxOverlapTests || nonEmpty != sym.True && check.Test == nil {
+	l.Rows = check
+	if !ok || len(check.Apart) > maxOverlapTests || nonEmpty != sym.True && check.Test == nil {
 		l.Carried = append(l.Carried, check.Frees)
 	}
 }
@@ -131,9 +136,13 @@ func (p *prover) describeRows(group []*access, nonEmpty **sym.Cond) *Rows {
 	if !okRows {
 		rows, okRows = p.rowsAtCorners(group, nonEmpty)
 	}
-	columns, okColumns := p.hull(group, func(a *access) (span, bool) { return span{a.dims[0].sub, a.dims[0].sub}, a.size == group[0].size })
+	columnOf := func(a *access) (span, bool) { return span{a.dims[0].sub, a.dims[0].sub}, a.size == group[0].size }
+	columns, okColumns := p.hull(group, columnOf)
 	table := p.tableExpr(group[0].base().Tag.(rowsOf).table)
-	if !okRows || !okColumns || table == nil || table.Type().Elem.Kind != ir.Pointer || table.Type().Elem.Elem.Size != group[0].size {
+	if !okRows || !okColumns || table == nil {
+		return nil
+	}
+	if row := table.Type().Elem; row.Kind != ir.Pointer || row.Elem.Size != group[0].size {
 		return nil
 	}
 	from, to := names.write(columns.lo), names.write(columns.hi.Plus(1))

@@ -66,7 +66,10 @@ func (s *Site) areDisjoint(a, b []*access) bool {
 func (l *Loop) isWithin(inner, group []*access) bool {
 	return !slices.ContainsFunc(inner, func(a *access) bool {
 		isSame := func(other *access) bool { return other.expr == a.expr }
-		return a.call != nil || a.expr == nil || !slices.ContainsFunc(group, isSame) ||
-			slices.ContainsFunc(l.p.accesses, func(other *access) bool { return isSame(other) && other.base() != group[0].base() })
+		isElsewhere := func(other *access) bool { return isSame(other) && other.base() != group[0].base() }
+		if a.call != nil || a.expr == nil {
+			return true
+		}
+		return !slices.ContainsFunc(group, isSame) || slices.ContainsFunc(l.p.accesses, isElsewhere)
 	})
 }

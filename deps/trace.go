@@ -22,8 +22,9 @@ type Trace struct {
 
 	p      *prover
 	points []*Point
-	// stable finishes a value of the walk. toIndexes replaces counters by the loops' indexes, and toCounters undoes that.
-	stable                *translation
+	// stable finishes a value of the walk.
+	stable *translation
+	// toIndexes replaces counters by the loops' indexes, and toCounters undoes that.
 	toIndexes, toCounters *sym.Subst
 	// required is what the answers so far rest on; see [Trace.Test].
 	required *sym.Cond

@@ -16,8 +16,13 @@ import (
 func (p *planner) hoist(c *candidate) {
 	n := c.nest
 	isAliased := func(d *deps.Dependence) bool { return d.Aliased }
-	if !p.enabled(version.Hoist) || !slices.ContainsFunc(n.Facts.Carried, isAliased) || !ir.ContainsStmt(n.Loop.Body, ir.IsLoop) ||
-		len(n.Facts.Obstacles)+len(ir.CountJumps(n.Loop.Body)) > 0 || c.counted.Requires != nil {
+	if !p.enabled(version.Hoist) || !slices.ContainsFunc(n.Facts.Carried, isAliased) {
+		return
+	}
+	if !ir.ContainsStmt(n.Loop.Body, ir.IsLoop) {
+		return
+	}
+	if len(n.Facts.Obstacles) > 0 || len(ir.CountJumps(n.Loop.Body)) > 0 || c.counted.Requires != nil {
 		return
 	}
 	h := &hoister{Nest: n, ok: true}
@@ -26,15 +31,24 @@ func (p *planner) hoist(c *candidate) {
 		return
 	}
 	form := *c.counted
-	form.Loop, form.KeepsText, form.TakesDirective, form.Hoisted = code[0].(*ir.Loop), false, false, true
-	form.Locals, form.Before = slices.Concat(form.Locals, h.copies), slices.Clone(form.Before)
+	form.Loop = code[0].(*ir.Loop)
+	form.KeepsText = false
+	form.TakesDirective = false
+	form.Hoisted = true
+	form.Locals = slices.Concat(form.Locals, h.copies)
+	form.Before = slices.Clone(form.Before)
 	for _, v := range h.copies {
-		if !slices.ContainsFunc(copies, func(s ir.Stmt) bool { target, _ := ir.ScalarAssignment(s); return target == v }) {
+		assigns := func(s ir.Stmt) bool {
+			target, _ := ir.ScalarAssignment(s)
+			return target == v
+		}
+		if !slices.ContainsFunc(copies, assigns) {
 			form.Before = append(form.Before, ir.NewAssign(ir.NewRef(v), build.Constant(0, v.Type)))
 		}
 	}
 	form.Before = append(form.Before, copies...)
-	hoisted := p.context.NewNest(p.scope.Site(c.stmt).Replace(form.Statements([]ir.Stmt{form.Loop})), form.Loop, n.Effort)
+	site := p.scope.Site(c.stmt).Replace(form.Statements([]ir.Stmt{form.Loop}))
+	hoisted := p.context.NewNest(site, form.Loop, n.Effort)
 	if len(hoisted.Facts.Obstacles) == 0 && !slices.ContainsFunc(hoisted.Facts.Carried, isAliased) {
 		c.counted, c.nest = &form, hoisted
 	}
@@ -56,7 +70,8 @@ func (h *hoister) level(list []ir.Stmt, ready []int) (copies, code []ir.Stmt) {
 		ir.Exprs(s, func(e ir.Expr) {
 			for _, value := range h.invariantsOf(e, ir.IsLoop(s)) {
 				if i := h.positionOf(value); !slices.Contains(ready, i) {
-					copies, ready = append(copies, build.Assign(h.copies[i], value)), append(ready, i)
+					copies = append(copies, build.Assign(h.copies[i], value))
+					ready = append(ready, i)
 				}
 			}
 		})
@@ -73,19 +88,24 @@ func (h *hoister) level(list []ir.Stmt, ready []int) (copies, code []ir.Stmt) {
 			return nil, false
 		}
 		loop, counted := s.(*ir.Loop)
-		if !counted || slices.ContainsFunc([]ir.Expr{loop.Lo, loop.Hi, loop.Step}, func(e ir.Expr) bool { return !h.Facts.IsInvariant(e) }) {
+		if !counted || !h.hasInvariantBounds(loop) {
 			rewritten, ok := ir.Rewrite([]ir.Stmt{s}, useCopy)
 			h.ok = h.ok && ok
 			return rewritten, true
 		}
 		inner, body := h.level(loop.Body, ready)
 		header, ok := build.RewriteLoop(build.WithBody(loop, nil), useCopy)
-		if h.ok = h.ok && ok; inner != nil {
+		h.ok = h.ok && ok
+		if inner != nil {
 			copies = append(copies, build.When(pass.TripTest(header, 1), inner)...)
 		}
 		return []ir.Stmt{build.WithBody(header, body)}, true
 	})
 	return copies, code
+}
+
+func (h *hoister) hasInvariantBounds(loop *ir.Loop) bool {
+	return h.Facts.IsInvariant(loop.Lo) && h.Facts.IsInvariant(loop.Hi) && h.Facts.IsInvariant(loop.Step)
 }
 
 // invariantsOf returns the members read through pointers that evaluating e is sure
@@ -99,16 +119,27 @@ func (h *hoister) invariantsOf(e ir.Expr, isBound bool) (values []ir.Expr) {
 		case *ir.Binary:
 			return x.Op != ir.AndThen && x.Op != ir.OrElse
 		case *ir.Member:
-			wanted = ir.MayFault(x) && x.Field.Bits == 0 && (x.T.Kind == ir.Integer && !x.T.Enumeration || x.T.Kind == ir.Pointer && x.T.Elem.IsArithmetic())
+			wanted = ir.MayFault(x) && x.Field.Bits == 0 && isSizeOrArray(x.T)
 		case *ir.Convert:
 			wanted = isBound && x.T.Kind == ir.Integer && !x.Implicit && x.X.Type().Size > x.T.Size
 		}
-		if wanted = wanted && ir.IsWritable(x) && !ir.HasEffects(x) && !ir.Mentions(x, h.Loop.Index) && h.Facts.IsInvariant(x); wanted {
+		wanted = wanted && h.canCopy(x)
+		if wanted {
 			values = append(values, x)
 		}
 		return !wanted
 	})
 	return values
+}
+
+// isSizeOrArray reports whether a type is a plain integer, or a pointer to numbers.
+func isSizeOrArray(t *ir.Type) bool {
+	return t.Kind == ir.Integer && !t.Enumeration || t.Kind == ir.Pointer && t.Elem.IsArithmetic()
+}
+
+// canCopy reports whether a copy that is made before the nest can stand for a value.
+func (h *hoister) canCopy(e ir.Expr) bool {
+	return ir.IsWritable(e) && !ir.HasEffects(e) && !ir.Mentions(e, h.Loop.Index) && h.Facts.IsInvariant(e)
 }
 
 func (h *hoister) positionOf(value ir.Expr) int {
@@ -118,7 +149,9 @@ func (h *hoister) positionOf(value ir.Expr) int {
 		if member, ok := value.(*ir.Member); ok {
 			name = ir.FirstName(member.Base) + "_" + member.Field.Name
 		}
-		i, h.values, h.copies = len(h.values), append(h.values, value), append(h.copies, ir.NewTemporary(name, value.Type().Unqualified()))
+		i = len(h.values)
+		h.values = append(h.values, value)
+		h.copies = append(h.copies, ir.NewTemporary(name, value.Type().Unqualified()))
 	}
 	return i
 }

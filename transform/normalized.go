@@ -38,7 +38,8 @@ func (p *planner) normalize(n *pass.Nest) *normalized {
 	if !mayHoldLoops || !mayGoAway || normalize.Size(n.Loop.Body) > normalize.MaxSize {
 		return nil
 	}
-	place := normalize.Place{File: p.file, Routine: p.routine, Program: p.program, Site: n.Site, Lent: p.lent[p.routine]}
+	lent := p.lent[p.routine]
+	place := normalize.Place{File: p.file, Routine: p.routine, Program: p.program, Site: n.Site, Lent: lent}
 	result := &normalized{Form: normalize.New(place, n.Facts), nest: n}
 	deadline := p.program.Steps() + maxNormalizingSteps
 	for range maxSimplifications {

@@ -171,8 +171,12 @@ func allows(n *pass.Nest, action string) bool {
 
 func reorderedVersion(n *pass.Nest, plan *schedule.Plan) *version.Version {
 	v := version.New("")
-	v.Body, v.Tests, v.Presumed, v.Reordered = plan.Body, plan.Tests, n.Facts.Presumed, plan.Reordered
-	v.Reduced, v.Note = plan.Reduced, describeActions(plan)
+	v.Body = plan.Body
+	v.Tests = plan.Tests
+	v.Presumed = n.Facts.Presumed
+	v.Reordered = plan.Reordered
+	v.Reduced = plan.Reduced
+	v.Note = describeActions(plan)
 	v.Cost = estimateOf(plan)
 	v.Scratch = plan.Scratch
 	v.ThreadsInside = slices.ContainsFunc(plan.Actions, func(a schedule.Action) bool {

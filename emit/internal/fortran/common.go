@@ -10,9 +10,11 @@ import (
 // declareBorrowed declares the COMMON blocks of other routines that edits use, each once and with plain numbers.
 func (u *unit) declareBorrowed(edits []ir.Edit, declared map[string][]*ir.Var) {
 	for _, edit := range edits {
-		blocks := slices.CompactFunc(slices.Clone(edit.Borrows), func(a, b *ir.Var) bool { return a.Storage == b.Storage })
+		shareBlock := func(a, b *ir.Var) bool { return a.Storage == b.Storage }
+		blocks := slices.CompactFunc(slices.Clone(edit.Borrows), shareBlock)
 		for _, first := range blocks {
-			members := slices.DeleteFunc(slices.Clone(edit.Borrows), func(v *ir.Var) bool { return v.Storage != first.Storage })
+			isElsewhere := func(v *ir.Var) bool { return !shareBlock(v, first) }
+			members := slices.DeleteFunc(slices.Clone(edit.Borrows), isElsewhere)
 			if declared[first.Storage.Symbol] == nil {
 				declared[first.Storage.Symbol] = members
 				u.declareCommon(members)

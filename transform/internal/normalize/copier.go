@@ -52,7 +52,9 @@ func (f *Form) newCopier(call *ir.Call) *copier {
 	if !isAlike || isConditional || hasOtherWays || isVariadic || len(callee.Hints) > 0 || callee.Host != nil {
 		return nil
 	}
-	if linkage := file.Linkage[callee.Name]; callee == f.Routine || Size(callee.Body) > MaxSize || linkage != nil && linkage.Weak {
+	linkage := file.Linkage[callee.Name]
+	isWeak := linkage != nil && linkage.Weak
+	if callee == f.Routine || Size(callee.Body) > MaxSize || isWeak {
 		return nil
 	}
 	return &copier{
@@ -207,7 +209,10 @@ func (c *copier) isStable(arg ir.Expr) bool {
 	case *ir.Convert:
 		return c.isStable(e.X)
 	case *ir.Ref:
-		return e.Var.Storage == nil || e.T.Kind == ir.Array || !c.call.ByReference && e.Var.Storage.Class == ir.Automatic && !e.Var.Reachable
+		if e.Var.Storage == nil || e.T.Kind == ir.Array {
+			return true
+		}
+		return !c.call.ByReference && e.Var.Storage.Class == ir.Automatic && !e.Var.Reachable
 	}
 	return ir.IsConstant(arg)
 }
@@ -230,11 +235,12 @@ func (c *copier) bindArray(param *ir.Var, arg ir.Expr) bool {
 	var dims []ir.Dim
 	element := param.Type
 	if element.Kind == ir.Pointer {
-		element, dims = element.Elem, []ir.Dim{{Lower: ir.NewInt(0, ir.Int32)}}
+		element = element.Elem
+		dims = []ir.Dim{{Lower: ir.NewInt(0, ir.Int32)}}
 		if mayAssign(c.callee, param) || arg.Type().Kind != ir.Pointer {
 			return false
 		}
-	} else if v := ir.VarOf(arg); isElement(arg) && arg.Type().IsScalar() || v != nil && v.Type.Kind == ir.Array && v.Storage != nil {
+	} else if startsArray(arg) {
 		arg = addressOf(arg)
 	} else {
 		return false
@@ -253,7 +259,8 @@ func (c *copier) bindArray(param *ir.Var, arg ir.Expr) bool {
 		if lower == nil {
 			return false
 		}
-		v.lowers, v.strides = append(v.lowers, lower), append(v.strides, stride)
+		v.lowers = append(v.lowers, lower)
+		v.strides = append(v.strides, stride)
 		if k < len(dims)-1 {
 			upper := c.bound(dim.Upper)
 			if upper == nil {
@@ -266,15 +273,26 @@ func (c *copier) bindArray(param *ir.Var, arg ir.Expr) bool {
 	return true
 }
 
+// startsArray reports whether an argument can stand for a dummy array: it is an element, or a whole array.
+func startsArray(arg ir.Expr) bool {
+	if isElement(arg) && arg.Type().IsScalar() {
+		return true
+	}
+	v := ir.VarOf(arg)
+	return v != nil && v.Type.Kind == ir.Array && v.Storage != nil
+}
+
 // bound returns the value that a bound has on entry, or nil.
 func (c *copier) bound(e ir.Expr) ir.Expr {
 	if e == nil || ir.HasEffects(e) {
 		return nil
 	}
-	if e = c.expr(e); e == nil {
+	e = c.expr(e)
+	if e == nil {
 		return nil
 	}
-	if e = ir.NewConvert(e, ir.Int64); ir.IsConstant(e) {
+	e = ir.NewConvert(e, ir.Int64)
+	if ir.IsConstant(e) {
 		return e
 	}
 	return c.saved("bound", e)
@@ -320,13 +338,15 @@ func (c *copier) statement(s ir.Stmt, expr func(ir.Expr) ir.Expr) []ir.Stmt {
 		return one(&ir.If{Cond: expr(s.Cond), Then: c.list(s.Then), Else: c.list(s.Else)})
 	case *ir.Loop:
 		loop := &ir.Loop{Index: ir.VarOf(expr(ir.NewRef(s.Index))), Lo: expr(s.Lo), Hi: expr(s.Hi), Step: expr(s.Step)}
-		loop.Body, loop.Next, loop.Done = c.list(s.Body), c.label(s.Next), c.label(s.Done)
+		loop.Body = c.list(s.Body)
+		loop.Next, loop.Done = c.label(s.Next), c.label(s.Done)
 		if loop.Index != nil && !slices.Contains(c.borrowed, loop.Index) {
 			return one(loop)
 		}
 	case *ir.While:
 		loop := &ir.While{Init: c.list(s.Init), Cond: expr(s.Cond), Body: c.list(s.Body), Post: c.list(s.Post)}
-		loop.TestLast, loop.Next, loop.Done = s.TestLast, c.label(s.Next), c.label(s.Done)
+		loop.TestLast = s.TestLast
+		loop.Next, loop.Done = c.label(s.Next), c.label(s.Done)
 		return one(loop)
 	case *ir.Cycle:
 		return one(&ir.Cycle{Head: c.label(s.Head), Body: c.list(s.Body)})
@@ -444,7 +464,8 @@ func (c *copier) element(e *ir.Index) (element ir.Expr, isViewed bool) {
 	var subs []ir.Expr
 	var base ir.Expr = e
 	for index, ok := e, true; ok; index, ok = ir.Bare(base).(*ir.Index) {
-		subs, base = append(subs, index.Subs...), index.Base
+		subs = append(subs, index.Subs...)
+		base = index.Base
 	}
 	array := ir.VarOf(ir.Bare(base))
 	if array == nil || array.Storage == nil {
@@ -462,13 +483,15 @@ func (c *copier) element(e *ir.Index) (element ir.Expr, isViewed bool) {
 	}
 	position, skipped := ir.NewInt(0, ir.Int64), len(v.lowers)-len(subs)
 	for k, sub := range subs {
-		if sub = c.expr(sub); sub == nil || sub.Type().Kind != ir.Integer {
+		sub = c.expr(sub)
+		if sub == nil || sub.Type().Kind != ir.Integer {
 			return nil, true
 		}
 		steps := build.Minus(ir.NewConvert(sub, ir.Int64), v.lowers[skipped+k])
 		position = build.Plus(position, build.Times(steps, v.strides[skipped+k]))
 	}
-	if position = c.copyOf(position); position == nil {
+	position = c.copyOf(position)
+	if position == nil {
 		return nil, true
 	}
 	// A row of a C array stands for its first element, whose address is all that can be taken of it.

@@ -28,7 +28,11 @@ func SpellCopies(f *Form) bool {
 
 func (f *Form) isCopy(e ir.Expr) bool {
 	call, ok := e.(*ir.Call)
-	return ok && len(call.Args) == 3 && (f.Program.LibraryName(call) == "memcpy" || f.Program.LibraryName(call) == "memset")
+	if !ok || len(call.Args) != 3 {
+		return false
+	}
+	name := f.Program.LibraryName(call)
+	return name == "memcpy" || name == "memset"
 }
 
 // copyingLoop returns the loop that does what a call does, or nil.
@@ -54,7 +58,7 @@ func (f *Form) copyingLoop(call *ir.Call) []ir.Stmt {
 	code, value := []ir.Stmt{build.Assign(to, target)}, ir.NewInt(0, ir.Int32)
 	if f.Program.LibraryName(call) == "memcpy" {
 		source := numbersAt(call.Args[1])
-		if source == nil || !ir.SameScalar(source.Type().Elem, element) || source.Type().Elem.Setting != element.Setting {
+		if source == nil || !isSameNumber(source.Type().Elem, element) {
 			return nil
 		}
 		code = append(code, build.Assign(from, source))
@@ -73,12 +77,18 @@ func (f *Form) copyingLoop(call *ir.Call) []ir.Stmt {
 	return build.Scoped([]*ir.Var{to, from, index}, code)
 }
 
+// isSameNumber reports whether two types are the same, and stay so under other settings.
+func isSameNumber(a, b *ir.Type) bool {
+	return ir.SameScalar(a, b) && a.Setting == b.Setting
+}
+
 // elementsIn returns the factors of the number of elements in some bytes, or nil if that may not be whole.
 func elementsIn(bytes ir.Expr, size int64) []ir.Expr {
 	factors := factorsOf(bytes)
 	for i, factor := range factors {
 		value, isKnown := ir.IntValue(factor)
-		if !isKnown || ir.Contains(factor, ir.IsConfigurable) || value <= 0 || value%size != 0 || value > math.MaxInt32 {
+		isFixed := isKnown && !ir.Contains(factor, ir.IsConfigurable)
+		if !isFixed || value <= 0 || value%size != 0 || value > math.MaxInt32 {
 			continue
 		}
 		if value == size && len(factors) > 1 {

@@ -139,8 +139,10 @@ func withoutUnusedLocals(s ir.Stmt) []ir.Stmt {
 	if !ok {
 		return []ir.Stmt{s}
 	}
-	declares := ir.ContainsStmt(block.Body, func(inner ir.Stmt) bool { return ir.Is[*ir.Declare](inner) || ir.Is[*ir.Declaration](inner) })
-	used := slices.DeleteFunc(slices.Clone(block.Locals), func(v *ir.Var) bool { return !declares && ir.CountUses(block.Body, v) == 0 })
+	isDeclaration := func(inner ir.Stmt) bool { return ir.Is[*ir.Declare](inner) || ir.Is[*ir.Declaration](inner) }
+	declares := ir.ContainsStmt(block.Body, isDeclaration)
+	isUnused := func(v *ir.Var) bool { return !declares && ir.CountUses(block.Body, v) == 0 }
+	used := slices.DeleteFunc(slices.Clone(block.Locals), isUnused)
 	switch {
 	case len(used) == 0 && !declares && len(ir.CountJumps(block.Body)) == 0:
 		return block.Body
@@ -220,7 +222,10 @@ func (f *Form) isPlain(v *ir.Var) bool {
 		return false
 	}
 	if v.Storage.Class == ir.Automatic && len(v.Storage.Vars) == 1 {
-		return v.Temporary || f.File.Language != ir.C || !ir.HidesName(f.input.Body, v) || !slices.Contains(ir.LocalsOf(f.input.Body), v)
+		if v.Temporary || f.File.Language != ir.C {
+			return true
+		}
+		return !ir.HidesName(f.input.Body, v) || !slices.Contains(ir.LocalsOf(f.input.Body), v)
 	}
 	isFortranOwn := f.File.Language == ir.Fortran && (v.Storage.Class == ir.Global || v.Storage.Class == ir.Static)
 	return isFortranOwn && f.survey().IsNamedOnly(v) && f.hasNoDummyArrays()

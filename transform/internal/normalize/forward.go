@@ -24,7 +24,7 @@ func Forward(f *Form) bool {
 	return f.setBody(f.forwardIn(f.trace.Root.Bodies[0], isLiveAtEnd))
 }
 
-// forwardIn changes a list by one assignment and its uses at a time, since the points describe the statements as they were.
+// forwardIn changes a list by one assignment and its uses at a time, since the points describe the old statements.
 func (f *Form) forwardIn(points []*deps.Point, isLiveAtEnd func(*ir.Var) bool) (result []ir.Stmt) {
 	list := statementsOf(points)
 	for i := 0; i < len(points); i++ {
@@ -70,7 +70,9 @@ func (f *Form) forwarded(points []*deps.Point, isLiveAtEnd func(*ir.Var) bool) (
 		return nil, 0
 	}
 	if store := storeOf(v, users); store != nil && !isCheap(value) && f.survives(users[0], store.Target, users[1:]) {
-		replacement, value, users = []ir.Stmt{withValue(store, value)}, store.Target, users[1:]
+		replacement = []ir.Stmt{withValue(store, value)}
+		value = store.Target
+		users = users[1:]
 	} else if !isWorthForwarding(points[0], v, value, list[1:end]) || !f.survives(points[0], value, users) {
 		return nil, 0
 	}
@@ -95,7 +97,8 @@ func ownCopy(value ir.Expr) ir.Expr {
 		}
 		return withOperands(e, copied)
 	}
-	if value = copied(value); value == nil {
+	value = copied(value)
+	if value == nil {
 		return nil
 	}
 	return grouped(value)
@@ -165,8 +168,8 @@ func isWorthForwarding(pt *deps.Point, v *ir.Var, value ir.Expr, users []ir.Stmt
 func updatesItself(s ir.Stmt) bool {
 	return ir.ContainsStmt([]ir.Stmt{s}, func(inner ir.Stmt) bool {
 		store, ok := inner.(*ir.Assign)
-		return ok && ir.ContainsExpr([]ir.Stmt{s}, func(e ir.Expr) bool { return e != store.Target && ir.Same(e, store.Target) }) ||
-			ok && store.Compound
+		isRead := func(e ir.Expr) bool { return e != store.Target && ir.Same(e, store.Target) }
+		return ok && (ir.ContainsExpr([]ir.Stmt{s}, isRead) || store.Compound)
 	})
 }
 

@@ -36,7 +36,7 @@ func Inline(f *Form) bool {
 
 func isCall(e ir.Expr) bool { return ir.Is[*ir.Call](e) }
 
-// isAlwaysOpaque reports whether some input, output or unknown call stands under no test. That spares the nest all work.
+// isAlwaysOpaque reports whether some input, output or unknown call stands under no test. Such a nest is left alone.
 func (f *Form) isAlwaysOpaque() (found bool) {
 	isUnknown := func(e ir.Expr) bool { return isCall(e) && f.Program.Callee(e.(*ir.Call)) == nil && !f.isCopy(e) }
 	ir.Walk(f.Loop.Body, func(s ir.Stmt) bool {
@@ -145,14 +145,18 @@ func (in *inliner) storesNothing(r *ir.Routine, depth int) bool {
 		loop, counts := s.(*ir.Loop)
 		return assigns && !isOwn(store.Target) || counts && !isOwn(ir.NewRef(loop.Index))
 	}
-	return depth < maxCallDepth && !ir.ContainsStmt(r.Body, storesElsewhere) && !ir.ContainsExpr(r.Body, func(e ir.Expr) bool {
+	mayStore := func(e ir.Expr) bool {
 		if update, ok := e.(*ir.Update); ok {
 			return !isOwn(update.Target)
 		}
 		// A call that cannot be followed stays cold, and so never runs.
 		call, ok := e.(*ir.Call)
-		return in.isCopy(e) || ok && in.Program.Callee(call) != nil && !in.storesNothing(in.Program.Callee(call), depth+1)
-	})
+		if in.isCopy(e) {
+			return true
+		}
+		return ok && in.Program.Callee(call) != nil && !in.storesNothing(in.Program.Callee(call), depth+1)
+	}
+	return depth < maxCallDepth && !ir.ContainsStmt(r.Body, storesElsewhere) && !ir.ContainsExpr(r.Body, mayStore)
 }
 
 // asExpression returns the rewrite of the calls that need no statements.
@@ -166,7 +170,8 @@ func (in *inliner) asExpression(depth int) replacer {
 		simpler := ir.Rebuild(call)
 		simpler.Args = slices.Clone(call.Args)
 		for i, arg := range call.Args {
-			if simpler.Args[i] = respelled(arg, replace); simpler.Args[i] == nil || ir.HasEffects(simpler.Args[i]) {
+			simpler.Args[i] = respelled(arg, replace)
+			if simpler.Args[i] == nil || ir.HasEffects(simpler.Args[i]) {
 				return nil
 			}
 		}
@@ -174,7 +179,8 @@ func (in *inliner) asExpression(depth int) replacer {
 			return value
 		}
 		// Only the routine's own text is sure to have the function declared.
-		if callee := in.Program.Callee(call); depth == 0 && in.fitsCall(simpler, callee) && in.isMathematical(callee, 0) {
+		callee := in.Program.Callee(call)
+		if depth == 0 && in.fitsCall(simpler, callee) && in.isMathematical(callee, 0) {
 			in.Program.RelyOnCallees(call)
 			return ir.NewUserFunction(simpler, callee.Name)
 		}
@@ -234,8 +240,11 @@ func (in *inliner) fitsCall(call *ir.Call, callee *ir.Routine) bool {
 		return param != nil && !param.Optional && param.Type.IsScalar() && ir.SameScalar(arg.Type(), param.Type)
 	}
 	name, isNamed := ir.Bare(unconverted(call.Callee)).(*ir.RoutineRef)
-	return isNamed && name.Name == callee.Name && call.ByValue == nil && slices.EqualFunc(call.Args, callee.Params, fits) &&
-		callee.Result != nil && ir.SameScalar(call.T, callee.Result.Type)
+	if !isNamed || name.Name != callee.Name || call.ByValue != nil {
+		return false
+	}
+	hasResult := callee.Result != nil
+	return slices.EqualFunc(call.Args, callee.Params, fits) && hasResult && ir.SameScalar(call.T, callee.Result.Type)
 }
 
 func unconverted(e ir.Expr) ir.Expr {

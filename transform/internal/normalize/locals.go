@@ -53,7 +53,8 @@ func isWorkArray(t *ir.Type) bool {
 func isRecord(t *ir.Type) bool {
 	const maxMembers = 12
 	isOdd := func(field *ir.Field) bool { return !field.Type.IsScalar() || field.Type.Volatile || field.Bits > 0 }
-	return t.Kind == ir.Struct && !t.Union && !t.Volatile && len(t.Fields) <= maxMembers && !slices.ContainsFunc(t.Fields, isOdd)
+	isPlainStruct := t.Kind == ir.Struct && !t.Union && !t.Volatile
+	return isPlainStruct && len(t.Fields) <= maxMembers && !slices.ContainsFunc(t.Fields, isOdd)
 }
 
 // withMembersApart replaces a struct by scalars, unless it is used as a whole by anything but an assignment.

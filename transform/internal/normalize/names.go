@@ -8,7 +8,7 @@ import (
 	"github.com/restructure/restructure/parse/ir"
 )
 
-// This file finds what the names in a copied routine become in its caller. Each function returns nil if there is nothing.
+// This file finds what the names in a copied routine become in its caller. Each function returns nil for none.
 
 // reference returns a use of a variable or a constant.
 func (c *copier) reference(v *ir.Var) ir.Expr {
@@ -40,7 +40,9 @@ func (c *copier) counterpart(v *ir.Var) ir.Expr {
 	switch {
 	case v.Storage == nil:
 		return c.constant(v)
-	case v.Type.Volatile || v.Storage.ThreadPrivate || v.Storage.Class == ir.Indirect || v.Storage.Class == ir.Reference:
+	case v.Type.Volatile || v.Storage.ThreadPrivate:
+		return nil
+	case v.Storage.Class == ir.Indirect || v.Storage.Class == ir.Reference:
 		return nil
 	case v.Storage.Class == ir.Automatic:
 		return c.local(v)
@@ -113,7 +115,9 @@ func (c *copier) typeFor(t *ir.Type) *ir.Type {
 }
 
 func (c *copier) converted(value ir.Expr, t *ir.Type) ir.Expr {
-	if value, t = c.expr(value), c.typeFor(t); value == nil || t == nil || !value.Type().IsScalar() {
+	value = c.expr(value)
+	t = c.typeFor(t)
+	if value == nil || t == nil || !value.Type().IsScalar() {
 		return nil
 	}
 	return ir.NewConvert(value, t)
@@ -142,9 +146,8 @@ func (c *copier) mayBeCaptured(text string) bool {
 	if c.callee.Span.Source == caller.Source && c.callee.Span.Start < caller.Start {
 		between.Start = c.callee.Span.Start
 	}
-	return c.File.Language == ir.C && slices.ContainsFunc(macroLine.FindAllSubmatch(between.Text(), -1), func(match [][]byte) bool {
-		return slices.Contains(strings.Fields(text), string(match[1]))
-	})
+	namesWord := func(match [][]byte) bool { return slices.Contains(strings.Fields(text), string(match[1])) }
+	return c.File.Language == ir.C && slices.ContainsFunc(macroLine.FindAllSubmatch(between.Text(), -1), namesWord)
 }
 
 var macroLine = regexp.MustCompile(`#\s*(?:define|undef)\s+(\w+)`)
@@ -183,7 +186,10 @@ func (c *copier) inCommon(v *ir.Var) ir.Expr {
 		known = c.borrow(slices.DeleteFunc(slices.Clone(members), func(other *ir.Var) bool { return !inBlock(other) }))
 	}
 	i := slices.IndexFunc(known, func(other *ir.Var) bool {
-		return inBlock(other) && other.Offset == v.Offset && other.Type.Size == v.Type.Size && other.Type.Kind == v.Type.Kind
+		if !inBlock(other) {
+			return false
+		}
+		return other.Offset == v.Offset && other.Type.Size == v.Type.Size && other.Type.Kind == v.Type.Kind
 	})
 	if i < 0 || v.Offset < 0 || !ir.SameScalar(v.Type.Element(), known[i].Type.Element()) {
 		return nil
@@ -254,7 +260,8 @@ func (c *copier) member(e *ir.Member) ir.Expr {
 	}
 	fields := base.Type().Fields
 	i := slices.IndexFunc(fields, func(f *ir.Field) bool {
-		return f.Name == e.Field.Name && f.Offset == e.Field.Offset && ir.SameScalar(f.Type, e.Field.Type) && f.Bits+e.Field.Bits == 0
+		isSamePlace := f.Name == e.Field.Name && f.Offset == e.Field.Offset
+		return isSamePlace && ir.SameScalar(f.Type, e.Field.Type) && f.Bits == 0 && e.Field.Bits == 0
 	})
 	if i < 0 || !c.isComplete(fields) || c.mayBeCaptured(e.Field.Name) {
 		return nil

@@ -61,7 +61,10 @@ func (f *Form) swappedScalars() []*ir.Var {
 func isOnlyCopiedTo(list []ir.Stmt, v *ir.Var) bool {
 	return !ir.ContainsStmt(list, func(s ir.Stmt) bool {
 		target, value := ir.ScalarAssignment(s)
-		return target == v && ir.Contains(value, isElement) || ir.IsLoop(s) && slices.Contains(ir.AssignedVars([]ir.Stmt{s}), v)
+		if target == v && ir.Contains(value, isElement) {
+			return true
+		}
+		return ir.IsLoop(s) && slices.Contains(ir.AssignedVars([]ir.Stmt{s}), v)
 	})
 }
 
@@ -128,7 +131,9 @@ func (f *Form) unrolled(period int64, rename replacer) *ir.Loop {
 	}
 	groups := ir.NewBinary(ir.Div, build.TripCount(old), build.Number(period, old.Lo))
 	loop := ir.Rebuild(old)
-	loop.Index, loop.Step, loop.Body = index, nil, []ir.Stmt{block}
+	loop.Index = index
+	loop.Step = nil
+	loop.Body = []ir.Stmt{block}
 	loop.Lo, loop.Hi = ir.NewInt(0, t), ir.NewConvert(ir.Offset(groups, -1), t)
 	return loop
 }
@@ -148,7 +153,8 @@ func (f *Form) setUnrolled(loop *ir.Loop, period int64, resumes bool) bool {
 		f.finals[i].atStart = substituted(final.atStart, oldNext, value)
 		f.finals[i].atEnd = substituted(final.atEnd, oldNext, value)
 	}
-	f.resume, f.isPartial = substituted(f.resume, oldNext, value), f.isPartial || resumes
+	f.resume = substituted(f.resume, oldNext, value)
+	f.isPartial = f.isPartial || resumes
 	f.Locals = append(f.Locals, loop.Index)
 	return f.setLoop(loop)
 }

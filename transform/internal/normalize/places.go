@@ -75,7 +75,8 @@ func SaveNarrowed(f *Form) bool {
 func (f *Form) narrowedIn(bound ir.Expr) (found ir.Expr) {
 	ir.Contains(bound, func(e ir.Expr) bool {
 		conversion, ok := e.(*ir.Convert)
-		narrows := ok && e.Type().Kind == ir.Integer && conversion.X.Type().Kind == ir.Integer && conversion.X.Type().Size > e.Type().Size
+		isOfIntegers := ok && e.Type().Kind == ir.Integer && conversion.X.Type().Kind == ir.Integer
+		narrows := isOfIntegers && conversion.X.Type().Size > e.Type().Size
 		if narrows && ir.Contains(e, isWideUnsigned) && f.isFlag(e) {
 			found = e
 		}

@@ -46,7 +46,10 @@ func UnitSteps(f *Form) bool {
 	}
 	return f.setBody(bottomUp(f.Loop.Body, func(s ir.Stmt) []ir.Stmt {
 		loop, ok := s.(*ir.Loop)
-		if !ok || isPlain(loop) || loop.Index.Type.Kind != ir.Integer || ir.ContainsExpr([]ir.Stmt{loop}, ir.HasEffects) {
+		if !ok || isPlain(loop) {
+			return []ir.Stmt{s}
+		}
+		if loop.Index.Type.Kind != ir.Integer || ir.ContainsExpr([]ir.Stmt{loop}, ir.HasEffects) {
 			return []ir.Stmt{s}
 		}
 		if hasUnitStep(loop) {
@@ -70,7 +73,8 @@ func pinned(loop *ir.Loop) (saves []ir.Stmt, locals []*ir.Var, header *ir.Loop) 
 	for _, bound := range []*ir.Expr{&header.Lo, &header.Hi, &header.Step} {
 		if *bound != nil && !ir.IsConstant(*bound) {
 			v := ir.NewTemporary(loop.Index.Name+"_end", loop.Index.Type.Unqualified())
-			saves, locals = append(saves, build.Assign(v, *bound)), append(locals, v)
+			saves = append(saves, build.Assign(v, *bound))
+			locals = append(locals, v)
 			*bound = ir.NewRef(v)
 		}
 	}
@@ -143,13 +147,15 @@ func commonestSubscript(nest *deps.Nest, loop *ir.Loop) (coefs []int64, around [
 		for _, a := range s.Accesses {
 			for _, sub := range a.Subs {
 				if sub.Exact && depth >= 0 && depth < len(sub.Loops) && sub.Loops[depth] != 0 {
-					uses, around = append(uses, sub.Loops), s.Loops[:depth]
+					uses = append(uses, sub.Loops)
+					around = s.Loops[:depth]
 				}
 			}
 		}
 	}
 	for _, candidate := range uses {
-		agreeing := slices.DeleteFunc(slices.Clone(uses), func(other []int64) bool { return !slices.Equal(other, candidate) })
+		differs := func(other []int64) bool { return !slices.Equal(other, candidate) }
+		agreeing := slices.DeleteFunc(slices.Clone(uses), differs)
 		if 2*len(agreeing) <= len(uses) || len(candidate) != len(around)+1 {
 			continue
 		}

@@ -84,7 +84,10 @@ func (r *reroller) isFree(pt *deps.Point, loop *ir.Loop) bool {
 	}
 	mayChange := func(e ir.Expr) bool {
 		v := ir.VarOf(e)
-		return isElement(e) || v != nil && !isAround(v) && (slices.Contains(r.changed, v) || ir.IsIndexIn(r.Loop.Body, v))
+		if isElement(e) {
+			return true
+		}
+		return v != nil && !isAround(v) && (slices.Contains(r.changed, v) || ir.IsIndexIn(r.Loop.Body, v))
 	}
 	return !ir.Contains(loop.Lo, mayChange) && !ir.Contains(loop.Hi, mayChange) && !r.isReadOutsideLoops(loop.Index) &&
 		!r.isLiveAfter(loop.Index)
@@ -159,7 +162,8 @@ func termByTerm(s *ir.Assign) []ir.Stmt {
 	if v == nil || !ok || sum.Op > ir.Sub || ir.Mentions(sum.Y, v) || v.Reachable {
 		return nil
 	}
-	last := &ir.Assign{Target: ir.NewRef(v), Value: &ir.Binary{Typed: ir.Typed{T: sum.T}, Op: sum.Op, X: ir.NewRef(v), Y: sum.Y}}
+	withLastTerm := &ir.Binary{Typed: ir.Typed{T: sum.T}, Op: sum.Op, X: ir.NewRef(v), Y: sum.Y}
+	last := &ir.Assign{Target: ir.NewRef(v), Value: withLastTerm}
 	if ir.VarOf(sum.X) == v {
 		return []ir.Stmt{last}
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/restructure/restructure/parse/ir/build"
 )
 
-// This file rewrites expressions as [ir.Rewrite] does, and spells out a macro or a statement function that is in the way.
+// This file rewrites expressions as [ir.Rewrite] does, and spells out any macro or statement function in the way.
 
 // replacer returns what an expression becomes, or nil to have its operands asked.
 type replacer = func(ir.Expr) ir.Expr
@@ -65,7 +65,8 @@ func explicit(e ir.Expr) ir.Expr {
 
 // grouped returns a value in a form that keeps its own order of evaluation as an operand.
 func grouped(e ir.Expr) ir.Expr {
-	if e = explicit(e); e.Type().IsFloat() && (ir.Is[*ir.Binary](e) || ir.Is[*ir.Unary](e)) {
+	e = explicit(e)
+	if e.Type().IsFloat() && (ir.Is[*ir.Binary](e) || ir.Is[*ir.Unary](e)) {
 		return &ir.Paren{Typed: ir.Typed{T: e.Type()}, X: e}
 	}
 	return e
@@ -120,7 +121,8 @@ func respelledHead(s ir.Stmt, replace replacer) ir.Stmt {
 	apply := func(e *ir.Expr) {
 		if *e != nil {
 			rewritten := respelled(*e, replace)
-			failed, changed = failed || rewritten == nil, changed || rewritten != *e
+			failed = failed || rewritten == nil
+			changed = changed || rewritten != *e
 			*e = rewritten
 		}
 	}

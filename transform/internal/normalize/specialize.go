@@ -120,7 +120,8 @@ func alternatives(cond ir.Expr) []ir.Expr {
 		both, ok := ir.Bare(not.X).(*ir.Binary)
 		if ok && (both.Op == ir.And || both.Op == ir.AndThen) {
 			negation := func(e ir.Expr) ir.Expr { return &ir.Unary{Typed: ir.Typed{T: ir.Bool}, Op: ir.Not, X: e} }
-			return slices.Concat([]ir.Expr{ir.NewNot(not.X)}, alternatives(negation(both.X)), alternatives(negation(both.Y)))
+			whole := []ir.Expr{ir.NewNot(not.X)}
+			return slices.Concat(whole, alternatives(negation(both.X)), alternatives(negation(both.Y)))
 		}
 		return []ir.Expr{ir.NewNot(not.X)}
 	}
@@ -145,17 +146,19 @@ func CanTestEarly(file *ir.File, loop *ir.Loop, cond ir.Expr) bool {
 }
 
 // modulus returns the constant by which e takes a remainder, or 0.
-func modulus(e ir.Expr) (by int64) {
+func modulus(e ir.Expr) int64 {
 	switch e := e.(type) {
 	case *ir.Binary:
-		if by, _ = ir.Literal(e.Y); e.Op == ir.Rem {
+		by, _ := ir.Literal(e.Y)
+		if e.Op == ir.Rem {
 			return by
-		} else if e.Op == ir.BitAnd && by == 1 {
+		}
+		if e.Op == ir.BitAnd && by == 1 {
 			return 2
 		}
 	case *ir.Intrinsic:
 		if e.Name == "mod" && e.T.Kind == ir.Integer {
-			by, _ = ir.Literal(e.Args[1])
+			by, _ := ir.Literal(e.Args[1])
 			return by
 		}
 	}

@@ -192,7 +192,8 @@ func (s *structurer) list(list []ir.Stmt, ends []*ir.Label) (result []ir.Stmt) {
 			result = append(result, s.choice(stmt, s.list(then, joined), s.list(otherwise, joined))...)
 			i = join - 1
 		case *ir.Block:
-			result = append(result, build.WithBodies(stmt, func(body []ir.Stmt) []ir.Stmt { return s.list(body, joined) }))
+			structured := func(body []ir.Stmt) []ir.Stmt { return s.list(body, joined) }
+			result = append(result, build.WithBodies(stmt, structured))
 		default:
 			result = append(result, s.inside(stmt))
 		}
@@ -252,7 +253,8 @@ func withArms(original *ir.If, then, otherwise []ir.Stmt) []ir.Stmt {
 	test.Then, test.Else = then, build.Unchained(otherwise)
 	test.Short, test.Chained = false, false
 	if len(then) == 0 {
-		test.Cond, test.Then, test.Else = ir.NewNot(test.Cond), test.Else, nil
+		test.Cond = ir.NewNot(test.Cond)
+		test.Then, test.Else = test.Else, nil
 	}
 	return []ir.Stmt{test}
 }

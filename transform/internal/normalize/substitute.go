@@ -61,8 +61,11 @@ func (s *substitution) hasOtherWork() bool {
 		return slices.ContainsFunc(list, func(stmt ir.Stmt) (found bool) {
 			isWork := func(e ir.Expr) bool {
 				v := ir.VarOf(e)
-				return v != nil && v.Type.Kind == ir.Integer && slices.Contains(s.changed, v) && !slices.Contains(open, v) ||
-					isComputed(pointerOf(e)) || ir.Is[*ir.Index](e) && slices.ContainsFunc(e.(*ir.Index).Subs, s.mayWrap)
+				if v != nil && v.Type.Kind == ir.Integer && slices.Contains(s.changed, v) && !slices.Contains(open, v) {
+					return true
+				}
+				element, isIndexed := e.(*ir.Index)
+				return isComputed(pointerOf(e)) || isIndexed && slices.ContainsFunc(element.Subs, s.mayWrap)
 			}
 			ir.Exprs(stmt, func(e ir.Expr) { found = found || ir.Contains(e, isWork) })
 			if loop, ok := stmt.(*ir.Loop); ok {
@@ -76,7 +79,8 @@ func (s *substitution) hasOtherWork() bool {
 
 // mayWrap reports whether a subscript does unsigned arithmetic on an index. Its closed form is signed.
 func (s *substitution) mayWrap(sub ir.Expr) bool {
-	return sub.Type().Unsigned && ir.Is[*ir.Binary](ir.Bare(sub)) && ir.MentionsAny(sub, s.changed) && !ir.Contains(sub, isElement)
+	isUnsignedArithmetic := sub.Type().Unsigned && ir.Is[*ir.Binary](ir.Bare(sub))
+	return isUnsignedArithmetic && ir.MentionsAny(sub, s.changed) && !ir.Contains(sub, isElement)
 }
 
 // pointerOf returns the pointer that the top node of a reference follows, or nil.
@@ -108,7 +112,8 @@ func (s *substitution) finalValues() (finals []final) {
 		if slices.Contains(ir.LocalsOf(s.Loop.Body), v) || ir.IsIndexIn([]ir.Stmt{s.Loop}, v) {
 			continue
 		}
-		own := deps.ClosedForms{IsKept: func(other *ir.Var) bool { return other != v && slices.Contains(s.changed, other) }}
+		isKept := func(other *ir.Var) bool { return other != v && slices.Contains(s.changed, other) }
+		own := deps.ClosedForms{IsKept: isKept}
 		found := final{v: v, isLive: s.isLiveAfter(v)}
 		found.atStart = substituted(own.Value(first, ir.NewRef(v)), s.Loop.Index, next)
 		if found.atStart == nil && !found.isLive {
@@ -193,6 +198,7 @@ func (s *substitution) replacerAt(pt *deps.Point) replacer {
 	}
 	subscripts := map[ir.Expr]bool{}
 	isStale := func(e ir.Expr) bool { return s.isStale(pt, e) }
+	isTarget := func(e ir.Expr) bool { return e == target }
 	return func(e ir.Expr) ir.Expr {
 		if element, ok := e.(*ir.Index); ok {
 			for _, sub := range element.Subs {
@@ -210,7 +216,7 @@ func (s *substitution) replacerAt(pt *deps.Point) replacer {
 			}
 		case subscripts[e] && s.mayWrap(e):
 			return s.forms.Value(pt, e)
-		case !ir.Contains(e, isStale) || ir.Contains(e, isElement) || ir.Contains(e, func(x ir.Expr) bool { return x == target }):
+		case !ir.Contains(e, isStale) || ir.Contains(e, isElement) || ir.Contains(e, isTarget):
 		case kind == ir.Pointer || kind == ir.Integer && subscripts[e]:
 			return s.forms.Value(pt, e)
 		case kind == ir.Integer:

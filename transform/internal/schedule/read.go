@@ -144,7 +144,8 @@ func (r *accessReader) arrayFor(a *deps.Access, loops []*ir.Loop) *array {
 	if key.scratch == nil && slices.Contains(r.locals, a.Root) {
 		giveUp("it has a reference whose storage is not known")
 	}
-	if key.scratch != nil && slices.ContainsFunc(r.order, func(other *array) bool { return other.scratch == key.scratch }) {
+	sharesScratch := func(other *array) bool { return other.scratch == key.scratch }
+	if key.scratch != nil && slices.ContainsFunc(r.order, sharesScratch) {
 		giveUp("it reaches one array by two names")
 	}
 	r.arrays[key] = &array{scratch: key.scratch}

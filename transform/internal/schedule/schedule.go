@@ -170,8 +170,13 @@ func (n *scheduler) model() {
 	for _, s := range n.statements {
 		s.findUpdate()
 		if n.keepsLast {
-			next := column(0).Offset(1 - 2*int64(btoi(s.runsDown(0))))
-			s.domain = slices.Concat(mapped(outermost, func(a affine) affine { return a.Substitute(0, next) }), s.domain)
+			step := int64(1)
+			if s.runsDown(0) {
+				step = -1
+			}
+			next := column(0).Offset(step)
+			hasNext := mapped(outermost, func(a affine) affine { return a.Substitute(0, next) })
+			s.domain = slices.Concat(hasNext, s.domain)
 		}
 	}
 }
@@ -185,7 +190,8 @@ func (n *scheduler) plan() *Plan {
 	if soft := n.softened(g); soft != nil && !best.packs && !best.jams && len(g.pieces[n.lead(g)].free) >= 3 {
 		if other := n.attempt(group{g.pieces, soft}); other.gain() > leastGain*best.gain() {
 			best = other
-			best.reordered = best.reordered || slices.ContainsFunc(soft, func(e edge) bool { return e.soft && g.pieces[e.Source].update.op == "+" })
+			reordersSum := func(e edge) bool { return e.soft && g.pieces[e.Source].update.op == "+" }
+			best.reordered = best.reordered || slices.ContainsFunc(soft, reordersSum)
 		}
 	}
 	if best.gain() < leastGain && !best.packs && !best.jams {
@@ -193,7 +199,8 @@ func (n *scheduler) plan() *Plan {
 	}
 	var used []*ir.Var
 	ir.Vars(best.body, func(v *ir.Var) {
-		if v = n.canonical(v); slices.Contains(n.locals, v) && !slices.Contains(used, v) {
+		v = n.canonical(v)
+		if slices.Contains(n.locals, v) && !slices.Contains(used, v) {
 			used = append(used, v)
 		}
 	})
@@ -202,7 +209,8 @@ func (n *scheduler) plan() *Plan {
 	return &Plan{
 		SharedHeap: shared, OwnHeap: own, Cost: best.cost, Scratch: n.scratchVars(),
 		Body: body, Tests: append(n.narrowingTests(), tests...),
-		KeepsLast: n.keepsLast, Actions: best.actions, Reduced: n.reduced(), Reordered: best.reordered || slices.ContainsFunc(n.reductions, changesBits),
+		KeepsLast: n.keepsLast, Actions: best.actions, Reduced: n.reduced(),
+		Reordered: best.reordered || slices.ContainsFunc(n.reductions, changesBits),
 	}
 }
 

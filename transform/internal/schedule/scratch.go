@@ -37,7 +37,8 @@ func (n *scheduler) scratchVars() (vars []*ir.Var) {
 	for _, s := range n.scratches {
 		vars = ir.AppendNew(vars, s.v)
 	}
-	return ir.AppendNew(vars, slices.DeleteFunc(ir.AssignedVars([]ir.Stmt{n.Loop}), func(v *ir.Var) bool { return !n.isIndex(v) })...)
+	indexes := slices.DeleteFunc(ir.AssignedVars([]ir.Stmt{n.Loop}), func(v *ir.Var) bool { return !n.isIndex(v) })
+	return ir.AppendNew(vars, indexes...)
 }
 
 func (n *scheduler) isPrivate(v *ir.Var, loop *ir.Loop) bool {
@@ -49,7 +50,10 @@ func (n *scheduler) isPrivate(v *ir.Var, loop *ir.Loop) bool {
 	}
 	facts := n.Scope.Site(loop).Analyze()
 	private := privateIn(facts, v)
-	if private == nil || facts.Presumed != nil && facts != n.Facts || v.Type.Kind != ir.Array && v.Type.Kind != ir.Pointer && !v.Type.IsScalar() {
+	if private == nil || facts.Presumed != nil && facts != n.Facts {
+		return false
+	}
+	if v.Type.Kind != ir.Array && v.Type.Kind != ir.Pointer && !v.Type.IsScalar() {
 		return false
 	}
 	if private.Bounds != nil && len(facts.Carried) > 0 {
@@ -120,19 +124,16 @@ func (n *scheduler) expand(s *scratch) {
 	strided := make([]int, s.depth)
 	for d := range s.depth {
 		loops = slices.Insert(loops, 0, d)
-		for _, user := range n.statements {
-			if len(user.loops) == s.depth && user.touches(func(a *access) bool { return slices.Contains(s.accesses, a) }) {
-				for _, a := range user.accesses {
-					if a.array.scratch == nil && a.isStrided(d) {
-						strided[d] += 1 + btoi(a.write)
-					}
-				}
-			}
-		}
+		strided[d] = n.stridedAround(s, d)
 	}
 	slices.SortStableFunc(loops, func(a, b int) int { return strided[a] - strided[b] })
 	for _, a := range s.accesses {
-		if slices.ContainsFunc(a.subs, func(sub subscript) bool { return !sub.exact }) || a.fields != "" || len(a.subs) != len(s.accesses[0].subs)-btoi(a != s.accesses[0])*s.depth {
+		rank := len(s.accesses[0].subs)
+		if a != s.accesses[0] {
+			rank -= s.depth // the first access has been expanded already
+		}
+		isInexact := slices.ContainsFunc(a.subs, func(sub subscript) bool { return !sub.exact })
+		if isInexact || a.fields != "" || len(a.subs) != rank {
 			giveUp("a private array has a subscript that is not affine")
 		}
 		for _, d := range loops {
@@ -141,9 +142,23 @@ func (n *scheduler) expand(s *scratch) {
 	}
 }
 
-func btoi(b bool) int {
-	if b {
-		return 1
+// stridedAround counts the strided accesses to shared arrays, along one loop, in the statements that use s.
+// A store counts twice.
+func (n *scheduler) stridedAround(s *scratch, loop int) (count int) {
+	isOwn := func(a *access) bool { return slices.Contains(s.accesses, a) }
+	for _, user := range n.statements {
+		if len(user.loops) != s.depth || !user.touches(isOwn) {
+			continue
+		}
+		for _, a := range user.accesses {
+			if a.array.scratch != nil || !a.isStrided(loop) {
+				continue
+			}
+			count++
+			if a.write {
+				count++
+			}
+		}
 	}
-	return 0
+	return count
 }
