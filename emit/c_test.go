@@ -71,7 +71,8 @@ func TestIndexIsDeclaredAsTheDialectAllows(t *testing.T) {
 		result := emittest.Read(t, "a.c", "void f(void) {}", parse.Options{Standard: standard})
 		k := ir.NewTemporary("k", ir.Int32)
 		loop := &ir.OpenMP{Construct: "simd", Body: list(&ir.Loop{Index: k, Lo: number(0), Hi: number(3)})}
-		emittest.Expect(t, Statements(result.File, result.File.Routines[0], list(&ir.Block{Locals: []*ir.Var{k}, Body: list(loop)})), want)
+		block := &ir.Block{Locals: []*ir.Var{k}, Body: list(loop)}
+		emittest.Expect(t, Statements(result.File, result.File.Routines[0], list(block)), want)
 	}
 }
 

@@ -123,7 +123,8 @@ func TestQuotePairSplitByTheLastColumn(t *testing.T) {
 
 func TestNoLineLimit(t *testing.T) {
 	line := "A = A" + strings.Repeat(" + 1", 50) + "\n"
-	result := emittest.Read(t, "a.f", "      PROGRAM P\n      DO I = 1, 2\n       "+line+"      END DO\n      END\n", parse.Options{LineLength: -1})
+	source := "      PROGRAM P\n      DO I = 1, 2\n       " + line + "      END DO\n      END\n"
+	result := emittest.Read(t, "a.f", source, parse.Options{LineLength: -1})
 	if out := versioned(0).apply(result); strings.Count(string(out), "\n        "+line) != 2 {
 		t.Errorf("the long line is not kept whole:\n%s", out)
 	}

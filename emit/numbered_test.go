@@ -52,7 +52,8 @@ func TestCompilerNamesTheOriginalLines(t *testing.T) {
 		result := emittest.Read(t, c.path, c.text, parse.Options{})
 		versioned(1).apply(result)
 		out := NumberedSource(result)
-		log := emittest.Command(t, t.TempDir(), out, append(c.compiler, "-fsyntax-only", "-fdiagnostics-plain-output", "-fno-show-column", "-")...)
+		check := append(c.compiler, "-fsyntax-only", "-fdiagnostics-plain-output", "-fno-show-column", "-")
+		log := emittest.Command(t, t.TempDir(), out, check...)
 		var got []string
 		for line := range strings.Lines(log) {
 			if parts := strings.Split(line, ":"); strings.Contains(line, "arning: ") && parts[0] != "f951" {

@@ -80,14 +80,18 @@ func TestOtherArmStaysRight(t *testing.T) {
 func TestLineEndsFollowTheFile(t *testing.T) {
 	dos := func(text string) string { return strings.ReplaceAll(strings.TrimSuffix(text, "\n"), "\n", "\r\n") }
 	for _, path := range []string{"testdata/any/labels.f", "testdata/any/text.f", "testdata/any/arms.F", "testdata/any/control.c", "testdata/any/arms.c"} {
-		emittest.Expect(t, versioned(0).apply(emittest.Read(t, path, dos(emittest.Contents(t, path)), parse.Options{})), dos(emittest.Contents(t, path+".versioned")))
-		emittest.Expect(t, recipe(replaced).apply(emittest.Read(t, path, dos(emittest.Contents(t, path)), parse.Options{})), dos(emittest.Contents(t, path+".replaced")))
+		text := dos(emittest.Contents(t, path))
+		emittest.Expect(t, versioned(0).apply(emittest.Read(t, path, text, parse.Options{})),
+			dos(emittest.Contents(t, path+".versioned")))
+		emittest.Expect(t, recipe(replaced).apply(emittest.Read(t, path, text, parse.Options{})),
+			dos(emittest.Contents(t, path+".replaced")))
 	}
 }
 
 func TestNoEditsChangeNothing(t *testing.T) {
 	for _, path := range []string{"testdata/any/text.f", "testdata/any/control.c"} {
-		emittest.Expect(t, Source(emittest.Read(t, path, emittest.Contents(t, path), parse.Options{})), emittest.Contents(t, path))
+		text := emittest.Contents(t, path)
+		emittest.Expect(t, Source(emittest.Read(t, path, text, parse.Options{})), text)
 	}
 }
 

@@ -20,7 +20,8 @@ import (
 )
 
 var reportFormats = map[string]func(*report.Report) []byte{
-	"text": (*report.Report).Text, "json": (*report.Report).JSON, "sarif": (*report.Report).SARIF, "html": (*report.Report).HTML,
+	"text": (*report.Report).Text, "json": (*report.Report).JSON,
+	"sarif": (*report.Report).SARIF, "html": (*report.Report).HTML,
 }
 
 // reviewing is what the command line says about choosing and showing changes.

@@ -152,7 +152,8 @@ func TestRanking(t *testing.T) {
 	}
 	for name, text := range map[string]string{"as profiled": callers, "edited": strings.ReplaceAll(callers, "      DO", "C\nC\nC\n      DO")} {
 		report := New([]*transform.Result{decided(t, "src/callers.f", text, 0)}, &profile)
-		if got, often := ranking(report), report.nests[1].loops[0].Work; got != "MAIN OFTEN ONCE SELDOM" || often < 0.5 || often > 0.6 {
+		got, often := ranking(report), report.nests[1].loops[0].Work
+		if got != "MAIN OFTEN ONCE SELDOM" || often < 0.5 || often > 0.6 {
 			t.Errorf("%s, the order is %s, and OFTEN does %v of the work", name, got, often)
 		}
 	}

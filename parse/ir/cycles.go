@@ -2,7 +2,7 @@ package ir
 
 // GroupCycles wraps each loop made of jumps in a [Cycle], in place. A reader
 // calls it last on every routine. Backward jumps that form no proper loop,
-// because it is entered in the middle or crosses another, stay as they are.
+// because it is entered in the middle, stay as they are.
 func GroupCycles(r *Routine) {
 	g := cycleGrouper{jumps: CountJumps(r.Body)}
 	if len(g.jumps) > 0 {
@@ -40,8 +40,8 @@ func (g *cycleGrouper) group(list []Stmt) []Stmt {
 	}
 	grouped := list[:0:0]
 	for i := 0; i < len(list); i++ {
-		if place, ok := list[i].(*LabelDef); ok && g.depth < MaxNesting {
-			if end := lastJump[place.Label]; end > i && g.sealed(list[i+1:end+1]) {
+		if place, ok := list[i].(*LabelDef); ok && lastJump[place.Label] > i && g.depth < MaxNesting {
+			if end := endOfCycle(list, i, lastJump); g.sealed(list[i+1 : end+1]) {
 				grouped = append(grouped, g.cycle(place, list[i+1:end+1]))
 				i = end
 				continue
@@ -51,6 +51,17 @@ func (g *cycleGrouper) group(list []Stmt) []Stmt {
 		grouped = append(grouped, list[i])
 	}
 	return grouped
+}
+
+// endOfCycle returns the position of the last jump to the label at head, or of the end of an inner
+// loop that holds that jump: such a loop is left by going straight on to the outer one's next iteration.
+func endOfCycle(list []Stmt, head int, lastJump map[*Label]int) (end int) {
+	for i := head; i == head || i <= end; i++ {
+		if place, ok := list[i].(*LabelDef); ok {
+			end = max(end, lastJump[place.Label])
+		}
+	}
+	return end
 }
 
 func (g *cycleGrouper) cycle(head *LabelDef, rest []Stmt) *Cycle {

@@ -95,7 +95,8 @@ func bestTimes(path string, product harness.Product, scratch harness.Dir) (secon
 				return seconds, err
 			}
 			if !results[original].Agrees(results[i]) {
-				return seconds, fmt.Errorf("the checksum is %v, not %v", results[i].Checksum, results[original].Checksum)
+				got, want := results[i].Checksum, results[original].Checksum
+				return seconds, fmt.Errorf("the checksum is %v, not %v", got, want)
 			}
 			seconds[i] = min(seconds[i], results[i].Seconds)
 		}

@@ -65,7 +65,8 @@ func TestInterpreterDropsInvalidPrograms(t *testing.T) {
 
 func TestEverySpellingSurvives(t *testing.T) {
 	inBoth := []string{
-		"accessor", "line routine", "unrolled", "early return", "changed argument", "helper with a global", "saved state",
+		"accessor", "line routine", "unrolled", "early return", "changed argument",
+		"helper with a global", "saved state",
 		"sweep routine", "plane numbers", "copying back", "pool", "step of 2", "cycle in a nest", "debugging flag",
 		"variable called MAX", "work array partly written", "work array read later", "sum between stages",
 	}

@@ -202,7 +202,8 @@ func (m *march) turn(sweep []*stmt, t *variable, rotate []*stmt) []*stmt {
 	case 2:
 		return sequence(sweep, rotate[:len(rotate)-1])
 	case 3:
-		return sequence(sweep, m.when(m.oneOf(compare(opNotEqual, t, 2), compare(opGreater, m.input("mode"), 0)), rotate))
+		atTimes := m.oneOf(compare(opNotEqual, t, 2), compare(opGreater, m.input("mode"), 0))
+		return sequence(sweep, m.when(atTimes, rotate))
 	case 4:
 		return sequence(sweep, m.when(compare(opEqual, t, 2), simple(pick(m.Rand, exiting, cycling))), rotate)
 	}
@@ -246,7 +247,8 @@ func (m *march) byPlaneNumbers() []*stmt {
 		if m.chance(45) {
 			return m.byParity(t, numbers, planeAt)
 		}
-		rotate := rotation(numbers, m.declare("k", integer, local), func(v *variable, o operand) *stmt { return m.set(v, o) })
+		set := func(v *variable, o operand) *stmt { return m.set(v, o) }
+		rotate := rotation(numbers, m.declare("k", integer, local), set)
 		if count == 2 && m.chance(50) {
 			rotate = sequence(m.set(numbers[1], numbers[0]), m.set(numbers[0], sub(2*m.origin+1, numbers[0])))
 		}
