@@ -36,10 +36,15 @@ func LoadPlaces(f *Form) bool {
 		return false
 	}
 	for i, place := range places {
-		if scalars[i] != nil {
-			f.load(scalars[i], place.Expr, place.Exists)
+		if scalars[i] == nil {
+			continue
 		}
-		if scalars[i] != nil && place.Written {
+		start := place.Expr
+		if !isLiveBefore(ir.BodyOf(rewritten[0]), scalars[i], func(*ir.Var) bool { return true }) {
+			start = ir.NewInt(0, ir.Int32) // each iteration sets the place first, so it may have no value yet
+		}
+		f.load(scalars[i], start, place.Exists)
+		if place.Written {
 			f.stores = append(f.stores, &ir.Assign{Target: place.Expr, Value: ir.NewRef(scalars[i])})
 		}
 	}
