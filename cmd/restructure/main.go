@@ -9,6 +9,7 @@ import (
 	"os"
 	"runtime/debug"
 	"slices"
+	"strings"
 
 	"github.com/restructure/restructure/cmd/internal/gcc"
 	"github.com/restructure/restructure/cmd/internal/launch"
@@ -101,7 +102,7 @@ func execute(args []string, c console) error {
 		return compileCommand(args, c)
 	case !hasLanguage && !isSourceName(args[at]):
 		return launchCommand(args, c)
-	case gcc.Parse(args).Has("-E"):
+	case gcc.Parse(args).Has("-E") && !slices.ContainsFunc(args, isLongFlag):
 		return preprocessCommand(args, args[at], c)
 	}
 	s, err := parseArguments(args)
@@ -132,3 +133,5 @@ func version() string {
 	}
 	return "(devel)"
 }
+
+func isLongFlag(word string) bool { return strings.HasPrefix(word, "--") }

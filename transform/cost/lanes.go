@@ -67,7 +67,11 @@ func (n Nest) LosesVectorsInRegion() bool {
 	}
 	pairs := pairsThatMayOverlap(body)
 	hasGather := strides.Other > strides.Regular
-	return pairs > maxOverlapTests || pairs > 0 && hasGather
+	return pairs > maxOverlapTests || pairs > 0 && hasGather && ir.ContainsExpr(body, isRealArithmetic)
+}
+
+func isRealArithmetic(e ir.Expr) bool {
+	return e.Type().IsFloat() && (ir.Is[*ir.Binary](e) || ir.Is[*ir.Intrinsic](e))
 }
 
 // pairsThatMayOverlap counts the pairs of references, one of them a store, that only their origin tells apart.
