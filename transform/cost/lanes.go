@@ -117,3 +117,41 @@ func isIndirect(element *ir.Index) bool {
 	}
 	return v.Storage.Class != ir.Global && v.Storage.Class != ir.Static
 }
+
+// ReloadsInRegion counts the elements of arguments that a loop's body reads again after a store to another argument.
+// The routine keeps them in registers. A parallel region cannot, since it no longer knows that the arguments are apart.
+func ReloadsInRegion(body []ir.Stmt) (reloads int) {
+	var held, spoiled []ir.Expr
+	for _, s := range body {
+		store, ok := s.(*ir.Assign)
+		if !ok {
+			continue
+		}
+		ir.Inspect(store.Value, func(e ir.Expr) bool {
+			isSame := func(other ir.Expr) bool { return ir.Same(e, other) }
+			if !isUnaliasedArgument(e) || slices.ContainsFunc(held, isSame) {
+				return true
+			}
+			if slices.ContainsFunc(spoiled, isSame) {
+				reloads++
+			}
+			held = append(held, e)
+			return true
+		})
+		if isUnaliasedArgument(store.Target) {
+			spoiled = append(spoiled, held...)
+			held = []ir.Expr{store.Target}
+		}
+	}
+	return reloads
+}
+
+// isUnaliasedArgument reports whether e is an element of a Fortran dummy array, or of a restrict pointer.
+func isUnaliasedArgument(e ir.Expr) bool {
+	element, ok := e.(*ir.Index)
+	if !ok {
+		return false
+	}
+	v := ir.VarOf(ir.Bare(element.Base))
+	return v != nil && v.Storage != nil && (v.Storage.Class == ir.Reference || v.Type.Restrict)
+}

@@ -165,7 +165,11 @@ func Inside(n *pass.Nest, inner *pass.Nest) *pass.Nest {
 func (t *team) vectorized(body []ir.Stmt) []ir.Stmt {
 	return build.ReplaceStmts(body, func(s ir.Stmt) ([]ir.Stmt, bool) {
 		loop, ok := s.(*ir.Loop)
-		if !ok || !cost.IsVectorCode(loop.Body) || loop.Origin == ir.Expanded {
+		if !ok || loop.Origin == ir.Expanded {
+			return nil, false
+		}
+		if !cost.IsVectorCode(loop.Body) {
+			t.chargeReloads(loop)
 			return nil, false
 		}
 		return t.vectorizedLoop(loop), true
@@ -223,5 +227,15 @@ func (t *team) chargeLostVectors(inner *pass.Nest) {
 	if suitsVectorCode(inner) && wouldLoseVectors(inner) {
 		lost := slowdown * inner.Cost.TotalOperations([]ir.Stmt{inner.Loop})
 		t.n.Charge(t.Version, 0, lost, "losing the compiler's vectors")
+	}
+}
+
+// chargeReloads charges for a scalar inner loop that keeps fewer elements in registers inside the region.
+func (t *team) chargeReloads(loop *ir.Loop) {
+	// A few loads hide behind the arithmetic. Many wait on the stores before them.
+	const manyReloads, slowdown = 8, 0.25
+	if cost.ReloadsInRegion(loop.Body) >= manyReloads {
+		lost := slowdown * t.n.Cost.TotalOperations(t.n.Loop.Body)
+		t.n.Charge(t.Version, 0, lost, "loading its arguments' elements again")
 	}
 }
