@@ -49,7 +49,7 @@ func (p *planner) isRowHelper() bool {
 	if p.MinWork == 0 || len(p.all) != 1 || !p.cost.IsInlined(p.routine) {
 		return false
 	}
-	calls := p.program.Callers(p.routine)
+	calls := p.program.CallersInSight(p.routine)
 	isOther := func(call deps.Call) bool { return p.program.FileOf(call.Caller) != p.file || !passesRow(call) }
 	return len(calls) > 0 && !slices.ContainsFunc(calls, isOther)
 }

@@ -79,6 +79,9 @@ func (view *View) Callers(r *ir.Routine) []Call {
 	return nil
 }
 
+// CallersInSight returns the calls of a routine that can be seen. There may be others.
+func (view *View) CallersInSight(r *ir.Routine) []Call { return view.sites.of[r] }
+
 // SeesAllCallers reports whether every way to call a Fortran routine, and so every overlap of its arguments, is in
 // sight.
 func (view *View) SeesAllCallers(r *ir.Routine) bool {
