@@ -48,6 +48,9 @@ func SelectByBlocks(n *pass.Nest) *version.Version {
 			s.tables = append(s.tables, b.Table(scratch, v.Name+"_block", v.Type))
 		}
 	}
+	if isSetInHeader(n.Loop.Body, except) {
+		return nil
+	}
 	t := newTeam(n, version.Select, noteSelections(n.Loop.Body, selections, b), except...)
 	if t == nil || slices.ContainsFunc(except, func(v *ir.Var) bool { return !isListable(n, v) }) {
 		return nil
@@ -77,6 +80,15 @@ func SelectByBlocks(n *pass.Nest) *version.Version {
 	t.after = append(t.after, b.Each(merge...))
 	t.Body = t.runBlocks(b, append(start, b.Within(t.loop))...)
 	return t.Version
+}
+
+// isSetInHeader reports whether the header of a C loop assigns any of vars. No note of that can stand there.
+func isSetInHeader(body []ir.Stmt, vars []*ir.Var) bool {
+	return ir.ContainsStmt(body, func(s ir.Stmt) bool {
+		loop, ok := s.(*ir.While)
+		isListed := func(v *ir.Var) bool { return slices.Contains(vars, v) }
+		return ok && slices.ContainsFunc(ir.AssignedVars(slices.Concat(loop.Init, loop.Post)), isListed)
+	})
 }
 
 // unsafeCompanions returns the assignments that might trap for a candidate which

@@ -68,7 +68,10 @@ func (n *scheduler) isPrivate(v *ir.Var, loop *ir.Loop) bool {
 }
 
 func privateIn(facts *deps.Loop, v *ir.Var) *deps.Private {
-	i := slices.IndexFunc(facts.Private, func(p deps.Private) bool { return p.Var == v && !p.CopyIn && !p.Hidden })
+	i := slices.IndexFunc(facts.Private, func(p deps.Private) bool {
+		// A new order does not make the test on which a Tested copy rests.
+		return p.Var == v && !p.CopyIn && !p.Hidden && !p.Tested
+	})
 	if i < 0 {
 		return nil
 	}
