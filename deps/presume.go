@@ -122,7 +122,7 @@ func (s *Site) presume(general *Loop) *Loop {
 	}
 	if inside := p.dropImplied(p.boundTests, p.atIteration(sym.Int(0))); inside != sym.True {
 		test := p.exprBuilder().writeCond(inside)
-		if test == nil || ir.Contains(test, func(e ir.Expr) bool { return is[*ir.Index](e) || is[*ir.Deref](e) }) {
+		if test == nil || ir.Contains(test, func(e ir.Expr) bool { return ir.Is[*ir.Index](e) || ir.Is[*ir.Deref](e) }) {
 			return general
 		}
 		specific.Presumed = ir.Join(ir.AndThen, specific.Presumed, test)

@@ -257,11 +257,7 @@ func (l *Loop) IsOutOfReach(v *ir.Var) (out bool) {
 			return (a.call != nil || ir.VarOf(a.expr) != v) && p.mayAlias(a.location, own)
 		})
 	})
-	takesAddress := func(e ir.Expr) bool {
-		address, ok := e.(*ir.AddressOf)
-		return ok && ir.VarOf(ir.Bare(address.X)) == v
-	}
-	return out && !ir.ContainsExpr([]ir.Stmt{l.Stmt}, takesAddress)
+	return out && !ir.TakesAddress([]ir.Stmt{l.Stmt}, v)
 }
 
 // IsSoleStore reports whether nothing else in the loop may write the array that target is in.
@@ -280,7 +276,7 @@ func (l *Loop) StartsAsNumber(v *ir.Var) (known bool) {
 	l.ask(func(p *prover) {
 		isOpen := sym.NewTest(func(a *sym.Atom) bool {
 			_, isOperation := a.Tag.(operation)
-			return !isOperation && !is[named](a.Tag)
+			return !isOperation && !ir.Is[named](a.Tag)
 		})
 		known = !p.valueIn(&p.site.state, p.objectOf(v)).Any(isOpen)
 	})

@@ -32,18 +32,13 @@ type Rows struct {
 
 func isMatrix(group []*access) bool {
 	base := group[0].base()
-	return base != nil && is[rowsOf](base.Tag)
-}
-
-func is[T any](value any) bool {
-	_, ok := value.(T)
-	return ok
+	return base != nil && ir.Is[rowsOf](base.Tag)
 }
 
 // rowOf returns the table and the row that an access goes through, if it does.
 func (p *prover) rowOf(a *access) (table *sym.Atom, row sym.Poly) {
 	base := a.origin.Atom()
-	if base == nil || !is[loaded](base.Tag) || len(a.dims) != 1 || !a.dims[0].stride.Is(a.size) {
+	if base == nil || !ir.Is[loaded](base.Tag) || len(a.dims) != 1 || !a.dims[0].stride.Is(a.size) {
 		return nil, row
 	}
 	table = baseOf(base.Args[0])

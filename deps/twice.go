@@ -186,7 +186,7 @@ func (p *prover) rowsApartIfPartial(a, b *block) ir.Expr {
 	return p.rowsApart(a, b)
 }
 
-func isVariable(a *sym.Atom) bool { return is[entry](a.Tag) }
+func isVariable(a *sym.Atom) bool { return ir.Is[entry](a.Tag) }
 
 // measured finds the bytes of an operand that the loop may touch. Failing that it takes the
 // size that the caller states, and failing that the first element, which has no end.

@@ -292,3 +292,11 @@ func IsStmt[T Stmt](s Stmt) bool { return Is[T](s) }
 
 // IsExpr is [Is] in the form that searches among expressions take.
 func IsExpr[T Expr](e Expr) bool { return Is[T](e) }
+
+// TakesAddress reports whether list takes the address of a variable as a whole.
+func TakesAddress(list []Stmt, v *Var) bool {
+	return ContainsExpr(list, func(e Expr) bool {
+		address, ok := e.(*AddressOf)
+		return ok && VarOf(Bare(address.X)) == v
+	})
+}

@@ -81,13 +81,7 @@ func withMembersApart(list []ir.Stmt, v *ir.Var) (result []ir.Stmt, ok bool) {
 	if !ok || ir.CountUses(list, v) > 0 {
 		return nil, false
 	}
-	return bottomUp(list, func(s ir.Stmt) []ir.Stmt {
-		if block, isBlock := s.(*ir.Block); isBlock && slices.Contains(block.Locals, v) {
-			others := slices.DeleteFunc(slices.Clone(block.Locals), func(local *ir.Var) bool { return local == v })
-			return []ir.Stmt{&ir.Block{Locals: append(others, locals...), Body: block.Body}}
-		}
-		return []ir.Stmt{s}
-	}), true
+	return withLocals(list, v, locals...), true
 }
 
 // memberByMember takes the assignment of a struct apart, if it can. All members are read before any is stored.

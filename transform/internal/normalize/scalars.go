@@ -12,11 +12,7 @@ import (
 func PromoteLocals(f *Form) bool {
 	for _, v := range ir.LocalsOf(f.Loop.Body) {
 		isCandidate := v.Reachable && v.Type.IsScalar() && !v.Type.Volatile && v.Storage.Class == ir.Automatic
-		takesAddress := func(e ir.Expr) bool {
-			address, ok := e.(*ir.AddressOf)
-			return ok && ir.VarOf(ir.Bare(address.X)) == v
-		}
-		if !isCandidate || ir.ContainsExpr(f.Loop.Body, takesAddress) || ir.ContainsExpr(f.Loop.Body, ir.HasEffects) {
+		if !isCandidate || ir.TakesAddress(f.Loop.Body, v) || ir.ContainsExpr(f.Loop.Body, ir.HasEffects) {
 			continue
 		}
 		plain := ir.NewTemporary(v.Name, v.Type.Unqualified())

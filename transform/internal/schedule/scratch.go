@@ -87,14 +87,7 @@ func declares(loop *ir.Loop, v *ir.Var) (found bool) {
 	return found
 }
 
-func countUses(s ir.Stmt, v *ir.Var) (count int) {
-	ir.Vars([]ir.Stmt{s}, func(other *ir.Var) {
-		if other == v {
-			count++
-		}
-	})
-	return count
-}
+func countUses(s ir.Stmt, v *ir.Var) int { return ir.CountUses([]ir.Stmt{s}, v) }
 
 // checkIndexes sees to the values that the loops leave in their indexes.
 func (n *scheduler) checkIndexes() {
