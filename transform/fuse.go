@@ -191,6 +191,7 @@ func (p *planner) fusedCandidate(r *fusible, plan *fuse.Plan) *candidate {
 	whole := &pass.Nest{Context: p.context, Loop: plan.Whole.Stmt, Facts: plan.Whole}
 	premises := p.premisesOf(&candidate{stmt: text, nest: whole})
 	premises.needsOriginal = true
+	premises.assumeUnedited(r.inlined)
 
 	tests := slices.Clone(r.requires)
 	for _, loop := range plan.Running {

@@ -99,8 +99,7 @@ func (p *planner) inlineRun(r *fusible) bool {
 	}
 	one := ir.NewInt(1, ir.Int32)
 	once := build.Count(ir.NewTemporary("once", ir.Int32), one, one, ir.Copy(countedCode(p.forms, r.text))...)
-	place := normalize.Place{File: p.file, Routine: p.routine, Program: p.program, Site: r.Site}
-	form := normalize.New(place, r.Site.Replace([]ir.Stmt{once}).Site(once).Survey())
+	form := normalize.New(p.placeAt(r.Site), r.Site.Replace([]ir.Stmt{once}).Site(once).Survey())
 	for range maxSimplifications {
 		changes := func(simplify func(*normalize.Form) bool) bool { return !form.IsHopeless && simplify(form) }
 		if !slices.ContainsFunc(inliningPasses, changes) {

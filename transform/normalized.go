@@ -38,8 +38,8 @@ func (p *planner) normalize(n *pass.Nest) *normalized {
 	if !mayHoldLoops || !mayGoAway || normalize.Size(n.Loop.Body) > normalize.MaxSize {
 		return nil
 	}
-	lent := p.lent[p.routine]
-	place := normalize.Place{File: p.file, Routine: p.routine, Program: p.program, Site: n.Site, Lent: lent}
+	place := p.placeAt(n.Site)
+	place.Lent = p.lent[p.routine]
 	result := &normalized{Form: normalize.New(place, n.Facts), nest: n}
 	deadline := p.program.Steps() + maxNormalizingSteps
 	for range maxSimplifications {
@@ -64,6 +64,10 @@ func (p *planner) normalize(n *pass.Nest) *normalized {
 		return nil
 	}
 	return result
+}
+
+func (p *planner) placeAt(site *deps.Site) normalize.Place {
+	return normalize.Place{File: p.file, Routine: p.routine, Program: p.program, Site: site, Interposable: p.Interposable}
 }
 
 // simplifyOnce applies the first simplifying pass that changes a form, and reports whether there was one.
@@ -117,6 +121,7 @@ func (p *planner) complete(input *pass.Nest, form *normalized, v *version.Versio
 		v.Facts = form.nest.Facts
 	}
 	v.Borrows = form.Borrowed
+	v.Inlined = ir.AppendNew(v.Inlined, form.Inlined...)
 	p.lent[p.routine] = ir.AppendNew(p.lent[p.routine], form.Borrowed...)
 	for _, action := range form.actions {
 		v.Did(action)

@@ -45,7 +45,9 @@ func (p *planner) premisesFor(c *candidate, v *version.Version) *premises {
 	if v.Facts == nil {
 		return p.premisesOf(c)
 	}
-	return p.findPremises(c, v.Facts, v.Scratch)
+	found := p.findPremises(c, v.Facts, v.Scratch)
+	found.assumeUnedited(v.Inlined)
+	return found
 }
 
 func (p *planner) findPremises(c *candidate, facts *deps.Loop, scratch []*ir.Var) *premises {
@@ -110,6 +112,14 @@ func (p *planner) assumeUnread(c *candidate, scratch []*ir.Var, found *premises)
 	found.unread = p.unreadAfter(c.stmt, scratch)
 	if len(found.unread) > 0 {
 		found.assumed = append(found.assumed, ir.Assumption{Kind: ir.Unread, Names: ir.NamesOf(found.unread)})
+	}
+}
+
+// assumeUnedited names the routines whose statements new code holds a copy of.
+func (found *premises) assumeUnedited(inlined []*ir.Routine) {
+	for _, callee := range inlined {
+		names := []string{callee.Name, checksumOf(callee)}
+		found.assumed = append(found.assumed, ir.Assumption{Kind: ir.Copied, Names: names})
 	}
 }
 

@@ -87,6 +87,10 @@ func (u *filePlanner) recheck(rechecker func() *rechecker) (found []*ir.Diagnost
 			if a.Kind == ir.Scratch {
 				continue // which the placement of the routine's arrays decides anew
 			}
+			if a.Kind == ir.Copied {
+				found = append(found, u.recheckCopy(a, r)...)
+				continue
+			}
 			serial := rechecker().serial[u.file]
 			if program == nil {
 				program = rechecker().linked.Program(serial, u.AssumeAliasing)
@@ -94,9 +98,7 @@ func (u *filePlanner) recheck(rechecker func() *rechecker) (found []*ir.Diagnost
 			isSeen := program.IsClosed() || r.Private && a.Kind == ir.Apart
 			switch {
 			case !u.holds(a, program, r, serial.Routines[i], isSeen):
-				message := "this code " + a.String() +
-					", which is no longer so; put the original back, and restructure it again"
-				found = append(found, &ir.Diagnostic{Span: a.Span, Message: message})
+				found = append(found, noLongerSo(a))
 			case !isSeen && !warned:
 				message := "this code " + a.String() + ", which cannot be checked without the whole program"
 				found = append(found, &ir.Diagnostic{Span: a.Span, Warning: true, Message: message})
@@ -105,6 +107,11 @@ func (u *filePlanner) recheck(rechecker func() *rechecker) (found []*ir.Diagnost
 		}
 	}
 	return found
+}
+
+func noLongerSo(a ir.Assumption) *ir.Diagnostic {
+	message := "this code " + a.String() + ", which is no longer so; put the original back, and restructure it again"
+	return &ir.Diagnostic{Span: a.Span, Message: message}
 }
 
 // holds reports whether nothing in sight contradicts an assumption of r, whose serial form is given too.

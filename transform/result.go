@@ -27,6 +27,8 @@ type Options struct {
 	AssumeNoAliasing bool
 	// Library says that the routines have other callers than any main program among the files.
 	Library bool
+	// Interposable says that a program may replace the exported routines, as it may those of a shared library.
+	Interposable bool
 	// Sealed lists routines out of sight that are known to name no routine or storage of the files.
 	Sealed []string
 	// SkipReports leaves Loops empty, and saves analysing the loops that only a report needs.

@@ -129,6 +129,7 @@ func parseArguments(args []string) (*settings, error) {
 		return nil, err
 	}
 	s.deciding.Library = s.allFlags(theirs).Has("-shared", "-rdynamic", "-fPIC", "-fpic")
+	s.deciding.Interposable = s.allFlags(theirs).AllowsInterposition()
 	switch {
 	case s.report != "" && (s.target != "" || namesBackEnd(args)):
 		s.native = new(s.nativeOptions(theirs, flags))

@@ -48,3 +48,8 @@ rechecks pool.f 'nothing reads W' 's/\*, A(1,1)/*, A(2,2)/' 's/\*, A(2,2)/*, W(1
 fixed static.f 'DO J = 1, 8' 'CALL WORK(J)' 'END DO' END \
     'SUBROUTINE WORK(J)' 'REAL T(300000)' 'READ *, T' 'PRINT *, T(J)' END
 rechecks static.f 'no threads share T' 's/1, 8/1, 9/' '1i C$OMP PARALLEL DO'
+
+# An inlined routine may get new comments and layout, and no new meaning.
+fixed sums.f 'SUBROUTINE SUMS(N, A, B)' 'REAL A(N,N), B(N,N)' 'DO I = 1, N' 'CALL ADD(N, A(I,1), B(I,1))' 'END DO' END \
+    'SUBROUTINE ADD(N, X, Y)' 'REAL X(N,*), Y(N,*)' 'DO J = 1, N' 'Y(1,J) = Y(1,J) + X(1,J)' 'END DO' END
+rechecks sums.f 'ADD, sum 79e98a, is not edited' 's/ + X(1,J)/+x(1,j) ! add/' 's/+x(1,j)/-x(1,j)/'

@@ -17,6 +17,8 @@ const (
 	Unshared
 	// Scratch variables carry nothing from one call to the next, and are small enough for the stack.
 	Scratch
+	// Copied names a routine that has been inlined, and then the checksum that it had.
+	Copied
 )
 
 // wordings stand around the names in a marker comment. Rewritten files hold them, so they never change.
@@ -25,6 +27,7 @@ var wordings = [...]struct{ before, after string }{
 	Unread:   {"assumes that nothing reads ", " afterwards"},
 	Unshared: {"assumes that no threads share ", ", which stays static"},
 	Scratch:  {"each call has its own ", ", on the stack"},
+	Copied:   {"assumes that ", ", is not edited"},
 }
 
 // Assumption is a fact that rewritten code rests on and that no guard tests.

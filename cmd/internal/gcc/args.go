@@ -175,3 +175,13 @@ func (args Args) last(name string) string {
 	}
 	return ""
 }
+
+// AllowsInterposition reports whether the code may go into a shared library whose exported routines a program can
+// replace. The compiler does not inline those either.
+func (args Args) AllowsInterposition() bool {
+	bindsLocally := slices.ContainsFunc(args, func(a Arg) bool {
+		text := strings.Join(a.Words, " ")
+		return strings.Contains(text, "Bsymbolic") || text == "-fno-semantic-interposition"
+	})
+	return args.Has("-shared", "-fPIC", "-fpic") && !bindsLocally
+}

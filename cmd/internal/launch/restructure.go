@@ -46,6 +46,7 @@ func decide(units []*unit, files, context []*ir.File) {
 	results, failure := guarded(func() ([]*transform.Result, error) {
 		options := units[0].Deciding
 		options.Library = units[0].mayBeLibrary()
+		options.Interposable = units[0].Args.AllowsInterposition()
 		return transform.RestructureProgram(files, context, options, nil), nil
 	})
 	isProgram := len(units) > 1 || len(units[0].Context) > 0

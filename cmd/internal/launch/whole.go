@@ -251,6 +251,7 @@ func (w *wholeProgram) decide() (changed []*member) {
 	for _, name := range slices.Sorted(maps.Keys(alike)) {
 		members, options := alike[name], alike[name][0].unit.Deciding
 		options.Library, options.Sealed, options.SkipReports = around.IsLibrary, around.Sealed, true
+		options.Interposable = mayRedirect(w.args)
 		options.NoParallel = options.NoParallel || around.Hazard != ""
 		for i, result := range restructureAmong(members, all, options) {
 			m := members[i]

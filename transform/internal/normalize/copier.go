@@ -45,8 +45,8 @@ func (f *Form) newCopier(call *ir.Call) *copier {
 		return nil
 	}
 	linkage := file.Linkage[callee.Name]
-	isWeak := linkage != nil && linkage.Weak
-	if callee == f.Routine || Size(callee.Body) > MaxSize || isWeak {
+	isReplaceable := linkage != nil && linkage.Weak || f.Interposable && !callee.Private
+	if callee == f.Routine || Size(callee.Body) > MaxSize || isReplaceable {
 		return nil
 	}
 	return &copier{

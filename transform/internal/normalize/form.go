@@ -26,6 +26,8 @@ type Place struct {
 	Site    *deps.Site
 	// Lent lists the members of the COMMON blocks that the routine's earlier nests may have borrowed.
 	Lent []*ir.Var
+	// Interposable is set if another routine may take the place of one that is exported.
+	Interposable bool
 }
 
 // Form is a nest on its way to the textbook form, with what must stand around it.

@@ -60,6 +60,8 @@ type Record struct {
 	Private, Reduced []*ir.Var
 	// Scratch lists further variables whose values after the loop may be lost.
 	Scratch []*ir.Var
+	// Inlined lists the routines whose statements the code holds.
+	Inlined []*ir.Routine
 	// Reordered is set if floating-point operations run in another order.
 	Reordered bool
 	// ThreadsInside is set if a new order gives threads to some loop of the nest.
@@ -96,6 +98,7 @@ func (r *Record) Add(other Record) {
 	r.Private = ir.AppendNew(r.Private, other.Private...)
 	r.Reduced = ir.AppendNew(r.Reduced, other.Reduced...)
 	r.Scratch = ir.AppendNew(r.Scratch, other.Scratch...)
+	r.Inlined = ir.AppendNew(r.Inlined, other.Inlined...)
 	r.Reordered = r.Reordered || other.Reordered
 	r.ThreadsInside = r.ThreadsInside || other.ThreadsInside
 	r.Conditions = append(r.Conditions, other.Conditions...)
