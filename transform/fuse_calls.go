@@ -35,7 +35,7 @@ func (p *planner) callsSweep(s ir.Stmt) bool {
 	if callee == nil || normalize.Size(callee.Body) > largestSweep {
 		return false
 	}
-	if depth := depthOf(callee.Body); depth == 0 || depth > deepestSweep || len(ir.CallsIn(callee.Body)) > 0 {
+	if depth := normalize.Depth(callee.Body); depth == 0 || depth > deepestSweep || len(ir.CallsIn(callee.Body)) > 0 {
 		return false
 	}
 	body, _ := opened(callee.Body)
@@ -60,17 +60,6 @@ func (p *planner) callsSweeps() bool {
 		return count < 2
 	})
 	return count >= 2
-}
-
-func depthOf(list []ir.Stmt) (depth int) {
-	for _, s := range list {
-		inner := depthOf(ir.BodyOf(s))
-		if ir.IsLoop(s) {
-			inner++
-		}
-		depth = max(depth, inner)
-	}
-	return depth
 }
 
 // opened returns a list without the blocks at its top, and their locals.

@@ -33,9 +33,8 @@ type normalized struct {
 
 // normalize runs the simplifying passes on a nest until none applies. It returns nil if the scheduler cannot take it.
 func (p *planner) normalize(n *pass.Nest) *normalized {
-	mayHoldLoops := ir.ContainsStmt(n.Loop.Body, ir.IsLoop) || len(ir.CallsIn(n.Loop.Body)) > 0
 	mayGoAway := n.OnlyObstacles(deps.InputOutput, deps.Stops, deps.UnknownCall, deps.Leaves, deps.Unmodelled)
-	if !mayHoldLoops || !mayGoAway || normalize.Size(n.Loop.Body) > normalize.MaxSize {
+	if !mayGoAway || !normalize.MayHaveForm(n.Loop) {
 		return nil
 	}
 	place := p.placeAt(n.Site)

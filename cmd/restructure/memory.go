@@ -10,8 +10,9 @@ import (
 const (
 	// firstCollection is the GOGC setting that puts the first collection at 64 MB.
 	firstCollection = 1600
-	// leastRoom is what may be allocated between two collections, however little is live.
+	// Between two collections four times the live memory may be allocated, within these limits.
 	leastRoom = 128 << 20
+	mostRoom  = 512 << 20
 )
 
 // deferCollection lets most files finish without any garbage collection, and big ones with few.
@@ -22,11 +23,12 @@ func deferCollection() {
 	}
 }
 
-// paceCollection runs after each collection. The usual pace holds once more than leastRoom is live.
+// paceCollection runs after each collection. The usual pace holds once more than mostRoom is live.
 func paceCollection(usual int) {
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
-	percent := 100 * leastRoom / max(live[0].Value.Uint64(), 1)
+	bytes := max(live[0].Value.Uint64(), 1)
+	percent := 100 * min(max(4*bytes, leastRoom), mostRoom) / bytes
 	debug.SetGCPercent(max(int(min(percent, firstCollection)), usual))
 	runtime.AddCleanup(new([64]byte), paceCollection, usual)
 }

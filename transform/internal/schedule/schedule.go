@@ -81,7 +81,7 @@ type Action struct {
 }
 
 // steps bounds the polyhedral work on one nest.
-const steps = 3_000_000
+const steps = 1_000_000
 
 // Nest returns a plan. If there is none, though a glance at the nest promised a
 // gain, it says why.
