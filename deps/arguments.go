@@ -82,6 +82,8 @@ func (w *walker) bindArguments(call *ir.Call, callee *routineFacts) map[*object]
 			w.bindPlace(&bound, location{origin: w.value(arg), size: unsized}, param)
 		case (syntax.IsDummy(param) || byAddress) && syntax.IsDesignator(arg):
 			w.bindPlace(&bound, w.locate(arg), param)
+		case param.Type.Kind == ir.Pointer && arg.Type().Kind == ir.Pointer && !call.ByReference:
+			bound = w.pointerArgument(arg)
 		default:
 			bound.value = w.value(arg)
 			if !ir.SameScalar(arg.Type(), param.Type) {
@@ -94,6 +96,43 @@ func (w *walker) bindArguments(call *ir.Call, callee *routineFacts) map[*object]
 		arguments[w.objectOf(param)] = bound
 	}
 	return arguments
+}
+
+// pointerArgument evaluates a pointer of C. If that is the address of an element, or an array, its place is known.
+func (w *walker) pointerArgument(arg ir.Expr) argument {
+	var target ir.Expr
+	switch e := withoutPointerCasts(arg).(type) {
+	case *ir.AddressOf:
+		target = e.X
+	default:
+		target = e
+		if e.Type().Kind != ir.Array {
+			value := w.value(arg)
+			return argument{address: value, value: value, expr: arg}
+		}
+	}
+	for syntax.IsDesignator(ir.Bare(target)) && target.Type().Kind == ir.Array && len(target.Type().Dims) == 1 {
+		first := []ir.Expr{ir.NewInt(0, ir.Int32)}
+		target = &ir.Index{Typed: ir.Typed{T: target.Type().Elem}, Base: target, Subs: first}
+	}
+	l := w.locate(target)
+	if l.size == 0 {
+		value := l.origin.Add(w.fresh(ir.Int64))
+		return argument{address: value, value: value, expr: arg}
+	}
+	value := l.address(w.table)
+	return argument{address: value, value: value, expr: arg, place: l}
+}
+
+// withoutPointerCasts returns the pointer or the array that a pointer was converted from.
+func withoutPointerCasts(e ir.Expr) ir.Expr {
+	for {
+		convert, ok := ir.Bare(e).(*ir.Convert)
+		if !ok || convert.X.Type().Kind != ir.Pointer && convert.X.Type().Kind != ir.Array {
+			return ir.Bare(e)
+		}
+		e = convert.X
+	}
 }
 
 func (w *walker) bindPlace(bound *argument, l location, param *ir.Var) {
@@ -111,8 +150,8 @@ func (w *walker) bindPlace(bound *argument, l location, param *ir.Var) {
 }
 
 // parameterAt returns the parameter through which a summary's access is made, or nil.
-func parameterAt(base *sym.Atom, call *ir.Call) *object {
-	if base != nil && call.ByReference {
+func parameterAt(base *sym.Atom) *object {
+	if base != nil {
 		if pointer, ok := base.Tag.(entry); ok {
 			return pointer.object
 		}
@@ -131,11 +170,13 @@ func (w *walker) reshaped(a *access, bound argument) location {
 	if len(passed.dims) == 0 || len(a.dims) > len(passed.dims) {
 		return a.location
 	}
-	if a.size <= 0 || !a.origin.Equal(bound.address) || !passed.dims[0].stride.Is(a.size) {
+	member, element := a.origin.Sub(bound.address), passed.dims[0].stride
+	isInElement := member.IsConst() && element.IsConst() && 0 <= member.Const && member.Const+a.size <= element.Const
+	if a.size <= 0 || !isInElement {
 		return a.location
 	}
 	l := a.location
-	l.origin = passed.origin
+	l.origin = passed.origin.Add(member)
 	l.dims = slices.Clone(passed.dims)
 	for i, d := range a.dims {
 		own := &l.dims[i]
@@ -205,4 +246,23 @@ func constantsIn(e ir.Expr) (constants []*ir.Var) {
 		return true
 	})
 	return constants
+}
+
+// passedPointer returns p for the arguments p, p + i, &p[i] and, if that is a row, p[i].
+func passedPointer(arg ir.Expr) *ir.Var {
+	switch arg := withoutPointerCasts(arg).(type) {
+	case *ir.Ref:
+		return arg.Var
+	case *ir.AddressOf:
+		return indexedPointer(arg.X)
+	case *ir.Index:
+		if arg.T.Kind == ir.Array {
+			return indexedPointer(arg)
+		}
+	case *ir.Binary:
+		if arg.Op == ir.Add || arg.Op == ir.Sub {
+			return passedPointer(arg.X)
+		}
+	}
+	return nil
 }

@@ -117,6 +117,9 @@ func (w *walker) call(call *ir.Call) sym.Poly {
 	if w.isSafe(call) {
 		return w.safeCall(call)
 	}
+	if result, known := w.libraryCall(call); known {
+		return result
+	}
 	w.noteCall(call)
 	codes := w.Callees(call)
 	if w.sites != nil {
@@ -224,10 +227,11 @@ func (w *walker) applyCall(call *ir.Call, callee *routineFacts) sym.Poly {
 		w.absorbCall(call, s, arguments, translate(here, nil))
 	}
 	w.invalidateAll(s.accesses, here)
-	writesVaguely := func(a *access) bool { return a.write && arguments[parameterAt(a.base(), call)].vague }
+	writesVaguely := func(a *access) bool { return a.write && arguments[parameterAt(a.base())].vague }
 	if slices.ContainsFunc(s.accesses, writesVaguely) {
 		w.stores++
 	}
+	w.defineResults(s, arguments, here)
 	for _, b := range s.exit {
 		t := b.object.ValueType()
 		l := location{origin: here.Poly(b.object.Address.Poly()), size: t.Size, t: t}
@@ -241,6 +245,22 @@ func (w *walker) applyCall(call *ir.Call, callee *routineFacts) sym.Poly {
 	return w.fresh(call.T)
 }
 
+// defineResults notes the scalars that a callee surely assigns through the pointers that it is given.
+func (w *walker) defineResults(s *routineSummary, arguments map[*object]argument, here *sym.Subst) {
+	for _, a := range s.accesses {
+		if !a.write || !a.isExact() || a.frame != nil || objectAt(a.base()) != nil {
+			continue
+		}
+		if passed := arguments[parameterAt(a.base())]; objectAt(passed.value.Atom()) == nil {
+			continue
+		}
+		l := location{origin: here.Poly(a.address(w.table)), size: a.size, t: a.t}
+		if o := w.scalarAt(l); o != nil && here.Cond(a.guard) == sym.True {
+			w.bind(binding{o, w.fresh(o.ValueType()), true})
+		}
+	}
+}
+
 // absorbCall adds the callee's accesses to the walk's own, each under the expression that the caller knows it by.
 func (w *walker) absorbCall(call *ir.Call, s *routineSummary, arguments map[*object]argument, tr *translation) {
 	for _, f := range s.frames {
@@ -250,7 +270,7 @@ func (w *walker) absorbCall(call *ir.Call, s *routineSummary, arguments map[*obj
 		c := tr.access(a)
 		c.call = call
 		c.stmt = w.stmt
-		switch bound, isPassed := arguments[parameterAt(a.base(), call)]; {
+		switch bound, isPassed := arguments[parameterAt(a.base())]; {
 		case !isPassed:
 			c.expr = call
 			c.hidden = c.hidden || objectAt(a.base()) != nil

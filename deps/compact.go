@@ -43,7 +43,7 @@ func (p *Program) withoutRepeats(accesses []*access) []*access {
 // touched. Whether the group reads old values depends on the others alone.
 func (p *Program) firstTouches(group []*access) []*access {
 	touched := map[spot]bool{}
-	return slices.DeleteFunc(slices.Clone(group), func(a *access) bool {
+	return slices.DeleteFunc(slices.Clone(byMembers(group)), func(a *access) bool {
 		if !a.isExact() || len(a.dims) == 0 {
 			return false
 		}

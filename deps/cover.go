@@ -125,8 +125,11 @@ func (p *prover) covering(write, read *access, shared []*sym.Atom, lockstep, pre
 // leave open take their value from defaults, which if forced always apply.
 func (p *prover) hitting(write, target *access, defaults map[*sym.Atom]sym.Poly, forced bool) (*sym.Cond, *sym.Subst) {
 	t := p.table
-	if !write.isExact() || write.size != target.size || write.base() != target.base() {
+	if !write.isExact() || write.size < target.size || write.base() != target.base() {
 		return sym.False, nil
+	}
+	if write.size > target.size {
+		return p.containing(write, target), t.Replacing(nil)
 	}
 	differences := []sym.Poly{write.address(t).Sub(target.address(t))}
 	if sameShape(write.location, target.location) {
@@ -285,7 +288,7 @@ func (p *prover) lastIterationRewrites(group []*access) bool {
 	t := p.table
 	final := p.summary.counter.Poly().Add(p.gap.Poly()).Plus(1)
 	isLast := t.And(p.inRange, p.atIteration(final), t.Not(p.atIteration(final.Plus(1))))
-	writes := p.withoutRepeats(where(group, (*access).isWrite))
+	writes := p.withoutRepeats(byMembers(where(group, (*access).isWrite)))
 	varies := sym.Uses(p.summary.counter)
 	for _, write := range writes {
 		isAlwaysTheSame := write.isExact() && !write.address(t).Any(varies) && !write.guard.Any(varies)

@@ -83,14 +83,12 @@ func (p *prover) meet(a, b location) *sym.Cond {
 	case a.size == 0 || b.size == 0:
 		return sym.True
 	case sameShape(a, b):
-		equal := make([]*sym.Cond, len(a.dims))
-		for i, d := range a.dims {
-			equal[i] = t.EQ(d.sub, b.dims[i].sub)
-			if equal[i] == sym.False || p.isNegativeGap(equal[i]) {
-				return sym.False
-			}
-		}
-		return t.And(equal...)
+		return p.sameSubscripts(a, b)
+	}
+	if meet, decided := meetInElement(a, b); decided && meet {
+		return p.sameSubscripts(a, b)
+	} else if decided {
+		return sym.False
 	}
 	apart := a.address(t).Sub(b.address(t))
 	overlap := t.Between(sym.Int(1-a.size), apart, sym.Int(b.size-1))
@@ -98,6 +96,17 @@ func (p *prover) meet(a, b location) *sym.Cond {
 		overlap = t.EQ(apart, sym.Int(0))
 	}
 	return t.And(overlap, a.inBounds(t), b.inBounds(t))
+}
+
+func (p *prover) sameSubscripts(a, b location) *sym.Cond {
+	equal := make([]*sym.Cond, len(a.dims))
+	for i, d := range a.dims {
+		equal[i] = p.table.EQ(d.sub, b.dims[i].sub)
+		if equal[i] == sym.False || p.isNegativeGap(equal[i]) {
+			return sym.False
+		}
+	}
+	return p.table.And(equal...)
 }
 
 func (p *prover) isNegativeGap(c *sym.Cond) bool {

@@ -60,7 +60,7 @@ func (p *Program) gapAt(call *ir.Call) (gap Gap, found bool) {
 	case len(p.DefinitionsOf(name)) == 0 && p.IsEntry(name):
 		return Entered, true
 	case len(p.DefinitionsOf(name)) == 0:
-		return Undefined, !calls.IsOutput(call) && !calls.IsStopper(name)
+		return Undefined, !calls.IsOutput(call) && !calls.IsStopper(name) && p.ModelOf(call) == calls.Unmodelled
 	case slices.ContainsFunc(p.DefinitionsOf(name), func(r *ir.Routine) bool { return r.Unreadable }):
 		return Unreadable, true
 	case len(callees) == 0 || met(misfits):

@@ -115,8 +115,10 @@ func (g *Graph) outlineCalls(o *Outline, r *ir.Routine) {
 				o.passed = append(o.passed, e)
 				g.passed = append(g.passed, e)
 			}
-		case *ir.OpaqueExpr, *ir.BlockExpr:
+		case *ir.OpaqueExpr:
 			o.isOpaque = true
+		case *ir.BlockExpr:
+			o.isOpaque = o.isOpaque || !syntax.OnlyTestsAndCalls(e)
 		}
 		return true
 	})
