@@ -31,6 +31,8 @@ type loopSummary struct {
 	start []binding
 	// solved holds the scalars whose start is in closed form.
 	solved map[*object]bool
+	// tallies holds the values after the loop of the scalars that count or flag some of its iterations.
+	tallies []binding
 	// leaves is set if the loop may end early, and returns if by RETURN.
 	leaves, returns bool
 	// iteration turns a value at the start of the body into terms of the counter.
@@ -123,6 +125,7 @@ func (r *routineFacts) describeLoop(s *loopSummary) {
 		}
 		return value, true
 	})
+	w.noteTallies(s)
 	tr := translate(s.iteration, nil)
 	s.accesses = tr.inPlace(w.accesses)
 	s.locals = w.locals
@@ -225,7 +228,7 @@ func (w *walker) stableValues(counter *sym.Atom) *sym.Subst {
 			if !slices.ContainsFunc(written, func(l location) bool { return w.mayAlias(l, from) }) {
 				return w.table.Symbol(loaded{kind: load.kind}, s.Poly(a.Args[0])).Poly(), true
 			}
-			tag = &unknown{t: from.t}
+			tag = &unknown{t: from.t, isLoad: true}
 		}
 		if _, ok := tag.(*unknown); !ok {
 			return sym.Poly{}, false
@@ -256,7 +259,7 @@ func (w *walker) instantiate(special func(*sym.Atom) (sym.Poly, bool)) *sym.Subs
 		case loaded:
 			return before.loadAt(s.Poly(a.Args[0]), tag.kind), true
 		case *unknown:
-			return w.fresh(tag.t, s.Polys(a.Args)...), true
+			return w.table.Symbol(&unknown{t: tag.t, isLoad: tag.isLoad}, s.Polys(a.Args)...).Poly(), true
 		}
 		if a.Kind == sym.Counter {
 			return w.table.NewCounter().Poly(), true
@@ -343,6 +346,8 @@ func (w *walker) finishLoop(s *loopSummary, here *sym.Subst) {
 		value := w.fresh(b.object.ValueType())
 		if s.counted && !s.leaves && s.solved[b.object] {
 			value = here.Poly(atEnd.Poly(b.value))
+		} else if tally := find(s.tallies, b.object); tally != nil && w.sites == nil {
+			value = here.Poly(tally.value)
 		}
 		w.bind(binding{b.object, value, b.object == s.index || w.isDefined(b.object)})
 	}
