@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/restructure/restructure/deps/internal/alias"
+	"github.com/restructure/restructure/deps/internal/pointsto"
 	"github.com/restructure/restructure/deps/internal/sym"
 	"github.com/restructure/restructure/parse/ir"
 )
@@ -53,6 +54,90 @@ func (p *prover) partedByCallers(a, b *access) [][2]*ir.Var {
 		return nil
 	}
 	return p.aliases.PartedByCallers(x.Base, y.Base, p.nameOf)
+}
+
+// maxNamedTogether keeps a marker comment short.
+const maxNamedTogether = 5
+
+// AssumedApart returns the paths, such as s->atoms->f, that the loop takes to be in different blocks
+// because of what the callers in sight store and pass. The members of each list are all apart.
+func (l *Loop) AssumedApart() (lists [][]string) {
+	l.ask(func(p *prover) {
+		if p.file.Language != ir.C {
+			return
+		}
+		groups := p.groupsOf(p.asMatrices(p.accesses))
+		if !l.IsBlocked() && p.canTestCallers(groups) {
+			return
+		}
+		var cliques [][]*sym.Atom
+		for _, pair := range p.pairsPartedByCallers(groups) {
+			cliques = p.withPair(cliques, pair[0][0].base(), pair[1][0].base())
+		}
+		for _, clique := range cliques {
+			var texts []string
+			for _, base := range clique {
+				texts = ir.AppendNew(texts, p.pathTo(base).String())
+			}
+			lists = append(lists, texts)
+		}
+	})
+	return lists
+}
+
+// withPair makes some list of bases that are all apart hold two given ones.
+func (p *prover) withPair(cliques [][]*sym.Atom, a, b *sym.Atom) [][]*sym.Atom {
+	holdsBoth := func(clique []*sym.Atom) bool { return slices.Contains(clique, a) && slices.Contains(clique, b) }
+	if slices.ContainsFunc(cliques, holdsBoth) {
+		return cliques
+	}
+	for i, clique := range cliques {
+		meets := func(other *sym.Atom) bool {
+			return other != a && !p.inOtherBlocks(other, a) || other != b && !p.inOtherBlocks(other, b)
+		}
+		wider := ir.AppendNew(slices.Clip(clique), a, b)
+		if len(wider) <= maxNamedTogether && !slices.ContainsFunc(clique, meets) {
+			cliques[i] = wider
+			return cliques
+		}
+	}
+	return append(cliques, []*sym.Atom{a, b})
+}
+
+// PathsAreApart reports whether no two of the paths that [Loop.AssumedApart] has listed can be in one block.
+func (p *Program) PathsAreApart(code *ir.Routine, texts []string) bool {
+	for i, text := range texts {
+		for _, other := range texts[:i] {
+			if !p.someAreApart(code, p.pathsNamed(code, text), p.pathsNamed(code, other)) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// someAreApart allows for variables of one name in several blocks, and for names that have gone.
+func (p *Program) someAreApart(code *ir.Routine, some, others []pointsto.Path) bool {
+	return len(some) == 0 || len(others) == 0 || slices.ContainsFunc(some, func(x pointsto.Path) bool {
+		return slices.ContainsFunc(others, func(y pointsto.Path) bool { return p.pointsTo.AreApart(code, x, y) })
+	})
+}
+
+func (p *Program) pathsNamed(code *ir.Routine, text string) (paths []pointsto.Path) {
+	name := pointsto.RootName(text)
+	vars := slices.Clone(code.Vars)
+	for r := range p.Reach(code) {
+		vars = append(vars, p.OutlineOf(r).LastingVars...)
+	}
+	for _, v := range vars {
+		if v.Name != name || v.Storage == nil {
+			continue
+		}
+		if path, ok := pointsto.Find(v, text); ok {
+			paths = append(paths, path)
+		}
+	}
+	return paths
 }
 
 // IsUnreadAfter reports whether nothing in the program reads what a statement of a routine leaves in a variable.

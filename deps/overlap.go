@@ -13,10 +13,13 @@ const maxOverlapTests = 24
 // separate deals with groups that have different bases yet may be one object. It
 // adds a test that the regions touched do not overlap, or else a dependence.
 func (l *Loop) separate(groups [][]*access) {
-	p := l.p
+	p, conflict := l.p, l.p.conflict
+	if len(l.Carried) == 0 && p.canTestCallers(groups) {
+		conflict = p.conflictFromAnyCaller
+	}
 	for i, a := range groups {
 		for _, b := range groups[:i] {
-			x, y := p.conflict(a, b)
+			x, y := conflict(a, b)
 			if x == nil || l.Rows != nil && (isMatrix(a) || isMatrix(b)) {
 				continue
 			}
@@ -40,6 +43,10 @@ func (l *Loop) separate(groups [][]*access) {
 
 // conflict returns a write in one group and an access in the other that may alias.
 func (p *prover) conflict(a, b []*access) (write, other *access) {
+	return p.conflictBy(a, b, p.mayAlias)
+}
+
+func (p *prover) conflictBy(a, b []*access, mayAlias func(x, y location) bool) (write, other *access) {
 	if p.areSeparated(a, b) {
 		return nil, nil
 	}
@@ -50,10 +57,10 @@ func (p *prover) conflict(a, b []*access) (write, other *access) {
 	}
 	for _, x := range kinds(a) {
 		for _, y := range kinds(b) {
-			if x.write && p.mayAlias(x.location, y.location) {
+			if x.write && mayAlias(x.location, y.location) {
 				return x, y
 			}
-			if y.write && p.mayAlias(x.location, y.location) {
+			if y.write && mayAlias(x.location, y.location) {
 				return y, x
 			}
 		}

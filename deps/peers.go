@@ -29,6 +29,7 @@ func (p *Program) Peer(file *ir.File) *Program {
 	if p.peers.of[file] == nil {
 		peer := newProgram(p.PeerView(file), file, p.assumeAliasing)
 		peer.peers = p.peers
+		peer.pointsTo = p.pointsTo
 		p.peers.of[file] = peer
 	}
 	return p.peers.of[file]

@@ -9,7 +9,7 @@
 // known where a loop stands, and [Site.Analyze] classifies the loop.
 //
 // The walk rests on the packages under internal: calls has the call graph, alias
-// the objects and what pointers point to, and sym the symbolic values.
+// the objects, pointsto the blocks that pointers lead to, and sym the symbolic values.
 package deps
 
 import (
@@ -17,6 +17,7 @@ import (
 
 	"github.com/restructure/restructure/deps/internal/alias"
 	"github.com/restructure/restructure/deps/internal/calls"
+	"github.com/restructure/restructure/deps/internal/pointsto"
 	"github.com/restructure/restructure/deps/internal/sym"
 	"github.com/restructure/restructure/parse/ir"
 )
@@ -24,14 +25,19 @@ import (
 // Linked is a set of files taken as one program: who calls whom, and which
 // storage they share. It never changes once made, so that the [Program]s of all
 // its files can use it at the same time.
-type Linked struct{ *calls.Graph }
+type Linked struct {
+	*calls.Graph
+	pointsTo *pointsto.Analysis
+}
+
+func newLinked(graph *calls.Graph) *Linked { return &Linked{graph, pointsto.New(graph)} }
 
 // Link joins files into one program. Their order does not matter. Several may
 // define one symbol, as alternatives of which any might be linked.
-func Link(files ...*ir.File) *Linked { return &Linked{calls.Link(files, false)} }
+func Link(files ...*ir.File) *Linked { return newLinked(calls.Link(files, false)) }
 
 // LinkLibrary is [Link] for files whose exported routines may be called from anywhere.
-func LinkLibrary(files ...*ir.File) *Linked { return &Linked{calls.Link(files, true)} }
+func LinkLibrary(files ...*ir.File) *Linked { return newLinked(calls.Link(files, true)) }
 
 // Call is a call, and the routine that makes it.
 type Call = calls.Call
@@ -43,6 +49,9 @@ type Program struct {
 	assumeAliasing bool
 	table          *sym.Table
 	objects        *alias.File
+	pointsTo       *pointsto.Analysis
+	// reliesOnAllFiles is set once a fact has been taken from pointsTo.
+	reliesOnAllFiles bool
 	// world stands for files and devices, and constants for literal storage.
 	world, constants *object
 
@@ -65,6 +74,7 @@ type Program struct {
 // arguments may overlap each other and global storage.
 func (l *Linked) Program(file *ir.File, assumeAliasing bool) *Program {
 	p := newProgram(l.ViewFrom(file), file, assumeAliasing)
+	p.pointsTo = l.pointsTo
 	p.peers = newPeers(p)
 	return p
 }

@@ -13,6 +13,8 @@ type routineFacts struct {
 	*Program
 	code    *ir.Routine
 	aliases *alias.Routine
+	// apartPaths remembers the answers of inOtherBlocks.
+	apartPaths map[pathPair]bool
 	// names maps each object to a variable that names it here.
 	names map[*object]*ir.Var
 	// exposed lists the scalars used here or in callees that can change without being named. Of
@@ -50,6 +52,7 @@ func (p *Program) routine(code *ir.Routine) *routineFacts {
 		Program:      p,
 		code:         code,
 		aliases:      p.objects.Routine(code),
+		apartPaths:   map[pathPair]bool{},
 		names:        map[*object]*ir.Var{},
 		unstructured: jumps.Find(code.Body),
 		loops:        map[ir.Stmt]*loopSummary{},

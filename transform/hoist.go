@@ -152,6 +152,7 @@ func (h *hoister) positionOf(value ir.Expr) int {
 		i = len(h.values)
 		h.values = append(h.values, value)
 		h.copies = append(h.copies, ir.NewTemporary(name, value.Type().Unqualified()))
+		h.copies[i].CopyOf = value
 	}
 	return i
 }

@@ -98,6 +98,9 @@ func (p *planner) assumeApart(facts *deps.Loop, found *premises) {
 	for _, group := range groups {
 		found.assumed = withAssumption(found.assumed, ir.Assumption{Kind: ir.Apart, Names: ir.NamesOf(group)})
 	}
+	for _, paths := range facts.AssumedApart() {
+		found.assumed = withAssumption(found.assumed, ir.Assumption{Kind: ir.Apart, Names: paths})
+	}
 }
 
 // assumeUnread names the global scratch variables whose last values no routine in sight reads.

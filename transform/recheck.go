@@ -128,8 +128,12 @@ func (u *filePlanner) holds(a ir.Assumption, program *deps.Program, r, serial *i
 	case ir.Unshared:
 		return !u.program.RunsOnOwnThreads(r)
 	case ir.Apart:
+		isApart := program.CallersKeepApart(serial, vars)
+		if u.file.Language != ir.C {
+			return isApart
+		}
 		// In C, callers out of sight count as a contradiction.
-		return !isSeen && u.file.Language == ir.C || program.CallersKeepApart(serial, vars)
+		return !isSeen || isApart && len(vars) == len(a.Names) || program.PathsAreApart(serial, a.Names)
 	}
 	loop := lastLoopBelow(serial.Body, a.Span)
 	return !isSeen || loop == nil || !slices.ContainsFunc(vars, func(v *ir.Var) bool {

@@ -92,6 +92,7 @@ func (l *lowerer) declareFunction(d declared, found attributes, static bool) *en
 		e.t = d.t
 	}
 	e.private = e.private || static
+	e.isSystem = e.isSystem || l.tokens[d.at].Region.System
 	if found.has("asm") {
 		e.symbol = found["asm"]
 	}

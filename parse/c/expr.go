@@ -95,7 +95,7 @@ func (l *lowerer) identifier(at int) ir.Expr {
 		l.use(e.variable)
 		return &ir.Ref{Typed: typed(node, e.variable.Type), Var: e.variable}
 	case e.symbol != "":
-		return &ir.RoutineRef{Typed: typed(node, e.t), Name: name, Symbol: e.symbol}
+		return &ir.RoutineRef{Typed: typed(node, e.t), Name: name, Symbol: e.symbol, IsSystem: e.isSystem}
 	}
 	l.fail(at, "expected an expression, but '%s' is a type", name)
 	return nil

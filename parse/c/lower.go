@@ -64,6 +64,8 @@ type entity struct {
 	t        *ir.Type
 
 	private, hasBody, returnsTwice bool
+	// isSystem is set for a function that a system header declares.
+	isSystem bool
 	// namesStruct is set if the spelling of a struct type uses this name.
 	namesStruct bool
 	// configurable is set if another macro or header may change the type.

@@ -9,7 +9,7 @@ import (
 type AssumptionKind uint8
 
 const (
-	// Apart variables are made to overlap by no call of their routine.
+	// Apart variables, or paths such as s->rows[], are made to overlap by no call of their routine.
 	Apart AssumptionKind = iota
 	// Unread variables are read by no routine, once the loop has ended, before they are set again.
 	Unread
@@ -44,7 +44,7 @@ func (a Assumption) String() string {
 	return wordings[a.Kind].before + strings.Join(a.Names, ", ") + wordings[a.Kind].after
 }
 
-var markerNote = regexp.MustCompile(Marker + ` ([\w$, ]*[\w$])`)
+var markerNote = regexp.MustCompile(Marker + ` ([\w$, &.>?\[\]-]*[\w$])`)
 
 // Assumptions returns those that the marker comments in a routine name, in order.
 func (r *Routine) Assumptions() (all []Assumption) {

@@ -86,6 +86,8 @@ type (
 	RoutineRef struct {
 		Typed
 		Name, Symbol string
+		// IsSystem is set if a system header declares it.
+		IsSystem bool
 	}
 
 	// LabelRef is a label as a value: an alternate return, or the right side of ASSIGN.

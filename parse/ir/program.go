@@ -260,6 +260,8 @@ type Var struct {
 	// Temporary variables were made by a transformation. The writer turns Name
 	// into one that is free, and declares them.
 	Temporary bool
+	// CopyOf, if set, is the one expression whose value a temporary holds, unless that is zero.
+	CopyOf Expr
 	// OnHeap temporaries are arrays that their [Block] allocates.
 	OnHeap bool
 }

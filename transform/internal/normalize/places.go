@@ -27,6 +27,9 @@ func LoadPlaces(f *Form) bool {
 			}
 			if scalars[i] == nil {
 				scalars[i] = ir.NewTemporary(nameForPlace(place.Expr), place.Expr.Type().Unqualified())
+				if !place.Written {
+					scalars[i].CopyOf = place.Expr
+				}
 			}
 			return ir.NewRef(scalars[i])
 		}
