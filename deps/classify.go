@@ -245,41 +245,6 @@ func isSmallArray(v *ir.Var) bool {
 	return v.Type.Kind == ir.Array && !syntax.IsDummy(v) && 0 < v.Type.Size && v.Type.Size <= smallArray
 }
 
-// avoidAll adds a run-time test that rules out every dependence in a group, if there is one.
-func (l *Loop) avoidAll(group []*access) bool {
-	p, t := l.p, l.p.table
-	test := l.test
-	var avoided []*Dependence
-	for d := range p.carried(group) {
-		if test != sym.True && !p.possible(t.And(d.holds, test)) {
-			continue
-		}
-		if d.Aliased || len(l.Carried) > 0 || p.meetsNearby(d) {
-			return false
-		}
-		test = t.And(test, p.avoid(d.holds, t.And(p.typical(d.source, d.sink), test)))
-		avoided = append(avoided, d)
-		if isHopeless(test) {
-			return false
-		}
-	}
-	l.test = test
-	l.Avoided = append(l.Avoided, avoided...)
-	return true
-}
-
-// meetsNearby reports whether two references meet within a few iterations whatever
-// the values of the variables, so that only a tiny loop could avoid it.
-func (p *prover) meetsNearby(d *Dependence) bool {
-	const near = 64
-	isOpen := func(term sym.Term) bool { return term.Atom.Kind != sym.Counter || max(term.Coef, -term.Coef) > 1 }
-	mayBeFar := func(c *sym.Cond) bool {
-		isFar := max(c.Poly.Const, -c.Poly.Const) > near
-		return c.Relation != sym.Zero || isFar || slices.ContainsFunc(c.Poly.Terms, isOpen)
-	}
-	return !slices.ContainsFunc(p.meet(d.source.location, p.later.of(d.sink).location).Conjuncts(), mayBeFar)
-}
-
 func (p *prover) privatizeArray(group []*access) (Private, bool) {
 	return p.privatizeBy(group, p.privacy)
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/restructure/restructure/deps/internal/sym"
+	"github.com/restructure/restructure/parse/ir"
 )
 
 // Limits that keep a run-time test cheap and readable.
@@ -14,6 +15,95 @@ const (
 
 // isHopeless reports whether a test never holds, or is too long for simplifying to save it.
 func isHopeless(test *sym.Cond) bool { return test == sym.False || literals(test) > 3*maxLiterals }
+
+// avoidAll adds a run-time test that rules out every dependence in a group, if there is one.
+func (l *Loop) avoidAll(group []*access) bool {
+	if !isWritten(group) {
+		return true
+	}
+	p, t := l.p, l.p.table
+	test := l.test
+	prefersRanges := p.defeatsSolver(group)
+	var byRanges *sym.Cond
+	if prefersRanges && len(l.Carried) == 0 {
+		byRanges = p.rangesApart(group, false)
+		if byRanges == sym.True {
+			return true
+		}
+	}
+	var avoided []*Dependence
+	for d := range p.carried(group) {
+		if test != sym.True && !p.possible(t.And(d.holds, test)) {
+			continue
+		}
+		if d.Aliased || len(l.Carried) > 0 || p.meetsNearby(d) {
+			return false
+		}
+		if prefersRanges && byRanges != sym.False {
+			return l.avoidByRanges(byRanges, d)
+		}
+		test = t.And(test, p.avoid(d.holds, t.And(p.typical(d.source, d.sink), test)))
+		avoided = append(avoided, d)
+		if isHopeless(test) {
+			return !prefersRanges && l.avoidByRanges(p.rangesApart(group, false), d)
+		}
+	}
+	if !prefersRanges && literals(test)-literals(l.test) > maxLiterals/2 {
+		if byRanges = p.rangesApart(group, false); literals(byRanges) < literals(test)-literals(l.test) &&
+			l.avoidByRanges(byRanges, avoided[0]) {
+			return true
+		}
+	}
+	l.test = test
+	l.Avoided = append(l.Avoided, avoided...)
+	return true
+}
+
+// avoidByRanges adds the outcome of the range test, which rules out d and all other dependences of its group.
+func (l *Loop) avoidByRanges(test *sym.Cond, d *Dependence) bool {
+	if test == sym.False || isHopeless(l.p.table.And(l.test, test)) {
+		return false
+	}
+	if test != sym.True {
+		l.test = l.p.table.And(l.test, test)
+		l.Avoided = append(l.Avoided, d)
+		l.hasRangeTest = true
+	}
+	return true
+}
+
+// meetsNearby reports whether two references meet within a few iterations whatever
+// the values of the variables, so that only a tiny loop could avoid it.
+func (p *prover) meetsNearby(d *Dependence) bool {
+	const near = 64
+	isOpen := func(term sym.Term) bool { return term.Atom.Kind != sym.Counter || max(term.Coef, -term.Coef) > 1 }
+	mayBeFar := func(c *sym.Cond) bool {
+		isFar := max(c.Poly.Const, -c.Poly.Const) > near
+		return c.Relation != sym.Zero || isFar || slices.ContainsFunc(c.Poly.Terms, isOpen)
+	}
+	return !slices.ContainsFunc(p.meet(d.source.location, p.later.of(d.sink).location).Conjuncts(), mayBeFar)
+}
+
+// writeCondition spells out the run-time test. If that is too hard or too long, what it avoids is carried after all.
+func (l *Loop) writeCondition() {
+	trips := int64(2) // a dependence takes two iterations
+	if len(l.Elements) > 0 {
+		trips = 1 // but an element can be met within one
+	}
+	l.test = l.p.simplify(l.test, trips)
+	if l.test == sym.True {
+		return
+	}
+	l.Condition = l.p.exprBuilder().writeCond(l.test)
+	longest := maxLiterals
+	if l.hasRangeTest {
+		longest *= 2 // many of its parts only test the sign of a size
+	}
+	if l.Condition == nil || l.test == sym.False || literals(l.test) > longest {
+		l.Carried = l.Avoided[:1:1]
+		l.Condition = nil
+	}
+}
 
 // avoid returns a test, on values that the loop does not change, under which bad
 // cannot hold (Pugh and Wonnacott, "Constraint-based array dependence analysis",
@@ -62,10 +152,27 @@ func (p *prover) typical(a, b *access) *sym.Cond {
 			}
 		}
 	}
-	if p.possible(long) {
+	// A stride of zero makes a test of no use.
+	moving := long
+	for _, stride := range ir.AppendNew(p.stridesIn(a), p.stridesIn(b)...) {
+		moving = t.And(moving, t.NE(stride.Poly(), sym.Int(0)))
+	}
+	switch {
+	case p.possible(moving):
+		return moving
+	case moving != long && p.possible(long):
 		return long
 	}
 	return happen
+}
+
+// stridesIn lists the variables by which an access's own subscripts multiply a counter.
+func (p *prover) stridesIn(a *access) []*sym.Atom {
+	strides := p.sizesIn(a.origin)
+	for _, d := range a.dims {
+		strides = ir.AppendNew(strides, p.sizesIn(d.sub)...)
+	}
+	return strides
 }
 
 // simplify shortens a conjunction of disjunctions, for loops of at least the given trips.

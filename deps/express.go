@@ -31,6 +31,8 @@ func (p *prover) exprBuilder() *exprBuilder {
 	for _, a := range slices.Concat(translate(p.known, nil).all(p.summary.header), p.accesses) {
 		if p.canLoadBefore(a) {
 			d.exprOf[p.valueReadBy(a)] = a.expr
+		} else if a.hidden && !a.write {
+			d.learnShared(a)
 		}
 	}
 	return d
@@ -56,6 +58,59 @@ func (d *exprBuilder) learn(v *ir.Var) {
 			syntax.VisitVars(dim.Upper, d.learn)
 		}
 	}
+}
+
+// learnShared finds the routine's own name for an integer that a callee reads from COMMON or from a global.
+func (d *exprBuilder) learnShared(a *access) {
+	p, o := d.p, objectAt(a.base())
+	if o == nil || a.t == nil || a.t.Kind != ir.Integer || !a.isExact() || !o.OutlivesCalls() || o.Start < 0 {
+		return
+	}
+	offset, value := a.address(p.table).Sub(o.Address.Poly()), p.valueReadBy(a)
+	if o.IsScalar() {
+		value = p.entryValue(o).Atom()
+	}
+	if !offset.IsConst() || d.exprOf[value] != nil {
+		return
+	}
+	for _, v := range o.Vars {
+		if e := elementAt(v, offset.Const+o.Start-v.Offset); e != nil && ir.SameScalar(e.Type(), a.t) && p.seesShared(v) {
+			d.exprOf[value] = e
+			return
+		}
+	}
+}
+
+// elementAt returns the scalar that lies so many bytes into a variable of one dimension or none; or nil.
+func elementAt(v *ir.Var, offset int64) ir.Expr {
+	t := v.Type
+	switch {
+	case offset < 0 || offset >= t.Size || t.Element().Volatile:
+		return nil
+	case t.IsScalar() && offset == 0:
+		return ir.NewRef(v)
+	case t.Kind != ir.Array || len(t.Dims) != 1 || !t.Elem.IsScalar() || offset%t.Elem.Size != 0:
+		return nil
+	}
+	first, ok := ir.Literal(t.Dims[0].Lower)
+	if !ok {
+		return nil
+	}
+	return ir.NewIndex(v, ir.NewInt(first+offset/t.Elem.Size, ir.Int32))
+}
+
+// seesShared reports whether a variable that outlives the routine has its name where the loop stands.
+func (p *prover) seesShared(v *ir.Var) bool {
+	if v.Optional || v.Storage.ThreadPrivate || v.Storage.Class == ir.Indirect {
+		return false
+	}
+	if p.file.Language == ir.Fortran {
+		return p.canName(v)
+	}
+	isNamesake := func(other *ir.Var) bool { return other != v && other.Name == v.Name }
+	isEarlier := v.Decl.Source == p.file.Source && v.Decl.Start < p.code.Span.Start
+	isDeclared := isEarlier || ir.CountUses(p.code.Body, v) > 0 && v.Decl.Source != p.file.Source
+	return slices.Contains(p.file.Globals, v) && isDeclared && !slices.ContainsFunc(p.code.Vars, isNamesake)
 }
 
 // canLoadBefore reports whether a read can be repeated before the loop: every iteration makes it, or it cannot fail.

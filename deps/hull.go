@@ -76,17 +76,32 @@ func (p *prover) loopsAround(a *access) (loops []*frame) {
 	return append(loops, &frame{counter: p.summary.counter, last: p.known.Poly(p.summary.last), counted: true})
 }
 
-// hull returns a range that holds the span of each access, in every iteration.
+// hull returns a range that holds the span of each access, in every iteration. It may hold more, so that
+// nothing may be read on its word alone.
 func (p *prover) hull(accesses []*access, of func(*access) (span, bool)) (span, bool) {
+	return p.hullBy(p.newRanger().tops, accesses, of)
+}
+
+// linearHull is hull for spans that are linear in each counter. Its ends are those of the loops.
+func (p *prover) linearHull(accesses []*access, of func(*access) (span, bool)) (span, bool) {
+	return p.hullBy(p.corners, accesses, of)
+}
+
+type upperBounds func(value sym.Poly, loops []*frame, given *sym.Cond) ([]sym.Poly, bool)
+
+func (p *prover) hullBy(bounds upperBounds, accesses []*access, of func(*access) (span, bool)) (span, bool) {
 	t := p.table
 	var tops, negatedBottoms []corner
 	for _, a := range accesses {
 		loops := p.loopsAround(a)
 		s, ok := of(a)
+		if !ok {
+			return span{}, false
+		}
 		happens := t.And(p.inRange, a.guard)
-		hi, okHi := p.corners(s.hi, loops, happens)
-		lo, okLo := p.corners(s.lo.Neg(), loops, happens)
-		if !ok || !okHi || !okLo {
+		hi, okHi := bounds(s.hi, loops, happens)
+		lo, okLo := bounds(s.lo.Neg(), loops, happens)
+		if !okHi || !okLo {
 			return span{}, false
 		}
 		tops = p.keepGreatest(tops, hi, happens)
@@ -95,7 +110,7 @@ func (p *prover) hull(accesses []*access, of func(*access) (span, bool)) (span, 
 			return span{}, false
 		}
 	}
-	if len(tops) == 0 {
+	if len(tops) == 0 || len(negatedBottoms) == 0 {
 		return span{}, false
 	}
 	hull := span{negatedBottoms[0].value.Neg(), tops[0].value}
@@ -116,29 +131,30 @@ type corner struct {
 
 // keepGreatest adds values to kept, dropping each that another reaches whenever it is needed.
 func (p *prover) keepGreatest(kept []corner, values []sym.Poly, needed *sym.Cond) []corner {
-	covers := func(a, b corner) bool {
-		excess := a.value.Sub(b.value)
-		if excess.IsConst() {
-			return excess.Const >= 0
-		}
-		return p.proves(b.needed, p.table.GE(excess, sym.Int(0)))
-	}
+	covers := func(a, b corner) bool { return p.provesNonNegative(a.value.Sub(b.value), b.needed) }
 	for _, value := range values {
 		next := corner{value, needed}
 		if i := slices.IndexFunc(kept, func(other corner) bool { return covers(other, next) }); i >= 0 {
-			kept[i].needed = p.table.Or(kept[i].needed, needed)
+			kept[i].needed = p.either(kept[i].needed, needed)
 			continue
 		}
 		kept = slices.DeleteFunc(kept, func(other corner) bool {
 			if !covers(next, other) {
 				return false
 			}
-			next.needed = p.table.Or(next.needed, other.needed)
+			next.needed = p.either(next.needed, other.needed)
 			return true
 		})
 		kept = append(kept, next)
 	}
 	return kept
+}
+
+// either returns the condition a or b, with what they share in front, where a proof finds it without a case analysis.
+func (p *prover) either(a, b *sym.Cond) *sym.Cond {
+	t := p.table
+	onlyA, onlyB := without(t, a, b), without(t, b, a)
+	return t.And(without(t, a, onlyA), t.Or(onlyA, onlyB))
 }
 
 // lastSubscript is the span of an access in its slowest dimension.

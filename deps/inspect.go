@@ -112,7 +112,7 @@ func (p *prover) valueReadBy(a *access) *sym.Atom {
 
 func (p *prover) describeRange(check *Check, reads []*access) bool {
 	check.Element = reads[0].expr.(*ir.Index)
-	read, ok := p.hull(reads, firstSubscript)
+	read, ok := p.linearHull(reads, firstSubscript)
 	var first int64
 	if array := check.Element.Base.Type(); array.Kind == ir.Array && ok {
 		first, ok = ir.Literal(array.Dims[0].Lower)

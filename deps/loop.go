@@ -71,6 +71,8 @@ type Loop struct {
 	// test is Condition without the tests for overlap, which are in apart.
 	test  *sym.Cond
 	apart []ir.Expr
+	// hasRangeTest is set if a part of test comes from the range test.
+	hasRangeTest bool
 	// disjoint pairs the groups that those tests keep wholly apart.
 	disjoint [][2][]*access
 	// isReordered is set if the tests must also hold for another order of the inner loops.
@@ -327,21 +329,4 @@ func (l *Loop) classifyAccesses() {
 		l.writeCondition()
 	}
 	l.Condition = ir.Join(ir.AndThen, append([]ir.Expr{l.Condition}, l.apart...)...)
-}
-
-// writeCondition spells out the run-time test. If that is too hard or too long, what it avoids is carried after all.
-func (l *Loop) writeCondition() {
-	trips := int64(2) // a dependence takes two iterations
-	if len(l.Elements) > 0 {
-		trips = 1 // but an element can be met within one
-	}
-	l.test = l.p.simplify(l.test, trips)
-	if l.test == sym.True {
-		return
-	}
-	l.Condition = l.p.exprBuilder().writeCond(l.test)
-	if l.Condition == nil || l.test == sym.False || literals(l.test) > maxLiterals {
-		l.Carried = l.Avoided[:1:1]
-		l.Condition = nil
-	}
 }

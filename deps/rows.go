@@ -167,7 +167,7 @@ func (p *prover) rowsOfSure(group []*access, nonEmpty **sym.Cond) (rows span, ok
 			others = append(others, a)
 		}
 	}
-	rows, ok = p.hull(sure, lastSubscript)
+	rows, ok = p.linearHull(sure, lastSubscript)
 	if !ok || !p.stayWithin(others, rows, needed) {
 		return rows, false
 	}

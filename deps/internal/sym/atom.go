@@ -113,7 +113,7 @@ func (t *Table) Mul(p, q Poly) Poly {
 		product := q.Scale(p.Const).AddScaled(q.Const, Poly{Terms: p.Terms})
 		for _, x := range p.Terms {
 			for _, y := range q.Terms {
-				factors := slices.Concat(x.Atom.factors(), y.Atom.factors())
+				factors := slices.Concat(x.Atom.AsFactors(), y.Atom.AsFactors())
 				product = product.AddScaled(times(x.Coef, y.Coef), t.product(factors))
 			}
 		}
@@ -139,7 +139,8 @@ func (p Poly) Degree() int {
 	return degree
 }
 
-func (a *Atom) factors() []*Atom {
+// AsFactors returns the factors of a product, and any other atom alone.
+func (a *Atom) AsFactors() []*Atom {
 	if a.Kind == Product {
 		return a.Factors
 	}
@@ -183,7 +184,7 @@ func (t *Table) Divide(p, divisor Poly) (quotient, rest Poly) {
 	case len(divisor.Terms) == 1 && scale == 0:
 		scale = divisor.Terms[0].Coef
 		quotient = p
-		for _, factor := range divisor.Terms[0].Atom.factors() {
+		for _, factor := range divisor.Terms[0].Atom.AsFactors() {
 			quotient, _ = t.Split(quotient, factor)
 		}
 	case divisor.IsConst() && scale != 0:
@@ -227,7 +228,7 @@ func (p Poly) alwaysEven() bool {
 		if term.Coef%2 == 0 {
 			continue
 		}
-		set := slices.Compact(slices.Clone(term.Atom.factors()))
+		set := slices.Compact(slices.Clone(term.Atom.AsFactors()))
 		if i := slices.IndexFunc(odd, func(other []*Atom) bool { return slices.Equal(set, other) }); i >= 0 {
 			odd = slices.Delete(odd, i, i+1)
 		} else {
@@ -297,24 +298,4 @@ func (t *Table) Wrap(p Poly, lo, hi int64) Poly {
 	}
 	t.HasWraps = true
 	return t.intern(Atom{Kind: Wrapped, Args: []Poly{p, Int(lo), Int(hi)}, nonNegative: lo >= 0}).Poly()
-}
-
-// SumBelow returns the sum of p over the values of k from 0 to n-1, if p is at
-// most quadratic in k.
-func (t *Table) SumBelow(p Poly, k *Atom, n Poly) (Poly, bool) {
-	multiple, constant := t.Split(p, k)
-	quadratic, linear := t.Split(multiple, k)
-	if uses := Uses(k); constant.Any(uses) || linear.Any(uses) || quadratic.Any(uses) {
-		return Poly{}, false
-	}
-	sum := t.Mul(constant, n)
-	if multiple.Is(0) {
-		return sum, true
-	}
-	pairs := t.Mul(n, n.Plus(-1))
-	sum = sum.Add(t.ExactQuo(t.Mul(linear, pairs), 2))
-	if !quadratic.Is(0) {
-		sum = sum.Add(t.ExactQuo(t.Mul(quadratic, t.Mul(pairs, n.Scale(2).Plus(-1))), 6))
-	}
-	return sum, true
 }
