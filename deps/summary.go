@@ -35,6 +35,8 @@ type loopSummary struct {
 	tallies []binding
 	// leaves is set if the loop may end early, and returns if by RETURN.
 	leaves, returns bool
+	// whileHolds is the test of a while loop whose trips can be counted, in terms of the counter.
+	whileHolds *sym.Cond
 	// iteration turns a value at the start of the body into terms of the counter.
 	iteration *sym.Subst
 	height    int
@@ -126,6 +128,7 @@ func (r *routineFacts) describeLoop(s *loopSummary) {
 		return value, true
 	})
 	w.noteTallies(s)
+	w.countWhile(s)
 	tr := translate(s.iteration, nil)
 	s.accesses = tr.inPlace(w.accesses)
 	s.locals = w.locals
@@ -152,9 +155,14 @@ func (w *walker) iterate(s ir.Stmt) {
 	case *ir.While:
 		test := func() {
 			w.stmt = s
-			if loop.Cond != nil {
-				w.jump(w.table.Not(w.truth(loop.Cond)), done)
+			if loop.Cond == nil {
+				return
 			}
+			holds := w.truth(loop.Cond)
+			if !loop.TestLast {
+				w.headTest = &headTest{holds, len(w.accesses)}
+			}
+			w.jump(w.table.Not(holds), done)
 		}
 		if !loop.TestLast {
 			test()
@@ -308,7 +316,11 @@ func (w *walker) absorbLoop(s *loopSummary, here *sym.Subst) {
 	own := &frame{stmt: s.stmt, counter: here.Atom(s.counter).Atom(), last: here.Poly(s.last), counted: s.counted}
 	own.inRange = here.Cond(s.inRange)
 	runs := own.inRange
-	if s.leaves && s.counted {
+	if s.whileHolds != nil {
+		own.counted, own.inRange = true, here.Cond(s.whileHolds)
+		runs = sym.True // the guards of the body's accesses have the test
+	}
+	if s.leaves && own.counted {
 		runs = w.table.And(runs, w.table.GE(w.fresh(ir.Bool, own.counter.Poly()), sym.Int(1)))
 	}
 	tr := translate(here, own)
@@ -344,7 +356,7 @@ func (w *walker) finishLoop(s *loopSummary, here *sym.Subst) {
 	atEnd := t.Replacing(map[*sym.Atom]sym.Poly{s.counter: trips})
 	for _, b := range s.start {
 		value := w.fresh(b.object.ValueType())
-		if s.counted && !s.leaves && s.solved[b.object] {
+		if s.hasCount() && !s.leaves && s.solved[b.object] {
 			value = here.Poly(atEnd.Poly(b.value))
 		} else if tally := find(s.tallies, b.object); tally != nil && w.sites == nil {
 			value = here.Poly(tally.value)

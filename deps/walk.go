@@ -32,6 +32,8 @@ type walker struct {
 	// target is the left side of the compound assignment being evaluated.
 	target *compoundTarget
 	result *object
+	// headTest is that of the while loop whose iteration is being walked.
+	headTest *headTest
 	// peeking is positive while accesses go unrecorded.
 	peeking int
 	// absorbed counts the steps of the callees' summaries so far, and largestCallee those of the largest.
