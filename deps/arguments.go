@@ -10,7 +10,7 @@ import (
 
 // passesCleanly reports whether each argument is what its parameter takes it for.
 func (p *Program) passesCleanly(call *ir.Call, callee *routineFacts) bool {
-	for i, param := range callee.code.Params {
+	for i, param := range callee.parameters() {
 		if param != nil && !p.fitsParameter(call, i, callee) {
 			return false
 		}
@@ -19,7 +19,7 @@ func (p *Program) passesCleanly(call *ir.Call, callee *routineFacts) bool {
 }
 
 func (p *Program) fitsParameter(call *ir.Call, i int, callee *routineFacts) bool {
-	param, arg := callee.code.Params[i], call.Args[i]
+	param, arg := callee.parameters()[i], call.Args[i]
 	isArray := param.Type.Kind == ir.Array
 	isAssumedShape := isArray && len(param.Type.Dims) > 0 && param.Type.Dims[0].Lower == nil
 	switch {
@@ -70,7 +70,7 @@ type argument struct {
 
 func (w *walker) bindArguments(call *ir.Call, callee *routineFacts) map[*object]argument {
 	arguments := map[*object]argument{}
-	for i, param := range callee.code.Params {
+	for i, param := range callee.parameters() {
 		arg := call.Args[i]
 		if param == nil {
 			continue

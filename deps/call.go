@@ -50,23 +50,33 @@ func (r *routineFacts) summarize() *routineSummary {
 	}
 	r.callDepth++
 	defer func() { r.callDepth-- }()
-	attempt(func() { r.summary = r.describe() })
+	if r.CallsItself(r.code) {
+		r.summarizeCycle()
+	} else {
+		attempt(func() { r.summary = r.describe() })
+	}
 	return r.summary
 }
 
 func (r *routineFacts) describe() *routineSummary {
 	w := r.newWalker()
-	if result := r.code.Result; result != nil && result.Type.IsScalar() {
+	if result := r.code.Result; result != nil && result.Type.IsScalar() && !syntax.HasEntry(r.code) {
 		w.result = r.objectOf(result)
 	}
 	for _, v := range r.code.Vars {
 		// Bounds are evaluated on entry, except those that a statement declares.
-		if r.FileOf(r.code).Language == ir.Fortran || slices.Contains(r.code.Params, v) {
+		isSizedOnEntry := r.FileOf(r.code).Language == ir.Fortran || slices.Contains(r.code.Params, v)
+		if isSizedOnEntry && !r.isAbsent(v) && !r.isSizedByAbsent(v) {
 			w.readBounds(v.Type)
 		}
 	}
+	w.unreachable = r.entry != nil
 	w.list(r.code.Body)
 	w.gather(nil)
+	w.settleAllocations()
+	if syntax.HasEntry(r.code) && slices.ContainsFunc(w.accesses, r.usesAbsent) {
+		return nil
+	}
 	tr := translate(w.stableValues(nil), nil)
 	s := &routineSummary{}
 	isUnseen := func(a *access) bool { return a.covered || r.diesOnReturn(objectAt(a.base())) }
@@ -120,6 +130,13 @@ func (w *walker) call(call *ir.Call) sym.Poly {
 	if result, known := w.libraryCall(call); known {
 		return result
 	}
+	if w.report(call) {
+		return w.fresh(call.T)
+	}
+	if callee := w.entered(call); callee != nil && callee.summarize() != nil && w.passesCleanly(call, callee) {
+		w.RelyOn(callee.code)
+		return w.applyCall(call, callee)
+	}
 	w.noteCall(call)
 	codes := w.Callees(call)
 	if w.sites != nil {
@@ -127,7 +144,7 @@ func (w *walker) call(call *ir.Call) sym.Poly {
 	}
 	var callees []*routineFacts
 	for _, code := range codes {
-		callee := w.routine(code)
+		callee := w.callee(code)
 		if summary := callee.summarize(); summary != nil && w.passesCleanly(call, callee) {
 			callees = append(callees, callee)
 		}
@@ -169,7 +186,7 @@ func (w *walker) callUnseen(call *ir.Call) sym.Poly {
 	case isOutput:
 		w.affectWorld(InputOutput, call)
 		return w.fresh(call.T)
-	case calls.IsStopper(name) && !call.ByReference && len(w.DefinitionsOf(name)) == 0:
+	case calls.IsStopper(name) && len(w.DefinitionsOf(name)) == 0:
 		// What runs at exit may read anything.
 		w.recordEffect(location{partial: true}, false, call, Stops)
 		w.affectWorld(Stops, call)
@@ -239,6 +256,9 @@ func (w *walker) applyCall(call *ir.Call, callee *routineFacts) sym.Poly {
 			w.bind(binding{o, here.Poly(b.value), b.defined || w.isDefined(o)})
 		}
 	}
+	if s.result != nil && isOnHeap(objectAt(s.result.value.Atom())) {
+		return w.allocate(call)
+	}
 	if s.result != nil && ir.SameScalar(s.result.object.ValueType(), call.T) {
 		return here.Poly(s.result.value)
 	}
@@ -271,7 +291,7 @@ func (w *walker) absorbCall(call *ir.Call, s *routineSummary, arguments map[*obj
 		c.call = call
 		c.stmt = w.stmt
 		switch bound, isPassed := arguments[parameterAt(a.base())]; {
-		case !isPassed:
+		case !isPassed || a.effect == UnknownCall:
 			c.expr = call
 			c.hidden = c.hidden || objectAt(a.base()) != nil
 		case bound.vague:

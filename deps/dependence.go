@@ -115,6 +115,9 @@ func (p *prover) isNegativeGap(c *sym.Cond) bool {
 
 // carries returns the condition for sink to touch in a later iteration what source touches.
 func (p *prover) carries(source, sink *access) *sym.Cond {
+	if isOnHeap(objectAt(source.base())) {
+		return sym.False // each iteration has a block of its own
+	}
 	later := p.later.of(sink)
 	meet := p.meet(source.location, later.location)
 	if meet == sym.False {

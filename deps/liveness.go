@@ -296,7 +296,9 @@ func (l *liveness) use(e ir.Expr, live objectSet) objectSet {
 		case *ir.OpaqueExpr:
 			live = union(live, l.outside)
 		case *ir.BlockExpr:
-			live = l.all
+			if !syntax.OnlyTestsAndCalls(x) {
+				live = l.all
+			}
 		}
 		if x.Type().Kind == ir.Pointer {
 			live = union(live, l.outside)

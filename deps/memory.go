@@ -31,6 +31,12 @@ func (w *walker) libraryCall(call *ir.Call) (result sym.Poly, known bool) {
 			w.readThrough(call, arg)
 		}
 		return w.fresh(call.T), true
+	case calls.Reserves:
+		w.readAll(call.Args...)
+		return w.allocate(call), true
+	case calls.Releases:
+		w.release(call)
+		return w.fresh(call.T), true
 	case calls.StoresResults:
 		w.storeResults(call)
 		return w.fresh(call.T), true

@@ -56,6 +56,7 @@ type Program struct {
 	world, constants *object
 
 	routines map[*ir.Routine]*routineFacts
+	entries  map[*ir.Entry]*routineFacts
 	scopes   map[*ir.Routine]*Scope
 	peers    *peers
 	// asLoop holds each routine's body as a loop of one trip.
@@ -91,6 +92,7 @@ func newProgram(view *calls.View, file *ir.File, assumeAliasing bool) *Program {
 		world:          objects.World,
 		constants:      objects.Constants,
 		routines:       map[*ir.Routine]*routineFacts{},
+		entries:        map[*ir.Entry]*routineFacts{},
 		scopes:         map[*ir.Routine]*Scope{},
 		asLoop:         map[*ir.Routine]*ir.Loop{},
 	}

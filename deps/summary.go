@@ -104,6 +104,7 @@ func (r *routineFacts) describeLoop(s *loopSummary) {
 		w.open(loop.Locals)
 	}
 	w.iterate(s.stmt)
+	w.settleAllocations()
 	s.leaves = len(w.pending) > 0
 	s.returns = len(w.pending[nil]) > 0
 	for _, f := range w.frames {

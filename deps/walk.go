@@ -34,6 +34,9 @@ type walker struct {
 	result *object
 	// headTest is that of the while loop whose iteration is being walked.
 	headTest *headTest
+	// allocations are those of the walked code, and isExiting is set on the way to an exit that is kept in order.
+	allocations []allocation
+	isExiting   bool
 	// peeking is positive while accesses go unrecorded.
 	peeking int
 	// absorbed counts the steps of the callees' summaries so far, and largestCallee those of the largest.
@@ -96,10 +99,12 @@ func (w *walker) statement(s ir.Stmt) {
 	case *ir.Assign:
 		w.assign(s.Target, s.Value, s.Compound)
 	case *ir.Eval:
-		w.read(s.X)
-		w.mayJump(s)
+		if !w.assertion(s) {
+			w.read(s.X)
+			w.mayJump(s)
+		}
 	case *ir.If:
-		w.branch(w.truth(s.Cond), func() { w.list(s.Then) }, func() { w.list(s.Else) })
+		w.ifStatement(s)
 	case *ir.Loop, *ir.While, *ir.Cycle:
 		w.loop(s)
 	case *ir.LabelDef:
@@ -117,7 +122,7 @@ func (w *walker) statement(s ir.Stmt) {
 		w.affectWorld(Stops, nil)
 		w.unreachable = true
 	case *ir.Entry:
-		w.restart()
+		w.enter(s)
 	case *ir.IO:
 		w.transfer(s)
 	case *ir.Declare:

@@ -56,8 +56,10 @@ func Read(source *ir.Source, options Options) (*ir.File, error) {
 	// Each round settles the first enum that cc was shown at a wrong size, and mostly all the others.
 	// It also finds the forms that need a repair.
 	enumBases, repairs := map[int]string{}, map[int]repair{}
+	observesLibm := false
 	for {
 		l := newLowerer(source, options.SGI)
+		l.observesLibm = observesLibm
 		l.enumBases, l.shortEnums = enumBases, options.ShortEnums
 		repaired := len(repairs)
 		l.repairs = repairs
@@ -66,7 +68,11 @@ func Read(source *ir.Source, options Options) (*ir.File, error) {
 			if err != nil {
 				return nil, err
 			}
-			return l.file, nil
+			// If errno shows the calls of libm, one more round makes them calls.
+			observesLibm = l.namesErrno && !l.observesLibm && (!hasPlainErrno(l.file) || mayReadLibmErrno(l.file))
+			if !observesLibm {
+				return l.file, nil
+			}
 		}
 	}
 }

@@ -15,7 +15,7 @@ var (
 		feholdexcept feupdateenv feenableexcept _FPU_SETCW _mm_getcsr _mm_setcsr _MM_GET_EXCEPTION_STATE
 		_MM_SET_EXCEPTION_MASK __builtin_ia32_ldmxcsr __builtin_ia32_stmxcsr`)
 	// libmObservers are the other names that can tell when a library function is called.
-	libmObservers = strings.Fields(`errno FENV_ACCESS feclearexcept feraiseexcept fesetexceptflag fegetround fesetround
+	libmObservers = strings.Fields(`EDOM FENV_ACCESS feclearexcept feraiseexcept fesetexceptflag fegetround fesetround
 		fedisableexcept`)
 	// strictPragmas start the pragmas that make exceptions count: the standard's, and clang's.
 	strictPragmas = []string{"STDC FENV_ACCESS ON", "fenv_access ( on", "float_control ( except , on"}
@@ -34,6 +34,7 @@ func (l *lowerer) noteEnvironment(at int) {
 	} else if !t.Region.System {
 		watches = isOrComesFrom(t, exceptionWatchers)
 		l.observesLibm = l.observesLibm || isOrComesFrom(t, libmObservers)
+		l.namesErrno = l.namesErrno || isOrComesFrom(t, []string{"errno"})
 	}
 	if watches {
 		l.file.WatchesExceptions = true

@@ -28,8 +28,8 @@ type lowerer struct {
 	escaping, weak map[string]bool
 	// plainMacros holds the names of the macros without parameters.
 	plainMacros map[string]bool
-	// observesLibm is set if the file looks at errno or the floating-point environment.
-	observesLibm bool
+	// observesLibm is set if the file looks at libm's errno or the floating-point environment.
+	observesLibm, namesErrno bool
 	// hasGNUInline is set if inline means what it did before C99.
 	readsHeaders, hasGNUInline bool
 	// external holds the functions that some declaration gives an external definition.

@@ -52,7 +52,7 @@ func (g *Graph) entryPoints(call *ir.Call) []entryPoint {
 
 func (g *Graph) entryPointsNamed(name *ir.RoutineRef) (all []entryPoint) {
 	for _, r := range g.definitions(name, nil) {
-		all = append(all, entryPoint{r, r.Params})
+		all = append(all, entryPoint{routine: r, params: r.Params})
 	}
 	return append(all, g.entries[name.Symbol]...)
 }

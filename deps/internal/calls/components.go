@@ -109,3 +109,6 @@ func (s *Search) findsIn(c *component) bool {
 	}
 	return found
 }
+
+// CycleOf returns the routines that lead to r, and that r leads to, with r itself.
+func (view *View) CycleOf(r *ir.Routine) []*ir.Routine { return view.componentOf(r).routines }

@@ -93,18 +93,19 @@ func (g *Graph) defineArguments(caller *ir.Routine, call *ir.Call) (isNews bool)
 		if g.mayDefine(callees, call, i) && g.define(caller, v) {
 			isNews = true
 		}
-		g.noteOverrun(callees, v, i)
+		g.noteOverrun(call, v, i)
 	}
 	return isNews
 }
 
 // noteOverrun allows for old code that passes the first member of a block as an
 // array, to have all the members set or read.
-func (g *Graph) noteOverrun(callees []*ir.Routine, v *ir.Var, i int) {
-	takesArray := func(r *ir.Routine) bool {
-		return i < len(r.Params) && r.Params[i] != nil && !r.Params[i].Type.IsScalar()
+func (g *Graph) noteOverrun(call *ir.Call, v *ir.Var, i int) {
+	takesArray := func(e entryPoint) bool {
+		return i < len(e.params) && e.params[i] != nil && !e.params[i].Type.IsScalar()
 	}
-	if syntax.IsGlobal(v) && v.Type.IsScalar() && slices.ContainsFunc(callees, takesArray) {
+	name := syntax.CalleeName(call)
+	if syntax.IsGlobal(v) && v.Type.IsScalar() && name != nil && slices.ContainsFunc(g.entryPointsNamed(name), takesArray) {
 		rest := g.ExtentOf(v)
 		rest.End = math.MaxInt64
 		g.effects.lent = withExtent(g.effects.lent, rest)
@@ -113,6 +114,9 @@ func (g *Graph) noteOverrun(callees []*ir.Routine, v *ir.Var, i int) {
 
 // mayDefine reports whether one of callees may store into an argument passed by reference.
 func (g *Graph) mayDefine(callees []*ir.Routine, call *ir.Call, i int) bool {
+	if r, at := g.EntryOf(call); r != nil {
+		return !syntax.IsDummy(at.Params[i]) || g.effects.defined[at.Params[i]]
+	}
 	return len(callees) == 0 || slices.ContainsFunc(callees, func(r *ir.Routine) bool {
 		return misfits(r, call) || !syntax.IsDummy(r.Params[i]) || g.effects.defined[r.Params[i]]
 	})
@@ -131,6 +135,9 @@ func (view *View) MayDefineArg(call *ir.Call, i int) bool {
 	callees := view.Callees(call)
 	if view.mayDefine(callees, call, i) {
 		return true
+	}
+	if r, _ := view.EntryOf(call); r != nil {
+		callees = []*ir.Routine{r}
 	}
 	view.RelyOnReach(callees)
 	return false

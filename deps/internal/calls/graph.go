@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/restructure/restructure/deps/internal/syntax"
 	"github.com/restructure/restructure/parse/ir"
 )
 
@@ -49,6 +50,7 @@ type fileSymbol struct {
 type entryPoint struct {
 	routine *ir.Routine
 	params  []*ir.Var
+	at      *ir.Entry
 }
 
 // Link joins files into one program. Their order does not matter. Several may define one symbol, as alternatives
@@ -127,6 +129,19 @@ func (g *Graph) IsDefined(name string) bool {
 
 // IsEntry reports whether a name is that of an ENTRY.
 func (g *Graph) IsEntry(name *ir.RoutineRef) bool { return len(g.entries[name.Symbol]) > 0 }
+
+// EntryOf returns the ENTRY at which a call is known to go into a routine, or nil.
+func (g *Graph) EntryOf(call *ir.Call) (*ir.Routine, *ir.Entry) {
+	name := syntax.CalleeName(call)
+	if name == nil || len(g.entries[name.Symbol]) != 1 || len(g.definitions(name, nil)) > 0 {
+		return nil, nil
+	}
+	e := g.entries[name.Symbol][0]
+	if len(e.params) != len(call.Args) || !slices.Contains(e.routine.Body, ir.Stmt(e.at)) {
+		return nil, nil
+	}
+	return e.routine, e.at
+}
 
 // definitions returns the routines that a name may stand for. A name that no
 // file holds was generated for the given one.

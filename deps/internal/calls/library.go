@@ -77,9 +77,10 @@ func (view *View) ModelOf(call *ir.Call) Model {
 	return known.model
 }
 
-var stoppers = []string{"exit", "abort", "_Exit", "_exit", "__assert_fail"}
+var stoppers = []string{"exit", "abort", "_Exit", "_exit", "__assert_fail",
+	"_gfortran_abort", "_gfortran_exit", "_gfortran_exit_i4", "_gfortran_exit_i8"}
 
-// IsStopper reports whether a name is that of a routine of C that ends the program.
+// IsStopper reports whether a name is that of a standard routine that ends the program.
 func IsStopper(name *ir.RoutineRef) bool {
 	return name != nil && slices.Contains(stoppers, name.Symbol)
 }
@@ -94,7 +95,7 @@ func IsOutput(call *ir.Call) bool {
 		return len(call.Args) > at && ir.Contains(call.Args[at], isHarmlessFormat)
 	}
 	switch name.Symbol {
-	case "puts", "fputs", "putchar", "putc", "fputc", "fflush":
+	case "puts", "fputs", "putchar", "putc", "fputc", "fflush", "perror":
 		return true
 	case "printf":
 		return hasHarmlessFormat(0)

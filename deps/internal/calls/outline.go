@@ -91,7 +91,7 @@ func (g *Graph) outlineStatements(o *Outline, r *ir.Routine) {
 		o.Size++
 		switch s := s.(type) {
 		case *ir.Entry:
-			g.entries[s.Symbol] = append(g.entries[s.Symbol], entryPoint{r, s.Params})
+			g.entries[s.Symbol] = append(g.entries[s.Symbol], entryPoint{r, s.Params, s})
 		case *ir.Opaque:
 			o.isOpaque = true
 		case *ir.IO:

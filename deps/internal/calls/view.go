@@ -122,3 +122,11 @@ func (view *View) Relied() (routines []*ir.Routine) {
 	}
 	return routines
 }
+
+// Entered returns the routines that a call may run some of: its callees, or the one that it enters at an ENTRY.
+func (view *View) Entered(call *ir.Call) []*ir.Routine {
+	if r, _ := view.EntryOf(call); r != nil {
+		return []*ir.Routine{r}
+	}
+	return view.Callees(call)
+}

@@ -83,13 +83,13 @@ func (set *Set) redirection(storage []*ir.Var, place func(*ir.Var) ir.Expr, used
 	var redirect func(ir.Expr) ir.Expr
 	redirect = func(e ir.Expr) ir.Expr {
 		call, ok := e.(*ir.Call)
-		if !ok || len(set.program.Callees(call)) == 0 {
+		if !ok || len(set.program.Entered(call)) == 0 {
 			if otherwise != nil {
 				return otherwise(e)
 			}
 			return nil
 		}
-		callees := set.program.Callees(call)
+		callees := set.program.Entered(call)
 		needed := slices.DeleteFunc(slices.Clone(storage), func(v *ir.Var) bool {
 			return set.nameIn(callees, v, map[*ir.Routine]bool{}) == nil
 		})
@@ -137,7 +137,7 @@ func (set *Set) nameIn(routines []*ir.Routine, v *ir.Var, seen map[*ir.Routine]b
 		name = cmp.Or(name, set.sizeNamed(r, v))
 		for _, call := range ir.CallsIn(r.Body) {
 			if name == nil {
-				name = set.nameIn(set.program.Callees(call), v, seen)
+				name = set.nameIn(set.program.Entered(call), v, seen)
 			}
 		}
 	}

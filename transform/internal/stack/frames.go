@@ -62,7 +62,7 @@ func (u *Meter) FramesOf(body []ir.Stmt, locals []*ir.Var, r *ir.Routine, valueO
 	var deepest int64
 	ir.WalkExprs(body, func(e ir.Expr) bool {
 		if call, ok := e.(*ir.Call); ok {
-			for _, callee := range u.program.Callees(call) {
+			for _, callee := range u.program.Entered(call) {
 				inner := u.framesOfCall(call, callee, valueOf)
 				deepest = max(deepest, inner.Fixed)
 				need.addUnfixed(inner)
@@ -95,7 +95,7 @@ func (u *Meter) framesOfCall(call *ir.Call, callee *ir.Routine, valueOf func(*ir
 	need := u.FramesOf(callee.Body, callee.Vars, callee, func(v *ir.Var) ir.Expr {
 		asked = true
 		i := slices.Index(callee.Params, v)
-		if i < 0 || v.Reachable || slices.Contains(assigned, v) {
+		if i < 0 || u.program.Callees(call) == nil || v.Reachable || slices.Contains(assigned, v) {
 			return nil
 		}
 		return build.Arithmetic(call.Args[i], valueOf)

@@ -1,0 +1,101 @@
+package deps
+
+import (
+	"slices"
+
+	"github.com/restructure/restructure/deps/internal/syntax"
+	"github.com/restructure/restructure/parse/ir"
+)
+
+// This file takes the ways to end the program out of a loop's obstacles, for code that will keep them in order.
+//
+//	IF (K .LT. 0) THEN
+//	   PRINT *, 'bad', K        =>        reads K if K < 0, and goes on only if K >= 0
+//	   STOP
+
+// WithOrderedExits returns the site as it is seen if each assert that fails in the loop's own text, and each arm of
+// an IF there that ends the program, waits for all earlier iterations.
+func (s *Site) WithOrderedExits() *Site {
+	return s.seenThrough(func(r *routineFacts) { r.ordersExits = true })
+}
+
+// seenThrough returns the site in a copy of its routine's facts, which change has altered.
+func (s *Site) seenThrough(change func(*routineFacts)) *Site {
+	s.LiveAfter(s.stmt.(*ir.Loop).Index) // liveness is solved now, on the code as it really is
+	r := *s.scope.r
+	r.loops = map[ir.Stmt]*loopSummary{}
+	change(&r)
+	scope := *s.scope
+	scope.r = &r
+	scope.arrayLiveness = nil
+	site := *s
+	site.scope = &scope
+	site.analysis, site.ownWrites = nil, nil
+	return &site
+}
+
+// Asserted returns the condition of a statement that is C's assert, or nil.
+func Asserted(s ir.Stmt) ir.Expr { return syntax.Asserted(s) }
+
+// ifStatement walks both arms of an IF.
+func (w *walker) ifStatement(s *ir.If) {
+	if w.isSettled(s) {
+		w.read(s.Cond)
+		w.list(s.Else)
+		return
+	}
+	arm := func(list []ir.Stmt, outcome bool) func() {
+		return func() {
+			switch {
+			case w.meansNoMemory(s.Cond, outcome) && w.EndsProgram(list):
+			case w.ordersExits && w.EndsProgram(list):
+				w.exit(list)
+			default:
+				w.list(list)
+			}
+		}
+	}
+	w.branch(w.truth(s.Cond), arm(s.Then, true), arm(s.Else, false))
+}
+
+// assertion steps over an assert whose failure is no obstacle. It reports whether the statement is one.
+func (w *walker) assertion(s ir.Stmt) bool {
+	cond := syntax.Asserted(s)
+	switch {
+	case cond == nil || ir.HasEffects(cond):
+		return false
+	case w.meansNoMemory(cond, false):
+		w.read(cond)
+	case w.ordersExits:
+		w.require(w.truth(cond))
+	default:
+		return false
+	}
+	return true
+}
+
+// exit walks statements that end the program, and keeps only what they do to variables.
+func (w *walker) exit(list []ir.Stmt) {
+	first, wasExiting := len(w.accesses), w.isExiting
+	w.isExiting = true
+	w.list(list)
+	w.isExiting = wasExiting
+	isLastWords := func(a *access) bool { return a.effect == InputOutput || a.effect == Stops }
+	w.accesses = append(w.accesses[:first], slices.DeleteFunc(w.accesses[first:], isLastWords)...)
+	w.unreachable = true
+}
+
+// report steps over a call, on the way to an exit, that only prints. It reports whether the call is one.
+func (w *walker) report(call *ir.Call) bool {
+	if !w.isExiting || !w.OnlyReports(call) {
+		return false
+	}
+	for _, arg := range call.Args {
+		if t := arg.Type(); t.Kind == ir.Pointer && t.Elem.Kind != ir.Struct {
+			w.record(location{origin: w.value(arg), t: t.Elem}.somewhere(), false, arg)
+		} else {
+			w.read(arg)
+		}
+	}
+	return true
+}
