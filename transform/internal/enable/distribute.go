@@ -96,10 +96,11 @@ func accumulators(n *pass.Nest) (vars []*ir.Var) {
 	return vars
 }
 
-// isUseful reports whether s stores into an array or accumulates.
+// isUseful reports whether s stores into an array, accumulates, or does enough work to be worth passing its result on.
 func isUseful(s ir.Stmt) bool {
 	v, value := ir.ScalarAssignment(s)
-	return ir.Is[*ir.Assign](s) && (v == nil || ir.Mentions(value, v)) || ir.Is[*ir.Eval](s)
+	stores := ir.Is[*ir.Assign](s) && (v == nil || ir.Mentions(value, v))
+	return stores || ir.Is[*ir.Eval](s) || ir.IsLoop(s) || ir.Contains(value, ir.IsExpr[*ir.Call])
 }
 
 // part is the statements, by position, that go into one loop.
