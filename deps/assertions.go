@@ -93,7 +93,7 @@ func (c *assertionChecker) classify(withRelations bool) {
 	if withRelations {
 		c.assumeRelations()
 	}
-	groups := c.p.groupsOf(c.p.asMatrices(c.p.accesses))
+	groups := c.p.groupsOf(c.p.withMatrices())
 	var kept []*access
 	for _, group := range groups {
 		if !isWritten(group) || !c.isCallScratch(group) && !c.frees(group, groups) {

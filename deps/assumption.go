@@ -66,7 +66,7 @@ func (l *Loop) AssumedApart() (lists [][]string) {
 		if p.file.Language != ir.C {
 			return
 		}
-		groups := p.groupsOf(p.asMatrices(p.accesses))
+		groups := p.groupsOf(p.withMatrices())
 		if !l.IsBlocked() && p.canTestCallers(groups) {
 			return
 		}
@@ -119,7 +119,35 @@ func (p *Program) PathsAreApart(code *ir.Routine, texts []string) bool {
 // someAreApart allows for variables of one name in several blocks, and for names that have gone.
 func (p *Program) someAreApart(code *ir.Routine, some, others []pointsto.Path) bool {
 	return len(some) == 0 || len(others) == 0 || slices.ContainsFunc(some, func(x pointsto.Path) bool {
-		return slices.ContainsFunc(others, func(y pointsto.Path) bool { return p.pointsTo.AreApart(code, x, y) })
+		isApart := func(y pointsto.Path) bool { return p.pointsTo.Holds(code, pointsto.Apart(x, y)) }
+		return slices.ContainsFunc(others, isApart)
+	})
+}
+
+// AssumedUnshared returns the paths, such as a[], of the written rows that the loop takes
+// to be blocks of their own because of how the callers in sight allocate them.
+func (l *Loop) AssumedUnshared() (texts []string) {
+	l.ask(func(p *prover) {
+		for _, group := range p.groupsOf(p.withMatrices()) {
+			if !isMatrix(group) || !isWritten(group) || !p.hasOwnRows(group) {
+				continue
+			}
+			for _, path := range p.pathsToRows(group[0].base().Tag.(rowsOf)) {
+				if !p.pointsTo.AlwaysHolds(p.code, pointsto.Unshared(path)) {
+					texts = ir.AppendNew(texts, path.String())
+				}
+			}
+		}
+	})
+	return texts
+}
+
+// PathsAreUnshared reports whether what [Loop.AssumedUnshared] has listed still holds.
+func (p *Program) PathsAreUnshared(code *ir.Routine, texts []string) bool {
+	isUnshared := func(path pointsto.Path) bool { return p.pointsTo.Holds(code, pointsto.Unshared(path)) }
+	return !slices.ContainsFunc(texts, func(text string) bool {
+		paths := p.pathsNamed(code, text)
+		return len(paths) > 0 && !slices.ContainsFunc(paths, isUnshared)
 	})
 }
 

@@ -33,11 +33,36 @@ func (r *routineFacts) pathTo(base *sym.Atom) pointsto.Path {
 	case loaded:
 		return r.pathThrough(base.Args[0])
 	case rowsOf:
-		if table := r.pathTo(tag.table); table.IsValid() {
-			return table.Load(0, AddressType.Size)
+		if paths := r.pathsToRows(tag); paths != nil {
+			return paths[len(paths)-1]
 		}
 	}
 	return pointsto.Path{}
+}
+
+// pathsToRows returns the path of the pointers at each level of a matrix, or nil.
+func (r *routineFacts) pathsToRows(matrix rowsOf) (paths []pointsto.Path) {
+	path := r.pathTo(matrix.table)
+	if !path.IsValid() {
+		return nil
+	}
+	for _, at := range matrix.route.all() {
+		path = path.Load(at.offset, at.size)
+		paths = append(paths, path)
+	}
+	return paths
+}
+
+// hasOwnRows reports whether the program allocates each row of a matrix, and each table below its first, by itself.
+func (p *prover) hasOwnRows(matrix []*access) bool {
+	paths := p.pathsToRows(matrix[0].base().Tag.(rowsOf))
+	mayBeShared := func(path pointsto.Path) bool { return !p.pointsTo.Holds(p.code, pointsto.Unshared(path)) }
+	hasOtherSize := func(a *access) bool { return a.size != matrix[0].size }
+	if paths == nil || slices.ContainsFunc(matrix, hasOtherSize) || slices.ContainsFunc(paths, mayBeShared) {
+		return false
+	}
+	p.relyOnAllFiles()
+	return true
 }
 
 // isOfInput tells the variables of the routine's text from those that a pass has brought in.
@@ -77,7 +102,7 @@ func (r *routineFacts) inOtherBlocks(a, b *sym.Atom) bool {
 	pair := pathPair{[2]*ir.Var{x.Root(), y.Root()}, [2]string{x.String(), y.String()}}
 	apart, asked := r.apartPaths[pair]
 	if !asked {
-		apart = r.pointsTo.AreApart(r.code, x, y)
+		apart = r.pointsTo.Holds(r.code, pointsto.Apart(x, y))
 		r.apartPaths[pair] = apart
 		if apart {
 			r.relyOnAllFiles()
@@ -144,5 +169,5 @@ func (p *prover) onlyCallersPart(a, b []*access) bool {
 	if write, _ := p.conflictBy(a, b, p.mayAliasHere); write == nil || !p.inOtherBlocks(x, y) {
 		return false
 	}
-	return !p.pointsTo.AreAlwaysApart(p.code, p.pathTo(x), p.pathTo(y))
+	return !p.pointsTo.AlwaysHolds(p.code, pointsto.Apart(p.pathTo(x), p.pathTo(y)))
 }

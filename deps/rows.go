@@ -7,8 +7,8 @@ import (
 	"github.com/restructure/restructure/parse/ir"
 )
 
-// This file treats a table of row pointers as the matrix that it stands for, and
-// describes the run-time check that makes it one.
+// This file describes the run-time check that makes a table of row pointers the matrix that it stands for.
+// The check reads only entries that the loop reads too, or that lie between two such in one table.
 
 // RowCheck lists the regions that must not overlap.
 type RowCheck struct {
@@ -16,145 +16,304 @@ type RowCheck struct {
 	Test ir.Expr
 	// Written tables must each have rows that ascend without overlap.
 	Written []*Rows
-	// Apart pairs one of Written with rows that must not meet any of its own.
+	// Apart pairs rows, which ascend if they are written, with others that must not meet any of them.
 	Apart [][2]*Rows
 	// Frees is a dependence that the check rules out.
 	Frees *Dependence
 }
 
+// Depth returns the most levels that a table of the check has.
+func (c *RowCheck) Depth() (depth int) {
+	for _, rows := range c.Written {
+		depth = max(depth, len(rows.Entries))
+	}
+	for _, pair := range c.Apart {
+		depth = max(depth, len(pair[0].Entries), len(pair[1].Entries))
+	}
+	return depth
+}
+
 // Rows is the bytes that a loop may touch through one table, or one plain pointer.
 type Rows struct {
-	// Table is nil for a plain pointer; otherwise its entries from First to Last count.
-	Table, First, Last ir.Expr
-	// Span returns the address of the first byte of a row and of the byte after it.
-	Span func(row ir.Expr) (start, end ir.Expr)
+	// Entries has the range of each level's subscript, the outermost first. A plain pointer has none.
+	Entries []Entries
+	// Span returns the address of the first byte of a row and of the byte after it, given those subscripts.
+	Span func(row ...ir.Expr) (start, end ir.Expr)
 }
 
-func isMatrix(group []*access) bool {
-	base := group[0].base()
-	return base != nil && ir.Is[rowsOf](base.Tag)
-}
+// Entries is a range of subscripts in a table.
+type Entries struct{ First, Last ir.Expr }
 
-// rowOf returns the table and the row that an access goes through, if it does.
-func (p *prover) rowOf(a *access) (table *sym.Atom, row sym.Poly) {
-	base := a.origin.Atom()
-	if base == nil || !ir.Is[loaded](base.Tag) || len(a.dims) != 1 || !a.dims[0].stride.Is(a.size) {
-		return nil, row
-	}
-	table = baseOf(base.Args[0])
-	if table == nil || p.counted.Atom(table) {
-		return nil, row
-	}
-	row, whole := base.Args[0].Sub(table.Poly()).DivExact(base.Tag.(loaded).kind.size)
-	if !whole {
-		return nil, row
-	}
-	return table, row
-}
-
-// asMatrices returns some of the loop's accesses, with those through a table whose row changes given two subscripts.
-func (p *prover) asMatrices(accesses []*access) []*access {
-	var tables []*sym.Atom
-	for _, a := range p.accesses {
-		if table, row := p.rowOf(a); table != nil && row.Any(p.counted) {
-			tables = append(tables, table)
-		}
-	}
-	accesses = slices.Clone(accesses)
-	for i, a := range accesses {
-		if table, row := p.rowOf(a); table != nil && slices.Contains(tables, p.known.Atom(table).Atom()) {
-			c, length := *a, p.table.Symbol(operation{name: "row length"}).Poly()
-			c.origin = p.table.Symbol(rowsOf{table}).Poly()
-			column := dimension{sub: a.dims[0].sub, stride: a.dims[0].stride, extent: length, bounded: true}
-			c.dims = []dimension{column, {sub: row, stride: length}}
-			accesses[i] = &c
-		}
-	}
-	return accesses
+// rowChecker builds a check. It has failed once it has met rows that it cannot describe.
+type rowChecker struct {
+	*prover
+	*RowCheck
+	described map[*access][]*Rows
+	nonEmpty  *sym.Cond
+	hasFailed bool
 }
 
 // separateRows adds the check that the matrices assumed, or else a dependence.
 func (l *Loop) separateRows(groups [][]*access) {
-	p := l.p
-	check, described, ok := &RowCheck{}, map[*access]*Rows{}, len(l.Carried) == 0
-	nonEmpty := sym.True
-	describe := func(group []*access) *Rows {
-		if described[group[0]] == nil && ok {
-			described[group[0]] = p.describeRows(group, &nonEmpty)
-			ok = described[group[0]] != nil
+	c := &rowChecker{prover: l.p, RowCheck: &RowCheck{}, described: map[*access][]*Rows{}, nonEmpty: sym.True}
+	c.hasFailed = len(l.Carried) > 0
+	for _, matrix := range groups {
+		if isMatrix(matrix) && isWritten(matrix) && !l.needsNoRows(matrix) {
+			c.requireAscending(matrix)
 		}
-		return described[group[0]]
 	}
 	for i, matrix := range groups {
-		if !isMatrix(matrix) {
-			continue
-		}
-		store := slices.IndexFunc(matrix, func(a *access) bool { return a.write })
-		if store >= 0 && p.separateBase(matrix[store]) == nil {
-			check.Written = append(check.Written, describe(matrix))
-			check.Frees = p.newDependence(matrix[store], matrix[0], sym.True)
-		}
 		for j, other := range groups {
-			write, read := p.conflict(matrix, other)
-			if j == i || write == nil || isMatrix(other) && (!isWritten(matrix) || isWritten(other) && j < i) {
+			if !isMatrix(matrix) || j == i || isMatrix(other) && (!isWritten(matrix) || isWritten(other) && j < i) {
 				continue
 			}
-			check.Apart = append(check.Apart, [2]*Rows{describe(matrix), describe(other)})
-			check.Frees = p.newDependence(write, read, sym.True)
+			if write, read := c.conflict(matrix, other); write != nil {
+				c.requireApart(matrix, other)
+				c.Frees = c.newDependence(write, read, sym.True)
+			}
 		}
 	}
-	if check.Frees == nil {
+	if c.Frees == nil {
 		return
 	}
-	check.Frees.Aliased = true
-	if nonEmpty != sym.True {
-		check.Test = p.exprBuilder().writeCond(nonEmpty)
+	c.Frees.Aliased = true
+	if c.nonEmpty != sym.True {
+		c.Test = c.exprBuilder().writeCond(c.nonEmpty)
 	}
-	l.Rows = check
-	if !ok || len(check.Apart) > maxOverlapTests || nonEmpty != sym.True && check.Test == nil {
-		l.Carried = append(l.Carried, check.Frees)
+	l.Rows = c.RowCheck
+	if c.hasFailed || len(c.Apart) > maxOverlapTests || c.nonEmpty != sym.True && c.Test == nil {
+		l.Carried = append(l.Carried, c.Frees)
 	}
 }
 
-// describeRows returns nil unless every entry of the table in the range is one that
-// the loop reads too, given nonEmpty, which it adds to.
-func (p *prover) describeRows(group []*access, nonEmpty **sym.Cond) *Rows {
-	if !isMatrix(group) {
-		start, end := p.region(group)
-		if start == nil {
-			return nil
-		}
-		return &Rows{Span: func(ir.Expr) (ir.Expr, ir.Expr) { return start, end }}
+// needsNoRows reports whether it is known already that the rows of a written matrix do not overlap.
+func (l *Loop) needsNoRows(matrix []*access) bool {
+	store := slices.IndexFunc(matrix, (*access).isWrite)
+	return l.p.separateBase(matrix[store]) != nil || l.p.hasOwnRows(matrix)
+}
+
+func (c *rowChecker) requireAscending(matrix []*access) {
+	store := slices.IndexFunc(matrix, (*access).isWrite)
+	c.Frees = c.newDependence(matrix[store], matrix[0], sym.True)
+	parts := c.describe(matrix)
+	c.hasFailed = len(parts) != 1
+	c.Written = ir.AppendNew(c.Written, parts...)
+}
+
+func (c *rowChecker) requireApart(matrix, other []*access) {
+	if isMatrix(other) {
+		c.requireAscending(matrix) // two tables are compared in one pass
 	}
-	names := p.exprBuilder()
-	rows, okRows := p.rowsOfSure(group, nonEmpty)
-	if !okRows {
-		rows, okRows = p.rowsAtCorners(group, nonEmpty)
+	for _, rows := range c.describe(matrix) {
+		for _, others := range c.describe(other) {
+			c.Apart = append(c.Apart, [2]*Rows{rows, others})
+		}
+	}
+}
+
+// describe returns the rows of a group in parts, each of which is a box of subscripts.
+func (c *rowChecker) describe(group []*access) []*Rows {
+	if c.described[group[0]] != nil || c.hasFailed {
+		return c.described[group[0]]
+	}
+	var parts []*Rows
+	if !isMatrix(group) {
+		parts = append(parts, c.describeRegion(group))
+	}
+	for _, part := range byOuterTables(group) {
+		parts = append(parts, c.describeRows(part))
+	}
+	if c.hasFailed = slices.Contains(parts, nil); !c.hasFailed {
+		c.described[group[0]] = parts
+	}
+	return c.described[group[0]]
+}
+
+// byOuterTables sorts the accesses to a matrix by their subscripts in all but the last table.
+func byOuterTables(group []*access) (parts [][]*access) {
+	if !isMatrix(group) {
+		return nil
+	}
+	for _, a := range group {
+		i := slices.IndexFunc(parts, func(part []*access) bool { return haveSameSubscripts(a, part[0], 2) })
+		if i < 0 {
+			i = len(parts)
+			parts = append(parts, nil)
+		}
+		parts[i] = append(parts[i], a)
+	}
+	return parts
+}
+
+// haveSameSubscripts compares those of two accesses to one matrix, from a dimension on.
+func haveSameSubscripts(a, b *access, from int) bool {
+	return slices.EqualFunc(a.dims[from:], b.dims[from:], func(x, y dimension) bool { return x.sub.Equal(y.sub) })
+}
+
+func (c *rowChecker) describeRegion(group []*access) *Rows {
+	start, end := c.region(group)
+	if start == nil {
+		return nil
+	}
+	return &Rows{Span: func(...ir.Expr) (ir.Expr, ir.Expr) { return start, end }}
+}
+
+// describeRows returns nil unless the entries in the box are safe to read.
+func (c *rowChecker) describeRows(group []*access) *Rows {
+	matrix, names := group[0].base().Tag.(rowsOf), c.exprBuilder()
+	entries, ok := c.entriesOf(c.whereLoaded(group))
+	if !ok {
+		return nil
 	}
 	columnOf := func(a *access) (span, bool) { return span{a.dims[0].sub, a.dims[0].sub}, a.size == group[0].size }
-	columns, okColumns := p.hull(group, columnOf)
-	table := p.tableExpr(group[0].base().Tag.(rowsOf).table)
-	if !okRows || !okColumns || table == nil {
+	columns, ok := c.hull(group, columnOf)
+	table := c.tableExpr(matrix.table)
+	if !ok || table == nil {
 		return nil
 	}
-	if row := table.Type().Elem; row.Kind != ir.Pointer || row.Elem.Size != group[0].size {
-		return nil
-	}
-	from, to := names.write(columns.lo), names.write(columns.hi.Plus(1))
-	result := &Rows{Table: table, First: names.write(rows.lo), Last: names.write(rows.hi)}
-	if from == nil || to == nil || result.First == nil || result.Last == nil {
-		return nil
-	}
-	result.Span = func(row ir.Expr) (start, end ir.Expr) {
-		pointer := &ir.Index{Typed: ir.Typed{T: table.Type().Elem}, Base: table, Subs: []ir.Expr{row}}
-		start = pointer
-		if !columns.lo.Is(0) {
-			start = ir.NewBinary(ir.Add, pointer, from)
+	result := &Rows{}
+	var firsts []ir.Expr
+	for _, e := range entries {
+		first, last := names.write(e.lo), names.write(e.hi)
+		if first == nil || last == nil {
+			return nil
 		}
-		return ir.NewConvert(start, AddressType), ir.NewConvert(ir.NewBinary(ir.Add, pointer, to), AddressType)
+		result.Entries = append(result.Entries, Entries{first, last})
+		firsts = append(firsts, first)
+	}
+	sample := rowPointer(table, matrix.route, firsts)
+	if sample == nil {
+		return nil
+	}
+	from, to := c.inRow(sample, columns.lo, group[0].size), c.inRow(sample, columns.hi.Plus(1), group[0].size)
+	if from == nil || to == nil {
+		return nil
+	}
+	result.Span = func(row ...ir.Expr) (start, end ir.Expr) {
+		pointer := rowPointer(table, matrix.route, row)
+		return from(pointer), to(pointer)
 	}
 	return result
 }
+
+// rowPointer returns the entry at some subscripts, or nil if the table's type does not fit the route.
+func rowPointer(table ir.Expr, way route, subscripts []ir.Expr) ir.Expr {
+	pointer := table
+	for i, at := range way.all() {
+		element := pointer.Type().Elem
+		members, held := membersTo(element, at.offset)
+		if held == nil || element.Size != at.size {
+			return nil
+		}
+		pointer = &ir.Index{Typed: ir.Typed{T: element}, Base: pointer, Subs: subscripts[i : i+1 : i+1]}
+		for _, field := range members {
+			pointer = &ir.Member{Typed: ir.Typed{T: field.Type}, Base: pointer, Field: field}
+		}
+	}
+	return pointer
+}
+
+// inRow returns a way to write the address of a column, given a pointer to its row that is like sample; or nil.
+func (c *rowChecker) inRow(sample ir.Expr, column sym.Poly, unit int64) func(row ir.Expr) ir.Expr {
+	inElements := sample.Type().Elem.Size == unit
+	offset := c.exprBuilder().write(column)
+	if !inElements {
+		offset = c.exprBuilder().writeWide(column.Scale(unit))
+	}
+	if offset == nil {
+		return nil
+	}
+	return func(row ir.Expr) ir.Expr {
+		switch {
+		case column.Is(0):
+			return ir.NewConvert(row, AddressType)
+		case inElements:
+			return ir.NewConvert(ir.NewBinary(ir.Add, row, offset), AddressType)
+		}
+		return ir.NewBinary(ir.Add, ir.NewConvert(row, AddressType), ir.NewConvert(offset, AddressType))
+	}
+}
+
+// whereLoaded returns the accesses to a matrix, each under the weakest condition that is known to load its row pointer.
+// That load may stand outside a test on data, and both arms of a test may use one row.
+func (c *rowChecker) whereLoaded(group []*access) []*access {
+	t, matrix := c.table, group[0].base().Tag.(rowsOf)
+	loads := make([]*access, len(group))
+	for i, a := range group {
+		load := *a
+		for _, other := range group {
+			if other.frame == a.frame && haveSameSubscripts(a, other, 1) {
+				load.guard = t.Or(load.guard, other.guard)
+			}
+		}
+		for _, other := range c.accesses {
+			if load.guard.Includes(other.guard) && c.loadsRow(other, rowPlace{matrix, rowSubscripts(a)}) {
+				load.guard = other.guard
+				load.frame = other.frame
+			}
+		}
+		loads[i] = &load
+	}
+	return loads
+}
+
+func rowSubscripts(a *access) (subscripts []sym.Poly) {
+	for _, d := range a.dims[1:] {
+		subscripts = append(subscripts, d.sub)
+	}
+	return subscripts
+}
+
+// loadsRow reports whether an access reads the pointer to a row.
+func (p *prover) loadsRow(a *access, row rowPlace) bool {
+	if a.write || !a.isExact() || a.t.Kind != ir.Pointer {
+		return false
+	}
+	return slices.ContainsFunc(p.placesOf(p.valueReadBy(a)), func(place rowPlace) bool {
+		return place.matrix == row.matrix && slices.EqualFunc(place.subscripts, row.subscripts, sym.Poly.Equal)
+	})
+}
+
+// entriesOf returns the range of each level's subscript, the outermost first, for accesses that differ in the last.
+func (c *rowChecker) entriesOf(group []*access) (entries []span, ok bool) {
+	rows, ok := c.rowsOfSure(group, &c.nonEmpty)
+	isDeep := len(group[0].dims) > 2
+	if !ok && !isDeep {
+		rows, ok = c.rowsAtCorners(group, &c.nonEmpty)
+	}
+	if !ok || isDeep && slices.ContainsFunc(group, func(a *access) bool { return !c.fillsBox(a) }) {
+		return nil, false
+	}
+	for _, d := range slices.Backward(group[0].dims[2:]) {
+		outer, ok := c.linearHull(group, func(*access) (span, bool) { return span{d.sub, d.sub}, true })
+		if !ok {
+			return nil, false
+		}
+		entries = append(entries, outer)
+	}
+	return append(entries, rows), true
+}
+
+// fillsBox reports whether each level's subscript is fixed, or steps by one with a loop of its own and of one length.
+func (p *prover) fillsBox(a *access) bool {
+	loops := p.loopsAround(a)
+	for _, sub := range rowSubscripts(a) {
+		i := slices.IndexFunc(loops, func(f *frame) bool { return sub.Any(sym.Uses(f.counter)) })
+		if i < 0 && !sub.Any(p.counted) {
+			continue
+		} else if i < 0 {
+			return false
+		}
+		step, rest := p.table.Split(sub, loops[i].counter)
+		if !step.Is(1) && !step.Is(-1) || rest.Any(p.counted) || loops[i].last.Any(p.counted) {
+			return false
+		}
+		loops = slices.Delete(loops, i, i+1)
+	}
+	return true
+}
+
+func rowSubscript(a *access) (span, bool) { return span{a.dims[1].sub, a.dims[1].sub}, true }
 
 // rowsOfSure returns the rows of the accesses that always happen, if those take in all the others.
 func (p *prover) rowsOfSure(group []*access, nonEmpty **sym.Cond) (rows span, ok bool) {
@@ -167,7 +326,7 @@ func (p *prover) rowsOfSure(group []*access, nonEmpty **sym.Cond) (rows span, ok
 			others = append(others, a)
 		}
 	}
-	rows, ok = p.linearHull(sure, lastSubscript)
+	rows, ok = p.linearHull(sure, rowSubscript)
 	if !ok || !p.stayWithin(others, rows, needed) {
 		return rows, false
 	}

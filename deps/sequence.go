@@ -77,7 +77,7 @@ func (p *prover) separateBase(a *access) *sym.Atom {
 	}
 	base := a.base()
 	if table, _ := p.rowOf(a); table != nil && !s.separated[base] {
-		base = p.table.Symbol(rowsOf{table})
+		base = p.table.Symbol(rowsOf{table: table})
 	}
 	if !s.separated[base] {
 		return nil

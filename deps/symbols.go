@@ -15,7 +15,10 @@ type (
 		epoch int
 	}
 	// rowsOf is where the matrix starts that a table of row pointers stands for.
-	rowsOf struct{ table *sym.Atom }
+	rowsOf struct {
+		table *sym.Atom
+		route route
+	}
 	// named is the value of a named constant.
 	named struct{ *ir.Var }
 	// unknown is a value that nothing is known of. Its arguments are the counters

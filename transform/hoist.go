@@ -132,9 +132,15 @@ func (h *hoister) invariantsOf(e ir.Expr, isBound bool) (values []ir.Expr) {
 	return values
 }
 
-// isSizeOrArray reports whether a type is a plain integer, or a pointer to numbers.
+// isSizeOrArray reports whether a type is a plain integer, or a pointer to numbers or to rows of them.
 func isSizeOrArray(t *ir.Type) bool {
-	return t.Kind == ir.Integer && !t.Enumeration || t.Kind == ir.Pointer && t.Elem.IsArithmetic()
+	if t.Kind != ir.Pointer {
+		return t.Kind == ir.Integer && !t.Enumeration
+	}
+	for t.Kind == ir.Pointer {
+		t = t.Elem
+	}
+	return t.IsArithmetic()
 }
 
 // canCopy reports whether a copy that is made before the nest can stand for a value.

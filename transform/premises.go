@@ -101,6 +101,9 @@ func (p *planner) assumeApart(facts *deps.Loop, found *premises) {
 	for _, paths := range facts.AssumedApart() {
 		found.assumed = withAssumption(found.assumed, ir.Assumption{Kind: ir.Apart, Names: paths})
 	}
+	if paths := facts.AssumedUnshared(); len(paths) > 0 {
+		found.assumed = append(found.assumed, ir.Assumption{Kind: ir.OwnBlocks, Names: paths})
+	}
 }
 
 // assumeUnread names the global scratch variables whose last values no routine in sight reads.

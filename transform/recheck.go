@@ -127,6 +127,8 @@ func (u *filePlanner) holds(a ir.Assumption, program *deps.Program, r, serial *i
 	switch a.Kind {
 	case ir.Unshared:
 		return !u.program.RunsOnOwnThreads(r)
+	case ir.OwnBlocks:
+		return !isSeen || program.PathsAreUnshared(serial, a.Names)
 	case ir.Apart:
 		isApart := program.CallersKeepApart(serial, vars)
 		if u.file.Language != ir.C {

@@ -19,15 +19,18 @@ const (
 	Scratch
 	// Copied names a routine that has been inlined, and then the checksum that it had.
 	Copied
+	// OwnBlocks are paths such as a[], whose pointers each lead to another block of memory.
+	OwnBlocks
 )
 
 // wordings stand around the names in a marker comment. Rewritten files hold them, so they never change.
 var wordings = [...]struct{ before, after string }{
-	Apart:    {"assumes that no call makes ", " overlap"},
-	Unread:   {"assumes that nothing reads ", " afterwards"},
-	Unshared: {"assumes that no threads share ", ", which stays static"},
-	Scratch:  {"each call has its own ", ", on the stack"},
-	Copied:   {"assumes that ", ", is not edited"},
+	Apart:     {"assumes that no call makes ", " overlap"},
+	Unread:    {"assumes that nothing reads ", " afterwards"},
+	Unshared:  {"assumes that no threads share ", ", which stays static"},
+	Scratch:   {"each call has its own ", ", on the stack"},
+	Copied:    {"assumes that ", ", is not edited"},
+	OwnBlocks: {"assumes that every ", " is a block of its own"},
 }
 
 // Assumption is a fact that rewritten code rests on and that no guard tests.

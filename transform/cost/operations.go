@@ -22,6 +22,7 @@ const (
 	ownCall     = 5
 	// unknownCall also stands for input and output.
 	unknownCall = 2000
+	mostInCall  = 1e6
 	// loopStart is setting up a loop, and loopStep its increment and test.
 	loopStart, loopStep = 2, 1
 )
@@ -35,13 +36,14 @@ const (
 
 // Model counts operations in the routines of a program.
 type Model struct {
-	program   *deps.Program
-	callCosts map[*ir.Routine]float64
+	program *deps.Program
+	// callCosts leave out the loops of each routine, which loopCosts have.
+	callCosts, loopCosts map[*ir.Routine]float64
 }
 
 // NewModel returns the model of a program.
 func NewModel(program *deps.Program) *Model {
-	return &Model{program: program, callCosts: map[*ir.Routine]float64{}}
+	return &Model{program: program, callCosts: map[*ir.Routine]float64{}, loopCosts: map[*ir.Routine]float64{}}
 }
 
 // Operations estimates one pass through list, without the loops inside it.
@@ -56,16 +58,34 @@ func (m *Model) Operations(list []ir.Stmt) (count float64) {
 	return count
 }
 
-// TotalOperations is [Model.Operations] with a guess for the loops.
-func (m *Model) TotalOperations(list []ir.Stmt) float64 {
-	count := m.Operations(list)
+// TotalOperations is [Model.Operations] with a guess for the loops, those of callees too.
+func (m *Model) TotalOperations(list []ir.Stmt) float64 { return m.Operations(list) + m.inLoops(list) }
+
+func (m *Model) inLoops(list []ir.Stmt) (count float64) {
 	ir.Walk(list, func(s ir.Stmt) bool {
+		ir.Exprs(s, func(e ir.Expr) {
+			ir.Inspect(e, func(x ir.Expr) bool {
+				if call, ok := x.(*ir.Call); ok {
+					count += m.inLoopsOf(m.program.Callee(call))
+				}
+				return true
+			})
+		})
 		if ir.IsLoop(s) {
 			count += GuessedTrips * m.TotalOperations(ir.BodyOf(s))
 		}
 		return !ir.IsLoop(s)
 	})
 	return count
+}
+
+// inLoopsOf estimates the loops of a callee, which may be nil.
+func (m *Model) inLoopsOf(callee *ir.Routine) float64 {
+	if _, known := m.loopCosts[callee]; !known && callee != nil {
+		m.loopCosts[callee] = 0 // for a recursive call
+		m.loopCosts[callee] = min(m.inLoops(callee.Body), mostInCall)
+	}
+	return m.loopCosts[callee]
 }
 
 // Of estimates the evaluation of an expression.
@@ -153,14 +173,13 @@ func isScaling(e *ir.Binary) bool {
 
 // call prices a call without the callee's loops, which are levels of the caller's nest.
 func (m *Model) call(call *ir.Call) float64 {
-	const most = 1e6
 	callee := m.program.Callee(call)
 	if callee == nil {
 		return unknownCall
 	}
 	if _, known := m.callCosts[callee]; !known {
 		m.callCosts[callee] = ownCall // for a recursive call
-		m.callCosts[callee] = min(ownCall+m.Operations(callee.Body), most)
+		m.callCosts[callee] = min(ownCall+m.Operations(callee.Body), mostInCall)
 	}
 	return m.callCosts[callee]
 }

@@ -282,6 +282,8 @@ func (in *instance) assign(target, value ir.Expr) *node {
 		in.store(in.address(target), sizeOf(t), in.fromOutside)
 	case stored == nil:
 		in.effects(target)
+	case t.Kind == ir.Pointer && in.routine != nil:
+		in.storeAs(in.freshnessOf(in.routine).stores[target], in.address(target), pointerSize, stored)
 	default:
 		in.storeValue(in.address(target), t, stored)
 	}

@@ -18,10 +18,15 @@ var libraryVariables = []string{"optarg", "environ", "tzname"}
 
 var models = map[string]model{}
 
+// allocators return a block that no other pointer in use leads to.
+var allocators = strings.Fields(`malloc calloc realloc reallocarray aligned_alloc memalign valloc pvalloc alloca strdup
+	strndup _mm_malloc fftw_malloc fftwf_malloc mkl_malloc mkl_calloc`)
+
 func init() {
+	for _, name := range allocators {
+		models[name] = allocate
+	}
 	for names, m := range map[string]model{
-		"malloc calloc aligned_alloc memalign valloc pvalloc alloca strdup strndup _mm_malloc": allocate,
-		"fftw_malloc fftwf_malloc mkl_malloc mkl_calloc":                                       allocate,
 		"realloc reallocarray": reallocate,
 		"posix_memalign":       allocateThrough,
 		"memcpy memmove":       copyBytes,
@@ -41,14 +46,13 @@ func init() {
 	}
 }
 
-func modelOf(name *ir.RoutineRef) model {
-	plain := strings.TrimPrefix(name.Name, "__builtin_")
-	return models[plain]
-}
+func plainName(name *ir.RoutineRef) string { return strings.TrimPrefix(name.Name, "__builtin_") }
+
+func modelOf(name *ir.RoutineRef) model { return models[plainName(name)] }
 
 func (in *instance) callLibrary(e *ir.Call, name *ir.RoutineRef) *node {
 	call := in.evaluated(e)
-	if m := modelOf(name); m != nil && len(in.views[in.file].DefinitionsOf(name)) == 0 && !in.isWeak(name) {
+	if m := modelOf(name); m != nil && in.isOfLibrary(name) {
 		m(in, call)
 		return call.result
 	}
@@ -64,10 +68,9 @@ func (in *instance) callLibrary(e *ir.Call, name *ir.RoutineRef) *node {
 	return call.result
 }
 
-// isWeak reports whether the file has a definition that no call resolves to, and that may run all the same.
-func (in *instance) isWeak(name *ir.RoutineRef) bool {
-	linkage := in.file.Linkage[name.Name]
-	return linkage != nil && linkage.Weak
+// isOfLibrary reports whether the program has no routine of its own under a name, not even a weak one.
+func (in *instance) isOfLibrary(name *ir.RoutineRef) bool {
+	return len(in.views[in.file].DefinitionsOf(name)) == 0 && !in.graph.IsDefined(name.Symbol+".weak")
 }
 
 // targetType returns what an argument points to before any cast, or nil.
@@ -154,7 +157,8 @@ func copyBytes(in *instance, call site) {
 
 // startsInStruct reports whether a copy starts at a member, from which it may run on over pointers.
 func startsInStruct(call site) bool {
-	return slices.ContainsFunc(call.Args[:2], func(arg ir.Expr) bool { return ir.Contains(arg, ir.IsExpr[*ir.AddressOf]) })
+	takesAddress := func(arg ir.Expr) bool { return ir.Contains(arg, ir.IsExpr[*ir.AddressOf]) }
+	return slices.ContainsFunc(call.Args[:2], takesAddress)
 }
 
 func (in *instance) copyElement(to, from *node, target, source *ir.Type) {
@@ -219,4 +223,4 @@ func mayFormatPointer(call site) bool {
 	})
 }
 
-func calleeName(call site) string { return syntax.CalleeName(call.Call).Name }
+func calleeName(call site) string { return plainName(syntax.CalleeName(call.Call)) }

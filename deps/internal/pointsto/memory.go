@@ -25,6 +25,8 @@ type block struct {
 // cell is a range of a block's bytes and the pointers in it.
 type cell struct {
 	bytes
+	// isFresh is set for what fresh stores put there.
+	isFresh bool
 	*node
 }
 

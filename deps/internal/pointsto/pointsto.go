@@ -38,26 +38,44 @@ func New(graph *calls.Graph) *Analysis {
 	}
 }
 
-// AreApart reports whether two pointers of a routine are in different blocks in every call that the program makes.
-func (a *Analysis) AreApart(r *ir.Routine, x, y Path) bool {
+// Question asks something of one instance of a routine.
+type Question func(*instance) bool
+
+// Holds reports whether the answer is yes in every call that the program makes of a routine.
+func (a *Analysis) Holds(r *ir.Routine, q Question) bool {
 	p := a.asCalled()
 	if p == nil || len(p.instances[r]) == 0 {
 		return false
 	}
-	return !slices.ContainsFunc(p.instances[r], func(in *instance) bool { return in.mayMeet(x, y) })
+	return !slices.ContainsFunc(p.instances[r], func(in *instance) bool { return !q(in) })
 }
 
-// AreAlwaysApart reports whether they are so whoever calls the routine, and whatever it is passed.
-func (a *Analysis) AreAlwaysApart(r *ir.Routine, x, y Path) bool {
+// AlwaysHolds reports whether it is so whoever calls the routine, and whatever it is passed.
+func (a *Analysis) AlwaysHolds(r *ir.Routine, q Question) bool {
 	p := a.fromAnywhere()
-	return p != nil && p.shared[r] != nil && !p.shared[r].mayMeet(x, y)
+	return p != nil && p.shared[r] != nil && q(p.shared[r])
 }
 
-func (in *instance) mayMeet(x, y Path) bool {
-	some, others := in.targetsOf(x), in.targetsOf(y)
-	return slices.ContainsFunc(some, func(a *place) bool {
-		return slices.ContainsFunc(others, func(b *place) bool { return in.mayBeOne(a.block, b.block) })
-	})
+// Apart asks whether two pointers are in different blocks.
+func Apart(x, y Path) Question {
+	return func(in *instance) bool {
+		some, others := in.targetsOf(x.root, x.loads), in.targetsOf(y.root, y.loads)
+		return !slices.ContainsFunc(some, func(a *place) bool {
+			return slices.ContainsFunc(others, func(b *place) bool { return in.mayBeOne(a.block, b.block) })
+		})
+	}
+}
+
+// Unshared asks whether the pointers that a path may load last, from different addresses, are in different blocks.
+func Unshared(x Path) Question {
+	return func(in *instance) bool {
+		last := len(x.loads) - 1
+		if last < 0 || last == 0 && isRegister(x.root) {
+			return false
+		}
+		isShared := func(c cell) bool { return !c.isFresh && len(c.places) > 0 }
+		return !slices.ContainsFunc(in.cellsAt(in.targetsOf(x.root, x.loads[:last]), x.loads[last]), isShared)
+	}
 }
 
 func (s *solver) mayBeOne(a, b *block) bool {
@@ -65,38 +83,42 @@ func (s *solver) mayBeOne(a, b *block) bool {
 	return a == b || a == outside && b.isExposed || b == outside && a.isExposed
 }
 
-// targetsOf returns the places that a path may point to. It changes nothing.
-func (in *instance) targetsOf(path Path) (targets []*place) {
-	loads := path.loads
-	if isRegister(path.root) {
+// targetsOf returns the places that some loads lead to from a variable. It changes nothing.
+func (in *instance) targetsOf(root *ir.Var, loads []move) (targets []*place) {
+	if isRegister(root) {
 		loads = loads[1:]
-		if n := in.registers[path.root]; n != nil {
+		if n := in.registers[root]; n != nil {
 			targets = n.places
 		}
-	} else if b := in.existingBlock(path.root); b != nil {
+	} else if b := in.existingBlock(root); b != nil {
 		targets = []*place{{block: b}}
 	} else {
 		return []*place{in.unknown}
 	}
 	for _, load := range loads {
-		targets = in.loadedFrom(targets, load)
+		cells := in.cellsAt(targets, load)
+		targets = nil
+		for _, c := range cells {
+			targets = ir.AppendNew(targets, c.places...)
+		}
 	}
 	return targets
 }
 
-func (in *instance) loadedFrom(addresses []*place, load move) (values []*place) {
+// cellsAt returns those that a load may read.
+func (in *instance) cellsAt(addresses []*place, load move) (cells []cell) {
 	for _, address := range addresses {
 		if address == in.unknown {
-			values = ir.AppendNew(values, in.unknown)
+			cells = append(cells, cell{node: in.fromOutside})
 			continue
 		}
 		load.leavesArray = address.block.isRecast
 		read := load.applied(*address).covering(pointerSize)
 		for _, written := range address.block.written {
 			if written.meets(read) {
-				values = ir.AppendNew(values, written.places...)
+				cells = append(cells, written)
 			}
 		}
 	}
-	return values
+	return cells
 }

@@ -21,6 +21,7 @@ type program struct {
 	instances map[*ir.Routine][]*instance
 	shared    map[*ir.Routine]*instance
 	isCloned  map[*ir.Routine]bool
+	freshness map[*ir.Routine]*freshness
 	// unread lists the instances whose bodies have yet to be turned into constraints.
 	unread []*instance
 	// lasting holds the blocks of static variables, of global ones by their symbols, and of routines.
@@ -56,6 +57,7 @@ func solved(graph *calls.Graph, fromAnywhere bool) *program {
 	p := &program{
 		graph: graph, views: map[*ir.File]*calls.View{}, lasting: map[any]*block{},
 		instances: map[*ir.Routine][]*instance{}, shared: map[*ir.Routine]*instance{},
+		freshness: map[*ir.Routine]*freshness{},
 	}
 	for _, file := range graph.Files() {
 		p.views[file] = graph.ViewFrom(file)

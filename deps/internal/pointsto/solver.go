@@ -152,6 +152,10 @@ func (s *solver) load(address *node, size int64) *node {
 }
 
 func (s *solver) store(address *node, size int64, value *node) {
+	s.storeAs(false, address, size, value)
+}
+
+func (s *solver) storeAs(isFresh bool, address *node, size int64, value *node) {
 	if value == nil {
 		return
 	}
@@ -159,38 +163,40 @@ func (s *solver) store(address *node, size int64, value *node) {
 		if p == s.unknown {
 			s.escape(value)
 		} else {
-			s.flow(value, s.writtenCell(p.block, p.covering(size)))
+			s.flow(value, s.writtenCell(p.block, cell{bytes: p.covering(size), isFresh: isFresh}))
 		}
 	})
 }
 
 func (s *solver) readCell(b *block, at bytes) *node {
-	return s.cellIn(&b.read, at, b.written, func(own, written *node) { s.flow(written, own) })
+	return s.cellIn(&b.read, cell{bytes: at}, b.written, func(own, written *node) { s.flow(written, own) })
 }
 
-func (s *solver) writtenCell(b *block, at bytes) *node {
+func (s *solver) writtenCell(b *block, at cell) *node {
 	return s.cellIn(&b.written, at, b.read, s.flow)
 }
 
-// cellIn returns the node for a range in a list of cells. A new one is connected to each of others that it meets.
-func (s *solver) cellIn(cells *[]cell, at bytes, others []cell, connect func(own, other *node)) *node {
-	find := func() int { return slices.IndexFunc(*cells, func(c cell) bool { return c.bytes == at }) }
+// cellIn returns the node of a cell in a list. A new one is connected to each of others that it meets.
+func (s *solver) cellIn(cells *[]cell, at cell, others []cell, connect func(own, other *node)) *node {
+	find := func() int {
+		return slices.IndexFunc(*cells, func(c cell) bool { return c.bytes == at.bytes && c.isFresh == at.isFresh })
+	}
 	i := find()
 	if i < 0 && len(*cells) >= maxCells {
-		at = allBytes
+		at = cell{bytes: allBytes}
 		i = find()
 	}
 	if i >= 0 {
 		return (*cells)[i].node
 	}
-	own := &node{}
-	*cells = append(*cells, cell{at, own})
+	at.node = &node{}
+	*cells = append(*cells, at)
 	for _, other := range others {
-		if other.meets(at) {
-			connect(own, other.node)
+		if other.meets(at.bytes) {
+			connect(at.node, other.node)
 		}
 	}
-	return own
+	return at.node
 }
 
 // escape hands a value to code out of sight.
@@ -209,7 +215,7 @@ func (s *solver) escapeBlock(b *block) {
 	}
 	b.hasEscaped = true
 	b.isExposed = true
-	s.add(s.writtenCell(b, allBytes), s.unknown)
+	s.add(s.writtenCell(b, cell{bytes: allBytes}), s.unknown)
 	s.escape(s.readCell(b, allBytes))
 	s.onEscape(b)
 }

@@ -225,7 +225,7 @@ func (d *distribution) findRecomputed() {
 	d.recomputed = make([]bool, len(d.Loop.Body))
 	for i, s := range d.Loop.Body {
 		v, value := ir.ScalarAssignment(s)
-		if v == nil || v.Type.IsFloat() && d.Cost.Operations([]ir.Stmt{s}) > cheap {
+		if v == nil || d.isDear(s, v) {
 			continue
 		}
 		if d.Site.LiveAfter(v) || slices.Contains(d.Carried[i], true) {
@@ -241,6 +241,15 @@ func (d *distribution) findRecomputed() {
 		}
 		d.recomputed[i] = feeds && d.Facts.IsUnwritten(value, inputs...)
 	}
+}
+
+// isDear reports whether the assignment of a scalar costs more than passing its value through an array.
+func (d *distribution) isDear(s ir.Stmt, v *ir.Var) bool {
+	operations := d.Cost.TotalOperations([]ir.Stmt{s})
+	if v.Type.IsFloat() {
+		return operations > cheap
+	}
+	return operations > 2*cost.Copy // a subscript is worth more than it costs: it keeps its closed form
 }
 
 // withFlowsTied returns edges whose components pass no scalar through an array.
