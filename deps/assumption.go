@@ -66,12 +66,8 @@ func (l *Loop) AssumedApart() (lists [][]string) {
 		if p.file.Language != ir.C {
 			return
 		}
-		groups := p.groupsOf(p.withMatrices())
-		if !l.IsBlocked() && p.canTestCallers(groups) {
-			return
-		}
 		var cliques [][]*sym.Atom
-		for _, pair := range p.pairsPartedByCallers(groups) {
+		for _, pair := range l.untestedPairs() {
 			cliques = p.withPair(cliques, pair[0][0].base(), pair[1][0].base())
 		}
 		for _, clique := range cliques {
@@ -83,6 +79,23 @@ func (l *Loop) AssumedApart() (lists [][]string) {
 		}
 	})
 	return lists
+}
+
+// untestedPairs returns the groups that only the callers keep apart, and that no guard compares.
+func (l *Loop) untestedPairs() (pairs [][2][]*access) {
+	p := l.p
+	groups := p.groupsOf(p.withMatrices())
+	if l.IsBlocked() || !p.canTestCallers(groups) {
+		pairs = p.pairsPartedByCallers(groups)
+	}
+	for _, bound := range p.groupsOf(p.summary.header) {
+		for _, group := range groups {
+			if isWritten(group) && p.onlyCallersPart(group, bound) {
+				pairs = append(pairs, [2][]*access{bound, group})
+			}
+		}
+	}
+	return pairs
 }
 
 // withPair makes some list of bases that are all apart hold two given ones.

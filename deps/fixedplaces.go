@@ -130,3 +130,15 @@ func (t *Trace) readsSafely(test *sym.Cond) bool {
 	e := t.p.exprBuilder().writeCond(test)
 	return e != nil && !ir.MayFault(e)
 }
+
+// UsesUnnamedLoad reports whether the dependence turns on a size in memory that the
+// loop leaves alone, and that no test can name since only an inner loop reads it.
+func (d *Dependence) UsesUnnamedLoad() (uses bool) {
+	p := d.p
+	isUnnamed := sym.NewTest(func(a *sym.Atom) bool {
+		load, ok := a.Tag.(loaded)
+		return ok && load.kind.kind == ir.Integer && !p.counted.Atom(a) && p.exprBuilder().exprOf[a] == nil
+	})
+	attempt(func() { uses = p.file.Language == ir.C && d.holds.Any(isUnnamed) })
+	return uses
+}

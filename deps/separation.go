@@ -73,3 +73,51 @@ func (l *Loop) isWithin(inner, group []*access) bool {
 		return !slices.ContainsFunc(group, isSame) || slices.ContainsFunc(l.p.accesses, isElsewhere)
 	})
 }
+
+// InvariantIf returns a test under which a loop of at least one trip leaves alone what e reads through pointers.
+// It returns nil if there is none.
+//
+//	for (i = 0; i < *n; i++)        =>       flag + *n <= n || n + 1 <= flag
+//	    flag[i] = 0;
+func (l *Loop) InvariantIf(e ir.Expr) (test ir.Expr) {
+	l.ask(func(p *prover) {
+		w := p.newWalker()
+		w.value(e)
+		if p.summary.failure != nil || p.file.Language != ir.C || p.usesInnerName(e) || isWritten(w.accesses) {
+			return
+		}
+		var tests []ir.Expr
+		for _, read := range p.groupsOf(translate(p.known, nil).all(w.accesses)) {
+			apart, ok := p.testsToSpare(read)
+			if !ok {
+				return
+			}
+			tests = append(tests, apart...)
+		}
+		if len(tests) <= maxOverlapTests {
+			test = ir.Join(ir.AndThen, tests...)
+		}
+	})
+	return test
+}
+
+// testsToSpare returns tests that no store of the loop touches what some reads before it do.
+func (p *prover) testsToSpare(reads []*access) (tests []ir.Expr, ok bool) {
+	if !slices.ContainsFunc(reads, p.mayChange) {
+		return nil, true
+	}
+	if objectAt(reads[0].base()) != nil {
+		return nil, false
+	}
+	for _, group := range p.groups() {
+		if !p.mayConflict(group, reads) {
+			continue
+		}
+		apart := p.apart(group, reads)
+		if apart == nil || group[0].base() == reads[0].base() {
+			return nil, false
+		}
+		tests = append(tests, apart)
+	}
+	return tests, true
+}

@@ -15,14 +15,14 @@ import (
 // where those do not run. So such values are first copied, under the same conditions.
 func (p *planner) hoist(c *candidate) {
 	n := c.nest
-	isAliased := func(d *deps.Dependence) bool { return d.Aliased }
-	if !p.enabled(version.Hoist) || !slices.ContainsFunc(n.Facts.Carried, isAliased) {
+	mayGo := func(d *deps.Dependence) bool { return d.Aliased || d.UsesUnnamedLoad() }
+	if !p.enabled(version.Hoist) || !slices.ContainsFunc(n.Facts.Carried, mayGo) {
 		return
 	}
 	if !ir.ContainsStmt(n.Loop.Body, ir.IsLoop) {
 		return
 	}
-	if len(n.Facts.Obstacles) > 0 || len(ir.CountJumps(n.Loop.Body)) > 0 || c.counted.Requires != nil {
+	if len(n.Facts.Obstacles) > 0 || c.counted.Requires != nil {
 		return
 	}
 	h := &hoister{Nest: n, ok: true}
@@ -49,7 +49,8 @@ func (p *planner) hoist(c *candidate) {
 	form.Before = append(form.Before, copies...)
 	site := p.scope.Site(c.stmt).Replace(form.Statements([]ir.Stmt{form.Loop}))
 	hoisted := p.context.NewNest(site, form.Loop, n.Effort)
-	if len(hoisted.Facts.Obstacles) == 0 && !slices.ContainsFunc(hoisted.Facts.Carried, isAliased) {
+	hasGained := !hoisted.Facts.IsBlocked() || n.HasAliasedDependence() && !hoisted.HasAliasedDependence()
+	if len(hoisted.Facts.Obstacles) == 0 && hasGained {
 		c.counted, c.nest = &form, hoisted
 	}
 }
@@ -66,7 +67,11 @@ type hoister struct {
 // the copies. Those at the positions in ready have been made already.
 func (h *hoister) level(list []ir.Stmt, ready []int) (copies, code []ir.Stmt) {
 	ready = slices.Clip(ready)
+	sure := beforeJumps(list)
 	ir.Walk(list, func(s ir.Stmt) bool {
+		if !sure[s] {
+			return false
+		}
 		ir.Exprs(s, func(e ir.Expr) {
 			for _, value := range h.invariantsOf(e, ir.IsLoop(s)) {
 				if i := h.positionOf(value); !slices.Contains(ready, i) {
@@ -88,7 +93,7 @@ func (h *hoister) level(list []ir.Stmt, ready []int) (copies, code []ir.Stmt) {
 			return nil, false
 		}
 		loop, counted := s.(*ir.Loop)
-		if !counted || !h.hasInvariantBounds(loop) {
+		if !counted || !sure[s] || !h.hasInvariantBounds(loop) {
 			rewritten, ok := ir.Rewrite([]ir.Stmt{s}, useCopy)
 			h.ok = h.ok && ok
 			return rewritten, true
@@ -102,6 +107,22 @@ func (h *hoister) level(list []ir.Stmt, ready []int) (copies, code []ir.Stmt) {
 		return []ir.Stmt{build.WithBody(header, body)}, true
 	})
 	return copies, code
+}
+
+// beforeJumps returns the statements of a list, and of its blocks, that control reaches before any jump or check.
+func beforeJumps(list []ir.Stmt) map[ir.Stmt]bool {
+	reached, mayHaveLeft := map[ir.Stmt]bool{}, false
+	ir.Walk(list, func(s ir.Stmt) bool {
+		reached[s] = !mayHaveLeft
+		if ir.Is[*ir.Block](s) {
+			return true
+		}
+		own := []ir.Stmt{s}
+		mayStop := (ir.Is[*ir.If](s) || ir.Is[*ir.Eval](s)) && len(ir.CallsIn(own)) > 0
+		mayHaveLeft = mayHaveLeft || mayStop || len(ir.Escapes(own)) > 0
+		return false
+	})
+	return reached
 }
 
 func (h *hoister) hasInvariantBounds(loop *ir.Loop) bool {

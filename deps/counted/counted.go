@@ -255,7 +255,10 @@ func (r *Recognizer) isFaithful(c *input, k *counter, form *Form) bool {
 		return false
 	}
 	facts, bound := survey(form.Loop), cmp.Or(k.called, k.bound)
-	if !facts.IsInvariant(bound) || !facts.IsInvariant(k.step) || ir.Mentions(bound, k.index) {
+	if !facts.IsInvariant(k.step) || ir.Mentions(bound, k.index) {
+		return false
+	}
+	if !facts.IsInvariant(bound) && !k.requireFixedBound(form, facts) {
 		return false
 	}
 	if k.ifCallsStop != nil && !facts.OnlyComputes() {
@@ -270,5 +273,24 @@ func (r *Recognizer) isFaithful(c *input, k *counter, form *Form) bool {
 		form.After = slices.Concat(k.finalValue, form.After)
 		form.TakesDirective = false
 	}
+	return true
+}
+
+// requireFixedBound makes a form depend on a test that the loop does not store into its bound, as in i < *n.
+// It reports whether there is such a test.
+func (k *counter) requireFixedBound(form *Form, facts *deps.Loop) bool {
+	if !form.KeepsText || k.index.Reachable || k.index != form.Loop.Index {
+		return false
+	}
+	apart := facts.InvariantIf(k.bound)
+	if apart == nil {
+		return false
+	}
+	runs := ir.NewBinary(ir.Le, form.Loop.Lo, form.Loop.Hi)
+	if k.down {
+		runs = ir.NewBinary(ir.Ge, form.Loop.Lo, form.Loop.Hi)
+	}
+	form.Requires = ir.Join(ir.AndThen, form.Requires, runs, apart)
+	form.TakesDirective = false
 	return true
 }
