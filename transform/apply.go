@@ -129,6 +129,9 @@ func (p *planner) guarded(c *candidate, v *version.Version, body []ir.Stmt, size
 
 // mayFailWhenBig reports whether a version's guard may send big inputs to the original loop.
 func mayFailWhenBig(v *version.Version, form *counted.Form) bool {
+	if v.Has(version.Delay) {
+		return false // its test is that the matrix fits its array
+	}
 	return len(v.Conditions) > 0 || form.Requires != nil || v.Has(schedule.Tile, schedule.Jam)
 }
 

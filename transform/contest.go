@@ -7,6 +7,7 @@ import (
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/transform/cost"
 	"github.com/restructure/restructure/transform/internal/omp"
+	"github.com/restructure/restructure/transform/internal/panel"
 	"github.com/restructure/restructure/transform/internal/pass"
 	"github.com/restructure/restructure/transform/internal/version"
 )
@@ -92,6 +93,22 @@ func (k *contest) enterNewOrders() {
 	}
 	if whyNot == "" {
 		k.enter(v, size, v.Cost.Time(0))
+	}
+}
+
+// enterDelayedUpdates tries to run a factorization in panels. The scheduler does better unless rows are chosen on data.
+func (k *contest) enterDelayedUpdates() {
+	n := k.c.nest.For(pass.ForThreads)
+	if k.keepsOrder || !n.Enabled(version.Delay) || !math.IsInf(k.time, 1) && !panel.ChoosesPivots(n) {
+		return
+	}
+	n.NoParallel = n.NoParallel || k.WhyNoThreads() != ""
+	if v := k.accept(version.Delay, panel.DelayUpdates(n, k.normalFormOf)); v != nil {
+		leader := k.time
+		k.time = math.Inf(1)
+		if k.enter(v, v.ExtraSizeTests, v.Cost.Time(0)) != "" {
+			k.time = leader
+		}
 	}
 }
 

@@ -65,6 +65,16 @@ func (p *planner) normalize(n *pass.Nest) *normalized {
 	return result
 }
 
+// normalFormOf returns a nest in normal form, or nil. Its scalars stay as they are.
+func (p *planner) normalFormOf(n *pass.Nest) *normalize.Form {
+	keepsScalars := *n
+	keepsScalars.Disable = append(slices.Clip(n.Disable), version.Forward)
+	if form := p.normalize(&keepsScalars); form != nil {
+		return form.Form
+	}
+	return nil
+}
+
 func (p *planner) placeAt(site *deps.Site) normalize.Place {
 	return normalize.Place{File: p.file, Routine: p.routine, Program: p.program, Site: site, Interposable: p.Interposable}
 }

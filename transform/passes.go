@@ -92,6 +92,7 @@ var passes = []entry{
 	{name: schedule.Skew, stage: scheduling},
 	{name: schedule.Pack, stage: scheduling},
 	{name: schedule.Jam, stage: scheduling},
+	{name: version.Delay, stage: scheduling},
 
 	{name: version.Privatize, stage: lowering},
 	{name: version.Clone, stage: lowering},

@@ -81,6 +81,7 @@ func (p *planner) planLoop(c *candidate) outcome {
 	k := &contest{planner: p, c: c, time: math.Inf(1)}
 	k.inside = sync.OnceValue(func() outcome { return p.planInside(c.stmt) })
 	k.enterNewOrders()
+	k.enterDelayedUpdates()
 	k.enterPartialSums()
 	k.enterThreads()
 	k.enterLanes()

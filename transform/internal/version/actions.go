@@ -19,6 +19,7 @@ const (
 	Split       = "split"
 	Distribute  = "distribute"
 	NodeSplit   = "nodesplit"
+	Delay       = "delay"
 	Threads     = "threads"
 	Select      = "select"
 	Scan        = "scan"
