@@ -14,15 +14,15 @@ import (
 //	   Y(I) = 2*X(I)     =>      LOC(Y) + 4*N .LE. LOC(X) .OR. LOC(X) + 4*N .LE. LOC(Y)
 
 // harmless returns a test that two groups, which may be one object, make no dependence; or nil.
-// If keepsOrder is set each iteration runs as written, and so the two may also be the very same.
+// If keepsOrder is set each iteration runs as written, on the arrays themselves, and so they may also be the very same.
 func (p *prover) harmless(a, b []*access, keepsOrder bool) ir.Expr {
 	if p.file.Language == ir.C {
 		test := p.apart(a, b)
-		if test != nil && keepsOrder && p.GetsPointerTwice(p.code) && p.inPlace(a, b) {
+		if test != nil && keepsOrder && p.GetsPointerTwice(p.code) {
 			address := func(group []*access) ir.Expr {
 				return ir.NewConvert(p.pointerTo(group, p.exprBuilder()), AddressType)
 			}
-			test = ir.Join(ir.OrElse, ir.NewBinary(ir.Eq, address(a), address(b)), test)
+			test = ir.Join(ir.OrElse, p.inPlace(a, b, ir.NewBinary(ir.Eq, address(a), address(b))), test)
 		}
 		return test
 	}
@@ -31,21 +31,21 @@ func (p *prover) harmless(a, b []*access, keepsOrder bool) ir.Expr {
 		return nil
 	}
 	var same ir.Expr
-	if keepsOrder && p.inPlace(a, b) {
-		same = ir.NewBinary(ir.Eq, x.address, y.address)
+	if keepsOrder {
+		same = p.inPlace(a, b, ir.NewBinary(ir.Eq, x.address, y.address))
 	}
 	return ir.Join(ir.OrElse, same, precedes(x, y), precedes(y, x), p.rowsApart(x, y))
 }
 
-// inPlace reports whether two groups carry no dependence if they start at one address.
-func (p *prover) inPlace(a, b []*access) bool {
+// inPlace returns a test that two groups start at one address, as same says, and then carry no dependence; or nil.
+func (p *prover) inPlace(a, b []*access, same ir.Expr) ir.Expr {
 	x, y := a[0].base(), b[0].base()
 	isWhole := func(base *sym.Atom) bool {
 		o := objectAt(base)
 		return base != nil && (o == nil || o.Uniform && !o.IsScalar())
 	}
 	if !isWhole(x) || !isWhole(y) {
-		return false
+		return nil
 	}
 	together := slices.Clone(a)
 	for _, other := range b {
@@ -53,10 +53,28 @@ func (p *prover) inPlace(a, b []*access) bool {
 		moved.origin = other.origin.Sub(y.Poly()).Add(x.Poly())
 		together = append(together, &moved)
 	}
-	for range p.carried(together) {
-		return false
+	for d := range p.carried(together) {
+		if p.meetsNearby(d) {
+			return nil
+		}
+		return p.alsoApart(same, together)
 	}
-	return true
+	return same
+}
+
+// alsoApart adds to a test the range test of a group, or returns nil.
+func (p *prover) alsoApart(test ir.Expr, group []*access) ir.Expr {
+	apart := p.rangesApart(group, false)
+	if apart == sym.True {
+		return test
+	}
+	if apart == sym.False || literals(apart) > maxLiterals {
+		return nil
+	}
+	if written := p.exprBuilder().writeCond(apart); written != nil {
+		return ir.Join(ir.AndThen, test, written)
+	}
+	return nil
 }
 
 // block is the part of a Fortran variable that a loop touches.

@@ -99,7 +99,7 @@ func (p *prover) leavesBounds(a *access, k int) bool {
 	for _, shortfall := range shortfalls {
 		inside = t.And(inside, t.GE(sym.Int(0), shortfall))
 	}
-	if p.stance == presuming && p.possible(t.And(inside, p.atIteration(sym.Int(1)))) {
+	if p.stance >= presuming && p.possible(t.And(inside, p.atIteration(sym.Int(1)))) {
 		p.boundTests = t.And(p.boundTests, inside)
 		return false
 	}

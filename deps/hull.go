@@ -73,24 +73,55 @@ func (p *prover) loopsAround(a *access) (loops []*frame) {
 	for f := a.frame; f != nil; f = f.outer {
 		loops = append(loops, f)
 	}
-	return append(loops, &frame{counter: p.summary.counter, last: p.known.Poly(p.summary.last), counted: true})
+	return append(loops, &frame{counter: p.summary.counter, last: p.last, counted: true})
 }
 
 // hull returns a range that holds the span of each access, in every iteration. It may hold more, so that
 // nothing may be read on its word alone.
 func (p *prover) hull(accesses []*access, of func(*access) (span, bool)) (span, bool) {
-	return p.hullBy(p.newRanger().tops, accesses, of)
+	r := p.newRanger()
+	hull, ok := r.hullBy(r.tops, accesses, of)
+	if p.signs == nil || ok && !hull.isInvolved() {
+		return hull, ok
+	}
+	r.assumed = p.signs
+	if plainer, found := r.hullBy(r.tops, accesses, of); found {
+		p.signs = r.assumed
+		return plainer, true
+	}
+	return hull, ok
+}
+
+// isInvolved reports whether sizes of unknown sign have made an end a choice among several values, or a long fraction.
+func (s span) isInvolved() bool {
+	isChoice := func(a *sym.Atom) bool { return a != nil && (a.Kind == sym.Maximum || a.Kind == sym.Minimum) }
+	if s.hi.HasFraction() && s.hi.Any(sym.NewTest(isChoice)) {
+		return true
+	}
+	return slices.ContainsFunc([]*sym.Atom{s.lo.Atom(), s.hi.Atom()}, func(end *sym.Atom) bool {
+		return isChoice(end) && isChoice(end.Args[0].Atom())
+	})
+}
+
+// assumingSigns runs a step of the classification, whose hulls may take strides to be positive if they need to.
+// The loop's test then says so.
+func (l *Loop) assumingSigns(step func()) {
+	p := l.p
+	p.signs = sym.True
+	defer func() { p.signs = nil }()
+	step()
+	l.test = p.table.And(l.test, p.signs)
 }
 
 // linearHull is hull for spans that are linear in each counter. Its ends are those of the loops.
 func (p *prover) linearHull(accesses []*access, of func(*access) (span, bool)) (span, bool) {
-	return p.hullBy(p.corners, accesses, of)
+	return p.newRanger().hullBy(p.corners, accesses, of)
 }
 
 type upperBounds func(value sym.Poly, loops []*frame, given *sym.Cond) ([]sym.Poly, bool)
 
-func (p *prover) hullBy(bounds upperBounds, accesses []*access, of func(*access) (span, bool)) (span, bool) {
-	t := p.table
+func (r *ranger) hullBy(bounds upperBounds, accesses []*access, of func(*access) (span, bool)) (span, bool) {
+	p, t := r.prover, r.table
 	var tops, negatedBottoms []corner
 	for _, a := range accesses {
 		loops := p.loopsAround(a)
@@ -103,6 +134,9 @@ func (p *prover) hullBy(bounds upperBounds, accesses []*access, of func(*access)
 		lo, okLo := bounds(s.lo.Neg(), loops, happens)
 		if !okHi || !okLo {
 			return span{}, false
+		}
+		if r.assumed != nil {
+			happens = t.And(happens, r.assumed)
 		}
 		tops = p.keepGreatest(tops, hi, happens)
 		negatedBottoms = p.keepGreatest(negatedBottoms, lo, happens)

@@ -36,6 +36,13 @@ func (w *walker) solveRecurrences(s *loopSummary, stable *sym.Subst, values map[
 				return true
 			}
 		}
+		for i, b := range unsolved {
+			if value, ok := w.laggedValue(s, b, stable, values, unsolved); ok {
+				values[entryOf(b)] = value
+				unsolved = slices.Delete(unsolved, i, i+1)
+				return true
+			}
+		}
 		return false
 	}
 	for !w.unreachable && solveOne() {
@@ -71,17 +78,14 @@ func (w *walker) closedForm(s *loopSummary, b binding, stable *sym.Subst, values
 	if factor.Is(0) {
 		return sym.Poly{}, false
 	}
-	varying := sym.NewTest(func(a *sym.Atom) bool {
-		tag, ok := a.Tag.(entry)
-		return ok && find(unsolved, tag.object) != nil
-	})
+	varying := usesAnyOf(unsolved)
 	if factor.Any(varying) || increment.Any(varying) {
 		return sym.Poly{}, false
 	}
 	known := t.Replacing(values)
 	factor, increment = known.Poly(stable.Poly(factor)), known.Poly(stable.Poly(increment))
 	if factor.Is(1) {
-		sum, ok := t.SumBelow(w.settleExtremes(increment, s), s.counter, s.counter.Poly())
+		sum, ok := w.sumBefore(increment, s, 0)
 		return initial.Add(sum), ok
 	}
 	if increment.Is(0) && !factor.Any(sym.Uses(s.counter)) {
@@ -90,16 +94,46 @@ func (w *walker) closedForm(s *loopSummary, b binding, stable *sym.Subst, values
 	return sym.Poly{}, false
 }
 
-// settleExtremes replaces each maximum that always goes one way inside the loop,
+func usesAnyOf(scalars []binding) *sym.Test {
+	return sym.NewTest(func(a *sym.Atom) bool {
+		tag, ok := a.Tag.(entry)
+		return ok && find(scalars, tag.object) != nil
+	})
+}
+
+// laggedValue solves an integer that each iteration sets afresh for the next, as LAST = I does. No closed form can
+// be written for it, but it may be the bound of a loop whose trips a counter adds up.
+func (w *walker) laggedValue(s *loopSummary, b binding, stable *sym.Subst, values map[*sym.Atom]sym.Poly,
+	unsolved []binding) (sym.Poly, bool) {
+	t, c, initial := w.table, s.counter.Poly(), w.entryValue(b.object)
+	feeds := func(other binding) bool { return other.value.Any(sym.Uses(initial.Atom())) }
+	if b.object.ValueType().Kind != ir.Integer || b.value.Any(usesAnyOf(unsolved)) || !slices.ContainsFunc(unsolved, feeds) {
+		return sym.Poly{}, false
+	}
+	left := t.Replacing(values).Poly(stable.Poly(b.value))
+	if left.Any(sym.NewTest(isData)) {
+		return sym.Poly{}, false
+	}
+	previous := t.Replacing(map[*sym.Atom]sym.Poly{s.counter: c.Plus(-1)}).Poly(left)
+	return t.Select(t.EQ(c, sym.Int(0)), initial, previous), true
+}
+
+// settleExtremes replaces each maximum or minimum that always goes one way inside the loop,
 // such as the trip count MAX(N-J+1, 0) in a loop of J up to N.
 func (w *walker) settleExtremes(p sym.Poly, s *loopSummary) sym.Poly {
 	t, varies := w.table, sym.Uses(s.counter)
 	return t.NewSubst(func(subst *sym.Subst, a *sym.Atom) (sym.Poly, bool) {
-		if a.Kind == sym.Maximum && varies.Atom(a) {
-			for i, arg := range a.Args {
-				if t.Implies(s.inRange, t.GE(arg, a.Args[1-i])) {
-					return subst.Poly(arg), true
-				}
+		if a.Kind != sym.Maximum && a.Kind != sym.Minimum || !varies.Atom(a) {
+			return sym.Poly{}, false
+		}
+		args := subst.Polys(a.Args)
+		for i, arg := range args {
+			wins := t.GE(arg, args[1-i])
+			if a.Kind == sym.Minimum {
+				wins = t.GE(args[1-i], arg)
+			}
+			if t.Implies(s.inRange, wins) {
+				return arg, true
 			}
 		}
 		return sym.Poly{}, false

@@ -86,7 +86,8 @@ func (r *ranger) boundCases(value sym.Poly, a *sym.Atom, isFirst *sym.Cond, s sw
 		if r.holds(t.Not(c), s.given) {
 			continue
 		}
-		found, ok := r.bound(r.at(value, a, a.Args[i]), sweep{s.loops, s.gone, t.And(s.given, c)})
+		chosen := t.Replacing(map[*sym.Atom]sym.Poly{a: a.Args[i]})
+		found, ok := r.bound(chosen.Poly(value), sweep{s.loops, s.gone, t.And(chosen.Cond(s.given), c)})
 		if !ok {
 			return nil, false
 		}
@@ -122,6 +123,44 @@ func (r *ranger) boundExtreme(value sym.Poly, a *sym.Atom, s sweep) ([]sym.Poly,
 		return found, true
 	}
 	return r.bound(second, s)
+}
+
+// settled returns the closed form of a counter without the extremes that always go one way, so that its parts cancel.
+func (r *ranger) settled(value sym.Poly, given *sym.Cond) sym.Poly {
+	if !value.HasFraction() {
+		return value
+	}
+	t := r.table
+	return t.Reduced(t.NewSubst(func(s *sym.Subst, a *sym.Atom) (sym.Poly, bool) {
+		if a.Kind != sym.Maximum && a.Kind != sym.Minimum {
+			return sym.Poly{}, false
+		}
+		lesser, greater := s.Poly(a.Args[0]), s.Poly(a.Args[1])
+		if !r.isNonNegative(greater.Sub(lesser), given) {
+			lesser, greater = greater, lesser
+		}
+		if !r.isNonNegative(greater.Sub(lesser), given) {
+			return r.plainCount(a.Kind, lesser, greater)
+		}
+		if a.Kind == sym.Minimum {
+			return lesser, true
+		}
+		return greater, true
+	}).Poly(value))
+}
+
+// plainCount takes a count such as the N of MAX(N, 0) to be above the edge that it is compared with, if it may.
+func (r *ranger) plainCount(kind sym.Kind, count, edge sym.Poly) (sym.Poly, bool) {
+	if count.IsConst() {
+		count, edge = edge, count
+	}
+	if !edge.Is(0) && !edge.Is(1) || count.IsConst() || isFalling(count) || !r.assume(count.Sub(edge)) {
+		return sym.Poly{}, false
+	}
+	if kind == sym.Minimum {
+		return edge, true
+	}
+	return count, true
 }
 
 // movingTerms counts the terms of a value that the loops of a sweep change.

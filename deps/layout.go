@@ -21,17 +21,7 @@ func (rt *rangeTest) simplifying() *sym.Subst {
 		if a.Kind != sym.Maximum && a.Kind != sym.Minimum || rt.counted.Atom(a) {
 			return sym.Poly{}, false
 		}
-		count, edge := s.Poly(a.Args[0]), s.Poly(a.Args[1])
-		if count.IsConst() {
-			count, edge = edge, count
-		}
-		if !edge.Is(0) && !edge.Is(1) || count.IsConst() || isFalling(count) || !rt.assume(count.Sub(edge)) {
-			return sym.Poly{}, false
-		}
-		if a.Kind == sym.Minimum {
-			return edge, true
-		}
-		return count, true
+		return rt.plainCount(a.Kind, s.Poly(a.Args[0]), s.Poly(a.Args[1]))
 	})
 }
 
@@ -66,14 +56,21 @@ func (p *prover) related() func(*sym.Atom) sym.Poly {
 func (rt *rangeTest) typicalOf(group []*access) *sym.Cond {
 	t := rt.table
 	long := t.And(rt.own.inRange, rt.atIteration(sym.Int(longTrips)))
+	var size int64
+	if o := objectAt(group[0].base()); o != nil && o.Uniform && o.Class() <= ir.Global {
+		size = o.ValueType().Size
+	}
 	for _, a := range group {
 		for f := a.frame; f != nil; f = f.outer {
+			if stride, _ := t.Split(a.address(t), f.counter); size > 0 && !stride.Any(rt.counted) && !f.last.IsConst() {
+				long = t.And(long, t.GT(sym.Int(size), stride.Scale(3)))
+			}
 			if f.counted && !f.last.IsConst() && !f.last.Any(rt.counted) {
 				long = t.And(long, t.GE(f.last, sym.Int(3)))
 			}
 		}
-		for _, size := range rt.sizesIn(a.address(t)) {
-			long = t.And(long, t.GE(size.Poly(), sym.Int(1)))
+		for _, stride := range rt.sizesIn(a.address(t)) {
+			long = t.And(long, t.GE(stride.Poly(), sym.Int(1)))
 		}
 	}
 	if rt.possible(long) {

@@ -26,7 +26,7 @@ func (l *Loop) separate(groups [][]*access) {
 			d := p.newDependence(x, y, sym.True)
 			var test ir.Expr
 			if len(l.Carried) == 0 && len(l.apart) < maxOverlapTests {
-				test = p.harmless(a, b, !l.isReordered)
+				test = l.harmless(a, b)
 			}
 			if test == nil {
 				l.Carried = append(l.Carried, d)
@@ -39,6 +39,26 @@ func (l *Loop) separate(groups [][]*access) {
 			}
 		}
 	}
+}
+
+// harmless is [prover.harmless] for a loop that keeps its order, if it does. Only that has a test of sizes to add to.
+func (l *Loop) harmless(a, b []*access) (test ir.Expr) {
+	if l.isReordered {
+		return l.p.harmless(a, b, false)
+	}
+	l.assumingSigns(func() { test = l.p.harmless(a, b, !l.isCopied(a) && !l.isCopied(b)) })
+	return test
+}
+
+// isCopied reports whether threads keep some of a group's storage in copies of their own.
+func (l *Loop) isCopied(group []*access) bool {
+	v, _ := l.p.soleName(group)
+	isElement := func(e Element) bool {
+		return slices.ContainsFunc(group, func(a *access) bool { return slices.Contains(e.Refs, a.expr) })
+	}
+	return slices.ContainsFunc(l.Private, func(private Private) bool { return private.Var == v }) ||
+		slices.ContainsFunc(l.Reductions, func(r Reduction) bool { return r.Var == v }) ||
+		slices.ContainsFunc(l.Elements, isElement)
 }
 
 // conflict returns a write in one group and an access in the other that may alias.

@@ -22,6 +22,8 @@ const (
 	trustingCallers
 	// presuming also takes the values of configurable constants, and doubtful bounds.
 	presuming
+	// limitingBins also takes the lengths of inner loops to fit their bins.
+	limitingBins
 )
 
 // presentValue is the value of a named constant, configurable or not.
@@ -52,7 +54,7 @@ func (p *prover) constantValue(subst *sym.Subst, a *sym.Atom) (sym.Poly, bool) {
 		return p.constants.Poly(p.site.scope.valueOnEntry(known.base)).Plus(known.offset), true
 	}
 	constant, ok := a.Tag.(named)
-	if !ok || !constant.Configurable || p.stance != presuming {
+	if !ok || !constant.Configurable || p.stance < presuming {
 		return fixedConstant(subst, a)
 	}
 	value, ok := presentValue(a)
@@ -84,7 +86,7 @@ func (s *Site) agreed() map[*sym.Atom]relation {
 
 // mayGainByPresuming reports whether the loop uses anything that a prover could presume.
 func (p *prover) mayGainByPresuming() bool {
-	if p.doubtsBounds {
+	if p.doubtsBounds || p.mayWrap() {
 		return true
 	}
 	agreed := p.site.agreed()
@@ -114,22 +116,31 @@ func (s *Site) presume(general *Loop) *Loop {
 		general.Avoided = nil
 		return general
 	}
-	for _, known := range p.presumed {
-		if !p.canName(known.v) || known.base != nil && !p.canName(known.base) {
-			return general
-		}
-		specific.Presumed = ir.Join(ir.AndThen, specific.Presumed, known.test())
-	}
-	if inside := p.dropImplied(p.boundTests, p.atIteration(sym.Int(0))); inside != sym.True {
-		test := p.exprBuilder().writeCond(inside)
-		if test == nil || ir.Contains(test, func(e ir.Expr) bool { return ir.Is[*ir.Index](e) || ir.Is[*ir.Deref](e) }) {
-			return general
-		}
-		specific.Presumed = ir.Join(ir.AndThen, specific.Presumed, test)
+	if !specific.statePresumptions() {
+		return general
 	}
 	// Later questions must not use values that the guard does not test.
 	specific.p = general.p
 	return specific
+}
+
+// statePresumptions writes the test of all that the loop's prover has presumed, if it can.
+func (l *Loop) statePresumptions() bool {
+	p := l.p
+	for _, known := range p.presumed {
+		if !p.canName(known.v) || known.base != nil && !p.canName(known.base) {
+			return false
+		}
+		l.Presumed = ir.Join(ir.AndThen, l.Presumed, known.test())
+	}
+	if inside := p.dropImplied(p.boundTests, p.atIteration(sym.Int(0))); inside != sym.True {
+		test := p.exprBuilder().writeCond(inside)
+		if test == nil || ir.Contains(test, func(e ir.Expr) bool { return ir.Is[*ir.Index](e) || ir.Is[*ir.Deref](e) }) {
+			return false
+		}
+		l.Presumed = ir.Join(ir.AndThen, l.Presumed, test)
+	}
+	return true
 }
 
 func (known relation) test() ir.Expr {

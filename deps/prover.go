@@ -20,12 +20,15 @@ type prover struct {
 	agreed     map[*sym.Atom]relation
 	presumed   []relation
 	boundTests *sym.Cond
+	// binTest is what each iteration must pass for its bins to be believed.
+	binTest *sym.Cond
 	// doubtsBounds is set if a subscript may leave its dimension. overrun, if set,
 	// may even leave its variable for another that the loop uses.
 	doubtsBounds bool
 	overrun      *access
 
-	// inRange and accesses are the summary's, with the known values put in.
+	// last, inRange and accesses are the summary's, with the known values put in.
+	last     sym.Poly
 	inRange  *sym.Cond
 	accesses []*access
 	// gap is the number of iterations between an access and its later twin.
@@ -34,6 +37,8 @@ type prover struct {
 	later, twin *renaming
 	// counted finds what depends on a counter, and onData what tests on data do.
 	counted, onData *sym.Test
+	// signs, while it is not nil, collects what hulls have assumed; see [Loop.assumingSigns].
+	signs *sym.Cond
 	// facts hold at the site. The list is nil until needed.
 	facts []*sym.Cond
 	// reached is set once the facts have been seen not to contradict each other.
@@ -64,6 +69,7 @@ func (s *Site) newProverOf(stance stance, chosen func(*access) bool) *prover {
 		return p
 	}
 	p.inRange = p.known.Cond(p.summary.inRange)
+	p.last = p.known.Poly(p.summary.last)
 	p.accesses = p.summary.accesses
 	if chosen != nil {
 		p.accesses = where(p.accesses, chosen)
@@ -72,9 +78,19 @@ func (s *Site) newProverOf(stance stance, chosen func(*access) bool) *prover {
 		p.accesses = translate(p.known, nil).all(p.accesses)
 	}
 	if p.summary.counted {
+		p.presumeRanges()
 		p.doubtBounds()
 	}
 	return p
+}
+
+// presumeRanges narrows the accesses by what the stance allows a guard to test.
+func (p *prover) presumeRanges() {
+	p.binTest = sym.True
+	if p.stance >= presuming {
+		p.unwrap()
+	}
+	p.builder = nil // which knows the accesses as they were
 }
 
 // learnValues makes the substitutions constants, context and known.

@@ -61,7 +61,7 @@ func (s sweep) moves() *sym.Test {
 // tops returns values, free of the loops' counters, of which one is at least value wherever given holds.
 func (r *ranger) tops(value sym.Poly, loops []*frame, given *sym.Cond) ([]sym.Poly, bool) {
 	r.fuel = maxRangeCases
-	return r.bound(value, sweep{loops: loops, given: given})
+	return r.bound(r.settled(value, given), sweep{loops: loops, given: given})
 }
 
 func (r *ranger) bound(value sym.Poly, s sweep) ([]sym.Poly, bool) {
@@ -134,8 +134,7 @@ func (r *ranger) atEnd(value, stride sym.Poly, direction int64, s sweep) (best s
 	}
 	isData := found && best.Any(r.opaque)
 	for _, other := range r.boundsFromTests(value, f.counter, stride, direction, s) {
-		gain := best.Sub(other)
-		isTighter := gain.IsConst() && gain.Const > 0 || r.countersIn(other) < r.countersIn(best)
+		isTighter := r.countersIn(other) < r.countersIn(best) || r.table.IsEvident(best.Sub(other), s.given)
 		if !found || isTighter || isData && !other.Any(r.opaque) {
 			best = other
 			found = true

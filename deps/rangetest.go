@@ -51,7 +51,7 @@ func (p *prover) rangesApart(group []*access, eachIteration bool) *sym.Cond {
 	rt.assumed = sym.True
 	simpler := translate(rt.simplifying(), nil)
 	group = simpler.all(p.distinct(group))
-	rt.own = &frame{counter: p.summary.counter, last: simpler.Poly(p.known.Poly(p.summary.last)), counted: true}
+	rt.own = &frame{counter: p.summary.counter, last: simpler.Poly(p.last), counted: true}
 	rt.own.inRange = simpler.Cond(p.inRange)
 	if !isWritten(group) {
 		return rt.assumed
@@ -89,7 +89,8 @@ func (rt *rangeTest) views(group []*access) (views [][]reach) {
 func (rt *rangeTest) newReach(a *access, at span) reach {
 	loops := framesOf(a)
 	slices.Reverse(loops)
-	return reach{at, a.write, loops, rt.table.And(rt.own.inRange, rt.relevant(a.guard))}
+	happens := rt.table.And(rt.own.inRange, rt.relevant(a.guard))
+	return reach{span{rt.settled(at.lo, happens), rt.settled(at.hi, happens)}, a.write, loops, happens}
 }
 
 // bytesOf takes a subscript that stays within its column, and that the loop does not step along, for the whole column.
@@ -161,9 +162,12 @@ func (rt *rangeTest) apart(x, y []reach, areOnePiece bool) *sym.Cond {
 			})
 		}
 	}
-	any := sym.False
+	any, happens := sym.False, x[0].happens
+	for _, r := range x[1:] {
+		happens = rt.either(happens, r.happens)
+	}
 	for _, way := range ways {
-		switch test := rt.attempt(way); {
+		switch test := rt.attempt(way, happens); {
 		case test == sym.False:
 		case test == sym.True || test.Any(rt.counted):
 			return test // a check of each iteration has no room for alternatives
@@ -186,15 +190,19 @@ func (rt *rangeTest) waysApart(x, y []reach, areOnePiece bool) (ways []func() *s
 }
 
 // attempt returns a test together with the signs that it assumes; or False if that would seldom hold.
-func (rt *rangeTest) attempt(way func() *sym.Cond) *sym.Cond {
+// It leaves out what is true whenever the accesses happen.
+func (rt *rangeTest) attempt(way func() *sym.Cond, happens *sym.Cond) *sym.Cond {
 	t, before := rt.table, rt.assumed
 	test := way()
 	test = t.And(without(t, rt.assumed, before), test)
 	rt.assumed = before
-	given := t.And(rt.own.inRange, rt.atIteration(sym.Int(1)))
+	if test == sym.False {
+		return test
+	}
+	given := t.And(happens, rt.atIteration(sym.Int(1)))
 	var open []*sym.Cond
 	for _, c := range test.Conjuncts() {
-		if c == sym.False || !rt.holds(c, given) {
+		if c.Any(rt.counted) || !rt.holds(c, t.And(given, t.And(open...))) {
 			open = append(open, c)
 		}
 	}

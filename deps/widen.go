@@ -45,8 +45,16 @@ func (w *walker) fitted(s *routineSummary) *routineSummary {
 		allowance /= effectDiscount
 		kept /= effectDiscount
 	}
-	if s.steps <= allowance+min(w.largestCallee, maxInherited) && len(s.accesses) <= maxRoutineAccesses {
+	fits := func(s *routineSummary) bool {
+		return s.steps <= allowance+min(w.largestCallee, maxInherited) && len(s.accesses) <= maxRoutineAccesses
+	}
+	if fits(s) {
 		return s
+	}
+	if !s.hasEffects {
+		if trim := w.trimmed(s); fits(trim) {
+			return trim
+		}
 	}
 	s = w.widen(s, kept)
 	if len(s.accesses) > maxWidenedAccesses {
