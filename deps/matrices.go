@@ -122,17 +122,32 @@ func (p *prover) elementOf(pointer *sym.Atom) *ir.Type {
 
 // membersTo returns the members that lead to a pointer at an offset in a type, and its type; or nil.
 func membersTo(t *ir.Type, offset int64) (members []*ir.Field, pointer *ir.Type) {
-	if t.Kind == ir.Pointer && offset == 0 {
+	return membersOfKind(t, offset, scalarKind{kind: ir.Pointer, size: plainTable.size})
+}
+
+// membersOfKind is membersTo for a scalar of any kind.
+func membersOfKind(t *ir.Type, offset int64, k scalarKind) (members []*ir.Field, found *ir.Type) {
+	if kindOf(t) == k && offset == 0 {
 		return nil, t
 	}
 	for _, field := range t.Fields {
-		if inside := offset - field.Offset; 0 <= inside && inside < field.Type.Size && field.Name != "" {
-			if members, pointer = membersTo(field.Type, inside); pointer != nil {
-				return append([]*ir.Field{field}, members...), pointer
-			}
+		inside := offset - field.Offset
+		if inside < 0 || inside >= field.Type.Size || field.Name == "" || field.Bits > 0 {
+			continue
+		}
+		if members, found = membersOfKind(field.Type, inside, k); found != nil {
+			return append([]*ir.Field{field}, members...), found
 		}
 	}
 	return nil, nil
+}
+
+// selected returns a member of a struct, given the members that lead to it.
+func selected(whole ir.Expr, members []*ir.Field) ir.Expr {
+	for _, field := range members {
+		whole = &ir.Member{Typed: ir.Typed{T: field.Type}, Base: whole, Field: field}
+	}
+	return whole
 }
 
 // withMatrices returns the loop's accesses, with those through a table whose row changes as elements of a matrix.

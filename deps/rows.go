@@ -206,9 +206,7 @@ func rowPointer(table ir.Expr, way route, subscripts []ir.Expr) ir.Expr {
 			return nil
 		}
 		pointer = &ir.Index{Typed: ir.Typed{T: element}, Base: pointer, Subs: subscripts[i : i+1 : i+1]}
-		for _, field := range members {
-			pointer = &ir.Member{Typed: ir.Typed{T: field.Type}, Base: pointer, Field: field}
-		}
+		pointer = selected(pointer, members)
 	}
 	return pointer
 }
