@@ -110,7 +110,8 @@ func (in *instance) routineValue(name *ir.RoutineRef) (value *node) {
 
 // useUnseen allows for what a routine out of sight may reach by name.
 func (in *instance) useUnseen(name *ir.RoutineRef) {
-	if !name.IsSystem && !in.graph.IsSealed(name.Symbol) && modelOf(name) == nil {
+	isKnown := modelOf(name) != nil || in.views[in.file].IsStandard(name) || isUsuallyUndeclared(name.Name)
+	if !isKnown && !name.IsSystem && !in.graph.IsSealed(name.Symbol) {
 		in.open()
 	}
 }

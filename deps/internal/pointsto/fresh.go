@@ -8,7 +8,7 @@ import (
 )
 
 // This file finds the stores that put a new block into memory each time that they run, and that no other such store
-// shares a block with. Where only those fill a table, no two of its entries point into one block.
+// shares a block with. Where only those fill a table, or exchange its entries, no two of them point into one block.
 //
 //	t[i] = vector(n);         row = malloc(n);          t[i] -= first;           but not       t[i] = t[i-1] + n;
 //	                          t[i] = row;
@@ -58,6 +58,7 @@ func (f *freshFinder) list(list []ir.Stmt) {
 		switch s := s.(type) {
 		case *ir.Assign:
 			f.assignment(s.Target, s.Value, list[:i])
+			f.exchange(list[:i+1])
 		case *ir.Declare:
 			for k, init := range s.Inits {
 				if init != nil {
@@ -106,6 +107,55 @@ func (f *freshFinder) assignment(target, value ir.Expr, before []ir.Stmt) {
 	} else if v := ir.VarOf(source); v != nil && f.hasJustGotNew(v, before) && !ir.HasEffects(target) {
 		f.stores[target] = true
 		f.values[v] = append(f.values[v], nil) // the block is taken
+	}
+}
+
+// exchange notes the stores of a swap or a rotation of a table's entries, if the statements end with one.
+//
+//	row = t[i]; t[i] = t[k]; t[k] = row;
+func (f *freshFinder) exchange(list []ir.Stmt) {
+	last := list[len(list)-1].(*ir.Assign)
+	spare := ir.VarOf(ir.Bare(last.Value))
+	first, isEntry := ir.Bare(last.Target).(*ir.Index)
+	if !isEntry || !isPointerValue(first) || !syntax.HasStorage(spare) || !isRegister(spare) {
+		return
+	}
+	var targets []ir.Expr
+	for i, vacated := len(list)-2, last.Target; i >= 0 && staysPut(vacated, first.Base, spare); i-- {
+		targets = append(targets, vacated)
+		if v, value := ir.ScalarAssignment(list[i]); v == spare && ir.Same(value, vacated) {
+			f.acceptExchange(targets)
+			return
+		}
+		step, ok := list[i].(*ir.Assign)
+		if !ok || !ir.Same(step.Value, vacated) {
+			return
+		}
+		vacated = step.Target
+	}
+}
+
+// staysPut reports whether e is an entry of a table, at a place that stores of rows or into spare do not move.
+func staysPut(e, table ir.Expr, spare *ir.Var) bool {
+	entry, ok := ir.Bare(e).(*ir.Index)
+	if !ok || !ir.Same(entry.Base, table) || ir.HasEffects(e) || ir.Mentions(e, spare) {
+		return false
+	}
+	return !ir.Contains(entry.Subs[0], func(x ir.Expr) bool { return ir.Is[*ir.Index](x) && isPointerValue(x) })
+}
+
+// acceptExchange takes any swap, and a rotation of constant entries. Among others, two could be the same.
+func (f *freshFinder) acceptExchange(targets []ir.Expr) {
+	var subscripts []int64
+	for _, target := range targets {
+		if n, isLiteral := ir.Literal(ir.Bare(target).(*ir.Index).Subs[0]); isLiteral {
+			subscripts = ir.AppendNew(subscripts, n)
+		}
+	}
+	if len(targets) <= 2 || len(subscripts) == len(targets) {
+		for _, target := range targets {
+			f.stores[target] = true
+		}
 	}
 }
 

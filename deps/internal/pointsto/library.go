@@ -18,6 +18,14 @@ var libraryVariables = []string{"optarg", "environ", "tzname"}
 
 var models = map[string]model{}
 
+// undeclared lists further routines of the system that old programs call without their headers.
+var undeclared = strings.Fields(`access chdir creat drand48 getopt_long getpid lrand48 lseek mkdir qsort random sleep
+	srand48 srandom stat strtok sysconf system times tolower toupper unlink usleep`)
+
+func isUsuallyUndeclared(name string) bool {
+	return slices.Contains(undeclared, name) || strings.HasPrefix(name, "omp_")
+}
+
 // allocators return a block that no other pointer in use leads to.
 var allocators = strings.Fields(`malloc calloc realloc reallocarray aligned_alloc memalign valloc pvalloc alloca strdup
 	strndup _mm_malloc fftw_malloc fftwf_malloc mkl_malloc mkl_calloc`)
