@@ -79,6 +79,8 @@ var recipes = []recipe{
 	{9, 10, (*builder).extremeRange},
 	{4, 5, (*builder).closedForm},
 	{0, 2, (*builder).pointerWalk},
+	{0, 7, (*builder).gather},
+	{0, 8, (*builder).rowTable},
 	{4, 4, (*builder).product},
 	{7, 7, (*builder).sum},
 	{4, 4, (*builder).extremum},
