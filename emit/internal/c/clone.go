@@ -27,6 +27,21 @@ func firstCaller(routines []*transform.RoutineResult, name string) *ir.Routine {
 // clone returns the patches that put a static copy of the routine after it, and
 // a prototype before an earlier caller.
 func (u *unit) clone(clone *transform.Clone, caller *ir.Routine) []splice.Patch {
+	prototype, definition := u.cloneText(clone)
+	end := u.routine.Span.End
+	if trailer, ok := u.page.trailer(end); ok {
+		end = trailer.end
+	}
+	patches := []splice.Patch{{Start: end, End: end, Text: u.eol + u.eol + definition}}
+	if caller != nil && caller.Span.Start <= u.routine.Span.Start {
+		at := u.aboveComments(caller.Span.Start)
+		patches = append(patches, splice.Patch{Start: at, End: at, Text: prototype + u.eol + u.eol})
+	}
+	return patches
+}
+
+// cloneText returns the declaration and the definition of a static copy of the routine.
+func (u *unit) cloneText(clone *transform.Clone) (prototype, definition string) {
 	r := u.routine
 	var names, declarations []string
 	for _, v := range clone.Extra {
@@ -36,23 +51,45 @@ func (u *unit) clone(clone *transform.Clone, caller *ir.Routine) []splice.Patch 
 	}
 	title := u.staticPrefix() + clone.Name + u.page.flatten(r.NameSpan.End, r.ParamsSpan.Start)
 	heading := title + u.parameters(declarations)
-	prototype := heading + u.page.flatten(r.ParamsSpan.End, u.openingBrace())
+	prototype = heading + u.page.flatten(r.ParamsSpan.End, u.openingBrace())
 	if strings.HasSuffix(prototype, ";") { // an old-style definition
 		prototype = title + "()"
 		heading = title + u.parameters(names) + u.eol + u.margin(u.step) + strings.Join(declarations, "; ") + ";"
 	}
 	body := splice.Apply(u.file.Source.Text, r.ParamsSpan.End, r.Span.End, u.patches(clone.Edits))
 	note := marker("a copy of " + r.Name + " that takes its scratch storage as arguments")
-	end := r.Span.End
-	if trailer, ok := u.page.trailer(end); ok {
-		end = trailer.end
+	return prototype + ";", note + u.eol + heading + string(body)
+}
+
+// Borrow returns the patches that put clones of other files' routines at the end of the file,
+// and their prototypes before their callers. It comes before [Writer.Patches], whose code calls them.
+func (w *Writer) Borrow(result *transform.Result) (patches []splice.Patch) {
+	if len(result.Borrowed) == 0 {
+		return nil
 	}
-	patches := []splice.Patch{{Start: end, End: end, Text: u.eol + u.eol + note + u.eol + heading + string(body)}}
-	if caller != nil && caller.Span.Start <= r.Span.Start {
-		at := u.aboveComments(caller.Span.Start)
-		patches = append(patches, splice.Patch{Start: at, End: at, Text: prototype + ";" + u.eol + u.eol})
+	w.load()
+	end := len(w.file.Source.Text)
+	insert := func(at int, text string) splice.Patch {
+		text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\n", w.eol)
+		return splice.Patch{Start: at, End: at, Text: text}
 	}
-	return patches
+	var definitions []splice.Patch
+	for _, other := range result.Borrowed {
+		lender := NewWriter(other.File)
+		for _, r := range other.Routines {
+			for _, clone := range r.Clones {
+				w.clones[clone.Name] = true
+				prototype, definition := lender.newUnit(r.Routine).cloneText(clone)
+				definitions = append(definitions, insert(end, "\n"+definition+"\n"))
+				if caller := firstCaller(result.Routines, clone.Name); caller != nil {
+					patches = append(patches, insert(w.newUnit(caller).aboveComments(caller.Span.Start), prototype+"\n\n"))
+				} else {
+					patches = append(patches, insert(end, "\n"+prototype+"\n"))
+				}
+			}
+		}
+	}
+	return append(patches, definitions...)
 }
 
 // staticPrefix returns what stands before the routine's name, with its linkage made internal.

@@ -11,9 +11,11 @@ import (
 // that neither file depends on what is done to the other.
 
 // canBorrow reports whether the text of a routine means the same in this file.
-// In C it would need the declarations of its own file.
 func (set *Set) canBorrow(r *ir.Routine) bool {
 	here, there := set.file, set.program.FileOf(r)
+	if here.Language == ir.C && there.Language == ir.C {
+		return meansTheSameIn(here, there, r)
+	}
 	if !isPlainFortran(here) || !isPlainFortran(there) || r.UsesModule {
 		return false
 	}

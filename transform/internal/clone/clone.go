@@ -275,11 +275,11 @@ func (set *Set) hasOwnState(c *clone) bool {
 
 func isInitializedGlobal(v *ir.Var) bool { return len(v.Init) > 0 && v.Storage.Class == ir.Global }
 
-// freeName names a clone. Since several files may borrow one routine, each adds
+// freeName names a clone. Since several Fortran files may borrow one routine, each adds
 // the name of a routine of its own.
 func (set *Set) freeName(r *ir.Routine, skip int) string {
 	suffix := "_own"
-	if set.program.FileOf(r) != set.file {
+	if set.program.FileOf(r) != set.file && set.file.Language == ir.Fortran {
 		first := slices.IndexFunc(set.file.Routines, func(r *ir.Routine) bool { return r.Kind != ir.BlockData })
 		suffix = "_" + strings.ToLower(set.file.Routines[first].Name)
 	}
