@@ -29,7 +29,7 @@ func (p *Program) fitsParameter(call *ir.Call, i int, callee *routineFacts) bool
 		return callee.staysNear()
 	case param.Storage.Class == ir.Automatic:
 		getsAddress := call.ByReference && p.FileOf(callee.code).Language == ir.C
-		return ir.SameScalar(param.Type, arg.Type()) && !getsAddress
+		return (ir.SameScalar(param.Type, arg.Type()) || passesNull(arg, param)) && !getsAddress
 	case param.Storage.Class != ir.Reference || isAssumedShape:
 		return false
 	case call.ByReference:
@@ -38,6 +38,9 @@ func (p *Program) fitsParameter(call *ir.Call, i int, callee *routineFacts) bool
 	}
 	return arg.Type().Kind == ir.Pointer
 }
+
+// passesNull allows for the plain 0 that old C passes to a function with no prototype.
+func passesNull(arg ir.Expr, param *ir.Var) bool { return param.Type.Kind == ir.Pointer && isNull(arg) }
 
 // passesAddress reports whether a call from Fortran gives an address to a pointer of C.
 func (p *Program) passesAddress(call *ir.Call, callee *ir.Routine, param *ir.Var) bool {
@@ -82,6 +85,8 @@ func (w *walker) bindArguments(call *ir.Call, callee *routineFacts) map[*object]
 			w.bindPlace(&bound, location{origin: w.value(arg), size: unsized}, param)
 		case (syntax.IsDummy(param) || byAddress) && syntax.IsDesignator(arg):
 			w.bindPlace(&bound, w.locate(arg), param)
+		case passesNull(arg, param) && !call.ByReference:
+			bound.value = w.constants.Address.Poly() // whatever the callee does through it is never done
 		case param.Type.Kind == ir.Pointer && arg.Type().Kind == ir.Pointer && !call.ByReference:
 			bound = w.pointerArgument(arg)
 		default:

@@ -287,6 +287,9 @@ func (w *walker) absorbCall(call *ir.Call, s *routineSummary, arguments map[*obj
 		w.frames = append(w.frames, tr.frame(f))
 	}
 	for _, a := range s.accesses {
+		if w.isMuted(a) {
+			continue
+		}
 		c := tr.access(a)
 		c.call = call
 		c.stmt = w.stmt

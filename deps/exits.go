@@ -16,22 +16,7 @@ import (
 // WithOrderedExits returns the site as it is seen if each assert that fails in the loop's own text, and each arm of
 // an IF there that ends the program, waits for all earlier iterations.
 func (s *Site) WithOrderedExits() *Site {
-	return s.seenThrough(func(r *routineFacts) { r.ordersExits = true })
-}
-
-// seenThrough returns the site in a copy of its routine's facts, which change has altered.
-func (s *Site) seenThrough(change func(*routineFacts)) *Site {
-	s.LiveAfter(s.stmt.(*ir.Loop).Index) // liveness is solved now, on the code as it really is
-	r := *s.scope.r
-	r.loops = map[ir.Stmt]*loopSummary{}
-	change(&r)
-	scope := *s.scope
-	scope.r = &r
-	scope.arrayLiveness = nil
-	site := *s
-	site.scope = &scope
-	site.analysis, site.ownWrites = nil, nil
-	return &site
+	return s.seenThrough(func(v *view) { v.ordersExits = true })
 }
 
 // Asserted returns the condition of a statement that is C's assert, or nil.
@@ -39,7 +24,7 @@ func Asserted(s ir.Stmt) ir.Expr { return syntax.Asserted(s) }
 
 // ifStatement walks both arms of an IF.
 func (w *walker) ifStatement(s *ir.If) {
-	if w.isSettled(s) {
+	if w.skips(s) {
 		w.read(s.Cond)
 		w.list(s.Else)
 		return

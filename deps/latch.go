@@ -9,7 +9,8 @@ import (
 	"github.com/restructure/restructure/parse/ir"
 )
 
-// This file finds the code that a routine runs on its first call only. Once a loop's first iteration has made that
+// This file finds latches: the IFs that a routine enters on its first call only.
+// Once a loop's first iteration has made that
 // call, the others can be analysed without it.
 //
 //	IF (FIRST) THEN
@@ -17,65 +18,33 @@ import (
 //	   FIRST = .FALSE.
 //	END IF
 
-// latch is such an IF, and the static variable that it tests.
-type latch struct {
-	test *ir.If
-	flag *ir.Var
-}
-
-// settled is the view of the program in which some latches are never entered.
-type settled struct {
-	latches map[*ir.If]bool
-	// routines holds the facts of the callees in this view.
-	routines map[*ir.Routine]*routineFacts
-}
-
-// callee returns the facts of a routine that this one calls.
-func (r *routineFacts) callee(code *ir.Routine) *routineFacts {
-	if r.settled == nil {
-		return r.routine(code)
-	}
-	if r.settled.routines[code] == nil {
-		facts := *r.routine(code)
-		facts.settled = r.settled
-		facts.loops = map[ir.Stmt]*loopSummary{}
-		facts.summary, facts.summarizing = nil, false
-		r.settled.routines[code] = &facts
-	}
-	return r.settled.routines[code]
-}
-
-// isSettled reports whether the walk is to take an IF for one that is not entered.
-func (w *walker) isSettled(s *ir.If) bool { return w.settled != nil && w.settled.latches[s] }
-
 // Settle returns what turns the site of the loop's later iterations into one that leaves out the callees'
 // initializations. It returns nil if there are none that the first iteration is sure to run if any does.
 func (l *Loop) Settle() (settle func(rest *Site) *Site) {
 	l.ask(func(p *prover) {
-		latches := map[*ir.If]bool{}
+		latches := map[ir.Expr]bool{}
 		for _, group := range p.groups() {
-			if found, ok := p.latchOn(group); ok && p.isReachedFirst(group) {
-				latches[found.test] = true
+			if found := p.latchOn(group); found != nil && p.isReachedFirst(group) {
+				latches[found.Cond] = true
 			}
 		}
 		if len(latches) == 0 {
 			return
 		}
-		view := &settled{latches, map[*ir.Routine]*routineFacts{}}
-		settle = func(rest *Site) *Site { return rest.seenThrough(func(r *routineFacts) { r.settled = view }) }
+		settle = func(rest *Site) *Site { return rest.seenThrough(func(v *view) { v.skip(latches) }) }
 	})
 	return settle
 }
 
 // latchOn returns the latch whose flag a group accesses, if that is all that the loop uses the variable for.
-func (p *prover) latchOn(group []*access) (latch, bool) {
+func (p *prover) latchOn(group []*access) *ir.If {
 	o := objectAt(group[0].base())
 	isOwnAccess := func(a *access) bool { return !a.hidden }
 	if o == nil || !o.IsScalar() || o.Class() != ir.Static || o.Reachable || len(o.Vars) > 1 {
-		return latch{}, false
+		return nil
 	}
 	if !isWritten(group) || slices.ContainsFunc(group, isOwnAccess) {
-		return latch{}, false
+		return nil
 	}
 	flag := o.Vars[0]
 	var users []*ir.Routine
@@ -87,20 +56,20 @@ func (p *prover) latchOn(group []*access) (latch, bool) {
 		}
 	}
 	if len(users) != 1 || syntax.HasEntry(users[0]) {
-		return latch{}, false
+		return nil
 	}
 	return p.latchIn(users[0].Body, flag)
 }
 
 // latchIn returns the latch that is a routine's first use of a flag, and holds the only assignment to it.
-func (p *Program) latchIn(body []ir.Stmt, flag *ir.Var) (latch, bool) {
+func (p *Program) latchIn(body []ir.Stmt, flag *ir.Var) *ir.If {
 	i := slices.IndexFunc(body, func(s ir.Stmt) bool { return ir.CountUses([]ir.Stmt{s}, flag) > 0 })
 	if i < 0 || len(ir.Escapes(body[:i])) > 0 {
-		return latch{}, false
+		return nil
 	}
 	test, ok := body[i].(*ir.If)
 	if !ok || len(ir.Escapes(test.Then)) > 0 || ir.ContainsStmt(test.Then, ir.IsStmt[*ir.Return]) {
-		return latch{}, false
+		return nil
 	}
 	stores := 0
 	count := func(target ir.Expr) {
@@ -119,7 +88,10 @@ func (p *Program) latchIn(body []ir.Stmt, flag *ir.Var) (latch, bool) {
 	}
 	isStraight := len(ir.CountJumps(arm)) == 0 || !slices.ContainsFunc(arm, ir.IsStmt[*ir.LabelDef])
 	isSealed := ir.IsSealed(test.Then, ir.CountJumps(body))
-	return latch{test, flag}, stores == 1 && isStraight && isSealed && slices.ContainsFunc(arm, closes)
+	if stores > 1 || !isStraight || !isSealed || !slices.ContainsFunc(arm, closes) {
+		return nil
+	}
+	return test
 }
 
 // failsWith reports whether a test of a flag is false once the flag has been given a value.

@@ -62,6 +62,9 @@ type Program struct {
 	// asLoop holds each routine's body as a loop of one trip.
 	asLoop map[*ir.Routine]*ir.Loop
 
+	// noise finds the routines that lead to input, output or unknown calls. It is nil until needed.
+	noise *calls.Search
+
 	// callDepth counts the routine summaries under way.
 	callDepth int
 	epochs    int

@@ -26,9 +26,7 @@ type routineFacts struct {
 	unstructured jumps.Unstructured
 	// safeCalls is set only in the view of a routine that trusts one loop's hints.
 	safeCalls *safeCalls
-	// ordersExits and settled make other views; see [Site.WithOrderedExits] and [Loop.Settle].
-	ordersExits bool
-	settled     *settled
+	view
 	// entry, if set, is the ENTRY that summary is for.
 	entry *ir.Entry
 

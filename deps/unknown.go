@@ -25,6 +25,8 @@ const (
 	// Mismatched calls do not pass what the routine declares.
 	Mismatched
 	Recursive
+	// Allocating calls get or free memory that is not seen to live and die in one iteration.
+	Allocating
 	// Oversized routines are in another file, and beyond this file's budget for those.
 	Oversized
 	// OverBudget routines touch too much even for a widened summary.
@@ -32,17 +34,22 @@ const (
 )
 
 // FirstGap returns the nearest call, this one or one below it, that has no summary.
-func (p *Program) FirstGap(call *ir.Call) (*ir.Call, Gap) {
+func (p *Program) FirstGap(call *ir.Call) (first *ir.Call, gap Gap) {
 	below := []*ir.Call{call}
 	for r := range p.Reach(p.Callees(call)...) {
 		below = append(below, p.OutlineOf(r).Calls...)
 	}
+	// Most allocations are followed, so one is blamed only for lack of another cause.
+	first, gap = call, Unfollowed
 	for _, next := range below {
-		if gap, found := p.gapAt(next); found {
-			return next, gap
+		switch cause, found := p.gapAt(next); {
+		case found && cause != Allocating:
+			return next, cause
+		case found && gap != Allocating:
+			first, gap = next, cause
 		}
 	}
-	return call, Unfollowed
+	return first, gap
 }
 
 func (p *Program) gapAt(call *ir.Call) (gap Gap, found bool) {
@@ -58,7 +65,10 @@ func (p *Program) gapAt(call *ir.Call) (gap Gap, found bool) {
 	case name == nil:
 		return Indirect, true
 	case len(p.DefinitionsOf(name)) == 0 && p.IsEntry(name):
-		return Entered, true
+		_, at := p.EntryOf(call)
+		return Entered, p.entries[at] == nil || p.entries[at].summary == nil || misfits(p.entries[at])
+	case p.ModelOf(call) == calls.Reserves || p.ModelOf(call) == calls.Releases:
+		return Allocating, true
 	case len(p.DefinitionsOf(name)) == 0:
 		return Undefined, !calls.IsOutput(call) && !calls.IsStopper(name) && p.ModelOf(call) == calls.Unmodelled
 	case slices.ContainsFunc(p.DefinitionsOf(name), func(r *ir.Routine) bool { return r.Unreadable }):
@@ -67,7 +77,7 @@ func (p *Program) gapAt(call *ir.Call) (gap Gap, found bool) {
 		return Mismatched, true
 	case slices.ContainsFunc(callees, func(r *ir.Routine) bool { return r.PresumesNoWrap }):
 		return Wrapping, true
-	case slices.ContainsFunc(callees, p.CallsItself):
+	case met(func(r *routineFacts) bool { return r.summary == nil && p.CallsItself(r.code) }):
 		return Recursive, true
 	case slices.ContainsFunc(callees, func(r *ir.Routine) bool { return p.TraitsOf(r).Indirect }):
 		// The call through a variable, further down, is the one to name.

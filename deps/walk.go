@@ -148,7 +148,7 @@ func (w *walker) open(locals []*ir.Var) {
 func (w *walker) declare(s *ir.Declare) {
 	for i, v := range s.Vars {
 		for t := v.Type; t.Elem != nil; t = t.Elem {
-			if len(t.Dims) > 0 && t.Size == 0 && (t != v.Type || ir.HasEffects(t.Dims[0].Upper)) {
+			if len(t.Dims) > 0 && t.Size == 0 && (t != v.Type && !w.isSteadyBound(&t.Dims[0]) || ir.HasEffects(t.Dims[0].Upper)) {
 				// The row length may differ each time that this is reached.
 				w.unanalysable(t.Dims[0].Upper)
 			} else if len(t.Dims) > 0 {
@@ -159,6 +159,11 @@ func (w *walker) declare(s *ir.Declare) {
 			w.assign(ir.NewRef(v), s.Inits[i], false)
 		}
 	}
+}
+
+// isSteadyBound reports whether a dimension has one length throughout a call of the routine.
+func (w *walker) isSteadyBound(d *ir.Dim) bool {
+	return d.Upper != nil && w.declaredBound(&d.Upper).Atom() != w.table.Symbol(declared{&d.Upper})
 }
 
 // branch runs then where c holds and otherwise where it does not. Either may be nil.

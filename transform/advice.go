@@ -95,16 +95,18 @@ func obstacleReason(n *pass.Nest, o deps.Obstacle) Reason {
 
 // gapTexts says of a routine why a call of it has no summary, and what would give it one.
 var gapTexts = map[deps.Gap]struct{ message, hint string }{
-	deps.Unfollowed: {"%s is too involved to follow", "use block IF and DO in %s, in place of jumps and ENTRY"},
+	deps.Unfollowed: {"%s is too involved to follow", "use block IF and DO in %s, in place of jumps"},
 	deps.Undefined:  {"the source of %s was not given", "if %s has a source file, name it on the command line too"},
 	deps.Indirect:   {"%s may be any routine", "call the routine by its name, in place of %s"},
-	deps.Entered:    {"%s is an ENTRY", "make %s a routine of its own"},
+	deps.Entered:    {"%s is an ENTRY that cannot be followed", "make %s a routine of its own"},
 	deps.Unreadable: {"%s could not be read", "correct the errors in %s"},
 	deps.Mismatched: {"the arguments of %s cannot be matched with one definition",
 		"pass %s the number and kinds of arguments that it declares"},
 	deps.Wrapping: {"the subscripts or bounds in %s may wrap around",
 		"compile %s without -fwrapv, if they never do"},
-	deps.Recursive: {"%s is recursive", "turn the recursion in %s into a loop"},
+	deps.Recursive: {"the recursion in %s is too involved to follow", "turn the recursion in %s into a loop"},
+	deps.Allocating: {"the memory that %s handles may outlast the iteration",
+		"keep the pointer of %s in one local variable, and allocate and free in the same iteration"},
 	deps.Oversized: {"%s is in another file, and runs too much code to follow from here",
 		"move %s into this file"},
 	deps.OverBudget: {"%s touches too many variables, or runs too much code, for the analysis",

@@ -117,10 +117,22 @@ func (l *lowerer) showNext(i int, inBraces bool) {
 func (s *stream) noteBarriers(e extent) {
 	for i := e.first; i <= e.last; i++ {
 		t := &s.tokens[i]
-		if t.Positional || t.Kind == cpp.Directive || t.Kind == cpp.Pragma && (i > e.first || s.word(i+1) != "omp") {
+		isPositional := t.Positional && !s.endsProgram(i)
+		if isPositional || t.Kind == cpp.Directive || t.Kind == cpp.Pragma && (i > e.first || s.word(i+1) != "omp") {
 			s.barriers = append(s.barriers, i)
 		}
 	}
+}
+
+// endsProgram reports whether the macro call at a token may end the program, as assert does. Its line number then only
+// goes into a last message, and is that of the text which was compiled.
+func (s *stream) endsProgram(at int) bool {
+	for i := at; i < len(s.tokens) && (i == at || s.tokens[i].Joined); i++ {
+		if name := s.tokens[i].Text; name == "__assert_fail" || name == "abort" || name == "exit" {
+			return true
+		}
+	}
+	return false
 }
 
 func (s *stream) showAttribute(e extent) {
