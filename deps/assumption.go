@@ -165,6 +165,9 @@ func (p *Program) PathsAreUnshared(code *ir.Routine, texts []string) bool {
 }
 
 func (p *Program) pathsNamed(code *ir.Routine, text string) (paths []pointsto.Path) {
+	if text == pointsto.InCallees().String() {
+		return []pointsto.Path{pointsto.InCallees()}
+	}
 	name := pointsto.RootName(text)
 	vars := slices.Clone(code.Vars)
 	for r := range p.Reach(code) {

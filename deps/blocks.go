@@ -30,6 +30,10 @@ func (r *routineFacts) pathTo(base *sym.Atom) pointsto.Path {
 		case v.CopyOf != nil:
 			return r.pathOfValue(r.newWalker().peek(v.CopyOf))
 		}
+	case *unknown:
+		if tag.isOfCallee {
+			return pointsto.InCallees()
+		}
 	case loaded:
 		return r.pathThrough(base.Args[0])
 	case rowsOf:

@@ -252,7 +252,7 @@ func (w *walker) stableValues(counter *sym.Atom) *sym.Subst {
 
 // instantiate returns the substitution that brings a summary's values to the
 // present point. Each use of a summary has counters and unknowns of its own.
-// special, if not nil, is asked first.
+// special is nil for a loop. For a call, it is asked first.
 func (w *walker) instantiate(special func(*sym.Atom) (sym.Poly, bool)) *sym.Subst {
 	before := *w
 	before.state = w.assuming(sym.True)
@@ -268,7 +268,8 @@ func (w *walker) instantiate(special func(*sym.Atom) (sym.Poly, bool)) *sym.Subs
 		case loaded:
 			return before.loadAt(s.Poly(a.Args[0]), tag.kind), true
 		case *unknown:
-			return w.table.Symbol(&unknown{t: tag.t, isLoad: tag.isLoad}, s.Polys(a.Args)...).Poly(), true
+			again := &unknown{t: tag.t, isLoad: tag.isLoad, isOfCallee: tag.isOfCallee || special != nil}
+			return w.table.Symbol(again, s.Polys(a.Args)...).Poly(), true
 		}
 		if a.Kind == sym.Counter {
 			return w.table.NewCounter().Poly(), true

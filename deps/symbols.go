@@ -28,6 +28,8 @@ type (
 		t *ir.Type
 		// isLoad is set if it was read from memory, at the address that then comes first among the arguments.
 		isLoad bool
+		// isOfCallee is set if it was computed inside a call.
+		isOfCallee bool
 	}
 	// currentIndex is a loop's index while its body is walked. Its entry symbol would do, but that
 	// lasts as long as the table, and so would every expression that the walk builds on it.

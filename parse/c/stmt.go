@@ -105,7 +105,8 @@ func effects(list []ir.Stmt, e ir.Expr) []ir.Stmt {
 	case *ir.Update:
 		return append(list, &ir.Assign{Node: implied(x.Node), Target: x.Target, Value: x.Value, Compound: x.Compound})
 	case *ir.Binary:
-		if x.Op == ir.Comma {
+		isAssert := ir.Is[*ir.BlockExpr](ir.Bare(x.Y)) && !hasEffects(x.X) // which stays one statement, with its text
+		if x.Op == ir.Comma && !isAssert {
 			return effects(effects(list, x.X), x.Y)
 		}
 	}

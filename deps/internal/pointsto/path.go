@@ -42,6 +42,9 @@ func (p Path) String() string {
 
 // Load returns the path of the pointer that lies at an offset from p, plus any multiple of stride.
 func (p Path) Load(offset, stride int64) Path {
+	if p.root == calleesRoot {
+		return p
+	}
 	if p.target == nil {
 		return p.extended(anywhere, "[?]", nil)
 	}

@@ -70,7 +70,7 @@ func Apart(x, y Path) Question {
 func Unshared(x Path) Question {
 	return func(in *instance) bool {
 		last := len(x.loads) - 1
-		if last < 0 || last == 0 && isRegister(x.root) {
+		if last < 0 || last == 0 && isRegister(x.root) || x.root == calleesRoot {
 			return false
 		}
 		isShared := func(c cell) bool { return !c.isFresh && len(c.places) > 0 }
@@ -85,6 +85,9 @@ func (s *solver) mayBeOne(a, b *block) bool {
 
 // targetsOf returns the places that some loads lead to from a variable. It changes nothing.
 func (in *instance) targetsOf(root *ir.Var, loads []move) (targets []*place) {
+	if root == calleesRoot {
+		return in.reachOfCallees()
+	}
 	if isRegister(root) {
 		loads = loads[1:]
 		if n := in.registers[root]; n != nil {
