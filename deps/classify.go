@@ -220,22 +220,23 @@ const smallArray = 4096
 
 // classifyArray gives a written array the cheapest treatment that frees the loop of its dependences.
 func (l *Loop) classifyArray(group []*access) {
-	if l.avoidAll(group) {
+	if l.avoidUnlessFutile(group) {
 		return
 	}
-	private, isPrivate := l.p.privatizeArray(group)
-	if isPrivate && isSmallArray(private.Var) {
-		l.Private = append(l.Private, private)
+	work := l.findWorkArray(group)
+	if work != nil && isSmallArray(work.Var) {
+		l.adoptWorkArray(work)
 		return
 	}
 	if l.promoteElements(group) {
 		return
 	}
-	if isPrivate {
-		l.Private = append(l.Private, private)
+	if work != nil {
+		l.adoptWorkArray(work)
 		return
 	}
-	isFreed := l.reduceArray(group) || l.checkIndexArrays(group) || l.privatizeIfCovered(group)
+	isFreed := l.reduceArray(group) || l.checkIndexArrays(group) || l.privatizeIfCovered(group) ||
+		l.reduceGrowing(group) || l.reduceViews(group)
 	if !isFreed {
 		l.block(group)
 	}
@@ -243,67 +244,6 @@ func (l *Loop) classifyArray(group []*access) {
 
 func isSmallArray(v *ir.Var) bool {
 	return v.Type.Kind == ir.Array && !syntax.IsDummy(v) && 0 < v.Type.Size && v.Type.Size <= smallArray
-}
-
-func (p *prover) privatizeArray(group []*access) (Private, bool) {
-	return p.privatizeBy(group, p.privacy)
-}
-
-// privatizeIfCovered makes an array private behind a test of the sizes that its loops run to.
-func (l *Loop) privatizeIfCovered(group []*access) bool {
-	p, test := l.p, sym.False
-	if len(l.Carried) > 0 {
-		return false
-	}
-	private, ok := p.privatizeBy(group, func([]*access) (private, copyIn bool) {
-		test = p.coverTest(group, l.test)
-		return test != sym.False, false
-	})
-	if !ok {
-		return false
-	}
-	for d := range p.carried(group) {
-		l.Avoided = append(l.Avoided, d)
-		break
-	}
-	private.Tested = true
-	l.Private = append(l.Private, private)
-	l.test = test
-	return true
-}
-
-func (p *prover) privatizeBy(group []*access, privacy func([]*access) (private, copyIn bool)) (Private, bool) {
-	v, hidden := p.soleName(group)
-	if v == nil || v.Optional || v.Storage.Class == ir.Indirect {
-		return Private{}, false
-	}
-	private, copyIn := privacy(group)
-	if !private {
-		return Private{}, false
-	}
-	result := Private{Var: v, CopyIn: copyIn, Hidden: hidden, Copy: p.copyOf(v, group, copyIn)}
-	isShapeless := result.Bounds == nil && (copyIn || v.Type.Kind != ir.Character && v.Type.Kind != ir.Struct)
-	if isShapeless || result.Spills {
-		return Private{}, false
-	}
-	if o := objectAt(group[0].base()); o == nil || p.site.isLive(o) {
-		result.Last = p.lastValue(group)
-	}
-	return result, result.Last != Sporadic
-}
-
-func (l *Loop) reduceArray(group []*access) bool {
-	reduction, ok := l.p.reduce(group, nil)
-	if !ok || reduction.Var.Optional || reduction.Var.Storage.Class == ir.Indirect {
-		return false
-	}
-	// The copy of an extreme starts from the array's own values.
-	reduction.Copy = l.p.copyOf(reduction.Var, group, reduction.IsExtreme())
-	if reduction.Bounds == nil {
-		return false
-	}
-	l.Reductions = append(l.Reductions, reduction)
-	return true
 }
 
 // promoteElements finds the written elements whose address never changes, and

@@ -70,7 +70,7 @@ func (p *prover) uncovered(group []*access, i int, read *access, counts func(*ac
 			if uncovered.Includes(covers) {
 				return sym.False, true
 			}
-			if covers != sym.False {
+			if t.And(covers, read.guard) != sym.False {
 				uncovered = t.And(uncovered, t.Not(without(t, covers, read.guard)))
 				tried++
 			}
@@ -142,6 +142,11 @@ func (p *prover) hitting(write, target *access, defaults map[*sym.Atom]sym.Poly,
 		return sym.False, nil
 	}
 	counters, values := write.frame.counters(), map[*sym.Atom]sym.Poly{}
+	for f := write.frame; f != nil; f = f.outer {
+		if f.counted && f.last.Is(0) {
+			values[f.counter] = sym.Int(0)
+		}
+	}
 	for _, counter := range counters {
 		if value, ok := defaults[counter]; ok && forced {
 			values[counter] = value
@@ -224,34 +229,6 @@ func (p *prover) privacy(group []*access) (private, copyIn bool) {
 		}
 	}
 	return true, copyIn
-}
-
-// coverTest returns a run-time test, given one already made, under which every
-// read of a group follows a write of the same iteration; or else False.
-func (p *prover) coverTest(group []*access, test *sym.Cond) *sym.Cond {
-	t := p.table
-	group = p.firstTouches(group)
-	long := p.atIteration(sym.Int(8))
-	for _, f := range p.summary.frames {
-		if last := p.known.Poly(f.last); f.counted && !last.IsConst() && !last.Any(p.counted) {
-			long = t.And(long, t.GE(last, sym.Int(3)))
-		}
-	}
-	for i, read := range group {
-		if read.write || read.covered {
-			continue
-		}
-		for _, exposed := range p.cases(p.exposure(group, i, nil)) {
-			if !p.possible(t.And(exposed, test)) {
-				continue
-			}
-			test = t.And(test, p.avoid(exposed, t.And(long, read.guard, test)))
-			if isHopeless(test) {
-				return sym.False
-			}
-		}
-	}
-	return test
 }
 
 // cases takes a condition apart at the alternatives that involve no counter,

@@ -15,6 +15,8 @@ const (
 	Distinct Property = iota
 	// Ascending values never decrease.
 	Ascending
+	// Disjoint is said of blocks of memory: none that is written overlaps another.
+	Disjoint
 )
 
 // Check is a property of an index array that frees a loop, and that a pass over
@@ -29,6 +31,8 @@ type Check struct {
 	// first subscript from Lo to Hi.
 	Element *ir.Index
 	Lo, Hi  ir.Expr
+	// Blocks stand in place of those for Disjoint, the written ones first.
+	Blocks []Block
 	// Frees is a dependence that the property rules out.
 	Frees *Dependence
 }

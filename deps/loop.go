@@ -101,8 +101,6 @@ type Private struct {
 	Last   LastValue
 	// Hidden is set if a routine that the loop calls names the storage itself.
 	Hidden bool
-	// Tested is set if the copy is right only under Condition, and for two trips or more.
-	Tested bool
 	Copy
 }
 
@@ -323,8 +321,10 @@ func (l *Loop) classifyAccesses() {
 			l.classifyArray(group)
 		}
 	}
-	l.separateRows(groups)
-	l.separate(groups)
+	p.assuming(l.sizeTest(), func() {
+		l.separateRows(groups)
+		l.separateMany(groups)
+	})
 	if l.test != sym.True && len(l.Carried) == 0 {
 		l.writeCondition()
 	}

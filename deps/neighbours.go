@@ -33,7 +33,7 @@ func (l *Loop) sharedGroups() [][]*access {
 	groups := p.groupsOf(slices.Concat(p.summary.header, p.summary.accesses))
 	return slices.DeleteFunc(groups, func(group []*access) bool {
 		return slices.ContainsFunc(l.Private, func(private Private) bool {
-			isScratch := !private.CopyIn && private.Last == Unused && private.Var.Type.Kind != ir.Pointer
+			isScratch := private.IsFresh() && private.Last == Unused && private.Var.Type.Kind != ir.Pointer
 			return isScratch && p.objectOf(private.Var) == objectAt(group[0].base())
 		})
 	})
@@ -68,7 +68,7 @@ func (l *Loop) IsWavefront(inner ir.Stmt) (forward bool) {
 			if slices.ContainsFunc(groups[:i], func(other []*access) bool { return p.mayConflict(group, other) }) {
 				return
 			}
-			isOwn := func(private Private) bool { return p.objectOf(private.Var) == o }
+			isOwn := func(private Private) bool { return !private.Tested && p.objectOf(private.Var) == o }
 			if !isWritten(group) || slices.ContainsFunc(l.Private, isOwn) {
 				continue
 			}

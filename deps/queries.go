@@ -295,7 +295,7 @@ func (l *Loop) IsRepeatable() (repeatable bool) {
 			is := func(v *ir.Var) bool {
 				return v.Type.Kind != ir.Pointer && p.objectOf(v) == objectAt(group[0].base())
 			}
-			return slices.ContainsFunc(l.Private, func(x Private) bool { return is(x.Var) && !x.CopyIn }) ||
+			return slices.ContainsFunc(l.Private, func(x Private) bool { return is(x.Var) && x.IsFresh() }) ||
 				slices.ContainsFunc(l.Reductions, func(x Reduction) bool { return is(x.Var) && x.Bounds == nil }) ||
 				slices.ContainsFunc(l.Inductions, func(x Induction) bool {
 					return p.objectOf(x.Var) == objectAt(group[0].base())

@@ -187,5 +187,7 @@ func (c *assertionChecker) hidesFromCalls() bool {
 		slices.ContainsFunc(c.Private, isSeenCopy) ||
 		slices.ContainsFunc(c.Inductions, func(i Induction) bool { return isSeen(i.Var) }) ||
 		slices.ContainsFunc(c.Reductions, func(r Reduction) bool { return isSeen(r.Var) || passed[r.Var] }) ||
-		slices.ContainsFunc(c.Checks, func(check Check) bool { return passed[syntax.RootVar(check.Element)] })
+		slices.ContainsFunc(c.Checks, func(check Check) bool {
+			return check.Element != nil && passed[syntax.RootVar(check.Element)]
+		})
 }

@@ -65,7 +65,7 @@ func recurrenceOf(n *pass.Nest, d *deps.Dependence) *ir.Assign {
 	}
 	target, isElement := store.Target.(*ir.Index)
 	step, literal := ir.LiteralStep(n.Loop)
-	needsGuard := n.Facts.Condition != nil || n.Facts.Rows != nil || n.Facts.Presumed != nil
+	needsGuard := n.Facts.Condition != nil || n.Facts.InspectsOverlap() || n.Facts.Presumed != nil
 	if !isElement || !target.T.IsArithmetic() || !literal || needsGuard {
 		return nil
 	}

@@ -17,7 +17,7 @@ import (
 //	                                     S_VAL = S_VAL + A(I)
 //	                                  S(J) = S_VAL
 func Promote(n *pass.Nest) *pass.Rewrite {
-	if len(n.Facts.Obstacles) > 0 || n.Facts.Rows != nil {
+	if len(n.Facts.Obstacles) > 0 || n.Facts.InspectsOverlap() {
 		return nil
 	}
 	v := version.New(version.Promote)

@@ -39,7 +39,7 @@ func (t *team) withCopies(locals []*ir.Var, body []ir.Stmt) []ir.Stmt {
 func (t *team) affordable(threads ir.Expr) ir.Expr {
 	var bytes ir.Expr
 	for _, v := range t.copies {
-		if v.OnHeap {
+		if v.OnHeap && !slices.Contains(t.growing.copies, v) {
 			bytes = build.SumOf(bytes, build.BytesOf(v.Type))
 		}
 	}

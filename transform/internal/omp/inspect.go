@@ -17,6 +17,10 @@ var checkCosts = map[deps.Property]float64{deps.Distinct: 16, deps.Ascending: 2}
 // inspect adds the run-time checks of index arrays that the loop needs.
 func (t *team) inspect() bool {
 	for _, check := range t.n.Facts.Checks {
+		if check.Property == deps.Disjoint {
+			t.inspectBlocks(check)
+			continue
+		}
 		inspector := checkAscending
 		phrase := "the elements of %s from %s to %s never decrease"
 		if check.Property == deps.Distinct {

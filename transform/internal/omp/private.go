@@ -127,7 +127,7 @@ func (t *team) copyPrivate(private deps.Private) bool {
 	}
 	own, ok := t.rename(v, private.Bounds, false)
 	if ok && private.CopyIn {
-		t.ExtraSizeTests = append(t.ExtraSizeTests, outweighs(t.n, private.Bounds))
+		t.mustOutweigh(own.Type)
 		t.enter = append(t.enter, build.EachElement(own, func(element func(*ir.Var) ir.Expr) []ir.Stmt {
 			return []ir.Stmt{ir.NewAssign(element(own), element(v))}
 		})...)

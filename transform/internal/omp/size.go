@@ -108,14 +108,23 @@ func rounded(size float64) int64 {
 	return int64(math.Ceil(short))
 }
 
+// mustOutweigh adds the test of [outweighs], unless the team has one like it.
+func (t *team) mustOutweigh(array *ir.Type) {
+	test := outweighs(t.n, array)
+	isAlike := func(other ir.Expr) bool { return other != nil && ir.Same(test, other) }
+	if test != nil && !slices.ContainsFunc(t.ExtraSizeTests, isAlike) {
+		t.ExtraSizeTests = append(t.ExtraSizeTests, test)
+	}
+}
+
 // outweighs returns the test that the nest's work dwarfs clearing and merging an
-// array with the given bounds on every thread.
-func outweighs(n *pass.Nest, bounds []ir.Dim) ir.Expr {
+// array of the given type on every thread.
+func outweighs(n *pass.Nest, array *ir.Type) ir.Expr {
 	const costPerElement = 32
 	leading, _ := n.Shape().Work()
 	var elements ir.Expr
 	known := 1.0
-	for _, d := range bounds {
+	for _, d := range allDims(array) {
 		extent := build.ExtentOf(d)
 		if value, ok := ir.IntValue(extent); ok {
 			known *= float64(value)
@@ -138,4 +147,12 @@ func outweighs(n *pass.Nest, bounds []ir.Dim) ir.Expr {
 		return nil
 	}
 	return exceeds(product, ratio)
+}
+
+// allDims lists the dimensions of an array, and those of its elements.
+func allDims(t *ir.Type) (dims []ir.Dim) {
+	for ; t.Kind == ir.Array; t = t.Elem {
+		dims = append(dims, t.Dims...)
+	}
+	return dims
 }

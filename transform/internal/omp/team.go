@@ -26,6 +26,8 @@ type team struct {
 	// copies are arrays that each thread allocates, fills in enter and uses in leave.
 	copies       []*ir.Var
 	enter, leave []ir.Stmt
+	// growing are those of the copies whose length only the run can tell.
+	growing growing
 	// pairwise are the reductions that are combined in a fixed order.
 	pairwise []deps.Reduction
 	// plain is set while clauses alone have sufficed.
@@ -164,7 +166,7 @@ func (t *team) run(loop *ir.Loop) []ir.Stmt {
 	if indexes := t.lastIndexes(loop); len(indexes) > 0 {
 		region.Clauses = []ir.Clause{{Name: "shared", Vars: indexes}}
 	}
-	before, after := t.before, t.after
+	before, after := slices.Concat(t.before, t.shareOutRows()), t.after
 	threads := ir.NewTemporary("nthreads", ir.Int32)
 	if most := t.affordable(ir.NewRef(threads)); most != nil {
 		t.Locals = append(t.Locals, threads)
