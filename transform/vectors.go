@@ -16,7 +16,10 @@ import (
 // run-time tests, so a second copy of the loop would buy nothing.
 func (p *planner) vectorVersion(c *candidate) (*version.Version, []ir.Expr) {
 	n := c.nest
-	v := p.accept(version.Simd, omp.Vectors(n))
+	v := p.accept(version.Simd, omp.VectorsBetweenEdges(n))
+	if v == nil {
+		v = p.accept(version.Simd, omp.Vectors(n))
+	}
 	if v == nil {
 		v = p.accept(version.Simd, rewrittenVectors(c))
 	}

@@ -108,6 +108,9 @@ func (u *unswitcher) assume(cond ir.Expr, outcome bool) bool {
 	if !outcome {
 		cond = ir.NewNot(cond)
 	}
+	if isCoincidence(cond) {
+		return false
+	}
 	if slices.ContainsFunc(u.assumed, func(other ir.Expr) bool { return ir.Same(ir.NewNot(other), cond) }) {
 		return false
 	}
@@ -115,4 +118,20 @@ func (u *unswitcher) assume(cond ir.Expr, outcome bool) bool {
 		u.assumed = append(u.assumed, cond)
 	}
 	return true
+}
+
+// isCoincidence reports whether a test holds only if two variables happen to agree, as a pivot and its row may. A flag
+// has one value for a whole run, but a guard of this kind would seldom pass.
+func isCoincidence(test ir.Expr) bool {
+	c, ok := ir.Bare(test).(*ir.Binary)
+	if !ok {
+		return false
+	}
+	switch c.Op {
+	case ir.And, ir.AndThen:
+		return isCoincidence(c.X) || isCoincidence(c.Y)
+	case ir.Or, ir.OrElse:
+		return isCoincidence(c.X) && isCoincidence(c.Y)
+	}
+	return c.Op == ir.Eq && c.X.Type().IsArithmetic() && !ir.IsConstant(c.X) && !ir.IsConstant(c.Y)
 }

@@ -72,14 +72,16 @@ func isVectorLoop(n *pass.Nest) bool {
 }
 
 // hasVectorClauses reports whether the loop suits vectors, and a SIMD directive's clauses can take all its variables.
-func hasVectorClauses(n *pass.Nest) bool {
+func hasVectorClauses(n *pass.Nest) bool { return takesVectorClauses(n) && suitsVectors(n) }
+
+func takesVectorClauses(n *pass.Nest) bool {
 	isPlainScalar := func(p deps.Private) bool {
 		return p.Var.Type.IsScalar() && !p.CopyIn && p.Last == deps.Unused && !p.Var.Unlistable && !p.Var.Optional
 	}
 	needsMore := func(r deps.Reduction) bool {
 		return r.Bounds != nil || r.Var.Unlistable || r.Var.Optional || !rounding.MayReorder(n, r)
 	}
-	if !n.Facts.AllPrivate(isPlainScalar) || slices.ContainsFunc(n.Facts.Reductions, needsMore) || !suitsVectors(n) {
+	if !n.Facts.AllPrivate(isPlainScalar) || slices.ContainsFunc(n.Facts.Reductions, needsMore) {
 		return false
 	}
 	return !n.Site.LiveAfter(n.Loop.Index) && !n.Loop.Index.Unlistable && n.HasFixedBounds()
@@ -168,6 +170,9 @@ func (t *team) vectorized(body []ir.Stmt) []ir.Stmt {
 		if !ok || loop.Origin == ir.Expanded {
 			return nil, false
 		}
+		if peeled := t.betweenEdges(loop); peeled != nil {
+			return peeled, true
+		}
 		if !cost.IsVectorCode(loop.Body) {
 			t.chargeReloads(loop)
 			return nil, false
@@ -196,6 +201,12 @@ func (t *team) vectorizedLoop(loop *ir.Loop) []ir.Stmt {
 		t.chargeLostVectors(inner)
 		return []ir.Stmt{loop}
 	}
+	return t.embed(inner, v)
+}
+
+// embed returns the version of an inner loop behind its own tests of size.
+func (t *team) embed(inner *pass.Nest, v *version.Version) []ir.Stmt {
+	loop := inner.Loop
 	t.Presume(v.Presumed)
 	v.Presumed = nil
 	var fallback []ir.Stmt
