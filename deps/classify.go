@@ -236,7 +236,7 @@ func (l *Loop) classifyArray(group []*access) {
 		return
 	}
 	isFreed := l.reduceArray(group) || l.checkIndexArrays(group) || l.privatizeIfCovered(group) ||
-		l.reduceGrowing(group) || l.reduceViews(group)
+		l.reduceGrowing(group) || l.reduceViews(group) || l.privatizeWithStamps(group)
 	if !isFreed {
 		l.block(group)
 	}

@@ -17,6 +17,8 @@ const (
 	Ascending
 	// Disjoint is said of blocks of memory: none that is written overlaps another.
 	Disjoint
+	// Holds is a Test that is true for each value of an Index.
+	Holds
 )
 
 // Check is a property of an index array that frees a loop, and that a pass over
@@ -33,6 +35,9 @@ type Check struct {
 	Lo, Hi  ir.Expr
 	// Blocks stand in place of those for Disjoint, the written ones first.
 	Blocks []Block
+	// Test and Index, which runs from Lo to Hi, stand in place of Element for Holds.
+	Test  ir.Expr
+	Index *ir.Var
 	// Frees is a dependence that the property rules out.
 	Frees *Dependence
 }
@@ -57,7 +62,7 @@ func (l *Loop) checkIndexArrays(group []*access) bool {
 			}
 		}
 	}
-	return false
+	return l.checkRanges(group)
 }
 
 // freedBy returns the last of a group's dependences if a hypothesis rules them all out, and otherwise nil.

@@ -128,6 +128,7 @@ func (s *Site) Analyze() *Loop {
 	if s.analysis.mayGainByPresuming() {
 		s.analysis = s.presume(s.analysis)
 	}
+	s.analysis = s.withLimitedBins(s.analysis)
 	if premises := s.premises(); premises != nil {
 		s.analysis.Presumed = ir.Join(ir.AndThen, s.analysis.Presumed, premises)
 	}

@@ -90,6 +90,9 @@ func (p *prover) presumeRanges() {
 	if p.stance >= presuming {
 		p.unwrap()
 	}
+	if p.stance == limitingBins {
+		p.limitBins()
+	}
 	p.builder = nil // which knows the accesses as they were
 }
 

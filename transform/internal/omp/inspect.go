@@ -12,7 +12,7 @@ import (
 )
 
 // The cost, per element, of checking an index array.
-var checkCosts = map[deps.Property]float64{deps.Distinct: 16, deps.Ascending: 2}
+var checkCosts = map[deps.Property]float64{deps.Distinct: 16, deps.Ascending: 2, deps.Holds: 2}
 
 // inspect adds the run-time checks of index arrays that the loop needs.
 func (t *team) inspect() bool {
@@ -21,14 +21,8 @@ func (t *team) inspect() bool {
 			t.inspectBlocks(check)
 			continue
 		}
-		inspector := checkAscending
-		phrase := "the elements of %s from %s to %s never decrease"
-		if check.Property == deps.Distinct {
-			inspector = func(check deps.Check, ok *ir.Var) []ir.Stmt { return checkDistinct(t.n, check, ok) }
-			phrase = "the elements of %s from %s to %s all differ"
-		}
-		t.Inspectors = append(t.Inspectors, func(ok *ir.Var) []ir.Stmt { return inspector(check, ok) })
-		t.Conditions = append(t.Conditions, version.Phrasef(phrase, check.Element.Base, check.Lo, check.Hi))
+		t.Inspectors = append(t.Inspectors, func(ok *ir.Var) []ir.Stmt { return inspector(t.n, check, ok) })
+		t.Conditions = append(t.Conditions, describeCheck(t.n, check))
 		t.Avoided = append(slices.Clip(t.Avoided), check.Frees)
 		t.Verdict = min(t.Verdict, version.Conditional)
 		t.NeedTrips(1)
@@ -40,6 +34,29 @@ func (t *team) inspect() bool {
 		InspectRows(t.n, t.Version, rows)
 	}
 	return len(t.Inspectors) == 0 || t.n.Enabled(version.Inspect)
+}
+
+func inspector(n *pass.Nest, check deps.Check, ok *ir.Var) []ir.Stmt {
+	switch check.Property {
+	case deps.Distinct:
+		return checkDistinct(n, check, ok)
+	case deps.Ascending:
+		return checkAscending(check, ok)
+	}
+	each := build.Count(check.Index, check.Lo, check.Hi, failIf(ir.NewNot(check.Test), ok))
+	return build.Scoped([]*ir.Var{check.Index}, []ir.Stmt{each})
+}
+
+func describeCheck(n *pass.Nest, check deps.Check) version.Phrase {
+	switch check.Property {
+	case deps.Distinct:
+		return version.Phrasef("the elements of %s from %s to %s all differ", check.Element.Base, check.Lo, check.Hi)
+	case deps.Ascending:
+		const ascend = "the elements of %s from %s to %s never decrease"
+		return version.Phrasef(ascend, check.Element.Base, check.Lo, check.Hi)
+	}
+	test, _ := ir.RewriteExpr(check.Test, build.Renaming(check.Index, n.Loop.Index))
+	return version.Phrasef("%s for each %s from %s to %s", test, ir.NewRef(n.Loop.Index), check.Lo, check.Hi)
 }
 
 func elementAt(check deps.Check, sub ir.Expr) ir.Expr {

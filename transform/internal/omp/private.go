@@ -63,7 +63,9 @@ func isOwn(n *pass.Nest, v *ir.Var) bool {
 // needsLastIteration reports whether the last iteration must run on the real
 // variables, to leave in them what no clause can.
 func needsLastIteration(n *pass.Nest) bool {
-	return !n.Facts.AllPrivate(func(p deps.Private) bool { return p.Last == deps.Unused || fitsClause(n, p) })
+	return !n.Facts.AllPrivate(func(p deps.Private) bool {
+		return p.Last == deps.Unused || needsStamps(p) || fitsClause(n, p)
+	})
 }
 
 // refuseCopy says why a variable cannot have a copy for each thread.
@@ -73,6 +75,9 @@ func refuseCopy(n *pass.Nest, v *ir.Var, why, hint string) {
 
 func (t *team) privatize(private deps.Private) bool {
 	n, v := t.n, private.Var
+	if needsStamps(private) {
+		return t.stampPrivate(private)
+	}
 	if private.Last == deps.Sporadic {
 		n.Refuse(v, v.Name+" is used after the loop, and only some iterations set it",
 			"set it in every iteration, or use another variable in the loop")

@@ -28,6 +28,8 @@ type team struct {
 	enter, leave []ir.Stmt
 	// growing are those of the copies whose length only the run can tell.
 	growing growing
+	// latest holds, for each array whose stores are stamped, the stamps of the values that it has been given back.
+	latest []*ir.Var
 	// pairwise are the reductions that are combined in a fixed order.
 	pairwise []deps.Reduction
 	// plain is set while clauses alone have sufficed.
@@ -71,7 +73,7 @@ func newTeam(n *pass.Nest, action string, body []ir.Stmt, except ...*ir.Var) *te
 	if !t.shareIndex() || !t.inspect() || !t.cloneCallees() || !t.treatVariables(except) {
 		return nil
 	}
-	if action != "" && (t.Resume != nil || t.pairwise != nil) {
+	if action != "" && (t.Resume != nil || t.pairwise != nil || t.latest != nil) {
 		return nil // only [Threads] knows how to run those
 	}
 	isUnfit := func(i deps.Induction) bool { return !n.Enabled(version.Induction) || !isListable(n, i.Var) }
@@ -176,7 +178,7 @@ func (t *team) run(loop *ir.Loop) []ir.Stmt {
 	if t.Succeeds != nil && len(after) > 0 {
 		after = build.When(ir.NewRef(t.Succeeds), after)
 	}
-	return slices.Concat(before, []ir.Stmt{region}, after)
+	return slices.Concat(before, t.withLatest(region), after)
 }
 
 // runBlocks is run for a team that shares out blocks instead of iterations.
