@@ -29,7 +29,8 @@ func (p *Program) fitsParameter(call *ir.Call, i int, callee *routineFacts) bool
 		return callee.staysNear()
 	case param.Storage.Class == ir.Automatic:
 		getsAddress := call.ByReference && p.FileOf(callee.code).Language == ir.C
-		return (ir.SameScalar(param.Type, arg.Type()) || passesNull(arg, param)) && !getsAddress
+		fits := ir.SameScalar(param.Type, arg.Type()) || passesNull(arg, param) || isPromoted(arg, param, callee.code)
+		return fits && !getsAddress
 	case param.Storage.Class != ir.Reference || isAssumedShape:
 		return false
 	case call.ByReference:
@@ -41,6 +42,12 @@ func (p *Program) fitsParameter(call *ir.Call, i int, callee *routineFacts) bool
 
 // passesNull allows for the plain 0 that old C passes to a function with no prototype.
 func passesNull(arg ir.Expr, param *ir.Var) bool { return param.Type.Kind == ir.Pointer && isNull(arg) }
+
+// isPromoted reports whether a double goes to a float of a C function that has no prototype, and so expects one.
+func isPromoted(arg ir.Expr, param *ir.Var, callee *ir.Routine) bool {
+	areReal := arg.Type().Kind == ir.Real && param.Type.Kind == ir.Real
+	return areReal && arg.Type().Size == 8 && param.Type.Size == 4 && callee.Type != nil && callee.Type.Params == nil
+}
 
 // passesAddress reports whether a call from Fortran gives an address to a pointer of C.
 func (p *Program) passesAddress(call *ir.Call, callee *ir.Routine, param *ir.Var) bool {

@@ -21,60 +21,70 @@ func (s *Site) withInnerLoads(general *Loop) *Loop {
 		return general
 	}
 	l := &Loop{Stmt: general.Stmt, test: sym.True, Steps: general.Steps}
-	var reached ir.Expr
+	var inner innerLoads
 	isFreed := false
 	attempt(func() {
 		l.p = s.newProver(proving)
-		var hasLearnt bool
-		if reached, hasLearnt = l.p.learnInnerLoads(); hasLearnt {
-			l.classifyAccesses()
-			isFreed = !l.IsBlocked() && l.usesLoadsInGuardOnly()
+		if inner = l.p.learnInnerLoads(); len(inner.loads) > 0 {
+			l.p.assuming(inner.reached, l.classifyAccesses)
+			isFreed = !l.IsBlocked() && !l.hasTreatmentWith(inner.loads)
 		}
 	})
 	if !isFreed {
 		return general
 	}
-	l.Condition = ir.Join(ir.AndThen, reached, l.Condition)
+	l.Condition = ir.Join(ir.AndThen, inner.test, l.Condition)
 	l.p = general.p // later questions have no such guard
 	return l
 }
 
-// usesLoadsInGuardOnly reports whether no treatment has an expression that may be evaluated before the guard.
-func (l *Loop) usesLoadsInGuardOnly() bool {
-	isSizedByUse := func(c Copy) bool { return c.Bounds != nil && !c.Whole }
-	return len(l.Inductions) == 0 && len(l.Elements) == 0 &&
-		l.AllPrivate(func(p Private) bool { return !isSizedByUse(p.Copy) }) &&
-		!slices.ContainsFunc(l.Reductions, func(r Reduction) bool { return isSizedByUse(r.Copy) })
+// innerLoads are safe where reached holds. test spells that, in an order in which it is safe itself; it may be nil.
+type innerLoads struct {
+	loads   []ir.Expr
+	reached *sym.Cond
+	test    ir.Expr
 }
 
-// learnInnerLoads gives names to the fixed values that the loop is sure to load
-// if some inner loops run. It returns the test for that, which may be nil.
-func (p *prover) learnInnerLoads() (reached ir.Expr, hasLearnt bool) {
-	names, tested := p.exprBuilder(), sym.True
+// hasTreatmentWith reports whether one of some loads is in an expression that may be evaluated outside the guard.
+func (l *Loop) hasTreatmentWith(loads []ir.Expr) bool {
+	uses := func(e ir.Expr) bool { return ir.Contains(e, func(x ir.Expr) bool { return slices.Contains(loads, x) }) }
+	isSizedBy := func(v *ir.Var, c Copy) bool {
+		dims := slices.Clone(c.Bounds)
+		for t := v.Type; t != nil; t = t.Elem {
+			dims = append(dims, t.Dims...)
+		}
+		return slices.ContainsFunc(dims, func(d ir.Dim) bool { return uses(d.Lower) || uses(d.Upper) })
+	}
+	return slices.ContainsFunc(l.Inductions, func(i Induction) bool { return uses(i.Value) }) ||
+		slices.ContainsFunc(l.Private, func(p Private) bool { return isSizedBy(p.Var, p.Copy) }) ||
+		slices.ContainsFunc(l.Reductions, func(r Reduction) bool { return isSizedBy(r.Var, r.Copy) })
+}
+
+// learnInnerLoads gives names to the fixed values that the loop is sure to load if some inner loops run.
+func (p *prover) learnInnerLoads() innerLoads {
+	names, inner := p.exprBuilder(), innerLoads{reached: sym.True}
 	for _, a := range p.accesses {
-		if a.write || !a.isExact() || a.punned || a.t.Kind != ir.Integer && a.t.Kind != ir.Pointer || isScalarAccess(a) {
+		isSizeOrPointer := a.isExact() && !a.punned && (a.t.Kind == ir.Integer || a.t.Kind == ir.Pointer)
+		if a.write || !isSizeOrPointer || isScalarAccess(a) {
 			continue
 		}
-		value, needed := p.valueReadBy(a), tested
+		value, needed := p.valueReadBy(a), inner.reached
 		if names.exprOf[value] != nil || p.counted.Atom(value) || !p.isSure(a, &needed) {
 			continue
 		}
-		load := p.spellLoad(a)
-		if load == nil {
+		load, more := p.spellLoad(a), without(p.table, needed, inner.reached)
+		test := names.writeCond(more)
+		if load == nil || test == nil {
 			continue
 		}
-		if more := without(p.table, needed, tested); more != sym.True {
-			test := names.writeCond(more)
-			if test == nil {
-				continue
-			}
-			reached = ir.Join(ir.AndThen, reached, test)
-			tested = needed
+		if more != sym.True {
+			inner.test = ir.Join(ir.AndThen, inner.test, test)
 		}
+		inner.reached = needed
+		inner.loads = append(inner.loads, load)
 		names.exprOf[value] = load
-		hasLearnt = true
 	}
-	return reached, hasLearnt
+	return inner
 }
 
 // spellLoad returns an expression for a load of a member, which a callee may make; or nil.

@@ -124,7 +124,7 @@ func (s *Site) Analyze() *Loop {
 	if s.analysis != nil {
 		return s.analysis
 	}
-	s.analysis = s.classify(proving)
+	s.analysis = s.withInnerLoads(s.classify(proving))
 	if s.analysis.mayGainByPresuming() {
 		s.analysis = s.presume(s.analysis)
 	}
@@ -309,7 +309,7 @@ func isScalarGroup(group []*access) bool { return isScalarAccess(group[0]) }
 
 func (l *Loop) classifyAccesses() {
 	p := l.p
-	groups := p.groupsOf(p.asMatrices(p.accesses))
+	groups := p.groupsOf(p.withMatrices())
 	var scalars [][]*access
 	for _, group := range groups {
 		if isWritten(group) && isScalarGroup(group) {

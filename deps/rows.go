@@ -86,10 +86,17 @@ func (l *Loop) separateRows(groups [][]*access) {
 	}
 }
 
-// needsNoRows reports whether it is known already that the rows of a written matrix do not overlap.
+// needsNoRows reports whether the rows of a written matrix are known not to overlap, or may overlap
+// since threads only add to copies of them.
 func (l *Loop) needsNoRows(matrix []*access) bool {
 	store := slices.IndexFunc(matrix, (*access).isWrite)
-	return l.p.separateBase(matrix[store]) != nil || l.p.hasOwnRows(matrix)
+	return l.isOnlySummed(matrix) || l.p.separateBase(matrix[store]) != nil || l.p.hasOwnRows(matrix)
+}
+
+func (l *Loop) isOnlySummed(matrix []*access) bool {
+	return slices.ContainsFunc(l.Reductions, func(r Reduction) bool {
+		return r.View != nil && len(where(matrix, r.View.holds)) == len(matrix)
+	})
 }
 
 func (c *rowChecker) requireAscending(matrix []*access) {

@@ -31,15 +31,48 @@ func Distribute(n *pass.Nest) iter.Seq[*pass.Rewrite] {
 			if tests != wholeTests && n.IsFarOverBudget() {
 				return
 			}
-			if r := distributeWith(n, tests); r != nil && !yield(r) {
+			if r := distributeWith(n, tests, false); r != nil && !yield(r) {
 				return
 			}
 		}
 	}
 }
 
+// tallyShare is the most of a loop's work that [SetTalliesApart] leaves to one thread.
+const tallyShare = 1.0 / 8
+
+// SetTalliesApart is Distribute for a loop that computes much, and then adds a little to the elements that its result
+// picks. Threads could keep sums of their own, but one thread's need no memory and keep the original's bits.
+//
+//	DO I = 1, N                      DO I = 1, N
+//	   K = NEAREST(X(I))     =>         K_ALL(I) = NEAREST(X(I))
+//	   S(K) = S(K) + X(I)            DO I = 1, N
+//	                                    S(K_ALL(I)) = S(K_ALL(I)) + X(I)
+func SetTalliesApart(n *pass.Nest) *pass.Rewrite {
+	isRealTally := func(r deps.Reduction) bool { return r.Grows && r.Roundoff > 0 }
+	if len(n.Facts.Obstacles) > 0 || !n.HasFixedBounds() || !slices.ContainsFunc(n.Facts.Reductions, isRealTally) {
+		return nil
+	}
+	r := distributeWith(n, wholeTests, true)
+	if r == nil {
+		return nil
+	}
+	serial := 0.0
+	for i, piece := range r.Pieces {
+		if piece.Need == pass.Serial {
+			serial += n.Cost.TotalOperations(piece.Loop.Body)
+		} else {
+			r.Pieces[i].Need = pass.Required
+		}
+	}
+	if serial > tallyShare*n.Cost.TotalOperations(n.Loop.Body) {
+		return nil
+	}
+	return r
+}
+
 // distributeWith distributes the loop with one handling of its IF statements, or returns nil.
-func distributeWith(n *pass.Nest, tests testHandling) *pass.Rewrite {
+func distributeWith(n *pass.Nest, tests testHandling, keepsCycles bool) *pass.Rewrite {
 	v := version.New(version.Distribute)
 	body, ok := flatBody(n.Loop, v)
 	if !ok {
@@ -63,6 +96,7 @@ func distributeWith(n *pass.Nest, tests testHandling) *pass.Rewrite {
 		return nil
 	}
 	d := &distribution{Nest: flat, Graph: graph, accumulators: accumulators(n), expanded: map[deps.Flow]*ir.Var{}}
+	d.keepsCycles = keepsCycles
 	r := d.rewrite(v)
 	if r == nil {
 		return nil
@@ -116,8 +150,10 @@ type distribution struct {
 	recomputed []bool
 	// accumulators is as [accumulators] returns for the whole loop.
 	accumulators []*ir.Var
-	arrays       []*ir.Var
-	expanded     map[deps.Flow]*ir.Var
+	// keepsCycles is set if even those are to run on one thread.
+	keepsCycles bool
+	arrays      []*ir.Var
+	expanded    map[deps.Flow]*ir.Var
 	// strip is the range of the iterations whose values the arrays hold at one time.
 	strip *ir.Loop
 	// around runs code for each strip in turn, if there are strips.
@@ -136,7 +172,7 @@ func (d *distribution) parts() []part {
 		return nil
 	}
 	for i, p := range parts {
-		parts[i].parallel = !isCycle(p) || d.looksParallel(p)
+		parts[i].parallel = !isCycle(p) || !d.keepsCycles && d.looksParallel(p)
 	}
 	parts = d.fuse(parts)
 	if len(parts) < 2 || !slices.ContainsFunc(parts, func(p part) bool { return p.parallel }) {

@@ -1,12 +1,14 @@
 package omp
 
 import (
+	"math"
 	"slices"
 	"strconv"
 
 	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/parse/ir/build"
+	"github.com/restructure/restructure/transform/cost"
 	"github.com/restructure/restructure/transform/internal/pass"
 	"github.com/restructure/restructure/transform/internal/version"
 )
@@ -32,9 +34,12 @@ func InspectRows(n *pass.Nest, v *version.Version, check *deps.RowCheck) {
 	v.Verdict = min(v.Verdict, version.Conditional)
 	v.NeedTrips(1)
 	v.Did(version.Inspect)
-	if len(n.Levels()) <= check.Depth() { // or else a row takes much longer than its check
+	isShort := func(l deps.Level) bool { return l.IsShorterThan(cost.VectorTrips) }
+	long := slices.DeleteFunc(slices.Clone(n.Levels()), isShort)
+	if len(long) <= check.Depth() { // or else a row takes much longer than its check
 		const comparison = 6
-		n.Charge(v, comparison*float64(len(check.Written)+len(check.Apart)), 0, "checking its row pointers")
+		rows := math.Pow(cost.GuessedTrips, float64(check.Depth()-1))
+		n.Charge(v, comparison*rows*float64(len(check.Written)+len(check.Apart)), 0, "checking its row pointers")
 	}
 }
 
