@@ -80,7 +80,11 @@ func (r *routineFacts) describe() *routineSummary {
 	tr := translate(w.stableValues(nil), nil)
 	s := &routineSummary{}
 	isUnseen := func(a *access) bool { return a.covered || r.diesOnReturn(objectAt(a.base())) }
-	s.accesses = r.withoutRepeats(tr.inPlace(slices.DeleteFunc(w.accesses, isUnseen)))
+	s.accesses = tr.inPlace(slices.DeleteFunc(w.accesses, isUnseen))
+	if r.outlines {
+		s.accesses = r.outlineArrays(s.accesses)
+	}
+	s.accesses = r.withoutRepeats(s.accesses)
 	for _, f := range w.frames[:min(len(w.frames), maxRoutineAccesses)] {
 		s.frames = append(s.frames, tr.frame(f))
 	}
@@ -96,6 +100,10 @@ func (r *routineFacts) describe() *routineSummary {
 		return nil
 	}
 	s.steps = tr.Size() + len(s.accesses) + len(s.frames)
+	if r.outlines {
+		s.frames = nil
+		s.steps = stepsOf(s.accesses)
+	}
 	s.hasEffects = slices.ContainsFunc(s.accesses, hasEffect)
 	return w.fitted(s)
 }

@@ -32,6 +32,10 @@ type Copy struct {
 	Grows bool
 	// Tested is set if the copy is right only under the loop's Condition, and for two trips or more.
 	Tested bool
+	// Checked is set if a [Speculation] leaves it to the run to show that the array is work space.
+	Checked bool
+	// Parting is set if the copy stands only for a part of the array.
+	Parting *Parting
 	// View is set if the loop has no variable for the array.
 	View *View
 }
@@ -43,6 +47,16 @@ type sizer struct {
 	test  *sym.Cond
 	// mayTest is set if the sizer may add to test, and hasTested once a result rests on that.
 	mayTest, hasTested bool
+	// isEarly is set if the bounds need to be right only just before the loop.
+	isEarly bool
+}
+
+// writeBound returns nil if a bound cannot be written.
+func (s *sizer) writeBound(value sym.Poly) ir.Expr {
+	if s.isEarly {
+		return s.exprBuilder().write(value)
+	}
+	return s.writeLasting(value)
 }
 
 // assuming runs a question about the iterations of a loop before which c holds.
@@ -107,7 +121,7 @@ func (s *sizer) measure(of func(*access) (span, bool)) (last sym.Poly, ok bool) 
 	}
 	s.assuming(given, func() { touched, ok = s.hull(s.group, of) })
 	s.hasTested = s.hasTested || given != sym.True
-	return touched.hi, ok && s.writeLasting(touched.hi) != nil && s.requireNonNegative(touched.lo)
+	return touched.hi, ok && s.writeBound(touched.hi) != nil && s.requireNonNegative(touched.lo)
 }
 
 func (s *sizer) requireNonNegative(value sym.Poly) bool {
@@ -231,6 +245,9 @@ func (s *sizer) requireReached(v *ir.Var, last sym.Poly) bool {
 	if len(v.Type.Dims) > 1 || v.Type.Elem.Kind == ir.Array {
 		return false // the last column may be short
 	}
+	if greater := last.Plus(-last.Const).Atom(); greater != nil && greater.Kind == sym.Maximum {
+		return s.requireReached(v, greater.Args[0].Plus(last.Const)) && s.requireReached(v, greater.Args[1].Plus(last.Const))
+	}
 	reached := sym.False
 	for _, a := range s.withoutRepeats(slices.Clone(s.group)) {
 		at, _ := subscriptOf(a)
@@ -253,10 +270,10 @@ func (s *sizer) requireReached(v *ir.Var, last sym.Poly) bool {
 }
 
 // copyUpTo returns a copy whose slowest dimension ends at last, counted from 0.
-func (p *prover) copyUpTo(dims []ir.Dim, last sym.Poly) Copy {
+func (s *sizer) copyUpTo(dims []ir.Dim, last sym.Poly) Copy {
 	slowest := &dims[len(dims)-1]
 	first, _ := ir.Literal(slowest.Lower)
-	slowest.Upper = p.writeLasting(last.Plus(first))
+	slowest.Upper = s.writeBound(last.Plus(first))
 	if slowest.Upper == nil {
 		return Copy{}
 	}

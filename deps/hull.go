@@ -140,7 +140,7 @@ func (r *ranger) hullBy(bounds upperBounds, accesses []*access, of func(*access)
 		}
 		tops = p.keepGreatest(tops, hi, happens)
 		negatedBottoms = p.keepGreatest(negatedBottoms, lo, happens)
-		if max(len(tops), len(negatedBottoms)) > maxCorners {
+		if max(len(tops), len(negatedBottoms)) > p.mostCorners() {
 			return span{}, false
 		}
 	}
@@ -155,6 +155,14 @@ func (r *ranger) hullBy(bounds upperBounds, accesses []*access, of func(*access)
 		hull.lo = t.Min(hull.lo, bottom.value.Neg())
 	}
 	return hull, true
+}
+
+// mostCorners is greater for outlines, in which one array may serve callees of several sizes.
+func (p *prover) mostCorners() int {
+	if p.outlines {
+		return 2 * maxCorners
+	}
+	return maxCorners
 }
 
 // corner is a candidate for an end of a range, and when the range must reach it.

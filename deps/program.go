@@ -57,8 +57,10 @@ type Program struct {
 
 	routines map[*ir.Routine]*routineFacts
 	entries  map[*ir.Entry]*routineFacts
-	scopes   map[*ir.Routine]*Scope
-	peers    *peers
+	// inOutline holds the facts of the routines whose summaries are outlines. It is nil until needed.
+	inOutline map[*ir.Routine]*routineFacts
+	scopes    map[*ir.Routine]*Scope
+	peers     *peers
 	// asLoop holds each routine's body as a loop of one trip.
 	asLoop map[*ir.Routine]*ir.Loop
 

@@ -37,6 +37,8 @@ type routineFacts struct {
 	loops       map[ir.Stmt]*loopSummary
 	summary     *routineSummary
 	summarizing bool
+	// partings holds, in an outline, the uses of each array parameter.
+	partings map[*ir.Var]*Parting
 	// gap names the budget, if any, for lack of which the routine has no summary.
 	gap Gap
 }

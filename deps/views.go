@@ -15,7 +15,11 @@ type view struct {
 	mutesCalls bool
 	// skipped is nil if every IF may be entered.
 	skipped *skipped
+	// outlines says how far callees reach into their arrays, in place of what they do there; see [Site.Speculate].
+	outlines bool
 }
+
+func (v *view) outline() { v.outlines = true }
 
 // skipped holds the tests that are always false, in the loop and in its callees.
 type skipped struct {
@@ -52,6 +56,9 @@ func (s *Site) seenThrough(change func(*view)) *Site {
 
 // callee returns the facts of a routine that this one calls.
 func (r *routineFacts) callee(code *ir.Routine) *routineFacts {
+	if r.outlines {
+		return r.outlined(code)
+	}
 	if r.skipped == nil {
 		return r.routine(code)
 	}

@@ -61,6 +61,8 @@ type clone struct {
 	original *ir.Routine
 	// storage holds a variable for each of the Extra parameters.
 	storage []*ir.Var
+	// parting is set in place of storage if the one Extra parameter is work space for another.
+	parting *deps.Parting
 	// callees are the clones that this one calls.
 	callees       []*clone
 	failed, added bool
@@ -159,7 +161,7 @@ func (set *Set) sizeNamed(r *ir.Routine, v *ir.Var) (name *ir.Var) {
 func (set *Set) cloneOf(r *ir.Routine, storage []*ir.Var) *clone {
 	siblings := 0
 	for _, c := range set.clones {
-		if c.original == r && slices.EqualFunc(c.storage, storage, set.program.SameStorage) {
+		if c.original == r && c.parting == nil && slices.EqualFunc(c.storage, storage, set.program.SameStorage) {
 			return c
 		} else if c.original == r {
 			siblings++

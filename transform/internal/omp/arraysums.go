@@ -54,7 +54,7 @@ func (t *team) reduceArray(r deps.Reduction) bool {
 	if r.Grows {
 		return t.reduceGrowing(r, widens)
 	}
-	own, ok := t.rename(v, r.Bounds, widens)
+	own, ok := t.rename(v, r.Copy, widens)
 	sum := &arraySum{Reduction: r, own: own, last: r.Bounds[len(r.Bounds)-1].Upper}
 	if !ok || r.Spills && !t.rewriteUpdates(sum, sum.spilled) {
 		return false

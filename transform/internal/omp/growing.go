@@ -40,7 +40,7 @@ func (t *team) reduceGrowing(r deps.Reduction, widens bool) bool {
 	slowest := &r.Bounds[len(r.Bounds)-1]
 	first, _ := ir.Literal(slowest.Lower)
 	slowest.Upper = ir.Offset(ir.NewRef(t.growing.rows), first-1)
-	own, ok := t.rename(r.Var, r.Bounds, widens)
+	own, ok := t.rename(r.Var, r.Copy, widens)
 	if !ok {
 		return false
 	}

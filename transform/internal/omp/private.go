@@ -20,7 +20,7 @@ func isNamedHere(n *pass.Nest, private deps.Private) bool {
 // fitsClause reports whether OpenMP itself can make the copies of a variable.
 func fitsClause(n *pass.Nest, private deps.Private) bool {
 	t := private.Var.Type
-	if !isNamedHere(n, private) {
+	if !isNamedHere(n, private) || private.Checked || private.Parting != nil {
 		return false
 	}
 	mayStorePart := private.Last == deps.Rewritten || private.Last != deps.Unused && private.Bounds != nil
@@ -130,9 +130,9 @@ func (t *team) copyPrivate(private deps.Private) bool {
 		}
 		private.Bounds = build.NumericBounds(private.Bounds)
 	}
-	own, ok := t.rename(v, private.Bounds, false)
-	if ok && private.CopyIn {
-		t.mustOutweigh(own.Type)
+	own, ok := t.rename(v, private.Copy, false)
+	if ok && private.CopyIn && !private.Checked {
+		t.mustOutweigh(&ir.Type{Kind: ir.Array, Elem: v.Type.Elem, Dims: private.Bounds})
 		t.enter = append(t.enter, build.EachElement(own, func(element func(*ir.Var) ir.Expr) []ir.Stmt {
 			return []ir.Stmt{ir.NewAssign(element(own), element(v))}
 		})...)
@@ -149,10 +149,30 @@ func withElement(array, element *ir.Type) *ir.Type {
 	return &ir.Type{Kind: ir.Array, Elem: withElement(array.Elem, element), Dims: array.Dims}
 }
 
+// shortened returns the bounds of a copy of v, with the last in a variable if it would be long to repeat.
+func (t *team) shortened(v *ir.Var, bounds []ir.Dim) []ir.Dim {
+	if len(bounds) == 0 || !ir.Contains(bounds[len(bounds)-1].Upper, ir.IsExpr[*ir.Intrinsic]) {
+		return bounds
+	}
+	return t.pinned(v, bounds)
+}
+
+// pinned returns the bounds of a copy of v, with the last evaluated before the loop.
+func (t *team) pinned(v *ir.Var, bounds []ir.Dim) []ir.Dim {
+	bounds = slices.Clone(bounds)
+	slowest := &bounds[len(bounds)-1]
+	if !ir.IsConstant(slowest.Upper) {
+		last := t.Temporary(v.Name+"_last", slowest.Upper.Type())
+		t.before = append(t.before, build.Assign(last, slowest.Upper))
+		slowest.Upper = ir.NewRef(last)
+	}
+	return bounds
+}
+
 // rename gives each thread a variable of its own in place of v, of wider elements if asked.
 // An array goes on the heap, unless it is sure to be small.
-func (t *team) rename(v *ir.Var, bounds []ir.Dim, widens bool) (*ir.Var, bool) {
-	kind := v.Type.Unqualified()
+func (t *team) rename(v *ir.Var, shape deps.Copy, widens bool) (*ir.Var, bool) {
+	bounds, kind := t.shortened(v, shape.Bounds), v.Type.Unqualified()
 	if !slices.Contains(t.n.Routine.Vars, v) && t.n.File.Language == ir.Fortran {
 		kind = build.WithoutNames(kind)
 	}
@@ -170,6 +190,13 @@ func (t *team) rename(v *ir.Var, bounds []ir.Dim, widens bool) (*ir.Var, bool) {
 	}
 	t.copies = append(t.copies, own)
 	t.NeedTrips(1)
+	if t.owns == nil {
+		t.owns = map[*ir.Var]*ir.Var{}
+	}
+	t.owns[v] = own
+	if shape.Parting != nil {
+		return own, t.part(v, own, shape.Parting)
+	}
 	ok := t.replace(build.Renaming(v, own))
 	ok = ok && v.Type.Element().Kind != ir.Character
 	if !ok {
@@ -199,6 +226,23 @@ func (t *team) cloneCallees() bool {
 	t.plain = false
 	t.renames = true
 	t.Did(version.Clone)
+	t.Commits = append(t.Commits, keepClones)
+	return true
+}
+
+// part gives the loop own for the work space in v, and leaves it the rest.
+func (t *team) part(v, own *ir.Var, parting *deps.Parting) bool {
+	parted, keepClones, ok := t.n.Clones.Part(t.loop, v, own, parting)
+	if !ok || len(parting.Passed) > 0 && !t.n.Enabled(version.Clone) {
+		refuseCopy(t.n, v, "but a routine that also keeps a table in it cannot be cloned", "pass the two apart")
+		return false
+	}
+	if len(parting.Passed) > 0 {
+		t.Did(version.Clone)
+	}
+	t.loop = parted
+	t.plain = false
+	t.renames = true
 	t.Commits = append(t.Commits, keepClones)
 	return true
 }

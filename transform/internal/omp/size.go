@@ -49,6 +49,9 @@ func leastWork(n *pass.Nest, v *version.Version) float64 {
 		regions = max(regions, 2)
 	}
 	needed := float64(n.MinWork) * float64(max(regions, 1))
+	if v.Has(version.Speculate) {
+		return needed / unfollowedWork
+	}
 	if n.Shape().PassesValues() && v.IsCut() && v.Verdict > version.Partial && suitsVectors(n) {
 		// The loop is counted as scalar code, but its pieces can have vectors without threads.
 		return needed * cost.VectorGain

@@ -30,7 +30,7 @@ func (t *team) stampPrivate(private deps.Private) bool {
 	if !n.Enabled(version.Privatize) || n.Facts.MayKeepAddress(v) || n.Reproducible && len(n.Facts.Reductions) > 0 {
 		return false
 	}
-	own, ok := t.rename(v, private.Bounds, false)
+	own, ok := t.rename(v, private.Copy, false)
 	if !ok {
 		return false
 	}

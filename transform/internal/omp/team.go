@@ -26,6 +26,10 @@ type team struct {
 	// copies are arrays that each thread allocates, fills in enter and uses in leave.
 	copies       []*ir.Var
 	enter, leave []ir.Stmt
+	// size, if set, holds the number of threads already.
+	size *ir.Var
+	// owns holds the copy of each variable that has been renamed.
+	owns map[*ir.Var]*ir.Var
 	// growing are those of the copies whose length only the run can tell.
 	growing growing
 	// latest holds, for each array whose stores are stamped, the stamps of the values that it has been given back.
@@ -158,19 +162,26 @@ func isListable(n *pass.Nest, v *ir.Var) bool {
 
 // run returns the whole region around loop, which is the team's or holds it.
 func (t *team) run(loop *ir.Loop) []ir.Stmt {
+	return t.runWithin(loop, func(shared ir.Stmt) []ir.Stmt { return []ir.Stmt{shared} })
+}
+
+// runWithin is run for a team with copies whose threads do more. around is given the loop that they share.
+func (t *team) runWithin(loop *ir.Loop, around func(shared ir.Stmt) []ir.Stmt) []ir.Stmt {
 	region := &ir.OpenMP{Construct: t.construct, Clauses: t.clauses, Body: []ir.Stmt{loop}}
 	if len(t.copies) == 0 {
 		return slices.Concat(t.before, []ir.Stmt{region}, t.after)
 	}
 	region.Construct = "for"
-	inside := slices.Concat(t.enter, []ir.Stmt{region}, t.leave)
+	inside := slices.Concat(t.enter, around(region), t.leave)
 	region = &ir.OpenMP{Construct: "parallel", Body: t.withCopies(t.copies, inside)}
 	if indexes := t.lastIndexes(loop); len(indexes) > 0 {
 		region.Clauses = []ir.Clause{{Name: "shared", Vars: indexes}}
 	}
 	before, after := slices.Concat(t.before, t.shareOutRows()), t.after
 	threads := ir.NewTemporary("nthreads", ir.Int32)
-	if most := t.affordable(ir.NewRef(threads)); most != nil {
+	if t.size != nil {
+		region.Clauses = append(region.Clauses, ir.Clause{Name: "num_threads", Arg: ir.NewRef(t.size)})
+	} else if most := t.affordable(ir.NewRef(threads)); most != nil {
 		t.Locals = append(t.Locals, threads)
 		before = append(slices.Clip(before), &ir.CountThreads{Var: threads}, build.Assign(threads, most))
 		region.Clauses = append(region.Clauses, ir.Clause{Name: "num_threads", Arg: ir.NewRef(threads)})

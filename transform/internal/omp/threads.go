@@ -14,15 +14,15 @@ import (
 
 // Threads shares out the iterations of a loop that has no dependence left.
 func Threads(n *pass.Nest) *version.Version {
+	if n.Facts.IsBlocked() {
+		return speculate(n)
+	}
 	t := newTeam(n, "", n.Loop.Body)
 	if t == nil {
 		return nil
 	}
+	t.leaveLastIteration()
 	loop := t.loop
-	if t.Resume != nil {
-		loop.Hi = build.Advanced(loop, loop.Hi, -1)
-		t.after = append(t.after, build.Assign(t.Resume, build.LastIndex(n.Loop)))
-	}
 	if schedule, uneven := unevenSchedule(n); uneven {
 		t.clauses = append(t.clauses, schedule)
 	}
@@ -40,6 +40,14 @@ func Threads(n *pass.Nest) *version.Version {
 		t.Directive = t.Body[0].(*ir.OpenMP)
 	}
 	return t.Version
+}
+
+// leaveLastIteration takes that from the team, if it must run on the real variables.
+func (t *team) leaveLastIteration() {
+	if t.Resume != nil {
+		t.loop.Hi = build.Advanced(t.loop, t.loop.Hi, -1)
+		t.after = append(t.after, build.Assign(t.Resume, build.LastIndex(t.n.Loop)))
+	}
 }
 
 // keepsEveryThreadBusy reports whether the size test leaves no thread without an

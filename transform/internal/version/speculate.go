@@ -1,0 +1,4 @@
+package version
+
+// Speculate names the check of work arrays while a loop runs.
+const Speculate = "speculate"
