@@ -2,6 +2,7 @@ package deps
 
 import (
 	"slices"
+	"strconv"
 
 	"github.com/restructure/restructure/parse/ir"
 )
@@ -324,6 +325,12 @@ func CompareCandidate(cond, candidate, best ir.Expr, negated bool) (CandidateTes
 		return CandidateTest{}, false
 	}
 	op := test.Op
+	// An arithmetic IF compares a difference with zero, which has its sign unless both sides are infinite.
+	difference, isDifference := ir.Bare(test.X).(*ir.Binary)
+	isDifference = isDifference && difference.Op == ir.Sub && difference.T.IsFloat()
+	if isDifference && isZero(test.Y) && (op == ir.Lt || op == ir.Gt) {
+		test = &ir.Binary{Op: op, X: difference.X, Y: difference.Y}
+	}
 	if ir.Same(test.X, best) && ir.Same(test.Y, candidate) {
 		op = op.Mirrored()
 	} else if !ir.Same(test.X, candidate) || !ir.Same(test.Y, best) {
@@ -333,4 +340,16 @@ func CompareCandidate(cond, candidate, best ir.Expr, negated bool) (CandidateTes
 		op = op.Negated()
 	}
 	return CandidateTest{op, negated && best.Type().IsFloat()}, true
+}
+
+func isZero(e ir.Expr) bool {
+	switch e := ir.Bare(e).(type) {
+	case *ir.Convert:
+		return isZero(e.X)
+	case *ir.RealConst:
+		value, err := strconv.ParseFloat(e.Digits, 64)
+		return err == nil && value == 0
+	}
+	value, isLiteral := ir.Literal(e)
+	return isLiteral && value == 0
 }

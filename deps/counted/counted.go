@@ -162,77 +162,41 @@ func formOfLoop(loop *ir.Loop) *Form {
 	return form
 }
 
-// whileForm is a loop taken apart.
-type whileForm struct {
-	*ir.While
-	// rotated is an increment that comes before the first test as well.
-	rotated ir.Stmt
-	// exit is the jump taken when the test fails, if control does not just go on.
-	exit ir.Stmt
-	// preceding is a statement that always runs just before the loop, or nil.
-	preceding ir.Stmt
-}
-
-// asWhile recognizes the three usual shapes of a loop made of IF and GOTO.
-func asWhile(cycle *ir.Cycle, following ir.Stmt) (whileForm, bool) {
-	jumps := ir.CountJumps(cycle.Body)
-	body := ir.WithoutNoOps(cycle.Body[1:], jumps)
-	loop := &ir.While{Node: ir.Node{Span: cycle.Span, Origin: ir.Rebuilt}}
-	if len(body) == 0 || jumps[cycle.Head] != 1 {
-		return whileForm{}, false
-	}
-	last, rest := body[len(body)-1], body[:len(body)-1]
-	if test, ok := last.(*ir.If); ok && ir.JumpAtEnd(test) == cycle.Head {
-		inner := test.Then[:len(test.Then)-1]
-		loop.Cond = test.Cond
-		loop.Body = slices.Concat(rest, ir.WithoutNoOps(inner, jumps))
-		loop.TestLast = len(rest) > 0
-		return whileForm{While: loop}, len(rest) == 0 || len(inner) == 0
-	}
-	form := whileForm{While: loop}
-	if len(rest) > 1 && ir.Is[*ir.Assign](rest[0]) {
-		form.rotated = rest[0]
-		rest = append(slices.Clone(rest[1:]), rest[0])
-	}
-	if len(rest) == 0 || !ir.Is[*ir.Goto](last) {
-		return whileForm{}, false
-	}
-	test, ok := rest[0].(*ir.If)
-	if !ok || len(test.Then) != 1 || len(test.Else) > 0 {
-		return whileForm{}, false
-	}
-	target := ir.JumpAtEnd(test)
-	if place, ok := following.(*ir.LabelDef); !ok || place.Label != target {
-		form.exit = test.Then[0]
-	}
-	loop.Cond = ir.NewNot(test.Cond)
-	loop.Body = rest[1:]
-	return form, ir.Is[*ir.Return](test.Then[0]) || slices.Contains(ir.Escapes([]ir.Stmt{cycle}), target)
-}
-
 func (r *Recognizer) recognize(c *input, s ir.Stmt) *Form {
-	var w whileForm
-	if cycle, ok := s.(*ir.Cycle); !ok {
-		w.While = s.(*ir.While)
-	} else if w, ok = asWhile(cycle, c.following); !ok {
-		return nil
+	var readings []whileForm
+	if cycle, ok := s.(*ir.Cycle); ok {
+		readings = asWhile(cycle, c.following)
+	} else {
+		readings = []whileForm{{While: s.(*ir.While)}}
 	}
 	cycle, _ := c.stmt.(*ir.Cycle)
 	isJumpedTo := cycle != nil && r.jumps[cycle.Head] > 1
-	if !isJumpedTo {
-		w.preceding = c.preceding
-	}
-	for _, mirrored := range []bool{false, true} {
-		counter, ok := findCounter(w, mirrored)
-		if !ok {
-			continue
+	for _, w := range readings {
+		if !isJumpedTo {
+			w.preceding = c.preceding
 		}
-		if form := counter.form(); form != nil && r.isFaithful(c, counter, form) {
-			if isJumpedTo {
-				form.Before = slices.Insert(form.Before, 0, cycle.Body[0])
-				form.KeepsText = false
-			}
+		form := r.firstFaithful(c, w.shapes())
+		if form != nil && isJumpedTo {
+			form.Before = slices.Insert(form.Before, 0, cycle.Body[0])
+			form.KeepsText = false
+		}
+		if form != nil {
 			return form
+		}
+	}
+	return nil
+}
+
+func (r *Recognizer) firstFaithful(c *input, shapes []whileForm) *Form {
+	for _, w := range shapes {
+		for _, mirrored := range []bool{false, true} {
+			counter, ok := findCounter(w, mirrored)
+			if !ok {
+				continue
+			}
+			if form := counter.form(); form != nil && r.isFaithful(c, counter, form) {
+				return form
+			}
 		}
 	}
 	return nil

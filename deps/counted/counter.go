@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/parse/ir/build"
 )
@@ -47,6 +46,7 @@ func findCounter(w whileForm, mirrored bool) (*counter, bool) {
 		k.op = test.Op.Mirrored()
 		k.bound = test.X
 	}
+	tested = k.isolate(tested)
 	update, _ := ir.Bare(tested).(*ir.Update)
 	if update != nil && !w.TestLast && ir.VarOf(update.Target) != nil {
 		step := &ir.Assign{Target: update.Target, Value: update.Value, Compound: true}
@@ -85,21 +85,6 @@ func iterationOf(w *ir.While) []ir.Stmt {
 		all = append(all, &ir.LabelDef{Label: w.Next})
 	}
 	return append(all, w.Post...)
-}
-
-// comparisonIn returns a loop's test as a comparison, which for while (n--) is with zero; or nil.
-func comparisonIn(cond ir.Expr) *ir.Binary {
-	cond = ir.Bare(cond)
-	if truth, ok := cond.(*ir.Convert); ok && truth.Implicit {
-		cond = ir.Bare(truth.X)
-	}
-	if test, ok := cond.(*ir.Binary); ok && test.Op.IsComparison() {
-		return test
-	}
-	if t := cond.Type(); t.Kind == ir.Integer && (ir.Is[*ir.Update](cond) || ir.Is[*ir.Ref](cond)) {
-		return &ir.Binary{Typed: ir.Typed{T: ir.Bool}, Op: ir.Ne, X: cond, Y: ir.NewInt(0, t.Unqualified())}
-	}
-	return nil
 }
 
 // sinkIncrement moves the increment past the steps of other variables, as in i++, p += n, so that the index can count.
@@ -243,11 +228,11 @@ func (k *counter) form() *Form {
 		form.Loop.Next = k.Next
 	}
 	counting, bound := t, k.bound
-	isSigned := t.Kind != ir.Pointer && !t.Unsigned && !t.Enumeration
-	if !isSigned {
+	countsItself := t.Kind != ir.Pointer && !t.Unsigned && !t.Enumeration
+	if !countsItself {
 		counting = ir.Int64
 	}
-	if !isSigned || !k.stepsLast() {
+	if !countsItself || !k.stepsLast() {
 		first, bound = k.countApart(form, counting, first)
 	}
 	if first == nil || !k.setRange(form, counting, first, bound) {
@@ -265,7 +250,7 @@ func (k *counter) stepsLast() bool { return k.increment == len(k.all)-1 }
 func (k *counter) isCanonical() bool {
 	hasThreeParts := len(k.Init) == 1 && len(k.Post) == 1 && k.stepsLast() && !k.inTest
 	hasPlainTest := k.op != ir.Ne && !ir.Is[*ir.Paren](k.Cond)
-	return hasThreeParts && hasPlainTest && !k.WrapsIndex && k.hasPlainHeader() && !k.testMayFold()
+	return !k.isRespelled && hasThreeParts && hasPlainTest && !k.WrapsIndex && k.hasPlainHeader() && !k.testMayFold()
 }
 
 // hasPlainHeader reports whether the test and the increment name the index as OpenMP wants.
@@ -362,7 +347,7 @@ func (k *counter) countApart(form *Form, counting *ir.Type, first ir.Expr) (newF
 		k.finalValue = append(k.finalValue, step)
 	}
 	loop.Body = append([]ir.Stmt{build.Assign(k.index, value)}, loop.Body...)
-	if len(deps.Exits(loop)) > 0 {
+	if leavesEarly(loop) {
 		return nil, nil // after a break the index must not be set again
 	}
 	return newFirst, bound
@@ -372,7 +357,7 @@ func (k *counter) countApart(form *Form, counting *ir.Type, first ir.Expr) (newF
 func (k *counter) setRange(form *Form, counting *ir.Type, first, bound ir.Expr) bool {
 	loop, compared := form.Loop, k.bound.Type()
 	size, _ := ir.Literal(k.step)
-	leaves := len(deps.Exits(loop)) > 0
+	leaves := leavesEarly(loop)
 	// A call may be what ends a loop whose index never meets its bound.
 	mayRunPast := k.op == ir.Ne && ir.ContainsExpr(loop.Body, ir.IsExpr[*ir.Call])
 	if own := widened(bound); own.Type().Kind == ir.Integer && !own.Type().Unsigned && !compared.Unsigned {
@@ -384,7 +369,7 @@ func (k *counter) setRange(form *Form, counting *ir.Type, first, bound ir.Expr) 
 
 	reachesBound := k.down == (k.op == ir.Gt || k.op == ir.Ge)
 	if k.op == ir.Ne {
-		reachesBound = size == 1 && !leaves && !k.TestLast
+		reachesBound = size == 1 && !k.TestLast
 	}
 	isComparable := compared.Size <= 8 && (compared.Kind == counting.Kind || compared.Kind == ir.Pointer)
 	if !reachesBound || !isComparable || bound.Type().Size > counting.Size && (leaves || mayRunPast) {
@@ -394,8 +379,8 @@ func (k *counter) setRange(form *Form, counting *ir.Type, first, bound ir.Expr) 
 		return false
 	}
 	_, sum := ir.ScalarAssignment(k.all[k.increment])
-	if wraps := k.op == ir.Ne && ir.Bare(sum).Type().Wraps; wraps || mayRunPast {
-		// From beyond its end, the index would wrap around to reach it.
+	// From beyond its end, the index would wrap around to reach it, unless an exit came first.
+	if wraps := k.op == ir.Ne && (ir.Bare(sum).Type().Wraps || leaves); wraps || mayRunPast {
 		startsBefore := ir.NewBinary(ir.Le, loop.Lo, loop.Hi)
 		if k.down {
 			startsBefore = ir.NewBinary(ir.Ge, loop.Lo, loop.Hi)

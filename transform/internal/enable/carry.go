@@ -18,61 +18,133 @@ import (
 //	                                        C(I) = C_SUM
 func CarryInScalar(n *pass.Nest) *pass.Rewrite {
 	d := SoleDependence(n)
-	if d == nil || n.Facts.IsNamedOnly(d.Var) {
+	if d == nil {
 		return nil
 	}
-	store := recurrenceOf(n, d)
-	if store == nil {
+	r := recurrenceOf(n, d)
+	if r == nil {
 		return nil
 	}
-	v, previous := version.New(""), d.Sink.Expr
-	total := v.Temporary(d.Var.Name+"_sum", store.Target.Type())
-	sum, ok := ir.RewriteExpr(store.Value, func(e ir.Expr) ir.Expr {
-		if e == previous {
-			return ir.NewRef(total)
-		}
-		return nil
-	})
-	first, okFirst := ir.RewriteExpr(previous, func(e ir.Expr) ir.Expr {
+	v := version.New("")
+	r.total = v.Temporary(d.Var.Name+"_sum", r.current.Type())
+	first, ok := ir.RewriteExpr(r.previous, func(e ir.Expr) ir.Expr {
 		if rest, offset := ir.SplitOffset(e); ir.VarOf(rest) == n.Loop.Index {
 			return ir.Offset(n.Loop.Lo, offset)
 		}
 		return nil
 	})
-	update := build.Assign(total, sum)
-	if _, sums := deps.FindReduction([]ir.Stmt{update}, total, nil); !ok || !okFirst || !sums || !ir.IsWritable(sum) {
+	body := ir.Statements(n.Loop)
+	from, to := r.extent(body)
+	updates, isStored := r.inScalar(body[from:to], false)
+	if _, sums := deps.FindReduction(updates, r.total, nil); !ok || r.failed || !isStored || !sums {
 		return nil
 	}
 	v.NeedTrips(1)
-	body := ir.Statements(n.Loop)
-	i := slices.Index(body, d.Source.Stmt)
-	body = slices.Replace(body, i, i+1, update, ir.NewAssign(store.Target, ir.NewRef(total)))
-	return &pass.Rewrite{
-		Version: v, Before: []ir.Stmt{build.Assign(total, first)}, Loop: build.WithBody(n.Loop, body),
-		Finish: func([]bool) bool { return v.Has(version.Scan) },
+	store := ir.NewAssign(r.current, ir.NewRef(r.total))
+	loop := build.WithBody(n.Loop, slices.Concat(body[:from], updates, []ir.Stmt{store}, body[to:]))
+	before := []ir.Stmt{build.Assign(r.total, first)}
+	if !n.Surveyed(append(slices.Clip(before), loop), loop).Facts.IsSoleStore(r.current) {
+		return nil
 	}
+	return &pass.Rewrite{Version: v, Before: before, Loop: loop, Finish: func([]bool) bool { return v.Has(version.Scan) }}
 }
 
-// recurrenceOf returns the assignment behind a dependence, if in every iteration it
-// reads the element that it stored in the one before. Otherwise it returns nil.
-func recurrenceOf(n *pass.Nest, d *deps.Dependence) *ir.Assign {
-	store, ok := d.Source.Stmt.(*ir.Assign)
-	if !ok || !d.Source.Write || store != d.Sink.Stmt {
-		return nil
-	}
-	if body := ir.Statements(n.Loop); !slices.Contains(body, d.Source.Stmt) || !ir.IsStraight(body) {
-		return nil
-	}
-	target, isElement := store.Target.(*ir.Index)
+// recurrence is an element that each iteration computes from the one that the iteration before has stored.
+type recurrence struct {
+	*pass.Nest
+	current, previous ir.Expr
+	total             *ir.Var
+	failed            bool
+}
+
+// recurrenceOf returns nil unless a dependence is that of a recurrence.
+func recurrenceOf(n *pass.Nest, d *deps.Dependence) *recurrence {
+	target, isElement := d.Source.Expr.(*ir.Index)
 	step, literal := ir.LiteralStep(n.Loop)
+	if !isElement || !d.Source.Write || d.Source.Call != nil || !target.T.IsArithmetic() || !literal {
+		return nil
+	}
 	needsGuard := n.Facts.Condition != nil || n.Facts.InspectsOverlap() || n.Facts.Presumed != nil
-	if !isElement || !target.T.IsArithmetic() || !literal || needsGuard {
+	if needsGuard || !ir.IsStraight(ir.Statements(n.Loop)) || !isPrevious(n, d.Sink.Expr, target, step) {
 		return nil
 	}
-	if !isPrevious(n, d.Sink.Expr, target, step) || !n.Facts.IsSoleStore(target) {
+	return &recurrence{Nest: n, current: target, previous: d.Sink.Expr}
+}
+
+// extent returns the range of the statements from the first that stores the element to the last.
+func (r *recurrence) extent(body []ir.Stmt) (from, to int) {
+	stores := func(s ir.Stmt) bool { return ir.Is[*ir.Assign](s) && ir.Same(s.(*ir.Assign).Target, r.current) }
+	for i := range body {
+		if !ir.ContainsStmt(body[i:i+1], stores) {
+			continue
+		}
+		if to == 0 {
+			from = i
+		}
+		to = i + 1
+	}
+	return from, to
+}
+
+// inScalar rewrites statements that do nothing but compute the element, and reports whether all ways through them do.
+// isStored says whether that holds of the way to them.
+func (r *recurrence) inScalar(list []ir.Stmt, isStored bool) (updates []ir.Stmt, surely bool) {
+	for _, s := range ir.WithoutNoOps(list, nil) {
+		switch s := s.(type) {
+		case *ir.If:
+			test := &ir.If{Cond: r.withTotal(s.Cond, isStored)}
+			var inThen, inElse bool
+			test.Then, inThen = r.inScalar(s.Then, isStored)
+			test.Else, inElse = r.inScalar(s.Else, isStored)
+			r.failed = r.failed || inThen != inElse
+			isStored = inThen
+			updates = append(updates, test)
+		case *ir.Assign:
+			r.failed = r.failed || !ir.Same(s.Target, r.current)
+			updates = append(updates, r.update(s.Value, isStored)...)
+			isStored = true
+		default:
+			r.failed = true
+		}
+	}
+	return updates, isStored
+}
+
+// update returns the statements that give the total a value.
+func (r *recurrence) update(value ir.Expr, isStored bool) []ir.Stmt {
+	if choice, ok := ir.Bare(value).(*ir.Choice); ok {
+		cond := r.withTotal(choice.Cond, isStored)
+		return []ir.Stmt{&ir.If{Cond: cond, Then: r.update(choice.Then, isStored), Else: r.update(choice.Else, isStored)}}
+	}
+	if value = r.withTotal(value, isStored); ir.VarOf(ir.Bare(value)) == r.total {
 		return nil
 	}
-	return store
+	return []ir.Stmt{build.Assign(r.total, value)}
+}
+
+// withTotal puts the total in place of the element that it holds at the time.
+func (r *recurrence) withTotal(e ir.Expr, isStored bool) ir.Expr {
+	held := r.previous
+	if isStored {
+		held = r.current
+	}
+	rewritten, ok := ir.RewriteExpr(e, func(x ir.Expr) ir.Expr {
+		if ir.Same(x, held) {
+			return ir.NewRef(r.total)
+		}
+		return nil
+	})
+	if !ok || !ir.IsWritable(rewritten) || ir.HasEffects(e) {
+		r.failed = true
+		return e
+	}
+	// The store now comes later, so nothing may read the element by another name.
+	mayMissStore := func(x ir.Expr) bool {
+		isMemory := ir.Is[*ir.Index](x) || ir.Is[*ir.Deref](x)
+		return isMemory && !r.Facts.IsUnwritten(x, ir.AssignedVars(r.Loop.Body)...)
+	}
+	r.failed = r.failed || isStored && ir.Contains(rewritten, mayMissStore)
+	return rewritten
 }
 
 // SoleDependence returns the dependence on one variable that alone keeps a loop serial, or nil.

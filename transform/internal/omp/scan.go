@@ -143,15 +143,8 @@ func totalSlice(n *pass.Nest, loop *ir.Loop, total *ir.Var) (slice []ir.Stmt, as
 		return nil, nil
 	}
 	needed := []*ir.Var{total}
-	for _, s := range slices.Backward(body) {
-		one := []ir.Stmt{s}
-		isNeeded := func(v *ir.Var) bool { return slices.Contains(needed, v) }
-		if slices.ContainsFunc(ir.AssignedVars(one), isNeeded) {
-			slice = append(one, slice...)
-			assigned = ir.AppendNew(assigned, ir.AssignedVars(one)...)
-			ir.Vars(one, func(v *ir.Var) { needed = ir.AppendNew(needed, v) })
-		}
-	}
+	slice = backwardSlice(body, &needed)
+	assigned = ir.AssignedVars(slice)
 	storesElsewhere := ir.ContainsStmt(slice, func(s ir.Stmt) bool {
 		v, _ := ir.ScalarAssignment(s)
 		return ir.Is[*ir.Assign](s) && v == nil || ir.Is[*ir.Block](s) || ir.Is[*ir.OpenMP](s)
@@ -170,6 +163,22 @@ func totalSlice(n *pass.Nest, loop *ir.Loop, total *ir.Var) (slice []ir.Stmt, as
 		return nil, nil
 	}
 	return slice, assigned
+}
+
+// backwardSlice keeps the statements that set a needed scalar, with the tests around them, and adds what those read.
+func backwardSlice(list []ir.Stmt, needed *[]*ir.Var) (slice []ir.Stmt) {
+	for _, s := range slices.Backward(list) {
+		isNeeded := func(v *ir.Var) bool { return slices.Contains(*needed, v) }
+		if !slices.ContainsFunc(ir.AssignedVars([]ir.Stmt{s}), isNeeded) {
+			continue
+		}
+		if ir.Is[*ir.If](s) && len(ir.CountJumps([]ir.Stmt{s})) == 0 {
+			s = build.WithBodies(s, func(arm []ir.Stmt) []ir.Stmt { return backwardSlice(arm, needed) })
+		}
+		slice = append([]ir.Stmt{s}, slice...)
+		ir.Vars(slice[:1], func(v *ir.Var) { *needed = ir.AppendNew(*needed, v) })
+	}
+	return slice
 }
 
 func isUnwrittenPlace(n *pass.Nest, e ir.Expr, allowed []*ir.Var) bool {

@@ -23,7 +23,7 @@ import (
 func Search(n *pass.Nest) *version.Version {
 	body := ir.Statements(n.Loop)
 	at := slices.IndexFunc(body, func(s ir.Stmt) bool { return isExit(n, s) })
-	if at < 0 || n.Loop.Step != nil || !n.IsAnalysed() {
+	if at < 0 || !hasUnitStep(n.Loop) || !n.IsAnalysed() {
 		return nil
 	}
 	exit, others := body[at].(*ir.If), slices.Delete(slices.Clone(body), at, at+1)
@@ -55,7 +55,7 @@ func Search(n *pass.Nest) *version.Version {
 	if len(whole.Body) == 0 {
 		return v
 	}
-	before := build.WithRange(whole, n.Loop.Lo, ir.Offset(ir.NewRef(v.Resume), -1))
+	before := build.WithRange(whole, n.Loop.Lo, build.Advanced(whole, ir.NewRef(v.Resume), -1))
 	rest := build.WithRange(n.Loop, ir.NewRef(v.Resume), n.Loop.Hi)
 	prefix := n.Propose([]ir.Stmt{before, rest}, before)
 	if leavesNoTrace(prefix) {
@@ -96,7 +96,17 @@ func leavesNoTrace(n *pass.Nest) bool {
 func findExit(n *pass.Nest, v *version.Version, leaves ir.Expr) []ir.Stmt {
 	index, lo := n.Loop.Index, n.Loop.Lo
 	found := ir.NewRef(v.Resume)
-	note := build.When(leaves, []ir.Stmt{build.Assign(v.Resume, ir.NewIntrinsic("min", found, ir.NewRef(index)))})
+	earlier, isBefore := "min", ir.Lt
+	if step, _ := ir.LiteralStep(n.Loop); step < 0 {
+		earlier, isBefore = "max", ir.Gt
+	}
+	advanced := func(e ir.Expr, iterations int64) ir.Expr { return build.Advanced(n.Loop, e, iterations) }
+	between := func(from, to ir.Expr, body []ir.Stmt) *ir.Loop {
+		loop := build.Count(index, from, to, body...)
+		loop.Step = n.Loop.Step
+		return loop
+	}
+	note := build.When(leaves, []ir.Stmt{build.Assign(v.Resume, ir.NewIntrinsic(earlier, found, ir.NewRef(index)))})
 	everywhere := build.WithBody(n.Loop, note)
 	test, safe := n.Site.Replace([]ir.Stmt{everywhere}).Site(everywhere).Survey().ReadsSafely()
 	if !safe {
@@ -114,20 +124,20 @@ func findExit(n *pass.Nest, v *version.Version, leaves ir.Expr) []ir.Stmt {
 	v.Trips = 2*stretch + 1
 	wide := func(e ir.Expr) ir.Expr { return ir.NewConvert(e, ir.Int64) }
 	doubled := build.Minus(build.Times(ir.NewInt(2, ir.Int64), wide(ir.NewRef(from))), wide(lo))
-	end := ir.NewIntrinsic("min", ir.Offset(wide(found), -1), doubled)
-	oneStretch := build.Count(index, ir.NewRef(from), ir.NewRef(to), note...)
-	look := ir.Stmt(build.Directive("parallel for", oneStretch, build.Reduction("min", v.Resume)))
-	if !rounding.CanName(n, "min") {
-		look = lookWithoutClause(v.Resume, index, ir.NewRef(from), ir.NewRef(to), leaves)
+	end := ir.NewIntrinsic(earlier, advanced(wide(found), -1), doubled)
+	oneStretch := between(ir.NewRef(from), ir.NewRef(to), note)
+	look := ir.Stmt(build.Directive("parallel for", oneStretch, build.Reduction(earlier, v.Resume)))
+	if !rounding.CanName(n, earlier) {
+		look = lookWithoutClause(v.Resume, oneStretch, earlier, leaves)
 	}
-	gallop := &ir.While{Cond: ir.NewBinary(ir.Lt, ir.NewRef(from), found), Body: []ir.Stmt{
+	gallop := &ir.While{Cond: ir.NewBinary(isBefore, ir.NewRef(from), found), Body: []ir.Stmt{
 		build.Assign(to, ir.NewConvert(end, index.Type)),
 		look,
-		build.Assign(from, ir.Offset(ir.NewRef(to), 1)),
+		build.Assign(from, advanced(ir.NewRef(to), 1)),
 	}}
-	code := []ir.Stmt{build.Assign(v.Resume, n.Loop.Hi), build.Assign(from, ir.Offset(lo, stretch))}
+	code := []ir.Stmt{build.Assign(v.Resume, n.Loop.Hi), build.Assign(from, advanced(lo, stretch))}
 	if stretch > 0 {
-		probe := build.Count(index, lo, ir.Offset(lo, stretch-1))
+		probe := between(lo, advanced(lo, stretch-1), nil)
 		probe.Done = &ir.Label{}
 		stop := []ir.Stmt{build.Assign(v.Resume, ir.NewRef(index)), &ir.Goto{Target: probe.Done}}
 		probe.Body = build.When(leaves, stop)
@@ -136,14 +146,15 @@ func findExit(n *pass.Nest, v *version.Version, leaves ir.Expr) []ir.Stmt {
 	return append(code, gallop)
 }
 
-// lookWithoutClause lowers found to the first index in a range at which leaves holds, where no clause can say MIN.
-// Each thread finds its own first, and they take turns to compare those.
-func lookWithoutClause(found, index *ir.Var, from, to, leaves ir.Expr) ir.Stmt {
+// lookWithoutClause moves found to the first index of a stretch at which leaves holds, where no clause can name the
+// intrinsic that picks the earlier of two. Each thread finds its own first, and they take turns to compare those.
+func lookWithoutClause(found *ir.Var, stretch *ir.Loop, earlier string, leaves ir.Expr) ir.Stmt {
+	index := stretch.Index
 	own := ir.NewTemporary(index.Name+"own", index.Type.Unqualified())
 	lower := func(v, other *ir.Var) []ir.Stmt {
-		return []ir.Stmt{build.Assign(v, ir.NewIntrinsic("min", ir.NewRef(v), ir.NewRef(other)))}
+		return []ir.Stmt{build.Assign(v, ir.NewIntrinsic(earlier, ir.NewRef(v), ir.NewRef(other)))}
 	}
-	loop := build.Count(index, from, to, build.When(leaves, lower(own, index))...)
+	loop := build.WithBody(stretch, build.When(leaves, lower(own, index)))
 	shared := &ir.OpenMP{Construct: "for", Body: []ir.Stmt{loop}}
 	each := []ir.Stmt{build.Assign(own, ir.NewRef(found)), shared, critical(lower(found, own))}
 	return &ir.OpenMP{Construct: "parallel", Body: build.Scoped([]*ir.Var{own}, each)}

@@ -19,7 +19,7 @@ import (
 const (
 	// panelWidth is the number of steps whose updates wait together. Under --min-work=0 it is smallPanel.
 	panelWidth = 32
-	smallPanel = 3
+	smallPanel = 5
 	// leastPanels is the size from which a matrix no longer fits the first two caches.
 	leastPanels = 6
 )
@@ -152,9 +152,7 @@ func (p *panels) version() *version.Version {
 		return nil
 	}
 	each := func(rest ...ir.Stmt) []ir.Stmt {
-		// A whole panel past the start might be past the greatest integer.
-		width := build.Smaller(build.Number(p.width-1, first), build.Minus(p.Loop.Hi, first))
-		body := append([]ir.Stmt{build.Assign(p.last, build.Plus(first, width)), panel}, rest...)
+		body := append([]ir.Stmt{build.Assign(p.last, endOfGroup(first, p.width, p.Loop.Hi)), panel}, rest...)
 		loop := build.Count(p.first, p.Loop.Lo, p.Loop.Hi, body...)
 		loop.Step = build.Number(p.width, first)
 		return []ir.Stmt{loop}
@@ -172,6 +170,11 @@ func (p *panels) version() *version.Version {
 		v.Cost = cost.Overhead(0.02, -0.5, "")
 	}
 	return v
+}
+
+// endOfGroup returns the last of up to size steps. A whole group past the first might be past the greatest integer.
+func endOfGroup(first ir.Expr, size int64, end ir.Expr) ir.Expr {
+	return build.Plus(first, build.Smaller(build.Number(size-1, first), build.Minus(end, first)))
 }
 
 // lowered returns the loop over the columns beyond a panel, with its steps jammed and on threads if it can have that.

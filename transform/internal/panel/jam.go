@@ -44,9 +44,17 @@ type jam struct {
 // jammed returns the loop over the columns in normal form, with its steps in groups; or nil. v gets the new variables.
 func jammed(form *normalize.Form, v *version.Version) *ir.Loop {
 	steps, ok := ir.Only[*ir.Loop](ir.Statements(form.Loop))
-	if !ok || len(ir.LocalsOf(steps.Body)) > 0 || len(ir.CountJumps(steps.Body)) > 0 {
+	if !ok || len(ir.CountJumps(steps.Body)) > 0 {
 		return nil
 	}
+	// The joint sweep stands outside the blocks around the sweep, so their variables become the version's.
+	locals := ir.LocalsOf(steps.Body)
+	isDeclaration := func(s ir.Stmt) bool { return ir.Is[*ir.Declare](s) || ir.Is[*ir.Declaration](s) }
+	isArray := func(local *ir.Var) bool { return !local.Type.IsScalar() }
+	if ir.ContainsStmt(steps.Body, isDeclaration) || slices.ContainsFunc(locals, isArray) {
+		return nil
+	}
+	v.Locals = append(v.Locals, locals...)
 	j := &jam{Version: v, steps: steps}
 	if !j.findSweep() || !j.findRows(form) {
 		return nil
@@ -179,15 +187,24 @@ func (j *jam) groups() []ir.Stmt {
 		place := build.Times(build.Number(int64(len(j.rows)), first), build.Minus(ir.NewRef(j.steps.Index), first))
 		noteRows = append(noteRows, ir.NewAssign(ir.NewIndex(j.rowTable, ir.Offset(place, int64(i))), row))
 	}
-	body := build.Substituted(j.steps.Body, map[ir.Stmt][]ir.Stmt{j.sweep: j.sweepOfRows()})
+	body := withoutBlocks(build.Substituted(j.steps.Body, map[ir.Stmt][]ir.Stmt{j.sweep: j.sweepOfRows()}))
 	loop := build.Count(j.first, j.steps.Lo, j.steps.Hi,
-		build.Assign(j.last, build.Plus(first, build.Smaller(build.Number(jammedSteps-1, first), build.Minus(j.steps.Hi, first)))),
+		build.Assign(j.last, endOfGroup(first, jammedSteps, j.steps.Hi)),
 		build.Count(j.steps.Index, first, last, noteRows...),
 		build.Assign(j.count, build.Number(0, first)),
 		build.Count(j.steps.Index, first, last, body...),
 		&ir.If{Cond: build.Compare(ir.Gt, ir.NewRef(j.count), 0), Then: flush})
 	loop.Step = build.Number(jammedSteps, first)
 	return []ir.Stmt{loop}
+}
+
+func withoutBlocks(list []ir.Stmt) []ir.Stmt {
+	return build.ReplaceStmts(list, func(s ir.Stmt) ([]ir.Stmt, bool) {
+		if block, ok := s.(*ir.Block); ok {
+			return withoutBlocks(block.Body), true
+		}
+		return nil, false
+	})
 }
 
 // sweepOfRows stands for a step's sweep. It computes before it stores, since a row may be listed twice.

@@ -7,7 +7,6 @@ import (
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/parse/ir/build"
 	"github.com/restructure/restructure/transform/internal/pass"
-	"github.com/restructure/restructure/transform/internal/rounding"
 	"github.com/restructure/restructure/transform/internal/version"
 )
 
@@ -15,12 +14,16 @@ import (
 // a minimum or maximum and its location, or one scalar assigned under a condition.
 type selection struct {
 	vars []*ir.Var
-	// update, if set, is the IF that assigns them all when its candidate beats vars[0].
+	// update, if set, is the IF that assigns them all when its candidate beats best, which reads the first keys of vars.
 	update *ir.If
-	beats  ir.Op
-	// tables and found hold each block's result.
-	tables []*ir.Var
-	found  *ir.Var
+	best   ir.Expr
+	keys   int
+	deps.CandidateTest
+	// tables and found hold each block's result. If the test takes a NaN, hadNaN marks the blocks that have.
+	tables        []*ir.Var
+	found, hadNaN *ir.Var
+	// isFirst is then set until a block has taken a candidate.
+	isFirst *ir.Var
 }
 
 // SelectByBlocks lets each block of iterations make its own selections, and then
@@ -47,6 +50,11 @@ func SelectByBlocks(n *pass.Nest) *version.Version {
 		for _, v := range s.vars {
 			s.tables = append(s.tables, b.Table(scratch, v.Name+"_block", v.Type))
 		}
+		if s.TakesNaN {
+			s.hadNaN = b.Table(scratch, s.vars[0].Name+"_nan", ir.Bool)
+			s.isFirst = scratch.Temporary("first", ir.Bool)
+			except = append(except, s.isFirst)
+		}
 	}
 	if isSetInHeader(n.Loop.Body, except) {
 		return nil
@@ -63,23 +71,49 @@ func SelectByBlocks(n *pass.Nest) *version.Version {
 	t.before = append(t.before, b.Setup)
 	for _, s := range selections {
 		start = append(start, ir.NewAssign(b.At(s.found), ir.NewBool(false)))
-		var take []ir.Stmt
-		for i, v := range s.vars {
-			take = append(take, build.Assign(v, b.At(s.tables[i])))
+		if s.TakesNaN {
+			start = append(start, ir.NewAssign(b.At(s.hadNaN), ir.NewBool(false)), build.Flag(s.isFirst, true))
 		}
-		if best := s.vars[0]; s.update != nil {
-			incoming := t.Temporary(best.Name+"0", best.Type)
-			restore := build.Assign(best, ir.NewRef(incoming))
-			t.before = append(t.before, build.Assign(incoming, ir.NewRef(best)))
+		for _, key := range s.vars[:s.keys] {
+			incoming := t.Temporary(key.Name+"0", key.Type)
+			restore := build.Assign(key, ir.NewRef(incoming))
+			t.before = append(t.before, build.Assign(incoming, ir.NewRef(key)))
 			start = append(start, restore)
 			t.after = append(t.after, restore)
-			take = build.When(ir.NewBinary(s.beats, b.At(s.tables[0]), ir.NewRef(best)), take)
+		}
+		take := s.merged(b)
+		if take == nil {
+			return nil
 		}
 		merge = append(merge, build.When(b.At(s.found), take)...)
 	}
 	t.after = append(t.after, b.Each(merge...))
 	t.Body = t.runBlocks(b, append(start, b.Within(t.loop))...)
 	return t.Version
+}
+
+// merged returns the code that takes a block's result, if that is better; or nil.
+func (s *selection) merged(b *version.Blocks) (take []ir.Stmt) {
+	for i, v := range s.vars {
+		take = append(take, build.Assign(v, b.At(s.tables[i])))
+	}
+	if s.update == nil {
+		return take
+	}
+	rival, ok := ir.RewriteExpr(s.best, func(e ir.Expr) ir.Expr {
+		if i := slices.Index(s.vars, ir.VarOf(e)); i >= 0 {
+			return b.At(s.tables[i])
+		}
+		return nil
+	})
+	if !ok {
+		return nil
+	}
+	wins := ir.NewBinary(s.Op, rival, s.best)
+	if s.TakesNaN { // after a NaN the next candidate is taken, so nothing before it counts
+		wins = ir.Join(ir.OrElse, b.At(s.hadNaN), ir.NewNot(ir.NewBinary(s.Op.Negated(), rival, s.best)))
+	}
+	return build.When(wins, take)
 }
 
 // isSetInHeader reports whether the header of a C loop assigns any of vars. No note of that can stand there.
@@ -101,8 +135,9 @@ func (s *selection) unsafeCompanions(mayRaise func(ir.Expr) bool) []ir.Stmt {
 		return ir.Contains(s.update.Cond, func(x ir.Expr) bool { return ir.Same(x, e) })
 	}
 	return slices.DeleteFunc(ir.WithoutNoOps(s.update.Then, nil), func(stmt ir.Stmt) bool {
-		_, value := ir.ScalarAssignment(stmt)
-		return !ir.Contains(value, func(e ir.Expr) bool { return (ir.MayFault(e) || mayRaise(e)) && !isTested(e) })
+		v, value := ir.ScalarAssignment(stmt)
+		isRisky := func(e ir.Expr) bool { return (ir.MayFault(e) || mayRaise(e)) && !isTested(e) }
+		return v == ir.VarOf(s.best) || !ir.Contains(value, isRisky)
 	})
 }
 
@@ -157,104 +192,16 @@ func noteSelections(body []ir.Stmt, selections []*selection, b *version.Blocks) 
 				return append([]ir.Stmt{stmt}, note...), true
 			}
 			noted := ir.Rebuild(s.update)
+			if s.TakesNaN {
+				noted.Cond = ir.Join(ir.OrElse, ir.NewRef(s.isFirst), noted.Cond)
+				isNaN := ir.NewBinary(ir.Ne, s.best, s.best)
+				note = append(note, build.Flag(s.isFirst, false))
+				note = append(note, build.When(isNaN, []ir.Stmt{ir.NewAssign(b.At(s.hadNaN), ir.NewBool(true))})...)
+			}
 			noted.Then = slices.Concat(noted.Then, note)
 			noted.Short = false
 			return []ir.Stmt{noted}, true
 		}
 		return nil, false
 	})
-}
-
-func findSelections(n *pass.Nest) (selections []*selection, ok bool) {
-	if len(n.Facts.Obstacles) > 0 {
-		return nil, false
-	}
-	var keys, taken []*ir.Var
-	for _, d := range n.Facts.Carried {
-		keys = append(keys, d.Var)
-	}
-	for _, r := range n.Facts.Reductions {
-		if r.Bounds == nil && !rounding.MayReorder(n, r) {
-			keys = append(keys, r.Var)
-		}
-	}
-	for _, key := range keys {
-		s := findExtreme(n, key)
-		if s == nil {
-			return nil, false
-		}
-		selections = append(selections, s)
-		taken = append(taken, s.vars...)
-	}
-	for _, private := range n.Facts.Private {
-		if v := private.Var; private.Last == deps.Sporadic && !slices.Contains(taken, v) {
-			if private.CopyIn || private.Hidden || !v.Type.IsScalar() || !isOnlyAssigned(n.Loop.Body, v) {
-				return nil, false
-			}
-			selections = append(selections, &selection{vars: []*ir.Var{v}})
-		}
-	}
-	return selections, true
-}
-
-// isOnlyAssigned reports whether nothing in list but plain assignments can define v.
-func isOnlyAssigned(list []ir.Stmt, v *ir.Var) bool {
-	isVar := func(e ir.Expr) bool { return ir.VarOf(e) == v }
-	defines := func(e ir.Expr) bool {
-		switch e := e.(type) {
-		case *ir.Call:
-			return e.ByReference && slices.ContainsFunc(e.Args, isVar)
-		case *ir.Update:
-			return isVar(ir.Bare(e.Target))
-		}
-		return false
-	}
-	return !v.Reachable && !ir.IsIndexIn(list, v) && !ir.ContainsExpr(list, defines)
-}
-
-// findExtreme recognizes the one IF that keeps best, and whatever goes with it.
-func findExtreme(n *pass.Nest, best *ir.Var) (found *selection) {
-	if best == nil || !best.Type.IsArithmetic() || !n.Facts.IsNamedOnly(best) {
-		return nil
-	}
-	ir.Walk(n.Loop.Body, func(s ir.Stmt) bool {
-		if update, ok := s.(*ir.If); ok && len(update.Else) == 0 && ir.Mentions(update.Cond, best) {
-			found = asSelection(n, update, best)
-		}
-		return found == nil
-	})
-	return found
-}
-
-func asSelection(n *pass.Nest, update *ir.If, best *ir.Var) *selection {
-	s := &selection{vars: []*ir.Var{best}, update: update}
-	var test deps.CandidateTest
-	recognized := false
-	for _, stmt := range ir.WithoutNoOps(update.Then, nil) {
-		v, value := ir.ScalarAssignment(stmt)
-		if v == nil || ir.HasEffects(value) || ir.Is[*ir.Declare](stmt) || v != best && !n.Facts.IsNamedOnly(v) {
-			return nil
-		}
-		if v == best {
-			test, recognized = deps.CompareCandidate(update.Cond, value, ir.NewRef(best), false)
-			recognized = recognized && !ir.MentionsAny(value, ir.AssignedVars(update.Then))
-		}
-		s.vars = ir.AppendNew(s.vars, v)
-	}
-	// Blocks take other candidates on the way than the whole loop did, so nothing
-	// else may see these variables.
-	isSeen := func(v *ir.Var) bool {
-		return ir.CountUses(n.Loop.Body, v) != ir.CountUses(update.Then, v) ||
-			!slices.ContainsFunc(n.Facts.Private, func(p deps.Private) bool { return p.Var == v && !p.CopyIn })
-	}
-	if !recognized || ir.CountUses(n.Loop.Body, best) != 2 || slices.ContainsFunc(s.vars[1:], isSeen) {
-		return nil
-	}
-	if test.TakesNaN && n.Roundoff < 3 {
-		n.Refuse(best, best.Name+" is an extreme whose test lets a NaN through, so the order of the candidates matters",
-			"write the test so that it is true for a better candidate, or use --roundoff=3")
-		return nil
-	}
-	s.beats = test.Op
-	return s
 }
