@@ -44,7 +44,8 @@ func (t *team) stampPrivate(private deps.Private) bool {
 	when, last := build.OnHeap(v.Name+"_when", stamps), build.OnHeap(v.Name+"_last", stamps)
 	t.copies = append(t.copies, when)
 	t.latest = append(t.latest, last)
-	t.loop = build.WithBody(t.loop, stamped(t.loop, own, when))
+	now := ir.Offset(build.Position(t.loop, ir.NewRef(t.loop.Index)), 1)
+	t.loop = build.WithBody(t.loop, stamped(t.loop.Body, own, when, now))
 	t.enter = append(t.enter, cleared(when)...)
 	t.leave = append(t.leave, critical(build.EachElement(own, func(at func(*ir.Var) ir.Expr) []ir.Stmt {
 		takeOver := []ir.Stmt{ir.NewAssign(at(last), at(when)), ir.NewAssign(at(v), at(own))}
@@ -53,11 +54,15 @@ func (t *team) stampPrivate(private deps.Private) bool {
 	return true
 }
 
-// stamped returns a loop's body with a stamp before each store into own. An update needs none, since its
+// stamped returns statements with a stamp before each store into own. An update needs none, since its
 // iteration has stored the element before.
-func stamped(loop *ir.Loop, own, when *ir.Var) []ir.Stmt {
-	now := ir.Offset(build.Position(loop, ir.NewRef(loop.Index)), 1)
-	return build.ReplaceStmts(loop.Body, func(s ir.Stmt) ([]ir.Stmt, bool) {
+func stamped(list []ir.Stmt, own, when *ir.Var, now ir.Expr) []ir.Stmt {
+	return build.ReplaceStmts(list, func(s ir.Stmt) ([]ir.Stmt, bool) {
+		if lanes, ok := s.(*ir.OpenMP); ok {
+			rebuilt := ir.Rebuild(lanes)
+			rebuilt.Body = stamped(lanes.Body, own, when, now)
+			return []ir.Stmt{rebuilt}, true
+		}
 		store, ok := s.(*ir.Assign)
 		if !ok {
 			return nil, false
