@@ -54,7 +54,7 @@ func (p *prover) inPlace(a, b []*access, same ir.Expr) ir.Expr {
 		together = append(together, &moved)
 	}
 	for d := range p.carried(together) {
-		if p.meetsNearby(d) {
+		if p.summary.height == 0 || p.meetsNearby(d) {
 			return nil
 		}
 		return p.alsoApart(same, together)

@@ -106,7 +106,7 @@ func (r *ranger) boundExtreme(value sym.Poly, a *sym.Atom, s sweep) ([]sym.Poly,
 	}
 	multiple, direction := r.multipleOf(value, a, s)
 	if direction != clamps {
-		return r.boundCases(value, a, t.GE(lead, sym.Int(0)), s)
+		return r.boundCases(value, a, t.GT(lead, sym.Int(0)), s)
 	}
 	first, second := r.at(value, a, a.Args[0]), r.at(value, a, a.Args[1])
 	// A constant is no clamp on a subscript, but the edge of a count that an inner loop has left behind.

@@ -195,6 +195,9 @@ func (r *ranger) countersIn(value sym.Poly) (count int) {
 // fixedCounter returns the one value that a test allows the innermost counter, if there is such a test.
 func (r *ranger) fixedCounter(s sweep) (sym.Poly, bool) {
 	k := s.loops[0].counter
+	if s.given.Includes(r.table.GE(sym.Int(0), k.Poly())) {
+		return sym.Int(0), true
+	}
 	unwanted := sym.Uses(append(slices.Clip(s.gone), k)...)
 	for _, c := range s.given.Conjuncts() {
 		if c.Relation != sym.Zero {
@@ -202,8 +205,9 @@ func (r *ranger) fixedCounter(s sweep) (sym.Poly, bool) {
 		}
 		slope, rest := r.table.Split(c.Poly, k)
 		if value := rest.Scale(-slope.Const); (slope.Is(1) || slope.Is(-1)) && !rest.Any(unwanted) {
-			isEnd := value.IsConst() || value.Equal(s.loops[0].last)
-			return value, isEnd
+			if value.IsConst() || value.Equal(s.loops[0].last) {
+				return value, true
+			}
 		}
 	}
 	return sym.Poly{}, false
