@@ -58,24 +58,13 @@ func (p *prover) splitOffCheck(test *sym.Cond) (once *sym.Cond, check *Check, ok
 // checkOf returns the check of a condition that reads what so many later iterations do, in each iteration that has
 // those after it. It returns nil if that cannot be written.
 func (p *prover) checkOf(holds *sym.Cond, ahead int64) *Check {
-	t, loop, c := p.table, p.site.stmt.(*ir.Loop), p.summary.counter
+	loop := p.site.stmt.(*ir.Loop)
 	lo, step := p.known.Poly(p.summary.lo), p.known.Poly(p.summary.step)
-	if holds == sym.True || !step.Is(1) && !step.Is(-1) || !p.hasWorkForChecks() {
+	if holds == sym.True || !p.stepsByOne() || !p.hasWorkForChecks() {
 		return nil
 	}
 	check := &Check{Property: Holds, Index: ir.NewTemporary("icheck", loop.Index.Type.Unqualified())}
-	index := t.Symbol(operation{name: "index"})
-	byIndex := t.Replacing(map[*sym.Atom]sym.Poly{c: index.Poly().Sub(lo).Scale(step.Const)})
-	names := p.exprBuilder().with(index, ir.NewRef(check.Index))
-	for _, a := range p.accesses {
-		e := p.inTermsOfIndex(a)
-		for by := int64(0); e != nil && by <= ahead; by++ {
-			at := ir.Offset(ir.NewRef(check.Index), by*step.Const)
-			if load, ok := ir.RewriteExpr(e, replacing(loop.Index, at)); ok {
-				names.exprOf[byIndex.Poly(p.at(p.valueReadBy(a).Poly(), c, c.Poly().Plus(by))).Atom()] = load
-			}
-		}
-	}
+	names, byIndex := p.namesInside(check.Index, ahead)
 	first, final := lo, lo.AddScaled(step.Const, p.last.Plus(-ahead))
 	if step.Const < 0 {
 		first, final = final, first
@@ -89,6 +78,31 @@ func (p *prover) checkOf(holds *sym.Cond, ahead int64) *Check {
 		return withSignedIndex(check)
 	}
 	return check
+}
+
+func (p *prover) stepsByOne() bool {
+	step := p.known.Poly(p.summary.step)
+	return step.Is(1) || step.Is(-1)
+}
+
+// namesInside is [exprBuilder.insideLoop] for another loop over the same range, whose index has a name. It can also
+// write the integers that an iteration, and so many after it, read.
+func (p *prover) namesInside(name *ir.Var, ahead int64) (*exprBuilder, *sym.Subst) {
+	t, loop, c := p.table, p.site.stmt.(*ir.Loop), p.summary.counter
+	lo, step := p.known.Poly(p.summary.lo), p.known.Poly(p.summary.step)
+	index := t.Symbol(operation{name: "index"})
+	byIndex := t.Replacing(map[*sym.Atom]sym.Poly{c: index.Poly().Sub(lo).Scale(step.Const)})
+	names := p.exprBuilder().with(index, ir.NewRef(name))
+	for _, a := range p.accesses {
+		e := p.inTermsOfIndex(a)
+		for by := int64(0); e != nil && by <= ahead; by++ {
+			at := ir.Offset(ir.NewRef(name), by*step.Const)
+			if load, ok := ir.RewriteExpr(e, replacing(loop.Index, at)); ok {
+				names.exprOf[byIndex.Poly(p.at(p.valueReadBy(a).Poly(), c, c.Poly().Plus(by))).Atom()] = load
+			}
+		}
+	}
+	return names, byIndex
 }
 
 // withSignedIndex lets a check of no iterations end below zero.
@@ -108,14 +122,31 @@ func replacing(v *ir.Var, by ir.Expr) func(ir.Expr) ir.Expr {
 		if ir.VarOf(e) == v {
 			return by
 		}
+		if rest, offset := ir.SplitOffset(e); ir.VarOf(rest) == v && v.Type.Kind == ir.Integer {
+			return ir.Offset(by, offset)
+		}
+		member, ok := e.(*ir.Member)
+		if !ok {
+			return nil
+		}
+		if arrow, ok := member.Base.(*ir.Deref); ok && ir.VarOf(ir.Bare(arrow.X)) == v {
+			return &ir.Member{Typed: ir.Typed{T: member.T}, Base: pointee(by, arrow.T), Field: member.Field}
+		}
 		return nil
 	}
+}
+
+func pointee(pointer ir.Expr, t *ir.Type) ir.Expr {
+	if address, ok := ir.Bare(pointer).(*ir.AddressOf); ok {
+		return address.X
+	}
+	return &ir.Deref{Typed: ir.Typed{T: t}, X: pointer}
 }
 
 // inTermsOfIndex returns the reference by which every iteration reads an integer, with no variable of the loop's own
 // in it but the index; or nil. The others give way to what the top of the body assigns them.
 func (p *prover) inTermsOfIndex(a *access) ir.Expr {
-	if a.write || !a.isUnconditional() || a.t == nil || a.t.Kind != ir.Integer || !p.counted.Atom(p.valueReadBy(a)) {
+	if a.write || a.isInCall() || !a.isExact() || a.t == nil || a.t.Kind != ir.Integer || !p.isReadEachTime(a) {
 		return nil
 	}
 	loop, e := p.site.stmt.(*ir.Loop), a.expr
@@ -137,6 +168,19 @@ func (p *prover) inTermsOfIndex(a *access) ir.Expr {
 		return nil
 	}
 	return e
+}
+
+// isReadEachTime reports whether an access moves with the loop alone, and can be made in any iteration.
+func (p *prover) isReadEachTime(a *access) bool {
+	address, inner := a.address(p.table), sym.Uses(a.frame.counters()...)
+	if !address.Any(p.counted) || address.Any(inner) {
+		return false
+	}
+	atFirst := p.table.NewSubst(func(_ *sym.Subst, x *sym.Atom) (sym.Poly, bool) {
+		return sym.Int(0), x.Kind == sym.Counter && inner.Atom(x)
+	})
+	isPlainElement := !address.Any(sym.NewTest(isData))
+	return p.proves(p.inRange, atFirst.Cond(a.guard)) || isPlainElement && p.proves(p.inRange, p.withinDeclaration(a))
 }
 
 type definition struct {

@@ -86,6 +86,9 @@ func (w *walker) closedForm(s *loopSummary, b binding, stable *sym.Subst, values
 	factor, increment = known.Poly(stable.Poly(factor)), known.Poly(stable.Poly(increment))
 	if factor.Is(1) {
 		sum, ok := w.sumBefore(increment, s, 0)
+		if !ok && find(s.steps, b.object) == nil {
+			s.steps = append(s.steps, binding{object: b.object, value: w.settleExtremes(increment, s)})
+		}
 		return initial.Add(sum), ok
 	}
 	if increment.Is(0) && !factor.Any(sym.Uses(s.counter)) {

@@ -29,6 +29,8 @@ type loopSummary struct {
 	// start holds the values at the start of an iteration of the scalars that
 	// change. One is defined if each iteration that runs to its end assigns it.
 	start []binding
+	// steps holds what an iteration adds to each scalar that has no closed form, where that is known.
+	steps []binding
 	// solved holds the scalars whose start is in closed form.
 	solved map[*object]bool
 	// tallies holds the values after the loop of the scalars that count or flag some of its iterations.

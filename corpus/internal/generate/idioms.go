@@ -69,6 +69,12 @@ func init() { // idioms use the tables, so an initializer would be a cycle
 		{"stencil", 3, (*builder).stencil},
 		{"cross grain", 2, (*builder).crossGrain},
 		{"short sum", 1, (*builder).shortSum},
+		{"edges", 2, (*builder).edges},
+		{"two strides", 1, (*builder).twoStrides},
+		{"cube", 1, (*builder).cube},
+		{"bins", 1, (*builder).bins},
+		{"ragged counter", 2, (*builder).raggedCounter},
+		{"shrinking scratch", 1, (*builder).shrinkingScratch},
 	}
 	spelledIdioms = []idiom{
 		{"product by lines", 4, (*builder).productByLines},

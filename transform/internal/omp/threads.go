@@ -61,8 +61,8 @@ func keepsEveryThreadBusy(n *pass.Nest) bool {
 func unevenSchedule(n *pass.Nest) (ir.Clause, bool) {
 	levels := n.Levels()
 	chunk := int64(1)
-	if n.Facts.Strides().UnitStores {
-		// Neighbouring iterations write the same cache line.
+	if n.Facts.Strides().UnitStores && !slices.ContainsFunc(n.Facts.Private, needsStamps) {
+		// Neighbouring iterations write the same cache line, unless that is in their own copies.
 		chunk = 16
 	}
 	uneven := slices.ContainsFunc(levels, func(l deps.Level) bool { return l.Varies && l.Trips != nil })
