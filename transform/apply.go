@@ -242,6 +242,8 @@ func isCompound(s ir.Stmt) bool {
 // actionNotes words the actions that a marker comment and the report mention.
 var actionNotes = map[string]string{
 	version.Unswitch:    "unswitched",
+	version.Exits:       "error exits kept in order",
+	version.FirstCall:   "first iteration run alone",
 	version.Select:      "results of blocks merged",
 	version.WrapAround:  "first iterations peeled",
 	version.Scan:        "prefix sum in two passes",

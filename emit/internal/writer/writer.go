@@ -12,6 +12,7 @@ import (
 // Writer is the syntax of one language, in the style of one file.
 type Writer interface {
 	Patches(routines []*transform.RoutineResult) []splice.Patch
+	Borrow(result *transform.Result) []splice.Patch
 	Numbering() splice.Numbering
 	Statements(r *ir.Routine, list []ir.Stmt) string
 	Speller(r *ir.Routine) func(ir.Expr) string
@@ -27,10 +28,7 @@ func For(file *ir.File) Writer {
 
 // Patches returns the changes to a file's text, with the routines that it borrows.
 func Patches(w Writer, result *transform.Result) []splice.Patch {
-	var borrowed []splice.Patch
-	if lendee, ok := w.(*fortran.Writer); ok {
-		borrowed = lendee.Borrow(result)
-	}
+	borrowed := w.Borrow(result)
 	return append(w.Patches(result.Routines), borrowed...)
 }
 

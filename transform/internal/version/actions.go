@@ -10,6 +10,8 @@ const (
 	Protect     = "protect"
 	Structure   = "structure"
 	Unswitch    = "unswitch"
+	Exits       = "exits"
+	FirstCall   = "firstcall"
 	Inline      = "inline"
 	Reroll      = "reroll"
 	Parity      = "parity"
