@@ -112,3 +112,8 @@ func (p *Program) widenInto(coarse *coarseSummary, s *routineSummary) (isNews bo
 	}
 	return isNews
 }
+
+// IsUnchanged reports whether a parameter keeps its value throughout a call of its routine.
+func (p *Program) IsUnchanged(code *ir.Routine, param *ir.Var) bool {
+	return p.routine(code).neverChanges(p.objectOf(param))
+}

@@ -104,6 +104,12 @@ func (t *team) fitsStack() bool {
 			" is on the stack with a size that cannot be told before the loop, and a thread's stack is small"
 		n.Refuse(need.Unknown, message, "allocate it, or give it a size that the loop does not change")
 		return false
+	case need.Unbounded != nil && n.Routine.Setting(n.Loop, ir.ConcurrentCalls) == nil:
+		name := need.Unbounded.Name
+		n.Refuse(nil, "nothing bounds the depth of the recursion in "+name+", and a thread's stack is small",
+			"give "+name+" a depth argument that it counts to a constant; or, if it never takes 1 MB of stack, "+
+				"assert that the loop's calls are concurrent")
+		return false
 	case need.Fixed > stack.WorkerBytes:
 		message := fmt.Sprintf("an iteration puts %d KB on the stack, and a thread's stack may be smaller",
 			need.Fixed>>10)

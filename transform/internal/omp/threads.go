@@ -66,5 +66,10 @@ func unevenSchedule(n *pass.Nest) (ir.Clause, bool) {
 		chunk = 16
 	}
 	uneven := slices.ContainsFunc(levels, func(l deps.Level) bool { return l.Varies && l.Trips != nil })
+	// So it is with rows whose every element iterates, or searches, until its data say stop.
+	runsOnData := func(l deps.Level) bool {
+		return l.Outer > 0 && ir.Is[*ir.While](l.Stmt) && l.Known < 0 && l.Trips == nil
+	}
+	uneven = uneven || slices.ContainsFunc(levels, runsOnData)
 	return ir.Clause{Name: "schedule", Modifier: "static", Arg: ir.NewInt(chunk, ir.Int32)}, uneven
 }

@@ -19,6 +19,8 @@ type Meter struct {
 	program *deps.Program
 	// fixedFrames holds the stack that a call takes, for the routines whose arguments have no say in it.
 	fixedFrames map[*ir.Routine]Frames
+	// depth counts the calls that are being measured.
+	depth int
 }
 
 // NewMeter returns a meter for the routines of a program.
@@ -32,6 +34,8 @@ type Frames struct {
 	Varying []ir.Expr
 	// Unknown is an array whose size cannot be told from outside, if there is one.
 	Unknown *ir.Var
+	// Unbounded is a recursive routine whose depth cannot be told, if there is one.
+	Unbounded *ir.Routine
 	// Static lists the big variables of callees that stay off the stack.
 	Static []*ir.Var
 }
@@ -64,6 +68,10 @@ func (u *Meter) FramesOf(body []ir.Stmt, locals []*ir.Var, r *ir.Routine, valueO
 		if call, ok := e.(*ir.Call); ok {
 			for _, callee := range u.program.Entered(call) {
 				inner := u.framesOfCall(call, callee, valueOf)
+				isInside := slices.Contains(u.program.CycleOf(callee), r) && u.depth > 0
+				if u.program.CallsItself(callee) && !isInside {
+					u.addRecursion(&inner, call, callee, valueOf)
+				}
 				deepest = max(deepest, inner.Fixed)
 				need.addUnfixed(inner)
 			}
@@ -81,6 +89,9 @@ func (f *Frames) addUnfixed(other Frames) {
 		}
 	}
 	f.Static = ir.AppendNew(f.Static, other.Static...)
+	if other.Unbounded != nil {
+		f.Unbounded = other.Unbounded
+	}
 	if other.Unknown != nil {
 		f.Unknown = other.Unknown
 	}
@@ -91,6 +102,8 @@ func (u *Meter) framesOfCall(call *ir.Call, callee *ir.Routine, valueOf func(*ir
 		return known
 	}
 	u.fixedFrames[callee] = Frames{} // for a recursive call
+	u.depth++
+	defer func() { u.depth-- }()
 	assigned, asked := ir.AssignedVars(callee.Body), false
 	need := u.FramesOf(callee.Body, callee.Vars, callee, func(v *ir.Var) ir.Expr {
 		asked = true
