@@ -61,7 +61,8 @@ func stripsOf(n *pass.Nest, rows *ir.Loop) *version.Version {
 	first, length := scratch.Temporary(rows.Index.Name+"strip", t), scratch.Temporary("lstrip", t)
 	threads := scratch.Temporary("nthreads", ir.Int32)
 	nest, cut := withinStrip(n, rows, first, length)
-	if slices.ContainsFunc(cut, func(inner *ir.Loop) bool { return !passesNoScalars(n, inner) }) {
+	passesValuesOn := func(inner *ir.Loop) bool { return !passesNoScalars(n, inner) || n.Facts.FillsOwnArray(inner) }
+	if slices.ContainsFunc(cut, passesValuesOn) {
 		return nil
 	}
 	loop := &ir.Loop{Index: first, Lo: rows.Lo, Hi: rows.Hi, Step: ir.NewRef(length), Body: ir.Copy(nest)}
