@@ -23,11 +23,24 @@ func (l *Loop) avoidUnlessFutile(group []*access) bool {
 	if l.test == before.test {
 		return true
 	}
-	if _, ok := p.reduceWhole(group); !ok || p.possible(p.table.And(l.test, p.longLoops())) {
+	if _, ok := p.reduceWhole(group); !ok || p.allowsLongLoops(l.test) {
 		return true
 	}
 	*l = before
 	return false
+}
+
+// allowsLongLoops reports whether a test may hold where the loops have many trips. A number is put in for each
+// length, as the solver is unsure of products.
+func (p *prover) allowsLongLoops(test *sym.Cond) bool {
+	const many = 100
+	long, lengths := p.longLoops(), map[*sym.Atom]sym.Poly{}
+	for _, c := range long.Conjuncts() {
+		if length := c.Poly.Plus(-c.Poly.Const).Atom(); length != nil && c.Relation == sym.NonNegative {
+			lengths[length] = sym.Int(many - c.Poly.Const)
+		}
+	}
+	return p.table.Satisfiable(p.table.Replacing(lengths).Cond(p.table.And(test, long)))
 }
 
 // reduceArray treats an array whose extent is known before the loop.

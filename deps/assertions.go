@@ -96,7 +96,9 @@ func (c *assertionChecker) classify(withRelations bool) {
 	groups := c.p.groupsOf(c.p.withMatrices())
 	var kept []*access
 	for _, group := range groups {
-		if !isWritten(group) || !c.isCallScratch(group) && !c.frees(group, groups) {
+		if private := c.vouchedPrivate(group); private != nil {
+			kept = append(kept, private...)
+		} else if !isWritten(group) || !c.isCallScratch(group) && !c.frees(group, groups) {
 			kept = append(kept, group...)
 		}
 	}

@@ -220,7 +220,7 @@ const smallArray = 4096
 
 // classifyArray gives a written array the cheapest treatment that frees the loop of its dependences.
 func (l *Loop) classifyArray(group []*access) {
-	if l.avoidUnlessFutile(group) || l.checkWorkArray(group) {
+	if l.isPrivate(group) || l.avoidUnlessFutile(group) || l.checkWorkArray(group) {
 		return
 	}
 	work := l.findWorkArray(group)

@@ -210,22 +210,13 @@ func (s *sizer) lastTouched(v *ir.Var) (last sym.Poly, ok bool) {
 
 // slowestSubscript returns a way to tell where an access of the group lies in v's slowest dimension.
 func (s *sizer) slowestSubscript(v *ir.Var) func(*access) (span, bool) {
-	t, w := s.table, s.newWalker()
-	whole := location{origin: s.group[0].base().Poly()}
-	stride, isSized := w.sizeOf(v.Type.Elem)
-	if v.Type.Kind == ir.Array {
-		whole = w.locateVar(v)
-		for i := range len(v.Type.Dims) - 1 {
-			_, extent, _ := w.dimension(&v.Type.Dims[i])
-			stride = t.Mul(stride, extent)
-		}
-	}
-	stride = s.known.Poly(stride)
+	t, start := s.table, s.startOfGroup(v)
+	stride, isSized := s.slowestStride(v)
 	return func(a *access) (span, bool) {
 		if a.size <= 0 || !isSized {
 			return span{}, false
 		}
-		offset := a.address(t).Sub(whole.origin)
+		offset := a.address(t).Sub(start)
 		if stride.IsConst() && stride.Const > 0 {
 			element, within := t.Divide(offset, stride)
 			if within.IsConst() && within.Const >= 0 && within.Const+a.size <= stride.Const {
@@ -233,9 +224,28 @@ func (s *sizer) slowestSubscript(v *ir.Var) func(*access) (span, bool) {
 			}
 		}
 		subscript, ok := lastSubscript(a)
-		hasOwnSubscripts := ok && a.origin.Equal(whole.origin) && a.dims[len(a.dims)-1].stride.Equal(stride)
+		hasOwnSubscripts := ok && a.origin.Equal(start) && a.dims[len(a.dims)-1].stride.Equal(stride)
 		return subscript, hasOwnSubscripts && sameShape(a.location, a.location)
 	}
+}
+
+// startOfGroup returns the address of the array that v is, or points to.
+func (s *sizer) startOfGroup(v *ir.Var) sym.Poly {
+	if v.Type.Kind == ir.Array {
+		return s.newWalker().locateVar(v).origin
+	}
+	return s.group[0].base().Poly()
+}
+
+// slowestStride returns the bytes between the elements of v that differ by one in their slowest subscript.
+func (p *prover) slowestStride(v *ir.Var) (stride sym.Poly, ok bool) {
+	w := p.newWalker()
+	stride, ok = w.sizeOf(v.Type.Elem)
+	for i := range len(v.Type.Dims) - 1 {
+		_, extent, _ := w.dimension(&v.Type.Dims[i])
+		stride = p.table.Mul(stride, extent)
+	}
+	return p.known.Poly(stride), ok
 }
 
 // requireReached reports whether the loop surely touches v at a slowest subscript of last or more, so that all of v

@@ -19,15 +19,23 @@ type Block struct {
 	Written    bool
 }
 
+// fewPairs are tested one by one.
+const fewPairs = 6
+
 // separateMany is [Loop.separate], and where that fails tries one table of all the groups.
 func (l *Loop) separateMany(groups [][]*access) {
 	before := *l
 	l.separate(groups)
-	if len(before.Carried) > 0 || len(l.Carried) == 0 || l.Rows != nil {
+	// Unlike the test of a pair, the table fails for an array that is updated in place. One with copies is not.
+	hasCopies := slices.ContainsFunc(l.Reductions, func(r Reduction) bool { return r.Bounds != nil }) ||
+		!l.AllPrivate(func(p Private) bool { return !p.Tested })
+	isTooLong := hasCopies && len(l.apart) > fewPairs
+	if len(before.Carried) > 0 || len(l.Carried) == 0 && !isTooLong || l.Rows != nil {
 		return
 	}
 	if blocks := l.p.blocksOf(groups); blocks != nil {
-		frees := l.Carried[0]
+		all := slices.Concat(l.Avoided, l.Carried)
+		frees := all[len(all)-1]
 		*l = before
 		l.Checks = append(l.Checks, Check{Property: Disjoint, Blocks: blocks, Frees: frees})
 		l.Avoided = append(l.Avoided, frees)

@@ -169,12 +169,7 @@ func (l *Loop) checkWorkArray(group []*access) bool {
 		return false
 	}
 	w := l.nameWorkArray(group)
-	if w == nil || len(l.Carried) > 0 {
-		return false
-	}
-	isUsable := func(c Copy) bool { return c.Bounds != nil && !c.Spills }
-	w.Copy = w.sizer.copyOf(w.Var, true, isUsable)
-	if !isUsable(w.Copy) {
+	if w == nil || len(l.Carried) > 0 || !w.measureCopiedIn() {
 		return false
 	}
 	w.CopyIn = true

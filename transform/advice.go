@@ -12,11 +12,17 @@ import (
 
 // assurances are the lines by which a user vouches for what cannot be proved.
 // Each %s is a variable.
-type assurances struct{ concurrent, concurrentCall, permutation string }
+type assurances struct{ concurrent, concurrentCall, permutation, private, sized string }
 
 var assurancesIn = [...]assurances{
-	ir.Fortran: {"C*$* ASSERT DO (CONCURRENT)", "C*$* ASSERT CONCURRENT CALL", "C*$* ASSERT PERMUTATION (%s)"},
-	ir.C:       {"#pragma concurrent", "#pragma concurrent call", "#pragma permutation(%s)"},
+	ir.Fortran: {
+		"C*$* ASSERT DO (CONCURRENT)", "C*$* ASSERT CONCURRENT CALL", "C*$* ASSERT PERMUTATION (%s)",
+		"C*$* ASSERT PRIVATE (%s)", "C*$* ASSERT PRIVATE (%s(length))",
+	},
+	ir.C: {
+		"#pragma concurrent", "#pragma concurrent call", "#pragma permutation(%s)",
+		"#pragma private(%s)", "#pragma private(%s[length])",
+	},
 }
 
 // A premise is all that its assertion says, which is more than the one obstacle needs.
@@ -139,6 +145,9 @@ func dependenceHint(n *pass.Nest, d *deps.Dependence) Phrase {
 	case constantDistance(d) == 0 && !staysPut(n, d):
 		hint = vouch(n, isConcurrent, says.concurrent)
 	case staysPut(n, d) && d.Source.Write:
+		if hint, ok := privacyHint(n, d); ok {
+			return hint
+		}
 		hint = "if " + name + " is work space, set every element that an iteration reads at its start, " +
 			"and use none after the loop"
 	case d.Source.Write && !d.Sink.Write:
@@ -149,6 +158,21 @@ func dependenceHint(n *pass.Nest, d *deps.Dependence) Phrase {
 		hint = "write the results to another array than " + name
 	}
 	return Phrase{Format: hint}
+}
+
+// privacyHint advises to assert that the array of a dependence is work space, if that could give it copies.
+func privacyHint(n *pass.Nest, d *deps.Dependence) (hint Phrase, ok bool) {
+	may, needsLength := n.Facts.MayAssertPrivate(d)
+	if !may {
+		return hint, false
+	}
+	says := assurancesIn[n.File.Language]
+	premise := "no iteration reads what another has stored in " + d.Var.Name +
+		", and nothing after the loop needs what any but the last has"
+	if needsLength {
+		return version.Phrasef(vouch(n, premise, says.sized)+", with its length filled in", ir.NewRef(d.Var)), true
+	}
+	return version.Phrasef(vouch(n, premise, says.private), ir.NewRef(d.Var)), true
 }
 
 // staysPut reports whether the references name the same elements in every

@@ -16,6 +16,8 @@ import (
 type pendingHint struct {
 	ir.Hint
 	names []string
+	// arrays is the text of a list of arrays with their lengths.
+	arrays string
 	// next is the token that it stands before.
 	next int
 }
@@ -34,7 +36,9 @@ func (l *lowerer) noteHint(p pragma, next int) bool {
 			return true
 		}
 		pending := pendingHint{Hint: *h, next: next}
-		if meaning.Operand >= sgi.Variables {
+		if meaning.Operand == sgi.Arrays {
+			pending.arrays = p.text[strings.Index(p.text, "(")+1 : len(p.text)-1]
+		} else if meaning.Operand >= sgi.Variables {
 			operand := p.text[strings.Index(p.text, "(")+1 : len(p.text)-1]
 			pending.names = strings.FieldsFunc(operand, func(r rune) bool { return strings.ContainsRune(", *[]", r) })
 			if len(pending.names) == 0 {
@@ -56,6 +60,14 @@ func (l *lowerer) ignore(at ir.Span, why string) {
 func (l *lowerer) takeHints(token int) (hints []pendingHint) {
 	for ; len(l.pending) > 0 && l.pending[0].next <= token; l.pending = l.pending[1:] {
 		h := l.pending[0]
+		if h.Kind == ir.Private {
+			var err error
+			h.Vars, h.Lengths, err = sgi.SizedArrays(h.arrays, l.variableNamed)
+			if err != nil {
+				l.ignore(h.Span, err.Error())
+				continue
+			}
+		}
 		unknown := slices.IndexFunc(h.names, func(name string) bool {
 			switch e := l.lookup(name); {
 			case h.Kind == ir.NoSideEffects:
@@ -74,6 +86,13 @@ func (l *lowerer) takeHints(token int) (hints []pendingHint) {
 		}
 	}
 	return hints
+}
+
+func (l *lowerer) variableNamed(name string) *ir.Var {
+	if e := l.lookup(name); e != nil {
+		return e.variable
+	}
+	return nil
 }
 
 // fileHints returns the hints for a function that starts at a token: those of flags, and those outside functions above it.

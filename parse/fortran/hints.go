@@ -108,6 +108,11 @@ func (b *builder) hint(note card.Note, stmt *syntax.Statement, loop ir.Stmt) err
 }
 
 func (b *builder) fillOperand(h *ir.Hint, kind sgi.Operand, source *card.Statement, operand syntax.Extent) error {
+	if kind == sgi.Arrays {
+		var err error
+		h.Vars, h.Lengths, err = sgi.SizedArrays(source.Code[operand.From:operand.To], b.valueNamed)
+		return err
+	}
 	if kind == sgi.Variables {
 		for _, key := range sgi.Items(source.Code[operand.From:operand.To]) {
 			sym, _ := b.find(key)
@@ -131,6 +136,14 @@ func (b *builder) fillOperand(h *ir.Hint, kind sgi.Operand, source *card.Stateme
 	})
 	if fault != nil || h.Cond == nil || h.Cond.Type().Kind != ir.Logical {
 		return errors.New("it does not hold a condition")
+	}
+	return nil
+}
+
+// valueNamed returns the variable or the named constant that a name stands for, or nil.
+func (b *builder) valueNamed(key string) *ir.Var {
+	if sym, _ := b.find(key); sym != nil && sym.isVariable() {
+		return sym.variable()
 	}
 	return nil
 }

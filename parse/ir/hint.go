@@ -13,6 +13,8 @@ const (
 	ConcurrentCalls
 	// NoRecurrence is Concurrent for the arrays in Vars alone.
 	NoRecurrence
+	// Private arrays, in Vars, are work space: no iteration reads what another has stored in them.
+	Private
 	// KeepSerial keeps threads from a loop and from those around it.
 	KeepSerial
 	// PreferSerial keeps threads from one loop.
@@ -55,7 +57,9 @@ type Hint struct {
 	// Scope is the loop or the stretch of code concerned; zero for the whole routine.
 	Scope Span
 
-	Vars    []*Var
+	Vars []*Var
+	// Lengths holds, for Private, the length of each array's slowest dimension, or nil.
+	Lengths []Expr
 	Symbols []string
 	Cond    Expr
 	Value   int64

@@ -54,6 +54,9 @@ func init() { // idioms use the tables, so an initializer would be a cycle
 		{"call on a column", 3, (*builder).columnCall},
 		{"call with scratch", 2, (*builder).scratchCall},
 		{"call on scalars", 2, (*builder).scalarCall},
+		{"pair sums", 2, (*builder).pairSums},
+		{"miss count", 2, (*builder).missCount},
+		{"hidden work", 2, (*builder).hiddenWork},
 	}
 	loopIdioms = []idiom{
 		{"mirror", 3, (*builder).mirror},

@@ -17,6 +17,7 @@ const (
 	Variables
 	Routines
 	Condition
+	Arrays
 )
 
 // Meaning is what one spelling of a hint says.
@@ -38,6 +39,7 @@ var meanings = map[rune]map[string]Meaning{
 		"ASSERTCONCURRENTCALL":       {Kind: ir.ConcurrentCalls},
 		"ASSERTPERMUTATION":          {Kind: ir.Permutation, Operand: Variables},
 		"ASSERTNORECURRENCE":         {Kind: ir.NoRecurrence, Operand: Variables},
+		"ASSERTPRIVATE":              {Kind: ir.Private, Operand: Arrays},
 		"ASSERTRELATION":             {Kind: ir.Relation, Operand: Condition},
 		"ASSERTARGUMENTALIASING":     {Kind: ir.ArgumentAliasing, Value: 1},
 		"ASSERTBOUNDSVIOLATIONS":     {Kind: ir.BoundsViolations, Value: 1},
@@ -48,6 +50,7 @@ var meanings = map[rune]map[string]Meaning{
 		"PREFERSERIAL":     {Kind: ir.PreferSerial},
 		"CONCURRENTCALL":   {Kind: ir.ConcurrentCalls},
 		"PERMUTATION":      {Kind: ir.Permutation, Operand: Variables},
+		"PRIVATE":          {Kind: ir.Private, Operand: Arrays},
 		"DISTINCT":         {Kind: ir.Distinct, Operand: Variables},
 		"NOSIDEEFFECTS":    {Kind: ir.NoSideEffects, Operand: Routines},
 	},

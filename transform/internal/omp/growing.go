@@ -62,6 +62,8 @@ func (s *arraySum) grown(u *deps.Update, reserve ir.Dim, language ir.Language) [
 		return nil
 	}
 	row := slowestSubscript(u.Target)
+	// A pointer may lead into the middle of an array.
+	mayBeNegative := language == ir.C && !isWidenedUnsigned(row)
 	if row.Type().Unsigned {
 		row = ir.NewConvert(row, ir.Int64)
 	}
@@ -70,13 +72,21 @@ func (s *arraySum) grown(u *deps.Update, reserve ir.Dim, language ir.Language) [
 	extend = append(extend, ir.NewAssign(s.last, narrow))
 	isNew := ir.Join(ir.AndThen, ir.NewBinary(ir.Gt, row, s.last), ir.NewBinary(ir.Le, row, reserve.Upper))
 	fits := ir.NewBinary(ir.Le, row, s.last)
-	if language == ir.C { // where a pointer may lead into the middle of an array
+	if mayBeNegative {
 		fits = ir.Join(ir.AndThen, build.Compare(ir.Ge, row, 0), fits)
 	}
 	return []ir.Stmt{
 		&ir.If{Cond: isNew, Then: extend},
 		&ir.If{Cond: fits, Then: build.Unchained([]ir.Stmt{u.Stmt}), Else: beyond},
 	}
+}
+
+// isWidenedUnsigned reports whether the type of a value shows that it is not negative in 64 bits.
+func isWidenedUnsigned(e ir.Expr) bool {
+	if convert, ok := ir.Bare(e).(*ir.Convert); ok && convert.X.Type().Size < convert.T.Size {
+		e = convert.X
+	}
+	return e.Type().Unsigned && e.Type().Size < 8
 }
 
 // directly returns an update of the array itself that other threads may make at the same time, or nil.
