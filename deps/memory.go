@@ -2,6 +2,7 @@ package deps
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/restructure/restructure/deps/internal/calls"
 	"github.com/restructure/restructure/deps/internal/sym"
@@ -71,6 +72,7 @@ func (w *walker) storeResults(call *ir.Call) {
 // touchBytes reads or writes so many bytes from where an argument points, in elements of its own type if they fit.
 func (w *walker) touchBytes(call *ir.Call, from argument, bytes sym.Poly, write bool) {
 	t, element := w.table, elementBehind(from.expr)
+	bytes = w.withSizeOf(element, bytes)
 	count, isWhole := bytes.DivExact(max(element.Size, 1))
 	if !isWhole || element.Size <= 0 {
 		element, count = byteType, bytes
@@ -86,6 +88,15 @@ func (w *walker) touchBytes(call *ir.Call, from argument, bytes sym.Poly, write 
 	}
 	a.location = w.reshaped(a, from)
 	w.touchInCall(call, from.expr, a)
+}
+
+// withSizeOf puts into a number of bytes the size of an element, which a header may make a configurable constant.
+// The elements themselves are located by the size that they have at present.
+func (w *walker) withSizeOf(element *ir.Type, bytes sym.Poly) sym.Poly {
+	return w.table.NewSubst(func(_ *sym.Subst, a *sym.Atom) (sym.Poly, bool) {
+		size, ok := presentValue(a)
+		return size, ok && size.Is(element.Size) && strings.HasPrefix(a.Tag.(named).Name, "sizeof")
+	}).Poly(bytes)
 }
 
 var byteType = &ir.Type{Kind: ir.Integer, Size: 1, Align: 1, Unsigned: true}

@@ -131,9 +131,9 @@ func (r *routineFacts) describeLoop(s *loopSummary) {
 		return value, true
 	})
 	w.noteTallies(s)
-	w.countWhile(s)
 	tr := translate(s.iteration, nil)
 	s.accesses = tr.inPlace(w.accesses)
+	w.countWhile(s)
 	s.locals = w.locals
 	for _, f := range w.frames {
 		s.frames = append(s.frames, tr.frame(f))
@@ -163,7 +163,7 @@ func (w *walker) iterate(s ir.Stmt) {
 			}
 			holds := w.truth(loop.Cond)
 			if !loop.TestLast {
-				w.headTest = &headTest{holds, len(w.accesses)}
+				w.headTest = &headTest{holds, slices.Clone(w.accesses)}
 			}
 			w.jump(w.table.Not(holds), done)
 		}

@@ -15,38 +15,56 @@ import (
 
 // headTest is the test that starts each iteration of a while loop.
 type headTest struct {
-	holds *sym.Cond
-	// reads is how many of the walk's first accesses it makes.
-	reads int
+	holds    *sym.Cond
+	accesses []*access
 }
 
-// countWhile gives a walked loop its count, if its test fails for good after a number of trips that is known on entry.
+// countWhile gives a summarized loop its count, if its test fails after a number of trips that is known on entry.
 func (w *walker) countWhile(s *loopSummary) {
-	test, varies := w.headTest, sym.Uses(s.counter)
-	if test == nil || w.unreachable {
-		return
-	}
+	t, test, varies := w.table, w.headTest, sym.Uses(s.counter)
 	// The test runs once more than the body, so what it touches must be the same each time.
-	for _, a := range w.accesses[:test.reads] {
-		if a.write || s.iteration.Poly(a.address(w.table)).Any(varies) || s.iteration.Cond(a.guard).Any(varies) {
-			return
-		}
+	changes := func(a *access) bool { return a.write || a.address(t).Any(varies) || a.guard.Any(varies) }
+	if test == nil || w.unreachable || slices.ContainsFunc(test.accesses, changes) {
+		return
 	}
 	holds := s.iteration.Cond(test.holds)
 	if comparesWideUnsigned(s.stmt.(*ir.While).Cond) {
 		holds = w.withoutHugeBound(holds, varies)
 	}
-	if holds.Relation != sym.NonNegative {
+	last, starts, ok := w.lastIteration(holds, s.counter)
+	if !ok {
 		return
 	}
-	stride, slack := w.table.Split(holds.Poly, s.counter)
-	if !stride.IsConst() || stride.Const >= 0 || slack.Any(varies) {
-		return
+	for _, a := range s.accesses {
+		if !slices.Contains(test.accesses, a) {
+			a.guard = t.And(a.guard, starts)
+		}
 	}
-	step := stride.Neg()
-	s.last = w.table.Quo(slack.Add(step), step).Plus(-1)
-	s.whileHolds = holds
+	s.last = t.Select(starts, last, sym.Int(-1))
+	s.whileHolds = t.And(holds, starts)
 	s.leaves = len(w.pending) > 1
+}
+
+// lastIteration takes a test apart into one bound that the counter runs into, and others that hold for good if they
+// hold at first. The loop starts only if those do.
+func (w *walker) lastIteration(holds *sym.Cond, counter *sym.Atom) (last sym.Poly, starts *sym.Cond, ok bool) {
+	t, varies := w.table, sym.Uses(counter)
+	starts = sym.True
+	for _, bound := range holds.Conjuncts() {
+		if bound.Relation != sym.NonNegative {
+			return last, nil, false
+		}
+		switch stride, slack := t.Split(bound.Poly, counter); {
+		case !stride.IsConst() || slack.Any(varies) || stride.Const < 0 && ok:
+			return last, nil, false
+		case stride.Const >= 0:
+			starts = t.And(starts, t.GE(slack, sym.Int(0)))
+		default:
+			step := stride.Neg()
+			last, ok = t.Quo(slack.Add(step), step).Plus(-1), true
+		}
+	}
+	return last, starts, ok
 }
 
 func comparesWideUnsigned(cond ir.Expr) bool {
