@@ -39,6 +39,12 @@ func (b *builder) edges() []*stmt {
 			if b.chance(40) {
 				isEdge := compare(opEqual, j, b.origin+b.offBy())
 				findLeft = sequence(b.set(left, sub(j, 1)), b.when(isEdge, b.set(left, b.oneOf(j, b.last(columns)))))
+			} else if b.chance(50) {
+				isInside := compare(opGreater, j, b.origin+b.offBy())
+				if b.chance(50) {
+					isInside = compare(pick(b.Rand, opAnd, opOr), isInside, b.condition())
+				}
+				findLeft = sequence(b.ifElse(isInside, sequence(b.set(left, sub(j, 1))), sequence(b.set(left, j))))
 			}
 			right, across := b.neighbour(j, columns, 1+b.IntN(3)), b.neighbour(i, rows, pick(b.Rand, -1, 1))
 			sum := add(sub(from.at(place(i, left)), from.at(place(i, right))), from.at(place(across, j)))

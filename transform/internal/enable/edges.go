@@ -12,7 +12,7 @@ import (
 // This file takes the edges off an innermost loop whose tests and remainders only matter there.
 //
 //	for (x = 0; x < n; x++)                             x = 0 as it was
-//	    b[x] = a[x ? x - 1 : x] + a[(x + 1) % n];  =>   for (x = 1; x <= n - 2; x++) b[x] = a[x - 1] + a[x + 1];
+//	    b[x] = a[x > 0 ? x - 1 : x] + a[(x+1) % n]; =>   for (x = 1; x <= n - 2; x++) b[x] = a[x - 1] + a[x + 1];
 //	                                                    x = n - 1 as it was
 
 // maxEdge is the most iterations that are taken off one end.
@@ -62,7 +62,8 @@ func InteriorOf(n *pass.Nest) *Interior {
 	return in
 }
 
-// outcome is what an expression comes to at a point, where a condition holds.
+// outcome is what an expression comes to at a point, where a condition holds. A comparison has no value: it is true
+// if the condition is the comparison itself.
 type outcome struct {
 	at           *deps.Point
 	where, value ir.Expr
@@ -105,7 +106,7 @@ func outcomesOf(e ir.Expr) []outcome {
 	}
 	switch name {
 	case "compare":
-		return []outcome{{where: e, value: ir.NewBool(true)}, {where: ir.NewNot(e), value: ir.NewBool(false)}}
+		return []outcome{{where: e}, {where: ir.NewNot(e)}}
 	case "min":
 		return []outcome{{where: ir.NewBinary(ir.Le, x, y), value: x}, {where: ir.NewBinary(ir.Le, y, x), value: y}}
 	case "max":
@@ -203,8 +204,7 @@ func (e *edges) condition(cond ir.Expr) (rest ir.Expr, holds, isDecided bool) {
 		}
 	case *ir.Binary:
 		if o, ok := e.settled[c]; ok && c.Op.IsComparison() {
-			value, _ := ir.IntValue(o.value)
-			return nil, value != 0, true
+			return nil, o.where == ir.Expr(c), true
 		}
 		isOr := c.Op == ir.Or || c.Op == ir.OrElse
 		if !isOr && c.Op != ir.And && c.Op != ir.AndThen {
@@ -238,7 +238,7 @@ func (e *edges) expr(x ir.Expr) ir.Expr {
 
 // plain returns what an expression comes to in the interior, or nil if its own operator stays.
 func (e *edges) plain(x ir.Expr) (plain ir.Expr) {
-	if o, ok := e.settled[ir.Bare(x)]; ok && o.value.Type().Kind == ir.Integer {
+	if o, ok := e.settled[ir.Bare(x)]; ok && o.value != nil {
 		plain = e.expr(ir.Bare(o.value))
 	} else if choice, ok := ir.Bare(x).(*ir.Choice); ok {
 		plain = e.chosen(choice)

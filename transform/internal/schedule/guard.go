@@ -40,7 +40,9 @@ func (n *scheduler) assumeLong(g group) {
 	lead := g.pieces[n.lead(g)]
 	n.assumed = append(n.assumed, n.project(lead.domain)...)
 	for d, loop := range lead.loops {
-		if n.MinWork > 0 && n.isLong(loop) {
+		// Around the three loops of a product, one may count a few batches.
+		isBatch := d < len(lead.loops)-3
+		if n.MinWork > 0 && n.isLong(loop) && !isBatch {
 			n.assume(n.length(lead.statement, d).AtLeast(constant(longLoop)))
 		}
 	}
