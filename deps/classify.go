@@ -243,7 +243,8 @@ func (l *Loop) classifyArray(group []*access) {
 }
 
 func isSmallArray(v *ir.Var) bool {
-	return v.Type.Kind == ir.Array && !syntax.IsDummy(v) && 0 < v.Type.Size && v.Type.Size <= smallArray
+	isAggregate := v.Type.Kind == ir.Array || v.Type.Kind == ir.Struct
+	return isAggregate && !syntax.IsDummy(v) && 0 < v.Type.Size && v.Type.Size <= smallArray
 }
 
 // promoteElements finds the written elements whose address never changes, and

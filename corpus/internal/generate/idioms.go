@@ -47,6 +47,8 @@ func init() { // idioms use the tables, so an initializer would be a cycle
 		{"product", 1, (*builder).productOf},
 		{"extreme", 3, (*builder).extremeValue},
 		{"location", 3, (*builder).location},
+		{"place alone", 1, (*builder).placeAlone},
+		{"placed pointer", 1, (*builder).placedPointer},
 		{"logical", 1, (*builder).logicalReduction},
 		{"complex", 2, (*builder).complexSum},
 		{"histogram", 3, (*builder).histogram},
@@ -65,6 +67,7 @@ func init() { // idioms use the tables, so an initializer would be a cycle
 		{"enclosing test", 2, (*builder).enclosingTest},
 		{"random bounds", 3, (*builder).randomBounds},
 		{"changing bound", 1, (*builder).changingBound},
+		{"two tests", 2, (*builder).twoTests},
 		{"pointer loop", 2, (*builder).pointerLoop},
 	}
 	nestIdioms = []idiom{
@@ -82,6 +85,7 @@ func init() { // idioms use the tables, so an initializer would be a cycle
 	spelledIdioms = []idiom{
 		{"product by lines", 4, (*builder).productByLines},
 		{"elimination", 2, (*builder).elimination},
+		{"pivoting", 2, (*builder).pivoting},
 		{"line by line", 2, (*builder).lineByLine},
 		{"running counter", 1, (*builder).runningCounter},
 		{"marching", 6, (*builder).marching},
