@@ -116,9 +116,13 @@ func (l *Loop) MayAssertPrivate(d *Dependence) (may, needsLength bool) {
 	if d.p == nil || d.Aliased {
 		return false, false
 	}
+	group := d.p.groupOf(d.source)
+	if len(group) == 0 { // it is a matrix of row pointers
+		return false, false
+	}
 	attempt(func() {
 		probe := &Loop{Stmt: l.Stmt, p: d.p, test: sym.True}
-		if w := probe.offeredWorkArray(d.p.groupOf(d.source)); w != nil && w.Var == d.Var {
+		if w := probe.offeredWorkArray(group); w != nil && w.Var == d.Var {
 			needsLength = !w.measureCopiedIn()
 			may = len(d.p.currentDims(w.Var)) > 0
 		}
