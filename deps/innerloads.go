@@ -1,6 +1,7 @@
 package deps
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/restructure/restructure/deps/internal/sym"
@@ -68,23 +69,48 @@ func (p *prover) learnInnerLoads() innerLoads {
 		if a.write || !isSizeOrPointer || isScalarAccess(a) {
 			continue
 		}
-		value, needed := p.valueReadBy(a), inner.reached
-		if names.exprOf[value] != nil || p.counted.Atom(value) || !p.isSure(a, &needed) {
+		value := p.valueReadBy(a)
+		if names.exprOf[value] != nil || p.counted.Atom(value) {
 			continue
 		}
-		load, more := p.spellLoad(a), without(p.table, needed, inner.reached)
-		test := names.writeCond(more)
-		if load == nil || test == nil {
+		more := p.dropImplied(p.happensOnce(a), p.table.And(inner.reached, p.atIteration(sym.Int(0))))
+		load, test := p.spellLoad(a), names.writeCond(more)
+		if more == sym.False || load == nil || test == nil {
 			continue
 		}
 		if more != sym.True {
 			inner.test = ir.Join(ir.AndThen, inner.test, test)
 		}
-		inner.reached = needed
+		inner.reached = p.table.And(inner.reached, more)
 		inner.loads = append(inner.loads, load)
 		names.exprOf[value] = load
 	}
 	return inner
+}
+
+// happensOnce returns a condition under which the loop's first or last iteration makes an access
+// that stands under no other test than those of its loops. It is False if there is none.
+func (p *prover) happensOnce(a *access) *sym.Cond {
+	t, ranges := p.table, sym.True
+	starts := map[*sym.Atom]sym.Poly{}
+	for f := a.frame; f != nil; f = f.outer {
+		if !f.counted {
+			return sym.False
+		}
+		ranges = t.And(ranges, f.inRange)
+		starts[f.counter] = sym.Int(0)
+	}
+	if !t.And(ranges, p.inRange).Includes(a.guard) {
+		return sym.False
+	}
+	for _, iteration := range []sym.Poly{sym.Int(0), p.known.Poly(p.summary.last)} {
+		starts[p.summary.counter] = iteration
+		runs := t.Replacing(maps.Clone(starts)).Cond(ranges)
+		if p.possible(t.And(runs, p.atIteration(sym.Int(1)))) {
+			return runs
+		}
+	}
+	return sym.False
 }
 
 // spellLoad returns an expression for a load of a member, which a callee may make; or nil.

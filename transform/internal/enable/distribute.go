@@ -175,6 +175,13 @@ func (d *distribution) parts() []part {
 		parts[i].parallel = !isCycle(p) || !d.keepsCycles && d.looksParallel(p)
 	}
 	parts = d.fuse(parts)
+	if d.keepsCycles {
+		for i, p := range parts {
+			isWorthTeam := d.Cost.TotalOperations(d.ownStatements(p)) > cost.Copy
+			parts[i].parallel = p.parallel && isWorthTeam
+		}
+		parts = d.fuse(parts)
+	}
 	if len(parts) < 2 || !slices.ContainsFunc(parts, func(p part) bool { return p.parallel }) {
 		return nil
 	}
@@ -395,13 +402,23 @@ func (d *distribution) bodyOf(p part) (body []ir.Stmt) {
 	}
 	slices.Sort(included)
 	slot := build.Position(d.strip, ir.NewRef(d.Loop.Index))
+	// loaded holds the array that each scalar has just got its value from.
+	loaded := map[*ir.Var]*ir.Var{}
 	for _, i := range included {
 		for _, flow := range d.Flows {
-			if flow.To == i && !slices.Contains(included, flow.From) {
+			if flow.To == i && !slices.Contains(included, flow.From) && loaded[flow.Var] != d.arrayFor(flow) {
+				loaded[flow.Var] = d.arrayFor(flow)
 				body = append(body, build.Assign(flow.Var, ir.NewIndex(d.arrayFor(flow), slot)))
 			}
 		}
 		body = append(body, d.Loop.Body[i])
+		if own := d.Loop.Body[i : i+1]; ir.HasHiddenStores(own) {
+			clear(loaded)
+		} else {
+			for _, v := range ir.AssignedVars(own) {
+				delete(loaded, v)
+			}
+		}
 		var stored []*ir.Var
 		for _, flow := range d.Flows {
 			if array := d.expanded[deps.Flow{Var: flow.Var, From: i}]; array != nil && !slices.Contains(stored, array) {
