@@ -195,11 +195,13 @@ func (p *prover) solve(difference sym.Poly, counters []*sym.Atom, values map[*sy
 		size := func(p sym.Poly) int64 { return sym.GCD(p.Content(), p.Const) }
 		return cmp.Or(b.stride.Degree()-a.stride.Degree(), cmp.Compare(size(b.stride), size(a.stride)))
 	})
-	remaining := difference.Neg()
+	remaining, isRemainder := difference.Neg(), false
 	for _, o := range opens {
 		value, _ := t.Divide(remaining, o.stride)
-		if o.stride.IsConst() && (len(opens) == 1 || value.Is(0)) {
+		if o.stride.IsConst() && (len(opens) == 1 || value.Is(0) || isRemainder) {
+			// One flat subscript is taken apart into its digits.
 			value = t.Quo(remaining, o.stride)
+			isRemainder = !value.IsConst()
 		}
 		values[o.counter] = value
 		remaining = remaining.Sub(t.Mul(value, o.stride))
