@@ -197,9 +197,10 @@ func (p *prover) solve(difference sym.Poly, counters []*sym.Atom, values map[*sy
 	})
 	remaining, isRemainder := difference.Neg(), false
 	for _, o := range opens {
-		value, _ := t.Divide(remaining, o.stride)
-		if o.stride.IsConst() && (len(opens) == 1 || value.Is(0) || isRemainder) {
-			// One flat subscript is taken apart into its digits.
+		value, rest := t.Divide(remaining, o.stride)
+		if o.stride.IsConst() && isRemainder {
+			value = value.Add(t.Quo(rest, o.stride)) // a further digit of one flat subscript
+		} else if o.stride.IsConst() && (len(opens) == 1 || value.Is(0)) {
 			value = t.Quo(remaining, o.stride)
 			isRemainder = !value.IsConst()
 		}
