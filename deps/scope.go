@@ -151,7 +151,8 @@ func (s *Site) isLive(o *object) bool {
 		return false
 	}
 	if scope.r.isSeenOutside(o) {
-		return scope.replaces != nil || scope.r.file.SignedWraps || !scope.isDeadAfter(s.stmt, o)
+		mayBeDead := scope.replaces == nil && !scope.r.file.SignedWraps
+		return !mayBeDead || !scope.isDeadAfter(s.stmt, o) && !scope.isLentAndDead(s.stmt, o)
 	}
 	if o.ValueType().Kind != ir.Array || scope.r.code.PresumesNoWrap {
 		return true

@@ -18,6 +18,8 @@ type block struct {
 	// isExposed is set if a pointer from code out of sight may point into the block. If it has
 	// escaped, that code may also read and write the pointers in it.
 	isExposed, hasEscaped bool
+	// isStored is set if a pointer into it may be kept in memory.
+	isStored bool
 	// isRecast is set if a pointer into one of its member arrays is cast to lead out of that.
 	isRecast bool
 }

@@ -78,6 +78,22 @@ func Unshared(x Path) Question {
 	}
 }
 
+// OnlyLent asks whether the address of a local variable goes to callees alone, and none of them keeps it.
+func OnlyLent(v *ir.Var) Question {
+	return func(in *instance) bool {
+		b := in.locals[v]
+		if b == nil {
+			return true
+		}
+		for _, n := range in.registers {
+			if slices.ContainsFunc(n.places, func(p *place) bool { return p.block == b }) {
+				return false
+			}
+		}
+		return !b.isStored && !b.isExposed
+	}
+}
+
 func (s *solver) mayBeOne(a, b *block) bool {
 	outside := s.unknown.block
 	return a == b || a == outside && b.isExposed || b == outside && a.isExposed

@@ -159,6 +159,7 @@ func (s *solver) storeAs(isFresh bool, address *node, size int64, value *node) {
 	if value == nil {
 		return
 	}
+	s.forEach(value, func(p *place) { p.block.isStored = true })
 	s.forEach(address, func(p *place) {
 		if p == s.unknown {
 			s.escape(value)
