@@ -19,6 +19,31 @@ func (s *Site) WithOrderedExits() *Site {
 	return s.seenThrough(func(v *view) { v.ordersExits = true })
 }
 
+// WithAssertsAnywhere returns the site as it is seen if an assert in a callee may abort the program from any thread.
+func (s *Site) WithAssertsAnywhere() *Site {
+	return s.seenThrough(func(v *view) {
+		v.skip(map[ir.Expr]bool{})
+		v.skipped.asserts = true
+	})
+}
+
+// AssertsInCallee reports whether a routine that the loop calls may stop the program, and has an assert.
+func (l *Loop) AssertsInCallee() (asserts bool) {
+	l.ask(func(p *prover) {
+		isAssert := func(s ir.Stmt) bool { return syntax.Asserted(s) != nil }
+		var stopping []*ir.Routine
+		for _, a := range p.summary.accesses {
+			if a.effect == Stops && a.isInCall() && p.file.Language == ir.C {
+				stopping = ir.AppendNew(stopping, p.Callees(a.call)...)
+			}
+		}
+		for r := range p.Reach(stopping...) {
+			asserts = asserts || ir.ContainsStmt(r.Body, isAssert)
+		}
+	})
+	return asserts
+}
+
 // Asserted returns the condition of a statement that is C's assert, or nil.
 func Asserted(s ir.Stmt) ir.Expr { return syntax.Asserted(s) }
 
@@ -51,7 +76,7 @@ func (w *walker) assertion(s ir.Stmt) bool {
 		return false
 	case w.meansNoMemory(cond, false):
 		w.read(cond)
-	case w.ordersExits:
+	case w.ordersExits || w.skipsAsserts():
 		w.require(w.truth(cond))
 	default:
 		return false

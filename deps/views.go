@@ -24,6 +24,8 @@ func (v *view) outline() { v.outlines = true }
 // skipped holds the tests that are always false, in the loop and in its callees.
 type skipped struct {
 	tests map[ir.Expr]bool
+	// asserts is set if the failure of an assert is left out too; see [Site.WithAssertsAnywhere].
+	asserts bool
 	// routines holds the facts of the callees, given that.
 	routines map[*ir.Routine]*routineFacts
 }
@@ -34,10 +36,12 @@ func (v *view) skip(tests map[ir.Expr]bool) {
 	if v.skipped != nil {
 		maps.Copy(all, v.skipped.tests)
 	}
-	v.skipped = &skipped{all, map[*ir.Routine]*routineFacts{}}
+	v.skipped = &skipped{tests: all, asserts: v.skipsAsserts(), routines: map[*ir.Routine]*routineFacts{}}
 }
 
 func (v *view) skips(s *ir.If) bool { return v.skipped != nil && v.skipped.tests[s.Cond] }
+
+func (v *view) skipsAsserts() bool { return v.skipped != nil && v.skipped.asserts }
 
 // seenThrough returns the site in a view that change has altered.
 func (s *Site) seenThrough(change func(*view)) *Site {
