@@ -47,9 +47,11 @@ type entry struct {
 var passes = []entry{
 	{name: version.Fuse, stage: normalizing},
 	{name: version.Pin, stage: normalizing, rewrites: once(enable.PinBounds), freesLanes: true},
+	{name: version.Distribute, stage: normalizing, rewrites: once(enable.SetTalliesApart)},
 	{name: version.Promote, stage: normalizing, rewrites: once(enable.Promote), freesLanes: true},
 	{name: version.Protect, stage: normalizing, rewrites: once(rounding.Protect)},
 	{name: version.Threads, stage: lowering, lower: omp.Threads},
+	{name: version.Rebase, stage: normalizing, rewrites: once(enable.Rebase), reopens: version.Protect},
 	{name: version.Structure, stage: normalizing, rewrites: once(enable.Structure), freesLanes: true},
 	{name: version.Unswitch, stage: normalizing, rewrites: once(enable.Unswitch)},
 	{name: version.Unswitch, stage: lowering, lower: omp.SilenceCallees},

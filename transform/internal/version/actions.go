@@ -7,6 +7,7 @@ const (
 	Fuse        = "fuse"
 	Pin         = "pin"
 	Promote     = "promote"
+	Rebase      = "rebase"
 	Protect     = "protect"
 	Structure   = "structure"
 	Unswitch    = "unswitch"
