@@ -68,9 +68,10 @@ func (p *prover) limitBins() {
 	}
 }
 
-// withLimitedBins classifies a blocked loop again with the lengths of its inner loops checked, if that frees it.
+// withLimitedBins classifies a loop again with the lengths of its inner loops checked,
+// if that frees it, or spares it copies of unknown length.
 func (s *Site) withLimitedBins(general *Loop) *Loop {
-	if len(general.Obstacles) > 0 || len(general.Carried) == 0 {
+	if len(general.Obstacles) > 0 || len(general.Carried) == 0 && !general.hasGrowingCopy() {
 		return general
 	}
 	var bins []bin
@@ -84,8 +85,30 @@ func (s *Site) withLimitedBins(general *Loop) *Loop {
 	if check == nil || limited.IsBlocked() || !limited.statePresumptions() {
 		return general
 	}
-	check.Frees = general.Carried[0]
+	check.Frees = general.firstDependence()
+	if check.Frees == nil || len(general.Carried) == 0 && limited.hasGrowingCopy() {
+		return general
+	}
 	limited.Checks = append(limited.Checks, *check)
 	limited.p = general.p // later questions must not rest on the check
 	return limited
+}
+
+func (l *Loop) hasGrowingCopy() bool {
+	return slices.ContainsFunc(l.Reductions, func(r Reduction) bool { return r.Grows })
+}
+
+// firstDependence returns one that the loop carries through an array, or would but for its treatments; or nil.
+func (l *Loop) firstDependence() (d *Dependence) {
+	if len(l.Carried) > 0 {
+		return l.Carried[0]
+	}
+	l.ask(func(p *prover) {
+		for _, group := range p.groups() {
+			if d == nil && !isScalarGroup(group) {
+				d = p.firstCarried(group)
+			}
+		}
+	})
+	return d
 }

@@ -154,7 +154,7 @@ func (l *Loop) rank() int {
 	if l.Condition != nil {
 		rank += 1 + min(literals(l.test), 1)
 	}
-	if slices.ContainsFunc(l.Reductions, func(r Reduction) bool { return r.Grows }) {
+	if l.hasGrowingCopy() {
 		rank += 3 // to clear and merge copies of unknown length costs more than any check
 	}
 	return rank + l.Inspections()
