@@ -131,6 +131,10 @@ func (r *rebasing) substituted(list []ir.Stmt, value ir.Expr, beside []ir.Stmt) 
 	}
 	replace := func(e ir.Expr) ir.Expr {
 		switch e := e.(type) {
+		case *ir.Member:
+			if arrow, ok := e.Base.(*ir.Deref); ok && ir.VarOf(ir.Bare(arrow.X)) == r.pointer {
+				return &ir.Member{Typed: ir.Typed{T: e.T}, Base: element(nil), Field: e.Field}
+			}
 		case *ir.Deref:
 			if ir.VarOf(ir.Bare(e.X)) == r.pointer {
 				return element(nil)

@@ -16,6 +16,7 @@ import (
 var keepIterationsWhole = []string{
 	version.Threads, version.Privatize, version.Clone, version.Inspect, version.Induction, version.Simd, version.Pin,
 	version.Promote, version.Protect, version.Structure, version.Unswitch, version.WrapAround, version.FirstCall,
+	version.Rebase,
 }
 
 // OrderExits gives threads to a loop that may end the program with an error. An iteration that is about to do so waits
@@ -33,7 +34,10 @@ func OrderExits(n *pass.Nest) *version.Version {
 	}
 	loop := withExitsInside(n)
 	isExit := func(s ir.Stmt) bool { return ordered(n, s) != nil }
-	if !ir.ContainsStmt(loop.Body, isExit) || n.Program.HasExitHandlers() {
+	// A callee's assert cannot wait its turn. It may fail out of turn if every way out of the loop is an abort.
+	isOtherExit := func(s ir.Stmt) bool { return isExit(s) && deps.Asserted(s) == nil }
+	abortsInCallee := !ir.ContainsStmt(loop.Body, isOtherExit) && n.Facts.AssertsInCallee()
+	if !abortsInCallee && !ir.ContainsStmt(loop.Body, isExit) || n.Program.HasExitHandlers() {
 		return nil
 	}
 	if ir.ContainsStmt(loop.Body, func(s ir.Stmt) bool { return isExit(s) && !canOrder(s) }) {
@@ -44,6 +48,9 @@ func OrderExits(n *pass.Nest) *version.Version {
 	site := n.Site
 	if loop != n.Loop {
 		site = n.Site.Replace([]ir.Stmt{loop}).Site(loop)
+	}
+	if abortsInCallee {
+		site = site.WithAssertsAnywhere()
 	}
 	exitless := n.DerivedAt(site.WithOrderedExits(), loop)
 	v := n.Driver.Solve(exitless)
