@@ -51,7 +51,7 @@ func (s *Scope) isDeadAfter(loop ir.Stmt, o *object) bool {
 func (r *routineFacts) lifetimeOf(o *object) *lifetime {
 	isBigLocal := o.Class() == ir.Automatic && r.declares(o) && r.StaticBySize(r.code, o.Vars[0])
 	isStatic := o.Class() == ir.Static || isBigLocal
-	if o.Reachable || o.Vars[0].Storage.ThreadPrivate || o.ValueType().Element().Volatile {
+	if o.Reachable && !r.lendsOnlyCopies(o) || o.Vars[0].Storage.ThreadPrivate || o.ValueType().Element().Volatile {
 		return nil
 	}
 	if !isStatic && (o.Class() != ir.Global || !r.IsClosed()) {
@@ -62,7 +62,7 @@ func (r *routineFacts) lifetimeOf(o *object) *lifetime {
 	}
 	t := r.peers.newLifetime(o.Extent)
 	if !isStatic {
-		t.unseen = r.IsLent(o.Extent) || slices.ContainsFunc(r.Escaping(), t.isNamedBy)
+		t.unseen = r.IsLent(o.Extent) && !o.Reachable || slices.ContainsFunc(r.Escaping(), t.isNamedBy)
 		return t
 	}
 	// Whoever calls them, the routines that name static storage either all assign it first, or it is taken for live.
@@ -71,6 +71,37 @@ func (r *routineFacts) lifetimeOf(o *object) *lifetime {
 	t.unseen = slices.ContainsFunc(t.owners, t.mayReadFirst) ||
 		slices.ContainsFunc(inFile, func(r *ir.Routine) bool { return r.Unreadable })
 	return t
+}
+
+// lendsOnlyCopies reports whether the program takes a C variable's address only where that is a thread's private copy,
+// as it does to call a clone.
+func (r *routineFacts) lendsOnlyCopies(o *object) bool {
+	isFortran := func(file *ir.File) bool { return file.Language != ir.C }
+	if !r.file.HasOpenMP || slices.ContainsFunc(r.Files(), isFortran) {
+		return false
+	}
+	isName := func(v *ir.Var) bool { return syntax.HasStorage(v) && r.ExtentOf(v).Meets(o.Extent) }
+	takesAddress := func(e ir.Expr) bool { return e.Type().Kind == ir.Pointer && isName(passedVar(e)) }
+	isInitial := func(v *ir.Var) bool {
+		return slices.ContainsFunc(v.Init, func(init ir.Initializer) bool { return ir.Contains(init.Value, takesAddress) })
+	}
+	copies := func(c ir.Clause) bool { return c.Name == "private" && slices.ContainsFunc(c.Vars, isName) }
+	isLent, isCopyLent := false, false
+	for _, file := range r.Files() {
+		isLent = isLent || slices.ContainsFunc(file.Globals, isInitial)
+		for _, code := range file.Routines {
+			isLent = isLent || slices.ContainsFunc(code.Vars, isInitial)
+			ir.Walk(code.Body, func(s ir.Stmt) bool {
+				if directive, ok := s.(*ir.OpenMP); ok && slices.ContainsFunc(directive.Clauses, copies) {
+					isCopyLent = isCopyLent || ir.ContainsExpr(directive.Body, takesAddress)
+					return false
+				}
+				ir.Exprs(s, func(e ir.Expr) { isLent = isLent || ir.Contains(e, takesAddress) })
+				return true
+			})
+		}
+	}
+	return isCopyLent && !isLent
 }
 
 func (c *peers) newLifetime(storage calls.Extent) *lifetime {

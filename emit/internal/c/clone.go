@@ -57,7 +57,7 @@ func (u *unit) cloneText(clone *transform.Clone) (prototype, definition string) 
 		heading = title + u.parameters(names) + u.eol + u.margin(u.step) + strings.Join(declarations, "; ") + ";"
 	}
 	body := splice.Apply(u.file.Source.Text, r.ParamsSpan.End, r.Span.End, u.patches(clone.Edits))
-	note := marker("a copy of " + r.Name + " that takes its scratch storage as arguments")
+	note := marker("a copy of " + r.Name + " " + clone.Purpose())
 	return prototype + ";", note + u.eol + heading + string(body)
 }
 

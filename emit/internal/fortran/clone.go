@@ -22,7 +22,7 @@ func (u *unit) clone(clone *transform.Clone) splice.Patch {
 		u.reword(first, func(end int) string { return u.cloneHeading(name, extra, end) }),
 		u.reword(last, func(end int) string { return u.cloneEnd(name, last, end) }),
 	})
-	text := u.eol + u.comment(ir.Marker+" a copy of "+u.routine.Name+" that takes its scratch storage as arguments") + u.eol
+	text := u.eol + u.comment(ir.Marker+" a copy of "+u.routine.Name+" "+clone.Purpose()) + u.eol
 	if u.deck.cards[last].eol == "" {
 		text = u.eol + text
 	}

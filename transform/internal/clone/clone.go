@@ -21,6 +21,16 @@ type Routine struct {
 	// Edits turn the original body into the clone's. Each replaces a statement
 	// of the body's outermost list.
 	Edits []ir.Edit
+	// OrdersExits is set if the copy is for that, and takes no storage.
+	OrdersExits bool
+}
+
+// Purpose completes "a copy of the routine", for a comment.
+func (r *Routine) Purpose() string {
+	if r.OrdersExits {
+		return "whose error exits wait their turn"
+	}
+	return "that takes its scratch storage as arguments"
 }
 
 // Set holds the clones that one file may need.
