@@ -8,7 +8,6 @@ import (
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/parse/ir/build"
 	"github.com/restructure/restructure/transform/internal/pass"
-	"github.com/restructure/restructure/transform/internal/schedule"
 	"github.com/restructure/restructure/transform/internal/version"
 )
 
@@ -132,7 +131,7 @@ func mayFailWhenBig(v *version.Version, form *counted.Form) bool {
 	if v.Has(version.Delay) {
 		return false // its test is that the matrix fits its array
 	}
-	return len(v.Conditions) > 0 || form.Requires != nil || v.Has(schedule.Tile, schedule.Jam)
+	return len(v.Conditions) > 0 || form.Requires != nil || v.LeavesMuch
 }
 
 // applyWithIfClause leaves the size tests to the directive, which needs no second copy of the loop.

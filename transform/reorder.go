@@ -49,10 +49,9 @@ func (p *planner) planReordered(c *candidate) (outcome, cost.Estimate, bool) {
 	if v == nil || p.accept(cmp.Or(append(slices.Clip(v.Actions), schedule.Threads)...), v) == nil {
 		return outcome{}, cost.Estimate{}, false
 	}
-	// What is left to the original is small, unless it is a sweep that fits the cache.
+	// A test in an inner loop of the original would keep the compiler from jamming it, which small sizes would pay for.
 	o, whyNot := p.apply(c, v, nil, func() outcome {
-		sweeps := slices.Contains(v.Actions, schedule.Tile) || slices.Contains(v.Actions, schedule.Jam)
-		if !sweeps || slices.Contains(v.Actions, schedule.Pack) {
+		if !v.LeavesMuch {
 			return outcome{}
 		}
 		inner := *p
@@ -179,6 +178,7 @@ func reorderedVersion(n *pass.Nest, plan *schedule.Plan) *version.Version {
 	v.Note = describeActions(plan)
 	v.Cost = estimateOf(plan)
 	v.Scratch = plan.Scratch
+	v.LeavesMuch = plan.LeavesMuch
 	v.ThreadsInside = slices.ContainsFunc(plan.Actions, func(a schedule.Action) bool {
 		return a.Name == schedule.Threads
 	})

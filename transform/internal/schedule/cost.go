@@ -18,8 +18,10 @@ const (
 
 // outcome is what arranging a nest has made.
 type outcome struct {
-	body    []ir.Stmt
-	actions []Action
+	// skipsNarrow is set if a sweep of a few long rows is left to the original.
+	skipsNarrow bool
+	body        []ir.Stmt
+	actions     []Action
 	// failure says why there is no body.
 	failure string
 	// placements lists the pieces of each statement, and cost adds them up.

@@ -131,7 +131,10 @@ func (n *scheduler) jam(g group, c context) []ir.Stmt {
 	}
 
 	n.did(Jam, p.loops[s.across])
-	if n.MinWork > 0 {
+	if hasThreadsOutside := c.threaded && n.Enabled(Threads); !hasThreadsOutside {
+		n.skipsNarrow = true
+	}
+	if n.MinWork > 0 && n.skipsNarrow {
 		n.needs = append(n.needs, need{p.statement, []int{s.across}, fewestRows})
 	}
 	strips := tiling{size: s.rows, threads: threads}

@@ -62,6 +62,8 @@ type Plan struct {
 	KeepsLast bool
 	// SharedHeap and OwnHeap bound the arrays that Body allocates: once, and on each thread.
 	SharedHeap, OwnHeap []*ir.Type
+	// LeavesMuch is set if Tests may fail for a big nest: one that fits the cache, or has only a few rows.
+	LeavesMuch bool
 	// Cost compares Body with the nest as written.
 	Cost Estimate
 	// Actions lists what was done to each loop of the input.
@@ -210,7 +212,8 @@ func (n *scheduler) plan() *Plan {
 		SharedHeap: shared, OwnHeap: own, Cost: best.cost, Scratch: n.scratchVars(),
 		Body: body, Tests: append(n.narrowingTests(), tests...),
 		KeepsLast: n.keepsLast, Actions: best.actions, Reduced: n.reduced(),
-		Reordered: best.reordered || slices.ContainsFunc(n.reductions, changesBits),
+		LeavesMuch: !best.packs && (best.has(Tile) || best.skipsNarrow),
+		Reordered:  best.reordered || slices.ContainsFunc(n.reductions, changesBits),
 	}
 }
 

@@ -66,6 +66,8 @@ type Record struct {
 	Reordered bool
 	// ThreadsInside is set if a new order gives threads to some loop of the nest.
 	ThreadsInside bool
+	// LeavesMuch is set if the size tests may send a big nest to the original.
+	LeavesMuch bool
 	// Conditions describe the run-time tests, and Avoided what they rule out.
 	Conditions []Phrase
 	Avoided    []*deps.Dependence
@@ -100,6 +102,7 @@ func (r *Record) Add(other Record) {
 	r.Scratch = ir.AppendNew(r.Scratch, other.Scratch...)
 	r.Inlined = ir.AppendNew(r.Inlined, other.Inlined...)
 	r.Reordered = r.Reordered || other.Reordered
+	r.LeavesMuch = r.LeavesMuch || other.LeavesMuch
 	r.ThreadsInside = r.ThreadsInside || other.ThreadsInside
 	r.Conditions = append(r.Conditions, other.Conditions...)
 	r.Avoided = append(r.Avoided, other.Avoided...)
