@@ -23,6 +23,7 @@ const (
 	Distribute  = "distribute"
 	NodeSplit   = "nodesplit"
 	Delay       = "delay"
+	Recover     = "recover"
 	Threads     = "threads"
 	Select      = "select"
 	Scan        = "scan"
