@@ -74,7 +74,8 @@ func (d *exprBuilder) learnShared(a *access) {
 		return
 	}
 	for _, v := range o.Vars {
-		if e := elementAt(v, offset.Const+o.Start-v.Offset); e != nil && ir.SameScalar(e.Type(), a.t) && p.seesShared(v) {
+		e := elementAt(v, offset.Const+o.Start-v.Offset)
+		if e != nil && ir.SameScalar(e.Type(), a.t) && p.seesShared(v) {
 			d.exprOf[value] = e
 			return
 		}

@@ -110,7 +110,8 @@ func (w *walker) laggedValue(s *loopSummary, b binding, stable *sym.Subst, value
 	unsolved []binding) (sym.Poly, bool) {
 	t, c, initial := w.table, s.counter.Poly(), w.entryValue(b.object)
 	feeds := func(other binding) bool { return other.value.Any(sym.Uses(initial.Atom())) }
-	if b.object.ValueType().Kind != ir.Integer || b.value.Any(usesAnyOf(unsolved)) || !slices.ContainsFunc(unsolved, feeds) {
+	isInteger := b.object.ValueType().Kind == ir.Integer
+	if !isInteger || b.value.Any(usesAnyOf(unsolved)) || !slices.ContainsFunc(unsolved, feeds) {
 		return sym.Poly{}, false
 	}
 	left := t.Replacing(values).Poly(stable.Poly(b.value))

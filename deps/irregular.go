@@ -207,7 +207,8 @@ func (r *ranger) multiplesOfRemainder(value sym.Poly, quotient *sym.Atom, s swee
 		return nil
 	}
 	ofQuotient, _ := t.Split(value, quotient)
-	if multiple, divides := exactQuotient(t, ofQuotient.Neg(), y); divides && isFalling(multiple) == isFalling(ofDividend) {
+	multiple, divides := exactQuotient(t, ofQuotient.Neg(), y)
+	if divides && isFalling(multiple) == isFalling(ofDividend) {
 		guesses = append(guesses, multiple)
 	}
 	return append(guesses, ofDividend)

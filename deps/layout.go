@@ -89,7 +89,7 @@ func (p *prover) sizesIn(address sym.Poly) (sizes []*sym.Atom) {
 	return sizes
 }
 
-// stepOf returns the part of a value's change from one iteration to the next that inner loops and data have no share in.
+// stepOf returns how far a reach moves in one iteration, leaving out what depends on inner loops or on data.
 func (rt *rangeTest) stepOf(r reach) (step sym.Poly) {
 	c := rt.own.counter
 	change, _ := rt.table.Fraction(rt.at(r.lo, c, c.Poly().Plus(1)).Sub(r.lo))

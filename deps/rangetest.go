@@ -36,7 +36,7 @@ type rangeTest struct {
 // Limits that keep the test short.
 const (
 	maxRangeEnds  = 6
-	maxPieceKinds = 4
+	maxPoolPieces = 4
 	maxModuli     = 3
 )
 
@@ -119,7 +119,7 @@ func (rt *rangeTest) bytesOf(a *access) reach {
 // separate sorts reaches into the pieces of a pool, and keeps each piece clear of itself and of the others.
 func (rt *rangeTest) separate(reaches []reach) *sym.Cond {
 	pieces := rt.piecesOf(reaches)
-	if len(pieces) > maxPieceKinds {
+	if len(pieces) > maxPoolPieces {
 		return sym.False
 	}
 	test := sym.True
@@ -162,7 +162,7 @@ func (rt *rangeTest) apart(x, y []reach, areOnePiece bool) *sym.Cond {
 			})
 		}
 	}
-	any, happens := sym.False, x[0].happens
+	some, happens := sym.False, x[0].happens
 	for _, r := range x[1:] {
 		happens = rt.either(happens, r.happens)
 	}
@@ -172,10 +172,10 @@ func (rt *rangeTest) apart(x, y []reach, areOnePiece bool) *sym.Cond {
 		case test == sym.True || test.Any(rt.counted):
 			return test // a check of each iteration has no room for alternatives
 		default:
-			any = rt.table.Or(any, test)
+			some = rt.table.Or(some, test)
 		}
 	}
-	return any
+	return some
 }
 
 // waysApart lists the tests to try: that iterations follow each other, or that x and y have no place in common at all.

@@ -62,6 +62,7 @@ var passes = []entry{
 	{name: version.WrapAround, stage: normalizing, rewrites: once(enable.WrapAround), freesLanes: true},
 	{name: version.Scan, stage: normalizing, rewrites: once(enable.CarryInScalar)},
 	{name: version.Scan, stage: lowering, lower: omp.Scan},
+	{name: version.Induction, stage: normalizing, rewrites: once(enable.TabulateCounters)},
 	{name: version.Search, stage: lowering, lower: omp.Search},
 	{name: version.Split, stage: normalizing, rewrites: enable.SplitIndex, freesLanes: true},
 	{name: version.Lookahead, stage: lowering, lower: omp.SaveBlockEdges},

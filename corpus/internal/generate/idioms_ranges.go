@@ -132,7 +132,7 @@ func (b *builder) raggedCounter() []*stmt {
 	}))
 }
 
-// shrinkingScratch fills a part of a work array that differs from one iteration to the next, and leaves it to the caller.
+// shrinkingScratch fills a part of a work array that differs between iterations, and leaves it to the caller.
 func (b *builder) shrinkingScratch() []*stmt {
 	n, w := b.input("n"), b.newVector(double, vectorEnd)
 	w.dims[0].low = b.origin

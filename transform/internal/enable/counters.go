@@ -33,7 +33,8 @@ func TabulateCounters(n *pass.Nest) *pass.Rewrite {
 			return nil
 		}
 	}
-	r.Before = append(r.Before, &ir.Loop{Index: loop.Index, Lo: loop.Lo, Hi: loop.Hi, Step: loop.Step, Body: tables.steps})
+	firstPass := &ir.Loop{Index: loop.Index, Lo: loop.Lo, Hi: loop.Hi, Step: loop.Step, Body: tables.steps}
+	r.Before = append(r.Before, firstPass)
 	r.Loop = build.WithBody(tables.loop, slices.Concat(tables.starts, tables.loop.Body))
 	n.Charge(r.Version, n.Cost.Operations(tables.steps), 0, "a first pass over its counters")
 	r.Finish = func([]bool) bool {

@@ -79,7 +79,7 @@ type edges struct {
 
 // isIntegerChoice reports whether e compares integer scalars, or takes their extreme or their remainder.
 func isIntegerChoice(e ir.Expr) bool {
-	return outcomesOf(e) != nil && !ir.Contains(e, func(x ir.Expr) bool { return ir.Is[*ir.Index](x) }) && !ir.HasEffects(e)
+	return outcomesOf(e) != nil && !ir.Contains(e, ir.IsExpr[*ir.Index]) && !ir.HasEffects(e)
 }
 
 // outcomesOf lists the plain values that an operation on two integers may come to.
@@ -97,10 +97,13 @@ func outcomesOf(e ir.Expr) []outcome {
 	case *ir.Intrinsic:
 		name, operands = e.Name, e.Args
 	}
-	if len(operands) != 2 || operands[0].Type().Kind != ir.Integer || !ir.SameScalar(operands[0].Type(), operands[1].Type()) {
+	if len(operands) != 2 {
 		return nil
 	}
 	x, y := operands[0], operands[1]
+	if x.Type().Kind != ir.Integer || !ir.SameScalar(x.Type(), y.Type()) {
+		return nil
+	}
 	isBelowY := func(value ir.Expr) ir.Expr {
 		return ir.Join(ir.AndThen, build.Compare(ir.Ge, value, 0), ir.NewBinary(ir.Lt, value, y))
 	}
@@ -246,8 +249,27 @@ func (e *edges) plain(x ir.Expr) (plain ir.Expr) {
 	if plain == nil {
 		return nil
 	}
+	plain = outOfMacro(plain)
 	e.failed = e.failed || !ir.IsWritable(plain) || !ir.SameScalar(plain.Type(), x.Type())
 	return plain
+}
+
+// outOfMacro spells anew a sum of variables that was an argument of a macro such as MAX. It leaves anything else alone.
+func outOfMacro(x ir.Expr) ir.Expr {
+	if ir.IsWritable(x) {
+		return x
+	}
+	switch x := ir.Bare(x).(type) {
+	case *ir.Ref:
+		if x.Var.Storage != nil {
+			return ir.NewRef(x.Var)
+		}
+	case *ir.Binary:
+		if x.Op == ir.Add || x.Op == ir.Sub {
+			return &ir.Binary{Typed: ir.Typed{T: x.T}, Op: x.Op, X: outOfMacro(x.X), Y: outOfMacro(x.Y)}
+		}
+	}
+	return x
 }
 
 func (e *edges) chosen(choice *ir.Choice) ir.Expr {
