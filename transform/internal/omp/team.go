@@ -84,6 +84,9 @@ func newTeam(n *pass.Nest, action string, body []ir.Stmt, except ...*ir.Var) *te
 	if slices.ContainsFunc(f.Inductions, isUnfit) {
 		return nil
 	}
+	if t.growing.rows != nil {
+		t.copyMembers()
+	}
 	return t
 }
 
