@@ -259,22 +259,3 @@ func constantsIn(e ir.Expr) (constants []*ir.Var) {
 	})
 	return constants
 }
-
-// passedPointer returns p for the arguments p, p + i, &p[i] and, if that is a row, p[i].
-func passedPointer(arg ir.Expr) *ir.Var {
-	switch arg := withoutPointerCasts(arg).(type) {
-	case *ir.Ref:
-		return arg.Var
-	case *ir.AddressOf:
-		return indexedPointer(arg.X)
-	case *ir.Index:
-		if arg.T.Kind == ir.Array {
-			return indexedPointer(arg)
-		}
-	case *ir.Binary:
-		if arg.Op == ir.Add || arg.Op == ir.Sub {
-			return passedPointer(arg.X)
-		}
-	}
-	return nil
-}

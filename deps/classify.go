@@ -89,6 +89,10 @@ func passedVar(arg ir.Expr) *ir.Var {
 			return syntax.RootVar(arg.X)
 		}
 		return passedVar(arg.X)
+	case *ir.Binary:
+		if arg.Op == ir.Add || arg.Op == ir.Sub {
+			return passedVar(arg.X)
+		}
 	}
 	return nil
 }

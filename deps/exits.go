@@ -44,6 +44,14 @@ func (l *Loop) AssertsInCallee() (asserts bool) {
 	return asserts
 }
 
+// WithAllExitsOrdered is [Site.WithOrderedExits] for the exits in the loop's callees too.
+func (s *Site) WithAllExitsOrdered() *Site {
+	return s.seenThrough(func(v *view) {
+		v.skip(map[ir.Expr]bool{}) // for facts of the callees that are this view's own
+		v.ordersExits, v.ordersAllExits = true, true
+	})
+}
+
 // Asserted returns the condition of a statement that is C's assert, or nil.
 func Asserted(s ir.Stmt) ir.Expr { return syntax.Asserted(s) }
 

@@ -10,7 +10,8 @@ import (
 // It lasts through the rewrites of that loop.
 type view struct {
 	// ordersExits leaves out the printing and stopping of the loop's own error exits; see [Site.WithOrderedExits].
-	ordersExits bool
+	// ordersAllExits passes that on to the callees.
+	ordersExits, ordersAllExits bool
 	// mutesCalls leaves out the input, output and stopping of its callees; see [Loop.Silenced].
 	mutesCalls bool
 	// skipped is nil if every IF may be entered.
@@ -69,6 +70,7 @@ func (r *routineFacts) callee(code *ir.Routine) *routineFacts {
 	if r.skipped.routines[code] == nil {
 		facts := *r.routine(code)
 		facts.skipped = r.skipped
+		facts.ordersExits, facts.ordersAllExits = r.ordersAllExits, r.ordersAllExits
 		facts.loops = map[ir.Stmt]*loopSummary{}
 		facts.summary, facts.summarizing = nil, false
 		r.skipped.routines[code] = &facts

@@ -55,6 +55,8 @@ func init() { // idioms use the tables, so an initializer would be a cycle
 		{"prefix sum", 2, (*builder).prefixSum},
 		{"call on a column", 3, (*builder).columnCall},
 		{"call with scratch", 2, (*builder).scratchCall},
+		{"call sets the ends", 2, (*builder).endsByCall},
+		{"call that traces", 2, (*builder).tracedCall},
 		{"call on scalars", 2, (*builder).scalarCall},
 		{"pair sums", 2, (*builder).pairSums},
 		{"miss count", 2, (*builder).missCount},

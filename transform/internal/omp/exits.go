@@ -1,6 +1,7 @@
 package omp
 
 import (
+	"bytes"
 	"regexp"
 	"slices"
 	"strings"
@@ -37,7 +38,9 @@ func OrderExits(n *pass.Nest) *version.Version {
 	// A callee's assert cannot wait its turn. It may fail out of turn if every way out of the loop is an abort.
 	isOtherExit := func(s ir.Stmt) bool { return isExit(s) && deps.Asserted(s) == nil }
 	abortsInCallee := !ir.ContainsStmt(loop.Body, isOtherExit) && n.Facts.AssertsInCallee()
-	if !abortsInCallee && !ir.ContainsStmt(loop.Body, isExit) || n.Program.HasExitHandlers() {
+	stopsInCall := func(o deps.Obstacle) bool { return o.Cause == deps.Stops && ir.Is[*ir.Call](o.Expr) }
+	mayExit := ir.ContainsStmt(loop.Body, isExit) || slices.ContainsFunc(n.Facts.Obstacles, stopsInCall)
+	if !mayExit || n.Program.HasExitHandlers() {
 		return nil
 	}
 	if ir.ContainsStmt(loop.Body, func(s ir.Stmt) bool { return isExit(s) && !canOrder(s) }) {
@@ -54,14 +57,19 @@ func OrderExits(n *pass.Nest) *version.Version {
 	}
 	exitless := n.DerivedAt(site.WithOrderedExits(), loop)
 	v := n.Driver.Solve(exitless)
+	inCallees := v == nil && n.Enabled(version.Clone) && slices.ContainsFunc(exitless.Facts.Obstacles, stopsInCall)
+	if inCallees {
+		exitless = n.DerivedAt(site.WithAllExitsOrdered(), loop)
+		v = n.Driver.Solve(exitless)
+	}
 	if v == nil {
 		explainRest(n, exitless, "even with its error exits kept in order")
 	}
 	splitsIterations := func(action string) bool { return !slices.Contains(keepIterationsWhole, action) }
-	if v == nil || slices.ContainsFunc(v.Actions, splitsIterations) {
+	if v == nil || slices.ContainsFunc(v.Actions, splitsIterations) || inCallees && v.Has(version.Clone) {
 		return nil
 	}
-	o := &exitOrderer{n: n}
+	o := &exitOrderer{n: n, v: v, inCallees: inCallees}
 	v.Body = build.ReplaceStmts(v.Body, o.sharedLoop)
 	if o.failed {
 		return nil
@@ -73,8 +81,37 @@ func OrderExits(n *pass.Nest) *version.Version {
 }
 
 type exitOrderer struct {
-	n      *pass.Nest
-	failed bool
+	n *pass.Nest
+	v *version.Version
+	// inCallees is set if the exits of callees are to be ordered too.
+	inCallees, failed bool
+}
+
+func (o *exitOrderer) Ordered(s ir.Stmt) []ir.Stmt { return ordered(o.n, s) }
+
+// CanClone leaves out assert, whose message names its function.
+func (o *exitOrderer) CanClone(s ir.Stmt) bool {
+	namesFunction := bytes.Contains(s.At().Span.Text(), []byte("__func__"))
+	return deps.Asserted(s) == nil && canOrder(s) && !namesFunction
+}
+
+// withClones returns a loop whose calls go to clones with ordered exits, and reports whether any do.
+func (o *exitOrderer) withClones(loop []ir.Stmt) ([]ir.Stmt, bool) {
+	if !o.inCallees {
+		return loop, false
+	}
+	redirected, keepClones, found, ok := o.n.Clones.RedirectExits(loop, o)
+	if !ok {
+		o.n.Refuse(nil, "a routine that it calls may end the program, and cannot be cloned to do so in order",
+			"make the check in the loop itself")
+		o.failed = true
+	}
+	if !ok || !found {
+		return loop, false
+	}
+	o.v.Did(version.Clone)
+	o.v.Commits = append(o.v.Commits, keepClones)
+	return redirected, true
 }
 
 // sharedLoop orders the exits in a loop whose iterations threads share.
@@ -83,11 +120,13 @@ func (o *exitOrderer) sharedLoop(s ir.Stmt) ([]ir.Stmt, bool) {
 	if !ok || !strings.HasSuffix(directive.Construct, "for") {
 		isExit := func(s ir.Stmt) bool { return ordered(o.n, s) != nil }
 		inLanes := ok && strings.HasSuffix(directive.Construct, "simd")
-		o.failed = o.failed || inLanes && ir.ContainsStmt(directive.Body, isExit)
+		if inLanes && (ir.ContainsStmt(directive.Body, isExit) || o.inCallees && len(ir.CallsIn(directive.Body)) > 0) {
+			o.failed = true
+		}
 		return nil, false
 	}
-	hasExit := false
-	body := build.ReplaceStmts(directive.Body, func(s ir.Stmt) ([]ir.Stmt, bool) {
+	body, hasExit := o.withClones(directive.Body)
+	body = build.ReplaceStmts(body, func(s ir.Stmt) ([]ir.Stmt, bool) {
 		if ir.Is[*ir.OpenMP](s) {
 			return o.sharedLoop(s)
 		}
