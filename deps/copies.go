@@ -49,6 +49,8 @@ type sizer struct {
 	mayTest, hasTested bool
 	// isEarly is set if the bounds need to be right only just before the loop.
 	isEarly bool
+	// trimsColumns is set if the columns of a matrix are going to be copied only as far as they are used.
+	trimsColumns bool
 }
 
 // writeBound returns nil if a bound cannot be written.
@@ -225,7 +227,13 @@ func (s *sizer) slowestSubscript(v *ir.Var) func(*access) (span, bool) {
 		}
 		subscript, ok := lastSubscript(a)
 		hasOwnSubscripts := ok && a.origin.Equal(start) && a.dims[len(a.dims)-1].stride.Equal(stride)
-		return subscript, hasOwnSubscripts && sameShape(a.location, a.location)
+		if hasOwnSubscripts && sameShape(a.location, a.location) {
+			return subscript, true
+		}
+		// A callee that is given a column may be shown to stay in it.
+		column, within := t.Divide(offset, stride)
+		staysInColumn := t.Between(sym.Int(0), within, stride.Plus(-a.size))
+		return span{column, column}, a.isInCall() && !stride.IsConst() && s.require(t.Or(t.Not(a.guard), staysInColumn))
 	}
 }
 
@@ -252,7 +260,7 @@ func (p *prover) slowestStride(v *ir.Var) (stride sym.Poly, ok bool) {
 // up to there exists. Each access is tried in the iteration of its loops that takes it furthest.
 func (s *sizer) requireReached(v *ir.Var, last sym.Poly) bool {
 	t, subscriptOf := s.table, s.slowestSubscript(v)
-	if len(v.Type.Dims) > 1 || v.Type.Elem.Kind == ir.Array {
+	if len(v.Type.Dims) > 1 && !s.trimsColumns {
 		return false // the last column may be short
 	}
 	if greater := last.Plus(-last.Const).Atom(); greater != nil && greater.Kind == sym.Maximum {

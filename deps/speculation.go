@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/restructure/restructure/deps/internal/sym"
+	"github.com/restructure/restructure/deps/internal/syntax"
 	"github.com/restructure/restructure/parse/ir"
 )
 
@@ -194,7 +195,7 @@ func (l *Loop) speculation(partings map[*sym.Atom]*Parting) *Speculation {
 		case i >= 0:
 			private := &l.Private[i]
 			private.Parting = partings[group[0].base()]
-			if private.CopyIn && !effects.startAt(private) {
+			if private.Last == Sporadic || private.CopyIn && !effects.startAt(private) {
 				return nil
 			}
 			if private.CopyIn {
@@ -224,9 +225,10 @@ func (s *Speculation) save(group []*access) bool {
 	}
 	measurer := s.newSizer(where(group, (*access).isWrite))
 	measurer.isEarly = true
+	measurer.trimsColumns = len(v.Type.Dims) == 2 && syntax.IsDummy(v) && !syntax.StatesItsSize(v)
 	isUsable := func(c Copy) bool { return c.Bounds != nil && !c.Spills }
 	shape := measurer.copyOf(v, true, isUsable)
-	if !isUsable(shape) {
+	if !isUsable(shape) || measurer.trimsColumns && !measurer.trimColumns(v, shape.Bounds) {
 		return false
 	}
 	if extra := without(p.table, measurer.test, s.test); extra != sym.True {
@@ -239,6 +241,21 @@ func (s *Speculation) save(group []*access) bool {
 	}
 	s.Saved = append(s.Saved, Saved{v, shape})
 	return true
+}
+
+// trimColumns ends the first of the bounds of a matrix at the last row that the group touches.
+func (s *sizer) trimColumns(v *ir.Var, bounds []ir.Dim) bool {
+	t, start := s.table, s.startOfGroup(v)
+	stride, _ := s.slowestStride(v)
+	columnOf := s.slowestSubscript(v)
+	last, ok := s.measure(func(a *access) (span, bool) {
+		column, ok := columnOf(a)
+		row, whole := a.address(t).Sub(start).Sub(t.Mul(column.hi, stride)).DivExact(v.Type.Elem.Size)
+		return span{row, row}, ok && whole && a.size <= v.Type.Elem.Size
+	})
+	first, literal := ir.Literal(bounds[0].Lower)
+	bounds[0].Upper = s.writeLasting(last.Plus(first))
+	return ok && literal && bounds[0].Upper != nil
 }
 
 // isComparable reports whether the elements of an array are floating-point numbers, or structs of nothing else.

@@ -264,6 +264,8 @@ type Var struct {
 	CopyOf Expr
 	// OnHeap temporaries are arrays that their [Block] allocates.
 	OnHeap bool
+	// Lasts marks a logical temporary that is true at first, and keeps its value between calls.
+	Lasts bool
 }
 
 // Initializer gives Count consecutive elements the same Value, starting Offset

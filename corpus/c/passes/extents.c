@@ -56,7 +56,7 @@ static void smooth(int n, const double *in, double *out)
 /* Work space behind a pointer, which a callee fills. */
 void rows(int m, int n, double *a, double *work)
 {
-/* expect: conditional by privatize */
+/* expect: conditional */
     for (int j = 0; j < m; j++) {
         smooth(n, a + j * n, work + 2);
         for (int i = 0; i < n; i++)

@@ -31,6 +31,13 @@ C     expect: conditional by speculate, clone
          K = K + N
    10 CONTINUE
       END
+C     The matrix is a part of a bigger one, and its last column is short.
+      SUBROUTINE SUBMAT(N, M, A, LDA, SAVE)
+      DOUBLE PRECISION A(LDA,*), SAVE(*)
+C     expect: conditional by speculate
+      DO 10 J = 1, M
+   10 CALL TURN(N, A(1,J), SAVE)
+      END
 C     What an iteration leaves in SAVE(N) reaches the next one just if a
 C     factor does not divide N. The check then fails, and all is undone.
       SUBROUTINE LEAKS(N, M, A, LINE, SAVE, K)
@@ -127,6 +134,8 @@ C     --- driver ---
          CALL SHOW('INPLAC', A, 6200)
          CALL SHOW('SAVE', S, 66)
          PRINT *, K
+         CALL SUBMAT(N, 100, A(30), 62, S)
+         CALL SHOW('SUBMAT', A, 6200)
          CALL FILL(A, 6200, 4)
          CALL LEAKS(N, 200, A, T, S, K)
          CALL SHOW('LEAKS', A, 6200)

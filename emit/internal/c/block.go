@@ -84,6 +84,8 @@ func (p *printer) inside(s *ir.Block) {
 		if v.OnHeap {
 			p.allocate(v, s)
 			allocated = append(allocated, p.name(v))
+		} else if v.Lasts {
+			p.line("static " + p.declaration(v.Type, p.name(v)) + " = 1;")
 		} else if !declared[v] {
 			p.line(p.declaration(unqualified(v.Type), p.name(v)) + ";")
 		}

@@ -22,6 +22,9 @@ func (u *unit) name(v *ir.Var) string {
 	if !v.Temporary {
 		return v.Name
 	}
+	if v.Lasts {
+		return u.reserve(v)
+	}
 	prefix, shape := u.shapeOf(v)
 	name, isNew := u.namer.Name(v, u.hint(v), prefix+shape)
 	if isNew {
@@ -48,6 +51,8 @@ func (u *unit) hint(v *ir.Var) string { return u.word(v.Name[:min(len(v.Name), 2
 func (u *unit) shapeOf(v *ir.Var) (prefix, shape string) {
 	prefix = u.typeName(v.Type.Element())
 	switch {
+	case v.Lasts:
+		return prefix + " ::", u.word(" = .TRUE.")
 	case v.Type.Kind != ir.Array:
 		return prefix, ""
 	case v.OnHeap:

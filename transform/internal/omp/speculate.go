@@ -43,6 +43,8 @@ type speculator struct {
 	// checked pairs each work array with its states after each pass of each block, and saved each shared array
 	// with its old values.
 	checked, saved []*shadow
+	// hopeful is cleared for the rest of the run once a check has failed.
+	hopeful *ir.Var
 }
 
 // speculate returns the version of a loop that only a check of its work arrays can free, or nil.
@@ -51,21 +53,27 @@ func speculate(n *pass.Nest) *version.Version {
 	if isRewritten || !n.Enabled(version.Speculate) || n.File.WatchesExceptions || n.Loop.Index.Type.Unsigned {
 		return nil
 	}
+	if linkage := n.File.Linkage[n.Routine.Symbol]; linkage != nil && linkage.Inline {
+		return nil // such a function may have no static variable
+	}
 	facts := n.Site.Speculate()
 	if facts == nil {
 		return nil
 	}
-	hopeful := *n
-	hopeful.Facts = facts.Loop
-	t := newTeam(&hopeful, "", n.Loop.Body)
+	trusting := *n
+	trusting.Facts = facts.Loop
+	t := newTeam(&trusting, "", n.Loop.Body)
 	if t == nil {
 		return nil
 	}
 	t.leaveLastIteration()
 	s := &speculator{team: t, count: t.Temporary("nblocks", n.Loop.Index.Type), pass: ir.NewTemporary("ipass", ir.Int32)}
-	s.blocks = &version.Blocks{Loop: t.loop, Index: t.Temporary("iblock", s.count.Type), Size: t.Temporary("lblock", s.count.Type)}
+	s.blocks = &version.Blocks{Loop: t.loop}
+	s.blocks.Index = t.Temporary("iblock", s.count.Type)
+	s.blocks.Size = t.Temporary("lblock", s.count.Type)
 	s.makeShadows(facts)
 	s.describe()
+	s.rememberFailure()
 	t.Body = s.code()
 	return t.Version
 }
@@ -103,6 +111,15 @@ func (s *speculator) describe() {
 	if s.n.MinWork > 0 {
 		s.ExtraSizeTests = append(s.ExtraSizeTests, s.n.AtLeast(2*leastBlock))
 	}
+}
+
+// rememberFailure keeps a loop whose check has failed from trying again. Its routine may be called from several threads.
+func (s *speculator) rememberFailure() {
+	s.hopeful = s.Temporary("hopeful", ir.Bool)
+	s.hopeful.Lasts = true
+	s.Inspectors = append(s.Inspectors, func(ok *ir.Var) []ir.Stmt {
+		return []ir.Stmt{build.Directive("atomic read", build.Assign(ok, ir.NewRef(s.hopeful)))}
+	})
 }
 
 func (s *speculator) code() []ir.Stmt {
@@ -205,7 +222,8 @@ func sharedOut(each []ir.Stmt) []ir.Stmt {
 func (s *speculator) verdict() []ir.Stmt {
 	ok, block := s.Succeeds, ir.NewRef(s.blocks.Index)
 	one, two := ir.NewInt(1, ir.Int32), ir.NewInt(2, ir.Int32)
-	var compare, keep, undo []ir.Stmt
+	var compare, keep []ir.Stmt
+	undo := []ir.Stmt{build.Directive("atomic write", build.Flag(s.hopeful, false))}
 	for _, c := range s.checked {
 		compare = append(compare, build.EachElement(c.shape, func(at func(*ir.Var) ir.Expr) []ir.Stmt {
 			ended, guessed := c.at(s.state(ir.Offset(block, -1), two), at), c.at(s.state(block, one), at)
