@@ -264,7 +264,8 @@ func (s *sizer) requireReached(v *ir.Var, last sym.Poly) bool {
 		return false // the last column may be short
 	}
 	if greater := last.Plus(-last.Const).Atom(); greater != nil && greater.Kind == sym.Maximum {
-		return s.requireReached(v, greater.Args[0].Plus(last.Const)) && s.requireReached(v, greater.Args[1].Plus(last.Const))
+		isMissed := func(end sym.Poly) bool { return !s.requireReached(v, end.Plus(last.Const)) }
+		return !slices.ContainsFunc(greater.Args, isMissed)
 	}
 	reached := sym.False
 	for _, a := range s.withoutRepeats(slices.Clone(s.group)) {

@@ -232,8 +232,7 @@ func (r *routineFacts) withRanges(ranges []*access, found outreach) []*access {
 func (r *routineFacts) outreachOf(a *access) (found outreach, ok bool) {
 	t := r.table
 	offset := a.address(t).Sub(a.base().Poly())
-	isFortran := r.FileOf(r.code).Language == ir.Fortran
-	if a.size <= 0 || a.effect != 0 || !isFortran && !t.Implies(t.And(a.guard, a.inBounds(t)), t.GE(offset, sym.Int(0))) {
+	if a.size <= 0 || a.effect != 0 || r.mayPrecede(a, offset) {
 		return found, false
 	}
 	found.access = a
@@ -246,6 +245,20 @@ func (r *routineFacts) outreachOf(a *access) (found outreach, ok bool) {
 		found.ends = r.greatestOver(elements, a.frame, r.withEqualities(a.guard))
 	}
 	return found, true
+}
+
+// mayPrecede reports whether an access may lie before the start of its array. A subscript of Fortran is taken to keep
+// to its lower bound unless a constant, or the bounds of a loop, say otherwise.
+func (r *routineFacts) mayPrecede(a *access, offset sym.Poly) bool {
+	t := r.table
+	isCounter := func(atom *sym.Atom) bool { return atom.Kind == sym.Counter }
+	isStated := !a.isRange() && !offset.Any(sym.NewTest(isVague)) && offset.Any(sym.NewTest(isCounter))
+	isFortran := r.FileOf(r.code).Language == ir.Fortran
+	if isFortran && (!isStated || len(a.dims) > 1) {
+		first := r.leastOver(offset, a.frame)
+		return first.IsConst() && first.Const < 0
+	}
+	return !t.Implies(t.And(a.guard, a.inBounds(t)), t.GE(offset, sym.Int(0)))
 }
 
 // leastOver returns the first value of an offset that only rises through some loops. Failing that it returns 0.

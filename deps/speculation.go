@@ -59,10 +59,14 @@ func (s *Site) Speculate() (result *Speculation) {
 // mayHaveHiddenWorkArrays reports whether all that blocks a loop is arrays, of which a callee writes one.
 func (l *Loop) mayHaveHiddenWorkArrays() bool {
 	isOnScalar := func(d *Dependence) bool { return !d.Aliased && isScalarAccess(d.source) }
+	isCalleesWrite := func(a *access) bool { return a.write && a.isInCall() }
 	isOfCallee := func(d *Dependence) bool {
-		return !d.Aliased && slices.ContainsFunc(l.p.groupOf(d.source), func(a *access) bool { return a.write && a.isInCall() })
+		return !d.Aliased && slices.ContainsFunc(l.p.groupOf(d.source), isCalleesWrite)
 	}
-	return len(l.Obstacles) == 0 && !slices.ContainsFunc(l.Carried, isOnScalar) && slices.ContainsFunc(l.Carried, isOfCallee)
+	if len(l.Obstacles) > 0 || slices.ContainsFunc(l.Carried, isOnScalar) {
+		return false
+	}
+	return slices.ContainsFunc(l.Carried, isOfCallee)
 }
 
 // dropMagnitudes takes the sizes that outlines have as magnitudes for positive, and tests that.
@@ -99,7 +103,9 @@ func (p *prover) onlyWritesFirst(plain *Loop) bool {
 
 func (p *prover) movesWithLoop(group []*access) bool {
 	varies := sym.Uses(p.summary.counter)
-	return slices.ContainsFunc(group, func(a *access) bool { return a.write && a.size > 0 && a.address(p.table).Any(varies) })
+	return slices.ContainsFunc(group, func(a *access) bool {
+		return a.write && a.size > 0 && a.address(p.table).Any(varies)
+	})
 }
 
 func isFilledFirst(group []*access) bool {
@@ -127,7 +133,8 @@ func (p *prover) setTablesAside() (partings map[*sym.Atom]*Parting, ok bool) {
 			return nil, false
 		}
 		table := where(group, func(a *access) bool {
-			return slices.Contains(parting.Table, a.expr) || parting.Passed[a.expr] != nil && a.isOpenRange() && !a.write
+			isCalleesTable := parting.Passed[a.expr] != nil && a.isOpenRange() && !a.write
+			return isCalleesTable || slices.Contains(parting.Table, a.expr)
 		})
 		if len(table) == 0 || len(where(table, isUnwritten)) < len(table) {
 			continue // the whole array needs a length then
@@ -142,7 +149,7 @@ func (p *prover) setTablesAside() (partings map[*sym.Atom]*Parting, ok bool) {
 	return partings, true
 }
 
-// shortenTables leaves of each endless read of an array that is not written its first element, for the tests of overlap.
+// shortenTables cuts each endless read of an array that is not written to its first element, for the tests of overlap.
 func (p *prover) shortenTables() {
 	for i, a := range p.accesses {
 		if a.isOpenRange() && !isWritten(p.groupOf(a)) {
@@ -187,10 +194,10 @@ func (l *Loop) speculation(partings map[*sym.Atom]*Parting) *Speculation {
 	found, effects := &Speculation{Loop: l}, p.newInfluence()
 	for _, group := range p.groups() {
 		names := func(v *ir.Var) bool {
-			return p.leadsToBase(v, group[0].base()) && v.Type.IsScalar() == isScalarGroup(group)
+			isPointee := objectAt(group[0].base()) == nil
+			return p.leadsToBase(v, group[0].base()) && (isPointee || v.Type.IsScalar() == isScalarGroup(group))
 		}
-		namesPointee := func(v *ir.Var) bool { return objectAt(group[0].base()) == nil && p.leadsToBase(v, group[0].base()) }
-		i := slices.IndexFunc(l.Private, func(x Private) bool { return names(x.Var) || namesPointee(x.Var) })
+		i := slices.IndexFunc(l.Private, func(x Private) bool { return names(x.Var) })
 		switch {
 		case i >= 0:
 			private := &l.Private[i]
@@ -202,7 +209,8 @@ func (l *Loop) speculation(partings map[*sym.Atom]*Parting) *Speculation {
 				private.Checked = true
 				private.Last = Unused
 			}
-		case !isWritten(group) || slices.ContainsFunc(l.Inductions, func(x Induction) bool { return names(x.Var) }):
+		case !isWritten(group):
+		case isScalarGroup(group) && slices.ContainsFunc(l.Inductions, func(x Induction) bool { return names(x.Var) }):
 		case partings[group[0].base()] != nil || !p.readsOnlyOwnWrites(group) && !found.save(group):
 			return nil
 		}
@@ -265,5 +273,6 @@ func isComparable(t *ir.Type) bool {
 	}
 	t = t.Element()
 	isOther := func(f *ir.Field) bool { return !f.Type.IsFloat() || f.Name == "" }
-	return t.IsFloat() || t.Kind == ir.Struct && !t.Union && len(t.Fields) > 0 && !slices.ContainsFunc(t.Fields, isOther)
+	isStruct := t.Kind == ir.Struct && !t.Union
+	return t.IsFloat() || isStruct && len(t.Fields) > 0 && !slices.ContainsFunc(t.Fields, isOther)
 }

@@ -196,7 +196,10 @@ func (p *prover) isSettled(base *sym.Atom, around []*sym.Atom) bool {
 	}
 	for i, read := range group {
 		for j, store := range group {
-			if !read.write && store.write && p.possible(t.And(p.coincides(read, store), same, p.follows(store, read, j > i))) {
+			if read.write || !store.write {
+				continue
+			}
+			if p.possible(t.And(p.coincides(read, store), same, p.follows(store, read, j > i))) {
 				return false
 			}
 		}

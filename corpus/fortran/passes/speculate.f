@@ -83,6 +83,19 @@ C     expect: exactly serial
          SAVE(2*N+2) = 2 + MOD(J,2)
    10 CONTINUE
       END
+C     The callee reaches back into the column before.
+      SUBROUTINE BACK(N, M, A, SAVE)
+      DOUBLE PRECISION A(N,M), SAVE(*)
+C     expect: exactly serial
+      DO 10 J = 2, M
+   10 CALL LEAN(N, A(1,J), SAVE)
+      END
+      SUBROUTINE LEAN(N, X, SAVE)
+      DOUBLE PRECISION X(*), SAVE(*)
+      CALL TURN(N, X, SAVE)
+      DO 10 I = 1, N
+   10 X(I) = MOD(X(I) + X(I-1), 7D0)
+      END
 C     An assertion takes the place of the check, but not of a plain flow.
       SUBROUTINE VOUCH(N, M, A, SAVE, W)
       DOUBLE PRECISION A(N,M), SAVE(*), W(*)
@@ -149,6 +162,8 @@ C     --- driver ---
          CALL SHOW('PICKS', A, 6200)
          IF (N .EQ. 30) CALL VOUCH(N, 200, A, S, T)
          CALL SHOW('VOUCH', A, 6200)
+         CALL BACK(N, 100, A, S)
+         CALL SHOW('BACK', A, 6200)
          CALL REPLAN(N, 20, A, S)
          CALL SHOW('REPLAN', A, 6200)
    10 CONTINUE

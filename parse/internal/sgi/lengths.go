@@ -40,7 +40,9 @@ func SizedArrays(list string, lookup func(name string) *ir.Var) (arrays []*ir.Va
 	return arrays, lengths, nil
 }
 
-var arithmeticOperators = map[token.Token]ir.Op{token.ADD: ir.Add, token.SUB: ir.Sub, token.MUL: ir.Mul, token.QUO: ir.Div}
+var arithmeticOperators = map[token.Token]ir.Op{
+	token.ADD: ir.Add, token.SUB: ir.Sub, token.MUL: ir.Mul, token.QUO: ir.Div,
+}
 
 // arithmetic returns nil for anything else.
 func arithmetic(tree ast.Expr, lookup func(string) *ir.Var) ir.Expr {

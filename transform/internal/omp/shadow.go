@@ -101,7 +101,8 @@ func (s *shadow) hasOtherBits(x, y ir.Expr) (differ ir.Expr) {
 		return ir.NewIntrinsic(signFunction[s.language], one, e)
 	}
 	hasNumber := ir.Join(ir.OrElse, ir.NewBinary(ir.Ge, x, x), ir.NewBinary(ir.Ge, y, y))
-	return ir.Join(ir.OrElse, ir.Join(ir.AndThen, ir.NewBinary(ir.Ne, x, y), hasNumber), ir.NewBinary(ir.Ne, sign(x), sign(y)))
+	areUnequal := ir.Join(ir.AndThen, ir.NewBinary(ir.Ne, x, y), hasNumber)
+	return ir.Join(ir.OrElse, areUnequal, ir.NewBinary(ir.Ne, sign(x), sign(y)))
 }
 
 var (

@@ -67,7 +67,8 @@ func speculate(n *pass.Nest) *version.Version {
 		return nil
 	}
 	t.leaveLastIteration()
-	s := &speculator{team: t, count: t.Temporary("nblocks", n.Loop.Index.Type), pass: ir.NewTemporary("ipass", ir.Int32)}
+	s := &speculator{team: t, count: t.Temporary("nblocks", n.Loop.Index.Type)}
+	s.pass = ir.NewTemporary("ipass", ir.Int32)
 	s.blocks = &version.Blocks{Loop: t.loop}
 	s.blocks.Index = t.Temporary("iblock", s.count.Type)
 	s.blocks.Size = t.Temporary("lblock", s.count.Type)
@@ -101,9 +102,8 @@ func (s *speculator) describe() {
 		names = append(names, c.original.Name)
 	}
 	s.Did(version.Speculate)
-	s.Conditions = append(s.Conditions, version.Phrase{
-		Format: "no iteration uses what another left in " + strings.Join(names, ", ") + ", which the loop checks as it runs",
-	})
+	condition := "no iteration uses what another left in " + strings.Join(names, ", ")
+	s.Conditions = append(s.Conditions, version.Phrase{Format: condition + ", which the loop checks as it runs"})
 	s.Verdict = min(s.Verdict, version.Conditional)
 	s.NeedsTwoThreads = true
 	s.NeedTrips(2)
@@ -113,7 +113,7 @@ func (s *speculator) describe() {
 	}
 }
 
-// rememberFailure keeps a loop whose check has failed from trying again. Its routine may be called from several threads.
+// rememberFailure keeps a loop whose check has failed from trying again. Several threads may call its routine.
 func (s *speculator) rememberFailure() {
 	s.hopeful = s.Temporary("hopeful", ir.Bool)
 	s.hopeful.Lasts = true
@@ -131,7 +131,8 @@ func (s *speculator) code() []ir.Stmt {
 	}
 	eachBlock := build.Count(s.blocks.Index, build.Number(0, ir.NewRef(s.count)), s.lastBlock(), s.runBlock()...)
 	region := s.runWithin(eachBlock, func(shared ir.Stmt) []ir.Stmt {
-		passes := build.Count(s.pass, ir.NewInt(1, ir.Int32), ir.NewInt(2, ir.Int32), append(s.saveOrRestore(), shared)...)
+		onePass := append(s.saveOrRestore(), shared)
+		passes := build.Count(s.pass, ir.NewInt(1, ir.Int32), ir.NewInt(2, ir.Int32), onePass...)
 		return build.Scoped([]*ir.Var{s.pass}, []ir.Stmt{passes})
 	})
 	var arrays []*ir.Var
@@ -181,7 +182,8 @@ func (s *speculator) runBlock() []ir.Stmt {
 	first, last := ir.NewTemporary(index.Name+"lo", index.Type), ir.NewTemporary(index.Name+"hi", index.Type)
 	lo, hi := s.blocks.Bounds()
 	guess := []ir.Stmt{build.Assign(last, build.Advanced(s.loop, ir.NewRef(first), -1))}
-	guess = append(guess, build.When(build.Compare(ir.Gt, block, 0), []ir.Stmt{build.Assign(first, ir.NewRef(last))})...)
+	stepBack := []ir.Stmt{build.Assign(first, ir.NewRef(last))}
+	guess = append(guess, build.When(build.Compare(ir.Gt, block, 0), stepBack)...)
 	run := []ir.Stmt{build.Assign(last, hi)}
 	var keep []ir.Stmt
 	for _, c := range s.checked {
