@@ -132,9 +132,10 @@ func (p *prover) switchedOff(cond ir.Expr) ir.Expr {
 		return p.switchedOff(e.Y)
 	}
 	level, isLiteral := ir.Literal(e.Y)
-	isOnAbove := e.Op == ir.Gt && level >= 0 || e.Op == ir.Ne && level == 0 || (e.Op == ir.Ge || e.Op == ir.Eq) && level > 0
+	isLevel := e.Op == ir.Gt && level >= 0 || (e.Op == ir.Ge || e.Op == ir.Eq) && level > 0
+	isOffAtZero := isLiteral && (isLevel || e.Op == ir.Ne && level == 0)
 	flag := p.ownFlag(e.X)
-	if flag == nil || !isLiteral || !isOnAbove || flag.Type().Kind != ir.Integer || e.X.Type().Unsigned != flag.Type().Unsigned {
+	if flag == nil || !isOffAtZero || flag.Type().Kind != ir.Integer || e.X.Type().Unsigned != flag.Type().Unsigned {
 		return nil
 	}
 	return ir.NewBinary(e.Op.Negated(), flag, ir.NewInt(level, flag.Type().Unqualified()))

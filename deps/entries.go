@@ -47,7 +47,10 @@ func (r *routineFacts) isSizedByAbsent(v *ir.Var) (found bool) {
 // usesAbsent reports whether an access counts on an argument of an earlier call, as some old programs do.
 func (r *routineFacts) usesAbsent(a *access) bool {
 	o := objectAt(a.base())
-	return o != nil && (r.isAbsent(o.Vars[0]) || r.declares(o) && syntax.IsDummy(o.Vars[0]) && r.isSizedByAbsent(o.Vars[0]))
+	if o == nil || !syntax.IsDummy(o.Vars[0]) {
+		return false
+	}
+	return r.isAbsent(o.Vars[0]) || r.isSizedByAbsent(o.Vars[0])
 }
 
 // enter passes an ENTRY statement.

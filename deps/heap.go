@@ -39,7 +39,7 @@ func (w *walker) allocate(call *ir.Call) sym.Poly {
 
 // release notes a call of free. It is an unknown call until the block turns out to be the code's own.
 func (w *walker) release(call *ir.Call) {
-	freed := location{origin: w.value(call.Args[0])}.somewhere()
+	freed := location{origin: w.value(call.Args[0]), t: byteType}.somewhere()
 	w.touchInCall(call, call, &access{location: freed, write: true, guard: sym.True, effect: UnknownCall})
 }
 

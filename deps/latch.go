@@ -133,7 +133,7 @@ func constantOf(e ir.Expr) (value float64, ok bool) {
 	return value, ok && value == float64(int8(value))
 }
 
-// isNonZero reports whether a value is a constant other than zero, a block of memory, or such a constant over an integer.
+// isNonZero reports whether a value is a block of memory, or a constant other than zero, perhaps over an integer.
 func (p *Program) isNonZero(e ir.Expr) bool {
 	if value, ok := constantOf(e); ok {
 		return value != 0

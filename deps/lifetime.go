@@ -3,6 +3,7 @@ package deps
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/restructure/restructure/deps/internal/calls"
 	"github.com/restructure/restructure/deps/internal/syntax"
@@ -51,7 +52,8 @@ func (s *Scope) isDeadAfter(loop ir.Stmt, o *object) bool {
 func (r *routineFacts) lifetimeOf(o *object) *lifetime {
 	isBigLocal := o.Class() == ir.Automatic && r.declares(o) && r.StaticBySize(r.code, o.Vars[0])
 	isStatic := o.Class() == ir.Static || isBigLocal
-	if o.Reachable && !r.lendsOnlyCopies(o) || o.Vars[0].Storage.ThreadPrivate || o.ValueType().Element().Volatile {
+	isLent := o.Reachable && !r.isOnlyLentToClones(o)
+	if isLent || o.Vars[0].Storage.ThreadPrivate || o.ValueType().Element().Volatile {
 		return nil
 	}
 	if !isStatic && (o.Class() != ir.Global || !r.IsClosed()) {
@@ -73,36 +75,39 @@ func (r *routineFacts) lifetimeOf(o *object) *lifetime {
 	return t
 }
 
-// lendsOnlyCopies reports whether the program takes a C variable's address only where that is a thread's private copy,
-// as it does to call a clone.
-func (r *routineFacts) lendsOnlyCopies(o *object) bool {
+// isOnlyLentToClones reports whether a C variable's address is taken only to call the clones of an earlier run,
+// which keep no pointer.
+func (r *routineFacts) isOnlyLentToClones(o *object) bool {
 	isFortran := func(file *ir.File) bool { return file.Language != ir.C }
-	if !r.file.HasOpenMP || slices.ContainsFunc(r.Files(), isFortran) {
+	hasClones := func(file *ir.File) bool { return file.HasOpenMP && slices.ContainsFunc(file.Routines, isClone) }
+	if !slices.ContainsFunc(r.Files(), hasClones) || slices.ContainsFunc(r.Files(), isFortran) {
 		return false
 	}
-	isName := func(v *ir.Var) bool { return syntax.HasStorage(v) && r.ExtentOf(v).Meets(o.Extent) }
-	takesAddress := func(e ir.Expr) bool { return e.Type().Kind == ir.Pointer && isName(passedVar(e)) }
-	isInitial := func(v *ir.Var) bool {
-		return slices.ContainsFunc(v.Init, func(init ir.Initializer) bool { return ir.Contains(init.Value, takesAddress) })
-	}
-	copies := func(c ir.Clause) bool { return c.Name == "private" && slices.ContainsFunc(c.Vars, isName) }
-	isLent, isCopyLent := false, false
-	for _, file := range r.Files() {
-		isLent = isLent || slices.ContainsFunc(file.Globals, isInitial)
-		for _, code := range file.Routines {
-			isLent = isLent || slices.ContainsFunc(code.Vars, isInitial)
-			ir.Walk(code.Body, func(s ir.Stmt) bool {
-				if directive, ok := s.(*ir.OpenMP); ok && slices.ContainsFunc(directive.Clauses, copies) {
-					isCopyLent = isCopyLent || ir.ContainsExpr(directive.Body, takesAddress)
-					return false
-				}
-				ir.Exprs(s, func(e ir.Expr) { isLent = isLent || ir.Contains(e, takesAddress) })
-				return true
-			})
+	harmless := map[ir.Expr]bool{}
+	lends := func(e ir.Expr) bool {
+		if call, ok := e.(*ir.Call); ok && r.Callee(call) != nil && isClone(r.Callee(call)) {
+			for i, arg := range call.Args {
+				harmless[arg] = strings.Contains(r.Callee(call).Params[i].Name, cloneSuffix)
+			}
 		}
+		v := passedVar(e)
+		return e.Type().Kind == ir.Pointer && !harmless[e] && syntax.HasStorage(v) && r.ExtentOf(v).Meets(o.Extent)
 	}
-	return isCopyLent && !isLent
+	startsAsAddress := func(v *ir.Var) bool {
+		return slices.ContainsFunc(v.Init, func(init ir.Initializer) bool { return ir.Contains(init.Value, lends) })
+	}
+	isLender := func(code *ir.Routine) bool {
+		return slices.ContainsFunc(code.Vars, startsAsAddress) || ir.ContainsExpr(code.Body, lends)
+	}
+	return !slices.ContainsFunc(r.Files(), func(file *ir.File) bool {
+		return slices.ContainsFunc(file.Globals, startsAsAddress) || slices.ContainsFunc(file.Routines, isLender)
+	})
 }
+
+// cloneSuffix is in the names of a clone and of the parameters that it adds.
+const cloneSuffix = "_own"
+
+func isClone(r *ir.Routine) bool { return r.Private && strings.Contains(r.Name, cloneSuffix) }
 
 func (c *peers) newLifetime(storage calls.Extent) *lifetime {
 	t := &lifetime{

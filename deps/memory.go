@@ -84,7 +84,8 @@ func (w *walker) touchBytes(call *ir.Call, from argument, bytes sym.Poly, write 
 		counter := t.NewCounter()
 		a.guard = t.GT(count, counter.Poly())
 		a.dims = []dimension{{sub: counter.Poly(), stride: sym.Int(element.Size)}}
-		a.frame = &frame{stmt: &ir.Eval{X: call}, counter: counter, last: count.Plus(-1), counted: true, inRange: a.guard}
+		a.frame = &frame{stmt: &ir.Eval{X: call}, counter: counter, last: count.Plus(-1), counted: true}
+		a.frame.inRange = a.guard
 	}
 	a.location = w.reshaped(a, from)
 	w.touchInCall(call, from.expr, a)

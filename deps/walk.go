@@ -148,7 +148,8 @@ func (w *walker) open(locals []*ir.Var) {
 func (w *walker) declare(s *ir.Declare) {
 	for i, v := range s.Vars {
 		for t := v.Type; t.Elem != nil; t = t.Elem {
-			if len(t.Dims) > 0 && t.Size == 0 && (t != v.Type && !w.isSteadyBound(&t.Dims[0]) || ir.HasEffects(t.Dims[0].Upper)) {
+			isVariable := len(t.Dims) > 0 && t.Size == 0
+			if isVariable && (t != v.Type && !w.isSteadyBound(&t.Dims[0]) || ir.HasEffects(t.Dims[0].Upper)) {
 				// The row length may differ each time that this is reached.
 				w.unanalysable(t.Dims[0].Upper)
 			} else if len(t.Dims) > 0 {

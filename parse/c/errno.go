@@ -17,7 +17,8 @@ import (
 var (
 	// errnoSetters report their failures in errno. What a program reads after one is taken to be that report.
 	errnoSetters = strings.Fields(`access calloc chdir close fclose fdopen fflush fgets fopen fread freopen fscanf fseek
-		fstat ftell fwrite getline lseek malloc mkdir mmap open opendir popen read realloc remove rename stat unlink write`)
+		fstat ftell fwrite getline lseek malloc mkdir mmap open opendir popen read realloc remove rename
+		stat unlink write`)
 	// errnoBystanders call no mathematical function.
 	errnoBystanders = strings.Fields(`exit fprintf fputs free perror printf puts snprintf sprintf strerror strlen
 		strtod strtof strtol strtoll strtoul strtoull`)

@@ -105,7 +105,8 @@ func (g *Graph) noteOverrun(call *ir.Call, v *ir.Var, i int) {
 		return i < len(e.params) && e.params[i] != nil && !e.params[i].Type.IsScalar()
 	}
 	name := syntax.CalleeName(call)
-	if syntax.IsGlobal(v) && v.Type.IsScalar() && name != nil && slices.ContainsFunc(g.entryPointsNamed(name), takesArray) {
+	isMember := syntax.IsGlobal(v) && v.Type.IsScalar()
+	if isMember && name != nil && slices.ContainsFunc(g.entryPointsNamed(name), takesArray) {
 		rest := g.ExtentOf(v)
 		rest.End = math.MaxInt64
 		g.effects.lent = withExtent(g.effects.lent, rest)

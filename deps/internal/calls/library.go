@@ -18,9 +18,9 @@ var standardRoutines = strings.Fields(`
 	perror printf putc putchar puts rand realloc rewind scanf snprintf sprintf srand sscanf strcat strchr strcmp strcpy
 	strlen strncmp strncpy strtod strtol time __assert_fail __errno_location
 	_exit _Exit aligned_alloc atoll bzero drand48 erand48 ferror frexp frexpf fstat ftello getpid getrusage gmtime
-	isalnum isalpha isdigit isspace localtime lrand48 mkdir modf modff posix_memalign rand_r random remove sincos sincosf
-	srand48 srandom stat strcasecmp strdup strerror strftime strncasecmp strncat strrchr strstr strtof strtok strtoll
-	strtoul strtoull times tolower toupper ungetc vfprintf vprintf vsnprintf vsprintf
+	isalnum isalpha isdigit isspace localtime lrand48 mkdir modf modff posix_memalign rand_r random remove
+	sincos sincosf srand48 srandom stat strcasecmp strdup strerror strftime strncasecmp strncat strrchr strstr
+	strtof strtok strtoll strtoul strtoull times tolower toupper ungetc vfprintf vprintf vsnprintf vsprintf
 	__ctype_b_loc __ctype_tolower_loc __ctype_toupper_loc __isoc99_fscanf __isoc99_scanf __isoc99_sscanf`)
 
 // IsStandard reports whether a name stands for such a routine.

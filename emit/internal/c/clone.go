@@ -82,7 +82,8 @@ func (w *Writer) Borrow(result *transform.Result) (patches []splice.Patch) {
 				prototype, definition := lender.newUnit(r.Routine).cloneText(clone)
 				definitions = append(definitions, insert(end, "\n"+definition+"\n"))
 				if caller := firstCaller(result.Routines, clone.Name); caller != nil {
-					patches = append(patches, insert(w.newUnit(caller).aboveComments(caller.Span.Start), prototype+"\n\n"))
+					at := w.newUnit(caller).aboveComments(caller.Span.Start)
+					patches = append(patches, insert(at, prototype+"\n\n"))
 				} else {
 					patches = append(patches, insert(end, "\n"+prototype+"\n"))
 				}

@@ -96,7 +96,8 @@ func (set *Set) orderedClone(r *ir.Routine, exits Exits) *clone {
 	redirect, jumps := set.exitRedirection(r.Body, exits, &c.callees), ir.CountJumps(r.Body)
 	for _, s := range r.Body {
 		one := []ir.Stmt{s}
-		if c.failed || !holdsExit(one, exits) && !ir.ContainsExpr(one, func(e ir.Expr) bool { return redirect(e) != nil }) {
+		isRedirected := func(e ir.Expr) bool { return redirect(e) != nil }
+		if c.failed || !holdsExit(one, exits) && !ir.ContainsExpr(one, isRedirected) {
 			continue
 		}
 		rewritten, ok := ir.Rewrite(one, redirect)

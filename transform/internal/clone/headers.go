@@ -106,7 +106,8 @@ var typeKeywords = []string{
 
 func isInHeader(file *ir.File, name string) bool {
 	return slices.ContainsFunc(file.Includes, func(i ir.Include) bool {
-		return !i.System && i.Source != nil && ir.WordCount(ir.Span{Source: i.Source, End: len(i.Source.Text)}, name) > 0
+		isOwn := !i.System && i.Source != nil
+		return isOwn && ir.WordCount(ir.Span{Source: i.Source, End: len(i.Source.Text)}, name) > 0
 	})
 }
 

@@ -195,7 +195,8 @@ func lastWordsAt(n *pass.Nest, label *ir.Label) []ir.Stmt {
 	// In C, a name there may mean something else in the loop.
 	isHidden := func(e ir.Expr) bool {
 		v := ir.VarOf(e)
-		return v != nil && slices.ContainsFunc(n.Routine.Vars, func(o *ir.Var) bool { return o != v && o.Name == v.Name })
+		isNamesake := func(other *ir.Var) bool { return other != v && other.Name == v.Name }
+		return v != nil && slices.ContainsFunc(n.Routine.Vars, isNamesake)
 	}
 	var words []ir.Stmt
 	for _, s := range body[start+1:] {

@@ -51,7 +51,10 @@ func PeelFirstCall(n *pass.Nest) *version.Version {
 func hasOwnBounds(n *pass.Nest) bool {
 	isInReach := func(e ir.Expr) bool {
 		v := ir.VarOf(e)
-		return v != nil && v.Storage != nil && (v.Storage.Class != ir.Automatic || v.Reachable || n.File.Language != ir.C)
+		if v == nil || v.Storage == nil {
+			return false
+		}
+		return v.Storage.Class != ir.Automatic || v.Reachable || n.File.Language != ir.C
 	}
 	return !slices.ContainsFunc([]ir.Expr{n.Loop.Lo, n.Loop.Hi, n.Loop.Step}, func(e ir.Expr) bool {
 		return ir.Contains(e, isInReach) || ir.MayFault(e)
