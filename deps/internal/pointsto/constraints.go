@@ -177,6 +177,9 @@ func (in *instance) address(e ir.Expr) *node {
 
 // advanced returns a pointer plus or minus a count of elements. It stays in its block, whatever the count is made of.
 func (in *instance) advanced(pointer *node, count ir.Expr, element *ir.Type) *node {
+	if pointer == nil { // as in (char *)0 + address
+		return in.madeFromNumber(count, in.value(count))
+	}
 	in.effects(count)
 	if n, isLiteral := ir.Literal(count); isLiteral && n == 0 {
 		return pointer
@@ -244,6 +247,8 @@ func (in *instance) binary(e *ir.Binary) *node {
 	case e.Op == ir.Comma:
 		in.effects(x)
 		return in.value(y)
+	case e.Op == ir.Sub && isPointerValue(y) && ir.IsConstant(y): // as in p - (char *)0
+		return in.arithmetic(e, true)
 	case e.T.Kind != ir.Pointer:
 		isTest := e.Op.IsComparison() || e.Op == ir.AndThen || e.Op == ir.OrElse
 		return in.arithmetic(e, !isTest && !isPointerValue(x))

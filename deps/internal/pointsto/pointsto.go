@@ -58,7 +58,16 @@ func (a *Analysis) AlwaysHolds(r *ir.Routine, q Question) bool {
 
 // Apart asks whether two pointers are in different blocks.
 func Apart(x, y Path) Question {
+	if y.root == calleesRoot {
+		x, y = y, x
+	}
 	return func(in *instance) bool {
+		if in.startsOutside(x) && in.startsOutside(y) && (len(x.loads) > 0 || len(y.loads) > 0) {
+			return false // which settles most questions about a library at once
+		}
+		if x.root == calleesRoot {
+			return y.root != calleesRoot && !in.calleesMayMeet(in.targetsOf(y.root, y.loads))
+		}
 		some, others := in.targetsOf(x.root, x.loads), in.targetsOf(y.root, y.loads)
 		return !slices.ContainsFunc(some, func(a *place) bool {
 			return slices.ContainsFunc(others, func(b *place) bool { return in.mayBeOne(a.block, b.block) })
@@ -94,6 +103,19 @@ func OnlyLent(v *ir.Var) Question {
 	}
 }
 
+// startsOutside reports whether code out of sight may have provided a path's variable, or what that points to.
+func (in *instance) startsOutside(x Path) bool {
+	switch {
+	case x.root == calleesRoot:
+		return true
+	case isRegister(x.root):
+		n := in.registers[x.root]
+		return n != nil && slices.Contains(n.places, in.unknown)
+	}
+	b := in.existingBlock(x.root)
+	return b != nil && b.hasEscaped
+}
+
 func (s *solver) mayBeOne(a, b *block) bool {
 	outside := s.unknown.block
 	return a == b || a == outside && b.isExposed || b == outside && a.isExposed
@@ -101,9 +123,6 @@ func (s *solver) mayBeOne(a, b *block) bool {
 
 // targetsOf returns the places that some loads lead to from a variable. It changes nothing.
 func (in *instance) targetsOf(root *ir.Var, loads []move) (targets []*place) {
-	if root == calleesRoot {
-		return in.reachOfCallees()
-	}
 	if isRegister(root) {
 		loads = loads[1:]
 		if n := in.registers[root]; n != nil {

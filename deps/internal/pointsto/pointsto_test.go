@@ -53,8 +53,9 @@ func TestFollowsPointers(t *testing.T) {
 		"loop over bytes": {"", `double *p = @, *q;
 			for (int i = 0; i < 8; i++) ((char *)&q)[i] = ((char *)&p)[i];
 			use(a, q, 0, 0);`},
-		"union":   {"", "union { long n; double *p; } u, v; u.p = @; v.n = u.n; use(a, v.p, 0, 0);"},
-		"integer": {"", "long n = (long)@; use(a, (double *)(n / 8 * 8), 0, 0);"},
+		"union":              {"", "union { long n; double *p; } u, v; u.p = @; v.n = u.n; use(a, v.p, 0, 0);"},
+		"integer":            {"", "long n = (long)@; use(a, (double *)(n / 8 * 8), 0, 0);"},
+		"distance from null": {"", "long n = (char *)@ - (char *)0; use(a, (double *)((char *)0 + n), 0, 0);"},
 		"halves": {"", `unsigned low = (long)@, high = (long)@ >> 32;
 			use(a, (double *)((long)high << 32 | low), 0, 0);`},
 		"realloc": {"", "double **t = malloc(8); *t = @; t = realloc(t, 80); use(a, *t, 0, 0);"},

@@ -3,6 +3,7 @@ package pointsto
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	"github.com/restructure/restructure/deps/internal/calls"
 	"github.com/restructure/restructure/deps/internal/syntax"
@@ -22,6 +23,8 @@ type program struct {
 	shared    map[*ir.Routine]*instance
 	isCloned  map[*ir.Routine]bool
 	freshness map[*ir.Routine]*freshness
+	// reaches holds a *reach for each routine that has been asked about.
+	reaches sync.Map
 	// unread lists the instances whose bodies have yet to be turned into constraints.
 	unread []*instance
 	// lasting holds the blocks of static variables, of global ones by their symbols, and of routines.
