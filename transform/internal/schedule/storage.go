@@ -110,7 +110,10 @@ func (n *scheduler) allocate(sample *access, g group, c context) *buffer {
 			}
 		}
 		t.Dims = append(t.Dims, ir.Dim{Lower: n.number(0), Upper: upper})
-		widest.Dims = append(widest.Dims, ir.Dim{Lower: n.number(0), Upper: n.widest(sample, k, g, most, upper)})
+		longest := n.widest(sample, k, g, most, upper, func(least, greatest affine) int64 {
+			return max(n.greatest(minus(least, lo), c.facts), 0) + max(n.greatest(minus(hi, greatest), c.facts), 0)
+		})
+		widest.Dims = append(widest.Dims, ir.Dim{Lower: n.number(0), Upper: longest})
 		b.subs = append(b.subs, k)
 		b.origins = append(b.origins, lo)
 	}
@@ -142,7 +145,9 @@ func (g group) subscriptDomains(to *array, k int) (domains [][]constraint) {
 }
 
 // widest returns a bound on upper, the last index of a buffer along subscript k, that holds throughout the nest.
-func (n *scheduler) widest(sample *access, k int, g group, most int64, upper ir.Expr) ir.Expr {
+// excess says how far the buffer may reach beyond a range of subscripts.
+func (n *scheduler) widest(sample *access, k int, g group, most int64, upper ir.Expr,
+	excess func(least, greatest affine) int64) ir.Expr {
 	varies := func(e ir.Expr) bool {
 		v := ir.VarOf(e)
 		return v != nil && (v.Temporary || n.assigned[v] || n.isIndex(v))
@@ -158,7 +163,12 @@ func (n *scheduler) widest(sample *access, k int, g group, most int64, upper ir.
 		whole.pieces = append(whole.pieces, wholePiece(p.statement))
 	}
 	lo, hi := n.hull(whole.subscriptDomains(sample.array, k), n.assumed)
-	return n.write(minus(hi, lo))
+	// A buffer's own ends are only bounds, and may lie outside the range that the nest uses.
+	extra := excess(lo, hi)
+	if extra < 0 || extra >= 1<<20 {
+		giveUp("the size of its scratch cannot be bounded")
+	}
+	return ir.Offset(n.write(minus(hi, lo)), extra)
 }
 
 // checkExpansion gives up unless a scratch that grows along some loops stays within
