@@ -52,6 +52,7 @@ var passes = []entry{
 	{name: version.Protect, stage: normalizing, rewrites: once(rounding.Protect)},
 	{name: version.Threads, stage: lowering, lower: omp.Threads},
 	{name: version.Rebase, stage: normalizing, rewrites: once(enable.Rebase), reopens: version.Protect},
+	{name: version.Rebase, stage: normalizing, rewrites: once(enable.RebaseWalking), reopens: version.Protect},
 	{name: version.Structure, stage: normalizing, rewrites: once(enable.Structure), freesLanes: true},
 	{name: version.Unswitch, stage: normalizing, rewrites: once(enable.Unswitch)},
 	{name: version.Unswitch, stage: lowering, lower: omp.SilenceCallees},

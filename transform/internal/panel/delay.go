@@ -179,12 +179,14 @@ func endOfGroup(first ir.Expr, size int64, end ir.Expr) ir.Expr {
 
 // lowered returns the loop over the columns beyond a panel, with its steps jammed and on threads if it can have that.
 func (p *panels) lowered(beyond *pass.Nest) []ir.Stmt {
-	var threads *version.Version
-	if !beyond.NoParallel && beyond.Enabled(version.Threads) {
-		threads = omp.Threads(beyond)
+	// The proof of the delay stands for any test of a team's own, so it is enough that one step could have a team.
+	lacksTeam := func(loop *ir.Loop) bool {
+		threads := omp.Threads(p.Derived(p.Scope, loop))
+		return threads == nil || threads.Directive == nil
 	}
-	// The proof of the delay stands for any test of the team's own.
-	p.v.ThreadsInside = threads != nil && threads.Directive != nil
+	p.v.ThreadsInside = !p.NoParallel && p.Enabled(version.Threads) && !p.Loop.Index.Unlistable &&
+		!slices.ContainsFunc(p.Inputs, func(v *ir.Var) bool { return v.Unlistable || v.Optional }) &&
+		!slices.ContainsFunc(p.Loops, lacksTeam)
 	code := []ir.Stmt{p.shared(beyond.Loop, nil)}
 	if form := p.normalForm(beyond); form != nil {
 		known := len(p.v.Locals)

@@ -23,7 +23,6 @@ const (
 	Distribute  = "distribute"
 	NodeSplit   = "nodesplit"
 	Delay       = "delay"
-	Recover     = "recover"
 	Threads     = "threads"
 	Select      = "select"
 	Scan        = "scan"
