@@ -68,6 +68,9 @@ func (l *Loop) nameWorkArray(group []*access) *workArray {
 	if v == nil || v.Optional || v.Storage.Class == ir.Indirect {
 		return nil
 	}
+	if v.Type.Kind == ir.Pointer && l.p.showsAddress(l.Stmt, v) {
+		return nil
+	}
 	return &workArray{Private{Var: v, Hidden: hidden}, l.newSizer(group)}
 }
 
@@ -93,8 +96,7 @@ func (w *workArray) complete(copyIn bool) bool {
 	return w.Last != Sporadic
 }
 
-// solePointer returns the variable from which all of a group's addresses are derived, in the loop's own text, if the
-// loop would do the same with another array in it. It returns nil if there is none.
+// solePointer returns the variable from which all of a group's addresses are derived, in the loop's own text; or nil.
 func (p *prover) solePointer(group []*access) *ir.Var {
 	base := group[0].base()
 	if base == nil {
@@ -105,16 +107,8 @@ func (p *prover) solePointer(group []*access) *ir.Var {
 	if !ok || v == nil || v.Type.Elem.Size == 0 || find(p.summary.start, start.object) != nil {
 		return nil
 	}
-	looksAtAddress := sym.NewTest(func(a *sym.Atom) bool {
-		isAddress := func(arg sym.Poly) bool { return baseOf(arg) == base }
-		return ir.Is[operation](a.Tag) && slices.ContainsFunc(a.Args, isAddress)
-	})
-	showsCopy := func(a *access) bool {
-		hasOtherName := objectAt(a.base()) == start.object && ir.VarOf(a.expr) != v
-		storesAddress := a.write && !isScalarAccess(a) && (a.t == nil || holdsPointer(a.t))
-		return hasOtherName || storesAddress || a.guard.Any(looksAtAddress)
-	}
-	if slices.ContainsFunc(p.accesses, showsCopy) || !onlyFollows(p.site.stmt, v) {
+	hasOtherName := func(a *access) bool { return objectAt(a.base()) == start.object && ir.VarOf(a.expr) != v }
+	if slices.ContainsFunc(p.accesses, hasOtherName) {
 		return nil
 	}
 	return v
@@ -123,19 +117,6 @@ func (p *prover) solePointer(group []*access) *ir.Var {
 func holdsPointer(t *ir.Type) bool {
 	t = t.Element()
 	return t.Kind == ir.Pointer || slices.ContainsFunc(t.Fields, func(f *ir.Field) bool { return holdsPointer(f.Type) })
-}
-
-// onlyFollows reports whether a loop neither takes the address of a pointer nor turns any into a number.
-func onlyFollows(loop ir.Stmt, pointer *ir.Var) bool {
-	return !ir.ContainsExpr([]ir.Stmt{loop}, func(e ir.Expr) bool {
-		switch e := e.(type) {
-		case *ir.AddressOf:
-			return ir.VarOf(ir.Bare(e.X)) == pointer
-		case *ir.Convert:
-			return e.X.Type().Kind == ir.Pointer && e.T.Kind != ir.Pointer
-		}
-		return false
-	})
 }
 
 // IsFresh reports whether each iteration sets all that it reads of the variable, even where the loop's tests fail.

@@ -64,6 +64,22 @@ void rows(int m, int n, double *a, double *work)
     }
 }
 
+static int is_given(const double *work) { return work != 0; }
+
+/* The work space may be null where it is not used, and a copy would not be. */
+void optional(int m, int n, int reverse, double *restrict a, double *restrict work)
+{
+    for (int j = 0; j < m; j++) {
+        if (reverse) {
+            for (int i = 0; i < n; i++)
+                work[i] = a[j * n + i];
+            for (int i = 0; i < n; i++)
+                a[j * n + i] = work[n - 1 - i];
+        }
+        a[j * n] += is_given(work);
+    }
+}
+
 static void shuffle(int n, const int *plan, struct pair *x, struct pair *y)
 {
     for (int p = 0; p < plan[0]; p++) {
@@ -118,6 +134,7 @@ void fields(int n, struct body *b);
 void edges(int n, const int *from, const unsigned *to, float *f, long *count);
 void by_pointer(int n, const double *x, double *f);
 void rows(int m, int n, double *a, double *work);
+void optional(int m, int n, int reverse, double *a, double *work);
 void lines(int m, struct pair (*a)[8], const int *plan);
 void vouched(int m, int n, const int *order, double *a, double *work);
 
@@ -153,6 +170,7 @@ int main(void)
     by_pointer(200, a, sums);
     show("by_pointer", sums, 400);
     rows(200, 30, a, work);
+    optional(200, 30, 0, a, NULL);
     show("rows", a, 6000);
     show("work", work, 32);
     for (int i = 0; i < 30; i++)
