@@ -253,6 +253,7 @@ var actionNotes = map[string]string{
 	version.NodeSplit:   "old values copied",
 	version.PartialSums: "partial sums",
 	version.Inspect:     "indexes checked",
+	version.Speculate:   "work arrays checked",
 	version.Clone:       "callee cloned",
 	version.Pipeline:    "pipelined",
 }

@@ -104,6 +104,7 @@ var passes = []entry{
 	{name: version.Privatize, stage: lowering},
 	{name: version.Clone, stage: lowering},
 	{name: version.Inspect, stage: lowering},
+	{name: version.Speculate, stage: lowering},
 	{name: version.Strips, stage: lowering},
 	{name: version.Simd, stage: lowering},
 	{name: version.PartialSums, stage: lowering},

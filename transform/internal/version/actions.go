@@ -35,6 +35,7 @@ const (
 	Induction   = "induction"
 	Privatize   = "privatize"
 	Clone       = "clone"
+	Speculate   = "speculate"
 	Inspect     = "inspect"
 	Region      = "region"
 )
