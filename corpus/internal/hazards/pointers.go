@@ -126,7 +126,7 @@ func (b *builder) gather() {
 var rowKernels = []string{
 	"a[i][j] = a[i][j]/2 + c[i][j] + i",
 	"if (c[i][j] > 0) a[i][j] = a[i][j]/2 + i",
-	"a[i][j] = a[i][j]/2 + c[(i + 1) %% n][j]",
+	"a[i][j] = a[i][j]/2 + c[(i + 1) % n][j]",
 	"*(a[i] + j) = a[i][m - 1 - j]/2 + c[0][j] + i",
 }
 
@@ -149,7 +149,7 @@ func (b *builder) rowTable() {
 	k.param(double, "c", "", "**c")
 	if b.chance(60) {
 		k.param(double, "a", "", "**a")
-		k.each("i", "n", func() { k.each("j", "m", func() { k.do(update) }) })
+		k.each("i", "n", func() { k.each("j", "m", func() { k.do("%s", update) }) })
 		b.run(k, n, m, c, b.detour(a, a))
 	} else {
 		b.run(b.overPlanes(k, update, planes), perPlane, m, c, b.planes(allocate, a, planes, perPlane))
@@ -187,7 +187,7 @@ func (b *builder) overPlanes(k *routine, update string, planes int) *routine {
 	k.param(double, "a", "", "***a")
 	update = strings.ReplaceAll(update, "a[i]", "a[l][i]")
 	k.each("l", fmt.Sprint(planes), func() {
-		k.each("i", "n", func() { k.each("j", "m", func() { k.do(update) }) })
+		k.each("i", "n", func() { k.each("j", "m", func() { k.do("%s", update) }) })
 	})
 	return k
 }

@@ -116,7 +116,8 @@ func (r *rowInspector) apart(rows, other *deps.Rows) []ir.Stmt {
 // miss checks that no row meets a range of addresses.
 func (r *rowInspector) miss(rows *deps.Rows, from, to ir.Expr) []ir.Stmt {
 	return r.eachRow(rows, func(start, end ir.Expr) []ir.Stmt {
-		return []ir.Stmt{failIf(ir.Join(ir.AndThen, ir.NewBinary(ir.Lt, start, to), ir.NewBinary(ir.Lt, from, end)), r.ok)}
+		meets := ir.Join(ir.AndThen, ir.NewBinary(ir.Lt, start, to), ir.NewBinary(ir.Lt, from, end))
+		return []ir.Stmt{failIf(meets, r.ok)}
 	})
 }
 
