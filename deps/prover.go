@@ -55,6 +55,7 @@ func (s *Site) newProver(stance stance) *prover { return s.newProverOf(stance, n
 
 // newProverOf returns a prover that knows only the chosen accesses, or all if chosen is nil.
 func (s *Site) newProverOf(stance stance, chosen func(*access) bool) *prover {
+	s = s.afterInit()
 	r := s.scope.r
 	t := r.table
 	p := &prover{routineFacts: r, site: s, summary: r.summarizeLoop(s.stmt), stance: stance, boundTests: sym.True}

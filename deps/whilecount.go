@@ -82,3 +82,18 @@ func (w *walker) withoutHugeBound(holds *sym.Cond, varies *sym.Test) *sym.Cond {
 
 // hasCount reports whether last is the loop's last iteration, unless it leaves early.
 func (s *loopSummary) hasCount() bool { return s.counted || s.whileHolds != nil }
+
+// afterInit returns the site as it is once a for loop's first clause has run, which is where its summary starts.
+func (s *Site) afterInit() *Site {
+	loop, ok := s.stmt.(*ir.While)
+	if !ok || len(loop.Init) == 0 {
+		return s
+	}
+	w := s.scope.r.newWalker()
+	w.sites = &Scope{sites: map[ir.Stmt]*Site{}}
+	w.state = s.state.assuming(sym.True)
+	w.list(loop.Init)
+	started := *s
+	started.state = w.state
+	return &started
+}
