@@ -56,6 +56,8 @@ func (p *prover) related() func(*sym.Atom) sym.Poly {
 func (rt *rangeTest) typicalOf(group []*access) *sym.Cond {
 	t := rt.table
 	long := t.And(rt.own.inRange, rt.atIteration(sym.Int(longTrips)))
+	// bands are the loops whose lengths vary, and which may not all be long at once.
+	bands := sym.True
 	var size int64
 	if o := objectAt(group[0].base()); o != nil && o.Uniform && o.Class() <= ir.Global {
 		size = o.ValueType().Size
@@ -67,14 +69,18 @@ func (rt *rangeTest) typicalOf(group []*access) *sym.Cond {
 			}
 			if f.counted && !f.last.IsConst() && !f.last.Any(rt.counted) {
 				long = t.And(long, t.GE(f.last, sym.Int(3)))
+			} else if f.counted && f.outer == nil && !f.last.IsConst() {
+				bands = t.And(bands, t.GE(f.last, sym.Int(3)))
 			}
 		}
 		for _, stride := range rt.sizesIn(a.address(t)) {
 			long = t.And(long, t.GE(stride.Poly(), sym.Int(1)))
 		}
 	}
-	if rt.possible(long) {
-		return long
+	for _, typical := range slices.Compact([]*sym.Cond{t.And(long, bands), long}) {
+		if rt.possible(typical) {
+			return typical
+		}
 	}
 	return rt.atIteration(sym.Int(1))
 }
