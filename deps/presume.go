@@ -135,7 +135,8 @@ func (l *Loop) statePresumptions() bool {
 	}
 	if inside := p.dropImplied(p.boundTests, p.atIteration(sym.Int(0))); inside != sym.True {
 		test := p.exprBuilder().writeCond(inside)
-		if test == nil || ir.Contains(test, func(e ir.Expr) bool { return ir.Is[*ir.Index](e) || ir.Is[*ir.Deref](e) }) {
+		readsMemory := func(e ir.Expr) bool { return ir.Is[*ir.Index](e) || ir.Is[*ir.Deref](e) }
+		if test == nil || ir.Contains(test, readsMemory) {
 			return false
 		}
 		l.Presumed = ir.Join(ir.AndThen, l.Presumed, test)

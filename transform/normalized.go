@@ -76,7 +76,9 @@ func (p *planner) normalFormOf(n *pass.Nest) *normalize.Form {
 }
 
 func (p *planner) placeAt(site *deps.Site) normalize.Place {
-	return normalize.Place{File: p.file, Routine: p.routine, Program: p.program, Site: site, Interposable: p.Interposable}
+	return normalize.Place{
+		File: p.file, Routine: p.routine, Program: p.program, Site: site, Interposable: p.Interposable,
+	}
 }
 
 // simplifyOnce applies the first simplifying pass that changes a form, and reports whether there was one.

@@ -93,7 +93,8 @@ func TestAnUnknownCallNamesItsCause(t *testing.T) {
 		{"CALL OTHER(X, X)", "the arguments of OTHER cannot be matched"},
 		{"CALL SIDE(X)", "SIDE is an ENTRY"},
 	} {
-		text := loop("CALL MIDDLE(A(I))") + "; END; SUBROUTINE MIDDLE(X); " + row.middle + "; END; SUBROUTINE OTHER(Y); ENTRY SIDE(X); X = Y"
+		text := loop("CALL MIDDLE(A(I))") + "; END; SUBROUTINE MIDDLE(X); " + row.middle +
+			"; END; SUBROUTINE OTHER(Y); ENTRY SIDE(X); X = Y"
 		why := decide(fortran(t, text), eager()).Loops[0].Reasons[0].Message
 		var names []any
 		for _, arg := range why.Args {

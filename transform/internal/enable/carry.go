@@ -46,7 +46,8 @@ func CarryInScalar(n *pass.Nest) *pass.Rewrite {
 	if !n.Surveyed(append(slices.Clip(before), loop), loop).Facts.IsSoleStore(r.current) {
 		return nil
 	}
-	return &pass.Rewrite{Version: v, Before: before, Loop: loop, Finish: func([]bool) bool { return v.Has(version.Scan) }}
+	isScanned := func([]bool) bool { return v.Has(version.Scan) }
+	return &pass.Rewrite{Version: v, Before: before, Loop: loop, Finish: isScanned}
 }
 
 // recurrence is an element that each iteration computes from the one that the iteration before has stored.
@@ -114,7 +115,8 @@ func (r *recurrence) inScalar(list []ir.Stmt, isStored bool) (updates []ir.Stmt,
 func (r *recurrence) update(value ir.Expr, isStored bool) []ir.Stmt {
 	if choice, ok := ir.Bare(value).(*ir.Choice); ok {
 		cond := r.withTotal(choice.Cond, isStored)
-		return []ir.Stmt{&ir.If{Cond: cond, Then: r.update(choice.Then, isStored), Else: r.update(choice.Else, isStored)}}
+		then, otherwise := r.update(choice.Then, isStored), r.update(choice.Else, isStored)
+		return []ir.Stmt{&ir.If{Cond: cond, Then: then, Else: otherwise}}
 	}
 	if value = r.withTotal(value, isStored); ir.VarOf(ir.Bare(value)) == r.total {
 		return nil

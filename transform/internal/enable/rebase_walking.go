@@ -161,7 +161,8 @@ func (r *recovery) adoptSiblings() {
 func (r *recovery) diesWithIteration(v *ir.Var) bool {
 	isScratch := func(p deps.Private) bool { return p.Var == v && !p.CopyIn && p.Last == deps.Unused }
 	isLocal := slices.Contains(ir.LocalsOf(r.Loop.Body), v)
-	return !v.Reachable && v.Storage.Class == ir.Automatic && (isLocal || slices.ContainsFunc(r.Facts.Private, isScratch))
+	isPlain := !v.Reachable && v.Storage.Class == ir.Automatic
+	return isPlain && (isLocal || slices.ContainsFunc(r.Facts.Private, isScratch))
 }
 
 // valuesOf lists what the statements of list assign to v.

@@ -14,7 +14,7 @@ import (
 // a minimum or maximum and its location, or one scalar assigned under a condition.
 type selection struct {
 	vars []*ir.Var
-	// update, if set, is the IF that assigns them all when its candidate beats best, which reads the first keys of vars.
+	// update, if set, is the IF that assigns them all when its candidate beats best. That reads vars[:keys].
 	update *ir.If
 	best   ir.Expr
 	keys   int

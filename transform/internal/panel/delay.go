@@ -1,4 +1,4 @@
-// Package panel blocks the factorizations that the scheduler cannot take, since their steps choose pivots or make calls.
+// Package panel blocks the factorizations whose steps choose pivots or make calls, which the scheduler cannot take.
 package panel
 
 import (
@@ -72,7 +72,8 @@ func looksLikeFactorization(n *pass.Nest) bool {
 		return l.Outer > 0 && levels[l.Outer].Outer == 0 && levels[l.Outer].Varies && isLong(l)
 	}
 	index := n.Loop.Index
-	return !index.Type.Unsigned && !n.Site.LiveAfter(index) && isLong(levels[0]) && slices.ContainsFunc(levels, isUpdate)
+	isPlainIndex := !index.Type.Unsigned && !n.Site.LiveAfter(index)
+	return isPlainIndex && isLong(levels[0]) && slices.ContainsFunc(levels, isUpdate)
 }
 
 // ChoosesPivots reports whether a loop subscripts arrays with an integer that it sets under a test, or by a call.
@@ -217,7 +218,8 @@ func (p *panels) shared(loop *ir.Loop, tables []*ir.Var) ir.Stmt {
 			own = ir.AppendNew(own, private.Var)
 		}
 	}
-	own = slices.DeleteFunc(own, func(v *ir.Var) bool { return v == loop.Index || slices.Contains(ir.LocalsOf(loop.Body), v) })
+	locals := ir.LocalsOf(loop.Body)
+	own = slices.DeleteFunc(own, func(v *ir.Var) bool { return v == loop.Index || slices.Contains(locals, v) })
 	return build.Directive("parallel for", loop, ir.Clause{Name: "private", Vars: own})
 }
 
@@ -295,7 +297,8 @@ func (p *panels) split(loop *ir.Loop) (inPanel []ir.Stmt) {
 		update = build.When(ran, update)
 	}
 	p.missed = append(p.missed, update...)
-	return append(inPanel, build.WithRange(loop, loop.Lo, build.Smaller(ir.Offset(ir.NewRef(p.last), p.Ahead-1), p.end)))
+	edge := build.Smaller(ir.Offset(ir.NewRef(p.last), p.Ahead-1), p.end)
+	return append(inPanel, build.WithRange(loop, loop.Lo, edge))
 }
 
 func (p *panels) runsInEveryStep(loop *ir.Loop) bool {

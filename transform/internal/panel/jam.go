@@ -111,7 +111,8 @@ func (j *jam) findRows(form *normalize.Form) bool {
 	}
 	changed := ir.AssignedVars(j.steps.Body)
 	ir.Inspect(j.update.Value, func(e ir.Expr) bool {
-		isOperand := slices.Contains(crossings, e) || ir.VarOf(e) != j.sweep.Index && slices.Contains(changed, ir.VarOf(e))
+		isChanged := ir.VarOf(e) != j.sweep.Index && slices.Contains(changed, ir.VarOf(e))
+		isOperand := isChanged || slices.Contains(crossings, e)
 		if isOperand {
 			j.operands = appendUnlike(j.operands, e)
 		}
@@ -247,13 +248,14 @@ func (j *jam) jointSweep() []ir.Stmt {
 	}
 	together = append(together, ir.NewAssign(target, ir.NewRef(running)))
 	down := func(body ...ir.Stmt) ir.Stmt { return build.Count(j.sweep.Index, from, j.sweep.Hi, body...) }
-	alone := down(ir.NewAssign(target, j.valueDue(ir.NewRef(j.slot), target)))
+	alone := build.Directive("simd", down(ir.NewAssign(target, j.valueDue(ir.NewRef(j.slot), target))))
+	joint := build.Directive("simd", down(together...), ir.Clause{Name: "private", Vars: []*ir.Var{running}})
 	return []ir.Stmt{
 		j.eachRow(from, ir.NewAssign(j.heldValue(), target)),
 		&ir.If{
 			Cond: build.Compare(ir.Eq, ir.NewRef(j.count), jammedSteps),
-			Then: []ir.Stmt{build.Directive("simd", down(together...), ir.Clause{Name: "private", Vars: []*ir.Var{running}})},
-			Else: []ir.Stmt{build.Count(j.slot, zero, ir.Offset(ir.NewRef(j.count), -1), build.Directive("simd", alone))},
+			Then: []ir.Stmt{joint},
+			Else: []ir.Stmt{build.Count(j.slot, zero, ir.Offset(ir.NewRef(j.count), -1), alone)},
 		},
 		j.eachRow(from, ir.NewAssign(target, j.heldValue())),
 	}

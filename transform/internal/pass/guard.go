@@ -30,7 +30,8 @@ func (n *Nest) Guarded(v *version.Version, size []ir.Expr, countThreads bool,
 func (n *Nest) Behind(v *version.Version, size []ir.Expr, countThreads bool,
 	fallback []ir.Stmt) (code []ir.Stmt, guard ir.Expr) {
 	tests := slices.Concat([]ir.Expr{v.Presumed}, size, v.Tests)
-	if v.Presumed != nil && ir.MayFault(v.Presumed) { // it may divide by a step that the tests of the range show not to be 0
+	// It may divide by a step, which the tests of the range show not to be 0.
+	if v.Presumed != nil && ir.MayFault(v.Presumed) {
 		tests = slices.Concat(size, []ir.Expr{v.Presumed}, v.Tests)
 	}
 	locals, inspectors := slices.Clone(v.Locals), v.Inspectors

@@ -49,7 +49,8 @@ func decidesBy(list []ir.Stmt, isRounded func(ir.Expr) bool, isExempt func(*ir.I
 // DecidesInside reports whether the last bits of a running total could steer its own loop.
 func DecidesInside(n *pass.Nest, total *ir.Var) bool {
 	// An integer that came from the total would be found where it is converted.
-	integers := slices.DeleteFunc(ir.AssignedVars(n.Loop.Body), func(v *ir.Var) bool { return v.Type.Kind != ir.Integer })
+	isOther := func(v *ir.Var) bool { return v.Type.Kind != ir.Integer }
+	integers := slices.DeleteFunc(ir.AssignedVars(n.Loop.Body), isOther)
 	isWritten := func(e ir.Expr) bool { return !n.Facts.IsUnwritten(e, integers...) }
 	return total.Type.IsFloat() && decidesBy(n.Loop.Body, isWritten, func(*ir.If) bool { return false })
 }

@@ -199,7 +199,8 @@ func limitBefore(list []ir.Stmt, call *ir.Call, counter *ir.Var, direction step)
 		if test, ok := list[at].(*ir.If); ok && !ir.Contains(test.Cond, isCall) {
 			given(test.Cond, ir.ContainsExpr(test.Then, isCall))
 		}
-		ir.Exprs(list[at], func(e ir.Expr) { ir.Inspect(e, func(x ir.Expr) bool { return testsBefore(x, isCall, given) }) })
+		noteTests := func(x ir.Expr) bool { return testsBefore(x, isCall, given) }
+		ir.Exprs(list[at], func(e ir.Expr) { ir.Inspect(e, noteTests) })
 		ir.Bodies(list[at], search)
 	}
 	if !ir.ContainsStmt(list, ir.IsStmt[*ir.Goto]) || !ir.ContainsStmt(list, isNamedLabel) {
