@@ -22,6 +22,10 @@ func TestFastestCandidateWins(t *testing.T) {
 		{"a dear first pass", loop("S = S + EXP(A(I)); B(I) = S"), []string{""}},
 		{"a mask that skips half of the work",
 			"DO J = 1, 20; IF (A(J) .GT. 0) THEN; " + short + "END IF; END DO", []string{"", ""}},
+		{"a tolerance that few rows pass",
+			"DO J = 1, 100; IF (ABS(A(J)) .GT. S) THEN; " + short + "END IF; END DO", []string{"", ""}},
+		{"the same rows under another test",
+			"DO J = 1, 100; IF (A(J) .NE. S) THEN; " + short + "END IF; END DO", []string{"threads", ""}},
 		{"the same without the mask", "DO J = 1, 20; " + short + "END DO", []string{"threads", ""}},
 	} {
 		for i, l := range decide(fortran(t, row.statements), unaliased()).Loops {

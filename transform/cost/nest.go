@@ -76,11 +76,31 @@ func (n Nest) haveSameTrips(i, j int) bool {
 
 // chanceOfStart is the share of an outer loop's iterations that get to an inner loop. A mask may skip it whole.
 func chanceOfStart(outer, inner ir.Stmt) float64 {
-	isMask := func(s ir.Stmt) bool { return ir.Is[*ir.If](s) && ir.HoldsStmt(ir.BodyOf(s), inner) }
-	if ir.ContainsStmt(ir.BodyOf(outer), isMask) {
-		return chanceOfBranch
+	chance := 1.0
+	ir.Walk(ir.BodyOf(outer), func(s ir.Stmt) bool {
+		if mask, ok := s.(*ir.If); ok && ir.HoldsStmt(ir.BodyOf(s), inner) {
+			chance = min(chance, chanceOfBranch)
+			if ir.HoldsStmt(mask.Then, inner) && isTolerance(mask.Cond) {
+				chance = chanceOfTolerance
+			}
+		}
+		return true
+	})
+	return chance
+}
+
+// chanceOfTolerance is how often a magnitude is taken to pass its threshold. Such a test is there because few do, and
+// those few lie together, so that one thread gets them all.
+const chanceOfTolerance = 1.0 / 32
+
+// isTolerance recognizes ABS(X) .GT. EPS, where EPS is a variable. A constant mostly stands for zero.
+func isTolerance(cond ir.Expr) bool {
+	test, ok := ir.Bare(cond).(*ir.Binary)
+	if !ok || test.Op != ir.Gt && test.Op != ir.Ge {
+		return false
 	}
-	return 1
+	magnitude, ok := ir.Bare(test.X).(*ir.Intrinsic)
+	return ok && magnitude.Name == "abs" && magnitude.T.IsFloat() && !ir.IsConstant(test.Y)
 }
 
 // IterationCost is the operations of one iteration of a level, less what vector lanes or unrolling save.
