@@ -28,7 +28,7 @@ func (w *walker) countWhile(s *loopSummary) {
 		return
 	}
 	holds := s.iteration.Cond(test.holds)
-	if comparesWideUnsigned(s.stmt.(*ir.While).Cond) {
+	if len(w.pending) <= 1 && w.climbsToWideBound(s) {
 		holds = w.withoutHugeBound(holds, varies)
 	}
 	last, starts, ok := w.lastIteration(holds, s.counter)
@@ -67,12 +67,21 @@ func (w *walker) lastIteration(holds *sym.Cond, counter *sym.Atom) (last sym.Pol
 	return last, starts, ok
 }
 
-func comparesWideUnsigned(cond ir.Expr) bool {
-	test, ok := ir.Bare(unconverted(cond)).(*ir.Binary)
-	return ok && test.Op.IsComparison() && isWideUnsigned(test.X.Type())
+// climbsToWideBound reports whether a loop tests a size_t against a greater one that it leaves alone.
+func (w *walker) climbsToWideBound(s *loopSummary) bool {
+	test, ok := ir.Bare(unconverted(s.stmt.(*ir.While).Cond)).(*ir.Binary)
+	if !ok || test.Op < ir.Lt || test.Op > ir.Ge || !isWideUnsigned(test.X.Type()) {
+		return false
+	}
+	greater := test.Y
+	if test.Op == ir.Gt || test.Op == ir.Ge {
+		greater = test.X
+	}
+	return !s.iteration.Poly(w.newWalker().value(greater)).Any(sym.Uses(s.counter))
 }
 
-// withoutHugeBound drops from a test of size_t the cases of a bound past the signed range, which no loop can run to.
+// withoutHugeBound drops from a test of size_t the cases of a bound past the signed range, which no loop can run to
+// unless it has another way out.
 func (w *walker) withoutHugeBound(holds *sym.Cond, varies *sym.Test) *sym.Cond {
 	isOfBoundAlone := func(c *sym.Cond) bool { return !c.Any(varies) }
 	return w.table.Or(slices.DeleteFunc(slices.Clone(holds.Disjuncts()), func(alternative *sym.Cond) bool {

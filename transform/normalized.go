@@ -147,7 +147,7 @@ func (form *normalized) addTests(v *version.Version, guard *deps.Guard) {
 	v.Tests = nil
 	for _, test := range append(slices.Clip(form.Tests), guard.Sizes) {
 		for _, part := range ir.Conjuncts(test) {
-			if !holdsByType(part) && !form.nest.Facts.Implies(slices.Concat(sizes, v.Tests), part) {
+			if !pass.HoldsByType(part) && !form.nest.Facts.Implies(slices.Concat(sizes, v.Tests), part) {
 				v.Require(part)
 			}
 		}
@@ -163,21 +163,6 @@ func (form *normalized) addTests(v *version.Version, guard *deps.Guard) {
 		omp.InspectRows(form.nest, v, guard.Rows)
 		v.Inspectors = append(v.Inspectors, heapProbes...)
 	}
-}
-
-// holdsByType reports whether a test bounds an integer by a number beyond its type, which compilers warn of.
-func holdsByType(test ir.Expr) bool {
-	comparison, ok := test.(*ir.Binary)
-	if !ok || comparison.Op != ir.Ge && comparison.Op != ir.Le {
-		return false
-	}
-	value := comparison.X
-	if conversion, ok := value.(*ir.Convert); ok && conversion.X.Type().Size < conversion.T.Size {
-		value = conversion.X
-	}
-	limit, isFixed := ir.IntValue(comparison.Y)
-	isBeyond := isFixed && value.Type().Kind == ir.Integer && value.Type().Size <= 4 && !value.Type().Holds(limit)
-	return isBeyond && !ir.Contains(comparison.Y, ir.IsConfigurable) && (limit < 0) == (comparison.Op == ir.Ge)
 }
 
 // describe returns the start of the comment above the new code.

@@ -1,6 +1,7 @@
 C     flags: -std=legacy
 C     With the main program in sight, so are all readers and callers. Each
 C     routine that this frees has a twin with one more reader or caller.
+C     Where scratch has a reader, it gets the values of the serial loop.
       PROGRAM MAIN
       DOUBLE PRECISION A(40,40), W(40), V(40), FIRST, U(40), S
       COMMON /DEAD/ W /LIVE/ V /BLOCK/ FIRST, U
@@ -41,7 +42,7 @@ C     expect: parallel by privatize
       SUBROUTINE READ(N, A)
       DOUBLE PRECISION A(40,40), V(40)
       COMMON /LIVE/ V
-C     expect: exactly serial
+C     expect: parallel
       DO 30 J = 1, N
          DO 10 I = 1, N + 1 - J
    10    V(I) = A(I,J) + 1
@@ -58,7 +59,7 @@ C     DUMP reads U through the member before it.
       SUBROUTINE OVER(N, A)
       DOUBLE PRECISION A(40,40), FIRST, U(40)
       COMMON /BLOCK/ FIRST, U
-C     expect: exactly serial
+C     expect: parallel
       DO 30 J = 1, N
          DO 10 I = 1, N + 1 - J
    10    U(I) = A(I,J) + 1

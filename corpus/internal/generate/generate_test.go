@@ -21,7 +21,9 @@ func TestSeedDecidesTheNest(t *testing.T) {
 
 // An idiom whose programs are all invalid would otherwise vanish unnoticed.
 func TestEveryIdiomSurvives(t *testing.T) {
-	only := map[string]Language{"complex": Fortran, "pointer walk": C, "pointer loop": C, "side effect": C}
+	only := map[string]Language{
+		"complex": Fortran, "pointer walk": C, "pointer loop": C, "placed pointer": C, "side effect": C,
+	}
 	for _, language := range []Language{Fortran, C} {
 		seen := map[string]bool{}
 		for number := range 900 {

@@ -26,10 +26,10 @@ func SizeTests(n *pass.Nest, v *version.Version) (tests []ir.Expr, whyNot string
 	}
 
 	tests, whyNot = workTests(n, v)
-	if whyNot != "" || n.Facts.MayHold(slices.Concat(tests, v.Tests)...) {
+	if whyNot != "" || n.Facts.MayHold(slices.Concat(tests, v.Tests, []ir.Expr{v.Presumed})...) {
 		return tests, whyNot
 	}
-	if len(v.Tests) == 0 {
+	if len(v.Tests) == 0 && v.Presumed == nil {
 		return nil, "its bounds keep it too small for threads"
 	}
 	return nil, "its run-time test holds only at sizes that are too small for threads"

@@ -34,6 +34,9 @@ func (n *Nest) Behind(v *version.Version, size []ir.Expr, countThreads bool,
 	if v.Presumed != nil && ir.MayFault(v.Presumed) {
 		tests = slices.Concat(size, []ir.Expr{v.Presumed}, v.Tests)
 	}
+	for i, test := range tests {
+		tests[i] = withoutTautologies(test)
+	}
 	locals, inspectors := slices.Clone(v.Locals), v.Inspectors
 	if countThreads {
 		threads := ir.NewTemporary("nthreads", ir.Int32)
@@ -135,4 +138,35 @@ func (n *Nest) Embed(outer, inner *version.Version, size []ir.Expr) []ir.Stmt {
 	}
 	code, _ := n.Guarded(&own, size, false, []ir.Stmt{build.CopyLoop(n.Loop)})
 	return code
+}
+
+// HoldsByType reports whether a test bounds an integer by a number beyond its type, which compilers warn of.
+func HoldsByType(test ir.Expr) bool {
+	comparison, ok := test.(*ir.Binary)
+	if !ok || comparison.Op != ir.Ge && comparison.Op != ir.Le {
+		return false
+	}
+	value := comparison.X
+	if conversion, ok := value.(*ir.Convert); ok && conversion.X.Type().Size < conversion.T.Size {
+		value = conversion.X
+	}
+	limit, isFixed := ir.IntValue(comparison.Y)
+	isBeyond := isFixed && value.Type().Kind == ir.Integer && value.Type().Size <= 4 && !value.Type().Holds(limit)
+	return isBeyond && !ir.Contains(comparison.Y, ir.IsConfigurable) && (limit < 0) == (comparison.Op == ir.Ge)
+}
+
+// withoutTautologies drops the parts of a test that hold by their types. Nil stands for a test that always holds.
+func withoutTautologies(test ir.Expr) ir.Expr {
+	if test == nil || HoldsByType(test) {
+		return nil
+	}
+	both, ok := ir.Bare(test).(*ir.Binary)
+	if !ok || both.Op < ir.And || both.Op > ir.OrElse || !ir.Contains(test, HoldsByType) {
+		return test
+	}
+	x, y := withoutTautologies(both.X), withoutTautologies(both.Y)
+	if isEither := both.Op == ir.Or || both.Op == ir.OrElse; isEither && (x == nil || y == nil) {
+		return nil
+	}
+	return ir.Join(both.Op, x, y)
 }
