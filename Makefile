@@ -12,7 +12,7 @@ restructure:
 
 # Go's test cache cannot see the compilers that the tests run, hence -count=1.
 test: tools lint
-	go test -count=1 -timeout=14m ./...
+	go test -count=1 -parallel=4 -timeout=14m ./...
 
 # Times each of the corpus's programs beside the peers. Use an idle machine.
 bench: restructure

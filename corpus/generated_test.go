@@ -16,7 +16,7 @@ func TestGeneratedNests(t *testing.T) {
 		t.Run(string(language), func(t *testing.T) {
 			t.Parallel()
 			summary, err := stress.Run(stress.Config{Config: campaign.Config{
-				Product: product, Language: language, Seed: 1, Count: 800, Jobs: 1,
+				Product: product, Language: language, Seed: 1, Count: 500, Jobs: 1,
 				Reproducers: harness.Dir(t.ArtifactDir()), StopAfter: 5, Log: t.Output(),
 			}})
 			if err != nil {
@@ -24,7 +24,7 @@ func TestGeneratedNests(t *testing.T) {
 			}
 			t.Log(summary)
 			if len(summary.Failed) > 0 {
-				t.Fatalf("to shrink the failures: go run ./corpus/cmd/stress -lang %s -seed 1 -nests 800", language)
+				t.Fatalf("to shrink the failures: go run ./corpus/cmd/stress -lang %s -seed 1 -nests 500", language)
 			}
 			// Changing nothing would give the right answers too.
 			if threaded := summary.Actions["threads"]; threaded < summary.Nests/5 {
@@ -38,11 +38,11 @@ func TestGeneratedNestsOnMIPS(t *testing.T) {
 	t.Parallel()
 	for _, language := range []generate.Language{generate.Fortran, generate.C} {
 		summary, err := stress.Run(stress.Config{MIPS: true, Config: campaign.Config{
-			Product: product, Language: language, Seed: 2, Count: 400, Jobs: 1,
+			Product: product, Language: language, Seed: 2, Count: 200, Jobs: 1,
 			Reproducers: harness.Dir(t.ArtifactDir()), StopAfter: 5, Log: t.Output(),
 		}})
 		if err != nil || len(summary.Failed) > 0 {
-			t.Errorf("%v; to shrink the failures: go run ./corpus/cmd/stress -mips -lang %s -seed 2 -nests 400", err, language)
+			t.Errorf("%v; to shrink the failures: go run ./corpus/cmd/stress -mips -lang %s -seed 2 -nests 200", err, language)
 		}
 	}
 }

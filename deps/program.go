@@ -129,3 +129,6 @@ func (p *Program) Release(code *ir.Routine) (restore func()) {
 		}
 	}
 }
+
+// Terms counts the symbolic terms built so far, which is what summaries cost.
+func (p *Program) Terms() int { return p.table.Built }

@@ -57,6 +57,9 @@ func (e entry) extend(path []int, place int) []int {
 }
 
 func (p *planner) run(e entry, n *pass.Nest) *version.Version {
+	if e.takesView {
+		return p.runInView(e, n)
+	}
 	if e.lower != nil {
 		return p.accept(e.name, e.lower(n))
 	}
@@ -71,9 +74,25 @@ func (p *planner) run(e entry, n *pass.Nest) *version.Version {
 	return nil
 }
 
-// accept checks and dumps what a pass has made, which may be nil. It returns nil if that is malformed.
+// fruitlessViews bounds the terms that a file's passes may build in views and then throw away.
+const fruitlessViews = 2_000_000
+
+func (p *planner) runInView(e entry, n *pass.Nest) *version.Version {
+	if p.termsWasted > fruitlessViews {
+		return nil
+	}
+	start, wasted := p.program.Terms(), p.termsWasted
+	v := p.accept(e.name, e.lower(n))
+	if v == nil {
+		p.termsWasted = wasted + p.program.Terms() - start
+	}
+	return v
+}
+
+// accept checks and dumps what a pass has made, which may be nil. It returns nil if that is malformed or
+// would never run.
 func (p *planner) accept(name string, v *version.Version) *version.Version {
-	if v == nil || !p.isSound(name, ir.Check(v.Body)) {
+	if v == nil || slices.ContainsFunc(v.Tests, failsAsConfigured) || !p.isSound(name, ir.Check(v.Body)) {
 		return nil
 	}
 	p.dump(name, v.Body)
@@ -84,6 +103,14 @@ func (p *planner) accept(name string, v *version.Version) *version.Version {
 	}
 	v.Dumped = ir.AppendNew(v.Dumped, append(slices.Clip(v.Actions), name)...)
 	return v
+}
+
+// failsAsConfigured reports whether a test compares constants, such as an included PARAMETER, and is false.
+func failsAsConfigured(test ir.Expr) bool {
+	return slices.ContainsFunc(ir.Conjuncts(test), func(part ir.Expr) bool {
+		holds, isConstant := ir.ComparedConstants(part)
+		return isConstant && !holds
+	})
 }
 
 func (p *planner) dump(name string, code []ir.Stmt) {

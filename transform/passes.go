@@ -39,6 +39,8 @@ type entry struct {
 	lower pass.Solver
 	// freesLanes is set for a rewrite that frees a loop for vector lanes as it does for threads.
 	freesLanes bool
+	// takesView is set for a pass that has the loop, and perhaps its callees, summarized anew.
+	takesView bool
 	// reopens names a pass that may run again after this one. No other is used twice on the way to one version.
 	reopens string
 }
@@ -55,9 +57,9 @@ var passes = []entry{
 	{name: version.Rebase, stage: normalizing, rewrites: once(enable.RebaseWalking), reopens: version.Protect},
 	{name: version.Structure, stage: normalizing, rewrites: once(enable.Structure), freesLanes: true},
 	{name: version.Unswitch, stage: normalizing, rewrites: once(enable.Unswitch)},
-	{name: version.Unswitch, stage: lowering, lower: omp.SilenceCallees},
-	{name: version.FirstCall, stage: lowering, lower: omp.PeelFirstCall},
-	{name: version.Exits, stage: lowering, lower: omp.OrderExits},
+	{name: version.Unswitch, stage: lowering, lower: omp.SilenceCallees, takesView: true},
+	{name: version.FirstCall, stage: lowering, lower: omp.PeelFirstCall, takesView: true},
+	{name: version.Exits, stage: lowering, lower: omp.OrderExits, takesView: true},
 	{name: version.Select, stage: normalizing, rewrites: once(omp.DeferCompanions), reopens: version.Select},
 	{name: version.Select, stage: lowering, lower: omp.SelectByBlocks},
 	{name: version.WrapAround, stage: normalizing, rewrites: once(enable.WrapAround), freesLanes: true},

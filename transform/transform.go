@@ -84,6 +84,8 @@ type filePlanner struct {
 	// lent holds, for each routine, the members of the COMMON blocks that it may have borrowed from its callees.
 	lent     map[*ir.Routine][]*ir.Var
 	planners map[*ir.Routine]*planner
+	// termsWasted counts the work of the views that led to no version.
+	termsWasted int
 	// threaded says which routines only run on threads, and others holds the work on each file that this needed.
 	threaded map[*ir.Routine]bool
 	others   map[*ir.File]*filePlanner

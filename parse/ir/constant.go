@@ -124,3 +124,17 @@ func IsConfigurable(e Expr) bool {
 	})
 	return found
 }
+
+// ComparedConstants evaluates a comparison of integer constants, as they stand at present.
+func ComparedConstants(test Expr) (holds, ok bool) {
+	comparison, ok := Bare(test).(*Binary)
+	if !ok || !comparison.Op.IsComparison() {
+		return false, false
+	}
+	x, okX := IntValue(comparison.X)
+	y, okY := IntValue(comparison.Y)
+	if !okX || !okY {
+		return false, false
+	}
+	return [...]bool{x == y, x != y, x < y, x <= y, x > y, x >= y}[comparison.Op-Eq], true
+}

@@ -36,6 +36,8 @@ type trial struct {
 	want string
 	// printed holds, for each text that was tried, the runs that it gave.
 	printed map[string][]run
+	// warned holds what each compiler says about the input.
+	warned map[string]map[string]bool
 }
 
 type run struct{ how, stdout string }
@@ -43,6 +45,7 @@ type run struct{ how, stdout string }
 // Judge restructures the case in a scratch folder, and returns the first fault.
 func (c *Case) Judge(product harness.Product, dir harness.Dir) error {
 	t := &trial{Case: c, dir: dir, in: "in" + c.suffix, out: "out" + c.suffix, printed: map[string][]run{}}
+	t.warned = map[string]map[string]bool{}
 	t.compiler = harness.CompilerFor(t.in).With(c.flags...)
 	t.product = product.With(c.flags...)
 	t.eager = t.product.With("--min-work=0")
@@ -156,13 +159,15 @@ func (t *trial) addsNoWarning() error {
 		return nil
 	}
 	for _, compiler := range []harness.Compiler{harness.GCC, harness.Clang} {
-		before, errBefore := t.warnings(compiler, t.in)
-		after, errAfter := t.warnings(compiler, t.out)
-		if err := errors.Join(errBefore, errAfter); err != nil {
+		after, err := t.warnings(compiler, t.out)
+		if len(after) > 0 && err == nil && t.warned[compiler[0]] == nil {
+			t.warned[compiler[0]], err = t.warnings(compiler, t.in)
+		}
+		if err != nil {
 			return err
 		}
 		for _, warning := range slices.Sorted(maps.Keys(after)) {
-			if !before[warning] {
+			if !t.warned[compiler[0]][warning] {
 				return fmt.Errorf("%s has a new warning: %s", compiler[0], warning)
 			}
 		}

@@ -74,7 +74,7 @@ func (n *scheduler) guard(g group, o outcome) (tests []ir.Expr) {
 	for _, c := range n.irredundant(linear, nil) {
 		if test := n.writeComparison(c); !isFixed(test) {
 			tests = append(tests, inWideArithmetic(test))
-		} else if !holds(test) {
+		} else if holds, _ := ir.ComparedConstants(test); !holds {
 			giveUp(whyTooSmall)
 		}
 	}
@@ -211,25 +211,4 @@ func isFixed(e ir.Expr) bool {
 		v := ir.VarOf(x)
 		return v != nil && (v.Storage != nil || v.Configurable)
 	})
-}
-
-// holds evaluates a comparison of constants.
-func holds(test ir.Expr) bool {
-	comparison := test.(*ir.Binary)
-	x, okX := ir.IntValue(comparison.X)
-	y, okY := ir.IntValue(comparison.Y)
-	if !okX || !okY {
-		return false
-	}
-	switch comparison.Op {
-	case ir.Lt:
-		return x < y
-	case ir.Le:
-		return x <= y
-	case ir.Gt:
-		return x > y
-	case ir.Ge:
-		return x >= y
-	}
-	return x == y
 }
