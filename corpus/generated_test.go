@@ -42,7 +42,8 @@ func TestGeneratedNestsOnMIPS(t *testing.T) {
 			Reproducers: harness.Dir(t.ArtifactDir()), StopAfter: 5, Log: t.Output(),
 		}})
 		if err != nil || len(summary.Failed) > 0 {
-			t.Errorf("%v; to shrink the failures: go run ./corpus/cmd/stress -mips -lang %s -seed 2 -nests 200", err, language)
+			t.Errorf("%v; to shrink the failures: go run ./corpus/cmd/stress -mips -lang %s -seed 2 -nests 200",
+				err, language)
 		}
 	}
 }
