@@ -42,6 +42,13 @@ type Options struct {
 	Compiler []string
 	// LineLength is the last column of a Fortran statement: 0 for 72, -1 for none.
 	LineLength int
+	// FreeForm and FixedForm are -ffree-form and -ffixed-form. With neither, the suffix decides.
+	FreeForm, FixedForm bool
+	// FreeLineLength is the last column in free form: 0 for 132, -1 for none.
+	FreeLineLength int
+	// FindModule returns the file that defines a module, named as in [ir.File.Modules], and the options to read
+	// it with. It returns nil if the module is not in sight. Readers may call it from several goroutines.
+	FindModule func(name string) (*ir.Source, Options)
 
 	DefaultReal8, DefaultDouble8, DefaultInteger8 bool
 	CrayPointers                                  bool

@@ -7,51 +7,11 @@
 package fortran
 
 import (
-	"strings"
-
 	"github.com/restructure/restructure/parse/fortran/internal/bail"
-	"github.com/restructure/restructure/parse/fortran/internal/card"
-	"github.com/restructure/restructure/parse/fortran/internal/cpp"
 	"github.com/restructure/restructure/parse/fortran/internal/include"
 	"github.com/restructure/restructure/parse/fortran/internal/syntax"
-	"github.com/restructure/restructure/parse/internal/sgi"
 	"github.com/restructure/restructure/parse/ir"
 )
-
-// Macro is one -D or -U option.
-type Macro struct {
-	Name, Value string
-	Undefine    bool
-}
-
-// Options are the flags of gfortran that change what a file means.
-type Options struct {
-	IncludeDirs []string
-	// Preprocess turns on the preprocessor, which Macros and ForcedIncludes need.
-	Preprocess     bool
-	Macros         []Macro
-	ForcedIncludes []string
-	// Predefined holds the compiler's own #define lines. Without them, the usual ones stand in.
-	Predefined string
-	// Standard is the value of -std=, which decides what is an intrinsic.
-	Standard string
-	// LineLength is the last column of a statement: 0 for 72, -1 for none.
-	LineLength int
-
-	DefaultReal8, DefaultDouble8, DefaultInteger8 bool
-	DebugLines                                    ir.DebugLines
-	Naming                                        ir.Naming
-	// StaticLocals is -fno-automatic, and StackLocals -frecursive.
-	StaticLocals, StackLocals bool
-	// OpenMP makes code of the lines that start with "C$ ".
-	OpenMP bool
-	// KeepGoing turns a syntax error into a warning and an unreadable routine.
-	KeepGoing bool
-	SGI       sgi.Options
-	DEC       DEC
-	// ShortEnums is -fshort-enums, under which an ENUM is refused.
-	ShortEnums bool
-}
 
 // Read parses source and the files that it includes. An error is an [*ir.Diagnostic].
 func Read(source *ir.Source, options Options) (*ir.File, error) {
@@ -61,7 +21,7 @@ func Read(source *ir.Source, options Options) (*ir.File, error) {
 func read(source *ir.Source, options Options, load func(string) ([]byte, error)) (*ir.File, error) {
 	r := &reader{
 		options:  options,
-		file:     &ir.File{Source: source, Language: ir.Fortran, LineLength: max(options.LineLength, 0), DebugLines: options.DebugLines},
+		file:     &ir.File{Source: source, Language: ir.Fortran, DebugLines: options.DebugLines},
 		finder:   &include.Finder{Main: source, Dirs: options.IncludeDirs, Load: load, Builtin: builtinHeader},
 		types:    newTypes(options),
 		commons:  map[string]*ir.Storage{},
@@ -72,9 +32,7 @@ func read(source *ir.Source, options Options, load func(string) ([]byte, error))
 	r.file.Naming = options.Naming
 	r.file.StandardOnly = r.standardYear() != gnuExtension
 	r.file.StackLocals = options.StackLocals && !options.StaticLocals
-	if options.LineLength == 0 {
-		r.file.LineLength = 72
-	}
+	r.setForm()
 	if fault := bail.CatchAll(r.readFile); fault != nil {
 		return nil, fault
 	}
@@ -135,59 +93,6 @@ func (r *reader) readFile() {
 		r.file.Routines = append(r.file.Routines[:routines], r.unreadable(splitter.skipUnit(start)))
 	}
 	r.finishFile()
-}
-
-// readStatements reads the lines twice if a directive shows, too late, that
-// the conditional lines are code.
-func (r *reader) readStatements() []*card.Statement {
-	deck := r.readDeck(r.options.OpenMP)
-	if deck.HasDirectives && len(deck.Dormant) > 0 {
-		deck = r.readDeck(true)
-	}
-	r.file.HasOpenMP, r.file.DormantLines, r.file.Includes = deck.HasDirectives, deck.Dormant, r.finder.Found
-	r.file.Warnings = append(r.file.Warnings, deck.Warnings...)
-	if len(deck.Dormant) > 0 {
-		r.warn(deck.Dormant[0], `-fopenmp would compile comments that start with "C$ "; `+
-			"they are read as comments here, and as code under -mp or -fopenmp")
-	}
-	statements := deck.Statements()
-	if r.options.DEC.Structures {
-		respellMembers(statements)
-	}
-	return statements
-}
-
-func (r *reader) readDeck(conditional bool) *card.Deck {
-	file := r.file
-	file.Reserved, file.Conditionals, r.finder.Found = map[string]bool{}, nil, nil
-	deck := card.NewDeck(r.finder, card.Form{LineLength: file.LineLength, Conditional: conditional, DebugLines: file.DebugLines,
-		SGI: r.options.SGI.Obeys(sgi.Parallel), DEC: r.options.DEC})
-	if !r.options.Preprocess {
-		cpp.Raw(file.Source, deck.Add)
-		return deck
-	}
-	p := cpp.New(r.finder, r.options.Predefined, deck.Add)
-	for _, macro := range r.options.Macros {
-		if macro.Undefine {
-			p.Undefine(macro.Name)
-		} else {
-			p.Define(macro.Name, macro.Value)
-		}
-	}
-	for _, name := range r.options.ForcedIncludes {
-		r.finder.Forced(name, p.Read)
-	}
-	p.Read(file.Source)
-	file.Macros = p.Names
-	for name := range p.Names {
-		file.Reserved[strings.ToUpper(name)] = true
-	}
-	for _, group := range p.Groups {
-		file.Conditionals = append(file.Conditionals, group.Conditional)
-	}
-	file.Warnings, r.anchors = p.Warnings, p.Anchors
-	file.Anchors = p.Anchors
-	return deck
 }
 
 func (r *reader) finishFile() {

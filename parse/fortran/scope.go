@@ -239,6 +239,7 @@ func (sym *symbol) variable() *ir.Var {
 			sym.v.Storage.Class = ir.Indirect
 		}
 		sym.v.Optional = sym.is(optional | allocatable)
+		sym.v.Allocatable, sym.v.Pointer, sym.v.Target = sym.is(allocatable), sym.is(pointer), sym.is(target)
 		sym.v.Reachable = sym.v.Reachable || sym.is(target)
 		sym.v.Unlistable = sym.v.Unlistable || sym.is(pointee|foreign|threadPrivate)
 	}

@@ -45,6 +45,12 @@ type File struct {
 	// DormantLines locates the dollar sign of each comment that -fopenmp would
 	// turn into code, and that was read as a comment.
 	DormantLines []Span
+	// FreeForm is set for Fortran in free source form.
+	FreeForm bool
+	// Modules names the modules that the file defines, in lower case. A submodule is "ancestor@name".
+	Modules []string
+	// Uses lists the modules of other files that the file depends on, at any depth, in order of first use.
+	Uses []ModuleUse
 	// LineLength is the last column of a Fortran statement; 0 means no limit.
 	LineLength int
 	// DebugLines says what the lines with a D in column 1 were read as.
@@ -86,6 +92,14 @@ type Include struct {
 	Line Span
 	// System is set for a system header. Pasted is set if the file's text has been put in place of the line.
 	System, Pasted bool
+}
+
+// ModuleUse is a module that a file takes from another.
+type ModuleUse struct {
+	// Name is spelled as in [File.Modules].
+	Name string
+	// Source is the file that defines it, or nil if that is not in sight.
+	Source *Source
 }
 
 // DebugLines is a treatment of the Fortran lines that have a D in column 1.
@@ -251,6 +265,8 @@ type Var struct {
 	Unlistable bool
 	// Optional dummy arguments and allocatable arrays may be absent.
 	Optional bool
+	// Allocatable, Pointer, Target and Contiguous are Fortran's attributes of those names.
+	Allocatable, Pointer, Target, Contiguous bool
 	// Address is the pointer variable of a Cray pointee.
 	Address *Var
 

@@ -34,6 +34,11 @@ type Type struct {
 	// Enumeration marks a C enum, which is an Integer otherwise.
 	Enumeration bool
 	Union       bool
+	// Polymorphic marks Fortran's CLASS: the object may be of any type that extends this one.
+	Polymorphic bool
+	// RunsCode marks a Fortran type whose objects cannot be made, copied or dropped without a call of the
+	// program's: it, or a part of it, has a final procedure or a type-bound assignment, or is not in sight.
+	RunsCode bool
 	// Spelling is how the source names a scalar type or struct, with its
 	// macros and kind parameters: "REAL(WP)", "DATA_TYPE". Empty if implied.
 	Spelling string
@@ -66,6 +71,9 @@ type Field struct {
 	Offset int64
 	// Bits is the width of a bit-field, which starts BitOffset bits after Offset.
 	Bits, BitOffset int
+	// Allocatable, Pointer and Contiguous are Fortran's attributes of those names. With either of the first two,
+	// the field holds a descriptor, and a [Member] stands for the object of Type that it leads to.
+	Allocatable, Pointer, Contiguous bool
 }
 
 // The types that generated code uses. Readers may share them.
