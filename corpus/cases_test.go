@@ -47,7 +47,7 @@ type judgement func(*cases.Case, harness.Product, harness.Dir) error
 func eachCase(t *testing.T, judgement judgement) {
 	t.Parallel()
 	for _, language := range []string{"fortran", "c"} {
-		paths, _ := filepath.Glob(language + "/*/*.[cfF]")
+		paths, _ := filepath.Glob(language + "/*/*.[cfF]*")
 		if len(paths) == 0 {
 			t.Errorf("no cases in %s", language)
 		}

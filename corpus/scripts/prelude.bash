@@ -33,7 +33,7 @@ survives() {
     while [[ $1 = --* ]]; do ours+=("$1") && shift; done
     for word in "${@:2}"; do
         case $word in
-        *.[cfF]) sources+=("$word") ;;
+        *.[cfF] | *.[fF]90) sources+=("$word") ;;
         -D* | -ffpe-trap=* | -frecursive | -fopenmp | -fwrapv | -fno-strict-* | -fshort-enums | -fdec* | -trigraphs)
             ours+=("$word") others+=("$word") ;;
         *) others+=("$word") ;;

@@ -39,6 +39,7 @@ void huge_steps(long step, double *out)
         k += step;
     }
 }
+/* mips refuses: cannot compile a value that is a 128-bit integer */
 /* --- driver --- */
 #include <stdint.h>
 #include <stdio.h>

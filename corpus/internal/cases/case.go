@@ -21,6 +21,8 @@ type Case struct {
 	// flags are for restructure and for the compilers.
 	flags    []string
 	expected []expectation
+	// refusal, if not empty, is a part of the error that the back end must give.
+	refusal string
 }
 
 // expectation is what the report must say about the loop on a line.
@@ -33,9 +35,10 @@ type expectation struct {
 }
 
 var (
-	driverLine = regexp.MustCompile(`(?m)^(?:C +|/\* )--- driver ---.*\n`)
-	expectLine = regexp.MustCompile(`^(C +|/\* )expect:([^*\r\n]*)`)
-	expectText = regexp.MustCompile(`^(exactly )?(` + strings.Join(harness.Verdicts, "|") + `)(?: by (.+))?$`)
+	driverLine  = regexp.MustCompile(`(?m)^(?:C +|/\* |! )--- driver ---.*\n`)
+	expectLine  = regexp.MustCompile(`^(C +|/\* | *! )expect:([^*\r\n]*)`)
+	refusalText = regexp.MustCompile(`mips refuses: ([^*\r\n]*)`)
+	expectText  = regexp.MustCompile(`^(exactly )?(` + strings.Join(harness.Verdicts, "|") + `)(?: by (.+))?$`)
 )
 
 // Parse reads a case from the text of a file with the given suffix.
@@ -45,6 +48,9 @@ func Parse(suffix, text string) (*Case, error) {
 		return nil, fmt.Errorf("no `--- driver ---` line")
 	}
 	c := &Case{suffix: suffix, driver: parts[1]}
+	if found := refusalText.FindStringSubmatch(parts[0]); found != nil {
+		c.refusal = strings.TrimSpace(found[1])
+	}
 	lines := strings.SplitAfter(parts[0], "\n")
 	_, flags, _ := strings.Cut(lines[0], "flags:")
 	c.flags = slices.DeleteFunc(strings.Fields(flags), func(word string) bool { return word[0] != '-' })
@@ -59,10 +65,26 @@ func Parse(suffix, text string) (*Case, error) {
 		}
 		actions := strings.Fields(strings.ReplaceAll(found[3], ",", " "))
 		c.expected = append(c.expected, expectation{line: i + 2, exact: found[1] != "", verdict: found[2], actions: actions})
-		lines[i] = comment[1][:2] + line[len(comment[0]):]
+		lines[i] = strings.TrimRight(comment[1], " ") + " " + line[len(comment[0]):]
 	}
 	c.source = strings.Join(lines, "")
 	return c, nil
+}
+
+// compileDriver writes both parts, and compiles the driver. In free form it may use the source's modules.
+func (c *Case) compileDriver(dir harness.Dir, compiler harness.Compiler) error {
+	source := "in" + c.suffix
+	driver := "driver" + c.suffix
+	if err := dir.Write(map[string]string{source: c.source, driver: c.driver}); err != nil {
+		return err
+	}
+	if harness.IsFreeForm(source) {
+		if _, err := dir.Exec(compiler.With("-w", "-fsyntax-only", source)...); err != nil {
+			return err
+		}
+	}
+	_, err := dir.Exec(compiler.With("-w", "-c", driver)...)
+	return err
 }
 
 // check looks at the outermost loop that starts on the line.

@@ -68,11 +68,7 @@ func (c *Case) Judge(product harness.Product, dir harness.Dir) error {
 }
 
 func (t *trial) runOriginal() error {
-	driver := "driver" + t.suffix
-	if err := t.dir.Write(map[string]string{t.in: t.source, driver: t.driver}); err != nil {
-		return err
-	}
-	if _, err := t.dir.Exec(t.compiler.With("-w", "-c", driver)...); err != nil {
+	if err := t.compileDriver(t.dir, t.compiler); err != nil {
 		return err
 	}
 	program, err := originalBuild.Make(t.dir, t.compiler, t.in, "driver.o")
@@ -133,14 +129,17 @@ func (t *trial) runOutput() ([]run, error) {
 }
 
 var (
-	cComment       = regexp.MustCompile(`(?s:/\*.*?\*/)|//.*`)
-	fortranComment = regexp.MustCompile(`(?m)^[Cc*!][^$\n].*`)
+	cComment     = regexp.MustCompile(`(?s:/\*.*?\*/)|//.*`)
+	fixedComment = regexp.MustCompile(`(?m)^[Cc*!][^$\n].*`)
+	freeComment  = regexp.MustCompile(`(?m)^ *![^$\n].*`)
 )
 
 func (t *trial) keepsComments(output string) error {
-	pattern := fortranComment
+	pattern := fixedComment
 	if harness.IsC(t.in) {
 		pattern = cComment
+	} else if harness.IsFreeForm(t.in) {
+		pattern = freeComment
 	}
 	squeeze := func(text string) string { return strings.Join(strings.Fields(text), " ") }
 	output = squeeze(output)

@@ -17,13 +17,9 @@ type OnMIPS struct {
 
 // PrepareForMIPS writes the source and driver.o.
 func (c *Case) PrepareForMIPS(dir harness.Dir) (OnMIPS, error) {
-	m, driver := OnMIPS{Source: "in" + c.suffix, Flags: c.flags}, "driver"+c.suffix
+	m := OnMIPS{Source: "in" + c.suffix, Flags: c.flags}
 	m.Compiler = harness.CompilerFor(m.Source).ForMIPS().With(c.flags...)
-	if err := dir.Write(map[string]string{m.Source: c.source, driver: c.driver}); err != nil {
-		return m, err
-	}
-	_, err := dir.Exec(m.Compiler.With("-w", "-c", driver)...)
-	return m, err
+	return m, c.compileDriver(dir, m.Compiler)
 }
 
 // JudgeOnMIPS compiles the case with the back end, links it with GCC's driver, and compares it with GCC's build.
@@ -32,9 +28,10 @@ func (c *Case) JudgeOnMIPS(product harness.Product, dir harness.Dir) error {
 	if err != nil {
 		return err
 	}
-	if strings.Contains(c.source, "__int128") {
-		if _, err := dir.Exec(product.With("-S", m.Source)...); err == nil || !strings.Contains(err.Error(), "cannot compile a value that is a 128-bit integer") {
-			return fmt.Errorf("128-bit integers are not refused by name: %v", err)
+	if c.refusal != "" {
+		_, err := dir.Exec(product.With(c.flags...).With("-S", m.Source)...)
+		if err == nil || !strings.Contains(err.Error(), c.refusal) {
+			return fmt.Errorf("want the refusal %q, got %v", c.refusal, err)
 		}
 		return nil
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 )
 
 // Compiler is a compiler's name and the flags that every compilation gets.
@@ -18,6 +19,9 @@ var (
 
 // IsC tells a C source file from a Fortran one.
 func IsC(path string) bool { return filepath.Ext(path) == ".c" }
+
+// IsFreeForm tells a Fortran source file in free form from any other.
+func IsFreeForm(path string) bool { return strings.EqualFold(filepath.Ext(path), ".f90") }
 
 // CompilerFor returns the compiler of a source file.
 func CompilerFor(path string) Compiler {
