@@ -83,30 +83,28 @@ type DEC = fortran.DEC
 
 // LanguageOf tells a file's language from its suffix.
 func LanguageOf(path string) (ir.Language, error) {
+	if hasFreeSuffix(path) {
+		return ir.Fortran, nil
+	}
 	switch filepath.Ext(path) {
 	case ".f", ".for", ".ftn", ".f77", ".F", ".FOR", ".FTN", ".F77", ".fpp", ".FPP":
 		return ir.Fortran, nil
 	case ".c", ".i":
 		return ir.C, nil
-	case ".f90", ".f95", ".f03", ".f08", ".f18", ".F90", ".F95", ".F03", ".F08", ".F18":
-		return 0, fmt.Errorf("%s: free-form Fortran is not supported; only fixed form is", path)
 	}
-	return 0, fmt.Errorf("%s: the suffix names no known language; give -x f77 or -x c", path)
+	return 0, fmt.Errorf("%s: the suffix names no known language; give -x f77, -x f95 or -x c", path)
+}
+
+func hasFreeSuffix(path string) bool {
+	return slices.Contains([]string{".f90", ".f95", ".f03", ".f08", ".f18"}, strings.ToLower(filepath.Ext(path)))
 }
 
 var bareReturn = regexp.MustCompile(`\r[ \t]*[^ \t\r\n]`)
 
 // Read parses source and the files that it includes. An error is an [*ir.Diagnostic].
 func Read(source *ir.Source, language ir.Language, options Options) (*ir.File, error) {
-	if len(source.Text) > ir.MaxFileBytes {
-		return nil, errorAt(source, 0, fmt.Sprintf("the file exceeds the size limit of %d MiB", ir.MaxFileBytes>>20))
-	}
-	if at := bytes.IndexByte(source.Text, 0); at >= 0 {
-		return nil, errorAt(source, at, "this is a binary file, not source text: it holds a NUL byte")
-	}
-	// For gcc a carriage return alone ends a line, while gfortran skips it.
-	if found := bareReturn.FindIndex(source.Text); found != nil && (language == ir.C || !bytes.Contains(source.Text, []byte("\n"))) {
-		return nil, errorAt(source, found[0], "this line ends in a carriage return alone; save the file with LF or CRLF line ends")
+	if err := checkText(source, language); err != nil {
+		return nil, err
 	}
 	read := readFortran
 	if language == ir.C {
@@ -125,6 +123,21 @@ func Read(source *ir.Source, language ir.Language, options Options) (*ir.File, e
 		ir.MarkWrapping(file)
 	}
 	return file, nil
+}
+
+// checkText refuses what is not source text.
+func checkText(source *ir.Source, language ir.Language) error {
+	if len(source.Text) > ir.MaxFileBytes {
+		return errorAt(source, 0, fmt.Sprintf("the file exceeds the size limit of %d MiB", ir.MaxFileBytes>>20))
+	}
+	if at := bytes.IndexByte(source.Text, 0); at >= 0 {
+		return errorAt(source, at, "this is a binary file, not source text: it holds a NUL byte")
+	}
+	// For gcc a carriage return alone ends a line, while gfortran skips it.
+	if found := bareReturn.FindIndex(source.Text); found != nil && (language == ir.C || !bytes.Contains(source.Text, []byte("\n"))) {
+		return errorAt(source, found[0], "this line ends in a carriage return alone; save the file with LF or CRLF line ends")
+	}
+	return nil
 }
 
 // watchesExceptions reports whether a Fortran routine tests the floating-point flags, or makes them trap.
@@ -147,6 +160,33 @@ func readC(source *ir.Source, options Options) (*ir.File, error) {
 var directive = regexp.MustCompile(`(?m)^#`)
 
 func readFortran(source *ir.Source, options Options) (*ir.File, error) {
+	settled, err := fortranOptions(source, options)
+	if err != nil {
+		return nil, err
+	}
+	return fortran.Read(source, settled)
+}
+
+// moduleFinder adapts [Options.FindModule]. A file whose options cannot be settled is not in sight.
+func moduleFinder(find func(string) (*ir.Source, Options)) func(string) (*ir.Source, fortran.Options) {
+	if find == nil {
+		return nil
+	}
+	return func(name string) (*ir.Source, fortran.Options) {
+		source, options := find(name)
+		if source == nil || checkText(source, ir.Fortran) != nil {
+			return nil, fortran.Options{}
+		}
+		settled, err := fortranOptions(source, options)
+		if err != nil {
+			return nil, fortran.Options{}
+		}
+		return source, settled
+	}
+}
+
+// fortranOptions settles what the suffix and the compiler decide.
+func fortranOptions(source *ir.Source, options Options) (fortran.Options, error) {
 	macros := make([]fortran.Macro, len(options.Macros))
 	for i, macro := range options.Macros {
 		macros[i] = fortran.Macro(macro)
@@ -157,15 +197,18 @@ func readFortran(source *ir.Source, options Options) (*ir.File, error) {
 	if len(options.Compiler) > 0 {
 		description, err := compiler.Describe(options.Compiler, ir.Fortran)
 		if err != nil {
-			return nil, errorAt(source, 0, err.Error())
+			return fortran.Options{}, errorAt(source, 0, err.Error())
 		}
 		predefined = description.Predefined
+		if description.IsFlang() && options.FreeLineLength == 0 {
+			options.FreeLineLength = -1
+		}
 		// flang obeys the directives of any file, but then defines no macro itself.
 		if description.IsFlang() && !preprocess && directive.Match(source.Text) {
 			preprocess, predefined, macros = true, "\n", nil
 		}
 	}
-	return fortran.Read(source, fortran.Options{
+	return fortran.Options{
 		IncludeDirs:     options.IncludeDirs,
 		Preprocess:      preprocess,
 		Macros:          macros,
@@ -173,6 +216,9 @@ func readFortran(source *ir.Source, options Options) (*ir.File, error) {
 		ForcedIncludes:  options.ForcedIncludes,
 		Standard:        options.Standard,
 		LineLength:      options.LineLength,
+		FreeForm:        options.FreeForm || hasFreeSuffix(source.Path) && !options.FixedForm,
+		FreeLineLength:  options.FreeLineLength,
+		FindModule:      moduleFinder(options.FindModule),
 		DefaultReal8:    options.DefaultReal8,
 		DefaultDouble8:  options.DefaultDouble8,
 		DefaultInteger8: options.DefaultInteger8,
@@ -185,7 +231,7 @@ func readFortran(source *ir.Source, options Options) (*ir.File, error) {
 		SGI:             options.SGI,
 		DEC:             options.DEC,
 		ShortEnums:      options.ShortEnums,
-	})
+	}, nil
 }
 
 func errorAt(source *ir.Source, offset int, message string) error {

@@ -8,12 +8,12 @@ import (
 )
 
 func TestLanguageOf(t *testing.T) {
-	for path, want := range map[string]ir.Language{"a.f": ir.Fortran, "a.FOR": ir.Fortran, "d.f/a.c": ir.C} {
+	for path, want := range map[string]ir.Language{"a.f": ir.Fortran, "a.FOR": ir.Fortran, "a.F08": ir.Fortran, "d.f/a.c": ir.C} {
 		if got, err := LanguageOf(path); got != want || err != nil {
 			t.Errorf("%s: got %v, %v", path, got, err)
 		}
 	}
-	for path, want := range map[string]string{"a.f90": "free-form Fortran is not supported", "a.txt": "no known language"} {
+	for path, want := range map[string]string{"a.txt": "no known language"} {
 		if _, err := LanguageOf(path); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v", path, err)
 		}

@@ -1,6 +1,7 @@
 package fortran
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/restructure/restructure/parse/fortran/internal/card"
@@ -10,10 +11,11 @@ import (
 
 // setForm records how the file's lines are laid out.
 func (r *reader) setForm() {
-	r.file.LineLength = max(r.options.LineLength, 0)
-	if r.options.LineLength == 0 {
-		r.file.LineLength = 72
+	length := cmp.Or(r.options.LineLength, 72)
+	if r.options.FreeForm {
+		length = cmp.Or(r.options.FreeLineLength, 132)
 	}
+	r.file.FreeForm, r.file.LineLength = r.options.FreeForm, max(length, 0)
 }
 
 // readStatements reads the lines twice if a directive shows, too late, that
@@ -26,7 +28,11 @@ func (r *reader) readStatements() []*card.Statement {
 	r.file.HasOpenMP, r.file.DormantLines, r.file.Includes = deck.HasDirectives, deck.Dormant, r.finder.Found
 	r.file.Warnings = append(r.file.Warnings, deck.Warnings...)
 	if len(deck.Dormant) > 0 {
-		r.warn(deck.Dormant[0], `-fopenmp would compile comments that start with "C$ "; `+
+		sentinel := "C$ "
+		if r.file.FreeForm {
+			sentinel = "!$ "
+		}
+		r.warn(deck.Dormant[0], `-fopenmp would compile comments that start with "`+sentinel+`"; `+
 			"they are read as comments here, and as code under -mp or -fopenmp")
 	}
 	statements := deck.Statements()
@@ -39,8 +45,8 @@ func (r *reader) readStatements() []*card.Statement {
 func (r *reader) readDeck(conditional bool) *card.Deck {
 	file := r.file
 	file.Reserved, file.Conditionals, r.finder.Found = map[string]bool{}, nil, nil
-	deck := card.NewDeck(r.finder, card.Form{LineLength: file.LineLength, Conditional: conditional, DebugLines: file.DebugLines,
-		SGI: r.options.SGI.Obeys(sgi.Parallel), DEC: r.options.DEC})
+	deck := card.NewDeck(r.finder, card.Form{Free: file.FreeForm, LineLength: file.LineLength, Conditional: conditional,
+		DebugLines: file.DebugLines, SGI: r.options.SGI.Obeys(sgi.Parallel), DEC: r.options.DEC})
 	if !r.options.Preprocess {
 		cpp.Raw(file.Source, deck.Add)
 		return deck

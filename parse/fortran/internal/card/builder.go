@@ -13,12 +13,20 @@ import (
 // builder collects the characters of the statement being read.
 type builder struct {
 	main    *ir.Source
+	free    bool
 	done    []*Statement
 	current *Statement
 
 	text, code []byte
 	offsets    []int32
 	calls      []*cpp.Call
+	// gaps lists the characters that follow a blank in free form, and afterBlank is set if the next one will.
+	gaps       []int32
+	afterBlank bool
+	// continues is set after a free-form line that ends with &.
+	continues bool
+	// onConditional is set in a line that is code only under some flag.
+	onConditional bool
 	// torn holds the macro calls that also made a label, a comment or a semicolon.
 	torn map[*cpp.Call]bool
 
@@ -43,16 +51,23 @@ func (b *builder) tear(line *cpp.Line, i int) {
 	}
 }
 
-// scan adds line.Text[from:to], which is followed by padding blanks.
-func (b *builder) scan(line *cpp.Line, from, to, padding int) {
+// scan adds line.Text[from:to], which is followed by padding blanks. It returns where the code stops.
+func (b *builder) scan(line *cpp.Line, from, to, padding int) int {
 	for i := from; i < to; i++ {
 		switch c := line.Text[i]; {
+		case c == '&' && b.free && b.isContinuationMark(line.Text, i):
+			b.tear(line, i)
+			b.continues = true
+			return i
 		case b.inConstant():
 			b.addConstant(line, i, c)
 		case isBlank(c):
+			b.afterBlank = b.free
 		case c == '!':
 			b.tear(line, i)
-			return
+			return i
+		case isDigit(c) && b.takesLabel():
+			b.addToLabel(line, i)
 		case c == ';' && b.current.Kind == Plain:
 			b.tear(line, i)
 			b.split(line, i, to)
@@ -63,6 +78,20 @@ func (b *builder) scan(line *cpp.Line, from, to, padding int) {
 	for ; padding > 0 && b.inConstant(); padding-- {
 		b.addConstant(line, to-1, ' ')
 	}
+	return to
+}
+
+func (b *builder) addToLabel(line *cpp.Line, i int) {
+	s, at := b.current, spanAt(line, i)
+	b.tear(line, i)
+	if s.LabelSpan.Source == nil {
+		s.LabelSpan = at
+	}
+	if s.Label > greatestLabel/10 {
+		b.fault(s.LabelSpan, "a label may have at most five digits")
+		return
+	}
+	s.Label, s.LabelSpan.End, b.afterBlank = 10*s.Label+int(line.Text[i]-'0'), at.End, false
 }
 
 func (b *builder) addConstant(line *cpp.Line, i int, c byte) {
@@ -118,6 +147,9 @@ func (b *builder) add(line *cpp.Line, i int, text, code byte) {
 		b.calls = append(b.calls, make([]*cpp.Call, len(b.text)-len(b.calls))...)
 		b.calls = append(b.calls, call)
 	}
+	if b.afterBlank {
+		b.gaps, b.afterBlank = append(b.gaps, int32(len(b.text))), false
+	}
 	b.text, b.code = append(b.text, text), append(b.code, code)
 	b.offsets = append(b.offsets, int32(offset))
 }
@@ -139,15 +171,14 @@ func (b *builder) elsewhere() (int, *cpp.Call) {
 func (b *builder) split(line *cpp.Line, i, to int) {
 	s := b.current
 	next := &Statement{Source: s.Source, LineStart: s.LineStart, Before: s.Before, After: s.After, Next: s.Next,
-		Group: s.Group, DEC: s.DEC}
+		Group: s.Group, DEC: s.DEC, Free: s.Free}
 	rest := bytes.TrimLeft(line.Text[i:to], blanks+";")
 	_, call := line.Origin(i)
-	isPlain := call == nil && line.Source == b.main &&
-		(line.Text[0] == ' ' || line.Text[0] == '\t' || isDigit(line.Text[0]))
+	isPlain := call == nil && line.Source == b.main && !b.onConditional
 	switch {
 	case !isPlain:
 		s.Pinned, next.Pinned = true, true
-	case len(rest) == 0 || rest[0] == '!':
+	case len(rest) == 0 || rest[0] == '!' || rest[0] == '&':
 		next.Pinned = true // it would start on a continuation line
 	default:
 		next.Before, _ = line.Origin(to - len(rest))
@@ -163,6 +194,10 @@ func (b *builder) finish() {
 		return
 	}
 	s.Text, s.Code, s.offsets = string(b.text), string(b.code), slices.Clone(b.offsets)
+	s.gaps = slices.Clone(b.gaps)
+	if s.LabelSpan.Source != nil && s.Label == 0 {
+		b.fault(s.LabelSpan, "a label may not be zero")
+	}
 	if len(b.calls) > 0 {
 		s.calls = make([]*cpp.Call, len(b.text))
 		copy(s.calls, b.calls)
@@ -176,8 +211,8 @@ func (b *builder) finish() {
 	if s.Text != "" || s.Fault != nil {
 		b.done = append(b.done, s)
 	}
-	*b = builder{main: b.main, done: b.done, torn: b.torn, text: b.text[:0], code: b.code[:0], offsets: b.offsets[:0],
-		calls: b.calls[:0]}
+	*b = builder{main: b.main, free: b.free, done: b.done, torn: b.torn, onConditional: b.onConditional,
+		text: b.text[:0], code: b.code[:0], offsets: b.offsets[:0], calls: b.calls[:0], gaps: b.gaps[:0]}
 }
 
 func isBlank(c byte) bool { return c == ' ' || c == '\t' || c == '\f' || c == '\r' }

@@ -11,9 +11,13 @@ import (
 const (
 	labelColumns  = 5
 	marginColumns = 6
+	greatestLabel = 99999
 	blanks        = " \t\f\r"
 	endOfFileMark = '\x1a'
 )
+
+// FreeFormAdvice ends the message about a fixed-form line that looks like a free-form one.
+const FreeFormAdvice = "free form needs -ffree-form or the suffix .f90"
 
 // Deck gathers the statements of a file from its lines.
 type Deck struct {
@@ -31,13 +35,16 @@ type Deck struct {
 	// marked and hinted are set by a marker and by a !GCC$ line, for the next statement.
 	marked, hinted bool
 	notes          []Note
+	// mark is the latest & that ended a line.
+	mark ir.Span
 }
 
 // Form says which parts of which lines are code.
 type Form struct {
+	Free bool
 	// LineLength is the last column; 0 means no limit.
 	LineLength int
-	// Conditional makes code of the lines that start with "C$ ".
+	// Conditional makes code of the lines that start with "C$ " or "!$ ".
 	Conditional bool
 	// SGI makes directives of C$DOACROSS and its like.
 	SGI        bool
@@ -54,11 +61,15 @@ type DEC struct {
 
 // NewDeck returns an empty deck.
 func NewDeck(finder *include.Finder, form Form) *Deck {
-	return &Deck{builder: builder{main: finder.Main, torn: map[*cpp.Call]bool{}}, finder: finder, Form: form}
+	b := builder{main: finder.Main, free: form.Free, torn: map[*cpp.Call]bool{}}
+	return &Deck{builder: b, finder: finder, Form: form}
 }
 
 // Statements ends the input and returns what was read.
 func (d *Deck) Statements() []*Statement {
+	if d.continues {
+		d.fault(d.mark, "this & asks for another line, but the file ends")
+	}
 	d.finish()
 	return d.done
 }
@@ -68,9 +79,15 @@ func (d *Deck) Add(line *cpp.Line) {
 	if line.Source == d.finder.Main {
 		d.anchor = *line
 	}
-	if len(line.Text) == 0 {
-		return
+	switch {
+	case d.Free:
+		d.freeLine(line)
+	case len(line.Text) > 0:
+		d.fixedLine(line)
 	}
+}
+
+func (d *Deck) fixedLine(line *cpp.Line) {
 	switch line.Text[0] {
 	case 'C', 'c', '*', '!':
 		d.comment(line)
@@ -90,7 +107,7 @@ func (d *Deck) debugLine(line *cpp.Line) {
 		d.code(line, 1)
 	case ir.RejectDebugLines:
 		d.begin(line, Plain)
-		d.fault(spanAt(line, 0), "a D in column 1 needs -fd-lines-as-code or -fd-lines-as-comments; free-form Fortran is not supported")
+		d.fault(spanAt(line, 0), "a D in column 1 needs -fd-lines-as-code or -fd-lines-as-comments; "+FreeFormAdvice)
 	}
 }
 
@@ -117,10 +134,10 @@ func (d *Deck) comment(line *cpp.Line) {
 	switch {
 	case len(text) < 2 || text[1] != '$':
 		d.noteMarker(text)
-		d.note(line, "*$*", "DIR$", "VD$")
+		d.note(line, 0, hintSentinels...)
 	case len(text) > labelColumns && bytes.EqualFold(text[2:labelColumns], []byte("OMP")):
 		d.directive(line)
-	case d.SGI && d.sgiLine(line):
+	case d.SGI && d.sgiLine(line, 0):
 	case d.isConditional(text):
 		if d.Conditional {
 			d.code(line, 2)
@@ -198,6 +215,7 @@ func (d *Deck) code(line *cpp.Line, sentinel int) {
 		}
 	}
 	d.current.Pinned = d.current.Pinned || sentinel > 0
+	d.onConditional = sentinel > 0
 	d.extend(line, f)
 }
 
@@ -205,7 +223,8 @@ func (d *Deck) begin(line *cpp.Line, kind Kind) {
 	d.finish()
 	d.current = &Statement{Kind: kind, Source: line.Source, LineStart: line.Start,
 		Before: d.anchor.Start, After: d.anchor.End, Group: d.anchor.Group,
-		Pinned: line.Source != d.finder.Main || d.hinted, Generated: d.marked, Notes: d.notes, DEC: d.DEC}
+		Pinned: line.Source != d.finder.Main || d.hinted, Generated: d.marked, Notes: d.notes, DEC: d.DEC,
+		Free: d.Free}
 	d.marked, d.hinted, d.notes = d.marked && kind != Plain, false, nil
 }
 
@@ -229,19 +248,13 @@ func (d *Deck) label(line *cpp.Line, sentinel int, f fields) bool {
 		case c == '!':
 			return false
 		case isDigit(c):
-			d.tear(line, i)
-			if s.LabelSpan.Source == nil {
-				s.LabelSpan = spanAt(line, i)
-			}
-			s.Label, s.LabelSpan.End = 10*s.Label+int(c-'0'), spanAt(line, i).End
+			d.addToLabel(line, i)
 		default:
-			d.fault(spanAt(line, i), "columns 1 to 5 may hold only a label; free-form Fortran is not supported")
+			d.fault(spanAt(line, i), "columns 1 to 5 may hold only a label; "+FreeFormAdvice)
 			return false
 		}
 	}
 	switch {
-	case s.LabelSpan.Source != nil && s.Label == 0:
-		d.fault(s.LabelSpan, "a label may not be zero")
 	case s.Label != 0 && f.continued:
 		d.fault(s.LabelSpan, "a continuation line may not have a label")
 	case f.continued:

@@ -12,11 +12,13 @@ import (
 // Note is a directive that is no statement: a hint, or a default for later directives.
 type Note struct {
 	*Statement
-	// Sentinel is what follows column 1, in upper case: "*$*", "DIR$", "VD$" or "$".
+	// Sentinel is what follows the comment character, in upper case: "*$*", "DIR$", "VD$" or "$".
 	Sentinel string
 	// Line is the directive as written.
 	Line ir.Span
 }
+
+var hintSentinels = []string{"*$*", "DIR$", "VD$"}
 
 func startsWith(text []byte, words ...string) bool {
 	return slices.ContainsFunc(words, func(word string) bool {
@@ -27,17 +29,17 @@ func startsWith(text []byte, words ...string) bool {
 
 // directiveEnd leaves out the card number.
 func (d *Deck) directiveEnd(line *cpp.Line) int {
-	if d.LineLength > 0 {
+	if d.LineLength > 0 && !d.Free {
 		return min(len(line.Text), d.LineLength)
 	}
 	return len(line.Text)
 }
 
-// note keeps a line for the next statement if it has one of the sentinels.
-func (d *Deck) note(line *cpp.Line, sentinels ...string) bool {
+// note keeps a line for the next statement if it has one of the sentinels. Its comment starts at an index.
+func (d *Deck) note(line *cpp.Line, at int, sentinels ...string) bool {
 	for _, sentinel := range sentinels {
-		from, to := 1+len(sentinel), d.directiveEnd(line)
-		if to <= from || !bytes.EqualFold(line.Text[1:from], []byte(sentinel)) {
+		from, to := at+1+len(sentinel), d.directiveEnd(line)
+		if to <= from || !bytes.EqualFold(line.Text[at+1:from], []byte(sentinel)) {
 			continue
 		}
 		// It may stand between the lines of a statement.
@@ -58,18 +60,23 @@ var (
 	doacross = regexp.MustCompile(`(?i)^.\$[ \t]*DOACROSS[ \t]*(?:$|[ \t,][^=]|!)`)
 )
 
-// sgiLine takes a "C$" line if it belongs to one of SGI's parallel directives.
-func (d *Deck) sgiLine(line *cpp.Line) bool {
-	text, end := line.Text, d.directiveEnd(line)
+// sgiLine takes a "C$" line if it belongs to one of SGI's parallel directives. Its comment starts at an index.
+func (d *Deck) sgiLine(line *cpp.Line, at int) bool {
+	text, end := line.Text[at:], d.directiveEnd(line)
 	if mark := sgiContinuation.Find(text); mark != nil && d.current != nil && d.current.Kind == SGI {
-		d.extend(line, fields{from: len(mark), to: end})
+		d.continues = false
+		d.extend(line, fields{from: at + len(mark), to: end})
 		return true
 	}
-	if d.isConditional(text) && !doacross.Match(text) {
+	isConditional := d.isConditional
+	if d.Free {
+		isConditional = d.isFreeConditional
+	}
+	if isConditional(text) && !doacross.Match(text) {
 		return false
 	}
 	if startsWith(text[2:], "MP_SCHEDTYPE=", "CHUNK=") {
-		return d.note(line, "$")
+		return d.note(line, at, "$")
 	}
 	rest, isPCF := cutWord(text[2:], "PAR")
 	isPCF = isPCF && startsWith(rest, "PARALLEL", "PDO", "PSECTION", "SECTION", "SINGLE", "CRITICAL", "BARRIER", "END")
@@ -78,6 +85,6 @@ func (d *Deck) sgiLine(line *cpp.Line) bool {
 	}
 	d.HasDirectives = true
 	d.begin(line, SGI)
-	d.extend(line, fields{from: 2, to: end})
+	d.extend(line, fields{from: at + 2, to: end})
 	return true
 }

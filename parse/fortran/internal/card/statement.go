@@ -1,9 +1,11 @@
-// Package card turns fixed-form lines into statements. It joins continuation
+// Package card turns the lines of either source form into statements. It joins continuation
 // lines, follows INCLUDE, and drops comments and insignificant blanks, keeping
 // the source position of every character that is left.
 package card
 
 import (
+	"slices"
+
 	"github.com/restructure/restructure/parse/fortran/internal/cpp"
 	"github.com/restructure/restructure/parse/ir"
 )
@@ -53,12 +55,22 @@ type Statement struct {
 	CutAt int
 	// DEC holds the extensions that it may use.
 	DEC DEC
+	// Free is set in free form.
+	Free bool
 
+	// gaps lists the characters that follow a blank, in free form.
+	gaps    []int32
 	offsets []int32
 	// calls is nil, or holds the innermost macro call behind each character.
 	calls []*cpp.Call
 	// reach holds the part of Text that each call made, if it made nothing else.
 	reach map[*cpp.Call][2]int
+}
+
+// FollowsBlank reports whether free form puts a blank before Text[i], which then starts a token.
+func (s *Statement) FollowsBlank(i int) bool {
+	_, found := slices.BinarySearch(s.gaps, int32(i))
+	return found
 }
 
 // Node locates Text[from:to].

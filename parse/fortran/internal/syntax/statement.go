@@ -145,8 +145,8 @@ func (p *parser) rejectAt(token Extent) {
 	s := p.statement
 	text := s.Text[token.From:min(token.To, token.From+longestQuote)]
 	switch {
-	case text == "&" && token.To == len(s.Text):
-		p.fail(token.From, "a line that ends with & is free-form Fortran, which is not supported")
+	case text == "&" && token.To == len(s.Text) && !s.Free:
+		p.fail(token.From, "a line may not end with & in fixed form; %s", card.FreeFormAdvice)
 	case text == "" && strings.Count(s.Code, "(") > strings.Count(s.Code, ")"):
 		p.fail(token.From, "syntax error: this %s lacks a closing parenthesis", p.description())
 	case text == "":
