@@ -78,8 +78,7 @@ func (s *settings) baseReading(path string) parse.Options {
 func (s *settings) readingOf(path string, language ir.Language) (parse.Options, error) {
 	known, isListed := s.commands[path]
 	if !isListed {
-		// The language is settled, and gcc need not know the suffix.
-		known.operand = gcc.Operand(map[ir.Language]string{ir.C: "a.c", ir.Fortran: "a.f"}[language])
+		known.operand = gcc.Operand(withUsualSuffix(path))
 		if cc, err := parse.DefaultCompiler(); err == nil && language == ir.C {
 			known.compiler = []string{cc}
 		}
@@ -90,8 +89,6 @@ func (s *settings) readingOf(path string, language ir.Language) (parse.Options, 
 	flags := s.compilerFlags(path, language)
 	options, err := flags.Dialect(known.operand, known.compiler, s.baseReading(path))
 	switch {
-	case flags.KindOf(known.operand) == gcc.FreeForm:
-		return options, fmt.Errorf("%s: free-form Fortran is not supported; only fixed form is", path)
 	case err != nil:
 		return options, fmt.Errorf("%s: %w", path, err)
 	case s.native != nil:
@@ -99,6 +96,11 @@ func (s *settings) readingOf(path string, language ir.Language) (parse.Options, 
 	}
 	return options, nil
 }
+
+// usualSuffixes maps the suffixes that we take and gfortran does not to those that mean the same to it.
+var usualSuffixes = map[string]string{".f77": ".f", ".F77": ".F", ".f18": ".f90", ".F18": ".F90"}
+
+func withUsualSuffix(path string) string { return path + usualSuffixes[filepath.Ext(path)] }
 
 // namesDatabase reports whether some flags hold -p.
 func namesDatabase(words []string) bool {
@@ -119,11 +121,9 @@ func (s *settings) readDatabase() error {
 		c := s.commands[path]
 		_, obstacle := c.flags.Dialect(c.operand, c.compiler, parse.Options{})
 		switch kind := c.kind(); {
-		case kind == gcc.FreeForm:
-			obstacle = errors.New("free-form Fortran is not supported")
-		case kind != gcc.C && kind != gcc.FixedForm && takesAll:
+		case !kind.IsRead() && takesAll:
 			return true
-		case kind != gcc.C && kind != gcc.FixedForm:
+		case !kind.IsRead():
 			obstacle = errors.New("it is compiled as neither Fortran nor C")
 		}
 		if obstacle != nil && takesAll {
@@ -134,7 +134,7 @@ func (s *settings) readDatabase() error {
 		return obstacle != nil
 	})
 	if len(s.paths) == 0 && takesAll {
-		return fmt.Errorf("%s lists no C or fixed-form Fortran that can be read", s.database)
+		return fmt.Errorf("%s lists no C or Fortran that can be read", s.database)
 	}
 	return errors.Join(failures...)
 }

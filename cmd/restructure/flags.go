@@ -198,11 +198,11 @@ func synopsis(flag *pflag.Flag) string {
 
 func helpText() string {
 	var text strings.Builder
-	text.WriteString(`Rewrites the loops of Fortran 77 and C programs for threads and SIMD, with OpenMP.
+	text.WriteString(`Rewrites the loops of Fortran and C programs for threads and SIMD, with OpenMP.
 
 Usage:
   restructure [flags] FILE                        print the rewritten source
-  restructure [flags] -x f77|c -                  the same, from standard input
+  restructure [flags] -x f77|f95|c -              the same, from standard input
   restructure [flags] --out-dir DIR FILE...       rewrite several files as one program
   restructure [flags] --in-place FILE...          the same, replacing them
   restructure [flags] --diff FILE...              show what would change
@@ -226,7 +226,7 @@ Flags:
 	text.WriteString("\nFor verify, which also passes any other flag, object or library to the compiler:\n")
 	new(verifying).flags().VisitAll(describe)
 	text.WriteString("\nA build's compiler flags are taken, as gcc and gfortran spell them. Among those that count:\n")
-	entry("-x LANGUAGE", "f77, f77-cpp-input or c, whatever the suffix says")
+	entry("-x LANGUAGE", "f77, f95, either with -cpp-input, or c, whatever the suffix says")
 	for _, d := range gcc.DialectFlags {
 		entry(d.Flag+d.Operand, d.Help)
 	}

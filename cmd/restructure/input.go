@@ -65,15 +65,15 @@ func (s *settings) languageOf(path string) (ir.Language, error) {
 	switch s.language {
 	case "c":
 		return ir.C, nil
-	case "f77", "f77-cpp-input":
+	case "f77", "f77-cpp-input", "f95", "f95-cpp-input":
 		return ir.Fortran, nil
 	case "", "none":
 		if path == standardInput {
-			return 0, usagef("standard input needs -x f77 or -x c")
+			return 0, usagef("standard input needs -x f77, -x f95 or -x c")
 		}
 		return parse.LanguageOf(path)
 	}
-	return 0, usagef("-x %s: the language is f77, f77-cpp-input or c", s.language)
+	return 0, usagef("-x %s: the language is f77, f95, one of those with -cpp-input, or c", s.language)
 }
 
 // placeUnderFolder keeps a path that lies below the working directory, and only

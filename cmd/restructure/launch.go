@@ -66,7 +66,7 @@ func parseLaunch(words []string) (*launch.Request, error) {
 	}
 	if _, err := exec.LookPath(compiler[0]); err != nil && s.target == "" {
 		return nil, usagef("%s is neither a compiler that can be run nor a source by its suffix; "+
-			"for a source, give -x f77 or -x c", compiler[0])
+			"for a source, give -x f77, -x f95 or -x c", compiler[0])
 	}
 	for _, name := range notForLaunchers {
 		if flags.Changed(name) {

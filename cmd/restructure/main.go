@@ -1,4 +1,4 @@
-// Command restructure rewrites the loops of Fortran 77 and C programs to run on
+// Command restructure rewrites the loops of Fortran and C programs to run on
 // threads and SIMD units, with OpenMP. See docs/usage.md.
 package main
 

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -145,6 +146,11 @@ func (v *verifying) check(flags *pflag.FlagSet, theirs gcc.Args) error {
 	return nil
 }
 
+// languagesBySuffix holds the -x that gfortran needs for the suffixes that it does not know.
+var languagesBySuffix = map[string]string{
+	".f77": "f77", ".F77": "f77-cpp-input", ".f18": "f95", ".F18": "f95-cpp-input",
+}
+
 // sortOperands tells the sources from what is for the linker, and gives each its flags.
 func (v *verifying) sortOperands(s *settings, paths []string, theirs gcc.Args, own *pflag.FlagSet) error {
 	s.language, s.dialect = theirs.Value("-x"), theirs.Without("-x").Where(func(a gcc.Arg) bool { return !a.IsForLinker() })
@@ -153,8 +159,9 @@ func (v *verifying) sortOperands(s *settings, paths []string, theirs gcc.Args, o
 		known, isListed := s.commands[path]
 		source.Operand.Language = cmp.Or(s.language, known.operand.Language)
 		kind := slices.Concat(known.flags, s.dialect).KindOf(source.Operand)
-		if kind == gcc.LinkerInput && isSourceName(path) { // gfortran does not know the suffix .f77
-			source.Operand.Language, kind = "f77", gcc.FixedForm
+		if kind == gcc.LinkerInput && isSourceName(path) {
+			source.Operand.Language = languagesBySuffix[filepath.Ext(path)]
+			kind = s.dialect.KindOf(source.Operand)
 		}
 		if kind == gcc.LinkerInput {
 			v.Libraries = append(v.Libraries, path)
@@ -181,7 +188,7 @@ func (v *verifying) sortOperands(s *settings, paths []string, theirs gcc.Args, o
 // read parses the sources that can be restructured, and checks the selection against them.
 func (v *verifying) read(s *settings, c console) error {
 	sources, failures := program.Each(v.Sources, func(source verify.Source) (_ verify.Source, err error) {
-		if kind := source.Flags.KindOf(source.Operand); kind != gcc.C && kind != gcc.FixedForm {
+		if !source.Flags.KindOf(source.Operand).IsRead() {
 			return source, nil
 		}
 		source.Reading, err = source.Flags.Dialect(source.Operand, source.Compiler, s.baseReading(source.Operand.Value))

@@ -33,11 +33,16 @@ var DialectFlags = []DialectFlag{
 	{"-include", " FILE", "read FILE first", adds(func(o *options) *[]string { return &o.ForcedIncludes })},
 	{"-cpp", "", "preprocess Fortran, whatever the suffix says", does(func(o *options) { o.Preprocess, o.NoPreprocess = true, false })},
 	{"-nocpp", "", "do not preprocess Fortran", does(func(o *options) { o.Preprocess, o.NoPreprocess = false, true })},
-	{"-std=", "DIALECT", "the dialect, such as c89 or legacy", func(o *options, value string) error { o.Standard = value; return nil }},
+	{"-std=", "DIALECT", "the dialect, such as c89, legacy or f2018", func(o *options, value string) error { o.Standard = value; return nil }},
 	{"-ansi", "", "the same as -std=c89", does(func(o *options) { o.Standard = "c89" })},
 	{"-trigraphs", "", "replace trigraphs, as a strict -std= does", does(func(o *options) { o.Trigraphs = true })},
-	{"-ffixed-line-length-", "N", "the last column of a statement, or none", lineLength},
-	{"-ffixed-form", "", "fixed form, which is the only one", does(func(*options) {})},
+	{"-J", " DIR", "where the build keeps its module files", does(func(*options) {})},
+	{"-ffixed-form", "", "fixed form, whatever the suffix says", does(func(*options) {})},
+	{"-ffree-form", "", "free form, whatever the suffix says", does(func(*options) {})},
+	{"-ffixed-line-length-", "N", "the last column in fixed form, or none",
+		lineLength(7, func(o *options) *int { return &o.LineLength })},
+	{"-ffree-line-length-", "N", "the last column in free form, or none",
+		lineLength(4, func(o *options) *int { return &o.FreeLineLength })},
 	{"-fdefault-real-8", "", "REAL has 8 bytes", does(func(o *options) { o.DefaultReal8 = true })},
 	{"-fdefault-double-8", "", "DOUBLE PRECISION keeps 8 bytes", does(func(o *options) { o.DefaultDouble8 = true })},
 	{"-fdefault-integer-8", "", "INTEGER has 8 bytes", does(func(o *options) { o.DefaultInteger8 = true })},
@@ -92,16 +97,18 @@ func trapList(o *options, list string) error {
 	return nil
 }
 
-func lineLength(o *options, text string) error {
-	switch length, err := strconv.Atoi(text); {
-	case text == "none" || text == "0":
-		o.LineLength = -1
-	case err != nil || length < 7:
-		return errors.New("the length must be at least 7, or none")
-	default:
-		o.LineLength = length
+func lineLength(least int, field func(*options) *int) setter {
+	return func(o *options, text string) error {
+		switch length, err := strconv.Atoi(text); {
+		case text == "none" || text == "0":
+			*field(o) = -1
+		case err != nil || length < least:
+			return fmt.Errorf("the length must be at least %d, or none", least)
+		default:
+			*field(o) = length
+		}
+		return nil
 	}
-	return nil
 }
 
 // SetDialect changes o as the flag says, if it is one of [DialectFlags].
@@ -123,7 +130,7 @@ func (a Arg) SetDialect(o *parse.Options) (known bool, err error) {
 
 // beyondReaders holds the starts of flags that give a file a meaning which the readers do not model.
 var beyondReaders = strings.Fields(`-m16 -m32 -mx32 -mlong-double- -mabi= -fshort-wchar -fpack-struct
-	-fsingle-precision-constant -frounding-math -ffreestanding -fopenacc -fcoarray=
+	-fsingle-precision-constant -frounding-math -ffreestanding -fopenacc -fmodule-private
 	-freal-4- -freal-8- -finteger-4- -fdefault-real-10 -fdefault-real-16 -fno-align-commons -fno-pad-source
 	-mms-bitfields -fms-extensions -fplan9-extensions -funsigned-bitfields -fno-signed-bitfields -fsso-struct=
 	-fexec-charset= -fwide-exec-charset= -finput-charset= -fmax-stack-var-size= -traditional
@@ -171,7 +178,8 @@ func (args Args) Dialect(operand Arg, compiler []string, o parse.Options) (parse
 	if args.Enabled("signaling-nans") || args.Has(strictExceptions...) {
 		o.TrapsExceptions = true
 	}
-	if args.KindOf(operand).IsFortran() {
+	if kind := args.KindOf(operand); kind.IsFortran() {
+		o.FreeForm, o.FixedForm = kind == FreeForm, kind == FixedForm
 		o.IncludeDirs = slices.Concat(o.IncludeDirs, args.Values("-J"), args.Values("-iquote"), args.Values("-isystem"))
 		o.Naming = args.Naming()
 		o.NoPreprocess = o.NoPreprocess || args.Enabled("preprocessed")

@@ -56,7 +56,7 @@ func (args Args) withHidden(operand Arg, compiler []string) (Args, error) {
 }
 
 var (
-	usualFlags = strings.Fields(`-w -pg -pipe -J -MD -MMD -MF -MT -MQ -MP -Xassembler -Xclang -Xpreprocessor
+	usualFlags = strings.Fields(`-w -pg -pipe -MD -MMD -MF -MT -MQ -MP -Xassembler -Xclang -Xpreprocessor
 		-module-dir -fintrinsic-modules-path --param --coverage --specs -specs`)
 	usualPrefixes = strings.Fields(`-g -W -pedantic -save-temps -specs= --specs= --param=`)
 )
@@ -80,7 +80,11 @@ func (args Args) Naming() ir.Naming {
 	return ir.OneUnderscore
 }
 
-var codeWithBackslash = regexp.MustCompile(`(?m)^[^cC*!#\n].*\\`)
+// codeWithBackslash matches a line, other than a comment or a directive, up to a backslash. Its key is free form.
+var codeWithBackslash = map[bool]*regexp.Regexp{
+	false: regexp.MustCompile(`(?m)^[^cC*!#\n].*\\`),
+	true:  regexp.MustCompile(`(?m)^[ \t]*[^ \t!#\n].*\\`),
+}
 
 // CheckBackslashes fails if -fbackslash makes a difference to a file, since the reader knows no escapes.
 func (args Args) CheckBackslashes(file *ir.File) error {
@@ -92,7 +96,7 @@ func (args Args) CheckBackslashes(file *ir.File) error {
 		sources = append(sources, include.Source)
 	}
 	for _, source := range sources {
-		if found := codeWithBackslash.FindIndex(source.Text); found != nil {
+		if found := codeWithBackslash[file.FreeForm].FindIndex(source.Text); found != nil {
 			at := found[0] + bytes.IndexByte(source.Text[found[0]:], '\\')
 			span := ir.Span{Source: source, Start: at, End: at + 1}
 			return &ir.Diagnostic{Span: span, Message: "the escapes of -fbackslash are not supported"}

@@ -32,6 +32,9 @@ var suffixes = map[Kind][]string{
 // IsFortran reports whether k is either form of Fortran.
 func (k Kind) IsFortran() bool { return k == FixedForm || k == FreeForm }
 
+// IsRead reports whether there is a reader for k.
+func (k Kind) IsRead() bool { return k == C || k.IsFortran() }
+
 // KindOf tells what an operand is under these arguments.
 func (args Args) KindOf(operand Arg) Kind {
 	kind := LinkerInput

@@ -61,7 +61,7 @@ func (u *unit) sourcesIn(paths []string) []string {
 	here, _ := os.Getwd()
 	var sources []string
 	for _, path := range paths {
-		if kind := u.flags.KindOf(gcc.Operand(path)); kind != gcc.C && kind != gcc.FixedForm {
+		if !u.flags.KindOf(gcc.Operand(path)).IsRead() {
 			continue
 		}
 		if wanted := filepath.IsAbs(u.path()); wanted && !filepath.IsAbs(path) {

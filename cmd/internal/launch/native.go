@@ -156,9 +156,6 @@ func (s *session) generate(units []*unit) ([]byte, error) {
 }
 
 func (u *unit) readNative(stdin io.Reader) (file *ir.File, options parse.Options, err error) {
-	if u.kind == gcc.FreeForm {
-		return nil, options, errors.New(u.path() + ": free-form Fortran is not supported; only fixed form is")
-	}
 	if options, err = u.flags.Without("-mabi=64", "-fno-strict-aliasing").Dialect(u.operand, []string{crossC}, u.Reading); err != nil {
 		return nil, options, err
 	}

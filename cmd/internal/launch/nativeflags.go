@@ -34,7 +34,7 @@ var obeyedFlags = map[string]func(o *backend.Options, value string) error{
 var (
 	// followedElsewhere are read by another part of the command, or handed to the cross compiler with a question.
 	followedElsewhere = strings.Fields(`-c -S -o -O* -march=mips4 -march=r8000 -march=r10000 -fPIC -fpic
-		-fno-strict-aliasing -fbackslash -MD -MMD -MF -MT -MQ -MP -Wp,-D* -Wp,-U* -J -B --sysroot* -isysroot -isystem
+		-fno-strict-aliasing -fbackslash -MD -MMD -MF -MT -MQ -MP -Wp,-D* -Wp,-U* -module-dir -B --sysroot* -isysroot -isystem
 		-iquote -idirafter -nostdinc -pthread -fsigned-char -funsigned-char -fno-signed-char -fno-unsigned-char
 		-fgnu89-inline -fpreprocessed -fsignaling-nans -fautomatic`)
 	// alreadySo ask for what the back end does anyway.
@@ -45,7 +45,7 @@ var (
 		-fsigned-zeros -fvisibility=default -fexcess-precision=* -fno-bounds-check -fno-rounding-math -fno-recursive`)
 	// harmless flags steer messages, debugging or speed, or allow what the back end need not do.
 	harmless = strings.Fields(`-W* -w -g* -v -pipe -pedantic* -fdiagnostics-* -fno-diagnostics-* -fmessage-length=*
-		-fmax-errors=* -fimplicit-none -fallow-* -frange-check -fno-range-check -fdollar-ok -ffree-line-length-*
+		-fmax-errors=* -fimplicit-none -fallow-* -frange-check -fno-range-check -fdollar-ok
 		-fdebug-prefix-map=* -fverbose-asm -mtune=* --param* -flto* -fno-lto -ffat-lto-objects -fno-fat-lto-objects
 		-funroll-* -fno-unroll-* -fpeel-loops -ftree-* -fno-tree-* -finline* -fno-inline*
 		-falign-functions* -falign-loops*
@@ -154,5 +154,3 @@ func addExceptions(set *int64, list string) error {
 	}
 	return nil
 }
-
-// codeWithBackslash matches a line, other than a comment or a directive, up to a backslash.

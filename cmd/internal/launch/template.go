@@ -171,7 +171,11 @@ func (p *paster) canPasteFortran(include ir.Include) bool {
 	isMacro := func(name []byte) bool { return p.file.Macros[string(name)] }
 	isChanged := p.file.Macros != nil &&
 		(preprocessable.Match(text) || slices.ContainsFunc(word.FindAll(text, -1), isMacro))
-	return (first == ' ' || first == '\t') && !isChanged
+	isPlain := first == ' ' || first == '\t'
+	if p.file.FreeForm {
+		isPlain = !bytes.HasPrefix(bytes.TrimSpace(p.lineOf(include).Text()), []byte("!$"))
+	}
+	return isPlain && !isChanged
 }
 
 // textOf returns a template's lines. What it includes from beside itself is named as the template was.

@@ -61,11 +61,8 @@ func withoutSuffix(path string) string { return strings.TrimSuffix(path, filepat
 
 // read returns neither a file nor an error for what is none of our business.
 func (u *unit) read() (*ir.File, error) {
-	switch {
-	case u.flags.Disabled("openmp") || u.kind != gcc.C && !u.kind.IsFortran():
+	if u.flags.Disabled("openmp") || !u.kind.IsRead() {
 		return nil, nil
-	case u.kind == gcc.FreeForm:
-		return nil, errors.New("free-form Fortran is not supported")
 	}
 	if info, err := os.Stat(u.path()); u.path() == "-" || err == nil && !info.Mode().IsRegular() {
 		return nil, errors.New("only the compiler can read a stream")

@@ -55,7 +55,7 @@ type Source struct {
 	Compiler []string
 	Flags    gcc.Args
 	Reading  parse.Options
-	// File is nil for a source that is compiled as it is, such as free-form Fortran.
+	// File is nil for a source that is compiled as it is, such as C++.
 	File *ir.File
 }
 
