@@ -82,7 +82,8 @@ type (
 		Var *Var
 	}
 
-	// RoutineRef names a routine as a value.
+	// RoutineRef names a routine as a value. Name is as written, and may be a generic name or a local one;
+	// Symbol is that of the specific routine.
 	RoutineRef struct {
 		Typed
 		Name, Symbol string
@@ -118,6 +119,8 @@ type (
 	}
 
 	// Member selects a field of a struct. C's p->f is a Member of a [Deref].
+	// With an array for Base it is an array too, as A(:)%X is. In A(:)%Y(2) it has
+	// the type of Y, and the [Index] above it has the rank of A(:).
 	Member struct {
 		Typed
 		Base  Expr
@@ -195,7 +198,16 @@ type (
 		ByValue     []bool
 		// NeedsInterface is set if an argument is left out, or passed with its shape.
 		NeedsInterface bool
+		// Interface is the callee's explicit interface, or nil. With one, Args match its Params one to one.
+		Interface *Interface
+		// Elemental is set if an elemental routine is given arrays. It then runs once for each element, in order.
+		Elemental bool
+		// Form is nil if the call is written as Callee and a plain list of Args.
+		Form *CallForm
 	}
+
+	// Absent stands for an optional argument that a call leaves out.
+	Absent struct{ Typed }
 
 	// Inline is a use of a statement function. Expansion is its body with Args
 	// put in; its other nodes are [Expanded].
@@ -226,6 +238,7 @@ type (
 	// Aggregate is an array constructor, a compound literal or the initializer
 	// of an automatic array or struct. Offsets, if set, places each item in
 	// bytes, and Fields names those that are bit-fields; the rest is zero.
+	// In a structure constructor Fields names every item, and the rest has its default value.
 	Aggregate struct {
 		Typed
 		Items   []Expr

@@ -49,7 +49,7 @@ type File struct {
 	FreeForm bool
 	// Modules names the modules that the file defines, in lower case. A submodule is "ancestor@name".
 	Modules []string
-	// Uses lists the modules of other files that the file depends on, at any depth, in order of first use.
+	// Uses lists the modules of other files that the file names, and those behind them that it took anything from.
 	Uses []ModuleUse
 	// LineLength is the last column of a Fortran statement; 0 means no limit.
 	LineLength int
@@ -160,10 +160,16 @@ type Routine struct {
 	Body []Stmt
 	// Host is the routine that contains this one and shares its variables.
 	Host *Routine
+	// Module names, in lower case, the module that holds the routine, or the ancestor of its submodule.
+	Module string
+	// Scope says what the names of a Fortran routine mean.
+	Scope *Scope
 
 	Recursive bool
 	// Pure routines may hold neither directives nor saved variables.
 	Pure bool
+	// Elemental routines may be applied to each element of arrays; see [Call].
+	Elemental bool
 	// Private routines can be called only from this file.
 	Private bool
 	// Escapes is set if the routine is used as a value in this file.
@@ -222,7 +228,7 @@ const (
 type Storage struct {
 	// Name is set for a COMMON block; blank COMMON is "//".
 	Name string
-	// Symbol is a COMMON block's name to the linker.
+	// Symbol is a COMMON block's name to the linker. The storage of a module's variables has one too, but no Name.
 	Symbol string
 	Class  Class
 	// Vars lists the variables placed here, from every routine.
@@ -240,7 +246,7 @@ type Var struct {
 	Storage *Storage
 	// Offset is in bytes from the start of Storage; negative if unknown.
 	Offset int64
-	// Symbol is the linker's name for a global, if that is not Name.
+	// Symbol is the linker's name for a global, if that is not Name. A module's constants have one too.
 	Symbol string
 	// Align is an alignment that the declaration asks for, or 0.
 	Align int64
@@ -267,6 +273,8 @@ type Var struct {
 	Optional bool
 	// Allocatable, Pointer, Target and Contiguous are Fortran's attributes of those names.
 	Allocatable, Pointer, Target, Contiguous bool
+	// Intent is that of a dummy argument. A pointer's is about its association, and not about its target.
+	Intent Intent
 	// Address is the pointer variable of a Cray pointee.
 	Address *Var
 
@@ -283,6 +291,16 @@ type Var struct {
 	// Lasts marks a logical temporary that is true at first, and keeps its value between calls.
 	Lasts bool
 }
+
+// Intent is what a routine declares that it does with a dummy argument.
+type Intent uint8
+
+const (
+	NoIntent Intent = iota
+	IntentIn
+	IntentOut
+	IntentInOut
+)
 
 // Initializer gives Count consecutive elements the same Value, starting Offset
 // bytes into a variable.

@@ -39,8 +39,20 @@ type Type struct {
 	// RunsCode marks a Fortran type whose objects cannot be made, copied or dropped without a call of the
 	// program's: it, or a part of it, has a final procedure or a type-bound assignment, or is not in sight.
 	RunsCode bool
+	// Deep marks a Fortran type with an allocatable component, at any depth but behind a pointer: a copy allocates.
+	// Initialized marks one that gives a component, at such a depth, a default value.
+	Deep, Initialized bool
+	// Symbol identifies a derived type in every file, and Ancestors the types that it extends, nearest first.
+	// CLASS(*) is a Polymorphic Struct without one.
+	Symbol    string
+	Ancestors []string
+	// KindSymbol is the Symbol of the module's constant that gives a number its kind, if one does.
+	KindSymbol string
+	// KindUnseen is set if the kind comes from a module that is not in sight. Size is then a guess, under a Setting.
+	KindUnseen bool
 	// Spelling is how the source names a scalar type or struct, with its
-	// macros and kind parameters: "REAL(WP)", "DATA_TYPE". Empty if implied.
+	// macros and kind parameters: "REAL(WP)", "DATA_TYPE". Empty if implied, or if the
+	// declaration is another scope's; [Routine.Spell] then looks for a spelling.
 	Spelling string
 	// Setting, if not empty, identifies an included declaration or a macro that may give the type
 	// another size when the output is compiled. Types with one Setting change together.
@@ -62,7 +74,11 @@ type Type struct {
 
 // Dim holds inclusive bounds, evaluated when the declaration is reached.
 // Upper is nil for an assumed size; both are nil for a deferred or assumed shape.
-type Dim struct{ Lower, Upper Expr }
+type Dim struct {
+	Lower, Upper Expr
+	// Start is the lower bound of an assumed shape: 1 for A(:), 0 for A(0:). It is nil for any other shape.
+	Start Expr
+}
 
 // Field is a member of a Struct.
 type Field struct {
@@ -73,7 +89,15 @@ type Field struct {
 	Bits, BitOffset int
 	// Allocatable, Pointer and Contiguous are Fortran's attributes of those names. With either of the first two,
 	// the field holds a descriptor, and a [Member] stands for the object of Type that it leads to.
+	// Types may be recursive through such fields. The Type of a pointer that the file never names is Unknown.
 	Allocatable, Pointer, Contiguous bool
+	// Init is the default value of a component, or nil.
+	Init Expr
+	// PrivateTo is the only [Routine.Module] that may name the component, or "" if all may.
+	PrivateTo string
+	// Binding marks a type-bound procedure that the object's dynamic type selects. It takes no room, and is
+	// not among the Fields; nor is an extended type's parent component, or the RE or IM of a complex number.
+	Binding bool
 }
 
 // The types that generated code uses. Readers may share them.
