@@ -10,7 +10,7 @@ import (
 
 // openMPLines matches the lines of OpenMP directives.
 var openMPLines = map[ir.Language]*regexp.Regexp{
-	ir.Fortran: regexp.MustCompile(`(?im)^[c*!]\$omp[^\r\n]*`),
+	ir.Fortran: regexp.MustCompile(`(?im)^(?:[c*]|[ \t]*!)\$omp[^\r\n]*`),
 	ir.C:       regexp.MustCompile(`(?m)^[ \t]*#[ \t]*pragma[ \t]+omp\b(?:\\\r?\n|/\*(?s:.*?)\*/|[^\r\n])*`),
 }
 

@@ -31,12 +31,11 @@ type comparison struct {
 func newComparison(file *listedFile) *comparison {
 	original := file.result.File.Source.Text
 	rewritten := writer.Source(file.result)
-	language := file.result.File.Language
 	c := &comparison{lines: compareRewritten(file.result, compareWords), isFallback: map[int]bool{}}
-	c.before = highlight.Lines(string(original), language)
+	c.before = highlight.Lines(string(original), file.result.File)
 	c.after = c.before
 	if !bytes.Equal(original, rewritten) {
-		c.after = highlight.Lines(string(rewritten), language)
+		c.after = highlight.Lines(string(rewritten), file.result.File)
 	}
 	c.locate()
 	for _, loop := range file.Loops {

@@ -22,12 +22,20 @@ func (u *unit) clone(clone *transform.Clone) splice.Patch {
 		u.reword(first, func(end int) string { return u.cloneHeading(name, extra, end) }),
 		u.reword(last, func(end int) string { return u.cloneEnd(name, last, end) }),
 	})
-	text := u.eol + u.comment(ir.Marker+" a copy of "+u.routine.Name+" "+clone.Purpose()) + u.eol
+	text := u.eol + u.comment(u.cloneIndent(first), ir.Marker+" a copy of "+u.routine.Name+" "+clone.Purpose()) + u.eol
 	if u.deck.cards[last].eol == "" {
 		text = u.eol + text
 	}
 	return splice.Patch{Start: end, End: end,
 		Text: text + string(splice.Apply(u.file.Source.Text, start, end, u.breakLines(patches)))}
+}
+
+// cloneIndent returns the indentation of the marker above a copy of the routine on card i.
+func (u *unit) cloneIndent(i int) string {
+	if !u.file.FreeForm {
+		return ""
+	}
+	return u.deck.cards[i].indent()
 }
 
 // reword replaces the statement on card i by what text makes of it, given the

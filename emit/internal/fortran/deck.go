@@ -24,7 +24,7 @@ const (
 	continuation
 )
 
-// card is one line of fixed-form source. Its positions index text:
+// card is one line of source. Its positions index text; in fixed form:
 //
 //	10    X = Y   ! why        CRD00010
 //	   ^body   ^code           ^end
@@ -35,6 +35,10 @@ type card struct {
 	kind      cardKind
 
 	body, code, remark, end int
+	// closed follows the ampersand with which a free-form line asks for another, and is code otherwise.
+	closed int
+	// free is set in free form, and joins for a line there that starts with an ampersand.
+	free, joins bool
 	// open is set if a literal is unfinished where the text ends, so that the
 	// blanks up to the last column belong to it.
 	open bool
@@ -47,24 +51,49 @@ func (c *card) begin() int { return c.start + c.skipped }
 
 func (c *card) isCode() bool { return c.kind >= initial }
 func (c *card) next() int    { return max(c.stop, c.start+len(c.text)+len(c.eol)) }
-func (c *card) tabbed() bool { return strings.Contains(c.text[:c.body], "\t") }
+func (c *card) tabbed() bool { return !c.free && strings.Contains(c.text[:c.body], "\t") }
 
 // conditional reports whether the line is code only under OpenMP or some other flag.
 func (c *card) conditional() bool {
-	return c.isCode() && (len(c.text) > 1 && c.text[1] == '$' || c.isDebugLine())
+	return c.isCode() && (strings.HasPrefix(c.afterMark(), "$") || !c.free && c.isDebugLine())
 }
+
+// afterMark returns what follows the character that would make the line a comment.
+func (c *card) afterMark() string {
+	text := c.text
+	if c.free {
+		text = strings.TrimLeft(text, blanks)
+	}
+	if text == "" || c.free && text[0] != '!' {
+		return ""
+	}
+	return text[1:]
+}
+
+// dollar returns the offset at which a sentinel on the line has its dollar sign.
+func (c *card) dollar() int { return c.start + len(c.text) - len(c.afterMark()) }
 
 func (c *card) isDebugLine() bool { return c.text != "" && c.text[0]|0x20 == 'd' }
 
 // isHint reports whether the line advises gfortran on the DO that must come next.
 func (c *card) isHint() bool {
-	return c.kind == comment && len(c.text) > 5 && strings.EqualFold(c.text[1:5], "GCC$")
+	text := c.afterMark()
+	return c.kind == comment && len(text) > 4 && strings.EqualFold(text[:4], "GCC$")
 }
 
 // statement returns the code on the line, without blanks around it.
 func (c *card) statement() string { return strings.TrimLeft(c.text[c.body:c.code], blanks) }
 
-func (c *card) indent() string { return c.text[c.body : c.code-len(c.statement())] }
+// head returns the position at which the code starts.
+func (c *card) head() int { return c.code - len(c.statement()) }
+
+// indent returns the blanks before the code. In free form a label counts among them.
+func (c *card) indent() string {
+	if c.free && c.kind == initial && c.body > 0 {
+		return blanked(c.text[:c.head()])
+	}
+	return c.text[c.body:c.head()]
+}
 
 // trailer returns the comment that follows the code, without the card number
 // that may follow in turn.
@@ -80,7 +109,11 @@ func (c *card) trailer() string {
 func (c *card) label() int {
 	number := 0
 	if c.kind == initial {
-		for _, digit := range []byte(c.text[:min(c.body, marginWidth-1)]) {
+		field := c.text[:c.body]
+		if !c.free {
+			field = field[:min(c.body, marginWidth-1)]
+		}
+		for _, digit := range []byte(field) {
 			if isDigit(digit) {
 				number = 10*number + int(digit-'0')
 			}
@@ -96,6 +129,7 @@ type deck struct {
 	cards []card
 	// width is the number of columns that a statement has; 0 means no limit.
 	width      int
+	free       bool
 	debugLines ir.DebugLines
 	semicolons []semicolon
 }
@@ -104,29 +138,34 @@ type deck struct {
 // dormant offsets are not code.
 func readDeck(source *ir.Source, file *ir.File, dormant map[int]bool) *deck {
 	d := &deck{width: max(file.LineLength-marginWidth, 0), debugLines: file.DebugLines}
+	if file.FreeForm {
+		d.free, d.width = true, file.LineLength
+	}
 	d.cards = make([]card, 0, bytes.Count(source.Text, []byte("\n"))+1)
 	text := strings.TrimPrefix(string(source.Text), "\ufeff")
 	start := len(source.Text) - len(text)
 	var lex lexer
+	var flow continuity
 	spliced := false
 	for line := range strings.Lines(text) {
-		c := card{start: start, text: strings.TrimRight(line, "\r\n")}
+		c := card{start: start, text: strings.TrimRight(line, "\r\n"), free: d.free}
 		c.eol = line[len(c.text):]
 		if spliced || strings.HasPrefix(line, "#") {
 			c.kind, spliced = directive, strings.HasSuffix(c.text, `\`)
-		} else if !dormant[start+1] {
-			d.classify(&c)
+			flow.follow(c.text)
+		} else if !dormant[c.dollar()] {
+			d.classify(&c, flow.isContinued)
 		}
 		if c.kind == initial {
-			lex = lexer{}
+			lex = lexer{free: d.free}
 		}
 		for c.isCode() {
 			rest, isCut := d.scan(&c, &lex)
-			if !isCut {
+			if flow.isContinued = c.closed > c.code && !c.isFinished(); !isCut {
 				break
 			}
 			d.cards = append(d.cards, c)
-			c, lex = rest, lexer{}
+			c, lex = rest, lexer{free: d.free}
 		}
 		d.cards = append(d.cards, c)
 		start += len(line)
@@ -134,7 +173,15 @@ func readDeck(source *ir.Source, file *ir.File, dormant map[int]bool) *deck {
 	return d
 }
 
-func (d *deck) classify(c *card) {
+// isFinished reports whether a semicolon ends the code of the line, so that a continuation starts a statement.
+func (c *card) isFinished() bool { return !c.open && strings.HasSuffix(c.text[:c.code], ";") }
+
+// classify finds the kind of a line, and where its body starts and ends.
+func (d *deck) classify(c *card, isContinued bool) {
+	if d.free {
+		d.classifyFree(c, isContinued)
+		return
+	}
 	text := c.text
 	if c.isDebugLine() {
 		if d.debugLines != ir.DebugLinesAsCode {
@@ -178,6 +225,11 @@ func (d *deck) scan(c *card, lex *lexer) (rest card, isCut bool) {
 	c.code, c.remark = c.body, c.end
 	for i := c.body; i < c.end; i++ {
 		char := c.text[i]
+		if d.free && isAmpersand(c.text[i:], lex.inLiteral()) {
+			c.closed, c.open = i+1, lex.inLiteral()
+			c.remark = c.end - len(strings.TrimLeft(c.text[c.closed:], blanks))
+			return rest, false
+		}
 		literal := lex.feed(char)
 		if !literal && char == ';' && lex.depth == 0 && !c.conditional() {
 			if rest, isCut = d.cut(c, i); isCut {
@@ -193,14 +245,37 @@ func (d *deck) scan(c *card, lex *lexer) (rest card, isCut bool) {
 			c.code = i + 1
 		}
 	}
+	if c.closed = c.code; d.free {
+		return rest, false
+	}
 	// A quote in the last column may be the first of a pair.
 	mayDouble := c.code-c.body == d.width && d.width > 0 && strings.IndexByte(`'"`, c.text[c.code-1]) >= 0
-	c.open = lex.quote != 0 || lex.hollerith > 0 || mayDouble
+	c.open = lex.inLiteral() || mayDouble
 	lex.hollerith = max(lex.hollerith-d.padding(c), 0)
 	return rest, false
 }
 
-func (d *deck) padding(c *card) int { return max(d.width-(c.end-c.body), 0) }
+// padding returns the number of blanks that fixed form adds to a line.
+func (d *deck) padding(c *card) int {
+	if d.free {
+		return 0
+	}
+	return max(d.width-(c.end-c.body), 0)
+}
+
+// spare returns the number of columns by which the code of a line may grow.
+func (d *deck) spare(c *card) int {
+	switch {
+	case d.width == 0:
+		return ir.MaxFileBytes
+	case !d.free:
+		return max(d.width-(c.code-c.body), 0)
+	case c.joins && strings.ContainsAny(c.text, `'"`):
+		// The compiler counts a comment if it takes the end of a literal for the start of one.
+		return max(d.width-len(c.text), 0)
+	}
+	return max(d.width-c.closed, 0)
+}
 
 // lexer tells the characters of strings and Hollerith constants from the rest.
 type lexer struct {
@@ -211,7 +286,11 @@ type lexer struct {
 	last  byte
 	// depth counts the open parentheses.
 	depth int
+	// free is set if a blank ends a number.
+	free bool
 }
+
+func (l *lexer) inLiteral() bool { return l.quote != 0 || l.hollerith > 0 }
 
 // feed takes the next character and reports whether it is part of a literal.
 func (l *lexer) feed(c byte) bool {
@@ -224,7 +303,7 @@ func (l *lexer) feed(c byte) bool {
 			l.quote = 0
 		}
 		return true
-	case c == ' ' || c == '\t':
+	case (c == ' ' || c == '\t') && !(l.free && l.count > 0):
 		return false
 	case isDigit(c) && (l.count > 0 || !splice.IsWordByte(l.last)):
 		l.count, l.last = min(10*l.count+int(c-'0'), ir.MaxFileBytes), c
@@ -239,7 +318,7 @@ func (l *lexer) feed(c byte) bool {
 		l.depth--
 	}
 	l.count, l.last = 0, c
-	return l.quote != 0 || l.hollerith > 0
+	return l.inLiteral()
 }
 
 // at returns the index of the card that holds an offset.
@@ -291,13 +370,14 @@ func (d *deck) interrupted(span ir.Span) bool {
 func (d *deck) fills(span ir.Span) bool {
 	first, last := d.lines(span)
 	top, bottom := &d.cards[first], &d.cards[last]
-	return top.kind == initial && span.Start <= top.start+top.body+len(top.indent()) &&
+	return top.kind == initial && span.Start <= top.start+top.head() &&
 		span.End >= bottom.start+bottom.code
 }
 
 // flatten returns the code between two offsets as one line.
 func (d *deck) flatten(start, end int) string {
 	var joined string
+	var above *card
 	inLiteral := false
 	for i := d.at(start); i < len(d.cards) && d.cards[i].begin() < end; i++ {
 		c := &d.cards[i]
@@ -306,13 +386,17 @@ func (d *deck) flatten(start, end int) string {
 			continue
 		}
 		piece := c.text[from:to]
-		if !inLiteral {
+		if !inLiteral || d.free && !c.joins {
 			piece = strings.TrimLeft(piece, blanks)
-			if blankBetween(joined, piece) {
-				joined += " "
-			}
 		}
-		joined += piece
+		switch {
+		case inLiteral || above == nil:
+		case d.free:
+			joined += freeGap(above, c, joined, piece)
+		case blankBetween(joined, piece):
+			joined += " "
+		}
+		joined, above = joined+piece, c
 		if inLiteral = c.open && to == c.code; inLiteral {
 			joined += strings.Repeat(" ", d.padding(c))
 		}

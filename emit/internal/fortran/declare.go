@@ -79,9 +79,9 @@ func (u *unit) bounds(t *ir.Type) string {
 func (u *unit) typeName(t *ir.Type) string {
 	switch {
 	case t.Kind == ir.Character && t.Len == nil && t.Size == 0:
-		return u.word("CHARACTER*(*)")
+		return u.sized("CHARACTER", "*", "(*)")
 	case t.Kind == ir.Character && t.Len != nil:
-		return u.word("CHARACTER*(") + u.compact(t.Len) + ")"
+		return u.sized("CHARACTER", u.compact(t.Len), "("+u.compact(t.Len)+")")
 	case t.Kind != ir.Character && t.Spelling != "" && !(u.routine.DeclaresEarly && strings.Contains(t.Spelling, "(")):
 		return t.Spelling
 	case t.Kind == ir.Real && t.Size == 8 && !u.promoted:
@@ -99,9 +99,25 @@ func (u *unit) typeName(t *ir.Type) string {
 		name, usual = "CHARACTER", 1
 	}
 	if t.Size != usual || u.promoted && t.IsFloat() {
-		name = fmt.Sprintf("%s*%d", name, t.Size)
+		return u.sized(name, fmt.Sprint(kindOf(t)), fmt.Sprint(t.Size))
 	}
 	return u.word(name)
+}
+
+// sized spells a type with a parameter: in parentheses in free form, and after a star in fixed form.
+func (u *unit) sized(name, parameter, starred string) string {
+	if u.file.FreeForm {
+		return u.word(name) + "(" + parameter + ")"
+	}
+	return u.word(name) + "*" + starred
+}
+
+// kindOf returns the number by which compilers know the size of a type.
+func kindOf(t *ir.Type) int64 {
+	if t.Kind == ir.Complex {
+		return t.Size / 2
+	}
+	return t.Size
 }
 
 // isPromoted reports whether t looks like the work of -fdefault-real-8.
@@ -153,7 +169,7 @@ func (u *unit) declarationText() string {
 	for _, prefix := range prefixes {
 		// The standard limits the number of continuation lines.
 		for names := range slices.Chunk(entities[prefix], 40) {
-			p.statement(prefix + " " + strings.Join(names, ", "))
+			p.statement(u.declares(prefix) + strings.Join(names, ", "))
 		}
 	}
 	switch {
@@ -161,12 +177,20 @@ func (u *unit) declarationText() string {
 	case u.file.Naming != ir.OneUnderscore:
 		p.bind("FUNCTION", threadCounter, "", "INTEGER(C_INT) "+threadCounter)
 	default:
-		p.conditional(u.word("INTEGER " + threadCounter))
+		p.conditional(u.declares(u.word("INTEGER")) + u.word(threadCounter))
 	}
 	for _, write := range u.specifications {
 		write(p)
 	}
 	return splice.Join(p.out)
+}
+
+// declares returns what stands before the names in a type statement.
+func (u *unit) declares(prefix string) string {
+	if u.colons && !strings.HasSuffix(prefix, "::") {
+		return prefix + " :: "
+	}
+	return prefix + " "
 }
 
 // indentAbove returns the indentation of the statement above an offset.

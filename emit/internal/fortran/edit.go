@@ -131,40 +131,34 @@ func (p *printer) verbatim(s *ir.Verbatim) {
 func (p *printer) marker() {
 	note := p.note
 	p.note = "continued"
-	p.line(p.comment(p.indent + ir.Marker + " " + note))
+	p.line(p.comment(p.indent, ir.Marker+" "+note))
 	p.unmarked = false
 }
 
 func (p *printer) assumptions(all []ir.Assumption) {
 	for _, a := range all {
-		p.line(p.comment(p.indent + ir.Marker + " " + a.String()))
+		p.line(p.comment(p.indent, ir.Marker+" "+a.String()))
 	}
 }
 
 func (p *printer) line(text string) { p.out = append(p.out, splice.Line{Text: text + p.eol}) }
 
+func (p *printer) lines(texts []string) {
+	for _, text := range texts {
+		p.line(text)
+	}
+}
+
 func (p *printer) statement(text string) { p.labelled(0, text) }
 func (p *printer) landing(label int)     { p.labelled(label, p.word("CONTINUE")) }
 
 func (p *printer) labelled(label int, text string) {
-	for i, part := range p.wrap(p.indent, text) {
-		if i == 0 {
-			p.line(p.margin(label, p.tabs) + part)
-		} else {
-			p.line(p.continuedMargin(i, p.tabs) + part)
-		}
-	}
+	p.lines(p.layout().statement(label, p.indent, text, p.tabs))
 	p.unmarked = true
 }
 
 // conditional prints a statement that only OpenMP compilers see.
-func (p *printer) conditional(text string) {
-	margin := "    "
-	for _, part := range p.wrap(p.indent, text) {
-		p.line(p.sentinel() + margin + part)
-		margin = "   &"
-	}
-}
+func (p *printer) conditional(text string) { p.lines(p.layout().conditional(p.indent, text)) }
 
 // nested prints a list one level deeper.
 func (p *printer) nested(print func()) {

@@ -66,8 +66,8 @@ func (w *Writer) inline(include ir.Include, patches []splice.Patch) splice.Patch
 	repaired = strings.TrimSuffix(strings.ReplaceAll(repaired, "\r\n", "\n"), "\n") + "\n"
 	start := bytes.LastIndexByte(from[:include.Line.Start], '\n') + 1
 	line, _, _ := bytes.Cut(from[start:], []byte("\n"))
-	heading := w.comment("Repaired for OpenMP, in place of: "+strings.TrimSpace(string(line))) + "\n"
-	closing := w.comment("End of "+include.Name) + "\n"
+	heading := w.comment("", "Repaired for OpenMP, in place of: "+strings.TrimSpace(string(line))) + "\n"
+	closing := w.comment("", "End of "+include.Name) + "\n"
 	return splice.Patch{Start: start, End: min(start+len(line)+1, len(from)),
 		Text: strings.ReplaceAll(heading+repaired+closing, "\n", w.eol)}
 }

@@ -207,29 +207,44 @@ func (u *unit) relabelled(i int) []card {
 		}
 		digits += strings.Repeat(" ", max(m.to-m.from-len(digits), 0))
 		growth := len(digits) - (m.to - m.from)
-		if growth == 0 || !c.open && c.end == len(c.text) && (u.deck.width == 0 || c.code-c.body+growth <= u.deck.width) {
+		if growth == 0 || !c.open && c.end == len(c.text) && growth <= u.deck.spare(&c) {
 			c.text = c.text[:m.from] + digits + c.text[m.to:]
-			c.code, c.remark, c.end = c.code+growth, c.remark+growth, c.end+growth
+			c.grow(growth)
 			continue
 		}
-		after := strings.Repeat(" ", m.to-c.body) + c.text[m.to:]
-		rest = slices.Insert(rest, 0, u.continued(c, digits), u.continued(c, after))
-		c.text, c.code, c.remark, c.end, c.open = c.text[:m.from], m.from, m.from, m.from, false
+		rest = slices.Concat(u.continued(c, digits, m.to), rest)
+		c.text, c.code, c.open = c.text[:m.from], m.from, false
+		if c.free {
+			c.text += "&"
+		}
+		c.closed, c.remark, c.end = len(c.text), len(c.text), len(c.text)
 	}
 	if label := u.labelOn(i); label != c.label() {
-		c = c.withMargin(u.margin(label, c.tabbed()))
+		c = c.withMargin(u.layout().margin(&c, label))
 	}
 	return append([]card{c}, rest...)
 }
 
-// continued makes a continuation of c, which is never shifted.
-func (u *unit) continued(c card, body string) card {
-	return card{text: u.continuedMargin(1, c.tabbed()) + body, eol: c.eol, kind: directive}
+// continued returns the continuations of c that hold digits and its text from a position on. They are never shifted.
+func (u *unit) continued(c card, digits string, from int) (cards []card) {
+	texts := []string{"&" + digits + "&", "&" + c.text[from:]}
+	if !c.free {
+		field := u.continuedField(1, c.tabbed())
+		texts = []string{field + digits, field + strings.Repeat(" ", from-c.body) + c.text[from:]}
+	}
+	for _, text := range texts {
+		cards = append(cards, card{text: text, eol: c.eol, kind: directive})
+	}
+	return cards
 }
 
 func (c card) withMargin(margin string) card {
-	growth := len(margin) - c.body
-	c.text = margin + c.text[c.body:]
-	c.body, c.code, c.remark, c.end = len(margin), c.code+growth, c.remark+growth, c.end+growth
+	c.grow(len(margin) - c.body)
+	c.text, c.body = margin+c.text[c.body:], len(margin)
 	return c
+}
+
+// grow moves the positions that follow the code.
+func (c *card) grow(by int) {
+	c.code, c.closed, c.remark, c.end = c.code+by, c.closed+by, c.remark+by, c.end+by
 }

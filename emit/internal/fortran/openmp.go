@@ -43,11 +43,7 @@ func (p *printer) construct(s *ir.OpenMP) {
 }
 
 func (p *printer) directive(text string) {
-	mark := " "
-	for _, part := range p.wrap("", text) {
-		p.line(p.sentinel() + p.word("OMP") + mark + strings.TrimLeft(part, " "))
-		mark = "& "
-	}
+	p.lines(p.layout().directive(p.indent, text))
 	p.unmarked = true
 }
 

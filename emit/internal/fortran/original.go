@@ -45,8 +45,14 @@ func (u *unit) shifted(i int, c card, shift string) string {
 	switch {
 	case c.kind == comment:
 		return u.commentText(&c, shift)
-	case shift == "" || c.kind == directive || c.code == c.body || u.frozen(u.deck, i):
+	case shift == "" || c.kind == directive || c.closed == c.body || u.frozen(u.deck, i):
 		return c.text
+	case c.free:
+		shift = shift[:min(len(shift), u.deck.spare(&c))]
+		if c.label() == 0 && c.text[0] != '!' {
+			return shift + c.text
+		}
+		return c.text[:c.head()] + shift + c.text[c.head():]
 	}
 	body, tail := c.text[c.body:c.end], c.text[c.end:]
 	if strings.TrimSpace(tail) != "" {
@@ -54,15 +60,18 @@ func (u *unit) shifted(i int, c card, shift string) string {
 		room := min(len(shift), len(body)-len(strings.TrimRight(body, " ")))
 		return c.text[:c.body] + shift[:room] + body[:len(body)-room] + tail
 	}
-	if u.deck.width > 0 {
-		shift = shift[:min(len(shift), max(u.deck.width-(c.code-c.body), 0))]
-	}
+	shift = shift[:min(len(shift), u.deck.spare(&c))]
 	return c.text[:c.body] + shift + c.text[c.body:]
 }
 
 // frozen reports whether the meaning of card i may depend on its columns.
 func (u *unit) frozen(d *deck, i int) bool {
 	first, last := d.statementAround(i)
+	if c := &d.cards[i]; d.free {
+		code := c.statement()
+		isCrowded := u.reach(code, 0, len(code)+d.spare(c)-macroAllowance) < len(code) && u.mentionsMacro(code)
+		return isCrowded || !c.joins && slices.ContainsFunc(d.cards[first:i], func(c card) bool { return c.open })
+	}
 	// In a FORMAT, a Hollerith count can hide behind any digit.
 	isFormat := d.cards[first].label() != 0 && strings.HasPrefix(squeeze(d.cards[first].statement()), "FORMAT(")
 	return isFormat && last > first || u.mentionsMacro(d.cards[i].statement()) ||
@@ -74,8 +83,12 @@ func (u *unit) frozen(d *deck, i int) bool {
 func (u *unit) commentText(c *card, shift string) string {
 	text := c.text
 	switch {
-	case u.dormant[c.start+1]:
-		return text[:1] + " " + text[1:]
+	case u.dormant[c.dollar()]:
+		return text[:c.dollar()-c.start] + " " + c.afterMark()
+	case c.free && (strings.TrimSpace(text) == "" || text[0] == '!'):
+		return text
+	case c.free:
+		return shift + text
 	case len(text) <= marginWidth || strings.TrimSpace(text[1:marginWidth]) != "" || strings.TrimSpace(text[1:]) == "":
 		return text
 	case u.deck.width > 0 && len(text)+len(shift) > marginWidth+u.deck.width:
@@ -100,19 +113,25 @@ func (p *printer) copyLines(span ir.Span) bool {
 			lines = append(lines, p.commentText(c, deeper(from, p.indent)))
 			continue
 		}
-		body := c.text[c.body:c.code]
+		margin, body := c.text[:c.body], c.text[c.body:c.closed]
+		switch {
+		case c.conditional():
+		case c.free && i == first:
+			margin, body = "", from+c.text[c.head():c.closed]
+		case c.free:
+			margin, body = "", margin+body
+		case i == first:
+			margin = p.labelField(0, p.tabs)
+		}
+		was := len(body)
 		if !p.frozen(d, i) {
 			body = reindent(body, from, p.indent)
 		}
-		if d.width > 0 && len(body) > d.width {
+		if len(body)-was > d.spare(c) {
 			return false
 		}
-		margin := c.text[:c.body]
-		if i == first && !c.conditional() {
-			margin = p.margin(0, p.tabs)
-		}
 		if trailer := c.trailer(); trailer != "" {
-			body += c.text[c.code:c.remark] + trailer
+			body += c.text[c.closed:c.remark] + trailer
 		}
 		lines = append(lines, margin+body)
 	}
@@ -190,7 +209,7 @@ func (p *printer) showRest(i int) {
 		p.showComment(i, "")
 	case c.isCode() && c.trailer() != "" && !p.shown[i]:
 		p.shown[i] = true
-		p.line(p.margin(0, false) + p.indent + c.trailer())
+		p.line(p.layout().margin(&card{}, 0) + p.indent + c.trailer())
 	}
 }
 

@@ -52,7 +52,7 @@ func (r *repairer) save() (patches []splice.Patch) {
 		write := func(p *printer) {
 			p.listing("SAVE ", byFlag)
 			if len(big) > 0 {
-				p.line(p.comment(keptStatic))
+				p.line(p.comment(p.indent, keptStatic))
 				p.listing("SAVE ", big)
 			}
 		}
@@ -89,7 +89,7 @@ func (r *repairer) allocate() {
 		return
 	}
 	r.specifications = append(r.specifications, func(p *printer) {
-		p.line(p.comment("Allocated: each call needs its own, and a stack is too small."))
+		p.line(p.comment(p.indent, "Allocated: each call needs its own, and a stack is too small."))
 		p.listing("ALLOCATABLE ", r.Allocated)
 	})
 	for _, v := range r.Allocated {
@@ -118,9 +118,9 @@ func (r *repairer) unsize() {
 	}
 	zero := r.namer.Reserve(ir.NewTemporary("izero", ir.Int32), r.word("izero"))
 	r.specifications = append(r.specifications, func(p *printer) {
-		p.line(p.comment("Bounds with " + zero + " keep array temporaries off the stack."))
+		p.line(p.comment(p.indent, "Bounds with "+zero+" keep array temporaries off the stack."))
 		if r.routine.Pure {
-			p.statement(p.word("INTEGER ") + zero)
+			p.statement(p.declares(p.word("INTEGER")) + zero)
 		} else {
 			p.statement(p.word("INTEGER :: ") + zero + " = 0")
 		}
@@ -179,7 +179,7 @@ func (r *repairer) lock() splice.Patch {
 		}
 	})
 	call := func(action string) string { return r.word("CALL OMP_"+action+"_NEST_LOCK(") + lock + ")" }
-	r.start.line(r.comment("Calls from several threads take turns with the static arrays."))
+	r.start.line(r.comment(r.start.indent, "Calls from several threads take turns with the static arrays."))
 	r.start.directive(r.word("CRITICAL (RESTRUCTURED_TURN)"))
 	r.start.conditional(r.word("IF (.NOT. ") + made + ") " + call("INIT"))
 	r.start.conditional(made + r.word(" = .TRUE."))
@@ -204,7 +204,7 @@ func (r *repairer) lock() splice.Patch {
 		return splice.Patch{Start: closing.begin(), End: closing.begin(), Text: splice.Join(p.out)}
 	}
 	return splice.Patch{Start: closing.begin(), End: closing.start + closing.body,
-		Text: splice.Join(p.out) + r.margin(0, closing.tabbed())}
+		Text: splice.Join(p.out) + r.layout().margin(closing, 0)}
 }
 
 // reworded returns the patches that print anew each statement in which words change.

@@ -18,25 +18,34 @@ type semicolon struct {
 // cut ends card c at the semicolon at position i, and returns a card for the statement after it, if there is one.
 func (d *deck) cut(c *card, i int) (rest card, ok bool) {
 	after := strings.TrimLeft(c.text[i:c.end], blanks+";")
-	if after == "" || after[0] == '!' {
+	if after == "" || after[0] == '!' || after[0] == '&' && d.free {
 		return rest, false
 	}
 	from := c.end - len(after)
-	margin := strings.Repeat(" ", marginWidth) + c.indent()
-	if c.tabbed() {
-		margin = "\t" + c.indent()
-	}
-	if c.end < len(c.text) || strings.ContainsAny(after, `'"`) || len(margin) > from {
-		// A card number and an unfinished string need their columns.
-		margin = margin[:len(margin)-len(c.indent())] + strings.Repeat(" ", from-c.body)
-	}
+	margin := c.marginAfter(from)
 	rest = card{start: c.start + from - len(margin), skipped: len(margin), text: margin + c.text[from:], eol: c.eol,
-		kind: initial}
-	d.classify(&rest)
+		kind: initial, free: d.free}
+	d.classify(&rest, false)
 	d.semicolons = append(d.semicolons, semicolon{c.start + c.code, c.start + from, margin})
 	c.text, c.eol, c.stop = c.text[:c.code], "", c.start+from
-	c.remark, c.end = c.code, c.code
+	c.closed, c.remark, c.end = c.code, c.code, c.code
 	return rest, true
+}
+
+// marginAfter returns what would stand before the statement at position from, on a line of its own.
+func (c *card) marginAfter(from int) string {
+	if c.free {
+		return c.indent()
+	}
+	field := strings.Repeat(" ", marginWidth)
+	if c.tabbed() {
+		field = "\t"
+	}
+	if c.end < len(c.text) || strings.ContainsAny(c.text[from:c.end], `'"`) || len(field+c.indent()) > from {
+		// A card number and an unfinished string need their columns.
+		return field + strings.Repeat(" ", from-c.body)
+	}
+	return field + c.indent()
 }
 
 // breakLines returns patches, and those that break a line where one of them starts or ends inside it.

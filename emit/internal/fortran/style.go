@@ -1,9 +1,8 @@
 package fortran
 
 import (
-	"fmt"
+	"cmp"
 	"regexp"
-	"strconv"
 	"strings"
 
 	"github.com/restructure/restructure/emit/internal/splice"
@@ -25,6 +24,12 @@ type style struct {
 	joinedEnd, joinedGoto bool
 	// ifOpen is what stands between IF and its condition.
 	ifOpen string
+	// colons files write :: in their declarations.
+	colons bool
+	// In free form, leadingAmpersand files start their continuation lines with one, flushDirectives files start their
+	// directives in column 1, and usualWidth is where new lines end.
+	leadingAmpersand, flushDirectives bool
+	usualWidth                        int
 	// macros holds the names that the preprocessor replaces.
 	macros map[string]bool
 }
@@ -35,6 +40,9 @@ type habits struct {
 	step, ifOpen                                        splice.Tally[string]
 	commentMark, continueMark                           splice.Tally[byte]
 	labelColumn                                         splice.Tally[int]
+	colons, leadingAmpersand, flushDirectives           splice.Tally[bool]
+	// longest is the length of the longest line of code.
+	longest int
 	// flush is set if some body is not indented, which counts only if none is.
 	flush bool
 }
@@ -43,7 +51,13 @@ func styleOf(d *deck, eol string) style {
 	var h habits
 	var opener *card
 	for i := range d.cards {
-		switch c := &d.cards[i]; {
+		c := &d.cards[i]
+		h.longest = max(h.longest, c.closed)
+		switch {
+		case c.kind == directive && c.free && strings.HasPrefix(strings.TrimLeft(c.text, blanks), "!$"):
+			h.flushDirectives.Add(c.text[0] == '!')
+		case c.kind == continuation && c.free:
+			h.leadingAmpersand.Add(c.joins)
 		case c.kind == comment && c.text != "" && strings.IndexByte("Cc*!", c.text[0]) >= 0:
 			h.commentMark.Add(c.text[0])
 		case c.kind == continuation:
@@ -64,8 +78,12 @@ func styleOf(d *deck, eol string) style {
 	s := style{
 		eol: eol, lower: h.lower.Or(false), tabs: h.tabs.Or(false), step: h.step.Or("   "),
 		continueMark: h.continueMark.Or('&'), labelColumn: h.labelColumn.Or(-1),
-		symbolic: h.symbolic.Or(false), tight: h.tight.Or(false),
+		symbolic: h.symbolic.Or(d.free), colons: d.free && h.colons.Or(true), tight: h.tight.Or(false),
 		joinedEnd: h.joinedEnd.Or(false), joinedGoto: h.joinedGoto.Or(false), ifOpen: h.ifOpen.Or(" ("),
+	}
+	if d.free {
+		s.step, s.usualWidth = h.step.Or("  "), h.usualWidth(d.width)
+		s.leadingAmpersand, s.flushDirectives = h.leadingAmpersand.Or(false), h.flushDirectives.Or(false)
 	}
 	if h.flush {
 		s.step = h.step.Or("")
@@ -73,6 +91,18 @@ func styleOf(d *deck, eol string) style {
 	s.commentMark = h.commentMark.Or(s.word("C")[0])
 	return s
 }
+
+// usualWidth keeps new lines within the file's own, if it has had to continue any.
+func (h *habits) usualWidth(limit int) int {
+	const narrow, wide, standard = 80, 100, 132
+	least := narrow
+	if h.leadingAmpersand.IsEmpty() {
+		least = wide
+	}
+	return min(max(h.longest, least), cmp.Or(limit, standard))
+}
+
+var typeStatement = regexp.MustCompile(`^(?:INTEGER|REAL|LOGICAL|DOUBLE ?PRECISION)\b`)
 
 // observe notes the habits of a statement and reports whether it opens a block.
 func (h *habits) observe(c *card) bool {
@@ -92,6 +122,9 @@ func (h *habits) observe(c *card) bool {
 	}
 	if starts("ENDDO") || starts("ENDIF") || starts("END DO") || starts("END IF") {
 		h.joinedEnd.Add(text[3] != ' ')
+	}
+	if c.free && typeStatement.MatchString(upper) {
+		h.colons.Add(strings.Contains(upper, "::"))
 	}
 	if strings.Contains(upper, "GOTO") || strings.Contains(upper, "GO TO") {
 		h.joinedGoto.Add(strings.Contains(upper, "GOTO"))
@@ -157,41 +190,4 @@ func (s *style) test(keyword, condition string) string {
 		condition += " "
 	}
 	return s.word(keyword) + s.ifOpen + condition + ")"
-}
-
-// sentinel starts the lines that only OpenMP compilers read.
-func (s *style) sentinel() string {
-	if s.commentMark == '*' {
-		return s.word("C$")
-	}
-	return string(s.commentMark) + "$"
-}
-
-func (s *style) comment(text string) string { return string(s.commentMark) + "     " + text }
-
-// margin returns what stands before column 7 of a statement's first line.
-func (s *style) margin(label int, tabs bool) string {
-	number := ""
-	if label != 0 {
-		number = strconv.Itoa(label)
-	}
-	switch {
-	case tabs:
-		return number + "\t"
-	case s.labelColumn < 0 || s.labelColumn+len(number) >= marginWidth:
-		return fmt.Sprintf("%5s ", number)
-	}
-	return fmt.Sprintf("%-6s", strings.Repeat(" ", s.labelColumn)+number)
-}
-
-// continuedMargin returns what stands before column 7 of the nth continuation line.
-func (s *style) continuedMargin(n int, tabs bool) string {
-	digit := strconv.Itoa((n-1)%9 + 1)
-	switch {
-	case tabs:
-		return "\t" + digit
-	case isDigit(s.continueMark):
-		return "     " + digit
-	}
-	return "     " + string([]byte{s.continueMark})
 }

@@ -13,7 +13,7 @@ func (w *Writer) translations() (patches []splice.Patch) {
 	for _, t := range w.file.Translations {
 		p := w.newUnit(&ir.Routine{}).newPrinter(ir.Edit{}, "", false)
 		for line := range strings.Lines(string(t.Span.Text())) {
-			if isComment := len(line) < 2 || line[1] != '$'; isComment {
+			if c := (card{text: line, free: w.file.FreeForm}); !strings.HasPrefix(c.afterMark(), "$") {
 				p.out = append(p.out, splice.Line{Text: line})
 			}
 		}

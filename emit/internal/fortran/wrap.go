@@ -6,52 +6,60 @@ import (
 	"github.com/restructure/restructure/emit/internal/splice"
 )
 
-const (
-	// softWidth is where statements wrap when lines have no limit.
-	softWidth = 126
-	// macroAllowance is the room left for each macro, since columns are counted
-	// after it has been expanded.
-	macroAllowance = 24
-	hangingIndent  = "   "
-)
+// macroAllowance is the room left for each macro, since columns are counted after it has been expanded.
+const macroAllowance = 24
 
-// wrap breaks a statement into the parts that follow column 6 of each line.
-func (u *unit) wrap(indent, text string) []string {
-	width := u.deck.width
-	if width == 0 {
-		width = softWidth
+// room is the number of columns that the lines of a statement have.
+type room struct {
+	// first, later and inLiteral are for the first line, the others, and those that start inside a literal.
+	first, later, inLiteral int
+	// mark is what a line needs to say that another follows.
+	mark int
+	// extra columns are used only to keep a word whole, and endless lines have any number of them.
+	extra   int
+	endless bool
+}
+
+// piece is the part of a statement on one line.
+type piece struct {
+	text string
+	// splitsWord is set if the next piece must follow without a blank, and splitsLiteral if that word is a literal.
+	splitsWord, splitsLiteral bool
+}
+
+// wrap breaks a statement into the pieces that fit on its lines.
+func (u *unit) wrap(text string, room room) []piece {
+	columns := room.first
+	if len(text) <= columns && !u.mentionsMacro(text) {
+		return []piece{{text: text}}
 	}
-	indent = indent[:min(len(indent), width/2)]
-	if len(indent)+len(text) <= width && !u.mentionsMacro(text) {
-		return []string{indent + text}
-	}
-	hanging := indent + hangingIndent
-	costs, literal := breakCosts(text)
-	var parts []string
-	for start := 0; ; {
-		limit := u.reach(text, start, width-len(indent))
-		if limit == len(text) {
-			return append(parts, indent+text[start:])
+	costs, literal := breakCosts(text, u.file.FreeForm)
+	var pieces []piece
+	for start := 0; start < len(text); {
+		if u.reach(text, start, columns) == len(text) {
+			return append(pieces, piece{text: text[start:]})
 		}
-		cut := cheapestBreak(costs, start, limit)
+		columns = max(columns-room.mark, 1)
+		cut := cheapestBreak(costs, start, u.reach(text, start, columns))
+		if cut == start && room.extra > 0 {
+			columns += room.extra
+			cut = cheapestBreak(costs, start, u.reach(text, start, columns))
+		}
 		switch {
 		case cut > start:
-			parts = append(parts, indent+strings.TrimRight(text[start:cut], " "))
-			start, indent = len(text)-len(strings.TrimLeft(text[cut:], " ")), hanging
-		case u.deck.width == 0:
-			return append(parts, indent+text[start:])
+			pieces = append(pieces, piece{text: strings.TrimRight(text[start:cut], " ")})
+			start, columns = len(text)-len(strings.TrimLeft(text[cut:], " ")), room.later
+		case room.endless:
+			return append(pieces, piece{text: text[start:]})
 		default:
-			// A literal goes on exactly from the last column to the first.
-			cut = min(start+width-len(indent), len(text))
-			parts = append(parts, indent+text[start:cut])
-			if start, indent = cut, hanging; literal[cut-1] {
-				indent = ""
+			cut = min(start+columns, len(text))
+			pieces = append(pieces, piece{text[start:cut], true, literal[cut-1]})
+			if start, columns = cut, room.later; literal[cut-1] {
+				columns = room.inLiteral
 			}
 		}
-		if start == len(text) {
-			return parts
-		}
 	}
+	return pieces
 }
 
 // reach returns how far into text a line gets that starts at start.
@@ -74,12 +82,12 @@ const forbidden = 1 << 20
 
 // breakCosts rates a line break before each byte of text, and marks the bytes
 // of literals. Breaks are best outside parentheses and at weak operators.
-func breakCosts(text string) (costs []int, literal []bool) {
+func breakCosts(text string, isFree bool) (costs []int, literal []bool) {
 	costs, literal = make([]int, len(text)+1), make([]bool, len(text))
-	var lex lexer
+	lex := lexer{free: isFree}
 	depth, upper := 0, asciiUpper(text)
 	for i := range len(text) {
-		inside := lex.quote != 0 || lex.hollerith > 0
+		inside := lex.inLiteral()
 		literal[i] = lex.feed(text[i])
 		costs[i] = forbidden
 		if i > 0 && !inside && !(literal[i-1] && (literal[i] || text[i-1] == ' ')) {
@@ -116,7 +124,7 @@ func gapCost(before, after string) int {
 		return 55
 	case last != '*' && last != '/' && last != '(' && (next == '*' || next == '/'):
 		return 60
-	case last == '(' || last == ')' && next != ',' && next != ')':
+	case last == '(' && next != '/' || last == ')' && next != ',' && next != ')':
 		return 120
 	}
 	return forbidden

@@ -1,4 +1,4 @@
-// Package fortran writes fixed-form Fortran.
+// Package fortran writes Fortran, in fixed or free form.
 //
 // An edit replaces whole lines. Lines that it keeps are shifted as text; the
 // rest is printed from the tree, copying whatever still has text of its own.

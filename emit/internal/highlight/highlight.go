@@ -24,16 +24,33 @@ const (
 	number = `(?:0[xX][0-9a-fA-F]+|\d+\.\d+|\d+\.\B|\.\d+|\d+\.?)(?:[eEdD][-+]?\d+)?[fFlLuU]*`
 	// Every line, the first too, starts with a line end, which rules use to find column 1.
 	fortranDirective = `\n(?:[cC*!](?:\$|\*\$\*|(?i:dir\$|vd\$|gcc\$))|#|[ \t]*!\$).*`
-	fortranKeywords  = `(?i:allocatable|allocate|block|call|case|character|close|common|complex|contains|continue|cycle|data|deallocate|` +
-		`dimension|do|double|else|elseif|end|enddo|endif|entry|equivalence|exit|external|format|function|go|goto|if|implicit|include|` +
-		`integer|intrinsic|logical|module|open|parameter|precision|print|program|read|real|return|save|select|stop|subroutine|then|to|` +
-		`use|while|write)\b`
+	fortranKeywords  = `(?i:allocatable|allocate|associate|block|call|case|character|class|close|common|complex|` +
+		`concurrent|contains|continue|cycle|data|deallocate|dimension|do|double|elemental|else|elseif|elsewhere|end|` +
+		`enddo|endif|entry|equivalence|exit|external|forall|format|function|go|goto|if|implicit|include|integer|` +
+		`intent|interface|intrinsic|logical|module|none|nullify|only|open|optional|parameter|pointer|precision|` +
+		`print|private|procedure|program|public|pure|read|real|recursive|return|save|select|stop|submodule|` +
+		`subroutine|target|then|to|type|use|where|while|write)\b`
 	cKeywords = `(?:break|case|char|const|continue|default|do|double|else|enum|extern|float|for|goto|if|inline|int|long|register|` +
 		`restrict|return|short|signed|sizeof|static|struct|switch|typedef|union|unsigned|void|volatile|while)\b`
 )
 
+// The sets of rules.
+const (
+	fixedForm = iota
+	freeForm
+	c
+)
+
 var rules = [...][]lexer.SimpleRule{
-	ir.Fortran: {
+	freeForm: {
+		{Name: "Directive", Pattern: `\n(?:#|[ \t]*!(?:\$|(?i:dir\$|gcc\$))).*`},
+		{Name: "Comment", Pattern: `!.*`},
+		{Name: "String", Pattern: `'(?:&[ \t\r]*\n|[^'\n])*'?|"(?:&[ \t\r]*\n|[^"\n])*"?`},
+		{Name: "Keyword", Pattern: fortranKeywords},
+		{Name: "Number", Pattern: number + `(?:_\w+)?`},
+		{Name: "Other", Pattern: `%[ \t]*\w+|\w+|[ \t]+|(?s:.)`},
+	},
+	fixedForm: {
 		{Name: "Directive", Pattern: fortranDirective},
 		{Name: "Comment", Pattern: `\n[cC*].*|!.*`},
 		{Name: "Margin", Pattern: `\n {5}\S`},
@@ -42,7 +59,7 @@ var rules = [...][]lexer.SimpleRule{
 		{Name: "Number", Pattern: number},
 		{Name: "Other", Pattern: `\w+|[ \t]+|(?s:.)`},
 	},
-	ir.C: {
+	c: {
 		{Name: "Directive", Pattern: `\n[ \t]*#(?:\\\r?\n|.)*`},
 		{Name: "Comment", Pattern: `//.*|(?s:/\*.*?\*/)`},
 		{Name: "String", Pattern: `"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?`},
@@ -52,13 +69,26 @@ var rules = [...][]lexer.SimpleRule{
 	},
 }
 
-var lexers = sync.OnceValue(func() [len(rules)]*lexer.StatefulDefinition {
-	return [...]*lexer.StatefulDefinition{ir.Fortran: lexer.MustSimple(rules[ir.Fortran]), ir.C: lexer.MustSimple(rules[ir.C])}
+var lexers = sync.OnceValue(func() (all [len(rules)]*lexer.StatefulDefinition) {
+	for i := range rules {
+		all[i] = lexer.MustSimple(rules[i])
+	}
+	return all
 })
 
-// Lines returns the pieces of each line of text, without the line ends.
-func Lines(text string, language ir.Language) (lines [][]Piece) {
-	definition := lexers()[language]
+func rulesOf(file *ir.File) int {
+	switch {
+	case file.Language == ir.C:
+		return c
+	case file.FreeForm:
+		return freeForm
+	}
+	return fixedForm
+}
+
+// Lines returns the pieces of each line of text, which is written as file is, without the line ends.
+func Lines(text string, file *ir.File) (lines [][]Piece) {
+	definition := lexers()[rulesOf(file)]
 	names := lexer.SymbolsByRune(definition)
 	stream, _ := definition.LexString("", "\n"+text)
 	tokens, _ := lexer.ConsumeAll(stream) // the last rule matches anything

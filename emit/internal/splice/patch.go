@@ -77,6 +77,9 @@ func (t *Tally[T]) Add(habit T) {
 	}
 }
 
+// IsEmpty reports whether nothing was seen.
+func (t *Tally[T]) IsEmpty() bool { return t.counts == nil }
+
 // Or returns the commonest habit, or fallback if none was seen.
 func (t *Tally[T]) Or(fallback T) T {
 	if t.counts == nil {

@@ -20,7 +20,8 @@ func (set *Set) canBorrow(r *ir.Routine) bool {
 		return false
 	}
 	hasSameSuffix := filepath.Ext(here.Source.Path) == filepath.Ext(there.Source.Path)
-	isReadAlike := hasSameSuffix && here.LineLength == there.LineLength && here.Build == there.Build
+	hasSameLines := here.FreeForm == there.FreeForm && here.LineLength == there.LineLength
+	isReadAlike := hasSameSuffix && hasSameLines && here.Build == there.Build
 	includes := slices.ContainsFunc(there.Includes, func(i ir.Include) bool { return i.Line.Overlaps(r.Span) })
 	findsIncludes := !includes || folderOf(here) == folderOf(there)
 	return isReadAlike && findsIncludes && !slices.ContainsFunc(ir.CallsIn(r.Body), set.clashes)
