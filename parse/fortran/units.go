@@ -20,11 +20,29 @@ type unit struct {
 	contained   []*unit
 	// interfaces holds the bodies under each INTERFACE statement.
 	interfaces map[*syntax.Statement][]*unit
-	// components holds the lines inside each definition of a derived type.
-	components  map[*syntax.Statement][]*card.Statement
+	// components holds the lines inside each STRUCTURE or TYPE.
+	components map[*syntax.Statement][]*card.Statement
+	// types holds what follows each TYPE statement.
+	types map[*syntax.Statement]*typeBody
+	// skimmed holds the lines after the heading, while statements has only those that shape the unit.
+	skimmed     []*card.Statement
 	isInterface bool
 	// scope is nil until the unit's declarations have been read.
 	scope *scope
+}
+
+// typeBody is the inside of a derived type's definition.
+type typeBody struct {
+	// components are declarations, SEQUENCE and PRIVATE. bindings follow CONTAINS: PROCEDURE declarations,
+	// GENERIC, FINAL and PRIVATE.
+	components, bindings []*syntax.Statement
+}
+
+// complete parses a procedure that was only skimmed.
+func (u *unit) complete() {
+	if u.skimmed != nil {
+		*u = *(&splitter{statements: u.skimmed}).unitFrom(u.first)
+	}
 }
 
 func (u *unit) isModule() bool { return u.kind == "MODULE" || u.kind == "SUBMODULE" }
@@ -64,11 +82,16 @@ func isEnd(keyword string) bool {
 type splitter struct {
 	statements  []*card.Statement
 	next, depth int
+	// lazy leaves the procedures of modules for [unit.complete]; skimming is set inside one.
+	lazy, skimming bool
 }
 
 func (s *splitter) more() bool { return s.next < len(s.statements) }
 
 func (s *splitter) parse(context syntax.Context, opening *syntax.Statement, closing string) *syntax.Statement {
+	for s.skimming && context == syntax.InsideUnit && s.more() && !mayShapeUnit(s.statements[s.next]) {
+		s.next++
+	}
 	if !s.more() {
 		bail.Out(spanOf(opening), "the file ends before the %s that should close what starts here", closing)
 	}
@@ -76,8 +99,15 @@ func (s *splitter) parse(context syntax.Context, opening *syntax.Statement, clos
 	return syntax.Parse(s.statements[s.next-1], context)
 }
 
+// mayShapeUnit reports whether a statement must be parsed to find a procedure's entries and its end.
+func mayShapeUnit(stmt *card.Statement) bool {
+	starts := func(word string) bool { return strings.HasPrefix(stmt.Code, word) }
+	return stmt.Kind == card.Plain && !starts("ENDIF") && !starts("ENDDO") &&
+		(starts("END") || starts("ENTRY") || starts("CONTAINS") || starts("INTERFACE") || starts("ABSTRACT"))
+}
+
 func (s *splitter) unit(context syntax.Context) *unit {
-	s.depth = 0
+	s.depth, s.skimming = 0, false
 	return s.unitFrom(s.parse(context, nil, ""))
 }
 
@@ -123,17 +153,29 @@ func (s *splitter) add(u *unit, stmt *syntax.Statement) {
 	}
 }
 
-// endOfType sets aside the components of a derived type, which are only measured.
+// endOfType sets aside the body of a derived type.
 func (s *splitter) endOfType(u *unit, opening *syntax.Statement) *syntax.Statement {
-	first := s.next
-	for s.more() && !strings.HasPrefix(s.statements[s.next].Code, "ENDTYPE") {
-		s.next++
+	body, first := &typeBody{}, s.next
+	if u.types == nil {
+		u.types = map[*syntax.Statement]*typeBody{}
 	}
 	if u.components == nil {
 		u.components = map[*syntax.Statement][]*card.Statement{}
 	}
-	u.components[opening] = s.statements[first:s.next]
-	return s.parse(syntax.InsideUnit, opening, "END TYPE")
+	u.types[opening] = body
+	for list := &body.components; ; {
+		switch stmt := s.parse(syntax.InsideUnit, opening, "END TYPE"); stmt.Keyword {
+		case "END TYPE":
+			u.components[opening] = s.statements[first : s.next-1]
+			return stmt
+		case "CONTAINS":
+			list = &body.bindings
+		case syntax.DeclarationKeyword, "SEQUENCE", "PRIVATE", "GENERIC", "FINAL":
+			*list = append(*list, stmt)
+		default:
+			bail.Out(spanOf(stmt), "a derived type may hold only components and bindings; is END TYPE missing?")
+		}
+	}
 }
 
 // interfaceBodies returns a unit with no statements for a list of procedures.
@@ -161,11 +203,22 @@ func (s *splitter) contained(u *unit) {
 			u.last = stmt
 			return
 		case stmt.Keyword == "SUBROUTINE" || stmt.Keyword == "FUNCTION" || stmt.Keyword == "MODULE PROCEDURE":
-			u.contained = append(u.contained, s.unitFrom(stmt))
+			u.contained = append(u.contained, s.procedure(stmt))
 		default:
 			bail.Out(spanOf(stmt), "only procedures may follow CONTAINS")
 		}
 	}
+}
+
+func (s *splitter) procedure(heading *syntax.Statement) *unit {
+	if !s.lazy || s.skimming {
+		return s.unitFrom(heading)
+	}
+	start := s.next
+	s.skimming = true
+	u := s.unitFrom(heading)
+	s.skimming, u.skimmed = false, s.statements[start:s.next]
+	return u
 }
 
 // skipUnit passes over the faulty unit that starts at an index, and returns

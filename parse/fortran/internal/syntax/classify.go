@@ -25,24 +25,29 @@ func listForms() {
 			*list = append(*list, form{keyword, strings.ReplaceAll(keyword, " ", ""), parse})
 		}
 	}
-	add((*parser).nothing, "CONTINUE,CONTAINS,END,BLOCK,CRITICAL,END ENUM")
-	add((*parser).name, "ELSE,EXIT,CYCLE,CASE DEFAULT,CLASS DEFAULT,PROGRAM,MODULE,BLOCK DATA,"+
+	add((*parser).nothing, "CONTINUE,CONTAINS,END,BLOCK,CRITICAL,END ENUM,SEQUENCE,FAIL IMAGE")
+	add((*parser).name, "ELSE,EXIT,CYCLE,CASE DEFAULT,CLASS DEFAULT,RANK DEFAULT,PROGRAM,MODULE,BLOCK DATA,"+
 		"END DO,END IF,END SELECT,END WHERE,END FORALL,END BLOCK,END ASSOCIATE,END CRITICAL,END TYPE,"+
 		"END PROGRAM,END SUBROUTINE,END FUNCTION,END MODULE,END SUBMODULE,END PROCEDURE,END BLOCK DATA")
 	add((*parser).listAndName, "SELECT CASE,SELECT TYPE,CASE,ASSOCIATE,SUBMODULE,PARAMETER,ALLOCATE,DEALLOCATE,NULLIFY")
-	add(header, "ELSE WHERE")
+	add((*parser).listAndName, "SELECT RANK,RANK")
+	add(guard, "TYPE IS,CLASS IS")
+	add(header, "ELSE WHERE,SYNC ALL,SYNC MEMORY,END TEAM")
+	add((*parser).listAndName, "SYNC IMAGES,SYNC TEAM,LOCK,UNLOCK,EVENT POST,EVENT WAIT,FORM TEAM,CHANGE TEAM")
+	add((*parser).stop, "STOP,ERROR STOP")
+	add((*parser).genericBinding, "GENERIC")
 	add((*parser).ifStatement, "IF")
 	add((*parser).elseIf, "ELSE IF")
 	add((*parser).masked, "WHERE,FORALL")
 	add((*parser).doStatement, "DO")
 	add(goTo, "GO TO")
 	add((*parser).assign, "ASSIGN")
-	add(items, "CALL,RETURN,STOP,ERROR STOP,PAUSE,PRINT,EQUIVALENCE")
+	add(items, "CALL,RETURN,PAUSE,PRINT,EQUIVALENCE")
 	add(transfer, "WRITE,OPEN,CLOSE,INQUIRE,WAIT")
 	add((*parser).transferOrItems, "READ,REWIND,BACKSPACE,END FILE,FLUSH")
 	add((*parser).format, "FORMAT")
 	add(members, "COMMON,NAMELIST,SAVE,DIMENSION,EXTERNAL,INTRINSIC,INTENT,OPTIONAL,TARGET,ALLOCATABLE,"+
-		"VOLATILE,ASYNCHRONOUS,VALUE,PROTECTED,CONTIGUOUS,BIND,IMPORT,MODULE PROCEDURE")
+		"VOLATILE,ASYNCHRONOUS,VALUE,PROTECTED,CONTIGUOUS,CODIMENSION,BIND,IMPORT,FINAL,MODULE PROCEDURE")
 	add(withOperatorNames(members), "PUBLIC,PRIVATE,INTERFACE,ABSTRACT INTERFACE,END INTERFACE")
 	add(withOperatorNames(use), "USE")
 	add((*parser).pointer, "POINTER")
@@ -52,7 +57,7 @@ func listForms() {
 	add((*parser).typeDefinition, "TYPE")
 	add(members, "STRUCTURE,RECORD,STATIC")
 	add((*parser).nothing, "END STRUCTURE,UNION,END UNION,MAP,END MAP")
-	add((*parser).skip, "ENUM,TYPE IS,CLASS IS")
+	add((*parser).skip, "ENUM")
 	for _, list := range forms {
 		slices.SortStableFunc(list, func(a, b form) int { return len(b.squeezed) - len(a.squeezed) })
 	}
@@ -65,7 +70,7 @@ func (p *parser) classify(context Context) {
 		p.at += n + 1
 	}
 	switch text := p.rest(); {
-	case !p.isAction && isBareParameter(text):
+	case !p.isAction && isBareParameter(text) && !p.splitsName(p.at+len("PARAMETER")):
 		p.bareParameter()
 	case isAssignment(text):
 		s.Keyword = AssignmentKeyword
@@ -88,24 +93,46 @@ func (p *parser) classify(context Context) {
 }
 
 func (p *parser) keywordStatement(context Context) {
-	formsOnce.Do(listForms)
-	if text := p.rest(); text != "" && isLetter(text[0]) {
-		for _, f := range forms[text[0]-'A'] {
-			if strings.HasPrefix(text, f.squeezed) && f.fits(text[len(f.squeezed):], context) {
-				if flag := needs(f.keyword, p.statement.DEC); flag != "" {
-					p.fail(p.at, "%s needs %s or -fdec", f.keyword, flag)
-				}
-				p.statement.Keyword = f.keyword
-				p.at += len(f.squeezed)
-				f.parse(p)
-				return
-			}
+	if f := p.findForm(context); f != nil {
+		if flag := needs(f.keyword, p.statement.DEC); flag != "" {
+			p.fail(p.at, "%s needs %s or -fdec", f.keyword, flag)
 		}
+		p.statement.Keyword = f.keyword
+		p.at += len(f.squeezed)
+		f.parse(p)
+		return
 	}
 	if p.markHeading(BetweenUnits) {
 		p.fail(p.statement.From, "an END is missing before this %s statement", p.statement.Keyword)
 	}
 	p.fail(p.at, "syntax error: this is not a Fortran statement")
+}
+
+// findForm returns the longest keyword that opens the statement, or nil. In free form, one that is a whole word
+// comes first: END BLOCK DATA_IN closes a BLOCK.
+func (p *parser) findForm(context Context) (found *form) {
+	formsOnce.Do(listForms)
+	text := p.rest()
+	if text == "" || !isLetter(text[0]) {
+		return nil
+	}
+	candidates := forms[text[0]-'A']
+	for i := range candidates {
+		switch f := &candidates[i]; {
+		case !strings.HasPrefix(text, f.squeezed) || !f.fits(text[len(f.squeezed):], context):
+		case !p.splitsName(p.at + len(f.squeezed)):
+			return f
+		case found == nil:
+			found = f
+		}
+	}
+	return found
+}
+
+// splitsName reports whether free form shows that the name before an index goes on past it.
+func (p *parser) splitsName(at int) bool {
+	s := p.statement
+	return s.Free && at < p.end && isNamePart(p.code[at]) && !s.FollowsBlank(at)
 }
 
 // fits rules out a keyword that is really a shorter one and the start of a name.
@@ -253,13 +280,10 @@ func (p *parser) pointer() {
 	}
 }
 
-// typeDefinition keeps only the name of a derived type.
-func (p *parser) typeDefinition() {
-	if colons := outerIndex(p.rest(), "::"); colons >= 0 {
-		p.at += colons + 2
+func (p *parser) stop() {
+	if outerIndex(p.rest(), ",QUIET=") >= 0 {
+		quietStop(p)
+	} else {
+		items(p)
 	}
-	if nameLength(p.rest()) == 0 {
-		p.rejectAt(Extent{p.at, p.end})
-	}
-	members(p)
 }

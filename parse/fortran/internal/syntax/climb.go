@@ -1,6 +1,8 @@
 package syntax
 
 import (
+	"slices"
+
 	"github.com/alecthomas/participle/v2"
 	"github.com/alecthomas/participle/v2/lexer"
 
@@ -157,10 +159,10 @@ func (p *climber) binary(least int) Expr {
 		if level < least || op == ir.Div && p.second() == ")" {
 			return x
 		}
-		p.next()
+		symbol := p.next().Value
 		p.countOperator()
 		y := p.binary(min(level+1, powerLevel))
-		x = &Operation{Extent{from, p.end}, op, level == definedLevel, x, y}
+		x = &Operation{Extent{from, p.end}, op, level == definedLevel, x, y, symbol}
 	}
 }
 
@@ -188,7 +190,7 @@ func (p *climber) unary(least int) Expr {
 	p.descend()
 	y := p.binary(least)
 	p.depth--
-	return &Operation{Extent{token.Pos.Offset, p.end}, operation.Op, operation.Defined, nil, y}
+	return &Operation{Extent{token.Pos.Offset, p.end}, operation.Op, operation.Defined, nil, y, token.Value}
 }
 
 func (p *climber) primary() Expr {
@@ -202,7 +204,7 @@ func (p *climber) primary() Expr {
 	case token.Value == "[" || token.Value == "(" && p.second() == "/":
 		return p.constructor()
 	case token.Value == "(":
-		list := p.list()
+		list := p.list(false)
 		return &list
 	case token.Value == "*":
 		return p.star()
@@ -225,8 +227,11 @@ func (p *climber) suffixes(x Expr) Expr {
 	for from := x.Where().From; ; p.countOperator() {
 		switch {
 		case p.peek().Value == "(":
-			args := p.list().Items
+			args := p.list(false).Items
 			x = &Apply{Extent{from, p.end}, x, args}
+		case p.peek().Value == "[":
+			args := p.brackets().Items
+			x = &Coindexed{Extent{from, p.end}, x, args}
 		case p.accept("%"):
 			name := p.name()
 			x = &Component{Extent{from, p.end}, x, name}
@@ -274,43 +279,51 @@ func (p *climber) leave(closing string) {
 	p.depth--
 }
 
-func (p *climber) list() List {
-	from := p.peek().Pos.Offset
+// list takes a leading type only if asked, since A(T::2) is a section.
+func (p *climber) list(mayBeTyped bool) List {
+	list := List{Extent: extentOf(p.peek())}
 	p.enter("(")
-	items, _ := p.items(")")
+	if mayBeTyped {
+		list.Type = p.leadingType()
+	}
+	list.Items = p.items(")")
 	p.leave(")")
-	return List{Extent{from, p.end}, items}
+	list.To = p.end
+	return list
+}
+
+func (p *climber) brackets() Brackets {
+	from := p.peek().Pos.Offset
+	p.enter("[")
+	items := p.items("]")
+	p.leave("]")
+	return Brackets{Extent{from, p.end}, items}
 }
 
 func (p *climber) constructor() Expr {
 	c := &Constructor{Extent: extentOf(p.peek())}
 	if p.peek().Value == "[" {
 		p.enter("[")
-		c.Items, c.Typed = p.items("]")
+		c.Type = p.leadingType()
+		c.Items = p.items("]")
 		p.leave("]")
 	} else {
 		p.enter("(")
 		p.expect("/")
-		c.Items, c.Typed = p.items("/")
+		c.Type = p.leadingType()
+		c.Items = p.items("/")
 		p.expect("/")
 		p.leave(")")
 	}
-	c.To = p.end
+	c.To, c.Typed = p.end, c.Type != nil
 	return c
 }
 
-// items reads up to closing, and skips a leading "type ::". Items lie side by
-// side in the tree, so only the longest adds to the count of operators.
-func (p *climber) items(closing string) (items []Expr, typed bool) {
+// items reads up to closing. Items lie side by side in the tree, so only the
+// longest adds to the count of operators.
+func (p *climber) items(closing string) (items []Expr) {
 	if p.peek().Value == closing {
-		return nil, false
-	}
-	if typed = p.atType(); typed {
-		p.primary()
-		p.expect("::")
-		if p.peek().Value == closing {
-			return nil, true
-		}
+		return nil
 	}
 	before, longest := p.operators, p.operators
 	for more := true; more; more = p.accept(",") {
@@ -319,18 +332,31 @@ func (p *climber) items(closing string) (items []Expr, typed bool) {
 		longest = max(longest, p.operators)
 	}
 	p.operators = longest
-	return items, typed
+	return items
 }
 
-// atType reports whether the name of an intrinsic type and "::" come next.
+// leadingType takes a type and "::", if they come next.
+func (p *climber) leadingType() *TypeSpec {
+	if !p.atType() {
+		return nil
+	}
+	spec := p.bareType()
+	p.expect("::")
+	return spec
+}
+
 func (p *climber) atType() bool {
-	switch p.peek().Value {
-	case "INTEGER", "REAL", "DOUBLEPRECISION", "COMPLEX", "LOGICAL", "CHARACTER":
-	default:
+	if p.peek().Type != nameToken {
 		return false
 	}
 	defer p.tokens.LoadCheckpoint(p.tokens.MakeCheckpoint())
 	p.tokens.Next()
+	if p.tokens.Peek().Value == "*" {
+		p.tokens.Next()
+		if p.tokens.Peek().Type == IntegerToken {
+			p.tokens.Next()
+		}
+	}
 	for depth := 0; !p.tokens.Peek().EOF() && (depth > 0 || p.tokens.Peek().Value == "("); {
 		switch p.tokens.Next().Value {
 		case "(":
@@ -342,7 +368,29 @@ func (p *climber) atType() bool {
 	return p.tokens.Peek().Value == "::"
 }
 
+func (p *climber) bareType() *TypeSpec {
+	spec := &TypeSpec{Pos: p.peek().Pos}
+	name := p.name()
+	switch spec.Name = name.Key; {
+	case !slices.Contains(intrinsicTypes, name.Key):
+		derived := p.suffixes(name)
+		spec.Name, spec.Params = "TYPE", &List{Extent: derived.Where(), Items: []Expr{derived}}
+	case p.peek().Value == "(":
+		spec.Params = new(p.list(false))
+	case !p.accept("*"):
+	case p.peek().Type == IntegerToken:
+		spec.Length = &Length{Digits: &Literal{extentOf(p.next()), IntegerToken}}
+	default:
+		spec.Length = &Length{List: new(p.list(false))}
+	}
+	spec.EndPos.Offset = p.end
+	return spec
+}
+
 func (p *climber) item() Expr {
+	if p.peek().Value == ".." {
+		return &AssumedRank{extentOf(p.next())}
+	}
 	if p.peek().Type == nameToken {
 		if after := p.second(); after == "=" || after == "=>" {
 			name := p.name()
@@ -376,7 +424,7 @@ func (p *climber) rangeOrExpr() Expr {
 // bound returns nil where a bound of a range is left out.
 func (p *climber) bound() Expr {
 	switch p.peek().Value {
-	case ":", "::", ",", ")":
+	case ":", "::", ",", ")", "]":
 		return nil
 	}
 	return p.binary(definedLevel)

@@ -2,10 +2,13 @@ package syntax
 
 import "strings"
 
+var intrinsicTypes = []string{"INTEGER", "REAL", "DOUBLEPRECISION", "DOUBLECOMPLEX", "COMPLEX", "LOGICAL", "CHARACTER"}
+
+var typeWords = append([]string{"BYTE", "TYPE(", "CLASS(", "PROCEDURE", "ENUMERATOR"}, intrinsicTypes...)
+
 // typeName returns the word that names a type at the start of text, or "".
 func typeName(text string) string {
-	for _, name := range []string{"INTEGER", "REAL", "DOUBLEPRECISION", "DOUBLECOMPLEX", "COMPLEX",
-		"LOGICAL", "CHARACTER", "BYTE", "TYPE(", "CLASS(", "PROCEDURE", "ENUMERATOR"} {
+	for _, name := range typeWords {
 		if strings.HasPrefix(text, name) {
 			return strings.TrimSuffix(name, "(")
 		}
@@ -40,10 +43,28 @@ func (p *parser) declaration() {
 	p.statement.Keyword = DeclarationKeyword
 	p.markType()
 	if outerIndex(p.rest(), "::") >= 0 {
-		for p.markWord(punctuationToken, ",") && p.markAttribute() {
-		}
+		p.markAttributes()
 	}
 	declaration(p)
+}
+
+func (p *parser) markAttributes() {
+	for p.markWord(punctuationToken, ",") && p.markAttribute() {
+	}
+}
+
+func (p *parser) typeDefinition() {
+	p.markAttributes()
+	members(p)
+	if list := p.statement.Shape.(*Members).Members; len(list) != 1 || list[0].Name == nil {
+		p.fail(p.statement.From, "syntax error: this TYPE statement needs one name")
+	}
+}
+
+func (p *parser) genericBinding() {
+	p.markAttributes()
+	p.operatorNames = true
+	generic(p)
 }
 
 func (p *parser) implicitStatement() {
@@ -63,7 +84,7 @@ func (p *parser) markHeading(context Context) bool {
 		case !typed && p.markWord(keywordToken, "SUBROUTINE"):
 			p.statement.Keyword = "SUBROUTINE"
 			return true
-		case p.markWord(keywordToken, "FUNCTION") && (!typed || hasParams(p.rest())):
+		case p.markWord(keywordToken, "FUNCTION") && (!typed || hasParams(p.rest()) && !p.splitsName(p.at)):
 			p.statement.Keyword = "FUNCTION"
 			return true
 		case p.markPrefix(context):
@@ -77,7 +98,7 @@ func (p *parser) markHeading(context Context) bool {
 }
 
 func (p *parser) markPrefix(context Context) bool {
-	for _, word := range []string{"RECURSIVE", "PURE", "IMPURE", "ELEMENTAL"} {
+	for _, word := range []string{"RECURSIVE", "NON_RECURSIVE", "PURE", "IMPURE", "ELEMENTAL"} {
 		if p.markWord(keywordToken, word) {
 			return true
 		}

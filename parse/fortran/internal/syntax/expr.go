@@ -1,6 +1,9 @@
 package syntax
 
 import (
+	"cmp"
+	"strings"
+
 	"github.com/alecthomas/participle/v2"
 	"github.com/alecthomas/participle/v2/lexer"
 
@@ -21,7 +24,8 @@ type Expr interface{ Where() Extent }
 type Operand interface{ Expr }
 
 type (
-	// Name is a name; Key is in upper case.
+	// Name is a name; Key is in upper case. Where a generic name may stand, OPERATOR(==), ASSIGNMENT(=) and
+	// READ(FORMATTED) are names too.
 	Name struct {
 		Extent
 		Key string
@@ -40,20 +44,42 @@ type (
 		Op      ir.Op
 		Defined bool
 		X, Y    Expr
+		symbol  string
 	}
 
 	// List is a parenthesised list: arguments, an expression in parentheses, a
-	// complex constant or an implied DO.
+	// complex constant or an implied DO. Type is what stands before "::" in ALLOCATE or FORALL.
 	List struct {
+		Extent
+		Items []Expr
+		Type  *TypeSpec
+	}
+
+	// Brackets holds the codimensions or the cosubscripts of a coarray.
+	Brackets struct {
 		Extent
 		Items []Expr
 	}
 
-	// Constructor is an array constructor. Typed is set if it names a type.
+	// Coindexed is Base[Args], a part of another image's coarray.
+	Coindexed struct {
+		Extent
+		Base Expr
+		Args []Expr
+	}
+
+	// AssumedRank is the ".." of A(..).
+	AssumedRank struct{ Extent }
+
+	// BareType is a type as ALLOCATE and TYPE IS name it. A derived type T is held as if it were TYPE(T).
+	BareType struct{ *TypeSpec }
+
+	// Constructor is an array constructor. Typed is set if it names a Type.
 	Constructor struct {
 		Extent
 		Items []Expr
 		Typed bool
+		Type  *TypeSpec
 	}
 
 	// Apply is Base followed by a list.
@@ -108,8 +134,18 @@ func (n *Name) Parse(tokens *lexer.PeekingLexer) error {
 	}
 	token := tokens.Next()
 	*n = Name{extentOf(token), token.Value}
+	if symbol, isOperator := strings.CutPrefix(n.Key, "OPERATOR("); isOperator {
+		n.Key = operatorKey(strings.TrimSuffix(symbol, ")"))
+	}
 	return nil
 }
+
+// Key returns the key of the generic name that would define the operation, such as OPERATOR(==) for .EQ.
+func (o *Operation) Key() string { return operatorKey(o.symbol) }
+
+var relations = map[string]string{".EQ.": "==", ".NE.": "/=", ".LT.": "<", ".LE.": "<=", ".GT.": ">", ".GE.": ">="}
+
+func operatorKey(symbol string) string { return "OPERATOR(" + cmp.Or(relations[symbol], symbol) + ")" }
 
 // Parse implements [participle.Parseable] for the integers that are labels and lengths.
 func (l *Literal) Parse(tokens *lexer.PeekingLexer) error {
@@ -126,7 +162,24 @@ func (l *List) Parse(tokens *lexer.PeekingLexer) error {
 		return participle.NextMatch
 	}
 	p := climber{tokens: tokens}
-	*l = p.list()
+	*l = p.list(true)
+	return p.err
+}
+
+// Parse implements [participle.Parseable].
+func (b *Brackets) Parse(tokens *lexer.PeekingLexer) error {
+	if tokens.Peek().Value != "[" {
+		return participle.NextMatch
+	}
+	p := climber{tokens: tokens}
+	*b = p.brackets()
+	return p.err
+}
+
+// Parse implements [participle.Parseable].
+func (t *BareType) Parse(tokens *lexer.PeekingLexer) error {
+	p := climber{tokens: tokens}
+	t.TypeSpec = p.bareType()
 	return p.err
 }
 

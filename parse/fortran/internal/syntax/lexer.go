@@ -74,7 +74,7 @@ func (s *scanner) markDigits() {
 	}
 }
 
-// markGroup marks the tokens of a parenthesised group, if one comes next.
+// markGroup marks the tokens of a group in parentheses or brackets, if one comes next.
 func (s *scanner) markGroup() {
 	for end := s.at + groupLength(s.rest()); s.at < end; {
 		s.mark(s.measure())
@@ -114,7 +114,7 @@ func (s *scanner) measure() (lexer.TokenType, int) {
 		return dottedToken, n
 	}
 	switch text[:min(2, len(text))] {
-	case "**", "//", "==", "/=", "<=", ">=", "=>", "::":
+	case "**", "//", "==", "/=", "<=", ">=", "=>", "::", "..":
 		return punctuationToken, 2
 	}
 	return punctuationToken, 1
@@ -123,7 +123,7 @@ func (s *scanner) measure() (lexer.TokenType, int) {
 func (s *scanner) measureName(text string) (lexer.TokenType, int) {
 	n := nameLength(text)
 	switch name := text[:n]; {
-	case s.operatorNames && (name == "OPERATOR" || name == "ASSIGNMENT"):
+	case s.operatorNames && (name == "OPERATOR" || name == "ASSIGNMENT" || name == "READ" || name == "WRITE"):
 		n += groupLength(text[n:])
 	case n == len(text) || !isQuote(text[n]):
 	case n == 1 && strings.Contains("BOZX", name):
@@ -138,6 +138,9 @@ func measureNumber(text string) (lexer.TokenType, int) {
 	kind, n := IntegerToken, digits(text)
 	if n < len(text) && text[n] == card.HollerithMark {
 		return HollerithToken, len(text) - len(strings.TrimLeft(text[n+1:], string(card.Masked)))
+	}
+	if n+1 < len(text) && text[n] == '_' && isQuote(text[n+1]) {
+		return StringToken, n + 1 + stringLength(text[n+1:])
 	}
 	if n < len(text) && text[n] == '.' && dottedLength(text[n:]) == 0 {
 		kind, n = RealToken, n+1+digits(text[n+1:])
@@ -158,6 +161,8 @@ func isLetter(c byte) bool { return 'A' <= c && c <= 'Z' }
 func isDigit(c byte) bool  { return '0' <= c && c <= '9' }
 func isQuote(c byte) bool  { return c == '\'' || c == '"' }
 
+func isNamePart(c byte) bool { return isLetter(c) || isDigit(c) || c == '_' || c == '$' }
+
 func digits(text string) (n int) {
 	for n < len(text) && isDigit(text[n]) {
 		n++
@@ -166,7 +171,7 @@ func digits(text string) (n int) {
 }
 
 func nameLength(text string) (n int) {
-	for n < len(text) && (isLetter(text[n]) || n > 0 && (isDigit(text[n]) || text[n] == '_' || text[n] == '$')) {
+	for n < len(text) && (isLetter(text[n]) || n > 0 && isNamePart(text[n])) {
 		n++
 	}
 	return n
@@ -198,13 +203,16 @@ func stringLength(text string) (n int) {
 	return n
 }
 
-// groupLength returns the length of the parenthesised group that opens text,
+// groupLength returns the length of the group in parentheses or brackets that opens text,
 // or 0 if there is none or it is not closed.
 func groupLength(text string) int {
-	if !strings.HasPrefix(text, "(") {
+	closing := ")"
+	if strings.HasPrefix(text, "[") {
+		closing = "]"
+	} else if !strings.HasPrefix(text, "(") {
 		return 0
 	}
-	if inside := outerIndex(text[1:], ")"); inside >= 0 {
+	if inside := outerIndex(text[1:], closing); inside >= 0 {
 		return inside + 2
 	}
 	return 0

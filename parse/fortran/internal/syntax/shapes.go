@@ -87,31 +87,56 @@ type (
 
 	// Attribute stands before the "::" of a declaration, or after a heading.
 	Attribute struct {
-		Name string `parser:"@Keyword"`
-		List *List  `parser:"@@?"`
+		Name   string    `parser:"@Keyword"`
+		List   *List     `parser:"@@?"`
+		Codims *Brackets `parser:"@@?"`
 	}
 
-	// Entity is one name of a declaration.
+	// Entity is one name of a declaration. Points is set if Value follows "=>", as the procedure of a binding does.
 	Entity struct {
-		Name   *Name    `parser:"@@"`
-		Dims   *List    `parser:"@@?"`
-		Length *Length  `parser:"('*' @@)?"`
-		Value  Expr     `parser:"( ('=' | '=>') @@"`
-		Data   []*Datum `parser:"| '/' @@ (',' @@)* '/' )?"`
+		Name   *Name     `parser:"@@"`
+		Dims   *List     `parser:"@@?"`
+		Codims *Brackets `parser:"@@?"`
+		Length *Length   `parser:"('*' @@)?"`
+		Points bool      `parser:"( ('=' | @'=>')"`
+		Value  Expr      `parser:"  @@"`
+		Data   []*Datum  `parser:"| '/' @@ (',' @@)* '/' )?"`
 	}
 
-	// Members follows COMMON, NAMELIST, SAVE, DIMENSION and other attributes.
+	// Members follows COMMON, NAMELIST, SAVE, DIMENSION and other attributes. After TYPE, the one member is
+	// the type's name, with its parameters as Dims.
 	Members struct {
-		List    *List     `parser:"@@? '::'?"`
-		Members []*Member `parser:"(@@ ','?)*"`
+		Attributes []*Attribute `parser:"(',' @@)*"`
+		List       *List        `parser:"@@? '::'?"`
+		Members    []*Member    `parser:"(@@ ','?)*"`
 	}
 
 	// Member is a name, or between slashes a block, which may have no Name.
 	Member struct {
-		Block     bool  `parser:"  @'//' | @'/'"`
-		BlockName *Name `parser:"  @@? '/'"`
-		Name      *Name `parser:"| @@"`
-		Dims      *List `parser:"  @@?"`
+		Block     bool      `parser:"  @'//' | @'/'"`
+		BlockName *Name     `parser:"  @@? '/'"`
+		Name      *Name     `parser:"| @@"`
+		Dims      *List     `parser:"  @@?"`
+		Codims    *Brackets `parser:"  @@?"`
+	}
+
+	// Generic is a GENERIC binding.
+	Generic struct {
+		Attributes []*Attribute `parser:"(',' @@)* '::'"`
+		Name       *Name        `parser:"@@ '=>'"`
+		Specifics  []*Name      `parser:"@@ (',' @@)*"`
+	}
+
+	// Guard follows TYPE IS and CLASS IS.
+	Guard struct {
+		Type *BareType `parser:"'(' @@ ')'"`
+		Name *Name     `parser:"@@?"`
+	}
+
+	// QuietStop is a STOP or an ERROR STOP with QUIET=.
+	QuietStop struct {
+		Code  Expr `parser:"((?! ',') @@)?"`
+		Quiet Expr `parser:"',' 'QUIET' '=' @@"`
 	}
 
 	// Implicit is an IMPLICIT statement other than IMPLICIT NONE.
@@ -145,7 +170,7 @@ type (
 
 	// Heading is a SUBROUTINE, FUNCTION or ENTRY statement.
 	Heading struct {
-		Prefixes []string     `parser:"( @('RECURSIVE' | 'PURE' | 'IMPURE' | 'ELEMENTAL' | 'MODULE')"`
+		Prefixes []string     `parser:"( @('RECURSIVE' | 'NON_RECURSIVE' | 'PURE' | 'IMPURE' | 'ELEMENTAL' | 'MODULE')"`
 		Type     *TypeSpec    `parser:"| @@ )*"`
 		Name     *Name        `parser:"Keyword @@"`
 		Length   *Length      `parser:"('*' @@)?"`

@@ -1,5 +1,5 @@
-// Package syntax parses one statement at a time. Fortran reserves no words and
-// ignores blanks, so a statement is first classified by its outline and its
+// Package syntax parses one statement at a time. Fortran reserves no words, and
+// fixed form ignores blanks, so a statement is first classified by its outline and its
 // keywords are marked; participle then matches its shape.
 package syntax
 
@@ -123,6 +123,9 @@ var (
 	data         = shape[Data]()
 	heading      = shape[Heading]()
 	use          = shape[Use]()
+	generic      = shape[Generic]()
+	guard        = shape[Guard]()
+	quietStop    = shape[QuietStop]()
 )
 
 // reject rewords an error of participle, whose own messages name Go types.
