@@ -7,6 +7,7 @@ import (
 	"github.com/restructure/restructure/corpus/internal/differential"
 	"github.com/restructure/restructure/corpus/internal/generate"
 	"github.com/restructure/restructure/corpus/internal/harness"
+	"github.com/restructure/restructure/corpus/internal/modern"
 	"github.com/restructure/restructure/corpus/internal/stress"
 )
 
@@ -64,5 +65,23 @@ func TestGeneratedPrograms(t *testing.T) {
 				t.Fatalf("to see all the failures: go run ./corpus/cmd/stress -lang %s -seed 1 -programs 156", language)
 			}
 		})
+	}
+}
+
+func TestGeneratedModernPrograms(t *testing.T) {
+	t.Parallel()
+	summary, err := modern.Run(campaign.Config{
+		Product: product, Language: modern.Language, Seed: 1, Count: 160, Jobs: 1,
+		Reproducers: harness.Dir(t.ArtifactDir()), StopAfter: 5, Log: t.Output(),
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if len(summary.Failed) > 0 {
+		t.Fatal("to shrink the failures: go run ./corpus/cmd/stress -lang f90 -seed 1 -programs 160")
+	}
+	// Changing nothing would give the right answers too.
+	if summary.Threaded < summary.Rewritten/3 {
+		t.Errorf("only %d of %d programs got threads", summary.Threaded, summary.Rewritten)
 	}
 }

@@ -4,6 +4,7 @@
 //
 //	go run ./corpus/cmd/stress -lang f77 -seed 1 -nests 20000
 //	go run ./corpus/cmd/stress -lang c -seed 1 -programs 25000
+//	go run ./corpus/cmd/stress -lang f90 -seed 1 -programs 20000
 package main
 
 import (
@@ -19,13 +20,14 @@ import (
 	"github.com/restructure/restructure/corpus/internal/differential"
 	"github.com/restructure/restructure/corpus/internal/generate"
 	"github.com/restructure/restructure/corpus/internal/harness"
+	"github.com/restructure/restructure/corpus/internal/modern"
 	"github.com/restructure/restructure/corpus/internal/stress"
 )
 
 func main() {
 	c := stress.Config{Config: campaign.Config{Log: os.Stdout}}
 	binary := flag.String("restructure", "", "the `binary` to test (default: build the checkout's)")
-	flag.StringVar((*string)(&c.Language), "lang", "f77", "the language: f77 or c")
+	flag.StringVar((*string)(&c.Language), "lang", "f77", "the language: f77 or c, or with -programs f90")
 	flag.BoolVar(&c.MIPS, "mips", false, "compile with the back end, and run under QEMU")
 	flag.Uint64Var(&c.Seed, "seed", 1, "the seed; with its number, it decides a nest or a program")
 	flag.IntVar(&c.First, "first", 0, "the number of the first nest or program")
@@ -43,21 +45,24 @@ func main() {
 	flag.Parse()
 	os.Setenv("RESTRUCTURE_CHECK", "1") // a malformed tree is fatal
 	debug.SetGCPercent(800)             // the interpreter makes much garbage, and keeps little
-	knownLanguage := c.Language == generate.Fortran || c.Language == generate.C
+	wholePrograms := *programs > 0
+	knownLanguage := c.Language == generate.Fortran || c.Language == generate.C ||
+		c.Language == modern.Language && wholePrograms
 	badCount := c.Count < 1 || c.First < 0 || *programs < 0
-	if !knownLanguage || badCount || *programs > 0 && c.MIPS || flag.NArg() > 0 {
+	if !knownLanguage || badCount || wholePrograms && c.MIPS || flag.NArg() > 0 {
 		flag.Usage()
 		os.Exit(2)
 	}
-	if generate.New(c.Language, c.Seed, 0, generate.Options{Idiom: c.Idiom}) == nil {
+	if !wholePrograms && generate.New(c.Language, c.Seed, 0, generate.Options{Idiom: c.Idiom}) == nil {
 		fmt.Fprintf(os.Stderr, "stress: no idiom of %s matches %q\n", c.Language, c.Idiom)
 		os.Exit(2)
 	}
-	wholePrograms := *programs > 0
 	if wholePrograms {
 		c.Count = *programs
 	}
 	switch {
+	case *show && c.Language == modern.Language:
+		fmt.Print(modern.Source(c.Config))
 	case *show && wholePrograms:
 		fmt.Print(differential.Source(c.Config))
 	case *show:
@@ -92,6 +97,10 @@ func run(c stress.Config, wholePrograms bool, binary string) error {
 }
 
 func test(c stress.Config, wholePrograms bool) (summary fmt.Stringer, failures int, err error) {
+	if c.Language == modern.Language {
+		s, err := modern.Run(c.Config)
+		return s, len(s.Failed), err
+	}
 	if wholePrograms {
 		s, err := differential.Run(c.Config)
 		return s, len(s.Failed), err
