@@ -110,7 +110,7 @@ func (s *scope) reference(name *syntax.Name) ir.Expr {
 
 func (s *scope) apply(e *syntax.Apply) ir.Expr {
 	if name, ok := e.Base.(*syntax.Name); ok {
-		if sym := s.lookup(name); sym.dims == nil && !(isSubstring(e) && sym.isVariable() && !sym.is(procedure)) {
+		if sym := s.lookup(name); !sym.isArray() && !(isSubstring(e) && sym.isVariable() && !sym.is(procedure)) {
 			defer func(outer bool) { s.comparing = outer }(s.comparing)
 			s.comparing = s.comparing && slices.Contains([]string{"LOC", "ABS", "MIN", "MAX"}, name.Key)
 			return s.functionCall(e, name, sym)

@@ -51,6 +51,8 @@ type symbol struct {
 	attrs     attrs
 	declared  *declaredType
 	dims      *deferred
+	// fixedType, if set, is the whole type of a name that a construct binds.
+	fixedType *ir.Type
 	// sharesDims is set if dims are those of a DIMENSION attribute.
 	sharesDims bool
 	// size is set for a derived type.
@@ -80,6 +82,10 @@ func (sym *symbol) is(any attrs) bool { return sym.attrs&any != 0 }
 // isVariable also holds for named constants and dummy procedures.
 func (sym *symbol) isVariable() bool {
 	return sym.function == nil && !sym.is(intrinsic|generic|namelist) && (!sym.is(procedure) || sym.is(dummy|pointer))
+}
+
+func (sym *symbol) isArray() bool {
+	return sym.dims != nil || sym.fixedType != nil && sym.fixedType.Kind == ir.Array
 }
 
 // scope is a unit, a BLOCK, or a construct that binds names.
@@ -217,6 +223,8 @@ func (s *scope) use(sym *symbol) *ir.Var {
 // typeRule returns the declared or the implicit type, or nil if there is neither.
 func (sym *symbol) typeRule() *declaredType {
 	switch {
+	case sym.fixedType != nil:
+		return &declaredType{base: sym.fixedType.Element()}
 	case sym.declared != nil:
 		return sym.declared
 	case sym.is(crayPointer):
@@ -238,7 +246,7 @@ func (sym *symbol) variable() *ir.Var {
 		if sym.is(pointer|pointee|foreign) && sym.v.Storage != nil {
 			sym.v.Storage.Class = ir.Indirect
 		}
-		sym.v.Optional = sym.is(optional | allocatable)
+		sym.v.Optional, sym.v.Omittable = sym.is(optional|allocatable), sym.is(optional)
 		sym.v.Allocatable, sym.v.Pointer, sym.v.Target = sym.is(allocatable), sym.is(pointer), sym.is(target)
 		sym.v.Reachable = sym.v.Reachable || sym.is(target)
 		sym.v.Unlistable = sym.v.Unlistable || sym.is(pointee|foreign|threadPrivate)
@@ -247,6 +255,9 @@ func (sym *symbol) variable() *ir.Var {
 }
 
 func (sym *symbol) fullType() *ir.Type {
+	if sym.fixedType != nil {
+		return sym.fixedType
+	}
 	t := sym.elementType()
 	if sym.is(procedure) {
 		return &ir.Type{Kind: ir.Function, Elem: t}

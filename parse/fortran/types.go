@@ -183,6 +183,9 @@ func (s *scope) declaredType(spec *syntax.TypeSpec) *declaredType {
 	return d
 }
 
+// typeOf returns the type that a guard, an ALLOCATE or a constructor names.
+func (s *scope) typeOf(spec *syntax.TypeSpec) *ir.Type { return s.complete(s.declaredType(spec)) }
+
 // settingOf returns the [ir.Type.Setting] of a type that the current statement spells.
 func (s *scope) settingOf(spelling syntax.Extent, hasConfigurableKind bool) string {
 	switch {

@@ -183,6 +183,8 @@ type (
 		Typed
 		Name, Spelling string
 		Args           []Expr
+		// Keywords, if not nil, has one entry for each of Args; see [Intrinsic.Keyword].
+		Keywords []string
 		// IsUsers marks a function of the program's that is known to be as pure. It may fail on other arguments.
 		IsUsers bool
 	}

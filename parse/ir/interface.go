@@ -10,6 +10,9 @@ type Interface struct {
 	// Pure procedures define nothing but their arguments, and do no input or output. They may read any global
 	// variable, and may stop the program.
 	Pure bool
+	// Simple procedures are pure, and read nothing but their arguments either.
+	Simple bool
+	BindC  bool
 }
 
 // CallForm says how a [Call] is written, where that is more than a name and a list.

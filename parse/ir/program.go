@@ -100,6 +100,8 @@ type ModuleUse struct {
 	Name string
 	// Source is the file that defines it, or nil if that is not in sight.
 	Source *Source
+	// Direct is set if the file itself names the module, in a USE or as the parent of a submodule.
+	Direct bool
 }
 
 // DebugLines is a treatment of the Fortran lines that have a D in column 1.
@@ -170,6 +172,9 @@ type Routine struct {
 	Pure bool
 	// Elemental routines may be applied to each element of arrays; see [Call].
 	Elemental bool
+	// BindC is set by BIND(C). Separate routines implement an interface with the prefix MODULE, which fixes
+	// their name and their arguments.
+	BindC, Separate bool
 	// Private routines can be called only from this file.
 	Private bool
 	// Escapes is set if the routine is used as a value in this file.
@@ -271,8 +276,14 @@ type Var struct {
 	Unlistable bool
 	// Optional dummy arguments and allocatable arrays may be absent.
 	Optional bool
+	// Omittable is the OPTIONAL attribute itself.
+	Omittable bool
 	// Allocatable, Pointer, Target and Contiguous are Fortran's attributes of those names.
 	Allocatable, Pointer, Target, Contiguous bool
+	// PointerClass says where a Fortran POINTER itself lives. Its Storage stands for the target, and is Indirect.
+	PointerClass Class
+	// Selector is what a name of ASSOCIATE or SELECT TYPE stands for.
+	Selector Expr
 	// Intent is that of a dummy argument. A pointer's is about its association, and not about its target.
 	Intent Intent
 	// Address is the pointer variable of a Cray pointee.
