@@ -183,7 +183,24 @@ func (s *settings) findCommands() error {
 			}
 		}
 	}
+	s.addUnnamed(listed, byFile)
 	return nil
+}
+
+// addUnnamed finds the commands of the Fortran files that are listed and are not inputs, for the sake of their modules.
+func (s *settings) addUnnamed(listed []string, byFile map[string][]gcc.Compilation) {
+	named := map[string]bool{}
+	for _, path := range s.paths {
+		named[canonical(path)] = true
+	}
+	for _, path := range listed {
+		if named[canonical(path)] || !(gcc.Args{}).KindOf(gcc.Operand(path)).IsFortran() {
+			continue
+		}
+		if c, err := commandOf(byFile[canonical(path)][0], path); err == nil {
+			s.commands[path], s.unnamed = c, append(s.unnamed, path)
+		}
+	}
 }
 
 func canonical(path string) string {

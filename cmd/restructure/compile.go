@@ -38,11 +38,11 @@ func (s *settings) addSchedules(report *report.Report, results []*transform.Resu
 	}
 	var readings []parse.Options
 	for _, result := range results {
-		reading, err := s.readingOf(result.File.Source.Path, result.File.Language)
+		recipe, err := s.recipeOf(result.File.Source.Path, result.File.Language)
 		if err != nil {
 			return err
 		}
-		readings = append(readings, reading)
+		readings = append(readings, recipe.Reading)
 	}
 	compiled, err := launch.CompileResults(results, readings, *s.native)
 	if err == nil {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/restructure/restructure/backend"
 	"github.com/restructure/restructure/cmd/internal/gcc"
+	"github.com/restructure/restructure/cmd/internal/modules"
 	"github.com/restructure/restructure/cmd/internal/sgi"
 	"github.com/restructure/restructure/parse"
 	"github.com/restructure/restructure/transform"
@@ -30,8 +31,11 @@ type settings struct {
 	// database is the value of -p, and commands holds, by path, how it compiles each input.
 	database string
 	commands map[string]command
-	// remarks are the warnings about it.
-	remarks []string
+	// unnamed lists its Fortran files that are not inputs, and remarks are the warnings about it.
+	unnamed, remarks []string
+	// modules finds the sources of Fortran modules. Unless the database names another, fortranCompiler checks them.
+	modules         *modules.Index
+	fortranCompiler []string
 	// native is set if the report is to tell what the back end makes of the loops.
 	native *backend.Options
 

@@ -90,9 +90,9 @@ func placeUnderFolder(path string) string {
 	return filepath.Base(path)
 }
 
-func (in input) load(stdin io.Reader) (*ir.Source, error) {
+func (s *settings) load(in input, stdin io.Reader) (*ir.Source, error) {
 	if in.path == standardInput {
 		return program.LoadFrom(stdin, "<stdin>")
 	}
-	return program.Load(in.path)
+	return s.modules.Load(in.path)
 }

@@ -20,18 +20,19 @@ import (
 // restructureAll reads the inputs as one program, prints their warnings, and decides what to do with their loops.
 func (s *settings) restructureAll(inputs []input, c console) ([]*transform.Result, error) {
 	io.WriteString(c.err, s.sgi.Remarks()+strings.Join(s.remarks, ""))
+	s.indexModules(s.paths, nil)
 	bar := program.NewBar(c.progress, "reading", len(inputs))
 	files, failures := program.Each(inputs, func(in input) (*ir.File, error) {
 		defer bar.Step()
-		source, err := in.load(c.in)
+		source, err := s.load(in, c.in)
 		if err != nil {
 			return nil, err
 		}
-		reading, err := s.readingOf(in.path, in.language)
+		recipe, err := s.recipeOf(in.path, in.language)
 		if err != nil {
 			return nil, err
 		}
-		file, err := parse.Read(source, in.language, reading)
+		file, err := parse.Read(source, in.language, recipe.Reading)
 		if err != nil {
 			return nil, err
 		}

@@ -18,6 +18,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/restructure/restructure/cmd/internal/gcc"
+	"github.com/restructure/restructure/cmd/internal/modules"
 	"github.com/restructure/restructure/cmd/internal/program"
 	"github.com/restructure/restructure/cmd/internal/sgi"
 	"github.com/restructure/restructure/cmd/internal/verify"
@@ -187,6 +188,7 @@ func (v *verifying) sortOperands(s *settings, paths []string, theirs gcc.Args, o
 
 // read parses the sources that can be restructured, and checks the selection against them.
 func (v *verifying) read(s *settings, c console) error {
+	s.indexModules(s.paths, v.Compilers[ir.Fortran])
 	sources, failures := program.Each(v.Sources, func(source verify.Source) (_ verify.Source, err error) {
 		if !source.Flags.KindOf(source.Operand).IsRead() {
 			return source, nil
@@ -195,7 +197,10 @@ func (v *verifying) read(s *settings, c console) error {
 		if err != nil {
 			return source, fmt.Errorf("%s: %w", source.Operand.Value, err)
 		}
-		text, err := program.Load(source.Operand.Value)
+		source.Reading.FindModule = s.modules.Finder(modules.Recipe{
+			Compiler: source.Compiler, Flags: source.Flags, Operand: source.Operand, Reading: source.Reading,
+		})
+		text, err := s.modules.Load(source.Operand.Value)
 		if err == nil {
 			source.File, err = parse.Read(text, source.Language, source.Reading)
 		}

@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/restructure/restructure/cmd/internal/gcc"
+	"github.com/restructure/restructure/cmd/internal/modules"
 	"github.com/restructure/restructure/parse/ir"
 )
 
@@ -97,6 +98,9 @@ func (s *session) compileAgain(u *unit, messages io.Writer) error {
 	}
 	u.object = filepath.Join(folder, u.stem()+".o")
 	u.flags = append(u.ownFlags(), gcc.Parse(append(u.quiet(), "-w", "-c", "-o", u.object))...)
+	if u.kind.IsFortran() {
+		u.flags = modules.Diverted(u.flags, folder)
+	}
 	if err := s.compileRestructured(u, messages); err != nil {
 		return err
 	}

@@ -26,15 +26,21 @@ func (s *session) compile(u *unit) error {
 			if err != nil {
 				return err
 			}
+			u.registerModules()
 			return s.finish(u)
 		}
+		u.result = nil
 		u.obstacle = fmt.Errorf("the compiler rejected the restructured file%s", firstError(messages.Bytes()))
 	}
 	err := s.execute(u.Compiler, append(slices.Clone(u.flags), u.operand).Words(), s.Err)
-	if err == nil && u.obstacle != nil && u.obstacle != errNothingLost {
+	if err != nil {
+		return err
+	}
+	u.registerModules()
+	if u.obstacle != nil && u.obstacle != errNothingLost {
 		s.warnUntouched(u)
 	}
-	return err
+	return nil
 }
 
 func (s *session) compileRestructured(u *unit, messages io.Writer) error {

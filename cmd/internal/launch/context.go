@@ -24,17 +24,18 @@ func (known contexts) around(u *unit, files []*ir.File, warnings io.Writer) []*i
 	if len(u.Context) == 0 {
 		return nil
 	}
-	return known.among(u, files, func() []string {
-		var paths []string
-		for _, pattern := range u.Context {
-			matches, _ := doublestar.FilepathGlob(pattern, doublestar.WithFilesOnly(), doublestar.WithNoFollow())
-			if len(matches) == 0 {
-				fmt.Fprintf(warnings, "restructure: warning: --context=%s matches no file\n", pattern)
-			}
-			paths = append(paths, matches...)
+	return known.among(u, files, func() []string { return u.contextPaths(warnings) })
+}
+
+func (r *Request) contextPaths(warnings io.Writer) (paths []string) {
+	for _, pattern := range r.Context {
+		matches, _ := doublestar.FilepathGlob(pattern, doublestar.WithFilesOnly(), doublestar.WithNoFollow())
+		if len(matches) == 0 {
+			fmt.Fprintf(warnings, "restructure: warning: --context=%s matches no file\n", pattern)
 		}
-		return paths
-	})
+		paths = append(paths, matches...)
+	}
+	return paths
 }
 
 // among returns those of the listed files that bear on files, read under u's flags.

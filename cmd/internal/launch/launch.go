@@ -17,6 +17,7 @@ import (
 
 	"github.com/restructure/restructure/backend"
 	"github.com/restructure/restructure/cmd/internal/gcc"
+	"github.com/restructure/restructure/cmd/internal/modules"
 	"github.com/restructure/restructure/cmd/internal/sgi"
 	"github.com/restructure/restructure/parse"
 	"github.com/restructure/restructure/transform"
@@ -39,6 +40,9 @@ type Request struct {
 	Deciding transform.Options
 	// Native is set if our back end is to compile the sources.
 	Native *backend.Options
+
+	// around finds modules among the files of Context, or those for the back end. It is nil if there are neither.
+	around *modules.Index
 }
 
 // Launcher runs requests.

@@ -57,6 +57,7 @@ func (s *session) compileNative(u *unit) error {
 	if err := s.listDependencies(u); err != nil {
 		return err
 	}
+	s.writeNativeModules(u)
 	return s.finish(u)
 }
 
@@ -73,10 +74,14 @@ func (s *session) listDependencies(u *unit) error {
 	if !u.flags.Has("-MT", "-MQ") {
 		words = append(words, "-MQ", cmp.Or(output, u.stem()+".o"))
 	}
-	flags := u.flags.Without("-c", "-S", "-o").Where(func(a gcc.Arg) bool {
+	return s.crossTool(u.Request, slices.Concat(u.frontEndFlags(), gcc.Parse(words), gcc.Args{u.operand}), s.Err)
+}
+
+// frontEndFlags returns those that the cross compiler needs to read a unit.
+func (u *unit) frontEndFlags() gcc.Args {
+	return u.flags.Without("-c", "-S", "-o").Where(func(a gcc.Arg) bool {
 		return !a.IsForLinker() && !strings.HasPrefix(a.Flag, "-march=")
 	})
-	return s.crossTool(u.Request, slices.Concat(flags, gcc.Parse(words), gcc.Args{u.operand}), s.Err)
 }
 
 // buildNative makes one module of all the sources, and links it in the place of the first.
@@ -156,12 +161,10 @@ func (s *session) generate(units []*unit) ([]byte, error) {
 }
 
 func (u *unit) readNative(stdin io.Reader) (file *ir.File, options parse.Options, err error) {
-	if options, err = u.flags.Without("-mabi=64", "-fno-strict-aliasing").Dialect(u.operand, []string{crossC}, u.Reading); err != nil {
+	if u.recipe, err = u.nativeRecipe(); err != nil {
 		return nil, options, err
 	}
-	if options, err = ReadingForMIPS(options, languageOf(u.kind)); err != nil {
-		return nil, options, err
-	}
+	options = u.recipe.Reading
 	var source *ir.Source
 	if u.path() == "-" {
 		source, err = program.LoadFrom(stdin, "<stdin>")
@@ -174,6 +177,7 @@ func (u *unit) readNative(stdin io.Reader) (file *ir.File, options parse.Options
 	if err == nil {
 		err = u.flags.CheckBackslashes(file)
 	}
+	u.source, u.file = source, file
 	return file, options, err
 }
 

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/restructure/restructure/cmd/internal/modules"
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/transform"
 )
@@ -58,6 +59,8 @@ type record struct {
 	Plan string
 	// Statements and Loops count the source's.
 	Statements, Loops int
+	// Modules identifies the module files that the compiler wrote, and Uses those that it read.
+	Modules, Uses modules.Digests `json:",omitempty"`
 }
 
 // newRecord describes a unit's object. One that is part of a program also names what it gives and takes.

@@ -125,6 +125,10 @@ func (f *refresher) restructureAgain(st *stale, known contexts) (*unit, error) {
 	if file == nil || !st.isMadeFrom(file) {
 		return nil, fmt.Errorf("%s has changed since", st.Source)
 	}
+	// A record of release 1 names no module files.
+	if err := st.checkModules(u); err != nil && len(st.Modules)+len(st.Uses) > 0 {
+		return nil, err
+	}
 	if f.sharesLocalData(st.record) {
 		u.Reading.SGI.LocalData = slices.Concat(u.Reading.SGI.LocalData, f.localData)
 		if file, err = guarded(u.read); err != nil {
@@ -144,6 +148,7 @@ func (f *refresher) restructureAgain(st *stale, known contexts) (*unit, error) {
 		return nil, u.obstacle
 	}
 	u.record, u.listings = newRecord(u, u.result, true), nil
+	u.record.Modules, u.record.Uses = st.Modules, u.recipe.Used(file)
 	if !f.sharesLocalData(st.record) {
 		u.record.Defines = st.Defines // which others rely on, and another release may spell in its own way
 	}

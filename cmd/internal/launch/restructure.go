@@ -16,7 +16,10 @@ import (
 // restructure decides about units, which are one program together with the files of --context.
 func (s *session) restructure(units []*unit, known contexts) error {
 	return s.await(func() {
-		files, failures := program.Each(units, func(u *unit) (*ir.File, error) { return guarded(u.read) })
+		for i, u := range units {
+			u.earlier = units[:i]
+		}
+		files, failures := program.Each(units, func(u *unit) (*ir.File, error) { return u.readOnce() })
 		var read []*unit
 		for i, u := range units {
 			u.obstacle = failures[i]

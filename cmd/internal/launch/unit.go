@@ -7,8 +7,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/restructure/restructure/cmd/internal/gcc"
+	"github.com/restructure/restructure/cmd/internal/modules"
 	"github.com/restructure/restructure/cmd/internal/program"
 	"github.com/restructure/restructure/cmd/internal/sgi"
 	"github.com/restructure/restructure/parse"
@@ -26,6 +28,16 @@ type unit struct {
 	object string
 	// linksUnread is set if the command also links a library whose symbols cannot be read.
 	linksUnread bool
+	// isSibling is set for a file that is only read, as the context of another.
+	isSibling bool
+	// earlier lists the sources that the same command compiles first, after all have been read.
+	earlier []*unit
+
+	// readOnce calls read, which sets the next three. The file's own source may have templates pasted in.
+	readOnce func() (*ir.File, error)
+	recipe   modules.Recipe
+	source   *ir.Source
+	file     *ir.File
 
 	// result is nil if the file is to be compiled untouched. Then obstacle says
 	// why, unless nobody would expect otherwise.
@@ -48,6 +60,14 @@ func newUnit(r *Request, operand gcc.Arg) *unit {
 	case u.kind == gcc.FreeForm:
 		u.flags = flags.Without("-fd-lines-as-comments")
 	}
+	u.readOnce = sync.OnceValues(func() (*ir.File, error) { return guarded(u.read) })
+	switch {
+	case r.around != nil:
+	case r.Native != nil:
+		r.around = u.nativeIndex()
+	case len(r.Context) > 0:
+		r.around = u.contextIndex()
+	}
 	return u
 }
 
@@ -67,7 +87,7 @@ func (u *unit) read() (*ir.File, error) {
 	if info, err := os.Stat(u.path()); u.path() == "-" || err == nil && !info.Mode().IsRegular() {
 		return nil, errors.New("only the compiler can read a stream")
 	}
-	options, err := u.flags.Dialect(u.operand, u.Compiler, u.Reading)
+	recipe, err := u.recipeOf()
 	if err != nil {
 		return nil, err
 	}
@@ -78,14 +98,15 @@ func (u *unit) read() (*ir.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	file, err := parse.Read(source, languageOf(u.kind), options)
+	file, err := parse.Read(source, languageOf(u.kind), recipe.Reading)
 	if err == nil {
 		err = u.flags.CheckBackslashes(file)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return u.withTemplates(file, options), nil
+	u.recipe, u.source, u.file = recipe, source, u.withTemplates(file, recipe.Reading)
+	return u.file, nil
 }
 
 // sibling returns another file of the program, under this unit's flags as far as they can apply.
@@ -94,7 +115,9 @@ func (u *unit) sibling(path string) *unit {
 	if languageOf(r.Args.KindOf(operand)) != languageOf(u.kind) {
 		r.Args = r.Args.Where(func(a gcc.Arg) bool { return !strings.HasPrefix(a.Flag, "-std=") && a.Flag != "-ansi" })
 	}
-	return newUnit(&r, operand)
+	other := newUnit(&r, operand)
+	other.isSibling = true
+	return other
 }
 
 // canRecord reports whether the unit becomes an object whose sections reach the linker.

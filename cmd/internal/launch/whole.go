@@ -187,6 +187,9 @@ func (w *wholeProgram) remember(key string) {
 func (w *wholeProgram) rebuild() error {
 	// An object whose folder is gone is right as it is.
 	leave := func(*member, error) error { return nil }
+	if err := inEachFolder(w.members, w.recallModules, leave); err != nil {
+		return err
+	}
 	if err := inEachFolder(w.members, w.read, leave); err != nil {
 		return err
 	}
@@ -220,16 +223,19 @@ func (w *wholeProgram) read(members []*member) error {
 	})
 }
 
-// sourceOf returns no file for a source that has changed or gone.
+// sourceOf returns no file for a source that has changed or gone, or whose module files have.
 func (w *wholeProgram) sourceOf(m *member) (*unit, *ir.File) {
+	var u *unit
 	if own := w.ownUnit(m); own != nil {
-		return newUnit(own.Request, own.operand), own.result.File
+		u = newUnit(own.Request, own.operand)
+		u.recipe, u.source, u.file = own.recipe, own.source, own.file
+	} else {
+		u, _, _ = w.reread(&m.remake)
 	}
-	u, file, _ := w.reread(&m.remake)
-	if file == nil || textDigest(file) != m.Text {
+	if u == nil || u.file == nil || textDigest(u.file) != m.Text || m.checkModules(u) != nil {
 		return nil, nil
 	}
-	return u, file
+	return u, u.file
 }
 
 // decide restructures the sources as one program, each under its own flags. It returns those whose plan changes.

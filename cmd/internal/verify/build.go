@@ -8,17 +8,21 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/restructure/restructure/cmd/internal/gcc"
 	"github.com/restructure/restructure/cmd/internal/libmp"
 	"github.com/restructure/restructure/cmd/internal/program"
+	"github.com/restructure/restructure/emit"
 	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/transform"
 )
 
 // profile is the purpose of a build.
@@ -67,10 +71,14 @@ type builder struct {
 	// hooks are the objects of src, and archives what follows the user's libraries.
 	hooks, archives []string
 	programs        int
+	// objects maps the path of each to the function that makes it once, and cores holds a token for each at work.
+	objects sync.Map
+	cores   chan struct{}
 }
 
 func newBuilder(ctx context.Context, request *Request, scratch string) (*builder, error) {
 	b := &builder{Request: request, ctx: ctx, folder: filepath.Join(scratch, "build"), linker: ir.C}
+	b.cores = make(chan struct{}, runtime.GOMAXPROCS(0))
 	if slices.ContainsFunc(b.Sources, func(s Source) bool { return s.Language == ir.Fortran }) {
 		b.linker = ir.Fortran
 	}
@@ -95,7 +103,7 @@ func newBuilder(ctx context.Context, request *Request, scratch string) (*builder
 		return nil, err
 	}
 	b.archives = []string{object + ".a"}
-	return b, b.execute([]string{"ar"}, "rcs", b.archives[0], object)
+	return b, b.execute("", []string{"ar"}, "rcs", b.archives[0], object)
 }
 
 // archer returns the path of the tool that tells ThreadSanitizer about OpenMP's barriers, or "".
@@ -106,14 +114,7 @@ func archer() string {
 
 func (b *builder) compileHook(text []byte, flags ...string) (string, error) {
 	flags = append(flags, "-w", "-fPIC", "-fopenmp")
-	return b.compile(compilation{compiler: b.Compilers[ir.C], flags: flags, operand: gcc.Operand("hook.c"), text: text})
-}
-
-var definesModule = regexp.MustCompile(`(?im)^[ \t0-9]*(?:sub)?module\b`)
-
-// mayDefineModule reports whether later sources may need this one to be compiled first.
-func (s Source) mayDefineModule() bool {
-	return s.Language == ir.Fortran && (s.File == nil || definesModule.Match(s.File.Source.Text))
+	return b.compile(&compilation{compiler: b.Compilers[ir.C], flags: flags, operand: gcc.Operand("hook.c"), text: text})
 }
 
 // compilation is one run of a compiler.
@@ -122,47 +123,51 @@ type compilation struct {
 	operand         gcc.Arg
 	// text is compiled in place of the operand, unless it is nil.
 	text []byte
-	// first is set if others may need the modules that it makes.
-	first bool
+	// isApart is set if it runs in the folder of its object, with the module files of those that it needs.
+	isApart bool
+	needs   []*compilation
+	// object runs it, once.
+	object func() (string, error)
 }
 
-func (b *builder) compilations(v *variant, p profile) (list []compilation) {
+func (b *builder) compilations(v *variant, p profile) (list []*compilation) {
 	for i, source := range b.Sources {
-		flags := b.flagsFor(source, v.texts[i] != nil, p)
-		if v.texts[i] != nil && !v.serial {
-			flags = append(flags, "-fopenmp")
+		c := &compilation{compiler: source.Compiler, operand: source.Operand, text: v.texts[i]}
+		c.flags, c.isApart = b.flagsFor(source, c.text != nil, p), b.runsApart(source)
+		if c.text != nil && !v.serial {
+			c.flags = append(c.flags, "-fopenmp")
+		} else if c.text == nil && c.isApart {
+			c.text = emit.NumberedSource(&transform.Result{File: source.File})
 		}
-		list = append(list, compilation{source.Compiler, flags, source.Operand, v.texts[i], source.mayDefineModule()})
+		c.object = sync.OnceValues(func() (string, error) { return b.compile(c) })
+		list = append(list, c)
+	}
+	for i, needs := range neededBy(b.Sources) {
+		for _, maker := range needs {
+			list[i].needs = append(list[i].needs, list[maker])
+		}
 	}
 	return list
 }
 
 func (b *builder) build(v *variant, p profile) (executable, error) {
-	list := b.compilations(v, p)
-	if err := b.compileAll(list); err != nil {
+	objects, err := b.compileAll(b.compilations(v, p))
+	if err != nil {
 		return executable{}, err
-	}
-	var objects []string
-	for _, c := range list {
-		objects = append(objects, b.objectOf(c))
 	}
 	return b.link(objects, p)
 }
 
-func (b *builder) compileAll(list []compilation) error {
-	var rest []compilation
-	listed := map[string]bool{}
+// compileAll starts every compilation at once. Each waits for those that it needs, and then for a core.
+func (b *builder) compileAll(list []*compilation) (objects []string, err error) {
 	for _, c := range list {
-		if object := b.objectOf(c); c.first {
-			if _, err := b.compile(c); err != nil {
-				return err
-			}
-		} else if !listed[object] {
-			rest, listed[object] = append(rest, c), true
-		}
+		go c.object()
 	}
-	_, failures := program.Each(rest, b.compile)
-	return cmp.Or(failures...)
+	for _, c := range list {
+		object, failure := c.object()
+		objects, err = append(objects, object), cmp.Or(err, failure)
+	}
+	return objects, err
 }
 
 // optimizedFlags returns the user's flags, with a level if they name none.
@@ -175,63 +180,89 @@ func (s Source) optimizedFlags() gcc.Args {
 
 func (b *builder) flagsFor(source Source, rewritten bool, p profile) []string {
 	flags := source.optimizedFlags()
-	home, ending := []string{"-iquote", filepath.Dir(source.Operand.Value)}, profileFlags[p]
+	home, ending := gcc.Parse([]string{"-iquote", filepath.Dir(source.Operand.Value)}), profileFlags[p]
 	if source.Language == ir.Fortran {
-		home[0], ending = "-I", slices.Concat(ending, []string{"-J", b.folder})
+		home = gcc.Parse([]string{"-I", filepath.Dir(source.Operand.Value)})
 		if p == compared && !source.Flags.Describe(source.Compiler, ir.Fortran).IsFlang() {
-			ending = append(ending, "-B"+b.folder+string(filepath.Separator))
+			ending = append(slices.Clone(ending), "-B"+b.folder+string(filepath.Separator))
 		}
 	}
-	if !rewritten {
-		return slices.Concat(flags.Words(), ending, []string{"-w"})
+	if rewritten {
+		// The writer has spelled out SAVE; the flag would also save each thread's own variables.
+		flags = flags.Without("-fno-automatic")
 	}
-	// The writer has spelled out SAVE; the flag would also save each thread's own variables.
-	return slices.Concat(home, flags.Without("-fno-automatic").Words(), ending, []string{"-w"})
+	if b.runsApart(source) {
+		here, _ := os.Getwd()
+		flags = slices.Concat(home, flags, gcc.Parse([]string{"-I."})).From(here)
+	} else if rewritten {
+		flags = slices.Concat(home, flags)
+	}
+	return slices.Concat(flags.Words(), ending, []string{"-w"})
 }
 
-func (b *builder) objectOf(c compilation) string {
-	key := sha256.Sum256(fmt.Appendf(nil, "%q %q %s", c.flags, c.operand.Value, c.text))
-	return filepath.Join(b.folder, fmt.Sprintf("%x", key[:10]), "object.o")
-}
-
-func (b *builder) compile(c compilation) (object string, err error) {
-	object = b.objectOf(c)
-	if _, err := os.Stat(object); err == nil {
-		return object, nil
-	}
-	if err := os.MkdirAll(filepath.Dir(object), 0o777); err != nil {
+func (b *builder) compile(c *compilation) (string, error) {
+	given, err := moduleFiles(c.needs)
+	if err != nil {
 		return "", err
 	}
-	path := c.operand.Value
-	if c.text != nil {
-		path = filepath.Join(filepath.Dir(object), filepath.Base(path))
-		if err := os.WriteFile(path, c.text, 0o666); err != nil {
-			return "", err
-		}
-	} else if strings.HasPrefix(path, "@") {
-		path = "./" + path
+	key := sha256.New()
+	fmt.Fprintf(key, "%q %q %s", c.flags, c.operand.Value, c.text)
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		key.Write(given[name])
 	}
-	c.operand.Words = []string{path}
-	return object, b.execute(c.compiler, slices.Concat(c.flags, []string{"-c", "-o", object}, gcc.Args{c.operand}.Words())...)
+	object := filepath.Join(b.folder, fmt.Sprintf("%.10x", key.Sum(nil)), "object.o")
+	once, _ := b.objects.LoadOrStore(object, sync.OnceValue(func() error { return b.runCompiler(c, given, object) }))
+	return object, once.(func() error)()
+}
+
+// runCompiler makes an object, beside which it first puts some files.
+func (b *builder) runCompiler(c *compilation, files map[string][]byte, object string) error {
+	b.cores <- struct{}{}
+	defer func() { <-b.cores }()
+	folder, operand := filepath.Dir(object), c.operand
+	operand.Words = []string{operand.Value}
+	if name := filepath.Base(operand.Value); c.text != nil {
+		files[name], operand.Words[0] = c.text, filepath.Join(folder, name)
+	} else if strings.HasPrefix(operand.Value, "@") {
+		operand.Words[0] = "./" + operand.Value
+	}
+	if err := os.MkdirAll(folder, 0o777); err != nil {
+		return err
+	}
+	for name, text := range files {
+		if err := os.WriteFile(filepath.Join(folder, name), text, 0o666); err != nil {
+			return err
+		}
+	}
+	if !c.isApart {
+		folder = ""
+	}
+	return b.execute(folder, c.compiler, slices.Concat(c.flags, []string{"-c", "-o", object}, gcc.Args{operand}.Words())...)
 }
 
 func (b *builder) link(objects []string, p profile) (executable, error) {
 	b.programs++
 	made := executable{filepath.Join(b.folder, fmt.Sprint("program", b.programs)), p}
-	runtime := append(slices.Clone(b.hooks), "-fopenmp", "-ldl")
+	libraries := append(slices.Clone(b.hooks), "-fopenmp", "-ldl")
 	if p == sanitized {
 		folder := filepath.Dir(archer())
-		runtime = []string{"-fsanitize=thread", "-L" + folder, "-Wl,-rpath," + folder, "-lomp"}
+		libraries = []string{"-fsanitize=thread", "-L" + folder, "-Wl,-rpath," + folder, "-lomp"}
 	}
 	// Flags such as -pthread and --coverage mean something to the link as well.
 	first := slices.IndexFunc(b.Sources, func(s Source) bool { return s.Language == b.linker })
 	flags := b.Sources[first].Flags.Without("-fopenmp").Words()
-	args := slices.Concat(flags, objects, b.Libraries, b.archives, runtime, []string{"-w", "-lm", "-o", made.path})
-	return made, b.execute(b.Sources[first].Compiler, args...)
+	args := slices.Concat(flags, objects, b.Libraries, b.archives, libraries, []string{"-w", "-lm", "-o", made.path})
+	return made, b.execute("", b.Sources[first].Compiler, args...)
 }
 
-func (b *builder) execute(tool []string, args ...string) error {
-	command := exec.CommandContext(b.ctx, tool[0], slices.Concat(tool[1:], args)...)
+// execute runs a tool in a folder, or in the working directory if that is "".
+func (b *builder) execute(folder string, tool []string, args ...string) error {
+	path := tool[0]
+	if filepath.Base(path) != path {
+		path, _ = filepath.Abs(path)
+	}
+	command := exec.CommandContext(b.ctx, path, slices.Concat(tool[1:], args)...)
+	command.Dir = folder
 	messages, err := command.CombinedOutput()
 	if _, ran := errors.AsType[*exec.ExitError](err); ran {
 		return &rejection{tool[0], string(bytes.TrimSpace(messages))}

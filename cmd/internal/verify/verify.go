@@ -119,7 +119,7 @@ func (s *session) verify() error {
 	for _, c := range checks {
 		ahead = append(ahead, s.builder.compilations(c.variant, c.profile)...)
 	}
-	_ = s.builder.compileAll(ahead) // the step that needs an object reports its failure
+	_, _ = s.builder.compileAll(ahead) // the step that needs an object reports its failure
 	for _, c := range checks {
 		if err := s.perform(c, original); err != nil {
 			return err
