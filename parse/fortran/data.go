@@ -59,7 +59,7 @@ func (s *scope) initializeEntity(sym *symbol, entity *syntax.Entity) {
 	}
 	value := s.expr(entity.Value)
 	f := &dataFiller{scope: s, runs: []dataRun{{value, math.MaxInt64, isBOZ(entity.Value)}}}
-	if aggregate, ok := value.(*ir.Aggregate); ok && aggregate.T.Size > 0 {
+	if aggregate, ok := value.(*ir.Aggregate); ok && aggregate.T.Kind == ir.Array && aggregate.T.Size > 0 {
 		f.runs = nil
 		for _, item := range aggregate.Items {
 			f.runs = append(f.runs, dataRun{value: item, count: 1})
@@ -110,7 +110,7 @@ func (f *dataFiller) fill(object ir.Expr) {
 		f.unroll(loop)
 		return
 	}
-	if section, ok := object.(*ir.Index); ok && rankOf(section) > 0 {
+	if section, ok := object.(*ir.Index); ok && rankOf(section.Subs...) > 0 {
 		f.fillSection(section)
 		return
 	}
@@ -218,6 +218,8 @@ func rootVar(e ir.Expr) *ir.Var {
 	case *ir.Index:
 		return rootVar(e.Base)
 	case *ir.Substring:
+		return rootVar(e.Base)
+	case *ir.Member:
 		return rootVar(e.Base)
 	}
 	return nil
