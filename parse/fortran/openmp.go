@@ -84,10 +84,11 @@ func (b *builder) construct(stmt *syntax.Statement, d *syntax.Directive) *ir.Ope
 	case "do", "simd", "taskloop", "distribute", "loop":
 		c.governs, b.needsLoop = 1, stmt
 	case "atomic":
-		if c.governs = 1; hasClause(d, "capture") {
-			c.governs = 2
+		if !b.endsNext(name) {
+			c.governs = 1
 		}
-	case "barrier", "flush", "taskwait", "taskyield", "update", "enterdata", "exitdata", "cancel", "cancellationpoint":
+	case "barrier", "flush", "taskwait", "taskyield", "update", "enterdata", "exitdata", "cancel", "cancellationpoint",
+		"depobj", "scan", "error", "nothing":
 		b.add(node)
 		return node
 	case "ordered":
@@ -96,8 +97,52 @@ func (b *builder) construct(stmt *syntax.Statement, d *syntax.Directive) *ir.Ope
 			return node
 		}
 	}
+	if c.governs == 0 && b.governsBlock(name) {
+		c.governs = 1
+	}
 	b.push(c)
 	return node
+}
+
+// laterDirectives yields the OpenMP directives below the current statement.
+func (b *builder) laterDirectives(yield func(*syntax.Directive) bool) {
+	for _, stmt := range b.rest {
+		if d, ok := stmt.Shape.(*syntax.Directive); ok && !yield(d) {
+			return
+		}
+	}
+}
+
+// endsNext reports whether the next directive closes a construct of that name.
+func (b *builder) endsNext(name string) bool {
+	for d := range b.laterDirectives {
+		return d.End && constructName(d) == name
+	}
+	return false
+}
+
+// governsBlock reports whether a construct ends with the BLOCK that follows, which makes its END optional.
+// Older code has more statements after the BLOCK, and then an END for each such construct.
+func (b *builder) governsBlock(name string) bool {
+	if len(b.rest) == 0 || b.rest[0].Keyword != "BLOCK" || b.stmt.Kind == card.SGI || strings.Contains(name, "section") {
+		return false
+	}
+	unended := 1
+	for _, c := range b.open {
+		if node, ok := c.node.(*ir.OpenMP); ok && node.Construct == name {
+			unended++
+		}
+	}
+	for d := range b.laterDirectives {
+		switch {
+		case constructName(d) != name:
+		case d.End:
+			unended--
+		default:
+			unended++
+		}
+	}
+	return unended > 0
 }
 
 // previous returns the statement before the current one.

@@ -131,7 +131,7 @@ func (b *builder) hollerithCount() int {
 	}
 	last := before[len(before)-1]
 	inFormat := b.current.Label != 0 && bytes.HasPrefix(before, []byte("FORMAT("))
-	if !inFormat && strings.IndexByte("(,=/.+-<>[", last) < 0 && (last != '*' || !b.sawSlash) {
+	if !inFormat && strings.IndexByte("(),=/.+-<>[", last) < 0 && (last != '*' || !b.sawSlash) {
 		return 0
 	}
 	count, _ := strconv.Atoi(string(b.code[len(before):]))

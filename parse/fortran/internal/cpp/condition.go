@@ -20,13 +20,13 @@ func lazyRegexp(pattern string) func() *regexp.Regexp {
 
 // evaluate returns the truth of the expression of an #if.
 func (p *Preprocessor) evaluate(text string, at ir.Span) bool {
-	text = definedTest().ReplaceAllStringFunc(text, func(test string) string {
+	text = definedTest().ReplaceAllStringFunc(p.expandText(text, at), func(test string) string {
 		if names := definedTest().FindStringSubmatch(test); p.macros[names[1]+names[2]] != nil {
 			return " 1 "
 		}
 		return " 0 "
 	})
-	return ppexpr.Evaluate(&condition{tokens: conditionToken().FindAllString(p.expandText(text, at), -1), at: at})
+	return ppexpr.Evaluate(&condition{tokens: conditionToken().FindAllString(text, -1), at: at})
 }
 
 // condition feeds the tokens of an #if to its evaluator.

@@ -1,6 +1,7 @@
 package cpp
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/restructure/restructure/parse/fortran/internal/bail"
@@ -19,17 +20,22 @@ type Preprocessor struct {
 	// if it is moved: #define, #undef, #include and __LINE__.
 	Anchors []int
 
-	finder   *include.Finder
-	emit     func(*Line)
-	macros   map[string]*Macro
+	finder *include.Finder
+	emit   func(*Line)
+	macros map[string]*Macro
+	// pushed holds what push_macro saved; nil stands for no definition.
+	pushed   map[string][]*Macro
 	group    *Group
 	expanded int
+	// initials marks the first characters of Names.
+	initials [256]bool
 }
 
 // New returns a preprocessor that calls emit on each line. A directive becomes
 // an empty line. Predefined holds the compiler's #define lines, if it was asked.
 func New(finder *include.Finder, predefined string, emit func(*Line)) *Preprocessor {
-	p := &Preprocessor{Names: map[string]bool{}, finder: finder, emit: emit, macros: map[string]*Macro{}}
+	p := &Preprocessor{Names: map[string]bool{}, finder: finder, emit: emit, macros: map[string]*Macro{},
+		pushed: map[string][]*Macro{}}
 	for _, definition := range definitionsIn(predefined) {
 		p.Define(definition, "")
 	}
@@ -63,7 +69,9 @@ type fileReader struct {
 func (p *Preprocessor) Read(source *ir.Source) {
 	f := &fileReader{Preprocessor: p, input: newInput(source)}
 	for f.input.more() {
-		f.readLine()
+		if !f.passPlainLine() {
+			f.readLine()
+		}
 	}
 	if len(f.choices) > 0 {
 		bail.Fatal(f.choices[len(f.choices)-1].opening, "this #if has no #endif")
@@ -74,12 +82,28 @@ func (f *fileReader) active() bool {
 	return len(f.choices) == 0 || f.choices[len(f.choices)-1].active
 }
 
+// passPlainLine emits the next line as it stands, if it is one of the many that preprocessing leaves alone.
+func (f *fileReader) passPlainLine() bool {
+	ahead := *f.input
+	line := ahead.next()
+	if !isWholeLine(line.Text) || f.active() && f.mentionsMacro(line.Text) {
+		return false
+	}
+	if !f.active() {
+		line.Text = nil
+	}
+	line.Group, *f.input = f.group, ahead
+	f.emit(&line)
+	return true
+}
+
 func (f *fileReader) readLine() {
 	line := Line{Span: ir.Span{Source: f.input.source, Start: f.input.offset}, Group: f.group}
 	chars := f.input.logical()
 	isDirective := len(chars) > 0 && chars[0].value == '#'
 	if !isDirective && f.active() {
 		line.chars = (&expander{Preprocessor: f.Preprocessor, source: line.Source, input: f.input}).expand(chars)
+		line.chars = slices.DeleteFunc(line.chars, func(c char) bool { return c.value == seam[0] })
 		line.Text = textOf(line.chars)
 	}
 	line.End = f.input.offset
@@ -102,9 +126,9 @@ func (f *fileReader) directive(name, rest string, at ir.Span) {
 	case "if", "ifdef", "ifndef":
 		f.openGroup(at)
 		f.arm(testOf(name, rest), at)
-	case "elif":
+	case "elif", "elifdef", "elifndef":
 		f.top(name, at)
-		f.arm(rest, at)
+		f.arm(testOf(strings.TrimPrefix(name, "el"), rest), at)
 	case "else":
 		c := f.top(name, at)
 		c.active, c.decided, c.sawElse = !c.decided, true, true
@@ -139,9 +163,28 @@ func (f *fileReader) command(name, rest string, at ir.Span) {
 		bail.Fatal(at, "#error %s", rest)
 	case "warning":
 		f.Warnings = append(f.Warnings, &ir.Diagnostic{Span: at, Warning: true, Message: "#warning " + rest})
-	case "", "line", "pragma", "ident":
+	case "pragma":
+		f.pragma(rest, at)
+	case "", "line", "ident", "sccs", "assert", "unassert":
 	default:
 		bail.Fatal(at, "#%s is not a preprocessor directive", name)
+	}
+}
+
+var macroPragma = lazyRegexp(`^(push|pop)_macro\s*\(\s*"(\w+)"`)
+
+// pragma obeys push_macro and pop_macro, which save a definition and bring it back.
+func (p *Preprocessor) pragma(text string, at ir.Span) {
+	match := macroPragma().FindStringSubmatch(text)
+	if match == nil {
+		return
+	}
+	p.anchor(at)
+	name := match[2]
+	if stack := p.pushed[name]; match[1] == "push" {
+		p.pushed[name] = append(stack, p.macros[name])
+	} else if top := len(stack) - 1; top >= 0 {
+		p.macros[name], p.pushed[name] = stack[top], stack[:top]
 	}
 }
 
@@ -159,7 +202,7 @@ func (f *fileReader) headerName(text string, at ir.Span) string {
 }
 
 func (p *Preprocessor) expandText(text string, at ir.Span) string {
-	e := expander{Preprocessor: p, source: at.Source}
+	e := expander{Preprocessor: p, source: at.Source, inDirective: true}
 	return string(textOf(e.expand(charsOf(text, at.Start, nil))))
 }
 

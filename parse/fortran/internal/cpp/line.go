@@ -81,6 +81,11 @@ func (in *input) next() Line {
 	return Line{Span: ir.Span{Source: in.source, Start: start, End: in.offset}, Text: bytes.TrimRight(text, "\r")}
 }
 
+// isWholeLine reports whether a physical line is no directive, and holds nothing that joins it to the next.
+func isWholeLine(text []byte) bool {
+	return (len(text) == 0 || text[0] != '#') && bytes.IndexByte(text, '\\') < 0 && !bytes.Contains(text, []byte("/*"))
+}
+
 // spliced reads a line, and those that backslashes join to it.
 func (in *input) spliced() []char {
 	var chars []char
@@ -97,7 +102,7 @@ func (in *input) spliced() []char {
 	return chars
 }
 
-// seam stands for a comment in a directive. In a macro it ends a name and then
+// seam stands for a comment. It ends a name and then
 // vanishes, which is how traditional C pastes names together.
 const seam = "\x00"
 
@@ -107,9 +112,8 @@ func (in *input) logical() []char {
 	kept := make([]char, 0, len(rest))
 	for len(rest) > 0 {
 		if startsWith(rest, '/', '*') {
-			if rest = in.skipComment(rest[2:]); len(kept) > 0 && kept[0].value == '#' {
-				kept = append(kept, char{value: seam[0]})
-			}
+			kept = append(kept, char{value: seam[0], offset: rest[0].offset})
+			rest = in.skipComment(rest[2:])
 			continue
 		}
 		n := max(quoted(rest), 1)

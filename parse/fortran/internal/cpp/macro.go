@@ -39,7 +39,7 @@ func (p *Preprocessor) define(text string, at ir.Span) {
 	}
 	macro.body = trim(rest)
 	p.macros[name] = macro
-	p.Names[name] = true
+	p.Names[name], p.initials[name[0]] = true, true
 }
 
 func isNameStart(c byte) bool { return c == '_' || 'a' <= c|0x20 && c|0x20 <= 'z' }
@@ -51,6 +51,23 @@ func cutName(text string) (name, rest string) {
 		n++
 	}
 	return text[:n], text[n:]
+}
+
+// mentionsMacro also looks inside strings, where no macro is replaced.
+func (p *Preprocessor) mentionsMacro(text []byte) bool {
+	for i := 0; i < len(text); i++ {
+		if !isNameStart(text[i]) {
+			continue
+		}
+		start := i
+		for i < len(text) && (isNameStart(text[i]) || isDigit(text[i])) {
+			i++
+		}
+		if p.initials[text[start]] && p.macros[string(text[start:i])] != nil {
+			return true
+		}
+	}
+	return false
 }
 
 // substitute puts the arguments into the body, inside strings too.
@@ -78,6 +95,8 @@ type expander struct {
 	pending []char
 	// input, if not nil, supplies more lines to an unfinished argument list.
 	input *input
+	// inDirective keeps the operand of "defined" from being replaced.
+	inDirective bool
 }
 
 func (e *expander) push(chars []char) {
@@ -105,7 +124,8 @@ func (e *expander) take(out []char) []char {
 	out = append(out, first)
 	switch {
 	case isNameStart(first.value):
-		for isNameStart(e.peek()) || isDigit(e.peek()) {
+		// The end of an expansion ends a name.
+		for (isNameStart(e.peek()) || isDigit(e.peek())) && e.pending[len(e.pending)-1].call == first.call {
 			out = append(out, e.pop())
 		}
 	case first.value == '\'' || first.value == '"':
@@ -123,10 +143,15 @@ func (e *expander) take(out []char) []char {
 func (e *expander) expand(line []char) []char {
 	e.push(line)
 	out := make([]char, 0, len(line))
-	for len(e.pending) > 0 {
+	for isTested := false; len(e.pending) > 0; {
 		start := len(out)
-		if out = e.take(out); isNameStart(out[start].value) && e.replace(out[start:]) {
-			out = out[:start]
+		if out = e.take(out); isNameStart(out[start].value) {
+			name := out[start:]
+			if !isTested && e.replace(name) {
+				out = out[:start]
+			} else {
+				isTested = e.inDirective && string(textOf(name)) == "defined"
+			}
 		}
 		if len(out)+len(e.pending) > len(line)+maxLineBytes {
 			bail.Fatal(e.spanOf(line[0]), "macro expansion exceeds the limit of %d MiB a line", maxLineBytes>>20)

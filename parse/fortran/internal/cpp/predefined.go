@@ -13,7 +13,8 @@ const usual = `_OPENMP 201511,_REENTRANT 1,__GFORTRAN__ 1,_LANGUAGE_FORTRAN 1,` 
 	`__GFC_INT_8__ 1,__GFC_INT_16__ 1,__GFC_REAL_10__ 1,__GFC_REAL_16__ 1`
 
 // unlisted are the macros that a compiler leaves out of its list. The clock would make runs differ.
-const unlisted = `__FILE__,__LINE__,__DATE__ "??? ?? ????",__TIME__ "??:??:??"`
+const unlisted = `__FILE__,__LINE__,__DATE__ "??? ?? ????",__TIME__ "??:??:??",` +
+	`__TIMESTAMP__ "??? ??? ?? ??:??:?? ????"`
 
 // definitionsIn returns the macros of a compiler's list, or the usual ones if there is no list.
 func definitionsIn(list string) (definitions []string) {

@@ -28,7 +28,7 @@ type Clause struct {
 var constructWords = map[string]string{
 	"": "parallel do simd sections section single workshare master masked critical atomic ordered barrier " +
 		"flush taskloop taskgroup taskwait taskyield task target teams distribute loop scope threadprivate " +
-		"declare requires cancellationpoint cancel",
+		"declare requires cancellationpoint cancel depobj scan error nothing",
 	"parallel":   "do sections workshare master masked loop",
 	"do":         "simd",
 	"master":     "taskloop",
@@ -39,7 +39,8 @@ var constructWords = map[string]string{
 	"distribute": "parallel simd",
 }
 
-var bareClauses = []string{"NOWAIT", "ORDERED", "UNTIED", "MERGEABLE", "NOGROUP", "READ", "WRITE", "UPDATE", "CAPTURE", "SEQ_CST"}
+var bareClauses = []string{"NOWAIT", "ORDERED", "UNTIED", "MERGEABLE", "NOGROUP", "READ", "WRITE", "UPDATE", "CAPTURE",
+	"SEQ_CST", "ACQ_REL", "ACQUIRE", "RELEASE", "RELAXED", "COMPARE", "WEAK", "THREADS", "PARALLEL", "SECTIONS", "TASKGROUP", "DO"}
 
 func (p *parser) directive() {
 	s := p.statement
@@ -100,19 +101,21 @@ func (p *parser) clauseOperands(c *Clause, inside Extent) {
 	if c.Name == "schedule" || c.Name == "dist_schedule" {
 		separator = ","
 	}
-	before, after := inside, Extent{inside.To, inside.To}
-	if i := outerIndex(p.code[inside.From:inside.To], separator); i >= 0 {
-		before.To, after.From = inside.From+i, inside.From+i+1
+	before, after := p.cut(inside, separator)
+	if _, kind := p.cut(inside, ":"); separator == "," && kind.From < kind.To {
+		// Modifiers stand before the kind of a schedule.
+		before, after = p.cut(kind, separator)
+		before.From = inside.From
 	}
 	switch c.Name {
-	case "schedule", "dist_schedule", "default", "proc_bind", "defaultmap", "order", "bind":
+	case "schedule", "dist_schedule", "default", "proc_bind", "defaultmap", "order", "bind", "at", "severity", "fail", "update":
 		c.Modifier = strings.ToLower(p.code[before.From:before.To])
 		if separator == "," {
 			c.Arg = p.clauseExpr(after)
 		}
 		return
 	case "linear", "aligned":
-		c.Members, c.Arg = p.part(before, members).(*Members).Members, p.clauseExpr(after)
+		c.Members, c.Arg = p.clauseMembers(before), p.clauseExpr(after)
 		return
 	}
 	if before != inside {
@@ -120,13 +123,33 @@ func (p *parser) clauseOperands(c *Clause, inside Extent) {
 	}
 	switch c.Name {
 	case "if", "final", "num_threads", "collapse", "ordered", "safelen", "simdlen", "priority",
-		"grainsize", "num_tasks", "num_teams", "thread_limit", "device", "hint", "filter":
+		"grainsize", "num_tasks", "num_teams", "thread_limit", "device", "hint", "filter", "message":
 		c.Arg = p.clauseExpr(inside)
 	default:
 		if c.Modifier != "sink" && p.code[inside.From:inside.To] != "SOURCE" {
-			c.Members = p.part(inside, members).(*Members).Members
+			c.Members = p.clauseMembers(inside)
 		}
 	}
+}
+
+// cut divides a part at its first mark outside parentheses. If there is none, after is empty.
+func (p *parser) cut(part Extent, mark string) (before, after Extent) {
+	i := outerIndex(p.code[part.From:part.To], mark)
+	if i < 0 {
+		return part, Extent{part.To, part.To}
+	}
+	return Extent{part.From, part.From + i}, Extent{part.From + i + len(mark), part.To}
+}
+
+// clauseMembers lets a variable stand for its components.
+func (p *parser) clauseMembers(rest Extent) (list []*Member) {
+	for rest.From < rest.To {
+		var item Extent
+		item, rest = p.cut(rest, ",")
+		variable, _ := p.cut(item, "%")
+		list = append(list, p.part(variable, members).(*Members).Members...)
+	}
+	return list
 }
 
 func (p *parser) part(extent Extent, parse func(*parser)) any {
