@@ -103,7 +103,8 @@ func (s *splitter) parse(context syntax.Context, opening *syntax.Statement, clos
 func mayShapeUnit(stmt *card.Statement) bool {
 	starts := func(word string) bool { return strings.HasPrefix(stmt.Code, word) }
 	return stmt.Kind == card.Plain && !starts("ENDIF") && !starts("ENDDO") &&
-		(starts("END") || starts("ENTRY") || starts("CONTAINS") || starts("INTERFACE") || starts("ABSTRACT"))
+		(starts("END") || starts("ENTRY") || starts("CONTAINS") || starts("INTERFACE") || starts("ABSTRACT") ||
+			starts("TYPE") && !starts("TYPE("))
 }
 
 func (s *splitter) unit(context syntax.Context) *unit {
