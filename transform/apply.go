@@ -217,7 +217,7 @@ func (p *planner) canWrite(s ir.Stmt) bool {
 	}
 	switch s := s.(type) {
 	case *ir.Opaque:
-		return false
+		return s.Action != ir.Unmodelled && s.HasText()
 	case *ir.Block:
 		isStatic := func(v *ir.Var) bool { return v.Storage == nil || v.Storage.Class != ir.Automatic }
 		return !slices.ContainsFunc(s.Locals, isStatic)

@@ -94,6 +94,7 @@ func (b *builder) statementNode() ir.Node {
 }
 
 func (b *builder) statement(stmt *syntax.Statement) {
+	b.noteNames(stmt)
 	switch {
 	case stmt.Keyword == syntax.DirectiveKeyword:
 		b.directive(stmt)

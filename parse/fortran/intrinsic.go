@@ -14,10 +14,13 @@ type intrinsicCall struct {
 	*scope
 	*intrinsicEntry
 	syntax *syntax.Apply
-	args   []ir.Expr
+	// args are in the order of the dummies. written holds their syntax, and keywords is as for an [ir.Intrinsic].
+	args     []ir.Expr
+	written  []syntax.Expr
+	keywords []string
 	// kind is the KIND argument, or nil.
 	kind syntax.Expr
-	// outOfOrder is set if a keyword may have moved an argument.
+	// outOfOrder is set if some keyword is not understood.
 	outOfOrder bool
 }
 
@@ -37,7 +40,9 @@ func (s *scope) intrinsic(e *syntax.Apply, sym *symbol, entry *intrinsicEntry) i
 		}
 		return call
 	}
-	c.lowerArguments()
+	if c.lowerArguments(); len(c.args) < entry.least {
+		s.fail(e, "intrinsic %s lacks an argument", sym.name)
+	}
 	if value, ok := c.fold(); ok && s.folding {
 		return &ir.IntConst{Typed: s.typed(e, c.resultElement()), Value: value}
 	}
@@ -49,44 +54,52 @@ func (s *scope) intrinsic(e *syntax.Apply, sym *symbol, entry *intrinsicEntry) i
 	return c.build(t)
 }
 
+// lowerArguments puts the arguments in the order of the function's dummies.
 func (c *intrinsicCall) lowerArguments() {
+	type argument struct {
+		place  int
+		syntax syntax.Expr
+		value  ir.Expr
+	}
+	dummies := ir.DummiesOf(c.name)
+	var list []argument
+	skipped := 0
 	for i, arg := range c.syntax.Args {
-		isKind := i+1 == c.kindPosition
-		if named, ok := arg.(*syntax.Named); ok {
-			arg, isKind = named.Value, named.Name.Key == "KIND" && c.kindPosition > 0
-			c.outOfOrder = c.outOfOrder || !c.isInPlace(named.Name.Key, i)
+		place, named := i+skipped, isNamed(arg)
+		if named {
+			keyword := strings.ToLower(arg.(*syntax.Named).Name.Key)
+			arg, place = arg.(*syntax.Named).Value, slices.Index(dummies, keyword)
+			if place < 0 && keyword == "kind" {
+				place = c.kindPosition - 1
+			} else if place < 0 && len(c.syntax.Args) == 1 {
+				place = 0
+			}
+			c.outOfOrder = c.outOfOrder || place < 0
 		}
-		if isKind {
-			c.kind = arg
+		if place+1 == c.kindPosition && place > 0 {
+			if c.kind = arg; c.class == "convert" {
+				continue
+			}
 		}
-		if !isKind || c.class != "convert" || i == 0 {
-			c.args = append(c.args, c.expr(arg))
+		value := c.expr(arg)
+		if !named && place+1 < len(dummies) && dummies[place] == "dim" && elementOf(value).Kind == ir.Logical {
+			place, skipped = place+1, 1 // SUM(A, A > 0)
+		}
+		list = append(list, argument{place, arg, value})
+	}
+	slices.SortStableFunc(list, func(a, b argument) int { return a.place - b.place })
+	for i, arg := range list {
+		c.args, c.written = append(c.args, arg.value), append(c.written, arg.syntax)
+		if arg.place != i && 0 <= arg.place && arg.place < len(dummies) {
+			c.keywords = append(append(c.keywords, make([]string, i-len(c.keywords))...), dummies[arg.place])
 		}
 	}
+	c.outOfOrder = c.outOfOrder || len(list) > 0 && list[0].place != 0 && c.name != "selected_real_kind"
 }
 
-// isInPlace reports whether the argument with a keyword would mean the same without it.
-// arrayKeywords name the arguments of the functions that may need a temporary, in their order.
-var arrayKeywords = map[string][]string{
-	"cshift": {"ARRAY", "SHIFT", "DIM"}, "eoshift": {"ARRAY", "SHIFT", "BOUNDARY", "DIM"},
-	"spread": {"SOURCE", "DIM", "NCOPIES"}, "reshape": {"SOURCE", "SHAPE", "PAD", "ORDER"},
-	"pack": {"ARRAY", "MASK", "VECTOR"}, "unpack": {"VECTOR", "MASK", "FIELD"},
-	"transpose": {"MATRIX"}, "matmul": {"MATRIX_A", "MATRIX_B"},
-}
-
-func (c *intrinsicCall) isInPlace(keyword string, i int) bool {
-	if keywords, ok := arrayKeywords[c.name]; ok {
-		return slices.Index(keywords, keyword) == i
-	}
-	switch keyword {
-	case "KIND":
-		return i+1 == c.kindPosition || c.class == "convert" && i > 0
-	case "DIM":
-		return i == 1 && (c.class == "reduce" || c.name == "size" || c.name == "lbound" || c.name == "ubound")
-	case "P", "R":
-		return c.name == "selected_real_kind" && keyword == "PR-"[i:i+1]
-	}
-	return false
+// has reports whether there is an argument for a dummy.
+func (c *intrinsicCall) has(dummy string) bool {
+	return (&ir.Intrinsic{Name: c.name, Args: c.args, Keywords: c.keywords}).Arg(dummy) != nil
 }
 
 func (c *intrinsicCall) hasUnknownArgument() bool {
@@ -151,7 +164,7 @@ func (c *intrinsicCall) sameResult() *ir.Type {
 func (c *intrinsicCall) commonArgumentType() *ir.Type {
 	var t *ir.Type
 	for i, arg := range c.args {
-		if !isBOZ(c.syntax.Args[i]) {
+		if !isBOZ(c.written[i]) {
 			t = commonType(cmp.Or(t, elementOf(arg)), elementOf(arg))
 		}
 	}
@@ -160,9 +173,9 @@ func (c *intrinsicCall) commonArgumentType() *ir.Type {
 
 func (c *intrinsicCall) build(t *ir.Type) ir.Expr {
 	typed := c.typed(c.syntax, shaped(t, c.rank()))
-	call := &ir.Intrinsic{Typed: typed, Name: c.name, Spelling: c.text(c.syntax.Base), Args: c.args}
+	call := &ir.Intrinsic{Typed: typed, Name: c.name, Spelling: c.text(c.syntax.Base), Args: c.args, Keywords: c.keywords}
 	switch {
-	case c.class == "convert" && t.IsFloat() && slices.ContainsFunc(c.syntax.Args, isBOZ):
+	case c.class == "convert" && t.IsFloat() && slices.ContainsFunc(c.written, isBOZ):
 		return fromBits(c.args[0], t, typed.Node)
 	case c.class == "convert" && len(c.args) == 1:
 		return &ir.Convert{Typed: typed, X: c.args[0]}
@@ -190,17 +203,16 @@ func (c *intrinsicCall) convertArguments(t *ir.Type) {
 // rank returns the rank of the result.
 func (c *intrinsicCall) rank() int {
 	first := rankOf(c.args[0])
-	hasDim := func(i int) bool { return i < len(c.args) && c.args[i].Type().Kind == ir.Integer }
 	switch c.class {
 	case "ask":
 		return 0
 	case "reduce":
-		if hasDim(1) {
+		if c.has("dim") {
 			return max(first-1, 0)
 		}
 		return 0
 	case "array":
-		return c.arrayRank(first, hasDim)
+		return c.arrayRank(first)
 	}
 	if strings.HasPrefix(c.name, "bessel") && len(c.args) == 3 {
 		return 1
@@ -208,7 +220,7 @@ func (c *intrinsicCall) rank() int {
 	return rankOf(c.args...)
 }
 
-func (c *intrinsicCall) arrayRank(first int, hasDim func(int) bool) int {
+func (c *intrinsicCall) arrayRank(first int) int {
 	switch c.name {
 	case "dot_product":
 		return 0
@@ -227,11 +239,11 @@ func (c *intrinsicCall) arrayRank(first int, hasDim func(int) bool) int {
 		shape := c.args[1].Type()
 		return int(min(max(shape.Size/max(shape.Element().Size, 1), 1), mostDimensions))
 	case "lbound", "ubound":
-		if hasDim(1) {
+		if c.has("dim") {
 			return 0
 		}
 	case "maxloc", "minloc", "findloc":
-		if hasDim(c.least) {
+		if c.has("dim") {
 			return max(first-1, 0)
 		}
 	}
@@ -258,7 +270,8 @@ func (c *intrinsicCall) fold() (int64, bool) {
 		if macros := c.options.Predefined; macros != "" && !strings.Contains(macros, "__GFC_REAL_10__") {
 			kinds = slices.Delete(kinds, 2, 3) // only x86 has it
 		}
-		return selectKind(c.args[:min(len(c.args), 2)], kinds)
+		given, none := &ir.Intrinsic{Name: c.name, Args: c.args, Keywords: c.keywords}, ir.NewInt(0, ir.Int32)
+		return selectKind([]ir.Expr{cmp.Or(given.Arg("p"), none), cmp.Or(given.Arg("r"), none)}, kinds)
 	case "precision":
 		digits := map[int64]int64{4: 6, 8: 15, 16: 33}[elem.Align]
 		return digits, elem.IsFloat()

@@ -13,6 +13,9 @@ func (b *builder) simple(stmt *syntax.Statement) ir.Stmt {
 	if isDeclaration(stmt.Keyword) && stmt.Keyword != "DATA" {
 		b.fail(stmt, "a declaration may not follow an executable statement")
 	}
+	if control := b.imageControl(node, stmt); control != nil {
+		return control
+	}
 	switch shape := stmt.Shape.(type) {
 	case *syntax.Assignment:
 		return b.assignment(node, shape)
@@ -79,6 +82,9 @@ func (b *builder) assignment(node ir.Node, a *syntax.Assignment) ir.Stmt {
 	_, isOpaque := target.(*ir.OpaqueExpr)
 	if v := rootVar(target); !isOpaque && (v == nil || v.Storage == nil || v.Type.Kind == ir.Function) {
 		b.fail(a.Target, "%s cannot be assigned to: it is not a variable or a declared array", b.text(b.rootName(a.Target)))
+	}
+	if stmt := b.recordAssignment(node, a, target, value); stmt != nil {
+		return stmt
 	}
 	to, from := elementOf(target), elementOf(value)
 	if isBOZ(a.Value) && to.IsFloat() {

@@ -40,7 +40,7 @@ func sameOperator(a, b Expr) bool {
 	case *Binary:
 		return alike(b, func(b *Binary) bool { return a.Op == b.Op })
 	case *Intrinsic:
-		return alike(b, func(b *Intrinsic) bool { return a.Name == b.Name })
+		return alike(b, func(b *Intrinsic) bool { return a.Name == b.Name && slices.Equal(a.Keywords, b.Keywords) })
 	case *Index:
 		return alike[*Index](b, nil)
 	case *Deref:

@@ -102,6 +102,9 @@ func (r *rewriter) stmt(s Stmt) Stmt {
 	case *Block:
 		c := Rebuild(s)
 		c.Body = r.list(s.Body)
+		if s.Array != nil && !s.Array.mayRepeat() {
+			c.Array = nil
+		}
 		return c
 	case *OpenMP:
 		c := Rebuild(s)
@@ -115,7 +118,13 @@ func (r *rewriter) stmt(s Stmt) Stmt {
 	case *LabelDef, *Goto, *Branch, *Switch:
 		return r.jump(s)
 	default:
-		Exprs(s, func(e Expr) { r.failed = r.failed || r.expr(e) != e })
+		Walk([]Stmt{s}, func(inner Stmt) bool {
+			if loop, ok := inner.(*Loop); ok {
+				r.failed = r.failed || VarOf(r.expr(NewRef(loop.Index))) != loop.Index
+			}
+			Exprs(inner, func(e Expr) { r.failed = r.failed || r.expr(e) != e })
+			return true
+		})
 	}
 	return s
 }
@@ -243,6 +252,20 @@ func withOperands(e Expr, operands []Expr) Expr {
 		c := Rebuild(e)
 		c.Base, c.Subs = operands[0], operands[1:]
 		return c
+	case *Triplet:
+		c := Rebuild(e)
+		for _, part := range []*Expr{&c.Lo, &c.Hi, &c.Step} {
+			if *part != nil {
+				*part, operands = operands[0], operands[1:]
+			}
+		}
+		return c
+	case *Aggregate:
+		if e.Offsets == nil {
+			c := Rebuild(e)
+			c.Items = operands
+			return c
+		}
 	case *Member:
 		c := Rebuild(e)
 		c.Base = operands[0]

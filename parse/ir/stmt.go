@@ -186,6 +186,8 @@ type (
 		// allocated. Without it a failure ends the program.
 		Status *Var
 		Body   []Stmt
+		// Array is set if the block stands for an array statement.
+		Array *ArrayStatement
 	}
 
 	// OpenMP is a directive and the statements that it governs. Construct is in
@@ -213,12 +215,17 @@ type (
 		Operands []Expr
 		Targets  []*Label
 		Bodies   [][]Stmt
+		// Masked is set for a WHERE, a FORALL or a DO CONCURRENT.
+		Masked *Masked
 		// Starts are those of the Operands that are the first values of a FORALL's indexes.
 		Starts []Expr
 		// Status is the last of the Operands, if that is the STAT= of an ALLOCATE.
 		Status Expr
 		// Copies is set for an ALLOCATE that has SOURCE=.
 		Copies bool
+		// Action, if set, says all that the statement does, to the objects in Bindings.
+		Action   Action
+		Bindings []Binding
 		// Transparent ones, for a code generator, just evaluate Operands as array
 		// lengths and run Bodies once. ReturnsTwice marks one that calls setjmp.
 		Transparent, ReturnsTwice bool

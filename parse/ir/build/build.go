@@ -32,7 +32,7 @@ func Scoped(locals []*ir.Var, body []ir.Stmt) []ir.Stmt {
 	}
 	isPlain := func(v *ir.Var) bool { return v.Temporary && !v.OnHeap && v.Type.Size > 0 }
 	if inner, ok := ir.Only[*ir.Block](body); ok && inner.Span.Source == nil && inner.Status == nil &&
-		!slices.ContainsFunc(inner.Locals, func(v *ir.Var) bool { return !isPlain(v) }) {
+		inner.Array == nil && !slices.ContainsFunc(inner.Locals, func(v *ir.Var) bool { return !isPlain(v) }) {
 		locals, body = slices.Concat(locals, inner.Locals), inner.Body
 	}
 	return []ir.Stmt{&ir.Block{Locals: locals, Body: body}}

@@ -1,0 +1,97 @@
+package scalarize
+
+import (
+	"slices"
+
+	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/parse/ir/build"
+)
+
+// This file computes before the loops what must be computed once: calls, reductions, and values that the loops change.
+//
+//	V = V - V(N/2) + F(X)    =>    S1 = V(N/2); S2 = F(X); V = V - S1 + S2
+
+// maxItems bounds the constructors that are spelled item by item.
+const maxItems = 32
+
+// hoisted returns e with temporaries for such parts, in a statement that stores into some arrays.
+func (x *expander) hoisted(e ir.Expr, stores []ir.Expr) ir.Expr {
+	return rewritten(e, func(part ir.Expr) ir.Expr {
+		call, _ := part.(*ir.Intrinsic)
+		switch {
+		case isArray(part) && ir.Is[*ir.Aggregate](part):
+			return x.constructed(part.(*ir.Aggregate), stores)
+		case call != nil && (call.Name == "matmul" || call.Name == "spread" || call.Name == "cshift"):
+			return x.withStoredArguments(call, stores)
+		case isArray(part):
+			return nil
+		case isInquiry(part) && !ir.HasEffects(part) && !readsOf(nil, part).touches(stores):
+			return part
+		case ir.Is[*ir.Call](part), ir.Is[*ir.Inline](part), isInquiry(part), takesArray(part),
+			part.Type().IsScalar() && pathOf(part).root != nil && readsOf(nil, part).touches(stores):
+			return x.saved(part)
+		}
+		return nil
+	})
+}
+
+func takesArray(e ir.Expr) bool {
+	call, ok := e.(*ir.Intrinsic)
+	return ok && slices.ContainsFunc(call.Args, isArray)
+}
+
+func isScalarReduction(e ir.Expr) bool { return !isArray(e) && takesArray(e) && !isInquiry(e) }
+
+// saved returns a temporary that holds a scalar.
+func (x *expander) saved(e ir.Expr) ir.Expr {
+	x.hoists = append(x.hoists, e)
+	value := x.scalar(e)
+	v := ir.VarOf(value)
+	if v == nil || !v.Temporary {
+		v = x.temporary("scalar", e.Type())
+		x.add(build.Assign(v, value))
+	}
+	return ir.NewRef(v)
+}
+
+// constructed returns a temporary with the items of a short constructor. An implied DO stays.
+func (x *expander) constructed(e *ir.Aggregate, stores []ir.Expr) ir.Expr {
+	if loop := onlyImpliedDo(e); loop != nil {
+		control := readsOf(nil, operandsOf(loop)[:len(operandsOf(loop))-1]...)
+		require(!control.calls && !control.touches(stores))
+		x.isOrdered = x.isOrdered || ir.HasEffects(loop.Items[0])
+		return e
+	}
+	require(0 < len(e.Items) && len(e.Items) <= maxItems && !slices.ContainsFunc(e.Items, isArray))
+	x.hoists = append(x.hoists, e)
+	all := &axis{extent: newExtent(number(1), number(int64(len(e.Items))), 0)}
+	items := x.array("items", e.T.Element(), []*axis{all})
+	for i, item := range e.Items {
+		x.add(ir.NewAssign(ir.NewIndex(items, ir.NewInt(int64(i+1), ir.Int32)), x.scalar(item)))
+	}
+	return ir.NewRef(items)
+}
+
+// withStoredArguments returns a call that reads its arguments several times, with the costly ones in temporaries.
+func (x *expander) withStoredArguments(call *ir.Intrinsic, stores []ir.Expr) ir.Expr {
+	changed := ir.Rebuild(call)
+	changed.Args = nil
+	for _, arg := range call.Args {
+		if arg = x.hoisted(arg, stores); isCostly(arg) {
+			arg = x.stored(arg)
+		}
+		changed.Args = append(changed.Args, arg)
+	}
+	if slices.Equal(changed.Args, call.Args) {
+		return call
+	}
+	return changed
+}
+
+func (x *expander) stored(e ir.Expr) ir.Expr {
+	x.hoists = append(x.hoists, e)
+	axes := x.newAxes(x.shapeOf(e))
+	values := x.array("values", e.Type().Element(), axes)
+	x.loops(axes, func() { x.add(ir.NewAssign(elementAt(values, axes), x.element(e, placeOf(axes)))) })
+	return ir.NewRef(values)
+}

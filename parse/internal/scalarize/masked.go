@@ -1,0 +1,302 @@
+package scalarize
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/parse/ir/build"
+)
+
+// This file spells WHERE and FORALL. Their assignments run one after the other, each over all elements. They become one
+// loop if no element depends on another, and otherwise a loop each, with the masks saved.
+//
+//	WHERE (H < 0)              DO I = 1, N
+//	   C = SQRT(-H)      =>       IF (H(I) < 0) THEN
+//	   H = H + 5                     C(I) = SQRT(-H(I))
+//	                                 H(I) = H(I) + 5
+
+func (x *expander) construct(s *ir.Opaque) {
+	if len(s.Bodies) > 0 {
+		x.concurrent(s)
+		return
+	}
+	m := s.Masked
+	stores := storesOf(m)
+	if len(m.Ranges) == 0 {
+		m = x.withHoists(m, stores, new([]ir.Expr))
+	}
+	locals := slices.Clone(x.locals)
+	f := &fusion{expander: x}
+	if code := x.apart(func() { f.construct(m, frame{}) }); f.check() {
+		x.add(code...)
+		return
+	}
+	x.locals = locals
+	x.inTurn(m, frame{guard: unmasked}, len(stores) > 1)
+}
+
+func storesOf(m *ir.Masked) (stores []ir.Expr) {
+	for _, s := range slices.Concat(m.Body, m.Else) {
+		if inner := maskedOf(s); inner != nil {
+			stores = append(stores, storesOf(inner)...)
+			continue
+		}
+		assignment, ok := s.(*ir.Assign)
+		require(ok && assignment.Target.Type().Element().IsScalar() && pathOf(assignment.Target).root != nil)
+		stores = append(stores, assignment.Target)
+	}
+	return stores
+}
+
+// withHoists computes the scalars of a WHERE first. None may depend on the stores that come before it, which are listed.
+func (x *expander) withHoists(m *ir.Masked, stores []ir.Expr, earlier *[]ir.Expr) *ir.Masked {
+	hoisted := func(e ir.Expr) ir.Expr {
+		x.hoists = nil
+		e = x.hoisted(e, stores)
+		require(!readsOf(nil, x.hoists...).touches(*earlier))
+		return e
+	}
+	list := func(list []ir.Stmt) (changed []ir.Stmt) {
+		for _, s := range list {
+			if inner := maskedOf(s); inner != nil {
+				changed = append(changed, &ir.Opaque{Masked: x.withHoists(inner, stores, earlier)})
+				continue
+			}
+			old := s.(*ir.Assign)
+			changed = append(changed, &ir.Assign{Node: old.Node, Target: hoisted(old.Target), Value: hoisted(old.Value)})
+			*earlier = append(*earlier, old.Target)
+		}
+		return changed
+	}
+	return &ir.Masked{Mask: hoisted(m.Mask), Body: list(m.Body), Else: list(m.Else)}
+}
+
+// frame is what the constructs around a statement have opened.
+type frame struct {
+	axes []*axis
+	// values stand for the indexes of FORALL, and place is the element of WHERE, if there is one.
+	values map[*ir.Var]ir.Expr
+	place  []linear
+	// guard wraps code in the masks.
+	guard func(fill func())
+}
+
+func (f frame) of(e ir.Expr) ir.Expr {
+	if e == nil || len(f.values) == 0 {
+		return e
+	}
+	return substituted(e, f.values)
+}
+
+// enter returns the frame inside a construct, and the loops that it adds.
+func (x *expander) enter(m *ir.Masked, outer frame) (f frame, axes []*axis) {
+	f = outer
+	if len(m.Ranges) == 0 && f.place == nil {
+		require(isArray(m.Mask))
+		axes = x.newAxes(x.shapeOf(f.of(m.Mask)))
+		f.place = placeOf(axes)
+	}
+	f.values = map[*ir.Var]ir.Expr{}
+	maps.Copy(f.values, outer.values)
+	for _, r := range byStride(m.Ranges, slices.Concat(m.Body, m.Else)) {
+		lo, hi, step := outer.of(r.Lo), outer.of(r.Hi), outer.of(r.Step)
+		control := readsOf(nil, operandsOf(&ir.Triplet{Lo: lo, Hi: hi, Step: step})...)
+		require(!control.calls && !control.touches(storesOf(m)))
+		a := x.newAxis(r.Index.Name, rangeExtent(linearOf(lo), linearOf(hi), step, 0))
+		axes = append(axes, a)
+		f.values[r.Index] = placeOf([]*axis{a})[0].scaled(step).plus(linearOf(lo)).expr()
+	}
+	f.axes = slices.Concat(axes, outer.axes)
+	return f, axes
+}
+
+// byStride orders ranges so that the innermost loop, which is the first, runs along the first subscript of a store.
+func byStride(ranges []ir.Range, body []ir.Stmt) []ir.Range {
+	var subs []ir.Expr
+	ir.Walk(body, func(s ir.Stmt) bool {
+		if assignment, ok := s.(*ir.Assign); ok && ir.Is[*ir.Index](assignment.Target) {
+			if own := assignment.Target.(*ir.Index).Subs; len(own) > len(subs) {
+				subs = own
+			}
+		}
+		return true
+	})
+	dimOf := func(r ir.Range) int {
+		return slices.IndexFunc(subs, func(sub ir.Expr) bool { return ir.Mentions(sub, r.Index) })
+	}
+	ranges = slices.Clone(ranges)
+	slices.SortStableFunc(ranges, func(a, b ir.Range) int { return dimOf(a) - dimOf(b) })
+	return ranges
+}
+
+// sides returns the loops that an assignment adds to a frame, and a way to spell its element inside them.
+func (x *expander) sides(s *ir.Assign, f frame) (axes []*axis, sides func() (target, value ir.Expr)) {
+	target, value, place := f.of(s.Target), f.of(s.Value), f.place
+	if place == nil {
+		axes = x.newAxes(x.commonShape([]ir.Expr{target, value}))
+		place = placeOf(axes)
+	}
+	require(isArray(target) == (len(place) > 0))
+	return axes, func() (ir.Expr, ir.Expr) { return x.element(target, place), x.element(value, place) }
+}
+
+// fusion builds one nest for a whole construct, and notes what it takes for that to be right.
+type fusion struct {
+	*expander
+	stores, reads []access
+}
+
+// access is a store or some reads, inside loops.
+type access struct {
+	axes   []*axis
+	target ir.Expr
+	reads  *reads
+}
+
+func (f *fusion) construct(m *ir.Masked, outer frame) {
+	inner, axes := f.enter(m, outer)
+	f.noteBounds(axes, outer)
+	f.loops(axes, func() {
+		var cond ir.Expr
+		if m.Mask != nil {
+			code := f.apart(func() { cond = f.element(inner.of(m.Mask), inner.place) })
+			f.reads = append(f.reads, access{axes: inner.axes, reads: readsOf(code, cond)})
+			f.add(code...)
+		}
+		then, otherwise := f.list(m.Body, inner), f.list(m.Else, inner)
+		if len(otherwise) == 0 {
+			f.when(cond, func() { f.add(then...) })
+			return
+		}
+		if next, ok := ir.Only[*ir.If](otherwise); ok {
+			next.Chained, next.Short = true, false
+		}
+		f.add(&ir.If{Cond: cond, Then: then, Else: otherwise})
+	})
+}
+
+func (f *fusion) noteBounds(axes []*axis, outer frame) {
+	for _, a := range axes {
+		f.reads = append(f.reads, access{axes: outer.axes, reads: readsOf(nil, a.first.expr(), a.count.expr())})
+	}
+}
+
+func (f *fusion) list(list []ir.Stmt, outer frame) []ir.Stmt {
+	return f.apart(func() {
+		for _, s := range list {
+			if inner := maskedOf(s); inner != nil {
+				f.construct(inner, outer)
+				continue
+			}
+			own, sides := f.sides(s.(*ir.Assign), outer)
+			f.noteBounds(own, outer)
+			f.loops(own, func() {
+				target, value := sides()
+				assignment := &ir.Assign{Node: ir.Node{Span: s.At().Span, Origin: ir.Rebuilt}, Target: target, Value: value}
+				f.add(assignment)
+				axes := slices.Concat(own, outer.axes)
+				f.stores = append(f.stores, access{axes: axes, target: target})
+				f.reads = append(f.reads, access{axes: axes, reads: readsOf(f.code)})
+			})
+		}
+	})
+}
+
+// check reports whether every two accesses that may meet do so in one iteration of the loops that they share.
+func (f *fusion) check() bool {
+	others := slices.Clone(f.reads)
+	for _, store := range f.stores {
+		others = append(others, access{axes: store.axes, target: store.target, reads: &reads{paths: []path{pathOf(store.target)}}})
+	}
+	for _, store := range f.stores {
+		for _, other := range others {
+			shared := slices.DeleteFunc(slices.Clone(store.axes), func(a *axis) bool { return !slices.Contains(other.axes, a) })
+			isFar := func(d distance) bool { return !d.isZero(shared) }
+			if other.target != store.target &&
+				slices.ContainsFunc(other.reads.distancesFrom(store.target, slices.Concat(store.axes, other.axes)), isFar) {
+				return false
+			}
+		}
+	}
+	return !f.isOrdered || len(f.stores) == 1
+}
+
+// inTurn adds a nest for each assignment of a construct.
+func (x *expander) inTurn(m *ir.Masked, outer frame, hasSeveral bool) {
+	inner, _ := x.enter(m, outer)
+	otherwise := inner
+	if m.Mask != nil {
+		holds := func() ir.Expr { return x.element(inner.of(m.Mask), inner.place) }
+		if hasSeveral || readsOf(nil, m.Mask).touches(storesOf(m)) || ir.HasEffects(m.Mask) {
+			saved := elementAt(x.array("mask", ir.Bool, inner.axes), inner.axes)
+			x.loops(forwards(inner.axes), func() { outer.guard(func() { x.add(ir.NewAssign(saved, holds())) }) })
+			holds = func() ir.Expr { return saved }
+		}
+		inner.guard = func(fill func()) { outer.guard(func() { x.when(holds(), fill) }) }
+		otherwise.guard = func(fill func()) { outer.guard(func() { x.when(ir.NewNot(holds()), fill) }) }
+	}
+	x.eachInTurn(m.Body, inner, hasSeveral)
+	x.eachInTurn(m.Else, otherwise, hasSeveral)
+}
+
+func forwards(axes []*axis) []*axis {
+	for _, a := range axes {
+		a.backwards = false
+	}
+	return axes
+}
+
+func (x *expander) eachInTurn(list []ir.Stmt, f frame, hasSeveral bool) {
+	for _, s := range list {
+		if inner := maskedOf(s); inner != nil {
+			x.inTurn(inner, f, hasSeveral)
+			continue
+		}
+		x.depth += len(f.axes)
+		own, sides := x.sides(s.(*ir.Assign), f)
+		x.depth -= len(f.axes)
+		// The loops of a section stand outside the masks, which may be what keeps its bounds valid.
+		require(!slices.ContainsFunc(own, func(a *axis) bool { return ir.MayTrap(a.count.expr()) }))
+		x.store(forwards(slices.Concat(own, f.axes)), f.guard, sides)
+	}
+}
+
+// concurrent spells DO CONCURRENT as the plain loops that a compiler makes of it.
+func (x *expander) concurrent(s *ir.Opaque) {
+	m, body := s.Masked, s.Bodies[0]
+	var next *ir.Label
+	if last := len(body) - 1; last >= 0 && ir.Is[*ir.LabelDef](body[last]) && body[last].At().Origin == ir.Expanded {
+		next, body = body[last].(*ir.LabelDef).Label, body[:last]
+	}
+	if m.Mask != nil && len(body) > 0 {
+		body = build.When(m.Mask, body)
+	}
+	assigned, renamed := ir.AssignedVars(body), map[*ir.Var]ir.Expr{}
+	bound := func(e ir.Expr, index *ir.Var) ir.Expr {
+		if e == nil {
+			return nil
+		}
+		require(!slices.ContainsFunc(m.Ranges, func(r ir.Range) bool { return ir.Mentions(e, r.Index) }))
+		if len(m.Ranges) > 1 && (ir.HasEffects(e) || ir.MayTrap(e) && !isInquiry(e) || ir.MentionsAny(e, assigned)) {
+			e = x.saved(e)
+		}
+		return ir.NewConvert(e, index.Type)
+	}
+	for _, r := range byStride(m.Ranges, body) {
+		require(r.Index.Type.Kind == ir.Integer)
+		loop := &ir.Loop{Node: ir.Node{Span: s.Span, Origin: ir.Rebuilt}, Index: r.Index, Body: body, Next: next}
+		loop.Lo, loop.Hi, loop.Step = bound(r.Lo, r.Index), bound(r.Hi, r.Index), bound(r.Step, r.Index)
+		if !x.mayCountWith(r.Index) {
+			loop.Index = x.temporary(r.Index.Name, r.Index.Type)
+			renamed[r.Index] = ir.NewRef(loop.Index)
+		}
+		body, next = []ir.Stmt{loop}, nil
+	}
+	if len(renamed) > 0 {
+		var ok bool
+		body, ok = ir.Rewrite(body, func(e ir.Expr) ir.Expr { return renamed[ir.VarOf(e)] })
+		require(ok)
+	}
+	x.add(body...)
+}

@@ -1,0 +1,193 @@
+// Package scalarize spells Fortran's array statements as loops, so that the rest of the program sees only those.
+//
+//	V(2:N) = V(:N-1) + MAXVAL(W)    =>    BEST = the greatest of W, in a loop
+//	                                      DO I = N, 2, -1
+//	                                         V(I) = V(I-1) + BEST
+//
+// Each becomes an [ir.Block] that keeps the statement, and that means exactly the same. A statement that cannot be
+// spelled so, such as one with RESHAPE or with a function that returns an array, stays as it is.
+package scalarize
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/parse/ir/build"
+)
+
+// Routine puts loops in place of the array statements of a routine, whose variables are laid out.
+func Routine(r *ir.Routine) {
+	if ir.ContainsStmt(r.Body, ir.IsArrayStatement) {
+		s := &routine{Routine: r}
+		s.survey()
+		s.replace(r.Body)
+	}
+}
+
+// replace changes a list in place, so that the loops around its statements stay the nodes that hints refer to.
+func (r *routine) replace(list []ir.Stmt) {
+	for i, s := range list {
+		if directive, ok := s.(*ir.OpenMP); ok && strings.HasPrefix(directive.Construct, "atomic") {
+			continue
+		}
+		if test, ok := s.(*ir.If); ok && isWhole(test) {
+			if block := r.expand(s, false, func(x *expander) { x.test(test) }); block != nil {
+				list[i] = block
+				continue
+			}
+		}
+		ir.Bodies(s, r.replace)
+		if block := r.statement(s); block != nil {
+			list[i] = block
+		}
+	}
+}
+
+// statement returns the block for a statement other than an IF, or nil.
+func (r *routine) statement(s ir.Stmt) *ir.Block {
+	if !ir.IsArrayStatement(s) || ir.Is[*ir.If](s) {
+		return nil
+	}
+	return r.expand(s, false, func(x *expander) {
+		ir.Exprs(s, requireModelled)
+		switch s := s.(type) {
+		case *ir.Assign:
+			x.assignment(s)
+		case *ir.Eval:
+			x.call(s.X.(*ir.Call))
+		case *ir.Opaque:
+			x.construct(s)
+		}
+	})
+}
+
+func requireModelled(e ir.Expr) {
+	require(!ir.Contains(e, func(part ir.Expr) bool {
+		t := part.Type()
+		return ir.Is[*ir.OpaqueExpr](part) || t.Element().Kind == ir.Unknown && !ir.Is[*ir.Absent](part) || t.Element().Volatile
+	}))
+}
+
+// isWhole reports whether an IF is one array statement: its line holds one, or only its condition does.
+func isWhole(s *ir.If) bool {
+	if s.Short {
+		return ir.ContainsStmt([]ir.Stmt{s}, ir.IsArrayStatement)
+	}
+	return !s.Chained && ir.IsArrayStatement(s) && !ir.ContainsStmt(ir.BodyOf(s), func(inner ir.Stmt) bool {
+		return ir.IsLoop(inner) || ir.IsArrayStatement(inner) || ir.Is[*ir.LabelDef](inner) || ir.Is[*ir.Declaration](inner)
+	})
+}
+
+// test makes a statement of its own of a condition that has reductions.
+func (x *expander) test(s *ir.If) {
+	test := ir.Rebuild(s)
+	test.Generated = false
+	if ir.IsArrayStatement(s) {
+		holds := ir.NewTemporary("holds", s.Cond.Type().Unqualified())
+		decision := build.Assign(holds, s.Cond)
+		decision.At().Span, decision.At().Origin = s.Span, ir.Rebuilt
+		if block := x.statement(decision); block != nil {
+			x.locals, test.Cond = append(x.locals, holds), ir.NewRef(holds)
+			x.adopt(block)
+			x.add(block)
+		}
+	}
+	if s.Short {
+		if block := x.statement(s.Then[0]); block != nil {
+			test.Then, test.Short = []ir.Stmt{block}, false
+			x.adopt(block)
+		}
+	}
+	x.add(test)
+}
+
+// adopt takes on the facts of a block that is part of the statement.
+func (x *expander) adopt(block *ir.Block) {
+	x.rounds, x.multiplies = x.rounds || block.Array.Rounds, x.multiplies || block.Array.Multiplies
+}
+
+func (x *expander) assignment(s *ir.Assign) {
+	require(s.Target.Type().Element().IsScalar() && pathOf(s.Target).root != nil)
+	if !isArray(s.Target) {
+		value := x.scalar(s.Value)
+		x.add(&ir.Assign{Target: s.Target, Value: value})
+		return
+	}
+	stores := []ir.Expr{s.Target}
+	target, value := x.hoisted(s.Target, stores), x.hoisted(s.Value, stores)
+	plain := ir.Rebuild(s)
+	plain.Target, plain.Value, plain.Generated = target, value, false
+	loops := x.apart(func() {
+		axes := x.newAxes(x.commonShape(sidesOf(plain)))
+		x.store(axes, unmasked, func() (ir.Expr, ir.Expr) {
+			return x.element(target, placeOf(axes)), x.element(value, placeOf(axes))
+		})
+	})
+	if !mayReallocate(s) {
+		x.add(loops...)
+		return
+	}
+	x.add(&ir.If{Cond: x.conforms(target, value), Then: loops, Else: []ir.Stmt{plain}})
+}
+
+// sidesOf returns the sides that give an assignment its shape.
+func sidesOf(s *ir.Assign) []ir.Expr {
+	if mayReallocate(s) {
+		return []ir.Expr{s.Value}
+	}
+	return []ir.Expr{s.Target, s.Value}
+}
+
+// mayReallocate reports whether an assignment may give its target another shape.
+func mayReallocate(s *ir.Assign) bool {
+	member, _ := s.Target.(*ir.Member)
+	v := ir.VarOf(s.Target)
+	isAllocatable := v != nil && v.Allocatable || member != nil && member.Field.Allocatable
+	return isAllocatable && isArray(s.Value) && !hasShapeOf(s.Value, s.Target)
+}
+
+// hasShapeOf reports whether e combines all of an array, element by element, with other values.
+func hasShapeOf(e, array ir.Expr) bool {
+	has := func(operand ir.Expr) bool { return hasShapeOf(operand, array) }
+	switch e := e.(type) {
+	case *ir.Paren, *ir.Unary, *ir.Binary, *ir.Convert:
+		return slices.ContainsFunc(operandsOf(e), has)
+	case *ir.Intrinsic:
+		return isElemental(e) && slices.ContainsFunc(e.Args, has)
+	}
+	return isArray(e) && ir.Same(e, array)
+}
+
+// conforms returns the test that an allocatable array already has the shape of a value.
+func (x *expander) conforms(target, value ir.Expr) ir.Expr {
+	test := x.intrinsic("allocated", ir.Bool, target)
+	for dim, e := range x.shapeOf(value) {
+		test = ir.Join(ir.AndThen, test, arithmetic(ir.Eq, x.inquiry("size", target, dim), e.count.expr()))
+	}
+	return test
+}
+
+// call spells a call of an elemental subroutine. The language forbids its variables to overlap; a value must not
+// depend on them.
+func (x *expander) call(call *ir.Call) {
+	var stores []ir.Expr
+	for i, arg := range call.Args {
+		require(call.Interface != nil && call.Interface.Params[i] != nil)
+		if pathOf(arg).root != nil && call.Interface.Params[i].Intent != ir.IntentIn {
+			stores = append(stores, arg)
+		}
+	}
+	for _, arg := range call.Args {
+		used := readsOf(nil, arg)
+		if slices.Contains(stores, arg) {
+			used.paths = used.paths[1:]
+		}
+		require(!used.calls && !used.touches(stores))
+		// An impure routine may change what its arguments are computed from.
+		require(call.Interface.Pure || !slices.ContainsFunc(used.paths, path.isVisible))
+		require(!ir.Contains(arg, isScalarReduction))
+	}
+	axes := x.newAxes(x.commonShape(call.Args))
+	x.loops(axes, func() { x.add(&ir.Eval{X: x.elementalCall(call, placeOf(axes))}) })
+}
