@@ -18,7 +18,7 @@ func (u *unit) clone(clone *transform.Clone) splice.Patch {
 	name := u.word(clone.Name)
 	first, last := u.deck.lines(u.routine.Span)
 	start, end := u.deck.cards[first].begin(), u.deck.cards[last].next()
-	patches := slices.Concat(u.repairs(), u.patches(clone.Edits), []splice.Patch{u.declarationPatch()}, []splice.Patch{
+	patches := slices.Concat(u.repairs(), u.patches(clone.Edits), u.declarationPatches(), []splice.Patch{
 		u.reword(first, func(end int) string { return u.cloneHeading(name, extra, end) }),
 		u.reword(last, func(end int) string { return u.cloneEnd(name, last, end) }),
 	})

@@ -1,7 +1,6 @@
 package fortran
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -20,7 +19,7 @@ func (u *unit) name(v *ir.Var) string {
 		return name
 	}
 	if !v.Temporary {
-		return v.Name
+		return u.ownName(v)
 	}
 	if v.Lasts {
 		return u.reserve(v)
@@ -29,6 +28,23 @@ func (u *unit) name(v *ir.Var) string {
 	name, isNew := u.namer.Name(v, u.hint(v), prefix+shape)
 	if isNew {
 		u.declarations = append(u.declarations, declaration{prefix, name + shape})
+	}
+	return name
+}
+
+// ownName returns the name of a variable of the program, which a USE statement may have changed.
+func (u *unit) ownName(v *ir.Var) string {
+	name := u.routine.NameOf(v)
+	if name == "" || name == v.Name {
+		return v.Name
+	}
+	return u.word(name)
+}
+
+// freeHint makes a name unlikely if a module that is not in sight may bring any into the routine.
+func (u *unit) freeHint(name string) string {
+	if scope := u.routine.Scope; scope != nil && scope.Open {
+		return name + u.word("_RS")
 	}
 	return name
 }
@@ -45,7 +61,7 @@ func (u *unit) reserve(v *ir.Var) string {
 }
 
 // hint leaves room for a suffix within the 31 characters of Fortran 90.
-func (u *unit) hint(v *ir.Var) string { return u.word(v.Name[:min(len(v.Name), 26)]) }
+func (u *unit) hint(v *ir.Var) string { return u.freeHint(u.word(v.Name[:min(len(v.Name), 26)])) }
 
 // shapeOf returns what stands before and after the name of v in its declaration.
 func (u *unit) shapeOf(v *ir.Var) (prefix, shape string) {
@@ -53,15 +69,33 @@ func (u *unit) shapeOf(v *ir.Var) (prefix, shape string) {
 	switch {
 	case v.Lasts:
 		return prefix + " ::", u.word(" = .TRUE.")
-	case v.Type.Kind != ir.Array:
-		return prefix, ""
-	case v.OnHeap:
-		return prefix + u.word(", ALLOCATABLE ::"), "(:" + strings.Repeat(",:", len(v.Type.Dims)-1) + ")"
+	case v.OnHeap || v.Allocatable:
+		prefix, shape = prefix+u.word(", ALLOCATABLE"), deferredShape(v.Type)
+	case v.Pointer:
+		prefix, shape = prefix+u.word(", POINTER"), deferredShape(v.Type)
+	case v.Intent == ir.NoIntent:
+		return prefix, u.bounds(v.Type)
+	default:
+		shape = u.bounds(v.Type)
 	}
-	return prefix, u.bounds(v.Type)
+	if v.Intent == ir.IntentIn {
+		prefix += u.word(", INTENT(IN)")
+	}
+	return prefix + " ::", shape
 }
 
+func deferredShape(t *ir.Type) string {
+	if t.Kind != ir.Array {
+		return ""
+	}
+	return "(:" + strings.Repeat(",:", len(t.Dims)-1) + ")"
+}
+
+// bounds spells those of an array, and nothing for any other type.
 func (u *unit) bounds(t *ir.Type) string {
+	if len(t.Dims) == 0 {
+		return ""
+	}
 	var dims []string
 	for _, dim := range t.Dims {
 		text := "*"
@@ -74,59 +108,6 @@ func (u *unit) bounds(t *ir.Type) string {
 		dims = append(dims, text)
 	}
 	return "(" + strings.Join(dims, ",") + ")"
-}
-
-func (u *unit) typeName(t *ir.Type) string {
-	switch {
-	case t.Kind == ir.Character && t.Len == nil && t.Size == 0:
-		return u.sized("CHARACTER", "*", "(*)")
-	case t.Kind == ir.Character && t.Len != nil:
-		return u.sized("CHARACTER", u.compact(t.Len), "("+u.compact(t.Len)+")")
-	case t.Kind != ir.Character && t.Spelling != "" && !(u.routine.DeclaresEarly && strings.Contains(t.Spelling, "(")):
-		return t.Spelling
-	case t.Kind == ir.Real && t.Size == 8 && !u.promoted:
-		return u.word("DOUBLE PRECISION")
-	}
-	name, usual := "INTEGER", int64(4)
-	switch t.Kind {
-	case ir.Logical:
-		name = "LOGICAL"
-	case ir.Real:
-		name = "REAL"
-	case ir.Complex:
-		name, usual = "COMPLEX", 8
-	case ir.Character:
-		name, usual = "CHARACTER", 1
-	}
-	if t.Size != usual || u.promoted && t.IsFloat() {
-		return u.sized(name, fmt.Sprint(kindOf(t)), fmt.Sprint(t.Size))
-	}
-	return u.word(name)
-}
-
-// sized spells a type with a parameter: in parentheses in free form, and after a star in fixed form.
-func (u *unit) sized(name, parameter, starred string) string {
-	if u.file.FreeForm {
-		return u.word(name) + "(" + parameter + ")"
-	}
-	return u.word(name) + "*" + starred
-}
-
-// kindOf returns the number by which compilers know the size of a type.
-func kindOf(t *ir.Type) int64 {
-	if t.Kind == ir.Complex {
-		return t.Size / 2
-	}
-	return t.Size
-}
-
-// isPromoted reports whether t looks like the work of -fdefault-real-8.
-func isPromoted(t *ir.Type) bool {
-	if t.Kind != ir.Real {
-		return false
-	}
-	spelling := squeeze(t.Spelling)
-	return t.Size == 8 && (spelling == "" || spelling == "REAL") || t.Size == 16 && spelling == "DOUBLEPRECISION"
 }
 
 func (u *unit) names(vars []*ir.Var) (names []string) {
@@ -174,6 +155,9 @@ func (u *unit) declarationText() string {
 	}
 	switch {
 	case !u.countsThreads || u.knowsRoutine(threadCounter):
+	case u.routine.Scope != nil && u.routine.Scope.Open:
+		// A module that is not in sight may pass the name on, and then only the same meaning can join it.
+		u.imports = append(u.imports, func(p *printer) { p.conditional(u.word("USE OMP_LIB, ONLY: " + threadCounter)) })
 	case u.file.Naming != ir.OneUnderscore:
 		p.bind("FUNCTION", threadCounter, "", "INTEGER(C_INT) "+threadCounter)
 	default:
@@ -193,10 +177,28 @@ func (u *unit) declares(prefix string) string {
 	return prefix + " "
 }
 
+// importPatch adds the USE statements that new code needs, below the routine's heading.
+func (u *unit) importPatch() splice.Patch {
+	first, last := u.deck.statementAround(u.deck.at(u.routine.Span.Start))
+	at := u.deck.cards[last].next()
+	if u.routine.NameSpan.Source == nil {
+		at = u.deck.cards[first].begin()
+	}
+	p := u.newPrinter(ir.Edit{}, u.indentAbove(u.routine.DeclarationsEnd), u.tabs)
+	for _, write := range u.imports {
+		write(p)
+	}
+	return splice.Patch{Start: at, End: at, Text: splice.Join(p.out)}
+}
+
 // indentAbove returns the indentation of the statement above an offset.
 func (u *unit) indentAbove(offset int) string {
 	for i := u.deck.at(offset) - 1; i >= 0; i-- {
-		if c := &u.deck.cards[i]; c.kind == initial {
+		c := &u.deck.cards[i]
+		if c.free && c.kind == initial && c.start+c.head() == u.routine.Span.Start && u.routine.NameSpan.Source != nil {
+			return c.indent() + u.step
+		}
+		if c.kind == initial {
 			return c.indent()
 		}
 	}
@@ -217,7 +219,7 @@ func (p *printer) bind(kind, name, argument, declaration string) {
 // knowsRoutine reports whether the routine declares one of OpenMP's itself,
 // or has all of OpenMP's library in scope.
 func (u *unit) knowsRoutine(name string) bool {
-	if u.routine.Names[name] {
+	if _, found := u.routine.Scope.Lookup(name); found || u.routine.Names[name] {
 		return true
 	}
 	first, last := u.deck.lines(u.routine.Span)

@@ -42,7 +42,7 @@ func (u *unit) newPrinter(edit ir.Edit, indent string, tabs bool) *printer {
 	p := &printer{
 		unit: u, Survey: splice.SurveyOf(edit.New), old: edit.Old, indent: indent, tabs: tabs,
 		last: -1, shown: map[int]bool{}, noted: edit.Note != "",
-		jumper: jumper{numbers: map[*ir.Label]int{}, placed: map[*ir.Label]bool{}},
+		jumper: jumper{numbers: map[*ir.Label]int{}, placed: map[*ir.Label]bool{}, spelled: map[*ir.Label]int{}},
 	}
 	if edit.Old != nil {
 		p.first, p.last = u.deck.lines(edit.Old.At().Span)

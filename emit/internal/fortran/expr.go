@@ -1,8 +1,10 @@
 package fortran
 
 import (
+	"bytes"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -11,7 +13,8 @@ import (
 )
 
 const (
-	equivalence splice.Level = iota
+	definedBinary splice.Level = iota
+	equivalence
 	disjunction
 	conjunction
 	negation
@@ -20,6 +23,7 @@ const (
 	sum // and a leading sign
 	product
 	power
+	definedUnary
 	primary
 )
 
@@ -75,11 +79,27 @@ func (u *unit) hasText(n *ir.Node) bool {
 	return n.HasText() && n.Span.End > n.Span.Start && !u.deckOf(n.Span.Source).interrupted(n.Span)
 }
 
+// readsAlikeHere reports whether the text of e keeps its meaning in the routine, if it is from another scope.
+func (u *unit) readsAlikeHere(e ir.Expr) bool {
+	span := e.At().Span
+	if span.Overlaps(u.routine.Span) {
+		return true
+	}
+	isModuleFile := slices.ContainsFunc(u.file.Uses, func(m ir.ModuleUse) bool { return m.Source == span.Source })
+	return !isModuleFile && !ir.Contains(e, func(x ir.Expr) bool {
+		if v := ir.VarOf(x); v != nil {
+			return u.routine.NameOf(v) != v.Name
+		}
+		isNumber := ir.Is[*ir.RealConst](x) || ir.Is[*ir.IntConst](x)
+		return isNumber && bytes.ContainsRune(x.At().Span.Text(), '_')
+	})
+}
+
 func (u *unit) text(span ir.Span) string { return u.deckOf(span.Source).flatten(span.Start, span.End) }
 
 func (u *unit) term(e ir.Expr) splice.Term {
 	e = splice.Unconverted(e)
-	if u.hasText(e.At()) {
+	if u.hasText(e.At()) && u.readsAlikeHere(e) {
 		return splice.Term{Text: u.text(e.At().Span), Level: u.writtenLevel(e)}
 	}
 	switch e := e.(type) {
@@ -88,7 +108,12 @@ func (u *unit) term(e ir.Expr) splice.Term {
 	case *ir.RealConst:
 		return u.real(e)
 	case *ir.Ref:
+		if value, ok := ir.IntValue(e); ok && u.routine.NameOf(e.Var) == "" && !e.Span.Overlaps(u.routine.Span) {
+			return u.integer(&ir.IntConst{Typed: ir.Typed{T: e.T}, Value: value}, true)
+		}
 		return splice.Term{Text: u.name(e.Var), Level: u.writtenLevel(e)}
+	case *ir.Call:
+		return u.callTerm(e)
 	case *ir.Unary:
 		return u.unary(e)
 	case *ir.Binary:
@@ -98,11 +123,7 @@ func (u *unit) term(e ir.Expr) splice.Term {
 	case *ir.Convert:
 		return u.convert(e)
 	case *ir.Intrinsic:
-		// The tree keeps the kind of CMPLX in its type, not among its arguments.
-		if e.Spelling != "" && !strings.EqualFold(e.Spelling, "cmplx") {
-			return atom(e.Spelling + "(" + u.commas(spellAll(e.Args, u.typed)...) + ")")
-		}
-		return u.intrinsic(e.Name, e.T.Element(), e.Args...)
+		return u.intrinsicCall(e)
 	}
 	return atom(u.designator(e))
 }
@@ -128,8 +149,11 @@ func (u *unit) writtenLevel(e ir.Expr) splice.Level {
 		if e.Var.Value != nil && u.isMacro(e.Var.Name) {
 			return u.writtenLevel(e.Var.Value)
 		}
+	case *ir.Call:
+		_, level := operatorOf(e)
+		return level
 	case *ir.OpaqueExpr:
-		return equivalence
+		return definedBinary
 	}
 	return primary
 }
@@ -152,7 +176,10 @@ func (u *unit) designator(e ir.Expr) string {
 	case *ir.Index:
 		return u.expr(e.Base) + "(" + strings.Join(spellAll(e.Subs, u.compact), ",") + ")"
 	case *ir.Triplet:
-		return strings.TrimSuffix(u.compact(e.Lo)+":"+u.compact(e.Hi)+":"+u.compact(e.Step), ":")
+		if e.Step == nil {
+			return u.compact(e.Lo) + ":" + u.compact(e.Hi)
+		}
+		return u.compact(e.Lo) + ":" + u.compact(e.Hi) + ":" + u.compact(e.Step)
 	case *ir.Substring:
 		return u.expr(e.Base) + "(" + u.compact(e.Lo) + ":" + u.compact(e.Hi) + ")"
 	case *ir.Member:
@@ -163,14 +190,12 @@ func (u *unit) designator(e ir.Expr) string {
 		return u.word("LOC(") + u.expr(e.X) + ")"
 	case *ir.Paren:
 		return "(" + u.expr(e.X) + ")"
-	case *ir.Call:
-		return u.expr(e.Callee) + "(" + u.arguments(e) + ")"
 	case *ir.Inline:
 		return "(" + u.typed(e.Expansion) + ")"
 	case *ir.ImpliedDo:
 		return "(" + u.commas(append(spellAll(e.Items, u.expr), u.control(e.Index, e.Lo, e.Hi, e.Step))...) + ")"
 	case *ir.Aggregate:
-		return "(/ " + u.commas(spellAll(e.Items, u.typed)...) + " /)"
+		return u.constructor(e)
 	}
 	return u.located(e.At())
 }
@@ -181,16 +206,6 @@ func (u *unit) located(n *ir.Node) string {
 		panic("emit: a new node has no spelling in Fortran")
 	}
 	return u.text(n.Span)
-}
-
-func (u *unit) arguments(call *ir.Call) string {
-	texts := spellAll(call.Args, u.typed)
-	for i, byValue := range call.ByValue {
-		if byValue && !strings.HasPrefix(texts[i], "%") {
-			texts[i] = u.word("%VAL(") + u.typed(ir.Bare(call.Args[i])) + ")"
-		}
-	}
-	return u.commas(texts...)
 }
 
 // control spells what follows DO.
@@ -237,14 +252,15 @@ func (u *unit) integer(e *ir.IntConst, exact bool) splice.Term {
 	case e.Value > math.MaxInt32 || e.Value <= math.MinInt32:
 		return signed(fmt.Sprintf("%d_8", e.Value))
 	case exact && e.T.Size != 4:
-		return signed(fmt.Sprintf("%d_%d", e.Value, e.T.Size))
+		return signed(fmt.Sprintf("%d_%s", e.Value, u.kind(e.T)))
 	}
 	return signed(strconv.FormatInt(e.Value, 10))
 }
 
 func (u *unit) real(e *ir.RealConst) splice.Term {
 	mantissa, exponent, scaled := strings.Cut(strings.ToUpper(e.Digits), "E")
-	if e.T.Size == 8 && !u.promoted {
+	isNamed := u.kindName(e.T) != ""
+	if e.T.Size == 8 && !u.promoted && !isNamed {
 		if !scaled {
 			exponent = "0"
 		}
@@ -254,8 +270,8 @@ func (u *unit) real(e *ir.RealConst) splice.Term {
 	if !scaled && !strings.Contains(text, ".") {
 		text += ".0"
 	}
-	if e.T.Size != 4 || u.promoted {
-		text += fmt.Sprintf("_%d", e.T.Size)
+	if e.T.Size != 4 || u.promoted || isNamed {
+		text += "_" + u.kind(e.T)
 	}
 	return signed(text)
 }

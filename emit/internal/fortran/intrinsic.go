@@ -18,7 +18,7 @@ var operatorIntrinsics = map[ir.Op]string{
 var writtenIntrinsics = strings.Fields(`MAX MAX0 AMAX1 DMAX1 MAXVAL MIN MIN0 AMIN1 DMIN1 MINVAL ABS IABS DABS MOD AMOD DMOD
 	SQRT DSQRT IAND AND IOR OR IEOR XOR NOT SHIFTL LSHIFT SHIFTA RSHIFT INT INT8 IFIX IDINT REAL FLOAT SNGL DBLE
 	CMPLX LOGICAL MERGE LOC
-	KIND MODULO`)
+	KIND MODULO SIZE LBOUND UBOUND ALLOCATED ASSOCIATED PRESENT IS_CONTIGUOUS STORAGE_SIZE HUGE`)
 
 // synonyms are the older names of an intrinsic for INTEGER, REAL and DOUBLE
 // PRECISION arguments.
@@ -48,7 +48,7 @@ func (u *unit) intrinsic(name string, t *ir.Type, args ...ir.Expr) splice.Term {
 	}
 	texts := spellAll(args, u.typed)
 	if name == "cmplx" && len(args) == 2 {
-		texts = append(texts, strconv.FormatInt(t.Size/2, 10))
+		texts = append(texts, u.kind(t))
 	}
 	return u.call(name, texts...)
 }
@@ -103,17 +103,17 @@ func (u *unit) convert(e *ir.Convert) splice.Term {
 	if constant, ok := x.(*ir.IntConst); ok && to.Kind != ir.Complex {
 		return u.typedTerm(number(constant.Value, to))
 	}
-	kind := strconv.FormatInt(to.Size, 10)
+	kind := u.kind(to)
 	switch {
 	case from.Kind == ir.Logical:
 		return u.intrinsic("merge", to, number(1, to), number(0, to), x)
 	case to.Kind == ir.Complex:
-		return u.call("cmplx", u.expr(x), u.word("KIND=")+strconv.FormatInt(to.Size/2, 10))
-	case to.Kind == ir.Real && to.Size == 8 && !u.promoted && !u.hidden("dble"):
+		return u.call("cmplx", u.expr(x), u.word("KIND=")+kind)
+	case to.Kind == ir.Real && kind == "8" && !u.promoted && !u.hidden("dble"):
 		return u.call("dble", u.expr(x))
 	case to.Kind == ir.Real && !u.hidden("real"):
 		return u.call("real", u.expr(x), kind)
-	case to.Kind == ir.Integer && to.Size == 4 && !u.hidden("int"):
+	case to.Kind == ir.Integer && kind == "4" && !u.hidden("int"):
 		return u.call("int", u.expr(x))
 	case to.Kind == ir.Integer && !u.hidden("int"):
 		return u.call("int", u.expr(x), kind)

@@ -14,11 +14,11 @@ type jumper struct {
 	// asked lists the keys of numbers, in order.
 	asked  []*ir.Label
 	placed map[*ir.Label]bool
-	// innermost holds what CYCLE and EXIT mean in the printed loop, if one is open.
-	innermost *loopExits
+	// constructs holds those that are being printed, innermost last.
+	constructs []construct
+	// spelled counts the jumps to each label that CYCLE or EXIT has spelled.
+	spelled map[*ir.Label]int
 }
-
-type loopExits struct{ next, done *ir.Label }
 
 // number returns the number of a label. A label of the source keeps its own,
 // unless both a copy and the original text place it.
@@ -56,7 +56,7 @@ func (p *printer) land(label *ir.Label) {
 }
 
 func (p *printer) place(s *ir.LabelDef) {
-	if p.Jumps[s.Label] > 0 || !p.Keeps && p.old != nil && p.enteredFromOutside(p.old, s.Label) {
+	if p.Jumps[s.Label] > p.spelled[s.Label] || !p.Keeps && p.old != nil && p.enteredFromOutside(p.old, s.Label) {
 		p.landing(p.number(s.Label))
 		p.placed[s.Label] = true
 	}
@@ -66,8 +66,7 @@ func (p *printer) place(s *ir.LabelDef) {
 // One that leaves a loop of the source does so from here.
 func (p *printer) landStrays() {
 	for _, label := range slices.Clone(p.asked) {
-		exit := p.exits[label]
-		if p.placed[label] || !exit.Encloses(p.old) {
+		if p.placed[label] || !p.exits[label].Encloses(p.old) {
 			continue
 		}
 		past := &ir.Label{}
@@ -83,20 +82,19 @@ func (p *printer) landStrays() {
 
 // jump spells the statement that goes to label.
 func (p *printer) jump(label *ir.Label) string {
-	exit := p.exits[label]
-	leave := p.word("EXIT")
-	if exit.Next {
-		leave = p.word("CYCLE")
+	if text := p.leave(label); text != "" {
+		p.spelled[label]++
+		return text
 	}
-	switch {
-	case p.innermost != nil && label == p.innermost.next:
-		return p.word("CYCLE")
-	case p.innermost != nil && label == p.innermost.done:
-		return p.word("EXIT")
-	case exit.Encloses(p.old) && exit.Name != "":
-		return leave + " " + exit.Name
-	case exit.Encloses(p.old) && p.innermost == nil:
-		return leave
+	if exit := p.exits[label]; exit.Encloses(p.old) {
+		around := construct{name: p.writtenName(exit.Owner)}
+		verb := "EXIT"
+		if exit.Next {
+			verb = "CYCLE"
+		}
+		if around.name != "" || !p.isInLoop() {
+			return p.word(verb) + around.closing()
+		}
 	}
 	return p.goTo() + " " + strconv.Itoa(p.number(label))
 }

@@ -47,6 +47,9 @@ func labelsOf(r *ir.Routine) labels {
 	maps.Copy(l.used, r.Labels)
 	ir.Walk(r.Body, func(s ir.Stmt) bool {
 		span := s.At().Span
+		if label := exitAtEnd(s); label != nil {
+			l.exits[label] = splice.Exit{Owner: s}
+		}
 		if _, seen := l.closers[span.End]; !seen && terminalOf(s) != nil && span.Source == r.Span.Source {
 			l.closers[span.End] = closer{span.Start, terminalOf(s)}
 		}

@@ -13,7 +13,7 @@ var reductionOperators = map[string]string{
 	"&&": ".AND.", "||": ".OR.", "eqv": ".EQV.", "neqv": ".NEQV.", "&": "IAND", "|": "IOR", "^": "IEOR",
 }
 
-func (p *printer) construct(s *ir.OpenMP) {
+func (p *printer) openMP(s *ir.OpenMP) {
 	words := strings.Fields(s.Construct)
 	if at := slices.Index(words, "for"); at >= 0 {
 		words[at] = "do"
@@ -75,7 +75,7 @@ func withPrivateLocals(s *ir.OpenMP) []ir.Clause {
 			}
 		case *ir.Block:
 			for _, v := range t.Locals {
-				if (v.Temporary || !isSourceBlock(t)) && !splice.Lists(s, v) && !slices.Contains(locals, v) {
+				if (v.Temporary || !declaresLocals(t)) && !splice.Lists(s, v) && !slices.Contains(locals, v) {
 					locals = append(locals, v)
 				}
 			}

@@ -25,6 +25,7 @@ func (p *printer) list(list []ir.Stmt) {
 }
 
 func (p *printer) stmt(s ir.Stmt) {
+	s = ir.AsWritten(s)
 	switch s := s.(type) {
 	case *ir.Declaration:
 		return // it stays in the original text, or is one of the leftovers
@@ -57,7 +58,7 @@ func (p *printer) stmt(s ir.Stmt) {
 	case *ir.Switch:
 		p.selection(s)
 	case *ir.OpenMP:
-		p.construct(s)
+		p.openMP(s)
 	case *ir.CountThreads:
 		p.countsThreads = true
 		p.statement(p.name(s.Var) + " = 1")
@@ -93,6 +94,8 @@ func (p *printer) withLoc(print func()) {
 func (p *printer) simple(s ir.Stmt, copyable bool, spell func() string) {
 	if opaque, ok := s.(*ir.Opaque); ok && len(opaque.Bodies) > 0 {
 		p.copyExactly(opaque.Span)
+	} else if ok && p.isConstruct(opaque) {
+		p.copyConstruct(opaque)
 	} else if !copyable || !p.copyLines(s.At().Span) {
 		p.statement(spell())
 		p.remarks(s.At())
@@ -103,12 +106,12 @@ func (p *printer) simple(s ir.Stmt, copyable bool, spell func() string) {
 func (p *printer) copyable(s ir.Stmt) bool { return p.hasText(s.At()) && p.keepsTargets(s) }
 
 // isAction reports whether s may follow a logical IF.
-func isAction(s ir.Stmt) bool {
+func (p *printer) isAction(s ir.Stmt) bool {
 	switch s := s.(type) {
 	case *ir.Assign, *ir.Eval, *ir.Goto, *ir.Branch, *ir.Return, *ir.Stop, *ir.IO:
 		return true
 	case *ir.Opaque:
-		return len(s.Bodies) == 0
+		return len(s.Bodies) == 0 && !p.isConstruct(s)
 	}
 	return false
 }
@@ -125,7 +128,7 @@ func (p *printer) action(s ir.Stmt) string {
 		}
 		return p.expr(s.Target) + " = " + p.expr(s.Value)
 	case *ir.Eval:
-		return p.word("CALL ") + p.expr(s.X)
+		return p.callStatement(s.X)
 	case *ir.Goto:
 		return p.jump(s.Target)
 	case *ir.Branch:
@@ -172,15 +175,16 @@ func (p *printer) transfer(s *ir.IO) string {
 }
 
 func (p *printer) choice(s *ir.If) {
-	if s.Short && len(s.Then) == 1 && len(s.Else) == 0 && isAction(s.Then[0]) {
-		then := s.Then[0]
+	if s.Short && len(s.Then) == 1 && len(s.Else) == 0 && p.isAction(ir.AsWritten(s.Then[0])) {
+		then := ir.AsWritten(s.Then[0])
 		intact := p.hasText(s.At()) && p.copyable(then) && then.At().Span.End == s.Span.End &&
 			s.Cond.At().HasText() && s.Cond.At().Span.Overlaps(s.Span)
 		p.simple(s, intact, func() string { return p.test("IF", p.expr(s.Cond)) + " " + p.action(then) })
 		return
 	}
-	for keyword := "IF"; ; keyword = p.pair("ELSE", "IF", p.joinedEnd) {
-		p.statement(p.test(keyword, p.expr(s.Cond)) + p.word(" THEN"))
+	c := p.open(s, construct{done: exitAtEnd(s)})
+	for opening, keyword := c.opening(), "IF"; ; opening, keyword = "", p.pair("ELSE", "IF", p.joinedEnd) {
+		p.statement(opening + p.test(keyword, p.expr(s.Cond)) + p.word(" THEN"))
 		p.remarks(s.At())
 		p.body(s.Then)
 		next := splice.ElseIf(s)
@@ -194,11 +198,12 @@ func (p *printer) choice(s *ir.If) {
 		p.statement(p.word("ELSE"))
 		p.body(s.Else)
 	}
-	p.statement(p.end("IF"))
+	p.close()
+	p.statement(p.end("IF") + c.closing())
 }
 
 func (p *printer) loop(s *ir.Loop) {
-	p.repeat(s, p.word("DO ")+p.loopControl(s), loopExits{s.Next, s.Done}, func() {
+	p.repeat(s, p.word("DO ")+p.loopControl(s), construct{next: s.Next, done: s.Done, isLoop: true}, func() {
 		p.list(s.Body)
 		p.land(s.Next)
 	})
@@ -227,7 +232,7 @@ func (p *printer) loopControl(s *ir.Loop) string {
 
 func (p *printer) while(s *ir.While) {
 	p.list(s.Init)
-	header, exits := p.word("DO"), loopExits{s.Next, s.Done}
+	header, exits := p.word("DO"), construct{next: s.Next, done: s.Done, isLoop: true}
 	if s.Cond != nil && !s.TestLast {
 		header += " " + p.test("WHILE", p.expr(s.Cond))
 	}
@@ -245,21 +250,25 @@ func (p *printer) while(s *ir.While) {
 	})
 }
 
-func (p *printer) repeat(s ir.Stmt, header string, exits loopExits, body func()) {
+func (p *printer) repeat(s ir.Stmt, header string, exits construct, body func()) {
 	p.forget(exits.next, exits.done)
-	p.statement(header)
+	exits = p.open(s, exits)
+	p.statement(exits.opening() + header)
 	p.remarks(s.At())
-	outer := p.innermost
-	p.innermost = &exits
 	p.nested(body)
-	p.innermost = outer
-	p.statement(p.end("DO"))
+	p.close()
+	p.statement(p.end("DO") + exits.closing())
 	p.land(exits.done)
 }
 
 func (p *printer) selection(s *ir.Switch) {
 	p.forget(s.Done)
-	p.statement(p.test("SELECT CASE", p.expr(s.Value)))
+	c := construct{}
+	if p.writtenName(s) != "" {
+		c.done = s.Done
+	}
+	c = p.open(s, c)
+	p.statement(c.opening() + p.test("SELECT CASE", p.expr(s.Value)))
 	p.remarks(s.At())
 	for rest := s.Body; len(rest) > 0; {
 		if heading := p.caseHeading(s, rest[0]); heading != "" {
@@ -280,7 +289,8 @@ func (p *printer) selection(s *ir.Switch) {
 		p.body(arm)
 		rest = rest[end:]
 	}
-	p.statement(p.end("SELECT"))
+	p.close()
+	p.statement(p.end("SELECT") + c.closing())
 	p.land(s.Done)
 }
 
@@ -309,49 +319,3 @@ func (p *printer) caseHeading(s *ir.Switch, t ir.Stmt) string {
 	return p.test("CASE", p.commas(ranges...))
 }
 
-// block prints a scope. Its temporaries are declared with the routine's
-// variables; only a BLOCK of the source has text of its own.
-func (p *printer) block(s *ir.Block) {
-	var allocated, names []string
-	for _, v := range s.Locals {
-		if v.OnHeap {
-			allocated, names = append(allocated, p.name(v)+p.bounds(v.Type)), append(names, p.name(v))
-		}
-	}
-	if s.Status != nil {
-		status := p.word("STAT=") + p.name(s.Status)
-		allocated, names = append(allocated, status), append(names, status)
-	}
-	if names != nil {
-		p.statement(p.word("ALLOCATE (") + p.commas(allocated...) + ")")
-	}
-	if isSourceBlock(s) {
-		p.sourceBlock(s)
-	} else {
-		p.list(s.Body)
-	}
-	if names != nil {
-		p.statement(p.word("DEALLOCATE (") + p.commas(names...) + ")")
-	}
-}
-
-func isSourceBlock(s *ir.Block) bool {
-	return slices.ContainsFunc(s.Locals, func(v *ir.Var) bool { return !v.Temporary && v.Decl.Overlaps(s.Span) })
-}
-
-func (p *printer) sourceBlock(s *ir.Block) {
-	p.commentsAbove(s)
-	p.statement(p.word("BLOCK"))
-	p.nested(func() {
-		last := -1
-		for _, v := range s.Locals {
-			if d := p.deckOf(s.Span.Source); !v.Temporary && d.at(v.Decl.Start) > last {
-				var first int
-				first, last = d.statementAround(d.at(v.Decl.Start))
-				p.statement(d.flatten(d.cards[first].begin(), d.cards[last].next()))
-			}
-		}
-		p.list(s.Body)
-	})
-	p.statement(p.word("END BLOCK"))
-}

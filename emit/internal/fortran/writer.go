@@ -23,6 +23,8 @@ type Writer struct {
 	cloned map[string]*ir.Routine
 	// routines holds the names of the file's routines, in upper case.
 	routines map[string]bool
+	// blocks holds the BLOCK constructs of the file.
+	blocks map[ir.Span]*ir.Block
 	decks    map[*ir.Source]*deck
 	deck     *deck
 	included []includedPatch
@@ -69,7 +71,7 @@ func (w *Writer) Patches(routines []*transform.RoutineResult) []splice.Patch {
 			u := w.newUnit(r.Routine)
 			repairs, edits := u.repair(r.Repairs), u.patches(r.Edits)
 			// Of the additions at one point, declarations come first and new loops last.
-			patches = slices.Concat(patches, []splice.Patch{u.declarationPatch()}, repairs, edits)
+			patches = slices.Concat(patches, u.declarationPatches(), repairs, edits)
 		}
 		for _, clone := range r.Clones {
 			patches = append(patches, w.newUnit(r.Routine).clone(clone))
@@ -129,18 +131,26 @@ type unit struct {
 	declarations []declaration
 	// specifications print the other statements that go with the declarations.
 	specifications []func(*printer)
-	countsThreads  bool
+	// imports print USE statements.
+	imports       []func(*printer)
+	countsThreads bool
+	// spellings holds how the routine's declarations write each type that has a name.
+	spellings map[string]string
+	// namesTaken holds the construct names of the source that new code has taken over.
+	namesTaken map[string]bool
 
 	labels
 }
 
 func (w *Writer) newUnit(r *ir.Routine) *unit {
 	w.load()
-	u := &unit{Writer: w, routine: r, conditions: splice.ConditionsOf(w.file, r), variables: map[string]bool{}}
+	u := &unit{Writer: w, routine: r, conditions: splice.ConditionsOf(w.file, r), variables: map[string]bool{},
+		namesTaken: map[string]bool{}}
 	u.namer = splice.NewNamer(func(name string) bool {
 		name = strings.ToUpper(name)
-		return r.Names[name] || w.file.Reserved[name] || w.cloned[name] != nil || slices.Contains(writtenIntrinsics, name) ||
-			u.conditions.Mentions(name)
+		_, isInScope := r.Scope.Lookup(name)
+		return isInScope || r.Names[name] || w.file.Reserved[name] || w.cloned[name] != nil || 
+			slices.Contains(writtenIntrinsics, name) || u.conditions.Mentions(name)
 	})
 	for _, v := range r.Vars {
 		if !v.Configurable {
@@ -182,13 +192,17 @@ func (u *unit) patches(edits []ir.Edit) []splice.Patch {
 	return patches
 }
 
-// declarationPatch comes after all that may need a declaration.
-func (u *unit) declarationPatch() splice.Patch {
+// declarationPatches comes after all that may need a declaration.
+func (u *unit) declarationPatches() []splice.Patch {
 	at, text := max(u.routine.DeclarationsEnd, u.deck.cards[0].start), u.declarationText()
 	if !u.routine.CanDeclare && text != "" {
 		panic("emit: " + u.routine.Name + " has no place for the declarations that its edits need")
 	}
-	return splice.Patch{Start: at, End: at, Text: text}
+	patches := []splice.Patch{{Start: at, End: at, Text: text}}
+	if len(u.imports) > 0 {
+		patches = slices.Insert(patches, 0, u.importPatch())
+	}
+	return patches
 }
 
 // isMacro reports whether the preprocessor may replace a word.

@@ -10,7 +10,7 @@ import (
 // WalkPrinted visits the statements of list that are printed by structure. It
 // visits a Verbatim, but nothing inside it.
 func WalkPrinted(list []ir.Stmt, visit func(ir.Stmt)) {
-	ir.Walk(list, func(s ir.Stmt) bool {
+	ir.WalkWritten(list, func(s ir.Stmt) bool {
 		visit(s)
 		_, verbatim := s.(*ir.Verbatim)
 		return !verbatim
@@ -112,8 +112,6 @@ func OnlyPrefixes(list []ir.Stmt) bool {
 // Exit describes a label that a loop or a switch implies.
 type Exit struct {
 	Owner ir.Stmt
-	// Name is the owner's construct name.
-	Name string
 	// Next tells the end of an iteration from the end of the owner.
 	Next bool
 }
@@ -121,17 +119,17 @@ type Exit struct {
 // ExitsOf finds the implied labels of list.
 func ExitsOf(list []ir.Stmt) map[*ir.Label]Exit {
 	exits := map[*ir.Label]Exit{}
-	add := func(owner ir.Stmt, name string, next, done *ir.Label) {
-		exits[next], exits[done] = Exit{owner, name, true}, Exit{owner, name, false}
+	add := func(owner ir.Stmt, next, done *ir.Label) {
+		exits[next], exits[done] = Exit{owner, true}, Exit{owner, false}
 	}
 	ir.Walk(list, func(s ir.Stmt) bool {
 		switch s := s.(type) {
 		case *ir.Loop:
-			add(s, s.Name, s.Next, s.Done)
+			add(s, s.Next, s.Done)
 		case *ir.While:
-			add(s, s.Name, s.Next, s.Done)
+			add(s, s.Next, s.Done)
 		case *ir.Switch:
-			add(s, "", nil, s.Done)
+			add(s, nil, s.Done)
 		}
 		return true
 	})

@@ -1,0 +1,134 @@
+package transform
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/restructure/restructure/parse/ir"
+)
+
+// This file finds what new code needs and its place has no name for: a module may keep a name private, a USE may leave
+// it out, and a declaration may hide it.
+
+// standIns are the intrinsics that the writer can spell in other words.
+var standIns = strings.Fields("max min abs mod merge sqrt iand ior ieor shiftl shifta")
+
+// nameCheck looks through the new code for one place.
+type nameCheck struct {
+	routine *ir.Routine
+	// inner holds the variables of the constructs around the code being checked, innermost last.
+	inner []*ir.Var
+	// missing completes "it needs ...".
+	missing string
+}
+
+// whyUnnameable says what code cannot name if it stands at a place of the routine, if anything.
+func (p *planner) whyUnnameable(at ir.Span, code []ir.Stmt) string {
+	if p.routine.Scope == nil {
+		return ""
+	}
+	k := &nameCheck{routine: p.routine}
+	ir.Walk(p.routine.Body, func(s ir.Stmt) bool {
+		span := s.At().Span
+		isAround := span.Overlaps(at) && span.Start < at.Start
+		if isAround {
+			k.inner = append(k.inner, ir.DeclaredBy(s)...)
+		}
+		return isAround
+	})
+	if k.list(code); k.missing == "" {
+		return ""
+	}
+	return "its new code needs " + k.missing
+}
+
+func (k *nameCheck) list(list []ir.Stmt) {
+	for _, s := range list {
+		if s = ir.AsWritten(s); ir.Is[*ir.Verbatim](s) {
+			continue
+		}
+		ir.Exprs(s, k.expr)
+		if directive, ok := s.(*ir.OpenMP); ok {
+			k.clauses(directive.Clauses)
+		}
+		around := k.inner
+		k.inner = slices.Concat(around, ir.DeclaredBy(s))
+		for _, v := range ir.DeclaredBy(s) {
+			k.declaration(v)
+		}
+		ir.Bodies(s, k.list)
+		k.inner = around
+	}
+}
+
+func (k *nameCheck) clauses(clauses []ir.Clause) {
+	for _, clause := range clauses {
+		for _, v := range clause.Vars {
+			k.variable(v)
+		}
+	}
+}
+
+func (k *nameCheck) declaration(v *ir.Var) {
+	if !v.Temporary {
+		return
+	}
+	if t := v.Type.Element(); t.Kind == ir.Struct && k.routine.Spell(t) == "" && t.Spelling == "" {
+		k.missing = "a variable of a type that has no name here"
+	}
+	for _, d := range v.Type.Dims {
+		k.expr(d.Lower)
+		k.expr(d.Upper)
+	}
+}
+
+func (k *nameCheck) expr(e ir.Expr) {
+	if e == nil {
+		return
+	}
+	ir.Inspect(e, func(x ir.Expr) bool {
+		isOwn := x.At().Span.Overlaps(k.routine.Span)
+		switch x := x.(type) {
+		case *ir.Ref:
+			if !isOwn || k.routine.NameOf(x.Var) != "" {
+				k.variable(x.Var)
+			}
+		case *ir.Member:
+			if !isOwn && !k.routine.CanName(x.Field) {
+				k.missing = "the component " + x.Field.Name + ", which is private"
+			}
+		case *ir.Intrinsic:
+			if x.Spelling == "" && k.routine.Hidden[x.Name] && !slices.Contains(standIns, x.Name) {
+				k.missing = "the intrinsic " + strings.ToUpper(x.Name) + ", whose name means something else here"
+			}
+		}
+		return true
+	})
+}
+
+func (k *nameCheck) variable(v *ir.Var) {
+	name := k.routine.NameOf(v)
+	_, isNumber := ir.IntValue(ir.NewRef(v))
+	switch {
+	case v.Temporary:
+	case name == "" && !isNumber:
+		k.missing = v.Name + ", which its module does not give to this routine"
+	case k.isHidden(v, name):
+		k.missing = v.Name + ", which another " + name + " hides here"
+	}
+}
+
+// isHidden reports whether the name of v stands for another variable.
+func (k *nameCheck) isHidden(v *ir.Var, name string) bool {
+	isNamesake := func(other *ir.Var) bool { return !other.Temporary && strings.EqualFold(other.Name, name) }
+	for _, other := range slices.Backward(k.inner) {
+		if isNamesake(other) {
+			return other != v
+		}
+	}
+	r := k.routine
+	isLocal := func(other *ir.Var) bool {
+		return isNamesake(other) && !r.Inherits(other) && (other.Local == nil || !other.Local.IsInBlock)
+	}
+	return v.Symbol == "" && r.Inherits(v) && r.Scope.Declares(name) && slices.ContainsFunc(r.Vars, isLocal)
+}
