@@ -13,13 +13,18 @@ import (
 func (u *unit) clone(clone *transform.Clone) splice.Patch {
 	var extra []string
 	for _, v := range clone.Extra {
-		extra = append(extra, u.reserve(v))
+		if v.Temporary {
+			extra = append(extra, u.reserve(v))
+			continue
+		}
+		prefix, shape := u.shapeOf(v)
+		extra, u.declarations = append(extra, v.Name), append(u.declarations, declaration{prefix, v.Name + shape})
 	}
 	name := u.word(clone.Name)
 	first, last := u.deck.lines(u.routine.Span)
 	start, end := u.deck.cards[first].begin(), u.deck.cards[last].next()
 	patches := slices.Concat(u.repairs(), u.patches(clone.Edits), u.declarationPatches(), []splice.Patch{
-		u.reword(first, func(end int) string { return u.cloneHeading(name, extra, end) }),
+		u.reword(first, func(end int) string { return u.cloneHeading(name, extra, clone.ExtraFirst, end) }),
 		u.reword(last, func(end int) string { return u.cloneEnd(name, last, end) }),
 	})
 	text := u.eol + u.comment(u.cloneIndent(first), ir.Marker+" a copy of "+u.routine.Name+" "+clone.Purpose()) + u.eol
@@ -48,10 +53,12 @@ func (u *unit) reword(i int, text func(end int) string) splice.Patch {
 	return splice.Patch{Start: top.begin(), End: bottom.next(), Text: splice.Join(p.out)}
 }
 
-func (u *unit) cloneHeading(name string, extra []string, end int) string {
+func (u *unit) cloneHeading(name string, extra []string, extraFirst bool, end int) string {
 	r := u.routine
 	params := u.deck.flatten(r.ParamsSpan.Start, r.ParamsSpan.End)
-	if own := strings.Trim(params, "() \t"); own != "" {
+	if own := strings.Trim(params, "() \t"); own != "" && extraFirst {
+		extra = append(extra, own)
+	} else if own != "" {
 		extra = slices.Insert(extra, 0, own)
 	}
 	suffix := u.deck.flatten(r.ParamsSpan.End, end)
@@ -72,4 +79,59 @@ func (u *unit) cloneEnd(name string, last, end int) string {
 		return u.word("END FUNCTION ") + name
 	}
 	return u.word("END SUBROUTINE ") + name
+}
+
+// importClones adds a USE statement for each clone that edits call in another module.
+func (u *unit) importClones(edits []ir.Edit) {
+	var done []string
+	splice.Calls(edits, func(ref *ir.RoutineRef) {
+		key := strings.ToUpper(ref.Name)
+		original := u.cloned[key]
+		if original == nil || original.Module == "" || u.routine.Sees(original) || slices.Contains(done, key) {
+			return
+		}
+		done, u.exported[key] = append(done, key), true
+		u.imports = append(u.imports, func(p *printer) {
+			p.statement(u.word("USE " + original.Module + ", ONLY: " + ref.Name))
+		})
+	})
+}
+
+// accessPatches keeps each clone of a module procedure private, unless another unit of the file calls it.
+func (w *Writer) accessPatches(routines []*transform.RoutineResult) (patches []splice.Patch) {
+	if slices.ContainsFunc(w.file.Modules, func(name string) bool { return strings.Contains(name, "@") }) {
+		return nil // a submodule has no access statements
+	}
+	for _, r := range routines {
+		if r.Routine.Module == "" || r.Routine.Host != nil {
+			continue
+		}
+		for _, clone := range r.Clones {
+			isExported := w.exported[strings.ToUpper(clone.Name)]
+			if at := w.containsOf(r.Routine); at >= 0 && (isExported || !r.Routine.Private) {
+				u := w.newUnit(r.Routine)
+				p := u.newPrinter(ir.Edit{}, u.indentAbove(at), u.tabs)
+				access := map[bool]string{true: "PUBLIC :: ", false: "PRIVATE :: "}[isExported]
+				p.statement(u.word(access + clone.Name))
+				patches = append(patches, splice.Patch{Start: at, End: at, Text: splice.Join(p.out)})
+			}
+		}
+	}
+	return patches
+}
+
+// containsOf returns the offset that follows the declarations of a procedure's module, or -1.
+func (w *Writer) containsOf(r *ir.Routine) int {
+	first := w.file.Routines[slices.IndexFunc(w.file.Routines, func(other *ir.Routine) bool {
+		return other.Module == r.Module && other.Span.Source == w.file.Source
+	})]
+	for i := w.deck.at(first.Span.Start) - 1; i > 0; i-- {
+		if c := &w.deck.cards[i]; c.kind == initial && squeeze(c.statement()) == "CONTAINS" {
+			for w.deck.cards[i-1].kind == comment {
+				i--
+			}
+			return w.deck.cards[i].begin()
+		}
+	}
+	return -1
 }

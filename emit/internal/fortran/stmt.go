@@ -318,4 +318,3 @@ func (p *printer) caseHeading(s *ir.Switch, t ir.Stmt) string {
 	}
 	return p.test("CASE", p.commas(ranges...))
 }
-

@@ -69,7 +69,9 @@ func (u *unit) kindName(t *ir.Type) string {
 }
 
 // kind spells the kind of a type.
-func (u *unit) kind(t *ir.Type) string { return cmp.Or(u.kindName(t), strconv.FormatInt(kindOf(t), 10)) }
+func (u *unit) kind(t *ir.Type) string {
+	return cmp.Or(u.kindName(t), strconv.FormatInt(kindOf(t), 10))
+}
 
 func (u *unit) typeName(t *ir.Type) string {
 	if named := u.namedType(t); named != "" {
@@ -124,4 +126,3 @@ func isPromoted(t *ir.Type) bool {
 	spelling := squeeze(t.Spelling)
 	return t.Size == 8 && (spelling == "" || spelling == "REAL") || t.Size == 16 && spelling == "DOUBLEPRECISION"
 }
-

@@ -21,10 +21,12 @@ type Writer struct {
 	dormant map[int]bool
 	// cloned maps the name of each clone to the routine that it copies.
 	cloned map[string]*ir.Routine
+	// exported holds the names of the clones that are called from outside their module.
+	exported map[string]bool
 	// routines holds the names of the file's routines, in upper case.
 	routines map[string]bool
 	// blocks holds the BLOCK constructs of the file.
-	blocks map[ir.Span]*ir.Block
+	blocks   map[ir.Span]*ir.Block
 	decks    map[*ir.Source]*deck
 	deck     *deck
 	included []includedPatch
@@ -33,7 +35,8 @@ type Writer struct {
 
 // NewWriter returns a Writer for file.
 func NewWriter(file *ir.File) *Writer {
-	w := &Writer{file: file, dormant: map[int]bool{}, cloned: map[string]*ir.Routine{}, routines: map[string]bool{}}
+	w := &Writer{file: file, dormant: map[int]bool{}, cloned: map[string]*ir.Routine{}, routines: map[string]bool{},
+		exported: map[string]bool{}}
 	for _, span := range file.DormantLines {
 		if span.Source == file.Source {
 			w.dormant[span.Start] = true
@@ -77,7 +80,7 @@ func (w *Writer) Patches(routines []*transform.RoutineResult) []splice.Patch {
 			patches = append(patches, w.newUnit(r.Routine).clone(clone))
 		}
 	}
-	return w.breakLines(append(patches, w.inclusions()...))
+	return w.breakLines(slices.Concat(patches, w.accessPatches(routines), w.inclusions()))
 }
 
 // repairs translates SGI's directives, and disables the comments that OpenMP would take for code.
@@ -149,7 +152,7 @@ func (w *Writer) newUnit(r *ir.Routine) *unit {
 	u.namer = splice.NewNamer(func(name string) bool {
 		name = strings.ToUpper(name)
 		_, isInScope := r.Scope.Lookup(name)
-		return isInScope || r.Names[name] || w.file.Reserved[name] || w.cloned[name] != nil || 
+		return isInScope || r.Names[name] || w.file.Reserved[name] || w.cloned[name] != nil ||
 			slices.Contains(writtenIntrinsics, name) || u.conditions.Mentions(name)
 	})
 	for _, v := range r.Vars {
@@ -180,6 +183,7 @@ func (u *unit) patches(edits []ir.Edit) []splice.Patch {
 		u.reserve(v)
 	}
 	u.declareClones(edits)
+	u.importClones(edits)
 	u.declareBorrowed(edits, map[string][]*ir.Var{})
 	var patches []splice.Patch
 	for _, edit := range edits {

@@ -16,7 +16,7 @@ func (set *Set) canBorrow(r *ir.Routine) bool {
 	if here.Language == ir.C && there.Language == ir.C {
 		return meansTheSameIn(here, there, r)
 	}
-	if !isPlainFortran(here) || !isPlainFortran(there) || r.UsesModule {
+	if !isPlainFortran(here) || !isPlainFortran(there) || r.UsesModule && !hasModulesOf(here, there) {
 		return false
 	}
 	hasSameSuffix := filepath.Ext(here.Source.Path) == filepath.Ext(there.Source.Path)

@@ -16,8 +16,10 @@ import (
 type Routine struct {
 	// Name is free in the whole file. Calls name it in an [ir.RoutineRef].
 	Name string
-	// Extra are the temporaries to add to the end of the parameter list.
-	Extra []*ir.Var
+	// Extra are the variables to add to the parameter list: at its end, or with ExtraFirst at its start. One that is
+	// not temporary hides a variable of the same name, which the routine has from its host.
+	Extra      []*ir.Var
+	ExtraFirst bool
 	// Edits turn the original body into the clone's. Each replaces a statement
 	// of the body's outermost list.
 	Edits []ir.Edit
@@ -114,12 +116,10 @@ func (set *Set) redirection(storage []*ir.Var, place func(*ir.Var) ir.Expr, used
 		}
 		c := set.cloneOf(callees[0], needed)
 		*used = ir.AppendNew(*used, c)
-		redirected := ir.Rebuild(call)
-		redirected.Callee = &ir.RoutineRef{Typed: ir.Typed{T: call.Callee.Type()}, Name: c.Name, Symbol: c.Name}
-		redirected.Args = nil
+		var args, extra []ir.Expr
 		for _, arg := range call.Args {
 			arg, ok := ir.RewriteExpr(arg, redirect)
-			redirected.Args = append(redirected.Args, arg)
+			args = append(args, arg)
 			c.failed = c.failed || !ok
 		}
 		for _, v := range needed {
@@ -127,9 +127,9 @@ func (set *Set) redirection(storage []*ir.Var, place func(*ir.Var) ir.Expr, used
 			if !call.ByReference && v.Type.Kind != ir.Array {
 				arg = &ir.AddressOf{Typed: ir.Typed{T: ir.PointerTo(v.Type)}, X: arg}
 			}
-			redirected.Args = append(redirected.Args, arg)
+			extra = append(extra, arg)
 		}
-		return redirected
+		return c.callOf(call, args, extra)
 	}
 	return redirect
 }
@@ -168,6 +168,11 @@ func (set *Set) sizeNamed(r *ir.Routine, v *ir.Var) (name *ir.Var) {
 	return name
 }
 
+// routineFor starts a clone of r, which has a number of others.
+func (set *Set) routineFor(r *ir.Routine, siblings int) Routine {
+	return Routine{Name: set.freeName(r, siblings), ExtraFirst: hasOptional(r)}
+}
+
 func (set *Set) cloneOf(r *ir.Routine, storage []*ir.Var) *clone {
 	siblings := 0
 	for _, c := range set.clones {
@@ -177,7 +182,7 @@ func (set *Set) cloneOf(r *ir.Routine, storage []*ir.Var) *clone {
 			siblings++
 		}
 	}
-	c := &clone{original: r, storage: storage, Routine: Routine{Name: set.freeName(r, siblings)}}
+	c := &clone{original: r, storage: storage, Routine: set.routineFor(r, siblings)}
 	set.clones = append(set.clones, c)
 	extra := func(v *ir.Var) ir.Expr {
 		i := slices.IndexFunc(storage, func(s *ir.Var) bool { return set.program.SameStorage(s, v) })
@@ -194,7 +199,10 @@ func (set *Set) cloneOf(r *ir.Routine, storage []*ir.Var) *clone {
 		c.Extra = append(c.Extra, set.extraParameter(c, set.nameIn([]*ir.Routine{r}, v, map[*ir.Routine]bool{})))
 	}
 	redirect := set.redirection(storage, extra, &c.callees, func(e ir.Expr) ir.Expr {
-		if v := ir.VarOf(e); v != nil {
+		if v := build.InquiredOf(e); v != nil && set.passes(c, v) {
+			return e
+		}
+		if v := ir.VarOf(e); v != nil && !set.hides(c, v) {
 			return extra(v)
 		}
 		return nil
@@ -206,6 +214,16 @@ func (set *Set) cloneOf(r *ir.Routine, storage []*ir.Var) *clone {
 }
 
 func (set *Set) extraParameter(c *clone, name *ir.Var) *ir.Var {
+	otherNames := false
+	ir.Vars(c.original.Body, func(v *ir.Var) {
+		otherNames = otherNames || v != name && set.program.SameStorage(v, name)
+	})
+	c.failed = c.failed || otherNames || set.sizeNamed(c.original, name) != nil
+	if c.original.Inherits(name) {
+		parameter := set.inheritedParameter(c, name)
+		c.failed = c.failed || parameter == nil
+		return cmp.Or(parameter, name)
+	}
 	t := name.Type.Unqualified()
 	if ir.CountUses(c.original.Body, name) == 0 && set.file.Language == ir.Fortran {
 		t = build.WithoutNames(t)
@@ -216,21 +234,24 @@ func (set *Set) extraParameter(c *clone, name *ir.Var) *ir.Var {
 	if t.Kind != ir.Array && set.file.Language == ir.C {
 		t = ir.PointerTo(t)
 	}
-	otherNames := false
-	ir.Vars(c.original.Body, func(v *ir.Var) {
-		otherNames = otherNames || v != name && set.program.SameStorage(v, name)
-	})
-	hasOtherUses := otherNames || set.sizeNamed(c.original, name) != nil
 	isPassable := name.Type.Size > 0 && name.Type.Kind != ir.Pointer && !isInitializedGlobal(name)
-	c.failed = c.failed || hasOtherUses || !isPassable
-	return ir.NewTemporary(name.Name+"_own", t)
+	c.failed = c.failed || !isPassable
+	parameter := ir.NewTemporary(name.Name+"_own", t)
+	if c.original.Pure {
+		parameter.Intent = ir.IntentIn
+	}
+	return parameter
 }
 
 func (set *Set) rewriteClone(c *clone, redirect func(ir.Expr) ir.Expr) {
 	jumps := ir.CountJumps(c.original.Body)
+	changes := func(e ir.Expr) bool {
+		replacement := redirect(e)
+		return replacement != nil && replacement != e
+	}
 	for _, s := range c.original.Body {
 		one := []ir.Stmt{s}
-		if !ir.ContainsExpr(one, func(e ir.Expr) bool { return redirect(e) != nil }) {
+		if !ir.ContainsExpr(one, changes) {
 			continue
 		}
 		rewritten, ok := ir.Rewrite(one, redirect)
@@ -249,13 +270,12 @@ func (set *Set) isClonable(c *clone) bool {
 		return false
 	}
 	isHost := slices.ContainsFunc(file.Routines, func(other *ir.Routine) bool { return other.Host == r })
-	isExternal := r.Host == nil && (r.Symbol == r.Name || r.Symbol == file.Naming.Symbol(r.Name))
-	if isHost || !isExternal || set.hasOwnState(c) || set.program.CallsItself(r) {
+	if isHost || !set.canBeCalled(r) || set.hasOwnState(c) || set.program.CallsItself(r) {
 		return false
 	}
 	return !ir.ContainsStmt(r.Body, func(s ir.Stmt) bool {
 		loop, ok := s.(*ir.Loop)
-		return ir.Is[*ir.Entry](s) || ok && set.passes(c, loop.Index)
+		return ir.Is[*ir.Entry](s) || ok && set.passes(c, loop.Index) && !set.hides(c, loop.Index)
 	})
 }
 
@@ -273,12 +293,18 @@ func (set *Set) passes(c *clone, v *ir.Var) bool {
 	return slices.ContainsFunc(c.storage, func(s *ir.Var) bool { return set.program.SameStorage(s, v) })
 }
 
+// hides reports whether the name of a variable stands for an argument in the clone.
+func (set *Set) hides(c *clone, v *ir.Var) bool {
+	i := slices.IndexFunc(c.storage, func(s *ir.Var) bool { return set.program.SameStorage(s, v) })
+	return i >= 0 && !c.Extra[i].Temporary
+}
+
 // hasOwnState reports whether the routine defines static storage, which its clone would have a second time.
 func (set *Set) hasOwnState(c *clone) bool {
 	r := c.original
 	return slices.ContainsFunc(r.Vars, func(v *ir.Var) bool {
 		isDeclaredHere := v.Decl.Source == nil || v.Decl.Overlaps(r.Span) || set.file.Language == ir.Fortran
-		if v.Storage == nil || !isDeclaredHere || set.passes(c, v) {
+		if v.Storage == nil || !isDeclaredHere || r.Inherits(v) || set.passes(c, v) {
 			return false
 		}
 		return v.Storage.Class == ir.Static || set.program.StaticBySize(r, v) || isInitializedGlobal(v)
@@ -316,7 +342,10 @@ func (set *Set) freeName(r *ir.Routine, skip int) string {
 // isTaken reports whether a name means something in the program, in this file or in the routine to be cloned.
 func (set *Set) isTaken(name string, cloned *ir.Routine) bool {
 	isAmong := func(names map[string]bool) bool { return names[name] || names[strings.ToUpper(name)] }
-	isUsedIn := func(r *ir.Routine) bool { return isAmong(r.Names) }
+	isUsedIn := func(r *ir.Routine) bool {
+		_, isInScope := r.Scope.Lookup(name)
+		return isInScope || isAmong(r.Names)
+	}
 	return isAmong(set.file.Reserved) || isUsedIn(cloned) || set.program.IsDefined(name) ||
 		slices.ContainsFunc(set.file.Routines, isUsedIn)
 }

@@ -57,14 +57,12 @@ func (set *Set) exitRedirection(list []ir.Stmt, exits Exits, used *[]*clone) fun
 		}
 		c := set.orderedClone(callee, exits)
 		*used = ir.AppendNew(*used, c)
-		redirected := ir.Rebuild(call)
-		redirected.Callee = &ir.RoutineRef{Typed: ir.Typed{T: call.Callee.Type()}, Name: c.Name, Symbol: c.Name}
-		redirected.Args = slices.Clone(call.Args)
+		args := slices.Clone(call.Args)
 		for i, arg := range call.Args {
-			redirected.Args[i], ok = ir.RewriteExpr(arg, redirect)
+			args[i], ok = ir.RewriteExpr(arg, redirect)
 			c.failed = c.failed || !ok
 		}
-		return redirected
+		return c.callOf(call, args, nil)
 	}
 	return redirect
 }
@@ -89,10 +87,11 @@ func (set *Set) orderedClone(r *ir.Routine, exits Exits) *clone {
 	if i := slices.IndexFunc(siblings, func(c *clone) bool { return c.OrdersExits }); i >= 0 {
 		return siblings[i]
 	}
-	c := &clone{original: r, Routine: Routine{Name: set.freeName(r, len(siblings)), OrdersExits: true}}
+	c := &clone{original: r, Routine: set.routineFor(r, len(siblings))}
+	c.OrdersExits = true
 	set.clones = append(set.clones, c)
 	isUnfit := func(s ir.Stmt) bool { return exits.Ordered(s) != nil && !exits.CanClone(s) }
-	c.failed = !set.isClonable(c) || ir.ContainsStmt(r.Body, isUnfit)
+	c.failed = r.Pure || !set.isClonable(c) || ir.ContainsStmt(r.Body, isUnfit)
 	redirect, jumps := set.exitRedirection(r.Body, exits, &c.callees), ir.CountJumps(r.Body)
 	for _, s := range r.Body {
 		one := []ir.Stmt{s}

@@ -61,12 +61,10 @@ func (p *parter) redirected(call *ir.Call, both ir.Expr) ir.Expr {
 	p.found = ir.AppendNew(p.found, both)
 	c := p.partedClone(callee, p.Passed[both])
 	p.used = ir.AppendNew(p.used, c)
-	redirected := ir.Rebuild(call)
-	redirected.Callee = &ir.RoutineRef{Typed: ir.Typed{T: call.Callee.Type()}, Name: c.Name, Symbol: c.Name}
-	redirected.Args = nil
+	var args []ir.Expr
 	add := func(arg ir.Expr, replace func(ir.Expr) ir.Expr) {
 		arg, ok := ir.RewriteExpr(arg, replace)
-		redirected.Args = append(redirected.Args, arg)
+		args = append(args, arg)
 		p.failed = p.failed || !ok
 	}
 	for _, arg := range call.Args {
@@ -77,7 +75,7 @@ func (p *parter) redirected(call *ir.Call, both ir.Expr) ir.Expr {
 		}
 	}
 	add(both, build.Renaming(p.whole, p.own))
-	return redirected
+	return c.callOf(call, args[:len(call.Args)], args[len(call.Args):])
 }
 
 func (set *Set) partedClone(r *ir.Routine, parting *deps.Parting) *clone {
@@ -90,12 +88,14 @@ func (set *Set) partedClone(r *ir.Routine, parting *deps.Parting) *clone {
 		}
 	}
 	own := ir.NewTemporary(parting.Var.Name+"_own", parting.Var.Type)
-	c := &clone{original: r, parting: parting, Routine: Routine{Name: set.freeName(r, siblings), Extra: []*ir.Var{own}}}
+	c := &clone{original: r, parting: parting, Routine: set.routineFor(r, siblings)}
+	c.Extra = []*ir.Var{own}
 	set.clones = append(set.clones, c)
 	p := &parter{Set: set, Parting: parting, whole: parting.Var, own: own}
 	set.rewriteClone(c, p.replace)
 	c.callees = p.used
 	isMoved := slices.Contains(ir.AssignedVars(r.Body), parting.Var) && parting.Var.Type.Kind == ir.Pointer
-	c.failed = c.failed || !p.succeeded() || isMoved || !set.isClonable(c)
+	c.failed = c.failed || !p.succeeded() || isMoved || r.Pure || needsInterface(r) && r.Scope != nil ||
+		!set.isClonable(c)
 	return c
 }

@@ -17,10 +17,21 @@ func isNamedHere(n *pass.Nest, private deps.Private) bool {
 	return !private.Hidden || slices.Contains(n.Routine.Vars, v) || ir.CountUses(n.Routine.Body, v) > 0
 }
 
+// isInherited reports whether the routine could name a variable of its host or of a module.
+func isInherited(n *pass.Nest, v *ir.Var) bool {
+	return n.Routine.Inherits(v) && n.Routine.NameOf(v) != ""
+}
+
 // fitsClause reports whether OpenMP itself can make the copies of a variable.
 func fitsClause(n *pass.Nest, private deps.Private) bool {
 	t := private.Var.Type
 	if !isNamedHere(n, private) || private.Checked || private.Parting != nil {
+		return false
+	}
+	if ownsDescriptor(private) {
+		return private.Last == deps.Unused
+	}
+	if private.View != nil || private.Var.Allocatable || private.Var.Pointer {
 		return false
 	}
 	mayStorePart := private.Last == deps.Rewritten || private.Last != deps.Unused && private.Bounds != nil
@@ -75,6 +86,10 @@ func refuseCopy(n *pass.Nest, v *ir.Var, why, hint string) {
 
 func (t *team) privatize(private deps.Private) bool {
 	n, v := t.n, private.Var
+	if why := whyNoCopy(private); why != "" {
+		refuseCopy(n, v, why, "")
+		return false
+	}
 	if needsStamps(private) {
 		return t.stampPrivate(private)
 	}
@@ -123,17 +138,24 @@ func (t *team) copyPrivate(private deps.Private) bool {
 		refuseCopy(t.n, v, "and is too big for a thread's stack", "")
 		return false
 	}
-	if !isNamedHere(t.n, private) {
+	if private.View != nil && !t.replace(private.View.Enter) {
+		return false
+	}
+	if !isNamedHere(t.n, private) && !isInherited(t.n, v) {
 		if private.CopyIn || v.Type.Size == 0 {
 			refuseCopy(t.n, v, "which this routine cannot fill", "declare it here too")
 			return false
 		}
 		private.Bounds = build.NumericBounds(private.Bounds)
 	}
+	private.Copy = t.shapeOfCopy(private)
 	own, ok := t.rename(v, private.Copy, false)
 	if ok && private.CopyIn && !private.Checked {
 		t.mustOutweigh(&ir.Type{Kind: ir.Array, Elem: v.Type.Elem, Dims: private.Bounds})
 		t.enter = append(t.enter, build.EachElement(own, func(element func(*ir.Var) ir.Expr) []ir.Stmt {
+			if private.View != nil {
+				return []ir.Stmt{ir.NewAssign(element(own), private.View.Leave(element(v)))}
+			}
 			return []ir.Stmt{ir.NewAssign(element(own), element(v))}
 		})...)
 		// Without OpenMP the copy is all there is, and with it nobody writes the original.
@@ -189,6 +211,7 @@ func (t *team) rename(v *ir.Var, shape deps.Copy, widens bool) (*ir.Var, bool) {
 		}
 	}
 	t.copies = append(t.copies, own)
+	t.requireExistence(v)
 	t.NeedTrips(1)
 	if t.owns == nil {
 		t.owns = map[*ir.Var]*ir.Var{}
@@ -197,7 +220,7 @@ func (t *team) rename(v *ir.Var, shape deps.Copy, widens bool) (*ir.Var, bool) {
 	if shape.Parting != nil {
 		return own, t.part(v, own, shape.Parting)
 	}
-	ok := t.replace(build.Renaming(v, own))
+	ok := t.replace(renaming(v, own))
 	ok = ok && v.Type.Element().Kind != ir.Character
 	if !ok {
 		refuseCopy(t.n, v, "but its name cannot be replaced inside a macro or a statement function", "")
@@ -211,6 +234,10 @@ func (t *team) cloneCallees() bool {
 	for _, private := range t.n.Facts.Private {
 		if private.Hidden {
 			storage = append(storage, private.Var)
+		}
+		if private.Hidden && ownsDescriptor(private) {
+			refuseCopy(t.n, private.Var, "but another routine allocates it or makes it point", "make it a local variable there")
+			return false
 		}
 	}
 	if len(storage) == 0 {

@@ -32,12 +32,12 @@ func (t *team) reduce(r deps.Reduction) bool {
 		t.plain = false
 	case r.Bounds != nil:
 		return t.reduceArray(r)
-	case t.loop != nil && rounding.MayBeLeftAlone(t.n, r.Var):
+	case t.loop != nil && (rounding.MayBeLeftAlone(t.n, r.Var) || build.Existence(r.Var) != nil):
 		return t.reduceAside(r)
 	default:
 		t.list("reduction", r.Op, r.Var)
 	}
-	return isListable(t.n, r.Var)
+	return isListable(t.n, r.Var) && build.Existence(r.Var) == nil
 }
 
 // reducers gives the operation behind each reduction that has a neutral value.
@@ -60,10 +60,11 @@ func differs(x, y ir.Expr) ir.Expr {
 // reduceAside reduces into a copy of a scalar, and stores that only if it has changed.
 func (t *team) reduceAside(r deps.Reduction) bool {
 	v, own := r.Var, t.Temporary(r.Var.Name+"_val", r.Var.Type)
-	ok := t.replace(build.Renaming(v, own))
+	ok := t.replace(renaming(v, own))
+	t.requireExistence(v)
 	t.before = append(t.before, build.Assign(own, ir.NewRef(v)))
 	store := []ir.Stmt{build.Assign(v, ir.NewRef(own))}
 	t.after = append(t.after, build.When(differs(ir.NewRef(own), ir.NewRef(v)), store)...)
 	t.list("reduction", r.Op, own)
-	return ok && !v.Optional
+	return ok
 }

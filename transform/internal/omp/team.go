@@ -156,11 +156,12 @@ func (t *team) shareIndex() bool {
 }
 
 func isListable(n *pass.Nest, v *ir.Var) bool {
-	if v.Unlistable || v.Optional {
+	mayList := !v.Unlistable && !v.Omittable && (!v.Optional || v.Allocatable)
+	if !mayList {
 		refuseCopy(n, v, "which OpenMP does not allow it",
 			"use a variable that is not OPTIONAL, in a NAMELIST or EQUIVALENCE, or read by a statement function")
 	}
-	return !v.Unlistable && !v.Optional
+	return mayList
 }
 
 // run returns the whole region around loop, which is the team's or holds it.

@@ -44,7 +44,8 @@ type Frames struct {
 // valueOf spells a variable of the routine for use before the loop, or returns nil.
 func (u *Meter) FramesOf(body []ir.Stmt, locals []*ir.Var, r *ir.Routine, valueOf func(*ir.Var) ir.Expr) (need Frames) {
 	for _, v := range locals {
-		if v.Storage == nil || v.Storage.Class != ir.Automatic || v.OnHeap || v.Optional {
+		if v.Storage == nil || v.Storage.Class != ir.Automatic || v.OnHeap || v.Optional || v.Allocatable ||
+			u.depth > 0 && r.Inherits(v) {
 			continue
 		}
 		if u.program.StaticBySize(r, v) {

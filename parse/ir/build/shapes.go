@@ -1,0 +1,56 @@
+package build
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/restructure/restructure/parse/ir"
+)
+
+// This file asks Fortran's variables about themselves.
+
+// Inquiry returns an intrinsic of type t that looks at no value of its arguments.
+func Inquiry(name string, t *ir.Type, args ...ir.Expr) ir.Expr {
+	return &ir.Intrinsic{Typed: ir.Typed{T: t}, Name: name, Args: args}
+}
+
+// ActualBounds returns the bounds that an array has at run time.
+func ActualBounds(array ir.Expr) (bounds []ir.Dim) {
+	for i, d := range array.Type().Dims {
+		dim := ir.NewInt(int64(i+1), ir.Int32)
+		actual := ir.Dim{Lower: Inquiry("lbound", ir.Int32, array, dim), Upper: Inquiry("ubound", ir.Int32, array, dim)}
+		for _, lower := range []ir.Expr{d.Lower, d.Start} {
+			if _, ok := ir.Literal(lower); ok {
+				actual.Lower = lower
+			}
+		}
+		bounds = append(bounds, actual)
+	}
+	return bounds
+}
+
+// Existence returns the tests, in order, that a variable has storage.
+func Existence(v *ir.Var) (tests []ir.Expr) {
+	if v.Omittable {
+		tests = append(tests, Inquiry("present", ir.Bool, ir.NewRef(v)))
+	}
+	if v.Allocatable {
+		tests = append(tests, Inquiry("allocated", ir.Bool, ir.NewRef(v)))
+	}
+	if v.Pointer {
+		tests = append(tests, Inquiry("associated", ir.Bool, ir.NewRef(v)))
+	}
+	return tests
+}
+
+var inquiries = strings.Fields("size lbound ubound shape allocated associated present is_contiguous")
+
+// InquiredOf returns the variable whose shape or existence e asks for, and whose values it does not; or nil.
+func InquiredOf(e ir.Expr) *ir.Var {
+	if call, ok := e.(*ir.Intrinsic); ok && slices.Contains(inquiries, call.Name) && len(call.Args) > 0 {
+		if v := ir.VarOf(call.Args[0]); v != nil && !ir.MentionsAny(&ir.Intrinsic{Args: call.Args[1:]}, []*ir.Var{v}) {
+			return v
+		}
+	}
+	return nil
+}
