@@ -7,8 +7,47 @@ import (
 
 // recordAssignment lowers an assignment that is defined by the program or copies a record. It returns nil for others.
 func (b *builder) recordAssignment(node ir.Node, a *syntax.Assignment, target, value ir.Expr) ir.Stmt {
-	if elementOf(target).Kind != ir.Struct {
+	to, from := elementOf(target), elementOf(value)
+	conforms := rankOf(value) == 0 || rankOf(value) == rankOf(target)
+	isAlike := to.IsArithmetic() && from.IsArithmetic() || to.Kind == from.Kind && to.Kind != ir.Struct
+	if isAlike && conforms || to.Kind == ir.Unknown || from.Kind == ir.Unknown {
 		return nil
 	}
-	return &ir.Opaque{Node: node, What: "an assignment to " + b.text(a.Target), Operands: []ir.Expr{target, value}}
+	opaque := &ir.Opaque{Node: node, Operands: []ir.Expr{target, value}}
+	c := &invocation{whole: b.stmt, name: b.stmt, operator: "="}
+	switch call := b.definedOperation(c, assignmentKey, target, value).(type) {
+	case *ir.Call:
+		if rootVar(value) != rootVar(target) {
+			return &ir.Eval{Node: node, X: call}
+		}
+		// The procedure gets a copy of the right side, which no argument of a call would show.
+		opaque.What = "a defined assignment within " + b.text(b.rootName(a.Target))
+		b.escaping[calleeSymbol(call)] = true
+		return opaque
+	case *ir.OpaqueExpr:
+		opaque.What = call.What
+		return opaque
+	}
+	switch {
+	case to.Kind != ir.Struct:
+		return nil
+	case to.Polymorphic:
+		opaque.What = "an assignment to a polymorphic variable"
+	case to.RunsCode:
+		opaque.What = "an assignment that may run a final procedure or a component's own assignment"
+	case to.Deep:
+		opaque.What = "an assignment that copies allocatable components"
+	case to.Symbol != from.Symbol || !conforms || rootVar(target) == nil:
+		return nil
+	default:
+		return &ir.Assign{Node: node, Target: target, Value: value}
+	}
+	return opaque
+}
+
+func calleeSymbol(call *ir.Call) string {
+	if name, ok := call.Callee.(*ir.RoutineRef); ok {
+		return name.Symbol
+	}
+	return ""
 }

@@ -12,7 +12,7 @@ var voidType = &ir.Type{Kind: ir.Void}
 
 // symbolOf keeps the compiler's own routines apart from namesakes in the program.
 func (r *reader) symbolOf(sym *symbol) string {
-	switch {
+	switch sym.subprogram(); {
 	case sym.link != "":
 		return sym.link
 	case sym.is(intrinsic):
@@ -27,7 +27,7 @@ func (s *scope) routineRef(name *syntax.Name, sym *symbol) *ir.RoutineRef {
 		s.file.Reserved[sym.key] = true
 	}
 	t := &ir.Type{Kind: ir.Function, Elem: ir.UnknownType}
-	return &ir.RoutineRef{Typed: s.typed(name, t), Name: s.text(name), Symbol: s.symbolOf(sym)}
+	return &ir.RoutineRef{Typed: s.typed(name, t), Name: s.text(name), Symbol: sym.home.symbolOf(sym)}
 }
 
 // mayBeIntrinsic holds for a name that has at most been given a type.
@@ -56,12 +56,20 @@ func (s *scope) subroutineCall(e syntax.Expr) ir.Expr {
 	if apply, ok := e.(*syntax.Apply); ok {
 		callee, args = apply.Base, apply.Args
 	}
-	if _, isBound := callee.(*syntax.Component); isBound {
-		return s.opaque(e, voidType, "a call through a derived type", s.operands(slices.Concat([]syntax.Expr{callee}, args)...)...)
+	if part, isBound := callee.(*syntax.Component); isBound {
+		object := s.expr(part.Base)
+		if call := s.boundCall(&invocation{whole: e}, part, object, args); call != nil {
+			return call
+		}
+		what := "a call of " + s.text(part) + ", a binding of a type that is not in sight or not modelled"
+		return s.opaqueCall(e, voidType, what, append([]actual{{value: object}}, s.actuals(args, false)...))
 	}
 	name := s.nameOf(callee)
+	if sym, d := s.search(name.Key); sym == nil && d == libraryDoubt {
+		s.owner.local(name)
+	}
 	sym := s.lookup(name)
-	if sym.dims != nil || sym.function != nil || sym.is(constant|namelist|result) {
+	if sym.isArray() || sym.function != nil || sym.is(constant|namelist|result) {
 		s.fail(name, "%s is not a subroutine", s.text(name))
 	}
 	if sym.mayBeIntrinsic() && s.isIntrinsicSubroutine(sym.key) {
@@ -70,112 +78,311 @@ func (s *scope) subroutineCall(e syntax.Expr) ir.Expr {
 	return s.call(e, name, args, sym, false)
 }
 
-func (s *scope) call(e syntax.Expr, name *syntax.Name, args []syntax.Expr, sym *symbol, isFunction bool) ir.Expr {
+// invocation is a call, or a defined operation, being lowered.
+type invocation struct {
+	// whole is the call, and name what stands before its list.
+	whole, name syntax.Expr
+	args        []actual
+	isFunction  bool
+	// operator or binding is set as in [ir.CallForm].
+	operator, binding string
+}
+
+func (c *invocation) unknownResult() *ir.Type {
+	if c.isFunction {
+		return ir.UnknownType
+	}
+	return voidType
+}
+
+// actual is an actual argument. Its value is nil if it is absent.
+type actual struct {
+	keyword string
+	value   ir.Expr
+	// written is the expression as it was parsed, and isByValue marks %VAL.
+	written   syntax.Expr
+	isByValue bool
+}
+
+func (s *scope) actuals(list []syntax.Expr, isFunction bool) []actual {
+	args := make([]actual, len(list))
+	for i, item := range list {
+		arg := &args[i]
+		if named, ok := item.(*syntax.Named); ok {
+			arg.keyword, item = s.text(named.Name), named.Value
+		}
+		if star, ok := item.(*syntax.Star); ok && star.Label != nil && !isFunction {
+			arg.value = &ir.LabelRef{Typed: s.typed(item, s.types.integer), Label: s.useLabel(star.Label, jumpRole)}
+		} else if passing, ok := item.(*syntax.Passing); ok && passing.How != "LOC" {
+			if arg.value = s.expr(passing.X); passing.How == "VAL" {
+				arg.value, arg.isByValue = &ir.Paren{Typed: s.typed(item, arg.value.Type()), X: arg.value}, true
+			}
+		} else {
+			arg.value, arg.written = s.expr(item), item
+		}
+	}
+	return args
+}
+
+// reuse lets the next lowering of each argument take the first one's result, or nested calls would take ages.
+func (s *scope) reuse(args []actual) {
+	for _, arg := range args {
+		if arg.written != nil {
+			s.lowered[arg.written] = arg.value
+		}
+	}
+}
+
+func (s *scope) opaqueCall(e syntax.Expr, t *ir.Type, what string, args []actual) ir.Expr {
+	var operands []ir.Expr
+	for _, arg := range args {
+		if arg.value != nil && !ir.Is[*ir.LabelRef](arg.value) {
+			operands = append(operands, arg.value)
+		}
+	}
+	return s.opaque(e, t, what, operands...)
+}
+
+func (s *scope) call(e syntax.Expr, name *syntax.Name, list []syntax.Expr, sym *symbol, isFunction bool) ir.Expr {
 	if sym.is(foreign) || sym.is(constant|inCommon|saved|result) && !sym.is(procedure) {
 		v := s.use(sym)
-		operands := append([]ir.Expr{&ir.Ref{Typed: s.typed(name, v.Type), Var: v}}, s.operands(args...)...)
-		return s.opaque(e, ir.UnknownType, s.text(name)+", which comes from a module that is not in this file", operands...)
+		operands := append([]ir.Expr{&ir.Ref{Typed: s.typed(name, v.Type), Var: v}}, s.operands(list...)...)
+		return s.opaque(e, ir.UnknownType, s.text(name)+", which may come from a module that is not in sight", operands...)
 	}
 	if !sym.is(procedure | generic | intrinsic) {
 		sym.attrs, sym.stale = sym.attrs|procedure, true
 	}
-	t, isPlain := voidType, !sym.is(generic) && !slices.ContainsFunc(args, isNamed)
-	if isFunction {
-		t = s.resultType(sym)
+	c := &invocation{whole: e, name: name, args: s.actuals(list, isFunction), isFunction: isFunction}
+	if sym.is(generic) {
+		return s.genericCall(c, name, sym, list)
 	}
-	if !isPlain {
-		s.escaping[s.symbolOf(sym)] = true
-		return s.opaque(e, t, "a call of "+s.text(name)+" through a generic name or with keywords", s.operands(args...)...)
+	p := sym.subprogram()
+	if p == nil {
+		return s.implicitCall(c, sym)
 	}
-	call := &ir.Call{Typed: s.typed(e, t), Callee: s.callee(name, sym, t), ByReference: true}
+	if x := p.explicit(); x != nil {
+		if call := s.callOf(c, &specific{explicitInterface: x, sym: sym, passed: -1}); call != nil {
+			return call
+		}
+	}
+	s.escaping[sym.home.symbolOf(sym)] = true
+	return s.opaqueCall(e, c.unknownResult(), "a call of "+s.text(name)+" that does not match a known interface", c.args)
+}
+
+// implicitCall lowers a call of a procedure without an explicit interface, or of an intrinsic that has effects.
+func (s *scope) implicitCall(c *invocation, sym *symbol) ir.Expr {
+	t := voidType
+	if c.isFunction {
+		t = sym.elementType()
+	}
+	args, ok := c.args, !slices.ContainsFunc(c.args, actual.hasKeyword)
+	if !ok && sym.is(intrinsic) {
+		args, ok = inStandardOrder(sym.key, c.args)
+	}
+	if !ok {
+		s.escaping[sym.home.symbolOf(sym)] = true
+		return s.opaqueCall(c.whole, t, "a call of "+s.text(c.name)+" with keywords, and no interface in sight", c.args)
+	}
+	call := &ir.Call{Typed: s.typed(c.whole, t), Callee: s.callee(c, sym, t), ByReference: true}
+	for _, arg := range args {
+		s.addArgument(call, arg, nil)
+	}
+	call.Form = formOf(c, args, -1)
+	return call
+}
+
+func (arg actual) isAbsent() bool   { return arg.value == nil }
+func (arg actual) hasKeyword() bool { return arg.keyword != "" }
+
+// callOf returns the call of a specific with an interface, or nil if the arguments do not match that.
+func (s *scope) callOf(c *invocation, sp *specific) ir.Expr {
+	args, ok := sp.associate(c)
+	if !ok || c.isFunction != (sp.Result != nil) {
+		return nil
+	}
+	call := &ir.Call{Typed: s.typed(c.whole, voidType), ByReference: true, Interface: sp.Interface}
 	for i, arg := range args {
-		s.addArgument(call, arg, sym.callee.param(i), isFunction)
+		s.addArgument(call, arg, sp.dummies[i])
 	}
-	call.NeedsInterface = sym.callee.needsInterface(len(args))
-	if u := sym.callee; u != nil && (u.hasPrefix("ELEMENTAL") && rankOf(call.Args...) > 0 || u.returnsPointer()) {
-		s.escaping[s.symbolOf(sym)] = true
-		return s.opaque(e, shaped(t.Element(), max(len(t.Dims), rankOf(call.Args...))), "a call of "+s.text(name)+" that is elemental or gives a pointer", call.Args...)
+	if c.isFunction {
+		call.T = s.resultType(sp.Result.Type)
+	}
+	if sp.object != nil {
+		call.Callee = s.boundCallee(c, sp, &ir.Type{Kind: ir.Function, Elem: call.T})
+	} else {
+		call.Callee = s.callee(c, sp.sym, call.T)
+	}
+	if rank := rankOf(call.Args...); sp.isElemental && rank > 0 {
+		call.Elemental = true
+		if c.isFunction {
+			call.T = shaped(call.T, rank)
+		}
+	}
+	call.Form = formOf(c, args, sp.passed)
+	call.NeedsInterface = slices.ContainsFunc(args, actual.isAbsent) || slices.ContainsFunc(sp.dummies, takesDescriptor)
+	if what, t := whyOpaque(call, sp); what != "" {
+		s.escaping[calleeSymbol(call)] = true
+		if sp.object != nil && sp.passed < 0 {
+			args = append(args, actual{value: sp.object})
+		}
+		return s.opaqueCall(c.whole, t, what, args)
 	}
 	return call
+}
+
+// whyOpaque names a call that an [ir.Call] cannot describe, and gives the type of its result.
+func whyOpaque(call *ir.Call, sp *specific) (what string, t *ir.Type) {
+	hasUnknownRank := func(e ir.Expr) bool { return e.Type().Kind == ir.Unknown && !ir.Is[*ir.Absent](e) }
+	switch {
+	case sp.isElemental && slices.ContainsFunc(call.Args, hasUnknownRank):
+		return "an elemental call with an argument of unknown rank", ir.UnknownType
+	case sp.Result == nil:
+	case sp.Result.Pointer:
+		return "a function that gives a pointer", call.T
+	case sp.Result.Allocatable && call.T.Element().Kind == ir.Character && call.T.Element().Size == 0:
+		// gfortran keeps that length in a static variable of the caller, which threads would share.
+		return "a function that gives a string of deferred length", call.T
+	}
+	return "", nil
+}
+
+func takesDescriptor(dummy *symbol) bool {
+	if dummy == nil {
+		return false
+	}
+	t := dummy.variable().Type
+	return dummy.is(pointer|allocatable) || dummy.hasAssumedRank() || t.Element().Polymorphic ||
+		t.Kind == ir.Array && t.Dims[0].Lower == nil
+}
+
+// associate puts the arguments of a call in the order of the dummies, and reports whether they match those in number.
+func (sp *specific) associate(c *invocation) ([]actual, bool) {
+	args, taken := make([]actual, len(sp.dummies)), -1
+	if sp.object != nil && sp.passed >= 0 && c.operator == "" {
+		if taken = sp.passed; taken >= len(args) {
+			return nil, false
+		}
+		args[taken].value = sp.object
+	}
+	for i, arg := range c.args {
+		if arg.hasKeyword() {
+			i = sp.position(strings.ToUpper(arg.keyword))
+		} else if 0 <= taken && taken <= i {
+			i++
+		}
+		if i < 0 || i >= len(args) || args[i].value != nil {
+			return nil, false
+		}
+		args[i] = arg
+	}
+	for i, arg := range args {
+		if dummy := sp.dummies[i]; arg.value == nil && (dummy == nil || !dummy.is(optional)) {
+			return nil, false
+		}
+	}
+	return args, true
+}
+
+// position returns the index of the dummy with a key, or -1.
+func (x *explicitInterface) position(key string) int {
+	return slices.IndexFunc(x.dummies, func(dummy *symbol) bool { return dummy != nil && dummy.key == key })
+}
+
+// subroutineDummies names the arguments of the standard's intrinsic subroutines.
+var subroutineDummies = map[string]string{
+	"CPU_TIME": "TIME", "DATE_AND_TIME": "DATE TIME ZONE VALUES", "MVBITS": "FROM FROMPOS LEN TO TOPOS",
+	"RANDOM_NUMBER": "HARVEST", "RANDOM_SEED": "SIZE PUT GET", "SYSTEM_CLOCK": "COUNT COUNT_RATE COUNT_MAX",
+	"MOVE_ALLOC": "FROM TO STAT ERRMSG", "GET_COMMAND": "COMMAND LENGTH STATUS",
+	"GET_COMMAND_ARGUMENT":     "NUMBER VALUE LENGTH STATUS",
+	"GET_ENVIRONMENT_VARIABLE": "NAME VALUE LENGTH STATUS TRIM_NAME",
+	"EXECUTE_COMMAND_LINE":     "COMMAND WAIT EXITSTAT CMDSTAT CMDMSG",
+}
+
+// inStandardOrder orders the arguments of an intrinsic subroutine, up to the last that is present.
+func inStandardOrder(key string, written []actual) (args []actual, ok bool) {
+	dummies := strings.Fields(subroutineDummies[key])
+	for i, arg := range written {
+		if arg.hasKeyword() {
+			i = slices.Index(dummies, strings.ToUpper(arg.keyword))
+		}
+		if i < 0 {
+			return nil, false
+		}
+		args = append(args, make([]actual, max(i+1-len(args), 0))...)
+		args[i] = arg
+	}
+	return args, true
+}
+
+// formOf returns nil for a call that is a name and a plain list.
+func formOf(c *invocation, args []actual, passed int) *ir.CallForm {
+	form := &ir.CallForm{Operator: c.operator}
+	if c.operator == "" && passed >= 0 {
+		form.Binding, form.Object = c.binding, passed
+	}
+	if slices.ContainsFunc(args, actual.hasKeyword) {
+		for _, arg := range args {
+			form.Keywords = append(form.Keywords, arg.keyword)
+		}
+	}
+	if form.Operator == "" && form.Binding == "" && form.Keywords == nil && !slices.ContainsFunc(args, actual.isAbsent) {
+		return nil
+	}
+	return form
+}
+
+func (s *scope) callee(c *invocation, sym *symbol, result *ir.Type) ir.Expr {
+	typed := s.typed(c.name, &ir.Type{Kind: ir.Function, Elem: result})
+	if c.operator != "" {
+		typed.Node = implied(typed.Span)
+	}
+	if sym.isVariable() {
+		return &ir.Ref{Typed: typed, Var: s.use(sym)}
+	}
+	if c.operator != "" {
+		return &ir.RoutineRef{Typed: typed, Name: sym.name, Symbol: sym.home.symbolOf(sym)}
+	}
+	ref := s.routineRef(c.name.(*syntax.Name), sym)
+	ref.T = typed.T
+	return ref
+}
+
+// resultType drops the extents, the lengths and the spelling that are in the callee's terms.
+func (s *scope) resultType(t *ir.Type) *ir.Type {
+	elem := spelled(t.Element(), "")
+	if elem.Kind == ir.Character && elem.Size == 0 {
+		elem = someCharacter
+	} else if elem.Kind == ir.Character {
+		elem = s.characterOf(elem.Size)
+	}
+	varies := func(d ir.Dim) bool { return ir.IsConfigurable(d.Lower) || ir.IsConfigurable(d.Upper) }
+	if t.Kind != ir.Array || t.Size == 0 || slices.ContainsFunc(t.Dims, varies) {
+		return shaped(elem, len(t.Dims))
+	}
+	array := s.portable(t)
+	array.Elem = elem
+	return array
+}
+
+func (s *scope) addArgument(call *ir.Call, arg actual, dummy *symbol) {
+	value, isByValue := arg.value, arg.isByValue
+	switch {
+	case value == nil:
+		value = &ir.Absent{Typed: ir.Typed{Node: implied(call.Span), T: ir.UnknownType}}
+	case dummy == nil || isByValue:
+	case dummy.is(byValue):
+		value, isByValue = &ir.Paren{Typed: ir.Typed{Node: implied(value.At().Span), T: value.Type()}, X: value}, true
+	case dummy.is(pointer | target):
+		expose(value)
+	}
+	call.Args = append(call.Args, value)
+	if isByValue || call.ByValue != nil {
+		call.ByValue = append(call.ByValue, make([]bool, len(call.Args)-len(call.ByValue))...)
+		call.ByValue[len(call.Args)-1] = isByValue
+	}
 }
 
 func isNamed(e syntax.Expr) bool {
 	_, named := e.(*syntax.Named)
 	return named
-}
-
-func (s *scope) callee(name *syntax.Name, sym *symbol, result *ir.Type) ir.Expr {
-	t := &ir.Type{Kind: ir.Function, Elem: result}
-	if sym.isVariable() {
-		return &ir.Ref{Typed: s.typed(name, t), Var: s.use(sym)}
-	}
-	ref := s.routineRef(name, sym)
-	ref.T = t
-	return ref
-}
-
-// param returns a dummy argument of an interface, or nil if it is not known.
-func (u *unit) param(i int) *symbol {
-	if u == nil || u.scope == nil {
-		return nil
-	}
-	if heading, ok := u.heading.Shape.(*syntax.Heading); ok && i < len(itemsOf(heading.Params)) {
-		return u.scope.symbols[syntax.Key(heading.Params.Items[i])]
-	}
-	return nil
-}
-
-// needsInterface reports whether a call with that many arguments is more than their addresses.
-func (u *unit) needsInterface(count int) bool {
-	for i := 0; u.param(i) != nil; i++ {
-		param := u.param(i)
-		if dims := param.variable().Type.Dims; i >= count || param.is(pointer) || len(dims) > 0 && dims[0].Lower == nil {
-			return true
-		}
-	}
-	return false
-}
-
-func (u *unit) returnsPointer() bool {
-	return u.scope != nil && u.scope.result != nil && u.scope.result.is(pointer)
-}
-
-// resultType drops extents and lengths that are in terms of the callee's dummies.
-func (s *scope) resultType(sym *symbol) *ir.Type {
-	u := sym.callee
-	switch {
-	case sym.is(generic):
-		return ir.UnknownType
-	case u == nil:
-		return sym.elementType()
-	case u.scope == nil || u.scope.result == nil:
-		return ir.UnknownType
-	}
-	t := u.scope.result.variable().Type
-	if t.Element().Kind == ir.Character && t.Element().Size == 0 {
-		return shaped(someCharacter, len(t.Dims))
-	}
-	// The spelling may use a kind that only the callee can name.
-	return shaped(spelled(t.Element(), ""), len(t.Dims))
-}
-
-func (s *scope) addArgument(call *ir.Call, arg syntax.Expr, param *symbol, isFunction bool) {
-	var value ir.Expr
-	isValue := param != nil && param.is(byValue)
-	if star, ok := arg.(*syntax.Star); ok && star.Label != nil && !isFunction {
-		value = &ir.LabelRef{Typed: s.typed(arg, s.types.integer), Label: s.useLabel(star.Label, jumpRole)}
-	} else if passing, ok := arg.(*syntax.Passing); ok && passing.How != "LOC" {
-		if value = s.expr(passing.X); passing.How == "VAL" {
-			value, isValue = &ir.Paren{Typed: s.typed(arg, value.Type()), X: value}, true
-		}
-	} else if value = s.expr(arg); isValue {
-		value = &ir.Paren{Typed: ir.Typed{Node: implied(value.At().Span), T: value.Type()}, X: value}
-	} else if param != nil && param.is(pointer|target) {
-		expose(value)
-	}
-	call.Args = append(call.Args, value)
-	if isValue || call.ByValue != nil {
-		call.ByValue = append(call.ByValue, make([]bool, len(call.Args)-len(call.ByValue))...)
-		call.ByValue[len(call.Args)-1] = isValue
-	}
 }

@@ -45,10 +45,24 @@ func (s *scope) define(sym *symbol, name *syntax.Name, definition syntax.Expr) {
 	if v.Type.Kind == ir.Character && v.Type.Len == nil {
 		v.Type = spelled(s.characterOf(value.Type().Size), v.Type.Spelling)
 	}
+	if len(v.Type.Dims) == 1 && v.Type.Dims[0].Upper == nil && value.Type().Size > 0 && v.Type.Elem.Size > 0 {
+		v.Type = withImpliedShape(v.Type, value.Type())
+	}
 	v.Storage, v.Value, v.Configurable = nil, s.lighten(v, convert(value, v.Type.Element())), s.configurable
 	if number, ok := ir.IntValue(v.Value); ok {
 		s.enumerator = number + 1
 	}
+}
+
+// withImpliedShape gives the constant X(*) the extent of its value.
+func withImpliedShape(t, value *ir.Type) *ir.Type {
+	if value.Kind != ir.Array || t.Dims[0].Lower == nil {
+		return t
+	}
+	count, sized := value.Size/max(value.Elem.Size, 1), *t
+	sized.Size = count * t.Elem.Size
+	sized.Dims = []ir.Dim{{Lower: t.Dims[0].Lower, Upper: ir.Offset(t.Dims[0].Lower, count-1)}}
+	return &sized
 }
 
 // lighten returns the definition of v, folded or made opaque if it is too heavy.

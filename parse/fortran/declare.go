@@ -48,7 +48,13 @@ func attributeNamed(keyword string) (attrs, bool) {
 		return volatile, true
 	case "VALUE":
 		return byValue, true
-	case "DIMENSION", "INTENT", "PROTECTED", "CONTIGUOUS", "PUBLIC", "PRIVATE", "PARAMETER":
+	case "CONTIGUOUS":
+		return contiguous, true
+	case "PROTECTED":
+		return protected, true
+	case "CODIMENSION":
+		return coarray, true
+	case "DIMENSION", "INTENT", "PUBLIC", "PRIVATE", "PARAMETER":
 		return 0, true
 	}
 	return 0, false
@@ -92,7 +98,9 @@ func (s *scope) declaration(stmt *syntax.Statement) {
 	case *syntax.Use:
 		s.useModule(shape)
 	case *syntax.Data:
-		s.postpone(func() { s.data(shape) })
+		if s.reader == s.main {
+			s.postpone(func() { s.data(shape) })
+		}
 	case *syntax.Members:
 		s.memberStatement(stmt.Keyword, shape)
 	case *syntax.Items:
@@ -127,15 +135,30 @@ func (s *scope) typeDeclaration(d *syntax.Declaration) {
 			isConstant = isConstant || attribute.Name == "PARAMETER"
 		}
 		s.setDims(sym, entity.Dims)
-		switch {
-		case d.Type.Name == "PROCEDURE":
+		if entity.Codims != nil {
+			sym.attrs |= coarray
+		}
+		if d.Type.Name == "PROCEDURE" {
 			s.procedureLike(sym, itemsOf(d.Type.Params))
+		}
+		switch {
 		case isConstant:
 			s.define(sym, entity.Name, entity.Value)
 		case entity.Value != nil || entity.Data != nil:
 			sym.attrs |= saved
-			s.postpone(func() { s.initializeEntity(sym, entity) })
+			s.postpone(func() { s.initialize(sym, entity) })
 		}
+	}
+}
+
+// initialize leaves the values of another file's variables to that file.
+func (s *scope) initialize(sym *symbol, entity *syntax.Entity) {
+	switch {
+	case s.reader != s.main || entity.Points && isNull(entity.Value):
+	case entity.Points:
+		sym.variable().Init = []ir.Initializer{{Count: 1, Value: s.expr(entity.Value)}}
+	default:
+		s.initializeEntity(sym, entity)
 	}
 }
 
@@ -146,9 +169,7 @@ func (s *scope) procedureLike(sym *symbol, model []syntax.Expr) {
 		sym.declared = nil
 		return
 	}
-	if other, _ := s.find(syntax.Key(model[0])); other != nil && other.callee != nil {
-		sym.callee = other.callee
-	}
+	sym.model = syntax.Key(model[0])
 }
 
 func (s *scope) setDims(sym *symbol, dims *syntax.List) {
@@ -161,6 +182,8 @@ func (s *scope) setDims(sym *symbol, dims *syntax.List) {
 	sym.dims, sym.sharesDims = &deferred{s.stmt, dims.Items}, false
 }
 
+var intents = map[string]ir.Intent{"(IN)": ir.IntentIn, "(OUT)": ir.IntentOut, "(INOUT)": ir.IntentInOut}
+
 func (s *scope) attribute(sym *symbol, keyword string, list *syntax.List) {
 	attribute, known := attributeNamed(keyword)
 	switch sym.attrs |= attribute; {
@@ -169,8 +192,10 @@ func (s *scope) attribute(sym *symbol, keyword string, list *syntax.List) {
 	case keyword == "DIMENSION":
 		s.setDims(sym, list)
 		sym.sharesDims = list != nil
-	case keyword == "INTENT" && list != nil && s.code(list) == "(IN)":
-		sym.attrs |= intentIn
+	case keyword == "INTENT" && list != nil:
+		sym.intent = intents[s.code(list)]
+	case keyword == "BIND":
+		sym.link = bindName(s.stmt, itemsOf(list), sym.key)
 	case keyword == "PUBLIC" || keyword == "PRIVATE":
 		s.owner.access[sym.key] = keyword == "PUBLIC"
 	}
@@ -185,9 +210,7 @@ func (s *scope) memberStatement(keyword string, m *syntax.Members) {
 	case "INTERFACE", "ABSTRACT INTERFACE":
 		s.interfaceBlock(m)
 	case "TYPE":
-		name := m.Members[0].Name
-		s.declareGeneric(name)
-		s.symbols[name.Key].size = s.measureType(s.stmt)
+		s.declareType(m)
 	case "STRUCTURE":
 		s.structure(m.Members)
 	case "RECORD":
@@ -208,57 +231,6 @@ func (s *scope) memberStatement(keyword string, m *syntax.Members) {
 			s.attribute(sym, keyword, m.List)
 			s.setDims(sym, member.Dims)
 			sym.stale = true
-		}
-	}
-}
-
-// declareGeneric leaves alone the module that the name may have been imported from.
-func (s *scope) declareGeneric(name *syntax.Name) {
-	if sym := s.symbols[name.Key]; sym != nil && sym.home != s {
-		delete(s.symbols, name.Key)
-	}
-	s.local(name).attrs |= generic
-}
-
-func (s *scope) interfaceBlock(m *syntax.Members) {
-	stmt := s.stmt
-	isGeneric := len(m.Members) > 0 && m.Members[0].Name != nil
-	if isGeneric {
-		s.declareGeneric(m.Members[0].Name)
-	}
-	for _, body := range s.unit.interfaces[stmt] {
-		if !body.isInterface {
-			s.postpone(func() { s.markEscaping(body.heading) })
-			continue
-		}
-		var module *scope
-		if body.hasPrefix("MODULE") {
-			module = s.owner
-		}
-		sym := s.declareProcedure(body, module)
-		s.escaping[sym.link] = s.escaping[sym.link] || isGeneric
-		s.declareUnit(body, s, sym.link)
-	}
-}
-
-// markEscaping notes that the procedures of a generic interface have unseen callers.
-func (s *scope) markEscaping(list *syntax.Statement) {
-	var names []*syntax.Name
-	switch shape := list.Shape.(type) {
-	case *syntax.Members:
-		for _, member := range shape.Members {
-			names = append(names, member.Name)
-		}
-	case *syntax.Declaration:
-		for _, entity := range shape.Entities {
-			names = append(names, entity.Name)
-		}
-	}
-	for _, name := range names {
-		if name != nil {
-			if sym, _ := s.find(name.Key); sym != nil {
-				s.escaping[s.symbolOf(sym)] = true
-			}
 		}
 	}
 }
@@ -315,6 +287,8 @@ func (s *scope) rootName(e syntax.Expr) *syntax.Name {
 			e = part.Base
 		case *syntax.Component:
 			e = part.Base
+		case *syntax.Coindexed:
+			e = part.Base
 		default:
 			return s.nameOf(e)
 		}
@@ -346,6 +320,9 @@ func (s *scope) implicitRule(rule *syntax.ImplicitRule) {
 
 // completeDeclarations does what had to wait for the last declaration.
 func (s *scope) completeDeclarations() {
+	if s.reader == s.main {
+		s.importAll()
+	}
 	for _, sym := range s.order {
 		s.owner.list(sym)
 	}
@@ -355,6 +332,9 @@ func (s *scope) completeDeclarations() {
 	for i := 0; i < len(s.order); i++ {
 		if sym := s.order[i]; sym.isVariable() {
 			sym.variable()
+			if s.isModule() && !sym.is(foreign) {
+				s.noteSizedByName(sym)
+			}
 		}
 	}
 }

@@ -9,7 +9,13 @@ import (
 	"github.com/restructure/restructure/parse/ir"
 )
 
-func (s *scope) expr(e syntax.Expr) ir.Expr { return s.macroConstant(e, s.unnamedExpr(e)) }
+func (s *scope) expr(e syntax.Expr) ir.Expr {
+	if value := s.lowered[e]; value != nil {
+		delete(s.lowered, e)
+		return value
+	}
+	return s.macroConstant(e, s.unnamedExpr(e))
+}
 
 func (s *scope) unnamedExpr(e syntax.Expr) ir.Expr {
 	switch e := e.(type) {
@@ -20,8 +26,10 @@ func (s *scope) unnamedExpr(e syntax.Expr) ir.Expr {
 	case *syntax.Apply:
 		return s.apply(e)
 	case *syntax.Component:
-		return &ir.OpaqueExpr{Typed: s.typed(e, ir.UnknownType), What: "a component of a derived type",
-			Function: "%", Operands: s.operands(e.Base)}
+		return s.member(e, s.expr(e.Base))
+	case *syntax.Coindexed:
+		operands := s.operands(append([]syntax.Expr{e.Base}, e.Args...)...)
+		return s.opaque(e, ir.UnknownType, "a reference to another image's coarray", operands...)
 	case *syntax.Operation:
 		if e.X == nil {
 			return s.unary(e)
@@ -116,13 +124,29 @@ func (s *scope) apply(e *syntax.Apply) ir.Expr {
 			return s.functionCall(e, name, sym)
 		}
 	}
-	base := s.expr(e.Base)
-	_, isName := e.Base.(*syntax.Name)
+	var base ir.Expr
+	if part, ok := e.Base.(*syntax.Component); ok {
+		object := s.expr(part.Base)
+		if call := s.boundCall(&invocation{whole: e, isFunction: true}, part, object, e.Args); call != nil {
+			return call
+		}
+		base = s.member(part, object)
+	} else {
+		base = s.expr(e.Base)
+	}
+	_, isWhole := e.Base.(*syntax.Name)
+	if member, ok := base.(*ir.Member); ok {
+		isWhole = member.Field.Type.Kind == ir.Array
+	}
 	switch t := base.Type(); {
-	case t.Kind == ir.Unknown:
-		return s.opaque(e, t, "a part of an object of unknown type", append([]ir.Expr{base}, s.operands(e.Args...)...)...)
-	case t.Kind == ir.Array && isName:
+	case t.Kind == ir.Array && isWhole:
 		return s.index(e, base)
+	case t.Element().Kind == ir.Unknown:
+		what := "a part of an object of unknown type"
+		if unknown, ok := base.(*ir.OpaqueExpr); ok {
+			what = unknown.What
+		}
+		return s.opaque(e, t, what, append([]ir.Expr{base}, s.operands(e.Args...)...)...)
 	case t.Element().Kind == ir.Character && isSubstring(e):
 		return s.substring(e, base)
 	}
@@ -153,6 +177,9 @@ func (s *scope) index(e *syntax.Apply, base ir.Expr) ir.Expr {
 		}
 		rank += min(rankOf(subs[i]), 1)
 	}
+	if member, ok := base.(*ir.Member); ok {
+		rank += rankOf(member.Base)
+	}
 	return &ir.Index{Typed: s.typed(e, shaped(array.Elem, rank)), Base: base, Subs: subs}
 }
 
@@ -170,7 +197,7 @@ func (s *scope) unary(e *syntax.Operation) ir.Expr {
 	x := s.expr(e.Y)
 	t := elementOf(x)
 	if fits := e.Op == ir.Not && t.Kind == ir.Logical || e.Op != ir.Not && t.IsArithmetic(); e.Defined || !fits {
-		return s.opaque(e, ir.UnknownType, "an operator that is not built in", x)
+		return s.operation(e, x)
 	}
 	return &ir.Unary{Typed: s.typed(e, shaped(plain(t), rankOf(x))), Op: e.Op, X: x}
 }
@@ -185,7 +212,8 @@ func (s *scope) binary(e *syntax.Operation) ir.Expr {
 	a, b := elementOf(x), elementOf(y)
 	var t *ir.Type
 	switch isLogic := ir.And <= e.Op && e.Op <= ir.Neqv; {
-	case e.Defined:
+	case e.Defined || rankOf(x) > 0 && rankOf(y) > 0 && rankOf(x) != rankOf(y):
+	case ir.Lt <= e.Op && e.Op <= ir.Ge && (a.Kind == ir.Complex || b.Kind == ir.Complex):
 	case a.Kind == ir.Character && b.Kind == ir.Character && (e.Op == ir.Concat || e.Op.IsComparison()):
 		if t = someCharacter; a.Size > 0 && b.Size > 0 {
 			t = s.characterOf(a.Size + b.Size)
@@ -198,14 +226,29 @@ func (s *scope) binary(e *syntax.Operation) ir.Expr {
 		}
 	}
 	if t == nil {
-		const what = "an operator on operands of unknown type"
-		return &ir.OpaqueExpr{Typed: s.typed(e, ir.UnknownType), What: what, Function: "operator",
-			Operands: []ir.Expr{x, y}}
+		return s.operation(e, x, y)
 	}
 	if e.Op.IsComparison() {
 		t = s.types.logical
 	}
 	return &ir.Binary{Typed: s.typed(e, shaped(t, rankOf(x, y))), Op: e.Op, X: x, Y: y}
+}
+
+// operation lowers an operator that is not built in for its operands.
+func (s *scope) operation(e *syntax.Operation, operands ...ir.Expr) ir.Expr {
+	what := "an operator on operands of unknown type"
+	if !slices.ContainsFunc(operands, func(x ir.Expr) bool { return elementOf(x).Kind == ir.Unknown }) {
+		symbol := syntax.Extent{From: e.From, To: e.Y.Where().From}
+		if e.X != nil {
+			symbol.From = e.X.Where().To
+		}
+		c := &invocation{whole: e, name: symbol, isFunction: true, operator: s.text(symbol)}
+		if call := s.definedOperation(c, e.Key(), operands...); call != nil {
+			return call
+		}
+		what = "an operator that is not built in"
+	}
+	return &ir.OpaqueExpr{Typed: s.typed(e, ir.UnknownType), What: what, Function: "operator", Operands: operands}
 }
 
 func adaptHollerith(e, other ir.Expr) ir.Expr {
@@ -217,7 +260,8 @@ func adaptHollerith(e, other ir.Expr) ir.Expr {
 
 // commonType prefers a type that has a spelling, for temporaries to copy.
 func commonType(a, b *ir.Type) *ir.Type {
-	if b.Kind > a.Kind || b.Kind == a.Kind && (b.Size > a.Size || b.Size == a.Size && a.Spelling == "") {
+	isBetterNamed := b.KindUnseen || !a.KindUnseen && a.Spelling == "" && (a.KindSymbol == "" || b.Spelling != "")
+	if b.Kind > a.Kind || b.Kind == a.Kind && (b.Size > a.Size || b.Size == a.Size && isBetterNamed) {
 		a, b = b, a
 	}
 	if a.Kind == ir.Complex && b.Kind == ir.Real && b.Align > a.Align {
@@ -270,15 +314,37 @@ func expose(e ir.Expr) *ir.Var {
 
 func (s *scope) constructor(e *syntax.Constructor) ir.Expr {
 	items := s.listItems(e.Items, true)
-	if e.Typed || len(items) == 0 {
-		return s.opaque(e, shaped(ir.UnknownType, 1), "an array constructor with a type", items...)
+	elem := ir.UnknownType
+	if e.Type != nil {
+		elem = s.typeOf(e.Type)
+		convertItems(items, elem)
+	} else if len(items) > 0 {
+		elem = plain(elementOf(items[0]))
 	}
-	t := shaped(plain(elementOf(items[0])), 1)
+	if elem.Kind == ir.Unknown || elem.Deep || elem.RunsCode {
+		what := "an array constructor of a type that is not in sight, or whose copies allocate or finalize"
+		return s.opaque(e, shaped(elem, 1), what, items...)
+	}
+	t := shaped(elem, 1)
 	if rankOf(items...) == 0 {
 		count := int64(len(items))
 		t.Size, t.Dims[0] = count*t.Elem.Size, ir.Dim{Lower: s.impliedInt(1, ir.Span{}), Upper: s.impliedInt(count, ir.Span{})}
 	}
 	return &ir.Aggregate{Typed: s.typed(e, t), Items: items}
+}
+
+// convertItems gives the items of a constructor the type that it names.
+func convertItems(items []ir.Expr, t *ir.Type) {
+	for i, item := range items {
+		if loop, ok := item.(*ir.ImpliedDo); ok {
+			convertItems(loop.Items, t)
+			loop.T = shaped(t, 1)
+		} else if t.Kind == ir.Character && elementOf(item).Size != t.Size {
+			items[i] = &ir.Convert{Typed: ir.Typed{Node: implied(item.At().Span), T: shaped(t, rankOf(item))}, X: item, Implicit: true}
+		} else {
+			items[i] = convert(item, t)
+		}
+	}
 }
 
 // listItems lowers a list that may hold implied DO loops. In a constructor

@@ -1,4 +1,4 @@
-// Package fortran reads fixed-form Fortran into the tree of package ir.
+// Package fortran reads Fortran, in either source form, into the tree of package ir.
 //
 // Lines pass through the preprocessor (internal/cpp), are joined into statements
 // (internal/card) and parsed one by one (internal/syntax). This package groups
@@ -19,38 +19,50 @@ func Read(source *ir.Source, options Options) (*ir.File, error) {
 }
 
 func read(source *ir.Source, options Options, load func(string) ([]byte, error)) (*ir.File, error) {
-	r := &reader{
-		options:  options,
-		file:     &ir.File{Source: source, Language: ir.Fortran, DebugLines: options.DebugLines},
-		finder:   &include.Finder{Main: source, Dirs: options.IncludeDirs, Load: load, Builtin: builtinHeader},
-		types:    newTypes(options),
-		commons:  map[string]*ir.Storage{},
-		modules:  map[string]*scope{},
-		escaping: map[string]bool{},
-		weights:  map[*ir.Var]int{},
-	}
-	r.file.Naming = options.Naming
-	r.file.StandardOnly = r.standardYear() != gnuExtension
-	r.file.StackLocals = options.StackLocals && !options.StaticLocals
-	r.setForm()
+	r := newReader(source, options, load)
 	if fault := bail.CatchAll(r.readFile); fault != nil {
 		return nil, fault
 	}
 	return r.file, nil
 }
 
-// reader holds what all the units of a file share.
+func newReader(source *ir.Source, options Options, load func(string) ([]byte, error)) *reader {
+	r := &reader{
+		source:  source,
+		options: options,
+		file:    &ir.File{Source: source, Language: ir.Fortran, DebugLines: options.DebugLines},
+		finder:  &include.Finder{Main: source, Dirs: options.IncludeDirs, Load: load, Builtin: builtinHeader},
+		types:   newTypes(options),
+	}
+	r.shared = &shared{
+		main:      r,
+		load:      load,
+		commons:   map[string]*ir.Storage{},
+		modules:   map[string]*scope{},
+		derived:   map[string]*derivedType{},
+		parts:     map[partKey]*ir.Field{},
+		escaping:  map[string]bool{},
+		weights:   map[*ir.Var]int{},
+		inquiries: map[*ir.Var]bool{},
+		lowered:   map[syntax.Expr]ir.Expr{},
+	}
+	r.file.Naming = options.Naming
+	r.file.StandardOnly = r.standardYear() != gnuExtension
+	r.file.StackLocals = options.StackLocals && !options.StaticLocals
+	r.setForm()
+	return r
+}
+
+// reader holds what all the units of a file share. Each file whose modules are used has a reader too.
 type reader struct {
+	*shared
+	source  *ir.Source
 	options Options
 	file    *ir.File
 	finder  *include.Finder
 	types   *types
-	commons map[string]*ir.Storage
-	modules map[string]*scope
-	// escaping holds the symbols of the routines that are used as values.
-	escaping map[string]bool
-	// weights holds the size of each constant's definition, with other constants put in.
-	weights map[*ir.Var]int
+	// isBuiltin is set for a module that the compiler supplies.
+	isBuiltin bool
 	// anchors locates the preprocessor's text that may not be copied.
 	anchors []int
 	// dataSteps counts the work of unrolling the implied DO loops of DATA.
@@ -58,6 +70,26 @@ type reader struct {
 
 	fileHints
 	context
+}
+
+// shared holds what the reader of a file shares with the readers of the modules that it uses.
+type shared struct {
+	main    *reader
+	load    func(string) ([]byte, error)
+	commons map[string]*ir.Storage
+	// modules holds nil for a module that is not in sight.
+	modules map[string]*scope
+	// derived holds the derived types by their symbols, and parts the fields of complex numbers.
+	derived map[string]*derivedType
+	parts   map[partKey]*ir.Field
+	// escaping holds the symbols of the routines that are used as values.
+	escaping map[string]bool
+	// weights holds the size of each constant's definition, with other constants put in.
+	weights map[*ir.Var]int
+	// sizedByName and inquiries belong to [scope.respellSizes], and lowered to [scope.reuse].
+	sizedByName []*symbol
+	inquiries   map[*ir.Var]bool
+	lowered     map[syntax.Expr]ir.Expr
 }
 
 // context is the state of the expression being lowered.
@@ -144,6 +176,14 @@ func (r *reader) within(stmt *syntax.Statement, work func()) {
 	}
 	work()
 	r.context = saved
+}
+
+// attempt is [reader.within] for declarations that the file can do without. It reports whether they had no fault.
+func (r *reader) attempt(stmt *syntax.Statement, work func()) bool {
+	saved := r.context
+	fault := bail.CatchAll(func() { r.within(stmt, work) })
+	r.context = saved
+	return fault == nil
 }
 
 func spanOf(stmt *syntax.Statement) ir.Span { return stmt.Span(stmt.From, stmt.To) }

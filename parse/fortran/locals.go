@@ -6,13 +6,11 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/restructure/restructure/parse/fortran/internal/bail"
-	"github.com/restructure/restructure/parse/fortran/internal/syntax"
 	"github.com/restructure/restructure/parse/ir"
 )
 
-// This file estimates the size of local variables, also where the tree has none: a derived
-// type, or a bound such as NINT(XL/DX). The compiler knows it, and places the variable by it.
+// This file estimates the size of local variables, also where the tree has none: a
+// STRUCTURE, or a bound such as NINT(XL/DX). The compiler knows it, and places the variable by it.
 
 // bulk is a rough size in bytes.
 type bulk struct {
@@ -65,15 +63,20 @@ func (s *scope) shapeOf(sym *symbol) (shape ir.Span, shared bool) {
 	return node.Span, sym.sharesDims
 }
 
-func (sym *symbol) bulk() bulk {
+func (sym *symbol) bulk() bulk { return sym.componentBulk(sym.variable().Type) }
+
+// componentBulk is bulk for a symbol that need not have a variable.
+func (sym *symbol) componentBulk(t *ir.Type) bulk {
 	if sym.is(allocatable | pointer) {
 		return bulk{bytes: pointerBytes, isActive: sym.is(allocatable)}
 	}
-	t := sym.variable().Type
 	size := bulk{bytes: float64(t.Element().Size)}
 	switch element := t.Element(); {
 	case element.Kind == ir.Character && element.Size == 0:
 		size = roughly(element.Len)
+	case element.Kind == ir.Struct && element.Symbol != "":
+		size = sym.home.definitionOf(element).size
+		size.bytes = max(size.bytes, float64(element.Size))
 	case element.Kind == ir.Unknown:
 		size = sym.home.derivedBulk(sym.typeRule())
 	}
@@ -97,35 +100,6 @@ func (s *scope) derivedBulk(rule *declaredType) bulk {
 		return bulk{bytes: unmodelledBytes, isActive: true}
 	}
 	return bulk{bytes: unmodelledBytes}
-}
-
-// measureType adds up the components of a derived type. What the reader cannot take counts as small.
-func (s *scope) measureType(opening *syntax.Statement) *bulk {
-	size, inner, outer := &bulk{}, s.nested(), s.context
-	inner.owner = s.newScope(s.unit, nil)
-	for _, line := range s.unit.components[opening] {
-		bail.Catch(func() {
-			stmt := syntax.Parse(line, syntax.InsideUnit)
-			if d, ok := stmt.Shape.(*syntax.Declaration); ok && d.Type.Name != "PROCEDURE" {
-				s.stmt = stmt
-				inner.typeDeclaration(d)
-			} else if stmt.Keyword == "RECORD" {
-				s.stmt = stmt
-				inner.record(stmt.Shape.(*syntax.Members).Members)
-			}
-			size.isActive = size.isActive || stmt.Keyword == "CONTAINS"
-		})
-	}
-	for _, sym := range inner.order {
-		bail.Catch(func() {
-			component := sym.bulk()
-			size.bytes += component.bytes
-			size.unseen = size.unseen || component.unseen
-			size.isActive = size.isActive || component.isActive || sym.is(saved)
-		})
-	}
-	s.context = outer
-	return size
 }
 
 // roughly evaluates a bound in floating point. A constant that it cannot fold is taken to be big.

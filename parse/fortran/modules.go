@@ -1,35 +1,195 @@
 package fortran
 
 import (
-	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/restructure/restructure/parse/fortran/internal/bail"
 	"github.com/restructure/restructure/parse/fortran/internal/card"
-	"github.com/restructure/restructure/parse/fortran/internal/cpp"
-	"github.com/restructure/restructure/parse/fortran/internal/include"
 	"github.com/restructure/restructure/parse/fortran/internal/syntax"
 	"github.com/restructure/restructure/parse/ir"
 )
 
-func (s *scope) setAccess(members []*syntax.Member, public bool) {
-	if len(members) == 0 {
-		s.owner.access[""] = public
+// This file finds modules and reads their declarations. Of another file's module it takes only what a compiler's
+// module file holds, and that no sooner than a name is needed from it.
+
+// module returns the scope of a module, or nil if it is not in sight. nature is that of the USE, or "".
+func (r *reader) module(key, nature string) *scope {
+	if nature == "INTRINSIC" {
+		return r.builtinModule(key)
 	}
-	for _, member := range members {
-		if member.Name != nil {
-			s.owner.access[member.Name.Key] = public
+	module, isKnown := r.modules[key]
+	if !isKnown {
+		r.modules[key] = nil // a module that uses itself does not see itself
+		module = r.readModule(key)
+		r.modules[key] = module
+	}
+	if _, isBuiltin := builtins()[key]; module == nil && isBuiltin && nature == "" {
+		return r.builtinModule(key)
+	}
+	if module == nil || module.reader != r.main {
+		r.noteUse(key, module)
+	}
+	return module
+}
+
+func (r *reader) noteUse(key string, module *scope) {
+	if r.isBuiltin {
+		return
+	}
+	file, name := r.main.file, strings.ToLower(key)
+	i := slices.IndexFunc(file.Uses, func(use ir.ModuleUse) bool { return use.Name == name })
+	if i < 0 {
+		i = len(file.Uses)
+		file.Uses = append(file.Uses, ir.ModuleUse{Name: name})
+	}
+	if module != nil {
+		file.Uses[i].Source = module.source
+	}
+	file.Uses[i].Direct = file.Uses[i].Direct || r == r.main
+}
+
+func (r *reader) readModule(key string) *scope {
+	if r.options.FindModule == nil {
+		return nil
+	}
+	source, options := r.options.FindModule(strings.ToLower(key))
+	if source == nil || source.Path == r.main.source.Path {
+		return nil
+	}
+	return r.readerOf(source, options).declareModule(key)
+}
+
+func (r *reader) builtinModule(key string) *scope {
+	b, exists := builtins()[key]
+	if !exists {
+		return nil
+	}
+	key = "INTRINSIC " + key
+	if r.modules[key] == nil {
+		options := Options{FreeForm: true, FreeLineLength: -1, DefaultInteger8: r.main.options.DefaultInteger8}
+		inner := r.readerOf(b.source, options)
+		inner.file.Source, inner.isBuiltin = b.source, true // its constants are not configurable
+		module := inner.declareModule(strings.ToUpper(b.source.Path))
+		if b.prefix != "" {
+			module.unseenPrefixes = []string{b.prefix}
 		}
+		r.modules[key] = module
+	}
+	return r.modules[key]
+}
+
+// readerOf returns a reader for a file that the main one uses. It takes the text for an included one, whose
+// constants and kinds may be edited without the main file being restructured again.
+func (r *reader) readerOf(source *ir.Source, options Options) *reader {
+	return &reader{
+		shared:  r.shared,
+		source:  source,
+		options: options,
+		file:    &ir.File{Source: r.main.source, Naming: options.Naming, Reserved: map[string]bool{}},
+		types:   newTypes(options),
 	}
 }
 
-func (s *scope) exports(key string) bool {
-	if public, stated := s.access[key]; stated {
-		return public
+// declareModule returns nil if the reader's file lacks the module, or has a fault in its declarations.
+func (r *reader) declareModule(key string) (module *scope) {
+	u := r.outline(key)
+	if u == nil {
+		return nil
 	}
-	return s.access[""]
+	r.attempt(u.first, func() {
+		s := r.declareUnit(&subprogram{unit: u})
+		s.completeDeclarations()
+		s.checkModule()
+		s.layOut()
+		module = s
+	})
+	return module
 }
+
+// outlines holds an [*outlinedFile] for each [*ir.Source] that some file has used. The files of a run share that
+// work, since parsed statements never change.
+var outlines sync.Map
+
+type outlinedFile struct {
+	once sync.Once
+	// modules has the file's modules and submodules, with their procedures only skimmed.
+	modules map[string]*unit
+}
+
+func (r *reader) outline(key string) *unit {
+	entry, _ := outlines.LoadOrStore(r.source, &outlinedFile{})
+	file := entry.(*outlinedFile)
+	file.once.Do(func() {
+		var statements []*card.Statement
+		bail.CatchAll(func() { statements = newReader(r.source, r.options, r.load).readStatements() })
+		file.modules = skimModules(statements)
+	})
+	return file.modules[key]
+}
+
+// skimModules passes over other units, and over modules that do not parse.
+func skimModules(statements []*card.Statement) map[string]*unit {
+	modules := map[string]*unit{}
+	for i := 0; i < len(statements); i++ {
+		code := statements[i].Code
+		if !strings.HasPrefix(code, "MODULE") && !strings.HasPrefix(code, "SUBMODULE(") {
+			continue
+		}
+		bail.CatchAll(func() {
+			lines := &splitter{statements: statements, next: i, lazy: true}
+			if first := lines.parse(syntax.BetweenUnits, nil, ""); strings.HasSuffix(first.Keyword, "MODULE") {
+				u := lines.unitFrom(first)
+				if key := u.moduleKey(); modules[key] == nil {
+					modules[key] = u
+				}
+				i = lines.next - 1
+			}
+		})
+	}
+	return modules
+}
+
+// moduleKey returns the name of a module, or ANCESTOR@NAME for a submodule.
+func (u *unit) moduleKey() string {
+	name := u.name()
+	if name == nil {
+		return ""
+	}
+	if ancestor, _ := u.ancestry(); ancestor != "" {
+		return ancestor + "@" + name.Key
+	}
+	return name.Key
+}
+
+// ancestry returns the keys of a submodule's ancestor and of its parent.
+func (u *unit) ancestry() (ancestor, parent string) {
+	header, ok := u.heading.Shape.(*syntax.Header)
+	if !ok || u.kind != "SUBMODULE" || len(itemsOf(header.List)) != 1 {
+		return "", ""
+	}
+	if both, ok := header.List.Items[0].(*syntax.Range); ok {
+		ancestor = syntax.Key(both.Lo)
+		return ancestor, ancestor + "@" + syntax.Key(both.Hi)
+	}
+	ancestor = syntax.Key(header.List.Items[0])
+	return ancestor, ancestor
+}
+
+// openModule names a module, and makes a submodule's parent its host.
+func (s *scope) openModule() {
+	key := strings.ToLower(s.unit.moduleKey())
+	s.moduleName, _, _ = strings.Cut(key, "@")
+	s.link = strings.Replace(key, "@", ".", 1)
+	if _, parent := s.unit.ancestry(); parent != "" {
+		s.parent = s.module(parent, "NON_INTRINSIC")
+		s.unseen = s.parent == nil
+	}
+}
+
+// moduleSymbol returns gfortran's name for something that a module defines.
+func moduleSymbol(module, key string) string { return "__" + module + "_MOD_" + strings.ToLower(key) }
 
 func (s *scope) checkModule() {
 	if rest := s.unit.statements[s.executable:]; len(rest) > 1 {
@@ -40,177 +200,13 @@ func (s *scope) checkModule() {
 func (s *scope) finishModule() {
 	for _, sym := range s.order {
 		if sym.isVariable() && !sym.is(foreign) {
-			v := sym.variable()
-			v.Symbol = s.linkName(s.unit.heading, sym.key, s)
-			v.Type, s.file.Globals = s.exportedType(v.Type), append(s.file.Globals, v)
+			s.file.Globals = append(s.file.Globals, sym.variable())
 		}
 	}
-	for key := range s.symbols {
-		s.file.Reserved[key] = true
-	}
-}
-
-// exportedType avoids the module's constants, which its users may not be able to name.
-func (s *scope) exportedType(t *ir.Type) *ir.Type {
-	exported := *t
-	if strings.Contains(t.Spelling, "(") {
-		exported.Spelling = ""
-	}
-	folded := func(bound ir.Expr) ir.Expr {
-		if value, ok := ir.IntValue(bound); ok && !ir.IsConfigurable(bound) {
-			return s.impliedInt(value, ir.Span{})
-		}
-		return bound
-	}
-	if exported.Len, exported.Dims = folded(t.Len), nil; t.Kind == ir.Array {
-		exported.Elem = s.exportedType(t.Elem)
-	}
-	for _, dim := range t.Dims {
-		exported.Dims = append(exported.Dims, ir.Dim{Lower: folded(dim.Lower), Upper: folded(dim.Upper)})
-	}
-	return &exported
-}
-
-func (s *scope) useModule(use *syntax.Use) {
-	s.file.Reserved[use.Module.Key] = true
-	module := s.module(use)
-	renamed := map[string]bool{}
-	for _, rename := range use.Renames {
-		remote := rename.Local.Key
-		if rename.Remote != nil {
-			remote = rename.Remote.Key
-			s.owner.names[remote] = true
-		}
-		renamed[remote] = true
-		if module != nil && module.symbols[remote] != nil {
-			s.importSymbol(rename.Local.Key, s.renamed(module.symbols[remote], rename))
-		} else {
-			s.local(rename.Local).attrs |= foreign
+	s.describeScope()
+	for outer := s; outer != nil; outer = outer.parent {
+		for key := range outer.symbols {
+			s.file.Reserved[key] = true
 		}
 	}
-	switch {
-	case use.Only:
-	case module == nil:
-		s.unseen = true
-	default:
-		s.unseen = s.unseen || module.unseen
-		s.unseenPrefixes = slices.Compact(slices.Sorted(slices.Values(append(s.unseenPrefixes, module.unseenPrefixes...))))
-		for key, sym := range module.symbols {
-			if !renamed[key] && module.exports(key) {
-				s.importSymbol(key, sym)
-			}
-		}
-	}
-}
-
-// renamed gives a variable that is known by another name a Var of that name,
-// in the same place, so that new code spells it rightly.
-func (s *scope) renamed(sym *symbol, rename *syntax.Rename) *symbol {
-	if rename.Remote == nil || !sym.isVariable() {
-		return sym
-	}
-	v := *sym.variable()
-	alias := *sym
-	v.Name, v.Unlistable, alias.v = s.text(rename.Local), v.Storage != nil, &v
-	if s.weights[&v] = s.weights[sym.v]; v.Storage != nil {
-		v.Storage.Vars = append(v.Storage.Vars, &v)
-	}
-	return &alias
-}
-
-// importSymbol lets a generic name win: it may stand for both of two imports.
-func (s *scope) importSymbol(key string, sym *symbol) {
-	if old := s.symbols[key]; old == nil || !old.is(generic) {
-		s.symbols[key], s.owner.names[key] = sym, true
-	}
-}
-
-// module returns nil for a module that is not in sight.
-func (s *scope) module(use *syntax.Use) *scope {
-	key := use.Module.Key
-	if module := s.modules[key]; module != nil {
-		return module
-	}
-	text, prefix := builtinModule(key)
-	if text == "" || use.Nature != nil && use.Nature.Key != "INTRINSIC" {
-		return nil
-	}
-	source := &ir.Source{Path: strings.ToLower(key), Text: []byte("      MODULE " + key + "\n" + text + "      END\n")}
-	deck := card.NewDeck(&include.Finder{Main: source}, card.Form{})
-	cpp.Raw(source, deck.Add)
-	// The module has a reader of its own so that its constants are not configurable.
-	r := *s.reader
-	r.file = &ir.File{Source: source, Reserved: map[string]bool{}}
-	module := r.declareUnit((&splitter{statements: deck.Statements()}).unit(syntax.BetweenUnits), nil, "")
-	if module.completeDeclarations(); prefix != "" {
-		module.unseenPrefixes = []string{prefix}
-	}
-	s.modules[key] = module
-	return module
-}
-
-// builtinModule returns the declarations of a module that the compiler
-// supplies, and the prefix of the names that they leave out.
-func builtinModule(key string) (text, prefix string) {
-	switch key {
-	case "ISO_FORTRAN_ENV":
-		return integers("INT8=1 INT16=2 INT32=4 INT64=8 REAL32=4 REAL64=8 REAL128=16 INPUT_UNIT=5 OUTPUT_UNIT=6 "+
-			"ERROR_UNIT=0 IOSTAT_END=-1 IOSTAT_EOR=-2 IOSTAT_INQUIRE_INTERNAL_UNIT=5018 NUMERIC_STORAGE_SIZE=32 "+
-			"CHARACTER_STORAGE_SIZE=8 FILE_STORAGE_SIZE=8 ATOMIC_INT_KIND=4 ATOMIC_LOGICAL_KIND=4 "+
-			"INTEGER_KINDS(5)=[1,2,4,8,16] LOGICAL_KINDS(5)=[1,2,4,8,16] CHARACTER_KINDS(2)=[1,4]") +
-			"      USE UNSEEN, ONLY: REAL_KINDS, COMPILER_VERSION, COMPILER_OPTIONS\n", "STAT_"
-	case "ISO_C_BINDING":
-		return integers("C_SIGNED_CHAR=1 C_SHORT=2 C_INT=4 C_LONG=8 C_LONG_LONG=8 C_SIZE_T=8 C_INTPTR_T=8 " +
-			"C_PTRDIFF_T=8 C_INTMAX_T=8 C_INT8_T=1 C_INT16_T=2 C_INT32_T=4 C_INT64_T=8 C_FLOAT=4 C_DOUBLE=8 " +
-			"C_FLOAT_COMPLEX=4 C_DOUBLE_COMPLEX=8 C_BOOL=1 C_CHAR=1"), "C_"
-	case "OMP_LIB":
-		return ompKinds() + ompRoutines(), "OMP_"
-	case "OMP_LIB_KINDS":
-		return ompKinds(), "OMP_"
-	}
-	return "", ""
-}
-
-func builtinHeader(name string) []byte {
-	if name != "omp_lib.h" {
-		return nil
-	}
-	return []byte(ompKinds() + ompRoutines())
-}
-
-// integers declares constants, on lines short enough for any line length.
-func integers(definitions string) string {
-	var text strings.Builder
-	for definition := range strings.FieldsSeq(definitions) {
-		fmt.Fprintf(&text, "      INTEGER, PARAMETER :: %s\n", definition)
-	}
-	return text.String()
-}
-
-func ompKinds() string {
-	return integers("OPENMP_VERSION=201511 OMP_LOCK_KIND=4 OMP_NEST_LOCK_KIND=8 OMP_SCHED_KIND=4 OMP_SCHED_STATIC=1 " +
-		"OMP_SCHED_DYNAMIC=2 OMP_SCHED_GUIDED=3 OMP_SCHED_AUTO=4 OMP_PROC_BIND_KIND=4 OMP_PROC_BIND_FALSE=0 " +
-		"OMP_PROC_BIND_TRUE=1 OMP_PROC_BIND_MASTER=2 OMP_PROC_BIND_CLOSE=3 OMP_PROC_BIND_SPREAD=4 " +
-		"OMP_LOCK_HINT_KIND=4 OMP_LOCK_HINT_NONE=0 OMP_LOCK_HINT_UNCONTENDED=1 OMP_LOCK_HINT_CONTENDED=2 " +
-		"OMP_LOCK_HINT_NONSPECULATIVE=4 OMP_LOCK_HINT_SPECULATIVE=8")
-}
-
-// ompRoutines declares the routines of OpenMP 4.5.
-func ompRoutines() string {
-	var text strings.Builder
-	for _, group := range [][2]string{
-		{"INTEGER*4", "GET_NUM_THREADS GET_MAX_THREADS GET_THREAD_NUM GET_NUM_PROCS GET_THREAD_LIMIT " +
-			"GET_MAX_ACTIVE_LEVELS GET_LEVEL GET_ACTIVE_LEVEL GET_ANCESTOR_THREAD_NUM GET_TEAM_SIZE GET_PROC_BIND " +
-			"GET_NUM_PLACES GET_PLACE_NUM_PROCS GET_PLACE_NUM GET_PARTITION_NUM_PLACES GET_DEFAULT_DEVICE " +
-			"GET_NUM_DEVICES GET_NUM_TEAMS GET_TEAM_NUM GET_INITIAL_DEVICE GET_MAX_TASK_PRIORITY TEST_NEST_LOCK"},
-		{"LOGICAL*4", "IN_PARALLEL GET_DYNAMIC GET_NESTED IN_FINAL GET_CANCELLATION IS_INITIAL_DEVICE TEST_LOCK"},
-		{"REAL*8", "GET_WTIME GET_WTICK"},
-		{"PROCEDURE()", "SET_NUM_THREADS SET_DYNAMIC SET_NESTED SET_SCHEDULE GET_SCHEDULE SET_MAX_ACTIVE_LEVELS " +
-			"INIT_LOCK DESTROY_LOCK SET_LOCK UNSET_LOCK INIT_NEST_LOCK DESTROY_NEST_LOCK SET_NEST_LOCK UNSET_NEST_LOCK"},
-	} {
-		for name := range strings.FieldsSeq(group[1]) {
-			fmt.Fprintf(&text, "      %s, EXTERNAL :: OMP_%s\n", group[0], name)
-		}
-	}
-	return text.String()
 }

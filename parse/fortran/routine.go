@@ -10,10 +10,13 @@ import (
 )
 
 func (r *reader) readUnit(u *unit) {
-	s := r.declareUnit(u, nil, "")
+	if u.isModule() && u.name() != nil {
+		r.file.Modules = append(r.file.Modules, strings.ToLower(u.moduleKey()))
+	}
+	s := r.declareUnit(&subprogram{unit: u})
 	s.lowerUnit()
-	if name := u.name(); u.kind == "MODULE" {
-		r.modules[name.Key] = s
+	if u.isModule() {
+		r.modules[u.moduleKey()] = s
 	}
 }
 
@@ -30,20 +33,31 @@ func routineKind(keyword string) ir.RoutineKind {
 // linkName returns the symbol of the procedure that a heading opens in host.
 func (r *reader) linkName(stmt *syntax.Statement, key string, host *scope) string {
 	if heading, ok := stmt.Shape.(*syntax.Heading); ok {
-		if bind := suffix(heading, "BIND"); len(bind) > 0 {
-			if name, ok := bind[len(bind)-1].(*syntax.Named); ok {
-				return strings.Trim(stmt.Text[name.Value.Where().From:name.To], `'" `)
+		if bind := suffix(heading, "BIND"); len(bind) > 0 && (host == nil || host.isModule()) {
+			if name := bindName(stmt, bind, key); name != "" {
+				return name
 			}
-			return strings.ToLower(key)
 		}
 	}
 	switch {
 	case host == nil:
 		return r.file.Naming.Symbol(key)
-	case host.unit.isModule():
-		return "__" + strings.TrimRight(host.link, "_") + "_MOD_" + strings.ToLower(key)
+	case host.isModule() && (&unit{kind: stmt.Keyword, heading: stmt}).isSeparate():
+		return moduleSymbol(host.moduleName, key)
+	case host.isModule():
+		return moduleSymbol(host.link, key)
 	}
 	return host.link + "." + strings.ToLower(key)
+}
+
+// bindName returns the symbol that the list of a BIND gives.
+func bindName(stmt *syntax.Statement, list []syntax.Expr, key string) string {
+	for _, item := range list {
+		if name, ok := item.(*syntax.Named); ok {
+			return strings.Trim(stmt.Text[name.Value.Where().From:name.To], `'" `)
+		}
+	}
+	return strings.ToLower(key)
 }
 
 func suffix(heading *syntax.Heading, word string) []syntax.Expr {
@@ -55,63 +69,80 @@ func suffix(heading *syntax.Heading, word string) []syntax.Expr {
 	return nil
 }
 
-func (u *unit) hasPrefix(word string) bool {
-	if u.heading == nil {
-		return false
-	}
-	heading, ok := u.heading.Shape.(*syntax.Heading)
-	return ok && slices.Contains(heading.Prefixes, word)
-}
-
-// declareUnit reads the declarations of a unit and of those that it contains.
-// link is the unit's symbol, if that is not its plain external name.
-func (r *reader) declareUnit(u *unit, host *scope, link string) *scope {
-	s := r.newScope(u, host)
-	s.link, s.unseen = link, u.kind == "SUBMODULE" || u.kind == "MODULE PROCEDURE"
-	r.stmt = u.first
-	if name := u.name(); name != nil && link == "" {
-		s.link = r.linkName(u.heading, name.Key, nil)
-	} else if name == nil && u.kind != "PROGRAM" && u.kind != "BLOCK DATA" {
-		r.fail(u.first, "this %s statement lacks a name", u.kind)
-	}
-	if u.kind == "PROGRAM" {
+// declareUnit reads the declarations of a unit and, in the main file, of those that it contains.
+func (r *reader) declareUnit(p *subprogram) *scope {
+	u := p.unit
+	p.isTried = true
+	s := r.newScope(u, p.host)
+	s.link, r.stmt = p.link, u.first
+	switch name := u.name(); {
+	case u.kind == "PROGRAM":
 		s.link = "MAIN__"
+	case name == nil && u.kind != "BLOCK DATA":
+		r.fail(u.first, "this %s statement lacks a name", u.kind)
+	case u.isModule():
+		s.openModule()
+	case u.kind == "MODULE PROCEDURE" && p.host != nil:
+		s.borrowDummies()
+	case name != nil && p.link == "":
+		s.link = r.linkName(u.heading, name.Key, nil)
 	}
-	s.declareEntries()
+	s.declareEntries(p)
 	for _, inner := range u.contained {
-		s.declareProcedure(inner, s)
+		s.contained = append(s.contained, s.declareProcedure(inner, s))
 	}
 	s.executable = s.declare(u.statements)
 	s.declareResultType()
-	u.scope = s
-	for _, inner := range u.contained {
-		r.declareUnit(inner, s, s.symbols[inner.name().Key].link)
+	p.scope, s.isDeclared = s, true
+	if r != r.main {
+		return s
+	}
+	for outer := s.parent; outer != nil && outer.reader != r; outer = outer.parent {
+		outer.describeScope()
+	}
+	for _, inner := range s.contained {
+		if inner.unit.isSeparate() {
+			if model := s.separateInterface(inner.unit); model != nil {
+				inner.link = model.link
+			}
+		}
+		inner.declared()
 	}
 	return s
 }
 
 // declareProcedure names a contained procedure of host, or with no host, one
-// that an interface describes.
-func (s *scope) declareProcedure(u *unit, host *scope) *symbol {
+// that an interface describes. The body of a separate procedure leaves the name to its interface.
+func (s *scope) declareProcedure(u *unit, host *scope) *subprogram {
 	s.stmt = u.heading
 	name := u.name()
 	if name == nil {
 		s.fail(u.heading, "this statement lacks a name")
 	}
-	sym := s.local(name)
-	if !sym.is(procedure) || sym.callee == nil {
-		sym.link = s.linkName(u.heading, name.Key, host)
+	p := &subprogram{unit: u, host: s, link: s.linkName(u.heading, name.Key, host)}
+	if u.isSeparate() && !u.isInterface {
+		return p
 	}
-	sym.attrs, sym.callee, sym.stale = sym.attrs|procedure, u, true
-	return sym
+	sym := s.local(name)
+	sym.attrs |= procedure
+	sym.callee, sym.link = p, p.link
+	for _, stmt := range u.statements {
+		if stmt.Keyword == "ENTRY" && host != nil {
+			s.stmt = stmt
+			entry := s.local(stmt.Shape.(*syntax.Heading).Name)
+			entry.attrs |= procedure | generic | partial
+			entry.link = s.linkName(stmt, entry.key, host)
+		}
+	}
+	return p
 }
 
 // declareEntries declares the dummies and results of the heading and of every
 // ENTRY, since a declaration may come before the ENTRY that gives it meaning.
-func (s *scope) declareEntries() {
+func (s *scope) declareEntries(p *subprogram) {
 	u := s.unit
 	if u.kind == "SUBROUTINE" || u.kind == "FUNCTION" {
-		s.result = s.declareEntry(u.heading, s.link)
+		s.result = s.declareEntry(u.heading, s.link, p)
 	}
 	for _, stmt := range u.statements {
 		if stmt.Keyword != "ENTRY" {
@@ -120,7 +151,7 @@ func (s *scope) declareEntries() {
 		if u.kind != "SUBROUTINE" && u.kind != "FUNCTION" {
 			bail.Out(spanOf(stmt), "ENTRY may stand only in a subroutine or a function")
 		}
-		s.declareEntry(stmt, s.entrySymbol(stmt))
+		s.declareEntry(stmt, s.entrySymbol(stmt), nil)
 	}
 }
 
@@ -128,8 +159,8 @@ func (s *scope) entrySymbol(stmt *syntax.Statement) string {
 	return s.linkName(stmt, stmt.Shape.(*syntax.Heading).Name.Key, s.parent)
 }
 
-// declareEntry returns the result variable, if there is one.
-func (s *scope) declareEntry(stmt *syntax.Statement, link string) *symbol {
+// declareEntry returns the result variable, if there is one. p is nil for an ENTRY.
+func (s *scope) declareEntry(stmt *syntax.Statement, link string, p *subprogram) *symbol {
 	s.stmt = stmt
 	heading := stmt.Shape.(*syntax.Heading)
 	for _, param := range itemsOf(heading.Params) {
@@ -137,17 +168,14 @@ func (s *scope) declareEntry(stmt *syntax.Statement, link string) *symbol {
 			s.local(s.nameOf(param)).attrs |= dummy
 		}
 	}
-	if stmt != s.unit.heading && s.parent != nil {
-		s.parent.local(heading.Name).attrs |= procedure | generic
-	}
 	name := s.resultName(heading)
-	if name != heading.Name {
+	// A host has the name already, and may have made it generic too.
+	if name != heading.Name && (s.parent == nil || s.unit.isInterface) {
 		self := s.local(heading.Name)
-		self.attrs, self.link = self.attrs|procedure, link
-		if stmt == s.unit.heading {
-			self.callee = s.unit
-		} else if name != nil {
-			self.attrs |= generic
+		self.attrs |= procedure
+		self.link, self.callee = link, p
+		if p == nil && name != nil {
+			self.attrs |= generic | partial
 		}
 	}
 	if name == nil {
@@ -159,7 +187,7 @@ func (s *scope) declareEntry(stmt *syntax.Statement, link string) *symbol {
 }
 
 func (s *scope) resultName(heading *syntax.Heading) *syntax.Name {
-	if s.unit.kind != "FUNCTION" {
+	if s.model.kind != "FUNCTION" {
 		return nil
 	}
 	if names := suffix(heading, "RESULT"); len(names) > 0 {
@@ -170,7 +198,7 @@ func (s *scope) resultName(heading *syntax.Heading) *syntax.Name {
 
 // declareResultType comes last, as the heading may use a kind from the unit's own USE.
 func (s *scope) declareResultType() {
-	if s.result == nil {
+	if s.result == nil || s.model != s.unit {
 		return
 	}
 	s.stmt = s.unit.heading
@@ -220,7 +248,7 @@ func (s *scope) lowerUnit() {
 		s.file.Routines = append(s.file.Routines, s.routine)
 		s.lowerBody()
 	}
-	for _, inner := range u.contained {
+	for _, inner := range s.contained {
 		inner.scope.lowerUnit()
 	}
 	s.layOut()
@@ -238,9 +266,10 @@ func (s *scope) newRoutine() *ir.Routine {
 	u := s.unit
 	routine := &ir.Routine{
 		Name: "MAIN", Symbol: s.link, Kind: routineKind(u.kind), Span: spanOf(u.first),
-		Recursive: u.hasPrefix("RECURSIVE") || s.options.StackLocals && !s.options.StaticLocals && u.kind != "PROGRAM",
-		Pure:      u.hasPrefix("PURE") || u.hasPrefix("ELEMENTAL") && !u.hasPrefix("IMPURE"),
-		Names:     s.names, Hidden: map[string]bool{}, Labels: map[int]bool{},
+		Recursive: s.model.hasPrefix("RECURSIVE") || s.options.StackLocals && !s.options.StaticLocals && u.kind != "PROGRAM",
+		Pure:      s.model.isPure(), Elemental: s.model.hasPrefix("ELEMENTAL"),
+		BindC: s.model.isBindC(), Separate: u.isSeparate(), Module: s.moduleName, Scope: s.visible,
+		Names: s.names, Hidden: map[string]bool{}, Labels: map[int]bool{},
 	}
 	if end := spanOf(u.last); end.Source == routine.Span.Source {
 		routine.Span.End = max(routine.Span.End, end.End)
@@ -257,10 +286,10 @@ func (s *scope) newRoutine() *ir.Routine {
 	} else if u.kind == "BLOCK DATA" {
 		routine.Name, routine.Symbol = "BLOCK DATA", "__BLOCK_DATA__"
 	}
-	if u.kind == "SUBROUTINE" || u.kind == "FUNCTION" {
-		heading := u.heading.Shape.(*syntax.Heading)
+	if s.model.kind == "SUBROUTINE" || s.model.kind == "FUNCTION" {
+		heading := s.model.heading.Shape.(*syntax.Heading)
 		routine.Params, routine.Result = s.signature(heading)
-		if heading.Params != nil {
+		if heading.Params != nil && s.model == u {
 			routine.ParamsSpan = s.node(heading.Params).Span
 		}
 	}
@@ -286,7 +315,7 @@ func (s *scope) finishRoutine() {
 	}
 	routine.Vars = append(routine.Vars, s.macroOrder...)
 	// A new variable of a host could capture a name that is implicit in a contained routine.
-	for _, inner := range s.unit.contained {
+	for _, inner := range s.contained {
 		for name := range inner.scope.names {
 			s.names[name] = true
 		}
@@ -305,6 +334,8 @@ func (s *scope) finishRoutine() {
 			s.names[name] = true
 		}
 	}
+	s.describeScope()
+	s.respellSizes()
 	ir.GroupCycles(routine)
 	s.pinAnchoredLoops()
 }

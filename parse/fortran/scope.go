@@ -1,7 +1,7 @@
 package fortran
 
 import (
-	"strings"
+	"cmp"
 
 	"github.com/restructure/restructure/parse/fortran/internal/cpp"
 	"github.com/restructure/restructure/parse/fortran/internal/syntax"
@@ -19,10 +19,11 @@ const (
 	inCommon
 	procedure
 	intrinsic
-	// generic names cannot be resolved to one routine or one meaning: generic
-	// interfaces and the constructors of derived types.
+	// generic names have a meaning that depends on their arguments: generic interfaces and the constructors of
+	// derived types. Not all the meanings of a partial one are in sight.
 	generic
-	// foreign names may come from a module that is not in this file.
+	partial
+	// foreign names may come from a module that is not in sight.
 	foreign
 	pointer
 	// pointee is a Cray pointee or an associate name.
@@ -31,7 +32,9 @@ const (
 	allocatable
 	optional
 	byValue
-	intentIn
+	contiguous
+	protected
+	coarray
 	volatile
 	target
 	threadPrivate
@@ -55,15 +58,24 @@ type symbol struct {
 	fixedType *ir.Type
 	// sharesDims is set if dims are those of a DIMENSION attribute.
 	sharesDims bool
-	// size is set for a derived type.
-	size *bulk
+	intent     ir.Intent
+	// size is set for a STRUCTURE, and derived for a derived type.
+	size    *bulk
+	derived *derivedType
+	// identity is what [ir.Scope] holds for a generic or a foreign name.
+	identity string
+	// isUndeclared is set if the name was first met in an expression.
+	isUndeclared bool
 
 	v     *ir.Var
 	stale bool
 
-	// link is the symbol of a procedure, and callee its interface, if known.
-	link   string
-	callee *unit
+	// link is the symbol of a procedure, or of a variable with BIND.
+	link string
+	// callee gives a procedure its interface. Until that is needed, model is the key in its PROCEDURE statement.
+	callee    *subprogram
+	model     string
+	overloads []overload
 	// function is set for a statement function, and bound for one of its dummies.
 	function *statementFunction
 	bound    ir.Expr
@@ -88,6 +100,14 @@ func (sym *symbol) isArray() bool {
 	return sym.dims != nil || sym.fixedType != nil && sym.fixedType.Kind == ir.Array
 }
 
+func (sym *symbol) hasAssumedRank() bool {
+	if sym.dims == nil {
+		return false
+	}
+	_, ok := sym.dims.items[0].(*syntax.AssumedRank)
+	return ok
+}
+
 // scope is a unit, a BLOCK, or a construct that binds names.
 type scope struct {
 	*reader
@@ -97,20 +117,27 @@ type scope struct {
 	owner   *scope
 	symbols map[string]*symbol
 	// order lists the symbols that were declared here.
-	order    []*symbol
-	implicit [26]*declaredType
-	// unseen is set by the USE of a module that is not in this file.
-	unseen bool
-	// unseenPrefixes start the names of intrinsic modules that are only partly known.
-	unseenPrefixes  []string
+	order           []*symbol
+	implicit        [26]*declaredType
 	saveAll         bool
 	lastDeclaration *syntax.Statement
+	imports
 	specification
 
 	// The rest is used only in owners.
-	link    string
-	routine *ir.Routine
-	result  *symbol
+	link string
+	// moduleName is the [ir.Routine.Module] of the unit.
+	moduleName string
+	routine    *ir.Routine
+	visible    *ir.Scope
+	// model is the unit whose heading has the dummies: this one, or the interface of a MODULE PROCEDURE.
+	model     *unit
+	result    *symbol
+	contained []*subprogram
+	// isDeclared is set once the unit's own declarations have been read.
+	isDeclared bool
+	// lends is set for an interface whose dummies are those of a MODULE PROCEDURE.
+	lends bool
 	// executable is the index of the unit's first executable statement.
 	executable int
 	names      map[string]bool
@@ -127,7 +154,10 @@ type scope struct {
 func (r *reader) newScope(u *unit, host *scope) *scope {
 	s := &scope{reader: r, unit: u, parent: host, symbols: map[string]*symbol{},
 		names: map[string]bool{}, isListed: map[*symbol]bool{}, macros: map[*cpp.Macro]*ir.Var{}, access: map[string]bool{"": true}}
-	s.owner = s
+	s.owner, s.model, s.visible = s, u, &ir.Scope{}
+	if host != nil {
+		s.moduleName = host.owner.moduleName
+	}
 	if host != nil && !u.isInterface {
 		s.implicit = host.implicit
 		return s
@@ -140,6 +170,9 @@ func (r *reader) newScope(u *unit, host *scope) *scope {
 	}
 	return s
 }
+
+// isModule holds for the outermost scope of a module or a submodule.
+func (s *scope) isModule() bool { return s == s.owner && s.unit.isModule() }
 
 func (s *scope) nested() *scope {
 	return &scope{reader: s.reader, unit: s.unit, parent: s, owner: s.owner, symbols: map[string]*symbol{}, implicit: s.implicit}
@@ -160,35 +193,42 @@ func (s *scope) local(name *syntax.Name) *symbol {
 // find returns the declaration of a name that is in sight, and whether an
 // unseen module may hide it or supply the name.
 func (s *scope) find(key string) (sym *symbol, doubtful bool) {
+	sym, d := s.search(key)
+	return sym, d == fullDoubt || d == libraryDoubt && sym == nil && intrinsics()[key] == nil
+}
+
+func (s *scope) search(key string) (sym *symbol, d doubt) {
 	for ; s != nil; s = s.parent {
-		if sym := s.symbols[key]; sym != nil {
-			return sym, doubtful
+		sym, doubted := s.own(key)
+		if sym != nil {
+			return sym, d
 		}
-		doubtful = doubtful || s.unseen
-		for _, prefix := range s.unseenPrefixes {
-			doubtful = doubtful || strings.HasPrefix(key, prefix)
-		}
+		d = max(d, doubted)
 	}
-	return nil, doubtful
+	return nil, d
 }
 
 // lookup resolves a name, and declares it if nothing has.
 func (s *scope) lookup(name *syntax.Name) *symbol {
 	sym, doubtful := s.find(name.Key)
+	s.owner.names[name.Key] = true
 	switch {
 	case sym == nil:
 		sym = s.owner.local(name)
+		sym.isUndeclared = true
 		s.owner.list(sym)
 	case doubtful:
 		if sym.isVariable() {
 			sym.variable().Reachable = true
 		}
 		s.escaping[sym.link] = true
+		s.markEscaping(sym.specifics())
 		sym = &symbol{key: name.Key, name: s.text(name), decl: s.node(name).Span, home: s}
 		s.symbols[name.Key] = sym
 	}
 	if doubtful {
 		sym.attrs |= foreign
+		sym.identity = foreignIdentity(s.owner.link, name.Key)
 	}
 	return sym
 }
@@ -216,7 +256,7 @@ func (s *scope) use(sym *symbol) *ir.Var {
 	if s.defining != nil {
 		s.defining.free = append(s.defining.free, sym)
 	}
-	s.configurable = s.configurable || v.Configurable
+	s.configurable = s.configurable || v.Configurable || s.folding && v.Type.Element().Setting != ""
 	return v
 }
 
@@ -242,16 +282,29 @@ func (sym *symbol) variable() *ir.Var {
 	}
 	if sym.stale {
 		sym.stale = false
-		sym.v.Type = sym.fullType()
-		if sym.is(pointer|pointee|foreign) && sym.v.Storage != nil {
-			sym.v.Storage.Class = ir.Indirect
-		}
-		sym.v.Optional, sym.v.Omittable = sym.is(optional|allocatable), sym.is(optional)
-		sym.v.Allocatable, sym.v.Pointer, sym.v.Target = sym.is(allocatable), sym.is(pointer), sym.is(target)
-		sym.v.Reachable = sym.v.Reachable || sym.is(target)
-		sym.v.Unlistable = sym.v.Unlistable || sym.is(pointee|foreign|threadPrivate)
+		sym.describe(sym.v)
 	}
 	return sym.v
+}
+
+func (sym *symbol) describe(v *ir.Var) {
+	home := sym.home
+	v.Type = sym.fullType()
+	if home.isModule() && !sym.is(foreign) || home.lends {
+		v.Type = home.portable(v.Type)
+	}
+	if home.isModule() && !sym.is(foreign) {
+		v.Symbol = cmp.Or(sym.link, moduleSymbol(home.link, sym.key))
+	}
+	if sym.is(pointer|pointee|foreign) && v.Storage != nil {
+		v.Storage.Class = ir.Indirect
+	}
+	v.Intent = sym.intent
+	v.Optional, v.Omittable = sym.is(optional|allocatable), sym.is(optional)
+	v.Allocatable, v.Pointer = sym.is(allocatable), sym.is(pointer)
+	v.Target, v.Contiguous = sym.is(target), sym.is(contiguous)
+	v.Reachable = v.Reachable || sym.is(target|coarray)
+	v.Unlistable = v.Unlistable || sym.is(pointee|foreign|threadPrivate|protected|coarray)
 }
 
 func (sym *symbol) fullType() *ir.Type {
@@ -262,13 +315,19 @@ func (sym *symbol) fullType() *ir.Type {
 	if sym.is(procedure) {
 		return &ir.Type{Kind: ir.Function, Elem: t}
 	}
-	if sym.is(intentIn | volatile) {
+	if sym.hasAssumedRank() {
+		return ir.UnknownType
+	}
+	if sym.intent == ir.IntentIn || sym.is(volatile) {
 		qualified := *t
-		qualified.Const, qualified.Volatile = sym.is(intentIn) && !sym.is(pointer), sym.is(volatile)
+		qualified.Const, qualified.Volatile = sym.intent == ir.IntentIn && !sym.is(pointer), sym.is(volatile)
 		t = &qualified
 	}
 	if sym.dims != nil {
 		sym.home.within(sym.dims.stmt, func() { t = sym.home.arrayType(t, sym.dims.items) })
+		if sym.is(allocatable | pointer) {
+			clear(t.Dims) // the shape is deferred, and not assumed
+		}
 	}
 	return t
 }

@@ -133,7 +133,7 @@ func (s *scope) layOut() {
 		}
 		o := all[sym]
 		if o == nil {
-			sym.v.Storage.Class, sym.v.Storage.ThreadPrivate = s.classOf(sym), sym.is(threadPrivate)
+			s.settle(sym)
 		} else if !o.placed {
 			storage, lowest := &ir.Storage{}, int64(0)
 			for _, member := range o.members {
@@ -141,6 +141,18 @@ func (s *scope) layOut() {
 			}
 			o.place(storage, -lowest, true)
 		}
+		if storage := sym.v.Storage; storage.Name == "" && storage.Symbol == "" {
+			storage.Symbol = sym.v.Symbol
+		}
+	}
+}
+
+// settle says where a variable with storage of its own lives.
+func (s *scope) settle(sym *symbol) {
+	v := sym.variable()
+	v.Storage.Class, v.Storage.ThreadPrivate = s.classOf(sym), sym.is(threadPrivate)
+	if sym.is(pointer) {
+		v.PointerClass = s.homeOf(sym)
 	}
 }
 
@@ -156,7 +168,8 @@ func (s *scope) overlays() overlays {
 		first, at, known := s.equivalent(group.items[0])
 		for _, item := range group.items[1:] {
 			sym, offset, exact := s.equivalent(item)
-			if !all.join(first, sym, at-offset, known && exact) {
+			isGuessed := first.variable().Type.Element().KindUnseen || sym.variable().Type.Element().KindUnseen
+			if !all.join(first, sym, at-offset, known && exact && !isGuessed) {
 				s.fail(item, "this EQUIVALENCE contradicts an earlier one")
 			}
 		}
@@ -194,7 +207,14 @@ func offsetOf(e ir.Expr) (offset int64, exact bool) {
 		}
 		lo, ok := ir.IntValue(e.Lo)
 		return offset + lo - 1, exact && ok
+	case *ir.Member:
+		offset, exact = offsetOf(e.Base)
+		isGuessed := elementOf(e.Base).KindUnseen
+		return offset + e.Field.Offset, exact && rankOf(e.Base) == 0 && !isGuessed && !e.Field.Pointer
 	case *ir.Index:
+		if offset, exact = offsetOf(e.Base); !exact {
+			return 0, false
+		}
 		array := e.Base.Type()
 		stride := array.Elem.Size
 		for i, sub := range e.Subs {
@@ -219,10 +239,10 @@ func layOutCommon(list *commonList, all overlays) {
 		v, o := sym.variable(), all.of(sym)
 		switch {
 		case sym.is(pointer):
-			exact = false
+			v.PointerClass, v.Offset, exact = ir.Indirect, unknownOffset, false
 			continue
 		case !o.placed:
-			exact = exact && (next == 0 || v.Type.Align > 0)
+			exact = exact && (next == 0 || v.Type.Align > 0) && !v.Type.Element().KindUnseen
 			o.place(list.storage, o.aligned(next-o.offsets[sym]), exact)
 		case v.Storage != list.storage:
 			bail.Out(sym.decl, "EQUIVALENCE joins %s to another COMMON block", sym.name)
@@ -232,9 +252,15 @@ func layOutCommon(list *commonList, all overlays) {
 }
 
 func (s *scope) classOf(sym *symbol) ir.Class {
-	switch {
-	case sym.is(pointer | pointee | foreign):
+	if sym.is(pointer | pointee | foreign) {
 		return ir.Indirect
+	}
+	return s.homeOf(sym)
+}
+
+// homeOf returns the class of a variable itself, and not of what it may point to.
+func (s *scope) homeOf(sym *symbol) ir.Class {
+	switch {
 	case sym.is(dummy) && !sym.is(byValue):
 		return ir.Reference
 	case s.unit.isModule():

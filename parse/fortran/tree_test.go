@@ -67,11 +67,11 @@ var bodyCases = []testCase{
 	{"REAL A(2)|FORALL (I = 1:N) A(I) = 0", "(opaque I 1 N (index A I) 0)"},
 	{"REAL, ALLOCATABLE :: A(:)|ALLOCATE (A(N), STAT=K)", "(opaque A N K)"},
 	{"REAL A(2)|DO CONCURRENT (I = 1:2)|A(I) = X|END DO", "(opaque I 1 2 {(= (index A I) X)})"},
-	{"TYPE T|REAL X(2)|END TYPE|TYPE(T) V|V%X(I) = 1", "(opaque (opaqueexpr (opaqueexpr V) I) 1)"},
+	{"TYPE T(K)|INTEGER, KIND :: K|REAL X(2)|END TYPE|TYPE(T(4)) V|V%X(I) = 1", "(opaque (opaqueexpr (opaqueexpr V) I) 1)"},
 	{"USE AWAY|REAL X|X = F(1)|CALL G", "(opaque X (opaqueexpr F 1)) (opaque G)"},
 
 	// Modules and interfaces.
-	{"MODULE M|CONTAINS|INTEGER FUNCTION F(A, B)|END FUNCTION|END|USE M|I = F(X, Y)|I = F(B=X, A=Y)", "(= I (call __m_MOD_f X Y)) (= I (opaqueexpr X Y))"},
+	{"MODULE M|CONTAINS|INTEGER FUNCTION F(A, B)|END FUNCTION|END|USE M|I = F(X, Y)|I = F(B=X, A=Y)", "(= I (call __m_MOD_f X Y)) (= I (call __m_MOD_f Y X))"},
 	{"INTERFACE G|SUBROUTINE G(X)|END|END INTERFACE|CALL G(1)", "(opaque 1)"},
 	{"INTERFACE|SUBROUTINE P(I) BIND(C)|VALUE I|END|END INTERFACE|CALL P(K)", "(eval (call p (paren K)))"},
 	{"SUBROUTINE S|CONTAINS|SUBROUTINE A|END SUBROUTINE|SUBROUTINE B|CALL A|END SUBROUTINE", "(eval (call s_.a))"},
@@ -125,7 +125,7 @@ var variableCases = []testCase{
 	{"NAMELIST /G/ X|F(T) = T + Y", "X r4 auto unlistable; Y r4 auto unlistable"},
 	{"COMMON /B/ X|^C$OMP THREADPRIVATE(/B/)", "X r4 globalB unlistable"},
 	{"MODULE M|PRIVATE H|INTEGER G, H, R|END|USE M, K => R|G = H + K + R", "G i4 global; H r4 auto; K i4 global unlistable; R r4 auto"},
-	{"USE AWAY, ONLY: U|X = U", "U ?0 indirect unlistable; X r4 auto"},
+	{"USE AWAY, ONLY: U|X = U", "X r4 auto; U ?0 indirect unlistable"},
 	{"H = 1|CONTAINS|SUBROUTINE S|H = Y|END SUBROUTINE", "H r4 auto reachable; Y r4 auto"},
 	{"H = 1|CONTAINS|SUBROUTINE S|USE AWAY|H = 2|END SUBROUTINE", "H ?0 indirect unlistable"},
 	{"ASSOCIATE (A => X)|A = 1|END ASSOCIATE", "X r4 auto reachable unlistable; A ?0 indirect unlistable"},

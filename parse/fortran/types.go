@@ -2,9 +2,11 @@ package fortran
 
 import (
 	"bytes"
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/restructure/restructure/parse/fortran/internal/syntax"
 	"github.com/restructure/restructure/parse/ir"
@@ -42,8 +44,16 @@ func scalar(kind ir.Kind, number int64) *ir.Type {
 	return t
 }
 
-func complexOf(t *ir.Type) *ir.Type { return scalar(ir.Complex, t.Align) }
-func partOf(t *ir.Type) *ir.Type    { return scalar(ir.Real, t.Align) }
+func complexOf(t *ir.Type) *ir.Type { return ofSameKind(ir.Complex, t) }
+func partOf(t *ir.Type) *ir.Type    { return ofSameKind(ir.Real, t) }
+
+func ofSameKind(family ir.Kind, model *ir.Type) *ir.Type {
+	t := scalar(family, model.Align)
+	if t.Kind != ir.Unknown && (model.KindSymbol != "" || model.KindUnseen) {
+		t.KindSymbol, t.KindUnseen, t.Setting = model.KindSymbol, model.KindUnseen, model.Setting
+	}
+	return t
+}
 
 func (s *scope) characterOf(length int64) *ir.Type {
 	length = max(length, 0)
@@ -94,11 +104,29 @@ type declaredType struct {
 	// family is the word that names the type, in the source's case.
 	family string
 	length *deferred
-	// derived is the key of a derived type's name.
+	// derived is the key of a derived type's name, which stmt gives in home.
 	derived string
+	isClass bool
+	home    *scope
+	stmt    *syntax.Statement
+}
+
+// record returns the type of TYPE(T) or CLASS(T), which may be named before it is defined.
+func (d *declaredType) record() *ir.Type {
+	t := d.home.typeNamed(d.derived).defined()
+	if t == nil {
+		return d.base
+	}
+	t = spelled(t, d.base.Spelling)
+	// An extension may have any final procedure.
+	t.Polymorphic, t.RunsCode = d.isClass, t.RunsCode || d.isClass
+	return t
 }
 
 func (s *scope) complete(d *declaredType) *ir.Type {
+	if d.derived != "" && d.home != nil {
+		return d.record()
+	}
 	if d.length == nil {
 		return d.base
 	}
@@ -154,33 +182,59 @@ func (s *scope) namedType(name string) *ir.Type {
 
 func (s *scope) declaredType(spec *syntax.TypeSpec) *declaredType {
 	whole := syntax.Extent{From: spec.Pos.Offset, To: spec.EndPos.Offset}
-	d := &declaredType{base: s.namedType(spec.Name), family: s.text(syntax.Extent{From: whole.From, To: whole.From + len(spec.Name)})}
-	d = s.resize(d, spec.Length)
-	family, outer := d.base.Kind, s.configurable
+	family, params := spec.Name, itemsOf(spec.Params)
+	if (family == "TYPE" || family == "CLASS") && len(params) == 1 {
+		inner, innerParams := params[0], []syntax.Expr(nil)
+		if apply, ok := inner.(*syntax.Apply); ok {
+			inner, innerParams = apply.Base, apply.Args
+		}
+		if key := syntax.Key(inner); key == "BYTE" || key == "ENUMERATOR" || s.namedType(key).Kind == ir.Unknown {
+			return s.derivedTypeSpec(family == "CLASS", key, whole)
+		}
+		family, params = syntax.Key(inner), innerParams // TYPE(REAL(8))
+	}
+	word := syntax.Extent{From: whole.From, To: min(whole.From+len(spec.Name), whole.To)}
+	d := s.resize(&declaredType{base: s.namedType(family), family: s.text(word)}, spec.Length)
+	kind, outer := d.base.Kind, s.configurable
 	s.configurable = false
-	for i, param := range itemsOf(spec.Params) {
-		isLength := family == ir.Character && i == 0
+	for i, param := range params {
+		isLength := kind == ir.Character && i == 0
 		if named, ok := param.(*syntax.Named); ok {
 			param, isLength = named.Value, named.Name.Key == "LEN"
 		}
 		switch {
-		case family == ir.Unknown:
-			d.derived = syntax.Key(param)
+		case kind == ir.Unknown:
 		case isLength:
 			d.length = &deferred{s.stmt, []syntax.Expr{param}}
-		case family != ir.Character || s.kindType(family, param).Kind == ir.Unknown:
-			d.base = s.kindType(family, param)
+		case kind != ir.Character || s.kindType(kind, param).Kind == ir.Unknown:
+			d.base = s.kindType(kind, param)
 		}
 	}
 	if d.base.Kind != ir.Character {
 		d.length = nil
 	}
-	if spec.Name != "ENUMERATOR" {
+	if family != "ENUMERATOR" {
 		d.base = spelled(d.base, s.spelling(whole))
-		d.base.Setting = s.settingOf(whole, s.configurable)
+		if d.base.Setting == "" || d.base.KindSymbol == "" && !d.base.KindUnseen {
+			d.base.Setting = s.settingOf(whole, s.configurable)
+		}
 	}
 	s.configurable = outer
 	return d
+}
+
+// derivedTypeSpec declares TYPE(T) or CLASS(T). Without a key it is TYPE(*) or CLASS(*).
+func (s *scope) derivedTypeSpec(isClass bool, key string, whole syntax.Extent) *declaredType {
+	base := ir.UnknownType
+	if isClass && key == "" {
+		base = &ir.Type{Kind: ir.Struct, Size: 1, Align: 1, Polymorphic: true, RunsCode: true}
+	}
+	spelling := s.spelling(whole)
+	if !strings.HasSuffix(spelling, ")") { // a bare name, as in ALLOCATE
+		spelling = inCaseOf(spelling, "TYPE") + "(" + spelling + ")"
+	}
+	s.owner.names[key] = true
+	return &declaredType{base: spelled(base, spelling), derived: key, isClass: isClass, home: s, stmt: s.stmt}
 }
 
 // typeOf returns the type that a guard, an ALLOCATE or a constructor names.
@@ -201,7 +255,7 @@ func (s *scope) settingOf(spelling syntax.Extent, hasConfigurableKind bool) stri
 
 // resize applies the length after an asterisk, which may be nil.
 func (s *scope) resize(d *declaredType, length *syntax.Length) *declaredType {
-	if length == nil {
+	if length == nil || d.home != nil {
 		return d
 	}
 	var size, whole syntax.Expr = length.Digits, length.Digits
@@ -225,14 +279,32 @@ func (s *scope) resize(d *declaredType, length *syntax.Length) *declaredType {
 	return resized
 }
 
-// kindType returns Unknown if the kind's value is out of sight.
-func (s *scope) kindType(kind ir.Kind, number syntax.Expr) *ir.Type {
-	saved := s.folding
-	s.folding = true
-	value, _ := ir.IntValue(s.expr(number))
-	s.folding = saved
-	return scalar(kind, value)
+// kindType returns the type of a family that a kind selects. Where the kind's value is out of sight, a number gets
+// the likeliest, as a setting that new code tests if it depends on it.
+func (s *scope) kindType(family ir.Kind, number syntax.Expr) *ir.Type {
+	wasFolding, outer := s.folding, s.configurable
+	s.folding, s.configurable = true, false
+	kind := s.expr(number)
+	isConfigurable := s.configurable
+	s.folding, s.configurable = wasFolding, outer || isConfigurable
+	value, isKnown := ir.IntValue(kind)
+	if !isKnown {
+		value = likeliestKinds[family]
+	}
+	t := scalar(family, value)
+	if t.Kind == ir.Unknown || t.Kind == ir.Character {
+		return t
+	}
+	if name, ok := number.(*syntax.Name); ok && !s.stmt.HasMacro(name.From, name.To) {
+		t.KindSymbol = s.lookup(name).identify()
+	}
+	if t.KindUnseen = !isKnown; t.KindUnseen || isConfigurable && t.KindSymbol != "" {
+		t.Setting = "KIND=" + cmp.Or(t.KindSymbol, s.code(number))
+	}
+	return t
 }
+
+var likeliestKinds = map[ir.Kind]int64{ir.Integer: 4, ir.Logical: 4, ir.Real: 8, ir.Complex: 8}
 
 // arrayType lowers an array declarator.
 func (s *scope) arrayType(elem *ir.Type, declarator []syntax.Expr) *ir.Type {
@@ -252,15 +324,13 @@ func (s *scope) arrayType(elem *ir.Type, declarator []syntax.Expr) *ir.Type {
 func (s *scope) dimension(item syntax.Expr) (dim ir.Dim) {
 	upper := item
 	if bounds, ok := item.(*syntax.Range); ok {
-		if upper = bounds.Hi; upper == nil {
-			return dim
-		}
-		if bounds.Lo != nil {
-			dim.Lower = s.integer(bounds.Lo)
-		}
+		upper, dim.Lower = bounds.Hi, s.optionalInteger(bounds.Lo)
 	}
 	if dim.Lower == nil {
 		dim.Lower = s.impliedInt(1, s.node(item).Span)
+	}
+	if upper == nil {
+		return ir.Dim{Start: dim.Lower}
 	}
 	if _, assumed := upper.(*syntax.Star); !assumed {
 		dim.Upper = s.integer(upper)
