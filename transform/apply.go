@@ -25,7 +25,7 @@ func (p *planner) apply(c *candidate, v *version.Version, size []ir.Expr,
 	if whyNot = whyInapplicable(c, v, premises); whyNot != "" {
 		return outcome{}, whyNot
 	}
-	if v.Succeeds != nil && form.KeepsText && !form.IsAsWritten(c.stmt) {
+	if v.Succeeds != nil && form.KeepsText && !form.IsAsWritten(c.stmt) && c.arrayOf() == nil {
 		v = v.WithOwnFallback(c.nest.Loop) // the loop as written would go on from where the counted one ended
 	}
 	edit := ir.Edit{Old: c.stmt, Note: note(c, v), Assumes: premises.assumed, Borrows: v.Borrows}
@@ -53,6 +53,10 @@ func (p *planner) apply(c *candidate, v *version.Version, size []ir.Expr,
 		whyNot = p.whyUnwritable(c, edit.New)
 	}
 	switch {
+	case whyNot == "" && !p.keepsLibraryCalls(c, v, edit.New):
+		return outcome{}, "it would spell out as loops what the compiler's library does better"
+	case whyNot == "" && c.arrayOf() != nil && keepsText(c, v) && ir.MentionsAny(guard, form.Locals):
+		return outcome{}, "its guard needs a value that the statement computes"
 	case whyNot == whyUncopyable && len(size) > 0 && v.Directive != nil && v.Has(version.Threads):
 		return p.applyWithIfClause(c, v, size, planInside)
 	case whyNot != "":
@@ -96,7 +100,17 @@ func (p *planner) besideText(c *candidate, v *version.Version) []ir.Stmt {
 	if isOnlyDirective(c, v) {
 		return []ir.Stmt{p.directiveOn(v.Directive, c, p.withVectors(ir.Copy([]ir.Stmt{c.stmt}), c)[0])}
 	}
-	return c.counted.Statements(v.Body)
+	return surrounded(c.counted, v)
+}
+
+// surrounded returns a version's code with what its form has around it. Nothing follows where the version gives up.
+func surrounded(form *counted.Form, v *version.Version) []ir.Stmt {
+	if v.Succeeds == nil || len(form.After) == 0 {
+		return form.Statements(v.Body)
+	}
+	unless := *form
+	unless.After = build.When(ir.NewRef(v.Succeeds), form.After)
+	return unless.Statements(v.Body)
 }
 
 // smallSizes returns what runs where the version does not: the original, perhaps after a tier with vectors alone.
@@ -119,7 +133,7 @@ func (p *planner) guarded(c *candidate, v *version.Version, body []ir.Stmt, size
 		whole.NeedTrips(1)
 	}
 	if requires := c.counted.Requires; requires != nil {
-		size = append([]ir.Expr{requires}, size...)
+		size = slices.Concat(ir.Conjuncts(requires), size)
 	}
 	// Under --reproducible the bits must not depend on the number of threads.
 	mayChoose := p.MinWork > 0 && !(v.Reordered && p.Reproducible)
@@ -157,7 +171,7 @@ func (p *planner) reportApplied(c *candidate, v *version.Version, guard ir.Expr,
 	r.Actions = ir.AppendNew(r.Actions, v.Actions...)
 	if c.counted.Hoisted {
 		r.Actions = ir.AppendNew(r.Actions, version.Hoist)
-	} else if !c.counted.TakesDirective && !ir.Is[*ir.Loop](c.stmt) {
+	} else if !c.counted.TakesDirective && !ir.Is[*ir.Loop](c.stmt) && !c.isOfArrays() {
 		r.Actions = ir.AppendNew(r.Actions, version.Counted)
 	}
 	if len(premises.assumed) > 0 && p.file.Language == ir.Fortran {
@@ -203,7 +217,7 @@ func (p *planner) canCopy(c *candidate, code []ir.Stmt) bool {
 		return false
 	}
 	writable := ir.IsInScope(code, ir.LocalsOf(ir.BodyOf(c.stmt)))
-	ir.Walk(code, func(s ir.Stmt) bool {
+	ir.WalkWritten(code, func(s ir.Stmt) bool {
 		writable = writable && p.canWrite(s)
 		return writable && !ir.Is[*ir.Verbatim](s)
 	})
@@ -217,7 +231,7 @@ func (p *planner) canWrite(s ir.Stmt) bool {
 	}
 	switch s := s.(type) {
 	case *ir.Opaque:
-		return s.Action != ir.Unmodelled && s.HasText()
+		return (s.Action != ir.Unmodelled || s.Masked != nil && !s.Masked.HasNames) && s.HasText()
 	case *ir.Block:
 		isStatic := func(v *ir.Var) bool { return v.Storage == nil || v.Storage.Class != ir.Automatic }
 		return !slices.ContainsFunc(s.Locals, isStatic)
@@ -263,9 +277,13 @@ func note(c *candidate, v *version.Version) string {
 	if v.Note != "" {
 		return v.Note
 	}
-	parts := []string{"threads on " + c.counted.Index.Name}
+	index := c.counted.Index.Name
+	if c.isOfArrays() && c.counted.Index.Temporary {
+		index = "the elements"
+	}
+	parts := []string{"threads on " + index}
 	if !v.Has(version.Threads) {
-		parts[0] = "vectors on " + c.counted.Index.Name
+		parts[0] = "vectors on " + index
 	}
 	if v.Has(version.Strips) {
 		parts[0] = "threads on strips of the inner loops"

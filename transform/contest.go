@@ -169,7 +169,7 @@ func (k *contest) enterLanes() {
 	if v, size := k.vectorVersion(k.c); v != nil && !k.leavesToCompiler(k.c, v) {
 		k.enter(v, size, lanesTime)
 	}
-	if !k.mayWin(lanesTime) {
+	if !k.mayWin(lanesTime) || k.c.isOfArrays() {
 		return
 	}
 	if v := k.accept(version.Simd, assertedVectors(k.c.nest)); v != nil {

@@ -47,6 +47,9 @@ func (p *planner) explain(c *candidate) {
 	case c.leftAlone != "":
 		r.Reasons = []Reason{plainReason("the loop is left alone: "+c.leftAlone, "")}
 		return
+	case c.parts != nil && (c.nest == nil || c.version.Verdict < Parallel && len(r.Actions) == 0):
+		p.explainParts(c)
+		return
 	case c.nest == nil:
 		r.Reasons = []Reason{plainReason("the number of iterations is not known when the loop starts",
 			"count with one variable that steps, once in each iteration, "+
@@ -57,7 +60,7 @@ func (p *planner) explain(c *candidate) {
 	if v != nil {
 		r.Verdict = v.Verdict
 		conditions := v.Conditions
-		if requires := c.counted.Requires; requires != nil {
+		if requires := c.counted.Requires; requires != nil && c.arrayOf() == nil {
 			r.Verdict = min(r.Verdict, Conditional)
 			conditions = append([]Phrase{version.Phrasef("%s", requires)}, conditions...)
 		}
@@ -70,7 +73,12 @@ func (p *planner) explain(c *candidate) {
 			r.Reasons = append(r.Reasons, reason)
 		}
 	}
-	r.Trips = estimatedTrips(c.nest)
+	if c.arrayOf() != nil && c.counted.Requires != nil {
+		c.remarks = append(c.remarks, plainReason("where it must allocate its left side, it runs as it is written", ""))
+	}
+	if r.Trips = estimatedTrips(c.nest); c.arrayOf() != nil {
+		r.Trips = 1 // its loops are inside it
+	}
 	if p.Graphs {
 		r.Graph = edges(c.nest, r.Verdict)
 	}
@@ -102,6 +110,8 @@ func (p *planner) whoHasThreads(c *candidate) string {
 		switch index := other.report.Index; {
 		case index != nil && other.holds(c):
 			return "it is inside the threaded loop over " + index.Name
+		case other.holds(c):
+			return "it is inside a threaded statement"
 		case index != nil:
 			return "the loop over " + index.Name + " has the threads of this nest"
 		}

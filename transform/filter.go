@@ -43,18 +43,22 @@ func (s Selector) NamesFile(file *ir.File) bool {
 }
 
 // Loops returns the loops of a routine that the selector names.
-func (s Selector) Loops(file *ir.File, r *ir.Routine) (loops []ir.Stmt) {
+func (s Selector) Loops(file *ir.File, r *ir.Routine) []ir.Stmt {
 	if !s.NamesRoutine(file, r) {
 		return nil
 	}
-	ir.Walk(r.Body, func(stmt ir.Stmt) bool {
+	return s.loopsIn(file, r.Body)
+}
+
+func (s Selector) loopsIn(file *ir.File, list []ir.Stmt) (loops []ir.Stmt) {
+	for _, stmt := range list {
 		at := stmt.At().Span
 		isInRange := s.First == 0 || at.Source == file.Source && s.First <= at.Line() && at.Line() <= s.Last
-		if ir.IsLoop(stmt) && isInRange {
+		if isListed(stmt) && isInRange {
 			loops = append(loops, stmt)
 		}
-		return true
-	})
+		loops = append(loops, s.loopsIn(file, ownStatements(stmt))...)
+	}
 	return loops
 }
 

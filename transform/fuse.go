@@ -149,7 +149,7 @@ func (p *planner) readRun(run []ir.Stmt) *fusible {
 func (r *fusible) addPart(p *planner, s ir.Stmt) {
 	part := fuse.Part{Stmt: s}
 	if c := p.candidates[s]; c != nil {
-		form := p.forms.FormOf(s)
+		form := p.formOf(c)
 		part.Loop, part.Locals, part.Facts = form.Loop, form.Locals, c.nest.Facts
 		part.IsLiveAfter = p.scope.Site(s).LiveAfter
 		r.requires = append(r.requires, form.Requires)
@@ -387,7 +387,7 @@ func usedIn(s ir.Stmt, vars []*ir.Var) (used []*ir.Var) {
 func fusionReason(run []ir.Stmt, plan *fuse.Plan) Reason {
 	var loops []ir.Stmt
 	for _, s := range run {
-		if _, isFused := plan.Homes[s.At().Span]; isFused && ir.IsLoop(s) {
+		if _, isFused := plan.Homes[s.At().Span]; isFused && isListed(s) {
 			loops = append(loops, s)
 		}
 	}

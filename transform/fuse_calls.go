@@ -38,6 +38,9 @@ func (p *planner) callsSweep(s ir.Stmt) bool {
 	if depth := normalize.Depth(callee.Body); depth == 0 || depth > deepestSweep || len(ir.CallsIn(callee.Body)) > 0 {
 		return false
 	}
+	if ir.ContainsStmt(callee.Body, p.needsLibrary) {
+		return false
+	}
 	body, _ := opened(callee.Body)
 	isOther := func(s ir.Stmt) bool {
 		isPlain := ir.Is[*ir.Return](s) || ir.Is[*ir.Declaration](s) || mayStandInRun(s) && !ir.Is[*ir.Eval](s)

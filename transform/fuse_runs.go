@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/restructure/restructure/deps"
+	"github.com/restructure/restructure/deps/counted"
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/transform/internal/version"
 )
@@ -96,14 +97,25 @@ func mayStandInRun(s ir.Stmt) bool {
 
 // isFusible reports whether a loop is counted, and parallel as it stands unless its arrays overlap.
 func (p *planner) isFusible(c *candidate) bool {
-	if p.analyse(c); c.nest == nil || p.whyUneditable(c) != "" {
+	if array := c.arrayOf(); array != nil && (array.Rounds || array.Multiplies || p.isTiny(c)) {
 		return false
 	}
-	form, facts := p.forms.FormOf(c.stmt), c.nest.Facts
+	if p.analyse(c); c.nest == nil || c.inPlace != nil || p.whyUneditable(c) != "" {
+		return false
+	}
+	form, facts := p.formOf(c), c.nest.Facts
 	isOwn := func(d *deps.Dependence) bool { return !d.Aliased }
 	isLeftAlone := func(s ir.Stmt) bool { return p.candidates[s] != nil && p.candidates[s].leftAlone != "" }
 	return len(form.Before) == 0 && len(form.After) == 0 && len(facts.Obstacles) == 0 &&
 		!slices.ContainsFunc(facts.Carried, isOwn) && !ir.ContainsStmt([]ir.Stmt{c.stmt}, isLeftAlone)
+}
+
+// formOf returns the form of a loop as it was read, before anything was hoisted.
+func (p *planner) formOf(c *candidate) *counted.Form {
+	if c.isOfArrays() {
+		return c.counted
+	}
+	return p.forms.FormOf(c.stmt)
 }
 
 // isChain reports whether a run has two sweeps, and each end of it shares an array with the rest.

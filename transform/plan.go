@@ -70,6 +70,9 @@ func (p *planner) planInside(s ir.Stmt) (o outcome) {
 
 // planLoop compares the ways to run a loop, among them leaving it alone and planning the loops inside it.
 func (p *planner) planLoop(c *candidate) outcome {
+	if c.isOfArrays() {
+		return p.planArrays(c)
+	}
 	p.consider(c)
 	if c.nest == nil {
 		return p.planInside(c.stmt)
@@ -95,11 +98,16 @@ func (p *planner) whyUneditable(c *candidate) string {
 		around := group.Span.Start <= at.Span.Start && at.Span.End <= group.Span.End
 		return group.Span.Overlaps(at.Span) && !inside && !around
 	}
+	holds := func(offset int) bool { return at.Span.Start <= offset && offset < at.Span.End }
 	switch {
 	case p.routine.Pure:
 		return "a PURE routine may hold no directives"
 	case at.Pinned || at.Origin != ir.Written || at.Span.Source != p.file.Source:
 		return "its text cannot be changed here: it is in an included file or a macro, or under a pragma"
+	case c.arrayOf() != nil && p.closesLoopAround(at.Span):
+		return "it is the last statement of the DO loop around it"
+	case c.arrayOf() != nil && slices.ContainsFunc(p.file.Anchors, holds):
+		return "it holds #define, #undef, #include or __LINE__"
 	case closesOuterLoop(c):
 		return "its first statement is the last of the DO loop around it"
 	case p.results[p.routine].Repairs.Touches(at.Span):

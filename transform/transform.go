@@ -57,7 +57,7 @@ func newFilePlanner(file *ir.File, program *deps.Program, options Options) *file
 	u := &filePlanner{
 		Options: options, file: file, program: program, results: map[*ir.Routine]*RoutineResult{},
 		lent:     map[*ir.Routine][]*ir.Var{},
-		planners: map[*ir.Routine]*planner{}, threaded: map[*ir.Routine]bool{},
+		planners: map[*ir.Routine]*planner{}, threaded: map[*ir.Routine]bool{}, repeated: map[*ir.Routine]bool{},
 		cost: cost.NewModel(program), stack: stack.NewMeter(program),
 	}
 	u.clones = clone.NewSet(file, program, func(original *ir.Routine, c *Clone) {
@@ -89,6 +89,8 @@ type filePlanner struct {
 	// threaded says which routines only run on threads, and others holds the work on each file that this needed.
 	threaded map[*ir.Routine]bool
 	others   map[*ir.File]*filePlanner
+	// repeated says which routines a loop in sight leads to.
+	repeated map[*ir.Routine]bool
 }
 
 // planner is the work on one routine.
@@ -127,6 +129,11 @@ type candidate struct {
 	whyNotThreaded string
 	// isRun is set if the loop is a fused one, and stmt holds all that it stands for.
 	isRun bool
+	// parts are the nests of an array statement that has several, and whole is that statement for each of them.
+	parts []*candidate
+	whole *candidate
+	// inPlace is set if the nest is that of an array statement without its temporary.
+	inPlace *ir.ArrayStatement
 	// remarks are further reasons, about what was done to the loop together with others.
 	remarks []Reason
 	// alwaysThreaded is what is left of the version once the loop is released.
@@ -155,7 +162,7 @@ func (u *filePlanner) planned(r *ir.Routine) *planner {
 	}
 	p.forms = counted.NewRecognizer(r, p.scope)
 	p.forms.OnlyDoLoops = !p.enabled(version.Counted)
-	p.forms.Keeps = func(loop ir.Stmt) bool { return p.candidates[loop].leftAlone != "" }
+	p.forms.Keeps = func(loop ir.Stmt) bool { return p.candidates[loop] != nil && p.candidates[loop].leftAlone != "" }
 	outcome := p.plan(r.Body)
 	result.Edits = outcome.edits
 	for _, commit := range outcome.commits {
@@ -190,17 +197,20 @@ func (p *planner) collect(list []ir.Stmt, outer *candidate, leftAlone string) {
 		} else if directive && why == "" {
 			why = "it is already under an OpenMP directive"
 		}
-		if ir.IsLoop(s) {
+		if isListed(s) {
 			c := &candidate{stmt: s, outer: outer, report: &LoopReport{Stmt: s, Depth: 1}, leftAlone: why}
 			if outer != nil {
 				c.report.Depth = outer.report.Depth + 1
+			}
+			if !ir.IsLoop(s) && c.arrayOf() == nil {
+				c.leftAlone = cmp.Or(why, whyNoLoops)
 			}
 			p.candidates[s] = c
 			p.byPosition[s.At().Span] = c
 			p.all = append(p.all, c)
 			around = c
 		}
-		ir.Bodies(s, func(body []ir.Stmt) { p.collect(body, around, why) })
+		p.collect(ownStatements(s), around, why)
 	}
 }
 
@@ -228,6 +238,10 @@ func (p *planner) analyse(c *candidate) {
 	}
 	c.leftAlone = cmp.Or(c.leftAlone, p.whyHintedAlone(c.stmt))
 	if c.leftAlone != "" {
+		return
+	}
+	if c.isOfArrays() {
+		p.analyseArrays(c)
 		return
 	}
 	form := p.forms.FormOf(c.stmt)

@@ -53,6 +53,9 @@ func (p *planner) vectorTier(c *candidate, threaded *version.Version) func(fallb
 	if len(p.premisesOf(c).inspectors) > 0 {
 		return nil
 	}
+	if c.inPlace != nil || c.arrayOf() != nil && c.arrayOf().Multiplies {
+		return nil
+	}
 	v, size := p.vectorVersion(c)
 	if v == nil || len(size) == 0 || len(v.Tests) > 0 || v.Presumed != nil {
 		return nil
@@ -60,7 +63,7 @@ func (p *planner) vectorTier(c *candidate, threaded *version.Version) func(fallb
 	if v.Directive != nil && form.TakesDirective {
 		v.Body = []ir.Stmt{p.directiveOn(v.Directive, c, ir.Copy([]ir.Stmt{c.stmt})[0])}
 	} else {
-		v.Body = form.Statements(v.Body)
+		v.Body = surrounded(form, v)
 	}
 	return func(fallback []ir.Stmt) []ir.Stmt {
 		threaded.Actions = ir.AppendNew(threaded.Actions, v.Actions...)
@@ -129,8 +132,11 @@ func (p *planner) vectorEdits(outer *candidate) (edits []ir.Edit) {
 	return edits
 }
 
-// leavesToCompiler reports whether a version in vector lanes would need tests for overlap, and
-// so a second copy of the loop, only to do what a compiler does unasked.
+// leavesToCompiler reports whether a version in vector lanes would need a second copy of the loop, for tests of overlap
+// or in place of an array statement, only to do what a compiler does unasked.
 func (p *planner) leavesToCompiler(c *candidate, v *version.Version) bool {
+	if c.isOfArrays() {
+		return !v.IsBeyondCompiler()
+	}
 	return p.MinWork > 0 && !v.IsBeyondCompiler() && len(p.premisesOf(c).apart) > 0
 }

@@ -1,0 +1,66 @@
+package transform
+
+import (
+	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/parse/ir/build"
+	"github.com/restructure/restructure/transform/internal/omp"
+	"github.com/restructure/restructure/transform/internal/version"
+)
+
+// This file gives threads to MATMUL. The compiler's library picks its kernel for the processor that runs it, so each
+// thread calls it on a strip of the result.
+//
+//	C = MATMUL(A, B)    =>    PARALLEL DO J = 1, N, WIDTH
+//	                             C(:,J:MIN(J+WIDTH-1,N)) = MATMUL(A, B(:,J:MIN(J+WIDTH-1,N)))
+
+const (
+	// libraryGain is how much faster than plain loops the library multiplies.
+	libraryGain = 8
+	// leastStrip is the width at which the library has paid for packing its left operand.
+	leastStrip = 16
+	// fixedStrips is their number where the result must not depend on the number of threads.
+	fixedStrips = 16
+)
+
+func (k *contest) enterStrips(array *ir.ArrayStatement) {
+	c, n := k.c, *k.c.nest
+	if array.Strip == nil || n.Loop.Step != nil || n.NoParallel || !isIndependent(&n) || n.Facts.NeedsNewCode() {
+		c.whyNotThreaded = "its matrix product is best left to the library in one piece"
+		return
+	}
+	v := version.New(version.Threads)
+	v.Note, v.Reordered, v.Presumed = "threads on strips of the product", array.Rounds, n.Facts.Presumed
+	v.Require(n.Facts.Condition)
+	v.NeedTrips(1)
+
+	kind := n.Loop.Index.Type
+	first, last, width := v.Temporary("first", kind), v.Temporary("last", kind), v.Temporary("width", kind)
+	strips := ir.NewInt(fixedStrips, kind)
+	if !n.Reproducible {
+		threads := v.Temporary("nthreads", ir.Int32)
+		v.Body, strips = []ir.Stmt{&ir.CountThreads{Var: threads}}, ir.NewConvert(ir.NewRef(threads), kind)
+	}
+	share := ir.Offset(build.Quotient(build.Position(n.Loop, n.Loop.Hi), strips), 1)
+	if n.MinWork > 0 {
+		share = build.Greater(share, ir.NewInt(leastStrip, kind))
+		v.ExtraSizeTests = []ir.Expr{n.AtLeast(2 * leastStrip)}
+	}
+	end := ir.Offset(build.Plus(ir.NewRef(first), ir.NewRef(width)), -1)
+	each := build.Count(first, n.Loop.Lo, n.Loop.Hi,
+		build.Assign(last, build.Smaller(end, n.Loop.Hi)), array.Strip(ir.NewRef(first), ir.NewRef(last)))
+	each.Step = ir.NewRef(width)
+	v.Body = append(v.Body, build.Assign(width, share),
+		build.Directive("parallel for", each, ir.Clause{Name: "private", Vars: []*ir.Var{last}}))
+
+	if isMatrix := len(array.Stmt.(*ir.Assign).Target.Type().Dims) > 1; isMatrix {
+		n.MinWork *= libraryGain
+	}
+	size, whyNot := omp.SizeTests(&n, v)
+	if whyNot == "" {
+		whyNot = k.WhyNoThreads()
+	}
+	if whyNot == "" {
+		whyNot = k.enter(v, size, idealTime)
+	}
+	c.whyNotThreaded = whyNot
+}
