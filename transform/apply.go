@@ -51,6 +51,8 @@ func (p *planner) apply(c *candidate, v *version.Version, size []ir.Expr,
 	}
 	if edit.Note != "" {
 		whyNot = p.whyUnwritable(c, edit.New)
+	} else {
+		whyNot = p.whyUnnameable(c.stmt.At().Span, edit.New)
 	}
 	switch {
 	case whyNot == "" && !p.keepsLibraryCalls(c, v, edit.New):
@@ -187,7 +189,7 @@ func (p *planner) whyUnwritable(c *candidate, code []ir.Stmt) string {
 	if p.file.Language == ir.Fortran && !p.routine.CanDeclare && slices.ContainsFunc(ir.LocalsOf(code), isTemporary) {
 		return whyUndeclared
 	}
-	return ""
+	return p.whyUnnameable(c.stmt.At().Span, code)
 }
 
 func isTemporary(v *ir.Var) bool { return v.Temporary }

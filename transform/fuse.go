@@ -72,7 +72,7 @@ func (p *planner) completeRun(o *outcome, c *candidate, plan *fuse.Plan, run []i
 	text := c.stmt.(*ir.Block)
 	text.Body = run
 	edit := &o.edits[0]
-	if p.whyUnwritable(&candidate{stmt: &ir.Block{}}, slices.Concat(plan.Prelude, edit.New)) != "" {
+	if p.whyUnwritable(&candidate{stmt: &ir.Block{Node: text.Node}}, slices.Concat(plan.Prelude, edit.New)) != "" {
 		return false
 	}
 	var fallback outcome
