@@ -63,7 +63,7 @@ func (p *planner) apply(c *candidate, v *version.Version, size []ir.Expr,
 		return p.applyWithIfClause(c, v, size, planInside)
 	case whyNot != "":
 		return outcome{}, whyNot
-	case !p.isSound(strings.Join(v.Actions, "+"), ir.CheckEdit(edit)):
+	case !p.isSound(strings.Join(v.Actions, "+"), c.check(edit)):
 		return outcome{}, "its new code failed an internal check"
 	}
 	o.edits = []ir.Edit{edit}

@@ -31,13 +31,21 @@ func (c *candidate) arrayOf() *ir.ArrayStatement {
 // isOfArrays reports whether the candidate's loops are not the source's own.
 func (c *candidate) isOfArrays() bool { return c.arrayOf() != nil || c.whole != nil }
 
+// check is [ir.CheckEdit], but a part leaves it to its statement to declare the temporaries.
+func (c *candidate) check(edit ir.Edit) error {
+	if c.whole != nil {
+		return ir.Check(edit.New)
+	}
+	return ir.CheckEdit(edit)
+}
+
 // ownStatements returns the statements inside s that the source has written there.
 func ownStatements(s ir.Stmt) (list []ir.Stmt) {
 	block := ir.ArrayBlock(s)
 	if block == nil {
 		return ir.BodyOf(s)
 	}
-	if !isConcurrent(block) {
+	if !hasOwnBody(block) {
 		return nil
 	}
 	list = counted.PartsOf(block)
@@ -48,7 +56,7 @@ func ownStatements(s ir.Stmt) (list []ir.Stmt) {
 	return list
 }
 
-func isConcurrent(block *ir.Block) bool {
+func hasOwnBody(block *ir.Block) bool {
 	opaque, ok := block.Array.Stmt.(*ir.Opaque)
 	return ok && len(opaque.Bodies) > 0
 }
@@ -271,11 +279,11 @@ func withFallback(code, fallback []ir.Stmt) []ir.Stmt {
 }
 
 // underFirstGuard returns a statement's loops with others for some parts. Where the first part is too small for its
-// new code, the statement runs as it is written.
+// new code, the statement runs as it is written, unless each part can.
 func underFirstGuard(block *ir.Block, first ir.Stmt, others map[ir.Stmt][]ir.Stmt) []ir.Stmt {
 	code := []ir.Stmt{&ir.Block{Locals: block.Locals, Body: build.Substituted(block.Body, others)}}
 	guard := leadingTest(others[first])
-	if guard == nil || !slices.Contains(block.Body, first) || ir.ArrayBlock(first) != nil {
+	if guard == nil || !slices.Contains(block.Body, first) || !slices.ContainsFunc(counted.PartsOf(block), ir.IsLoop) {
 		return code
 	}
 	var size []ir.Expr

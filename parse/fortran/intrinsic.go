@@ -272,6 +272,13 @@ func (c *intrinsicCall) fold() (int64, bool) {
 		}
 		given, none := &ir.Intrinsic{Name: c.name, Args: c.args, Keywords: c.keywords}, ir.NewInt(0, ir.Int32)
 		return selectKind([]ir.Expr{cmp.Or(given.Arg("p"), none), cmp.Or(given.Arg("r"), none)}, kinds)
+	case "selected_char_kind":
+		name, ok := c.args[0].(*ir.StringConst)
+		if !ok {
+			return 0, false
+		}
+		kind, known := map[string]int64{"DEFAULT": 1, "ASCII": 1, "ISO_10646": 4}[strings.ToUpper(strings.TrimSpace(name.Value))]
+		return kind, known
 	case "precision":
 		digits := map[int64]int64{4: 6, 8: 15, 16: 33}[elem.Align]
 		return digits, elem.IsFloat()

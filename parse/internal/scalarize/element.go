@@ -54,6 +54,9 @@ func (x *expander) scalar(e ir.Expr) ir.Expr {
 	return rewritten(e, func(part ir.Expr) ir.Expr {
 		switch call, _ := part.(*ir.Intrinsic); {
 		case call != nil && isReduction(call) && !isArray(call):
+			if x.depth == 0 {
+				return x.separately(call)
+			}
 			return x.reduce(call, nil)
 		case isInquiry(part), isArray(part), call != nil && call.Name == "merge":
 			return part

@@ -34,8 +34,8 @@ func (r *routine) replace(list []ir.Stmt) {
 		if test, ok := s.(*ir.If); ok && isWhole(test) {
 			if block := r.expand(s, false, func(x *expander) { x.test(test) }); block != nil {
 				list[i] = block
-				continue
 			}
+			continue
 		}
 		ir.Bodies(s, r.replace)
 		if block := r.statement(s); block != nil {
@@ -79,19 +79,13 @@ func isWhole(s *ir.If) bool {
 	})
 }
 
-// test makes a statement of its own of a condition that has reductions.
+// test does the reductions of a condition before its IF.
 func (x *expander) test(s *ir.If) {
 	test := ir.Rebuild(s)
 	test.Generated = false
 	if ir.IsArrayStatement(s) {
-		holds := ir.NewTemporary("holds", s.Cond.Type().Unqualified())
-		decision := build.Assign(holds, s.Cond)
-		decision.At().Span, decision.At().Origin = s.Span, ir.Rebuilt
-		if block := x.statement(decision); block != nil {
-			x.locals, test.Cond = append(x.locals, holds), ir.NewRef(holds)
-			x.adopt(block)
-			x.add(block)
-		}
+		requireModelled(s.Cond)
+		test.Cond = x.scalar(s.Cond)
 	}
 	if s.Short {
 		if block := x.statement(s.Then[0]); block != nil {
@@ -102,6 +96,18 @@ func (x *expander) test(s *ir.If) {
 	x.add(test)
 }
 
+// separately makes a reduction a statement of its own, which can stay in array form when the rest is rewritten.
+func (x *expander) separately(e *ir.Intrinsic) ir.Expr {
+	result := x.temporary(e.Name+"_value", e.Type())
+	s := build.Assign(result, e)
+	s.At().Span, s.At().Origin = x.at.Span, ir.Rebuilt
+	block := x.statement(s)
+	require(block != nil)
+	x.adopt(block)
+	x.add(block)
+	return ir.NewRef(result)
+}
+
 // adopt takes on the facts of a block that is part of the statement.
 func (x *expander) adopt(block *ir.Block) {
 	x.rounds, x.multiplies = x.rounds || block.Array.Rounds, x.multiplies || block.Array.Multiplies
@@ -110,8 +116,11 @@ func (x *expander) adopt(block *ir.Block) {
 func (x *expander) assignment(s *ir.Assign) {
 	require(s.Target.Type().Element().IsScalar() && pathOf(s.Target).root != nil)
 	if !isArray(s.Target) {
-		value := x.scalar(s.Value)
-		x.add(&ir.Assign{Target: s.Target, Value: value})
+		if call, ok := s.Value.(*ir.Intrinsic); ok && isReduction(call) {
+			x.add(&ir.Assign{Target: s.Target, Value: x.reduce(call, nil)})
+		} else {
+			x.add(&ir.Assign{Target: s.Target, Value: x.scalar(s.Value)})
+		}
 		return
 	}
 	stores := []ir.Expr{s.Target}
