@@ -133,7 +133,8 @@ func (b *builder) reduction() (lines []string) {
 	case 1:
 		add(&lines, "if (m > 0) %s = sum(%s, dim=2)", a.at(":", a.index(1, "", 1)), b.value(b.sections(matrix.whole, a)))
 	case 2:
-		add(&lines, "if (n > 0) %s = %s(%s, 1)", a.at(a.index(0, "n", 0), ":"), pick(b, "sum", "maxval"), b.otherThan(a).whole())
+		lastRow := a.at(a.index(0, "n", 0), ":")
+		add(&lines, "if (n > 0) %s = %s(%s, 1)", lastRow, pick(b, "sum", "maxval"), b.otherThan(a).whole())
 	case 3:
 		add(&lines, "if (%s > 3) %s", b.reduced(x), b.assignment(of))
 	default:

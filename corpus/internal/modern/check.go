@@ -74,7 +74,8 @@ func sources(programs []*Program, r route) (files map[string]string, names []str
 		uses += fmt.Sprintf("  use kernel%d\n", p.Number)
 		calls += fmt.Sprintf("  call try(%d, run%[1]d)\n", p.Number)
 	}
-	files = map[string]string{"main.f90": driverModule + "\nprogram main\n  use driver\n" + uses + calls + "end program\n"}
+	main := "\nprogram main\n  use driver\n" + uses + calls + "end program\n"
+	files = map[string]string{"main.f90": driverModule + main}
 	if r == oneFile {
 		files["kernels.f90"] = supportModule + data + kernels
 		return files, []string{"kernels.f90"}

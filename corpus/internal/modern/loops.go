@@ -3,7 +3,6 @@ package modern
 import (
 	"fmt"
 	"slices"
-	"strings"
 )
 
 // This file has the idioms that are made of DO loops.
@@ -151,7 +150,8 @@ func (b *builder) byColumns() []string {
 	return b.across(body...)
 }
 
-// scratch fills a work array for each column and reads it back. Its near twins leave a part as it was, or read it later.
+// scratch fills a work array for each column and reads it back.
+// Its near twins leave a part as it was, or read it later.
 func (b *builder) scratch() []string {
 	a := b.anyMatrix()
 	x := b.sections(b.column(b.full), a)
@@ -217,8 +217,7 @@ func (b *builder) timeSteps() []string {
 			}
 			return fmt.Sprintf("%s(%d:,%d:)", a.name, a.low[0], a.low[1])
 		}
-		swap := []string{spare + " => " + first.name, rebased(first) + " => " + second.name, rebased(second) + " => " + spare}
-		lines = append(lines, strings.Join(swap, "; "))
+		add(&lines, "%s => %s; %s => %s; %s => %[1]s", spare, first.name, rebased(first), second.name, rebased(second))
 	}
 	return append(lines, "end do")
 }

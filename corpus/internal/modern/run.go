@@ -33,7 +33,8 @@ func (s Summary) String() string {
 	for _, name := range slices.Sorted(maps.Keys(s.Features)) {
 		fmt.Fprintf(&text, "%-30s %6d\n", name, s.Features[name])
 	}
-	fmt.Fprintf(&text, "programs: %d\nwith threads: %d of the %d not built by the launcher\n", s.Programs, s.Threaded, s.Rewritten)
+	fmt.Fprintf(&text, "programs: %d\n", s.Programs)
+	fmt.Fprintf(&text, "with threads: %d of the %d not built by the launcher\n", s.Threaded, s.Rewritten)
 	fmt.Fprintf(&text, "failures: %d, of which the original's: %d", len(s.Failed), s.Invalid)
 	return text.String()
 }
@@ -126,5 +127,6 @@ func (c checker) save(f failure, folder harness.Dir, shrink bool) (line string, 
 	}
 	line, _, _ = strings.Cut(f.err.Error(), "\n")
 	report := fmt.Sprintf("restructure's flags: %s\ngfortran's: %s\n\n%v\n", c.flags, c.build.Flags, f.err)
-	return fmt.Sprintf("%s [%s]", line, strings.Join(f.program.Features, ", ")), folder.Write(map[string]string{"failure.txt": report})
+	line += " [" + strings.Join(f.program.Features, ", ") + "]"
+	return line, folder.Write(map[string]string{"failure.txt": report})
 }

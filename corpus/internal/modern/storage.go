@@ -129,7 +129,8 @@ func (b *builder) assumedShape(a *matrix, number int) {
 }
 
 func (b *builder) explicitShape(a *matrix, number int) {
-	add(&b.declarations, "real(wp) :: %s(%d:%s,%d:%s)", a.name, a.low[0], a.index(0, "n", 0), a.low[1], a.index(1, "m", 0))
+	lastRow, lastColumn := a.index(0, "n", 0), a.index(1, "m", 0)
+	add(&b.declarations, "real(wp) :: %s(%d:%s,%d:%s)", a.name, a.low[0], lastRow, a.low[1], lastColumn)
 	b.pass(a.name, b.view(a, number))
 }
 
