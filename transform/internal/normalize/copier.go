@@ -14,9 +14,12 @@ type copier struct {
 	callee *ir.Routine
 	file   *ir.File
 
-	// values holds what the callee's scalars and structs become, and views its arrays.
-	values map[*ir.Var]ir.Expr
-	views  map[*ir.Var]*view
+	// values holds what the callee's scalars and structs become, and views or windows its arrays.
+	values  map[*ir.Var]ir.Expr
+	views   map[*ir.Var]*view
+	windows map[*ir.Var]*window
+	// isPure is set if the callee stores nothing, so that no argument needs a copy.
+	isPure bool
 	labels map[*ir.Label]*ir.Label
 	// entry binds the parameters, and exit is where RETURN goes.
 	entry    []ir.Stmt
@@ -28,11 +31,11 @@ type copier struct {
 // newCopier returns nil for a call that cannot be inlined.
 func (f *Form) newCopier(call *ir.Call) *copier {
 	callee := f.Program.Callee(call)
-	if callee == nil || call.ByValue != nil || call.NeedsInterface || slices.ContainsFunc(call.Args, ir.HasEffects) {
+	if callee == nil || call.ByValue != nil || call.Elemental || slices.ContainsFunc(call.Args, ir.HasEffects) {
 		return nil
 	}
 	file := f.Program.FileOf(callee)
-	isAlike := file.Language == f.File.Language && !file.SignedWraps && !f.File.SignedWraps &&
+	isSameDialect := file.Language == f.File.Language && !file.SignedWraps && !f.File.SignedWraps &&
 		file.WatchesExceptions == f.File.WatchesExceptions && file.AnyTypeAliases == f.File.AnyTypeAliases
 	isConditional := slices.ContainsFunc(file.Conditionals, func(group ir.Conditional) bool {
 		return group.Span.Overlaps(callee.Span)
@@ -41,7 +44,7 @@ func (f *Form) newCopier(call *ir.Call) *copier {
 		return ir.Is[*ir.Entry](s) || ir.Is[*ir.OpenMP](s) && !ir.ContainsStmt([]ir.Stmt{s}, ir.IsLoop)
 	})
 	isVariadic := callee.Type != nil && callee.Type.Variadic
-	if !isAlike || isConditional || hasOtherWays || isVariadic || len(callee.Hints) > 0 || callee.Host != nil {
+	if !isSameDialect || isConditional || hasOtherWays || isVariadic || len(callee.Hints) > 0 || actsUnseen(callee) {
 		return nil
 	}
 	linkage := file.Linkage[callee.Name]
@@ -52,6 +55,7 @@ func (f *Form) newCopier(call *ir.Call) *copier {
 	return &copier{
 		Form: f, call: call, callee: callee, file: file, exit: &ir.Label{},
 		values: map[*ir.Var]ir.Expr{}, views: map[*ir.Var]*view{}, labels: map[*ir.Label]*ir.Label{},
+		windows: map[*ir.Var]*window{},
 	}
 }
 
@@ -64,7 +68,7 @@ func (c *copier) commit() {
 
 // body returns statements that do what the call does.
 func (c *copier) body() (code []ir.Stmt, ok bool) {
-	if !c.bindParameters(false) {
+	if !c.bindParameters() {
 		return nil, false
 	}
 	code = c.list(c.callee.Body)
@@ -84,7 +88,7 @@ func (c *copier) withResult(s ir.Stmt, call *ir.Call) ir.Stmt {
 		return nil
 	}
 	t := c.callee.Result.Type
-	if isAlike := call.T.IsScalar() && ir.SameScalar(call.T, t) || isRecord(call.T) && isRecord(t); !isAlike {
+	if fits := call.T.IsScalar() && ir.SameScalar(call.T, t) || isRecord(call.T) && isRecord(t); !fits {
 		return nil
 	}
 	result := c.variable(c.callee.Result)
@@ -102,7 +106,8 @@ func (c *copier) withResult(s ir.Stmt, call *ir.Call) ir.Stmt {
 // expression returns the value of a function that only computes one, or nil.
 func (c *copier) expression() ir.Expr {
 	result := c.callee.Result
-	if result == nil || !c.call.T.IsScalar() || !ir.SameScalar(c.call.T, result.Type) || !c.bindParameters(true) {
+	c.isPure = true
+	if result == nil || !c.call.T.IsScalar() || !ir.SameScalar(c.call.T, result.Type) || !c.bindParameters() {
 		return nil
 	}
 	value := c.returned(flat(c.callee.Body))

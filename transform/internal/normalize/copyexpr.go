@@ -13,8 +13,14 @@ import (
 func (c *copier) expr(e ir.Expr) ir.Expr {
 	switch e := e.(type) {
 	case *ir.Ref:
+		if e.T.Kind == ir.Array && c.file.Language == ir.Fortran {
+			return c.wholeArray(e)
+		}
 		return c.reference(e.Var)
 	case *ir.Index:
+		if w := c.windows[ir.VarOf(e.Base)]; w != nil {
+			return c.part(w, e.Subs, e.T)
+		}
 		if element, isViewed := c.element(e); isViewed {
 			return element
 		}
@@ -34,14 +40,7 @@ func (c *copier) expr(e ir.Expr) ir.Expr {
 		}
 		return copied
 	case *ir.Call:
-		copied := &ir.Call{Typed: ir.Typed{T: e.T}, Callee: e.Callee, ByReference: e.ByReference, ByValue: e.ByValue}
-		for _, arg := range e.Args {
-			copied.Args = append(copied.Args, c.expr(arg))
-		}
-		if slices.Contains(copied.Args, nil) || c.Program.Callee(e) == nil && !c.isCopy(e) || e.NeedsInterface {
-			return nil
-		}
-		return copied
+		return c.innerCall(e)
 	case *ir.Update:
 		// The test of while (n-- > 0) keeps its update, so that the loop can be counted.
 		target, value := c.expr(e.Target), c.expr(e.Value)
@@ -51,6 +50,43 @@ func (c *copier) expr(e ir.Expr) ir.Expr {
 		return &ir.Update{Typed: ir.Typed{T: e.T}, Target: target, Value: value, Postfix: e.Postfix}
 	}
 	return simplified(withOperands(e, c.expr))
+}
+
+// wholeArray copies the name of a Fortran array. A view has lost its shape, and so has no such copy.
+func (c *copier) wholeArray(e *ir.Ref) ir.Expr {
+	if w := c.windows[e.Var]; w != nil {
+		return c.part(w, slices.Repeat([]ir.Expr{&ir.Triplet{}}, len(w.axes)), e.T)
+	}
+	if array := c.reference(e.Var); c.views[e.Var] == nil {
+		return array
+	}
+	return nil
+}
+
+func (c *copier) innerCall(e *ir.Call) ir.Expr {
+	callee := c.Program.Callee(e)
+	if callee == nil && !c.isCopy(e) || e.ByReference && !ir.Is[*ir.RoutineRef](e.Callee) {
+		return nil
+	}
+	copied := *e
+	copied.Typed, copied.Args = ir.Typed{T: e.T}, nil
+	for i, arg := range e.Args {
+		own := c.expr(arg)
+		takesElement := callee != nil && i < len(callee.Params) && callee.Params[i] != nil &&
+			!hasDescriptor(callee.Params[i].Type) && !e.Elemental
+		switch v := ir.VarOf(arg); {
+		case v == nil:
+		case ir.Is[*ir.Absent](c.argumentFor(arg)):
+			own = &ir.Absent{Typed: ir.Typed{T: arg.Type()}}
+		case c.views[v] != nil && takesElement:
+			own = c.reference(v)
+		}
+		if own == nil {
+			return nil
+		}
+		copied.Args = append(copied.Args, own)
+	}
+	return &copied
 }
 
 // simplified turns *&x, which an argument may have made, into x.

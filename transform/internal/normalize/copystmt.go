@@ -49,6 +49,9 @@ func (c *copier) statement(s ir.Stmt, expr func(ir.Expr) ir.Expr) []ir.Stmt {
 	case *ir.Loop:
 		loop := &ir.Loop{Index: ir.VarOf(expr(ir.NewRef(s.Index))), Lo: expr(s.Lo), Hi: expr(s.Hi), Step: expr(s.Step)}
 		loop.Body = c.list(s.Body)
+		if len(c.windows) > 0 && loop.Lo != nil && loop.Hi != nil && (loop.Step == nil) == (s.Step == nil) {
+			loop.Hi = unclamped(loop)
+		}
 		loop.Next, loop.Done = c.label(s.Next), c.label(s.Done)
 		if loop.Index != nil && !slices.Contains(c.borrowed, loop.Index) {
 			return one(loop)
@@ -100,7 +103,7 @@ func (c *copier) simple(s ir.Stmt, expr func(ir.Expr) ir.Expr) (code []ir.Stmt) 
 					return nil
 				})}
 			}
-			if part.Value == nil {
+			if part.Value == nil || c.isWholeAssignment(part) {
 				return []ir.Stmt{&ir.Stop{}}
 			}
 			code = append(code, &ir.Assign{Target: expr(part.Target), Value: expr(part.Value)})
@@ -113,4 +116,15 @@ func (c *copier) simple(s ir.Stmt, expr func(ir.Expr) ir.Expr) (code []ir.Stmt) 
 		}
 	}
 	return code
+}
+
+// isWholeAssignment reports whether Fortran assigns an array, or an object that [SplitStructs] will not take apart.
+// The caller may have a defined assignment for its type.
+func (c *copier) isWholeAssignment(s *ir.Assign) bool {
+	isOwn := func(e ir.Expr) bool {
+		v := ir.VarOf(e)
+		return v != nil && v.Storage != nil && v.Storage.Class == ir.Automatic && !isFromHost(c.callee, v)
+	}
+	kind := s.Target.Type().Kind
+	return c.file.Language == ir.Fortran && (kind == ir.Array || kind == ir.Struct && !isOwn(s.Target) && !isOwn(s.Value))
 }

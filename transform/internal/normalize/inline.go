@@ -154,7 +154,7 @@ func (in *inliner) asExpression(depth int) replacer {
 		callee := in.Program.Callee(call)
 		if depth == 0 && in.fitsCall(simpler, callee) && in.isMathematical(callee, 0) {
 			in.Program.RelyOnCallees(call)
-			return ir.NewUserFunction(simpler, callee.Name)
+			return ir.NewUserFunction(simpler, ir.Bare(unconverted(call.Callee)).(*ir.RoutineRef).Name)
 		}
 		return nil
 	}

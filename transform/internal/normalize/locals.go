@@ -15,7 +15,7 @@ import (
 //	                                          s += v_p[k];
 func SplitStructs(f *Form) bool {
 	for _, v := range ir.LocalsOf(f.Loop.Body) {
-		if !isRecord(v.Type) || v.Reachable || v.Storage == nil || v.Storage.Class != ir.Automatic {
+		if !isRecord(v.Type) || v.Reachable || v.Allocatable || v.Storage == nil || v.Storage.Class != ir.Automatic {
 			continue
 		}
 		if body, ok := withMembersApart(f.Loop.Body, v); ok {
@@ -52,8 +52,11 @@ func isWorkArray(t *ir.Type) bool {
 // isRecord reports whether a type is a struct of a few plain scalars.
 func isRecord(t *ir.Type) bool {
 	const maxMembers = 12
-	isOdd := func(field *ir.Field) bool { return !field.Type.IsScalar() || field.Type.Volatile || field.Bits > 0 }
-	isPlainStruct := t.Kind == ir.Struct && !t.Union && !t.Volatile
+	isOdd := func(field *ir.Field) bool {
+		return !field.Type.IsScalar() || field.Type.Volatile || field.Bits > 0 ||
+			field.Allocatable || field.Pointer || field.PrivateTo != ""
+	}
+	isPlainStruct := t.Kind == ir.Struct && !t.Union && !t.Volatile && !t.Polymorphic && !t.RunsCode && !t.Initialized
 	return isPlainStruct && len(t.Fields) <= maxMembers && !slices.ContainsFunc(t.Fields, isOdd)
 }
 

@@ -42,6 +42,10 @@ func (c *copier) counterpart(v *ir.Var) ir.Expr {
 		return c.constant(v)
 	case v.Type.Volatile || v.Storage.ThreadPrivate:
 		return nil
+	case isFromModule(c.file, v):
+		return c.byUse(v)
+	case isFromHost(c.callee, v):
+		return c.byHost(v)
 	case v.Storage.Class == ir.Indirect || v.Storage.Class == ir.Reference:
 		return nil
 	case v.Storage.Class == ir.Automatic:
@@ -58,7 +62,7 @@ func (c *copier) counterpart(v *ir.Var) ir.Expr {
 
 func (c *copier) local(v *ir.Var) ir.Expr {
 	t := c.localType(v.Type)
-	if t == nil || v.Premise != nil || hasVariableSize(t) || len(v.Storage.Vars) > 1 {
+	if t == nil || v.Premise != nil || hasVariableSize(t) || len(v.Storage.Vars) > 1 || v.Allocatable || v.Selector != nil {
 		return nil
 	}
 	own := ir.NewTemporary(v.Name, t.Unqualified())
@@ -99,6 +103,11 @@ func (c *copier) typeFor(t *ir.Type) *ir.Type {
 	if t.Kind == ir.Pointer || t.Kind == ir.Void {
 		return t // a pointer is gone before anything is written
 	}
+	if t.KindSymbol != "" && c.Routine.Spell(t) != "" {
+		named := t.Unqualified()
+		named.Spelling = ""
+		return named
+	}
 	if t.Setting != "" {
 		// The size may change with an included file or a macro, and must do so here too.
 		hasSetting := func(v *ir.Var) bool { return v.Type.Element().Setting == t.Setting }
@@ -127,6 +136,12 @@ func (c *copier) converted(value ir.Expr, t *ir.Type) ir.Expr {
 func (c *copier) constant(v *ir.Var) ir.Expr {
 	if own := c.Program.ConstantIn(c.Routine, v); own != nil {
 		return ir.NewRef(own)
+	}
+	if isFromModule(c.file, v) && c.byUse(v) != nil {
+		return c.byUse(v)
+	}
+	if isFromHost(c.callee, v) && c.byHost(v) != nil {
+		return c.byHost(v)
 	}
 	if c.file.Language == ir.C && v.Configurable && c.isVisible(v) {
 		return ir.NewRef(v)
@@ -263,7 +278,8 @@ func (c *copier) member(e *ir.Member) ir.Expr {
 		isSamePlace := f.Name == e.Field.Name && f.Offset == e.Field.Offset
 		return isSamePlace && ir.SameScalar(f.Type, e.Field.Type) && f.Bits == 0 && e.Field.Bits == 0
 	})
-	if i < 0 || !c.isComplete(fields) || c.mayBeCaptured(e.Field.Name) {
+	if i < 0 || !c.Routine.CanName(fields[i]) || c.mayBeCaptured(e.Field.Name) ||
+		c.file.Language == ir.C && !c.isComplete(fields) {
 		return nil
 	}
 	return &ir.Member{Typed: ir.Typed{T: fields[i].Type}, Base: base, Field: fields[i]}
@@ -280,13 +296,21 @@ func (c *copier) isComplete(fields []*ir.Field) bool {
 }
 
 func (c *copier) intrinsic(e *ir.Intrinsic) ir.Expr {
+	if len(e.Args) > 0 && c.argumentFor(e.Args[0]) != nil {
+		if e.Name == "present" {
+			return truthValue(!ir.Is[*ir.Absent](c.argumentFor(e.Args[0])), e.T)
+		}
+		if w := c.windows[ir.VarOf(e.Args[0])]; w != nil {
+			return c.inquiry(e, w)
+		}
+	}
 	copied, ok := withOperands(e, c.expr).(*ir.Intrinsic)
 	if !ok || e.Spelling == "" {
 		return withOperands(e, c.expr)
 	}
 	isNamesake := func(v *ir.Var) bool { return strings.EqualFold(v.Name, e.Spelling) }
 	isTaken := c.Routine.Hidden[strings.ToLower(e.Spelling)] || slices.ContainsFunc(c.Routine.Vars, isNamesake)
-	if c.file.Language == ir.Fortran && isTaken {
+	if symbol, _ := c.Routine.Scope.Lookup(e.Spelling); c.file.Language == ir.Fortran && (isTaken || symbol != "") {
 		return nil
 	}
 	isDeclared := c.file == c.File && c.isEarlier(c.callee.Span) && !isTaken && !c.mayBeCaptured(e.Spelling)
@@ -294,4 +318,12 @@ func (c *copier) intrinsic(e *ir.Intrinsic) ir.Expr {
 		copied.Spelling = "__builtin_" + e.Spelling
 	}
 	return copied
+}
+
+func truthValue(holds bool, t *ir.Type) ir.Expr {
+	value := &ir.IntConst{Typed: ir.Typed{T: t}}
+	if holds {
+		value.Value = 1
+	}
+	return value
 }

@@ -15,7 +15,7 @@ func (in *inliner) storesNothing(r *ir.Routine, depth int) bool {
 			target = member.Base
 		}
 		v := ir.VarOf(target)
-		return v != nil && v.Storage.Class == ir.Automatic
+		return v != nil && v.Storage.Class == ir.Automatic && !isFromHost(r, v)
 	}
 	storesElsewhere := func(s ir.Stmt) bool {
 		store, assigns := s.(*ir.Assign)
@@ -39,13 +39,14 @@ func (in *inliner) storesNothing(r *ir.Routine, depth int) bool {
 // isMathematical reports whether a function takes numbers, touches nothing but them and its own
 // scalars and tables, and does nothing but yield a number.
 func (in *inliner) isMathematical(r *ir.Routine, depth int) bool {
-	if depth >= maxCallDepth || r.Result == nil || !r.Result.Type.IsArithmetic() || r.Host != nil || len(r.Hints) > 0 {
+	if depth >= maxCallDepth || r.Result == nil || !r.Result.Type.IsArithmetic() || actsUnseen(r) || len(r.Hints) > 0 {
 		return false
 	}
 	isPure := true
 	ir.Vars(r.Body, func(v *ir.Var) {
 		isNumber := v.Type.IsArithmetic() || v.Type.Kind == ir.Logical
 		isOwn := v.Storage == nil || isNumber && (v.Storage.Class == ir.Automatic || v.Storage.Class == ir.Reference)
+		isPure = isPure && (v.Storage == nil || !isFromHost(r, v))
 		isPure = isPure && !v.Type.Volatile && !v.Reachable && (isOwn || isConstantData(in.Program.FileOf(r), r, v))
 	})
 	hasOtherEffects := ir.ContainsExpr(r.Body, func(e ir.Expr) bool {
@@ -70,7 +71,8 @@ func (in *inliner) fitsCall(call *ir.Call, callee *ir.Routine) bool {
 		return param != nil && !param.Optional && param.Type.IsScalar() && ir.SameScalar(arg.Type(), param.Type)
 	}
 	name, isNamed := ir.Bare(unconverted(call.Callee)).(*ir.RoutineRef)
-	if !isNamed || name.Name != callee.Name || call.ByValue != nil {
+	// A name that is not the routine's own is Fortran's generic or local one, which means the same wherever it stands.
+	if !isNamed || name.Name != callee.Name && call.Interface == nil || call.ByValue != nil || call.Form != nil {
 		return false
 	}
 	hasResult := callee.Result != nil

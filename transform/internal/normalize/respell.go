@@ -30,6 +30,16 @@ func withOperands(e ir.Expr, mapped func(ir.Expr) ir.Expr) ir.Expr {
 		return ir.NewRef(e.Var)
 	case *ir.Index:
 		return &ir.Index{Typed: typed, Base: operands[0], Subs: operands[1:]}
+	case *ir.Triplet:
+		copied := &ir.Triplet{Typed: typed, Lo: e.Lo, Hi: e.Hi, Step: e.Step}
+		for _, part := range []*ir.Expr{&copied.Lo, &copied.Hi, &copied.Step} {
+			if *part != nil {
+				*part, operands = operands[0], operands[1:]
+			}
+		}
+		return copied
+	case *ir.Absent:
+		return &ir.Absent{Typed: typed}
 	case *ir.Member:
 		return &ir.Member{Typed: typed, Base: operands[0], Field: e.Field}
 	case *ir.Deref:
