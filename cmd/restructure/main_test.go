@@ -127,7 +127,7 @@ func TestFailuresTouchNothing(t *testing.T) {
 		{"--out-dir . a.f", exitBadUsage, "is an input"},
 		{"--out-dir out a.f ./a.f", exitBadUsage, "would both be written"},
 		{"missing.f -o old.f", exitBadInput, "cannot read missing.f: no such file"},
-		{"new.f90", exitBadInput, "free-form"},
+		{"-ffree-line-length-3 a.f", exitBadUsage, "at least 4"},
 		{"bad.f -o old.f", exitBadInput, "bad.f:1:13: error: "},
 		{"--out-dir out a.f bad.f", exitBadInput, "    1 |       X = (1\n      |             ^\n"},
 		{"--diff a.f bad.f binary.f", exitBadInput, "binary.f:1:2: error: this is a binary file"},

@@ -248,3 +248,15 @@ func TestVerifyBlamesTheBuildThatCrashes(t *testing.T) {
 		}
 	}
 }
+
+func TestVerifyOrdersModules(t *testing.T) {
+	before := files{
+		"a.f90":     "use fills\ncall fill\nprint *, x(n), __FILE__\nend\n",
+		"b.f90":     "module fills\nuse sizes\nreal x(n)\ncontains\nsubroutine fill\ndo i = 1, n\nx(i) = i\nend do\nend\nend\n",
+		"c.f90":     "module sizes\ninteger, parameter :: n = 100\nend\n",
+		"sizes.mod": "left from another build",
+	}
+	inFolder(t, before)
+	expectVerify(t, "--threads=2 -O0 -cpp -J. a.f90 b.f90 c.f90", "", exitDone, "1 parallel or rewritten nest")
+	expectFiles(t, before)
+}

@@ -9,6 +9,9 @@ done
 fixed src/main.f 'REAL*8 A(0:200000)' 'A = 1' 'CALL LOOSE(200000, A)' 'CALL TIED(200000, A)' 'PRINT *, A(9)' END
 printf 'void grow(int n, T *a)\n{\n    for (int i = 0; i < n; i++)\n        a[i] = 2 * a[i] + 1;\n}\n' > src/grow.in
 echo 'subroutine other; end' > src/other.f90
+echo 'module kinds; integer, parameter :: wp = BYTES; end' > one/kinds.F90
+printf '%s\n' 'subroutine user(a)' 'use kinds' 'real(wp) a(900000)' 'do i = 1, 900000' 'a(i) = sin(a(i))' 'end do' end \
+    > src/user.f90
 echo '-I../../two -DKIND=REAL*8' > build/deep/flags
 cat > build/compile_commands.json <<E
 [{"directory": "$PWD/build", "file": "../src/loose.F",
@@ -18,7 +21,9 @@ cat > build/compile_commands.json <<E
  {"directory": "..", "file": "src/main.f", "command": "gfortran -c src/main.f"},
  {"directory": "$PWD/src", "file": "grow.in",
   "command": "ccache gcc \"-DT=long double\" -MD -MF $PWD/grow.d -x c -c grow.in"},
- {"directory": "$PWD/src", "file": "other.f90", "command": "gfortran -c other.f90"}]
+ {"directory": "$PWD/src", "file": "other.f90", "command": "gfortran -fno-align-commons -c other.f90"},
+ {"directory": "$PWD/src", "file": "user.f90", "command": "gfortran -I../two -c user.f90"},
+ {"directory": "$PWD/one", "file": "kinds.F90", "command": "gfortran -DBYTES=8 -J../two -c kinds.F90"}]
 E
 restructure -p build --diff > all 2> log || fail "$(cat log)"
 holds all '^\+\+\+ src/loose.F'
@@ -28,7 +33,9 @@ holds log 'other.f90 is left out'
 (cd src && restructure --report -p=../build/compile_commands.json tied.F) > one.txt || fail "one file is refused"
 holds one.txt serial
 lacks one.txt loose
-restructure --report -p build src/other.f90 2> log && fail "free form is taken"
+restructure --report -p build src/other.f90 2> log && fail "a flag that is not modelled is taken"
+restructure -p build src/user.f90 > user.txt || fail "a module's user is refused"
+holds user.txt 'omp parallel'
 restructure --report -p build one/k.h 2> log && fail "a file that is not listed is taken"
 holds log 'no command for one/k.h'
 restructure --report -p src 2> log && fail "a missing database is taken"

@@ -17,7 +17,11 @@ for flag in --roundof=0 -roundoff=0 -min-work=0 -machine=zen3 -diff -only=SWEEP 
     refused 'unknown flag' $flag
 done
 for flag in -m32 -fpack-struct -freal-4-real-8; do refused 'not supported' $flag; done
-restructure -ffree-form sweep.f 2> log && fail "-ffree-form is taken"
+printf 'subroutine s(a)\nreal a(900000)\ndo i = 1, 900000 %140s\na(i) = sin(a(i))\nend do\nend\n' ', 1' > free.f
+restructure -ffree-form -ffree-line-length-none -std=f2018 -Jmods free.f > out || fail "-ffree-form is refused"
+holds out '^ *!\$omp parallel'
+restructure -x f95 -ffree-line-length-0 - < free.f | cmp - out || fail "-x f95 reads another form"
+restructure -ffree-form free.f 2> log && fail "a line that is too long is taken"
 fixed slash.f "PRINT *, 'A\\n'" END
 restructure -fbackslash slash.f 2> log && fail "an escape is taken"
 

@@ -18,7 +18,7 @@ const changeWeight = `echo '#define WEIGHT 5' > src/weight.h; touch -d '2 second
 func TestMake(t *testing.T) {
 	p := copyOf(t, "mixed")
 	const build = `make -j4 FC='restructure gfortran' CC='restructure gcc'`
-	p.says(build, 0, "warning: src/report.f90 is compiled untouched: free-form")
+	p.run(build)
 	p.agrees("./mixed", p.serialAnswer())
 	p.expectThreads("smooth.o", true)
 	p.expectThreads("total.o", true)
@@ -33,8 +33,6 @@ func TestMake(t *testing.T) {
 
 func TestMakeWithContext(t *testing.T) {
 	p := copyOf(t, "mixed")
-	// A module from another file would hide what the loop's names are.
-	p.run(`sed -i '/USE REPORT/d; s/CALL SHOW/PRINT *, /' src/main.F`)
 	const build = `make -j4 FC='restructure --context=src/* gfortran' CC='restructure --context=src/* gcc'`
 	if output := p.run(build); strings.Contains(output, "stale") {
 		t.Errorf("a clean build has stale objects:\n%s", output)

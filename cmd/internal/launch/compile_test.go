@@ -157,7 +157,8 @@ func TestAnArrayOfHiddenSizeStaysOffTheStack(t *testing.T) {
       PRINT *, A(1)
       END
 `})
-	p.says("restructure gfortran sizes.f90 main.f; ./a.out", 0, "main.f:5:.*the size of A is in another file", " 4\n$")
+	p.run("gfortran -c sizes.f90")
+	p.says("restructure gfortran main.f; ./a.out", 0, "main.f:5:.*the size of A is in another file", " 4\n$")
 }
 
 func TestWhatCannotBeReadIsCompiledUntouched(t *testing.T) {

@@ -169,7 +169,7 @@ func TestAForkInAnotherFileTakesTheThreadsAway(t *testing.T) {
 	}
 }
 
-func TestARoundingModeInFreeFormTakesTheThreadsAway(t *testing.T) {
+func TestARoundingModeInAnUnreadObjectTakesTheThreadsAway(t *testing.T) {
 	p := newProject(t, files{
 		"inverse.f": `      SUBROUTINE INVERSE(N, A)
       REAL A(N)
