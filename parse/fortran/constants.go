@@ -37,6 +37,9 @@ func (s *scope) define(sym *symbol, name *syntax.Name, definition syntax.Expr) {
 		s.fail(name, "PARAMETER %s needs a value", sym.name)
 	}
 	s.folding = false
+	if sym.is(used) && ir.Mentions(value, sym.v) && isOnlyInquiredOf(sym.v, value) {
+		value = s.opaque(definition, value.Type(), "an inquiry about the constant itself") // as in TINY(X)
+	}
 	if !isConstant(value, true) || sym.is(used) && ir.Mentions(value, sym.v) {
 		s.fail(name, "the value of PARAMETER %s is not constant", sym.name)
 	}
@@ -52,6 +55,16 @@ func (s *scope) define(sym *symbol, name *syntax.Name, definition syntax.Expr) {
 	if number, ok := ir.IntValue(v.Value); ok {
 		s.enumerator = number + 1
 	}
+}
+
+// isOnlyInquiredOf reports whether e uses v only in the arguments of intrinsics.
+func isOnlyInquiredOf(v *ir.Var, e ir.Expr) bool {
+	only := true
+	ir.Inspect(e, func(x ir.Expr) bool {
+		only = only && ir.VarOf(x) != v
+		return !ir.Is[*ir.Intrinsic](x) && !ir.Is[*ir.OpaqueExpr](x)
+	})
+	return only
 }
 
 // withImpliedShape gives the constant X(*) the extent of its value.
