@@ -125,6 +125,7 @@ func (r *reader) readFile() {
 		r.file.Routines = append(r.file.Routines[:routines], r.unreadable(splitter.skipUnit(start)))
 	}
 	r.finishFile()
+	r.scalarize()
 }
 
 func (r *reader) finishFile() {

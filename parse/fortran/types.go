@@ -243,6 +243,8 @@ func (s *scope) typeOf(spec *syntax.TypeSpec) *ir.Type { return s.complete(s.dec
 // settingOf returns the [ir.Type.Setting] of a type that the current statement spells.
 func (s *scope) settingOf(spelling syntax.Extent, hasConfigurableKind bool) string {
 	switch {
+	case s.reader != s.main:
+		return s.owner.link + ": " + s.stmt.Code // commands that reach the module by different paths must agree
 	case s.stmt.Source != s.file.Source:
 		return s.stmt.Source.Path + ": " + s.stmt.Code
 	case hasConfigurableKind || s.stmt.HasMacro(spelling.From, spelling.To):
