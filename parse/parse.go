@@ -130,6 +130,9 @@ func checkText(source *ir.Source, language ir.Language) error {
 	if len(source.Text) > ir.MaxFileBytes {
 		return errorAt(source, 0, fmt.Sprintf("the file exceeds the size limit of %d MiB", ir.MaxFileBytes>>20))
 	}
+	if bytes.HasPrefix(source.Text, []byte("\xff\xfe")) || bytes.HasPrefix(source.Text, []byte("\xfe\xff")) {
+		return errorAt(source, 0, "this file is in UTF-16; save it as UTF-8")
+	}
 	if at := bytes.IndexByte(source.Text, 0); at >= 0 {
 		return errorAt(source, at, "this is a binary file, not source text: it holds a NUL byte")
 	}

@@ -4,7 +4,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/restructure/restructure/parse/fortran/internal/bail"
 	"github.com/restructure/restructure/parse/fortran/internal/include"
 	"github.com/restructure/restructure/parse/fortran/internal/syntax"
 	"github.com/restructure/restructure/parse/ir"
@@ -104,7 +103,5 @@ func TestSkimming(t *testing.T) {
 	r.setForm()
 	procedures := (&splitter{statements: r.readStatements(), lazy: true}).unit(syntax.BetweenUnits).contained
 	expect(t, "procedures", len(procedures), 2)
-	procedures[0].complete()
-	expect(t, "statements", len(procedures[0].statements), 6)
-	expect(t, "the fault shows late", bail.Catch(procedures[1].complete) != nil, true)
+	expect(t, "lines", len(procedures[0].skimmed), 12)
 }

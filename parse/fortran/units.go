@@ -20,15 +20,15 @@ type unit struct {
 	contained   []*unit
 	// interfaces holds the bodies under each INTERFACE statement.
 	interfaces map[*syntax.Statement][]*unit
-	// components holds the lines inside each STRUCTURE or TYPE.
+	// components holds the lines inside each STRUCTURE.
 	components map[*syntax.Statement][]*card.Statement
 	// types holds what follows each TYPE statement.
 	types map[*syntax.Statement]*typeBody
 	// skimmed holds the lines after the heading, while statements has only those that shape the unit.
 	skimmed     []*card.Statement
 	isInterface bool
-	// scope is nil until the unit's declarations have been read.
-	scope *scope
+	// fault is the error for which a procedure is only skimmed.
+	fault *ir.Diagnostic
 }
 
 // typeBody is the inside of a derived type's definition.
@@ -36,13 +36,6 @@ type typeBody struct {
 	// components are declarations, SEQUENCE and PRIVATE. bindings follow CONTAINS: PROCEDURE declarations,
 	// GENERIC, FINAL and PRIVATE.
 	components, bindings []*syntax.Statement
-}
-
-// complete parses a procedure that was only skimmed.
-func (u *unit) complete() {
-	if u.skimmed != nil {
-		*u = *(&splitter{statements: u.skimmed}).unitFrom(u.first)
-	}
 }
 
 func (u *unit) isModule() bool { return u.kind == "MODULE" || u.kind == "SUBMODULE" }
@@ -82,8 +75,9 @@ func isEnd(keyword string) bool {
 type splitter struct {
 	statements  []*card.Statement
 	next, depth int
-	// lazy leaves the procedures of modules for [unit.complete]; skimming is set inside one.
+	// lazy only skims contained procedures; skimming is set inside one.
 	lazy, skimming bool
+	spoiled        spoiled
 }
 
 func (s *splitter) more() bool { return s.next < len(s.statements) }
@@ -156,18 +150,14 @@ func (s *splitter) add(u *unit, stmt *syntax.Statement) {
 
 // endOfType sets aside the body of a derived type.
 func (s *splitter) endOfType(u *unit, opening *syntax.Statement) *syntax.Statement {
-	body, first := &typeBody{}, s.next
+	body := &typeBody{}
 	if u.types == nil {
 		u.types = map[*syntax.Statement]*typeBody{}
-	}
-	if u.components == nil {
-		u.components = map[*syntax.Statement][]*card.Statement{}
 	}
 	u.types[opening] = body
 	for list := &body.components; ; {
 		switch stmt := s.parse(syntax.InsideUnit, opening, "END TYPE"); stmt.Keyword {
 		case "END TYPE":
-			u.components[opening] = s.statements[first : s.next-1]
 			return stmt
 		case "CONTAINS":
 			list = &body.bindings
@@ -212,61 +202,13 @@ func (s *splitter) contained(u *unit) {
 }
 
 func (s *splitter) procedure(heading *syntax.Statement) *unit {
-	if !s.lazy || s.skimming {
+	start := s.next
+	fault := s.spoiled[start-1]
+	if !s.lazy && fault == nil || s.skimming {
 		return s.unitFrom(heading)
 	}
-	start := s.next
 	s.skimming = true
 	u := s.unitFrom(heading)
-	s.skimming, u.skimmed = false, s.statements[start:s.next]
+	s.skimming, u.skimmed, u.fault = false, s.statements[start:s.next], fault
 	return u
-}
-
-// skipUnit passes over the faulty unit that starts at an index, and returns
-// its first and last statements and those that parse.
-func (s *splitter) skipUnit(start int) (first, last *card.Statement, parsed []*syntax.Statement) {
-	s.next = start
-	context, open := syntax.BetweenUnits, 1
-	for ; open > 0 && s.more(); s.next++ {
-		var stmt *syntax.Statement
-		if bail.Catch(func() { stmt = syntax.Parse(s.statements[s.next], context) }) != nil {
-			if context == syntax.BetweenProcedures {
-				open++
-			}
-			context = syntax.InsideUnit
-			continue
-		}
-		parsed = append(parsed, stmt)
-		switch {
-		case isEnd(stmt.Keyword):
-			open--
-			context = syntax.BetweenProcedures
-		case stmt.Keyword == "CONTAINS" || stmt.Keyword == "INTERFACE" || stmt.Keyword == "ABSTRACT INTERFACE":
-			context = syntax.BetweenProcedures
-		case context != syntax.BetweenProcedures || stmt.Keyword == "END INTERFACE" || stmt.Keyword == "END TYPE":
-			context = syntax.InsideUnit
-		case stmt.Keyword == "SUBROUTINE" || stmt.Keyword == "FUNCTION":
-			open++
-			context = syntax.InsideUnit
-		}
-	}
-	return s.statements[start], s.statements[s.next-1], parsed
-}
-
-// unreadable stands in for a faulty unit.
-func (r *reader) unreadable(first, last *card.Statement, parsed []*syntax.Statement) *ir.Routine {
-	routine := &ir.Routine{Name: "?", Unreadable: true, Span: first.Span(0, len(first.Code))}
-	if last.Source == first.Source {
-		routine.Span.End = max(routine.Span.End, last.Span(0, len(last.Code)).End)
-	}
-	if len(parsed) > 0 && parsed[0].Statement == first && isHeading(parsed[0].Keyword) {
-		if name := (&unit{heading: parsed[0]}).name(); name != nil {
-			routine.Name, routine.Symbol = first.Text[name.From:name.To], r.file.Naming.Symbol(name.Key)
-			routine.NameSpan = first.Span(name.From, name.To)
-			r.file.Reserved[name.Key] = true
-			delete(r.modules, name.Key)
-		}
-		routine.Kind = routineKind(parsed[0].Keyword)
-	}
-	return routine
 }
