@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -32,7 +33,8 @@ func check(t *testing.T, path string, edit recipe, want string) []byte {
 }
 
 func programs(t *testing.T, folder string, test func(t *testing.T, path, want string)) {
-	paths, err := filepath.Glob("testdata/" + folder + "/*.[cfF]")
+	all, err := filepath.Glob("testdata/" + folder + "/*")
+	paths := slices.DeleteFunc(all, func(path string) bool { return strings.Count(path, ".") > 1 })
 	if err != nil || len(paths) == 0 {
 		t.Fatalf("no programs in %s: %v", folder, err)
 	}

@@ -49,3 +49,13 @@ func (r *Routine) Inherits(v *Var) bool {
 func (r *Routine) Sees(callee *Routine) bool {
 	return callee.Scope != nil && r.Scope.Within(callee.Scope.Host)
 }
+
+// KeepsHeader reports whether a copy of one of the routine's DO loops still has the header that its text spells. That
+// can then be copied, whatever macros it has.
+func (r *Routine) KeepsHeader(loop *Loop) bool {
+	return r.Scope != nil && ContainsStmt(r.Body, func(s Stmt) bool {
+		own, ok := s.(*Loop)
+		return ok && own.HasText() && own.Span == loop.Span && own.Index == loop.Index && own.Lo == loop.Lo &&
+			own.Hi == loop.Hi && own.Step == loop.Step
+	})
+}

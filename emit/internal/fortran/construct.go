@@ -58,7 +58,7 @@ func (p *printer) open(s ir.Stmt, c construct) construct {
 		c.name, p.namesTaken[name] = name, true
 	case !isLeftFromAfar(s, c):
 	case name != "":
-		c.name = p.namer.Fresh(p.freeHint(name[:min(len(name), 58)]) + "2")
+		c.name = p.namer.Another(p.freeHint(name[:min(len(name), 56)]))
 	case p.file.FreeForm:
 		c.name = p.namer.Fresh(p.word(p.freeHint("outer")))
 	}
@@ -159,7 +159,7 @@ func (u *unit) sourceOf(s *ir.Block) *ir.Block {
 		u.blocks = map[ir.Span]*ir.Block{}
 		for _, r := range u.file.Routines {
 			ir.WalkWritten(r.Body, func(s ir.Stmt) bool {
-				if block, ok := s.(*ir.Block); ok && block.HasText() {
+				if block, ok := s.(*ir.Block); ok && block.Span.Source != nil && block.Origin != ir.Expanded {
 					u.blocks[block.Span] = block
 				}
 				return true

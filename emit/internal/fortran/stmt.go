@@ -1,6 +1,7 @@
 package fortran
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -209,16 +210,22 @@ func (p *printer) loop(s *ir.Loop) {
 	})
 }
 
+var doKeyword = regexp.MustCompile(`(?i)^(?:[\w$]+ *: *)?d *o[ \t0-9]*,? *`)
+
 // loopControl spells what follows DO, with the source's spacing if it says the same.
 func (p *printer) loopControl(s *ir.Loop) string {
-	control := p.control(s.Index, s.Lo, s.Hi, s.Step)
 	if s.Span.Source == nil {
-		return control
+		return p.control(s.Index, s.Lo, s.Hi, s.Step)
 	}
 	d := p.deckOf(s.Span.Source)
 	_, last := d.statementAround(d.at(s.Span.Start))
-	header, want := d.flatten(s.Span.Start, d.cards[last].next()), squeeze(control)
-	start := len(header)
+	header := d.flatten(s.Span.Start, d.cards[last].next())
+	if hasMacro := !ir.IsWritable(s.Lo) || !ir.IsWritable(s.Hi) || s.Step != nil && !ir.IsWritable(s.Step); hasMacro &&
+		p.routine.KeepsHeader(s) {
+		return doKeyword.ReplaceAllString(header, "")
+	}
+	control := p.control(s.Index, s.Lo, s.Hi, s.Step)
+	want, start := squeeze(control), len(header)
 	for left := len(want); start > 0 && left > 0; {
 		if start--; header[start] != ' ' && header[start] != '\t' {
 			left--

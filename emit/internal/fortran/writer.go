@@ -23,8 +23,8 @@ type Writer struct {
 	cloned map[string]*ir.Routine
 	// exported holds the names of the clones that are called from outside their module.
 	exported map[string]bool
-	// routines holds the names of the file's routines, in upper case.
-	routines map[string]bool
+	// routines and macroNames hold the names of the file's routines and macros, in upper case.
+	routines, macroNames map[string]bool
 	// blocks holds the BLOCK constructs of the file.
 	blocks   map[ir.Span]*ir.Block
 	decks    map[*ir.Source]*deck
@@ -54,7 +54,10 @@ func (w *Writer) load() {
 		w.deck = readDeck(w.file.Source, w.file, w.dormant)
 		w.decks = map[*ir.Source]*deck{w.file.Source: w.deck}
 		w.style = styleOf(w.deck, splice.LineEnd(w.file.Source.Text))
-		w.macros = w.file.Macros
+		w.macros, w.macroNames = w.file.Macros, map[string]bool{}
+		for name := range w.macros {
+			w.macroNames[strings.ToUpper(name)] = true
+		}
 	}
 }
 
@@ -212,9 +215,9 @@ func (u *unit) declarationPatches() []splice.Patch {
 // isMacro reports whether the preprocessor may replace a word.
 func (u *unit) isMacro(word string) bool {
 	word = strings.ToUpper(word)
-	return u.file.Reserved[word] && !u.variables[word] && !u.routines[word] && u.cloned[word] == nil
+	return u.macroNames[word] && !u.variables[word] && !u.routines[word] && u.cloned[word] == nil
 }
 
 func (u *unit) mentionsMacro(text string) bool {
-	return slices.ContainsFunc(splice.Words(text), u.isMacro)
+	return len(u.macroNames) > 0 && slices.ContainsFunc(splice.Words(text), u.isMacro)
 }

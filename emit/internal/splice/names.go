@@ -43,6 +43,12 @@ func (n *Namer) Fresh(hint string) string {
 	return name
 }
 
+// Another returns a name like one that is in use.
+func (n *Namer) Another(name string) string {
+	n.given[name] = true
+	return n.Fresh(name)
+}
+
 // Lookup returns the name that v has been given, if any.
 func (n *Namer) Lookup(v *ir.Var) (string, bool) {
 	name, ok := n.names[v]
