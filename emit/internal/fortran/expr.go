@@ -100,7 +100,7 @@ func (u *unit) text(span ir.Span) string { return u.deckOf(span.Source).flatten(
 func (u *unit) term(e ir.Expr) splice.Term {
 	e = splice.Unconverted(e)
 	if u.hasText(e.At()) && u.readsAlikeHere(e) {
-		return splice.Term{Text: u.text(e.At().Span), Level: u.writtenLevel(e)}
+		return splice.Term{Text: u.writtenText(e), Level: u.writtenLevel(e)}
 	}
 	switch e := e.(type) {
 	case *ir.IntConst:
@@ -126,6 +126,17 @@ func (u *unit) term(e ir.Expr) splice.Term {
 		return u.intrinsicCall(e)
 	}
 	return atom(u.designator(e))
+}
+
+// writtenText returns that of e, with the repairs that keep its value off the stack. A designator takes no room.
+func (u *unit) writtenText(e ir.Expr) string {
+	isDesignator := ir.Is[*ir.Ref](e) || ir.Is[*ir.Member](e) || ir.Is[*ir.Index](e) || ir.Is[*ir.Triplet](e)
+	if !isDesignator && (e.Type().Kind == ir.Array || ir.Is[*ir.Call](e)) {
+		if text, ok := u.repairedText(e.At().Span); ok {
+			return text
+		}
+	}
+	return u.text(e.At().Span)
 }
 
 // writtenLevel returns how tightly the source text of e binds.

@@ -14,6 +14,11 @@ func (u *unit) original(span ir.Span, edits []ir.Edit, shift string) []splice.Li
 	next, last := u.deck.lines(span)
 	keep := func(end int) {
 		for ; next < end; next++ {
+			if repaired := u.repairedLines(next, shift); repaired != nil {
+				lines = append(lines, repaired...)
+				_, next = u.deck.statementAround(next)
+				continue
+			}
 			for _, c := range u.relabelled(next) {
 				lines = append(lines, splice.Line{Text: u.shifted(next, c, shift) + u.ending(&c)})
 			}
@@ -104,6 +109,11 @@ func (p *printer) copyLines(span ir.Span) bool {
 	first, last := d.lines(span)
 	if d != p.deck || !d.fills(span) {
 		return false
+	}
+	if text, ok := p.repairedText(span); ok {
+		p.statement(text)
+		p.remarks(&ir.Node{Span: span})
+		return true
 	}
 	from := d.cards[first].indent()
 	var lines []string

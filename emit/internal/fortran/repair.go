@@ -18,9 +18,8 @@ const keptStatic = "Kept static: OpenMP would move big local arrays to the stack
 type repairer struct {
 	*unit
 	transform.Repairs
-	// start is what goes where the body starts, and words the changes inside statements.
+	// start is what goes where the body starts.
 	start *printer
-	words []splice.Patch
 }
 
 // repair returns the patches for a routine's repairs, and adds their declarations to the unit's.
@@ -210,32 +209,55 @@ func (r *repairer) lock() splice.Patch {
 // reworded returns the patches that print anew each statement in which words change.
 func (r *repairer) reworded() (patches []splice.Patch) {
 	slices.SortStableFunc(r.words, func(a, b splice.Patch) int { return a.Start - b.Start })
-	for words := r.words; len(words) > 0; {
-		first, last := r.deck.statementAround(r.deck.at(words[0].Start - 1))
-		if words[0].End > words[0].Start {
-			first, last = r.deck.statementAround(r.deck.at(words[0].Start))
+	done := -1
+	for _, word := range r.words {
+		if first, last := r.deck.statementAround(r.deck.at(word.End - 1)); first > done {
+			done = first
+			patches = append(patches, splice.Patch{Start: r.deck.cards[first].begin(), End: r.deck.cards[last].next(),
+				Text: splice.Join(r.repairedLines(first, ""))})
 		}
-		top, bottom := &r.deck.cards[first], &r.deck.cards[last]
-		var text strings.Builder
-		from := top.begin()
-		for ; len(words) > 0 && words[0].End <= bottom.start+bottom.code; words = words[1:] {
-			text.WriteString(r.piece(from, words[0].Start) + words[0].Text)
-			from = words[0].End
-		}
-		text.WriteString(r.piece(from, bottom.next()))
-		p := r.newPrinter(ir.Edit{}, top.indent(), top.tabbed())
-		p.first, p.last = first, last
-		p.labelled(top.label(), strings.TrimSpace(text.String()))
-		p.remarks(&ir.Node{Span: ir.Span{Source: r.file.Source, Start: top.begin(), End: bottom.next()}})
-		patches = append(patches, splice.Patch{Start: top.begin(), End: bottom.next(), Text: splice.Join(p.out)})
 	}
 	return patches
 }
 
+// repairedLines returns the statement that starts on card i with its words changed, or nil if none are.
+func (u *unit) repairedLines(i int, shift string) []splice.Line {
+	top := &u.deck.cards[i]
+	if len(u.words) == 0 || top.kind != initial {
+		return nil
+	}
+	statement := u.deck.statementOn(u.file.Source, i)
+	text, ok := u.repairedText(statement.Span)
+	if !ok {
+		return nil
+	}
+	p := u.newPrinter(ir.Edit{}, shift+top.indent(), top.tabbed())
+	p.first, p.last = u.deck.statementAround(i)
+	p.labelled(u.labelOn(i), text)
+	p.remarks(statement.At())
+	return p.out
+}
+
+// repairedText returns the text of a span on one line, if repairs change words in it.
+func (u *unit) repairedText(span ir.Span) (string, bool) {
+	var text strings.Builder
+	from := span.Start
+	for _, word := range u.words {
+		if span.Source == u.file.Source && span.Start < word.End && word.End <= span.End {
+			text.WriteString(u.piece(from, word.Start) + word.Text)
+			from = word.End
+		}
+	}
+	if text.Len() == 0 {
+		return "", false
+	}
+	return strings.TrimSpace(text.String() + u.piece(from, span.End)), true
+}
+
 // piece returns a part of a statement on one line, with the blank that it starts with.
-func (r *repairer) piece(from, to int) string {
-	text := r.deck.flatten(from, to)
-	if from < to && r.file.Source.Text[from] == ' ' && text != "" {
+func (u *unit) piece(from, to int) string {
+	text := u.deck.flatten(from, to)
+	if from < to && u.file.Source.Text[from] == ' ' && text != "" {
 		return " " + text
 	}
 	return text

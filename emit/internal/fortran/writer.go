@@ -137,6 +137,8 @@ type unit struct {
 	declarations []declaration
 	// specifications print the other statements that go with the declarations.
 	specifications []func(*printer)
+	// words holds the changes that repairs make inside statements, in order.
+	words []splice.Patch
 	// imports print USE statements.
 	imports       []func(*printer)
 	countsThreads bool

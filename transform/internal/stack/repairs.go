@@ -51,9 +51,9 @@ func (r Repairs) IsEmpty() bool {
 	return len(r.Saved) == 0 && len(r.Allocated) == 0 && len(r.Unsized) == 0 && len(r.Assumes) == 0
 }
 
-// Touches reports whether a repair changes a statement inside a span.
+// Touches reports whether a repair changes a statement inside a span, other than an array statement that starts it.
 func (r Repairs) Touches(span ir.Span) bool {
-	isInside := func(u Unsizing) bool { return u.Stmt.Overlaps(span) }
+	isInside := func(u Unsizing) bool { return u.Stmt.Overlaps(span) && u.Stmt.Start != span.Start }
 	return r.Lock != nil && slices.ContainsFunc(r.Lock.Returns, span.Overlaps) ||
 		slices.ContainsFunc(r.Unsized, isInside)
 }
@@ -92,7 +92,7 @@ func (m *repairer) bigLocals() (big []*ir.Var) {
 	for _, v := range vars {
 		// A main program runs once, so nothing is lost by allowing for another size in an included file.
 		mayGrow := r.Kind == ir.MainProgram && v.Local != nil && grownSize(v) > float64(v.Local.Bytes)
-		isHosts := r.Host != nil && slices.Contains(r.Host.Vars, v)
+		isHosts := r.Inherits(v)
 		sharesStorage := func(other *ir.Var) bool { return other.Storage == v.Storage }
 		if (mayGrow || m.program.StaticBySize(r, v)) && !isHosts && !slices.ContainsFunc(big, sharesStorage) &&
 			m.isUsed(v) {

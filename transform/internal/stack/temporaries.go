@@ -32,7 +32,7 @@ var (
 )
 
 func (m *repairer) unsizeTemporaries() {
-	ir.Walk(m.routine.Body, func(s ir.Stmt) bool {
+	ir.WalkWritten(m.routine.Body, func(s ir.Stmt) bool {
 		if !needsTemporary(s) {
 			return true
 		}
@@ -88,12 +88,45 @@ func withoutConversion(e ir.Expr) ir.Expr {
 
 func isArray(e ir.Expr) bool { return e.Type().Kind == ir.Array }
 
-// rootOf returns the variable that e is, or is a section of.
+// rootOf returns the variable that e is, or is a part of.
 func rootOf(e ir.Expr) *ir.Var {
-	if section, ok := e.(*ir.Index); ok {
-		return ir.VarOf(section.Base)
+	switch e := e.(type) {
+	case *ir.Index:
+		return rootOf(e.Base)
+	case *ir.Member:
+		return rootOf(e.Base)
 	}
 	return ir.VarOf(e)
+}
+
+// isWhole reports whether e is a variable, or a component of a single record.
+func isWhole(e ir.Expr) bool {
+	component, ok := e.(*ir.Member)
+	return ir.VarOf(e) != nil || ok && !isArray(component.Base)
+}
+
+// areOtherComponents reports whether two parts of a variable lie in different components of it.
+func areOtherComponents(a, b ir.Expr) bool {
+	first, second := componentsOf(a), componentsOf(b)
+	for i := range min(len(first), len(second)) {
+		if first[i].Pointer || second[i].Pointer {
+			return false
+		}
+		if first[i].Name != second[i].Name {
+			return true
+		}
+	}
+	return false
+}
+
+func componentsOf(e ir.Expr) []*ir.Field {
+	switch e := e.(type) {
+	case *ir.Index:
+		return componentsOf(e.Base)
+	case *ir.Member:
+		return append(componentsOf(e.Base), e.Field)
+	}
+	return nil
 }
 
 // needsTemporary reports whether the compiler may hold a whole array value of a statement somewhere.
@@ -104,7 +137,7 @@ func needsTemporary(s ir.Stmt) (needs bool) {
 			return true
 		}
 		// A function on the right of a whole array writes straight into it.
-		if call, ok := s.Value.(*ir.Intrinsic); ok && ir.VarOf(s.Target) != nil &&
+		if call, ok := s.Value.(*ir.Intrinsic); ok && isWhole(s.Target) &&
 			!slices.ContainsFunc(call.Args, isComputedArray) {
 			return false
 		}
@@ -135,7 +168,8 @@ func readsOtherPart(e, target ir.Expr) (reads bool) {
 	ir.Inspect(e, func(x ir.Expr) bool {
 		call, _ := x.(*ir.Intrinsic)
 		if other := rootOf(x); other != nil && v != nil {
-			mayMeet := other.Storage == v.Storage || other.Reachable && v.Reachable
+			mayMeet := other.Storage == v.Storage && !areOtherComponents(x, target) ||
+				other.Storage != v.Storage && other.Reachable && v.Reachable
 			reads = reads || mayMeet && isArray(x) && !isSamePart(x, target)
 			return false
 		}
@@ -191,17 +225,14 @@ func holdsWhole(e ir.Expr) (holds bool) {
 
 // isGathered reports whether an argument is copied: a section with gaps, or one component of an array's elements.
 func isGathered(arg ir.Expr) bool {
-	if part, ok := arg.(*ir.OpaqueExpr); ok && part.Function == "%" {
-		return slices.ContainsFunc(part.Operands, isArray)
-	}
 	return isArray(arg) && !isContiguous(arg)
 }
 
 // isContiguous reports whether an argument is passed as it lies.
 func isContiguous(arg ir.Expr) bool {
 	section, ok := arg.(*ir.Index)
-	if !ok {
-		return ir.VarOf(arg) != nil
+	if !ok || !isWhole(section.Base) {
+		return isWhole(arg)
 	}
 	whole := true
 	for _, sub := range section.Subs {
@@ -238,8 +269,16 @@ func (u *unsizer) visit(e ir.Expr) {
 		if fixed && isArray(e) && e.Var.Storage != nil {
 			u.Arrays = append(u.Arrays, e)
 		}
+	case *ir.Member:
+		if !isWhole(e) {
+			u.visit(e.Base)
+		} else if fixed {
+			u.Arrays = append(u.Arrays, e)
+		}
 	case *ir.Index:
-		if v := rootOf(e); fixed && isArray(e) {
+		if v := rootOf(e); !isWhole(e.Base) {
+			u.visit(e.Base)
+		} else if fixed && isArray(e) {
 			u.Arrays = append(u.Arrays, e)
 		} else if v != nil && !isArray(e) && v.Type.Size > 0 && u.isForall {
 			u.bytes = max(u.bytes, float64(v.Type.Size))
@@ -258,9 +297,6 @@ func (u *unsizer) visit(e ir.Expr) {
 		} else if !slices.Contains(inquiries, e.Function) {
 			ir.Operands(e, u.visit)
 		}
-		if slices.Contains(shuffles, e.Function) {
-			ir.Operands(e, u.noteComponent)
-		}
 	case *ir.Binary:
 		if e.Op == ir.Concat && e.T.Size > smallFrame {
 			u.bytes = float64(e.T.Size)
@@ -276,16 +312,6 @@ func (u *unsizer) visit(e ir.Expr) {
 	case *ir.AddressOf:
 	default:
 		ir.Operands(e, u.visit)
-	}
-}
-
-// noteComponent fails for an array that is a component of a big variable, since its shape is not known.
-func (u *unsizer) noteComponent(e ir.Expr) {
-	if part, ok := e.(*ir.OpaqueExpr); ok && part.Function == "%" && len(part.Operands) == 1 {
-		if v := ir.VarOf(part.Operands[0]); v != nil && v.Local != nil && v.Local.Bytes > smallFrame {
-			u.bytes = float64(v.Local.Bytes)
-			u.failed = true
-		}
 	}
 }
 
@@ -315,11 +341,17 @@ func (u *unsizer) visitIntrinsic(e *ir.Intrinsic, fixed bool) {
 // extentsOf returns the shape of an array value, if the compiler knows it. Where only the product counts it may be
 // flat.
 func extentsOf(e ir.Expr) (extents []float64, fixed bool) {
+	if component, ok := e.(*ir.Member); ok && isArray(component.Base) {
+		return extentsOf(component.Base)
+	}
 	if !isArray(e) {
 		return nil, false
 	}
 	switch e := e.(type) {
 	case *ir.Index:
+		if !isWhole(e.Base) {
+			return extentsOf(e.Base)
+		}
 		return sectionExtents(e)
 	case *ir.Intrinsic:
 		if extents, fixed, known := intrinsicExtents(e); known {
@@ -328,7 +360,7 @@ func extentsOf(e ir.Expr) (extents []float64, fixed bool) {
 	case *ir.ImpliedDo:
 		length, fixed := rangeLength(e.Lo, e.Hi, e.Step)
 		return []float64{length * float64(len(e.Items))}, fixed
-	case *ir.Ref, *ir.Call:
+	case *ir.Ref, *ir.Member, *ir.Call:
 		return declaredExtents(e)
 	}
 	ir.Operands(e, func(x ir.Expr) {
