@@ -37,7 +37,7 @@ program free
       ! between its lines
       & scaled(a(i), plus=0.5_wp) + (pair(a(i)) .dot. pair(y=1, x=a(i))) * &
       2
-    text = 'an ampersand & and a bang ! stay in a long literal, which goes on to the &
+    text = 'an ampersand & and a bang (!) stay in a long literal, which goes on to the &
       &next line,   with its blanks, and is too long for any one line of the file, &
       &however that is broken'
   end do
