@@ -17,12 +17,13 @@ type Arg struct {
 }
 
 // joinable flags take a value in the same word or in the next.
-var joinable = strings.Fields(`-o -x -I -D -U -J -L -l -B -MF -MT -MQ -include -imacros -isystem -iquote -idirafter`)
+var joinable = strings.Fields(`-o -x -I -D -U -J -L -l -B -MF -MT -MQ -include -imacros -isystem -iquote -idirafter
+	-module-dir`)
 
 // separate flags take the next word as their value.
 var separate = strings.Fields(`-A -T -e -u -z -MJ -Xassembler -Xclang -Xlinker -Xpreprocessor -aux-info -dumpbase
 	-dumpbase-ext -dumpdir -fintrinsic-modules-path -imultilib -include-pch -iprefix -isysroot -ivfsoverlay -iwithprefix
-	-iwithprefixbefore -mllvm -module-dir -rpath -specs -target -wrapper --param --serialize-diagnostics
+	-iwithprefixbefore -mllvm -rpath -specs -target -wrapper --param --serialize-diagnostics
 	--specs --sysroot`)
 
 var longSpellings = map[string]string{

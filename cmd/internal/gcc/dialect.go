@@ -214,7 +214,7 @@ var (
 )
 
 // IsAboutTarget reports whether a flag says what machine or system to compile for.
-func (a Arg) IsAboutTarget() bool { return a.hasPrefix(targetFlags) }
+func (a Arg) IsAboutTarget() bool { return a.hasPrefix(targetFlags) && a.Flag != "-module-dir" }
 
 // shapesHeaders reports whether a flag changes the predefined macros or the system's header directories.
 func (a Arg) shapesHeaders() bool { return a.IsAboutTarget() || a.hasPrefix(headerFlags) }
