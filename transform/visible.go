@@ -51,6 +51,11 @@ func (k *nameCheck) list(list []ir.Stmt) {
 		if directive, ok := s.(*ir.OpenMP); ok {
 			k.clauses(directive.Clauses)
 		}
+		if copied, ok := s.(*ir.Assign); ok && copied.Span.Source == nil && copied.Target.Type().Kind == ir.Struct {
+			if _, isDefined := k.routine.Scope.Lookup("ASSIGNMENT(=)"); isDefined || k.routine.Scope.IsOpen() {
+				k.missing = "to copy a record, and assignment may have been redefined"
+			}
+		}
 		around := k.inner
 		k.inner = slices.Concat(around, ir.DeclaredBy(s))
 		for _, v := range ir.DeclaredBy(s) {
@@ -73,7 +78,7 @@ func (k *nameCheck) declaration(v *ir.Var) {
 	if !v.Temporary {
 		return
 	}
-	if t := v.Type.Element(); t.Kind == ir.Struct && k.routine.Spell(t) == "" && t.Spelling == "" {
+	if t := v.Type.Element(); (t.Kind == ir.Struct || t.KindUnseen) && k.routine.Spell(t) == "" && t.Spelling == "" {
 		k.missing = "a variable of a type that has no name here"
 	}
 	for _, d := range v.Type.Dims {

@@ -104,7 +104,7 @@ func (u *unit) intrinsicCall(e *ir.Intrinsic) splice.Term {
 		return u.intrinsic(e.Name, e.T.Element(), e.Args...)
 	}
 	if name == "" {
-		name = u.word(e.Name)
+		name = u.noteCall(e.Name)
 	}
 	texts := spellAll(e.Args, u.typed)
 	for i := range texts {

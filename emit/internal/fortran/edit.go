@@ -111,7 +111,12 @@ func isVerbatim(list []ir.Stmt) bool {
 func (p *printer) replacement(edit ir.Edit) {
 	p.assumptions(edit.Assumes)
 	p.note, p.unmarked = edit.Note, true
-	p.list(edit.New)
+	if names := p.exposedIntrinsics(edit); len(names) > 0 {
+		p.marker()
+		p.withIntrinsics(names, func() { p.list(edit.New) })
+	} else {
+		p.list(edit.New)
+	}
 	p.landStrays()
 	if !p.Keeps {
 		p.leftovers()

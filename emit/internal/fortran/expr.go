@@ -198,7 +198,7 @@ func (u *unit) designator(e ir.Expr) string {
 	case *ir.Deref:
 		return u.expr(e.X)
 	case *ir.AddressOf:
-		return u.word("LOC(") + u.expr(e.X) + ")"
+		return u.noteCall("LOC") + "(" + u.expr(e.X) + ")"
 	case *ir.Paren:
 		return "(" + u.expr(e.X) + ")"
 	case *ir.Inline:

@@ -33,7 +33,7 @@ func (u *unit) hidden(name string) bool {
 }
 
 func (u *unit) call(name string, args ...string) splice.Term {
-	return atom(u.word(name) + "(" + u.commas(args...) + ")")
+	return atom(u.noteCall(name) + "(" + u.commas(args...) + ")")
 }
 
 // intrinsic spells a generic function, in other words if the routine has taken
@@ -141,4 +141,35 @@ func number(value int64, t *ir.Type) ir.Expr {
 		return &ir.RealConst{Typed: ir.Typed{T: t}, Digits: strconv.FormatInt(value, 10)}
 	}
 	return splice.Integer(value, t)
+}
+
+// noteCall remembers that new code calls an intrinsic, and returns its name in the file's case.
+func (u *unit) noteCall(name string) string {
+	if !u.routine.Names[strings.ToUpper(name)] {
+		u.called = ir.AppendNew(u.called, strings.ToUpper(name))
+	}
+	return u.word(name)
+}
+
+// exposedIntrinsics lists those that only an edit calls, if a module that is not in sight may have taken their names.
+func (p *printer) exposedIntrinsics(edit ir.Edit) []string {
+	if !p.routine.Scope.IsOpen() || edit.Note == "" || p.isShielded {
+		return nil
+	}
+	trial := p.newUnit(p.routine)
+	trial.isShielded = true
+	trial.newPrinter(edit, "", false).list(edit.New)
+	return trial.called
+}
+
+// withIntrinsics prints statements in a scope where some names are the intrinsics, whatever they are in the routine.
+func (p *printer) withIntrinsics(names []string, print func()) {
+	defer func(was bool) { p.isShielded = was }(p.isShielded)
+	p.isShielded = true
+	p.statement(p.word("BLOCK"))
+	p.nested(func() {
+		p.statement(p.declares(p.word("INTRINSIC")) + p.word(strings.Join(names, ", ")))
+		print()
+	})
+	p.statement(p.word("END BLOCK"))
 }

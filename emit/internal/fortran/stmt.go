@@ -18,7 +18,7 @@ func (p *printer) list(list []ir.Stmt) {
 	}
 	for _, s := range list {
 		if p.routine.Hidden["loc"] && takesAddress(s) {
-			p.withLoc(func() { p.stmt(s) })
+			p.withIntrinsics([]string{"LOC"}, func() { p.stmt(s) })
 		} else {
 			p.stmt(s)
 		}
@@ -79,16 +79,6 @@ func takesAddress(s ir.Stmt) bool {
 		_, isAddress := e.(*ir.AddressOf)
 		return isAddress
 	})
-}
-
-// withLoc prints a statement in a scope where LOC is the function, whatever it is in the routine.
-func (p *printer) withLoc(print func()) {
-	p.statement(p.word("BLOCK"))
-	p.nested(func() {
-		p.statement(p.word("INTRINSIC LOC"))
-		print()
-	})
-	p.statement(p.word("END BLOCK"))
 }
 
 // simple prints a statement that has no body, as it was written if it may be copied.

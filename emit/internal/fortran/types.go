@@ -33,7 +33,7 @@ func (u *unit) namedType(t *ir.Type) string {
 		}
 		return cmp.Or(u.spellings[named], u.word(named))
 	}
-	if t.Kind == ir.Struct || t.KindSymbol == "" && u.knowsNames(parameterOf(spelling)) {
+	if t.Kind == ir.Struct || t.KindUnseen || t.KindSymbol == "" && u.knowsNames(parameterOf(spelling)) {
 		return spelling
 	}
 	return ""

@@ -142,6 +142,9 @@ type unit struct {
 	// imports print USE statements.
 	imports       []func(*printer)
 	countsThreads bool
+	// called lists the intrinsics that new code has brought into the routine. isShielded is set where they are declared.
+	called     []string
+	isShielded bool
 	// spellings holds how the routine's declarations write each type that has a name.
 	spellings map[string]string
 	// namesTaken holds the construct names of the source that new code has taken over.

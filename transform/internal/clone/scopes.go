@@ -106,7 +106,7 @@ func (set *Set) inheritedParameter(c *clone, v *ir.Var) *ir.Var {
 		return nil
 	}
 	parameter := ir.NewTemporary(v.Name+"_own", t)
-	if isUsed && t.Size > 0 && !r.Scope.Declares(v.Name) && !isInDeclarations(r, v.Name) {
+	if isUsed && t.Size > 0 && !hasBound(t, isInquiry) && !r.Scope.Declares(v.Name) && !isInDeclarations(r, v.Name) {
 		parameter = ir.NewVar(v.Name, t, ir.Reference)
 	}
 	if r.Pure {
@@ -121,10 +121,15 @@ func keepsBounds(r *ir.Routine, t *ir.Type) bool {
 		v := ir.VarOf(e)
 		return v != nil && v.Symbol == "" && r.Scope.Declares(v.Name)
 	}
-	return !slices.ContainsFunc(t.Dims, func(d ir.Dim) bool {
-		return ir.Contains(d.Lower, isHidden) || ir.Contains(d.Upper, isHidden)
-	})
+	return !hasBound(t, isHidden)
 }
+
+func hasBound(t *ir.Type, test func(ir.Expr) bool) bool {
+	return slices.ContainsFunc(t.Dims, func(d ir.Dim) bool { return ir.Contains(d.Lower, test) || ir.Contains(d.Upper, test) })
+}
+
+// isInquiry reports whether a constant is spelled as a question to its array, for lack of a name of its own.
+func isInquiry(e ir.Expr) bool { return ir.VarOf(e) != nil && strings.Contains(ir.VarOf(e).Name, "(") }
 
 // isInDeclarations reports whether a word occurs above the body of a routine.
 func isInDeclarations(r *ir.Routine, name string) bool {

@@ -166,6 +166,9 @@ func Inside(n *pass.Nest, inner *pass.Nest) *pass.Nest {
 // vectorized returns body, which holds the nest's own inner loops, with SIMD directives on those that suit it.
 func (t *team) vectorized(body []ir.Stmt) []ir.Stmt {
 	return build.ReplaceStmts(body, func(s ir.Stmt) ([]ir.Stmt, bool) {
+		if ir.AsWritten(s) != s && s.At().Span.Source != nil {
+			return []ir.Stmt{s}, true // an array statement stays as it is
+		}
 		loop, ok := s.(*ir.Loop)
 		if !ok || loop.Origin == ir.Expanded {
 			return nil, false
