@@ -76,6 +76,10 @@ func (w *Writer) Patches(routines []*transform.RoutineResult) []splice.Patch {
 		if len(r.Edits)+len(r.Routine.SavedByFlag) > 0 || !r.Repairs.IsEmpty() {
 			u := w.newUnit(r.Routine)
 			repairs, edits := u.repair(r.Repairs), u.patches(r.Edits)
+			// An edit repairs the statements that it replaces.
+			repairs = slices.DeleteFunc(repairs, func(p splice.Patch) bool {
+				return slices.ContainsFunc(edits, func(e splice.Patch) bool { return e.Start < p.End && p.Start < e.End })
+			})
 			// Of the additions at one point, declarations come first and new loops last.
 			patches = slices.Concat(patches, u.declarationPatches(), repairs, edits)
 		}
