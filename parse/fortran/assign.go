@@ -5,15 +5,23 @@ import (
 	"github.com/restructure/restructure/parse/ir"
 )
 
-// recordAssignment lowers an assignment that is defined by the program or copies a record. It returns nil for others.
+// recordAssignment lowers an assignment that the program defines, or may, or that copies a record.
+// It returns nil for any other.
 func (b *builder) recordAssignment(node ir.Node, a *syntax.Assignment, target, value ir.Expr) ir.Stmt {
 	to, from := elementOf(target), elementOf(value)
 	conforms := rankOf(value) == 0 || rankOf(value) == rankOf(target)
 	isAlike := to.IsArithmetic() && from.IsArithmetic() || to.Kind == from.Kind && to.Kind != ir.Struct
-	if isAlike && conforms || to.Kind == ir.Unknown || from.Kind == ir.Unknown {
+	opaque := &ir.Opaque{Node: node, Operands: []ir.Expr{target, value}}
+	switch {
+	case to.Kind == ir.Unknown:
+		opaque.What = b.whyUnknown(target)
+		return opaque
+	case from.Kind == ir.Unknown:
+		opaque.What = b.whyUnknown(value)
+		return opaque
+	case isAlike && conforms:
 		return nil
 	}
-	opaque := &ir.Opaque{Node: node, Operands: []ir.Expr{target, value}}
 	c := &invocation{whole: b.stmt, name: b.stmt, operator: "="}
 	switch call := b.definedOperation(c, assignmentKey, target, value).(type) {
 	case *ir.Call:

@@ -147,7 +147,7 @@ func (s *scope) call(e syntax.Expr, name *syntax.Name, list []syntax.Expr, sym *
 	if sym.is(foreign) || sym.is(constant|inCommon|saved|result) && !sym.is(procedure) {
 		v := s.use(sym)
 		operands := append([]ir.Expr{&ir.Ref{Typed: s.typed(name, v.Type), Var: v}}, s.operands(list...)...)
-		return s.opaque(e, ir.UnknownType, s.text(name)+", which may come from a module that is not in sight", operands...)
+		return s.opaque(e, ir.UnknownType, sym.describeForeign(), operands...)
 	}
 	if !sym.is(procedure | generic | intrinsic) {
 		sym.attrs, sym.stale = sym.attrs|procedure, true
@@ -199,6 +199,9 @@ func (s *scope) callOf(c *invocation, sp *specific) ir.Expr {
 	args, ok := sp.associate(c)
 	if !ok || c.isFunction != (sp.Result != nil) {
 		return nil
+	}
+	if isDeclaration(s.stmt.Keyword) || s.stmt.Keyword == "FUNCTION" {
+		s.markEscaping([]*specific{sp}) // callers work out the size of a result themselves
 	}
 	call := &ir.Call{Typed: s.typed(c.whole, voidType), ByReference: true, Interface: sp.Interface}
 	for i, arg := range args {

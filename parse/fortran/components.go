@@ -24,7 +24,10 @@ func (s *scope) member(e *syntax.Component, object ir.Expr) ir.Expr {
 	case key == "KIND" && t.IsScalar() || key == "LEN" && t.Kind == ir.Character:
 		return &ir.Intrinsic{Typed: s.typed(e, s.types.integer), Name: strings.ToLower(key), Args: []ir.Expr{object}}
 	}
-	what := s.text(e) + ", a component of a type that is not in sight or not modelled"
+	what := s.text(e) + ", which is no known component"
+	if t.Kind == ir.Unknown {
+		what = s.whyUnknown(object)
+	}
 	return &ir.OpaqueExpr{Typed: s.typed(e, ir.UnknownType), What: what, Function: "%", Operands: []ir.Expr{object}}
 }
 

@@ -142,11 +142,7 @@ func (s *scope) apply(e *syntax.Apply) ir.Expr {
 	case t.Kind == ir.Array && isWhole:
 		return s.index(e, base)
 	case t.Element().Kind == ir.Unknown:
-		what := "a part of an object of unknown type"
-		if unknown, ok := base.(*ir.OpaqueExpr); ok {
-			what = unknown.What
-		}
-		return s.opaque(e, t, what, append([]ir.Expr{base}, s.operands(e.Args...)...)...)
+		return s.opaque(e, t, s.whyUnknown(base), append([]ir.Expr{base}, s.operands(e.Args...)...)...)
 	case t.Element().Kind == ir.Character && isSubstring(e):
 		return s.substring(e, base)
 	}
@@ -236,8 +232,10 @@ func (s *scope) binary(e *syntax.Operation) ir.Expr {
 
 // operation lowers an operator that is not built in for its operands.
 func (s *scope) operation(e *syntax.Operation, operands ...ir.Expr) ir.Expr {
-	what := "an operator on operands of unknown type"
-	if !slices.ContainsFunc(operands, func(x ir.Expr) bool { return elementOf(x).Kind == ir.Unknown }) {
+	what := "an operator that is not built in"
+	if i := slices.IndexFunc(operands, func(x ir.Expr) bool { return elementOf(x).Kind == ir.Unknown }); i >= 0 {
+		what = s.whyUnknown(operands[i])
+	} else {
 		symbol := syntax.Extent{From: e.From, To: e.Y.Where().From}
 		if e.X != nil {
 			symbol.From = e.X.Where().To
@@ -246,9 +244,23 @@ func (s *scope) operation(e *syntax.Operation, operands ...ir.Expr) ir.Expr {
 		if call := s.definedOperation(c, e.Key(), operands...); call != nil {
 			return call
 		}
-		what = "an operator that is not built in"
 	}
 	return &ir.OpaqueExpr{Typed: s.typed(e, ir.UnknownType), What: what, Function: "operator", Operands: operands}
+}
+
+// whyUnknown names, for a report, what leaves e without a type.
+func (s *scope) whyUnknown(e ir.Expr) string {
+	if unknown, ok := ir.Bare(e).(*ir.OpaqueExpr); ok {
+		return unknown.What
+	}
+	v := rootVar(ir.Bare(e))
+	if v == nil || v.Type.Element().Kind != ir.Unknown {
+		return "a value whose type is not in sight or not modelled"
+	}
+	if sym, _ := s.find(strings.ToUpper(v.Name)); sym != nil && sym.is(foreign) {
+		return sym.describeForeign()
+	}
+	return v.Name + ", whose type is not in sight or not modelled"
 }
 
 func adaptHollerith(e, other ir.Expr) ir.Expr {

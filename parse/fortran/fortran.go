@@ -35,16 +35,15 @@ func newReader(source *ir.Source, options Options, load func(string) ([]byte, er
 		types:   newTypes(options),
 	}
 	r.shared = &shared{
-		main:      r,
-		load:      load,
-		commons:   map[string]*ir.Storage{},
-		modules:   map[string]*scope{},
-		derived:   map[string]*derivedType{},
-		parts:     map[partKey]*ir.Field{},
-		escaping:  map[string]bool{},
-		weights:   map[*ir.Var]int{},
-		inquiries: map[*ir.Var]bool{},
-		lowered:   map[syntax.Expr]ir.Expr{},
+		main:     r,
+		load:     load,
+		commons:  map[string]*ir.Storage{},
+		modules:  map[string]*scope{},
+		derived:  map[string]*derivedType{},
+		parts:    map[partKey]*ir.Field{},
+		escaping: map[string]bool{},
+		weights:  map[*ir.Var]int{},
+		lowered:  map[syntax.Expr]ir.Expr{},
 	}
 	r.file.Naming = options.Naming
 	r.file.StandardOnly = r.standardYear() != gnuExtension
@@ -86,9 +85,8 @@ type shared struct {
 	escaping map[string]bool
 	// weights holds the size of each constant's definition, with other constants put in.
 	weights map[*ir.Var]int
-	// sizedByName and inquiries belong to [scope.respellSizes], and lowered to [scope.reuse].
+	// sizedByName belongs to [scope.respellSizes], and lowered to [scope.reuse].
 	sizedByName []*symbol
-	inquiries   map[*ir.Var]bool
 	lowered     map[syntax.Expr]ir.Expr
 }
 
@@ -131,6 +129,9 @@ func (r *reader) readFile() {
 func (r *reader) finishFile() {
 	for _, routine := range r.file.Routines {
 		routine.Escapes = r.escaping[routine.Symbol]
+		if routine.Host == nil && routine.Escapes {
+			routine.Private = false // other files may call it through a type
+		}
 		ir.Walk(routine.Body, func(s ir.Stmt) bool {
 			if entry, ok := s.(*ir.Entry); ok && r.escaping[entry.Symbol] {
 				routine.Escapes = true

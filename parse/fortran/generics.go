@@ -98,6 +98,7 @@ func (s *scope) addSpecifics(set *symbol, body *unit) {
 	for _, name := range names {
 		if name != nil {
 			set.overloads = append(set.overloads, overload{s, name.Key})
+			s.owner.listedSpecifics = append(s.owner.listedSpecifics, name.Key)
 		}
 	}
 	if s.reader == s.main && (strings.HasPrefix(set.key, "READ(") || strings.HasPrefix(set.key, "WRITE(")) {
@@ -159,6 +160,7 @@ func (s *scope) genericCall(c *invocation, name *syntax.Name, sym *symbol, list 
 		return s.structureConstructor(c.whole, name, derived, c.args)
 	case entry != nil && len(list) >= entry.least && (len(list) <= entry.most || entry.most == 0):
 		s.reuse(c.args)
+		defer clear(s.lowered)
 		return s.intrinsic(c.whole.(*syntax.Apply), standard, entry)
 	case isIntrinsic && !c.isFunction:
 		return s.implicitCall(c, standard)
@@ -210,30 +212,47 @@ const (
 func (s *scope) choose(c *invocation, levels [][]*specific, mustChoose bool) (chosen *specific, isOpen bool) {
 	var candidates []*specific
 	for _, level := range levels {
-		isFirst := len(candidates) == 0
-		var elemental *specific
-		for _, sp := range level {
+		var exact, elemental, possible []*specific
+		for _, sp := range withoutRepeats(level) {
 			switch f := s.fitOf(c, sp, false); {
-			case f == fits && isFirst && !sp.isElemental:
-				return sp, true
-			case f == fits && isFirst:
-				elemental = sp
-			case f != misfits:
-				candidates = append(candidates, sp)
+			case f == misfits:
+			case f == mayFit || len(candidates) > 0:
+				possible = append(possible, sp)
+			case sp.isElemental:
+				elemental = append(elemental, sp)
+			default:
+				exact = append(exact, sp)
 			}
 		}
 		// A procedure of the very rank comes before an elemental one.
 		mayComeFirst := func(sp *specific) bool { return sp.explicitInterface == nil || !sp.isElemental }
-		if elemental != nil && !slices.ContainsFunc(candidates, mayComeFirst) {
-			return s.ifAlsoForElements(c, elemental, levels), true
-		} else if elemental != nil {
+		switch {
+		case len(exact) == 1:
+			return exact[0], true
+		case len(exact) == 0 && len(elemental) == 1 && !slices.ContainsFunc(possible, mayComeFirst):
+			return s.ifAlsoForElements(c, elemental[0], levels), true
+		case len(exact) > 0 || len(elemental) > 0:
 			return nil, true
 		}
+		candidates = append(candidates, possible...)
 	}
 	if len(candidates) == 1 && mustChoose && candidates[0].explicitInterface != nil {
 		return s.ifAlsoForElements(c, candidates[0], levels), true
 	}
 	return nil, len(candidates) > 0
+}
+
+// withoutRepeats drops the procedures that several interfaces list.
+func withoutRepeats(list []*specific) (unique []*specific) {
+	for _, sp := range list {
+		isSame := func(other *specific) bool {
+			return sp.explicitInterface != nil && other.sym == sp.sym && other.through == sp.through && other.passed == sp.passed
+		}
+		if !slices.ContainsFunc(unique, isSame) {
+			unique = append(unique, sp)
+		}
+	}
+	return unique
 }
 
 // ifAlsoForElements returns nil if a call on arrays, written as a loop, would mean another procedure.
@@ -268,9 +287,30 @@ func (s *scope) fitOf(c *invocation, sp *specific, asElements bool) fit {
 		if asElements || sp.isElemental {
 			t = t.Element()
 		}
+		if !suitsAttributes(sp.dummies[i], arg.value) {
+			return misfits
+		}
 		f = min(f, s.argumentFit(sp.dummies[i], t))
 	}
 	return f
+}
+
+// suitsAttributes tells the specific for an allocatable from that for a pointer.
+func suitsAttributes(dummy *symbol, arg ir.Expr) bool {
+	isAllocatable, isPointer := false, false
+	switch arg := arg.(type) {
+	case *ir.Ref:
+		isAllocatable, isPointer = arg.Var.Allocatable, arg.Var.Pointer
+	case *ir.Member:
+		isAllocatable, isPointer = arg.Field.Allocatable, arg.Field.Pointer
+	}
+	switch {
+	case dummy == nil:
+		return true
+	case dummy.is(allocatable):
+		return !isPointer
+	}
+	return !dummy.is(pointer) || dummy.intent == ir.IntentIn || !isAllocatable
 }
 
 func (s *scope) argumentFit(dummy *symbol, have *ir.Type) fit {

@@ -172,12 +172,49 @@ func (s *scope) importListed(key string, name listedName) *symbol {
 	sym, _ := s.exportOf(name.use, name.remote)
 	switch {
 	case sym == nil:
-		return &symbol{key: key, name: name.spelling, decl: name.at, home: s, attrs: foreign,
-			identity: foreignIdentity(name.use.Module.Key, name.remote)}
+		sym = &symbol{key: key, name: name.spelling, decl: name.at, home: s, attrs: foreign}
+		sym.identity, sym.unseenIn = foreignIdentity(name.use.Module.Key, name.remote), name.use.Module.Key
+		if module := s.moduleOf(name.use); module != nil {
+			sym.unseenIn = module.unseenModule(name.remote, map[*scope]bool{})
+		}
+		return sym
 	case key == name.remote || !sym.isVariable():
 		return sym
 	}
 	return s.alias(sym, name.spelling)
+}
+
+// unseenModule returns the key of a module that is not in sight and may bring a name into s, or "".
+func (s *scope) unseenModule(key string, visited map[*scope]bool) string {
+	_, doubted := s.search(key)
+	for ; s != nil && !visited[s]; s = s.parent {
+		visited[s] = true
+		for _, use := range s.whole {
+			if _, d := s.exportOf(use, key); d == noDoubt || d < doubted {
+				continue
+			}
+			if module := s.moduleOf(use); module != nil {
+				return module.unseenModule(key, visited)
+			}
+			return use.Module.Key
+		}
+		if s.unseen && s.isModule() {
+			ancestor, _ := s.unit.ancestry()
+			return ancestor
+		}
+	}
+	return ""
+}
+
+// describeForeign names a foreign symbol for a report.
+func (sym *symbol) describeForeign() string {
+	switch {
+	case sym.home.isBuiltin || sym.unseenIn == "":
+		return sym.name + ", which is not modelled"
+	case sym.isUndeclared:
+		return sym.name + ", which may come from the unseen module " + strings.ToLower(sym.unseenIn)
+	}
+	return sym.name + ", which comes from the unseen module " + strings.ToLower(sym.unseenIn)
 }
 
 // foreignIdentity tells a name of an unseen module from others. It is not a symbol of the linker's.

@@ -188,6 +188,23 @@ func (s *scope) openModule() {
 	}
 }
 
+// isPrivateProcedure reports whether s is a procedure that only its own module can call.
+func (s *scope) isPrivateProcedure() bool {
+	module, u := s.parent, s.unit
+	if module == nil || module.unit.kind != "MODULE" || u.isBindC() || u.isSeparate() {
+		return false
+	}
+	// Submodules see everything, and may exist only if the module has the interface of a separate procedure.
+	for _, bodies := range module.unit.interfaces {
+		if slices.ContainsFunc(bodies, func(body *unit) bool { return body.isInterface && body.isSeparate() }) {
+			return false
+		}
+	}
+	key := u.name().Key
+	hasEntry := slices.ContainsFunc(u.statements, func(stmt *syntax.Statement) bool { return stmt.Keyword == "ENTRY" })
+	return !module.exports(key) && !slices.Contains(module.listedSpecifics, key) && !hasEntry
+}
+
 // moduleSymbol returns gfortran's name for something that a module defines.
 func moduleSymbol(module, key string) string { return "__" + module + "_MOD_" + strings.ToLower(key) }
 

@@ -278,6 +278,7 @@ func (s *scope) newRoutine() *ir.Routine {
 		routine.Host, routine.Private = s.parent.routine, true
 		routine.Pure = routine.Pure || routine.Host.Pure
 	}
+	routine.Private = routine.Private || s.isPrivateProcedure()
 	s.stmt = u.first
 	if name := u.name(); name != nil {
 		routine.Name, routine.NameSpan = s.text(name), s.node(name).Span

@@ -64,6 +64,8 @@ type symbol struct {
 	derived *derivedType
 	// identity is what [ir.Scope] holds for a generic or a foreign name.
 	identity string
+	// unseenIn names the module that a foreign name may come from, if that is known.
+	unseenIn string
 	// isUndeclared is set if the name was first met in an expression.
 	isUndeclared bool
 
@@ -136,6 +138,8 @@ type scope struct {
 	contained []*subprogram
 	// isDeclared is set once the unit's own declarations have been read.
 	isDeclared bool
+	// listedSpecifics holds the keys of the procedures that its generic interfaces list.
+	listedSpecifics []string
 	// lends is set for an interface whose dummies are those of a MODULE PROCEDURE.
 	lends bool
 	// executable is the index of the unit's first executable statement.
@@ -212,6 +216,10 @@ func (s *scope) search(key string) (sym *symbol, d doubt) {
 func (s *scope) lookup(name *syntax.Name) *symbol {
 	sym, doubtful := s.find(name.Key)
 	s.owner.names[name.Key] = true
+	unseenIn := ""
+	if doubtful {
+		unseenIn = s.unseenModule(name.Key, map[*scope]bool{})
+	}
 	switch {
 	case sym == nil:
 		sym = s.owner.local(name)
@@ -223,12 +231,13 @@ func (s *scope) lookup(name *syntax.Name) *symbol {
 		}
 		s.escaping[sym.link] = true
 		s.markEscaping(sym.specifics())
-		sym = &symbol{key: name.Key, name: s.text(name), decl: s.node(name).Span, home: s}
+		sym = &symbol{key: name.Key, name: s.text(name), decl: s.node(name).Span, home: s, isUndeclared: true}
 		s.symbols[name.Key] = sym
 	}
 	if doubtful {
 		sym.attrs |= foreign
 		sym.identity = foreignIdentity(s.owner.link, name.Key)
+		sym.unseenIn = unseenIn
 	}
 	return sym
 }

@@ -32,13 +32,13 @@ func (s *scope) describeScope() {
 		return
 	}
 	s.importAll()
-	_, d := s.own("?")
-	s.visible.Open = d == fullDoubt
+	s.visible.Open = s.isOpen()
 	s.visible.Symbols = make(map[string]string, len(s.symbols))
 	for key, sym := range s.symbols {
 		s.visible.Symbols[key] = sym.identify()
 	}
 	for _, block := range s.blocks {
+		s.visible.Open = s.visible.Open || block.isOpen()
 		for key, sym := range block.symbols {
 			if outer, _ := s.find(key); outer != sym {
 				s.visible.Symbols[key] = ""
@@ -48,6 +48,12 @@ func (s *scope) describeScope() {
 	if s.parent != nil {
 		s.visible.Host = s.parent.visible
 	}
+}
+
+// isOpen reports whether an unseen module may bring any name at all.
+func (s *scope) isOpen() bool {
+	_, d := s.own("?") // no declaration has this key
+	return d == fullDoubt
 }
 
 // portable returns a type without the spelling and the fixed constants of its scope, which others may not share.
@@ -139,11 +145,11 @@ func (s *scope) respellSizes() {
 			continue
 		}
 		inquire := func(size *ir.Expr, function, rest string) {
-			if s.canSpell(*size) || s.inquiries[ir.VarOf(*size)] {
+			name := function + "(" + v.Name + rest + ")"
+			if earlier := ir.VarOf(*size); s.canSpell(*size) || earlier != nil && earlier.Name == name {
 				return
 			}
-			inquiry := &ir.Var{Name: function + "(" + v.Name + rest + ")", Type: (*size).Type(), Value: *size}
-			inquiry.Configurable, s.inquiries[inquiry] = true, true
+			inquiry := &ir.Var{Name: name, Type: (*size).Type(), Value: *size, Configurable: true}
 			if other, _ := s.find(strings.ToUpper(function)); other == nil || other.is(intrinsic) {
 				*size = ir.NewRef(inquiry)
 			} else if value, ok := ir.IntValue(*size); ok {
