@@ -19,11 +19,15 @@ func Read(source *ir.Source, options Options) (*ir.File, error) {
 }
 
 func read(source *ir.Source, options Options, load func(string) ([]byte, error)) (*ir.File, error) {
-	r := newReader(source, options, load)
-	if fault := bail.CatchAll(r.readFile); fault != nil {
-		return nil, fault
+	for faults := (spoiled{}); ; {
+		r, known := newReader(source, options, load), len(faults)
+		if fault := bail.CatchAll(func() { r.readFile(faults) }); fault != nil {
+			return nil, fault
+		}
+		if len(faults) == known {
+			return r.file, nil
+		}
 	}
-	return r.file, nil
 }
 
 func newReader(source *ir.Source, options Options, load func(string) ([]byte, error)) *reader {
@@ -107,9 +111,9 @@ type context struct {
 	declarations int
 }
 
-func (r *reader) readFile() {
+func (r *reader) readFile(faults spoiled) {
 	statements := r.readStatements()
-	for splitter := (&splitter{statements: statements}); splitter.more(); {
+	for splitter := (&splitter{statements: statements, spoiled: faults}); splitter.more(); {
 		start, routines, globals, translations := splitter.next, len(r.file.Routines), len(r.file.Globals), len(r.file.Translations)
 		fault := bail.Catch(func() { r.readUnit(splitter.unit(syntax.BetweenUnits)) })
 		if fault == nil {
@@ -118,7 +122,8 @@ func (r *reader) readFile() {
 		if !r.options.KeepGoing {
 			bail.Fatal(fault.Span, "%s", fault.Message)
 		}
-		r.warn(fault.Span, fault.Message+"; the routine is left unchanged")
+		r.warnUnread(fault)
+		splitter.spoil(start, fault)
 		r.context, r.file.Globals, r.file.Translations = context{}, r.file.Globals[:globals], r.file.Translations[:translations]
 		r.file.Routines = append(r.file.Routines[:routines], r.unreadable(splitter.skipUnit(start)))
 	}

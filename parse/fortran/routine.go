@@ -119,7 +119,7 @@ func (s *scope) declareProcedure(u *unit, host *scope) *subprogram {
 	if name == nil {
 		s.fail(u.heading, "this statement lacks a name")
 	}
-	p := &subprogram{unit: u, host: s, link: s.linkName(u.heading, name.Key, host)}
+	p := &subprogram{unit: u, host: s, link: s.linkName(u.heading, name.Key, host), isTried: u.fault != nil}
 	if u.isSeparate() && !u.isInterface {
 		return p
 	}
@@ -249,7 +249,11 @@ func (s *scope) lowerUnit() {
 		s.lowerBody()
 	}
 	for _, inner := range s.contained {
-		inner.scope.lowerUnit()
+		if inner.unit.fault != nil {
+			s.leaveUnread(inner)
+		} else {
+			inner.scope.lowerUnit()
+		}
 	}
 	s.layOut()
 	if name := u.name(); name != nil {
