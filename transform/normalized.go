@@ -49,7 +49,7 @@ func (p *planner) normalize(n *pass.Nest) *normalized {
 			return nil
 		}
 	}
-	if result.IsHopeless {
+	if result.IsHopeless || !n.HasFixedBounds() && result.MayRestoreBound() {
 		return nil
 	}
 	result.description, _ = result.Nest()
