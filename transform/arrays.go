@@ -356,6 +356,15 @@ func (p *planner) explainParts(c *candidate) {
 	}
 }
 
+// dropHints takes away the advice on dependences, which is for DO loops.
+func dropHints(reasons []Reason) {
+	for i := range reasons {
+		if reasons[i].References != nil {
+			reasons[i].Hint = Phrase{}
+		}
+	}
+}
+
 // keepsLibraryCalls reports whether new code has left as written the statements whose loops would be slower than the
 // compiler's library, or would round in a way that is not allowed.
 func (p *planner) keepsLibraryCalls(c *candidate, v *version.Version, code []ir.Stmt) bool {

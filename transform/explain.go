@@ -49,6 +49,7 @@ func (p *planner) explain(c *candidate) {
 		return
 	case c.parts != nil && (c.nest == nil || c.version.Verdict < Parallel && len(r.Actions) == 0):
 		p.explainParts(c)
+		r.Trips = 1
 		return
 	case c.nest == nil:
 		r.Reasons = []Reason{plainReason("the number of iterations is not known when the loop starts",
@@ -86,6 +87,9 @@ func (p *planner) explain(c *candidate) {
 		r.Reasons = append(r.Reasons, hindrances(c.nest)...)
 	} else if len(r.Reasons) == 0 {
 		r.Reasons = append(r.Reasons, Reason{kind: Independent, Message: Phrase{Format: independence(v)}})
+	}
+	if c.isOfArrays() {
+		dropHints(r.Reasons)
 	}
 	r.Reasons = append(r.Reasons, c.remarks...)
 	if r.Reordered {

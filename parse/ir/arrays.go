@@ -28,12 +28,6 @@ type ArrayStatement struct {
 	Strip func(first, last Expr) Stmt
 }
 
-// mayRepeat reports whether the text of the statement can stand a second time.
-func (a *ArrayStatement) mayRepeat() bool {
-	opaque, ok := a.Stmt.(*Opaque)
-	return !ok || !opaque.Masked.HasNames
-}
-
 // Masked is the structure of a WHERE, a FORALL or a DO CONCURRENT.
 type Masked struct {
 	// Ranges is empty for a WHERE, and Mask may be nil for the others.
@@ -87,7 +81,7 @@ func ArrayBlock(s Stmt) *Block {
 // AsWritten returns the array statement that s stands for, as long as its loops have at most been copied. Otherwise it
 // returns s.
 func AsWritten(s Stmt) Stmt {
-	if block := ArrayBlock(s); block != nil && isCopy(block.Body, block.Array.Loops) {
+	if block := ArrayBlock(s); block != nil && isCopy(block.Body, block.Array.Loops, isIdentical) {
 		return block.Array.Stmt
 	}
 	return s
@@ -102,21 +96,27 @@ func WalkWritten(list []Stmt, visit func(Stmt) bool) {
 	}
 }
 
-// isCopy reports whether two lists differ only in their own loops and labels, as after [Copy].
-func isCopy(copied, original []Stmt) bool {
+func isIdentical(a, b Expr) bool { return a == b }
+
+// isCopy reports whether two lists differ only in their own loops and labels, as after [Copy], and as far as same allows.
+func isCopy(copied, original []Stmt, same func(copied, original Expr) bool) bool {
 	labels := map[*Label]*Label{}
 	var sameList func(a, b []Stmt) bool
 	sameStmt := func(a, b Stmt) bool {
 		switch a := a.(type) {
+		case *Assign:
+			b, ok := b.(*Assign)
+			return ok && same(a.Target, b.Target) && same(a.Value, b.Value)
 		case *Loop:
 			b, ok := b.(*Loop)
 			if ok {
 				labels[a.Next], labels[a.Done] = b.Next, b.Done
 			}
-			return ok && a.Index == b.Index && a.Lo == b.Lo && a.Hi == b.Hi && a.Step == b.Step && sameList(a.Body, b.Body)
+			return ok && a.Index == b.Index && same(a.Lo, b.Lo) && same(a.Hi, b.Hi) && same(a.Step, b.Step) &&
+				sameList(a.Body, b.Body)
 		case *If:
 			b, ok := b.(*If)
-			return ok && a.Cond == b.Cond && sameList(a.Then, b.Then) && sameList(a.Else, b.Else)
+			return ok && same(a.Cond, b.Cond) && sameList(a.Then, b.Then) && sameList(a.Else, b.Else)
 		case *Block:
 			b, ok := b.(*Block)
 			return ok && slices.Equal(a.Locals, b.Locals) && sameList(a.Body, b.Body)
@@ -128,4 +128,77 @@ func isCopy(copied, original []Stmt) bool {
 	}
 	sameList = func(a, b []Stmt) bool { return slices.EqualFunc(a, b, sameStmt) }
 	return sameList(copied, original)
+}
+
+// arrayAfterRewrite returns what a block's new body stands for. An assignment stays one if some of its variables have
+// been given other names.
+func arrayAfterRewrite(old *Block, body []Stmt) *ArrayStatement {
+	array := old.Array
+	if opaque, ok := array.Stmt.(*Opaque); ok && opaque.Masked.HasNames {
+		return nil
+	}
+	assignment, ok := array.Stmt.(*Assign)
+	if !ok || isCopy(body, array.Loops, isIdentical) {
+		return array
+	}
+	names := renaming{}
+	if !isCopy(body, array.Loops, names.explains) || !names.suits(assignment) {
+		return array
+	}
+	stmts, ok := Rewrite([]Stmt{assignment}, func(e Expr) Expr {
+		if v := VarOf(e); v != nil && names[v] != nil && names[v] != v {
+			return NewRef(names[v])
+		}
+		return nil
+	})
+	if !ok {
+		return array
+	}
+	renamed := *array
+	renamed.Stmt, renamed.Loops, renamed.InPlace, renamed.Strip = stmts[0], body, nil, nil
+	return &renamed
+}
+
+// renaming gives the variable that stands in a copy for each of the original's.
+type renaming map[*Var]*Var
+
+// explains reports whether two expressions differ only by the renaming, which it extends.
+func (names renaming) explains(copied, original Expr) bool {
+	if copied == nil || original == nil {
+		return copied == original
+	}
+	if from, to := VarOf(original), VarOf(copied); from != nil && to != nil {
+		if names[from] == nil {
+			names[from] = to
+		}
+		return names[from] == to && (from == to || SameScalar(from.Type.Element(), to.Type.Element()))
+	}
+	return (copied == original || sameOperator(copied, original) && SameScalar(copied.Type(), original.Type())) &&
+		slices.EqualFunc(operandsOf(copied), operandsOf(original), names.explains)
+}
+
+// suits reports whether an assignment means the same under the renaming. The new arrays may have other bounds.
+func (names renaming) suits(s *Assign) bool {
+	taken := map[*Var]bool{}
+	for _, to := range names {
+		if taken[to] {
+			return false
+		}
+		taken[to] = true
+	}
+	isOpen := func(sub Expr) bool {
+		triplet, ok := sub.(*Triplet)
+		return ok && (triplet.Lo == nil || triplet.Hi == nil)
+	}
+	var needsBounds func(e Expr) bool
+	needsBounds = func(e Expr) bool {
+		if section, ok := e.(*Index); ok && VarOf(section.Base) != nil && !slices.ContainsFunc(section.Subs, isOpen) {
+			return slices.ContainsFunc(section.Subs, needsBounds)
+		}
+		if v := VarOf(e); v != nil {
+			return v.Type.Kind == Array && names[v] != nil && names[v] != v
+		}
+		return slices.ContainsFunc(operandsOf(e), needsBounds)
+	}
+	return !needsBounds(s.Target) && !needsBounds(s.Value)
 }

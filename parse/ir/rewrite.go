@@ -101,9 +101,8 @@ func (r *rewriter) stmt(s Stmt) Stmt {
 		return c
 	case *Block:
 		c := Rebuild(s)
-		c.Body = r.list(s.Body)
-		if s.Array != nil && !s.Array.mayRepeat() {
-			c.Array = nil
+		if c.Body = r.list(s.Body); s.Array != nil {
+			c.Array = arrayAfterRewrite(s, c.Body)
 		}
 		return c
 	case *OpenMP:

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/parse/ir/build"
 )
 
 // A Workload shares a program's work out among its loops. Statements run as
@@ -145,6 +146,8 @@ func (w *Workload) addList(load *routineLoad, list []ir.Stmt, at place) {
 			inside.regions = append(slices.Clip(at.regions), w.loops[s])
 			inside.onThreads = inside.onThreads || loop.HasThreads
 			inside.count *= cmp.Or(loop.Trips, GuessedTrips)
+		} else if loop, ok := s.(*ir.Loop); ok {
+			inside.count *= tripsOfElements(loop)
 		}
 		if load.Runs != nil {
 			at.count = load.Runs(s, at.count)
@@ -153,6 +156,14 @@ func (w *Workload) addList(load *routineLoad, list []ir.Stmt, at place) {
 		load.charge(s, place{at.count, inside.regions, inside.onThreads})
 		ir.Bodies(s, func(body []ir.Stmt) { w.addList(load, body, inside) })
 	}
+}
+
+// tripsOfElements estimates a loop that stands for a dimension of an array statement.
+func tripsOfElements(loop *ir.Loop) float64 {
+	if trips, ok := ir.IntValue(build.TripCount(loop)); ok {
+		return float64(max(trips, 0))
+	}
+	return GuessedTrips
 }
 
 // charge counts a statement, without those inside it. Its callees are charged once all calls are known.

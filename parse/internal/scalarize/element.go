@@ -149,6 +149,7 @@ func requireGiven(args ...ir.Expr) {
 func (x *expander) intrinsicElement(e *ir.Intrinsic, place []linear) ir.Expr {
 	switch {
 	case isReduction(e):
+		require(!isLocation(e))
 		return x.reduce(e, place)
 	case e.Name == "transpose":
 		return x.element(e.Args[0], []linear{place[1], place[0]})

@@ -155,6 +155,11 @@ func (x *expander) array(name string, element *ir.Type, axes []*axis) *ir.Var {
 	return v
 }
 
+// list returns a temporary with a few elements.
+func (x *expander) list(name string, element *ir.Type, length int) *ir.Var {
+	return x.array(name, element, []*axis{{extent: newExtent(number(1), number(int64(length)), 0)}})
+}
+
 func isTemporary(e ir.Expr) bool { return ir.VarOf(e) != nil && ir.VarOf(e).Temporary }
 
 // axis is a loop over an extent. In a list of them the innermost comes first.

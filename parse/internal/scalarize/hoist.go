@@ -23,6 +23,9 @@ func (x *expander) hoisted(e ir.Expr, stores []ir.Expr) ir.Expr {
 			return x.constructed(part.(*ir.Aggregate), stores)
 		case call != nil && (call.Name == "matmul" || call.Name == "spread" || call.Name == "cshift"):
 			return x.withStoredArguments(call, stores)
+		case call != nil && isLocation(call):
+			x.hoists = append(x.hoists, call)
+			return x.reduce(call, nil)
 		case isArray(part):
 			return nil
 		case isInquiry(part) && !ir.HasEffects(part) && !readsOf(nil, part).touches(stores):
@@ -64,8 +67,7 @@ func (x *expander) constructed(e *ir.Aggregate, stores []ir.Expr) ir.Expr {
 	}
 	require(0 < len(e.Items) && len(e.Items) <= maxItems && !slices.ContainsFunc(e.Items, isArray))
 	x.hoists = append(x.hoists, e)
-	all := &axis{extent: newExtent(number(1), number(int64(len(e.Items))), 0)}
-	items := x.array("items", e.T.Element(), []*axis{all})
+	items := x.list("items", e.T.Element(), len(e.Items))
 	for i, item := range e.Items {
 		x.add(ir.NewAssign(ir.NewIndex(items, ir.NewInt(int64(i+1), ir.Int32)), x.scalar(item)))
 	}

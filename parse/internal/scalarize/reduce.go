@@ -16,6 +16,11 @@ import (
 
 func isReduction(e *ir.Intrinsic) bool { return slices.Contains(ir.Reductions, e.Name) }
 
+// isLocation reports whether e is a MAXLOC or a MINLOC that gives all the subscripts of one element.
+func isLocation(e *ir.Intrinsic) bool {
+	return strings.HasSuffix(e.Name, "loc") && isReduction(e) && e.Arg("dim") == nil
+}
+
 // reduced returns the arrays that a reduction runs over.
 func reduced(e *ir.Intrinsic) []ir.Expr {
 	if e.Name == "dot_product" {
@@ -67,8 +72,10 @@ func (x *expander) reduce(e *ir.Intrinsic, place []linear) ir.Expr {
 	case "maxval", "minval":
 		return r.extreme()
 	}
-	require(r.dim >= 0)
-	return r.location()
+	if r.dim < 0 {
+		return r.location(r.list("places", t, rankOf(e.Args[0])))
+	}
+	return r.location(r.temporary("place", t))
 }
 
 // sweep adds loops over the selected elements, and returns the outermost. visit gets the place of each in the argument.
@@ -147,7 +154,7 @@ func (r *reduction) checked(result *ir.Var, quick func() (failed ir.Expr), caref
 	}
 	failed := quick()
 	again := r.enclosed(build.Assign(result, r.call), careful)
-	if isArray(r.call) {
+	if len(r.place) > 0 {
 		again.Array = nil
 	}
 	r.rare[again] = true
@@ -203,25 +210,41 @@ func (r *reduction) extreme() ir.Expr {
 	})
 }
 
-// location spells MAXLOC and MINLOC along a dimension.
-func (r *reduction) location() ir.Expr {
-	where, best := r.temporary("place", r.call.T.Element()), r.temporary("best", r.call.Args[0].Type().Element())
+// location spells MAXLOC and MINLOC, into a result that is a scalar or has an element for each dimension.
+func (r *reduction) location(result *ir.Var) ir.Expr {
+	best := r.temporary("best", r.call.Args[0].Type().Element())
 	op, worst := r.beats(best)
+	places := []*ir.Var{result}
+	if r.dim < 0 {
+		places = nil
+		for range rankOf(r.call.Args[0]) {
+			places = append(places, r.temporary("place", result.Type.Elem))
+		}
+	}
 	sweep := func(takes func(value ir.Expr) ir.Expr) {
-		r.add(build.Assign(where, build.Constant(0, where.Type)), build.Assign(best, worst))
+		for _, place := range places {
+			r.add(build.Assign(place, build.Constant(0, place.Type)))
+		}
+		r.add(build.Assign(best, worst))
 		r.sweep(func(at []linear) {
 			value := r.held(at)
 			r.when(takes(value), func() {
-				r.add(build.Assign(best, value), build.Assign(where, ir.NewConvert(at[r.dim].plus(number(1)).expr(), where.Type)))
+				r.add(build.Assign(best, value))
+				for i, place := range places {
+					r.add(build.Assign(place, at[max(r.dim, i)].plus(number(1)).expr()))
+				}
 			})
 		})
+		for i := 0; r.dim < 0 && i < len(places); i++ {
+			r.add(ir.NewAssign(ir.NewIndex(result, ir.NewInt(int64(i+1), ir.Int32)), ir.NewRef(places[i])))
+		}
 	}
-	isNowhere := build.Compare(ir.Eq, ir.NewRef(where), 0)
+	isNowhere := build.Compare(ir.Eq, ir.NewRef(places[0]), 0)
 	quick := func() ir.Expr {
 		sweep(func(value ir.Expr) ir.Expr { return ir.NewBinary(op, value, ir.NewRef(best)) })
 		return isNowhere
 	}
-	return r.checked(where, quick, func() {
+	return r.checked(result, quick, func() {
 		sweep(func(value ir.Expr) ir.Expr { return ir.Join(ir.Or, isNowhere, isBetter(op, value, best)) })
 	})
 }
