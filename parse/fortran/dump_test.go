@@ -117,7 +117,7 @@ func dumpLabel(l *ir.Label) string { return fmt.Sprintf("@%d", l.Number) }
 func dumpList(list []ir.Stmt) string {
 	var parts []string
 	for _, s := range list {
-		parts = append(parts, dumpStmt(s))
+		parts = append(parts, dumpStmt(ir.AsWritten(s)))
 	}
 	return strings.Join(parts, " ")
 }

@@ -163,7 +163,7 @@ func tripsOfElements(loop *ir.Loop) float64 {
 	if trips, ok := ir.IntValue(build.TripCount(loop)); ok {
 		return float64(max(trips, 0))
 	}
-	return GuessedTrips
+	return GuessedTrips * GuessedTrips
 }
 
 // charge counts a statement, without those inside it. Its callees are charged once all calls are known.
