@@ -246,7 +246,8 @@ func (p *planner) canWrite(s ir.Stmt) bool {
 	if !s.At().HasText() && !isCompound(s) {
 		ir.Exprs(s, func(e ir.Expr) { writable = writable && ir.IsWritable(e) })
 	}
-	return writable
+	loop, isLoop := s.(*ir.Loop)
+	return writable || isLoop && p.routine.KeepsHeader(loop)
 }
 
 func isCompound(s ir.Stmt) bool {

@@ -51,7 +51,35 @@ func (s *scope) intrinsic(e *syntax.Apply, sym *symbol, entry *intrinsicEntry) i
 		what := "intrinsic " + sym.name + " with keywords or arguments of unknown type"
 		return &ir.OpaqueExpr{Typed: s.typed(e, ir.UnknownType), What: what, Function: entry.name, Operands: c.args}
 	}
+	if entry.name == "reshape" && lengthOf(c.args[1]) == 0 {
+		// A guess at the rank could select the wrong specific of a generic name.
+		const what = "RESHAPE to a rank that is not plain to see"
+		return &ir.OpaqueExpr{Typed: s.typed(e, ir.UnknownType), What: what, Function: entry.name, Operands: c.args}
+	}
 	return c.build(t)
+}
+
+// lengthOf returns the size of the shape of a RESHAPE, or 0 if that is not known.
+func lengthOf(shape ir.Expr) int {
+	switch e := ir.Bare(shape).(type) {
+	case *ir.Intrinsic:
+		if e.Name == "shape" || e.Name == "ubound" && rankOf(e) > 0 {
+			return rankOf(e.Args[0])
+		}
+	case *ir.Aggregate:
+		total := 0
+		for _, item := range e.Items {
+			if rankOf(item) > 0 && lengthOf(item) == 0 {
+				return 0
+			}
+			total += max(lengthOf(item), 1)
+		}
+		return total
+	}
+	if t := shape.Type(); t.Kind == ir.Array {
+		return int(t.Size / max(t.Elem.Size, 1))
+	}
+	return 0
 }
 
 // lowerArguments puts the arguments in the order of the function's dummies.
@@ -236,8 +264,7 @@ func (c *intrinsicCall) arrayRank(first int) int {
 		return min(rankOf(c.args[1])+len(c.args)-2, 1)
 	case "reshape":
 		const mostDimensions = 15
-		shape := c.args[1].Type()
-		return int(min(max(shape.Size/max(shape.Element().Size, 1), 1), mostDimensions))
+		return min(lengthOf(c.args[1]), mostDimensions)
 	case "lbound", "ubound":
 		if c.has("dim") {
 			return 0
@@ -256,6 +283,9 @@ func (c *intrinsicCall) fold() (int64, bool) {
 		return 0, false
 	}
 	t := c.args[0].Type()
+	if t.Element().KindUnseen && !strings.HasPrefix(c.name, "selected_") {
+		return 0, false
+	}
 	switch elem := t.Element(); c.name {
 	case "kind":
 		return elem.Align, elem.Kind != ir.Unknown
@@ -273,7 +303,11 @@ func (c *intrinsicCall) fold() (int64, bool) {
 		given, none := &ir.Intrinsic{Name: c.name, Args: c.args, Keywords: c.keywords}, ir.NewInt(0, ir.Int32)
 		return selectKind([]ir.Expr{cmp.Or(given.Arg("p"), none), cmp.Or(given.Arg("r"), none)}, kinds)
 	case "selected_char_kind":
-		name, ok := c.args[0].(*ir.StringConst)
+		text := c.args[0]
+		if v := ir.VarOf(text); v != nil {
+			text = v.Value
+		}
+		name, ok := text.(*ir.StringConst)
 		if !ok {
 			return 0, false
 		}

@@ -39,7 +39,7 @@ var bodyCases = []testCase{
 	{"COMPLEX*16 Z|Z = DCMPLX(X) + CMPLX(I, KIND=8) * CDABS(Z)", "(= Z (+ (z16 X) (* (z16 I) (~z16 (abs:r8 Z)))))"},
 	{"X = FLOAT(I) + DBLE(I) + REAL(I, 8)", "(= X (~r4 (+ (+ (~r8 (r4 I)) (r8 I)) (r8 I))))"},
 	{"REAL A(2,2), B(2)|B = SUM(A, DIM=1) + SUM(A)", "(= B (+ (sum:r4[1] A 1) (sum:r4 A)))"},
-	{"X = SIGN(B=X, A=Y)", "(opaque X (opaqueexpr X Y))"},
+	{"X = SIGN(B=X, A=Y)", "(= X (sign:r4 Y X))"},
 	{"EXTERNAL SIN|REAL COS(2)|X = SIN(X) + COS(1)", "(= X (+ (call sin_ X) (index COS 1)))"},
 	{"SUBROUTINE S(SQRT)|X = SQRT(X)", "(= X (call SQRT X))"},
 	{"X = RAND()|CALL SECOND(X)", "(= X (call _gfortran_rand)) (eval (call _gfortran_second X))"},
@@ -63,8 +63,8 @@ var bodyCases = []testCase{
 	{"NAMELIST /G/ X, Y|READ (*, G)", "(read unit nml X Y)"},
 
 	// What is not modelled.
-	{"REAL A(2), B(2)|WHERE (A > 0)|B = 1|ELSEWHERE|A = C|END WHERE", "(opaque (> A (~r4 0)) B 1 A C)"},
-	{"REAL A(2)|FORALL (I = 1:N) A(I) = 0", "(opaque I 1 N (index A I) 0)"},
+	{"REAL A(2), B(2)|WHERE (A > 0)|B = 1|ELSEWHERE|A = C|END WHERE", "(opaque (> A (~r4 0)) B (~r4 1) A C)"},
+	{"REAL A(2)|FORALL (I = 1:N) A(I) = 0", "(opaque I 1 N (index A I) (~r4 0))"},
 	{"REAL, ALLOCATABLE :: A(:)|ALLOCATE (A(N), STAT=K)", "(opaque A N K)"},
 	{"REAL A(2)|DO CONCURRENT (I = 1:2)|A(I) = X|END DO", "(opaque I 1 2 {(= (index A I) X)})"},
 	{"TYPE T(K)|INTEGER, KIND :: K|REAL X(2)|END TYPE|TYPE(T(4)) V|V%X(I) = 1", "(opaque (opaqueexpr (opaqueexpr V) I) 1)"},

@@ -221,11 +221,15 @@ type (
 		Starts []Expr
 		// Status is the last of the Operands, if that is the STAT= of an ALLOCATE.
 		Status Expr
+		// Message is its ERRMSG=.
+		Message Expr
 		// Copies is set for an ALLOCATE that has SOURCE=.
 		Copies bool
 		// Action, if set, says all that the statement does, to the objects in Bindings.
 		Action   Action
 		Bindings []Binding
+		// Meaning, if set, spells the statement out for a code generator.
+		Meaning Stmt
 		// Transparent ones, for a code generator, just evaluate Operands as array
 		// lengths and run Bodies once. ReturnsTwice marks one that calls setjmp.
 		Transparent, ReturnsTwice bool

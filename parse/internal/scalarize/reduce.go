@@ -231,7 +231,7 @@ func (r *reduction) location(result *ir.Var) ir.Expr {
 			r.when(takes(value), func() {
 				r.add(build.Assign(best, value))
 				for i, place := range places {
-					r.add(build.Assign(place, at[max(r.dim, i)].plus(number(1)).expr()))
+					r.add(build.Assign(place, ir.NewConvert(at[max(r.dim, i)].plus(number(1)).expr(), place.Type)))
 				}
 			})
 		})
