@@ -18,6 +18,8 @@ type location struct {
 	partial bool
 	// punned is set for a member of a union, whose type proves nothing.
 	punned bool
+	// inRecord is set for a component of a derived type.
+	inRecord bool
 }
 
 // dimension is one subscript, counted from 0.

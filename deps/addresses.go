@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/restructure/restructure/deps/internal/sym"
+	"github.com/restructure/restructure/deps/internal/syntax"
 	"github.com/restructure/restructure/parse/ir"
 )
 
@@ -28,7 +29,7 @@ func (p *prover) harmless(a, b []*access, keepsOrder bool) ir.Expr {
 	}
 	x, y := p.blockOf(a), p.blockOf(b)
 	if x == nil || y == nil {
-		return nil
+		return p.designatorsApart(a, b)
 	}
 	var same ir.Expr
 	if keepsOrder {
@@ -97,11 +98,17 @@ func (p *prover) blockOf(group []*access) *block {
 	if v == nil || hidden || !p.exprBuilder().visible[v] || p.code.Hidden["loc"] || v.Storage.Class == ir.Indirect {
 		return nil
 	}
+	if syntax.HasDescriptor(v.Type) {
+		return nil
+	}
 	b := &block{group: group, address: addressOfVar(v)}
 	if v.Type.IsScalar() {
 		b.start = b.address
 		b.end = ir.Offset(b.address, v.Type.Size)
 		return b
+	}
+	if v.Type.Kind != ir.Array {
+		return nil
 	}
 	if stride, touched, ok := p.slowestRange(v, group); ok && p.delimit(b, stride, touched) {
 		return b
@@ -117,7 +124,7 @@ func (p *prover) slowestRange(v *ir.Var, group []*access) (stride sym.Poly, touc
 		hasOwnSubscripts := a.origin.Equal(whole.origin) && len(a.dims) == len(v.Type.Dims)
 		return s, ok && hasOwnSubscripts && sameShape(a.location, first.location)
 	})
-	if !ok || v.Type.Dims[0].Lower == nil {
+	if !ok {
 		return stride, touched, false
 	}
 	return first.dims[len(first.dims)-1].stride, touched, true

@@ -28,10 +28,29 @@ func (r *routineFacts) mayAliasHere(a, b location) bool {
 }
 
 func (l location) reference() alias.Reference {
-	if l.punned {
-		return alias.Reference{Base: l.base()}
+	r := alias.Reference{Base: l.base(), IsTarget: isTarget(l.base())}
+	if !l.punned {
+		r.Type = l.t
 	}
-	return alias.Reference{Base: l.base(), Type: l.t}
+	return r
+}
+
+// isTarget reports whether a base, which may be nil, comes from a pointer of Fortran.
+func isTarget(base *sym.Atom) bool {
+	if base == nil {
+		return false
+	}
+	switch tag := base.Tag.(type) {
+	case entry:
+		return tag.IsDescriptor()
+	case loaded:
+		return tag.kind == kindOf(alias.Descriptor)
+	case *unknown:
+		return kindOf(tag.t) == kindOf(alias.Descriptor)
+	case alias.Component:
+		return isTarget(base.Args[0].Atom())
+	}
+	return ir.Is[*association](base.Tag)
 }
 
 // SameStorage reports whether two variables may share a byte by their declarations.

@@ -10,6 +10,9 @@ import (
 
 // passesCleanly reports whether each argument is what its parameter takes it for.
 func (p *Program) passesCleanly(call *ir.Call, callee *routineFacts) bool {
+	if call.Elemental {
+		return false
+	}
 	for i, param := range callee.parameters() {
 		if param != nil && !p.fitsParameter(call, i, callee) {
 			return false
@@ -21,9 +24,13 @@ func (p *Program) passesCleanly(call *ir.Call, callee *routineFacts) bool {
 func (p *Program) fitsParameter(call *ir.Call, i int, callee *routineFacts) bool {
 	param, arg := callee.parameters()[i], call.Args[i]
 	isArray := param.Type.Kind == ir.Array
-	isAssumedShape := isArray && len(param.Type.Dims) > 0 && param.Type.Dims[0].Lower == nil
+	isByValue := i < len(call.ByValue) && call.ByValue[i]
 	switch {
-	case param.Optional || i < len(call.ByValue) && call.ByValue[i] || param.Storage == nil:
+	case param.Storage == nil:
+		return false
+	case call.Interface != nil && p.FileOf(callee.code).Language == ir.Fortran:
+		return agrees(call.Interface.Params[i], param) && (ir.Is[*ir.Absent](arg) || arg.Type().Kind != ir.Unknown)
+	case param.Optional || isByValue:
 		return false
 	case p.passesAddress(call, callee.code, param):
 		return callee.staysNear()
@@ -31,13 +38,23 @@ func (p *Program) fitsParameter(call *ir.Call, i int, callee *routineFacts) bool
 		getsAddress := call.ByReference && p.FileOf(callee.code).Language == ir.C
 		fits := ir.SameScalar(param.Type, arg.Type()) || passesNull(arg, param) || isPromoted(arg, param, callee.code)
 		return fits && !getsAddress
-	case param.Storage.Class != ir.Reference || isAssumedShape:
+	case param.Storage.Class != ir.Reference || syntax.HasDescriptor(param.Type):
 		return false
 	case call.ByReference:
 		// Given a member of COMMON for an array, the callee may run on into the members that follow.
 		return !(isArray && isScalarVar(arg) && syntax.IsGlobal(ir.VarOf(arg)))
 	}
 	return arg.Type().Kind == ir.Pointer
+}
+
+// agrees reports whether a dummy argument is passed as the caller's interface says.
+func agrees(declared, param *ir.Var) bool {
+	if !syntax.HasStorage(declared) || param.Type.Element().Kind == ir.Unknown {
+		return false
+	}
+	hasOwnStorage := param.Storage.Class != ir.Indirect || param.Pointer
+	sameShape := syntax.HasDescriptor(declared.Type) == syntax.HasDescriptor(param.Type)
+	return hasOwnStorage && sameShape && declared.Storage.Class == param.Storage.Class
 }
 
 // passesNull allows for the plain 0 that old C passes to a function with no prototype.
@@ -76,6 +93,13 @@ type argument struct {
 	vague bool
 	// place is the storage passed, in the caller's subscripts.
 	place location
+	// actual is the same as a section. It has no size where the callee's subscripts are not the section's.
+	// isConfined is set if the callee is sure to stay inside it.
+	actual     standIn
+	isConfined bool
+	// copied is set if the callee may get a copy of this section.
+	copied   *section
+	presence sym.Poly
 }
 
 func (w *walker) bindArguments(call *ir.Call, callee *routineFacts) map[*object]argument {
@@ -86,11 +110,18 @@ func (w *walker) bindArguments(call *ir.Call, callee *routineFacts) map[*object]
 			continue
 		}
 		bound := argument{address: w.constants.Address.Poly(), expr: arg}
+		bound.actual.origin = bound.address
 		byAddress := w.passesAddress(call, callee.code, param)
+		if param.Allocatable || param.Pointer {
+			arguments[w.objects.DescriptorOf(param)] = w.bindDescriptor(arg, param)
+		}
 		switch {
+		case param.Pointer:
 		case syntax.IsDummy(param) && !call.ByReference:
 			w.bindPlace(&bound, location{origin: w.value(arg), size: unsized}, param)
-		case (syntax.IsDummy(param) || byAddress) && syntax.IsDesignator(arg):
+		case syntax.IsDummy(param) && syntax.IsDesignator(arg):
+			w.bindStorage(&bound, param)
+		case byAddress && syntax.IsDesignator(arg):
 			w.bindPlace(&bound, w.locate(arg), param)
 		case passesNull(arg, param) && !call.ByReference:
 			bound.value = w.constants.Address.Poly() // whatever the callee does through it is never done
@@ -104,6 +135,9 @@ func (w *walker) bindArguments(call *ir.Call, callee *routineFacts) map[*object]
 		}
 		if byAddress {
 			bound.value = bound.address
+		}
+		if param.Omittable {
+			bound.presence = w.isPresent(arg)
 		}
 		arguments[w.objectOf(param)] = bound
 	}
@@ -189,6 +223,7 @@ func (w *walker) reshaped(a *access, bound argument) location {
 	}
 	l := a.location
 	l.origin = passed.origin.Add(member)
+	l.inRecord = l.inRecord || passed.inRecord
 	l.dims = slices.Clone(passed.dims)
 	for i, d := range a.dims {
 		own := &l.dims[i]

@@ -62,7 +62,7 @@ func (l *Loop) reduceArray(group []*access) bool {
 
 func (p *prover) reduceWhole(group []*access) (Reduction, bool) {
 	reduction, ok := p.reduce(group, nil)
-	return reduction, ok && !reduction.Var.Optional && reduction.Var.Storage.Class != ir.Indirect
+	return reduction, ok && p.mayCopy(reduction.Var)
 }
 
 // reduceGrowing treats an array whose subscripts are data, and whose declaration gives no size.

@@ -69,6 +69,9 @@ func (r *routineFacts) describe() *routineSummary {
 		if isSizedOnEntry && !r.isAbsent(v) && !r.isSizedByAbsent(v) {
 			w.readBounds(v.Type)
 		}
+		if r.code.Host == nil || !slices.Contains(r.code.Host.Vars, v) {
+			w.enterScope(v)
+		}
 	}
 	w.unreachable = r.entry != nil
 	w.list(r.code.Body)
@@ -96,7 +99,7 @@ func (r *routineFacts) describe() *routineSummary {
 			s.exit = append(s.exit, b)
 		}
 	}
-	if tr.Size() > maxHiddenTerms && r.TraitsOf(r.code).Indirect {
+	if tr.Size() > maxHiddenTerms && r.TraitsOf(r.code).Indirect && slices.ContainsFunc(s.accesses, hasEffect) {
 		return nil
 	}
 	s.steps = tr.Size() + len(s.accesses) + len(s.frames)
@@ -112,7 +115,7 @@ func (w *walker) readBounds(t *ir.Type) {
 	for ; t != nil; t = t.Elem {
 		w.readAll(t.Len)
 		for _, d := range t.Dims {
-			w.readAll(d.Lower, d.Upper)
+			w.readAll(d.Start, d.Lower, d.Upper)
 		}
 	}
 }
@@ -122,13 +125,13 @@ func (r *routineFacts) diesOnReturn(o *object) bool {
 	if o == nil || o == r.world {
 		return false
 	}
-	return o.Class() == ir.Automatic && r.declares(o) && !r.StaticBySize(r.code, o.Vars[0])
+	return o.Class() == ir.Automatic && r.declares(o) && !r.StaticBySize(r.code, o.Root().Vars[0])
 }
 
 // declares tells the routine's own variables from those of its host.
 func (r *routineFacts) declares(o *object) bool {
 	host := r.code.Host
-	return host == nil || !slices.Contains(host.Vars, o.Vars[0])
+	return host == nil || !slices.Contains(host.Vars, o.Root().Vars[0])
 }
 
 func (w *walker) call(call *ir.Call) sym.Poly {
@@ -157,7 +160,11 @@ func (w *walker) call(call *ir.Call) sym.Poly {
 			callees = append(callees, callee)
 		}
 	}
-	if len(callees) == 0 || len(callees) < len(codes) {
+	isUnseen := len(callees) == 0 || len(callees) < len(codes)
+	if isUnseen && isPure(call) {
+		return w.callPure(call)
+	}
+	if isUnseen {
 		return w.callUnseen(call)
 	}
 	w.RelyOn(codes...)
@@ -183,7 +190,7 @@ func (w *walker) callUnseen(call *ir.Call) sym.Poly {
 		case passesStorage && isScalarVar(arg) && !w.MayDefineArg(call, i):
 			w.read(arg)
 		case passesStorage:
-			w.touch(w.locate(arg), arg)
+			w.touchArgument(arg)
 		case isOutput && arg.Type().Kind == ir.Pointer && arg.Type().Elem.Kind != ir.Struct:
 			w.record(location{origin: w.value(arg), t: arg.Type().Elem}.somewhere(), false, arg)
 		default:
@@ -228,6 +235,10 @@ func (w *walker) spared(call *ir.Call) (kept []binding) {
 
 func (w *walker) applyCall(call *ir.Call, callee *routineFacts) sym.Poly {
 	s, arguments := w.affordable(callee.summary), w.bindArguments(call, callee)
+	passed := func(root *sym.Atom) (standIn, bool) {
+		bound, ok := arguments[objectAt(root)]
+		return bound.actual, ok
+	}
 	here := w.instantiate(func(a *sym.Atom) (sym.Poly, bool) {
 		switch tag := a.Tag.(type) {
 		case entry:
@@ -235,21 +246,33 @@ func (w *walker) applyCall(call *ir.Call, callee *routineFacts) sym.Poly {
 				return bound.value, true
 			}
 			isFollowed := w.names[tag.object] != nil || slices.Contains(w.exposed, tag.object)
-			if tag.Class() == ir.Automatic || !isFollowed {
+			if tag.Class() == ir.Automatic && callee.declares(tag.object) || !isFollowed {
 				return w.fresh(tag.ValueType()), true
 			}
 		case alias.AddressOf:
-			bound, ok := arguments[tag.Object]
-			return bound.address, ok
+			if bound, ok := arguments[tag.Object]; ok {
+				return bound.address, true
+			}
+			return w.carriedAtom(a, passed)
+		case slot:
+			return w.carriedAtom(a, passed)
+		case presence:
+			bound, ok := arguments[tag.object]
+			return bound.presence, ok
 		case named:
 			return w.table.Symbol(named{w.ownConstant(tag.Var)}).Poly(), true
-		case declared:
-			return w.fresh(ir.Int64), true
+		case declared, extentOf:
+			return w.passedShape(a, callee, arguments), true
 		}
 		return sym.Poly{}, false
 	})
 	if w.sites == nil {
 		w.absorbCall(call, s, arguments, translate(here, nil))
+	}
+	for i, param := range callee.parameters() {
+		if param != nil && arguments[w.objectOf(param)].copied != nil {
+			w.copyInAndOut(call, i, *arguments[w.objectOf(param)].copied)
+		}
 	}
 	w.invalidateAll(s.accesses, here)
 	writesVaguely := func(a *access) bool { return a.write && arguments[parameterAt(a.base())].vague }
@@ -301,16 +324,18 @@ func (w *walker) absorbCall(call *ir.Call, s *routineSummary, arguments map[*obj
 		c := tr.access(a)
 		c.call = call
 		c.stmt = w.stmt
+		o := objectAt(a.base())
 		switch bound, isPassed := arguments[parameterAt(a.base())]; {
+		case !isPassed && arguments[o.Root()].expr != nil:
+			c.expr = arguments[o.Root()].expr
 		case !isPassed || a.effect == UnknownCall:
 			c.expr = call
-			c.hidden = c.hidden || objectAt(a.base()) != nil
-		case bound.vague:
+			c.hidden = c.hidden || o != nil
+		case isTarget(a.base()):
 			c.expr = bound.expr
-			c.location = bound.place
 		default:
 			c.expr = bound.expr
-			c.location = w.reshaped(c, bound)
+			w.placeInCaller(c, bound)
 		}
 		w.absorb(c, sym.True)
 	}

@@ -3,6 +3,7 @@ package deps
 import (
 	"slices"
 
+	"github.com/restructure/restructure/deps/internal/alias"
 	"github.com/restructure/restructure/deps/internal/sym"
 	"github.com/restructure/restructure/deps/internal/syntax"
 	"github.com/restructure/restructure/parse/ir"
@@ -20,8 +21,13 @@ func (l *Loop) classifyScalars(groups [][]*access) {
 	p := l.p
 	var carried [][]*access
 	for _, group := range groups {
+		if l.isAllocatedAnew(group) {
+			continue
+		}
 		if private, ok := p.privatizeScalar(group); ok {
 			l.Private = append(l.Private, private)
+		} else if objectAt(group[0].base()).IsDescriptor() {
+			l.block(group)
 		} else {
 			carried = append(carried, group)
 		}
@@ -48,12 +54,18 @@ func (l *Loop) classifyScalars(groups [][]*access) {
 func (p *prover) soleName(group []*access) (v *ir.Var, hidden bool) {
 	base := group[0].base()
 	o := objectAt(base)
+	if _, holder := alias.ComponentAt(base); holder != nil || isTarget(base) {
+		return nil, false
+	}
 	for _, a := range group {
 		if a.hidden {
 			hidden = true
 			continue
 		}
 		name := syntax.RootVar(a.expr)
+		for name != nil && name.Selector != nil && p.summary.locals[p.objectOf(name)] && p.isSteady(name) {
+			name = syntax.RootVar(name.Selector)
+		}
 		if a.call != nil && name == nil {
 			name = passedVar(a.expr)
 		}
@@ -76,6 +88,9 @@ func (p *prover) soleName(group []*access) (v *ir.Var, hidden bool) {
 
 // leadsToBase reports whether a variable, which may be nil, lies at a base or points to it.
 func (p *prover) leadsToBase(v *ir.Var, base *sym.Atom) bool {
+	if o := objectAt(base); o.IsDescriptor() {
+		return syntax.HasStorage(v) && p.objectOf(v) == o.Owner
+	}
 	return syntax.HasStorage(v) && (p.objectOf(v) == objectAt(base) || p.entryValue(p.objectOf(v)).Atom() == base)
 }
 
@@ -111,9 +126,12 @@ func indexedPointer(e ir.Expr) *ir.Var {
 
 func (p *prover) privatizeScalar(group []*access) (Private, bool) {
 	o := objectAt(group[0].base())
+	if o.IsDescriptor() {
+		return p.privatizeDescriptor(group)
+	}
 	v, hidden := p.soleName(group)
 	private, copyIn := p.privacy(group)
-	if v == nil || !private {
+	if v == nil || v.Allocatable || !private {
 		return Private{}, false
 	}
 	result := Private{Var: v, CopyIn: copyIn, Hidden: hidden}
@@ -316,7 +334,7 @@ func (p *prover) element(same, others []*access) (Element, bool) {
 		if a.isInCall() || a.partial || isShared || ir.HasEffects(a.expr) {
 			return Element{}, false
 		}
-		if !a.t.IsScalar() || !ir.SameScalar(a.t, same[0].t) {
+		if !a.t.IsScalar() || !ir.SameScalar(a.t, same[0].t) || isDescriptorAccess(a) || isArray(a.expr) {
 			return Element{}, false
 		}
 		e.Refs = append(e.Refs, a.expr)

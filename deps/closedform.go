@@ -215,13 +215,13 @@ func (c ClosedForms) element(pt *Point, address sym.Poly, want *ir.Type) ir.Expr
 	t := pt.trace
 	address = t.inIndexes(address)
 	base := baseOf(address)
-	if base == nil {
+	if base == nil || isTarget(base) {
 		return nil
 	}
 	root, offset := c.atom(pt, base), address.Sub(base.Poly())
 	if o := objectAt(base); o != nil {
 		v := t.nameFor(o)
-		if v == nil {
+		if v == nil || o.Owner != nil || v.Selector != nil {
 			return nil
 		}
 		root, offset = ir.NewRef(v), address.Sub(t.p.newWalker().locateVar(v).origin)

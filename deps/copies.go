@@ -150,7 +150,7 @@ func (s *sizer) copyOf(v *ir.Var, reads bool, isUsable func(Copy) bool) Copy {
 func (s *sizer) shape(v *ir.Var, reads bool) Copy {
 	dims := s.currentDims(v)
 	if len(dims) == 0 {
-		return Copy{}
+		return s.askedShape(v)
 	}
 	declared := Copy{Bounds: dims, Whole: true}
 	isSized := syntax.HasDeclaredSize(v.Type)

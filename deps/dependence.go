@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/restructure/restructure/deps/internal/alias"
 	"github.com/restructure/restructure/deps/internal/sym"
 	"github.com/restructure/restructure/parse/ir"
 )
@@ -48,7 +49,7 @@ func (p *prover) newDependence(source, sink *access, holds *sym.Cond) *Dependenc
 
 func (p *prover) variableOf(a *access) *ir.Var {
 	o := objectAt(a.base())
-	if o != nil && a.hidden {
+	if o != nil && (a.hidden || o.Owner != nil && !o.IsDescriptor()) {
 		return p.nameOf(o)
 	}
 	return firstVar(a.expr)
@@ -73,7 +74,6 @@ func firstVar(e ir.Expr) (first *ir.Var) {
 //	A(2*I, J) and A(2*K+1, J)       =>       false
 //	A(I, J) and A(K+3, J)           =>       I = K + 3
 func (p *prover) meet(a, b location) *sym.Cond {
-	t := p.table
 	switch base := a.base(); {
 	case base == nil || base != b.base():
 		if p.mayAlias(a, b) {
@@ -82,7 +82,17 @@ func (p *prover) meet(a, b location) *sym.Cond {
 		return sym.False
 	case a.size == 0 || b.size == 0:
 		return sym.True
-	case sameShape(a, b):
+	}
+	if c, _ := alias.ComponentAt(a.base()); c.Owners > 0 {
+		return p.meetInSlots(a, b)
+	}
+	return p.meetInObject(a, b)
+}
+
+// meetInObject is meet for two known places at one base.
+func (p *prover) meetInObject(a, b location) *sym.Cond {
+	t := p.table
+	if sameShape(a, b) {
 		return p.sameSubscripts(a, b)
 	}
 	if meet, decided := meetInElement(a, b); decided && meet {

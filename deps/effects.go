@@ -17,6 +17,9 @@ func (w *walker) recordEffect(l location, write bool, e ir.Expr, effect Cause) {
 	if l.t != nil && l.t.Element().Volatile {
 		w.affectWorld(Volatile, e)
 	}
+	if ownsStorage(l.t) && effect == 0 {
+		w.record(w.anywhereIn(w.ownedBy(l, "")), write, e)
+	}
 	if l.size == unsized {
 		l = l.somewhere()
 	}
@@ -39,7 +42,8 @@ func (w *walker) repeats(a *access) bool {
 		if v == nil || a.write || earlier.write || earlier.stmt != a.stmt {
 			break
 		}
-		if ir.VarOf(earlier.expr) == v && earlier.guard == a.guard && earlier.call == nil && earlier.size == a.size {
+		if ir.VarOf(earlier.expr) == v && earlier.guard == a.guard && earlier.call == nil && earlier.size == a.size &&
+			len(a.dims) == 0 && earlier.origin.Equal(a.origin) {
 			return true
 		}
 	}
@@ -68,6 +72,14 @@ func (w *walker) assign(target, value ir.Expr, compound bool) (old, stored sym.P
 		w.target = outer
 	} else {
 		evaluate()
+		if reallocates(target, value) {
+			w.assignAnew(target)
+			return old, stored
+		}
+		if w.isArrayValue(target) {
+			w.sweep(w.section(target), true, target)
+			return old, stored
+		}
 		l = w.locate(target)
 	}
 	w.store(l, stored, target)
@@ -96,11 +108,13 @@ func (w *walker) scalarAt(l location) *object {
 
 // invalidate forgets the values that a write to l may change.
 func (w *walker) invalidate(l location) {
+	l = w.resolved(l)
 	base := l.base()
 	o := objectAt(base)
 	if o != nil && o.IsScalar() {
 		w.scramble(o)
-	} else {
+	}
+	if o == nil || !o.IsScalar() || o.Vars[0].Target {
 		w.stores++
 	}
 	if o != nil && !w.aliases.HasAliases(o) {
@@ -140,12 +154,20 @@ func (w *walker) touchOperands(operands []ir.Expr, cause Cause, e ir.Expr) {
 	for _, operand := range operands {
 		ir.Inspect(operand, func(x ir.Expr) bool {
 			if v := ir.VarOf(x); syntax.HasStorage(v) {
-				w.touch(w.locateVar(v), x)
+				w.touchArgument(x)
 			}
 			return true
 		})
 	}
 	w.touchEverything(cause, e)
+}
+
+// touchArgument is touch for a designator, and for its descriptor.
+func (w *walker) touchArgument(e ir.Expr) {
+	w.touch(w.locate(e), e)
+	if syntax.IsDeferred(e) {
+		w.touch(w.locateDescriptor(e), e)
+	}
 }
 
 func (w *walker) touch(l location, e ir.Expr) {

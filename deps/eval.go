@@ -18,8 +18,15 @@ func (w *walker) read(e ir.Expr) {
 	if w.target != nil && w.target.expr == e {
 		return
 	}
-	if syntax.IsDesignator(e) {
+	switch {
+	case syntax.IsDesignator(e) && w.isArrayValue(e):
+		w.sweep(w.section(e), false, e)
+		return
+	case syntax.IsDesignator(e):
 		w.record(w.locate(e), false, e)
+		return
+	case syntax.Subject(e) != nil || syntax.AsksType(e):
+		w.value(e)
 		return
 	}
 	switch e := e.(type) {
@@ -60,6 +67,10 @@ func (w *walker) peek(e ir.Expr) sym.Poly {
 func (w *walker) value(e ir.Expr) sym.Poly {
 	if w.target != nil && w.target.expr == e {
 		return w.target.value
+	}
+	if syntax.IsDesignator(e) && w.isArrayValue(e) {
+		w.read(e)
+		return w.fresh(e.Type())
 	}
 	if syntax.IsDesignator(e) {
 		l := w.locate(e)
@@ -146,7 +157,13 @@ func (w *walker) load(l location) sym.Poly {
 }
 
 func (w *walker) loadAt(address sym.Poly, k scalarKind) sym.Poly {
-	o := objectAt(baseOf(address))
+	base := baseOf(address)
+	if target, ok := targetOf(base); ok && target.isDense() && (len(target.axes) == 0 || target.size == target.element) {
+		return w.loadAt(address.Sub(base.Poly()).Add(target.address(w.table)), k)
+	} else if ok || isAnyComponent(base) {
+		return w.fresh(k.asType(), address)
+	}
+	o := objectAt(base)
 	switch {
 	case o != nil && o.IsScalar() && address.Atom() == o.Address && kindOf(o.ValueType()) == k:
 		return w.valueIn(&w.state, o)
@@ -281,7 +298,13 @@ func (w *walker) pointerArithmetic(e *ir.Binary, x, y sym.Poly) sym.Poly {
 }
 
 func (w *walker) intrinsic(e *ir.Intrinsic) sym.Poly {
+	if syntax.Subject(e) != nil {
+		return w.inquire(e)
+	}
 	t := w.table
+	if syntax.AsksType(e) {
+		return t.Symbol(operation{name: e.Name, kind: kindOf(e.Args[0].Type().Element())}).Poly()
+	}
 	args := make([]sym.Poly, len(e.Args))
 	integers := e.T.Kind == ir.Integer && !e.T.Unsigned
 	for i, arg := range e.Args {

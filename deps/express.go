@@ -35,6 +35,7 @@ func (p *prover) exprBuilder() *exprBuilder {
 			d.learnShared(a)
 		}
 	}
+	d.learnShapes()
 	return d
 }
 
@@ -51,6 +52,10 @@ func (d *exprBuilder) learn(v *ir.Var) {
 		d.exprOf[p.table.Symbol(named{v})] = ir.NewRef(v)
 	case p.objectOf(v).IsScalar():
 		d.exprOf[p.entryValue(p.objectOf(v)).Atom()] = ir.NewRef(v)
+	case v.Type.Kind == ir.Integer && p.isSteady(v):
+		if value := p.newWalker().peek(ir.NewRef(v)).Atom(); value != nil && d.exprOf[value] == nil {
+			d.exprOf[value] = ir.NewRef(v)
+		}
 	}
 	for t := v.Type; t != nil && v.Storage != nil; t = t.Elem {
 		for _, dim := range t.Dims {
@@ -116,10 +121,10 @@ func (p *prover) seesShared(v *ir.Var) bool {
 
 // canLoadBefore reports whether a read can be repeated before the loop: every iteration makes it, or it cannot fail.
 func (p *prover) canLoadBefore(a *access) bool {
-	if a.write || a.isInCall() || a.guard != sym.True && !p.isFixedElement(a) {
+	if a.write || a.isInCall() || isDescriptorAccess(a) || a.guard != sym.True && !p.isFixedElement(a) {
 		return false
 	}
-	return a.size > 0 && a.t.IsScalar() && p.standsAlone(a.expr)
+	return a.size > 0 && a.t.IsScalar() && a.expr.Type().IsScalar() && p.standsAlone(a.expr)
 }
 
 // isFixedElement reports whether an access is to a constant element inside a global array.
@@ -148,7 +153,11 @@ func (p *prover) usesInnerName(e ir.Expr) bool {
 func (p *prover) standsAlone(e ir.Expr) bool {
 	isLoopsOwn := func(x ir.Expr) bool {
 		v := ir.VarOf(x)
-		return syntax.HasStorage(v) && (find(p.summary.start, p.objectOf(v)) != nil || p.summary.locals[p.objectOf(v)])
+		if !syntax.HasStorage(v) {
+			return false
+		}
+		isSet := func(b binding) bool { return b.object.Root() == p.objectOf(v) }
+		return slices.ContainsFunc(p.summary.start, isSet) || p.summary.locals[p.objectOf(v)]
 	}
 	return ir.IsWritable(e) && !ir.HasEffects(e) && !p.usesInnerName(e) && !ir.Contains(e, isLoopsOwn)
 }

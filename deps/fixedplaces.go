@@ -36,7 +36,7 @@ func (t *Trace) FixedPlaces(isWanted func(ir.Expr) bool) (places []FixedPlace) {
 
 func (t *Trace) isFixed(a *access) bool {
 	isPlain := a.call == nil && a.expr != nil && ir.VarOf(a.expr) == nil && a.size > 0 && !a.partial && !a.punned
-	if !isPlain || a.t.Kind != ir.Integer && a.t.Kind != ir.Pointer || a.t.Enumeration {
+	if !isPlain || a.t.Kind != ir.Integer && a.t.Kind != ir.Pointer || a.t.Enumeration || isDescriptorAccess(a) {
 		return false
 	}
 	return a.base() != nil && !varies(a.address(t.p.table)) && t.p.standsAlone(a.expr)

@@ -123,7 +123,7 @@ func (f *influence) noteResult(routine *ir.Routine, isReached bool) {
 func (f *influence) test(e ir.Expr) { f.isDecisive = f.isDecisive || e.Type().IsFloat() && f.holds(e) }
 
 func (f *influence) store(target, value ir.Expr) {
-	isAddress := holdsPointer(target.Type())
+	isAddress := syntax.HoldsPointer(target.Type())
 	if (isAddress || !isWhole(target.Type())) && f.holds(value) {
 		f.reach(firstVar(target))
 	}
@@ -192,7 +192,7 @@ func (f *influence) pass(call *ir.Call, arg ir.Expr, param *ir.Var) {
 	case !f.isReached(param) || f.tables[arg]:
 	case call.ByReference && syntax.IsDesignator(arg):
 		f.reach(firstVar(arg))
-	case holdsPointer(arg.Type()):
+	case syntax.HoldsPointer(arg.Type()):
 		f.reachThrough(arg)
 	}
 }

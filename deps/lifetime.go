@@ -53,7 +53,7 @@ func (r *routineFacts) lifetimeOf(o *object) *lifetime {
 	isBigLocal := o.Class() == ir.Automatic && r.declares(o) && r.StaticBySize(r.code, o.Vars[0])
 	isStatic := o.Class() == ir.Static || isBigLocal
 	isLent := o.Reachable && !r.isOnlyLentToClones(o)
-	if isLent || o.Vars[0].Storage.ThreadPrivate || o.ValueType().Element().Volatile {
+	if isLent || o.Owner != nil || o.Vars[0].Storage.ThreadPrivate || o.ValueType().Element().Volatile {
 		return nil
 	}
 	if !isStatic && (o.Class() != ir.Global || !r.IsClosed()) {

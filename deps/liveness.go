@@ -63,7 +63,7 @@ func (r *routineFacts) isSeenOutside(o *object) bool {
 		return false
 	}
 	v := o.Vars[0]
-	return o.Class() != ir.Automatic || r.StaticBySize(r.code, v) || r.results[o] || !r.declares(o)
+	return o.Class() != ir.Automatic || r.StaticBySize(r.code, v) || r.results[o.Root()] || !r.declares(o)
 }
 
 func (s *Scope) newLiveness(only *object) *liveness {
@@ -96,7 +96,7 @@ func (s *Scope) solveLiveness(only *object, liveAtEnd func(*object) bool) *liven
 		if v.Storage == nil {
 			return
 		}
-		o := s.r.objectOf(v)
+		o := s.r.heldBy(v)
 		if _, known := l.bits[o]; !known && (only == nil || o == only) {
 			bit := len(l.bits)
 			l.bits[o] = bit
@@ -175,7 +175,7 @@ func (l *liveness) place(label *ir.Label, live objectSet) objectSet {
 func (l *liveness) statement(s ir.Stmt, live objectSet) objectSet {
 	switch s := s.(type) {
 	case *ir.Assign:
-		if v := ir.VarOf(s.Target); v != nil {
+		if v := ir.VarOf(s.Target); v != nil && !v.Pointer && v.Selector == nil {
 			return l.use(s.Value, l.kill(v, live))
 		}
 		return l.use(s.Value, l.useAddress(s.Target, live))
@@ -200,9 +200,15 @@ func (l *liveness) statement(s ir.Stmt, live objectSet) objectSet {
 	case *ir.Switch:
 		live = union(live, l.list(s.Body, l.place(s.Done, live)))
 	case *ir.Block:
+		if s.Array != nil {
+			l.loops[s] = live
+		}
 		return l.list(s.Body, live)
 	case *ir.OpenMP, *ir.Opaque, *ir.Verbatim:
 		opaque, ok := s.(*ir.Opaque)
+		if ok && syntax.IsModelled(opaque) {
+			return l.bindings(opaque, live)
+		}
 		if ok && (opaque.What == "ALLOCATE" || opaque.What == "DEALLOCATE") && l.across == nil {
 			live = union(live, l.outside) // a finalizer may run
 			break
@@ -213,6 +219,44 @@ func (l *liveness) statement(s ir.Stmt, live objectSet) objectSet {
 	ir.Targets(s, func(to *ir.Label) { live = union(live, l.at(to)) })
 	ir.Exprs(s, func(e ir.Expr) { live = l.use(e, live) })
 	return live
+}
+
+// bindings steps back over a statement that gives objects storage or names.
+func (l *liveness) bindings(s *ir.Opaque, after objectSet) objectSet {
+	live := after
+	for _, body := range s.Bodies {
+		live = union(live, l.list(body, after))
+	}
+	use := func(e ir.Expr) { live = l.use(e, live) }
+	for _, b := range slices.Backward(s.Bindings) {
+		switch v := ir.VarOf(b.Object); {
+		case s.Action >= ir.Associates:
+		case v == nil || v.Pointer && s.Action == ir.Deallocates:
+			use(b.Object)
+		default:
+			live = l.forget(l.scope.r.heldBy(v), live)
+		}
+		use(b.Source)
+		if b.Type != nil {
+			use(b.Type.Len)
+		}
+		for _, d := range b.Bounds {
+			use(d.Lower)
+			use(d.Upper)
+		}
+	}
+	for _, report := range syntax.Reports(s) {
+		syntax.VisitSubscripts(report, use)
+	}
+	return live
+}
+
+// heldBy returns the object whose value a variable's own statements set. For a pointer that is its descriptor.
+func (r *routineFacts) heldBy(v *ir.Var) *object {
+	if v.Pointer {
+		return r.objects.DescriptorOf(v)
+	}
+	return r.objectOf(v)
 }
 
 func (l *liveness) loop(s ir.Stmt, after objectSet) objectSet {
@@ -256,8 +300,14 @@ func (l *liveness) kill(v *ir.Var, live objectSet) objectSet {
 	if v.Storage == nil {
 		return live
 	}
-	o := l.scope.r.objectOf(v)
-	if bit, followed := l.bits[o]; followed && o.IsScalar() && live.Bit(bit) == 1 {
+	if o := l.scope.r.objectOf(v); o.IsScalar() {
+		return l.forget(o, live)
+	}
+	return live
+}
+
+func (l *liveness) forget(o *object, live objectSet) objectSet {
+	if bit, followed := l.bits[o]; followed && live.Bit(bit) == 1 {
 		return new(big.Int).SetBit(live, bit, 0)
 	}
 	return live
@@ -272,7 +322,7 @@ func (l *liveness) useAddress(target ir.Expr, live objectSet) objectSet {
 	for _, sub := range element.Subs {
 		live = l.use(sub, live)
 	}
-	if ir.VarOf(element.Base) != nil {
+	if v := ir.VarOf(element.Base); v != nil && !v.Pointer {
 		return live
 	}
 	return l.useAddress(element.Base, live)
@@ -283,8 +333,13 @@ func (l *liveness) use(e ir.Expr, live objectSet) objectSet {
 		return live
 	}
 	ir.Inspect(e, func(x ir.Expr) bool {
+		if v := ir.VarOf(syntax.Subject(x)); v != nil && !v.Pointer {
+			syntax.VisitEvaluated(x, func(operand ir.Expr) { live = l.use(operand, live) })
+			return false
+		}
 		switch x := x.(type) {
 		case *ir.Ref:
+			live = l.use(x.Var.Selector, live)
 			live = l.useVar(x.Var, live)
 		case *ir.Convert:
 			live = l.useBounds(x.T, live)
@@ -300,7 +355,7 @@ func (l *liveness) use(e ir.Expr, live objectSet) objectSet {
 				live = l.all
 			}
 		}
-		if x.Type().Kind == ir.Pointer {
+		if x.Type().Kind == ir.Pointer || syntax.IsPointer(x) {
 			live = union(live, l.outside)
 		}
 		return true
@@ -317,7 +372,7 @@ func (l *liveness) useVar(v *ir.Var, live objectSet) objectSet {
 	case l.across != nil:
 		return live
 	}
-	o := l.scope.r.objectOf(v)
+	o := l.scope.r.heldBy(v)
 	if bit, followed := l.bits[o]; followed && live.Bit(bit) == 0 {
 		live = new(big.Int).SetBit(live, bit, 1)
 	}

@@ -15,13 +15,31 @@ import (
 
 // locate evaluates the address of a designator.
 func (w *walker) locate(e ir.Expr) location {
-	var l location
-	switch e := ir.Bare(e).(type) {
+	l, _ := w.place(ir.Bare(e))
+	return w.resolved(l)
+}
+
+// place is locate before the known targets of pointers are put in. It also returns the descriptor of e, or 0.
+func (w *walker) place(e ir.Expr) (l location, descriptor sym.Poly) {
+	switch v := ir.VarOf(e); {
+	case syntax.IsDeferred(e):
+		l, descriptor = w.follow(e)
+	case v != nil && w.isSteady(v):
+		descriptor = w.selected(v)
+		l = location{origin: descriptor, size: unsized}
+	default:
+		return w.locateDirectly(e), descriptor
+	}
+	return l.holding(e), descriptor
+}
+
+func (w *walker) locateDirectly(e ir.Expr) (l location) {
+	switch e := e.(type) {
 	case *ir.Ref:
 		if e.Var.Storage == nil {
 			return w.constantLocation(e.T)
 		}
-		l = w.locateVar(e.Var)
+		l = w.storageOf(e.Var)
 	case *ir.Index:
 		l = w.locateElement(e)
 	case *ir.Deref:
@@ -37,12 +55,17 @@ func (w *walker) locate(e ir.Expr) location {
 		w.read(e)
 		return w.constantLocation(e.Type())
 	}
+	return l.holding(e)
+}
+
+// holding gives a location the type and the size of the designator that lies there.
+func (l location) holding(e ir.Expr) location {
 	l.t = e.Type()
 	if l.size == 0 {
 		return l.somewhere()
 	}
-	if member, ok := ir.Bare(e).(*ir.Member); !ok || member.Field.Bits == 0 {
-		l.size = l.t.Size
+	if member, ok := e.(*ir.Member); !ok || member.Field.Bits == 0 {
+		l.size = bytesOf(l.t)
 	}
 	if l.t.Kind == ir.Array || l.size == 0 {
 		// The caller decides: an index goes on from here, an access takes it all.
@@ -59,6 +82,13 @@ func (w *walker) constantLocation(t *ir.Type) location {
 }
 
 func (w *walker) locateVar(v *ir.Var) location {
+	if v.Pointer || v.Selector != nil {
+		return w.locate(ir.NewRef(v))
+	}
+	return w.storageOf(v)
+}
+
+func (w *walker) storageOf(v *ir.Var) location {
 	o := w.objectOf(v)
 	l := location{origin: o.Address.Poly(), size: v.Type.Size, t: v.Type}
 	if v.Address != nil {
@@ -81,8 +111,13 @@ func (w *walker) locateMember(e *ir.Member) location {
 	if l.size == 0 {
 		return l
 	}
-	for _, other := range ir.Bare(e.Base).Type().Fields {
-		l.punned = l.punned || other != e.Field && other.Offset == e.Field.Offset
+	record := ir.Bare(e.Base).Type()
+	if record.Kind == ir.Array {
+		return l.somewhere()
+	}
+	l.inRecord = syntax.IsDerived(record)
+	for _, other := range record.Fields {
+		l.punned = l.punned || other != e.Field && other.Offset == e.Field.Offset && !l.inRecord
 	}
 	if e.Field.Bits > 0 {
 		// A store to a bit-field may rewrite its neighbours.
@@ -105,37 +140,48 @@ func (w *walker) locateElement(e *ir.Index) location {
 		}
 		return l
 	}
-	l := w.locate(e.Base)
+	l, descriptor := w.place(ir.Bare(e.Base))
 	isSection := e.T.Kind == ir.Array && e.T != array.Elem
 	if array.Kind != ir.Array || len(array.Dims) != len(e.Subs) || isSection || l.size == 0 {
 		w.readAll(e.Subs...)
 		return l.somewhere()
 	}
-	stride, ok := w.sizeOf(array.Elem)
-	if !ok {
-		stride = sym.Int(1)
-	}
-	dims := make([]dimension, len(e.Subs))
+	dims, ok := w.layout(ir.Bare(e.Base), descriptor)
 	for i, sub := range e.Subs {
-		lower, extent, bounded := w.dimension(&array.Dims[i])
-		bounded = bounded && !w.code.Admits(ir.BoundsViolations)
-		dims[i] = dimension{w.value(sub).Sub(lower), stride, extent, bounded, bounded}
-		stride = w.table.Mul(stride, extent)
+		dims[i].sub = dims[i].sub.Add(w.value(sub))
 	}
 	if !ok {
 		return l.somewhere()
 	}
-	last := &dims[len(dims)-1]
-	last.declared = syntax.HasDeclaredSize(array)
-	last.bounded = last.bounded && w.believesLastBound(e)
 	l.dims = slices.Concat(dims, l.dims)
 	return l
 }
 
+// layout returns the dimensions of an array, each at the subscript 0. Its strides are wrong unless it isSized.
+func (w *walker) layout(e ir.Expr, descriptor sym.Poly) (dims []dimension, isSized bool) {
+	array := syntax.DeclaredType(e)
+	stride, isSized := w.sizeOf(array.Elem)
+	if !isSized {
+		stride = sym.Int(1)
+	}
+	dims = make([]dimension, len(array.Dims))
+	for i := range dims {
+		lower, extent, bounded := w.bounds(array, i, descriptor)
+		bounded = bounded && !w.code.Admits(ir.BoundsViolations)
+		dims[i] = dimension{lower.Neg(), stride, extent, bounded, bounded}
+		stride = w.table.Mul(stride, extent)
+	}
+	if last := &dims[len(dims)-1]; !syntax.HasDescriptor(array) {
+		last.declared = syntax.HasDeclaredSize(array)
+		last.bounded = last.bounded && w.believesLastBound(e)
+	}
+	return dims, isSized
+}
+
 // believesLastBound leaves out the bounds that programs are known to ignore: of
 // dummy arguments, and of the arrays that end a struct.
-func (w *walker) believesLastBound(e *ir.Index) bool {
-	switch base := ir.Bare(e.Base).(type) {
+func (w *walker) believesLastBound(array ir.Expr) bool {
+	switch base := array.(type) {
 	case *ir.Ref:
 		class := base.Var.Storage.Class
 		return syntax.HasDeclaredSize(base.T) && class != ir.Reference && class != ir.Indirect
@@ -150,14 +196,22 @@ func (w *walker) believesLastBound(e *ir.Index) bool {
 // dimension returns a dimension's lower bound and extent. One that is not
 // declared still has an extent, though it is no bound.
 func (w *walker) dimension(d *ir.Dim) (lower, extent sym.Poly, bounded bool) {
+	own := func() sym.Poly { return w.table.Symbol(extentOf{d}).Poly() }
+	if d.Start != nil {
+		return w.declaredBound(&d.Start), own(), true
+	}
 	if d.Lower == nil {
-		return w.table.Symbol(declared{&d.Lower}).Poly(), w.table.Symbol(declared{&d.Upper}).Poly(), true
+		return w.table.Symbol(declared{&d.Lower}).Poly(), own(), true
 	}
 	lower = w.declaredBound(&d.Lower)
 	if d.Upper == nil {
 		return lower, sym.Int(0), false
 	}
-	return lower, w.declaredBound(&d.Upper).Sub(lower).Plus(1), true
+	upper := w.declaredBound(&d.Upper)
+	if a := upper.Atom(); a != nil && ir.Is[declared](a.Tag) && w.FileOf(w.code).Language == ir.Fortran {
+		return lower, own(), true
+	}
+	return lower, upper.Sub(lower).Plus(1), true
 }
 
 // declaredBound evaluates an array bound, which keeps the value that it had when
@@ -167,7 +221,14 @@ func (w *walker) declaredBound(place *ir.Expr) sym.Poly {
 	if value, ok := ir.Literal(bound); ok && fitsCoefficient(value) {
 		return sym.Int(value)
 	}
+	var shaped ir.Expr // an assumed shape that is only asked for its extents, which last
 	changes := ir.HasEffects(bound) || ir.Contains(bound, func(e ir.Expr) bool {
+		if v := ir.VarOf(syntax.Subject(e)); v != nil && syntax.IsAssumedShape(v) && !v.Omittable {
+			shaped = syntax.Subject(e)
+		}
+		if e == shaped {
+			return false
+		}
 		v := syntax.RootVar(e)
 		_, indirect := e.(*ir.Deref)
 		if element, ok := e.(*ir.Index); ok && element.Base.Type().Kind == ir.Pointer {
@@ -192,7 +253,7 @@ func (w *walker) sizeOf(t *ir.Type) (sym.Poly, bool) {
 		return sym.Int(1), true
 	}
 	if t.Kind != ir.Array {
-		return sym.Int(t.Size), t.Size > 0
+		return sym.Int(bytesOf(t)), bytesOf(t) > 0
 	}
 	size, ok := w.sizeOf(t.Elem)
 	for i := range t.Dims {

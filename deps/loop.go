@@ -320,6 +320,7 @@ func (l *Loop) classifyAccesses() {
 		}
 	}
 	l.classifyScalars(scalars)
+	groups = slices.DeleteFunc(groups, l.isAllocatedAnew)
 	for _, group := range groups {
 		if isWritten(group) && !isScalarGroup(group) {
 			l.classifyArray(group)

@@ -45,7 +45,7 @@ func byMembers(group []*access) []*access {
 
 // membersOf adds to a list the scalars and unions that make up a value at an offset. It stops once there are too many.
 func membersOf(t *ir.Type, offset int64, list []ir.Field) []ir.Field {
-	isIrregular := func(f *ir.Field) bool { return f.Bits > 0 || f.Type.Size <= 0 }
+	isIrregular := func(f *ir.Field) bool { return f.Bits > 0 || f.Type.Size <= 0 || f.Pointer || f.Allocatable }
 	switch {
 	case t.Kind == ir.Array && t.Elem.Size > 0:
 		for at := int64(0); at < t.Size && len(list) <= maxMembers; at += t.Elem.Size {

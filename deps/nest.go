@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/restructure/restructure/deps/internal/syntax"
 	"github.com/restructure/restructure/parse/ir"
 )
 
@@ -154,6 +155,9 @@ func (n *Nest) add(points []*Point, at *Context) {
 func (pt *Point) references() (accesses []*Access) {
 	switch s := pt.Stmt.(type) {
 	case *ir.Assign:
+		if reallocates(s.Target, s.Value) {
+			panic(beyondModel("it may allocate"))
+		}
 		accesses = append(pt.reads(s.Value), pt.reference(ir.Bare(s.Target), true)...)
 	case *ir.If:
 		accesses = pt.reads(s.Cond)
@@ -172,6 +176,10 @@ func (pt *Point) reads(e ir.Expr) (accesses []*Access) {
 		panic(beyondModel("it has a call or a side effect"))
 	}
 	ir.Inspect(e, func(x ir.Expr) bool {
+		if syntax.Subject(x) != nil {
+			syntax.VisitEvaluated(x, func(operand ir.Expr) { accesses = append(accesses, pt.reads(operand)...) })
+			return false
+		}
 		switch x := x.(type) {
 		case *ir.Ref:
 			isOwnIndex := func(loop *Point) bool { return loop.Stmt.(*ir.Loop).Index == x.Var }

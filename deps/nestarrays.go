@@ -59,7 +59,12 @@ func areMembers(a, b *Access) bool {
 
 // subscript returns subscript k of an access, in terms of indexes.
 func (a *Access) subscript(k int) placed {
-	return placed{a.at, a.at.trace.inIndexes(a.at.settled(a.place.dims[k].sub))}
+	t, d := a.at.trace, a.place.dims[k]
+	if extent := d.extent.Atom(); extent != nil && ir.Is[extentIn](extent.Tag) {
+		// Every reference subtracts the lower bound, which need not become a parameter.
+		d.sub = d.sub.Add(t.p.boundIn(lowerIn(extent.Tag.(extentIn)), extent.Args[0]))
+	}
+	return placed{a.at, t.inIndexes(a.at.settled(d.sub))}
 }
 
 func subscripts(accesses []*Access, k int) (subs []placed) {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/restructure/restructure/deps/internal/sym"
+	"github.com/restructure/restructure/deps/internal/syntax"
 	"github.com/restructure/restructure/parse/ir"
 )
 
@@ -47,7 +48,7 @@ func (t *Trace) parameter(a *sym.Atom) ir.Expr {
 	if e == nil || !t.p.standsAlone(e) {
 		e = t.p.writeLasting(a.Poly())
 	}
-	if e == nil || e.Type().Kind != ir.Integer || ir.Contains(e, t.mayFail) {
+	if e == nil || e.Type().Kind != ir.Integer || t.mayFail(e) {
 		return nil
 	}
 	if isWideUnsigned(e.Type()) {
@@ -56,16 +57,32 @@ func (t *Trace) parameter(a *sym.Atom) ir.Expr {
 	return e
 }
 
-// mayFail reports whether the top node of an expression may trap before the nest.
-func (t *Trace) mayFail(e ir.Expr) bool {
-	root := t.Root.Stmt.(*ir.Loop)
-	isEvaluated := func(other ir.Expr) bool { return ir.Same(e, other) }
-	if ir.Contains(root.Lo, isEvaluated) || ir.Contains(root.Hi, isEvaluated) {
+// mayFail reports whether an expression may trap before the nest.
+func (t *Trace) mayFail(e ir.Expr) (fails bool) {
+	if subject := syntax.Subject(e); subject != nil && !t.isInHeader(e) {
+		// The bounds of an array that is not allocated are wrong, but they can be read.
+		v := ir.VarOf(subject)
+		return v != nil && v.Omittable || v == nil && t.mayFail(syntax.Parent(subject))
+	}
+	if t.isInHeader(e) {
 		return false
 	}
+	ir.Operands(e, func(operand ir.Expr) { fails = fails || t.mayFail(operand) })
+	return fails || mayFailItself(e)
+}
+
+func (t *Trace) isInHeader(e ir.Expr) bool {
+	root := t.Root.Stmt.(*ir.Loop)
+	isEvaluated := func(other ir.Expr) bool { return ir.Same(e, other) }
+	return ir.Contains(root.Lo, isEvaluated) || ir.Contains(root.Hi, isEvaluated)
+}
+
+func mayFailItself(e ir.Expr) bool {
 	switch e := e.(type) {
+	case *ir.Member:
+		return syntax.IsDeferred(e)
 	case *ir.Ref:
-		return e.Var.Optional || e.Var.Storage != nil && e.Var.Storage.Class == ir.Indirect
+		return e.Var.Optional || e.Var.Storage != nil && e.Var.Storage.Class == ir.Indirect && e.Var.Selector == nil
 	case *ir.Binary, *ir.Intrinsic:
 		return ir.MayDivideByZero(e) || ir.IsUserFunction(e)
 	}

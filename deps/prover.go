@@ -100,10 +100,7 @@ func (p *prover) presumeRanges() {
 // learnValues makes the substitutions constants, context and known.
 func (p *prover) learnValues() {
 	t := p.table
-	if p.fixed == nil {
-		p.fixed = t.NewSubst(fixedConstant)
-	}
-	p.constants = p.fixed
+	p.constants = p.fixedConstants()
 	if p.stance != proving {
 		p.agreed = p.site.agreed()
 		p.constants = t.NewSubst(p.constantValue)

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/restructure/restructure/deps/internal/syntax"
 	"github.com/restructure/restructure/parse/ir"
 )
 
@@ -103,7 +104,17 @@ func (f *reductionFinder) list(list []ir.Stmt) {
 
 // isTainted reports whether e may depend on the running value.
 func (f *reductionFinder) isTainted(e ir.Expr) bool {
+	var measured ir.Expr // a name that is only asked for its shape
 	return ir.Contains(e, func(x ir.Expr) bool {
+		if subject := syntax.Subject(x); subject != nil {
+			measured = subject
+		} else if syntax.AsksType(x) {
+			measured = x.(*ir.Intrinsic).Args[0]
+		}
+		if x == measured {
+			measured = nil
+			return false
+		}
 		v := ir.VarOf(x)
 		carries, assigned := f.carrying[v]
 		return v == f.Var || carries || f.scratch[v] && !assigned

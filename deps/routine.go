@@ -21,6 +21,8 @@ type routineFacts struct {
 	// them, so many are unnamed: only callees have a name for them.
 	exposed []*object
 	unnamed int
+	// steady holds the names of ASSOCIATE that their selectors can stand for. It is nil until needed.
+	steady map[*ir.Var]bool
 	// results holds the function results of the routine and its entries.
 	results      map[*object]bool
 	unstructured jumps.Unstructured
@@ -76,7 +78,13 @@ func (r *routineFacts) noteName(v *ir.Var) {
 	if v.Storage == nil {
 		return
 	}
-	o := r.objectOf(v)
+	r.noteObject(r.objectOf(v), v)
+	if v.Allocatable || v.Pointer {
+		r.noteObject(r.objects.DescriptorOf(v), v)
+	}
+}
+
+func (r *routineFacts) noteObject(o *object, v *ir.Var) {
 	if r.names[o] != nil {
 		return
 	}
@@ -124,7 +132,8 @@ func (r *routineFacts) exposeCalleeScalars() {
 				continue
 			}
 			for _, o := range r.routine(callee).exposed {
-				if o.OutlivesCalls() && r.names[o] == nil && !listed[o] && len(r.exposed) < maxExposed {
+				lasts := o.OutlivesCalls() || callee.Host != nil && !r.routine(callee).declares(o)
+				if lasts && r.names[o] == nil && !listed[o] && len(r.exposed) < maxExposed {
 					listed[o] = true
 					r.exposed = append(r.exposed, o)
 				}

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/restructure/restructure/deps/internal/alias"
 	"github.com/restructure/restructure/deps/internal/sym"
 	"github.com/restructure/restructure/parse/ir"
 )
@@ -33,6 +34,8 @@ type loopSummary struct {
 	steps []binding
 	// solved holds the scalars whose start is in closed form.
 	solved map[*object]bool
+	// restored holds the descriptors that each iteration leaves as it found them.
+	restored map[*object]bool
 	// tallies holds the values after the loop of the scalars that count or flag some of its iterations.
 	tallies []binding
 	// leaves is set if the loop may end early, and returns if by RETURN.
@@ -107,6 +110,7 @@ func (r *routineFacts) describeLoop(s *loopSummary) {
 	}
 	w.iterate(s.stmt)
 	w.settleAllocations()
+	s.restored = w.restoredDescriptors()
 	s.leaves = len(w.pending) > 0
 	s.returns = len(w.pending[nil]) > 0
 	for _, f := range w.frames {
@@ -135,6 +139,11 @@ func (r *routineFacts) describeLoop(s *loopSummary) {
 	s.accesses = tr.inPlace(w.accesses)
 	w.countWhile(s)
 	s.locals = w.locals
+	for _, a := range s.accesses {
+		if o := objectAt(a.base()); s.locals[o.Root()] {
+			s.locals[o] = true
+		}
+	}
 	for _, f := range w.frames {
 		s.frames = append(s.frames, tr.frame(f))
 	}
@@ -227,7 +236,9 @@ func hasCountableRange(loop *ir.Loop) bool {
 func (w *walker) stableValues(counter *sym.Atom) *sym.Subst {
 	var written []location
 	for _, a := range w.accesses {
-		aliasesAlike := func(l location) bool { return l.origin.Equal(a.origin) && l.t == a.t && l.punned == a.punned }
+		aliasesAlike := func(l location) bool {
+			return l.origin.Equal(a.origin) && l.t == a.t && l.punned == a.punned && (!l.inRecord || sameLayout(l, a.location))
+		}
 		if a.write && !slices.ContainsFunc(written, aliasesAlike) {
 			written = append(written, a.location)
 		}
@@ -236,10 +247,16 @@ func (w *walker) stableValues(counter *sym.Atom) *sym.Subst {
 		tag := a.Tag
 		if load, ok := tag.(loaded); ok {
 			from := location{origin: a.Args[0], t: load.kind.asType()}
-			if !slices.ContainsFunc(written, func(l location) bool { return w.mayAlias(l, from) }) {
+			overwrites := func(l location) bool {
+				return w.mayAlias(l, from) && !w.missesMember(l, from.origin, load.kind.size)
+			}
+			if !slices.ContainsFunc(written, overwrites) {
 				return w.table.Symbol(loaded{kind: load.kind}, s.Poly(a.Args[0])).Poly(), true
 			}
 			tag = &unknown{t: from.t, isLoad: true}
+		}
+		if (ir.Is[extentOf](tag) || ir.Is[declared](tag)) && dimensionIn(w.arrays, tag) != nil {
+			tag = &unknown{t: ir.Int64}
 		}
 		if _, ok := tag.(*unknown); !ok {
 			return sym.Poly{}, false
@@ -269,6 +286,10 @@ func (w *walker) instantiate(special func(*sym.Atom) (sym.Poly, bool)) *sym.Subs
 			return before.loadAt(tag.Address.Poly(), kindOf(tag.ValueType())), true
 		case loaded:
 			return before.loadAt(s.Poly(a.Args[0]), tag.kind), true
+		case lowerIn, extentIn:
+			return w.boundIn(tag, s.Poly(a.Args[0])), true
+		case alias.Component, slot:
+			return w.carriedAtom(a, func(root *sym.Atom) (standIn, bool) { return w.standsFor(s.Atom(root), root) })
 		case *unknown:
 			again := &unknown{t: tag.t, isLoad: tag.isLoad, isOfCallee: tag.isOfCallee || special != nil}
 			return w.table.Symbol(again, s.Polys(a.Args)...).Poly(), true
@@ -343,6 +364,7 @@ func (w *walker) absorbLoop(s *loopSummary, here *sym.Subst) {
 }
 
 func (w *walker) absorb(a *access, runs *sym.Cond) {
+	a.location = w.resolved(a.location)
 	a.guard = w.table.And(w.path.guard(w.table), runs, a.guard)
 	a.top = w.top
 	o := objectAt(a.base())

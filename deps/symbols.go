@@ -91,7 +91,7 @@ func (rowsOf) Holder() *object  { return nil }
 
 func isPointer(a *sym.Atom) bool {
 	switch tag := a.Tag.(type) {
-	case alias.AddressOf, rowsOf:
+	case alias.AddressOf, alias.Component, rowsOf, *association:
 		return true
 	case entry:
 		return tag.ValueType().Kind == ir.Pointer

@@ -48,11 +48,7 @@ func (l *Loop) Exposed() (vars []*ir.Var, ok bool) {
 // OverlapTests returns tests that no variable of [Loop.Exposed] that is written overlaps another.
 func (l *Loop) OverlapTests() (tests []ir.Expr, ok bool) {
 	l.ask(func(p *prover) {
-		mayBeAbsent := func(o *operand) bool { return o.v.Optional && syntax.IsDummy(o.v) }
 		for _, r := range p.rivals() {
-			if mayBeAbsent(r.operand) || slices.ContainsFunc(r.others, mayBeAbsent) {
-				return
-			}
 			tests = append(tests, p.testRivals(r)...)
 		}
 		ok = true
@@ -92,7 +88,7 @@ func (p *prover) rivals() (all []rivals) {
 // operandName returns the routine's own name for a group's storage, if a caller could pass that storage.
 func (p *prover) operandName(group []*access) *ir.Var {
 	o := objectAt(group[0].base())
-	if o == nil || o.Class() != ir.Reference && (o.Class() != ir.Global || o.IsScalar()) {
+	if o == nil || o.Owner != nil || o.Class() != ir.Reference && (o.Class() != ir.Global || o.IsScalar()) {
 		return nil
 	}
 	v, _ := p.soleName(group)
@@ -101,7 +97,9 @@ func (p *prover) operandName(group []*access) *ir.Var {
 	}
 	// A scalar named LOC hides the function that would tell where it is.
 	isLoc := strings.EqualFold(v.Name, "loc") && v.Type.IsScalar()
-	if v.Optional && v.Type.Kind != ir.Array || v.Type.Kind == ir.Function || isLoc || !p.canName(v) {
+	// What needs an explicit interface is newer than the habit of passing one array twice.
+	isModern := v.Optional || syntax.HasDescriptor(v.Type) || syntax.IsDerived(v.Type.Element())
+	if isModern || v.Type.Kind == ir.Function || isLoc || !p.canName(v) {
 		return nil
 	}
 	return v
@@ -196,7 +194,7 @@ func (p *prover) measured(o *operand) *block {
 	}
 	o.address = addressOfVar(o.v)
 	o.start = o.address
-	if o.v.Type.Kind != ir.Array || o.v.Type.Dims[0].Lower == nil {
+	if o.v.Type.Kind != ir.Array {
 		return o.block
 	}
 	whole := p.newWalker().locateVar(o.v)

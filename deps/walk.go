@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/restructure/restructure/deps/internal/sym"
+	"github.com/restructure/restructure/deps/internal/syntax"
 	"github.com/restructure/restructure/parse/ir"
 )
 
@@ -26,6 +27,8 @@ type walker struct {
 	stores int
 	// locals are the objects that live and die inside the code.
 	locals map[*object]bool
+	// arrays lists the arrays of Fortran among the locals, which may have other bounds each time.
+	arrays []*ir.Var
 	// stmt is the statement being walked, and top the position in the loop's body of the one that holds it.
 	stmt ir.Stmt
 	top  int
@@ -128,6 +131,9 @@ func (w *walker) statement(s ir.Stmt) {
 	case *ir.Declare:
 		w.declare(s)
 	case *ir.Block:
+		if s.Array != nil {
+			w.visit(s)
+		}
 		w.open(s.Locals)
 		w.list(s.Body)
 	case *ir.CountThreads:
@@ -140,6 +146,13 @@ func (w *walker) statement(s ir.Stmt) {
 func (w *walker) open(locals []*ir.Var) {
 	for _, v := range locals {
 		if v.Storage != nil && v.Storage.Class == ir.Automatic {
+			w.locals[w.objectOf(v)] = true
+			w.enterScope(v)
+			if w.isArrayValue(ir.NewRef(v)) {
+				w.arrays = append(w.arrays, v)
+			}
+		}
+		if v.Pointer && v.PointerClass == ir.Automatic {
 			w.locals[w.objectOf(v)] = true
 		}
 	}
@@ -263,6 +276,10 @@ func (w *walker) leave(s *ir.Return) {
 // opaque steps over a statement whose effects are unknown.
 func (w *walker) opaque(s ir.Stmt) {
 	opaque, simple := s.(*ir.Opaque)
+	if simple && syntax.IsModelled(opaque) && w.unstructured.Loops[s] == nil {
+		w.bindObjects(opaque)
+		return
+	}
 	if simple && len(opaque.Bodies) == 0 {
 		w.touchOperands(opaque.Operands, Unmodelled, nil)
 		w.mayJump(s)

@@ -65,7 +65,7 @@ func (l *Loop) nameWorkArray(group []*access) *workArray {
 	if v == nil {
 		v = l.p.solePointer(group)
 	}
-	if v == nil || v.Optional || v.Storage.Class == ir.Indirect {
+	if v == nil || !l.p.mayCopy(v) {
 		return nil
 	}
 	if v.Type.Kind == ir.Pointer && l.p.showsAddress(l.Stmt, v) {
@@ -112,11 +112,6 @@ func (p *prover) solePointer(group []*access) *ir.Var {
 		return nil
 	}
 	return v
-}
-
-func holdsPointer(t *ir.Type) bool {
-	t = t.Element()
-	return t.Kind == ir.Pointer || slices.ContainsFunc(t.Fields, func(f *ir.Field) bool { return holdsPointer(f.Type) })
 }
 
 // IsFresh reports whether each iteration sets all that it reads of the variable, even where the loop's tests fail.

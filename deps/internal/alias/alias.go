@@ -73,6 +73,7 @@ func (f *File) AssignedIn(list []ir.Stmt) map[*Object]bool {
 
 // IsConstant reports whether nothing in the program can change a static object.
 func (f *File) IsConstant(o *Object) bool {
+	o = o.Root()
 	return o.Class() == ir.Static && !o.Reachable && !slices.ContainsFunc(o.Vars, f.calls.IsTouched)
 }
 
@@ -99,6 +100,8 @@ type Reference struct {
 	Base *sym.Atom
 	// Type is nil if it proves nothing, as for a member of a union.
 	Type *ir.Type
+	// IsTarget is set if Base comes from a pointer of Fortran.
+	IsTarget bool
 }
 
 // MayAlias reports whether two references may lie in the same object.
@@ -124,6 +127,10 @@ func (r *Routine) MayAlias(a, b Reference) bool {
 		return r.isOpenToUnknownCode(named)
 	case pointer == nil || other == nil:
 		return true
+	case a.IsTarget && (b.IsTarget || named != nil):
+		return r.targetMayBe(a, b)
+	case b.IsTarget && named != nil:
+		return r.targetMayBe(b, a)
 	case named != nil && !named.Reachable && named.Class() != ir.Global && named.Class() != ir.Indirect:
 		return false
 	}
@@ -140,6 +147,9 @@ func (r *Routine) ObjectsMayAlias(p, q *Object) bool {
 	if p == r.World || q == r.World || p == r.Constants || q == r.Constants {
 		return false
 	}
+	if p.Owner != nil || q.Owner != nil {
+		return r.partsMayAlias(p, q)
+	}
 	// Let p be the one whose place is less fixed.
 	if q.Class() == ir.Indirect || q.Class() == ir.Reference && p.Class() != ir.Indirect {
 		p, q = q, p
@@ -155,11 +165,13 @@ func (r *Routine) ObjectsMayAlias(p, q *Object) bool {
 
 func (r *Routine) dummyMayBe(dummy, other *Object) bool {
 	if other.Class() != ir.Reference && !other.OutlivesCalls() {
-		return false
+		isOfHost := other.Reachable && r.code.Host != nil
+		return isOfHost && r.isBound(dummy, other)
 	}
 	sameKind := dummy.ValueType().Element().Kind == other.ValueType().Element().Kind
 	assumed := r.ArgumentsMayAlias() && other.Class() != ir.Static && sameKind
-	return assumed || dummy.Reachable && other.Reachable || r.isBound(dummy, other)
+	areTargets := dummy.isTarget() && other.isTarget() && TypesMayAlias(dummy.ValueType(), other.ValueType())
+	return assumed || areTargets || r.isBound(dummy, other)
 }
 
 // isBound reports whether some call makes a dummy argument share storage with another object.
@@ -184,6 +196,9 @@ func TypesMayAlias(a, b *ir.Type) bool {
 		return true
 	}
 	s, t := a.Element(), b.Element()
+	if (s.Kind == ir.Character && t.IsScalar()) || (t.Kind == ir.Character && s.IsScalar()) {
+		return false
+	}
 	if !s.IsScalar() || !t.IsScalar() || s.Size == 1 || t.Size == 1 {
 		return true
 	}

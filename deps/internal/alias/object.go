@@ -29,6 +29,12 @@ type Object struct {
 	Extent calls.Extent
 	// Address is a symbol with the tag [AddressOf].
 	Address *sym.Atom
+	// Owner is set for a descriptor and for an allocatable component; see parts.go.
+	Owner *Object
+
+	component  Component
+	descriptor *Object
+	components map[Component]*Object
 }
 
 // AddressOf tags the symbol for where an object starts.

@@ -1,6 +1,7 @@
 package calls
 
 import (
+	"bytes"
 	"slices"
 
 	"github.com/restructure/restructure/deps/internal/syntax"
@@ -59,7 +60,6 @@ func (g *Graph) entryPointsNamed(name *ir.RoutineRef) (all []entryPoint) {
 
 // bind notes the aliases that one call makes, and reports whether any is new.
 func (g *Graph) bind(callee entryPoint, call *ir.Call) (isNews bool) {
-	type binding struct{ dummy, actual *ir.Var }
 	var earlier []binding
 	for i, arg := range call.Args[:min(len(call.Args), len(callee.params))] {
 		dummy, actual := callee.params[i], actualVar(call, arg)
@@ -72,27 +72,76 @@ func (g *Graph) bind(callee entryPoint, call *ir.Call) (isNews bool) {
 			}
 			continue
 		}
-		if g.bindStorage(dummy, actual) {
+		this := binding{dummy, actual, arg}
+		if g.bindStorage(dummy, actual, callee.routine) {
 			isNews = true
 		}
 		for _, other := range earlier {
-			if pair := [2]*ir.Var{dummy, other.dummy}; !g.bindings.pairs[pair] && g.meet(actual, other.actual) {
+			if pair := [2]*ir.Var{dummy, other.dummy}; !g.bindings.pairs[pair] && g.overlap(this, other) {
 				g.bindings.pairs[pair] = true
 				g.bindings.pairs[[2]*ir.Var{other.dummy, dummy}] = true
 				isNews = true
 			}
 		}
-		earlier = append(earlier, binding{dummy, actual})
+		earlier = append(earlier, this)
 	}
 	return isNews
 }
 
+// binding is one argument of a call, and the variable that it is a part of.
+type binding struct {
+	dummy, actual *ir.Var
+	arg           ir.Expr
+}
+
+// overlap reports whether a call may give two dummy arguments the same storage. Where an assumed shape gets a
+// section, the caller is taken to have chosen that as the standard demands.
+func (g *Graph) overlap(a, b binding) bool {
+	isChosen := func(x binding) bool { return syntax.IsAssumedShape(x.dummy) && ir.Is[*ir.Index](x.arg) }
+	if isChosen(a) && isChosen(b) && !bytes.Equal(a.arg.At().Span.Text(), b.arg.At().Span.Text()) {
+		return false
+	}
+	return g.meet(a.actual, b.actual) && !areOtherMembers(a.arg, b.arg) &&
+		!areOtherMembers(selected(a.arg), selected(b.arg))
+}
+
+// selected returns the designator that e is a part of, under no name of ASSOCIATE.
+func selected(e ir.Expr) ir.Expr {
+	if v := syntax.RootVar(e); v != nil && syntax.IsDesignator(v.Selector) {
+		return selected(v.Selector)
+	}
+	return e
+}
+
+// areOtherMembers reports whether two designators lie in different components of one variable.
+func areOtherMembers(a, b ir.Expr) bool {
+	if syntax.RootVar(a) != syntax.RootVar(b) {
+		return false
+	}
+	isOther := func(e ir.Expr) bool { return !ir.Is[*ir.Member](e) }
+	x, y := slices.DeleteFunc(syntax.Path(a), isOther), slices.DeleteFunc(syntax.Path(b), isOther)
+	precedes := func(f, g *ir.Field) bool {
+		if f.Allocatable || f.Pointer {
+			return f.Offset < g.Offset
+		}
+		return f.Type.Size > 0 && f.Offset+f.Type.Size <= g.Offset
+	}
+	for i := range min(len(x), len(y)) {
+		if f, g := x[i].(*ir.Member).Field, y[i].(*ir.Member).Field; f.Name != g.Name {
+			return precedes(f, g) || precedes(g, f)
+		}
+	}
+	return false
+}
+
 // bindStorage notes that a dummy argument may be whatever lasting storage its actual argument may be.
-func (g *Graph) bindStorage(dummy, actual *ir.Var) (isNews bool) {
+func (g *Graph) bindStorage(dummy, actual *ir.Var, callee *ir.Routine) (isNews bool) {
 	storage := g.bindings.storage
 	places := storage[actual]
 	if class := actual.Storage.Class; class != ir.Automatic && class != ir.Reference {
 		places = []Extent{g.ExtentOf(actual)}
+	} else if callee.Host != nil && slices.Contains(callee.Vars, actual) {
+		places = append(slices.Clip(places), g.ExtentOf(actual))
 	}
 	known := len(storage[dummy])
 	for _, place := range places {
@@ -114,7 +163,7 @@ func (g *Graph) meet(a, b *ir.Var) bool {
 func actualVar(call *ir.Call, arg ir.Expr) (v *ir.Var) {
 	if call.ByReference {
 		if syntax.IsDesignator(arg) {
-			return syntax.RootVar(arg)
+			return syntax.RootVar(selected(arg))
 		}
 		return nil
 	}

@@ -52,6 +52,9 @@ func (g *Graph) noteAddresses(vars []*ir.Var) {
 			g.effects.defined[v] = true
 			g.lend(v)
 		}
+		if v.Intent == ir.IntentOut {
+			g.effects.defined[v] = true
+		}
 	}
 }
 
@@ -115,12 +118,25 @@ func (g *Graph) noteOverrun(call *ir.Call, v *ir.Var, i int) {
 
 // mayDefine reports whether one of callees may store into an argument passed by reference.
 func (g *Graph) mayDefine(callees []*ir.Routine, call *ir.Call, i int) bool {
+	if isReadOnly(call, i) {
+		return false
+	}
 	if r, at := g.EntryOf(call); r != nil {
 		return !syntax.IsDummy(at.Params[i]) || g.effects.defined[at.Params[i]]
 	}
 	return len(callees) == 0 || slices.ContainsFunc(callees, func(r *ir.Routine) bool {
 		return misfits(r, call) || !syntax.IsDummy(r.Params[i]) || g.effects.defined[r.Params[i]]
 	})
+}
+
+// isReadOnly reports whether the callee's interface forbids a store into an argument, or into anything that it leads to.
+func isReadOnly(call *ir.Call, i int) bool {
+	if call.Interface == nil || i >= len(call.Interface.Params) || call.Interface.Params[i] == nil {
+		return false
+	}
+	param := call.Interface.Params[i]
+	isCopied := syntax.HasStorage(param) && param.Storage.Class == ir.Automatic
+	return (param.Intent == ir.IntentIn || isCopied) && !param.Pointer && (call.Interface.Pure || !syntax.HoldsPointer(param.Type))
 }
 
 // IsTouched reports whether anything may assign a variable by name.

@@ -34,6 +34,7 @@ func (g *Graph) OutlineOf(r *ir.Routine) *Outline { return g.outlines[r] }
 
 func (g *Graph) outline(file *ir.File, r *ir.Routine) *Outline {
 	o := &Outline{file: file, isOpaque: r.Unreadable || hasCallInBounds(r)}
+	o.isOpaque = o.isOpaque || slices.ContainsFunc(r.Vars, syntax.IsFinalized)
 	g.outlineVars(o, r)
 	g.outlineStatements(o, r)
 	g.outlineCalls(o, r)
@@ -72,7 +73,9 @@ func (g *Graph) outlineVars(o *Outline, r *ir.Routine) {
 
 func (o *Outline) use(v *ir.Var) {
 	class := v.Storage.Class
-	if class == ir.Indirect {
+	if v.Pointer {
+		class = v.PointerClass // its targets are lent, and so never taken to be unread
+	} else if class == ir.Indirect && v.Selector == nil {
 		o.isOpaque = true
 	}
 	if class == ir.Global {
@@ -81,7 +84,8 @@ func (o *Outline) use(v *ir.Var) {
 	if class != ir.Automatic || syntax.IsBig(v) {
 		o.LastingVars = append(o.LastingVars, v)
 	}
-	if v.Type.IsScalar() && class != ir.Automatic && class != ir.Reference {
+	isShared := v.Reachable || class != ir.Automatic && class != ir.Reference
+	if isShared && (v.Type.IsScalar() || v.Allocatable || v.Pointer) {
 		o.hasLastingScalar = true
 	}
 }
@@ -93,7 +97,7 @@ func (g *Graph) outlineStatements(o *Outline, r *ir.Routine) {
 		case *ir.Entry:
 			g.entries[s.Symbol] = append(g.entries[s.Symbol], entryPoint{r, s.Params, s})
 		case *ir.Opaque:
-			o.isOpaque = true
+			o.isOpaque = o.isOpaque || !syntax.IsModelled(s)
 		case *ir.IO:
 			o.transfers = true
 		}

@@ -16,15 +16,15 @@ type layout struct {
 // share notes the storage of a variable under the name that the linker knows it by.
 func (g *Graph) share(file *ir.File, v *ir.Var) {
 	s := v.Storage
-	if !syntax.IsGlobal(v) || g.blockOf[s] != "" {
+	isModulePointer := v.Pointer && s != nil && s.Symbol != ""
+	if !syntax.IsGlobal(v) && !isModulePointer || g.blockOf[s] != "" {
 		return
 	}
 	name := v.Name
 	switch {
-	case s.Name != "":
+	case s.Name != "" || s.Symbol != "":
 		name = s.Symbol
 	case file.Language == ir.Fortran:
-		// To other files, a module's variable is Indirect.
 		return
 	}
 	g.blockOf[s] = name

@@ -103,6 +103,7 @@ func VisitBounds(t *ir.Type, visit func(*ir.Var)) {
 	for ; t != nil; t = t.Elem {
 		VisitVars(t.Len, visit)
 		for _, d := range t.Dims {
+			VisitVars(d.Start, visit)
 			VisitVars(d.Lower, visit)
 			VisitVars(d.Upper, visit)
 		}

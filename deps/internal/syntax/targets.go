@@ -28,7 +28,7 @@ func (f targetFinder) statement(s ir.Stmt) {
 	case *ir.Loop:
 		f.visit(ir.NewRef(s.Index))
 	case *ir.Opaque:
-		f.allParts(s.Operands)
+		f.opaque(s)
 	case *ir.IO:
 		if s.Verb == "read" {
 			f.allParts(s.Items)
@@ -37,6 +37,22 @@ func (f targetFinder) statement(s ir.Stmt) {
 			if spec.Defined && spec.Value != nil {
 				f.visit(spec.Value)
 			}
+		}
+	}
+}
+
+func (f targetFinder) opaque(s *ir.Opaque) {
+	if !IsModelled(s) {
+		f.allParts(s.Operands)
+		return
+	}
+	for _, report := range Reports(s) {
+		f.visit(report)
+	}
+	for _, b := range s.Bindings {
+		f.visit(b.Object)
+		if s.Action >= ir.Associates && IsDesignator(b.Source) {
+			f.visit(b.Source)
 		}
 	}
 }

@@ -37,6 +37,7 @@ func (n *Nest) Behind(v *version.Version, size []ir.Expr, countThreads bool,
 	for i, test := range tests {
 		tests[i] = withoutTautologies(test)
 	}
+	tests = n.withPrerequisites(tests)
 	locals, inspectors := slices.Clone(v.Locals), v.Inspectors
 	if countThreads {
 		threads := ir.NewTemporary("nthreads", ir.Int32)
@@ -87,7 +88,7 @@ func (n *Nest) hidesAddresses(test ir.Expr) bool {
 func stagesOf(tests []ir.Expr) []ir.Expr {
 	var stages []ir.Expr
 	for _, test := range tests {
-		if last := len(stages) - 1; test != nil && (last < 0 || ir.MayTrap(test) || mayOverflow(test)) {
+		if last := len(stages) - 1; test != nil && (last < 0 || ir.MayTrap(test) || mayOverflow(test) || rests(test, stages[last])) {
 			stages = append(stages, test)
 		} else if test != nil {
 			stages[last] = ir.Join(ir.AndThen, stages[last], test)
