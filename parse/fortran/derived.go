@@ -248,6 +248,9 @@ func (d *derivedType) place(t *ir.Type, c *component) {
 	d.size.bytes += size.bytes
 	d.size.unseen = d.size.unseen || size.unseen
 	t.Initialized = t.Initialized || f.Init != nil
+	if t.KindUnseen || !f.Allocatable && !f.Pointer && mayBeResized(f.Type) {
+		t.Setting = "TYPE=" + d.symbol
+	}
 	if f.Pointer {
 		return
 	}
@@ -257,6 +260,13 @@ func (d *derivedType) place(t *ir.Type, c *component) {
 	t.Deep = t.Deep || elem.Deep || f.Allocatable
 	t.Initialized = t.Initialized || elem.Initialized
 	t.KindUnseen = t.KindUnseen || elem.KindUnseen
+}
+
+// mayBeResized reports whether an edit to another file, or a macro, may give t another size.
+func mayBeResized(t *ir.Type) bool {
+	isConfigurable := func(e ir.Expr) bool { return ir.Contains(e, ir.IsConfigurable) }
+	varies := func(d ir.Dim) bool { return isConfigurable(d.Lower) || isConfigurable(d.Upper) }
+	return t.Element().Setting != "" || isConfigurable(t.Element().Len) || slices.ContainsFunc(t.Dims, varies)
 }
 
 // reserve returns the offset of that many more bytes.
