@@ -1,6 +1,7 @@
 package fortran
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -104,4 +105,24 @@ func TestSkimming(t *testing.T) {
 	procedures := (&splitter{statements: r.readStatements(), lazy: true}).unit(syntax.BetweenUnits).contained
 	expect(t, "procedures", len(procedures), 2)
 	expect(t, "lines", len(procedures[0].skimmed), 12)
+}
+
+func TestKeepGoingInModule(t *testing.T) {
+	file, err := readFree("module m|interface g|module procedure sqrt|end interface|contains|"+
+		"function sqrt(x)|sqrt = (x|end function|"+
+		"subroutine good(x)|x = sqrt(x) + g(x)|end|"+
+		"subroutine unclosed|do|end|end module|"+
+		"submodule (m) s|integer (|contains|module procedure p|end procedure|end|"+
+		"use m|call good(y)|end", Options{KeepGoing: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var got []string
+	for _, r := range file.Routines {
+		got = append(got, fmt.Sprint(r.Name, " ", r.Unreadable))
+	}
+	expect(t, "routines", strings.Join(got, ", "), "sqrt true, good false, unclosed true, s true, MAIN false")
+	expect(t, "warnings", len(file.Warnings), 3)
+	expect(t, "symbol", file.Routines[0].Symbol, "__m_MOD_sqrt")
+	expect(t, "the name still hides the intrinsic", strings.Contains(dumpList(file.Routines[1].Body), "sqrt:r4"), false)
 }
