@@ -19,7 +19,6 @@ func noteTextFacts(file *ir.File) {
 		text := r.Span.Text()
 		holds := func(name string) bool { return bytes.Contains(text, []byte(name)) }
 		r.DependsOnPlace = slices.ContainsFunc(placeMacros, holds) || hasDirective(text, "define", "undef", "include")
-		r.UsesModule = file.Language == ir.Fortran && hasUseStatement(text)
 		ir.Walk(r.Body, noteHeader)
 	}
 	if file.Language == ir.Fortran {
@@ -35,17 +34,6 @@ func hasDirective(text []byte, words ...string) bool {
 		rest, ok := bytes.CutPrefix(bytes.TrimLeft(line, " \t"), []byte("#"))
 		startsWith := func(word string) bool { return bytes.HasPrefix(bytes.TrimLeft(rest, " \t"), []byte(word)) }
 		if ok && slices.ContainsFunc(words, startsWith) {
-			return true
-		}
-	}
-	return false
-}
-
-// hasUseStatement errs on the side of yes: a statement that assigns to a variable called USE counts too.
-func hasUseStatement(text []byte) bool {
-	for line := range bytes.Lines(text) {
-		word := bytes.TrimLeft(line, " \t")
-		if len(word) > 3 && bytes.EqualFold(word[:3], []byte("use")) && bytes.ContainsAny(word[3:4], " \t,:\r\n") {
 			return true
 		}
 	}

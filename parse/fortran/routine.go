@@ -273,7 +273,7 @@ func (s *scope) newRoutine() *ir.Routine {
 		Recursive: s.model.hasPrefix("RECURSIVE") || s.options.StackLocals && !s.options.StaticLocals && u.kind != "PROGRAM",
 		Pure:      s.model.isPure(), Elemental: s.model.hasPrefix("ELEMENTAL"),
 		BindC: s.model.isBindC(), Separate: u.isSeparate(), Module: s.moduleName, Scope: s.visible,
-		Names: s.names, Hidden: map[string]bool{}, Labels: map[int]bool{},
+		Names: s.names, Hidden: map[string]bool{}, Labels: map[int]bool{}, UsesModule: u.usesModule(),
 	}
 	if end := spanOf(u.last); end.Source == routine.Span.Source {
 		routine.Span.End = max(routine.Span.End, end.End)

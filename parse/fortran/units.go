@@ -1,6 +1,7 @@
 package fortran
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/restructure/restructure/parse/fortran/internal/bail"
@@ -39,6 +40,17 @@ type typeBody struct {
 }
 
 func (u *unit) isModule() bool { return u.kind == "MODULE" || u.kind == "SUBMODULE" }
+
+// usesModule reports whether a USE stands anywhere in the unit.
+func (u *unit) usesModule() bool {
+	for _, bodies := range u.interfaces {
+		if slices.ContainsFunc(bodies, (*unit).usesModule) {
+			return true
+		}
+	}
+	isUse := func(stmt *syntax.Statement) bool { return stmt.Keyword == "USE" }
+	return slices.ContainsFunc(u.statements, isUse) || slices.ContainsFunc(u.contained, (*unit).usesModule)
+}
 
 // name returns nil for a unit that has none.
 func (u *unit) name() *syntax.Name {
