@@ -73,20 +73,44 @@ func (p *planner) analyseArrays(c *candidate) {
 	block := ir.ArrayBlock(c.stmt)
 	if block == nil {
 		loop := c.stmt.(*ir.Loop)
-		p.setForm(c, &counted.Form{Loop: loop, Index: loop.Index, KeepsText: true}, p.scope)
-		return
-	}
-	if form := counted.ArrayForm(block); form != nil {
-		p.setForm(c, form, p.scope)
+		p.setForm(c, &counted.Form{Loop: loop, Index: loop.Index, KeepsText: true}, p.scopeOf(c))
 		return
 	}
 	if c.parts != nil {
 		return
 	}
+	form := counted.ArrayForm(block)
+	if form != nil {
+		p.setForm(c, form, p.scopeOf(c))
+	}
+	if buffered := block.Array.Buffered; buffered != nil {
+		c.divide(buffered, p.scope.Site(block).Replace([]ir.Stmt{buffered}))
+	} else if form == nil {
+		c.divide(block, p.scopeOf(c))
+		p.tryInPlace(c, block)
+	}
+}
+
+// divide makes the parts of a candidate from a block that stands for it in a scope.
+func (c *candidate) divide(block *ir.Block, scope *deps.Scope) {
+	c.division = &division{block: block, scope: scope}
 	for _, s := range counted.PartsOf(block) {
 		c.parts = append(c.parts, &candidate{stmt: s, outer: c.outer, whole: c, report: &LoopReport{Stmt: s}})
 	}
-	p.tryInPlace(c, block)
+}
+
+// division is the code whose nests are a statement's parts.
+type division struct {
+	block *ir.Block
+	scope *deps.Scope
+}
+
+// scopeOf returns the scope that holds a candidate.
+func (p *planner) scopeOf(c *candidate) *deps.Scope {
+	if c.whole != nil {
+		return c.whole.division.scope
+	}
+	return p.scope
 }
 
 // setForm analyses the form of an array statement, whose loop is in scope.
@@ -219,21 +243,32 @@ func (p *planner) planArrays(c *candidate) outcome {
 	switch {
 	case array != nil && array.Multiplies:
 		k.enterStrips(array)
-	case c.inPlace != nil && !c.nest.NoParallel:
-		c.whyNotThreaded = k.enterThreaded(c.version, c.nest.Levels()[0].Known)
-	case c.inPlace == nil:
+	case c.inPlace != nil:
+		k.enterOnly(c.version, 1)
+	case c.isSearch():
+		if c.version != nil {
+			k.enterOnly(c.version, firstStretch/2)
+		}
+	default:
 		k.enterNewOrders()
 		k.enterPartialSums()
 		k.enterThreads()
 		k.enterLanes()
+	}
+	if !k.best.threads && c.parts != nil && c.inPlace == nil && p.MinWork == 0 {
+		return p.planParts(c) // a temporary seldom pays, where the order of the loops can spare it
 	}
 	return k.best
 }
 
 // planParts plans the nests of a statement one by one.
 func (p *planner) planParts(c *candidate) (o outcome) {
-	block := ir.ArrayBlock(c.stmt)
 	if c.leftAlone != "" {
+		return o
+	}
+	block := c.division.block
+	if block.Array.MayAlias {
+		c.whyNotThreaded = "its two sides may be one array by two names, and no test of that can be written"
 		return o
 	}
 	if block.Array.Multiplies && !ir.Is[*ir.If](block.Array.Stmt) {
@@ -257,7 +292,7 @@ func (p *planner) planParts(c *candidate) (o outcome) {
 	if len(others) == 0 {
 		return outcome{}
 	}
-	edit.New = underFirstGuard(block, c.parts[0].stmt, others)
+	edit.New = underFirstGuard(c, others)
 	if why := p.whyUnwritable(c, edit.New); why != "" || !p.isSound("arrays", ir.CheckEdit(edit)) {
 		c.whyNotThreaded = why
 		return outcome{}
@@ -280,7 +315,8 @@ func withFallback(code, fallback []ir.Stmt) []ir.Stmt {
 
 // underFirstGuard returns a statement's loops with others for some parts. Where the first part is too small for its
 // new code, the statement runs as it is written, unless each part can.
-func underFirstGuard(block *ir.Block, first ir.Stmt, others map[ir.Stmt][]ir.Stmt) []ir.Stmt {
+func underFirstGuard(c *candidate, others map[ir.Stmt][]ir.Stmt) []ir.Stmt {
+	block, first := c.division.block, c.parts[0].stmt
 	code := []ir.Stmt{&ir.Block{Locals: block.Locals, Body: build.Substituted(block.Body, others)}}
 	guard := leadingTest(others[first])
 	if guard == nil || !slices.Contains(block.Body, first) || !slices.ContainsFunc(counted.PartsOf(block), ir.IsLoop) {
@@ -300,7 +336,7 @@ func underFirstGuard(block *ir.Block, first ir.Stmt, others map[ir.Stmt][]ir.Stm
 		others[part] = knowing(size, own)
 	}
 	code[0].(*ir.Block).Body = build.Substituted(block.Body, others)
-	return []ir.Stmt{&ir.If{Cond: ir.Join(ir.AndThen, size...), Then: code, Else: []ir.Stmt{&ir.Verbatim{Stmt: block}}}}
+	return []ir.Stmt{&ir.If{Cond: ir.Join(ir.AndThen, size...), Then: code, Else: []ir.Stmt{&ir.Verbatim{Stmt: c.stmt}}}}
 }
 
 // leadingTest returns the condition with which guarded code starts, or nil.
@@ -351,8 +387,8 @@ func (p *planner) explainParts(c *candidate) {
 	}
 	r := c.report
 	r.Verdict, r.Condition, r.Reasons = max(r.Verdict, worst.report.Verdict), worst.report.Condition, worst.report.Reasons
-	if c.arrayOf().InPlace != nil {
-		r.Reasons = append(r.Reasons, plainReason("its right side may overlap its left, and goes through a temporary", ""))
+	if array := c.arrayOf(); array.InPlace != nil || array.Buffered != nil {
+		r.Reasons = append(r.Reasons, plainReason("its right side may overlap its left, so it needs a temporary", ""))
 	}
 }
 

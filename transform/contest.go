@@ -145,6 +145,20 @@ func (k *contest) enterThreads() {
 	}
 }
 
+// enterOnly enters the one version that a statement may have, if it has so many times the usual least work.
+func (k *contest) enterOnly(v *version.Version, times int64) {
+	n := *k.c.nest
+	n.MinWork *= times
+	size, whyNot := omp.SizeTests(&n, v)
+	if whyNot = cmp.Or(whyNot, k.WhyNoThreads()); n.NoParallel {
+		whyNot = "threads are switched off"
+	}
+	if whyNot == "" {
+		whyNot = k.enter(v, size, idealTime)
+	}
+	k.c.whyNotThreaded = whyNot
+}
+
 // enterThreaded enters a version, which may be nil, whose threads share some iterations. It says why it does not lead.
 func (k *contest) enterThreaded(v *version.Version, iterations int64) (whyNot string) {
 	if v == nil {

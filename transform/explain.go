@@ -47,7 +47,7 @@ func (p *planner) explain(c *candidate) {
 	case c.leftAlone != "":
 		r.Reasons = []Reason{plainReason("the loop is left alone: "+c.leftAlone, "")}
 		return
-	case c.parts != nil && (c.nest == nil || c.version.Verdict < Parallel && len(r.Actions) == 0):
+	case c.parts != nil && (c.version == nil || c.version.Verdict < Conditional):
 		p.explainParts(c)
 		r.Trips = 1
 		return
@@ -64,6 +64,9 @@ func (p *planner) explain(c *candidate) {
 		if requires := c.counted.Requires; requires != nil && c.arrayOf() == nil {
 			r.Verdict = min(r.Verdict, Conditional)
 			conditions = append([]Phrase{version.Phrasef("%s", requires)}, conditions...)
+		}
+		if r.Verdict == Conditional && c.isOfArrays() {
+			r.Verdict = Parallel // by the rules of the language; the guard tests what programs are known to ignore
 		}
 		if r.Verdict == Conditional {
 			r.Condition = joinConditions(conditions)

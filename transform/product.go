@@ -3,7 +3,6 @@ package transform
 import (
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/parse/ir/build"
-	"github.com/restructure/restructure/transform/internal/omp"
 	"github.com/restructure/restructure/transform/internal/version"
 )
 
@@ -23,8 +22,8 @@ const (
 )
 
 func (k *contest) enterStrips(array *ir.ArrayStatement) {
-	c, n := k.c, *k.c.nest
-	if array.Strip == nil || n.Loop.Step != nil || n.NoParallel || !isIndependent(&n) || n.Facts.NeedsNewCode() {
+	c, n := k.c, k.c.nest
+	if array.Strip == nil || n.Loop.Step != nil || !isIndependent(n) || n.Facts.NeedsNewCode() {
 		c.whyNotThreaded = "its matrix product is best left to the library in one piece"
 		return
 	}
@@ -53,14 +52,8 @@ func (k *contest) enterStrips(array *ir.ArrayStatement) {
 		build.Directive("parallel for", each, ir.Clause{Name: "private", Vars: []*ir.Var{last}}))
 
 	if isMatrix := len(array.Stmt.(*ir.Assign).Target.Type().Dims) > 1; isMatrix {
-		n.MinWork *= libraryGain
+		k.enterOnly(v, libraryGain)
+	} else {
+		k.enterOnly(v, 1)
 	}
-	size, whyNot := omp.SizeTests(&n, v)
-	if whyNot == "" {
-		whyNot = k.WhyNoThreads()
-	}
-	if whyNot == "" {
-		whyNot = k.enter(v, size, idealTime)
-	}
-	c.whyNotThreaded = whyNot
 }

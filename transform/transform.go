@@ -130,8 +130,9 @@ type candidate struct {
 	// isRun is set if the loop is a fused one, and stmt holds all that it stands for.
 	isRun bool
 	// parts are the nests of an array statement that has several, and whole is that statement for each of them.
-	parts []*candidate
-	whole *candidate
+	parts    []*candidate
+	division *division
+	whole    *candidate
 	// inPlace is set if the nest is that of an array statement without its temporary.
 	inPlace *ir.ArrayStatement
 	// remarks are further reasons, about what was done to the loop together with others.
@@ -219,7 +220,11 @@ func (p *planner) consider(c *candidate) {
 	p.analyse(c)
 	if c.nest != nil && !c.considered {
 		c.nest.StartBudget()
-		c.version = p.Solve(c.nest)
+		if c.isSearch() {
+			c.version = p.accept(version.Search, searchInStretches(c.nest, c.counted.Before[len(c.counted.Before)-1]))
+		} else {
+			c.version = p.Solve(c.nest)
+		}
 		c.considered = true
 		p.dropIfWrapping(c)
 	}

@@ -19,6 +19,10 @@ type ArrayStatement struct {
 	// InPlace, if set, is the statement without the temporary that holds its right side. That is right only where its
 	// loops carry no dependence.
 	InPlace *Block
+	// MayAlias is set if it needs that temporary only because two names may stand for one array.
+	MayAlias bool
+	// Buffered, if set, is the statement with such a temporary, where its loops spare that by their order.
+	Buffered *Block
 	// Elements is the number of values that it computes, or -1 if that is not a constant.
 	Elements int64
 	// Rounds is set if the compiler's library may round in another way than the loops. With Multiplies, it is also
@@ -155,7 +159,7 @@ func arrayAfterRewrite(old *Block, body []Stmt) *ArrayStatement {
 		return array
 	}
 	renamed := *array
-	renamed.Stmt, renamed.Loops, renamed.InPlace, renamed.Strip = stmts[0], body, nil, nil
+	renamed.Stmt, renamed.Loops, renamed.InPlace, renamed.Buffered, renamed.Strip = stmts[0], body, nil, nil, nil
 	return &renamed
 }
 

@@ -126,7 +126,7 @@ func (x *expander) elementalCall(e *ir.Call, place []linear) ir.Expr {
 	}
 	call := *e
 	call.Typed, call.Elemental, call.Args = elementType(e), false, x.elements(e.Args, place)
-	x.isOrdered = x.isOrdered || !e.Interface.Pure
+	x.isImpure = x.isImpure || !e.Interface.Pure
 	return &call
 }
 

@@ -29,29 +29,44 @@ type expander struct {
 	// depth counts the loops around the code.
 	depth int
 	// trips holds the loops' counts, or -1, and rare the statements that only unusual data reach.
-	trips map[*ir.Loop]int64
-	rare  map[ir.Stmt]bool
-	// ignoresOverlap makes the loops store each element at once, and overlaps is set if that might be wrong.
-	ignoresOverlap, overlaps bool
-	// isOrdered is set by an impure call, rounds as for an [ir.ArrayStatement], and multiplies by a MATMUL.
-	isOrdered, rounds, multiplies bool
+	trips  map[*ir.Loop]int64
+	rare   map[ir.Stmt]bool
+	manner manner
+	// overlaps is set if a store needs a temporary, mayAlias if that is because of another name, and isOrdered if the
+	// order of the loops spares one.
+	overlaps, mayAlias, isOrdered bool
+	// isImpure is set by a call that may have effects, rounds as for an [ir.ArrayStatement], and multiplies by a MATMUL.
+	isImpure, rounds, multiplies bool
 }
 
+// manner says what to do about a store that overlaps its value.
+type manner uint8
+
+const (
+	// safely orders the loops if that will do, and otherwise takes a temporary.
+	safely manner = iota
+	// buffered takes a temporary in both cases, and inPlace in neither.
+	buffered
+	inPlace
+)
+
 // expand returns the block that fill makes of a statement, or nil if it refuses or makes no loop.
-func (r *routine) expand(s ir.Stmt, ignoresOverlap bool, fill func(*expander)) (block *ir.Block) {
+func (r *routine) expand(s ir.Stmt, how manner, fill func(*expander)) (block *ir.Block) {
 	defer func() {
 		if cause := recover(); cause != nil && cause != (refusal{}) {
 			panic(cause)
 		}
 	}()
 	x := &expander{
-		routine: r, at: *s.At(), ignoresOverlap: ignoresOverlap, trips: map[*ir.Loop]int64{}, rare: map[ir.Stmt]bool{},
+		routine: r, at: *s.At(), manner: how, trips: map[*ir.Loop]int64{}, rare: map[ir.Stmt]bool{},
 	}
 	made := x.enclosed(s, func() { fill(x) })
 	require(ir.ContainsStmt(made.Body, ir.IsLoop))
 	made.Node, made.Array.Rounds = x.at, x.rounds
-	if x.overlaps && !ignoresOverlap {
-		made.Array.InPlace = r.expand(s, true, fill)
+	if x.overlaps && how == safely {
+		made.Array.InPlace, made.Array.MayAlias = r.expand(s, inPlace, fill), x.mayAlias
+	} else if x.isOrdered && how == safely {
+		made.Array.Buffered = r.expand(s, buffered, fill)
 	}
 	if assignment, ok := s.(*ir.Assign); ok && x.multiplies {
 		made.Array.Strip = x.strips(assignment)
@@ -251,8 +266,12 @@ func (x *expander) store(axes []*axis, guard func(fill func()), sides func() (ta
 	for _, a := range axes {
 		require(!readsOf(nil, a.first.expr(), a.count.expr()).touches([]ir.Expr{target}))
 	}
-	backwards, ok := reversals(used.distancesFrom(target, axes), axes)
-	if ok = ok && (backwards == nil || !x.isOrdered); ok || x.ignoresOverlap {
+	distances := used.distancesFrom(target, axes)
+	backwards, ok := reversals(distances, axes)
+	isOrdered := slices.ContainsFunc(distances, func(d distance) bool { return !d.isZero(axes) })
+	ok = ok && (backwards == nil || !x.isImpure) && (!isOrdered || x.manner != buffered)
+	if ok || x.manner == inPlace {
+		x.isOrdered = x.isOrdered || isOrdered
 		for _, a := range axes {
 			a.backwards = ok && slices.Contains(backwards, a)
 		}
@@ -261,6 +280,7 @@ func (x *expander) store(axes []*axis, guard func(fill func()), sides func() (ta
 	}
 
 	x.overlaps = true
+	x.mayAlias = x.mayAlias || slices.ContainsFunc(distances, func(d distance) bool { return d == nil })
 	held := elementAt(x.array("values", target.Type(), axes), axes)
 	located := masked(ir.NewAssign(target, held))
 	require(!readsOf(located).touches([]ir.Expr{target}) && !ir.MentionsAny(target, ir.AssignedVars(valued)))

@@ -62,7 +62,7 @@ func (x *expander) constructed(e *ir.Aggregate, stores []ir.Expr) ir.Expr {
 	if loop := onlyImpliedDo(e); loop != nil {
 		control := readsOf(nil, operandsOf(loop)[:len(operandsOf(loop))-1]...)
 		require(!control.calls && !control.touches(stores))
-		x.isOrdered = x.isOrdered || ir.HasEffects(loop.Items[0])
+		x.isImpure = x.isImpure || ir.HasEffects(loop.Items[0])
 		return e
 	}
 	require(0 < len(e.Items) && len(e.Items) <= maxItems && !slices.ContainsFunc(e.Items, isArray))

@@ -219,7 +219,7 @@ func (f *fusion) check() bool {
 			}
 		}
 	}
-	return !f.isOrdered || len(f.stores) == 1
+	return !f.isImpure || len(f.stores) == 1
 }
 
 // inTurn adds a nest for each assignment of a construct.

@@ -86,7 +86,7 @@ func areEquivalenced(a, b *ir.Var) bool {
 }
 
 // distance holds, for each index, how much greater it is where an element is stored than where it is read. An index
-// that is left out may differ in any way.
+// that is left out may differ in any way. It is nil between two different names.
 type distance map[*ir.Var]int64
 
 // distanceOf relates a store to a reference, in loops over some indexes. It reports whether they may meet at all.

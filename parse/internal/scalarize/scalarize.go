@@ -32,7 +32,7 @@ func (r *routine) replace(list []ir.Stmt) {
 			continue
 		}
 		if test, ok := s.(*ir.If); ok && isWhole(test) {
-			if block := r.expand(s, false, func(x *expander) { x.test(test) }); block != nil {
+			if block := r.expand(s, safely, func(x *expander) { x.test(test) }); block != nil {
 				list[i] = block
 			}
 			continue
@@ -49,7 +49,7 @@ func (r *routine) statement(s ir.Stmt) *ir.Block {
 	if !ir.IsArrayStatement(s) || ir.Is[*ir.If](s) {
 		return nil
 	}
-	return r.expand(s, false, func(x *expander) {
+	return r.expand(s, safely, func(x *expander) {
 		ir.Exprs(s, requireModelled)
 		switch s := s.(type) {
 		case *ir.Assign:
@@ -164,6 +164,8 @@ func hasShapeOf(e, array ir.Expr) bool {
 		return slices.ContainsFunc(operandsOf(e), has)
 	case *ir.Intrinsic:
 		return isElemental(e) && slices.ContainsFunc(e.Args, has)
+	case *ir.Call:
+		return e.Elemental && slices.ContainsFunc(e.Args, has)
 	}
 	return isArray(e) && ir.Same(e, array)
 }

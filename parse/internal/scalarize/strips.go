@@ -12,7 +12,7 @@ import (
 
 // strips returns the function for [ir.ArrayStatement.Strip], or nil.
 func (x *expander) strips(s *ir.Assign) func(first, last ir.Expr) ir.Stmt {
-	if !isArray(s.Target) || len(x.hoists) > 0 || x.overlaps && !x.ignoresOverlap || x.isOrdered {
+	if !isArray(s.Target) || len(x.hoists) > 0 || x.overlaps || x.isImpure {
 		return nil
 	}
 	dim := rankOf(s.Target) - 1
