@@ -110,10 +110,3 @@ func isNoTarget(e ir.Expr) bool {
 	call, ok := e.(*ir.Intrinsic)
 	return ok && call.Name == "null"
 }
-
-// allocation returns the operands for the left side of a pointer assignment.
-func (b *builder) allocation(list []syntax.Expr) []ir.Expr {
-	s := &ir.Opaque{}
-	b.addObject(s, list[0])
-	return s.Operands
-}

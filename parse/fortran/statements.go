@@ -74,9 +74,7 @@ func (b *builder) headerStatement(node ir.Node, header *syntax.Header) ir.Stmt {
 
 func (b *builder) assignment(node ir.Node, a *syntax.Assignment) ir.Stmt {
 	if a.Pointer {
-		operands := append(b.allocation([]syntax.Expr{a.Target}), b.expr(a.Value))
-		expose(operands[len(operands)-1])
-		return &ir.Opaque{Node: node, What: "a pointer assignment", Operands: operands}
+		return b.pointerAssignment(node, a)
 	}
 	target, value := b.expr(a.Target), b.expr(a.Value)
 	_, isOpaque := target.(*ir.OpaqueExpr)
