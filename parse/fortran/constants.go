@@ -162,7 +162,11 @@ func (s *scope) literal(e *syntax.Literal) ir.Expr {
 	code, text := s.code(e), s.text(e)
 	switch e.Token {
 	case syntax.StringToken:
-		text = text[strings.IndexAny(text, `'"`):]
+		opening := strings.IndexAny(text, `'"`)
+		if opening > 0 && s.suffixType(e.From, e.From+opening-1, ir.Character).Kind == ir.Unknown {
+			return s.opaque(e, ir.UnknownType, "a string of wide characters")
+		}
+		text = text[opening:]
 		quote := text[:1]
 		value := strings.ReplaceAll(text[1:len(text)-1], quote+quote, quote)
 		return &ir.StringConst{Typed: s.typed(e, s.characterOf(int64(len(value)))), Value: value}
@@ -208,11 +212,17 @@ func (s *scope) literalType(e *syntax.Literal, usual *ir.Type) *ir.Type {
 	if !found {
 		return usual
 	}
-	extent := syntax.Extent{From: e.To - len(kind), To: e.To}
+	return s.suffixType(e.To-len(kind), e.To, usual.Kind)
+}
+
+// suffixType returns the type whose kind a part of a literal gives, as a number or a name.
+func (s *scope) suffixType(from, to int, family ir.Kind) *ir.Type {
+	extent := syntax.Extent{From: from, To: to}
+	kind := s.code(extent)
 	if number, err := strconv.ParseInt(kind, 10, 64); err == nil || kind == "" || kind[0] <= '9' {
-		return scalar(usual.Kind, number)
+		return scalar(family, number)
 	}
-	return s.kindType(usual.Kind, &syntax.Name{Extent: extent, Key: kind})
+	return s.kindType(family, &syntax.Name{Extent: extent, Key: kind})
 }
 
 func (s *scope) realLiteral(e *syntax.Literal, code string) ir.Expr {

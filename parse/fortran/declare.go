@@ -169,6 +169,10 @@ func (s *scope) procedureLike(sym *symbol, model []syntax.Expr) {
 		sym.declared = nil
 		return
 	}
+	if t := s.namedType(syntax.Key(model[0])); t.IsScalar() && syntax.Key(model[0]) != "BYTE" {
+		sym.declared = &declaredType{base: t} // PROCEDURE(REAL)
+		return
+	}
 	sym.model = syntax.Key(model[0])
 }
 

@@ -318,6 +318,9 @@ func (s *scope) argumentFit(dummy *symbol, have *ir.Type) fit {
 		return mayFit
 	}
 	want := dummy.variable().Type
+	if s.isAddressType(want.Element()) && s.isAddressType(have.Element()) {
+		return mayFit // gfortran 12 tells neither their types nor their ranks apart
+	}
 	if dummy.hasAssumedRank() {
 		return s.typeFit(dummy.elementType(), have.Element())
 	}
@@ -325,6 +328,12 @@ func (s *scope) argumentFit(dummy *symbol, have *ir.Type) fit {
 		return misfits
 	}
 	return s.typeFit(want.Element(), have.Element())
+}
+
+// isAddressType holds for C_PTR and C_FUNPTR.
+func (s *scope) isAddressType(t *ir.Type) bool {
+	d := s.definitionOf(t)
+	return d != nil && d.home.isBuiltin && strings.HasPrefix(d.name, "C_")
 }
 
 func (s *scope) typeFit(want, have *ir.Type) fit {
