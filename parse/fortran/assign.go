@@ -30,12 +30,13 @@ func (b *builder) recordAssignment(node ir.Node, a *syntax.Assignment, target, v
 		}
 		// The procedure gets a copy of the right side, which no argument of a call would show.
 		opaque.What = "a defined assignment within " + b.text(b.rootName(a.Target))
-		b.escaping[calleeSymbol(call)] = true
+		b.escaping[calleeSymbol(call)], opaque.Meaning = true, withCopiedSource(node, call)
 		return opaque
 	case *ir.OpaqueExpr:
 		opaque.What = call.What
 		return opaque
 	}
+	opaque.Meaning = &ir.Assign{Node: node, Target: target, Value: value}
 	switch {
 	case to.Kind != ir.Struct:
 		return nil

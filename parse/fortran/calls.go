@@ -228,6 +228,9 @@ func (s *scope) callOf(c *invocation, sp *specific) ir.Expr {
 		if sp.object != nil && sp.passed < 0 {
 			args = append(args, actual{value: sp.object})
 		}
+		if t == call.T {
+			return meaning(s.opaqueCall(c.whole, t, what, args), call)
+		}
 		return s.opaqueCall(c.whole, t, what, args)
 	}
 	return call

@@ -76,6 +76,7 @@ func (s *scope) structureConstructor(e syntax.Expr, name *syntax.Name, d *derive
 	}
 	t = spelled(t, inCaseOf(s.text(name), "TYPE")+"("+s.text(name)+")")
 	value := &ir.Aggregate{Typed: s.typed(e, t), Offsets: []int64{}}
+	what, isPlain := "a constructor of type "+s.text(name)+" that allocates, points or finalizes", true
 	for i, arg := range args {
 		var f *ir.Field
 		if arg.keyword == "" && i < len(t.Fields) {
@@ -83,11 +84,15 @@ func (s *scope) structureConstructor(e syntax.Expr, name *syntax.Name, d *derive
 		} else if c := d.component(strings.ToUpper(arg.keyword), s.owner.moduleName); c != nil {
 			f = c.field
 		}
-		if f == nil || f.Pointer || f.Allocatable || f.Type.Element().Deep || t.RunsCode {
-			return s.opaqueCall(e, t, "a constructor of type "+s.text(name)+" that allocates, points or finalizes", args)
+		if f == nil {
+			return s.opaqueCall(e, t, what, args)
 		}
+		isPlain = isPlain && !f.Pointer && !f.Allocatable && !f.Type.Element().Deep && !t.RunsCode
 		value.Items = append(value.Items, convert(arg.value, f.Type.Element()))
 		value.Fields, value.Offsets = append(value.Fields, f), append(value.Offsets, f.Offset)
+	}
+	if !isPlain {
+		return meaning(s.opaqueCall(e, t, what, args), value)
 	}
 	return value
 }

@@ -106,7 +106,8 @@ func (d *derivedType) define() {
 			return
 		}
 	}
-	privateTo, lengths := "", int64(0)
+	t.Definition = &ir.Definition{}
+	privateTo, lengths := "", []*ir.Field{}
 	for _, stmt := range d.body.components {
 		s.stmt = stmt
 		switch stmt.Keyword {
@@ -118,13 +119,13 @@ func (d *derivedType) define() {
 			for _, c := range d.declareComponents(stmt.Shape.(*syntax.Declaration), privateTo) {
 				d.place(t, c)
 				if c.sym.hasDeferredLength() {
-					lengths++
+					lengths = append(lengths, c.field)
 				}
 			}
 		}
 	}
-	for range lengths {
-		d.reserve(t, addressBytes, addressBytes)
+	for _, f := range lengths {
+		f.LengthOffset = d.reserve(t, addressBytes, addressBytes)
 	}
 	d.bytes = roundUp(d.bytes, t.Align)
 	t.Size = max(d.bytes, 1)

@@ -333,16 +333,17 @@ func (s *scope) constructor(e *syntax.Constructor) ir.Expr {
 	} else if len(items) > 0 {
 		elem = plain(elementOf(items[0]))
 	}
-	if elem.Kind == ir.Unknown || elem.Deep || elem.RunsCode {
-		what := "an array constructor of a type that is not in sight, or whose copies allocate or finalize"
-		return s.opaque(e, shaped(elem, 1), what, items...)
-	}
 	t := shaped(elem, 1)
 	if rankOf(items...) == 0 {
 		count := int64(len(items))
 		t.Size, t.Dims[0] = count*t.Elem.Size, ir.Dim{Lower: s.impliedInt(1, ir.Span{}), Upper: s.impliedInt(count, ir.Span{})}
 	}
-	return &ir.Aggregate{Typed: s.typed(e, t), Items: items}
+	value := &ir.Aggregate{Typed: s.typed(e, t), Items: items}
+	if elem.Kind == ir.Unknown || elem.Deep || elem.RunsCode {
+		what := "an array constructor of a type that is not in sight, or whose copies allocate or finalize"
+		return meaning(s.opaque(e, shaped(elem, 1), what, items...), value)
+	}
+	return value
 }
 
 // convertItems gives the items of a constructor the type that it names.

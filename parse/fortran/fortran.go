@@ -132,6 +132,7 @@ func (r *reader) readFile(faults spoiled) {
 }
 
 func (r *reader) finishFile() {
+	r.completeDefinitions()
 	for _, routine := range r.file.Routines {
 		routine.Escapes = r.escaping[routine.Symbol]
 		if routine.Host == nil && routine.Escapes {

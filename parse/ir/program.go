@@ -16,6 +16,8 @@ type File struct {
 	Routines []*Routine
 	// Globals are the variables declared outside routines.
 	Globals []*Var
+	// Types are the derived types of the modules that the file defines.
+	Types []*Type
 	// Includes lists each inclusion of another file, at any depth, in order.
 	Includes []Include
 	// Conditionals lists the #if groups of Source.

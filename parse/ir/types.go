@@ -46,6 +46,8 @@ type Type struct {
 	// CLASS(*) is a Polymorphic Struct without one.
 	Symbol    string
 	Ancestors []string
+	// Definition is set for a derived type.
+	Definition *Definition
 	// KindSymbol is the Symbol of the module's constant that gives a number its kind, if one does.
 	KindSymbol string
 	// KindUnseen is set if the kind comes from a module that is not in sight. Size is then a guess, under a Setting.
@@ -91,6 +93,8 @@ type Field struct {
 	// the field holds a descriptor, and a [Member] stands for the object of Type that it leads to.
 	// Types may be recursive through such fields. The Type of a pointer that the file never names is Unknown.
 	Allocatable, Pointer, Contiguous bool
+	// LengthOffset locates the length of a CHARACTER(:) component.
+	LengthOffset int64
 	// Init is the default value of a component, or nil.
 	Init Expr
 	// PrivateTo is the only [Routine.Module] that may name the component, or "" if all may.
