@@ -107,11 +107,13 @@ func (w *Writer) accessPatches(routines []*transform.RoutineResult) (patches []s
 			continue
 		}
 		for _, clone := range r.Clones {
-			isExported := w.exported[strings.ToUpper(clone.Name)]
-			if at := w.containsOf(r.Routine); at >= 0 && (isExported || !r.Routine.Private) {
+			access := "PRIVATE :: "
+			if w.exported[strings.ToUpper(clone.Name)] {
+				access = "PUBLIC :: "
+			}
+			if at := w.containsOf(r.Routine); at >= 0 {
 				u := w.newUnit(r.Routine)
 				p := u.newPrinter(ir.Edit{}, u.indentAbove(at), u.tabs)
-				access := map[bool]string{true: "PUBLIC :: ", false: "PRIVATE :: "}[isExported]
 				p.statement(u.word(access + clone.Name))
 				patches = append(patches, splice.Patch{Start: at, End: at, Text: splice.Join(p.out)})
 			}
