@@ -130,6 +130,11 @@ func (p *printer) action(s ir.Stmt) string {
 		return strings.TrimSpace(p.word("STOP ") + p.expr(s.Code))
 	case *ir.IO:
 		return p.transfer(s)
+	case *ir.Opaque:
+		if s.Span.Source == nil { // an ALLOCATE of one array
+			object := s.Bindings[0]
+			return p.word("ALLOCATE (") + p.expr(object.Object) + p.bounds(&ir.Type{Dims: object.Bounds}) + ")"
+		}
 	}
 	return p.located(s.At())
 }
