@@ -193,9 +193,10 @@ func (s *scope) boundCallee(c *invocation, sp *specific, t *ir.Type) ir.Expr {
 	case sp.passed >= 0:
 		typed.Origin = ir.Expanded // the text holds the object too
 		return &ir.RoutineRef{Typed: typed, Name: sp.sym.name, Symbol: sp.sym.home.symbolOf(sp.sym)}
-	case ir.Is[*ir.Ref](sp.object):
+	case !ir.HasEffects(sp.object):
+		// Only the declared type of the object matters, and not its value or its subscripts.
 		return &ir.RoutineRef{Typed: typed, Name: s.text(c.name), Symbol: sp.sym.home.symbolOf(sp.sym)}
 	}
-	// The object's subscripts must stay in the tree.
+	// The calls in the object's subscripts must stay in the tree.
 	return &ir.Member{Typed: typed, Base: sp.object, Field: &ir.Field{Name: c.binding, Type: t, Binding: true}}
 }

@@ -128,7 +128,7 @@ var variableCases = []testCase{
 	{"USE AWAY, ONLY: U|X = U", "X r4 auto; U ?0 indirect unlistable"},
 	{"H = 1|CONTAINS|SUBROUTINE S|H = Y|END SUBROUTINE", "H r4 auto reachable; Y r4 auto"},
 	{"H = 1|CONTAINS|SUBROUTINE S|USE AWAY|H = 2|END SUBROUTINE", "H ?0 indirect unlistable"},
-	{"ASSOCIATE (A => X)|A = 1|END ASSOCIATE", "X r4 auto reachable unlistable; A ?0 indirect unlistable"},
+	{"ASSOCIATE (A => X)|A = 1|END ASSOCIATE", "X r4 auto reachable; A r4 indirect unlistable"},
 }
 
 func TestVariables(t *testing.T) {
