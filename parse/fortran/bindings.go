@@ -185,13 +185,13 @@ func (s *scope) boundCall(c *invocation, part *syntax.Component, object ir.Expr,
 func (s *scope) boundCallee(c *invocation, sp *specific, t *ir.Type) ir.Expr {
 	typed := ir.Typed{Node: s.node(c.name), T: t}
 	if c.operator != "" {
-		typed.Node = implied(typed.Span)
+		typed.Node = unwritten(typed.Node)
 	}
 	switch {
 	case sp.through != nil:
 		return &ir.Member{Typed: typed, Base: sp.object, Field: sp.through}
 	case sp.passed >= 0:
-		typed.Origin = ir.Expanded // the text holds the object too
+		typed.Node = unwritten(typed.Node) // the text holds the object too
 		return &ir.RoutineRef{Typed: typed, Name: sp.sym.name, Symbol: sp.sym.home.symbolOf(sp.sym)}
 	case !ir.HasEffects(sp.object):
 		// Only the declared type of the object matters, and not its value or its subscripts.

@@ -340,7 +340,7 @@ func formOf(c *invocation, args []actual, passed int) *ir.CallForm {
 func (s *scope) callee(c *invocation, sym *symbol, result *ir.Type) ir.Expr {
 	typed := s.typed(c.name, &ir.Type{Kind: ir.Function, Elem: result})
 	if c.operator != "" {
-		typed.Node = implied(typed.Span)
+		typed.Node = unwritten(typed.Node)
 	}
 	if sym.isVariable() {
 		return &ir.Ref{Typed: typed, Var: s.use(sym)}
@@ -351,6 +351,14 @@ func (s *scope) callee(c *invocation, sym *symbol, result *ir.Type) ir.Expr {
 	ref := s.routineRef(c.name.(*syntax.Name), sym)
 	ref.T = typed.T
 	return ref
+}
+
+// unwritten locates a part of a call that has no text, and that does not keep the call from being written anew.
+func unwritten(at ir.Node) ir.Node {
+	if at.Origin == ir.Written {
+		at.Origin = ir.Rebuilt
+	}
+	return at
 }
 
 // resultType drops the extents, the lengths and the spelling that are in the callee's terms.
@@ -374,10 +382,10 @@ func (s *scope) addArgument(call *ir.Call, arg actual, dummy *symbol) {
 	value, isByValue := arg.value, arg.isByValue
 	switch {
 	case value == nil:
-		value = &ir.Absent{Typed: ir.Typed{Node: implied(call.Span), T: ir.UnknownType}}
+		value = &ir.Absent{Typed: ir.Typed{Node: unwritten(call.Node), T: ir.UnknownType}}
 	case dummy == nil || isByValue:
 	case dummy.is(byValue):
-		value, isByValue = &ir.Paren{Typed: ir.Typed{Node: implied(value.At().Span), T: value.Type()}, X: value}, true
+		value, isByValue = &ir.Paren{Typed: ir.Typed{Node: *value.At(), T: value.Type()}, X: value}, true
 	case dummy.is(pointer | target):
 		expose(value)
 	}

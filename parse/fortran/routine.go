@@ -313,6 +313,7 @@ func (s *scope) finishRoutine() {
 			scope.saveLocals()
 		}
 	}
+	s.listComponentSizes()
 	for _, sym := range s.listed {
 		if sym.isVariable() && (sym.v != nil || sym.declared != nil) {
 			routine.Vars = append(routine.Vars, sym.variable())

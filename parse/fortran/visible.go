@@ -126,6 +126,39 @@ func (s *scope) spellable(t *ir.Type) *ir.Type {
 	return &plain
 }
 
+// listComponentSizes adds to the routine's variables the constants that size the components of its records, so that
+// a guard can test them. It may pass a record to a routine that goes by those sizes, and never name them itself.
+func (s *scope) listComponentSizes() {
+	seen := map[string]bool{}
+	var visit func(t *ir.Type)
+	list := func(e ir.Expr) bool {
+		if v := ir.VarOf(e); v != nil && v.Configurable && s.canSpell(e) {
+			if sym, _ := s.find(strings.ToUpper(v.Name)); sym != nil && sym.v == v {
+				s.list(sym)
+			}
+		}
+		return false
+	}
+	visit = func(t *ir.Type) {
+		if t.Kind != ir.Struct || seen[t.Symbol] {
+			return
+		}
+		seen[t.Symbol] = true
+		for _, f := range t.Fields {
+			for _, d := range f.Type.Dims {
+				ir.Contains(d.Lower, list)
+				ir.Contains(d.Upper, list)
+			}
+			visit(f.Type.Element())
+		}
+	}
+	for _, sym := range s.listed {
+		if sym.v != nil {
+			visit(sym.v.Type.Element())
+		}
+	}
+}
+
 // noteSizedByName remembers a module's variable whose sizes name constants.
 func (s *scope) noteSizedByName(sym *symbol) {
 	if !s.isBuiltin && !s.nothingInSight().canSpellSizes(sym.v.Type) {
