@@ -103,7 +103,7 @@ func (c *copier) typeFor(t *ir.Type) *ir.Type {
 	if t.Kind == ir.Pointer || t.Kind == ir.Void {
 		return t // a pointer is gone before anything is written
 	}
-	if t.KindSymbol != "" && c.Routine.Spell(t) != "" {
+	if c.file.Language == ir.Fortran && c.Routine.Spell(t) != "" {
 		named := t.Unqualified()
 		named.Spelling = ""
 		return named
