@@ -164,45 +164,95 @@ func kindTests(n *pass.Nest, v *version.Version) (tests ir.Expr) {
 		}
 	}
 	for _, local := range slices.Concat(v.Locals, ir.LocalsOf(v.Body)) {
-		freeze(local.Type)
+		if local.Type.Element().Kind != ir.Struct { // a record is declared by its type's name
+			freeze(local.Type)
+		}
 	}
 	code := append(slices.Clip(v.Body),
 		&ir.Eval{X: ir.Join(ir.AndThen, append([]ir.Expr{ir.NewBool(true)}, v.Tests...)...)})
+	for _, inspect := range v.Inspectors {
+		code = append(code, inspect(ir.NewTemporary("ok", ir.Bool))...)
+	}
 	ir.WalkExprs(code, func(e ir.Expr) bool {
 		switch e := e.(type) {
 		case *ir.AddressOf:
-			freeze(e.X.Type())
+			// The distances from it are in terms of the sizes of the records around it too.
+			ir.Inspect(e.X, func(part ir.Expr) bool {
+				if part == e.X || part.Type().Element().Kind == ir.Struct {
+					freeze(part.Type())
+				}
+				return true
+			})
 		case *ir.Convert:
 			if !e.Implicit && e.Span.Source == nil {
 				freeze(e.T)
 			}
 		case *ir.Ref:
-			if e.Var.Unlistable { // its place in an EQUIVALENCE depends on its size
+			if e.Var.Unlistable && e.T.Element().Kind != ir.Struct { // its place in an EQUIVALENCE depends on its size
 				freeze(e.T)
 			}
 		}
 		return true
 	})
-	ir.Vars([]ir.Stmt{n.Loop}, func(witness *ir.Var) {
-		t := witness.Type.Element()
-		if i := slices.Index(frozen, t.Setting); i >= 0 && !witness.Temporary && t.IsScalar() {
+	testify := func(witness ir.Expr) {
+		t := witness.Type().Element()
+		if i := slices.Index(frozen, t.Setting); i >= 0 && (t.IsScalar() || t.Kind == ir.Struct && !t.Polymorphic) {
 			frozen = slices.Delete(frozen, i, i+1)
 			tests = ir.Join(ir.AndThen, tests, kindTest(n, witness))
 		}
+	}
+	ir.Vars([]ir.Stmt{n.Loop}, func(witness *ir.Var) {
+		if !witness.Temporary {
+			testify(ir.NewRef(witness))
+		}
+	})
+	ir.WalkExprs([]ir.Stmt{n.Loop}, func(e ir.Expr) bool {
+		if part := firstOfItsKind(e); part != nil && ir.Is[*ir.Member](e) {
+			testify(part)
+		}
+		return true
 	})
 	return tests
 }
 
-func kindTest(n *pass.Nest, v *ir.Var) ir.Expr {
-	t := v.Type.Element()
+// firstOfItsKind returns a designator with the first elements in place of its subscripts, for an inquiry about its
+// type, which does not evaluate it. It returns nil for any other expression.
+func firstOfItsKind(e ir.Expr) ir.Expr {
+	switch e := e.(type) {
+	case *ir.Ref:
+		if !e.Var.Temporary {
+			return ir.NewRef(e.Var)
+		}
+	case *ir.Member:
+		if base := firstOfItsKind(e.Base); base != nil {
+			return &ir.Member{Typed: ir.Typed{T: e.T}, Base: base, Field: e.Field}
+		}
+	case *ir.Index:
+		if base := firstOfItsKind(e.Base); base != nil && base.Type().Kind == ir.Array {
+			first := &ir.Index{Typed: ir.Typed{T: e.T.Element()}, Base: base}
+			for _, dim := range base.Type().Dims {
+				lower, isKnown := ir.IntValue(dim.Lower)
+				if !isKnown {
+					lower = 1
+				}
+				first.Subs = append(first.Subs, ir.NewInt(lower, ir.Int32))
+			}
+			return first
+		}
+	}
+	return nil
+}
+
+func kindTest(n *pass.Nest, witness ir.Expr) ir.Expr {
+	t := witness.Type().Element()
 	name, value := "kind", t.Size
-	if n.Routine.Hidden[name] {
+	if n.Routine.Hidden[name] || t.Kind == ir.Struct {
 		name = "storage_size"
 		value = 8 * t.Size
 	} else if t.Kind == ir.Complex {
 		value /= 2
 	}
-	inquiry := &ir.Intrinsic{Typed: ir.Typed{T: ir.Int32}, Name: name, Args: []ir.Expr{ir.NewRef(v)}}
+	inquiry := &ir.Intrinsic{Typed: ir.Typed{T: ir.Int32}, Name: name, Args: []ir.Expr{witness}}
 	return build.Compare(ir.Eq, inquiry, value)
 }
 
