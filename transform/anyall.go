@@ -21,7 +21,7 @@ const firstStretch = 32
 
 // isSearch reports whether a candidate is such a statement.
 func (c *candidate) isSearch() bool {
-	return c.arrayOf() != nil && c.nest != nil && c.nest.Loop.Done != nil
+	return c.arrayOf() != nil && c.nest != nil && c.nest.Loop.Done != nil && !hasOwnBody(ir.ArrayBlock(c.stmt))
 }
 
 // searchInStretches returns its version, or nil. before sets the answer to what no element has yet contradicted.
@@ -30,11 +30,18 @@ func searchInStretches(n *pass.Nest, before ir.Stmt) *version.Version {
 	if len(ir.CallsIn(all)) > 0 || n.File.WatchesExceptions || ir.ContainsExpr(all, ir.MayDivideByZero) {
 		return nil // threads look at elements that the original may not
 	}
-	isExit := func(s ir.Stmt) ([]ir.Stmt, bool) {
-		jump, ok := s.(*ir.Goto)
-		return nil, ok && jump.Target == n.Loop.Done
-	}
-	whole := build.WithBody(n.Loop, build.ReplaceStmts(n.Loop.Body, isExit))
+	answer, start := ir.ScalarAssignment(before)
+	isAll := start.(*ir.IntConst).Value != 0
+	whole := build.WithBody(n.Loop, build.ReplaceStmts(n.Loop.Body, func(s ir.Stmt) ([]ir.Stmt, bool) {
+		test, ok := s.(*ir.If)
+		if !ok || ir.JumpAtEnd(test) != n.Loop.Done {
+			return nil, false
+		}
+		if isAll {
+			return []ir.Stmt{build.Assign(answer, ir.Join(ir.And, ir.NewRef(answer), ir.NewNot(test.Cond)))}, true
+		}
+		return []ir.Stmt{build.Assign(answer, ir.Join(ir.Or, ir.NewRef(answer), test.Cond))}, true
+	}))
 	shared := omp.Threads(n.Propose([]ir.Stmt{whole}, whole))
 	if shared == nil || shared.Directive == nil || len(shared.Tests) > 0 || shared.Presumed != nil {
 		return nil
@@ -48,9 +55,8 @@ func searchInStretches(n *pass.Nest, before ir.Stmt) *version.Version {
 	stretch := ir.Rebuild(shared.Directive)
 	stretch.Body = []ir.Stmt{build.WithRange(stretch.Body[0].(*ir.Loop), ir.NewRef(first), ir.NewRef(last))}
 
-	answer, start := ir.ScalarAssignment(before)
 	isOpen := ir.NewRef(answer)
-	if start.(*ir.IntConst).Value == 0 {
+	if !isAll {
 		isOpen = ir.NewNot(isOpen)
 	}
 	done := build.Position(n.Loop, ir.NewRef(first))

@@ -37,6 +37,7 @@ func (p *planner) apply(c *candidate, v *version.Version, size []ir.Expr,
 	} else {
 		original := &ir.Verbatim{Stmt: c.stmt}
 		edit.New, guard = p.guarded(c, v, p.besideText(c, v), size, premises, p.smallSizes(c, v, size, original))
+		edit.New = slices.Concat(c.allocation(), edit.New)
 		isGuarded := ir.HoldsStmt(edit.New, original)
 		switch {
 		case !isGuarded && isOnlyDirective(c, v):
@@ -233,7 +234,9 @@ func (p *planner) canWrite(s ir.Stmt) bool {
 	}
 	switch s := s.(type) {
 	case *ir.Opaque:
-		return (s.Action != ir.Unmodelled || s.Masked != nil && !s.Masked.HasNames) && s.HasText()
+		if s.Span.Source != nil {
+			return (s.Action != ir.Unmodelled || s.Masked != nil && !s.Masked.HasNames) && s.HasText()
+		}
 	case *ir.Block:
 		isStatic := func(v *ir.Var) bool { return v.Storage == nil || v.Storage.Class != ir.Automatic }
 		return !slices.ContainsFunc(s.Locals, isStatic)

@@ -31,6 +31,14 @@ func (c *candidate) arrayOf() *ir.ArrayStatement {
 // isOfArrays reports whether the candidate's loops are not the source's own.
 func (c *candidate) isOfArrays() bool { return c.arrayOf() != nil || c.whole != nil }
 
+// allocation returns what lets the new code of an assignment run where its target is not yet allocated.
+func (c *candidate) allocation() []ir.Stmt {
+	if array := c.arrayOf(); array != nil && array.Allocation != nil {
+		return []ir.Stmt{array.Allocation}
+	}
+	return nil
+}
+
 // check is [ir.CheckEdit], but a part leaves it to its statement to declare the temporaries.
 func (c *candidate) check(edit ir.Edit) error {
 	if c.whole != nil {
@@ -189,6 +197,12 @@ func (p *planner) isTiny(c *candidate) bool {
 	return p.MinWork > 0 && 0 <= elements && elements < fewElements && len(ir.CallsIn([]ir.Stmt{c.stmt})) == 0
 }
 
+// isReduction reports whether a statement assigns just the result of one reduction.
+func isReduction(array *ir.ArrayStatement) bool {
+	assignment, ok := array.Stmt.(*ir.Assign)
+	return ok && assignment.Target.Type().IsScalar() && ir.Is[*ir.Intrinsic](assignment.Value)
+}
+
 // onlyMoves reports whether a statement computes nothing for each element. A compiler makes it one call of its library.
 func onlyMoves(array *ir.ArrayStatement) bool {
 	s := array.Stmt
@@ -292,7 +306,7 @@ func (p *planner) planParts(c *candidate) (o outcome) {
 	if len(others) == 0 {
 		return outcome{}
 	}
-	edit.New = underFirstGuard(c, others)
+	edit.New = slices.Concat(c.allocation(), underFirstGuard(c, others))
 	if why := p.whyUnwritable(c, edit.New); why != "" || !p.isSound("arrays", ir.CheckEdit(edit)) {
 		c.whyNotThreaded = why
 		return outcome{}

@@ -29,6 +29,10 @@ type fusible struct {
 	inlined []*ir.Routine
 	locals  []*ir.Var
 	after   []ir.Stmt
+	// allocations come first of all, conforms is the test that no array statement allocates, and before sets the
+	// totals of their reductions.
+	allocations, before []ir.Stmt
+	conforms            []ir.Expr
 }
 
 // planRun returns the edit that fuses all of a run, if that is safe and pays.
@@ -46,6 +50,7 @@ func (p *planner) planRun(run []ir.Stmt) (o outcome, ok bool) {
 			continue
 		}
 		if o, ok = p.planFused(c, plan); ok && p.completeRun(&o, c, plan, run) {
+			o.edits[0].New = slices.Concat(r.allocations, o.edits[0].New)
 			o.edits[0].Note = r.describe() + o.edits[0].Note
 			return o, true
 		}
@@ -134,6 +139,9 @@ func (p *planner) readRun(run []ir.Stmt) *fusible {
 		for _, s := range run {
 			r.addPart(p, s)
 		}
+		if !p.joinArrayStatements(r) {
+			return nil
+		}
 	}
 
 	privacy := map[*ir.Var]fuse.Privacy{}
@@ -152,9 +160,50 @@ func (r *fusible) addPart(p *planner, s ir.Stmt) {
 		form := p.formOf(c)
 		part.Loop, part.Locals, part.Facts = form.Loop, form.Locals, c.nest.Facts
 		part.IsLiveAfter = p.scope.Site(s).LiveAfter
-		r.requires = append(r.requires, form.Requires)
+		if c.arrayOf() == nil {
+			r.requires = append(r.requires, form.Requires)
+		}
 	}
 	r.Parts = append(r.Parts, part)
+}
+
+// joinArrayStatements takes what the array statements of a run have around their loops to its ends, if that is right.
+func (p *planner) joinArrayStatements(r *fusible) bool {
+	isSettled := true // so far no statement changes a shape, or a scalar that may give one
+	for i, part := range r.Parts {
+		c := p.candidates[part.Stmt]
+		if c == nil || c.arrayOf() == nil {
+			isSettled = false
+			continue
+		}
+		form := c.counted
+		if len(form.After) > 0 && i < len(r.Parts)-1 || !isSettled && form.Requires != nil {
+			return false
+		}
+		r.allocations = append(r.allocations, c.allocation()...)
+		r.conforms = append(r.conforms, form.Requires)
+		r.before, r.after = append(r.before, form.Before...), append(r.after, form.After...)
+		if len(form.After) > 0 {
+			isOutside := func(v *ir.Var) bool { return ir.IsNamedIn(slices.Concat(form.Before, form.After), v) }
+			r.locals = slices.DeleteFunc(slices.Clone(form.Locals), func(v *ir.Var) bool { return !isOutside(v) })
+			r.Parts[i].Locals = slices.DeleteFunc(slices.Clone(form.Locals), isOutside)
+		}
+		mayStayUnallocated := form.Requires != nil && c.allocation() == nil
+		if mayStayUnallocated && slices.ContainsFunc(r.Parts[i+1:], func(later fuse.Part) bool {
+			return p.candidates[later.Stmt] != nil && p.candidates[later.Stmt].allocation() != nil
+		}) {
+			return false
+		}
+		isSettled = isSettled && !storesIntegers(part.Loop)
+	}
+	return true
+}
+
+func storesIntegers(loop ir.Stmt) bool {
+	return ir.ContainsStmt([]ir.Stmt{loop}, func(s ir.Stmt) bool {
+		assignment, ok := s.(*ir.Assign)
+		return ok && assignment.Target.Type().Kind == ir.Integer
+	})
 }
 
 // surveyOthers analyses statements of any routine of the file together.
@@ -200,11 +249,11 @@ func (p *planner) fusedCandidate(r *fusible, plan *fuse.Plan) *candidate {
 	tests = withoutImplied(slices.Concat(tests, plan.Tests, []ir.Expr{separation.Test}, premises.apart))
 
 	form := &counted.Form{
-		Loop: plan.Loop, Index: plan.Index, Before: plan.Before, After: slices.Concat(plan.After, r.after),
-		KeepsText: true,
+		Loop: plan.Loop, Index: plan.Index, Before: slices.Concat(r.before, plan.Before), After: slices.Concat(plan.After, r.after),
+		KeepsText: true, Requires: ir.Join(ir.AndThen, withoutImplied(r.conforms)...),
 	}
 	form.Locals = slices.Concat(plan.Locals, usedIn(&ir.Block{Body: form.Statements([]ir.Stmt{plan.Loop})}, r.locals))
-	if len(tests) == 0 {
+	if len(tests) == 0 && form.Requires == nil {
 		// Some test must keep the original, or its work arrays would be declared and never used.
 		form.Requires = ir.NewBool(true)
 	}

@@ -106,7 +106,9 @@ func (p *planner) isFusible(c *candidate) bool {
 	form, facts := p.formOf(c), c.nest.Facts
 	isOwn := func(d *deps.Dependence) bool { return !d.Aliased }
 	isLeftAlone := func(s ir.Stmt) bool { return p.candidates[s] != nil && p.candidates[s].leftAlone != "" }
-	return len(form.Before) == 0 && len(form.After) == 0 && len(facts.Obstacles) == 0 &&
+	// A reduction may end a run, since its total starts from a constant.
+	isBare := len(form.Before)+len(form.After) == 0 || c.arrayOf() != nil && isReduction(c.arrayOf())
+	return isBare && len(facts.Obstacles) == 0 &&
 		!slices.ContainsFunc(facts.Carried, isOwn) && !ir.ContainsStmt([]ir.Stmt{c.stmt}, isLeftAlone)
 }
 

@@ -23,6 +23,9 @@ type ArrayStatement struct {
 	MayAlias bool
 	// Buffered, if set, is the statement with such a temporary, where its loops spare that by their order.
 	Buffered *Block
+	// Allocation, if set, allocates the target as the statement would, unless it is allocated. It may run beforehand,
+	// and is there only if nothing else is seen to allocate the target.
+	Allocation Stmt
 	// Elements is the number of values that it computes, or -1 if that is not a constant.
 	Elements int64
 	// Rounds is set if the compiler's library may round in another way than the loops. With Multiplies, it is also
@@ -160,6 +163,7 @@ func arrayAfterRewrite(old *Block, body []Stmt) *ArrayStatement {
 	}
 	renamed := *array
 	renamed.Stmt, renamed.Loops, renamed.InPlace, renamed.Buffered, renamed.Strip = stmts[0], body, nil, nil, nil
+	renamed.Allocation = nil
 	return &renamed
 }
 

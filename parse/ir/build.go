@@ -176,7 +176,7 @@ func IsWritable(e Expr) bool {
 	}
 	_, isNumber := e.(*IntConst)
 	writable := true
-	if !e.At().HasText() && !isNumber {
+	if !e.At().HasText() && !isNumber && !Is[*Absent](e) {
 		writable = e.At().Origin != Expanded || e.At().Span.Source == nil
 		Operands(e, func(x Expr) { writable = writable && IsWritable(x) })
 	}

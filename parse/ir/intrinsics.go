@@ -62,6 +62,16 @@ var dummies = sync.OnceValue(func() map[string][]string {
 	return table
 })
 
+var inquiries = strings.Fields(`size lbound ubound shape len kind rank present allocated associated is_contiguous
+	storage_size sizeof epsilon huge tiny digits precision range radix bit_size maxexponent minexponent
+	same_type_as extends_type_of`)
+
+// IsInquiry reports whether e is an intrinsic that reads no element of its argument.
+func IsInquiry(e Expr) bool {
+	call, ok := e.(*Intrinsic)
+	return ok && slices.Contains(inquiries, call.Name)
+}
+
 // DummiesOf returns the names of an intrinsic function's arguments, or nil if they are not listed.
 func DummiesOf(function string) []string { return dummies()[function] }
 

@@ -44,7 +44,7 @@ func isScalarOperation(e ir.Expr) bool {
 	}
 	switch e := e.(type) {
 	case *ir.Intrinsic:
-		return !slices.Contains(vectorIntrinsics, e.Name)
+		return !slices.Contains(vectorIntrinsics, e.Name) && !ir.IsInquiry(e)
 	case *ir.Binary:
 		return e.Op == ir.Pow && e.Y.Type().IsFloat()
 	}

@@ -130,7 +130,9 @@ func operation(e ir.Expr) (count float64) {
 	case *ir.Binary:
 		count = arithmetic(e)
 	case *ir.Intrinsic:
-		count = intrinsic(e.Name)
+		if !ir.IsInquiry(e) {
+			count = intrinsic(e.Name)
+		}
 	}
 	if e.Type().Kind == ir.Complex {
 		return 3 * count

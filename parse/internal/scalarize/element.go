@@ -58,7 +58,7 @@ func (x *expander) scalar(e ir.Expr) ir.Expr {
 				return x.separately(call)
 			}
 			return x.reduce(call, nil)
-		case isInquiry(part), isArray(part), call != nil && call.Name == "merge":
+		case ir.IsInquiry(part), isArray(part), call != nil && call.Name == "merge":
 			return part
 		}
 		if logic, ok := part.(*ir.Binary); ok && (logic.Op == ir.And || logic.Op == ir.Or) {

@@ -26,6 +26,9 @@ type expander struct {
 	locals []*ir.Var
 	// hoists lists the expressions that are computed before the loops.
 	hoists []ir.Expr
+	// shape is that of an assignment, and allocation as for an [ir.ArrayStatement].
+	shape      []extent
+	allocation ir.Stmt
 	// depth counts the loops around the code.
 	depth int
 	// trips holds the loops' counts, or -1, and rare the statements that only unusual data reach.
@@ -71,7 +74,10 @@ func (r *routine) expand(s ir.Stmt, how manner, fill func(*expander)) (block *ir
 	if assignment, ok := s.(*ir.Assign); ok && x.multiplies {
 		made.Array.Strip = x.strips(assignment)
 	}
-	made.Array.Multiplies = x.multiplies
+	made.Array.Multiplies, made.Array.Allocation = x.multiplies, x.allocation
+	if how == safely {
+		r.recent = x.shape
+	}
 	return made
 }
 

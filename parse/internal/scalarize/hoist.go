@@ -28,9 +28,9 @@ func (x *expander) hoisted(e ir.Expr, stores []ir.Expr) ir.Expr {
 			return x.reduce(call, nil)
 		case isArray(part):
 			return nil
-		case isInquiry(part) && !ir.HasEffects(part) && !readsOf(nil, part).touches(stores):
+		case ir.IsInquiry(part) && !ir.HasEffects(part) && !readsOf(nil, part).touches(stores):
 			return part
-		case ir.Is[*ir.Call](part), ir.Is[*ir.Inline](part), isInquiry(part), takesArray(part),
+		case ir.Is[*ir.Call](part), ir.Is[*ir.Inline](part), ir.IsInquiry(part), takesArray(part),
 			part.Type().IsScalar() && pathOf(part).root != nil && readsOf(nil, part).touches(stores):
 			return x.saved(part)
 		}
@@ -43,7 +43,7 @@ func takesArray(e ir.Expr) bool {
 	return ok && slices.ContainsFunc(call.Args, isArray)
 }
 
-func isScalarReduction(e ir.Expr) bool { return !isArray(e) && takesArray(e) && !isInquiry(e) }
+func isScalarReduction(e ir.Expr) bool { return !isArray(e) && takesArray(e) && !ir.IsInquiry(e) }
 
 // saved returns a temporary that holds a scalar.
 func (x *expander) saved(e ir.Expr) ir.Expr {

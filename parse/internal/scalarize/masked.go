@@ -278,7 +278,7 @@ func (x *expander) concurrent(s *ir.Opaque) {
 			return nil
 		}
 		require(!slices.ContainsFunc(m.Ranges, func(r ir.Range) bool { return ir.Mentions(e, r.Index) }))
-		if len(m.Ranges) > 1 && (ir.HasEffects(e) || ir.MayTrap(e) && !isInquiry(e) || ir.MentionsAny(e, assigned)) {
+		if len(m.Ranges) > 1 && (ir.HasEffects(e) || ir.MayTrap(e) && !ir.IsInquiry(e) || ir.MentionsAny(e, assigned)) {
 			e = x.saved(e)
 		}
 		return ir.NewConvert(e, index.Type)

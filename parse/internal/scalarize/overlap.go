@@ -215,7 +215,7 @@ func (r *reads) add(e ir.Expr) {
 	for i, operand := range operandsOf(e) {
 		p := pathOf(operand)
 		switch {
-		case p.root != nil && i == 0 && isInquiry(e):
+		case p.root != nil && i == 0 && ir.IsInquiry(e):
 			r.addSubscripts(p)
 		case p.root != nil && i > 0 && isCall && !takesScalar(call, i-1):
 			p.reachesOn = true

@@ -15,6 +15,10 @@ type routine struct {
 	meanings map[string][]*ir.Var
 	// free holds the variables that are used outside the loops that count with them.
 	free map[*ir.Var]bool
+	// allocated holds those that an ALLOCATE names.
+	allocated map[*ir.Var]bool
+	// recent are the extents that the last statement ran over.
+	recent []extent
 }
 
 func (r *routine) declares(v *ir.Var) bool { return v.Decl.Overlaps(r.Span) }
@@ -23,7 +27,7 @@ func (r *routine) declares(v *ir.Var) bool { return v.Decl.Overlaps(r.Span) }
 func (r *routine) isSteady(bound ir.Expr) bool {
 	steady := !ir.HasEffects(bound)
 	ir.Inspect(bound, func(e ir.Expr) bool {
-		if isInquiry(e) {
+		if ir.IsInquiry(e) {
 			v := ir.VarOf(e.(*ir.Intrinsic).Args[0])
 			steady = steady && v != nil && !v.Allocatable && !v.Pointer && r.hasOneMeaning(v) &&
 				!slices.ContainsFunc(e.(*ir.Intrinsic).Args[1:], func(arg ir.Expr) bool { return !r.isSteady(arg) })
@@ -55,6 +59,7 @@ func (r *routine) mayCountWith(v *ir.Var) bool {
 // survey looks at the statements before any is replaced.
 func (r *routine) survey() {
 	r.changed, r.meanings, r.free = map[*ir.Var]bool{}, map[string][]*ir.Var{}, map[*ir.Var]bool{}
+	r.allocated = map[*ir.Var]bool{}
 	note := func(v *ir.Var) {
 		name := strings.ToUpper(v.Name)
 		r.meanings[name] = ir.AppendNew(r.meanings[name], v)
@@ -84,6 +89,9 @@ func (r *routine) noteChanges(s ir.Stmt) {
 	case *ir.Opaque:
 		if s.Masked == nil {
 			ir.Exprs(s, change)
+		}
+		for _, b := range s.Bindings {
+			r.allocated[ir.VarOf(b.Object)] = r.allocated[ir.VarOf(b.Object)] || s.Action == ir.Allocates
 		}
 	case *ir.IO:
 		if s.Verb != "write" && s.Verb != "print" {

@@ -127,8 +127,10 @@ func (x *expander) assignment(s *ir.Assign) {
 	target, value := x.hoisted(s.Target, stores), x.hoisted(s.Value, stores)
 	plain := ir.Rebuild(s)
 	plain.Target, plain.Value, plain.Generated = target, value, false
+	shape := x.commonShape(sidesOf(plain))
+	x.shape = shape
 	loops := x.apart(func() {
-		axes := x.newAxes(x.commonShape(sidesOf(plain)))
+		axes := x.newAxes(shape)
 		x.store(axes, unmasked, func() (ir.Expr, ir.Expr) {
 			return x.element(target, placeOf(axes)), x.element(value, placeOf(axes))
 		})
@@ -138,6 +140,30 @@ func (x *expander) assignment(s *ir.Assign) {
 		return
 	}
 	x.add(&ir.If{Cond: x.conforms(target, value), Then: loops, Else: []ir.Stmt{plain}})
+	x.allocation = x.firstAllocation(target, value, shape)
+}
+
+// firstAllocation returns the statement for [ir.ArrayStatement.Allocation], or nil.
+func (x *expander) firstAllocation(target, value ir.Expr, shape []extent) ir.Stmt {
+	v := ir.VarOf(target)
+	if v == nil || x.allocated[v] || len(x.hoists) > 0 || v.Storage.Class != ir.Automatic && v.Intent != ir.IntentOut {
+		return nil
+	}
+	binding := ir.Binding{Object: target}
+	for dim, e := range shape {
+		// A whole array passes on its own bounds.
+		if isWhole := ir.Is[*ir.Ref](value) || ir.Is[*ir.Member](value) && rankedBase(value) == nil; isWhole {
+			if lower := x.lowerBound(value, dim); !lower.isNumber() || lower.number != 1 {
+				return nil
+			}
+		}
+		binding.Bounds = append(binding.Bounds, ir.Dim{Upper: e.count.expr()})
+	}
+	allocate := &ir.Opaque{What: "ALLOCATE", Action: ir.Allocates, Bindings: []ir.Binding{binding}, Operands: []ir.Expr{target}}
+	for _, d := range binding.Bounds {
+		allocate.Operands = append(allocate.Operands, d.Upper)
+	}
+	return &ir.If{Cond: ir.NewNot(x.intrinsic("allocated", ir.Bool, target)), Then: []ir.Stmt{allocate}, Short: true}
 }
 
 // sidesOf returns the sides that give an assignment its shape.

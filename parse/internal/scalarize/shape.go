@@ -20,9 +20,10 @@ type extent struct {
 }
 
 // Loops over these extents are easier to analyse. A routine's own array may be scratch, which must be seen to be written
-// and read over the same range.
+// and read over the same range. Neighbouring statements can be fused if they share a range.
 const (
 	constantMerit = 1 << iota
+	sharedMerit
 	ownMerit
 	unitStepMerit
 )
@@ -34,6 +35,10 @@ func newExtent(first, count linear, merit int) extent {
 		e.merit |= constantMerit
 	}
 	return e
+}
+
+func (e extent) equals(other extent) bool {
+	return ir.Same(e.first.expr(), other.first.expr()) && ir.Same(e.count.expr(), other.count.expr())
 }
 
 func isArray(e ir.Expr) bool { return e != nil && e.Type().Kind == ir.Array }
@@ -130,21 +135,11 @@ func dimOf(e *ir.Intrinsic) int {
 	return int(value - 1)
 }
 
-var (
-	inquiries = strings.Fields(`size lbound ubound shape len kind rank present allocated associated is_contiguous
-		storage_size sizeof epsilon huge tiny digits precision range radix bit_size maxexponent minexponent
-		same_type_as extends_type_of`)
-	transformationals = strings.Fields(`matmul transpose cshift eoshift spread pack unpack reshape transfer findloc
-		iall iany iparity parity bessel_jn bessel_yn`)
-)
-
-func isInquiry(e ir.Expr) bool {
-	call, ok := e.(*ir.Intrinsic)
-	return ok && slices.Contains(inquiries, call.Name)
-}
+var transformationals = strings.Fields(`matmul transpose cshift eoshift spread pack unpack reshape transfer findloc
+	iall iany iparity parity bessel_jn bessel_yn`)
 
 func isElemental(e *ir.Intrinsic) bool {
-	return !isInquiry(e) && !isReduction(e) && !slices.Contains(transformationals, e.Name)
+	return !ir.IsInquiry(e) && !isReduction(e) && !slices.Contains(transformationals, e.Name)
 }
 
 // onlyImpliedDo returns the loop of a constructor that is one implied DO over one value, or nil.
@@ -191,7 +186,11 @@ func (x *expander) designatorShape(e ir.Expr) (shape []extent) {
 	}
 	for dim, sub := range subs {
 		if triplet, ok := sub.(*ir.Triplet); ok {
-			shape = append(shape, x.tripletExtent(array, dim, triplet, merit))
+			own := x.tripletExtent(array, dim, triplet, merit)
+			if slices.ContainsFunc(x.recent, own.equals) {
+				own.merit |= sharedMerit
+			}
+			shape = append(shape, own)
 		} else {
 			shape = append(shape, x.shapeOf(sub)...)
 		}

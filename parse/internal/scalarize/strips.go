@@ -16,7 +16,7 @@ func (x *expander) strips(s *ir.Assign) func(first, last ir.Expr) ir.Stmt {
 		return nil
 	}
 	dim := rankOf(s.Target) - 1
-	start := x.commonShape(sidesOf(s))[dim].first
+	start := x.shape[dim].first
 	strip := func(first, last ir.Expr) (part ir.Stmt) {
 		defer func() {
 			if cause := recover(); cause != nil && cause != (refusal{}) {

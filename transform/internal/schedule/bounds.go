@@ -132,7 +132,7 @@ func (n *scheduler) nameBounds(loop *ir.Loop) (steps []ir.Stmt, locals []*ir.Var
 
 func isLongExtremum(e ir.Expr) bool {
 	extreme, ok := e.(*ir.Intrinsic)
-	return ok && len(extreme.Args) > 2
+	return ok && len(extreme.Args) > 2 && (extreme.Name == "min" || extreme.Name == "max")
 }
 
 func inSteps(v *ir.Var, e ir.Expr) []ir.Stmt {
