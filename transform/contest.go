@@ -130,6 +130,10 @@ func (k *contest) enterThreads() {
 		return
 	}
 	own := c.version
+	if own != nil && k.MinWork > 0 && onlyRepeats(n.Loop, own) && k.inside().threads {
+		c.whyNotThreaded = "a loop inside it gets them, and needs no copy of an array"
+		return
+	}
 	if own != nil && k.mayWin(idealTime) {
 		c.whyNotThreaded = k.enterThreaded(own, n.Levels()[0].Known)
 	}
