@@ -75,7 +75,8 @@ func isWhole(s *ir.If) bool {
 		return ir.ContainsStmt([]ir.Stmt{s}, ir.IsArrayStatement)
 	}
 	return !s.Chained && ir.IsArrayStatement(s) && !ir.ContainsStmt(ir.BodyOf(s), func(inner ir.Stmt) bool {
-		return ir.IsLoop(inner) || ir.IsArrayStatement(inner) || ir.Is[*ir.LabelDef](inner) || ir.Is[*ir.Declaration](inner)
+		isPlain := ir.IsSimple(inner) && !ir.Is[*ir.LabelDef](inner) && !ir.Is[*ir.Declaration](inner) || ir.Is[*ir.If](inner)
+		return !isPlain || ir.IsArrayStatement(inner)
 	})
 }
 
