@@ -66,6 +66,10 @@ func lengthOf(shape ir.Expr) int {
 		if e.Name == "shape" || e.Name == "ubound" && rankOf(e) > 0 {
 			return rankOf(e.Args[0])
 		}
+	case *ir.Binary:
+		return max(lengthOf(e.X), lengthOf(e.Y))
+	case *ir.Convert:
+		return lengthOf(e.X)
 	case *ir.Aggregate:
 		total := 0
 		for _, item := range e.Items {
