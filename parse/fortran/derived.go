@@ -70,6 +70,12 @@ func (s *scope) declareType(m *syntax.Members) {
 // typeNamed returns the definition that a name stands for, or nil.
 func (s *scope) typeNamed(key string) *derivedType {
 	for ; s != nil; s = s.parent {
+		// The search for all of a generic name's meanings would read every module that is used.
+		for _, name := range s.byName[key] {
+			if sym, _ := s.exportOf(name.use, name.remote); sym != nil && sym.derived != nil {
+				return sym.derived
+			}
+		}
 		// A generic name may hide a host's type, and still extend its constructor.
 		if sym, d := s.own(key); sym != nil && sym.derived != nil {
 			return sym.derived
