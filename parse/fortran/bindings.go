@@ -162,7 +162,8 @@ func (s *scope) boundCall(c *invocation, part *syntax.Component, object ir.Expr,
 		specifics, isGeneric = s.boundSpecifics(object, part.Name.Key)
 	case pointer.sym != nil && pointer.sym.is(procedure):
 		x := pointer.sym.subprogram().explicit()
-		specifics = []*specific{{explicitInterface: x, object: object, passed: pointer.position(x), through: pointer.field}}
+		sp := &specific{explicitInterface: x, object: object, passed: pointer.position(x), through: pointer.field}
+		specifics = []*specific{sp}
 	}
 	if len(specifics) == 0 {
 		return nil

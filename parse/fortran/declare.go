@@ -228,9 +228,12 @@ func (s *scope) memberStatement(keyword string, m *syntax.Members) {
 			if member.Block {
 				continue
 			}
-			sym, _ := s.find(member.Name.Key)
-			if sym == nil || keyword != "VOLATILE" && keyword != "ASYNCHRONOUS" {
+			// Only these two attributes may be given to a host's variable, or a module's.
+			sym, doubtful := s.find(member.Name.Key)
+			if keyword != "VOLATILE" && keyword != "ASYNCHRONOUS" || sym == nil && !doubtful {
 				sym = s.local(member.Name)
+			} else {
+				sym = s.lookup(member.Name)
 			}
 			s.attribute(sym, keyword, m.List)
 			s.setDims(sym, member.Dims)

@@ -195,7 +195,8 @@ func (s *scope) definedOperation(c *invocation, key string, operands ...ir.Expr)
 	}
 	s.markEscaping(slices.Concat(levels...))
 	what := strings.ToLower(key) + ", whose definition is not in sight or not certain"
-	return &ir.OpaqueExpr{Typed: s.typed(c.whole, c.unknownResult()), What: what, Function: "operator", Operands: operands}
+	typed := s.typed(c.whole, c.unknownResult())
+	return &ir.OpaqueExpr{Typed: typed, What: what, Function: "operator", Operands: operands}
 }
 
 // fit says how well arguments suit a procedure.
@@ -246,9 +247,9 @@ func (s *scope) choose(c *invocation, levels [][]*specific, mustChoose bool) (ch
 func withoutRepeats(list []*specific) (unique []*specific) {
 	for _, sp := range list {
 		isSame := func(other *specific) bool {
-			return sp.explicitInterface != nil && other.sym == sp.sym && other.through == sp.through && other.passed == sp.passed
+			return other.sym == sp.sym && other.through == sp.through && other.passed == sp.passed
 		}
-		if !slices.ContainsFunc(unique, isSame) {
+		if sp.explicitInterface == nil || !slices.ContainsFunc(unique, isSame) {
 			unique = append(unique, sp)
 		}
 	}
@@ -358,7 +359,8 @@ func (s *scope) recordFit(want, have *ir.Type) fit {
 	if want.Symbol == have.Symbol || want.Polymorphic && slices.Contains(have.Ancestors, want.Symbol) {
 		return fits
 	}
-	if a, b := s.definitionOf(want), s.definitionOf(have); b != nil && a.isSequence && b.isSequence && a.name == b.name {
+	a, b := s.definitionOf(want), s.definitionOf(have)
+	if b != nil && a.isSequence && b.isSequence && a.name == b.name {
 		return mayFit
 	}
 	return misfits

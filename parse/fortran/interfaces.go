@@ -161,7 +161,8 @@ func (s *scope) interfaceBlock(m *syntax.Members) {
 
 // separateInterface returns the interface that a separate module procedure in s implements, or nil.
 func (s *scope) separateInterface(u *unit) *subprogram {
-	if sym, doubtful := s.find(u.name().Key); sym != nil && !doubtful && sym.callee != nil && sym.callee.unit.isInterface {
+	sym, doubtful := s.find(u.name().Key)
+	if sym != nil && !doubtful && sym.callee != nil && sym.callee.unit.isInterface {
 		return sym.callee
 	}
 	return nil

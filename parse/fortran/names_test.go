@@ -16,7 +16,8 @@ var library = map[string]string{
 	"state": "module state|use kinds, only: rk => wp, n|private|real(rk), allocatable, public :: heat(:)|" +
 		"real, public :: u(n)|integer hidden|public rk|end",
 	"reals": "module reals|interface twice|module procedure one, many|end interface|contains|" +
-		"real function one(x)|end function|function many(x)|real x(:), many(size(x))|continue|not Fortran at all|end function|end",
+		"real function one(x)|end function|function many(x)|real x(:), many(size(x))|" +
+		"continue|not Fortran at all|end function|end",
 	"whole": "module whole|interface twice|module procedure count|end interface|contains|" +
 		"pure integer function count(i, by)|integer, intent(in) :: i|integer, optional, intent(in) :: by|end function|end",
 	"shapes": "module shapes|type, abstract :: shape|real, private :: size|contains|procedure(measure), deferred :: area|" +
@@ -26,7 +27,8 @@ var library = map[string]string{
 		"pure real function disc_area(s)|class(disc), intent(in) :: s|end function|" +
 		"subroutine grow(s, by)|class(shape) s|end subroutine|integer function sides()|end function|" +
 		"real function scaled(by, s)|class(shape), intent(in) :: s|intent(in) by|end function|end",
-	"grids":           "module grids|private|real blend|interface|module subroutine coarsen(fine)|real fine(0:)|end|end interface|end",
+	"grids": "module grids|private|real blend|" +
+		"interface|module subroutine coarsen(fine)|real fine(0:)|end|end interface|end",
 	"grids@transfers": "submodule (grids) transfers|real contrast|end",
 	"open":            "module open|use away|real x|end",
 	"shut":            "module shut|use away|private|end",
@@ -92,6 +94,8 @@ func TestResolution(t *testing.T) {
 			"real, allocatable :: y|call f(y)", "(eval (call a_ y))"},
 		{"use reals, only: twice|use away, only: twice|x = twice(x)|x = twice(i)",
 			"(= x (call __reals_MOD_one x)) (opaque x (opaqueexpr i))"},
+		{"interface f|subroutine s(c)|character c|end|subroutine w(c)|character(kind=4) c|end|end interface|" +
+			"call f('a')|call f(4_'a')", "(eval (call s_ 'a')) (opaque (opaqueexpr))"},
 		{"call system_clock(count_rate=i)", "(eval (call _gfortran_system_clock (absent) i))"},
 		{"use ieee_arithmetic|print *, ieee_is_nan(1d0)", "(print unit fmt (call ieee_is_nan_8_ 1e0))"},
 
@@ -108,7 +112,9 @@ func TestResolution(t *testing.T) {
 		{"use shut|x = sqrt(x)", "(= x (sqrt:r4 x))"},
 		{"use broken|real y|y = x", "(opaque y x)"},
 		{"use hen|feathers = shell", "(= feathers shell)"},
-		{"use mpi|real x|x = sqrt(x)|call step(x)|call mpi_barrier(x)", "(= x (sqrt:r4 x)) (eval (call step_ x)) (opaque mpi_barrier x)"},
+		{"use mpi|real x|x = sqrt(x)|call step(x)|call mpi_barrier(x)",
+			"(= x (sqrt:r4 x)) (eval (call step_ x)) (opaque mpi_barrier x)"},
+		{"use away|implicit none|volatile x|x = 1", "(opaque x 1)"},
 		{"use away, only: wp|real(wp) x|x = 2*x + 1._wp", "(= x (+ (* (~r8 2) x) 1.))"},
 	} {
 		if got := dumpList(lastRoutine(readUser(t, c.source)).Body); got != c.want {

@@ -129,16 +129,16 @@ func (s *scope) spellable(t *ir.Type) *ir.Type {
 // listComponentSizes adds to the routine's variables the constants that size the components of its records, so that
 // a guard can test them. It may pass a record to a routine that goes by those sizes, and never name them itself.
 func (s *scope) listComponentSizes() {
-	seen := map[string]bool{}
-	var visit func(t *ir.Type)
-	list := func(e ir.Expr) bool {
-		if v := ir.VarOf(e); v != nil && v.Configurable && s.canSpell(e) {
-			if sym, _ := s.find(strings.ToUpper(v.Name)); sym != nil && sym.v == v {
+	list := func(size ir.Expr) bool {
+		if v := ir.VarOf(size); v != nil && v.Configurable {
+			if sym, doubtful := s.find(strings.ToUpper(v.Name)); sym != nil && sym.v == v && !doubtful {
 				s.list(sym)
 			}
 		}
-		return false
+		return true
 	}
+	seen := map[string]bool{}
+	var visit func(t *ir.Type)
 	visit = func(t *ir.Type) {
 		if t.Kind != ir.Struct || seen[t.Symbol] {
 			return
@@ -146,8 +146,10 @@ func (s *scope) listComponentSizes() {
 		seen[t.Symbol] = true
 		for _, f := range t.Fields {
 			for _, d := range f.Type.Dims {
-				ir.Contains(d.Lower, list)
-				ir.Contains(d.Upper, list)
+				if d.Upper != nil {
+					ir.Inspect(d.Lower, list)
+					ir.Inspect(d.Upper, list)
+				}
 			}
 			visit(f.Type.Element())
 		}
