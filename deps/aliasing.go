@@ -19,7 +19,7 @@ func objectAt(base *sym.Atom) *object { return alias.ObjectAt(base) }
 // mayAlias reports whether two locations may lie in the same object. A location
 // with no base is anywhere that an unknown routine or pointer can reach.
 func (r *routineFacts) mayAlias(a, b location) bool {
-	return r.mayAliasHere(a, b) && !r.inOtherBlocks(a.base(), b.base())
+	return r.mayAliasHere(a, b) && !r.inOtherBlocks(a.base(), b.base()) && !r.haveOtherOrigins(a.base(), b.base())
 }
 
 // mayAliasHere is mayAlias without following pointers through memory and calls.

@@ -100,6 +100,9 @@ func (l *Loop) reduceView(group []*access) (rest []*access, ok bool) {
 	if d == nil || d.Aliased || !d.source.write {
 		return nil, false
 	}
+	if v, _ := p.soleName(group); p.file.Language == ir.Fortran && (v == nil || !v.Type.Element().IsScalar()) {
+		return l.copyComponent(d.source, group)
+	}
 	view := p.viewOf(d.source)
 	if view == nil {
 		return nil, false

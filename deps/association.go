@@ -127,9 +127,7 @@ func (w *walker) reallocate(object ir.Expr, action ir.Action) {
 	before, after := w.load(at), w.fresh(alias.Descriptor)
 	if action == ir.Deallocates {
 		w.overwrite(object)
-		if made := before.Atom(); made != nil && ir.Is[allocated](made.Tag) {
-			after = made.Args[0]
-		}
+		after = w.freed(before)
 	} else if syntax.IsAllocatable(object) {
 		after = w.table.Symbol(allocated{}, before, after).Poly()
 	}
@@ -137,6 +135,14 @@ func (w *walker) reallocate(object ir.Expr, action ir.Action) {
 	if action == ir.Allocates {
 		w.overwrite(object)
 	}
+}
+
+// freed returns what DEALLOCATE makes of a descriptor.
+func (w *walker) freed(descriptor sym.Poly) sym.Poly {
+	if made := descriptor.Atom(); made != nil && ir.Is[allocated](made.Tag) {
+		return made.Args[0]
+	}
+	return w.fresh(alias.Descriptor)
 }
 
 // overwrite may change any of what a whole allocatable or pointer leads to.
@@ -151,30 +157,6 @@ func (w *walker) overwrite(object ir.Expr) {
 	}
 	l.t = nil
 	w.mayWrite(w.anywhereIn(l), object)
-}
-
-// reallocates reports whether an assignment may give its target other storage.
-func reallocates(target, value ir.Expr) bool {
-	t := target.Type()
-	if !syntax.IsAllocatable(target) || t.Kind == ir.Array && value.Type().Kind != ir.Array && t.Elem.Size > 0 {
-		return false
-	}
-	var conforms func(ir.Expr) bool
-	conforms = func(e ir.Expr) (found bool) {
-		switch e.(type) {
-		case *ir.Binary, *ir.Unary, *ir.Paren, *ir.Convert:
-			ir.Operands(e, func(operand ir.Expr) { found = found || conforms(operand) })
-			return found
-		}
-		return ir.Same(e, target)
-	}
-	return t.Element().Size == 0 || !conforms(value)
-}
-
-// assignAnew walks the store of an assignment that may reallocate.
-func (w *walker) assignAnew(target ir.Expr) {
-	w.overwrite(target)
-	w.mayWrite(w.locateDescriptor(target), target)
 }
 
 // pointerValue evaluates the right side of a pointer assignment.
@@ -313,32 +295,4 @@ func (c changes) affect(e ir.Expr) bool {
 	}
 	isOpen := o.Reachable || o.OutlivesCalls()
 	return c.assigned[o] || isOpen && c.calls || v.Target && c.targets || o.Class() == ir.Indirect && !v.Pointer
-}
-
-// privatizeDescriptor treats an allocatable that each iteration allocates and frees, and a pointer that each sets.
-func (p *prover) privatizeDescriptor(group []*access) (Private, bool) {
-	o := objectAt(group[0].base())
-	v, hidden := p.soleName(group)
-	if v == nil || hidden || v.Omittable || v.Type.Element().Polymorphic || v.Type.Element().Size == 0 {
-		return Private{}, false
-	}
-	private, copyIn := p.privacy(group)
-	switch start := find(p.summary.start, o); {
-	case !private || copyIn:
-		return Private{}, false
-	case v.Allocatable:
-		return Private{Var: v}, p.summary.restored[o]
-	case p.site.isLive(o):
-		return Private{Var: v, Last: Assigned}, start != nil && start.defined
-	}
-	return Private{Var: v}, true
-}
-
-// isAllocatedAnew reports whether a group's storage comes and goes within each iteration.
-func (l *Loop) isAllocatedAnew(group []*access) bool {
-	o := objectAt(group[0].base()).Root()
-	return o != nil && slices.ContainsFunc(l.Private, func(private Private) bool {
-		return private.Var.Allocatable && private.Bounds == nil && l.p.objectOf(private.Var) == o &&
-			l.p.summary.restored[l.p.objects.DescriptorOf(private.Var)]
-	})
 }

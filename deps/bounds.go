@@ -71,7 +71,7 @@ func (p *prover) meetsNeighbour(a *access, written map[*sym.Atom]bool) bool {
 // leavesBounds reports whether subscript k of an access is not to be believed to stay in its dimension.
 func (p *prover) leavesBounds(a *access, k int) bool {
 	t, d := p.table, a.dims[k]
-	if !d.bounded || d.isEvidentlyInside() {
+	if !d.bounded || d.isEvidentlyInside() || d.isOfDescriptor() {
 		return false
 	}
 	loops := p.loopsAround(a)
@@ -104,6 +104,12 @@ func (p *prover) leavesBounds(a *access, k int) bool {
 		return false
 	}
 	return true
+}
+
+// isOfDescriptor reports whether an array brings its own extent. No program runs from one of its columns into the next.
+func (d dimension) isOfDescriptor() bool {
+	a := d.extent.Atom()
+	return a != nil && (ir.Is[extentIn](a.Tag) || ir.Is[extentOf](a.Tag) && a.Tag.(extentOf).dim.Lower == nil)
 }
 
 func (d dimension) isEvidentlyInside() bool {

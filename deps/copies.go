@@ -149,8 +149,12 @@ func (s *sizer) copyOf(v *ir.Var, reads bool, isUsable func(Copy) bool) Copy {
 
 func (s *sizer) shape(v *ir.Var, reads bool) Copy {
 	dims := s.currentDims(v)
+	if len(dims) == 0 && !s.isEarly {
+		bounds := s.askedBounds(ir.NewRef(v))
+		return Copy{Bounds: bounds, Whole: bounds != nil}
+	}
 	if len(dims) == 0 {
-		return s.askedShape(v)
+		return Copy{}
 	}
 	declared := Copy{Bounds: dims, Whole: true}
 	isSized := syntax.HasDeclaredSize(v.Type)

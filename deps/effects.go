@@ -73,7 +73,7 @@ func (w *walker) assign(target, value ir.Expr, compound bool) (old, stored sym.P
 	} else {
 		evaluate()
 		if reallocates(target, value) {
-			w.assignAnew(target)
+			w.assignAnew(target, value)
 			return old, stored
 		}
 		if w.isArrayValue(target) {
@@ -218,5 +218,10 @@ func (w *walker) impliedDo(e *ir.ImpliedDo, input bool) {
 }
 
 func isConstant(e ir.Expr) bool {
-	return !ir.HasEffects(e) && !ir.Contains(e, syntax.IsDesignator)
+	reads := false
+	ir.Inspect(e, func(x ir.Expr) bool {
+		reads = reads || syntax.IsDesignator(x)
+		return !syntax.AsksType(x)
+	})
+	return !reads && !ir.HasEffects(e)
 }

@@ -57,6 +57,9 @@ func Asserted(s ir.Stmt) ir.Expr { return syntax.Asserted(s) }
 
 // ifStatement walks both arms of an IF.
 func (w *walker) ifStatement(s *ir.If) {
+	if w.discards(s) {
+		return
+	}
 	if w.skips(s) {
 		w.read(s.Cond)
 		w.list(s.Else)

@@ -121,10 +121,15 @@ func (p *prover) seesShared(v *ir.Var) bool {
 
 // canLoadBefore reports whether a read can be repeated before the loop: every iteration makes it, or it cannot fail.
 func (p *prover) canLoadBefore(a *access) bool {
-	if a.write || a.isInCall() || isDescriptorAccess(a) || a.guard != sym.True && !p.isFixedElement(a) {
+	if a.write || a.isInCall() || a.guard != sym.True && !p.isFixedElement(a) {
 		return false
 	}
-	return a.size > 0 && a.t.IsScalar() && a.expr.Type().IsScalar() && p.standsAlone(a.expr)
+	return p.isLoadable(a)
+}
+
+// isLoadable reports whether the expression of a read gives its value, and means the same before the loop.
+func (p *prover) isLoadable(a *access) bool {
+	return a.size > 0 && a.t.IsScalar() && !isDescriptorAccess(a) && !isArray(a.expr) && p.standsAlone(a.expr)
 }
 
 // isFixedElement reports whether an access is to a constant element inside a global array.

@@ -22,6 +22,9 @@ type View struct {
 
 // Enter returns a reference of the view's form as an element of Var, and nil for anything else.
 func (v *View) Enter(e ir.Expr) ir.Expr {
+	if v.Var.Type.Kind == ir.Array {
+		return v.enterComponent(e)
+	}
 	subscripts, ok := v.subscriptsOf(e)
 	if !ok {
 		return nil
@@ -47,6 +50,9 @@ func (v *View) rebuilt(part, element ir.Expr) ir.Expr {
 		return &ir.Member{Typed: ir.Typed{T: part.T}, Base: v.rebuilt(part.Base, element), Field: part.Field}
 	}
 	old, own := part.(*ir.Index), element.(*ir.Index)
+	if n := len(old.Subs); n < len(own.Subs) {
+		return &ir.Index{Typed: ir.Typed{T: old.T}, Base: v.rebuilt(old.Base, &ir.Index{Subs: own.Subs[n:]}), Subs: own.Subs[:n]}
+	}
 	return &ir.Index{Typed: ir.Typed{T: old.T}, Base: v.rebuilt(old.Base, own.Base), Subs: own.Subs}
 }
 
@@ -65,10 +71,10 @@ func (v *View) subscriptsOf(e ir.Expr) (subscripts []ir.Expr, ok bool) {
 			like, e = part.Base, own.Base
 		case *ir.Index:
 			own, ok := ir.Bare(e).(*ir.Index)
-			if !ok {
+			if !ok || len(own.Subs) != len(part.Subs) {
 				return nil, false
 			}
-			subscripts = append(subscripts, own.Subs[0])
+			subscripts = append(subscripts, own.Subs...)
 			like, e = part.Base, own.Base
 		}
 	}

@@ -84,7 +84,7 @@ func (p *prover) addEdges(g *Graph, sources, sinks []*access) {
 // addFlows handles a scalar that each iteration assigns before it reads it.
 func (p *prover) addFlows(g *Graph, group []*access) bool {
 	o := objectAt(group[0].base())
-	if o == nil || !o.IsScalar() || o.Reachable {
+	if o == nil || !o.IsScalar() || o.Reachable || o.IsDescriptor() || o.Vars[0].Allocatable {
 		return false
 	}
 	private, ok := p.privatizeScalar(group)

@@ -72,9 +72,8 @@ func (d *exprBuilder) learnShapes() {
 		if subject := syntax.Subject(e); subject != nil && e.Type().Kind == ir.Integer && e.At().HasText() {
 			d.learnShape(e, subject)
 		}
-		isWhole := ir.VarOf(e) != nil || ir.Is[*ir.Member](e) && !isArray(syntax.Parent(e))
 		isListed := func(other ir.Expr) bool { return ir.Same(other, e) }
-		if isWhole && isArray(e) && e.Type().Size == 0 && syntax.IsDesignator(e) && !slices.ContainsFunc(arrays, isListed) {
+		if isWholeName(e) && isArray(e) && e.Type().Size == 0 && syntax.IsDesignator(e) && !slices.ContainsFunc(arrays, isListed) {
 			arrays = append(arrays, e)
 		}
 		return true
@@ -146,21 +145,24 @@ func (p *prover) mayCopy(v *ir.Var) bool {
 	return v.Type.Kind == ir.Array && find(p.summary.start, p.objects.DescriptorOf(v)) == nil
 }
 
-// askedShape returns a copy with the bounds that an array gives for itself, or none.
-func (p *prover) askedShape(v *ir.Var) Copy {
-	isSized := syntax.HasDescriptor(v.Type) || syntax.HasDeclaredSize(v.Type) && !syntax.IsDummy(v)
+// askedBounds returns the bounds that a whole array gives for itself, or nil if they are not to be believed.
+func (p *prover) askedBounds(array ir.Expr) (bounds []ir.Dim) {
+	t := array.Type()
+	isSized := syntax.HasDescriptor(t) || syntax.HasDeclaredSize(t) && (!syntax.IsDummy(ir.VarOf(array)) || syntax.IsDerived(t.Elem))
 	if !isSized || p.file.Language != ir.Fortran || p.code.Hidden["lbound"] || p.code.Hidden["ubound"] {
-		return Copy{}
+		return nil
 	}
-	c := Copy{Whole: true}
-	for k, d := range v.Type.Dims {
-		lower := ask("lbound", ir.NewRef(v), k)
-		if start, ok := ir.IntValue(d.Start); ok && start == 1 && !ir.IsConfigurable(d.Start) {
+	if fixed := literalBounds(array); fixed != nil {
+		return fixed
+	}
+	for k, d := range t.Dims {
+		lower := ask("lbound", array, k)
+		if isOne(d.Start) || isOne(d.Lower) {
 			lower = ir.NewInt(1, ir.Int32)
 		}
-		c.Bounds = append(c.Bounds, ir.Dim{Lower: lower, Upper: ask("ubound", ir.NewRef(v), k)})
+		bounds = append(bounds, ir.Dim{Lower: lower, Upper: ask("ubound", array, k)})
 	}
-	return c
+	return bounds
 }
 
 // stretch is the memory of a whole array or a scalar, provided that its tests hold.
@@ -188,6 +190,20 @@ func (p *prover) designatorsApart(a, b []*access) ir.Expr {
 		apart = ir.NewBinary(ir.Ne, x.first, y.first)
 	}
 	return ir.Join(ir.AndThen, slices.Concat(x.tests, y.tests, []ir.Expr{apart})...)
+}
+
+// endsOfStretch is [prover.endsOf] for a group that has no plain variable.
+func (p *prover) endsOfStretch(group []*access) (start, end ir.Expr, exists []ir.Expr) {
+	s := p.stretchOf(group)
+	if s == nil {
+		return nil, nil, nil
+	}
+	return s.first, ir.Offset(s.last, s.element.Size), append(Prerequisites(s.first), s.tests...)
+}
+
+// asksBounds reports whether a test of overlap is of that long kind.
+func asksBounds(test ir.Expr) bool {
+	return ir.Contains(test, func(e ir.Expr) bool { return syntax.Subject(e) != nil })
 }
 
 // stretchOf returns nil unless one designator holds all of a group, and means the same before the loop.
@@ -252,8 +268,7 @@ func (p *prover) holderOf(group []*access) ir.Expr {
 			continue
 		}
 		for _, whole := range slices.Backward(syntax.Path(a.expr)) {
-			isName := ir.VarOf(whole) != nil || ir.Is[*ir.Member](whole) && !isArray(syntax.Parent(whole))
-			if isName && p.standsAlone(whole) && p.holds(whole, group) && p.mayName(whole) {
+			if isWholeName(whole) && p.standsAlone(whole) && p.holds(whole, group) && p.mayName(whole) {
 				return whole
 			}
 		}

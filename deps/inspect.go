@@ -122,14 +122,18 @@ func (p *prover) valueReadBy(a *access) *sym.Atom {
 func (p *prover) describeRange(check *Check, reads []*access) bool {
 	check.Element = reads[0].expr.(*ir.Index)
 	read, ok := p.linearHull(reads, firstSubscript)
-	var first int64
-	if array := check.Element.Base.Type(); array.Kind == ir.Array && ok {
-		first, ok = ir.Literal(array.Dims[0].Lower)
+	var first sym.Poly
+	if array := check.Element.Base; ok && p.newWalker().isArrayValue(array) {
+		s := p.newWalker().section(array)
+		ok = s.size > 0 && s.axes[0].dim == 0 && s.axes[0].step.Is(1)
+		if ok {
+			first = p.known.Poly(s.axes[0].first.Sub(s.dims[0].sub))
+		}
 	}
 	if !ok || isWideUnsigned(check.Element.T) {
 		return false
 	}
-	check.Lo = p.exprBuilder().write(read.lo.Plus(first))
-	check.Hi = p.exprBuilder().write(read.hi.Plus(first))
+	check.Lo = p.exprBuilder().write(read.lo.Add(first))
+	check.Hi = p.exprBuilder().write(read.hi.Add(first))
 	return check.Lo != nil && check.Hi != nil
 }

@@ -26,7 +26,7 @@ func (w *walker) bindStorage(bound *argument, param *ir.Var) {
 	}
 	s := w.section(arg)
 	bound.actual = standIn{s, bytesOf(param.Type.Element())}
-	isWholeArray := ir.VarOf(arg) != nil || ir.Is[*ir.Member](arg) && syntax.Parent(arg).Type().Kind != ir.Array
+	isWholeArray := isWholeName(arg)
 	hasOneAxis := len(s.axes) == 1 && len(param.Type.Dims) == 1
 	if !syntax.HasDescriptor(param.Type) && !hasOneAxis {
 		bound.actual.location = s.somewhere() // the callee has subscripts of its own

@@ -129,9 +129,7 @@ func (s *Site) Analyze() *Loop {
 		s.analysis = s.presume(s.analysis)
 	}
 	s.analysis = s.withLimitedBins(s.analysis)
-	if premises := s.premises(); premises != nil {
-		s.analysis.Presumed = ir.Join(ir.AndThen, s.analysis.Presumed, premises)
-	}
+	s.analysis.Presumed = ir.Join(ir.AndThen, s.analysis.Presumed, s.premises(), s.analysis.viewedArraysExist())
 	s.analysis = s.asserted(s.analysis, false)
 	return s.analysis
 }

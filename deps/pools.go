@@ -17,6 +17,9 @@ type Block struct {
 	// Start is the address of the first byte, and End that of the byte after the last.
 	Start, End ir.Expr
 	Written    bool
+
+	// exists are the tests under which the two can be computed.
+	exists []ir.Expr
 }
 
 // fewPairs are tested one by one.
@@ -29,7 +32,7 @@ func (l *Loop) separateMany(groups [][]*access) {
 	// Unlike the test of a pair, the table fails for an array that is updated in place. One with copies is not.
 	hasCopies := slices.ContainsFunc(l.Reductions, func(r Reduction) bool { return r.Bounds != nil }) ||
 		!l.AllPrivate(func(p Private) bool { return !p.Tested })
-	isTooLong := hasCopies && len(l.apart) > fewPairs
+	isTooLong := (hasCopies || slices.ContainsFunc(l.apart, asksBounds)) && len(l.apart) > fewPairs
 	if len(before.Carried) > 0 || len(l.Carried) == 0 && !isTooLong || l.Rows != nil {
 		return
 	}
@@ -39,6 +42,9 @@ func (l *Loop) separateMany(groups [][]*access) {
 		*l = before
 		l.Checks = append(l.Checks, Check{Property: Disjoint, Blocks: blocks, Frees: frees})
 		l.Avoided = append(l.Avoided, frees)
+		for _, b := range blocks {
+			l.apart = append(l.apart, b.exists...)
+		}
 	}
 }
 
@@ -54,7 +60,7 @@ func (p *prover) blocksOf(groups [][]*access) []Block {
 			continue
 		}
 		b := Block{Written: isWritten(group)}
-		b.Start, b.End = p.endsOf(group)
+		b.Start, b.End, b.exists = p.endsOf(group)
 		switch {
 		case b.End == nil:
 			return nil
@@ -68,13 +74,14 @@ func (p *prover) blocksOf(groups [][]*access) []Block {
 }
 
 // endsOf is [prover.region] in either language.
-func (p *prover) endsOf(group []*access) (start, end ir.Expr) {
+func (p *prover) endsOf(group []*access) (start, end ir.Expr, exists []ir.Expr) {
 	if p.file.Language == ir.C {
-		return p.region(group)
+		start, end = p.region(group)
+		return start, end, nil
 	}
 	o := objectAt(group[0].base())
-	if o == nil {
-		return nil, nil
+	if o == nil || o.Owner != nil || syntax.HasDescriptor(o.ValueType()) {
+		return p.endsOfStretch(group)
 	}
 	v, _ := p.soleName(group)
 	if v == nil {
@@ -82,13 +89,13 @@ func (p *prover) endsOf(group []*access) (start, end ir.Expr) {
 	}
 	isAbsent := syntax.IsDummy(v) && v.Optional
 	if v == nil || isAbsent || !p.canName(v) || p.code.Hidden["loc"] || v.Storage.Class == ir.Indirect {
-		return nil, nil
+		return nil, nil, nil
 	}
 	if v.Type.IsScalar() && isScalarGroup(group) {
-		return addressOfVar(v), ir.Offset(addressOfVar(v), v.Type.Size)
+		return addressOfVar(v), ir.Offset(addressOfVar(v), v.Type.Size), nil
 	}
 	b := p.measured(&operand{block: &block{group: group}, v: v})
-	return b.start, b.end
+	return b.start, b.end, nil
 }
 
 // InspectsOverlap reports whether it takes code before the loop, and not a test alone, to keep its arrays apart.

@@ -23,6 +23,8 @@ type routineFacts struct {
 	unnamed int
 	// steady holds the names of ASSOCIATE that their selectors can stand for. It is nil until needed.
 	steady map[*ir.Var]bool
+	// origins remembers those of the routine's own pointers.
+	origins map[*ir.Var][]origin
 	// results holds the function results of the routine and its entries.
 	results      map[*object]bool
 	unstructured jumps.Unstructured
@@ -60,6 +62,7 @@ func (p *Program) routine(code *ir.Routine) *routineFacts {
 		code:         code,
 		aliases:      p.objects.Routine(code),
 		apartPaths:   map[pathPair]bool{},
+		origins:      map[*ir.Var][]origin{},
 		names:        map[*object]*ir.Var{},
 		unstructured: jumps.Find(code.Body),
 		loops:        map[ir.Stmt]*loopSummary{},

@@ -104,11 +104,11 @@ func (s *Site) Sequence(span ir.Span, prelude, parts []ir.Stmt) *Sequence {
 	q.Whole.ask(func(p *prover) {
 		q.p = p
 		q.Whole.findObstacles()
-		inCall := func(a *access) bool { return a.call != nil }
-		if len(q.Whole.Obstacles) > 0 || p.doubtsBounds || slices.ContainsFunc(p.accesses, inCall) {
+		isBeyond := func(a *access) bool { return a.isInCall() || a.write && isDescriptorAccess(a) }
+		if len(q.Whole.Obstacles) > 0 || p.doubtsBounds || slices.ContainsFunc(p.accesses, isBeyond) {
 			return
 		}
-		for _, group := range p.groupsOf(p.asMatrices(p.accesses)) {
+		for _, group := range p.groupsOf(p.asMatrices(byElements(p.accesses))) {
 			q.addGroup(group, s)
 		}
 		slices.SortStableFunc(q.Touches, func(a, b *Touch) int { return a.Part - b.Part })
@@ -118,6 +118,24 @@ func (s *Site) Sequence(span ir.Span, prelude, parts []ir.Stmt) *Sequence {
 		return nil
 	}
 	return q
+}
+
+// byElements leaves out the reads of descriptors, and widens each access to a section, which has no loop to align.
+func byElements(accesses []*access) (kept []*access) {
+	for _, a := range accesses {
+		if isDescriptorAccess(a) {
+			continue
+		}
+		if a.frame != nil && !ir.IsLoop(a.frame.stmt) {
+			a = new(*a)
+			a.location = a.somewhere()
+			for a.frame != nil && !ir.IsLoop(a.frame.stmt) {
+				a.frame = a.frame.outer
+			}
+		}
+		kept = append(kept, a)
+	}
+	return kept
 }
 
 func (q *Sequence) addGroup(group []*access, site *Site) {
@@ -130,7 +148,9 @@ func (q *Sequence) addGroup(group []*access, site *Site) {
 		q.groups[storage] = component
 		for _, a := range component {
 			touch := &Touch{Expr: a.expr, Part: a.top, Write: a.write, Storage: storage, Scalar: isScalar, a: a}
-			touch.Var = cmp.Or(indexedPointer(a.expr), syntax.RootVar(a.expr))
+			if o := objectAt(a.base()); !isTarget(a.base()) && (o == nil || o.Owner == nil) {
+				touch.Var = cmp.Or(indexedPointer(a.expr), syntax.RootVar(a.expr))
+			}
 			q.findMovers(touch)
 			q.Touches = append(q.Touches, touch)
 		}
@@ -256,7 +276,7 @@ func (q *Sequence) AssumeRun(loops []*ir.Loop) {
 					q.given = t.And(q.given, t.Replacing(map[*sym.Atom]sym.Poly{f.counter: sym.Int(0)}).Cond(f.inRange))
 				}
 			}
-			if !a.write && running.Includes(a.guard) && a.size > 0 && a.t.IsScalar() && p.standsAlone(a.expr) {
+			if !a.write && running.Includes(a.guard) && p.isLoadable(a) {
 				words[t.Symbol(loaded{kind: kindOf(a.t)}, a.address(t))] = a.expr
 			}
 		}

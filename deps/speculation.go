@@ -272,7 +272,7 @@ func isComparable(t *ir.Type) bool {
 		return false
 	}
 	t = t.Element()
-	isOther := func(f *ir.Field) bool { return !f.Type.IsFloat() || f.Name == "" }
+	isOther := func(f *ir.Field) bool { return !f.Type.IsFloat() || f.Name == "" || f.Pointer || f.Allocatable }
 	isStruct := t.Kind == ir.Struct && !t.Union
 	return t.IsFloat() || isStruct && len(t.Fields) > 0 && !slices.ContainsFunc(t.Fields, isOther)
 }

@@ -132,7 +132,7 @@ func (w *walker) statement(s ir.Stmt) {
 		w.declare(s)
 	case *ir.Block:
 		if s.Array != nil {
-			w.visit(s)
+			w.enterArrayStatement(s)
 		}
 		w.open(s.Locals)
 		w.list(s.Body)

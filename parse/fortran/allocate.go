@@ -23,7 +23,7 @@ func (b *builder) allocate(node ir.Node, items []syntax.Expr) ir.Stmt {
 		case "STAT":
 			s.Status = value
 		case "ERRMSG":
-			s.Action, s.Operands = ir.Unmodelled, append(s.Operands, value)
+			s.Message, s.Operands = value, append(s.Operands, value)
 		default:
 			source, s.Copies, s.Operands = value, named.Name.Key == "SOURCE", append(s.Operands, value)
 		}

@@ -108,7 +108,8 @@ func (b *builder) guardedArm(stmt *syntax.Statement) {
 		element = ir.UnknownType
 	}
 	c.scope = b.constructScope()
-	binding := c.scope.bindName(b.selectorName(c.opener), selector, element)
+	var binding ir.Binding
+	b.within(c.opener, func() { binding = c.scope.bindName(b.selectorName(c.opener), selector, element) })
 	binding.Type = named
 	node.Bindings, node.Bodies = append(node.Bindings, binding), append(node.Bodies, nil)
 	b.scope, c.body = c.scope, &node.Bodies[len(node.Bodies)-1]

@@ -152,5 +152,5 @@ func IsModelled(s *ir.Opaque) bool {
 
 // Reports returns the STAT= and the ERRMSG= of a modelled statement.
 func Reports(s *ir.Opaque) []ir.Expr {
-	return slices.DeleteFunc([]ir.Expr{s.Status}, func(e ir.Expr) bool { return e == nil })
+	return slices.DeleteFunc([]ir.Expr{s.Status, s.Message}, func(e ir.Expr) bool { return e == nil })
 }
