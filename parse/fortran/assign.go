@@ -1,6 +1,8 @@
 package fortran
 
 import (
+	"slices"
+
 	"github.com/restructure/restructure/parse/fortran/internal/syntax"
 	"github.com/restructure/restructure/parse/ir"
 )
@@ -46,12 +48,20 @@ func (b *builder) recordAssignment(node ir.Node, a *syntax.Assignment, target, v
 		opaque.What = "an assignment that may run a final procedure or a component's own assignment"
 	case to.Deep:
 		opaque.What = "an assignment that copies allocatable components"
+	case rankOf(target) > 0 && b.isDefinedForElements(c):
+		opaque.What = "a built-in assignment of arrays whose elements have a defined one"
 	case to.Symbol != from.Symbol || !conforms || rootVar(target) == nil:
 		return nil
 	default:
 		return &ir.Assign{Node: node, Target: target, Value: value}
 	}
 	return opaque
+}
+
+// isDefinedForElements reports whether an assignment of arrays, written as a loop, might call a procedure.
+func (s *scope) isDefinedForElements(c *invocation) bool {
+	mayTakeElements := func(sp *specific) bool { return s.fitOf(c, sp, true) != misfits }
+	return slices.ContainsFunc(slices.Concat(s.genericLevels(assignmentKey)...), mayTakeElements)
 }
 
 func calleeSymbol(call *ir.Call) string {

@@ -162,8 +162,8 @@ func (s *scope) callOf(c *invocation, sp *specific) ir.Expr {
 	if !ok || c.isFunction != (sp.Result != nil) {
 		return nil
 	}
-	if isDeclaration(s.stmt.Keyword) || s.stmt.Keyword == "FUNCTION" {
-		s.markEscaping([]*specific{sp}) // callers work out the size of a result themselves
+	if isDeclaration(s.stmt.Keyword) || s.stmt.Keyword == "FUNCTION" || s.defining != nil {
+		s.markEscaping([]*specific{sp}) // the call is in no body, and other files work out the size of a result
 	}
 	call := &ir.Call{Typed: s.typed(c.whole, voidType), ByReference: true, Interface: sp.Interface}
 	for i, arg := range args {

@@ -84,6 +84,8 @@ func TestResolution(t *testing.T) {
 
 		// Generic names, operators and assignment.
 		{numbers + "type(num) a|a = a + a|a = 1", "(= a (call __m_MOD_plus a a)) (eval (call __m_MOD_set a 1))"},
+		{numbers + "type(num) a(2), b(2)|interface assignment(=)|subroutine copy(a, b)|import|type(num) a, b|end|" +
+			"end interface|a = b|a(1) = b(1)", "(opaque a b) (eval (call copy_ (index a 1) (index b 1)))"},
 		{numbers + "type(num) a|x = abs(a) + abs(x)", "(= x (+ (call __m_MOD_size_of a) (abs:r4 x)))"},
 		{numbers + "type(num) a|a = num('1')|a = num(1.)", "(= a (call __m_MOD_of_text '1')) (= a (aggregate 1.))"},
 		{"use reals|use whole|real a(2)|print *, twice(x), twice(a), twice(by=2, i=j), twice(j)",
