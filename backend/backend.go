@@ -1,4 +1,4 @@
-// Package backend compiles Fortran 77 and C, with their OpenMP, to MIPS IV assembly
+// Package backend compiles Fortran and C, with their OpenMP, to MIPS IV assembly
 // for the n64 ABI. See docs/mips.md.
 package backend
 

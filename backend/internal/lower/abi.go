@@ -50,15 +50,21 @@ func (s slots) isPacked(t *ir.Type) bool {
 // holdsDouble reports whether the 8 bytes at an offset of a struct go in a floating-point register.
 func holdsDouble(t *ir.Type, offset int64) bool {
 	return !t.Union && slices.ContainsFunc(t.Fields, func(field *ir.Field) bool {
-		return field.Offset == offset && field.Type.Kind == ir.Real && field.Type.Size == 8
+		return field.Offset == offset && isOwnReal(t, field) && field.Type.Size == 8
 	})
+}
+
+// isOwnReal reports whether a field is a real number in t itself. What a Fortran type inherits is a struct within it.
+func isOwnReal(t *ir.Type, field *ir.Field) bool {
+	isInherited := parentOf(t) != nil && slices.Contains(parentOf(t).Fields, field)
+	return field.Type.Kind == ir.Real && !field.Allocatable && !field.Pointer && !isInherited
 }
 
 func returnsInMemory(t *ir.Type) bool { return t.Size > 16 }
 
 // floatFields returns the fields of a struct that comes back in floating-point registers, or nil.
 func floatFields(t *ir.Type) []*ir.Field {
-	if t.Union || len(t.Fields) > 2 || slices.ContainsFunc(t.Fields, func(field *ir.Field) bool { return field.Type.Kind != ir.Real }) {
+	if t.Union || parentOf(t) != nil || len(t.Fields) > 2 || slices.ContainsFunc(t.Fields, func(field *ir.Field) bool { return !isOwnReal(t, field) }) {
 		return nil
 	}
 	return t.Fields
@@ -103,6 +109,8 @@ type arguments struct {
 	slots
 	values value
 	places []ssa.Place
+	// result is where a struct or a big number comes back.
+	result *place
 }
 
 func (a *arguments) add(parts ...*ssa.Value) {
@@ -185,6 +193,7 @@ func (f *function) beginCall(t *ir.Type, result *place) (*arguments, *place) {
 	if returnsInMemory(t) && t.Kind != ir.Character {
 		a.add(f.address(*result))
 	}
+	a.result = result
 	return a, result
 }
 
@@ -193,6 +202,13 @@ func (f *function) library(name string, args ...*ssa.Value) *ssa.Value {
 	a := &arguments{function: f}
 	a.add(args...)
 	return a.invoke(f.Addr(f.symbol(name)), []ssa.Type{ssa.Int}, []ssa.Register{integerResult}, false)[0]
+}
+
+// callWith calls a procedure that takes words.
+func (f *function) callWith(callee *ssa.Value, args ...*ssa.Value) {
+	a := &arguments{function: f}
+	a.add(args...)
+	a.invoke(callee, nil, nil, false)
 }
 
 func (f *function) pure(name string, t ssa.Type, args ...*ssa.Value) *ssa.Value {

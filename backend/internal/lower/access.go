@@ -175,36 +175,28 @@ func (f *function) fill(p place, with byte, size *ssa.Value) {
 	}
 }
 
-// aggregate builds a compound literal or an array constructor.
+// aggregate builds a compound literal or a structure constructor.
 func (f *function) aggregate(e *ir.Aggregate) place {
-	if f.foldsLibrary && e.Offsets != nil {
+	switch {
+	case f.isFortran():
+		return f.structureConstructor(e)
+	case f.foldsLibrary:
 		return f.placeIn(f.staticLiteral(e), e.T)
 	}
 	p := f.temporary(e.T)
 	f.initialize(p, e)
-	return f.atPosition(p)
+	return p
 }
 
-// initialize gives a new object its value.
+// initialize gives a new object of C's its value.
 func (f *function) initialize(p place, init ir.Expr) {
-	e, isList := init.(*ir.Aggregate)
-	switch {
-	case !isList && p.t.IsScalar():
-		f.store(p, f.valueAs(init, p.t))
-	case !isList && p.t.Kind == ir.Character:
-		p.length = f.sizeOf(p.t)
-		f.assignText(p, init)
-	case !isList:
-		f.copy(p, f.place(init))
-	case e.Offsets == nil:
-		if e.T.Size == 0 {
-			refuse(e.Span, "an array constructor that holds an implied DO or an array")
-		}
-		for i, item := range e.Items {
-			f.initialize(p.at(int64(i)*e.T.Elem.Size, e.T.Elem), item)
-		}
-	default:
+	switch e, isList := init.(*ir.Aggregate); {
+	case isList:
 		f.initializeParts(p, e)
+	case p.t.IsScalar():
+		f.store(p, f.valueAs(init, p.t))
+	default:
+		f.copy(p, f.place(init))
 	}
 }
 

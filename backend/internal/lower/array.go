@@ -7,8 +7,19 @@ import (
 	"github.com/restructure/restructure/parse/ir"
 )
 
-// This file has Fortran 90's arrays. An array expression is lowered once, inside
-// loops over its shape, as the element at [function.position].
+// This file has Fortran 90's array expressions. One is lowered in two steps. [function.prepare] evaluates,
+// once, all that is not elemental: scalars, the addresses of sections, and functions of whole arrays. The rest
+// is then lowered inside loops over the shape, as the element at [function.position].
+//
+//	A = B(2:N) + SUM(C)*D        s = SUM(C); b = &B(2); do i: A[i] = b[i] + s*D[i]
+
+// at runs lower with another position, which is nil if whole arrays are wanted.
+func (f *function) at(position value, lower func()) {
+	outer := f.position
+	f.position = position
+	lower()
+	f.position = outer
+}
 
 // atPosition returns the element of an array that is now wanted, or else p itself.
 func (f *function) atPosition(p place) place {
@@ -18,114 +29,10 @@ func (f *function) atPosition(p place) place {
 	return f.indexed(p, f.dimensions(p), f.position)
 }
 
-func (f *function) boundOr(e ir.Expr, otherwise *ssa.Value) *ssa.Value {
-	if e != nil {
-		return f.integer(e)
-	}
-	if otherwise == nil {
-		f.refuse("the whole of an array whose last bound is not declared")
-	}
-	return otherwise
-}
-
-// sectionSubscript returns the subscript that a triplet or an array gives at an index from 0.
-func (f *function) sectionSubscript(sub ir.Expr, dim dimension, i *ssa.Value) *ssa.Value {
-	if triplet, ok := sub.(*ir.Triplet); ok {
-		return f.Op(ssa.Add, f.boundOr(triplet.Lo, dim.lower), f.Op(ssa.Mul, i, f.boundOr(triplet.Step, f.Int(1))))
-	}
-	position := f.position
-	f.position = value{i}
-	defer func() { f.position = position }()
-	return f.integer(sub)
-}
-
-// shape returns the extents of an array expression.
-func (f *function) shape(e ir.Expr) (extents []*ssa.Value) {
-	switch e := e.(type) {
-	case *ir.Ref, *ir.Aggregate:
-		for _, dim := range f.dimensions(f.whole(e)) {
-			extents = append(extents, f.Max(f.count(dim.lower, f.boundOr(nil, dim.upper)), f.Int(0)))
-		}
-	case *ir.Index:
-		for i, dim := range f.dimensions(f.whole(e.Base)) {
-			if t, ok := e.Subs[i].(*ir.Triplet); ok {
-				trips := f.tripsBetween(f.boundOr(t.Lo, dim.lower), f.boundOr(t.Hi, dim.upper), f.boundOr(t.Step, f.Int(1)))
-				extents = append(extents, f.Max(trips, f.Int(0)))
-			} else if e.Subs[i].Type().Kind == ir.Array {
-				extents = append(extents, f.shape(e.Subs[i])...)
-			}
-		}
-	case *ir.Paren, *ir.Unary, *ir.Binary, *ir.Convert, *ir.Intrinsic, *ir.Substring:
-		ir.Operands(e, func(x ir.Expr) {
-			if extents == nil && x.Type().Kind == ir.Array {
-				extents = f.shape(x)
-			}
-		})
-	case *ir.OpaqueExpr:
-		f.meaningOf(e)
-	}
-	if len(extents) != len(e.Type().Dims) {
-		refuse(e.At().Span, "this array expression")
-	}
-	return extents
-}
-
-// withScalars evaluates the scalar parts of array expressions once, ahead of use.
-func (f *function) withScalars(list []ir.Expr, use func()) {
-	var fixed []ir.Expr
-	position := f.position
-	f.position = nil
-	for _, e := range list {
-		ir.Inspect(e, func(x ir.Expr) bool {
-			_, isCached := f.cachedValues[x]
-			switch kind := x.Type().Kind; {
-			case kind == ir.Array:
-				return true
-			case isCached || f.cachedPlaces[x].base != nil:
-				return false
-			case kind == ir.Character:
-				f.cachedPlaces[x] = f.concatenation(f.text(x))
-			default:
-				f.cachedValues[x] = f.value(x)
-			}
-			fixed = append(fixed, x)
-			return false
-		})
-	}
-	use()
-	f.position = position
-	for _, x := range fixed {
-		delete(f.cachedValues, x)
-		delete(f.cachedPlaces, x)
-	}
-}
-
-// eachElement runs body at each position of a shape, in the order of storage.
-func (f *function) eachElement(extents []*ssa.Value, body func()) {
-	outer, loop, position := f.position, f.loop, make(value, len(extents))
-	var nest func(depth int)
-	nest = func(depth int) {
-		if depth < 0 {
-			f.position, f.loop = position, nil
-			f.freeingTemps(body)
-			f.position, f.loop = outer, loop
-			return
-		}
-		f.countUp(extents[depth], func(i *ssa.Value) {
-			position[depth] = i
-			nest(depth - 1)
-		})
-	}
-	nest(len(extents) - 1)
-}
-
-// move assigns one element of any type.
-func (f *function) move(to, from place) {
-	if to.length != nil {
-		f.moveText(to, from)
-	} else {
-		f.store(to, f.load(from))
-	}
+// whole lowers an array as a whole, even while an element of an expression is wanted.
+func (f *function) whole(e ir.Expr) (p place) {
+	f.at(nil, func() { p = f.elementAt(e) })
+	return p
 }
 
 // elementAt returns the wanted element of an expression, with its length if it is a string.
@@ -136,158 +43,216 @@ func (f *function) elementAt(e ir.Expr) place {
 	return f.place(e)
 }
 
-// packed is the elements of an array expression, side by side in scratch.
-type packed struct {
-	place
-	extents []*ssa.Value
+// isElemental reports whether each element of the array e comes from those at its position in the operands.
+func isElemental(e ir.Expr) bool {
+	switch e := e.(type) {
+	case *ir.Paren, *ir.Unary, *ir.Binary, *ir.Convert:
+		return true
+	case *ir.Intrinsic:
+		return !isTransformational(e)
+	case *ir.Call:
+		return e.Elemental
+	}
+	return vectorsIn(e) != nil
 }
 
-func (f *function) pack(e ir.Expr) packed {
-	p, t := packed{extents: f.shape(e)}, e.Type().Element()
-	size := f.Int(t.Size)
-	if t.Kind == ir.Character {
-		f.position = slices.Repeat(value{f.Int(0)}, len(p.extents))
-		size, f.position = f.text(e).length, nil
+// remember lets e stand for p until the temporaries are freed.
+func (f *function) remember(e ir.Expr, p place) {
+	f.cachedPlaces[e] = p
+	f.later(func() { delete(f.cachedPlaces, e) })
+}
+
+// prepare does the first step for e, which lasts until the temporaries are freed.
+// It returns the memory that the second will read.
+func (f *function) prepare(e ir.Expr) (reads []read) {
+	var visit func(ir.Expr)
+	visit = func(e ir.Expr) {
+		_, isRange := e.(*ir.Triplet)
+		call, isCall := e.(*ir.Call)
+		switch t := e.Type(); {
+		case f.cachedValues[e] != nil, isAbsent(e):
+		case isCall && call.Elemental:
+			reads = append(reads, read{})
+			for _, arg := range call.Args {
+				visit(arg)
+			}
+		case isRange, t.Kind == ir.Array && isElemental(e) && f.cachedPlaces[e].base == nil:
+			ir.Operands(e, visit)
+		case t.IsScalar() && !mayBeAbsent(e):
+			f.cachedValues[e] = f.value(e)
+			f.later(func() { delete(f.cachedValues, e) })
+		default:
+			if f.cachedPlaces[e].base == nil {
+				f.remember(e, f.elementAt(e))
+			}
+			reads = append(reads, read{e, f.cachedPlaces[e].object})
+		}
 	}
-	total := size
-	for _, extent := range p.extents {
-		total = f.Op(ssa.Mul, total, extent)
+	f.at(nil, func() { visit(e) })
+	return reads
+}
+
+// shape returns the extents of an expression that is prepared.
+func (f *function) shape(e ir.Expr) (extents value) {
+	if p, ok := f.cachedPlaces[e]; ok {
+		return f.extents(p)
 	}
-	if p.place = f.scratch(total, t); t.Kind == ir.Character {
-		p.length = size
+	if section, ok := e.(*ir.Index); ok && componentOfEach(section) == nil {
+		for i, dim := range f.dimensions(f.whole(section.Base)) {
+			if triplet, isRange := section.Subs[i].(*ir.Triplet); isRange {
+				_, _, extent := f.triplet(triplet, dim)
+				extents = append(extents, extent)
+			} else if isVector(section.Subs[i]) {
+				extents = append(extents, f.shape(section.Subs[i])...)
+			}
+		}
+		return extents
 	}
-	f.eachElement(p.extents, func() { f.move(f.packedElement(p), f.elementAt(e)) })
+	// An argument that may be absent gives the shape only if no other does.
+	var model ir.Expr
+	ir.Operands(e, func(x ir.Expr) {
+		if x.Type().Kind == ir.Array && !isAbsent(x) && (model == nil || mayBeAbsent(model)) {
+			model = x
+		}
+	})
+	if model == nil {
+		refuse(e.At().Span, "this array expression")
+	}
+	return f.shape(model)
+}
+
+// eachElement runs body at each position of a shape, in the order of storage.
+// No element that one position stores may be touched by another.
+func (f *function) eachElement(extents value, body func()) {
+	if len(extents) == 0 {
+		f.at(nil, func() { f.freeingTemps(body) })
+		return
+	}
+	outer, position := f.loop, make(value, len(extents))
+	var nest func(depth int)
+	nest = func(depth int) {
+		f.countUp(extents[depth], func(i *ssa.Value) {
+			if position[depth] = i; depth > 0 {
+				nest(depth - 1)
+				return
+			}
+			f.loop = &ssa.SourceLoop{Span: *f.Builder.Span, Routine: f.code.Name, Lanes: func() int64 { return 0 }}
+			f.Block.Source = f.loop
+			f.at(position, func() { f.freeingTemps(body) })
+			f.loop = outer
+		})
+	}
+	nest(len(extents) - 1)
+}
+
+// eachPair visits the elements of p together with those of q, which has its shape or is a scalar.
+func (f *function) eachPair(p, q place, visit func(p, q place)) {
+	f.eachElement(f.extents(p), func() { visit(f.atPosition(p), f.atPosition(q)) })
+}
+
+// whereSet runs body if the wanted element of a mask is true, or if there is no mask.
+func (f *function) whereSet(mask *place, body func()) {
+	if mask == nil {
+		body()
+		return
+	}
+	f.when(f.load(f.atPosition(*mask))[0], func() { f.freeingTemps(body) })
+}
+
+// modelOf returns a place with no address that has the type and the length of the elements of a prepared expression.
+func (f *function) modelOf(e ir.Expr) place {
+	t := e.Type().Element()
+	switch p, isKnown := f.cachedPlaces[e]; {
+	case isKnown:
+		return place{t: t, length: p.length, table: p.table}
+	case t.Polymorphic:
+		refuse(e.At().Span, "this polymorphic expression")
+	case t.Kind != ir.Character:
+		return place{t: t}
+	}
+	extents, length := f.shape(e), f.keep(value{f.Int(t.Size)}, ir.Int64)
+	if t.Size == 0 { // only an element can tell
+		f.when(f.product(extents...), func() {
+			f.at(slices.Repeat(value{f.Int(0)}, len(extents)), func() {
+				f.freeingTemps(func() { f.store(length, value{f.text(e).length}) })
+			})
+		})
+	}
+	return place{t: t, length: f.load(length)[0]}
+}
+
+// newArray returns a temporary with elements like the model, or with no extents, one such element.
+func (f *function) newArray(model place, extents value) place {
+	p := f.scratch(f.product(append(slices.Clone(extents), f.elementSize(model))...), model.t.Element())
+	p.length, p.table = model.length, model.table
+	return f.laidOut(p, extents)
+}
+
+// newOwner is newArray for a temporary that frees what its components come to hold.
+func (f *function) newOwner(model place, extents value) place {
+	p := f.newArray(model, extents)
+	if ownsMemory(p.t) {
+		f.fill(p, 0, f.bytesOfArray(p))
+		f.later(func() { f.releaseParts(p) })
+	}
 	return p
 }
 
-func (f *function) packedElement(p packed) place {
-	index, size := f.Int(0), p.length
-	for i, extent := range slices.Backward(p.extents) {
-		index = f.Op(ssa.Add, f.Op(ssa.Mul, index, extent), f.position[i])
-	}
-	if size == nil {
-		size = f.Int(p.t.Size)
-	}
-	return f.step(p.place, index, size, p.t)
+// pack returns a temporary that holds the value of an array expression, where a mask is true if there is one.
+func (f *function) pack(e ir.Expr, mask *place) place {
+	f.prepare(e)
+	p := f.newOwner(f.modelOf(e), f.shape(e))
+	f.eachElement(f.extents(p), func() { f.whereSet(mask, func() { f.clone(f.atPosition(p), f.elementAt(e)) }) })
+	return p
 }
 
-func (f *function) unpack(e ir.Expr, p packed) {
-	f.eachElement(p.extents, func() { f.move(f.elementAt(e), f.packedElement(p)) })
+// arrayValue lowers a whole array that is not a designator.
+func (f *function) arrayValue(e ir.Expr) place {
+	if isElemental(e) {
+		return f.pack(e, nil)
+	}
+	switch e := e.(type) {
+	case *ir.Aggregate:
+		return f.arrayConstructor(e)
+	case *ir.Call:
+		return f.fromOne(f.resultOf(e))
+	case *ir.Intrinsic:
+		return f.transformational(e)
+	case *ir.OpaqueExpr:
+		return f.whole(f.meaningOf(e))
+	}
+	refuse(e.At().Span, "this array expression")
+	return place{}
 }
 
-func (f *function) assignArray(target, source ir.Expr) {
-	if v := ir.VarOf(target); v != nil && isDeferred(v.Type) && source.Type().Kind == ir.Array {
-		f.refuse("an assignment that may allocate %s; write %[1]s(:) if it does not", v.Name)
-	}
+// assignArray stores only where a mask is true, if there is one.
+func (f *function) assignArray(target, source ir.Expr, mask *place) {
 	f.freeingTemps(func() {
-		f.withScalars([]ir.Expr{target, source}, func() {
-			if f.mayDisturb(target, source) {
-				f.unpack(target, f.pack(source))
+		for _, vector := range vectorsIn(target) {
+			f.remember(vector, f.pack(vector, nil))
+		}
+		reads, written := f.prepare(source), f.prepare(target)[0].object
+		isArray := source.Type().Kind == ir.Array
+		if mayDisturb(target, written, reads) {
+			if isArray {
+				f.remember(source, f.startingAt(f.pack(source, mask), f.lowerBoundsOf(source)))
 			} else {
-				f.eachElement(f.shape(target), func() { f.move(f.elementAt(target), f.elementAt(source)) })
+				f.remember(source, f.copyOf(f.whole(source)))
 			}
+		}
+		if isAllocatable(target) && mask == nil && (isArray || hasDeferredLength(target.Type())) {
+			f.remember(target, f.refit(f.handleOf(target), source))
+		}
+		f.eachElement(f.shape(target), func() {
+			f.whereSet(mask, func() { f.replace(f.elementAt(target), f.elementAt(source)) })
 		})
 	})
 }
 
-// mayDisturb reports whether storing an element of target may change a later one of source.
-func (f *function) mayDisturb(target, source ir.Expr) bool {
-	written := rootOf(target)
-	if source.Type().Kind != ir.Array || ir.VarOf(target) != nil && ir.VarOf(target) == ir.VarOf(source) {
-		return false
+// lowerBoundsOf returns those of an array expression that is prepared.
+func (f *function) lowerBoundsOf(e ir.Expr) value {
+	if p, ok := f.cachedPlaces[e]; ok {
+		return f.lowerBounds(p)
 	}
-	return ir.Contains(source, func(e ir.Expr) bool {
-		v := ir.VarOf(e)
-		return v != nil && v.Storage != nil && v.Type.Kind == ir.Array &&
-			(v.Storage == written.Storage || v.Address != nil || written.Address != nil || f.facts.MayHaveAlias(f.code, written))
-	})
-}
-
-func (f *function) allocatable(e ir.Expr) *ir.Var {
-	v := ir.VarOf(e)
-	switch {
-	case v == nil || !isDeferred(v.Type):
-		refuse(e.At().Span, "this part of an ALLOCATE or a DEALLOCATE")
-	case f.region != nil && f.region.isShared[f.hiddenVar(v, address)]:
-		refuse(e.At().Span, "a change to the allocation of an array that threads share")
-	}
-	return v
-}
-
-// startAllocation clears the STAT= of an ALLOCATE or a DEALLOCATE, and returns its other operands.
-func (f *function) startAllocation(s *ir.Opaque) []ir.Expr {
-	if s.Status == nil {
-		return s.Operands
-	}
-	f.store(f.place(s.Status), value{f.Int(0)})
-	return s.Operands[:len(s.Operands)-1]
-}
-
-// noMemory is the STAT= that gfortran gives when an allocation fails.
-const noMemory = 5014
-
-// allocate takes each array followed by its bounds.
-func (f *function) allocate(s *ir.Opaque) {
-	for operands := f.startAllocation(s); len(operands) > 0; {
-		v := f.allocatable(operands[0])
-		for i, upper := range operands[1 : 1+len(v.Type.Dims)] {
-			lower := f.Int(1)
-			if bounds, ok := upper.(*ir.Triplet); ok {
-				lower, upper = f.integer(bounds.Lo), bounds.Hi
-			}
-			f.setHidden(v, firstBound+role(2*i), lower)
-			f.setHidden(v, firstBound+role(2*i+1), f.integer(upper))
-		}
-		if size := f.bytesOfArray(f.variable(v)); s.Status == nil {
-			f.setHidden(v, address, f.malloc(size))
-		} else {
-			start := f.library("malloc", f.Max(size, f.Int(1)))
-			f.setHidden(v, address, start)
-			f.when(f.With(ssa.Eq, start, 0), func() { f.store(f.place(s.Status), value{f.Int(noMemory)}) })
-		}
-		operands = operands[1+len(v.Type.Dims):]
-	}
-}
-
-func (f *function) setHidden(v *ir.Var, r role, x *ssa.Value) {
-	f.store(f.variable(f.hiddenVar(v, r)), value{x})
-}
-
-func (f *function) release(v *ir.Var) {
-	f.library("free", f.hidden(v, address))
-	f.setHidden(v, address, f.Int(0))
-}
-
-// bytesOfArray returns the size of a whole variable, which need not be an array.
-func (f *function) bytesOfArray(p place) *ssa.Value {
-	switch {
-	case p.t.Kind == ir.Character:
-		return p.length
-	case p.t.Kind != ir.Array || !f.isFortran():
-		return f.sizeOf(p.t)
-	}
-	dims := f.dimensions(p)
-	size := dims[0].stride
-	for _, dim := range dims {
-		size = f.Op(ssa.Mul, size, f.Max(f.count(dim.lower, f.boundOr(nil, dim.upper)), f.Int(0)))
-	}
-	return size
-}
-
-// reduction lowers SUM and its kin over all the elements of an array.
-func (f *function) reduction(e *ir.Intrinsic, t *ir.Type, operator string) value {
-	if len(e.Args) > 1 && e.Name != "dot_product" {
-		refuse(e.Span, "%s with DIM or MASK", e.Spelling)
-	}
-	total := f.keep(f.identity(operator, t), t)
-	f.withScalars(e.Args, func() {
-		f.eachElement(f.shape(e.Args[0]), func() {
-			x := f.valueAs(e.Args[0], t)
-			if e.Name == "dot_product" {
-				x = f.arithmetic(ir.Mul, f.conjugate(x, t), f.valueAs(e.Args[1], t), t)
-			}
-			f.store(total, f.combine(operator, f.load(total), x, t))
-		})
-	})
-	return f.load(total)
+	return slices.Repeat(value{f.Int(1)}, len(e.Type().Dims))
 }

@@ -54,6 +54,22 @@ func (f *function) bitwise(name string, t *ir.Type, args []operand) value {
 			size = args[2].value[0]
 		}
 		x = f.rotate(x, y, size)
+	case "mask": // MASKL
+		x = f.shift(ssa.Shl, f.lowBits(x), f.Op(ssa.Sub, f.Int(8*t.Size), x))
+	case "maskr":
+		x = f.lowBits(x)
+	case "merge_bits":
+		x = f.mergeBits(x, y, args[2].value[0])
+	case "dshift", "dshiftr":
+		count := args[2].value[0]
+		if name == "dshiftr" {
+			count = f.Op(ssa.Sub, f.Int(width), count)
+		}
+		right := f.shift(ssa.ShrU, f.Extend(y, t.Size, true), f.Op(ssa.Sub, f.Int(width), count))
+		x = f.Op(ssa.Or, f.shift(ssa.Shl, x, count), right)
+	case "bge", "bgt", "ble", "blt":
+		orders := map[string]ir.Op{"bge": ir.Ge, "bgt": ir.Gt, "ble": ir.Le, "blt": ir.Lt}
+		return value{f.compare(orders[name], value{bits}, value{f.Extend(y, args[1].t.Size, true)}, addressType)}
 	case "popcount", "popcnt":
 		x = f.pure("__popcountdi2", ssa.Int, bits)
 	case "parity", "poppar":

@@ -60,9 +60,12 @@ func (u *unit) static(v *ir.Var) *ssa.Object {
 	case s.Class != ir.Global && s.Class != ir.Indirect:
 		o = u.newObject(v.Name, ssa.External)
 	default:
-		if o = u.symbol(cmp.Or(v.Symbol, v.Name)); !u.isFortran() && !link.Defined {
+		o = u.symbol(cmp.Or(s.Symbol, v.Symbol, v.Name))
+		if u.isFortran() && !u.defined[u.ownerOf(v)] {
+			home, hasValue = ssa.External, false
+		} else if !u.isFortran() && !link.Defined {
 			home = ssa.External
-		} else if u.CommonVariables {
+		} else if u.CommonVariables && !u.isFortran() {
 			home = ssa.Common
 		}
 	}
@@ -75,7 +78,7 @@ func (u *unit) static(v *ir.Var) *ssa.Object {
 	switch {
 	case link.Unsupported != "":
 		refuse(v.Decl, "the attribute %s", link.Unsupported)
-	case !u.isFortran() && home != ssa.External && (hasUnknownSize(v.Type) || isSizedAtRunTime(v.Type)):
+	case home != ssa.External && (hasUnknownSize(v.Type) || isSizedAtRunTime(v.Type) || v.Type.Element().KindUnseen):
 		refuse(v.Decl, "%s, whose size it does not know", v.Name)
 	case o.Home == ssa.Code, o.Home == ssa.Data && (hasValue && o.Contents != nil || home == ssa.Data):
 		panic(&ir.Diagnostic{Span: v.Decl, Message: cmp.Or(s.Name, v.Name) + " is defined twice"})
@@ -89,6 +92,8 @@ func (u *unit) static(v *ir.Var) *ssa.Object {
 	if hasValue {
 		o.ReadOnly = !u.isFortran() && v.Type.Const && !v.Type.Volatile && !o.Weak && !o.PerThread
 		u.pending = append(u.pending, func() { u.fillStatic(o, s.Vars) })
+	} else if home != ssa.External && s.Class != ir.Automatic && v.Type.Element().Initialized {
+		u.pending = append(u.pending, func() { u.fillStatic(o, s.Vars) })
 	}
 	return o
 }
@@ -99,6 +104,8 @@ type image struct {
 	chunks []ssa.Chunk
 	// fieldBits holds the bytes that bit-fields have set.
 	fieldBits map[int64]byte
+	// late holds what gives the values that have to be worked out when the program starts.
+	late []func(f *function)
 }
 
 func (u *unit) newImage(at ir.Span) *image {
@@ -111,37 +118,18 @@ func (u *unit) newImage(at ir.Span) *image {
 func (u *unit) fillStatic(o *ssa.Object, vars []*ir.Var) {
 	m := u.newImage(vars[0].Decl)
 	for _, v := range vars {
+		if v.Type.Element().Initialized {
+			m.putLate(func(f *function) { f.setDefaults(f.withLength(f.placeIn(o, v.Type).at(v.Offset, v.Type))) })
+		}
 		for _, init := range v.Init {
-			init.Offset += v.Offset
-			m.put(init)
+			if init.Offset += v.Offset; u.isFortran() {
+				m.putFortran(o, v.Type, init)
+			} else {
+				m.put(init)
+			}
 		}
 	}
 	m.finishInto(o)
-}
-
-// namedConstant returns the storage of a PARAMETER that is an array.
-func (f *function) namedConstant(v *ir.Var) *ssa.Object {
-	if f.constants[v] == nil {
-		o, m := f.newObject(v.Name, ssa.Data), f.newImage(v.Decl)
-		o.Size, o.Align, o.ReadOnly, f.constants[v] = v.Type.Size, v.Type.Align, true, o
-		m.putElements(v.Value, v.Type)
-		m.finishInto(o)
-	}
-	return f.constants[v]
-}
-
-func (m *image) putElements(list ir.Expr, t *ir.Type) {
-	as := func(e ir.Expr) ir.Expr { return &ir.Convert{Typed: ir.Typed{Node: *e.At(), T: t.Elem}, X: e} }
-	switch e := list.(type) {
-	case *ir.Aggregate:
-		for i, item := range e.Items {
-			m.put(ir.Initializer{Offset: int64(i) * t.Elem.Size, Count: 1, Value: as(item)})
-		}
-	case *ir.Convert:
-		m.putElements(e.X, t)
-	default:
-		m.put(ir.Initializer{Count: t.Size / max(t.Elem.Size, 1), Value: as(list)})
-	}
 }
 
 // staticLiteral returns the storage of a compound literal outside a function.
@@ -236,6 +224,9 @@ func (m *image) finishInto(o *ssa.Object) {
 	}
 	for _, c := range o.Contents { // a flexible array member lengthens its struct
 		o.Size = max(o.Size, c.Offset+c.Count*c.Size())
+	}
+	if m.late != nil {
+		m.initializeAtStart(o)
 	}
 }
 

@@ -1,10 +1,6 @@
 package lower
 
-import (
-	"slices"
-
-	"github.com/restructure/restructure/parse/ir"
-)
+import "github.com/restructure/restructure/parse/ir"
 
 // This file enters and leaves a routine.
 
@@ -35,74 +31,6 @@ func (f *function) receiveByValue(entry *ir.Entry) {
 	}
 }
 
-// receiveByReference takes a Fortran routine's addresses, and then the lengths of its strings.
-func (f *function) receiveByReference(entry *ir.Entry) {
-	var slots slots
-	switch result := entry.Result; {
-	case result == nil:
-	case result.Type.Kind == ir.Character:
-		f.define(result, address, f.receiveWord(&slots))
-		f.define(result, length, f.receiveWord(&slots))
-		for _, other := range result.Storage.Vars {
-			f.define(other, address, f.hidden(result, address))
-			f.define(other, length, f.hidden(result, length))
-		}
-	case !result.Type.IsScalar():
-		f.refuse("a function whose result is %s", describe(result.Type))
-	case returnsInMemory(result.Type):
-		f.resultAddress = f.receiveWord(&slots)
-	}
-	params := slices.DeleteFunc(slices.Clone(entry.Params), func(v *ir.Var) bool { return v == nil })
-	f.hasAlternateReturns = len(params) < len(entry.Params)
-	for _, v := range params {
-		switch {
-		case isDeferred(v.Type) || v.Storage.Class == ir.Indirect:
-			refuse(v.Decl, "%s, a dummy argument that needs a descriptor", v.Name)
-		case v.Storage.Class == ir.Reference:
-			f.define(v, address, f.receiveWord(&slots))
-		default:
-			f.store(f.variable(v), f.receive(&slots, v.Type))
-		}
-	}
-	for _, v := range params {
-		if hasLength(v.Type) {
-			f.define(v, length, f.receiveWord(&slots))
-		}
-	}
-	f.StackArguments = slots.stackBytes()
-	f.enterSpecifications(params)
-}
-
-// enterSpecifications fixes the bounds that this entry can know, and makes the automatic arrays.
-func (f *function) enterSpecifications(params []*ir.Var) {
-	skipped := map[*ir.Var]bool{}
-	ir.Walk(f.code.Body, func(s ir.Stmt) bool {
-		if block, ok := s.(*ir.Block); ok {
-			for _, v := range block.Locals {
-				skipped[v] = true
-			}
-		}
-		return true
-	})
-	isAbsent := func(v *ir.Var) bool {
-		return v != nil && v.Storage != nil && v.Storage.Class == ir.Reference && !slices.Contains(params, v)
-	}
-	for _, v := range f.code.Vars {
-		known := v.Storage != nil && v.Address == nil && !skipped[v] && !isAbsent(v)
-		visitBounds(v.Type, func(e ir.Expr) {
-			known = known && !ir.Contains(e, func(x ir.Expr) bool { return isAbsent(ir.VarOf(x)) })
-		})
-		if known && v.Storage.Class == ir.Automatic && !f.isStringResult(v) && (isSizedAtRunTime(v.Type) || isDeferred(v.Type)) {
-			f.declare(v)
-		} else if known {
-			f.fixBounds(v.Type)
-		}
-		if known && !slices.Contains(params, v) && !f.isStringResult(v) {
-			f.zeroLocal(v)
-		}
-	}
-}
-
 // leave lowers RETURN, or the end of the routine.
 func (f *function) leave(code ir.Expr) {
 	switch {
@@ -128,16 +56,11 @@ func (f *function) leaveFortran(code ir.Expr) {
 	if code != nil {
 		choice = f.integer(code)
 	}
-	for _, v := range f.code.Vars {
-		if f.hiddenVars[hiddenKey{v, address}] != nil && isDeferred(v.Type) && v.Storage.Class == ir.Automatic && f.code.Kind != ir.MainProgram {
-			f.release(v)
-		}
-	}
-	switch {
+	switch f.leaveScopes(0); {
 	case f.hasAlternateReturns:
 		f.returnValue(ir.Int32, value{choice})
-	case f.result != nil && f.result.Type.Kind != ir.Character:
-		f.returnValue(f.result.Type, f.load(f.variable(f.result)))
+	case f.result != nil:
+		f.returnResult(f.result)
 	default:
 		f.returnNothing()
 	}

@@ -9,6 +9,8 @@ import (
 func (f *function) value(e ir.Expr) value {
 	if x, ok := f.cachedValues[e]; ok {
 		return x
+	} else if p, ok := f.cachedPlaces[e]; ok {
+		return f.load(f.atPosition(p))
 	}
 	t := f.typeOf(e)
 	switch e := e.(type) {
@@ -51,13 +53,17 @@ func (f *function) value(e ir.Expr) value {
 	default:
 		refuse(e.At().Span, "this expression where a number is needed")
 	}
-	return f.load(f.place(e))
+	var x value
+	f.freeingTemps(func() { x = f.load(f.place(e)) })
+	return x
 }
 
 // evaluate lowers an expression for its effects.
 func (f *function) evaluate(e ir.Expr) {
 	_, isOpaque := e.(*ir.OpaqueExpr)
 	switch t := e.Type(); {
+	case isElemental(e) && t.Kind == ir.Void && f.isFortran():
+		f.callEach(e.(*ir.Call))
 	case t.Kind == ir.Struct || t.Kind == ir.Array:
 		f.place(e)
 	case t.Kind == ir.Function:
@@ -77,11 +83,18 @@ func isDereference(e ir.Expr) bool {
 func (f *function) addressOf(e ir.Expr) *ssa.Value {
 	switch e := ir.Bare(e).(type) {
 	case *ir.RoutineRef:
+		if f.needsHost(e) {
+			refuse(e.Span, "a contained procedure as an argument or a target, unless it is a main program's")
+		}
 		return f.Addr(f.routineObject(e))
 	case *ir.Deref:
 		return f.value(e.X)[0]
+	case *ir.Member:
+		if e.Field.Binding {
+			return f.boundProcedure(e)
+		}
 	case *ir.Ref:
-		if e.T.Kind == ir.Function {
+		if e.T.Kind == ir.Function && !e.Var.Pointer {
 			return f.hidden(e.Var, address)
 		}
 	}
@@ -266,8 +279,10 @@ func (f *function) either(test func(yes, no *ssa.Block), then, otherwise func())
 	f.enter(done)
 }
 
-func (f *function) when(cond *ssa.Value, then func()) {
-	f.either(func(yes, no *ssa.Block) { f.Branch(cond, yes, no) }, then, nil)
+func (f *function) when(cond *ssa.Value, then func()) { f.ifElse(cond, then, nil) }
+
+func (f *function) ifElse(cond *ssa.Value, then, otherwise func()) {
+	f.either(func(yes, no *ssa.Block) { f.Branch(cond, yes, no) }, then, otherwise)
 }
 
 // enter falls through into a block.

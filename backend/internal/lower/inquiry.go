@@ -1,8 +1,10 @@
 package lower
 
 import (
+	"cmp"
 	"math"
 	"math/big"
+	"strings"
 
 	"github.com/restructure/restructure/backend/internal/ssa"
 	"github.com/restructure/restructure/parse/ir"
@@ -14,15 +16,22 @@ func (f *function) inquiry(e *ir.Intrinsic, t *ir.Type) value {
 	case "inf", "inff", "infl", "huge_val", "huge_valf", "huge_vall":
 		return f.convert(value{f.Float(ssa.Double, math.Inf(1))}, ir.Float64, t)
 	case "nan", "nanf", "nanl":
-		return f.convert(value{f.NaN(ssa.Double)}, ir.Float64, t)
+		return f.notANumber(t)
 	case "allocated":
-		return value{f.With(ssa.Ne, f.hidden(f.variable(rootOf(e.Args[0])).owner, address), 0)}
-	case "size", "lbound", "ubound":
-		return f.convert(value{f.arrayInquiry(e)}, ir.Int64, t)
-	case "sizeof":
-		return value{f.sizeOf(e.Args[0].Type())}
+		return value{f.isSet(f.handleOf(e.Args[0]))}
+	case "present":
+		return value{f.isPresent(ir.VarOf(e.Args[0]))}
+	case "associated", "size", "lbound", "ubound", "sizeof", "storage_size", "is_contiguous", "same_type_as", "extends_type_of":
+		var x *ssa.Value
+		f.freeingTemps(func() { f.at(nil, func() { x = f.objectInquiry(e) }) })
+		return f.convert(value{x}, ir.Int64, t)
+	case "rank":
+		return f.number(int64(len(e.Args[0].Type().Dims)), t)
 	case "huge":
 		return f.huge(t)
+	}
+	if len(e.Args) == 0 {
+		refuse(e.Span, "this use of the intrinsic %s", e.Spelling)
 	}
 	of := e.Args[0].Type().Element()
 	digits, least, most := int(8*of.Size-1), 0, 0
@@ -37,7 +46,7 @@ func (f *function) inquiry(e *ir.Intrinsic, t *ir.Type) value {
 	}
 	n, found := map[string]int{
 		"kind": int(of.Align), "bit_size": int(8 * of.Size), "radix": 2, "digits": digits, "minexponent": least, "maxexponent": most,
-		"precision": int(float64(digits-1) * math.Log10(2)),
+		"precision": int(float64(digits-1) * math.Log10(2)), "range": int(float64(cmp.Or(min(most, 1-least), digits)) * math.Log10(2)),
 	}[e.Name]
 	if !found {
 		return nil
@@ -45,31 +54,64 @@ func (f *function) inquiry(e *ir.Intrinsic, t *ir.Type) value {
 	return f.number(int64(n), t)
 }
 
-func (f *function) arrayInquiry(e *ir.Intrinsic) *ssa.Value {
-	array, size := e.Args[0], f.Int(1)
-	if len(e.Args) == 1 && e.Name == "size" {
-		for _, extent := range f.shape(array) {
-			size = f.Op(ssa.Mul, size, extent)
+// objectInquiry lowers the intrinsics that ask where an object is, or how big.
+func (f *function) objectInquiry(e *ir.Intrinsic) *ssa.Value {
+	switch object := e.Args[0]; e.Name {
+	case "associated":
+		return f.associated(object, cmp.Or(e.Args[1:]...))
+	case "sizeof":
+		if !f.isFortran() {
+			return f.sizeOf(object.Type())
 		}
-		return size
+		return f.bytesOfArray(f.whole(object))
+	case "same_type_as", "extends_type_of":
+		return f.typeInquiry(e)
+	case "storage_size":
+		return f.With(ssa.Mul, f.elementSize(f.whole(object)), 8)
+	case "is_contiguous":
+		return f.With(ssa.Eq, f.hasGaps(f.whole(object)), 0)
 	}
-	dim, _ := ir.IntValue(e.Args[min(1, len(e.Args)-1)])
+	list, dim := f.boundsOf(e), e.Arg("dim")
 	switch {
-	case dim < 1 || int(dim) > len(array.Type().Dims):
-		refuse(e.Span, "%s without a constant DIM", e.Spelling)
-	case ir.VarOf(array) == nil && e.Name == "lbound":
-		return size
-	case ir.VarOf(array) == nil:
-		return f.shape(array)[dim-1]
+	case list == nil:
+		refuse(e.Span, "%s of something that is no array", e.Spelling)
+	case dim == nil:
+		return f.product(list...)
+	case mayBeAbsent(dim):
+		refuse(e.Span, "an optional argument that is passed on to %s", e.Spelling)
 	}
-	d := f.dimensions(f.whole(array))[dim-1]
-	switch e.Name {
-	case "lbound":
-		return d.lower
-	case "ubound":
-		return f.boundOr(nil, d.upper)
+	wanted, answer := f.integer(dim), list[0]
+	for i, bound := range list {
+		answer = f.Op(ssa.Select, f.With(ssa.Eq, wanted, int64(i+1)), bound, answer)
 	}
-	return f.Max(f.count(d.lower, f.boundOr(nil, d.upper)), f.Int(0))
+	return answer
+}
+
+// boundsOf returns what LBOUND, UBOUND, SIZE or SHAPE says of each dimension.
+func (f *function) boundsOf(e *ir.Intrinsic) (list value) {
+	array := e.Args[0]
+	if array.Type().Kind != ir.Array {
+		return nil
+	}
+	f.prepare(array)
+	p, isWhole := f.cachedPlaces[array]
+	switch {
+	case e.Name == "lbound":
+		return f.lowerBoundsOf(array)
+	case !isWhole:
+		return f.shape(array)
+	}
+	for _, dim := range f.dimensions(p) {
+		switch {
+		case dim.upper == nil && e.Arg("dim") != nil: // no one may ask for it
+			list = append(list, f.Int(0))
+		case e.Name == "ubound":
+			list = append(list, f.Op(ssa.Select, f.extent(dim), dim.upper, f.Int(0)))
+		default:
+			list = append(list, f.extent(dim))
+		}
+	}
+	return list
 }
 
 // floatModel gives the digits and the range of exponents of a real type, as Fortran counts them.
@@ -147,3 +189,14 @@ func (f *function) compareQuietly(op ir.Op, x, y value, t *ir.Type) *ssa.Value {
 }
 
 var quietOrders = map[string]ir.Op{"isgreater": ir.Gt, "isgreaterequal": ir.Ge, "isless": ir.Lt, "islessequal": ir.Le}
+
+// selectedKind asks libgfortran, whose functions take the address of each argument, or null.
+func (f *function) selectedKind(e *ir.Intrinsic) value {
+	var args value
+	for _, dummy := range ir.DummiesOf(e.Name) {
+		if args = append(args, f.Int(0)); e.Arg(dummy) != nil {
+			args[len(args)-1] = f.address(f.keep(f.valueAs(e.Arg(dummy), ir.Int32), ir.Int32))
+		}
+	}
+	return value{f.narrow(f.library("_gfortran_"+strings.Replace(e.Name, "real_kind", "real_kind2008", 1), args...), ir.Int32)}
+}

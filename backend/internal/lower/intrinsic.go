@@ -3,22 +3,24 @@ package lower
 import (
 	"cmp"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/restructure/restructure/backend/internal/ssa"
 	"github.com/restructure/restructure/parse/ir"
 )
 
-var reductionOperators = map[string]string{
-	"sum": "+", "dot_product": "+", "count": "+", "product": "*", "maxval": "max", "minval": "min", "all": "&&", "any": "||",
-}
-
 func (f *function) intrinsic(e *ir.Intrinsic, t *ir.Type) value {
 	if x := f.inquiry(e, t); x != nil {
 		return x
 	}
-	if operator, ok := reductionOperators[e.Name]; ok && e.Args[0].Type().Element().IsScalar() {
-		return f.reduction(e, t, operator)
+	if f.isFortran() && isTransformational(e) && (e.Name != "transfer" || !f.foldsLibrary) {
+		var x value
+		f.freeingTemps(func() { x = f.load(f.wholeIntrinsic(e)) })
+		return x
+	}
+	if (e.Name == "max" || e.Name == "min") && slices.ContainsFunc(e.Args[min(2, len(e.Args)):], mayBeAbsent) {
+		refuse(e.Span, "an optional argument that is passed on to %s", e.Spelling)
 	}
 	if e.Args[0].Type().Element().Kind == ir.Character {
 		return value{f.narrow(f.textInquiry(e), t)}
@@ -30,11 +32,14 @@ func (f *function) intrinsic(e *ir.Intrinsic, t *ir.Type) value {
 		typed := ir.Typed{Node: e.Node, T: t}
 		return f.choice(&ir.Choice{Typed: typed, Cond: e.Args[2], Then: e.Args[0], Else: e.Args[1]})
 	}
+	if e.Name == "selected_int_kind" || e.Name == "selected_real_kind" {
+		return f.selectedKind(e)
+	}
 	args := make([]operand, len(e.Args))
 	for i, arg := range e.Args {
 		args[i] = operand{f.value(arg), f.typeOf(arg)}
 	}
-	for _, family := range []func(string, *ir.Type, []operand) value{f.numeric, f.bitwise, f.classification} {
+	for _, family := range []func(string, *ir.Type, []operand) value{f.numeric, f.modelNumber, f.bitwise, f.classification} {
 		if x := family(e.Name, t, args); x != nil {
 			return x
 		}
@@ -47,6 +52,22 @@ func (f *function) intrinsic(e *ir.Intrinsic, t *ir.Type) value {
 		refuse(e.Span, "the intrinsic %s", e.Spelling)
 	}
 	return f.mathCall(cmp.Or(name, e.Name), t, args...)
+}
+
+// wholeIntrinsic lowers one whose result is in memory.
+func (f *function) wholeIntrinsic(e *ir.Intrinsic) (result place) {
+	switch {
+	case isTransformational(e):
+		f.at(nil, func() { result = f.transformational(e) })
+	case e.Name == "merge":
+		yes, no := f.elementAt(e.Args[0]), f.elementAt(e.Args[1])
+		result = yes
+		result.base, result.offset = f.Op(ssa.Select, f.truth(e.Args[2]), f.address(yes), f.address(no)), 0
+		result.object, result.align = nil, min(yes.align, no.align)
+	default:
+		refuse(e.Span, "the intrinsic %s on a value that is %s", e.Spelling, describe(e.T.Element()))
+	}
+	return result
 }
 
 // The intrinsics that libm has: under their own names, and under others.
@@ -124,6 +145,10 @@ func (f *function) fortranNumeric(name string, t *ir.Type, args []operand) value
 		return x.value
 	case "dim":
 		return f.combine("max", f.number(0, t), f.arithmetic(ir.Sub, x.value, y.value, t), t)
+	case "is_iostat_end":
+		return value{f.With(ssa.Eq, x.value[0], -1)}
+	case "is_iostat_eor":
+		return value{f.With(ssa.Eq, x.value[0], -2)}
 	case "dprod":
 		return f.arithmetic(ir.Mul, f.convert(x.value, x.t, t), f.convert(y.value, y.t, t), t)
 	case "mod":

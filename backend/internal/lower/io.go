@@ -2,6 +2,7 @@ package lower
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/restructure/restructure/backend/internal/ssa"
@@ -159,7 +160,7 @@ func (t *transfer) format(s specifier, spec ir.IOSpec) {
 	case spec.Value == nil:
 		t.flags |= 1 << listDirectedBit
 	case spec.Value.Type().Kind == ir.Array:
-		p := t.whole(spec.Value)
+		p := t.contiguous(spec.Value)
 		t.setText(s, t.address(p), t.bytesOfArray(p))
 	case spec.Value.Type().Kind == ir.Character:
 		p := t.text(spec.Value)
@@ -179,6 +180,9 @@ func (t *transfer) format(s specifier, spec ir.IOSpec) {
 func (t *transfer) namelist(members []ir.Expr) {
 	for _, member := range members {
 		p, kind := t.whole(member), member.Type().Element().Align
+		if p.t.Element().Kind == ir.Struct || p.isStrided {
+			t.refuse("a NAMELIST that holds a derived type, a pointer or an array of assumed shape")
+		}
 		name := t.literal(strings.ToLower(ir.VarOf(member).Name)+"\x00", 1)
 		t.runtime("st_set_nml_var", t.address(p), t.Addr(name), t.Int(kind), cmp.Or(p.length, t.Int(0)), t.elementSize(p), t.Int(typeWord(p.t)))
 		if p.t.Kind != ir.Array {
@@ -194,17 +198,40 @@ func (t *transfer) namelist(members []ir.Expr) {
 
 func (t *transfer) items(list []ir.Expr) {
 	for _, item := range list {
-		loop, isLoop := item.(*ir.ImpliedDo)
-		switch of := item.Type(); {
-		case isLoop:
+		if loop, isLoop := item.(*ir.ImpliedDo); isLoop {
 			t.impliedDo(loop)
-		case of.Kind == ir.Array && ir.VarOf(item) != nil:
-			p := t.whole(item)
-			t.runtime("transfer_array"+t.suffix(), t.descriptor(p), t.Int(of.Elem.Align), cmp.Or(p.length, t.Int(0)))
-		case of.Kind == ir.Array:
-			t.withScalars([]ir.Expr{item}, func() { t.eachElement(t.shape(item), func() { t.item(item) }) })
-		default:
-			t.freeingTemps(func() { t.item(item) })
+			continue
+		}
+		t.freeingTemps(func() {
+			switch of := item.Type(); {
+			case vectorsIn(item) != nil:
+				t.prepare(item)
+				t.eachElement(t.shape(item), func() { t.object(t.elementAt(item)) })
+			case of.IsScalar():
+				t.scalar(item)
+			default:
+				t.object(t.whole(item))
+			}
+		})
+	}
+}
+
+// object transfers what is at a place.
+func (t *transfer) object(p place) {
+	switch elem := p.t.Element(); {
+	case p.t.Kind == ir.Array && (elem.Kind == ir.Struct || p.span != nil):
+		t.eachOf(p, t.object)
+	case p.t.Kind == ir.Array:
+		t.runtime("transfer_array"+t.suffix(), t.descriptor(p), t.Int(elem.Align), cmp.Or(p.length, t.Int(0)))
+	case elem.Kind == ir.Character:
+		t.runtime("transfer_character"+t.suffix(), t.address(p), p.length)
+	case elem.Kind != ir.Struct:
+		t.runtime("transfer_"+transferNames[elem.Kind]+t.suffix(), t.address(p), t.Int(elem.Align))
+	case elem.Polymorphic || t.mayDefineTransfers(elem):
+		t.refuse("input or output of a derived type that may have procedures for it")
+	default:
+		for _, field := range elem.Fields {
+			t.object(t.field(p, field))
 		}
 	}
 }
@@ -230,22 +257,23 @@ func (t *transfer) suffix() string {
 
 var transferNames = map[ir.Kind]string{ir.Integer: "integer", ir.Logical: "logical", ir.Real: "real", ir.Complex: "complex"}
 
-// item passes a scalar variable through a temporary, so that it may stay in a register.
-func (t *transfer) item(e ir.Expr) {
-	of := t.typeOf(e)
-	if of.Kind == ir.Character {
-		p := t.text(e)
-		t.runtime("transfer_character"+t.suffix(), t.address(p), p.length)
+// scalar passes a scalar variable through a temporary, so that it may stay in a register.
+func (t *transfer) scalar(e ir.Expr) {
+	if t.verb == "read" && ir.VarOf(e) == nil {
+		t.object(t.place(e))
 		return
 	}
-	var p place
-	isCopy := t.verb == "write" || ir.VarOf(e) != nil
-	if isCopy {
-		p = t.keep(t.value(e), of)
-	} else {
-		p = t.place(e)
-	}
-	if t.runtime("transfer_"+transferNames[of.Kind]+t.suffix(), t.address(p), t.Int(of.Align)); isCopy && t.verb == "read" {
+	p := t.keep(t.value(e), e.Type())
+	if t.object(p); t.verb == "read" {
 		t.store(t.place(e), t.load(p))
 	}
+}
+
+// mayDefineTransfers reports whether the program may have its own procedures to read or write a derived type.
+func (f *function) mayDefineTransfers(t *ir.Type) bool {
+	return t.Definition.HasTransfers || slices.ContainsFunc([]string{"FORMATTED", "UNFORMATTED"}, func(form string) bool {
+		_, reads := f.code.Scope.Lookup("READ(" + form + ")")
+		_, writes := f.code.Scope.Lookup("WRITE(" + form + ")")
+		return reads || writes
+	})
 }

@@ -54,6 +54,28 @@ type unit struct {
 	private   map[string]*ssa.Object
 	unlowered map[string]*ir.Routine
 	constants map[*ir.Var]*ssa.Object
+	// defined holds the storage of the modules that the file defines.
+	defined map[*ir.Storage]bool
+	// contained lists the procedures of each host, and inherited gives the host of each variable that they use.
+	contained map[*ir.Routine][]*ir.Routine
+	inherited map[*ir.Storage]*ir.Routine
+	// cells holds the handles of variables, and owners leads back from the storage of each.
+	cells       map[cellKey]*ir.Var
+	owners      map[*ir.Storage]*ir.Storage
+	allocations map[any]*ssa.Object
+	helpers     map[helperKey]*ssa.Object
+	// tables holds those of types, by name.
+	tables map[string]*ssa.Object
+}
+
+func (m *module) newUnit(file *ir.File) *unit {
+	return &unit{
+		module: m, file: file, facts: m.linked.Program(file, m.AssumeAliasing),
+		private: map[string]*ssa.Object{}, unlowered: map[string]*ir.Routine{}, constants: map[*ir.Var]*ssa.Object{},
+		defined: map[*ir.Storage]bool{}, contained: map[*ir.Routine][]*ir.Routine{}, inherited: map[*ir.Storage]*ir.Routine{},
+		cells: map[cellKey]*ir.Var{}, owners: map[*ir.Storage]*ir.Storage{},
+		allocations: map[any]*ssa.Object{}, helpers: map[helperKey]*ssa.Object{}, tables: map[string]*ssa.Object{},
+	}
 }
 
 // Files lowers the files of one program.
@@ -78,9 +100,7 @@ func Files(files []*ir.File, options Options) (_ *ssa.Module, err error) {
 		m.exceptions = ssa.Quiet
 	}
 	for _, file := range files {
-		u := &unit{module: m, file: file, facts: m.linked.Program(file, options.AssumeAliasing),
-			private: map[string]*ssa.Object{}, unlowered: map[string]*ir.Routine{}, constants: map[*ir.Var]*ssa.Object{}}
-		u.lower()
+		m.newUnit(file).lower()
 	}
 	return &m.Module, nil
 }
@@ -102,11 +122,11 @@ func (u *unit) lower() {
 	var wanted []*ir.Routine
 	for _, r := range u.file.Routines {
 		link := u.linkage(r.Name)
-		switch isPrivate := r.Private || link.Inline; {
+		switch isPrivate := r.Private && !u.isFortran() || link.Inline; {
 		case r.Unreadable:
 			refuse(r.Span, "a routine with a syntax error")
 		case r.Host != nil:
-			refuse(r.Span, "a contained procedure")
+			u.contained[r.Host] = append(u.contained[r.Host], r)
 		case strings.HasSuffix(r.Symbol, ".inline"):
 		case isPrivate:
 			u.private[r.Symbol], u.unlowered[r.Symbol] = u.newObject(r.Name, ssa.Code), r
@@ -118,8 +138,22 @@ func (u *unit) lower() {
 		}
 	}
 	for _, v := range u.file.Globals {
-		if v.Storage != nil && (u.isFortran() || u.linkage(v.Name).Defined) {
+		u.defined[v.Storage] = true
+	}
+	for _, v := range u.file.Globals {
+		switch {
+		case v.Storage == nil:
+		case hasHandle(v):
+			for _, cell := range u.cellVars(v) {
+				u.static(cell)
+			}
+		case u.isFortran() || u.linkage(v.Name).Defined:
 			u.static(v)
+		}
+	}
+	for _, t := range u.file.Types {
+		if whyUnsupported(t) == "" { // gfortran's code for a user of the module may name it
+			u.typeTable(t, ir.Span{Source: u.file.Source})
 		}
 	}
 	u.aliases()

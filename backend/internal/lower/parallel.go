@@ -19,8 +19,6 @@ type region struct {
 	// cells holds what fills each, in the parent.
 	cells   []func(cell place)
 	changed map[*ir.Var]bool
-	// isShared holds the variables that are not the region's own.
-	isShared map[*ir.Var]bool
 }
 
 // cellSize holds any scalar.
@@ -39,18 +37,18 @@ func (f *function) capture(v *ir.Var) place {
 	r, parent := f.region, f.region.parent
 	var original place
 	// Finding the place only adds to the parent's prologue, so that it is good later too.
-	parent.atEntry(func() { original = parent.variable(v) })
+	parent.atEntry(func() { original = parent.storageOf(v) })
 	isOwn := original.object != nil && original.base == parent.Addr(original.object)
-	if r.isShared[v] = true; isOwn && v.Type.IsScalar() && !v.Type.Volatile && !v.Reachable && !r.changed[v] && len(v.Storage.Vars) == 1 {
+	hasOneName := !v.Reachable && len(v.Storage.Vars) == 1 && v.Selector == nil && f.inherited[v.Storage] == nil && !f.selectors[v]
+	if isOwn && hasOneName && v.Type.IsScalar() && !v.Type.Volatile && !r.changed[v] {
+		original.t = v.Type
 		x := f.newCell(v.Type, func(cell place) { parent.store(cell, parent.load(original)) })
 		f.atEntry(func() { f.bound[v] = f.keep(x, v.Type) })
 		return f.bound[v]
 	}
-	start := f.newCell(ir.Int64, func(cell place) { parent.store(cell, value{parent.address(original)}) })[0]
-	if original.object != nil {
-		original.object.Escapes = true
-	}
-	f.bound[v] = place{base: start, object: original.object, align: original.align}
+	f.bound[v] = f.carry(original, func(x *ssa.Value) *ssa.Value {
+		return f.newCell(ir.Int64, func(cell place) { parent.store(cell, value{x}) })[0]
+	})
 	return f.bound[v]
 }
 
@@ -162,7 +160,7 @@ func (f *function) parallel(d directive) {
 	name := strings.TrimLeft(cmp.Or(f.code.Symbol, "region"), ".") + "._omp_fn"
 	team := f.newFunction(f.newObject(name, ssa.Code), d.Span)
 	team.result, team.callsAlloca, team.ReturnsTwice = f.result, f.callsAlloca, f.ReturnsTwice
-	team.region = &region{parent: f, context: team.receiveWord(new(slots)), changed: changedIn([]ir.Stmt{d.OpenMP}), isShared: map[*ir.Var]bool{}}
+	team.region = &region{parent: f, context: team.receiveWord(new(slots)), changed: changedIn([]ir.Stmt{d.OpenMP})}
 	team.regionBody(d)
 	team.returnNothing()
 	team.finish()
@@ -215,14 +213,14 @@ func (f *function) loopIndexes(d directive) (indexes []*ir.Var) {
 		case *ir.OpenMP:
 			// The index of a shared loop is private to that loop alone.
 			if loop, ok := cmp.Or(s.Body...).(*ir.Loop); ok && strings.Contains(s.Construct, "for") {
-				ir.Walk(loop.Body, visit)
+				ir.WalkWritten(loop.Body, visit)
 				return false
 			}
 			return !strings.HasPrefix(s.Construct, "parallel")
 		}
 		return true
 	}
-	ir.Walk(d.Body, visit)
+	ir.WalkWritten(d.Body, visit)
 	return indexes
 }
 
@@ -233,6 +231,9 @@ func (f *function) copyIn(d directive) {
 			continue
 		}
 		for _, v := range c.Vars {
+			if hasHandle(v) || ownsMemory(v.Type) {
+				f.refuse("COPYIN of %s, which is allocatable or a pointer, or has such components", v.Name)
+			}
 			parent, own := f.region.parent, f.variable(v)
 			first := own
 			first.offset, first.object = 0, nil

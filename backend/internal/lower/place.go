@@ -16,8 +16,14 @@ type place struct {
 	align int64
 	// length is that of a string, or of each in an array of them.
 	length *ssa.Value
-	// owner is set if the place is a whole variable, and field if it is a bit-field.
-	owner *ir.Var
+	// dims is set for an array whose type does not give its bounds. Unless it isStrided its elements have no gaps.
+	// span, if set, divides its strides, which the size of an element may not.
+	dims      []dimension
+	isStrided bool
+	span      *ssa.Value
+	// table describes the dynamic type of a polymorphic object.
+	table *ssa.Value
+	// field is set for a bit-field.
 	field *ir.Field
 	// punned places may hold a value of another type.
 	punned, isElement bool
@@ -27,7 +33,8 @@ type place struct {
 
 // at returns a part of p.
 func (p place) at(offset int64, t *ir.Type) place {
-	if p.offset, p.t, p.owner, p.field = p.offset+offset, t, nil, nil; offset != 0 {
+	p.dims, p.isStrided, p.span = nil, false, nil
+	if p.offset, p.t, p.field = p.offset+offset, t, nil; offset != 0 {
 		p.align = min(p.align, offset&-offset)
 	}
 	return p
@@ -44,17 +51,29 @@ func (f *function) address(p place) *ssa.Value {
 // place lowers an expression that has an address. Any other gets a temporary.
 func (f *function) place(e ir.Expr) place {
 	if p, ok := f.cachedPlaces[e]; ok {
-		return p
+		return f.atPosition(p)
+	} else if x, ok := f.cachedValues[e]; ok && f.isFortran() {
+		return f.keep(x, e.Type())
+	}
+	if f.isFortran() && f.typeOf(e).Kind == ir.Array && !isDesignator(e) {
+		return f.arrayValue(e)
 	}
 	switch e := e.(type) {
 	case *ir.Ref:
-		if e.Var.Storage == nil && e.T.Kind != ir.Array {
+		if e.Var.Storage == nil && e.T.Kind != ir.Array && e.T.Kind != ir.Struct {
 			break
 		}
 		return f.atPosition(f.variable(e.Var))
+	case *ir.Call:
+		if e.ByReference && !isRuntimeCall(e) {
+			return f.resultOf(e)
+		}
 	case *ir.Index:
 		return f.element(e)
 	case *ir.Member:
+		if f.isFortran() {
+			return f.component(e)
+		}
 		base := f.place(e.Base)
 		p := base.at(e.Field.Offset, e.T)
 		if p.punned = p.punned || base.t.Union; e.Field.Bits > 0 {
@@ -68,6 +87,8 @@ func (f *function) place(e ir.Expr) place {
 	case *ir.Paren:
 		if !f.isFortran() {
 			return f.place(e.X)
+		} else if f.typeOf(e).Kind == ir.Struct {
+			return f.copyOf(f.place(e.X))
 		}
 	case *ir.OpaqueExpr:
 		return f.place(f.meaningOf(e))
@@ -112,6 +133,8 @@ func (f *function) structValue(e ir.Expr) place {
 		result := f.temporary(e.T)
 		f.choose(e, func(arm ir.Expr) { f.copy(result, f.place(arm)) })
 		return result
+	case *ir.Intrinsic:
+		return f.wholeIntrinsic(e)
 	case *ir.BlockExpr:
 		result := f.temporary(e.T)
 		f.scoped(func() { f.statements(e.Body); f.copy(result, f.place(e.Value)) })
@@ -131,74 +154,14 @@ func (f *function) pointee(pointer ir.Expr, t *ir.Type) place {
 	return place{base: f.value(pointer)[0], t: t, object: f.restricted(pointer), align: max(t.Align, 1), punned: isCast, isElement: true}
 }
 
-// dimension is the bounds of an array in one direction, and the bytes from each element to the next.
-type dimension struct{ lower, upper, stride *ssa.Value }
-
-// dimensions describes the array at p. The last upper bound may be nil.
-func (f *function) dimensions(p place) []dimension {
-	dims, stride := make([]dimension, len(p.t.Dims)), p.length
-	if stride == nil {
-		stride = f.sizeOf(p.t.Elem)
-	}
-	for i, declared := range p.t.Dims {
-		d := &dims[i]
-		switch d.stride = stride; {
-		case declared.Lower == nil:
-			d.lower, d.upper = f.hidden(p.owner, firstBound+role(2*i)), f.hidden(p.owner, firstBound+role(2*i+1))
-		case declared.Upper == nil:
-			d.lower = f.boundValue(declared.Lower)
-		default:
-			d.lower, d.upper = f.boundValue(declared.Lower), f.boundValue(declared.Upper)
-		}
-		if i+1 < len(dims) {
-			stride = f.Op(ssa.Mul, f.count(d.lower, d.upper), stride)
-		}
-	}
-	return dims
-}
-
-// whole lowers an array as a whole, even while an element of an expression is wanted.
-func (f *function) whole(e ir.Expr) place {
-	position := f.position
-	f.position = nil
-	defer func() { f.position = position }()
-	return f.place(e)
-}
-
 func (f *function) element(e *ir.Index) place {
-	if pointer := e.Base.Type(); pointer.Kind == ir.Pointer {
-		p := f.pointee(e.Base, e.T)
-		return f.step(p, f.subscript(e.Subs[0]), f.sizeOf(e.T), e.T)
+	switch {
+	case f.isFortran():
+		return f.subscripted(e)
+	case e.Base.Type().Kind == ir.Pointer:
+		return f.step(f.pointee(e.Base, e.T), f.subscript(e.Subs[0]), f.sizeOf(e.T), e.T)
 	}
-	p := f.whole(e.Base)
-	if !f.isFortran() {
-		return f.step(p, f.subscript(e.Subs[0]), f.sizeOf(e.T), e.T)
-	}
-	dims, indexes, position := f.dimensions(p), make([]*ssa.Value, len(e.Subs)), f.position
-	for i, sub := range e.Subs {
-		if sub.Type().Kind != ir.Array {
-			indexes[i] = f.subscript(sub)
-			continue
-		}
-		if len(position) == 0 {
-			refuse(e.Span, "this use of an array section")
-		}
-		indexes[i], position = f.sectionSubscript(sub, dims[i], position[0]), position[1:]
-	}
-	for i := range indexes {
-		indexes[i] = f.Op(ssa.Sub, indexes[i], dims[i].lower)
-	}
-	return f.indexed(p, dims, indexes)
-}
-
-// indexed returns the element at indexes that count from 0. The slowest comes
-// first in the sum, which leaves the most for an outer loop to compute.
-func (f *function) indexed(array place, dims []dimension, indexes []*ssa.Value) place {
-	elem := array.t.Elem
-	for i := len(dims) - 1; i >= 0; i-- {
-		array = f.step(array, indexes[i], dims[i].stride, elem)
-	}
-	return array
+	return f.step(f.place(e.Base), f.subscript(e.Subs[0]), f.sizeOf(e.T), e.T)
 }
 
 // step moves p on by some elements of type t.

@@ -12,6 +12,7 @@ type privateCopy struct {
 	v *ir.Var
 	// original is set only if a value passes to or from it.
 	original, own   place
+	originalHandle  handle
 	isFirst, isLast bool
 	reduction       string
 }
@@ -21,24 +22,21 @@ type privateCopy struct {
 func (f *function) withCopies(d directive, more []*ir.Var, body func() (ranLast *ssa.Value)) {
 	copies := copiesFor(d, more)
 	for _, c := range copies {
-		if c.isFirst || c.isLast || c.reduction != "" || isDeferred(c.v.Type) {
+		if c.isFirst || c.isLast || c.reduction != "" || hasHandle(c.v) {
 			c.original = f.variable(c.v)
 		}
 	}
-	var restores []func()
-	f.scoped(func() {
+	run := func() {
 		for _, c := range copies {
-			restores = append(restores, f.bindCopy(c))
+			f.bindCopy(c)
 			f.startCopy(c)
 		}
-		if slices.ContainsFunc(copies, func(c *privateCopy) bool { return c.isFirst && c.isLast }) {
+		if slices.ContainsFunc(copies, func(c *privateCopy) bool { return c.isLast && (c.isFirst || hasHandle(c.v)) }) {
 			f.library("GOMP_barrier") // or the last value could reach a thread that starts late
 		}
 		f.finishCopies(copies, body())
-	})
-	for _, restore := range restores {
-		restore()
 	}
+	f.scoped(func() { f.freeingTemps(run) })
 }
 
 func copiesFor(d directive, more []*ir.Var) (copies []*privateCopy) {
@@ -71,93 +69,126 @@ func copiesFor(d directive, more []*ir.Var) (copies []*privateCopy) {
 	return copies
 }
 
-// bindCopy makes the name of a variable mean new storage, and returns what undoes that.
-func (f *function) bindCopy(c *privateCopy) (restore func()) {
-	v, rebound := c.v, []*ir.Var{c.v}
-	if isDeferred(v.Type) {
-		rebound = []*ir.Var{f.hiddenVar(v, address)}
-		for i := range 2 * len(v.Type.Dims) {
-			rebound = append(rebound, f.hiddenVar(v, firstBound+role(i)))
-		}
+// bindCopy makes the name of a variable mean new storage, until the temporaries are freed.
+func (f *function) bindCopy(c *privateCopy) {
+	v := c.v
+	if hasHandle(v) {
+		f.bindHandleCopy(c)
+		return
 	}
-	outer := map[*ir.Var]place{}
-	for _, name := range rebound {
-		var own place
-		switch {
-		case name != v:
-			own = f.keep(f.load(f.variable(name)), name.Type)
-		case v.Type.Size > 0:
-			own = f.temporary(v.Type)
-		default:
-			own = place{base: f.growStack(f.bytesOfArray(f.variable(v)), v.Type.Align), align: v.Type.Align}
-			own.object = &ssa.Object{Name: v.Name, Home: ssa.Borrowed, Escapes: true}
-		}
-		if p, found := f.bound[name]; found {
-			outer[name] = p
-		}
-		if f.bound[name] = own; f.region != nil {
-			delete(f.region.isShared, name)
-		}
+	var own place
+	switch {
+	case v.Type.Element().Polymorphic:
+		f.refuse("a private copy of %s, which is polymorphic", v.Name)
+	case v.Type.Size > 0 && (!f.isFortran() || v.Type.Size <= maxFrameVariable):
+		own = f.temporary(v.Type)
+	case f.isFortran():
+		original := f.variable(v)
+		own = f.startingAt(f.newArray(original, f.extents(original)), f.lowerBounds(original))
+	default:
+		own = place{base: f.growStack(f.sizeOf(v.Type), v.Type.Align), align: v.Type.Align}
+		own.object = &ssa.Object{Name: v.Name, Home: ssa.Borrowed, Escapes: true}
 	}
-	if isDeferred(v.Type) {
-		f.when(f.hidden(v, address), func() { f.setHidden(v, address, f.malloc(f.bytesOfArray(f.variable(v)))) })
-	}
+	f.later(f.rebind(v, own))
 	c.own = f.variable(v)
-	return func() {
-		for _, name := range rebound {
-			if delete(f.bound, name); outer[name].base != nil {
-				f.bound[name] = outer[name]
-			}
+}
+
+// bindHandleCopy gives a pointer the same target, and an allocatable the same shape.
+func (f *function) bindHandleCopy(c *privateCopy) {
+	c.originalHandle = f.handleOfVar(c.v)
+	for _, cell := range f.cellVars(c.v) {
+		own := f.temporary(cell.Type)
+		for offset := int64(0); offset < cell.Type.Size; offset += wordType.Size {
+			f.setWord(own, offset, f.word(f.variable(cell), offset))
 		}
+		f.later(f.rebind(cell, own))
+	}
+	h := f.handleOfVar(c.v)
+	if c.v.Allocatable {
+		f.when(f.isSet(h), func() { f.allocateLike(h, f.modelFor(h, c.original), f.lowerBounds(c.original), f.extents(c.original)) })
+	}
+	c.own = f.held(h)
+}
+
+// ifThere runs use unless the variable of a copy is absent or is not allocated.
+func (f *function) ifThere(c *privateCopy, use func()) {
+	if c.v.Optional || c.v.Omittable || c.v.Allocatable {
+		f.when(f.address(c.original), use)
+	} else {
+		use()
 	}
 }
 
 func (f *function) startCopy(c *privateCopy) {
 	switch {
+	case c.reduction != "" && c.v.Pointer:
+		f.refuse("a reduction into %s, which is a pointer", c.v.Name)
 	case c.reduction != "":
-		f.eachPair(c, func(_, own place) { f.store(own, f.identity(c.reduction, own.t)) })
+		f.ifThere(c, func() { f.eachCopied(c, func(_, own place) { f.store(own, f.identity(c.reduction, own.t)) }) })
+	case c.v.Pointer:
 	case c.isFirst:
-		f.copyWhole(c.own, c.original)
+		f.ifThere(c, func() { f.copyWhole(c.own, c.original, f.clone) })
+	case c.v.Allocatable:
+		f.ifThere(c, func() { f.setDefaults(c.own) })
+	default:
+		f.setDefaults(c.own)
 	}
 }
 
 func (f *function) finishCopies(copies []*privateCopy, ranLast *ssa.Value) {
 	for _, c := range copies {
 		if c.isLast && ranLast != nil {
-			f.when(ranLast, func() { f.copyWhole(c.original, c.own) })
+			f.when(ranLast, func() { f.copyOut(c) })
 		}
 	}
 	if slices.ContainsFunc(copies, func(c *privateCopy) bool { return c.reduction != "" }) {
 		f.between("GOMP_atomic", func() {
 			for _, c := range copies {
-				if c.reduction != "" {
-					f.eachPair(c, func(total, own place) { f.store(total, f.combine(c.reduction, f.load(total), f.load(own), own.t)) })
+				if c.reduction == "" {
+					continue
 				}
+				merge := func(total, own place) { f.store(total, f.combine(c.reduction, f.load(total), f.load(own), own.t)) }
+				f.ifThere(c, func() { f.eachCopied(c, merge) })
 			}
 		})
 	}
 	for _, c := range copies {
-		if isDeferred(c.v.Type) {
-			f.release(c.v)
+		if c.v.Allocatable {
+			f.release(f.handleOfVar(c.v))
+		} else if !c.v.Pointer && !(c.isFirst && c.v.Omittable) {
+			f.releaseParts(c.own)
 		}
 	}
 }
 
-func (f *function) copyWhole(to, from place) {
+// copyOut gives a variable its last value.
+func (f *function) copyOut(c *privateCopy) {
+	switch last := f.variable(c.v); {
+	case c.v.Pointer:
+		f.point(c.originalHandle, last)
+	case c.v.Allocatable:
+		f.when(last.base, func() { f.copyWhole(f.refitTo(c.originalHandle, last), last, f.replace) })
+	default:
+		f.ifThere(c, func() { f.copyWhole(c.original, last, f.replace) })
+	}
+}
+
+// copyWhole copies at once if it can, and otherwise each element in the way given.
+func (f *function) copyWhole(to, from place, each func(to, from place)) {
 	switch {
 	case to.t.IsScalar():
 		f.store(to, f.load(from))
-	case isDeferred(to.t):
-		f.when(from.base, func() { f.copyBytes(to, from, f.bytesOfArray(to)) })
+	case to.isStrided || from.isStrided || ownsMemory(to.t):
+		f.eachPair(to, from, each)
 	default:
 		f.copyBytes(to, from, f.bytesOfArray(to))
 	}
 }
 
-// eachPair visits the elements of a variable together with those of its copy.
-func (f *function) eachPair(c *privateCopy, visit func(original, own place)) {
-	if c.v.Type.Kind != ir.Array {
-		visit(c.original, c.own)
+// eachCopied visits the elements of a variable together with those of its copy.
+func (f *function) eachCopied(c *privateCopy, visit func(original, own place)) {
+	if c.v.Type.Kind != ir.Array || c.original.isStrided {
+		f.eachPair(c.original, c.own, visit)
 		return
 	}
 	elem, loop := c.v.Type.Element(), f.loop

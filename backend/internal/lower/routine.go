@@ -19,6 +19,10 @@ type routine struct {
 	assignedFormats []*ir.Label
 	// reassigned holds the variables that the body may change.
 	reassigned map[*ir.Var]bool
+	// selectors holds the variables that ASSOCIATE gives a second name.
+	selectors map[*ir.Var]bool
+	// family is set in a host and in its contained procedures.
+	family *family
 }
 
 // function is the state of one function being built.
@@ -41,11 +45,15 @@ type function struct {
 	// resultAddress holds where a result that comes back in memory goes.
 	resultAddress, unnamedArguments *ssa.Value
 	hasAlternateReturns             bool
+	// hostAddress is that of the host's block, in a contained procedure.
+	hostAddress *ssa.Value
 
 	// stackTop holds the stack pointer below the last variable-length array in scope.
-	stackTop     *ir.Var
-	callsAlloca  bool
-	heapTemps    []*ssa.Value
+	stackTop    *ir.Var
+	callsAlloca bool
+	// cleanups holds what frees the temporaries, and scopes what frees the variables.
+	cleanups     []func()
+	scopes       []scope
 	spareBlocks  []place
 	cachedValues map[ir.Expr]value
 	cachedPlaces map[ir.Expr]place
@@ -91,7 +99,7 @@ func (f *function) refuse(format string, args ...any) { refuse(*f.Builder.Span, 
 
 func (u *unit) newRoutine(code *ir.Routine) *routine {
 	r := &routine{unit: u, code: code, hiddenVars: map[hiddenKey]*ir.Var{}, borrowed: map[*ir.Var]*ssa.Object{},
-		formats: map[*ir.Label]string{}, reassigned: changedIn(code.Body)}
+		formats: map[*ir.Label]string{}, reassigned: changedIn(code.Body), selectors: map[*ir.Var]bool{}}
 	ir.Walk(code.Body, func(s ir.Stmt) bool {
 		if d, ok := s.(*ir.Declaration); ok && d.Label != nil {
 			r.formats[d.Label] = d.Format
@@ -110,7 +118,7 @@ func (u *unit) newRoutine(code *ir.Routine) *routine {
 // routine lowers the body once for each way in.
 func (u *unit) routine(code *ir.Routine) {
 	for _, v := range code.Vars {
-		if u.isFortran() && v.Storage != nil && v.Storage.Class == ir.Global && len(v.Init) > 0 {
+		if u.isFortran() && v.Storage != nil && v.Storage.Class == ir.Global && len(v.Init) > 0 && !hasHandle(v) {
 			u.static(v)
 		}
 	}
@@ -122,7 +130,7 @@ func (u *unit) routine(code *ir.Routine) {
 		}
 		return
 	}
-	u.entry(code, &ir.Entry{Node: ir.Node{Span: code.Span}, Name: code.Name, Symbol: code.Symbol, Params: code.Params, Result: code.Result}, true)
+	u.entry(code, firstEntry(code), true)
 	ir.Walk(code.Body, func(s ir.Stmt) bool {
 		if entry, ok := s.(*ir.Entry); ok {
 			u.entry(code, entry, false)
@@ -134,25 +142,34 @@ func (u *unit) routine(code *ir.Routine) {
 	}
 }
 
+func firstEntry(code *ir.Routine) *ir.Entry {
+	return &ir.Entry{Node: ir.Node{Span: code.Span}, Name: code.Name, Symbol: code.Symbol, Params: code.Params, Result: code.Result}
+}
+
 func (u *unit) entry(code *ir.Routine, entry *ir.Entry, isFirst bool) {
-	f := u.newRoutine(code).newFunction(u.definition(entry.Symbol, entry.Name, entry.Span), entry.Span)
+	u.newRoutine(code).newFunction(u.definition(entry.Symbol, entry.Name, entry.Span), entry.Span).lowerEntry(entry, isFirst)
+}
+
+func (f *function) lowerEntry(entry *ir.Entry, isFirst bool) {
+	code := f.code
 	f.result, f.callsAlloca = entry.Result, callsAlloca(code.Body)
-	if u.isFortran() {
-		f.receiveByReference(entry)
+	if f.startFamily(); f.isFortran() {
+		f.openScope(func() { f.receiveByReference(entry) }, code.Body)
 	} else {
 		f.receiveByValue(entry)
 	}
-	if !isFirst {
+	if f.reserveSharing(); !isFirst {
 		f.entry, f.entryBlock = entry, f.NewBlock()
 		f.Jump(f.entryBlock)
 		f.startUnreachable()
 	}
 	f.statements(code.Body)
 	f.Builder.Span = &ir.Span{Source: code.Span.Source, Start: max(code.Span.End-1, code.Span.Start), End: code.Span.End}
-	if !u.isFortran() && code.Name == "main" && code.Result != nil && code.Result.Type.Kind == ir.Integer {
+	if !f.isFortran() && code.Name == "main" && code.Result != nil && code.Result.Type.Kind == ir.Integer {
 		f.returnValue(code.Result.Type, value{f.Int(0)})
 	} else {
 		f.leave(nil)
 	}
+	f.finishFamily()
 	f.finish()
 }

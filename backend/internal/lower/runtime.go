@@ -2,6 +2,7 @@ package lower
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/restructure/restructure/backend/internal/ssa"
@@ -19,6 +20,7 @@ var runtimeSubroutines = map[string]runtimeRoutine{
 	"abort": {"abort", ""}, "cpu_time": {"cpu_time_#", "n"}, "date_and_time": {"date_and_time", "sssa"},
 	"dtime": {"dtime_sub", "aw"}, "etime": {"etime_sub", "aw"}, "exit": {"exit_i4", "w"}, "fdate": {"fdate_sub", "s"},
 	"flush": {"flush_i4", "w"}, "getarg": {"getarg_i4", "ws"}, "get_command_argument": {"get_command_argument_i4", "wsww"},
+	"get_command": {"get_command_i4", "sww"}, "execute_command_line": {"execute_command_line_i4", "swwws"},
 	"getcwd": {"getcwd_i4_sub", "sw"}, "getenv": {"getenv", "ss"}, "get_environment_variable": {"get_environment_variable_i4", "sswww"},
 	"getlog": {"getlog", "s"}, "hostnm": {"hostnm_i4_sub", "sw"}, "idate": {"idate_i4", "a"}, "itime": {"itime_i4", "a"},
 	"perror": {"perror_sub", "s"}, "random_number": {"random_r#", "n"}, "random_seed": {"random_seed_i4", "waa"},
@@ -33,7 +35,7 @@ var runtimeFunctions = map[string]runtimeRoutine{
 	"time": {"time_func", ""}, "time8": {"time8_func", ""},
 }
 
-func (f *function) runtimeCall(e *ir.Call, name string, result *place) value {
+func (f *function) runtimeCall(e *ir.Call, name string) value {
 	table := runtimeFunctions
 	if e.T.Kind == ir.Void {
 		table = runtimeSubroutines
@@ -47,38 +49,73 @@ func (f *function) runtimeCall(e *ir.Call, name string, result *place) value {
 	case name == "mvbits" && len(e.Args) == 5 && e.Args[3].Type().IsScalar():
 		f.moveBits(e.Args)
 		return nil
+	case name == "move_alloc" && len(e.Args) == 2:
+		f.moveAllocation(e.Args[0], e.Args[1])
+		return nil
 	case !found || len(e.Args) > len(r.params):
 		refuse(e.Span, "the intrinsic %s", strings.ToUpper(name))
 	case name == "random_number" && e.Args[0].Type().Kind == ir.Array:
 		r = runtimeRoutine{"arandom_r#", "a"}
 	}
-	if len(e.Args) > 0 {
-		r.name = strings.Replace(r.name, "#", fmt.Sprint(e.Args[0].Type().Element().Size), 1)
+	// The arguments that are n all have the size of the first, and are integers but for CPU_TIME and RANDOM_NUMBER.
+	first := ir.Int32
+	if i := slices.IndexFunc(e.Args, func(arg ir.Expr) bool { return !isAbsent(arg) }); i >= 0 {
+		first = e.Args[i].Type().Element()
 	}
-	a, result := f.beginCall(e.T, result)
-	var lengths value
+	if name == "system_clock" {
+		first = clockType(e.Args)
+	}
+	r.name = strings.Replace(r.name, "#", fmt.Sprint(first.Size), 1)
+	a := &actuals{function: f}
 	for i, how := range r.params {
 		pointer, length := f.Int(0), f.Int(0)
-		if i < len(e.Args) {
-			pointer, length = f.runtimeArgument(e.Args[i], how, e.Args[0].Type())
+		if i < len(e.Args) && !isAbsent(e.Args[i]) {
+			pointer, length = a.runtimeArgument(e.Args[i], how, first)
 		}
-		if a.add(pointer); how == 's' {
-			lengths = append(lengths, length)
+		if a.pass(pointer); how == 's' {
+			a.lengths = append(a.lengths, length)
 		}
 	}
-	a.add(lengths...)
-	return a.callFor(f.Addr(f.symbol("_gfortran_"+r.name)), e.T, result, false)
+	list, result := f.beginCall(e.T, nil)
+	for _, pass := range a.passes {
+		pass(list)
+	}
+	list.add(a.lengths...)
+	x := list.callFor(f.Addr(f.symbol("_gfortran_"+r.name)), e.T, result, false)
+	for _, restore := range a.afterwards {
+		restore()
+	}
+	return x
 }
 
-func (f *function) runtimeArgument(arg ir.Expr, how rune, first *ir.Type) (pointer, length *ssa.Value) {
-	switch t := arg.Type(); {
-	case how == 'a' && t.Kind == ir.Array && ir.VarOf(arg) != nil:
-		return f.descriptor(f.whole(arg)), nil
-	case how == 'w' && t.Kind == ir.Integer && t.Size != 4 && rootOf(arg) == nil:
-		return f.address(f.keep(f.valueAs(arg, ir.Int32), ir.Int32)), nil
-	case how == 's' && t.Kind == ir.Character, how == 'n' && ir.SameScalar(t, first) && t.IsScalar(), how == 'w' && t.IsScalar() && t.Size == 4:
-		p := f.reference(arg, nil)
-		return f.address(p), p.length
+// clockType returns the integer that SYSTEM_CLOCK counts in, which goes by its narrowest argument.
+func clockType(args []ir.Expr) *ir.Type {
+	if slices.ContainsFunc(args, func(arg ir.Expr) bool { return !isAbsent(arg) && arg.Type().Size < 8 }) {
+		return ir.Int32
+	}
+	return ir.Int64
+}
+
+func (a *actuals) runtimeArgument(arg ir.Expr, how rune, first *ir.Type) (pointer, length *ssa.Value) {
+	t, wanted := arg.Type(), first
+	if how == 'w' {
+		wanted = &ir.Type{Kind: t.Kind, Size: 4, Align: 4}
+	}
+	switch isNumber := (how == 'w' || how == 'n') && t.IsScalar(); {
+	case how == 'a' && t.Kind == ir.Array && (t.Elem.Size == 4 || t.Elem == first && first.IsFloat()):
+		p := a.whole(arg)
+		return a.Op(ssa.Select, a.address(p), a.descriptor(p), a.Int(0)), nil
+	case how == 's' && t.Kind == ir.Character, isNumber && ir.SameScalar(t, wanted):
+		p := a.reference(arg)
+		return a.address(p), p.length
+	case isNumber && !mayBeAbsent(arg) && (how == 'n' || t.Kind == ir.Integer):
+		// A number of another kind goes through a copy.
+		given, copied := a.reference(arg), a.temporary(wanted)
+		a.move(copied, given)
+		if isVariable(arg) && !rootOf(arg).Type.Const {
+			a.afterwards = append(a.afterwards, func() { a.move(given, copied) })
+		}
+		return a.address(copied), nil
 	}
 	refuse(arg.At().Span, "an argument of this type or kind for this intrinsic")
 	return nil, nil
@@ -106,37 +143,4 @@ func specificFunction(name string, at ir.Span) string {
 	}
 	refuse(at, "the intrinsic %s as an argument", strings.ToUpper(name))
 	return ""
-}
-
-// typeWord packs the rank and the kind of type, as the second word of libgfortran's dtype.
-func typeWord(t *ir.Type) int64 {
-	code := map[ir.Kind]int64{ir.Integer: 1, ir.Logical: 2, ir.Real: 3, ir.Complex: 4, ir.Character: 6}[t.Element().Kind]
-	return int64(len(t.Dims))<<24 | code<<16
-}
-
-func (f *function) elementSize(p place) *ssa.Value {
-	if p.length != nil {
-		return p.length
-	}
-	return f.Int(p.t.Element().Size)
-}
-
-// descriptor describes a whole array to libgfortran.
-func (f *function) descriptor(p place) *ssa.Value {
-	offset, stride := f.Int(0), f.Int(1)
-	var dims value
-	for _, dim := range f.dimensions(p) {
-		dims = append(dims, stride, dim.lower, f.boundOr(nil, dim.upper))
-		offset, stride = f.Op(ssa.Sub, offset, f.Op(ssa.Mul, dim.lower, stride)), f.Op(ssa.Mul, stride, f.count(dim.lower, dim.upper))
-	}
-	return f.words(append(value{f.address(p), offset, f.elementSize(p), f.Int(typeWord(p.t)), f.elementSize(p)}, dims...))
-}
-
-// words returns the address of a block that holds some.
-func (f *function) words(list value) *ssa.Value {
-	block := f.temporary(&ir.Type{Size: 8 * int64(len(list)), Align: 8})
-	for i, word := range list {
-		f.store(block.at(8*int64(i), ir.Int64), value{word})
-	}
-	return f.address(block)
 }

@@ -55,11 +55,11 @@ func (f *function) configureLibrary() {
 // zeroLocal obeys -finit-local-zero for a variable that has just come to life.
 func (f *function) zeroLocal(v *ir.Var) {
 	isAutomatic := v.Storage != nil && v.Storage.Class == ir.Automatic
-	if !f.ZeroLocals || !f.isFortran() || !isAutomatic || v.Address != nil || isDeferred(v.Type) {
+	if !f.ZeroLocals || !f.isFortran() || !isAutomatic || v.Address != nil {
 		return
 	}
 	p := f.variable(v)
-	if f.code.Kind == ir.MainProgram && p.object != nil && p.object.Home != ssa.Frame && p.object.Home != ssa.Borrowed {
+	if p.object != nil && p.object.Home != ssa.Frame && p.object.Home != ssa.Borrowed {
 		return // static storage starts at zero, and to touch it all would cost memory
 	}
 	f.fill(p, 0, f.sizeOf(v.Type))

@@ -1,8 +1,6 @@
 package lower
 
 import (
-	"slices"
-
 	"github.com/restructure/restructure/backend/internal/ssa"
 	"github.com/restructure/restructure/parse/ir"
 )
@@ -20,9 +18,13 @@ func (f *function) locate(node *ir.Node) {
 	}
 }
 
+func (f *function) locateSpan(span ir.Span) { f.locate(&ir.Node{Span: span}) }
+
 func (f *function) statement(s ir.Stmt) {
+	// A statement that leaves in the middle, as STOP does, may not have freed its temporaries.
+	defer func(mark int) { f.cleanups = f.cleanups[:mark] }(len(f.cleanups))
 	f.locate(s.At())
-	switch s := s.(type) {
+	switch s := ir.AsWritten(s).(type) {
 	case *ir.Assign:
 		f.assign(s)
 	case *ir.Eval:
@@ -38,8 +40,7 @@ func (f *function) statement(s ir.Stmt) {
 	case *ir.LabelDef:
 		f.enter(f.label(s.Label))
 	case *ir.Goto:
-		f.Jump(f.label(s.Target))
-		f.startUnreachable()
+		f.jumpTo(s.Target)
 	case *ir.Branch:
 		f.multiway(s)
 	case *ir.Switch:
@@ -57,7 +58,7 @@ func (f *function) statement(s ir.Stmt) {
 	case *ir.Declare:
 		f.declaration(s)
 	case *ir.Block:
-		f.scoped(func() { f.block(s) })
+		f.block(s)
 	case *ir.OpenMP:
 		f.directive(s)
 	case *ir.Opaque:
@@ -90,13 +91,18 @@ func (f *function) scoped(body func()) {
 }
 
 func (f *function) assign(s *ir.Assign) {
-	switch t := s.Target.Type(); t.Kind {
-	case ir.Array:
-		f.assignArray(s.Target, s.Value)
-	case ir.Character:
-		f.assignText(f.text(s.Target), s.Value)
-	case ir.Struct:
+	switch t := s.Target.Type(); {
+	case t.Kind == ir.Array:
+		f.assignArray(s.Target, s.Value, nil)
+	case isAllocatable(s.Target):
+		f.assignAllocatable(s.Target, s.Value)
+	case t.Kind == ir.Struct && !f.isFortran():
 		f.assignStruct(s.Target, s.Value)
+	case t.Kind == ir.Struct || t.Kind == ir.Character:
+		f.freeingTemps(func() {
+			from := f.elementAt(s.Value)
+			f.replace(f.elementAt(s.Target), from)
+		})
 	default:
 		f.update(&ir.Update{Target: s.Target, Value: s.Value, Compound: s.Compound})
 	}
@@ -113,32 +119,14 @@ func (f *function) declaration(s *ir.Declare) {
 	}
 }
 
-// block makes the variables of a Fortran BLOCK. In C each has a statement for that.
-func (f *function) block(s *ir.Block) {
-	var locals []*ir.Var
-	if f.isFortran() {
-		locals = slices.DeleteFunc(slices.Clone(s.Locals), func(v *ir.Var) bool { return v.Storage == nil || v.Storage.Class != ir.Automatic })
-	}
-	for _, v := range locals {
-		f.declare(v)
-		f.zeroLocal(v)
-	}
-	f.statements(s.Body)
-	for _, v := range locals {
-		if isDeferred(v.Type) {
-			f.release(v)
-		}
-	}
-}
-
 func (f *function) opaqueStatement(s *ir.Opaque) {
 	switch {
-	case s.What == "ALLOCATE":
-		f.allocate(s)
-	case s.What == "DEALLOCATE":
-		for _, operand := range f.startAllocation(s) {
-			f.release(f.allocatable(operand))
-		}
+	case s.Masked != nil:
+		f.masked(s)
+	case s.Action != ir.Unmodelled:
+		f.bindings(s)
+	case s.Meaning != nil:
+		f.statement(s.Meaning)
 	case s.Transparent:
 		f.ReturnsTwice = f.ReturnsTwice || s.ReturnsTwice
 		for _, size := range s.Operands {

@@ -11,28 +11,28 @@ import (
 
 var characterType = &ir.Type{Kind: ir.Character, Align: 1}
 
-// text lowers a string. It may add to the temporaries that [function.freeingTemps] frees.
+// text lowers a string, or an array of them. It may add to the temporaries that [function.freeingTemps] frees.
 func (f *function) text(e ir.Expr) place {
 	if p, ok := f.cachedPlaces[e]; ok {
-		return p
+		return f.atPosition(p)
+	}
+	if f.typeOf(e).Kind == ir.Array && !isDesignator(e) {
+		return f.arrayValue(e)
 	}
 	if text, ok := f.knownText(e); ok {
-		p := f.placeIn(f.literal(text, 8), characterType)
-		p.length = f.Int(int64(len(text)))
-		return p
+		return f.constantString(text)
 	}
 	switch e := e.(type) {
-	case *ir.Ref, *ir.Index, *ir.Aggregate:
+	case *ir.Ref, *ir.Index, *ir.Member:
 		if v := ir.VarOf(e); v != nil && v.Storage == nil && v.Type.Kind != ir.Array {
+			if v.Type.Size == 0 { // its length is that of a value such as REPEAT gives
+				return f.text(v.Value)
+			}
 			return f.resized(v.Value, v.Type)
 		}
-		p := f.place(e)
-		if p.length == nil {
-			p.length = f.sizeOf(p.t)
-		}
-		return p
+		return f.place(e)
 	case *ir.Substring:
-		return f.substring(e)
+		return f.partOfEach(f.text(e.Base), func(whole place) place { return f.substring(whole, e) })
 	case *ir.Paren:
 		return f.concatenation(f.text(e.X))
 	case *ir.Binary:
@@ -42,19 +42,23 @@ func (f *function) text(e ir.Expr) place {
 	case *ir.Convert:
 		return f.resized(e.X, f.typeOf(e))
 	case *ir.Call:
-		result := f.newText(f.sizeOf(e.T))
-		if ref := ir.VarOf(e.Callee); ref != nil && e.T.Len == nil {
-			result = f.newText(f.hidden(ref, length))
+		if isRuntimeCall(e) {
+			refuse(e.Span, "the intrinsic %s", strings.ToUpper(e.Callee.(*ir.RoutineRef).Name))
 		}
-		f.call(e, &result)
-		return result
+		return f.resultOf(e)
 	case *ir.Intrinsic:
 		return f.textIntrinsic(e)
 	case *ir.OpaqueExpr:
-		f.meaningOf(e)
+		return f.text(f.meaningOf(e))
 	}
 	refuse(e.At().Span, "this string")
 	return place{}
+}
+
+func (f *function) constantString(text string) place {
+	p := f.placeIn(f.literal(text, 8), characterType)
+	p.length = f.Int(int64(len(text)))
+	return p
 }
 
 // knownText returns the value of a constant string.
@@ -78,7 +82,10 @@ func (f *function) knownText(e ir.Expr) (string, bool) {
 			return x + y, ok
 		}
 	case *ir.Intrinsic:
-		if code, ok := ir.IntValue(e.Args[0]); ok && strings.HasSuffix(e.Name, "char") {
+		if !strings.HasSuffix(e.Name, "char") {
+			break
+		}
+		if code, ok := ir.IntValue(e.Args[0]); ok {
 			return string([]byte{byte(code)}), true
 		}
 	}
@@ -93,8 +100,7 @@ func (f *function) constantText(e ir.Expr) string {
 	return text
 }
 
-func (f *function) substring(e *ir.Substring) place {
-	p := f.text(e.Base)
+func (f *function) substring(p place, e *ir.Substring) place {
 	lo, hi := f.Int(1), p.length
 	if e.Lo != nil {
 		lo = f.subscript(e.Lo)
@@ -118,24 +124,17 @@ func (f *function) scratch(size *ssa.Value, t *ir.Type) place {
 		return f.temporary(&ir.Type{Size: size.Aux, Align: max(t.Align, 8)}).at(0, t)
 	}
 	start := f.malloc(size)
-	f.heapTemps = append(f.heapTemps, start)
-	return place{base: start, t: t, align: max(t.Align, 8)}
+	f.later(func() { f.library("free", start) })
+	return place{base: start, t: t, object: &ssa.Object{Name: "temp", Home: ssa.Borrowed, Escapes: true}, align: max(t.Align, 8)}
 }
 
 func (f *function) malloc(size *ssa.Value) *ssa.Value {
-	start := f.library("malloc", f.Max(size, f.Int(1)))
-	f.when(f.With(ssa.Eq, start, 0), func() { f.fail("there is not enough memory for an array or a string") })
-	return start
+	return f.orFail(f.library("malloc", f.Max(size, f.Int(1))))
 }
 
-// freeingTemps frees the scratch that use asks for, as soon as use is done.
-func (f *function) freeingTemps(use func()) {
-	mark := len(f.heapTemps)
-	use()
-	for _, start := range f.heapTemps[mark:] {
-		f.library("free", start)
-	}
-	f.heapTemps = f.heapTemps[:mark]
+func (f *function) orFail(start *ssa.Value) *ssa.Value {
+	f.when(f.With(ssa.Eq, start, 0), func() { f.fail("there is not enough memory for an array or a string") })
+	return start
 }
 
 func (f *function) newText(length *ssa.Value) place {
@@ -228,8 +227,7 @@ func (f *function) textIntrinsic(e *ir.Intrinsic) place {
 		f.countUp(times, func(i *ssa.Value) { f.copyBytes(f.step(p, i, from.length, characterType), from, from.length) })
 		return p
 	}
-	refuse(e.Span, "the intrinsic %s on strings", e.Spelling)
-	return place{}
+	return f.wholeIntrinsic(e)
 }
 
 var lexicalOrders = map[string]ir.Op{"lge": ir.Ge, "lgt": ir.Gt, "lle": ir.Le, "llt": ir.Lt}
@@ -243,16 +241,18 @@ func (f *function) textInquiry(e *ir.Intrinsic) (result *ssa.Value) {
 		return f.Int(int64(text[0]))
 	}
 	f.freeingTemps(func() {
+		if e.Name == "len" {
+			result = f.whole(e.Args[0]).length
+			return
+		}
 		switch x := f.text(e.Args[0]); e.Name {
-		case "len":
-			result = x.length
 		case "len_trim":
 			result = f.trimmedLength(x)
 		case "ichar", "iachar":
 			result = f.firstByte(x)
 		case "index", "scan", "verify":
 			y, back := f.text(e.Args[1]), f.Int(0)
-			if len(e.Args) > 2 {
+			if len(e.Args) > 2 && f.typeOf(e.Args[2]).Kind == ir.Logical {
 				back = f.truth(e.Args[2])
 			}
 			result = f.library("_gfortran_string_"+e.Name, x.length, f.address(x), y.length, f.address(y), back)

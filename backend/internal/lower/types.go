@@ -63,8 +63,6 @@ func (f *function) isUnsigned(t *ir.Type) bool {
 	return t.Unsigned || t.Kind == ir.Pointer || t.Kind == ir.Logical && !f.isFortran()
 }
 
-func isDeferred(t *ir.Type) bool { return t.Kind == ir.Array && t.Dims[0].Lower == nil }
-
 // hasLength reports whether a Fortran argument comes with a hidden length.
 func hasLength(t *ir.Type) bool {
 	return t.Element().Kind == ir.Character || t.Kind == ir.Function && t.Elem.Kind == ir.Character
@@ -74,7 +72,7 @@ func hasLength(t *ir.Type) bool {
 func visitBounds(t *ir.Type, visit func(ir.Expr)) {
 	for ; t != nil && t.Kind != ir.Function; t = t.Elem {
 		for _, dim := range t.Dims {
-			for _, e := range []ir.Expr{dim.Lower, dim.Upper} {
+			for _, e := range []ir.Expr{dim.Lower, dim.Upper, dim.Start} {
 				if e != nil {
 					visit(e)
 				}
@@ -166,9 +164,15 @@ func (f *function) count(lo, hi *ssa.Value) *ssa.Value {
 	return f.With(ssa.Add, f.Op(ssa.Sub, hi, lo), 1)
 }
 
-// classOf numbers the types that C does not let overlap.
+// classOf numbers the types that C does not let overlap. Fortran has two: handles, and all else.
 func (f *function) classOf(t *ir.Type) int {
-	if f.isFortran() || f.AssumeAliasing || t.Size == 1 {
+	const handles, data = 1, 2
+	switch {
+	case t == wordType:
+		return handles
+	case f.isFortran():
+		return data
+	case f.AssumeAliasing || t.Size == 1:
 		return 0
 	}
 	t = partOf(t)

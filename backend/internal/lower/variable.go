@@ -13,8 +13,8 @@ type role int
 const (
 	address role = iota
 	length
-	// firstBound and those after it are the lower and upper bounds of an allocatable array.
-	firstBound
+	// presence tells whether an optional argument that is passed by value is there.
+	presence
 )
 
 type hiddenKey struct {
@@ -25,13 +25,7 @@ type hiddenKey struct {
 func (f *function) hiddenVar(owner any, r role) *ir.Var {
 	key := hiddenKey{owner, r}
 	if f.hiddenVars[key] == nil {
-		class := ir.Automatic
-		if v, ok := owner.(*ir.Var); ok && isDeferred(v.Type) && v.Storage.Class != ir.Automatic {
-			if class = ir.Static; v.Storage.Class != ir.Static || v.Storage.ThreadPrivate {
-				f.refuse("%s, an allocatable array or pointer that is not local", v.Name)
-			}
-		}
-		f.hiddenVars[key] = ir.NewVar("hidden", ir.Int64, class)
+		f.hiddenVars[key] = ir.NewVar("hidden", ir.Int64, ir.Automatic)
 	}
 	return f.hiddenVars[key]
 }
@@ -74,11 +68,6 @@ func (f *function) declare(v *ir.Var) {
 	switch align := max(v.Type.Align, v.Align); {
 	case hasUnknownSize(v.Type) && !f.isFortran():
 		refuse(v.Decl, "%s, whose size it does not know", v.Name)
-	case isDeferred(v.Type):
-		f.define(v, address, f.Int(0))
-		for i := range 2 * len(v.Type.Dims) {
-			f.define(v, firstBound+role(i), f.Int(0))
-		}
 	case isSizedAtRunTime(v.Type):
 		f.define(v, address, f.growStack(f.sizeOf(v.Type), align))
 	case align > stackAlignment:
@@ -133,21 +122,29 @@ func callsAlloca(body []ir.Stmt) (found bool) {
 	return found
 }
 
-func (f *function) isStringResult(v *ir.Var) bool {
-	return f.isFortran() && f.result != nil && f.result.Type.Kind == ir.Character && v.Storage == f.result.Storage
-}
-
-// variable returns the place of v.
+// variable returns the place of v or, if it is allocatable or a pointer, of what it stands for.
 func (f *function) variable(v *ir.Var) place {
-	p, found := f.bound[v]
-	if !found {
-		p = f.unboundVariable(v)
+	if hasHandle(v) {
+		return f.held(f.handleOfVar(v))
+	} else if v.Storage == nil && takesSizeFromValue(v.Type) {
+		return f.constantOfItsOwnSize(v)
 	}
-	p.t, p.owner = v.Type, v
-	if v.Type.Element().Kind == ir.Character {
+	p := f.storageOf(v)
+	if v.Selector == nil {
+		p.t = v.Type
+	}
+	if p.length == nil && v.Type.Element().Kind == ir.Character {
 		p.length = f.declaredLength(v)
 	}
 	return p
+}
+
+// storageOf returns the place of v, which may lack its type and its length.
+func (f *function) storageOf(v *ir.Var) place {
+	if p, found := f.bound[v]; found {
+		return p
+	}
+	return f.unboundVariable(v)
 }
 
 func (f *function) declaredLength(v *ir.Var) *ssa.Value {
@@ -159,25 +156,30 @@ func (f *function) declaredLength(v *ir.Var) *ssa.Value {
 
 func (f *function) unboundVariable(v *ir.Var) place {
 	align := max(v.Type.Align, 1)
+	if f.isFortran() {
+		f.checkType(v.Type, v.Name)
+	}
 	switch {
-	case hasUnknownSize(v.Type) && !f.isFortran():
-		f.refuse("%s, whose size it does not know", v.Name)
 	case hasUnknownSize(v.Type):
-		f.refuse("%s, whose type is not declared in this file or is derived", v.Name)
+		f.refuse("%s, whose size it does not know", v.Name)
 	case v.Storage == nil:
 		return f.placeIn(f.namedConstant(v), v.Type)
 	case f.region != nil && f.region.parent.hasCopyOf(v):
 		return f.capture(v)
 	case v.Address != nil:
 		return place{base: f.convert(f.load(f.variable(v.Address)), v.Address.Type, ir.Int64)[0], align: align}
+	case f.isHostsOwn(v):
+		return f.reachHost(v)
 	case v.Storage.Class == ir.Indirect && f.isFortran():
-		f.refuse("%s, which is a POINTER or comes from a module in another file", v.Name)
-	case v.Storage.Class == ir.Reference, isDeferred(v.Type), f.isStringResult(v), isSizedAtRunTime(v.Type):
+		f.refuse("%s, which comes from a module that is not in sight", v.Name)
+	case v.Storage.Class != ir.Reference && f.isFortran() && isSizedAtRunTime(v.Type):
+		f.refuse("%s, whose size it cannot reduce to a constant", v.Name)
+	case v.Storage.Class == ir.Reference, isSizedAtRunTime(v.Type):
 		return place{base: f.hidden(v, address), object: f.borrowedBy(v), align: align}
 	case v.Offset < 0:
 		f.refuse("%s, whose place in its block is unknown", v.Name)
 	}
-	if isBig := v.Type.Kind == ir.Array || len(v.Storage.Vars) > 1; v.Storage.Class != ir.Automatic || f.code.Kind == ir.MainProgram && isBig {
+	if v.Storage.Class != ir.Automatic || f.isStaticInMain(v) {
 		return f.staticPlace(v)
 	}
 	if f.region != nil {
@@ -188,6 +190,15 @@ func (f *function) unboundVariable(v *ir.Var) place {
 		f.frame[v.Storage] = &ssa.Object{Name: v.Name, Size: size, Align: align}
 	}
 	return f.placeIn(f.frame[v.Storage], v.Type).at(v.Offset, v.Type)
+}
+
+// isStaticInMain reports whether v is a main program's, and is big or is used by its procedures.
+func (f *function) isStaticInMain(v *ir.Var) bool {
+	if host := f.inherited[f.ownerOf(v)]; host != nil {
+		return host.Kind == ir.MainProgram
+	}
+	isBig := v.Type.Kind == ir.Array || v.Type.Fields != nil || len(v.Storage.Vars) > 1
+	return f.code.Kind == ir.MainProgram && isBig
 }
 
 // hasCopyOf reports whether v is bound here or in a function around this one, whatever its storage.
@@ -206,12 +217,9 @@ func layoutOf(s *ir.Storage) (size, align int64) {
 
 // borrowedBy returns the object that v alone reaches, or nil if others may.
 func (f *function) borrowedBy(v *ir.Var) *ssa.Object {
-	if f.isStringResult(v) {
-		v = f.result
-	}
 	if _, isKnown := f.borrowed[v]; !isKnown {
 		f.borrowed[v] = nil
-		if v.Storage.Class != ir.Reference || !v.Reachable && !f.facts.MayHaveAlias(f.code, v) {
+		if v.Storage.Class != ir.Reference || !v.Reachable && !v.Target && !f.facts.MayHaveAlias(f.code, v) {
 			f.borrowed[v] = &ssa.Object{Name: v.Name, Home: ssa.Borrowed, Escapes: true}
 		}
 	}

@@ -1,5 +1,4 @@
 ! Each nest walks its arrays across their columns, through a call. A new loop order needs the callee's statements.
-! mips refuses: a contained procedure
 module rows
   implicit none
   integer, parameter :: wp = kind(1d0)
