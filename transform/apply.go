@@ -44,7 +44,7 @@ func (p *planner) apply(c *candidate, v *version.Version, size []ir.Expr,
 			original.Edits = p.vectorEdits(c)
 			edit.New = []ir.Stmt{p.directiveOn(v.Directive, c, original)}
 			edit.Note = ""
-		case isGuarded && mayFailWhenBig(v, form) && planInside().threads:
+		case isGuarded && mayFailWhenBig(v, c) && planInside().threads:
 			// The inner loops may not need the test.
 			o = planInside()
 			original.Edits = o.edits
@@ -144,11 +144,11 @@ func (p *planner) guarded(c *candidate, v *version.Version, body []ir.Stmt, size
 }
 
 // mayFailWhenBig reports whether a version's guard may send big inputs to the original loop.
-func mayFailWhenBig(v *version.Version, form *counted.Form) bool {
+func mayFailWhenBig(v *version.Version, c *candidate) bool {
 	if v.Has(version.Delay) {
 		return false // its test is that the matrix fits its array
 	}
-	return len(v.Conditions) > 0 || form.Requires != nil || v.LeavesMuch
+	return len(v.Conditions) > 0 || c.counted.Requires != nil && !c.isSettled || v.LeavesMuch
 }
 
 // applyWithIfClause leaves the size tests to the directive, which needs no second copy of the loop.

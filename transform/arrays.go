@@ -8,14 +8,13 @@ import (
 	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/deps/counted"
 	"github.com/restructure/restructure/parse/ir"
-	"github.com/restructure/restructure/parse/ir/build"
 	"github.com/restructure/restructure/transform/internal/omp"
 	"github.com/restructure/restructure/transform/internal/pass"
 	"github.com/restructure/restructure/transform/internal/version"
 )
 
 // This file plans the array statements, which the reader has spelled as loops. One that is a single nest is a loop like
-// any other, with its text as the fallback. One that has several is planned part by part.
+// any other, with its text as the fallback. One that has several is planned part by part (parts.go).
 
 // fewElements is the size below which a statement of constant shape gets no code, and no analysis but the report's.
 const fewElements = 256
@@ -30,22 +29,6 @@ func (c *candidate) arrayOf() *ir.ArrayStatement {
 
 // isOfArrays reports whether the candidate's loops are not the source's own.
 func (c *candidate) isOfArrays() bool { return c.arrayOf() != nil || c.whole != nil }
-
-// allocation returns what lets the new code of an assignment run where its target is not yet allocated.
-func (c *candidate) allocation() []ir.Stmt {
-	if array := c.arrayOf(); array != nil && array.Allocation != nil {
-		return []ir.Stmt{array.Allocation}
-	}
-	return nil
-}
-
-// check is [ir.CheckEdit], but a part leaves it to its statement to declare the temporaries.
-func (c *candidate) check(edit ir.Edit) error {
-	if c.whole != nil {
-		return ir.Check(edit.New)
-	}
-	return ir.CheckEdit(edit)
-}
 
 // ownStatements returns the statements inside s that the source has written there.
 func ownStatements(s ir.Stmt) (list []ir.Stmt) {
@@ -97,28 +80,6 @@ func (p *planner) analyseArrays(c *candidate) {
 		c.divide(block, p.scopeOf(c))
 		p.tryInPlace(c, block)
 	}
-}
-
-// divide makes the parts of a candidate from a block that stands for it in a scope.
-func (c *candidate) divide(block *ir.Block, scope *deps.Scope) {
-	c.division = &division{block: block, scope: scope}
-	for _, s := range counted.PartsOf(block) {
-		c.parts = append(c.parts, &candidate{stmt: s, outer: c.outer, whole: c, report: &LoopReport{Stmt: s}})
-	}
-}
-
-// division is the code whose nests are a statement's parts.
-type division struct {
-	block *ir.Block
-	scope *deps.Scope
-}
-
-// scopeOf returns the scope that holds a candidate.
-func (p *planner) scopeOf(c *candidate) *deps.Scope {
-	if c.whole != nil {
-		return c.whole.division.scope
-	}
-	return p.scope
 }
 
 // setForm analyses the form of an array statement, whose loop is in scope.
@@ -186,7 +147,7 @@ func (p *planner) whyIdle(c *candidate) string {
 	case p.MinWork == 0:
 	case p.isTiny(c):
 		return "its few elements are too little work"
-	case c.whole == nil && onlyMoves(array) && !p.isRepeated(c):
+	case c.whole == nil && onlyMoves(array) && !p.mayBeHot(c):
 		return "it only fills or copies, and no loop in sight repeats it"
 	}
 	return ""
@@ -203,28 +164,40 @@ func isReduction(array *ir.ArrayStatement) bool {
 	return ok && assignment.Target.Type().IsScalar() && ir.Is[*ir.Intrinsic](assignment.Value)
 }
 
-// onlyMoves reports whether a statement computes nothing for each element. A compiler makes it one call of its library.
-func onlyMoves(array *ir.ArrayStatement) bool {
+// storedValue returns the right side of a statement that assigns to an array, or nil. The statement may be nil.
+func storedValue(array *ir.ArrayStatement) ir.Expr {
+	if array == nil {
+		return nil
+	}
 	s := array.Stmt
 	if test, ok := s.(*ir.If); ok && test.Short && !ir.IsArrayStatement(s) {
 		s = test.Then[0]
 	}
-	assignment, ok := s.(*ir.Assign)
-	if !ok || assignment.Target.Type().Kind != ir.Array {
-		return false
+	if assignment, ok := s.(*ir.Assign); ok && assignment.Target.Type().Kind == ir.Array {
+		return ir.Bare(assignment.Value)
 	}
-	value := ir.Bare(assignment.Value)
-	return value.Type().Kind != ir.Array && !ir.IsArrayStatement(&ir.If{Cond: value}) ||
-		ir.Is[*ir.Ref](value) || ir.Is[*ir.Index](value) || ir.Is[*ir.Member](value)
+	return nil
 }
 
-// isRepeated reports whether a statement stands in a loop, or in a routine that a loop calls. A routine that does
-// nothing else is taken for a kernel.
-func (p *planner) isRepeated(c *candidate) bool {
-	if c.outer != nil || len(p.routine.Body) == 1 && p.routine.Kind != ir.MainProgram {
-		return true
-	}
-	return p.isCalledInLoop(p.routine)
+func onlyFills(array *ir.ArrayStatement) bool {
+	value := storedValue(array)
+	return value != nil && value.Type().Kind != ir.Array && !ir.IsArrayStatement(&ir.If{Cond: value})
+}
+
+// onlyMoves reports whether a statement computes nothing for each element. A compiler makes it one call of its library.
+func onlyMoves(array *ir.ArrayStatement) bool {
+	value := storedValue(array)
+	return onlyFills(array) || ir.Is[*ir.Ref](value) || ir.Is[*ir.Index](value) || ir.Is[*ir.Member](value)
+}
+
+// kernelLoops is the most loops in a routine that is taken for a kernel, and so to run often.
+const kernelLoops = 8
+
+// mayBeHot reports whether a statement stands in a loop, in a routine that a loop calls, or in a kernel. A routine
+// that fills arrays is more likely to prepare for one.
+func (p *planner) mayBeHot(c *candidate) bool {
+	isKernel := len(p.all) <= kernelLoops && p.routine.Kind != ir.MainProgram && !onlyFills(c.arrayOf())
+	return c.outer != nil || isKernel || p.isCalledInLoop(p.routine)
 }
 
 func (u *filePlanner) isCalledInLoop(r *ir.Routine) bool {
@@ -250,7 +223,7 @@ func (p *planner) planArrays(c *candidate) outcome {
 		return p.planParts(c)
 	}
 	array := cmp.Or(c.inPlace, c.arrayOf())
-	if array != nil && onlyMoves(array) && c.version != nil {
+	if onlyMoves(array) && c.version != nil {
 		c.version.NeedsTwoThreads = true
 	}
 	k := &contest{planner: p, c: c, time: math.Inf(1), inside: func() outcome { return outcome{} }}
@@ -265,7 +238,9 @@ func (p *planner) planArrays(c *candidate) outcome {
 		}
 	default:
 		k.enterNewOrders()
-		k.enterPartialSums()
+		if p.MinWork == 0 || p.mayBeHot(c) {
+			k.enterPartialSums()
+		}
 		k.enterThreads()
 		k.enterLanes()
 	}
@@ -275,137 +250,6 @@ func (p *planner) planArrays(c *candidate) outcome {
 	return k.best
 }
 
-// planParts plans the nests of a statement one by one.
-func (p *planner) planParts(c *candidate) (o outcome) {
-	if c.leftAlone != "" {
-		return o
-	}
-	block := c.division.block
-	if block.Array.MayAlias {
-		c.whyNotThreaded = "its two sides may be one array by two names, and no test of that can be written"
-		return o
-	}
-	if block.Array.Multiplies && !ir.Is[*ir.If](block.Array.Stmt) {
-		c.whyNotThreaded = "its matrix product is best left to the library in one piece"
-		return o
-	}
-	edit := ir.Edit{Old: c.stmt}
-	others := map[ir.Stmt][]ir.Stmt{}
-	for _, part := range c.parts {
-		own := p.planArrays(part)
-		c.whyNotThreaded = cmp.Or(c.whyNotThreaded, part.whyNotThreaded)
-		for _, e := range own.edits {
-			others[part.stmt] = withFallback(e.New, ir.Copy([]ir.Stmt{part.stmt}))
-			edit.Note, edit.Borrows = cmp.Or(edit.Note, e.Note), ir.AppendNew(edit.Borrows, e.Borrows...)
-			for _, a := range e.Assumes {
-				edit.Assumes = withAssumption(edit.Assumes, a)
-			}
-		}
-		o.add(own)
-	}
-	if len(others) == 0 {
-		return outcome{}
-	}
-	edit.New = slices.Concat(c.allocation(), underFirstGuard(c, others))
-	if why := p.whyUnwritable(c, edit.New); why != "" || !p.isSound("arrays", ir.CheckEdit(edit)) {
-		c.whyNotThreaded = why
-		return outcome{}
-	}
-	o.edits = []ir.Edit{edit}
-	o.commits = append(o.commits, func() {
-		for _, part := range c.parts {
-			c.report.Actions = ir.AppendNew(c.report.Actions, part.report.Actions...)
-			c.report.Reordered = c.report.Reordered || part.report.Reordered
-			c.report.Guard = cmp.Or(c.report.Guard, part.report.Guard)
-		}
-	})
-	return o
-}
-
-// withFallback puts statements in place of the original text.
-func withFallback(code, fallback []ir.Stmt) []ir.Stmt {
-	return build.ReplaceStmts(code, func(s ir.Stmt) ([]ir.Stmt, bool) { return fallback, ir.Is[*ir.Verbatim](s) })
-}
-
-// underFirstGuard returns a statement's loops with others for some parts. Where the first part is too small for its
-// new code, the statement runs as it is written, unless each part can.
-func underFirstGuard(c *candidate, others map[ir.Stmt][]ir.Stmt) []ir.Stmt {
-	block, first := c.division.block, c.parts[0].stmt
-	code := []ir.Stmt{&ir.Block{Locals: block.Locals, Body: build.Substituted(block.Body, others)}}
-	guard := leadingTest(others[first])
-	if guard == nil || !slices.Contains(block.Body, first) || !slices.ContainsFunc(counted.PartsOf(block), ir.IsLoop) {
-		return code
-	}
-	var size []ir.Expr
-	for _, test := range ir.Conjuncts(guard) {
-		if ir.Contains(test, func(e ir.Expr) bool { return ir.VarOf(e) != nil && ir.VarOf(e).Temporary }) {
-			break
-		}
-		size = append(size, test)
-	}
-	if len(size) == 0 {
-		return code
-	}
-	for part, own := range others {
-		others[part] = knowing(size, own)
-	}
-	code[0].(*ir.Block).Body = build.Substituted(block.Body, others)
-	return []ir.Stmt{&ir.If{Cond: ir.Join(ir.AndThen, size...), Then: code, Else: []ir.Stmt{&ir.Verbatim{Stmt: c.stmt}}}}
-}
-
-// leadingTest returns the condition with which guarded code starts, or nil.
-func leadingTest(code []ir.Stmt) ir.Expr {
-	if len(code) == 0 {
-		return nil
-	}
-	if v, value := ir.ScalarAssignment(code[0]); v != nil && v.Temporary && v.Type == ir.Bool && !ir.IsConstant(value) {
-		return value
-	}
-	switch s := code[0].(type) {
-	case *ir.If:
-		return s.Cond
-	case *ir.Block:
-		return leadingTest(s.Body)
-	}
-	return nil
-}
-
-// knowing returns guarded code without the tests that are known to hold, if it is a single choice.
-func knowing(known []ir.Expr, code []ir.Stmt) []ir.Stmt {
-	if block, ok := ir.Only[*ir.Block](code); ok {
-		return []ir.Stmt{build.WithBodies(block, func(body []ir.Stmt) []ir.Stmt { return knowing(known, body) })}
-	}
-	choice, ok := ir.Only[*ir.If](code)
-	if !ok {
-		return code
-	}
-	rest := ir.Join(ir.AndThen, notImpliedBy(known, ir.Conjuncts(choice.Cond))...)
-	if rest == nil {
-		return choice.Then
-	}
-	return []ir.Stmt{&ir.If{Cond: rest, Then: choice.Then, Else: choice.Else}}
-}
-
-// explainParts gives a statement the verdict of its worst part, and that part's reasons.
-func (p *planner) explainParts(c *candidate) {
-	var worst *candidate
-	for _, part := range c.parts {
-		p.consider(part)
-		part.report.Actions, part.report.Reordered = c.report.Actions, c.report.Reordered
-		part.whyNotThreaded = c.whyNotThreaded
-		p.explain(part)
-		if worst == nil || part.report.Verdict < worst.report.Verdict {
-			worst = part
-		}
-		c.report.Verdict = max(c.report.Verdict, min(part.report.Verdict, Partial))
-	}
-	r := c.report
-	r.Verdict, r.Condition, r.Reasons = max(r.Verdict, worst.report.Verdict), worst.report.Condition, worst.report.Reasons
-	if array := c.arrayOf(); array.InPlace != nil || array.Buffered != nil {
-		r.Reasons = append(r.Reasons, plainReason("its right side may overlap its left, so it needs a temporary", ""))
-	}
-}
-
 // dropHints takes away the advice on dependences, which is for DO loops.
 func dropHints(reasons []Reason) {
 	for i := range reasons {
@@ -413,31 +257,4 @@ func dropHints(reasons []Reason) {
 			reasons[i].Hint = Phrase{}
 		}
 	}
-}
-
-// keepsLibraryCalls reports whether new code has left as written the statements whose loops would be slower than the
-// compiler's library, or would round in a way that is not allowed.
-func (p *planner) keepsLibraryCalls(c *candidate, v *version.Version, code []ir.Stmt) bool {
-	var spans []ir.Span
-	ir.Walk([]ir.Stmt{c.stmt}, func(s ir.Stmt) bool {
-		if p.needsLibrary(s) {
-			spans = append(spans, s.At().Span)
-		}
-		return true
-	})
-	keeps := !slices.ContainsFunc(v.Inlined, func(r *ir.Routine) bool { return ir.ContainsStmt(r.Body, p.needsLibrary) })
-	ir.WalkWritten(code, func(s ir.Stmt) bool {
-		keeps = keeps && !(ir.IsLoop(s) && slices.Contains(spans, s.At().Span) && c.stmt.At().Span != s.At().Span)
-		return !ir.Is[*ir.Verbatim](s)
-	})
-	return keeps
-}
-
-func (p *planner) needsLibrary(s ir.Stmt) bool {
-	block := ir.ArrayBlock(s)
-	if block == nil {
-		return false
-	}
-	isBig := block.Array.Elements < 0 || block.Array.Elements >= fewElements
-	return block.Array.Multiplies && isBig || block.Array.Rounds && p.OptionsAt(s).Roundoff < 2
 }

@@ -61,7 +61,7 @@ func (p *planner) explain(c *candidate) {
 	if v != nil {
 		r.Verdict = v.Verdict
 		conditions := v.Conditions
-		if requires := c.counted.Requires; requires != nil && c.arrayOf() == nil {
+		if requires := c.counted.Requires; requires != nil && c.arrayOf() == nil && !c.isSettled {
 			r.Verdict = min(r.Verdict, Conditional)
 			conditions = append([]Phrase{version.Phrasef("%s", requires)}, conditions...)
 		}
@@ -77,9 +77,6 @@ func (p *planner) explain(c *candidate) {
 			r.Reasons = append(r.Reasons, reason)
 		}
 	}
-	if c.arrayOf() != nil && c.counted.Requires != nil {
-		c.remarks = append(c.remarks, plainReason("where it must allocate its left side, it runs as it is written", ""))
-	}
 	if r.Trips = estimatedTrips(c.nest); c.arrayOf() != nil {
 		r.Trips = 1 // its loops are inside it
 	}
@@ -93,6 +90,9 @@ func (p *planner) explain(c *candidate) {
 	}
 	if c.isOfArrays() {
 		dropHints(r.Reasons)
+	}
+	if r.Verdict > Partial && (c.isSettled || c.arrayOf() != nil && c.counted.Requires != nil) {
+		r.Reasons = append(r.Reasons, plainReason("where an assignment must allocate, it runs as it is written", ""))
 	}
 	r.Reasons = append(r.Reasons, c.remarks...)
 	if r.Reordered {

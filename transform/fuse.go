@@ -167,45 +167,6 @@ func (r *fusible) addPart(p *planner, s ir.Stmt) {
 	r.Parts = append(r.Parts, part)
 }
 
-// joinArrayStatements takes what the array statements of a run have around their loops to its ends, if that is right.
-func (p *planner) joinArrayStatements(r *fusible) bool {
-	isSettled := true // so far no statement changes a shape, or a scalar that may give one
-	for i, part := range r.Parts {
-		c := p.candidates[part.Stmt]
-		if c == nil || c.arrayOf() == nil {
-			isSettled = false
-			continue
-		}
-		form := c.counted
-		if len(form.After) > 0 && i < len(r.Parts)-1 || !isSettled && form.Requires != nil {
-			return false
-		}
-		r.allocations = append(r.allocations, c.allocation()...)
-		r.conforms = append(r.conforms, form.Requires)
-		r.before, r.after = append(r.before, form.Before...), append(r.after, form.After...)
-		if len(form.After) > 0 {
-			isOutside := func(v *ir.Var) bool { return ir.IsNamedIn(slices.Concat(form.Before, form.After), v) }
-			r.locals = slices.DeleteFunc(slices.Clone(form.Locals), func(v *ir.Var) bool { return !isOutside(v) })
-			r.Parts[i].Locals = slices.DeleteFunc(slices.Clone(form.Locals), isOutside)
-		}
-		mayStayUnallocated := form.Requires != nil && c.allocation() == nil
-		if mayStayUnallocated && slices.ContainsFunc(r.Parts[i+1:], func(later fuse.Part) bool {
-			return p.candidates[later.Stmt] != nil && p.candidates[later.Stmt].allocation() != nil
-		}) {
-			return false
-		}
-		isSettled = isSettled && !storesIntegers(part.Loop)
-	}
-	return true
-}
-
-func storesIntegers(loop ir.Stmt) bool {
-	return ir.ContainsStmt([]ir.Stmt{loop}, func(s ir.Stmt) bool {
-		assignment, ok := s.(*ir.Assign)
-		return ok && assignment.Target.Type().Kind == ir.Integer
-	})
-}
-
 // surveyOthers analyses statements of any routine of the file together.
 func (p *planner) surveyOthers(r *ir.Routine, list []ir.Stmt) *deps.Sequence {
 	scope, forms := p.scope, p.forms

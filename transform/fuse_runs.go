@@ -100,7 +100,7 @@ func (p *planner) isFusible(c *candidate) bool {
 	if array := c.arrayOf(); array != nil && (array.Rounds || array.Multiplies || p.isTiny(c)) {
 		return false
 	}
-	if p.analyse(c); c.nest == nil || c.inPlace != nil || p.whyUneditable(c) != "" {
+	if p.analyse(c); c.nest == nil || c.inPlace != nil || c.isSettled || p.whyUneditable(c) != "" {
 		return false
 	}
 	form, facts := p.formOf(c), c.nest.Facts

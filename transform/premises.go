@@ -183,6 +183,10 @@ func kindTests(n *pass.Nest, v *version.Version) (tests ir.Expr) {
 				}
 				return true
 			})
+		case *ir.Member:
+			if e.Field.Type.Kind == ir.Array && e.T != e.Field.Type { // numbers stand for bounds that have no name here
+				freeze(e.Base.Type())
+			}
 		case *ir.Convert:
 			if !e.Implicit && e.Span.Source == nil {
 				freeze(e.T)

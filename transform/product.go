@@ -1,6 +1,8 @@
 package transform
 
 import (
+	"slices"
+
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/parse/ir/build"
 	"github.com/restructure/restructure/transform/internal/version"
@@ -56,4 +58,31 @@ func (k *contest) enterStrips(array *ir.ArrayStatement) {
 	} else {
 		k.enterOnly(v, 1)
 	}
+}
+
+// keepsLibraryCalls reports whether new code has left as written the statements whose loops would be slower than the
+// compiler's library, or would round in a way that is not allowed.
+func (p *planner) keepsLibraryCalls(c *candidate, v *version.Version, code []ir.Stmt) bool {
+	var spans []ir.Span
+	ir.Walk([]ir.Stmt{c.stmt}, func(s ir.Stmt) bool {
+		if p.needsLibrary(s) {
+			spans = append(spans, s.At().Span)
+		}
+		return true
+	})
+	keeps := !slices.ContainsFunc(v.Inlined, func(r *ir.Routine) bool { return ir.ContainsStmt(r.Body, p.needsLibrary) })
+	ir.WalkWritten(code, func(s ir.Stmt) bool {
+		keeps = keeps && !(ir.IsLoop(s) && slices.Contains(spans, s.At().Span) && c.stmt.At().Span != s.At().Span)
+		return !ir.Is[*ir.Verbatim](s)
+	})
+	return keeps
+}
+
+func (p *planner) needsLibrary(s ir.Stmt) bool {
+	block := ir.ArrayBlock(s)
+	if block == nil {
+		return false
+	}
+	isBig := block.Array.Elements < 0 || block.Array.Elements >= fewElements
+	return block.Array.Multiplies && isBig || block.Array.Rounds && p.OptionsAt(s).Roundoff < 2
 }

@@ -135,6 +135,9 @@ type candidate struct {
 	whole    *candidate
 	// inPlace is set if the nest is that of an array statement without its temporary.
 	inPlace *ir.ArrayStatement
+	// isSettled is set if the form of a DO loop requires that no assignment allocates, and allocations help it hold.
+	isSettled   bool
+	allocations []ir.Stmt
 	// remarks are further reasons, about what was done to the loop together with others.
 	remarks []Reason
 	// alwaysThreaded is what is left of the version once the loop is released.
@@ -263,6 +266,7 @@ func (p *planner) analyse(c *candidate) {
 	}
 	c.report.Index = form.Index
 	c.nest = p.context.NewNest(scope, form.Loop, &pass.Effort{})
+	p.settleShapes(c)
 	p.hoist(c)
 	if c.counted.Hoisted {
 		p.dump(version.Hoist, c.counted.Statements([]ir.Stmt{c.counted.Loop}))

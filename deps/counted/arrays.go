@@ -10,8 +10,8 @@ import (
 // fails, as it does where the statement would allocate its target anew.
 func ArrayForm(block *ir.Block) *Form {
 	form, body := &Form{Locals: block.Locals, KeepsText: true}, block.Body
-	if test, ok := ir.Only[*ir.If](body); ok && ir.Is[*ir.Assign](block.Array.Stmt) {
-		form.Requires, body = test.Cond, test.Then
+	if choice := Reallocation(block); choice != nil && len(body) == 1 {
+		form.Requires, body = choice.Cond, choice.Then
 	}
 	i := slices.IndexFunc(body, ir.IsLoop)
 	if i < 0 || len(PartsOf(block)) != 1 || slices.ContainsFunc(body[:i], maySteerGuard) {
@@ -20,6 +20,19 @@ func ArrayForm(block *ir.Block) *Form {
 	form.Before, form.Loop, form.After = body[:i], body[i].(*ir.Loop), body[i+1:]
 	form.Index = form.Loop.Index
 	return form
+}
+
+// Reallocation returns the IF that ends an array assignment which may allocate its target, or nil. It runs loops if the
+// target has its shape already, and otherwise the assignment.
+func Reallocation(s ir.Stmt) *ir.If {
+	block := ir.ArrayBlock(s)
+	if block == nil || !ir.Is[*ir.Assign](ir.AsWritten(s)) {
+		return nil
+	}
+	if choice, ok := block.Body[len(block.Body)-1].(*ir.If); ok && len(choice.Else) == 1 {
+		return choice
+	}
+	return nil
 }
 
 // maySteerGuard reports whether a statement sets what a bound or a subscript may use. A guard comes before it.

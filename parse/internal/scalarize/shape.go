@@ -230,7 +230,7 @@ func rangeExtent(first, last linear, step ir.Expr, merit int) extent {
 		count := last.minus(first).plus(number(1))
 		// Arrays of one shape then have the same subscripts in every statement, whatever their bounds.
 		if slices.ContainsFunc(first.terms, func(t term) bool { return isBound(t.value) }) {
-			first = number(0)
+			first = number(1)
 		}
 		return newExtent(first, count, merit|unitStepMerit)
 	case by.isNumber() && by.number < 0:

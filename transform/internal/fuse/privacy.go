@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/restructure/restructure/deps"
+	"github.com/restructure/restructure/deps/counted"
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/parse/ir/build"
 )
@@ -177,6 +178,10 @@ func (s Surroundings) isOnlySubscripted(list []ir.Stmt, v *ir.Var) bool {
 				}
 				return false
 			}
+		case *ir.Intrinsic:
+			if ir.IsInquiry(e) && ir.VarOf(e.Args[0]) == v && e.Name != "associated" {
+				return slices.ContainsFunc(e.Args[1:], func(arg ir.Expr) bool { return ir.Mentions(arg, v) })
+			}
 		case *ir.AddressOf, *ir.OpaqueExpr, *ir.BlockExpr:
 			only = only && !ir.Mentions(e, v)
 		case *ir.Call:
@@ -185,7 +190,15 @@ func (s Surroundings) isOnlySubscripted(list []ir.Stmt, v *ir.Var) bool {
 		}
 		return !isNullTest(e, v)
 	}
+	// An assignment that must allocate reads no more than the loops that stand for it where it need not.
+	allocating := map[ir.Stmt]bool{}
 	ir.Walk(list, func(stmt ir.Stmt) bool {
+		if choice := counted.Reallocation(stmt); choice != nil {
+			allocating[choice.Else[0]] = true
+		}
+		if allocating[stmt] {
+			return false
+		}
 		_, isOpaque := stmt.(*ir.Opaque)
 		for _, e := range s.usesIn(stmt, v) {
 			ir.Inspect(e, inspect)
