@@ -26,6 +26,8 @@ const (
 	Tangled
 	// Uncounted loops have no integer index that only the loop itself changes.
 	Uncounted
+	// SharedIndex loops call a routine that reads their index, by a name of its own.
+	SharedIndex
 	// Overrun is a subscript that leaves its array, for a variable beside it that the loop uses too.
 	Overrun
 	// TooComplex loops exceed a limit of the analysis.
@@ -247,6 +249,9 @@ func (l *Loop) obstacleIn(a *access) Cause {
 	case o == l.p.summary.index:
 		// A thread's copy of the index has only the one name.
 		hasOtherName := a.hidden || a.call == nil && ir.VarOf(a.expr) != l.Stmt.Index
+		if a.hidden && !a.write {
+			return SharedIndex
+		}
 		if hasOtherName || a.write && !a.partial {
 			return Uncounted
 		}

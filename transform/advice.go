@@ -55,6 +55,8 @@ var obstacleTexts = map[deps.Cause]struct{ label, message, hint string }{
 		"find the last iteration first, and then loop up to it"},
 	deps.Tangled: {"jump", "a jump goes into the loop, or back inside it without forming a loop",
 		"use block IF and DO instead"},
+	deps.SharedIndex: {"index", "a callee reads the index, and would not see a thread's copy of it",
+		"pass the index as an argument"},
 	deps.Uncounted: {"index", "the index is not an integer that only the loop changes, or the bounds have side effects",
 		"count with a local integer, between plain bounds"},
 	deps.Overrun: {"bounds", "a subscript leaves its array, and may reach a variable that lies beside it",
@@ -95,6 +97,8 @@ func obstacleReason(n *pass.Nest, o deps.Obstacle) Reason {
 		reason.Message, reason.Hint = explainCall(n, call)
 	case isCall:
 		reason.Message = version.Phrasef(reason.Message.Format+", in %s", call.Callee)
+	case o.Cause == deps.Unmodelled:
+		nameUnmodelled(n, o, &reason)
 	}
 	return reason
 }

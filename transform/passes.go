@@ -49,7 +49,9 @@ type entry struct {
 var passes = []entry{
 	{name: version.Fuse, stage: normalizing},
 	{name: version.Pin, stage: normalizing, rewrites: once(enable.PinBounds), freesLanes: true},
+	{name: version.Pin, stage: normalizing, rewrites: once(enable.CountApart), reopens: version.Pin},
 	{name: version.Distribute, stage: normalizing, rewrites: once(enable.SetTalliesApart)},
+	{name: version.Inline, stage: normalizing, rewrites: once(enable.SpellOutRecords)},
 	{name: version.Promote, stage: normalizing, rewrites: once(enable.Promote), freesLanes: true},
 	{name: version.Protect, stage: normalizing, rewrites: once(rounding.Protect)},
 	{name: version.Threads, stage: lowering, lower: omp.Threads},

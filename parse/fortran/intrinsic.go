@@ -48,7 +48,10 @@ func (s *scope) intrinsic(e *syntax.Apply, sym *symbol, entry *intrinsicEntry) i
 	}
 	t := c.resultElement()
 	if c.outOfOrder || t.Kind == ir.Unknown || c.hasUnknownArgument() && entry.class != "ask" {
-		what := "intrinsic " + sym.name + " with keywords or arguments of unknown type"
+		what := "intrinsic " + sym.name + " with these keywords or this kind"
+		if i := slices.IndexFunc(c.args, func(e ir.Expr) bool { return elementOf(e).Kind == ir.Unknown }); i >= 0 {
+			what = s.whyUnknown(c.args[i])
+		}
 		return &ir.OpaqueExpr{Typed: s.typed(e, ir.UnknownType), What: what, Function: entry.name, Operands: c.args}
 	}
 	if entry.name == "reshape" && lengthOf(c.args[1]) == 0 {
