@@ -14,7 +14,11 @@ func (s *scope) expr(e syntax.Expr) ir.Expr {
 		delete(s.lowered, e)
 		return value
 	}
-	return s.macroConstant(e, s.unnamedExpr(e))
+	value := s.unnamedExpr(e)
+	if s.folding {
+		value = s.foldPart(value)
+	}
+	return s.macroConstant(e, value)
 }
 
 func (s *scope) unnamedExpr(e syntax.Expr) ir.Expr {

@@ -183,6 +183,22 @@ func TestLayout(t *testing.T) {
 	}
 }
 
+func TestSizesFromConstants(t *testing.T) {
+	const constants = "use iso_fortran_env|use kinds|type t|integer n|end type|type(t), parameter :: r = t(5)|" +
+		"integer, parameter :: run(0:2) = [1, 2, 4], far(2) = [n, 1]|real x(2, 3)|"
+	for declaration, want := range map[string]int64{
+		"real v(size(run), run(2))":                             48,
+		"real v(lbound(run, 1):sum(run), r%n, maxval(run))":     640,
+		"character(size(x, 2)) v":                               3,
+		"logical(logical_kinds(min(2, size(logical_kinds)))) v": 2,
+		"real v(far(1))":                                        0, // another file may change it
+	} {
+		if got := varNamed(lastRoutine(readUser(t, constants+declaration)), "v").Type.Size; got != want {
+			t.Errorf("%s takes %d bytes, want %d", declaration, got, want)
+		}
+	}
+}
+
 func varNamed(r *ir.Routine, name string) *ir.Var {
 	return r.Vars[slices.IndexFunc(r.Vars, func(v *ir.Var) bool { return v.Name == name })]
 }

@@ -135,7 +135,7 @@ func (s *scope) complete(d *declaredType) *ir.Type {
 	switch length := d.length.items[0].(type) {
 	case *syntax.Star, *syntax.Range:
 	default:
-		s.within(d.length.stmt, func() { t.Len = s.integer(length) })
+		s.within(d.length.stmt, func() { t.Len = s.size(length) })
 		if size, ok := ir.IntValue(t.Len); ok {
 			t.Size = max(size, 0)
 		}
@@ -326,7 +326,7 @@ func (s *scope) arrayType(elem *ir.Type, declarator []syntax.Expr) *ir.Type {
 func (s *scope) dimension(item syntax.Expr) (dim ir.Dim) {
 	upper := item
 	if bounds, ok := item.(*syntax.Range); ok {
-		upper, dim.Lower = bounds.Hi, s.optionalInteger(bounds.Lo)
+		upper, dim.Lower = bounds.Hi, s.size(bounds.Lo)
 	}
 	if dim.Lower == nil {
 		dim.Lower = s.impliedInt(1, s.node(item).Span)
@@ -335,7 +335,7 @@ func (s *scope) dimension(item syntax.Expr) (dim ir.Dim) {
 		return ir.Dim{Start: dim.Lower}
 	}
 	if _, assumed := upper.(*syntax.Star); !assumed {
-		dim.Upper = s.integer(upper)
+		dim.Upper = s.size(upper)
 	}
 	return dim
 }
