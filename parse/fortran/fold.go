@@ -11,7 +11,7 @@ import (
 //
 //	INTEGER, PARAMETER :: RUN(3) = [1, 2, 4]        REAL T(SIZE(RUN), RUN(3))    is    REAL T(3, 4)
 
-// size lowers a bound or a length, as a number where nothing may change it.
+// size lowers a bound or a length, as a number if that can be worked out and nothing may change it.
 func (s *scope) size(e syntax.Expr) ir.Expr {
 	value := s.optionalInteger(e)
 	if _, isKnown := ir.IntValue(value); isKnown || value == nil || !isConstant(value, true) {
@@ -21,8 +21,12 @@ func (s *scope) size(e syntax.Expr) ir.Expr {
 	s.folding, s.configurable = true, s.stmt.HasMacro(e.Where().From, e.Where().To)
 	folded, isConfigurable := s.integer(e), s.configurable
 	s.context = outer
-	if _, isKnown := ir.IntValue(folded); isKnown && !isConfigurable {
+	switch _, isKnown := ir.IntValue(folded); {
+	case isKnown && !isConfigurable:
 		return folded
+	case isKnown && s.isModule():
+		// Every file must lay a module out alike. No scope can spell this name, so each will find another.
+		return ir.NewRef(&ir.Var{Name: "(" + s.text(e) + ")", Type: folded.Type(), Value: folded, Configurable: true})
 	}
 	return value
 }

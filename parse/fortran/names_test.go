@@ -32,6 +32,7 @@ var library = map[string]string{
 	"grids@transfers": "submodule (grids) transfers|real contrast|end",
 	"open":            "module open|use away|real x|end",
 	"shut":            "module shut|use away|private|end",
+	"tables":          "module tables|integer, parameter :: run(2) = [1, 2]|type row|real x(size(run))|end type|end",
 	"broken":          "module broken|real x(|end",
 	"hen":             "module hen|use egg|real feathers|end",
 	"egg":             "module egg|use hen|real shell|end",
@@ -184,14 +185,16 @@ func TestLayout(t *testing.T) {
 }
 
 func TestSizesFromConstants(t *testing.T) {
-	const constants = "use iso_fortran_env|use kinds|type t|integer n|end type|type(t), parameter :: r = t(5)|" +
+	const constants = "use iso_fortran_env|use kinds|use tables, only: row|" +
+		"type t|integer n|end type|type(t), parameter :: r = t(5)|" +
 		"integer, parameter :: run(0:2) = [1, 2, 4], far(2) = [n, 1]|real x(2, 3)|"
 	for declaration, want := range map[string]int64{
 		"real v(size(run), run(2))":                             48,
 		"real v(lbound(run, 1):sum(run), r%n, maxval(run))":     640,
 		"character(size(x, 2)) v":                               3,
 		"logical(logical_kinds(min(2, size(logical_kinds)))) v": 2,
-		"real v(far(1))":                                        0, // another file may change it
+		"type(row) v":    8,
+		"real v(far(1))": 0, // another file may change it
 	} {
 		if got := varNamed(lastRoutine(readUser(t, constants+declaration)), "v").Type.Size; got != want {
 			t.Errorf("%s takes %d bytes, want %d", declaration, got, want)
