@@ -3,6 +3,7 @@ package transform
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
@@ -127,6 +128,9 @@ func explainCall(n *pass.Nest, call *ir.Call) (message, hint Phrase) {
 	culprit, gap := n.Program.FirstGap(call)
 	vouch := vouch(n, callsAreConcurrent, assurancesIn[n.File.Language].concurrentCall)
 	texts := gapTexts[gap]
+	if callee, ok := culprit.Callee.(*ir.RoutineRef); ok && strings.HasPrefix(callee.Symbol, "_gfortran_") {
+		texts.message, texts.hint = "the intrinsic %s has a state of its own, or does input or output", "call %s outside the loop"
+	}
 	message = version.Phrasef("the effects of calling %s are unknown: "+texts.message, call.Callee, culprit.Callee)
 	return message, version.Phrasef(texts.hint+"; or, "+vouch, culprit.Callee)
 }

@@ -147,6 +147,8 @@ func (p *planner) whyIdle(c *candidate) string {
 	case p.MinWork == 0:
 	case p.isTiny(c):
 		return "its few elements are too little work"
+	case c.whole == nil && p.isOneOfManyMoves(c):
+		return "it is one of many statements that only fill or copy a work array or a row"
 	case c.whole == nil && onlyMoves(array) && !p.mayBeHot(c):
 		return "it only fills or copies, and no loop in sight repeats it"
 	}
@@ -164,8 +166,8 @@ func isReduction(array *ir.ArrayStatement) bool {
 	return ok && assignment.Target.Type().IsScalar() && ir.Is[*ir.Intrinsic](assignment.Value)
 }
 
-// storedValue returns the right side of a statement that assigns to an array, or nil. The statement may be nil.
-func storedValue(array *ir.ArrayStatement) ir.Expr {
+// storingAssignment returns the assignment to an array that a statement is, or holds on its line; or nil.
+func storingAssignment(array *ir.ArrayStatement) *ir.Assign {
 	if array == nil {
 		return nil
 	}
@@ -174,20 +176,31 @@ func storedValue(array *ir.ArrayStatement) ir.Expr {
 		s = test.Then[0]
 	}
 	if assignment, ok := s.(*ir.Assign); ok && assignment.Target.Type().Kind == ir.Array {
-		return ir.Bare(assignment.Value)
+		return assignment
 	}
 	return nil
 }
 
 func onlyFills(array *ir.ArrayStatement) bool {
-	value := storedValue(array)
-	return value != nil && value.Type().Kind != ir.Array && !ir.IsArrayStatement(&ir.If{Cond: value})
+	s := storingAssignment(array)
+	return s != nil && s.Value.Type().Kind != ir.Array && !ir.IsArrayStatement(&ir.If{Cond: s.Value})
 }
 
 // onlyMoves reports whether a statement computes nothing for each element. A compiler makes it one call of its library.
 func onlyMoves(array *ir.ArrayStatement) bool {
-	value := storedValue(array)
-	return onlyFills(array) || ir.Is[*ir.Ref](value) || ir.Is[*ir.Index](value) || ir.Is[*ir.Member](value)
+	s := storingAssignment(array)
+	isCopy := s != nil && (ir.Is[*ir.Ref](s.Value) || ir.Is[*ir.Index](s.Value) || ir.Is[*ir.Member](s.Value))
+	return isCopy || onlyFills(array)
+}
+
+// isOneOfManyMoves finds the statements that set up a routine's work arrays. They are short, or a small part of its work.
+func (p *planner) isOneOfManyMoves(c *candidate) bool {
+	if p.MinWork == 0 || p.moves <= kernelLoops || !onlyMoves(c.arrayOf()) {
+		return false
+	}
+	target := storingAssignment(c.arrayOf()).Target
+	v := ir.VarOf(rootOf(target))
+	return len(target.Type().Dims) == 1 || v != nil && v.Storage.Class == ir.Automatic && !v.Allocatable
 }
 
 // kernelLoops is the most loops in a routine that is taken for a kernel, and so to run often.

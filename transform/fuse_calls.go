@@ -38,7 +38,8 @@ func (p *planner) callsSweep(s ir.Stmt) bool {
 	if depth := normalize.Depth(callee.Body); depth == 0 || depth > deepestSweep || len(ir.CallsIn(callee.Body)) > 0 {
 		return false
 	}
-	if ir.ContainsStmt(callee.Body, p.needsLibrary) {
+	isOnHeap := func(v *ir.Var) bool { return v.OnHeap }
+	if ir.ContainsStmt(callee.Body, p.needsLibrary) || slices.ContainsFunc(ir.LocalsOf(callee.Body), isOnHeap) {
 		return false
 	}
 	body, _ := opened(callee.Body)

@@ -97,7 +97,7 @@ func mayStandInRun(s ir.Stmt) bool {
 
 // isFusible reports whether a loop is counted, and parallel as it stands unless its arrays overlap.
 func (p *planner) isFusible(c *candidate) bool {
-	if array := c.arrayOf(); array != nil && (array.Rounds || array.Multiplies || p.isTiny(c)) {
+	if array := c.arrayOf(); array != nil && (array.Rounds || array.Multiplies || p.isTiny(c) || p.isOneOfManyMoves(c)) {
 		return false
 	}
 	if p.analyse(c); c.nest == nil || c.inPlace != nil || c.isSettled || p.whyUneditable(c) != "" {

@@ -102,6 +102,8 @@ type planner struct {
 	forms   *counted.Recognizer
 	// keepsOrder is set while planning loops that are not to be reordered.
 	keepsOrder bool
+	// moves counts the array statements that only fill or copy.
+	moves int
 	// fusionSpent counts the steps that attempts at fusion have taken.
 	fusionSpent int
 	// candidates holds each loop of the input, and byPosition finds one from a copy of it.
@@ -208,6 +210,9 @@ func (p *planner) collect(list []ir.Stmt, outer *candidate, leftAlone string) {
 			}
 			if !ir.IsLoop(s) && c.arrayOf() == nil {
 				c.leftAlone = cmp.Or(why, whyNoLoops)
+			}
+			if onlyMoves(c.arrayOf()) {
+				p.moves++
 			}
 			p.candidates[s] = c
 			p.byPosition[s.At().Span] = c

@@ -13,6 +13,8 @@ import (
 // element returns the value of e at a place. What must run first, such as the loop of a reduction, is added to the code.
 func (x *expander) element(e ir.Expr, place []linear) ir.Expr {
 	if !isArray(e) {
+		// What has not been hoisted would be computed for each element.
+		require(len(place) == 0 || !ir.Contains(e, isScalarReduction))
 		return x.scalar(e)
 	}
 	require(rankOf(e) == len(place))
@@ -57,7 +59,7 @@ func (x *expander) scalar(e ir.Expr) ir.Expr {
 			if x.depth == 0 {
 				return x.separately(call)
 			}
-			return x.reduce(call, nil)
+			return x.reduce(x.withHoistedArguments(call, nil), nil)
 		case ir.IsInquiry(part), isArray(part), call != nil && call.Name == "merge":
 			return part
 		}

@@ -21,11 +21,11 @@ func (x *expander) hoisted(e ir.Expr, stores []ir.Expr) ir.Expr {
 		switch {
 		case isArray(part) && ir.Is[*ir.Aggregate](part):
 			return x.constructed(part.(*ir.Aggregate), stores)
-		case call != nil && (call.Name == "matmul" || call.Name == "spread" || call.Name == "cshift"):
-			return x.withStoredArguments(call, stores)
+		case call != nil && rereads(call):
+			return x.withHoistedArguments(call, stores)
 		case call != nil && isLocation(call):
 			x.hoists = append(x.hoists, call)
-			return x.reduce(call, nil)
+			return x.reduce(x.withHoistedArguments(call, nil), nil)
 		case isArray(part):
 			return nil
 		case ir.IsInquiry(part) && !ir.HasEffects(part) && !readsOf(nil, part).touches(stores):
@@ -74,12 +74,17 @@ func (x *expander) constructed(e *ir.Aggregate, stores []ir.Expr) ir.Expr {
 	return ir.NewRef(items)
 }
 
-// withStoredArguments returns a call that reads its arguments several times, with the costly ones in temporaries.
-func (x *expander) withStoredArguments(call *ir.Intrinsic, stores []ir.Expr) ir.Expr {
+// rereads reports whether an intrinsic may read one element of an argument for several of its own.
+func rereads(call *ir.Intrinsic) bool {
+	return slices.Contains([]string{"matmul", "spread", "cshift", "eoshift"}, call.Name)
+}
+
+// withHoistedArguments is hoisted for the arguments of a call. The costly ones that it rereads go into temporaries.
+func (x *expander) withHoistedArguments(call *ir.Intrinsic, stores []ir.Expr) *ir.Intrinsic {
 	changed := ir.Rebuild(call)
 	changed.Args = nil
 	for _, arg := range call.Args {
-		if arg = x.hoisted(arg, stores); isCostly(arg) {
+		if arg = x.hoisted(arg, stores); rereads(call) && isCostly(arg) {
 			arg = x.stored(arg)
 		}
 		changed.Args = append(changed.Args, arg)

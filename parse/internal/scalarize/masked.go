@@ -131,8 +131,7 @@ func byStride(ranges []ir.Range, body []ir.Stmt) []ir.Range {
 }
 
 // sides returns the loops that an assignment adds to a frame, and a way to spell its element inside them.
-func (x *expander) sides(s *ir.Assign, f frame) (axes []*axis, sides func() (target, value ir.Expr)) {
-	target, value, place := f.of(s.Target), f.of(s.Value), f.place
+func (x *expander) sides(target, value ir.Expr, place []linear) (axes []*axis, sides func() (_, _ ir.Expr)) {
 	if place == nil {
 		axes = x.newAxes(x.commonShape([]ir.Expr{target, value}))
 		place = placeOf(axes)
@@ -189,7 +188,14 @@ func (f *fusion) list(list []ir.Stmt, outer frame) []ir.Stmt {
 				f.construct(inner, outer)
 				continue
 			}
-			own, sides := f.sides(s.(*ir.Assign), outer)
+			old := s.(*ir.Assign)
+			target, value := outer.of(old.Target), outer.of(old.Value)
+			if outer.place == nil && isArray(target) {
+				code := f.apart(func() { value = f.hoisted(value, nil) })
+				f.reads = append(f.reads, access{axes: outer.axes, reads: readsOf(code)})
+				f.add(code...)
+			}
+			own, sides := f.sides(target, value, outer.place)
 			f.noteBounds(own, outer)
 			f.loops(own, func() {
 				target, value := sides()
@@ -254,7 +260,7 @@ func (x *expander) eachInTurn(list []ir.Stmt, f frame, hasSeveral bool) {
 			continue
 		}
 		x.depth += len(f.axes)
-		own, sides := x.sides(s.(*ir.Assign), f)
+		own, sides := x.sides(f.of(s.(*ir.Assign).Target), f.of(s.(*ir.Assign).Value), f.place)
 		x.depth -= len(f.axes)
 		// The loops of a section stand outside the masks, which may be what keeps its bounds valid.
 		require(!slices.ContainsFunc(own, func(a *axis) bool { return ir.MayTrap(a.count.expr()) }))

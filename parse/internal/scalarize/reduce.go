@@ -122,7 +122,7 @@ func (r *reduction) count() ir.Expr {
 
 // search spells ANY and ALL, which stop at the first element that has the given value.
 func (r *reduction) search(wanted bool) ir.Expr {
-	answer, done := r.temporary("answer", r.call.T.Element()), &ir.Label{}
+	answer, done := r.temporary("answer", ir.Bool), &ir.Label{}
 	r.add(build.Flag(answer, !wanted))
 	r.sweep(func(at []linear) {
 		found := r.element(r.call.Args[0], at)
@@ -131,7 +131,7 @@ func (r *reduction) search(wanted bool) ir.Expr {
 		}
 		r.when(found, func() { r.add(build.Flag(answer, wanted), &ir.Goto{Target: done}) })
 	}).Done = done
-	return ir.NewRef(answer)
+	return promoted(ir.NewRef(answer), r.call.T.Element())
 }
 
 // held returns an element of the argument in a form that may be read twice.

@@ -118,7 +118,7 @@ func (x *expander) assignment(s *ir.Assign) {
 	require(s.Target.Type().Element().IsScalar() && pathOf(s.Target).root != nil)
 	if !isArray(s.Target) {
 		if call, ok := s.Value.(*ir.Intrinsic); ok && isReduction(call) {
-			x.add(&ir.Assign{Target: s.Target, Value: x.reduce(call, nil)})
+			x.add(&ir.Assign{Target: s.Target, Value: x.reduce(x.withHoistedArguments(call, nil), nil)})
 		} else {
 			x.add(&ir.Assign{Target: s.Target, Value: x.scalar(s.Value)})
 		}

@@ -205,6 +205,9 @@ func (x *expander) tripletExtent(array ir.Expr, dim int, t *ir.Triplet, merit in
 	}
 	lower := x.lowerBound(array, dim)
 	e := rangeExtent(first, lower.plus(x.length(array, dim, lower)).minus(number(1)), t.Step, merit)
+	if t.Lo == nil && !e.first.isNumber() && ir.Contains(e.count.expr(), ir.IsInquiry) {
+		e.first = number(1)
+	}
 	if t.Lo == nil && t.Step == nil && e.known < 0 {
 		e.known = constantLength(array.Type().Dims[dim])
 	}

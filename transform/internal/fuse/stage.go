@@ -94,7 +94,7 @@ func flatten(list []ir.Stmt, locals []*ir.Var) (_ []ir.Stmt, _ []*ir.Var, ok boo
 		return list, locals, true
 	}
 	block, isBlock := list[len(list)-1].(*ir.Block)
-	if !isBlock {
+	if !isBlock || slices.ContainsFunc(block.Locals, isBoundToBlock) {
 		return list, locals, true
 	}
 	earlier := list[:len(list)-1]
@@ -105,6 +105,9 @@ func flatten(list []ir.Stmt, locals []*ir.Var) (_ []ir.Stmt, _ []*ir.Var, ok boo
 	}
 	return flatten(slices.Concat(earlier, block.Body), slices.Concat(locals, block.Locals))
 }
+
+// isBoundToBlock reports whether only its own block can declare a variable, or give it its size.
+func isBoundToBlock(v *ir.Var) bool { return v.OnHeap || v.Local != nil && v.Local.IsInBlock }
 
 // oneByOne gives each scalar of a declaration a declaration of its own.
 func oneByOne(list []ir.Stmt) (single []ir.Stmt) {
