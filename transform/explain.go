@@ -121,6 +121,8 @@ func (p *planner) whoHasThreads(c *candidate) string {
 			return "it is inside a threaded statement"
 		case index != nil:
 			return "the loop over " + index.Name + " has the threads of this nest"
+		default:
+			return "an array statement inside it has the threads"
 		}
 	}
 	return "the new code of its nest needs none here"
