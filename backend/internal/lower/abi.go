@@ -64,7 +64,8 @@ func returnsInMemory(t *ir.Type) bool { return t.Size > 16 }
 
 // floatFields returns the fields of a struct that comes back in floating-point registers, or nil.
 func floatFields(t *ir.Type) []*ir.Field {
-	if t.Union || parentOf(t) != nil || len(t.Fields) > 2 || slices.ContainsFunc(t.Fields, func(field *ir.Field) bool { return !isOwnReal(t, field) }) {
+	isOther := func(field *ir.Field) bool { return !isOwnReal(t, field) }
+	if t.Union || parentOf(t) != nil || len(t.Fields) > 2 || slices.ContainsFunc(t.Fields, isOther) {
 		return nil
 	}
 	return t.Fields

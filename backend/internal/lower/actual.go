@@ -65,20 +65,13 @@ func (f *function) resultOf(e *ir.Call) (result place) {
 // callEach lowers the call of an elemental subroutine on arrays.
 func (f *function) callEach(e *ir.Call) {
 	f.freeingTemps(func() {
-		var model ir.Expr
 		for _, arg := range e.Args {
-			if arg.Type().Kind != ir.Array || isAbsent(arg) {
-				f.prepare(arg)
-				continue
-			}
-			if rootOf(arg) == nil { // a value is all evaluated before anything is stored
+			if arg.Type().Kind == ir.Array && rootOf(arg) == nil { // a value is all evaluated before anything is stored
 				f.remember(arg, f.whole(arg))
 			}
-			if f.prepare(arg); model == nil || mayBeAbsent(model) {
-				model = arg
-			}
 		}
-		f.eachElement(f.shape(model), func() { f.resultOf(e) })
+		f.prepare(e)
+		f.eachElement(f.shape(e), func() { f.resultOf(e) })
 	})
 }
 
@@ -90,7 +83,7 @@ func (a *actuals) pass(word *ssa.Value) {
 func (a *actuals) evaluate(arg ir.Expr, dummy *ir.Var, byValue bool) {
 	if dummy != nil && dummy.Type.Kind != ir.Function {
 		a.checkDummy(dummy, a.call.Interface.BindC)
-		byValue = byValue || dummy.Storage.Class == ir.Automatic && !hasHandle(dummy)
+		byValue = byValue || isValue(dummy)
 	}
 	switch label, isLabel := arg.(*ir.LabelRef); {
 	case isLabel:
@@ -105,8 +98,12 @@ func (a *actuals) evaluate(arg ir.Expr, dummy *ir.Var, byValue bool) {
 	case dummy != nil && hasHandle(dummy):
 		a.passHandle(arg, dummy)
 	case arg.Type().Kind == ir.Function:
-		if a.pass(a.addressOf(arg)); hasLength(arg.Type()) {
-			a.lengths = append(a.lengths, a.Int(arg.Type().Elem.Size))
+		t := arg.Type()
+		if dummy != nil {
+			t = dummy.Type
+		}
+		if a.pass(a.addressOf(arg)); hasLength(t) {
+			a.lengths = append(a.lengths, a.Int(max(t.Elem.Size, arg.Type().Elem.Size)))
 		}
 	default:
 		a.passObject(arg, dummy)
@@ -119,7 +116,7 @@ func (f *function) checkDummy(v *ir.Var, isBindC bool) {
 	switch isDescribed := hasHandle(v) || isAssumedShape(v) || hasDeferredLength(elem); {
 	case isBindC && isDescribed:
 		f.refuse("%s, which BIND(C) passes by a C descriptor", v.Name)
-	case v.Storage.Class == ir.Automatic && !hasHandle(v) && (elem.Kind == ir.Character || elem.Polymorphic || elem.Deep):
+	case isValue(v) && (elem.Kind == ir.Character || ownsMemory(elem)):
 		f.refuse("%s, which has the VALUE attribute and is no plain number or record", v.Name)
 	case elem.Polymorphic && v.Type.Kind == ir.Array && !isDescribed:
 		f.refuse("%s, a polymorphic array of explicit shape", v.Name)
@@ -159,7 +156,7 @@ func (a *actuals) passValue(arg ir.Expr, dummy *ir.Var) {
 func (a *actuals) passHandle(arg ir.Expr, dummy *ir.Var) {
 	var h handle
 	isSame := designatesHandle(arg) && isAllocatable(arg) == dummy.Allocatable &&
-		arg.Type().Element().Polymorphic == dummy.Type.Element().Polymorphic
+		handleSize(arg.Type()) == handleSize(dummy.Type)
 	if isSame {
 		h = a.handleOf(arg)
 	} else if h = a.newHandle(dummy); !isNull(arg) {
@@ -190,8 +187,7 @@ func (a *actuals) passObject(arg ir.Expr, dummy *ir.Var) {
 			p = a.declaredParts(p)
 			needsCopy = a.hasGaps(p)
 		}
-		isChanged := isVariable(arg) && !rootOf(arg).Type.Element().Const && (dummy == nil || dummy.Intent != ir.IntentIn)
-		p = a.packedIf(needsCopy, p, isChanged)
+		p = a.packedIf(needsCopy, p, isDefinable(arg) && (dummy == nil || dummy.Intent != ir.IntentIn))
 		start = a.address(p)
 	}
 	switch a.places[dummy] = p; {

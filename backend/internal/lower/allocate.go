@@ -96,7 +96,8 @@ func (f *function) refit(h handle, source ir.Expr) place {
 func (f *function) refitTo(h handle, p place) place {
 	old, model, extents := f.held(h), f.modelFor(h, p), f.extents(p)
 	differs := f.With(ssa.Eq, old.base, 0)
-	was, wanted := append(f.extents(old), old.length, old.table), append(slices.Clone(extents), model.length, model.table)
+	was := append(f.extents(old), old.length, old.table)
+	wanted := append(slices.Clone(extents), model.length, model.table)
 	for i := range was {
 		if was[i] != nil {
 			differs = f.Op(ssa.Or, differs, f.Op(ssa.Ne, was[i], cmp.Or(wanted[i], f.Int(0))))
@@ -158,7 +159,8 @@ func (o outcome) allocateObject(object ir.Expr, bounds []ir.Dim, mold place, isS
 	var lowers, extents value
 	for _, dim := range bounds {
 		lower := o.boundOr(dim.Lower, o.Int(1))
-		lowers, extents = append(lowers, lower), append(extents, o.extent(dimension{lower: lower, upper: o.integer(dim.Upper)}))
+		lowers = append(lowers, lower)
+		extents = append(extents, o.extent(dimension{lower: lower, upper: o.integer(dim.Upper)}))
 	}
 	if bounds == nil && h.t.Kind == ir.Array {
 		lowers, extents = o.lowerBounds(mold), o.extents(mold)
@@ -194,7 +196,8 @@ func (f *function) checkedSize(size *ssa.Value, extents value) *ssa.Value {
 
 func (o outcome) deallocateObject(object ir.Expr) {
 	h := o.handleOf(object)
-	o.attempt(o.With(ssa.Eq, o.isSet(h), 0), notAllocated, "Attempt to DEALLOCATE an unallocated object", func() { o.release(h) })
+	isUnset := o.With(ssa.Eq, o.isSet(h), 0)
+	o.attempt(isUnset, notAllocated, "Attempt to DEALLOCATE an unallocated object", func() { o.release(h) })
 }
 
 func (f *function) moveAllocation(source, target ir.Expr) {

@@ -74,11 +74,14 @@ func (f *function) prepare(e ir.Expr) (reads []read) {
 		case isCall && call.Elemental:
 			reads = append(reads, read{})
 			for _, arg := range call.Args {
+				if designatesHandle(arg) { // it may stand for nothing, and so for an absent argument
+					f.remember(arg, f.elementAt(arg))
+				}
 				visit(arg)
 			}
 		case isRange, t.Kind == ir.Array && isElemental(e) && f.cachedPlaces[e].base == nil:
 			ir.Operands(e, visit)
-		case t.IsScalar() && !mayBeAbsent(e):
+		case t.IsScalar() && !mayBeAbsent(e) && f.cachedPlaces[e].base == nil:
 			f.cachedValues[e] = f.value(e)
 			f.later(func() { delete(f.cachedValues, e) })
 		default:
@@ -108,17 +111,30 @@ func (f *function) shape(e ir.Expr) (extents value) {
 		}
 		return extents
 	}
-	// An argument that may be absent gives the shape only if no other does.
-	var model ir.Expr
-	ir.Operands(e, func(x ir.Expr) {
-		if x.Type().Kind == ir.Array && !isAbsent(x) && (model == nil || mayBeAbsent(model)) {
-			model = x
-		}
-	})
-	if model == nil {
+	var arrays []ir.Expr
+	if call, ok := e.(*ir.Call); ok {
+		arrays = surestFirst(call)
+	} else {
+		ir.Operands(e, func(x ir.Expr) { arrays = append(arrays, x) })
+	}
+	i := slices.IndexFunc(arrays, func(x ir.Expr) bool { return x.Type().Kind == ir.Array })
+	if i < 0 {
 		refuse(e.At().Span, "this array expression")
 	}
-	return f.shape(model)
+	return f.shape(arrays[i])
+}
+
+// surestFirst returns the arguments of a call, with those that cannot be absent ahead of the others.
+func surestFirst(call *ir.Call) (args []ir.Expr) {
+	var others []ir.Expr
+	for i, arg := range call.Args {
+		if call.Interface.Params[i].Omittable && (mayBeAbsent(arg) || designatesHandle(arg)) {
+			others = append(others, arg)
+		} else {
+			args = append(args, arg)
+		}
+	}
+	return append(args, others...)
 }
 
 // eachElement runs body at each position of a shape, in the order of storage.
@@ -233,7 +249,7 @@ func (f *function) assignArray(target, source ir.Expr, mask *place) {
 		}
 		reads, written := f.prepare(source), f.prepare(target)[0].object
 		isArray := source.Type().Kind == ir.Array
-		if mayDisturb(target, written, reads) {
+		if f.mayDisturb(read{target, written}, reads) {
 			if isArray {
 				f.remember(source, f.startingAt(f.pack(source, mask), f.lowerBoundsOf(source)))
 			} else {

@@ -30,7 +30,8 @@ func (f *function) call(e *ir.Call, result *place) (x value) {
 	ref, _ := e.Callee.(*ir.RoutineRef)
 	switch {
 	case isRuntimeCall(e):
-		f.freeingTemps(func() { f.at(nil, func() { x = f.runtimeCall(e, strings.TrimPrefix(ref.Symbol, "_gfortran_")) }) })
+		name := strings.TrimPrefix(ref.Symbol, "_gfortran_")
+		f.freeingTemps(func() { f.at(nil, func() { x = f.runtimeCall(e, name) }) })
 		return x
 	case e.ByReference:
 		f.freeingTemps(func() {

@@ -87,7 +87,8 @@ func (f *function) setDynamicDefaults(p place) {
 // boundProcedure returns the address of the procedure that the dynamic type of an object has for a binding.
 func (f *function) boundProcedure(e *ir.Member) *ssa.Value {
 	t := e.Base.Type().Element()
-	i := slices.IndexFunc(bindingsOf(t), func(b ir.BoundProcedure) bool { return strings.EqualFold(b.Name, e.Field.Name) })
+	name := strings.ToLower(e.Field.Name)
+	i := slices.IndexFunc(bindingsOf(t), func(b ir.BoundProcedure) bool { return b.Name == name })
 	if i < 0 {
 		refuse(e.Span, "a call of %s, which is bound to a type that is not wholly in sight", e.Field.Name)
 	}

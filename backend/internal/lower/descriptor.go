@@ -103,7 +103,6 @@ type handle struct {
 	// t is the declared type of what it stands for, and object the memory that this is in, if that is known.
 	t      *ir.Type
 	object *ssa.Object
-	name   string
 	// lengthCell holds the length of a string if that is deferred.
 	lengthCell              *place
 	isPointer, isContiguous bool
@@ -167,12 +166,18 @@ func homeOf(v *ir.Var) ir.Class {
 
 func (f *function) handleOfVar(v *ir.Var) handle {
 	f.checkType(v.Type, v.Name)
-	h := handle{cell: f.variable(f.cellVar(v, address)), t: v.Type, name: v.Name}
+	h := handle{cell: f.variable(f.cellVar(v, address)), t: v.Type}
 	h.isPointer, h.isContiguous = v.Pointer, v.Allocatable || v.Contiguous
 	if hasDeferredLength(v.Type) {
 		h.lengthCell = new(f.variable(f.cellVar(v, length)))
 	}
-	if v.Allocatable && !(v.Target && v.Storage.Class == ir.Reference) {
+	switch {
+	case v.Pointer:
+	case v.Storage.Class == ir.Reference:
+		h.object = f.borrowedBy(v)
+	case v.Symbol != "":
+		h.object = f.allocation(v.Symbol, v.Name)
+	default:
 		h.object = f.allocation(v.Storage, v.Name)
 	}
 	return h
@@ -180,15 +185,19 @@ func (f *function) handleOfVar(v *ir.Var) handle {
 
 func (f *function) handleOfField(record place, field *ir.Field) handle {
 	f.checkType(field.Type, field.Name)
-	h := handle{cell: record.at(field.Offset, blockType(handleSize(field.Type))), t: field.Type, name: field.Name}
+	h := handle{cell: record.at(field.Offset, blockType(handleSize(field.Type))), t: field.Type}
 	h.isPointer, h.isContiguous = field.Pointer, field.Allocatable || field.Contiguous
 	if hasDeferredLength(field.Type) {
 		h.lengthCell = new(record.at(field.LengthOffset, wordType))
 	}
 	if field.Allocatable {
-		h.object = f.allocation(strings.ToLower(field.Name), field.Name)
+		h.object = f.allocationOfField(field)
 	}
 	return h
+}
+
+func (u *unit) allocationOfField(field *ir.Field) *ssa.Object {
+	return u.allocation("%"+strings.ToLower(field.Name), field.Name)
 }
 
 // allocation returns the object that stands for all that is ever allocated to a variable, or to the components
@@ -226,7 +235,7 @@ func (f *function) handleOf(e ir.Expr) handle {
 // newHandle returns a temporary one that is like that of the dummy argument or the result v, and null.
 func (f *function) newHandle(v *ir.Var) handle {
 	f.checkType(v.Type, v.Name)
-	h := handle{cell: f.temporary(blockType(handleSize(v.Type))), t: v.Type, name: v.Name}
+	h := handle{cell: f.temporary(blockType(handleSize(v.Type))), t: v.Type}
 	h.isPointer, h.isContiguous = v.Pointer, v.Allocatable || v.Contiguous
 	if hasDeferredLength(v.Type) {
 		h.lengthCell = new(f.temporary(wordType))

@@ -2,6 +2,7 @@ package lower
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/restructure/restructure/backend/internal/ssa"
 	"github.com/restructure/restructure/parse/ir"
@@ -56,7 +57,9 @@ func (f *function) receiveDummy(s *slots, v *ir.Var) (descriptor *ssa.Value) {
 	if f.locateSpan(v.Decl); v.Type.Kind != ir.Function {
 		f.checkDummy(v, f.code.BindC)
 	}
-	switch {
+	switch spelling := v.Type.Element().Spelling; {
+	case hasHandle(v) && hasDeferredLength(v.Type) && spelling != "" && !strings.Contains(spelling, ":"):
+		f.refuse("%s, an allocatable or a pointer of assumed length", v.Name)
 	case hasHandle(v):
 		f.bound[f.cellVar(v, address)] = wordsAt(f.receiveWord(s))
 	case isAssumedShape(v) || v.Type.Polymorphic:
@@ -163,7 +166,8 @@ func (f *function) enterSpecifications(params []*ir.Var) {
 		return v != nil && v.Storage != nil && homeOf(v) == ir.Reference && !slices.Contains(params, v) && !f.isHosts(v)
 	}
 	for _, v := range f.code.Vars {
-		isKnown := v.Storage != nil && v.Address == nil && v.Selector == nil && !skipped[v] && !isOtherEntrys(v) && !f.isHosts(v)
+		hasStorage := v.Storage != nil && v.Address == nil && v.Selector == nil
+		isKnown := hasStorage && !skipped[v] && !isOtherEntrys(v) && !f.isHosts(v)
 		visitBounds(v.Type, func(e ir.Expr) {
 			isKnown = isKnown && !ir.Contains(e, func(x ir.Expr) bool { return isOtherEntrys(ir.VarOf(x)) })
 		})

@@ -33,7 +33,9 @@ func (f *function) startFamily() {
 	if f.contained[f.code] == nil {
 		return
 	}
-	f.family = &family{host: f, owned: map[*ir.Storage]bool{}, objects: map[string]*ssa.Object{}, offsets: map[*ssa.Value]int64{}}
+	f.family = &family{
+		host: f, owned: map[*ir.Storage]bool{}, objects: map[string]*ssa.Object{}, offsets: map[*ssa.Value]int64{},
+	}
 	for _, v := range slices.Concat(f.code.Vars, f.code.Params, []*ir.Var{f.code.Result}) {
 		if v != nil && v.Storage != nil {
 			f.family.owned[v.Storage] = true
@@ -89,7 +91,8 @@ func (f *function) containedObject(symbol string) *ssa.Object {
 	}
 	for _, code := range f.contained[fam.host.code] {
 		if code.Symbol == symbol && fam.objects[symbol] == nil {
-			fam.objects[symbol], fam.waiting = f.newObject(strings.ToLower(code.Name), ssa.Code), append(fam.waiting, code)
+			fam.objects[symbol] = f.newObject(strings.ToLower(code.Name), ssa.Code)
+			fam.waiting = append(fam.waiting, code)
 		}
 	}
 	return fam.objects[symbol]

@@ -21,7 +21,8 @@ func (f *function) inquiry(e *ir.Intrinsic, t *ir.Type) value {
 		return value{f.isSet(f.handleOf(e.Args[0]))}
 	case "present":
 		return value{f.isPresent(ir.VarOf(e.Args[0]))}
-	case "associated", "size", "lbound", "ubound", "sizeof", "storage_size", "is_contiguous", "same_type_as", "extends_type_of":
+	case "associated", "size", "lbound", "ubound", "sizeof", "storage_size", "is_contiguous",
+		"same_type_as", "extends_type_of":
 		var x *ssa.Value
 		f.freeingTemps(func() { f.at(nil, func() { x = f.objectInquiry(e) }) })
 		return f.convert(value{x}, ir.Int64, t)
@@ -46,7 +47,8 @@ func (f *function) inquiry(e *ir.Intrinsic, t *ir.Type) value {
 	}
 	n, found := map[string]int{
 		"kind": int(of.Align), "bit_size": int(8 * of.Size), "radix": 2, "digits": digits, "minexponent": least, "maxexponent": most,
-		"precision": int(float64(digits-1) * math.Log10(2)), "range": int(float64(cmp.Or(min(most, 1-least), digits)) * math.Log10(2)),
+		"precision": int(float64(digits-1) * math.Log10(2)),
+		"range":     int(float64(cmp.Or(min(most, 1-least), digits)) * math.Log10(2)),
 	}[e.Name]
 	if !found {
 		return nil
@@ -198,5 +200,6 @@ func (f *function) selectedKind(e *ir.Intrinsic) value {
 			args[len(args)-1] = f.address(f.keep(f.valueAs(e.Arg(dummy), ir.Int32), ir.Int32))
 		}
 	}
-	return value{f.narrow(f.library("_gfortran_"+strings.Replace(e.Name, "real_kind", "real_kind2008", 1), args...), ir.Int32)}
+	name := strings.Replace(e.Name, "real_kind", "real_kind2008", 1)
+	return value{f.narrow(f.library("_gfortran_"+name, args...), ir.Int32)}
 }

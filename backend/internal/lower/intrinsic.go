@@ -39,7 +39,8 @@ func (f *function) intrinsic(e *ir.Intrinsic, t *ir.Type) value {
 	for i, arg := range e.Args {
 		args[i] = operand{f.value(arg), f.typeOf(arg)}
 	}
-	for _, family := range []func(string, *ir.Type, []operand) value{f.numeric, f.modelNumber, f.bitwise, f.classification} {
+	families := []func(string, *ir.Type, []operand) value{f.numeric, f.modelNumber, f.bitwise, f.classification}
+	for _, family := range families {
 		if x := family(e.Name, t, args); x != nil {
 			return x
 		}

@@ -2,7 +2,6 @@ package lower
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/restructure/restructure/backend/internal/ssa"
@@ -69,7 +68,11 @@ func (t *transfer) run(s *ir.IO) {
 		}
 	}
 	t.set(unitAt, ir.Int32, unit)
-	if t.set(flagsAt, ir.Int32, t.Int(t.flags)); t.isNamelist {
+	if more := t.flags >> 32; more != 0 {
+		t.set(moreFlagsAt, ir.Int32, t.Int(more))
+		t.flags |= 1 << hasMoreFlagsBit
+	}
+	if t.set(flagsAt, ir.Int32, t.Int(int64(int32(t.flags)))); t.isNamelist {
 		t.namelist(s.Items)
 	}
 	if t.runtime("st_" + t.verb); t.verb == "read" || t.verb == "write" {
@@ -271,9 +274,10 @@ func (t *transfer) scalar(e ir.Expr) {
 
 // mayDefineTransfers reports whether the program may have its own procedures to read or write a derived type.
 func (f *function) mayDefineTransfers(t *ir.Type) bool {
-	return t.Definition.HasTransfers || slices.ContainsFunc([]string{"FORMATTED", "UNFORMATTED"}, func(form string) bool {
-		_, reads := f.code.Scope.Lookup("READ(" + form + ")")
-		_, writes := f.code.Scope.Lookup("WRITE(" + form + ")")
-		return reads || writes
-	})
+	for _, generic := range []string{"READ(FORMATTED)", "READ(UNFORMATTED)", "WRITE(FORMATTED)", "WRITE(UNFORMATTED)"} {
+		if _, found := f.code.Scope.Lookup(generic); found {
+			return true
+		}
+	}
+	return t.Definition.HasTransfers
 }

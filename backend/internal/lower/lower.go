@@ -72,9 +72,10 @@ func (m *module) newUnit(file *ir.File) *unit {
 	return &unit{
 		module: m, file: file, facts: m.linked.Program(file, m.AssumeAliasing),
 		private: map[string]*ssa.Object{}, unlowered: map[string]*ir.Routine{}, constants: map[*ir.Var]*ssa.Object{},
-		defined: map[*ir.Storage]bool{}, contained: map[*ir.Routine][]*ir.Routine{}, inherited: map[*ir.Storage]*ir.Routine{},
-		cells: map[cellKey]*ir.Var{}, owners: map[*ir.Storage]*ir.Storage{},
-		allocations: map[any]*ssa.Object{}, helpers: map[helperKey]*ssa.Object{}, tables: map[string]*ssa.Object{},
+		defined: map[*ir.Storage]bool{}, contained: map[*ir.Routine][]*ir.Routine{},
+		inherited: map[*ir.Storage]*ir.Routine{}, cells: map[cellKey]*ir.Var{},
+		owners: map[*ir.Storage]*ir.Storage{}, allocations: map[any]*ssa.Object{},
+		helpers: map[helperKey]*ssa.Object{}, tables: map[string]*ssa.Object{},
 	}
 }
 

@@ -163,7 +163,7 @@ func (f *function) mayRunInOrder(m *ir.Masked) bool {
 	if !isIndex || ir.VarOf(target.Base) == nil {
 		return false
 	}
-	written := &ssa.Access{Object: f.variable(ir.VarOf(target.Base)).object}
+	written := read{target, f.variable(ir.VarOf(target.Base)).object}
 	isSafe := true
 	var visit func(e ir.Expr) bool
 	visit = func(e ir.Expr) bool {
@@ -175,9 +175,12 @@ func (f *function) mayRunInOrder(m *ir.Masked) bool {
 			isSafe = false
 		case *ir.Member:
 			isSafe = isSafe && !e.Field.Pointer
+			if e.Field.Allocatable {
+				isSafe = isSafe && f.areApart(written, read{e, f.allocationOfField(e.Field)})
+			}
 		case *ir.Ref:
 			if e.Var.Storage != nil && !slices.Contains(indexesOf(m), e.Var) {
-				isSafe = isSafe && written.Apart(&ssa.Access{Object: f.variable(e.Var).object})
+				isSafe = isSafe && f.areApart(written, read{e, f.variable(e.Var).object})
 			}
 		}
 		return isSafe

@@ -16,17 +16,17 @@ func (f *function) modelNumber(name string, t *ir.Type, args []operand) value {
 		return nil
 	}
 	digits, least, _ := floatModel(x.t)
+	isFinite := func() *ssa.Value { return f.classification("isfinite", nil, args[:1])[0] }
 	exponent := func() *ssa.Value {
-		power := f.compute("ilogb"+librarySuffix(x.t), ir.Int32, operand{f.selected(f.nonzero(x.value, x.t), x.value, f.powerOfTwo(-1, x.t)), x.t})[0]
-		return f.Op(ssa.Select, f.classification("isfinite", nil, args[:1])[0], f.With(ssa.Add, power, 1), f.huge(ir.Int32)[0])
+		nonzero := f.selected(f.nonzero(x.value, x.t), x.value, f.powerOfTwo(-1, x.t)) // whose exponent is 0 too
+		power := f.compute("ilogb"+librarySuffix(x.t), ir.Int32, operand{nonzero, x.t})[0]
+		return f.Op(ssa.Select, isFinite(), f.With(ssa.Add, power, 1), f.huge(ir.Int32)[0])
 	}
 	scaled := func(x value, by *ssa.Value) value {
 		return f.mathCall("scalbn", t, operand{x, t}, operand{value{f.narrow(by, ir.Int32)}, ir.Int32})
 	}
 	fraction := func() value { return scaled(x.value, f.Op(ssa.Sub, f.Int(0), exponent())) }
-	ifFinite := func(result value) value {
-		return f.selected(f.classification("isfinite", nil, args[:1])[0], result, f.notANumber(t))
-	}
+	ifFinite := func(result value) value { return f.selected(isFinite(), result, f.notANumber(t)) }
 	switch name {
 	case "exponent":
 		return value{exponent()}

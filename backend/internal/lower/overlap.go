@@ -16,15 +16,40 @@ type read struct {
 	object *ssa.Object
 }
 
-// mayDisturb reports whether storing an element of target, in the object written, may change a later one that is read.
-func mayDisturb(target ir.Expr, written *ssa.Object, reads []read) bool {
-	if len(reads) > 0 && ownsMemory(target.Type()) {
+// mayDisturb reports whether storing an element of the target may change a later one that is read.
+func (f *function) mayDisturb(target read, reads []read) bool {
+	if len(reads) > 0 && ownsMemory(target.e.Type()) {
 		return true // what is read may be behind a component that the assignment frees
 	}
-	return slices.ContainsFunc(reads, func(r read) bool {
-		isApart := (&ssa.Access{Object: written}).Apart(&ssa.Access{Object: r.object})
-		return !isApart && (r.e == nil || !isInStep(target, r.e))
-	})
+	return slices.ContainsFunc(reads, func(r read) bool { return !f.areApart(target, r) && !isInStep(target.e, r.e) })
+}
+
+// areApart does not ask whether an object escapes, since a later statement may yet make it do so.
+func (f *function) areApart(a, b read) bool {
+	if a.object != nil && b.object != nil {
+		return a.object != b.object
+	}
+	return f.isOutOfReach(a) || f.isOutOfReach(b)
+}
+
+// isOutOfReach reports whether an operand is a constant, or is in a local variable that has no other name.
+func (f *function) isOutOfReach(r read) bool {
+	v := rootOf(r.e)
+	if v == nil || r.object == nil || isBehindPointer(r.e) {
+		return false
+	}
+	isLocal := v.Storage != nil && v.Storage.Class == ir.Automatic && f.inherited[v.Storage] == nil
+	return v.Storage == nil || isLocal && !v.Reachable && !v.Target && v.Selector == nil
+}
+
+// isBehindPointer reports whether a designator passes through a pointer component.
+func isBehindPointer(e ir.Expr) bool {
+	for ; e != nil; e = baseOf(e) {
+		if member, ok := e.(*ir.Member); ok && member.Field.Pointer {
+			return true
+		}
+	}
+	return false
 }
 
 // isInStep reports whether two designators share no element, unless at the same position.

@@ -39,7 +39,8 @@ func (f *function) capture(v *ir.Var) place {
 	// Finding the place only adds to the parent's prologue, so that it is good later too.
 	parent.atEntry(func() { original = parent.storageOf(v) })
 	isOwn := original.object != nil && original.base == parent.Addr(original.object)
-	hasOneName := !v.Reachable && len(v.Storage.Vars) == 1 && v.Selector == nil && f.inherited[v.Storage] == nil && !f.selectors[v]
+	isAssociated := v.Selector != nil || f.selectors[v] || f.inherited[v.Storage] != nil
+	hasOneName := !v.Reachable && len(v.Storage.Vars) == 1 && !isAssociated
 	if isOwn && hasOneName && v.Type.IsScalar() && !v.Type.Volatile && !r.changed[v] {
 		original.t = v.Type
 		x := f.newCell(v.Type, func(cell place) { parent.store(cell, parent.load(original)) })

@@ -105,7 +105,8 @@ func (f *function) bindHandleCopy(c *privateCopy) {
 	}
 	h := f.handleOfVar(c.v)
 	if c.v.Allocatable {
-		f.when(f.isSet(h), func() { f.allocateLike(h, f.modelFor(h, c.original), f.lowerBounds(c.original), f.extents(c.original)) })
+		p := c.original
+		f.when(f.isSet(h), func() { f.allocateLike(h, f.modelFor(h, p), f.lowerBounds(p), f.extents(p)) })
 	}
 	c.own = f.held(h)
 }
@@ -147,7 +148,9 @@ func (f *function) finishCopies(copies []*privateCopy, ranLast *ssa.Value) {
 				if c.reduction == "" {
 					continue
 				}
-				merge := func(total, own place) { f.store(total, f.combine(c.reduction, f.load(total), f.load(own), own.t)) }
+				merge := func(total, own place) {
+					f.store(total, f.combine(c.reduction, f.load(total), f.load(own), own.t))
+				}
 				f.ifThere(c, func() { f.eachCopied(c, merge) })
 			}
 		})

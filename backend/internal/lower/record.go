@@ -75,9 +75,11 @@ func (f *function) clone(to, from place) {
 	if to.table != nil {
 		f.cloneDynamic(to, from)
 	} else if f.move(to, from); to.t.Deep {
-		f.callHelper("unshare", to, (*function).unshareFields)
+		f.unshare(to)
 	}
 }
+
+func (f *function) unshare(record place) { f.callHelper("unshare", record, (*function).unshareFields) }
 
 // copyOf returns a temporary with the value of p.
 func (f *function) copyOf(p place) place {
@@ -114,7 +116,7 @@ func (f *function) unshareFields(record place) {
 			h := f.handleOfField(record, field)
 			f.when(f.isSet(h), func() { f.allocateCopy(h, f.held(h)) })
 		case !field.Pointer && field.Type.Element().Deep:
-			f.eachOf(f.field(record, field), func(part place) { f.callHelper("unshare", part, (*function).unshareFields) })
+			f.eachOf(f.field(record, field), f.unshare)
 		}
 	}
 }
@@ -172,6 +174,7 @@ func (f *function) setFieldDefaults(record place) {
 // setField gives an undefined component a value or, if init is nil, what its type has by default.
 func (f *function) setField(record place, field *ir.Field, init ir.Expr) {
 	switch {
+	case field.Pointer && init == nil:
 	case (field.Allocatable || field.Pointer) && (init == nil || isNull(init)):
 		// The type of a pointer that is never named is not known, so this is not done by its handle.
 		f.setWord(record, field.Offset+dataAt, f.Int(0))
@@ -207,8 +210,8 @@ func (f *function) structureConstructor(e *ir.Aggregate) place {
 	record := f.newArray(place{t: e.T}, nil)
 	for _, field := range e.T.Fields {
 		isGiven := func(given *ir.Field) bool {
-			isParent := given.Type.Kind == ir.Struct && slices.Contains(e.T.Ancestors, given.Type.Symbol) && !slices.Contains(e.T.Fields, given)
-			return given == field || isParent && field.Offset < given.Type.Size
+			isParent := !slices.Contains(e.T.Fields, given)
+			return given == field || isParent && slices.Contains(given.Type.Fields, field)
 		}
 		if !slices.ContainsFunc(e.Fields, isGiven) {
 			f.setField(record, field, field.Init)

@@ -21,7 +21,7 @@ func returnsHandle(v *ir.Var) bool {
 	return hasHandle(v) && (elem.Polymorphic || v.Type.Kind != ir.Array && elem.Kind != ir.Character)
 }
 
-// beginResult starts the list of arguments. It returns the type that the callee returns, and what makes a place of that.
+// beginResult starts the list of arguments. It returns the type that comes back, and what makes a place of that.
 func (a *actuals) beginResult() (list *arguments, returned *ir.Type, finish func(value) place) {
 	e := a.call
 	var declared *ir.Var
@@ -127,7 +127,8 @@ func (a *actuals) withDummies(evaluate func()) {
 				restores = append(restores, a.rebind(a.cellVar(v, length), *h.lengthCell))
 			}
 		} else {
-			restores = append(restores, a.rebind(v, place{base: a.Int(0), align: max(v.Type.Align, 1), length: a.Int(0)}))
+			absent := place{base: a.Int(0), align: max(v.Type.Align, 1), length: a.Int(0)}
+			restores = append(restores, a.rebind(v, absent))
 		}
 	}
 	a.at(nil, func() {

@@ -143,11 +143,14 @@ func (u *unit) routine(code *ir.Routine) {
 }
 
 func firstEntry(code *ir.Routine) *ir.Entry {
-	return &ir.Entry{Node: ir.Node{Span: code.Span}, Name: code.Name, Symbol: code.Symbol, Params: code.Params, Result: code.Result}
+	return &ir.Entry{
+		Node: ir.Node{Span: code.Span}, Name: code.Name, Symbol: code.Symbol, Params: code.Params, Result: code.Result,
+	}
 }
 
 func (u *unit) entry(code *ir.Routine, entry *ir.Entry, isFirst bool) {
-	u.newRoutine(code).newFunction(u.definition(entry.Symbol, entry.Name, entry.Span), entry.Span).lowerEntry(entry, isFirst)
+	o := u.definition(entry.Symbol, entry.Name, entry.Span)
+	u.newRoutine(code).newFunction(o, entry.Span).lowerEntry(entry, isFirst)
 }
 
 func (f *function) lowerEntry(entry *ir.Entry, isFirst bool) {

@@ -112,7 +112,7 @@ func (a *actuals) runtimeArgument(arg ir.Expr, how rune, first *ir.Type) (pointe
 		// A number of another kind goes through a copy.
 		given, copied := a.reference(arg), a.temporary(wanted)
 		a.move(copied, given)
-		if isVariable(arg) && !rootOf(arg).Type.Const {
+		if isDefinable(arg) {
 			a.afterwards = append(a.afterwards, func() { a.move(given, copied) })
 		}
 		return a.address(copied), nil

@@ -279,8 +279,11 @@ func baseOf(e ir.Expr) ir.Expr {
 func vectorsIn(e ir.Expr) (vectors []ir.Expr) {
 	for ; e != nil; e = baseOf(e) {
 		if index, ok := e.(*ir.Index); ok {
-			vectors = append(vectors, slices.DeleteFunc(slices.Clone(index.Subs), func(sub ir.Expr) bool { return !isVector(sub) })...)
+			vectors = append(vectors, index.Subs...)
 		}
+	}
+	if vectors = slices.DeleteFunc(vectors, func(sub ir.Expr) bool { return !isVector(sub) }); len(vectors) == 0 {
+		return nil
 	}
 	return vectors
 }
@@ -288,5 +291,14 @@ func vectorsIn(e ir.Expr) (vectors []ir.Expr) {
 // isDesignator reports whether e is a named object or a part of one, with strides of its own.
 func isDesignator(e ir.Expr) bool { return rootOf(e) != nil && vectorsIn(e) == nil }
 
-// isVariable reports whether e is a designator that may be changed.
-func isVariable(e ir.Expr) bool { return isDesignator(e) && rootOf(e).Storage != nil }
+// isDefinable reports whether e is a variable that a routine may change.
+func isDefinable(e ir.Expr) bool {
+	if call, ok := spelledOut(e).(*ir.Call); ok {
+		return call.Interface != nil && call.Interface.Result.Pointer
+	}
+	root := rootOf(e)
+	if !isDesignator(e) || root.Storage == nil {
+		return false
+	}
+	return isBehindPointer(e) || !root.Type.Element().Const && (root.Selector == nil || isDefinable(root.Selector))
+}

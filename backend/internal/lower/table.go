@@ -65,7 +65,8 @@ func bindingAt(t *ir.Type, i int) int64 {
 func typeName(t *ir.Type) (name, module string) {
 	if t.Kind != ir.Struct {
 		families := map[ir.Kind]string{
-			ir.Integer: "INTEGER", ir.Logical: "LOGICAL", ir.Real: "REAL", ir.Complex: "COMPLEX", ir.Character: "CHARACTER",
+			ir.Integer: "INTEGER", ir.Logical: "LOGICAL", ir.Real: "REAL",
+			ir.Complex: "COMPLEX", ir.Character: "CHARACTER",
 		}
 		return fmt.Sprintf("%s(%d)", families[t.Kind], max(t.Align, 1)), ""
 	}
@@ -130,7 +131,8 @@ func (u *unit) typeTable(t *ir.Type, at ir.Span) *ssa.Object {
 func (u *unit) exportTable(name string, table *ssa.Object) {
 	for _, module := range u.file.Modules {
 		if !strings.Contains(module, "@") {
-			u.Aliases = append(u.Aliases, ssa.Alias{Name: u.symbol("__" + module + "_MOD___vtab_" + name), Target: table.Name})
+			exported := u.symbol("__" + module + "_MOD___vtab_" + name)
+			u.Aliases = append(u.Aliases, ssa.Alias{Name: exported, Target: table.Name})
 		}
 	}
 }

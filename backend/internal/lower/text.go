@@ -125,7 +125,8 @@ func (f *function) scratch(size *ssa.Value, t *ir.Type) place {
 	}
 	start := f.malloc(size)
 	f.later(func() { f.library("free", start) })
-	return place{base: start, t: t, object: &ssa.Object{Name: "temp", Home: ssa.Borrowed, Escapes: true}, align: max(t.Align, 8)}
+	object := &ssa.Object{Name: "temp", Home: ssa.Borrowed, Escapes: true}
+	return place{base: start, t: t, object: object, align: max(t.Align, 8)}
 }
 
 func (f *function) malloc(size *ssa.Value) *ssa.Value {

@@ -10,7 +10,8 @@ import (
 
 // This file lowers the intrinsic functions that make an array out of whole arrays.
 
-var reshapers = strings.Fields("transpose spread reshape cshift eoshift pack unpack matmul transfer shape lbound ubound")
+var reshapers = strings.Fields(`transpose spread reshape cshift eoshift pack unpack matmul transfer
+	shape lbound ubound`)
 
 func isTransformational(e *ir.Intrinsic) bool {
 	return slices.Contains(reshapers, e.Name) || isReduction(e)
