@@ -59,6 +59,9 @@ func (s *scope) listItems(list []syntax.Expr, ownIndexes bool) (items []ir.Expr)
 			continue
 		}
 		inner, name := s, control[0].(*syntax.Named).Name
+		if ownIndexes && s.owner.isModule() && s.implicit[name.Key[0]-'A'] != nil {
+			s.owner.lookup(name) // gfortran makes it a variable of the module all the same
+		}
 		if ownIndexes {
 			inner = s.nested()
 			inner.bindIndex(name)

@@ -226,6 +226,13 @@ func TestVariablesOfOtherFiles(t *testing.T) {
 	}
 }
 
+func TestIndexOfAModulesConstructorIsTaken(t *testing.T) {
+	r := lastRoutine(readUser(t, "module m|integer, parameter :: a(2) = [(i, i = 1, 2)]|end|use m"))
+	if _, found := r.Scope.Lookup("i"); !found {
+		t.Error("new code may declare i, which gfortran refuses")
+	}
+}
+
 func TestUses(t *testing.T) {
 	for _, c := range []testCase{
 		{"use state|use iso_c_binding|use away", "[] kinds state! away!?"},
