@@ -20,12 +20,14 @@ import (
 func (s *session) compile(u *unit) error {
 	if u.result != nil {
 		var messages bytes.Buffer
+		old := u.recipe.Files(u.file.Modules)
 		err := s.compileRestructured(u, &messages)
 		if exit, failed := errors.AsType[*Exit](err); !failed || exit.Signal != 0 {
 			s.Err.Write(messages.Bytes())
 			if err != nil {
 				return err
 			}
+			s.keepPurity(u, old)
 			u.registerModules()
 			return s.finish(u)
 		}

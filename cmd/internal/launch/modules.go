@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"maps"
+	"path/filepath"
 	"slices"
 
 	"github.com/restructure/restructure/cmd/internal/gcc"
@@ -71,6 +72,28 @@ func (u *unit) contextIndex() *modules.Index {
 	return &modules.Index{
 		Paths:    slices.DeleteFunc(u.sourcesIn(u.contextPaths(io.Discard)), isOther),
 		RecipeOf: func(path string) (modules.Recipe, error) { return u.sibling(path).recipeOf() },
+	}
+}
+
+// keepPurity gives a rewritten unit's users the module files of its original; see [modules.File.PreferOriginal].
+func (s *session) keepPurity(u *unit, files []modules.File) {
+	if len(files) == 0 || u.rewritten == nil || !hasEdits(u.result) || u.isFlang() || u.hasSideFiles() {
+		return
+	}
+	folder, err := s.newFolder()
+	if err != nil {
+		return
+	}
+	words := []string{"-fsyntax-only", "-w", "-o", filepath.Join(folder, u.stem())}
+	if len(u.file.DormantLines) == 0 {
+		words = append(words, "-fopenmp")
+	}
+	args := slices.Concat(modules.Diverted(u.ownFlags(), folder), gcc.Parse(words), gcc.Args{u.operand})
+	if s.execute(u.Compiler, args.Words(), io.Discard) != nil {
+		return
+	}
+	for _, file := range files {
+		file.PreferOriginal(folder)
 	}
 }
 

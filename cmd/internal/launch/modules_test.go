@@ -78,3 +78,22 @@ func TestAModuleIsReadAsItsFileWasMade(t *testing.T) {
 	p.run(compileState + "; echo >> lib/state.F90; " + compileFill)
 	p.expectThreads("fill.o", false)
 }
+
+func TestThreadsLeaveAModuleFileAsItWas(t *testing.T) {
+	p := newProject(t, files{"m.f90": `module m
+contains
+  real(8) function total(x, n)
+    integer, intent(in) :: n
+    real(8), intent(in) :: x(n)
+    total = 0
+    do i = 1, n
+      total = total + sqrt(x(i))
+    end do
+  end function
+end module
+`})
+	p.run(`gfortran -fsyntax-only m.f90; zcat m.mod | grep -q IMPLICIT_PURE
+		touch -t 200001010000 m.mod; cp -p m.mod plain
+		restructure gfortran -c m.f90; cmp m.mod plain; [ ! m.mod -nt plain ]`)
+	p.expectThreads("m.o", true)
+}
