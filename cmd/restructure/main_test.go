@@ -185,6 +185,7 @@ func TestFlagsReachTheirOptions(t *testing.T) {
 		Macros:     []parse.Macro{{Name: "X", Value: "1"}, {Name: "X", Undefine: true}, {Name: "Y", Value: "1=2"}, {Name: "Z"}},
 		Preprocess: true, Standard: "c89", LineLength: -1, DefaultReal8: true, DefaultDouble8: true, DefaultInteger8: true,
 		CrayPointers: true, OpenMP: true, StackLocals: true, KeepGoing: true, SGI: parse.SGIOptions{FixedRoundoff: true, CrayIvdep: true},
+		FixedForm: true,
 	}
 	deciding := transform.DefaultOptions()
 	deciding.Roundoff, deciding.MinWork, deciding.NoParallel, deciding.AssumeAliasing = 0, 7, true, true

@@ -149,7 +149,7 @@ func TestVerifyLinksACloneFromAnotherFile(t *testing.T) {
 func TestVerifyBlamesAFalseAssertion(t *testing.T) {
 	text, line := manyLoops(50, 37, "C*$* ASSERT DO (CONCURRENT)")
 	inFolder(t, files{"a.f": text})
-	expectVerify(t, "-O0 a.f", "0\n", exitDone, "identical at 1, 2, 7 threads; 50 parallel")
+	expectVerify(t, "-O0 a.f", "0\n", exitDone, "identical at 1, 2, 7 threads; 52 parallel")
 	out := expectVerify(t, "-O0 a.f", "1\n", exitBadInput, "standard output differs at line 37",
 		fmt.Sprintf("a.f:%d:7: error: the loop over I in", line+1), fmt.Sprintf("a.f:%d: note: it trusts", line))
 	if strings.Count(out, "at fault") != 1 {

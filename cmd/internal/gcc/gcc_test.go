@@ -40,9 +40,10 @@ func TestDialect(t *testing.T) {
 			Macros: []parse.Macro{{Name: "A", Value: "2"}, {Name: "B", Undefine: true}}, Standard: "c99",
 			Compiler: []string{"cc", "-O2", "-isystem", "s"},
 		},
-		"-Jm -Ii -fpreprocessed a.F":                           {IncludeDirs: []string{"i", "m"}, NoPreprocess: true},
-		"-fopenmp -fno-openmp -fno-automatic -fautomatic a.f":  {},
-		"-fwrapv -fno-wrapv -fdefault-real-8 -x f77 -cpp a.in": {DefaultReal8: true, Preprocess: true},
+		"-Jm -Ii -fpreprocessed a.F":                           {IncludeDirs: []string{"i", "m"}, NoPreprocess: true, FixedForm: true},
+		"-fopenmp -fno-openmp -fno-automatic -fautomatic a.f":  {FixedForm: true},
+		"-fwrapv -fno-wrapv -fdefault-real-8 -x f77 -cpp a.in": {DefaultReal8: true, Preprocess: true, FixedForm: true},
+		"-module-dirm -ffree-line-length-none a.f08":           {FreeForm: true, FreeLineLength: -1},
 	} {
 		if want.Compiler == nil {
 			want.Compiler = []string{"cc"}

@@ -168,7 +168,7 @@ func TestWhatCannotBeReadIsCompiledUntouched(t *testing.T) {
 		"plain.c": loop, "serial.c": noOpenMP + loop, "broken.c": "int f( {\n",
 		"shadowed/a.c": "#include <lib.h>\n" + loop, "shadowed/config.h": "#error not this one\n",
 		"lib/lib.h": "#include \"config.h\"\n", "built/config.h": "",
-		"odd.f": "      REAL A(2)[*]\n      END\n",
+		"odd.f": "      MODULE ODD\n      END\n",
 	})
 	p.says("restructure gcc -c serial.c", 0, `serial.c:2:\d+: warning: restructure leaves serial.c untouched: #error`)
 	p.says("restructure gcc -fpack-struct -c plain.c", 0,
@@ -176,7 +176,7 @@ func TestWhatCannotBeReadIsCompiledUntouched(t *testing.T) {
 	p.expectThreads("plain.o", false)
 	p.says("restructure gcc -x c -c - -o piped.o < serial.c", 0, "untouched")
 	p.says("restructure gcc -Ilib -Ibuilt -c shadowed/a.c", 0, "shadowed/config.h would hide built/config.h")
-	p.says("restructure gfortran -fcoarray=single -c odd.f", 0, "untouched")
+	p.says("restructure gfortran -fmodule-private -c odd.f", 0, "untouched")
 	p.prints("restructure gcc -fno-openmp -c serial.c", "")
 	p.sameAsCompiler("$L gcc -c broken.c missing.c plain.c || echo status $?")
 	p.expectThreads("plain.o", true)

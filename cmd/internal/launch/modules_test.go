@@ -58,7 +58,7 @@ func TestModulesAcrossCompilations(t *testing.T) {
 	// This edit leaves the module file as it is, so make would not compile its users.
 	p.run(`sed -i 's/law = .*/calls = mod(3*calls + i, 11); law = calls/' lib/state.F90`)
 	p.run(compileState + "; " + link)
-	p.agrees("./a.out", p.run("gfortran -Imods state.o fill.f90 main.f90 -o serial; ./serial"))
+	p.agrees("./a.out", p.run("gfortran -fopenmp -Imods state.o fill.f90 main.f90 -o serial; ./serial"))
 	p.prints("find . -name '*mod*' -type f", "./mods/state.mod")
 }
 
