@@ -1,6 +1,7 @@
 package fortran
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -127,10 +128,16 @@ func labelText(label int) string {
 
 type freeLayout struct{ *unit }
 
+// leastRoom is what a deeply indented statement gets, even if its lines are then longer than the file's own.
+const leastRoom = 64
+
+func (f freeLayout) limit() int { return cmp.Or(f.deck.width, standardWidth) }
+
 // lines breaks a statement into lines. The first starts with lead and the others with hanging.
 func (f freeLayout) lines(lead, hanging, text string) (lines []string) {
-	room := room{first: f.usualWidth - len(lead), later: f.usualWidth - len(hanging) - len("& "), mark: len(" &"),
-		extra: max(f.deck.width-f.usualWidth, 0), endless: f.deck.width == 0}
+	width := min(max(f.usualWidth, len(hanging)+leastRoom), f.limit())
+	room := room{first: width - len(lead), later: width - len(hanging) - len("& "), mark: len(" &"),
+		extra: max(f.deck.width-width, 0), endless: f.deck.width == 0}
 	room.inLiteral = room.later
 	pieces := f.wrap(text, room)
 	for _, piece := range pieces[:len(pieces)-1] {
@@ -147,7 +154,7 @@ func (f freeLayout) lines(lead, hanging, text string) (lines []string) {
 }
 
 // capped leaves half of a line to its statement.
-func (f freeLayout) capped(indent string) string { return indent[:min(len(indent), f.usualWidth/2)] }
+func (f freeLayout) capped(indent string) string { return indent[:min(len(indent), f.limit()/2)] }
 
 func (f freeLayout) statement(label int, indent, text string, _ bool) []string {
 	indent = f.capped(indent)

@@ -92,14 +92,17 @@ func styleOf(d *deck, eol string) style {
 	return s
 }
 
+// standardWidth is the last column of free form, unless a flag says otherwise.
+const standardWidth = 132
+
 // usualWidth keeps new lines within the file's own, if it has had to continue any.
 func (h *habits) usualWidth(limit int) int {
-	const narrow, wide, standard = 80, 100, 132
+	const narrow, wide = 80, 100
 	least := narrow
 	if h.leadingAmpersand.IsEmpty() {
 		least = wide
 	}
-	return min(max(h.longest, least), cmp.Or(limit, standard))
+	return min(max(h.longest, least), cmp.Or(limit, standardWidth))
 }
 
 var typeStatement = regexp.MustCompile(`^(?:INTEGER|REAL|LOGICAL|DOUBLE ?PRECISION)\b`)

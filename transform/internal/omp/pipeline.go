@@ -18,6 +18,8 @@ const (
 	tilesPerBand = 4
 	// leastTile is the work, in operations, that pays for the barrier after a tile.
 	leastTile = 8000
+	// bystanderShare is the most of a loop's work that may be left to one thread, beside its sweep.
+	bystanderShare = 1.0 / 16
 )
 
 // Pipeline shares out a sweep in which both of two nested loops carry dependences. Each thread takes a band of the
@@ -27,6 +29,48 @@ const (
 //	   DO I = 2, N                      =>         threads share IBAND = 0, NBANDS - 1
 //	      A(I,J) = A(I-1,J) + A(I,J-1)                run tile ISTAGE - IBAND of band IBAND
 func Pipeline(n *pass.Nest) *version.Version {
+	others, core := withoutBystanders(n)
+	if core == nil {
+		return pipeline(n)
+	}
+	apart := n.Propose([]ir.Stmt{others, core}, core)
+	inner := pipeline(apart)
+	if inner == nil {
+		return nil
+	}
+	v := version.New(version.Distribute)
+	v.Facts = n.Facts
+	v.Body = append([]ir.Stmt{others}, apart.Embed(v, inner, nil)...)
+	return v
+}
+
+// withoutBystanders splits a loop around a sweep that shares nothing with the small statements beside it.
+func withoutBystanders(n *pass.Nest) (others, core *ir.Loop) {
+	body := n.Loop.Body
+	at := slices.IndexFunc(body, ir.IsLoop)
+	if at < 0 || len(ir.Statements(n.Loop)) < 2 || !n.Enabled(version.Distribute) || !n.Enabled(version.Pipeline) {
+		return nil, nil
+	}
+	rest := slices.Delete(slices.Clone(body), at, at+1)
+	isCall := func(s ir.Stmt) bool { return ir.Is[*ir.Eval](s) || ir.Is[*ir.Continue](s) }
+	f := n.Facts
+	if slices.ContainsFunc(rest, func(s ir.Stmt) bool { return !isCall(s) }) || len(ir.CountJumps(rest)) > 0 ||
+		len(f.Obstacles) > 0 || len(f.Carried) == 0 || !n.HasFixedBounds() || n.Loop.Next != nil {
+		return nil, nil
+	}
+	graph := f.Graph()
+	if graph == nil || n.Cost.TotalOperations(rest) > bystanderShare*n.Cost.TotalOperations(body) {
+		return nil, nil
+	}
+	for i := range body {
+		if i != at && (graph.Before[i][at] || graph.Before[at][i]) {
+			return nil, nil
+		}
+	}
+	return build.WithBody(n.Loop, rest), build.WithBody(n.Loop, body[at:at+1])
+}
+
+func pipeline(n *pass.Nest) *version.Version {
 	inner := sweptLoop(n)
 	if inner == nil {
 		return nil
@@ -39,6 +83,7 @@ func Pipeline(n *pass.Nest) *version.Version {
 	if t == nil {
 		return nil
 	}
+	t.leaveLastIteration()
 	columns, ok := ir.Only[*ir.Loop](ir.Statements(t.loop))
 	if !ok {
 		return nil
@@ -48,11 +93,13 @@ func Pipeline(n *pass.Nest) *version.Version {
 	s.height = t.Temporary(t.loop.Index.Name+"size", kind)
 	s.width = t.Temporary(columns.Index.Name+"size", kind)
 	s.tiles = t.Temporary("ntiles", kind)
-	t.Body = append(s.setup(), s.region())
+	t.Body = slices.Concat(t.before, s.setup(), []ir.Stmt{s.region()}, t.ifSucceeded(t.after))
 	t.NeedTrips(1)
 	t.NeedsTwoThreads = true
 	t.Cost = t.Cost.Plus(cost.Overhead(0, 1.0/tilesPerBand, "filling the pipeline would cost what threads gain"))
-	if !n.Scope.Site(inner).Analyze().RunsAtLeast(1) {
+	within := n.Scope.Site(inner).Analyze()
+	t.Presume(within.Presumed)
+	if !within.RunsAtLeast(1) {
 		t.Tests = append(t.Tests, pass.TripTest(inner, 1))
 	}
 	return t.Version
@@ -126,7 +173,7 @@ func sweptLoop(n *pass.Nest) *ir.Loop {
 	// A thread's copies must not pass values from one tile of a row to the next.
 	livesInOnePoint := func(p deps.Private) bool {
 		isFreshInside := func(q deps.Private) bool { return q.Var == p.Var && !q.CopyIn && !q.Tested }
-		isFresh := !p.CopyIn && !p.Tested && p.Last == deps.Unused
+		isFresh := !p.CopyIn && !p.Tested && p.Last != deps.Sporadic
 		return isFresh && (p.Var == inner.Index || slices.ContainsFunc(within.Private, isFreshInside))
 	}
 	if !isPlainSweep(within) || !f.AllPrivate(livesInOnePoint) || !f.IsWavefront(inner) {
@@ -147,7 +194,7 @@ func isPlainSweep(f *deps.Loop) bool {
 	if len(f.Carried) == 0 || len(f.Obstacles) > 0 || slices.ContainsFunc(f.Carried, onScalar) {
 		return false
 	}
-	return !f.Accumulates() && !f.NeedsNewCode() && len(f.Avoided) == 0 && f.Presumed == nil
+	return !f.Accumulates() && !f.NeedsNewCode() && len(f.Avoided) == 0 && ir.IsConstant(f.Presumed)
 }
 
 // usefulBands returns how many of the threads the sweep has tiles of enough work for.

@@ -112,7 +112,8 @@ func (t *team) privatize(private deps.Private) bool {
 	if private.Tested {
 		t.NeedTrips(2)
 	}
-	if needsLastIteration(n) {
+	// No thread of a pipeline runs the last iteration as a whole, so no clause can take values from it.
+	if needsLastIteration(n) || t.Has(version.Pipeline) && private.Last != deps.Unused {
 		if t.Resume == nil {
 			t.Resume = t.Temporary(t.loop.Index.Name+"next", t.loop.Index.Type)
 			t.Trips = 2

@@ -77,7 +77,7 @@ func newTeam(n *pass.Nest, action string, body []ir.Stmt, except ...*ir.Var) *te
 	if !t.shareIndex() || !t.inspect() || !t.cloneCallees() || !t.treatVariables(except) {
 		return nil
 	}
-	if action != "" && (t.Resume != nil || t.pairwise != nil || t.latest != nil) {
+	if action != "" && (t.Resume != nil && action != version.Pipeline || t.pairwise != nil || t.latest != nil) {
 		return nil // only [Threads] knows how to run those
 	}
 	isUnfit := func(i deps.Induction) bool { return !n.Enabled(version.Induction) || !isListable(n, i.Var) }
@@ -181,7 +181,7 @@ func (t *team) runWithin(loop *ir.Loop, around func(shared ir.Stmt) []ir.Stmt) [
 	if indexes := t.lastIndexes(loop); len(indexes) > 0 {
 		region.Clauses = []ir.Clause{{Name: "shared", Vars: indexes}}
 	}
-	before, after := slices.Concat(t.before, t.shareOutRows()), t.after
+	before := slices.Concat(t.before, t.shareOutRows())
 	threads := ir.NewTemporary("nthreads", ir.Int32)
 	if t.size != nil {
 		region.Clauses = append(region.Clauses, ir.Clause{Name: "num_threads", Arg: ir.NewRef(t.size)})
@@ -190,10 +190,15 @@ func (t *team) runWithin(loop *ir.Loop, around func(shared ir.Stmt) []ir.Stmt) [
 		before = append(slices.Clip(before), &ir.CountThreads{Var: threads}, build.Assign(threads, most))
 		region.Clauses = append(region.Clauses, ir.Clause{Name: "num_threads", Arg: ir.NewRef(threads)})
 	}
-	if t.Succeeds != nil && len(after) > 0 {
-		after = build.When(ir.NewRef(t.Succeeds), after)
+	return slices.Concat(before, t.withLatest(region), t.ifSucceeded(t.after))
+}
+
+// ifSucceeded runs code unless the threads have lacked memory.
+func (t *team) ifSucceeded(code []ir.Stmt) []ir.Stmt {
+	if t.Succeeds == nil || len(code) == 0 {
+		return code
 	}
-	return slices.Concat(before, t.withLatest(region), after)
+	return build.When(ir.NewRef(t.Succeeds), code)
 }
 
 // runBlocks is run for a team that shares out blocks instead of iterations.
