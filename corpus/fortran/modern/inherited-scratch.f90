@@ -1,4 +1,5 @@
 ! Work space that callees find in a module or in their host, under many spellings.
+! mips refuses: a contained procedure
 module space
   implicit none
   integer, parameter :: wp = kind(1d0)
@@ -165,10 +166,9 @@ subroutine sweep(n, a, calls)
       a(i,j) = mod(row(3) + row(5) + a(i,j-1), 17.0_wp)
     end do
   end do
-! Here the call beside the inner loop sees what that has done.
-! expect: exactly serial
+! Here the call beside the inner loop sees what that has done, and starts the next row.
   do j = 2, n
-    call peek(a(9,j-1))
+    call peek(a(9,j-1), a(1,j))
     do i = 2, 9
       call fill(a(i-1,j))
       a(i,j) = mod(row(2) + a(i,j-1), 13.0_wp)
@@ -179,9 +179,10 @@ contains
     calls = mod(3*calls + 1, 101)
   end subroutine
 
-  subroutine peek(x)
+  subroutine peek(x, y)
     real(wp), intent(in) :: x
-    calls = mod(3*calls + int(x), 101)
+    real(wp), intent(out) :: y
+    y = x + 1
   end subroutine
 end subroutine
 ! --- driver ---
