@@ -74,7 +74,7 @@ func (r *routineFacts) describe() *routineSummary {
 		}
 	}
 	w.unreachable = r.entry != nil
-	w.list(r.code.Body)
+	w.routineBody()
 	w.gather(nil)
 	w.settleAllocations()
 	if syntax.HasEntry(r.code) && slices.ContainsFunc(w.accesses, r.usesAbsent) {

@@ -55,6 +55,37 @@ func (s *Site) WithAllExitsOrdered() *Site {
 // Asserted returns the condition of a statement that is C's assert, or nil.
 func Asserted(s ir.Stmt) ir.Expr { return syntax.Asserted(s) }
 
+// LastWords returns the statements at the end of a routine that print and stop, if an earlier one may return.
+//
+//	IF (HOLDS) RETURN
+//	PRINT *, WHAT            =>        the PRINT and the STOP
+//	STOP
+func (p *Program) LastWords(r *ir.Routine) []ir.Stmt {
+	start := len(r.Body)
+	for ; start > 0; start-- {
+		s := ir.AsWritten(r.Body[start-1])
+		if !ir.Is[*ir.IO](s) && !ir.Is[*ir.Stop](s) && !ir.Is[*ir.Eval](s) && !ir.Is[*ir.Assign](s) {
+			break
+		}
+	}
+	if !ir.ContainsStmt(r.Body[:start], ir.IsStmt[*ir.Return]) || !p.EndsProgram(r.Body[start:]) {
+		return nil
+	}
+	return r.Body[start:]
+}
+
+// routineBody walks all the statements of the routine.
+func (w *walker) routineBody() {
+	var last []ir.Stmt
+	if w.ordersAllExits {
+		last = w.LastWords(w.code)
+	}
+	w.list(w.code.Body[:len(w.code.Body)-len(last)])
+	if last != nil {
+		w.exit(last)
+	}
+}
+
 // ifStatement walks both arms of an IF.
 func (w *walker) ifStatement(s *ir.If) {
 	if w.discards(s) {

@@ -74,7 +74,8 @@ func (set *Set) leadsToExit(call *ir.Call, exits Exits, seen map[*ir.Routine]boo
 		}
 		seen[r] = true
 		leadsOn := func(next *ir.Call) bool { return set.leadsToExit(next, exits, seen) }
-		return holdsExit(r.Body, exits) || slices.ContainsFunc(set.returningCalls(r.Body), leadsOn)
+		hasExit := holdsExit(r.Body, exits) || set.program.LastWords(r) != nil
+		return hasExit || slices.ContainsFunc(set.returningCalls(r.Body), leadsOn)
 	})
 }
 
@@ -92,8 +93,10 @@ func (set *Set) orderedClone(r *ir.Routine, exits Exits) *clone {
 	set.clones = append(set.clones, c)
 	isUnfit := func(s ir.Stmt) bool { return exits.Ordered(s) != nil && !exits.CanClone(s) }
 	c.failed = r.Pure || !set.isClonable(c) || ir.ContainsStmt(r.Body, isUnfit)
-	redirect, jumps := set.exitRedirection(r.Body, exits, &c.callees), ir.CountJumps(r.Body)
-	for _, s := range r.Body {
+	last := set.program.LastWords(r)
+	body := r.Body[:len(r.Body)-len(last)]
+	redirect, jumps := set.exitRedirection(body, exits, &c.callees), ir.CountJumps(r.Body)
+	for _, s := range body {
 		one := []ir.Stmt{s}
 		isRedirected := func(e ir.Expr) bool { return redirect(e) != nil }
 		if c.failed || !holdsExit(one, exits) && !ir.ContainsExpr(one, isRedirected) {
@@ -106,6 +109,14 @@ func (set *Set) orderedClone(r *ir.Routine, exits Exits) *clone {
 		})
 		c.failed = !ok || s.At().Pinned || !ir.IsSealed(one, jumps)
 		c.Edits = append(c.Edits, ir.Edit{Old: s, New: rewritten})
+	}
+	for i, s := range last {
+		edit := ir.Edit{Old: s}
+		if i == 0 {
+			edit.New = []ir.Stmt{&ir.OpenMP{Construct: "ordered", Body: last}}
+		}
+		c.failed = c.failed || s.At().Pinned
+		c.Edits = append(c.Edits, edit)
 	}
 	c.failed = c.failed || slices.ContainsFunc(c.callees, hasFailed)
 	return c
