@@ -138,6 +138,11 @@ subroutine shapes(n, a, w, total)
     a(i) = sum(t)
     deallocate (t)
   end do
+! gfortran cannot take a directive on this header.
+! expect: parallel by threads
+  do i = 1, size(w) - size(w)/2
+    w(i+1) = w(i+1) + 1
+  end do
   do i = 1, n
     if (present(total)) total = total + a(i)
   end do

@@ -195,6 +195,14 @@ func (u *unit) mention(digits []int, number int) {
 	}
 }
 
+// digits returns what is to stand in the place of a mention.
+func (l *labels) digits(m mention) string {
+	if !m.head {
+		return ""
+	}
+	return strconv.Itoa(l.current(m.number))
+}
+
 // relabelled returns card i with its labels as they are to be. If a number has
 // outgrown the line, the rest of the line follows on further cards.
 func (u *unit) relabelled(i int) []card {
@@ -204,10 +212,7 @@ func (u *unit) relabelled(i int) []card {
 		if u.current(m.number) == m.number {
 			continue
 		}
-		digits := ""
-		if m.head {
-			digits = strconv.Itoa(u.current(m.number))
-		}
+		digits := u.digits(m)
 		digits += strings.Repeat(" ", max(m.to-m.from-len(digits), 0))
 		growth := len(digits) - (m.to - m.from)
 		if growth == 0 || !c.open && c.end == len(c.text) && growth <= u.deck.spare(&c) {

@@ -223,26 +223,36 @@ func (r *repairer) reworded() (patches []splice.Patch) {
 // repairedLines returns the statement that starts on card i with its words changed, or nil if none are.
 func (u *unit) repairedLines(i int, shift string) []splice.Line {
 	top := &u.deck.cards[i]
-	if len(u.words) == 0 || top.kind != initial {
+	if len(u.words)+len(u.headers) == 0 || top.kind != initial {
 		return nil
 	}
 	statement := u.deck.statementOn(u.file.Source, i)
-	text, ok := u.repairedText(statement.Span)
-	if !ok {
+	words := slices.Concat(u.words, u.headers)
+	if _, ok := u.patchedText(statement.Span, words); !ok {
 		return nil
 	}
 	p := u.newPrinter(ir.Edit{}, shift+top.indent(), top.tabbed())
 	p.first, p.last = u.deck.statementAround(i)
+	for k := p.first; k <= p.last; k++ {
+		for _, m := range u.mentions[k] {
+			start := u.deck.cards[k].start
+			words = append(words, splice.Patch{Start: start + m.from, End: start + m.to, Text: u.digits(m)})
+		}
+	}
+	slices.SortStableFunc(words, func(a, b splice.Patch) int { return a.Start - b.Start })
+	text, _ := u.patchedText(statement.Span, words)
 	p.labelled(u.labelOn(i), text)
 	p.remarks(statement.At())
 	return p.out
 }
 
 // repairedText returns the text of a span on one line, if repairs change words in it.
-func (u *unit) repairedText(span ir.Span) (string, bool) {
+func (u *unit) repairedText(span ir.Span) (string, bool) { return u.patchedText(span, u.words) }
+
+func (u *unit) patchedText(span ir.Span, words []splice.Patch) (string, bool) {
 	var text strings.Builder
 	from := span.Start
-	for _, word := range u.words {
+	for _, word := range words {
 		if span.Source == u.file.Source && span.Start < word.End && word.End <= span.End {
 			text.WriteString(u.piece(from, word.Start) + word.Text)
 			from = word.End
@@ -256,8 +266,11 @@ func (u *unit) repairedText(span ir.Span) (string, bool) {
 
 // piece returns a part of a statement on one line, with the blank that it starts with.
 func (u *unit) piece(from, to int) string {
+	if from >= to {
+		return ""
+	}
 	text := u.deck.flatten(from, to)
-	if from < to && u.file.Source.Text[from] == ' ' && text != "" {
+	if u.file.Source.Text[from] == ' ' && text != "" {
 		return " " + text
 	}
 	return text

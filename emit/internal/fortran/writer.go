@@ -143,6 +143,8 @@ type unit struct {
 	specifications []func(*printer)
 	// words holds the changes that repairs make inside statements, in order.
 	words []splice.Patch
+	// headers holds the changes to the DO statements of loops whose text is kept.
+	headers []splice.Patch
 	// imports print USE statements.
 	imports       []func(*printer)
 	countsThreads bool
@@ -191,6 +193,7 @@ func (w *Writer) newUnit(r *ir.Routine) *unit {
 
 // patches applies edits, and notes the declarations that they need.
 func (u *unit) patches(edits []ir.Edit) []splice.Patch {
+	edits = u.withPlainBounds(edits)
 	for _, v := range splice.Shared(edits) {
 		u.reserve(v)
 	}
