@@ -1,5 +1,4 @@
 ! Work space that callees find in a module or in their host, under many spellings.
-! mips refuses: a contained procedure
 module space
   implicit none
   integer, parameter :: wp = kind(1d0)
