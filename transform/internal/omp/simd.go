@@ -54,6 +54,13 @@ func suitsVectorCode(n *pass.Nest) bool {
 	if !n.Enabled(version.Simd) || len(n.Facts.Obstacles) > 0 {
 		return false
 	}
+	// At -O2 GCC keeps the lanes of MAXVAL's loop in memory, which takes nearly three times as long as no lanes.
+	isMaxval := func(r deps.Reduction) bool {
+		return r.IsExtreme() && !r.ByIntrinsic && r.Var.Temporary && r.Var.Type.IsFloat()
+	}
+	if slices.ContainsFunc(n.Facts.Reductions, isMaxval) {
+		return false
+	}
 	body := n.Loop.Body
 	return cost.IsVectorCode(body) && !setsErrno(n, body) && !n.Levels()[0].IsShorterThan(cost.VectorTrips)
 }
