@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/parse/ir/build"
 )
 
 // This file finds what new code needs and its place has no name for: a module may keep a name private, a USE may leave
@@ -32,14 +33,34 @@ func (p *planner) whyUnnameable(at ir.Span, code []ir.Stmt) string {
 		span := s.At().Span
 		isAround := span.Overlaps(at) && span.Start < at.Start
 		if isAround {
-			k.inner = append(k.inner, ir.DeclaredBy(s)...)
+			k.inner = append(k.inner, namesOf(s)...)
 		}
 		return isAround
 	})
+	for _, v := range build.AutomaticArraysInTeams(code) {
+		if v.Local.Shape.Source != p.file.Source || v.Local.SizesAnother || v.Unlistable {
+			k.missing = v.Name + " to be ALLOCATABLE, or gfortran's threads would share its bounds"
+		}
+	}
 	if k.list(code); k.missing == "" {
 		return ""
 	}
 	return "its new code needs " + k.missing
+}
+
+// namesOf returns the variables that have their names only inside s.
+func namesOf(s ir.Stmt) []*ir.Var {
+	construct, ok := s.(*ir.Opaque)
+	if !ok || !construct.GivesNames() {
+		return ir.DeclaredBy(s)
+	}
+	var names []*ir.Var
+	for _, binding := range construct.Bindings {
+		if v := ir.VarOf(binding.Object); v != nil {
+			names = append(names, v)
+		}
+	}
+	return names
 }
 
 func (k *nameCheck) list(list []ir.Stmt) {
@@ -57,7 +78,7 @@ func (k *nameCheck) list(list []ir.Stmt) {
 			}
 		}
 		around := k.inner
-		k.inner = slices.Concat(around, ir.DeclaredBy(s))
+		k.inner = slices.Concat(around, namesOf(s))
 		for _, v := range ir.DeclaredBy(s) {
 			k.declaration(v)
 		}
@@ -126,10 +147,8 @@ func (k *nameCheck) variable(v *ir.Var) {
 // isHidden reports whether the name of v stands for another variable.
 func (k *nameCheck) isHidden(v *ir.Var, name string) bool {
 	isNamesake := func(other *ir.Var) bool { return !other.Temporary && strings.EqualFold(other.Name, name) }
-	for _, other := range slices.Backward(k.inner) {
-		if isNamesake(other) {
-			return other != v
-		}
+	if slices.ContainsFunc(k.inner, isNamesake) {
+		return !slices.Contains(k.inner, v)
 	}
 	r := k.routine
 	isLocal := func(other *ir.Var) bool {

@@ -59,3 +59,6 @@ func (r *Routine) KeepsHeader(loop *Loop) bool {
 			own.Hi == loop.Hi && own.Step == loop.Step
 	})
 }
+
+// GivesNames reports whether s is an ASSOCIATE or a SELECT TYPE, whose bodies are statements like any others.
+func (s *Opaque) GivesNames() bool { return s.Action == Associates || s.Action == Selects }

@@ -137,6 +137,18 @@ subroutine shapes(n, a, w, total)
     a(i) = sum(t)
     deallocate (t)
   end do
+! gfortran would let threads share the bounds of these arrays.
+! expect: parallel by threads
+  do i = 1, n
+    block
+      double precision :: u(mod(i, 5) + 1)
+      integer, dimension(0:mod(i, 3)) :: k, l
+      u = a(i)
+      k = 1
+      l = k + size(u)
+      a(i) = sum(u) + sum(l)
+    end block
+  end do
 ! gfortran cannot take a directive on this header.
 ! expect: parallel by threads
   do i = 1, size(w) - size(w)/2
@@ -166,16 +178,14 @@ subroutine sweep(n, a, calls)
   do j = 2, n
     call tally
     do i = 2, 9
-      call fill(a(i-1,j))
-      a(i,j) = mod(row(3) + row(5) + a(i,j-1), 17.0_wp)
+      a(i,j) = mod(gain(a(i-1,j)) + a(i,j-1), 17.0_wp)
     end do
   end do
 ! Here the call beside the inner loop sees what that has done, and starts the next row.
   do j = 2, n
     call peek(a(9,j-1), a(1,j))
     do i = 2, 9
-      call fill(a(i-1,j))
-      a(i,j) = mod(row(2) + a(i,j-1), 13.0_wp)
+      a(i,j) = mod(gain(a(i-1,j)) + a(i,j-1), 13.0_wp)
     end do
   end do
 contains

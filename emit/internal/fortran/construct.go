@@ -3,7 +3,6 @@ package fortran
 import (
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/restructure/restructure/emit/internal/splice"
 	"github.com/restructure/restructure/parse/ir"
@@ -153,20 +152,38 @@ func declaresLocals(s *ir.Block) bool {
 	return slices.ContainsFunc(s.Locals, func(v *ir.Var) bool { return !v.Temporary && v.Decl.Overlaps(s.Span) })
 }
 
-// sourceOf returns the BLOCK construct that s is a copy of, unless s has given up its variables.
-func (u *unit) sourceOf(s *ir.Block) *ir.Block {
-	if u.blocks == nil {
-		u.blocks = map[ir.Span]*ir.Block{}
-		for _, r := range u.file.Routines {
+// sourceBlocks returns the BLOCK constructs of the file.
+func (w *Writer) sourceBlocks() map[ir.Span]*ir.Block {
+	if w.blocks == nil {
+		w.blocks = map[ir.Span]*ir.Block{}
+		for _, r := range w.file.Routines {
 			ir.WalkWritten(r.Body, func(s ir.Stmt) bool {
 				if block, ok := s.(*ir.Block); ok && block.Span.Source != nil && block.Origin != ir.Expanded {
-					u.blocks[block.Span] = block
+					w.blocks[block.Span] = block
 				}
 				return true
 			})
 		}
 	}
-	original := u.blocks[s.Span]
+	return w.blocks
+}
+
+// blockOf returns the BLOCK construct that declares v.
+func (w *Writer) blockOf(v *ir.Var) *ir.Block {
+	for _, block := range w.sourceBlocks() {
+		if slices.Contains(block.Locals, v) {
+			return block
+		}
+	}
+	return nil
+}
+
+// sourceOf returns the BLOCK construct that s is a copy of, unless s has given up its variables.
+func (u *unit) sourceOf(s *ir.Block) *ir.Block {
+	if s.Span.Source == nil {
+		return nil
+	}
+	original := u.sourceBlocks()[s.Span]
 	if original == nil || declaresLocals(original) && !declaresLocals(s) {
 		return nil
 	}
@@ -179,16 +196,24 @@ func (p *printer) sourceBlock(s, original *ir.Block) {
 	p.statement(c.opening() + p.word("BLOCK"))
 	p.remarks(s.At())
 	p.nested(func() {
-		p.blockDeclarations(original)
+		for _, declaration := range p.declarationsOf(original) {
+			p.commentsAbove(declaration)
+			p.declaration(declaration)
+			if declaration.Span.Source == p.file.Source {
+				for _, text := range p.afterCard[p.deck.at(declaration.Span.End-1)] {
+					p.statement(text)
+				}
+			}
+		}
 		p.list(s.Body)
 	})
 	p.close()
 	p.statement(p.end("BLOCK") + c.closing())
 }
 
-// blockDeclarations prints the statements between BLOCK and the first that does something.
-func (p *printer) blockDeclarations(s *ir.Block) {
-	d := p.deckOf(s.Span.Source)
+// declarationsOf returns the statements between BLOCK and the first that does something.
+func (u *unit) declarationsOf(s *ir.Block) (declarations []*ir.Declaration) {
+	d := u.deckOf(s.Span.Source)
 	opener, end := d.lines(s.Span)
 	end, _ = d.statementAround(end)
 	if i := slices.IndexFunc(s.Body, func(t ir.Stmt) bool { return !ir.Is[*ir.Declaration](t) }); i >= 0 {
@@ -196,55 +221,8 @@ func (p *printer) blockDeclarations(s *ir.Block) {
 	}
 	for i := opener + 1; i < end; i++ {
 		if c := &d.cards[i]; c.kind == initial && c.label() == 0 {
-			text := d.statementOn(s.Span.Source, i)
-			p.commentsAbove(text)
-			p.declaration(text)
+			declarations = append(declarations, d.statementOn(s.Span.Source, i))
 		}
 	}
-}
-
-// isConstruct reports whether the text of s is several statements, as that of a WHERE may be.
-func (u *unit) isConstruct(s *ir.Opaque) bool {
-	if s.Span.Source == nil {
-		return false
-	}
-	d := u.deckOf(s.Span.Source)
-	first, last := d.lines(s.Span)
-	return slices.ContainsFunc(d.cards[first+1:last+1], func(c card) bool { return c.kind == initial })
-}
-
-// copyConstruct prints the statements of s one by one, as deep as they were, and without its construct names.
-func (p *printer) copyConstruct(s *ir.Opaque) {
-	d := p.deckOf(s.Span.Source)
-	first, last := d.lines(s.Span)
-	defer func(indent string) { p.indent = indent }(p.indent)
-	base := p.indent
-	var names []string
-	for i := first; i <= last; i++ {
-		if d.cards[i].kind != initial {
-			continue
-		}
-		text := d.statementOn(s.Span.Source, i)
-		p.indent = base + deeper(d.cards[first].indent(), d.cards[i].indent())
-		p.commentsAbove(text)
-		words := p.text(text.Span)
-		if match := constructName.FindStringSubmatch(words); match != nil {
-			names = append(names, squeeze(match[1]))
-			p.statement(strings.TrimSpace(words[strings.IndexByte(words, ':')+1:]))
-		} else if match := namedClosing.FindStringSubmatch(words); match != nil && slices.Contains(names, squeeze(match[2])) {
-			p.statement(match[1])
-		} else {
-			p.declaration(text)
-		}
-	}
-}
-
-var namedClosing = regexp.MustCompile(`(?i)^(end *(?:where|forall)|else *where(?: *\(.*\))?) *([a-z][\w$]*)$`)
-
-// statementOn returns the statement that starts on card i, as mere text.
-func (d *deck) statementOn(source *ir.Source, i int) *ir.Declaration {
-	_, last := d.statementAround(i)
-	top, bottom := &d.cards[i], &d.cards[last]
-	span := ir.Span{Source: source, Start: top.start + top.head(), End: bottom.start + bottom.code}
-	return &ir.Declaration{Node: ir.Node{Span: span}}
+	return declarations
 }

@@ -17,11 +17,12 @@ func (u *unit) original(span ir.Span, edits []ir.Edit, shift string) []splice.Li
 			if repaired := u.repairedLines(next, shift); repaired != nil {
 				lines = append(lines, repaired...)
 				_, next = u.deck.statementAround(next)
-				continue
+			} else {
+				for _, c := range u.relabelled(next) {
+					lines = append(lines, splice.Line{Text: u.shifted(next, c, shift) + u.ending(&c)})
+				}
 			}
-			for _, c := range u.relabelled(next) {
-				lines = append(lines, splice.Line{Text: u.shifted(next, c, shift) + u.ending(&c)})
-			}
+			lines = append(lines, u.linesAfter(next, shift)...)
 		}
 	}
 	for _, edit := range edits {

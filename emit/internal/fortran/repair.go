@@ -7,6 +7,7 @@ import (
 
 	"github.com/restructure/restructure/emit/internal/splice"
 	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/parse/ir/build"
 	"github.com/restructure/restructure/transform"
 )
 
@@ -92,22 +93,62 @@ func (r *repairer) allocate() {
 		p.listing("ALLOCATABLE ", r.Allocated)
 	})
 	for _, v := range r.Allocated {
-		text, shape := v.Name, v.Local.Shape
-		if v.Type.Kind == ir.Array {
-			text += "(" + r.text(shape) + ")"
-			deferred := ":" + strings.Repeat(",:", len(v.Type.Dims)-1)
-			if v.Local.SharesShape {
-				r.insert(v.Decl.End, "("+deferred+")")
-			} else {
-				r.words = append(r.words, splice.Patch{Start: shape.Start, End: shape.End, Text: deferred})
-			}
-		}
-		r.start.statement(r.word("ALLOCATE (") + text + ")")
+		r.start.statement(r.deferShape(v))
 	}
 }
 
-func (r *repairer) insert(at int, text string) {
-	r.words = append(r.words, splice.Patch{Start: at, End: at, Text: text})
+// deferShape takes the bounds out of a variable's declaration, and returns the ALLOCATE that has them.
+func (u *unit) deferShape(v *ir.Var) string {
+	text, shape := v.Name, v.Local.Shape
+	if v.Type.Kind == ir.Array {
+		text += "(" + u.text(shape) + ")"
+		if deferred := deferredShape(v.Type); v.Local.SharesShape {
+			u.insert(v.Decl.End, deferred)
+		} else {
+			u.words = append(u.words, splice.Patch{Start: shape.Start, End: shape.End, Text: strings.Trim(deferred, "()")})
+		}
+	}
+	return u.word("ALLOCATE (") + text + ")"
+}
+
+func (u *unit) insert(at int, text string) {
+	u.words = append(u.words, splice.Patch{Start: at, End: at, Text: text})
+}
+
+// allocateInBlocks makes the automatic arrays of BLOCK constructs allocatable, where edits put those on threads.
+func (u *unit) allocateInBlocks(edits []ir.Edit) {
+	var arrays []*ir.Var
+	for _, edit := range edits {
+		splice.WalkNew(edit.New, func(s ir.Stmt) {
+			if ir.Is[*ir.OpenMP](s) {
+				arrays = ir.AppendNew(arrays, build.AutomaticArraysInTeams([]ir.Stmt{s})...)
+			}
+		})
+	}
+	for _, v := range arrays {
+		declarations := u.declarationsOf(u.blockOf(v))
+		_, last := u.deck.lines(declarations[len(declarations)-1].Span)
+		if u.afterCard[last] == nil {
+			u.afterCard[last] = []string{u.declares(u.word("ALLOCATABLE")) + v.Name}
+		} else {
+			u.afterCard[last][0] += ", " + v.Name
+		}
+		u.afterCard[last] = append(u.afterCard[last], u.deferShape(v))
+	}
+	slices.SortStableFunc(u.words, func(a, b splice.Patch) int { return a.Start - b.Start })
+}
+
+// linesAfter returns the statements that are to follow the one that ends on card i.
+func (u *unit) linesAfter(i int, shift string) []splice.Line {
+	if u.afterCard[i] == nil {
+		return nil
+	}
+	first, _ := u.deck.statementAround(i)
+	p := u.newPrinter(ir.Edit{}, shift+u.deck.cards[first].indent(), u.deck.cards[first].tabbed())
+	for _, text := range u.afterCard[i] {
+		p.statement(text)
+	}
+	return p.out
 }
 
 // unsize adds a variable that is zero to the bounds of the arrays in each statement.

@@ -60,6 +60,8 @@ func (p *printer) stmt(s ir.Stmt) {
 		p.selection(s)
 	case *ir.OpenMP:
 		p.openMP(s)
+	case *ir.Opaque:
+		p.opaque(s)
 	case *ir.CountThreads:
 		p.countsThreads = true
 		p.statement(p.name(s.Var) + " = 1")
@@ -83,11 +85,7 @@ func takesAddress(s ir.Stmt) bool {
 
 // simple prints a statement that has no body, as it was written if it may be copied.
 func (p *printer) simple(s ir.Stmt, copyable bool, spell func() string) {
-	if opaque, ok := s.(*ir.Opaque); ok && len(opaque.Bodies) > 0 {
-		p.copyExactly(opaque.Span)
-	} else if ok && p.isConstruct(opaque) {
-		p.copyConstruct(opaque)
-	} else if !copyable || !p.copyLines(s.At().Span) {
+	if !copyable || !p.copyLines(s.At().Span) {
 		p.statement(spell())
 		p.remarks(s.At())
 	}

@@ -145,6 +145,8 @@ type unit struct {
 	words []splice.Patch
 	// headers holds the changes to the DO statements of loops whose text is kept.
 	headers []splice.Patch
+	// afterCard holds the statements that follow the declarations of a BLOCK, by their last card.
+	afterCard map[int][]string
 	// imports print USE statements.
 	imports       []func(*printer)
 	countsThreads bool
@@ -162,7 +164,7 @@ type unit struct {
 func (w *Writer) newUnit(r *ir.Routine) *unit {
 	w.load()
 	u := &unit{Writer: w, routine: r, conditions: splice.ConditionsOf(w.file, r), variables: map[string]bool{},
-		namesTaken: map[string]bool{}}
+		namesTaken: map[string]bool{}, afterCard: map[int][]string{}}
 	u.namer = splice.NewNamer(func(name string) bool {
 		name = strings.ToUpper(name)
 		_, isInScope := r.Scope.Lookup(name)
@@ -194,6 +196,7 @@ func (w *Writer) newUnit(r *ir.Routine) *unit {
 // patches applies edits, and notes the declarations that they need.
 func (u *unit) patches(edits []ir.Edit) []splice.Patch {
 	edits = u.withPlainBounds(edits)
+	u.allocateInBlocks(edits)
 	for _, v := range splice.Shared(edits) {
 		u.reserve(v)
 	}

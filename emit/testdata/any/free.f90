@@ -27,6 +27,8 @@ program free
   integer :: i, j, hits
   real(wp) :: a(9), total
   character(170) :: text
+  class(*), allocatable :: any
+  any = 1
   a = [(i, i = 1, 9)]; total = 0; do i = 1, 9; total = total + a(i); end do; hits = 0
   do i = 1, 9 ! a trailing remark
     if (i > 2) then
@@ -59,6 +61,19 @@ program free
         end do
         hits = hits + 1
       end block orbit
+      near: associate (x => a(i))
+        if (x > 7) exit near
+        if (x < -3) cycle rows
+        select type (any) ! which
+        type is (integer)
+          select case (any)
+          case (1)
+            hits = hits + 1
+          end select
+        class default
+          hits = 0
+        end select
+      end associate near
       test: if (i == 2) then
         if (j == 2) exit test
         hits = hits + 10

@@ -54,3 +54,27 @@ func InquiredOf(e ir.Expr) *ir.Var {
 	}
 	return nil
 }
+
+// AutomaticArraysInTeams lists the arrays that BLOCK constructs size at run time, inside the parallel regions of list.
+// gfortran would keep their bounds where all threads share them, so they have to become allocatable.
+func AutomaticArraysInTeams(list []ir.Stmt) (arrays []*ir.Var) {
+	ir.Walk(list, func(s ir.Stmt) bool {
+		directive, ok := s.(*ir.OpenMP)
+		if !ok || !directive.StartsTeam() {
+			return true
+		}
+		for _, v := range ir.LocalsOf(directive.Body) {
+			if IsAutomaticInBlock(v) {
+				arrays = ir.AppendNew(arrays, v)
+			}
+		}
+		return false
+	})
+	return arrays
+}
+
+// IsAutomaticInBlock reports whether v is such an array.
+func IsAutomaticInBlock(v *ir.Var) bool {
+	isSizedLate := v.Type.Kind == ir.Array && v.Type.Size == 0 && !v.Allocatable && !v.Pointer
+	return isSizedLate && !v.Temporary && v.Local != nil && v.Local.IsInBlock && v.Local.Bytes == 0
+}

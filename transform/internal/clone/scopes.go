@@ -1,6 +1,7 @@
 package clone
 
 import (
+	"bytes"
 	"regexp"
 	"slices"
 	"strings"
@@ -149,4 +150,15 @@ func hasModulesOf(here, there *ir.File) bool {
 	isMissing := func(use ir.ModuleUse) bool { return use.Direct && !isAtHand(use.Name) }
 	return !slices.ContainsFunc(there.Uses, isMissing) &&
 		!slices.ContainsFunc(there.Modules, func(name string) bool { return !isAtHand(name) })
+}
+
+// IsCopy reports whether a routine is a clone that an earlier run has written.
+func IsCopy(r *ir.Routine) bool {
+	if r.Span.Source == nil {
+		return false
+	}
+	above := r.Span.Source.Text[:r.Span.Start]
+	above = above[:max(bytes.LastIndexByte(above, '\n'), 0)]
+	above = above[bytes.LastIndexByte(above, '\n')+1:]
+	return bytes.Contains(above, []byte(ir.Marker+" a copy of "))
 }

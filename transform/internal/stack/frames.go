@@ -45,7 +45,7 @@ type Frames struct {
 func (u *Meter) FramesOf(body []ir.Stmt, locals []*ir.Var, r *ir.Routine, valueOf func(*ir.Var) ir.Expr) (need Frames) {
 	for _, v := range locals {
 		if v.Storage == nil || v.Storage.Class != ir.Automatic || v.OnHeap || v.Optional || v.Allocatable ||
-			u.depth > 0 && r.Inherits(v) {
+			u.depth > 0 && r.Inherits(v) || u.depth == 0 && build.IsAutomaticInBlock(v) {
 			continue
 		}
 		if u.program.StaticBySize(r, v) {

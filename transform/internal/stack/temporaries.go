@@ -142,11 +142,12 @@ func needsTemporary(s ir.Stmt) (needs bool) {
 			return false
 		}
 	case *ir.Opaque:
-		const simplest = 3 // a mask, a target and a value
-		isMasked := s.What == "WHERE" || s.What == "FORALL"
-		last := len(s.Operands) - 1
-		if isMasked && (len(s.Operands) > simplest || readsOtherPart(s.Operands[last], s.Operands[last-1])) {
-			return true
+		if m := s.Masked; m != nil && len(s.Bodies) == 0 {
+			const simplest = 3 // a mask, a target and a value
+			only, isAssignment := ir.Only[*ir.Assign](m.Body)
+			if len(s.Operands) > simplest || isAssignment && readsOtherPart(only.Value, only.Target) {
+				return true
+			}
 		}
 		assignsArray := strings.HasPrefix(s.What, "an assignment") && isArray(s.Operands[0])
 		if assignsArray && readsOtherPart(s.Operands[1], s.Operands[0]) {
