@@ -242,7 +242,7 @@ func (p *planner) planArrays(c *candidate) outcome {
 	k := &contest{planner: p, c: c, time: math.Inf(1), inside: func() outcome { return outcome{} }}
 	switch {
 	case array != nil && array.Multiplies:
-		k.enterStrips(array)
+		k.enterProduct(array)
 	case c.inPlace != nil:
 		k.enterOnly(c.version, 1)
 	case c.isSearch():

@@ -8,8 +8,8 @@ import (
 	"github.com/restructure/restructure/transform/internal/version"
 )
 
-// This file gives threads to MATMUL. The compiler's library picks its kernel for the processor that runs it, so each
-// thread calls it on a strip of the result.
+// This file speeds up MATMUL. The packed product beats the compiler's library only if it is compiled for wide vectors,
+// since the library picks its kernel at run time. Otherwise each thread calls the library on a strip of the result.
 //
 //	C = MATMUL(A, B)    =>    PARALLEL DO J = 1, N, WIDTH
 //	                             C(:,J:MIN(J+WIDTH-1,N)) = MATMUL(A, B(:,J:MIN(J+WIDTH-1,N)))
@@ -22,6 +22,20 @@ const (
 	// fixedStrips is their number where the result must not depend on the number of threads.
 	fixedStrips = 16
 )
+
+// wideVector is the least size of a register, in bytes, with which the packed product wins.
+const wideVector = 32
+
+func (k *contest) enterProduct(array *ir.ArrayStatement) {
+	// The default machine is a guess, which says nothing of the compiler's flags.
+	if k.Machine != "" && k.machine().Vector >= wideVector && k.c.inPlace == nil {
+		if o, estimate, ok := k.planReordered(k.c); ok {
+			k.lead(o, estimate.Time(0))
+			return
+		}
+	}
+	k.enterStrips(array)
+}
 
 func (k *contest) enterStrips(array *ir.ArrayStatement) {
 	c, n := k.c, k.c.nest

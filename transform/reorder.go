@@ -46,6 +46,11 @@ func (p *planner) planReordered(c *candidate) (outcome, cost.Estimate, bool) {
 		serial.NoParallel = true
 		v = p.newOrder(&serial)
 	}
+	if array := c.arrayOf(); v != nil && array != nil && array.Multiplies {
+		if v.Reordered = v.Reordered || array.Rounds; !v.Has(schedule.Pack) {
+			return outcome{}, cost.Estimate{}, false // nothing less beats the library
+		}
+	}
 	if v == nil || p.accept(cmp.Or(append(slices.Clip(v.Actions), schedule.Threads)...), v) == nil {
 		return outcome{}, cost.Estimate{}, false
 	}
