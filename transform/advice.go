@@ -129,7 +129,8 @@ func explainCall(n *pass.Nest, call *ir.Call) (message, hint Phrase) {
 	vouch := vouch(n, callsAreConcurrent, assurancesIn[n.File.Language].concurrentCall)
 	texts := gapTexts[gap]
 	if callee, ok := culprit.Callee.(*ir.RoutineRef); ok && strings.HasPrefix(callee.Symbol, "_gfortran_") {
-		texts.message, texts.hint = "the intrinsic %s has a state of its own, or does input or output", "call %s outside the loop"
+		texts.message = "the intrinsic %s has a state of its own, or does input or output"
+		texts.hint = "call %s outside the loop"
 	}
 	message = version.Phrasef("the effects of calling %s are unknown: "+texts.message, call.Callee, culprit.Callee)
 	return message, version.Phrasef(texts.hint+"; or, "+vouch, culprit.Callee)

@@ -68,7 +68,7 @@ func (p *planner) apply(c *candidate, v *version.Version, size []ir.Expr,
 		return outcome{}, "its new code failed an internal check"
 	}
 	o.edits = []ir.Edit{edit}
-	o.threads = v.HasThreads()
+	o.threads, o.leavesMuch = v.HasThreads(), v.LeavesMuch
 	o.commits = append(slices.Concat(o.commits, v.Commits), func() { p.reportApplied(c, v, guard, premises) })
 	return o, ""
 }

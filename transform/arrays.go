@@ -193,7 +193,7 @@ func onlyMoves(array *ir.ArrayStatement) bool {
 	return isCopy || onlyFills(array)
 }
 
-// isOneOfManyMoves finds the statements that set up a routine's work arrays. They are short, or a small part of its work.
+// isOneOfManyMoves finds the statements that set up a routine's work arrays, which are a small part of its work.
 func (p *planner) isOneOfManyMoves(c *candidate) bool {
 	if p.MinWork == 0 || p.moves <= kernelLoops || !onlyMoves(c.arrayOf()) {
 		return false

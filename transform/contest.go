@@ -201,7 +201,7 @@ func (k *contest) winner() outcome {
 	if math.IsInf(k.time, 1) {
 		return k.inside()
 	}
-	if !k.mayWin(idealTime) || !k.inside().threads {
+	if !k.mayWin(idealTime) || !k.inside().threads || k.best.threads && k.inside().leavesMuch {
 		return k.best
 	}
 	if !k.mayWin(c.nest.Shape().TimeAfter(k.inside().saving, c.nest.MinWork)) {

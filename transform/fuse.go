@@ -210,7 +210,8 @@ func (p *planner) fusedCandidate(r *fusible, plan *fuse.Plan) *candidate {
 	tests = withoutImplied(slices.Concat(tests, plan.Tests, []ir.Expr{separation.Test}, premises.apart))
 
 	form := &counted.Form{
-		Loop: plan.Loop, Index: plan.Index, Before: slices.Concat(r.before, plan.Before), After: slices.Concat(plan.After, r.after),
+		Loop: plan.Loop, Index: plan.Index, Before: slices.Concat(r.before, plan.Before),
+		After:     slices.Concat(plan.After, r.after),
 		KeepsText: true, Requires: ir.Join(ir.AndThen, withoutImplied(r.conforms)...),
 	}
 	form.Locals = slices.Concat(plan.Locals, usedIn(&ir.Block{Body: form.Statements([]ir.Stmt{plan.Loop})}, r.locals))

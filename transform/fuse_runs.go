@@ -97,7 +97,8 @@ func mayStandInRun(s ir.Stmt) bool {
 
 // isFusible reports whether a loop is counted, and parallel as it stands unless its arrays overlap.
 func (p *planner) isFusible(c *candidate) bool {
-	if array := c.arrayOf(); array != nil && (array.Rounds || array.Multiplies || p.isTiny(c) || p.isOneOfManyMoves(c)) {
+	array := c.arrayOf()
+	if array != nil && (array.Rounds || array.Multiplies || p.isTiny(c) || p.isOneOfManyMoves(c)) {
 		return false
 	}
 	if p.analyse(c); c.nest == nil || c.inPlace != nil || c.isSettled || p.whyUneditable(c) != "" {
@@ -107,7 +108,7 @@ func (p *planner) isFusible(c *candidate) bool {
 	isOwn := func(d *deps.Dependence) bool { return !d.Aliased }
 	isLeftAlone := func(s ir.Stmt) bool { return p.candidates[s] != nil && p.candidates[s].leftAlone != "" }
 	// A reduction may end a run, since its total starts from a constant.
-	isBare := len(form.Before)+len(form.After) == 0 || c.arrayOf() != nil && isReduction(c.arrayOf())
+	isBare := len(form.Before)+len(form.After) == 0 || array != nil && isReduction(array)
 	return isBare && len(facts.Obstacles) == 0 &&
 		!slices.ContainsFunc(facts.Carried, isOwn) && !ir.ContainsStmt([]ir.Stmt{c.stmt}, isLeftAlone)
 }

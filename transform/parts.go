@@ -112,7 +112,8 @@ func underFirstGuard(c *candidate, others map[ir.Stmt][]ir.Stmt) []ir.Stmt {
 		others[part] = knowing(size, own)
 	}
 	code[0].(*ir.Block).Body = build.Substituted(block.Body, others)
-	return []ir.Stmt{&ir.If{Cond: ir.Join(ir.AndThen, size...), Then: code, Else: []ir.Stmt{&ir.Verbatim{Stmt: c.stmt}}}}
+	original := []ir.Stmt{&ir.Verbatim{Stmt: c.stmt}}
+	return []ir.Stmt{&ir.If{Cond: ir.Join(ir.AndThen, size...), Then: code, Else: original}}
 }
 
 // leadingTest returns the condition with which guarded code starts, or nil.
@@ -162,7 +163,7 @@ func (p *planner) explainParts(c *candidate) {
 		c.report.Verdict = max(c.report.Verdict, min(part.report.Verdict, Partial))
 	}
 	r := c.report
-	r.Verdict, r.Condition, r.Reasons = max(r.Verdict, worst.report.Verdict), worst.report.Condition, worst.report.Reasons
+	r.Verdict, r.Reasons = max(r.Verdict, worst.report.Verdict), worst.report.Reasons
 	if array := c.arrayOf(); array.InPlace != nil || array.Buffered != nil {
 		r.Reasons = append(r.Reasons, plainReason("its right side may overlap its left, so it needs a temporary", ""))
 	}

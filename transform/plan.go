@@ -17,6 +17,8 @@ type outcome struct {
 	commits []func()
 	threads bool
 	saving  cost.Saving
+	// leavesMuch is set if its size tests may send a big nest to the original.
+	leavesMuch bool
 	// member is set if the outcome is one loop that could share a region.
 	member *member
 }
@@ -25,6 +27,7 @@ func (o *outcome) add(other outcome) {
 	o.edits = append(o.edits, other.edits...)
 	o.commits = append(o.commits, other.commits...)
 	o.threads = o.threads || other.threads
+	o.leavesMuch = o.leavesMuch || other.leavesMuch
 	o.saving = o.saving.Plus(other.saving)
 }
 

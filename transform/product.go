@@ -84,7 +84,8 @@ func (p *planner) keepsLibraryCalls(c *candidate, v *version.Version, code []ir.
 		}
 		return true
 	})
-	keeps := !slices.ContainsFunc(v.Inlined, func(r *ir.Routine) bool { return ir.ContainsStmt(r.Body, p.needsLibrary) })
+	hasOne := func(callee *ir.Routine) bool { return ir.ContainsStmt(callee.Body, p.needsLibrary) }
+	keeps := !slices.ContainsFunc(v.Inlined, hasOne)
 	ir.WalkWritten(code, func(s ir.Stmt) bool {
 		keeps = keeps && !(ir.IsLoop(s) && slices.Contains(spans, s.At().Span) && c.stmt.At().Span != s.At().Span)
 		return !ir.Is[*ir.Verbatim](s)

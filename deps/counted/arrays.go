@@ -41,7 +41,8 @@ func maySteerGuard(s ir.Stmt) bool {
 	if v == nil || ir.HasEffects(value) {
 		return true
 	}
-	return !v.Type.IsFloat() && ir.Contains(value, func(e ir.Expr) bool { return ir.VarOf(e) != nil && ir.VarOf(e) != v })
+	isOther := func(e ir.Expr) bool { return ir.VarOf(e) != nil && ir.VarOf(e) != v }
+	return !v.Type.IsFloat() && ir.Contains(value, isOther)
 }
 
 // PartsOf returns the nests of an array statement, and the statements in it that are such themselves. It leaves out

@@ -208,7 +208,8 @@ func (c *intrinsicCall) commonArgumentType() *ir.Type {
 
 func (c *intrinsicCall) build(t *ir.Type) ir.Expr {
 	typed := c.typed(c.syntax, shaped(t, c.rank()))
-	call := &ir.Intrinsic{Typed: typed, Name: c.name, Spelling: c.text(c.syntax.Base), Args: c.args, Keywords: c.keywords}
+	call := &ir.Intrinsic{Typed: typed, Name: c.name, Spelling: c.text(c.syntax.Base), Args: c.args}
+	call.Keywords = c.keywords
 	switch {
 	case c.class == "convert" && t.IsFloat() && slices.ContainsFunc(c.written, isBOZ):
 		return fromBits(c.args[0], t, typed.Node)
@@ -318,7 +319,8 @@ func (c *intrinsicCall) fold() (int64, bool) {
 		if !ok {
 			return 0, false
 		}
-		kind, known := map[string]int64{"DEFAULT": 1, "ASCII": 1, "ISO_10646": 4}[strings.ToUpper(strings.TrimSpace(name.Value))]
+		kinds := map[string]int64{"DEFAULT": 1, "ASCII": 1, "ISO_10646": 4}
+		kind, known := kinds[strings.ToUpper(strings.TrimSpace(name.Value))]
 		return kind, known
 	case "precision":
 		digits := map[int64]int64{4: 6, 8: 15, 16: 33}[elem.Align]

@@ -105,7 +105,7 @@ func WalkWritten(list []Stmt, visit func(Stmt) bool) {
 
 func isIdentical(a, b Expr) bool { return a == b }
 
-// isCopy reports whether two lists differ only in their own loops and labels, as after [Copy], and as far as same allows.
+// isCopy reports whether two lists differ only in their own loops and labels, and as far as same allows.
 func isCopy(copied, original []Stmt, same func(copied, original Expr) bool) bool {
 	labels := map[*Label]*Label{}
 	var sameList func(a, b []Stmt) bool

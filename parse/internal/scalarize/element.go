@@ -10,7 +10,7 @@ import (
 
 // This file spells one element of an array expression. A place gives its position along each dimension, from 0.
 
-// element returns the value of e at a place. What must run first, such as the loop of a reduction, is added to the code.
+// element returns the value of e at a place. What must run first, such as a reduction, is added to the code.
 func (x *expander) element(e ir.Expr, place []linear) ir.Expr {
 	if !isArray(e) {
 		// What has not been hoisted would be computed for each element.
@@ -223,7 +223,8 @@ func (x *expander) wrapped(position, by, count linear) linear {
 	if position.kind() == ir.Int64 {
 		kind = ir.Int64
 	}
-	return linearOf(x.intrinsic("merge", kind, ir.NewConvert(around.expr(), kind), ir.NewConvert(position.expr(), kind), isPast))
+	past, within := ir.NewConvert(around.expr(), kind), ir.NewConvert(position.expr(), kind)
+	return linearOf(x.intrinsic("merge", kind, past, within, isPast))
 }
 
 // compare relates two sums, with the number on the right.

@@ -38,7 +38,7 @@ type expander struct {
 	// overlaps is set if a store needs a temporary, mayAlias if that is because of another name, and isOrdered if the
 	// order of the loops spares one.
 	overlaps, mayAlias, isOrdered bool
-	// isImpure is set by a call that may have effects, rounds as for an [ir.ArrayStatement], and multiplies by a MATMUL.
+	// isImpure is set by a call that may have effects. The others are as for an [ir.ArrayStatement].
 	isImpure, rounds, multiplies bool
 }
 

@@ -81,6 +81,11 @@ func (a linear) times(factor int64) (product linear) {
 	return product
 }
 
+// termsWith returns the terms that mention any of some variables.
+func (a linear) termsWith(vars []*ir.Var) []term {
+	return slices.DeleteFunc(slices.Clone(a.terms), func(t term) bool { return !ir.MentionsAny(t.value, vars) })
+}
+
 // scaled multiplies by a step, which is nil for 1.
 func (a linear) scaled(step ir.Expr) linear {
 	if step == nil {
@@ -166,6 +171,3 @@ func widened(e ir.Expr, kind *ir.Type) ir.Expr {
 	}
 	return &ir.Convert{Typed: ir.Typed{T: kind}, X: e, Implicit: true}
 }
-
-// value folds the sum, with the present values of named constants.
-func (a linear) value() (int64, bool) { return ir.IntValue(a.expr()) }

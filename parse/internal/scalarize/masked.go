@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/restructure/restructure/parse/ir"
-	"github.com/restructure/restructure/parse/ir/build"
 )
 
 // This file spells WHERE and FORALL. Their assignments run one after the other, each over all elements. They become one
@@ -49,7 +48,7 @@ func storesOf(m *ir.Masked) (stores []ir.Expr) {
 	return stores
 }
 
-// withHoists computes the scalars of a WHERE first. None may depend on the stores that come before it, which are listed.
+// withHoists computes the scalars of a WHERE first. None may depend on the earlier stores.
 func (x *expander) withHoists(m *ir.Masked, stores []ir.Expr, earlier *[]ir.Expr) *ir.Masked {
 	hoisted := func(e ir.Expr) ir.Expr {
 		x.hoists = nil
@@ -64,7 +63,8 @@ func (x *expander) withHoists(m *ir.Masked, stores []ir.Expr, earlier *[]ir.Expr
 				continue
 			}
 			old := s.(*ir.Assign)
-			changed = append(changed, &ir.Assign{Node: old.Node, Target: hoisted(old.Target), Value: hoisted(old.Value)})
+			target, value := hoisted(old.Target), hoisted(old.Value)
+			changed = append(changed, &ir.Assign{Node: old.Node, Target: target, Value: value})
 			*earlier = append(*earlier, old.Target)
 		}
 		return changed
@@ -199,8 +199,7 @@ func (f *fusion) list(list []ir.Stmt, outer frame) []ir.Stmt {
 			f.noteBounds(own, outer)
 			f.loops(own, func() {
 				target, value := sides()
-				assignment := &ir.Assign{Node: ir.Node{Span: s.At().Span, Origin: ir.Rebuilt}, Target: target, Value: value}
-				f.add(assignment)
+				f.add(&ir.Assign{Node: ir.Node{Span: old.Span, Origin: ir.Rebuilt}, Target: target, Value: value})
 				axes := slices.Concat(own, outer.axes)
 				f.stores = append(f.stores, access{axes: axes, target: target})
 				f.reads = append(f.reads, access{axes: axes, reads: readsOf(f.code)})
@@ -213,19 +212,23 @@ func (f *fusion) list(list []ir.Stmt, outer frame) []ir.Stmt {
 func (f *fusion) check() bool {
 	others := slices.Clone(f.reads)
 	for _, store := range f.stores {
-		others = append(others, access{axes: store.axes, target: store.target, reads: &reads{paths: []path{pathOf(store.target)}}})
+		store.reads = &reads{paths: []path{pathOf(store.target)}}
+		others = append(others, store)
 	}
 	for _, store := range f.stores {
-		for _, other := range others {
-			shared := slices.DeleteFunc(slices.Clone(store.axes), func(a *axis) bool { return !slices.Contains(other.axes, a) })
-			isFar := func(d distance) bool { return !d.isZero(shared) }
-			if other.target != store.target &&
-				slices.ContainsFunc(other.reads.distancesFrom(store.target, slices.Concat(store.axes, other.axes)), isFar) {
-				return false
-			}
+		if slices.ContainsFunc(others, store.meetsElsewhere) {
+			return false
 		}
 	}
 	return !f.isImpure || len(f.stores) == 1
+}
+
+func (store access) meetsElsewhere(other access) bool {
+	isOwn := func(a *axis) bool { return !slices.Contains(other.axes, a) }
+	shared := slices.DeleteFunc(slices.Clone(store.axes), isOwn)
+	distances := other.reads.distancesFrom(store.target, slices.Concat(store.axes, other.axes))
+	isFar := func(d distance) bool { return !d.isZero(shared) }
+	return other.target != store.target && slices.ContainsFunc(distances, isFar)
 }
 
 // inTurn adds a nest for each assignment of a construct.
@@ -266,43 +269,4 @@ func (x *expander) eachInTurn(list []ir.Stmt, f frame, hasSeveral bool) {
 		require(!slices.ContainsFunc(own, func(a *axis) bool { return ir.MayTrap(a.count.expr()) }))
 		x.store(forwards(slices.Concat(own, f.axes)), f.guard, sides)
 	}
-}
-
-// concurrent spells DO CONCURRENT as the plain loops that a compiler makes of it.
-func (x *expander) concurrent(s *ir.Opaque) {
-	m, body := s.Masked, s.Bodies[0]
-	var next *ir.Label
-	if last := len(body) - 1; last >= 0 && ir.Is[*ir.LabelDef](body[last]) && body[last].At().Origin == ir.Expanded {
-		next, body = body[last].(*ir.LabelDef).Label, body[:last]
-	}
-	if m.Mask != nil && len(body) > 0 {
-		body = build.When(m.Mask, body)
-	}
-	assigned, renamed := ir.AssignedVars(body), map[*ir.Var]ir.Expr{}
-	bound := func(e ir.Expr, index *ir.Var) ir.Expr {
-		if e == nil {
-			return nil
-		}
-		require(!slices.ContainsFunc(m.Ranges, func(r ir.Range) bool { return ir.Mentions(e, r.Index) }))
-		if len(m.Ranges) > 1 && (ir.HasEffects(e) || ir.MayTrap(e) && !ir.IsInquiry(e) || ir.MentionsAny(e, assigned)) {
-			e = x.saved(e)
-		}
-		return ir.NewConvert(e, index.Type)
-	}
-	for _, r := range byStride(m.Ranges, body) {
-		require(r.Index.Type.Kind == ir.Integer)
-		loop := &ir.Loop{Node: ir.Node{Span: s.Span, Origin: ir.Rebuilt}, Index: r.Index, Body: body, Next: next}
-		loop.Lo, loop.Hi, loop.Step = bound(r.Lo, r.Index), bound(r.Hi, r.Index), bound(r.Step, r.Index)
-		if !x.mayCountWith(r.Index) {
-			loop.Index = x.temporary(r.Index.Name, r.Index.Type)
-			renamed[r.Index] = ir.NewRef(loop.Index)
-		}
-		body, next = []ir.Stmt{loop}, nil
-	}
-	if len(renamed) > 0 {
-		var ok bool
-		body, ok = ir.Rewrite(body, func(e ir.Expr) ir.Expr { return renamed[ir.VarOf(e)] })
-		require(ok)
-	}
-	x.add(body...)
 }

@@ -137,7 +137,7 @@ func (d distance) narrow(stored, read []ir.Expr, indexes []*ir.Var) bool {
 		}
 		subscript := linearOf(sub)
 		gap := linearOf(read[dim]).minus(subscript)
-		varying := slices.DeleteFunc(subscript.terms, func(t term) bool { return !ir.MentionsAny(t.value, indexes) })
+		varying := subscript.termsWith(indexes)
 		switch {
 		case !gap.isNumber() || len(varying) > 1:
 		case len(varying) == 0 && gap.number != 0:
@@ -171,7 +171,7 @@ func steppedIndex(e ir.Expr, indexes []*ir.Var) *ir.Var {
 	if !ok || product.Op != ir.Mul || product.Span.Source != nil || ir.MentionsAny(product.X, indexes) {
 		return nil
 	}
-	position := slices.DeleteFunc(linearOf(product.Y).terms, func(t term) bool { return !ir.MentionsAny(t.value, indexes) })
+	position := linearOf(product.Y).termsWith(indexes)
 	if len(position) == 1 && slices.Contains(indexes, indexOf(position[0].value)) {
 		return indexOf(position[0].value)
 	}

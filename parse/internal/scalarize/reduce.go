@@ -259,10 +259,12 @@ func (r *reduction) norm() ir.Expr {
 	require(ok)
 	r.rounds = true
 	constant := func(digits string) ir.Expr { return &ir.RealConst{Typed: ir.Typed{T: t}, Digits: digits} }
-	square := func(e ir.Expr) ir.Expr { return ir.NewBinary(ir.Pow, e, ir.NewInt(2, ir.Int32)) }
+	square := func(at []linear) ir.Expr {
+		return ir.NewBinary(ir.Pow, r.element(r.call.Args[0], at), ir.NewInt(2, ir.Int32))
+	}
 	norm := r.temporary("norm", t)
 	quick := func() ir.Expr {
-		squares := r.accumulate("squares", ir.Add, 0, func(at []linear) ir.Expr { return square(r.element(r.call.Args[0], at)) })
+		squares := r.accumulate("squares", ir.Add, 0, square)
 		r.add(build.Assign(norm, r.intrinsic("sqrt", t, squares)))
 		isSafe := ir.Join(ir.And,
 			ir.NewBinary(ir.Gt, squares, constant(bounds[0])), ir.NewBinary(ir.Lt, squares, constant(bounds[1])))

@@ -9,7 +9,6 @@
 package scalarize
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/restructure/restructure/parse/ir"
@@ -64,8 +63,8 @@ func (r *routine) statement(s ir.Stmt) *ir.Block {
 
 func requireModelled(e ir.Expr) {
 	require(!ir.Contains(e, func(part ir.Expr) bool {
-		t := part.Type()
-		return ir.Is[*ir.OpaqueExpr](part) || t.Element().Kind == ir.Unknown && !ir.Is[*ir.Absent](part) || t.Element().Volatile
+		t := part.Type().Element()
+		return ir.Is[*ir.OpaqueExpr](part) || t.Kind == ir.Unknown && !ir.Is[*ir.Absent](part) || t.Volatile
 	}))
 }
 
@@ -75,8 +74,8 @@ func isWhole(s *ir.If) bool {
 		return ir.ContainsStmt([]ir.Stmt{s}, ir.IsArrayStatement)
 	}
 	return !s.Chained && ir.IsArrayStatement(s) && !ir.ContainsStmt(ir.BodyOf(s), func(inner ir.Stmt) bool {
-		isPlain := ir.IsSimple(inner) && !ir.Is[*ir.LabelDef](inner) && !ir.Is[*ir.Declaration](inner) || ir.Is[*ir.If](inner)
-		return !isPlain || ir.IsArrayStatement(inner)
+		isUnique := ir.Is[*ir.LabelDef](inner) || ir.Is[*ir.Declaration](inner)
+		return isUnique || !ir.IsSimple(inner) && !ir.Is[*ir.If](inner) || ir.IsArrayStatement(inner)
 	})
 }
 
@@ -112,120 +111,4 @@ func (x *expander) separately(e *ir.Intrinsic) ir.Expr {
 // adopt takes on the facts of a block that is part of the statement.
 func (x *expander) adopt(block *ir.Block) {
 	x.rounds, x.multiplies = x.rounds || block.Array.Rounds, x.multiplies || block.Array.Multiplies
-}
-
-func (x *expander) assignment(s *ir.Assign) {
-	require(s.Target.Type().Element().IsScalar() && pathOf(s.Target).root != nil)
-	if !isArray(s.Target) {
-		if call, ok := s.Value.(*ir.Intrinsic); ok && isReduction(call) {
-			x.add(&ir.Assign{Target: s.Target, Value: x.reduce(x.withHoistedArguments(call, nil), nil)})
-		} else {
-			x.add(&ir.Assign{Target: s.Target, Value: x.scalar(s.Value)})
-		}
-		return
-	}
-	stores := []ir.Expr{s.Target}
-	target, value := x.hoisted(s.Target, stores), x.hoisted(s.Value, stores)
-	plain := ir.Rebuild(s)
-	plain.Target, plain.Value, plain.Generated = target, value, false
-	shape := x.commonShape(sidesOf(plain))
-	x.shape = shape
-	loops := x.apart(func() {
-		axes := x.newAxes(shape)
-		x.store(axes, unmasked, func() (ir.Expr, ir.Expr) {
-			return x.element(target, placeOf(axes)), x.element(value, placeOf(axes))
-		})
-	})
-	if !mayReallocate(s) {
-		x.add(loops...)
-		return
-	}
-	x.add(&ir.If{Cond: x.conforms(target, value), Then: loops, Else: []ir.Stmt{plain}})
-	x.allocation = x.firstAllocation(target, value, shape)
-}
-
-// firstAllocation returns the statement for [ir.ArrayStatement.Allocation], or nil.
-func (x *expander) firstAllocation(target, value ir.Expr, shape []extent) ir.Stmt {
-	v := ir.VarOf(target)
-	if v == nil || x.allocated[v] || len(x.hoists) > 0 || v.Storage.Class != ir.Automatic && v.Intent != ir.IntentOut {
-		return nil
-	}
-	binding := ir.Binding{Object: target}
-	for dim, e := range shape {
-		// A whole array passes on its own bounds.
-		if isWhole := ir.Is[*ir.Ref](value) || ir.Is[*ir.Member](value) && rankedBase(value) == nil; isWhole {
-			if lower := x.lowerBound(value, dim); !lower.isNumber() || lower.number != 1 {
-				return nil
-			}
-		}
-		binding.Bounds = append(binding.Bounds, ir.Dim{Upper: e.count.expr()})
-	}
-	allocate := &ir.Opaque{What: "ALLOCATE", Action: ir.Allocates, Bindings: []ir.Binding{binding}, Operands: []ir.Expr{target}}
-	for _, d := range binding.Bounds {
-		allocate.Operands = append(allocate.Operands, d.Upper)
-	}
-	return &ir.If{Cond: ir.NewNot(x.intrinsic("allocated", ir.Bool, target)), Then: []ir.Stmt{allocate}, Short: true}
-}
-
-// sidesOf returns the sides that give an assignment its shape.
-func sidesOf(s *ir.Assign) []ir.Expr {
-	if mayReallocate(s) {
-		return []ir.Expr{s.Value}
-	}
-	return []ir.Expr{s.Target, s.Value}
-}
-
-// mayReallocate reports whether an assignment may give its target another shape.
-func mayReallocate(s *ir.Assign) bool {
-	member, _ := s.Target.(*ir.Member)
-	v := ir.VarOf(s.Target)
-	isAllocatable := v != nil && v.Allocatable || member != nil && member.Field.Allocatable
-	return isAllocatable && isArray(s.Value) && !hasShapeOf(s.Value, s.Target)
-}
-
-// hasShapeOf reports whether e combines all of an array, element by element, with other values.
-func hasShapeOf(e, array ir.Expr) bool {
-	has := func(operand ir.Expr) bool { return hasShapeOf(operand, array) }
-	switch e := e.(type) {
-	case *ir.Paren, *ir.Unary, *ir.Binary, *ir.Convert:
-		return slices.ContainsFunc(operandsOf(e), has)
-	case *ir.Intrinsic:
-		return isElemental(e) && slices.ContainsFunc(e.Args, has)
-	case *ir.Call:
-		return e.Elemental && slices.ContainsFunc(e.Args, has)
-	}
-	return isArray(e) && ir.Same(e, array)
-}
-
-// conforms returns the test that an allocatable array already has the shape of a value.
-func (x *expander) conforms(target, value ir.Expr) ir.Expr {
-	test := x.intrinsic("allocated", ir.Bool, target)
-	for dim, e := range x.shapeOf(value) {
-		test = ir.Join(ir.AndThen, test, arithmetic(ir.Eq, x.inquiry("size", target, dim), e.count.expr()))
-	}
-	return test
-}
-
-// call spells a call of an elemental subroutine. The language forbids its variables to overlap; a value must not
-// depend on them.
-func (x *expander) call(call *ir.Call) {
-	var stores []ir.Expr
-	for i, arg := range call.Args {
-		require(call.Interface != nil && call.Interface.Params[i] != nil)
-		if pathOf(arg).root != nil && call.Interface.Params[i].Intent != ir.IntentIn {
-			stores = append(stores, arg)
-		}
-	}
-	for _, arg := range call.Args {
-		used := readsOf(nil, arg)
-		if slices.Contains(stores, arg) {
-			used.paths = used.paths[1:]
-		}
-		require(!used.calls && !used.touches(stores))
-		// An impure routine may change what its arguments are computed from.
-		require(call.Interface.Pure || !slices.ContainsFunc(used.paths, path.isVisible))
-		require(!ir.Contains(arg, isScalarReduction))
-	}
-	axes := x.newAxes(x.commonShape(call.Args))
-	x.loops(axes, func() { x.add(&ir.Eval{X: x.elementalCall(call, placeOf(axes))}) })
 }

@@ -19,8 +19,8 @@ type extent struct {
 	merit int
 }
 
-// Loops over these extents are easier to analyse. A routine's own array may be scratch, which must be seen to be written
-// and read over the same range. Neighbouring statements can be fused if they share a range.
+// Loops over these extents are easier to analyse. A routine's own array may be scratch, which must be seen to be
+// written and read over the same range. Neighbouring statements can be fused if they share a range.
 const (
 	constantMerit = 1 << iota
 	sharedMerit
@@ -30,7 +30,7 @@ const (
 
 func newExtent(first, count linear, merit int) extent {
 	e := extent{first: first, count: count, known: -1, merit: merit}
-	if n, ok := count.value(); ok {
+	if n, ok := ir.IntValue(count.expr()); ok {
 		e.known = max(n, 0)
 		e.merit |= constantMerit
 	}
