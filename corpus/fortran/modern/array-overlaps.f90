@@ -1,5 +1,6 @@
 ! Array assignments, WHERE and FORALL whose two sides overlap in every way, and
 ! the reductions on data with no elements, NaNs and infinities.
+! mips refuses: a WHERE inside a FORALL
 module overlaps
   implicit none
   integer, parameter :: dp = kind(1d0)

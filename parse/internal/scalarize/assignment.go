@@ -46,9 +46,8 @@ func (x *expander) firstAllocation(target, value ir.Expr, shape []extent) ir.Stm
 	}
 	binding := ir.Binding{Object: target}
 	for dim, e := range shape {
-		// A whole array passes on its own bounds.
-		if isWhole := ir.Is[*ir.Ref](value) || ir.Is[*ir.Member](value) && rankedBase(value) == nil; isWhole {
-			if lower := x.lowerBound(value, dim); !lower.isNumber() || lower.number != 1 {
+		if whole := wholeArray(value); whole != nil {
+			if lower := x.lowerBound(whole, dim); !lower.isNumber() || lower.number != 1 {
 				return nil
 			}
 		}
@@ -60,6 +59,19 @@ func (x *expander) firstAllocation(target, value ir.Expr, shape []extent) ir.Stm
 		allocate.Operands = append(allocate.Operands, d.Upper)
 	}
 	return &ir.If{Cond: ir.NewNot(x.intrinsic("allocated", ir.Bool, target)), Then: []ir.Stmt{allocate}, Short: true}
+}
+
+// wholeArray returns the array whose bounds a compiler may pass on with a value, or nil.
+func wholeArray(value ir.Expr) ir.Expr {
+	switch value.(type) {
+	case *ir.Convert, *ir.Paren, *ir.Unary:
+		return wholeArray(operandsOf(value)[0])
+	case *ir.Ref, *ir.Member:
+		if rankedBase(value) == nil {
+			return value
+		}
+	}
+	return nil
 }
 
 // sidesOf returns the sides that give an assignment its shape.
