@@ -235,7 +235,8 @@ func (p *planner) canWrite(s ir.Stmt) bool {
 	switch s := s.(type) {
 	case *ir.Opaque:
 		if s.Span.Source != nil {
-			return (s.Action != ir.Unmodelled || s.Masked != nil && !s.Masked.HasNames) && s.HasText()
+			isCopyable := s.Action != ir.Unmodelled || s.Masked != nil && !s.Masked.HasNames
+			return isCopyable && s.HasText() || s.GivesNames() && s.Origin == ir.Rebuilt
 		}
 	case *ir.Block:
 		isStatic := func(v *ir.Var) bool { return v.Storage == nil || v.Storage.Class != ir.Automatic }

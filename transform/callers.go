@@ -89,7 +89,9 @@ func (u *filePlanner) isOnThreads(call deps.Call) bool {
 		return true
 	}
 	around := statementsAround(call)
-	if slices.ContainsFunc(around, isThreadedAlready) {
+	// A loop that an earlier run wrote without threads may run the last iteration of one that has them.
+	isRest := func(s ir.Stmt) bool { return s.At().Generated && ir.ContainsStmt(call.Caller.Body, isThreadedAlready) }
+	if slices.ContainsFunc(around, isThreadedAlready) || slices.ContainsFunc(around, isRest) {
 		return true
 	}
 	if !slices.ContainsFunc(around, ir.IsLoop) {

@@ -192,6 +192,10 @@ func hindrances(n *pass.Nest) (reasons []Reason) {
 		}
 		reasons = append(reasons, reason)
 	}
+	if len(reasons) == 0 && len(n.Facts.Elements) > 0 {
+		const stores = "iterations store into %s in turn, and no rewrite frees the loop of that"
+		reasons = append(reasons, Reason{Message: version.Phrasef(stores, n.Facts.Elements[0].Refs[0])})
+	}
 	if len(reasons) == 0 {
 		const unexplained = "the loop needs a rewrite that is switched off, or that its text does not allow"
 		reasons = append(reasons, plainReason(unexplained, ""))

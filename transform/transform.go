@@ -198,7 +198,7 @@ func (p *planner) release() {
 func (p *planner) collect(list []ir.Stmt, outer *candidate, leftAlone string) {
 	for _, s := range list {
 		why, around := leftAlone, outer
-		if _, directive := s.(*ir.OpenMP); s.At().Generated {
+		if _, directive := s.(*ir.OpenMP); s.At().Generated || why == "" && clone.IsCopy(p.routine) {
 			why = "it was written by an earlier run"
 		} else if directive && why == "" {
 			why = "it is already under an OpenMP directive"

@@ -203,8 +203,9 @@ func TestNoThreadsOnceTheEnvironmentIsSet(t *testing.T) {
 
 func TestOptionalArraysMayOverlap(t *testing.T) {
 	file := fortran(t, "OPTIONAL B; "+loop("A(I) = B(I-1)"))
-	if edits := decide(file, eager()).Edits; len(edits) > 0 {
-		t.Error("the loop was changed, though no test can name an absent argument")
+	first, _ := ir.Conjuncts(decide(file, eager()).Loops[0].Guard)[0].(*ir.Intrinsic)
+	if first == nil || first.Name != "present" {
+		t.Error("the guard names an argument before it knows that it is present")
 	}
 	if edits := decide(file, unaliased()).Edits; len(edits) == 0 {
 		t.Error("the loop was not changed under --assume=no-aliasing")

@@ -1,5 +1,7 @@
 package ir
 
+import "slices"
+
 // Action is what an [Opaque] statement does, if that is no more than to give objects storage or names.
 type Action uint8
 
@@ -26,4 +28,20 @@ type Binding struct {
 	Source Expr
 	// Type is the one that an ALLOCATE or a type guard names, or nil. It is Polymorphic after CLASS IS.
 	Type *Type
+}
+
+// readsMissing reports whether the top node of e touches a scalar that may be absent, or have no storage. The bounds of
+// an array that has none are wrong, but they can be read.
+func readsMissing(e Expr) bool {
+	isScalar := e.Type().Kind != Array
+	switch e := e.(type) {
+	case *Ref:
+		return isScalar && (e.Var.Allocatable || e.Var.Pointer || e.Var.Omittable)
+	case *Member:
+		return isScalar && (e.Field.Allocatable || e.Field.Pointer)
+	case *Intrinsic:
+		isOmittable := func(arg Expr) bool { return VarOf(arg) != nil && VarOf(arg).Omittable }
+		return e.Name != "present" && slices.ContainsFunc(e.Args, isOmittable)
+	}
+	return false
 }

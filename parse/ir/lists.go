@@ -238,7 +238,7 @@ func FirstName(e Expr) (name string) {
 
 // MayFault also counts pointers, which a loop that does not run never follows.
 func MayFault(e Expr) bool {
-	return MayTrap(e) || Contains(e, func(x Expr) bool { return Is[*Deref](x) })
+	return MayTrap(e) || Contains(e, func(x Expr) bool { return Is[*Deref](x) || readsMissing(x) })
 }
 
 func LiteralStep(loop *Loop) (int64, bool) {

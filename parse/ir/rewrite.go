@@ -117,6 +117,9 @@ func (r *rewriter) stmt(s Stmt) Stmt {
 	case *LabelDef, *Goto, *Branch, *Switch:
 		return r.jump(s)
 	default:
+		if construct, ok := s.(*Opaque); ok && construct.GivesNames() {
+			return r.association(construct)
+		}
 		Walk([]Stmt{s}, func(inner Stmt) bool {
 			if loop, ok := inner.(*Loop); ok {
 				r.failed = r.failed || VarOf(r.expr(NewRef(loop.Index))) != loop.Index
@@ -126,6 +129,17 @@ func (r *rewriter) stmt(s Stmt) Stmt {
 		})
 	}
 	return s
+}
+
+// association rewrites the bodies of an ASSOCIATE or a SELECT TYPE. Its selectors must stay as they are.
+func (r *rewriter) association(s *Opaque) Stmt {
+	c := Rebuild(s)
+	c.Bodies = nil
+	for _, body := range s.Bodies {
+		c.Bodies = append(c.Bodies, r.list(body))
+	}
+	r.failed = r.failed || !slices.Equal(r.exprs(s.Operands), s.Operands)
+	return r.checked(c)
 }
 
 // clauses follows a variable to its new name. A clause can list nothing else.

@@ -55,6 +55,15 @@ func WithBodies(s ir.Stmt, change func([]ir.Stmt) []ir.Stmt) ir.Stmt {
 		c := ir.Rebuild(s)
 		apply(&c.Body)
 		rebuilt = c
+	case *ir.Opaque:
+		if s.GivesNames() {
+			c := ir.Rebuild(s)
+			c.Bodies = slices.Clone(s.Bodies)
+			for i := range c.Bodies {
+				apply(&c.Bodies[i])
+			}
+			rebuilt = c
+		}
 	}
 	if changed {
 		return rebuilt
