@@ -39,6 +39,7 @@ holds user.txt 'omp parallel'
 restructure --report -p build one/k.h 2> log && fail "a file that is not listed is taken"
 holds log 'no command for one/k.h'
 restructure --report -p src 2> log && fail "a missing database is taken"
+sed -i 's/ -fno-align-commons//' build/compile_commands.json
 restructure verify -p build --threads=2 > log 2>&1 || fail "$(cat log)"
 restructure --in-place -p build 2> log
 holds src/loose.F 'OMP PARALLEL'
