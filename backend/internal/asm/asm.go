@@ -37,7 +37,11 @@ func (w *Writer) Begin() {
 // End adds the data, and returns the whole text.
 func (w *Writer) End() []byte {
 	w.data()
-	w.printf("\t.section\t.note.GNU-stack,\"\",@progbits\n")
+	permission := ""
+	if w.RunsStack {
+		permission = "x"
+	}
+	w.printf("\t.section\t.note.GNU-stack,%q,@progbits\n", permission)
 	return w.text
 }
 

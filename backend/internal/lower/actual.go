@@ -8,8 +8,8 @@ import (
 )
 
 // This file calls Fortran's procedures as gfortran does. A call passes, in this order: what the result needs;
-// an address, a descriptor or a value for each argument; whether each optional value is present; the length of
-// each string; and, to a contained procedure, the host's block.
+// an address, a descriptor or a value for each argument; whether each optional value is present; and the length
+// of each string.
 
 // actuals is a call whose arguments are being evaluated.
 type actuals struct {
@@ -170,7 +170,7 @@ func (a *actuals) passHandle(arg ir.Expr, dummy *ir.Var) {
 	if h.lengthCell != nil {
 		a.lengths = append(a.lengths, a.address(*h.lengthCell))
 	} else if hasLength(dummy.Type) {
-		a.lengths = append(a.lengths, a.sizeOf(h.t.Element()))
+		a.lengths = append(a.lengths, a.heldLength(h))
 	}
 }
 
@@ -287,7 +287,8 @@ func (a *actuals) invoke() place {
 	}
 	list.add(a.flags...)
 	if list.add(a.lengths...); a.needsHost(e.Callee) {
-		list.add(a.hostBlock())
+		list.values = append(list.values, a.hostBlock())
+		list.places = append(list.places, ssa.Place{Register: chainRegister})
 	}
 	if a.returns != nil {
 		t = ir.Int32

@@ -51,7 +51,7 @@ func (f *function) modelFor(h handle, source place) place {
 	case h.lengthCell != nil:
 		model.length = source.length
 	case model.t.Kind == ir.Character:
-		model.length = f.sizeOf(model.t)
+		model.length = f.heldLength(h)
 	}
 	return model
 }

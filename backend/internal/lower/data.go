@@ -70,6 +70,9 @@ func (u *unit) static(v *ir.Var) *ssa.Object {
 		}
 	}
 	size, align := layoutOf(s)
+	if u.isFortran() && isSizedAtRunTime(v.Type) {
+		size = u.foldedSize(v)
+	}
 	if s.Name != "" {
 		align = max(align, 8)
 	} else if v.Type.Kind == ir.Array && v.Type.Dims[0].Upper == nil && home != ssa.External {
@@ -78,7 +81,8 @@ func (u *unit) static(v *ir.Var) *ssa.Object {
 	switch {
 	case link.Unsupported != "":
 		refuse(v.Decl, "the attribute %s", link.Unsupported)
-	case home != ssa.External && (hasUnknownSize(v.Type) || isSizedAtRunTime(v.Type) || v.Type.Element().KindUnseen):
+	case home != ssa.External && (hasUnknownSize(v.Type) || v.Type.Element().KindUnseen),
+		home != ssa.External && !u.isFortran() && isSizedAtRunTime(v.Type):
 		refuse(v.Decl, "%s, whose size it does not know", v.Name)
 	case o.Home == ssa.Code, o.Home == ssa.Data && (hasValue && o.Contents != nil || home == ssa.Data):
 		panic(&ir.Diagnostic{Span: v.Decl, Message: cmp.Or(s.Name, v.Name) + " is defined twice"})

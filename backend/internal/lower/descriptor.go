@@ -103,8 +103,9 @@ type handle struct {
 	// t is the declared type of what it stands for, and object the memory that this is in, if that is known.
 	t      *ir.Type
 	object *ssa.Object
-	// lengthCell holds the length of a string if that is deferred.
+	// lengthCell holds the length of a string if that is deferred. Otherwise length is set, unless t gives it.
 	lengthCell              *place
+	length                  *ssa.Value
 	isPointer, isContiguous bool
 }
 
@@ -113,6 +114,13 @@ func hasHandle(v *ir.Var) bool { return v.Allocatable || v.Pointer }
 func hasDeferredLength(t *ir.Type) bool {
 	t = t.Element()
 	return t.Kind == ir.Character && t.Len == nil && t.Size == 0
+}
+
+// keepsLength reports whether the handle of v holds its length. Only its spelling tells LEN=: from a dummy's LEN=*.
+func keepsLength(v *ir.Var) bool {
+	spelling := v.Type.Element().Spelling
+	isAssumed := homeOf(v) == ir.Reference && spelling != "" && !strings.Contains(spelling, ":")
+	return hasHandle(v) && hasDeferredLength(v.Type) && !isAssumed
 }
 
 // handleSize counts the descriptor and, for a polymorphic object, what says its type.
@@ -150,7 +158,7 @@ func (u *unit) cellVar(v *ir.Var, r role) *ir.Var {
 
 // cellVars returns all that make up the handle of v.
 func (u *unit) cellVars(v *ir.Var) []*ir.Var {
-	if hasDeferredLength(v.Type) {
+	if keepsLength(v) {
 		return []*ir.Var{u.cellVar(v, address), u.cellVar(v, length)}
 	}
 	return []*ir.Var{u.cellVar(v, address)}
@@ -168,8 +176,10 @@ func (f *function) handleOfVar(v *ir.Var) handle {
 	f.checkType(v.Type, v.Name)
 	h := handle{cell: f.variable(f.cellVar(v, address)), t: v.Type}
 	h.isPointer, h.isContiguous = v.Pointer, v.Allocatable || v.Contiguous
-	if hasDeferredLength(v.Type) {
+	if keepsLength(v) {
 		h.lengthCell = new(f.variable(f.cellVar(v, length)))
+	} else if v.Type.Element().Kind == ir.Character {
+		h.length = f.declaredLength(v)
 	}
 	switch {
 	case v.Pointer:
@@ -248,12 +258,9 @@ func (f *function) newHandle(v *ir.Var) handle {
 func (f *function) held(h handle) place {
 	elem := h.t.Element()
 	p := place{base: f.word(h.cell, dataAt), t: h.t, object: h.object, align: max(elem.Align, 1)}
-	switch {
-	case h.lengthCell != nil:
-		p.length = f.word(*h.lengthCell, 0)
-	case elem.Kind == ir.Character:
-		p.length = f.sizeOf(elem)
-	case elem.Polymorphic:
+	if elem.Kind == ir.Character {
+		p.length = f.heldLength(h)
+	} else if elem.Polymorphic {
 		p = f.withDynamicType(p, h.cell)
 	}
 	if h.t.Kind != ir.Array {
@@ -266,6 +273,16 @@ func (f *function) held(h handle) place {
 	}
 	p.dims = f.describedDimensions(h.cell, p, unit)
 	return p
+}
+
+func (f *function) heldLength(h handle) *ssa.Value {
+	switch {
+	case h.lengthCell != nil:
+		return f.word(*h.lengthCell, 0)
+	case h.length != nil:
+		return h.length
+	}
+	return f.sizeOf(h.t.Element())
 }
 
 // point makes a handle stand for p.

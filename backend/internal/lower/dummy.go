@@ -2,7 +2,6 @@ package lower
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/restructure/restructure/backend/internal/ssa"
 	"github.com/restructure/restructure/parse/ir"
@@ -29,14 +28,14 @@ func (f *function) receiveByReference(entry *ir.Entry) {
 		}
 	}
 	for _, v := range params {
-		if hasHandle(v) && hasDeferredLength(v.Type) {
+		if keepsLength(v) {
 			f.bound[f.cellVar(v, length)] = wordsAt(f.receiveWord(&s))
 		} else if hasLength(v.Type) && !f.code.BindC {
 			f.define(v, length, f.receiveWord(&s))
 		}
 	}
 	if f.code.Host != nil && f.code.Host.Kind != ir.MainProgram {
-		f.atEntry(func() { f.hostAddress = f.receiveWord(&s) })
+		f.hostAddress = f.param(chainRegister, ssa.Int)
 		f.define(f.code.Host, address, f.hostAddress)
 	}
 	f.StackArguments = s.stackBytes()
@@ -57,9 +56,7 @@ func (f *function) receiveDummy(s *slots, v *ir.Var) (descriptor *ssa.Value) {
 	if f.locateSpan(v.Decl); v.Type.Kind != ir.Function {
 		f.checkDummy(v, f.code.BindC)
 	}
-	switch spelling := v.Type.Element().Spelling; {
-	case hasHandle(v) && hasDeferredLength(v.Type) && spelling != "" && !strings.Contains(spelling, ":"):
-		f.refuse("%s, an allocatable or a pointer of assumed length", v.Name)
+	switch {
 	case hasHandle(v):
 		f.bound[f.cellVar(v, address)] = wordsAt(f.receiveWord(s))
 	case isAssumedShape(v) || v.Type.Polymorphic:

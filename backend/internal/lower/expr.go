@@ -84,7 +84,7 @@ func (f *function) addressOf(e ir.Expr) *ssa.Value {
 	switch e := ir.Bare(e).(type) {
 	case *ir.RoutineRef:
 		if f.needsHost(e) {
-			refuse(e.Span, "a contained procedure as an argument or a target, unless it is a main program's")
+			return f.trampoline(f.routineObject(e))
 		}
 		return f.Addr(f.routineObject(e))
 	case *ir.Deref:

@@ -10,9 +10,12 @@ import (
 	"github.com/restructure/restructure/parse/ir"
 )
 
-// This file lowers contained procedures. One takes, after its own arguments, the address of a block in its host's
+// This file lowers contained procedures. One takes, in a register of its own, the address of a block in its host's
 // frame, with a word for each value that it needs to reach the host's variables. The variables of a main program
-// are static instead, so its procedures need no such block, and may be passed as arguments.
+// are static instead, so its procedures need no such block.
+
+// chainRegister is the one that GCC uses too.
+const chainRegister = 15
 
 // family is a host with the procedures that it contains.
 type family struct {
@@ -106,6 +109,37 @@ func (f *function) needsHost(callee ir.Expr) bool {
 
 func (f *function) hostBlock() *ssa.Value { return f.hidden(f.family.host.code, address) }
 
+// trampoline returns an address at which a contained procedure can be called by someone who has no block to pass.
+// As with gfortran, that is a few instructions in the host's frame, which load the block's address and jump.
+func (f *function) trampoline(procedure *ssa.Object) *ssa.Value {
+	const (
+		instructions = "\xdf\x2f\x00\x18" + // ld $15,24($25)
+			"\xdf\x39\x00\x10" + // ld $25,16($25)
+			"\x03\x20\x00\x08\x00\x00\x00\x00" // jr $25; nop
+		procedureAt, blockAt, size, bothCaches = 16, 24, 32, 3
+	)
+	if host := f.family.host; f.hiddenVars[hiddenKey{procedure, address}] == nil {
+		f.family.onEntry(func() {
+			code := host.temporary(blockType(size))
+			host.copyBytes(code, host.constantString(instructions), host.Int(procedureAt))
+			host.setWord(code, procedureAt, host.Addr(procedure))
+			host.setWord(code, blockAt, host.address(f.family.shared))
+			host.library("_flush_cache", host.address(code), host.Int(size), host.Int(bothCaches))
+			host.define(procedure, address, host.address(code))
+		})
+		f.RunsStack = true
+	}
+	return f.hidden(procedure, address)
+}
+
+// onEntry adds to what the host does once its variables are made.
+func (fam *family) onEntry(build func()) {
+	resumed := fam.host.Block
+	fam.host.Block = fam.sharing
+	build()
+	fam.host.Block = resumed
+}
+
 // isHosts reports whether v belongs to the host of the routine that is being lowered.
 func (f *function) isHosts(v *ir.Var) bool {
 	if f.code.Host == nil {
@@ -121,10 +155,7 @@ func (u *unit) ownerOf(v *ir.Var) *ir.Storage { return cmp.Or(u.owners[v.Storage
 // inherit reaches a variable of the host.
 func (f *function) inherit(v *ir.Var) place {
 	fam, host := f.family, f.family.host
-	resumed := host.Block
-	host.Block = fam.sharing
-	original := host.storageOf(v)
-	f.bound[v] = f.carry(original, func(x *ssa.Value) (here *ssa.Value) {
+	pass := func(x *ssa.Value) (here *ssa.Value) {
 		if _, isShared := fam.offsets[x]; !isShared {
 			fam.offsets[x] = wordType.Size * int64(len(fam.offsets))
 			fam.shared.object.Size = fam.offsets[x] + wordType.Size
@@ -132,8 +163,8 @@ func (f *function) inherit(v *ir.Var) place {
 		}
 		f.atEntry(func() { here = f.word(wordsAt(f.hostAddress), fam.offsets[x]) })
 		return here
-	})
-	host.Block = resumed
+	}
+	fam.onEntry(func() { f.bound[v] = f.carry(host.storageOf(v), pass) })
 	return f.bound[v]
 }
 

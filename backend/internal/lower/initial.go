@@ -28,6 +28,15 @@ func (m *image) initializeAtStart(o *ssa.Object) {
 	})
 }
 
+// foldedSize returns the bytes of a saved variable whose bounds are constants that the reader has not worked out.
+func (u *unit) foldedSize(v *ir.Var) int64 {
+	size := u.newImage(v.Decl).sizeOf(v.Type)
+	if size.Op != ssa.Const || v.Storage.Name != "" || v.Offset != 0 || len(v.Init) > 0 || hasDefaults(v.Type) {
+		refuse(v.Decl, "%s, whose size it cannot reduce to a constant", v.Name)
+	}
+	return size.Aux
+}
+
 // withLength completes the place of something whose type gives its length.
 func (f *function) withLength(p place) place {
 	if elem := p.t.Element(); elem.Kind == ir.Character {

@@ -83,6 +83,7 @@ var libraryNames = map[string]string{
 var foldable = map[string]func(float64) float64{
 	"exp": math.Exp, "log": math.Log, "log10": math.Log10, "sin": math.Sin, "cos": math.Cos, "tan": math.Tan,
 	"asin": math.Asin, "acos": math.Acos, "atan": math.Atan, "trunc": math.Trunc, "round": math.Round,
+	"floor": math.Floor, "ceil": math.Ceil,
 }
 
 // mathCall calls the member of a libm family that suits t.

@@ -173,7 +173,9 @@ func (f *function) unboundVariable(v *ir.Var) place {
 	case v.Storage.Class == ir.Indirect && f.isFortran():
 		f.refuse("%s, which comes from a module that is not in sight", v.Name)
 	case v.Storage.Class != ir.Reference && f.isFortran() && isSizedAtRunTime(v.Type):
-		f.refuse("%s, whose size it cannot reduce to a constant", v.Name)
+		if v.Storage.Class == ir.Automatic {
+			f.refuse("%s, whose size it cannot reduce to a constant", v.Name)
+		}
 	case v.Storage.Class == ir.Reference, isSizedAtRunTime(v.Type):
 		return place{base: f.hidden(v, address), object: f.borrowedBy(v), align: align}
 	case v.Offset < 0:

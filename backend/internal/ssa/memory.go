@@ -58,6 +58,8 @@ type Module struct {
 	// Aliases gives further names to objects.
 	Aliases                   []Alias
 	Constructors, Destructors []*Object
+	// RunsStack is set if some function puts code in its frame.
+	RunsStack bool
 }
 
 // Alias makes Name another symbol for the Target.

@@ -142,6 +142,10 @@ contains
     end select
   end subroutine
 end module
+subroutine report(what)
+  real, external :: what
+  print *, what()
+end subroutine
 subroutine host(n, w, label)
   implicit none
   integer :: n, total
@@ -159,6 +163,7 @@ contains
     more = scratch(:depth+1)
     label(depth+1:depth+1) = '*'
     if (depth > 0) call fill(depth - 1)
+    if (depth == 1) call report(weight)
   end subroutine
   real function weight()
     weight = total + n + len(label)
