@@ -69,7 +69,7 @@ func (p *planner) planParts(c *candidate) (o outcome) {
 		return outcome{}
 	}
 	edit.New = slices.Concat(c.allocation(), underFirstGuard(c, others))
-	if why := p.whyUnwritable(c, edit.New); why != "" || !p.isSound("arrays", ir.CheckEdit(edit)) {
+	if why := p.whyUnwritable(c, edit.New); why != "" || !p.isSound("arrays", c.check(edit)) {
 		c.whyNotThreaded = why
 		return outcome{}
 	}

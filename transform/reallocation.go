@@ -129,6 +129,9 @@ func (p *planner) joinArrayStatements(r *fusible) bool {
 			return false
 		}
 		r.Parts[i].Loop = withKnownSizes(part.Loop, r.conforms)
+		if asksUnallocated(r.Parts[i].Loop, r.conforms) {
+			return false
+		}
 		r.allocations = append(r.allocations, c.allocation()...)
 		r.conforms = append(r.conforms, form.Requires)
 		r.before, r.after = append(r.before, form.Before...), append(r.after, form.After...)
@@ -146,6 +149,21 @@ func (p *planner) joinArrayStatements(r *fusible) bool {
 		isSettled = isSettled && !storesIntegers(part.Loop)
 	}
 	return true
+}
+
+// asksUnallocated reports whether the bounds of a nest name an array that some tests have yet to find allocated. A
+// guard takes for granted that a loop's own bounds can be evaluated.
+func asksUnallocated(nest ir.Stmt, tests []ir.Expr) bool {
+	isTested := func(e ir.Expr) bool {
+		return slices.ContainsFunc(ir.Conjuncts(ir.Join(ir.AndThen, tests...)), func(test ir.Expr) bool {
+			call, ok := test.(*ir.Intrinsic)
+			return ok && ir.Same(call.Args[0], e)
+		})
+	}
+	return ir.ContainsStmt([]ir.Stmt{nest}, func(s ir.Stmt) bool {
+		loop, ok := s.(*ir.Loop)
+		return ok && (ir.Contains(loop.Lo, isTested) || ir.Contains(loop.Hi, isTested))
+	})
 }
 
 func storesIntegers(loop ir.Stmt) bool {

@@ -201,14 +201,10 @@ func TestNoThreadsOnceTheEnvironmentIsSet(t *testing.T) {
 	}
 }
 
-func TestOptionalArraysMayOverlap(t *testing.T) {
-	file := fortran(t, "OPTIONAL B; "+loop("A(I) = B(I-1)"))
-	first, _ := ir.Conjuncts(decide(file, eager()).Loops[0].Guard)[0].(*ir.Intrinsic)
-	if first == nil || first.Name != "present" {
-		t.Error("the guard names an argument before it knows that it is present")
-	}
-	if edits := decide(file, unaliased()).Edits; len(edits) == 0 {
-		t.Error("the loop was not changed under --assume=no-aliasing")
+func TestGuardDoesNotNameAnOptionalArray(t *testing.T) {
+	got := decide(fortran(t, "OPTIONAL B; "+loop("A(I) = B(I-1)")), eager())
+	if len(got.Edits) == 0 || got.Loops[0].Guard != nil {
+		t.Errorf("got %d edits and the guard %v, want threads with no test", len(got.Edits), got.Loops[0].Guard)
 	}
 }
 
