@@ -98,6 +98,7 @@ func (t *team) mayCopy(member *ir.Member, existing []ir.Expr) bool {
 	isSize := kind.Kind == ir.Integer && !kind.Enumeration && member.Field.Bits == 0
 	isArray := kind.Kind == ir.Pointer && kind.Elem.Element().IsArithmetic()
 	exists := slices.ContainsFunc(existing, func(other ir.Expr) bool { return ir.Same(other, member.Base) })
+	exists = exists && !member.Field.Pointer && !member.Field.Allocatable
 	return (isSize || isArray) && exists && ir.MayFault(member) && ir.IsWritable(member) &&
 		!ir.Mentions(member, t.loop.Index) && !ir.Contains(member, isTemporary) && t.n.Facts.IsInvariant(member)
 }
