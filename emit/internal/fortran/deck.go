@@ -89,7 +89,7 @@ func (c *card) head() int { return c.code - len(c.statement()) }
 
 // indent returns the blanks before the code. In free form a label counts among them.
 func (c *card) indent() string {
-	if c.free && c.kind == initial && c.body > 0 {
+	if c.free && c.kind == initial && c.body > 0 && !strings.HasPrefix(c.text[c.body:], "\t") {
 		return blanked(c.text[:c.head()])
 	}
 	return c.text[c.body:c.head()]

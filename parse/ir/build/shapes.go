@@ -9,8 +9,8 @@ import (
 
 // This file asks Fortran's variables about themselves.
 
-// Inquiry returns an intrinsic of type t that looks at no value of its arguments.
-func Inquiry(name string, t *ir.Type, args ...ir.Expr) ir.Expr {
+// inquiry returns an intrinsic of type t that looks at no value of its arguments.
+func inquiry(name string, t *ir.Type, args ...ir.Expr) ir.Expr {
 	return &ir.Intrinsic{Typed: ir.Typed{T: t}, Name: name, Args: args}
 }
 
@@ -18,7 +18,7 @@ func Inquiry(name string, t *ir.Type, args ...ir.Expr) ir.Expr {
 func ActualBounds(array ir.Expr) (bounds []ir.Dim) {
 	for i, d := range array.Type().Dims {
 		dim := ir.NewInt(int64(i+1), ir.Int32)
-		actual := ir.Dim{Lower: Inquiry("lbound", ir.Int32, array, dim), Upper: Inquiry("ubound", ir.Int32, array, dim)}
+		actual := ir.Dim{Lower: inquiry("lbound", ir.Int32, array, dim), Upper: inquiry("ubound", ir.Int32, array, dim)}
 		for _, lower := range []ir.Expr{d.Lower, d.Start} {
 			if _, ok := ir.Literal(lower); ok {
 				actual.Lower = lower
@@ -27,20 +27,6 @@ func ActualBounds(array ir.Expr) (bounds []ir.Dim) {
 		bounds = append(bounds, actual)
 	}
 	return bounds
-}
-
-// Existence returns the tests, in order, that a variable has storage.
-func Existence(v *ir.Var) (tests []ir.Expr) {
-	if v.Omittable {
-		tests = append(tests, Inquiry("present", ir.Bool, ir.NewRef(v)))
-	}
-	if v.Allocatable {
-		tests = append(tests, Inquiry("allocated", ir.Bool, ir.NewRef(v)))
-	}
-	if v.Pointer {
-		tests = append(tests, Inquiry("associated", ir.Bool, ir.NewRef(v)))
-	}
-	return tests
 }
 
 var inquiries = strings.Fields("size lbound ubound shape allocated associated present is_contiguous")

@@ -32,12 +32,12 @@ func (t *team) reduce(r deps.Reduction) bool {
 		t.plain = false
 	case r.Bounds != nil:
 		return t.reduceArray(r)
-	case t.loop != nil && (rounding.MayBeLeftAlone(t.n, r.Var) || build.Existence(r.Var) != nil):
+	case t.loop != nil && (rounding.MayBeLeftAlone(t.n, r.Var) || mayLackStorage(r.Var)):
 		return t.reduceAside(r)
 	default:
 		t.list("reduction", r.Op, r.Var)
 	}
-	return isListable(t.n, r.Var) && build.Existence(r.Var) == nil
+	return isListable(t.n, r.Var) && !mayLackStorage(r.Var)
 }
 
 // reducers gives the operation behind each reduction that has a neutral value.

@@ -38,9 +38,11 @@ func whyNoCopy(private deps.Private) string {
 	return ""
 }
 
+func mayLackStorage(v *ir.Var) bool { return deps.Prerequisites(ir.NewRef(v)) != nil }
+
 // requireExistence tests, before anything measures v, that there is something to copy.
 func (t *team) requireExistence(v *ir.Var) {
-	for _, test := range slices.Backward(build.Existence(v)) {
+	for _, test := range slices.Backward(deps.Prerequisites(ir.NewRef(v))) {
 		isSame := func(other ir.Expr) bool { return ir.Same(test, other) }
 		if !slices.ContainsFunc(ir.Conjuncts(t.Presumed), isSame) {
 			t.Presumed = ir.Join(ir.AndThen, test, t.Presumed)
