@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/parse/ir/build"
 )
@@ -42,10 +43,41 @@ func (p *planner) whyUnnameable(at ir.Span, code []ir.Stmt) string {
 			k.missing = v.Name + " to be ALLOCATABLE, or gfortran's threads would share its bounds"
 		}
 	}
+	k.stores(code)
 	if k.list(code); k.missing == "" {
 		return ""
 	}
 	return "its new code needs " + k.missing
+}
+
+// stores looks for those of an inlined procedure into a variable that only its own module may define.
+func (k *nameCheck) stores(code []ir.Stmt) {
+	r := k.routine
+	deps.VisitTargets(code, func(target ir.Expr) {
+		v := variableOf(target)
+		// PROTECTED is among the attributes that make a variable unlistable.
+		if v == nil || !v.Unlistable || v.Symbol == "" || strings.HasPrefix(v.Symbol, "__"+r.Module+"_MOD_") {
+			return
+		}
+		isAssignment := func(s ir.Stmt) bool {
+			assignment, ok := s.(*ir.Assign)
+			return ok && variableOf(assignment.Target) == v
+		}
+		if !target.At().Span.Overlaps(r.Span) && !ir.ContainsStmt(r.Body, isAssignment) {
+			k.missing = "to define " + v.Name + ", which its module may protect"
+		}
+	})
+}
+
+// variableOf returns the variable that e is an element or a component of, at any depth.
+func variableOf(e ir.Expr) *ir.Var {
+	switch part := rootOf(e).(type) {
+	case *ir.Member:
+		return variableOf(part.Base)
+	case *ir.Substring:
+		return variableOf(part.Base)
+	}
+	return ir.VarOf(rootOf(e))
 }
 
 // namesOf returns the variables that have their names only inside s.

@@ -11,8 +11,9 @@ module helpers
   use space
   implicit none
   private
-  public :: fill, spread_out, drain, carry, gain
+  public :: fill, spread_out, drain, carry, gain, set_pair
   real(wp) :: secret(3) = 0
+  real(wp), public, protected :: pair(2) = 0
   interface fill
     module procedure fill_row
   end interface
@@ -44,6 +45,12 @@ contains
     gain = secret(1) + secret(2)*secret(3)
   end function
 
+  subroutine set_pair(x)
+    real(wp), intent(in) :: x
+    pair(1) = x
+    pair(2) = mod(x, 7.0_wp)
+  end subroutine
+
   subroutine carry(x)
     real(wp), intent(inout) :: x
     x = x + carried
@@ -71,6 +78,11 @@ subroutine through_modules(n, a)
 ! expect: parallel by threads
   do i = 1, n
     a(i) = gain(a(i))
+  end do
+! expect: parallel by clone
+  do i = 1, n
+    call set_pair(a(i))
+    a(i) = pair(1) - pair(2)
   end do
 ! expect: exactly serial
   do i = 1, n

@@ -99,11 +99,9 @@ func (u *unit) importClones(edits []ir.Edit) {
 
 // accessPatches keeps each clone of a module procedure private, unless another unit of the file calls it.
 func (w *Writer) accessPatches(routines []*transform.RoutineResult) (patches []splice.Patch) {
-	if slices.ContainsFunc(w.file.Modules, func(name string) bool { return strings.Contains(name, "@") }) {
-		return nil // a submodule has no access statements
-	}
 	for _, r := range routines {
-		if r.Routine.Module == "" || r.Routine.Host != nil {
+		// A submodule, whose scope lies in its parent's, has no access statements.
+		if !slices.Contains(w.file.Modules, r.Routine.Module) || r.Routine.Host != nil || r.Routine.Scope.Host.Host != nil {
 			continue
 		}
 		for _, clone := range r.Clones {
@@ -125,7 +123,7 @@ func (w *Writer) accessPatches(routines []*transform.RoutineResult) (patches []s
 // containsOf returns the offset that follows the declarations of a procedure's module, or -1.
 func (w *Writer) containsOf(r *ir.Routine) int {
 	first := w.file.Routines[slices.IndexFunc(w.file.Routines, func(other *ir.Routine) bool {
-		return other.Module == r.Module && other.Span.Source == w.file.Source
+		return other.Scope != nil && other.Scope.Host == r.Scope.Host && other.Span.Source == w.file.Source
 	})]
 	for i := w.deck.at(first.Span.Start) - 1; i > 0; i-- {
 		if c := &w.deck.cards[i]; c.kind == initial && squeeze(c.statement()) == "CONTAINS" {

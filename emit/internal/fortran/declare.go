@@ -160,6 +160,8 @@ func (u *unit) declarationText() string {
 		u.imports = append(u.imports, func(p *printer) { p.conditional(u.word("USE OMP_LIB, ONLY: " + threadCounter)) })
 	case u.file.Naming != ir.OneUnderscore:
 		p.bind("FUNCTION", threadCounter, "", "INTEGER(C_INT) "+threadCounter)
+	case u.mayCallInConstruct():
+		p.conditional(u.word("INTEGER, EXTERNAL :: " + threadCounter))
 	default:
 		p.conditional(u.declares(u.word("INTEGER")) + u.word(threadCounter))
 	}
@@ -167,6 +169,15 @@ func (u *unit) declarationText() string {
 		write(p)
 	}
 	return splice.Join(p.out)
+}
+
+// mayCallInConstruct reports whether a new call may stand in a BLOCK or an ASSOCIATE. gfortran takes a name that it
+// first meets there for a variable, unless it is EXTERNAL.
+func (u *unit) mayCallInConstruct() bool {
+	return u.file.FreeForm || u.routine.Scope.IsOpen() || ir.ContainsStmt(u.routine.Body, func(s ir.Stmt) bool {
+		construct, isOpaque := s.(*ir.Opaque)
+		return isOpaque && len(construct.Bodies) > 0 || ir.Is[*ir.Block](ir.AsWritten(s))
+	})
 }
 
 // declares returns what stands before the names in a type statement.

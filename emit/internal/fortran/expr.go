@@ -319,7 +319,7 @@ func (u *unit) binary(e *ir.Binary) splice.Term {
 		x, y := u.term(e.X), u.term(e.Y)
 		return splice.Term{Text: clause(x, op.level) + " " + u.word(op.text) + " " + clause(y, op.level), Level: op.level}
 	}
-	x, y := u.operands(e)
+	x, y := u.operands(withoutIdleWidening(e))
 	text := u.word(op.text)
 	if u.symbolic && op.symbol != "" {
 		text = op.symbol
@@ -328,6 +328,19 @@ func (u *unit) binary(e *ir.Binary) splice.Term {
 		text = " " + text + " "
 	}
 	return splice.Term{Text: x.At(left) + text + y.At(right), Level: op.level}
+}
+
+// withoutIdleWidening drops a new conversion of an integer that is only compared with a number that it can hold.
+func withoutIdleWidening(e *ir.Binary) *ir.Binary {
+	wide, isConverted := e.X.(*ir.Convert)
+	number, isNumber := splice.NewConstant(e.Y)
+	if !e.Op.IsComparison() || !isConverted || !isNumber || wide.Span.Source != nil {
+		return e
+	}
+	if from := wide.X.Type(); from.Kind != ir.Integer || from.Size > wide.T.Size || !from.Holds(number.Value) {
+		return e
+	}
+	return &ir.Binary{Typed: e.Typed, Op: e.Op, X: wide.X, Y: e.Y}
 }
 
 func clause(t splice.Term, level splice.Level) string {

@@ -29,14 +29,8 @@ func (set *Set) canBeCalled(r *ir.Routine) bool {
 		return false
 	case isExternal(file, r):
 		return r.Scope == nil || !needsInterface(r)
-	case file != set.file || r.Scope == nil:
-		return false
 	}
-	// Nothing in a submodule can be used from outside it.
-	isSubmodule := func(name string) bool { return strings.Contains(name, "@") }
-	isOutside := func(other *ir.Routine) bool { return !other.Sees(r) }
-	return r.Host != nil || !slices.ContainsFunc(file.Modules, isSubmodule) ||
-		!slices.ContainsFunc(file.Routines, isOutside)
+	return file == set.file && r.Scope != nil
 }
 
 // needsInterface reports whether callers must see the declarations of a routine.
