@@ -5,6 +5,7 @@ import (
 
 	"github.com/restructure/restructure/deps/internal/sym"
 	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/deps/internal/syntax"
 )
 
 // This file finds the arrays that a loop only accumulates into.
@@ -100,7 +101,7 @@ func (l *Loop) reduceView(group []*access) (rest []*access, ok bool) {
 	if d == nil || d.Aliased || !d.source.write {
 		return nil, false
 	}
-	if v, _ := p.soleName(group); p.file.Language == ir.Fortran && (v == nil || !v.Type.Element().IsScalar()) {
+	if slices.ContainsFunc(syntax.Path(d.source.expr), isIndirectName) {
 		return l.copyComponent(d.source, group)
 	}
 	view := p.viewOf(d.source)

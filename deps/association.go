@@ -130,11 +130,21 @@ func (w *walker) reallocate(object ir.Expr, action ir.Action) {
 		after = w.freed(before)
 	} else if syntax.IsAllocatable(object) {
 		after = w.table.Symbol(allocated{}, before, after).Poly()
+	} else if w.sites == nil {
+		after = w.newTarget(object.Type())
 	}
 	w.store(at, after, object)
 	if action == ir.Allocates {
 		w.overwrite(object)
 	}
+}
+
+// newTarget returns a pointer to storage that no other iteration or call has.
+func (w *walker) newTarget(t *ir.Type) sym.Poly {
+	block := ir.NewVar("", t, ir.Automatic)
+	block.Target = true
+	w.open([]*ir.Var{block})
+	return w.pointingAt(w.section(ir.NewRef(block)), t)
 }
 
 // freed returns what DEALLOCATE makes of a descriptor.

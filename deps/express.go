@@ -121,7 +121,7 @@ func (p *prover) seesShared(v *ir.Var) bool {
 
 // canLoadBefore reports whether a read can be repeated before the loop: every iteration makes it, or it cannot fail.
 func (p *prover) canLoadBefore(a *access) bool {
-	if a.write || a.isInCall() || a.guard != sym.True && !p.isFixedElement(a) {
+	if a.write || a.isInCall() || a.guard != sym.True && !p.isFixedElement(a) && !alwaysExists(a.expr) {
 		return false
 	}
 	return p.isLoadable(a)

@@ -79,11 +79,18 @@ func (d *exprBuilder) learnShapes() {
 		return true
 	})
 	for _, array := range arrays {
-		for k, dim := range array.Type().Dims {
-			if dim.Lower == nil || dim.Upper != nil {
-				d.learnShape(ask("size", array, k), array)
-				d.learnShape(ask("lbound", array, k), array)
-			}
+		d.learnBounds(array)
+	}
+	for _, a := range where(p.accesses, (*access).isInCall) {
+		d.learnFromCallee(a)
+	}
+}
+
+func (d *exprBuilder) learnBounds(array ir.Expr) {
+	for k, dim := range array.Type().Dims {
+		if dim.Lower == nil || dim.Upper != nil {
+			d.learnShape(ask("size", array, k), array)
+			d.learnShape(ask("lbound", array, k), array)
 		}
 	}
 }
@@ -272,6 +279,9 @@ func (p *prover) holderOf(group []*access) ir.Expr {
 				return whole
 			}
 		}
+	}
+	if whole := p.spellBase(group[0].base()); whole != nil && p.holds(whole, group) {
+		return whole
 	}
 	return nil
 }

@@ -144,9 +144,9 @@ func (w *walker) placeInCaller(a *access, bound argument) {
 // copyInAndOut allows for the compiler's own copy of an array that may have gaps.
 func (w *walker) copyInAndOut(call *ir.Call, i int, s section) {
 	first := len(w.accesses)
+	w.sweep(s, false, call.Args[i])
 	if w.MayDefineArg(call, i) {
 		s.partial = true
-		w.sweep(s, false, call.Args[i])
 		w.sweep(s, true, call.Args[i])
 	}
 	w.markCall(call, first)

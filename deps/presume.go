@@ -158,6 +158,11 @@ func (p *prover) canName(v *ir.Var) bool {
 		return true
 	}
 	isNamesake := func(other *ir.Var) bool { return other != v && other.Name == v.Name }
+	// A module's constant that only a callee uses.
+	if symbol, _ := p.code.Scope.Lookup(v.Name); v.Storage == nil && symbol != "" && symbol == v.Symbol {
+		isOther := func(other *ir.Var) bool { return isNamesake(other) && other.Symbol != symbol }
+		return !slices.ContainsFunc(p.code.Vars, isOther)
+	}
 	declaredLater := v.Decl.Source == p.file.Source && v.Decl.Start >= p.site.stmt.At().Span.Start
 	return slices.Contains(p.code.Vars, v) && !declaredLater && !slices.ContainsFunc(p.code.Vars, isNamesake)
 }

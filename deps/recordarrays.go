@@ -13,6 +13,12 @@ import (
 //	THIS%WORK(I)          =>        WORK(I)
 //	B(J)%PULL(K)          =>        PULL(K,J)
 
+// isIndirectName reports whether e is a record, a pointer or a name of ASSOCIATE, by which no array can be copied.
+func isIndirectName(e ir.Expr) bool {
+	v := ir.VarOf(e)
+	return v != nil && (syntax.IsDerived(v.Type.Element()) || v.Pointer || v.Selector != nil)
+}
+
 // componentView returns the view of the references that have the form of a, and the bounds of a copy; or nil.
 func (p *prover) componentView(a *access) (*View, []ir.Dim) {
 	if !syntax.IsDesignator(a.expr) || a.hidden || !a.expr.Type().Element().IsScalar() {

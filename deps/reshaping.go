@@ -133,13 +133,23 @@ func (p *prover) privatizeDescriptor(group []*access) (Private, bool) {
 	isLive := v.Pointer && p.site.isLive(o)
 	if v.Allocatable && !p.summary.restored[o] {
 		// Even DEALLOCATE needs to know what the loop has left.
-		isLive = p.isSeenOutside(o) || ir.CountUses(p.code.Body, v) != ir.CountUses([]ir.Stmt{p.site.stmt}, v)
+		isLive = p.isSeenOutside(o) || p.site.isNamedOutside(v)
 	}
 	if !isLive {
 		return Private{Var: v}, true
 	}
 	start := find(p.summary.start, o)
 	return Private{Var: v, Last: Assigned}, start != nil && start.defined
+}
+
+// isNamedOutside reports whether the routine uses a variable anywhere but in the site's loop.
+func (s *Site) isNamedOutside(v *ir.Var) bool {
+	for ; s != nil; s = s.scope.replaces {
+		if ir.CountUses(s.scope.list, v) != ir.CountUses([]ir.Stmt{s.stmt}, v) {
+			return true
+		}
+	}
+	return false
 }
 
 // isAllocatedAnew reports whether a group lies in an allocatable whose descriptor is private.

@@ -18,6 +18,11 @@ func (n *Nest) withPrerequisites(tests []ir.Expr) []ir.Expr {
 		return tests
 	}
 	known := slices.Concat(deps.Prerequisites(n.Loop.Lo), deps.Prerequisites(n.Loop.Hi))
+	// A fused loop's bounds may name an array that an earlier statement of its run would allocate.
+	asked := ir.Conjuncts(ir.Join(ir.AndThen, tests...))
+	known = slices.DeleteFunc(known, func(fact ir.Expr) bool {
+		return slices.ContainsFunc(asked, func(test ir.Expr) bool { return ir.Same(fact, test) })
+	})
 	var early, late []ir.Expr
 	add := func(list *[]ir.Expr, test ir.Expr) {
 		if !slices.ContainsFunc(known, func(other ir.Expr) bool { return ir.Same(other, test) }) {
