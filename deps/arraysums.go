@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/restructure/restructure/deps/internal/sym"
-	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/deps/internal/syntax"
+	"github.com/restructure/restructure/parse/ir"
 )
 
 // This file finds the arrays that a loop only accumulates into.

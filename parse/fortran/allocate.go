@@ -93,9 +93,8 @@ func (b *builder) pointerAssignment(node ir.Node, a *syntax.Assignment) ir.Stmt 
 	s := &ir.Opaque{Node: node, What: "a pointer assignment", Action: ir.Points}
 	b.addObject(s, a.Target)
 	target := b.expr(a.Value)
-	s.Operands = append(s.Operands, target)
 	if !isNoTarget(target) {
-		s.Bindings[0].Source = target
+		s.Operands, s.Bindings[0].Source = append(s.Operands, target), target
 	}
 	if s.Action == ir.Unmodelled {
 		expose(target)
@@ -107,6 +106,9 @@ func isNoTarget(e ir.Expr) bool {
 	if opaque, ok := e.(*ir.OpaqueExpr); ok {
 		return opaque.Function == "null"
 	}
-	call, ok := e.(*ir.Intrinsic)
-	return ok && call.Name == "null"
+	if call, ok := e.(*ir.Call); ok {
+		name, isNamed := call.Callee.(*ir.RoutineRef)
+		return isNamed && name.Symbol == "_gfortran_null"
+	}
+	return false
 }
