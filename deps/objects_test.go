@@ -64,7 +64,7 @@ func TestPointersAndAllocation(t *testing.T) {
 		{"other origins", "ALLOCATE (P(N)); Q => T; " + each("P(I) = Q(I-1)"), ""},
 		{"one origin", "ALLOCATE (P(N)); Q => P; " + each("P(I) = Q(I-1)"), "condition"},
 		{"a cursor", each("P => T(2*I:); P(1) = P(2)"), "private P"},
-		{"a cursor that looks back", each("P => T(I-1:); P(2) = P(1)"), "carried P"},
+		{"a cursor that looks back", each("P => T(I-1:); P(2) = P(1)"), "carried P, private P"},
 		{"a pointer's own block", each("ALLOCATE (P(I)); P(1) = I; B(I) = P(1); DEALLOCATE (P)"), "private P"},
 		{"allocated and freed", each("ALLOCATE (W(I)); W(1) = I; B(I) = W(1); DEALLOCATE (W)"), "private W"},
 		{"assigned anew", each("W = A(:I,I); B(I) = W(1)"), "private W"},
