@@ -58,11 +58,12 @@ func targetOf(descriptor *sym.Atom) (target standIn, ok bool) {
 
 // standsFor returns the section that a pointer has turned out to lead to, unless it is still only a pointer.
 func (p *Program) standsFor(value sym.Poly, pointer *sym.Atom) (standIn, bool) {
-	if a := value.Atom(); a != nil && isPointer(a) && (a == pointer || objectAt(a) == nil && !ir.Is[*association](a.Tag)) {
-		return standIn{}, false
-	}
-	if target, ok := targetOf(value.Atom()); ok {
+	a := value.Atom()
+	if target, ok := targetOf(a); ok {
 		return target, true
+	}
+	if a != nil && isPointer(a) && (a == pointer || objectAt(a) == nil) {
+		return standIn{}, false
 	}
 	return standIn{section: section{location: location{origin: value}}}, true
 }

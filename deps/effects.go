@@ -201,6 +201,17 @@ func (w *walker) transferItem(item ir.Expr, input bool) {
 	}
 }
 
+// constructorLoop reads an implied DO of an array constructor, whose indexes belong to the statement.
+func (w *walker) constructorLoop(e *ir.ImpliedDo) {
+	ir.Inspect(e, func(x ir.Expr) bool {
+		if loop, ok := x.(*ir.ImpliedDo); ok {
+			w.open([]*ir.Var{loop.Index})
+		}
+		return true
+	})
+	w.impliedDo(e, false)
+}
+
 func (w *walker) impliedDo(e *ir.ImpliedDo, input bool) {
 	w.readAll(e.Lo, e.Hi, e.Step)
 	index := ir.NewRef(e.Index)

@@ -121,7 +121,7 @@ func (w *walker) value(e ir.Expr) sym.Poly {
 	case *ir.OpaqueExpr:
 		w.touchOperands(e.Operands, Unmodelled, e)
 	case *ir.ImpliedDo:
-		w.impliedDo(e, false)
+		w.constructorLoop(e)
 	default:
 		ir.Operands(e, w.read)
 	}
@@ -158,7 +158,7 @@ func (w *walker) load(l location) sym.Poly {
 
 func (w *walker) loadAt(address sym.Poly, k scalarKind) sym.Poly {
 	base := baseOf(address)
-	if target, ok := targetOf(base); ok && target.isDense() && (len(target.axes) == 0 || target.size == target.element) {
+	if target, ok := targetOf(base); ok && target.hasOwnLayout() {
 		return w.loadAt(address.Sub(base.Poly()).Add(target.address(w.table)), k)
 	} else if ok || isAnyComponent(base) {
 		return w.fresh(k.asType(), address)

@@ -51,7 +51,8 @@ func (v *View) rebuilt(part, element ir.Expr) ir.Expr {
 	}
 	old, own := part.(*ir.Index), element.(*ir.Index)
 	if n := len(old.Subs); n < len(own.Subs) {
-		return &ir.Index{Typed: ir.Typed{T: old.T}, Base: v.rebuilt(old.Base, &ir.Index{Subs: own.Subs[n:]}), Subs: own.Subs[:n]}
+		slower := v.rebuilt(old.Base, &ir.Index{Subs: own.Subs[n:]})
+		return &ir.Index{Typed: ir.Typed{T: old.T}, Base: slower, Subs: own.Subs[:n]}
 	}
 	return &ir.Index{Typed: ir.Typed{T: old.T}, Base: v.rebuilt(old.Base, own.Base), Subs: own.Subs}
 }

@@ -13,35 +13,40 @@ import (
 
 // bindStorage binds a dummy argument to a designator.
 func (w *walker) bindStorage(bound *argument, param *ir.Var) {
-	arg := bound.expr
-	if arg.Type().Kind != ir.Array {
-		w.bindPlace(bound, w.locate(arg), param)
-		if param.Type.Kind == ir.Array {
-			bound.actual.location = bound.place.somewhere() // the callee goes on from an element
-		} else {
-			bound.actual = standIn{section{location: bound.place}, bytesOf(param.Type)}
-			bound.isConfined = syntax.IsDerived(param.Type) || bound.place.inRecord && bound.place.size == param.Type.Size
-		}
+	if isArray(bound.expr) {
+		w.bindSection(bound, w.section(bound.expr), param)
 		return
 	}
-	s := w.section(arg)
-	bound.actual = standIn{s, bytesOf(param.Type.Element())}
-	isWholeArray := isWholeName(arg)
-	hasOneAxis := len(s.axes) == 1 && len(param.Type.Dims) == 1
-	if !syntax.HasDescriptor(param.Type) && !hasOneAxis {
+	w.bindPlace(bound, w.locate(bound.expr), param)
+	if param.Type.Kind == ir.Array {
+		bound.actual.location = bound.place.somewhere() // the callee goes on from an element
+		return
+	}
+	isComponent := bound.place.inRecord && bound.place.size == param.Type.Size
+	bound.actual = standIn{section{location: bound.place}, bytesOf(param.Type)}
+	bound.isConfined = isComponent || syntax.IsDerived(param.Type)
+}
+
+func (w *walker) bindSection(bound *argument, s section, param *ir.Var) {
+	element, isWholeArray := param.Type.Element(), isWholeName(bound.expr)
+	takesShape, isVector := syntax.HasDescriptor(param.Type), len(s.axes) == 1 && len(param.Type.Dims) == 1
+	bound.actual = standIn{s, bytesOf(element)}
+	if !takesShape && !isVector {
 		bound.actual.location = s.somewhere() // the callee has subscripts of its own
 	}
-	isDense := s.isDense() && (s.size == bound.actual.element || !syntax.IsDerived(s.t) && !syntax.IsDerived(param.Type.Element()))
-	bound.isConfined = syntax.HasDescriptor(param.Type) || hasOneAxis && (!isDense || s.axes[0].isWhole && !isWholeArray)
+	areRecords := syntax.IsDerived(s.t) || syntax.IsDerived(element)
+	isDense := s.isDense() && (!areRecords || s.size == bound.actual.element)
+	// Old code may run on past a piece of a column, or past the declared end of an array.
+	bound.isConfined = takesShape || isVector && (!isDense || s.axes[0].isWhole && !isWholeArray)
 	switch {
 	case !isDense:
 		w.bindPlace(bound, s.somewhere(), param)
-	case isWholeArray && !syntax.HasDescriptor(param.Type) && len(s.dims) == len(s.axes):
-		w.bindPlace(bound, location{origin: s.address(w.table), size: unsized, t: arg.Type()}, param)
+	case isWholeArray && !takesShape && len(s.dims) == len(s.axes):
+		w.bindPlace(bound, location{origin: s.address(w.table), size: unsized, t: bound.expr.Type()}, param)
 	default:
 		w.bindPlace(bound, s.location, param)
 	}
-	if (!syntax.HasDescriptor(param.Type) || param.Contiguous) && !isContiguous(arg) {
+	if (!takesShape || param.Contiguous) && !isContiguous(bound.expr) {
 		bound.copied = &s
 	}
 }
@@ -179,9 +184,8 @@ func (w *walker) enterScope(v *ir.Var) {
 
 // isPure reports whether a call's interface limits what it does.
 func isPure(call *ir.Call) bool {
-	declared := call.Interface
-	return declared != nil && declared.Pure &&
-		!slices.ContainsFunc(declared.Params, func(param *ir.Var) bool { return param == nil || syntax.IsFinalized(param) })
+	doesMore := func(param *ir.Var) bool { return param == nil || syntax.IsFinalized(param) }
+	return call.Interface != nil && call.Interface.Pure && !slices.ContainsFunc(call.Interface.Params, doesMore)
 }
 
 // callPure steps over a pure call with no summary. It may read whatever an unknown routine may.

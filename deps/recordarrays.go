@@ -97,11 +97,10 @@ func (v *View) holdsComponent(a *access) bool {
 	if !syntax.IsDesignator(a.expr) || a.hidden || isDescriptorAccess(a) {
 		return false
 	}
-	isRoot := func(e ir.Expr) bool { return ir.Same(e, v.root) }
 	isNested := false
 	syntax.VisitSubscripts(a.expr, func(sub ir.Expr) { isNested = isNested || ir.Contains(sub, v.isElement) })
 	if v.isOfWholeArray() {
-		return !isNested && slices.ContainsFunc(syntax.Path(a.expr), isRoot)
+		return !isNested && slices.ContainsFunc(syntax.Path(a.expr), sameAs(v.root))
 	}
 	return !isNested && !a.isInCall() && v.isElement(a.expr)
 }
@@ -121,10 +120,8 @@ func (l *Loop) copyComponent(write *access, group []*access) (rest []*access, ok
 	own := where(group, view.holdsComponent)
 	rest = where(group, func(a *access) bool { return !view.holdsComponent(a) })
 	// A callee that takes the descriptor too would not accept a copy.
-	isPassedWhole := func(a *access) bool { return a.isInCall() && isDescriptorAccess(a) && ir.Same(a.expr, view.root) }
 	takesDescriptor := func(e ir.Expr) bool { return passesDescriptor(e, view.root) }
-	if len(own) == 0 || p.anyMeet(own, rest) || slices.ContainsFunc(p.accesses, isPassedWhole) ||
-		ir.ContainsExpr(l.Stmt.Body, takesDescriptor) {
+	if len(own) == 0 || p.anyMeet(own, rest) || ir.ContainsExpr(l.Stmt.Body, takesDescriptor) {
 		return nil, false
 	}
 	shape := Copy{Bounds: bounds, Whole: true, View: view}
@@ -148,7 +145,7 @@ func passesDescriptor(e, array ir.Expr) bool {
 		return false
 	}
 	for i, param := range call.Interface.Params {
-		if param != nil && (param.Allocatable || param.Pointer) && ir.Contains(call.Args[i], func(x ir.Expr) bool { return ir.Same(x, array) }) {
+		if param != nil && (param.Allocatable || param.Pointer) && ir.Contains(call.Args[i], sameAs(array)) {
 			return true
 		}
 	}

@@ -66,7 +66,8 @@ func (r *routineFacts) alwaysStartsAtOne(v *ir.Var) bool {
 	}
 	setsBounds := func(b ir.Binding) bool {
 		isNotOne := func(d ir.Dim) bool { return d.Lower != nil && !isOne(d.Lower) }
-		return ir.VarOf(b.Object) == v && (slices.ContainsFunc(b.Bounds, isNotOne) || b.Bounds == nil && hasOwnBounds(b.Source))
+		takesOthers := b.Bounds == nil && hasOwnBounds(b.Source)
+		return ir.VarOf(b.Object) == v && (takesOthers || slices.ContainsFunc(b.Bounds, isNotOne))
 	}
 	return !ir.ContainsStmt(r.code.Body, func(s ir.Stmt) bool {
 		switch s := s.(type) {

@@ -182,6 +182,9 @@ type standIn struct {
 	element int64
 }
 
+// hasOwnLayout reports whether an offset from the name's start is the same from the section's.
+func (v standIn) hasOwnLayout() bool { return v.isDense() && (len(v.axes) == 0 || v.size == v.element) }
+
 // through turns a location, given in the subscripts of a name that starts at origin, into the section's own. It fails
 // if the location has other subscripts than the name's.
 func (v standIn) through(t *sym.Table, l location, origin sym.Poly) (_ location, ok bool) {

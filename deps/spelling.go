@@ -72,7 +72,8 @@ func (d *exprBuilder) learnFromCallee(a *access) {
 	p := d.p
 	if a.inRecord && !a.write && a.isExact() && a.t.Kind == ir.Integer {
 		isInteger := func(f *ir.Field) bool { return ir.SameScalar(f.Type, a.t) && !f.Pointer && !f.Allocatable }
-		if e := p.spellMember(a.address(p.table), isInteger); e != nil && alwaysExists(e) && d.exprOf[p.valueReadBy(a)] == nil {
+		e := p.spellMember(a.address(p.table), isInteger)
+		if e != nil && alwaysExists(e) && d.exprOf[p.valueReadBy(a)] == nil {
 			d.exprOf[p.valueReadBy(a)] = e
 		}
 	}

@@ -237,7 +237,8 @@ func (w *walker) stableValues(counter *sym.Atom) *sym.Subst {
 	var written []location
 	for _, a := range w.accesses {
 		aliasesAlike := func(l location) bool {
-			return l.origin.Equal(a.origin) && l.t == a.t && l.punned == a.punned && (!l.inRecord || sameLayout(l, a.location))
+			hitsMore := l.inRecord && !sameLayout(l, a.location)
+			return l.origin.Equal(a.origin) && l.t == a.t && l.punned == a.punned && !hitsMore
 		}
 		if a.write && !slices.ContainsFunc(written, aliasesAlike) {
 			written = append(written, a.location)

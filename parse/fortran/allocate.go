@@ -70,7 +70,8 @@ func (b *builder) addObject(s *ir.Opaque, item syntax.Expr) {
 		var dim ir.Dim
 		if r, ok := bound.(*syntax.Range); ok {
 			dim.Lower, dim.Upper = b.optionalInteger(r.Lo), b.optionalInteger(r.Hi)
-			s.Operands = append(s.Operands, &ir.Triplet{Typed: b.typed(r, shaped(b.types.integer, 1)), Lo: dim.Lower, Hi: dim.Upper})
+			both := &ir.Triplet{Typed: b.typed(r, shaped(b.types.integer, 1)), Lo: dim.Lower, Hi: dim.Upper}
+			s.Operands = append(s.Operands, both)
 		} else {
 			dim.Upper = b.integer(bound)
 			s.Operands = append(s.Operands, dim.Upper)

@@ -26,7 +26,8 @@ func (b *builder) opaqueConstruct(stmt *syntax.Statement, header *syntax.Header)
 }
 
 func (b *builder) associate(items []syntax.Expr) {
-	node := &ir.Opaque{Node: b.statementNode(), What: b.stmt.Keyword, Action: ir.Associates, Bodies: make([][]ir.Stmt, 1)}
+	node := &ir.Opaque{Node: b.statementNode(), What: b.stmt.Keyword, Action: ir.Associates}
+	node.Bodies = make([][]ir.Stmt, 1)
 	inner := b.constructScope()
 	for _, item := range items {
 		named, ok := item.(*syntax.Named)
@@ -104,8 +105,8 @@ func (b *builder) guardedArm(stmt *syntax.Statement) {
 		named.Polymorphic = stmt.Keyword == "CLASS IS"
 		element = named
 	}
-	if node.Action != ir.Selects {
-		element = ir.UnknownType
+	if node.Action != ir.Selects || selector.Type().Element().Kind == ir.Unknown {
+		element = ir.UnknownType // and so is the rank
 	}
 	c.scope = b.constructScope()
 	var binding ir.Binding

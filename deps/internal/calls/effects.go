@@ -129,14 +129,15 @@ func (g *Graph) mayDefine(callees []*ir.Routine, call *ir.Call, i int) bool {
 	})
 }
 
-// isReadOnly reports whether the callee's interface forbids a store into an argument, or into anything that it leads to.
+// isReadOnly reports whether the callee's interface forbids a store into an argument and all that it leads to.
 func isReadOnly(call *ir.Call, i int) bool {
 	if call.Interface == nil || i >= len(call.Interface.Params) || call.Interface.Params[i] == nil {
 		return false
 	}
 	param := call.Interface.Params[i]
 	isCopied := syntax.HasStorage(param) && param.Storage.Class == ir.Automatic
-	return (param.Intent == ir.IntentIn || isCopied) && !param.Pointer && (call.Interface.Pure || !syntax.HoldsPointer(param.Type))
+	leadsOn := param.Pointer || !call.Interface.Pure && syntax.HoldsPointer(param.Type)
+	return (param.Intent == ir.IntentIn || isCopied) && !leadsOn
 }
 
 // IsTouched reports whether anything may assign a variable by name.

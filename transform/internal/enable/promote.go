@@ -3,6 +3,7 @@ package enable
 import (
 	"slices"
 
+	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/parse/ir/build"
 	"github.com/restructure/restructure/transform/internal/pass"
@@ -44,12 +45,24 @@ func Promote(n *pass.Nest) *pass.Rewrite {
 	for _, scalar := range unlistableScalars(n) {
 		renamed[scalar] = keep(ir.NewRef(scalar))
 	}
+	for _, optional := range optionalScalars(n) {
+		name := ir.NewRef(optional)
+		scalar := ir.NewRef(v.Temporary(optional.Name+"_val", optional.Type))
+		present := deps.Prerequisites(name)[0]
+		before = append(before, ir.NewAssign(scalar, build.Constant(0, optional.Type)))
+		before = append(before, build.When(present, []ir.Stmt{ir.NewAssign(scalar, name)})...)
+		after = append(after, build.When(present, []ir.Stmt{ir.NewAssign(name, scalar)})...)
+		renamed[optional] = scalar
+	}
 	if len(before) == 0 {
 		return nil
 	}
 	loop, ok := build.RewriteLoop(n.Loop, func(e ir.Expr) ir.Expr {
 		if scalar := scalars[e]; scalar != nil {
 			return scalar
+		}
+		if inquiry, ok := e.(*ir.Intrinsic); ok && inquiry.Name == "present" {
+			return e
 		}
 		return renamed[ir.VarOf(e)]
 	})
@@ -60,7 +73,20 @@ func Promote(n *pass.Nest) *pass.Rewrite {
 	return &pass.Rewrite{Version: v, Before: before, Loop: loop, After: after}
 }
 
-func unlistableScalars(n *pass.Nest) (vars []*ir.Var) {
+func unlistableScalars(n *pass.Nest) []*ir.Var {
+	return slices.DeleteFunc(treatedScalars(n), func(v *ir.Var) bool { return !v.Unlistable || v.Optional })
+}
+
+// optionalScalars returns the optional results among those. Their intent shows that they may be stored again.
+func optionalScalars(n *pass.Nest) []*ir.Var {
+	return slices.DeleteFunc(treatedScalars(n), func(v *ir.Var) bool {
+		isResult := v.Intent == ir.IntentOut || v.Intent == ir.IntentInOut
+		return !v.Omittable || !isResult || v.Allocatable || !n.Facts.IsNamedOnly(v) || n.Routine.Hidden["present"]
+	})
+}
+
+// treatedScalars returns those that need a clause.
+func treatedScalars(n *pass.Nest) (vars []*ir.Var) {
 	for _, private := range n.Facts.Private {
 		if !private.Hidden {
 			vars = append(vars, private.Var)
@@ -73,6 +99,6 @@ func unlistableScalars(n *pass.Nest) (vars []*ir.Var) {
 		vars = append(vars, induction.Var)
 	}
 	return slices.DeleteFunc(vars, func(v *ir.Var) bool {
-		return !v.Unlistable || v.Optional || !v.Type.IsScalar() || ir.IsIndexIn(n.Loop.Body, v)
+		return v.Pointer || !v.Type.IsScalar() || ir.IsIndexIn(n.Loop.Body, v)
 	})
 }

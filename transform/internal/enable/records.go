@@ -117,8 +117,9 @@ func (r *recordSpeller) component(record ir.Expr, name string, in *frame) ir.Exp
 		if in != nil && in.arguments[ir.VarOf(e)] != nil {
 			return r.component(in.arguments[ir.VarOf(e)], name, in.caller)
 		}
-		if i := slices.IndexFunc(e.Type().Fields, isNamed); in == nil && i >= 0 && r.n.Routine.CanName(e.Type().Fields[i]) {
-			return memberOf(e, e.Type().Fields[i])
+		fields := e.Type().Fields
+		if i := slices.IndexFunc(fields, isNamed); in == nil && i >= 0 && r.n.Routine.CanName(fields[i]) {
+			return memberOf(e, fields[i])
 		}
 	}
 	return nil

@@ -88,9 +88,12 @@ func (n *Nest) hidesAddresses(test ir.Expr) bool {
 func stagesOf(tests []ir.Expr) []ir.Expr {
 	var stages []ir.Expr
 	for _, test := range tests {
-		if last := len(stages) - 1; test != nil && (last < 0 || ir.MayTrap(test) || mayOverflow(test) || rests(test, stages[last])) {
+		if test == nil {
+			continue
+		}
+		if last := len(stages) - 1; last < 0 || ir.MayTrap(test) || mayOverflow(test) || rests(test, stages[last]) {
 			stages = append(stages, test)
-		} else if test != nil {
+		} else {
 			stages[last] = ir.Join(ir.AndThen, stages[last], test)
 		}
 	}

@@ -17,8 +17,12 @@ func (n *Nest) withPrerequisites(tests []ir.Expr) []ir.Expr {
 	if !slices.ContainsFunc(tests, isDelicate) {
 		return tests
 	}
-	known := slices.Concat(deps.Prerequisites(n.Loop.Lo), deps.Prerequisites(n.Loop.Hi))
-	// A fused loop's bounds may name an array that an earlier statement of its run would allocate.
+	// The bounds of a new loop, such as a fused one, may be some that the original never evaluates.
+	var known []ir.Expr
+	if ir.HoldsStmt(n.Routine.Body, n.Loop) {
+		known = slices.Concat(deps.Prerequisites(n.Loop.Lo), deps.Prerequisites(n.Loop.Hi))
+	}
+	// An array statement may allocate the very array that its loops are bounded by.
 	asked := ir.Conjuncts(ir.Join(ir.AndThen, tests...))
 	known = slices.DeleteFunc(known, func(fact ir.Expr) bool {
 		return slices.ContainsFunc(asked, func(test ir.Expr) bool { return ir.Same(fact, test) })
@@ -58,18 +62,21 @@ func takesElement(test ir.Expr) bool {
 	})
 }
 
-// isAboutShape reports whether a test only asks an array whether it is empty, or has gaps.
+// isAboutShape reports whether a test only asks whether an object is there, is empty, or has gaps.
 func isAboutShape(test ir.Expr) bool {
 	if comparison, ok := test.(*ir.Binary); ok && comparison.Op == ir.Gt && ir.IsConstant(comparison.Y) {
 		test = comparison.X
 	}
 	inquiry, ok := test.(*ir.Intrinsic)
-	return ok && (inquiry.Name == "size" || inquiry.Name == "is_contiguous") && !ir.MayTrap(test)
+	return ok && slices.Contains(shapeInquiries, inquiry.Name) && !ir.MayTrap(test)
 }
+
+var shapeInquiries = []string{"present", "allocated", "associated", "size", "is_contiguous"}
 
 // sortedByNeeds orders tests so that they take few stages. A test needs more than each of those that it needs.
 func sortedByNeeds(tests []ir.Expr) []ir.Expr {
-	slices.SortStableFunc(tests, func(a, b ir.Expr) int { return len(deps.Prerequisites(a)) - len(deps.Prerequisites(b)) })
+	needs := func(test ir.Expr) int { return len(deps.Prerequisites(test)) }
+	slices.SortStableFunc(tests, func(a, b ir.Expr) int { return needs(a) - needs(b) })
 	return tests
 }
 
