@@ -54,7 +54,10 @@ func agrees(declared, param *ir.Var) bool {
 	}
 	hasOwnStorage := param.Storage.Class != ir.Indirect || param.Pointer
 	sameShape := syntax.HasDescriptor(declared.Type) == syntax.HasDescriptor(param.Type)
-	return hasOwnStorage && sameShape && declared.Storage.Class == param.Storage.Class
+	// One file may see a module that the other has to guess at.
+	s, t := declared.Type.Element(), param.Type.Element()
+	sameLayout := s.KindUnseen == t.KindUnseen && (s.Size == t.Size || s.Kind == ir.Character)
+	return hasOwnStorage && sameShape && sameLayout && declared.Storage.Class == param.Storage.Class
 }
 
 // passesNull allows for the plain 0 that old C passes to a function with no prototype.

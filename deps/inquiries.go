@@ -176,7 +176,7 @@ func (p *prover) askedBounds(array ir.Expr) (bounds []ir.Dim) {
 // knowsItsBounds leaves out the dummy arguments of old code, which may be declared shorter or longer than they are.
 func knowsItsBounds(array ir.Expr) bool {
 	t := array.Type()
-	isBelieved := !syntax.IsDummy(ir.VarOf(array)) || syntax.IsDerived(t.Elem)
+	isBelieved := !syntax.IsDummy(ir.VarOf(array)) || syntax.IsDerived(t.Element())
 	return syntax.HasDescriptor(t) || syntax.HasDeclaredSize(t) && isBelieved
 }
 
