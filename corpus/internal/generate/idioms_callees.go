@@ -6,7 +6,11 @@ func (b *builder) endsByCall() []*stmt {
 	v := b.array("v", double, b.last(n))
 	r := b.helper(n, x, v)
 	r.body = sequence(b.set(v.at(b.origin), x), b.helperLoop(sub(b.last(n), 1), b.last(n), func(k *variable) []*stmt {
-		return sequence(b.flawed(b.set(v.at(k), mul(k, x))))
+		store := b.set(v.at(k), mul(k, x))
+		if b.twin() {
+			return sequence(b.when(compare(opGreater, x, 0), store))
+		}
+		return sequence(store)
 	}))
 	w := b.work(6)
 	middle := b.helperLoop(b.origin+1, b.last(4-max(b.offBy(), 0)), func(k *variable) []*stmt {
