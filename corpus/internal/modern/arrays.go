@@ -146,6 +146,9 @@ func (b *builder) reduction() (lines []string) {
 func (b *builder) product() (lines []string) {
 	a := b.anyMatrix()
 	left, right := b.otherThan(a), b.otherThan(a)
+	if a.field+left.field+right.field != "" { // gfortran's MATMUL gets the strides of such arrays wrong
+		return b.assignments()
+	}
 	rightPart := right.at(b.square(right, 0), ":")
 	leftPart := left.at(":", b.square(left, 1))
 	switch b.IntN(4) {

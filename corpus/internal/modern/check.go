@@ -100,7 +100,7 @@ type failure struct {
 // errInvalid is wrapped by the faults of an original, for which the generator or the compiler is to blame.
 var errInvalid = errors.New("the original is invalid")
 
-// check returns the programs that fail.
+// check returns the programs that fail; if the batch does so as a whole, the first to blame.
 func (c checker) check(programs []*Program) (failures []failure, err error) {
 	failures, fault := c.compare(programs)
 	switch {
@@ -109,7 +109,7 @@ func (c checker) check(programs []*Program) (failures []failure, err error) {
 	case errors.Is(fault, harness.ErrMissingTool):
 		return nil, fault
 	}
-	failures, err = campaign.InHalves(programs, c.check, false)
+	failures, err = campaign.InHalves(programs, c.check, true)
 	if len(failures) == 0 && err == nil {
 		failures = []failure{{programs[0], fault}}
 	}
