@@ -239,7 +239,11 @@ func rangeExtent(first, last linear, step ir.Expr, merit int) extent {
 	case by.isNumber() && by.number < 0:
 		first, last, by = last, first, by.times(-1)
 	}
-	return newExtent(number(1), linearOf(arithmetic(ir.Div, last.minus(first).plus(by).expr(), by.expr())), merit)
+	span := last.minus(first).plus(by)
+	if span.isNumber() && by.isNumber() && by.number != 0 {
+		return newExtent(number(1), number(span.number/by.number), merit)
+	}
+	return newExtent(number(1), linearOf(arithmetic(ir.Div, span.expr(), by.expr())), merit)
 }
 
 // isBound reports whether e is a lower bound that the source does not ask for.

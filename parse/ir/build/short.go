@@ -4,8 +4,14 @@ import "github.com/restructure/restructure/parse/ir"
 
 // This file has shorthands for the statements and expressions that generated code uses most.
 
-// Quotient returns x/y.
-func Quotient(x, y ir.Expr) ir.Expr { return ir.NewBinary(ir.Div, x, y) }
+// Quotient returns x/y. It divides two numbers itself, since compilers warn of a remainder.
+func Quotient(x, y ir.Expr) ir.Expr {
+	dividend, isNumber := ir.Literal(x)
+	if divisor, ok := ir.Literal(y); ok && isNumber && divisor != 0 {
+		return Number(dividend/divisor, x)
+	}
+	return ir.NewBinary(ir.Div, x, y)
+}
 
 // Smaller returns the lesser of two values.
 func Smaller(x, y ir.Expr) ir.Expr { return ir.NewIntrinsic("min", x, y) }
