@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/deps/counted"
@@ -57,7 +58,31 @@ func isListed(s ir.Stmt) bool {
 	return ir.IsLoop(s) || ir.ArrayBlock(s) != nil || ir.IsArrayStatement(s) && !ir.Is[*ir.If](s)
 }
 
-const whyNoLoops = "its elements cannot be computed one by one, or not with the names and the types in sight"
+// wholeIntrinsics make all of their result at once.
+var wholeIntrinsics = strings.Fields("reshape pack unpack transfer findloc shape")
+
+// whyNoLoops says why the reader has left a statement in array form.
+func whyNoLoops(s ir.Stmt) (why string) {
+	ir.WalkExprs([]ir.Stmt{s}, func(e ir.Expr) bool {
+		intrinsic, _ := e.(*ir.Intrinsic)
+		call, _ := e.(*ir.Call)
+		switch t := e.Type(); {
+		case why != "":
+		case t.Element().Kind == ir.Unknown && !ir.Is[*ir.Absent](e):
+			why = "the type or the shape of a part of it is not in sight"
+		case t.Kind != ir.Array:
+		case intrinsic != nil && slices.Contains(wholeIntrinsics, intrinsic.Name):
+			why = strings.ToUpper(intrinsic.Name) + " makes all of its result at once"
+		case call != nil && !call.Elemental:
+			why = "a function in it returns a whole array"
+		}
+		return why == ""
+	})
+	if assignment, ok := s.(*ir.Assign); ok && why == "" && !assignment.Target.Type().Element().IsScalar() {
+		return "it assigns strings or whole records"
+	}
+	return cmp.Or(why, "its elements cannot be computed one by one, or not with the names in sight")
+}
 
 // analyseArrays gives an array statement, or a part of one, its nest or its parts.
 func (p *planner) analyseArrays(c *candidate) {

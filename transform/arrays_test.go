@@ -85,3 +85,10 @@ func TestFreshTargetIsAllocatedOnlyWithTheBoundsItWouldGet(t *testing.T) {
 		}
 	}
 }
+
+func TestReportSaysWhyAStatementHasNoLoops(t *testing.T) {
+	got := decide(fortran(t, "A = PACK(B, B > 0)"), eager()).Loops[0]
+	if why := got.Reasons[0].Message.Format; got.Verdict != transform.Serial || !strings.Contains(why, "PACK") {
+		t.Errorf("got %v, since %s", got.Verdict, why)
+	}
+}

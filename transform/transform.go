@@ -209,7 +209,7 @@ func (p *planner) collect(list []ir.Stmt, outer *candidate, leftAlone string) {
 				c.report.Depth = outer.report.Depth + 1
 			}
 			if !ir.IsLoop(s) && c.arrayOf() == nil {
-				c.leftAlone = cmp.Or(why, whyNoLoops)
+				c.leftAlone = cmp.Or(why, whyNoLoops(s))
 			}
 			if onlyMoves(c.arrayOf()) {
 				p.moves++
