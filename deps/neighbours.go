@@ -103,6 +103,9 @@ func (l *Loop) MayKeepAddress(v *ir.Var) bool {
 	if !v.Reachable || l.p == nil {
 		return false
 	}
+	if pointsInto(l.Stmt.Body, v) {
+		return true
+	}
 	calleeKeeps := slices.ContainsFunc(l.p.summary.accesses, func(a *access) bool {
 		return a.write && a.call != nil && (a.t == nil || a.t.Element().Kind == ir.Pointer)
 	})

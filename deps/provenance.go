@@ -95,3 +95,25 @@ func (r *routineFacts) addTarget(list []origin, target ir.Expr, seen map[*ir.Var
 	}
 	return append(list, origin{target: r.objectOf(v)}), v.Storage.Class != ir.Indirect
 }
+
+// pointsInto reports whether some statements may make a pointer lead into a target: by themselves, or in a callee.
+func pointsInto(list []ir.Stmt, target *ir.Var) bool {
+	isPart := func(e ir.Expr) bool { return syntax.RootVar(e) == target }
+	assigns := func(s ir.Stmt) bool {
+		pointing, ok := s.(*ir.Opaque)
+		return ok && pointing.Action == ir.Points && isPart(pointing.Bindings[0].Source)
+	}
+	lends := func(e ir.Expr) bool {
+		call, ok := e.(*ir.Call)
+		if !ok || call.Interface == nil {
+			return false
+		}
+		for i, param := range call.Interface.Params {
+			if param != nil && (param.Target || param.Pointer) && isPart(call.Args[i]) {
+				return true
+			}
+		}
+		return false
+	}
+	return target.Target && (ir.ContainsStmt(list, assigns) || ir.ContainsExpr(list, lends))
+}
