@@ -2,6 +2,7 @@
 module rows
   implicit none
   integer, parameter :: wp = kind(1d0)
+  private :: blur
   real(wp), allocatable :: weight(:,:)
   real(wp), private :: bias = 0.5_wp
   type grid
@@ -60,6 +61,28 @@ contains
     integer :: k
     do k = 1, size(x)
       s%total = s%total + x(k)
+    end do
+  end subroutine
+
+  subroutine blur_twice(a, b)
+    real(wp), intent(inout) :: a(:,:), b(:,:)
+    call blur(2, a, b)
+    call blur(2, b, a)
+  end subroutine
+
+  ! Every call passes 2, so the compiler can unroll the inner loop on threads too.
+  subroutine blur(r, a, b)
+    integer, intent(in) :: r
+    real(wp), intent(in) :: a(:,:)
+    real(wp), intent(inout) :: b(:,:)
+    integer :: i, j, k
+    ! expect: parallel by unswitch
+    do j = 1, size(a, 2)
+      do i = r + 1, size(a, 1) - r
+        do k = -r, r
+          b(i,j) = b(i,j) + a(i+k,j)/8
+        end do
+      end do
     end do
   end subroutine
 end module
@@ -134,5 +157,6 @@ program driver
   g = grid(a + b, 0.5_wp)
   sums%total = 9
   call sweeps(m, n, a, b, g, sums)
+  call blur_twice(a, b)
   print *, a(::9,::7), b(::9,::5), g%u(::9,::7), sums(::9)
 end program
