@@ -48,7 +48,7 @@ const compileState = "restructure gfortran -Jmods -c lib/state.F90 "
 func TestModulesAcrossCompilations(t *testing.T) {
 	p := newProject(t, modular)
 	const link = "restructure -show gfortran state.o fill.o main.o"
-	p.run("mkdir mods; " + compileState + "; restructure gfortran -Imods -c fill.f90 main.f90; touch -t 200001010000 mods/*")
+	p.run("mkdir mods; " + compileState + "; restructure gfortran -Imods -c fill.f90 main.f90")
 	p.expectThreads("fill.o", true)
 	p.expectThreads("main.o", false)
 	// The link needs no cache to find the module.

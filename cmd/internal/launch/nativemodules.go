@@ -16,12 +16,14 @@ import (
 // nativeIndex returns the Fortran sources of a command for the back end, and those around them.
 func (u *unit) nativeIndex() *modules.Index {
 	operands := u.Args.Where(func(a gcc.Arg) bool { return a.Flag == "" && u.Args.KindOf(a).IsFortran() })
-	return &modules.Index{Paths: operands.Values(""), LooksAround: true, RecipeOf: func(path string) (modules.Recipe, error) {
-		if at := slices.Index(operands.Values(""), path); at >= 0 {
+	paths := operands.Values("")
+	recipeOf := func(path string) (modules.Recipe, error) {
+		if at := slices.Index(paths, path); at >= 0 {
 			return newUnit(u.Request, operands[at]).nativeRecipe()
 		}
 		return u.sibling(path).nativeRecipe()
-	}}
+	}
+	return &modules.Index{Paths: paths, LooksAround: true, RecipeOf: recipeOf}
 }
 
 func (u *unit) nativeRecipe() (r modules.Recipe, err error) {

@@ -114,7 +114,8 @@ func archer() string {
 
 func (b *builder) compileHook(text []byte, flags ...string) (string, error) {
 	flags = append(flags, "-w", "-fPIC", "-fopenmp")
-	return b.compile(&compilation{compiler: b.Compilers[ir.C], flags: flags, operand: gcc.Operand("hook.c"), text: text})
+	hook := &compilation{compiler: b.Compilers[ir.C], flags: flags, operand: gcc.Operand("hook.c"), text: text}
+	return b.compile(hook)
 }
 
 // compilation is one run of a compiler.
@@ -237,7 +238,8 @@ func (b *builder) runCompiler(c *compilation, files map[string][]byte, object st
 	if !c.isApart {
 		folder = ""
 	}
-	return b.execute(folder, c.compiler, slices.Concat(c.flags, []string{"-c", "-o", object}, gcc.Args{operand}.Words())...)
+	args := slices.Concat(c.flags, []string{"-c", "-o", object}, gcc.Args{operand}.Words())
+	return b.execute(folder, c.compiler, args...)
 }
 
 func (b *builder) link(objects []string, p profile) (executable, error) {

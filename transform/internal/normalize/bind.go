@@ -34,7 +34,8 @@ func (c *copier) bindParameters() bool {
 		}
 	}
 	// The shapes of arrays use the scalars.
-	return !slices.ContainsFunc(arrays, func(i int) bool { return !c.bindDummyArray(c.callee.Params[i], c.call.Args[i]) })
+	fails := func(i int) bool { return !c.bindDummyArray(c.callee.Params[i], c.call.Args[i]) }
+	return !slices.ContainsFunc(arrays, fails)
 }
 
 // mayBeAbsent reports whether an argument counts as left out if it is so itself, unallocated or disassociated.
@@ -229,7 +230,8 @@ func (c *copier) bindArray(param *ir.Var, arg ir.Expr) bool {
 			if upper == nil {
 				return false
 			}
-			stride = c.saved("stride", build.Times(stride, ir.Offset(build.Minus(ir.NewConvert(upper, ir.Int64), lower), 1)))
+			extent := ir.Offset(build.Minus(ir.NewConvert(upper, ir.Int64), lower), 1)
+			stride = c.saved("stride", build.Times(stride, extent))
 		}
 	}
 	c.views[param] = v

@@ -126,5 +126,6 @@ func (c *copier) isWholeAssignment(s *ir.Assign) bool {
 		return v != nil && v.Storage != nil && v.Storage.Class == ir.Automatic && !isFromHost(c.callee, v)
 	}
 	kind := s.Target.Type().Kind
-	return c.file.Language == ir.Fortran && (kind == ir.Array || kind == ir.Struct && !isOwn(s.Target) && !isOwn(s.Value))
+	staysWhole := kind == ir.Array || kind == ir.Struct && !isOwn(s.Target) && !isOwn(s.Value)
+	return c.file.Language == ir.Fortran && staysWhole
 }

@@ -62,7 +62,8 @@ func (c *copier) counterpart(v *ir.Var) ir.Expr {
 
 func (c *copier) local(v *ir.Var) ir.Expr {
 	t := c.localType(v.Type)
-	if t == nil || v.Premise != nil || hasVariableSize(t) || len(v.Storage.Vars) > 1 || v.Allocatable || v.Selector != nil {
+	isPlain := len(v.Storage.Vars) <= 1 && v.Premise == nil && !v.Allocatable && v.Selector == nil
+	if t == nil || !isPlain || hasVariableSize(t) {
 		return nil
 	}
 	own := ir.NewTemporary(v.Name, t.Unqualified())
