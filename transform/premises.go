@@ -198,7 +198,11 @@ func kindTests(n *pass.Nest, v *version.Version) (tests ir.Expr) {
 		}
 		return true
 	})
+	inner := namesInside([]ir.Stmt{n.Loop})
 	testify := func(witness ir.Expr) {
+		if slices.Contains(inner, variableOf(witness)) {
+			return
+		}
 		t := witness.Type().Element()
 		if i := slices.Index(frozen, t.Setting); i >= 0 && (t.IsScalar() || t.Kind == ir.Struct && !t.Polymorphic) {
 			frozen = slices.Delete(frozen, i, i+1)

@@ -20,6 +20,8 @@ type nameCheck struct {
 	routine *ir.Routine
 	// inner holds the variables of the constructs around the code being checked, innermost last.
 	inner []*ir.Var
+	// confined holds the variables of all the routine's constructs.
+	confined []*ir.Var
 	// missing completes "it needs ...".
 	missing string
 }
@@ -29,7 +31,7 @@ func (p *planner) whyUnnameable(at ir.Span, code []ir.Stmt) string {
 	if p.routine.Scope == nil {
 		return ""
 	}
-	k := &nameCheck{routine: p.routine}
+	k := &nameCheck{routine: p.routine, confined: namesInside(p.routine.Body)}
 	ir.Walk(p.routine.Body, func(s ir.Stmt) bool {
 		span := s.At().Span
 		isAround := span.Overlaps(at) && span.Start < at.Start
@@ -93,6 +95,15 @@ func namesOf(s ir.Stmt) []*ir.Var {
 		}
 	}
 	return names
+}
+
+// namesInside returns the source's variables that have their names only inside some statement of a list, at any depth.
+func namesInside(list []ir.Stmt) (names []*ir.Var) {
+	ir.Walk(list, func(s ir.Stmt) bool {
+		names = append(names, namesOf(s)...)
+		return true
+	})
+	return slices.DeleteFunc(names, func(v *ir.Var) bool { return v.Temporary })
 }
 
 func (k *nameCheck) list(list []ir.Stmt) {
@@ -171,6 +182,8 @@ func (k *nameCheck) variable(v *ir.Var) {
 	case v.Temporary:
 	case name == "" && !isNumber:
 		k.missing = v.Name + ", which its module does not give to this routine"
+	case slices.Contains(k.confined, v) && !slices.Contains(k.inner, v):
+		k.missing = v.Name + " outside the construct that declares it"
 	case k.isHidden(v, name):
 		k.missing = v.Name + ", which another " + name + " hides here"
 	}
