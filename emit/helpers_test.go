@@ -42,7 +42,7 @@ func printed(t *testing.T, path string, text []byte, flags ...string) string {
 // outermost lists the loops of list that no other loop of it holds.
 func outermost(list []ir.Stmt) []ir.Stmt {
 	var loops []ir.Stmt
-	ir.Walk(list, func(s ir.Stmt) bool {
+	ir.WalkWritten(list, func(s ir.Stmt) bool {
 		if ir.IsLoop(s) && !s.At().Pinned {
 			loops = append(loops, s)
 		}

@@ -105,7 +105,7 @@ func TestSecondReadingSeesEveryMarker(t *testing.T) {
 		for _, edit := range []recipe{versioned(0), twice} {
 			out := edit.apply(emittest.Read(t, path, emittest.Contents(t, path), parse.Options{}))
 			for _, r := range emittest.Read(t, path, string(out), parse.Options{}).File.Routines {
-				ir.Walk(r.Body, func(s ir.Stmt) bool {
+				ir.WalkWritten(r.Body, func(s ir.Stmt) bool {
 					if ir.IsLoop(s) && !s.At().Generated {
 						t.Errorf("%s: the loop on line %d is not marked:\n%s", path, s.At().Span.Line(), out)
 					}
