@@ -45,11 +45,31 @@ func (p *planner) whyUnnameable(at ir.Span, code []ir.Stmt) string {
 			k.missing = v.Name + " to be ALLOCATABLE, or gfortran's threads would share its bounds"
 		}
 	}
+	k.substrings(code)
 	k.stores(code)
 	if k.list(code); k.missing == "" {
 		return ""
 	}
 	return "its new code needs " + k.missing
+}
+
+// substrings looks for those of a string of deferred length in a parallel region, on which gfortran crashes.
+func (k *nameCheck) substrings(code []ir.Stmt) {
+	ir.Walk(code, func(s ir.Stmt) bool {
+		directive, ok := s.(*ir.OpenMP)
+		if !ok || !directive.StartsTeam() {
+			return true
+		}
+		ir.WalkExprs(directive.Body, func(e ir.Expr) bool {
+			if part, ok := e.(*ir.Substring); ok {
+				if v := ir.VarOf(part.Base); v != nil && (v.Allocatable || v.Pointer) && v.Type.Size == 0 {
+					k.missing = "a substring of " + v.Name + " on threads, which gfortran cannot compile"
+				}
+			}
+			return true
+		})
+		return false
+	})
 }
 
 // stores looks for those of an inlined procedure into a variable that only its own module may define.

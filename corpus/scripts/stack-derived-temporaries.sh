@@ -29,8 +29,8 @@ gfortran s.f bump.o -o original && want=$(./original | xargs)
 survives "$want" gfortran s.f bump.o
 
 # What cannot be repaired is named, and the launcher spares it.
-fixed t.f 'TYPE GRID' 'REAL*8 U(1200,1200)' 'END TYPE' 'TYPE(GRID) Q' 'Q%U = 0' 'Q%U(1,2) = 4' \
+fixed t.f 'TYPE GRID' 'REAL*8 U(1200,1200)' 'END TYPE' 'TYPE(GRID) Q' 'INTEGER LBOUND' 'Q%U = 0' 'Q%U(1,2) = 4' \
     'Q%U = TRANSPOSE(Q%U)' 'PRINT *, NINT(Q%U(2,1))' END
 restructure t.f 2> log > /dev/null
-holds log 't.f:7:.*warning: .*big temporary'
+holds log 't.f:8:.*warning: .*big temporary'
 launches 4 gfortran t.f

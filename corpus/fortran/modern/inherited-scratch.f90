@@ -135,6 +135,7 @@ subroutine shapes(n, a, w, total)
   double precision, intent(inout) :: a(n), w(2:)
   double precision, intent(inout), optional :: total
   double precision, allocatable :: t(:)
+  character(:), allocatable :: text
   integer :: i
 ! The callee touches two elements, and sees how many there are.
 ! expect: parallel by threads
@@ -160,6 +161,11 @@ subroutine shapes(n, a, w, total)
       l = k + size(u)
       a(i) = sum(u) + sum(l)
     end block
+  end do
+! gfortran cannot compile this substring in a parallel region.
+  text = repeat('ab', n)
+  do i = 1, n
+    a(i) = a(i) + ichar(text(i:i))
   end do
 ! gfortran cannot take a directive on this header.
 ! expect: parallel by threads

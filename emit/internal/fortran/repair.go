@@ -158,6 +158,9 @@ func (r *repairer) unsize() {
 	}
 	zero := r.namer.Reserve(ir.NewTemporary("izero", ir.Int32), r.word("izero"))
 	r.specifications = append(r.specifications, func(p *printer) {
+		if !slices.ContainsFunc(r.written, func(p splice.Patch) bool { return strings.Contains(p.Text, zero) }) {
+			return // edits have replaced all those statements
+		}
 		p.line(p.comment(p.indent, "Bounds with "+zero+" keep array temporaries off the stack."))
 		if r.routine.Pure {
 			p.statement(p.declares(p.word("INTEGER")) + zero)

@@ -80,8 +80,9 @@ func (w *Writer) Patches(routines []*transform.RoutineResult) []splice.Patch {
 			repairs = slices.DeleteFunc(repairs, func(p splice.Patch) bool {
 				return slices.ContainsFunc(edits, func(e splice.Patch) bool { return e.Start < p.End && p.Start < e.End })
 			})
+			u.written = slices.Concat(repairs, edits)
 			// Of the additions at one point, declarations come first and new loops last.
-			patches = slices.Concat(patches, u.declarationPatches(), repairs, edits)
+			patches = slices.Concat(patches, u.declarationPatches(), u.written)
 		}
 		for _, clone := range r.Clones {
 			patches = append(patches, w.newUnit(r.Routine).clone(clone))
@@ -147,6 +148,8 @@ type unit struct {
 	headers []splice.Patch
 	// afterCard holds the statements that follow the declarations of a BLOCK, by their last card.
 	afterCard map[int][]string
+	// written holds the changes to the body, once they are known.
+	written []splice.Patch
 	// imports print USE statements.
 	imports       []func(*printer)
 	countsThreads bool
