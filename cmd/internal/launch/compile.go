@@ -48,6 +48,9 @@ func (s *session) compile(u *unit) error {
 func (s *session) compileRestructured(u *unit, messages io.Writer) error {
 	// The writer has spelled out SAVE; the flag would also save each thread's own variables.
 	args := append(u.flags.Without("-fno-automatic"), gcc.Next([]string{"-fopenmp"}))
+	if level := args.LevelForThreads(u.result.File); level != nil && u.result.HasThreads() && !u.isFlang() {
+		args = append(args, level...)
+	}
 	if s.Colour {
 		args = append(gcc.Parse([]string{u.colourFlag()}), args...)
 	}

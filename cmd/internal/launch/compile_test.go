@@ -221,3 +221,19 @@ func TestSignalsLeaveNothing(t *testing.T) {
 		})
 	}
 }
+
+func TestABigBlockStaysOffTheStackWithoutOptimization(t *testing.T) {
+	p := newProject(t, files{"a.f": `      DOUBLE PRECISION A(1200,1200)
+      COMMON A
+      DO J = 1, 1200
+         DO I = 1, 1200
+            A(I,J) = MOD(I + J, 7)
+         END DO
+      END DO
+      PRINT *, INT(A(1200,1200))
+      END
+`})
+	p.run("restructure gfortran -c a.f; restructure gfortran a.o")
+	p.expectThreads("a.o", true)
+	p.agrees("sh -c 'ulimit -s 8192; ./a.out'", "6")
+}

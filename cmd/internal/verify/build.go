@@ -192,6 +192,10 @@ func (b *builder) flagsFor(source Source, rewritten bool, p profile) []string {
 		// The writer has spelled out SAVE; the flag would also save each thread's own variables.
 		flags = flags.Without("-fno-automatic")
 	}
+	// The original gets it too, since a level may change how a function is rounded.
+	if source.File != nil && !source.Flags.Describe(source.Compiler, source.Language).IsFlang() {
+		flags = slices.Concat(flags, flags.LevelForThreads(source.File))
+	}
 	if b.runsApart(source) {
 		here, _ := os.Getwd()
 		flags = slices.Concat(home, flags, gcc.Parse([]string{"-I."})).From(here)
