@@ -79,9 +79,24 @@ func (u *filePlanner) runsOnThreads(r *ir.Routine) bool {
 	}
 	u.threaded[r] = false // for a recursive call
 	calls := u.program.Callers(r)
+	if calls == nil && u.servesEarlierRun(r, 0) {
+		calls = u.program.CallersInSight(r)
+	}
 	isSerial := func(call deps.Call) bool { return !u.isOnThreads(call) }
 	u.threaded[r] = len(calls) > 0 && !slices.ContainsFunc(calls, isSerial)
 	return u.threaded[r]
+}
+
+// servesEarlierRun reports whether all the calls in sight of a routine come from generated code. That may call
+// OpenMP's library, and so leave open a program that was closed when it was written.
+func (u *filePlanner) servesEarlierRun(r *ir.Routine, depth int) bool {
+	const maxDepth = 4
+	calls := u.program.CallersInSight(r)
+	isOther := func(call deps.Call) bool {
+		isGenerated := slices.ContainsFunc(statementsAround(call), func(s ir.Stmt) bool { return s.At().Generated })
+		return !isGenerated && !u.servesEarlierRun(call.Caller, depth+1)
+	}
+	return depth < maxDepth && len(calls) > 0 && !slices.ContainsFunc(calls, isOther)
 }
 
 func (u *filePlanner) isOnThreads(call deps.Call) bool {

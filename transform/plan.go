@@ -7,6 +7,7 @@ import (
 
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/transform/cost"
+	"github.com/restructure/restructure/transform/internal/stack"
 )
 
 // This file chooses, from the outermost loop inwards, the edits that the cost model expects to be fastest.
@@ -113,6 +114,8 @@ func (p *planner) whyUneditable(c *candidate) string {
 		return "it holds #define, #undef, #include or __LINE__"
 	case closesOuterLoop(c):
 		return "its first statement is the last of the DO loop around it"
+	case c.arrayOf() != nil && stack.NamesBigCommon(c.stmt):
+		return "it names a big COMMON block, which gfortran may put on the stacks of threads"
 	case p.results[p.routine].Repairs.Touches(at.Span):
 		return "it holds a statement that is changed to keep a big array off the stack"
 	case len(p.file.DormantLines) > 0 &&
