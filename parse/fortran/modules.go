@@ -1,6 +1,7 @@
 package fortran
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -129,9 +130,19 @@ func (r *reader) outline(key string) *unit {
 	return file.modules[key]
 }
 
+// tableStart matches a DATA statement up to its second value, if it has one object. That must be an array.
+var tableStart = regexp.MustCompile(`^DATA(\w+|\w+\([^()/]*\)|\(+\w+\([^()/]*\)(,\w+=[^()/]*\))+)/[-+.\w]+,`)
+
+// isTable reports whether a statement only fills an array with numbers, which a module's users need not know.
+// Such tables may be megabytes long.
+func isTable(s *card.Statement) bool {
+	return strings.HasSuffix(s.Code, "/") && strings.Count(s.Code, "/") == 2 && tableStart.MatchString(s.Code)
+}
+
 // skimModules passes over other units, and over modules that do not parse.
 func skimModules(statements []*card.Statement) map[string]*unit {
 	modules := map[string]*unit{}
+	statements = slices.DeleteFunc(slices.Clone(statements), isTable)
 	for i := 0; i < len(statements); i++ {
 		code := statements[i].Code
 		if !strings.HasPrefix(code, "MODULE") && !strings.HasPrefix(code, "SUBMODULE(") {

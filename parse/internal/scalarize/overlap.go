@@ -247,12 +247,16 @@ func (r *reads) addSubscripts(p path) {
 }
 
 // distancesFrom returns one distance for each read that may meet a store.
-func (r *reads) distancesFrom(store ir.Expr, axes []*axis) (found []distance) {
+func (r *reads) distancesFrom(store ir.Expr, axes []*axis) []distance {
+	return r.distancesOver(store, indexesOf(axes))
+}
+
+func (r *reads) distancesOver(store ir.Expr, indexes []*ir.Var) (found []distance) {
 	target := pathOf(store)
 	if r.calls && target.isVisible() {
 		found = append(found, nil)
 	}
-	varying := slices.Concat(indexesOf(axes), r.assigned)
+	varying := slices.Concat(indexes, r.assigned)
 	for _, p := range r.paths {
 		if d, meet := distanceOf(target, p, varying); meet {
 			found = append(found, d)
@@ -262,8 +266,13 @@ func (r *reads) distancesFrom(store ir.Expr, axes []*axis) (found []distance) {
 }
 
 // touches reports whether any of the reads may meet any of some stores.
+// Any variable in a subscript may be the index of a FORALL, and so have another value in the read.
 func (r *reads) touches(stores []ir.Expr) bool {
-	return slices.ContainsFunc(stores, func(store ir.Expr) bool { return len(r.distancesFrom(store, nil)) > 0 })
+	return slices.ContainsFunc(stores, func(store ir.Expr) bool {
+		var indexes []*ir.Var
+		ir.Vars([]ir.Stmt{&ir.Eval{X: store}}, func(v *ir.Var) { indexes = append(indexes, v) })
+		return len(r.distancesOver(store, indexes)) > 0
+	})
 }
 
 // isZero reports whether the two ends are in one iteration of the loops.

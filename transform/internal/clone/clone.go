@@ -168,21 +168,24 @@ func (set *Set) sizeNamed(r *ir.Routine, v *ir.Var) (name *ir.Var) {
 	return name
 }
 
-// routineFor starts a clone of r, which has a number of others.
-func (set *Set) routineFor(r *ir.Routine, siblings int) Routine {
-	return Routine{Name: set.freeName(r, siblings), ExtraFirst: hasOptional(r)}
+// routineFor starts a clone of r. Its name differs from those of the clones of r's namesakes in other scopes too.
+func (set *Set) routineFor(r *ir.Routine) Routine {
+	namesakes := 0
+	for _, c := range set.clones {
+		if strings.EqualFold(c.original.Name, r.Name) {
+			namesakes++
+		}
+	}
+	return Routine{Name: set.freeName(r, namesakes), ExtraFirst: hasOptional(r)}
 }
 
 func (set *Set) cloneOf(r *ir.Routine, storage []*ir.Var) *clone {
-	siblings := 0
 	for _, c := range set.clones {
 		if c.original == r && c.parting == nil && slices.EqualFunc(c.storage, storage, set.program.SameStorage) {
 			return c
-		} else if c.original == r {
-			siblings++
 		}
 	}
-	c := &clone{original: r, storage: storage, Routine: set.routineFor(r, siblings)}
+	c := &clone{original: r, storage: storage, Routine: set.routineFor(r)}
 	set.clones = append(set.clones, c)
 	extra := func(v *ir.Var) ir.Expr {
 		i := slices.IndexFunc(storage, func(s *ir.Var) bool { return set.program.SameStorage(s, v) })

@@ -88,7 +88,7 @@ func (set *Set) orderedClone(r *ir.Routine, exits Exits) *clone {
 	if i := slices.IndexFunc(siblings, func(c *clone) bool { return c.OrdersExits }); i >= 0 {
 		return siblings[i]
 	}
-	c := &clone{original: r, Routine: set.routineFor(r, len(siblings))}
+	c := &clone{original: r, Routine: set.routineFor(r)}
 	c.OrdersExits = true
 	set.clones = append(set.clones, c)
 	isUnfit := func(s ir.Stmt) bool { return exits.Ordered(s) != nil && !exits.CanClone(s) }

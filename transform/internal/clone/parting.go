@@ -79,16 +79,13 @@ func (p *parter) redirected(call *ir.Call, both ir.Expr) ir.Expr {
 }
 
 func (set *Set) partedClone(r *ir.Routine, parting *deps.Parting) *clone {
-	siblings := 0
 	for _, c := range set.clones {
 		if c.parting == parting {
 			return c
-		} else if c.original == r {
-			siblings++
 		}
 	}
 	own := ir.NewTemporary(parting.Var.Name+"_own", parting.Var.Type)
-	c := &clone{original: r, parting: parting, Routine: set.routineFor(r, siblings)}
+	c := &clone{original: r, parting: parting, Routine: set.routineFor(r)}
 	c.Extra = []*ir.Var{own}
 	set.clones = append(set.clones, c)
 	p := &parter{Set: set, Parting: parting, whole: parting.Var, own: own}
