@@ -123,11 +123,24 @@ func byStride(ranges []ir.Range, body []ir.Stmt) []ir.Range {
 		return true
 	})
 	dimOf := func(r ir.Range) int {
-		return slices.IndexFunc(subs, func(sub ir.Expr) bool { return ir.Mentions(sub, r.Index) })
+		followers := withFollowers(r.Index, body)
+		return slices.IndexFunc(subs, func(sub ir.Expr) bool { return ir.MentionsAny(sub, followers) })
 	}
 	ranges = slices.Clone(ranges)
 	slices.SortStableFunc(ranges, func(a, b ir.Range) int { return dimOf(a) - dimOf(b) })
 	return ranges
+}
+
+// withFollowers returns an index, and those of the loops in a body that start from it, as a tile's do.
+func withFollowers(index *ir.Var, body []ir.Stmt) []*ir.Var {
+	indexes := []*ir.Var{index}
+	ir.Walk(body, func(s ir.Stmt) bool {
+		if loop, ok := s.(*ir.Loop); ok && ir.MentionsAny(loop.Lo, indexes) {
+			indexes = append(indexes, loop.Index)
+		}
+		return true
+	})
+	return indexes
 }
 
 // sides returns the loops that an assignment adds to a frame, and a way to spell its element inside them.

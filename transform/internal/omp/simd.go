@@ -83,7 +83,10 @@ func hasVectorClauses(n *pass.Nest) bool { return takesVectorClauses(n) && suits
 
 func takesVectorClauses(n *pass.Nest) bool {
 	isPlainScalar := func(p deps.Private) bool {
-		return p.Var.Type.IsScalar() && !p.CopyIn && p.Last == deps.Unused && !p.Var.Unlistable && !p.Var.Optional
+		// A compiler keeps an element in a register only while it knows the arrays to be apart, so not in a region.
+		standsForElement := p.Last == deps.Assigned && p.Var.Temporary && n.InRegion && !needsLastIteration(n)
+		isDone := p.Last == deps.Unused || standsForElement
+		return p.Var.Type.IsScalar() && !p.CopyIn && isDone && !p.Var.Unlistable && !p.Var.Optional
 	}
 	needsMore := func(r deps.Reduction) bool {
 		return r.Bounds != nil || r.Var.Unlistable || r.Var.Optional || !rounding.MayReorder(n, r)
@@ -135,7 +138,7 @@ func FreedForLanes(n *pass.Nest) *version.Version {
 		return nil
 	}
 	v := n.Driver.Solve(n.For(pass.ForLanes))
-	if v == nil || !n.IsProfitable(v) || !v.IsBeyondCompiler() {
+	if v == nil || !n.IsProfitable(v) || !v.IsBeyondCompiler() && !(n.InRegion && v.Has(version.Promote)) {
 		return nil
 	}
 	v.NeedsTwoThreads = false
