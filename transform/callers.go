@@ -34,7 +34,7 @@ func (p *planner) WhyNoThreads() string {
 	if why := ThreadHazard(p.program.Uses); why != "" {
 		return why
 	}
-	if p.runsOnThreads(p.routine) {
+	if p.runsOnThreads(threadedCalls{p.routine, hasNestOfAnySize(p.routine)}) {
 		return p.routine.Name + " is only called from threaded loops"
 	}
 	if p.isRowHelper() {
@@ -71,20 +71,45 @@ func passesRow(call deps.Call) bool {
 	})
 }
 
+// hasNestOfAnySize reports whether a routine has one loop in another, neither of a constant length. It may then work on
+// a whole block of a grid, and its callers' loop over the blocks may have a single iteration.
+func hasNestOfAnySize(r *ir.Routine) bool {
+	return ir.ContainsStmt(r.Body, func(outer ir.Stmt) bool {
+		return hasAnyLength(outer) && ir.ContainsStmt(ir.BodyOf(outer), hasAnyLength)
+	})
+}
+
+// hasAnyLength reports whether s is a loop whose number of iterations only the run knows.
+func hasAnyLength(s ir.Stmt) bool {
+	loop, ok := s.(*ir.Loop)
+	if !ok {
+		return ir.IsLoop(s)
+	}
+	return !ir.IsConstant(loop.Lo) || !ir.IsConstant(loop.Hi)
+}
+
+// threadedCalls asks about the calls of a routine.
+type threadedCalls struct {
+	routine *ir.Routine
+	// needsLength is set if only the threaded loops of a constant length count.
+	needsLength bool
+}
+
 // runsOnThreads reports whether every call of a routine is made from a threaded
 // loop. A wrong answer costs time, never correctness, so nothing relies on it.
-func (u *filePlanner) runsOnThreads(r *ir.Routine) bool {
-	if known, asked := u.threaded[r]; asked {
+func (u *filePlanner) runsOnThreads(q threadedCalls) bool {
+	if known, asked := u.threaded[q]; asked {
 		return known
 	}
-	u.threaded[r] = false // for a recursive call
+	u.threaded[q] = false // for a recursive call
+	r := q.routine
 	calls := u.program.Callers(r)
 	if calls == nil && u.servesEarlierRun(r, 0) {
 		calls = u.program.CallersInSight(r)
 	}
-	isSerial := func(call deps.Call) bool { return !u.isOnThreads(call) }
-	u.threaded[r] = len(calls) > 0 && !slices.ContainsFunc(calls, isSerial)
-	return u.threaded[r]
+	isSerial := func(call deps.Call) bool { return !u.isOnThreads(call, q.needsLength) }
+	u.threaded[q] = len(calls) > 0 && !slices.ContainsFunc(calls, isSerial)
+	return u.threaded[q]
 }
 
 // servesEarlierRun reports whether all the calls in sight of a routine come from generated code. That may call
@@ -99,8 +124,8 @@ func (u *filePlanner) servesEarlierRun(r *ir.Routine, depth int) bool {
 	return depth < maxDepth && len(calls) > 0 && !slices.ContainsFunc(calls, isOther)
 }
 
-func (u *filePlanner) isOnThreads(call deps.Call) bool {
-	if u.runsOnThreads(call.Caller) {
+func (u *filePlanner) isOnThreads(call deps.Call, needsLength bool) bool {
+	if u.runsOnThreads(threadedCalls{call.Caller, needsLength}) {
 		return true
 	}
 	around := statementsAround(call)
@@ -115,7 +140,7 @@ func (u *filePlanner) isOnThreads(call deps.Call) bool {
 	p := u.plannerOf(u.program.FileOf(call.Caller)).planned(call.Caller)
 	return slices.ContainsFunc(around, func(s ir.Stmt) bool {
 		c := p.candidates[s]
-		return c != nil && c.isAlwaysThreaded()
+		return c != nil && c.isAlwaysThreaded() && !(needsLength && hasAnyLength(s))
 	})
 }
 

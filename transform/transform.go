@@ -57,7 +57,7 @@ func newFilePlanner(file *ir.File, program *deps.Program, options Options) *file
 	u := &filePlanner{
 		Options: options, file: file, program: program, results: map[*ir.Routine]*RoutineResult{},
 		lent:     map[*ir.Routine][]*ir.Var{},
-		planners: map[*ir.Routine]*planner{}, threaded: map[*ir.Routine]bool{}, repeated: map[*ir.Routine]bool{},
+		planners: map[*ir.Routine]*planner{}, threaded: map[threadedCalls]bool{}, repeated: map[*ir.Routine]bool{},
 		cost: cost.NewModel(program), stack: stack.NewMeter(program),
 	}
 	u.clones = clone.NewSet(file, program, func(original *ir.Routine, c *Clone) {
@@ -87,7 +87,7 @@ type filePlanner struct {
 	// termsWasted counts the work of the views that led to no version.
 	termsWasted int
 	// threaded says which routines only run on threads, and others holds the work on each file that this needed.
-	threaded map[*ir.Routine]bool
+	threaded map[threadedCalls]bool
 	others   map[*ir.File]*filePlanner
 	// repeated says which routines a loop in sight leads to.
 	repeated map[*ir.Routine]bool
