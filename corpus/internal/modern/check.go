@@ -136,6 +136,17 @@ func (c checker) compare(programs []*Program) (failures []failure, fault error) 
 			failures = append(failures, failure{p, err})
 		}
 	}
+	if len(failures) == 0 {
+		return nil, nil
+	}
+	// gfortran has faults of its own, which show as an original that prints something else under other flags.
+	again, err := c.run(c.build, nil, names)
+	for i := range failures {
+		at := slices.Index(programs, failures[i].program)
+		if err == nil && again[0][at] != want[0][at] {
+			failures[i].err = fmt.Errorf("%w: its result depends on the compiler's flags", errInvalid)
+		}
+	}
 	return failures, nil
 }
 
