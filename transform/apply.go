@@ -60,6 +60,8 @@ func (p *planner) apply(c *candidate, v *version.Version, size []ir.Expr,
 		return outcome{}, "it would spell out as loops what the compiler's library does better"
 	case whyNot == "" && c.arrayOf() != nil && keepsText(c, v) && ir.MentionsAny(guard, form.Locals):
 		return outcome{}, "its guard needs a value that the statement computes"
+	case whyNot == "" && readsUnset(guard, v):
+		return outcome{}, "its guard needs a value that the new code computes"
 	case whyNot == whyUncopyable && len(size) > 0 && v.Directive != nil && v.Has(version.Threads):
 		return p.applyWithIfClause(c, v, size, planInside)
 	case whyNot != "":
@@ -191,6 +193,13 @@ func (p *planner) whyUnwritable(c *candidate, code []ir.Stmt) string {
 		return whyUndeclared
 	}
 	return p.whyUnnameable(c.stmt.At().Span, code)
+}
+
+// readsUnset reports whether a guard names a variable of its version that nothing sets before it.
+func readsUnset(guard ir.Expr, v *version.Version) bool {
+	return guard != nil && slices.ContainsFunc(v.Locals, func(local *ir.Var) bool {
+		return local.Temporary && ir.Mentions(guard, local) && !ir.IsNamedIn(v.Prelude, local)
+	})
 }
 
 func isTemporary(v *ir.Var) bool { return v.Temporary }

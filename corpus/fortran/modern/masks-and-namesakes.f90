@@ -1,4 +1,5 @@
-! A FORALL whose mask reads what it stores, and two contained routines of one name that both get a clone.
+! A FORALL whose mask reads what it stores, one whose strips would need a test of their own length,
+! and two contained routines of one name that both get a clone.
 module first
   implicit none
 contains
@@ -7,6 +8,12 @@ contains
     real :: v(n)
     integer :: i
     forall (i = 2:n, v(i-1) > 0) v(i) = -v(i-1)
+  end subroutine
+  subroutine columns(n, m, a, c)
+    integer, intent(in) :: n, m
+    real :: a(0:n-1,m), c(-2:n-3,m)
+    integer :: i, j
+    forall (j = 2:max(1,m-1), i = 2:max(1,n-1)) a(i-1,j) = a(i-1,j-1) + c(i-3,j+1)
   end subroutine
   subroutine double(n, v)
     integer, intent(in) :: n
@@ -53,6 +60,7 @@ program main
   integer :: i
   v = [(mod(i, 5) - 1, i = 1, 40)]
   call shift(40, v)
+  call columns(4, 5, v(:20), v(21:))
   call double(40, v)
   call square(40, v)
   print *, nint(v)

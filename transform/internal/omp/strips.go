@@ -74,7 +74,8 @@ func stripsOf(n *pass.Nest, rows *ir.Loop) *version.Version {
 		return nil
 	}
 	team := newTeam(striped, version.Strips, loop.Body)
-	if team == nil || slices.ContainsFunc(team.Tests, func(test ir.Expr) bool { return ir.Mentions(test, length) }) {
+	needsLength := func(test ir.Expr) bool { return test != nil && ir.Mentions(test, length) }
+	if team == nil || slices.ContainsFunc(team.Tests, needsLength) || needsLength(team.Presumed) {
 		return nil
 	}
 	alignment := build.Number(stripAlignment, rows.Hi)
