@@ -137,8 +137,10 @@ func checkText(source *ir.Source, language ir.Language) error {
 		return errorAt(source, at, "this is a binary file, not source text: it holds a NUL byte")
 	}
 	// For gcc a carriage return alone ends a line, while gfortran skips it.
-	if found := bareReturn.FindIndex(source.Text); found != nil && (language == ir.C || !bytes.Contains(source.Text, []byte("\n"))) {
-		return errorAt(source, found[0], "this line ends in a carriage return alone; save the file with LF or CRLF line ends")
+	endsLines := language == ir.C || !bytes.Contains(source.Text, []byte("\n"))
+	if found := bareReturn.FindIndex(source.Text); found != nil && endsLines {
+		return errorAt(source, found[0],
+			"this line ends in a carriage return alone; save the file with LF or CRLF line ends")
 	}
 	return nil
 }

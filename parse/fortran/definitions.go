@@ -44,14 +44,16 @@ func (d *derivedType) describe(withSymbols bool) {
 	described.HasFinal = described.HasFinal || len(d.finals) > 0
 	for key := range d.generics {
 		described.HasAssignment = described.HasAssignment || key == assignmentKey
-		described.HasTransfers = described.HasTransfers || strings.HasPrefix(key, "READ(") || strings.HasPrefix(key, "WRITE(")
+		isTransfer := strings.HasPrefix(key, "READ(") || strings.HasPrefix(key, "WRITE(")
+		described.HasTransfers = described.HasTransfers || isTransfer
 	}
 	for _, key := range slices.Sorted(maps.Keys(d.bindings)) {
 		b, bound := d.bindings[key], ir.BoundProcedure{Name: strings.ToLower(key)}
 		if withSymbols && !b.isDeferred {
 			bound.Symbol = b.symbol()
 		}
-		if i := slices.IndexFunc(described.Bindings, func(old ir.BoundProcedure) bool { return old.Name == bound.Name }); i >= 0 {
+		isOverridden := func(old ir.BoundProcedure) bool { return old.Name == bound.Name }
+		if i := slices.IndexFunc(described.Bindings, isOverridden); i >= 0 {
 			described.Bindings[i] = bound
 		} else if !b.isFinal {
 			described.Bindings = append(described.Bindings, bound)

@@ -19,7 +19,8 @@ func (s *scope) constructor(e *syntax.Constructor) ir.Expr {
 	t := shaped(elem, 1)
 	if rankOf(items...) == 0 {
 		count := int64(len(items))
-		t.Size, t.Dims[0] = count*t.Elem.Size, ir.Dim{Lower: s.impliedInt(1, ir.Span{}), Upper: s.impliedInt(count, ir.Span{})}
+		t.Size = count * t.Elem.Size
+		t.Dims[0] = ir.Dim{Lower: s.impliedInt(1, ir.Span{}), Upper: s.impliedInt(count, ir.Span{})}
 	}
 	value := &ir.Aggregate{Typed: s.typed(e, t), Items: items}
 	if elem.Kind == ir.Unknown || elem.Deep || elem.RunsCode {

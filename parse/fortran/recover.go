@@ -22,7 +22,8 @@ const maxSpoiled = 16
 func (s *splitter) spoil(start int, fault *ir.Diagnostic) {
 	var u *unit
 	outline := &splitter{statements: s.statements, next: start, lazy: true}
-	if len(s.spoiled) == maxSpoiled || bail.Catch(func() { u = outline.unit(syntax.BetweenUnits) }) != nil || !u.isModule() {
+	skim := func() { u = outline.unit(syntax.BetweenUnits) }
+	if len(s.spoiled) == maxSpoiled || bail.Catch(skim) != nil || !u.isModule() {
 		return
 	}
 	holdsFault := func(line *card.Statement) bool {
@@ -81,7 +82,8 @@ func (s *splitter) skipUnit(start int) (first, last *card.Statement, parsed []*s
 			context = syntax.BetweenProcedures
 		case context != syntax.BetweenProcedures || stmt.Keyword == "END INTERFACE" || stmt.Keyword == "END TYPE":
 			context = syntax.InsideUnit
-		case stmt.Keyword == "SUBROUTINE" || stmt.Keyword == "FUNCTION" || stmt.Keyword == "MODULE PROCEDURE" && interfaces == 0:
+		case stmt.Keyword == "SUBROUTINE" || stmt.Keyword == "FUNCTION",
+			stmt.Keyword == "MODULE PROCEDURE" && interfaces == 0:
 			open++
 			context = syntax.InsideUnit
 		}

@@ -270,8 +270,9 @@ func (s *scope) newRoutine() *ir.Routine {
 	u := s.unit
 	routine := &ir.Routine{
 		Name: "MAIN", Symbol: s.link, Kind: routineKind(u.kind), Span: spanOf(u.first),
-		Recursive: s.model.hasPrefix("RECURSIVE") || s.options.StackLocals && !s.options.StaticLocals && u.kind != "PROGRAM",
-		Pure:      s.model.isPure(), Elemental: s.model.hasPrefix("ELEMENTAL"),
+		Recursive: s.model.hasPrefix("RECURSIVE") ||
+			s.options.StackLocals && !s.options.StaticLocals && u.kind != "PROGRAM",
+		Pure: s.model.isPure(), Elemental: s.model.hasPrefix("ELEMENTAL"),
 		BindC: s.model.isBindC(), Separate: u.isSeparate(), Module: s.moduleName, Scope: s.visible,
 		Names: s.names, Hidden: map[string]bool{}, Labels: map[int]bool{}, UsesModule: u.usesModule(),
 	}

@@ -165,8 +165,7 @@ func (f *function) mayRunInOrder(m *ir.Masked) bool {
 	}
 	written := read{target, f.variable(ir.VarOf(target.Base)).object}
 	isSafe := true
-	var visit func(e ir.Expr) bool
-	visit = func(e ir.Expr) bool {
+	visit := func(e ir.Expr) bool {
 		if isSame(e, target) {
 			return false
 		}

@@ -34,9 +34,9 @@ var obeyedFlags = map[string]func(o *backend.Options, value string) error{
 var (
 	// followedElsewhere are read by another part of the command, or handed to the cross compiler with a question.
 	followedElsewhere = strings.Fields(`-c -S -o -O* -march=mips4 -march=r8000 -march=r10000 -fPIC -fpic
-		-fno-strict-aliasing -fbackslash -MD -MMD -MF -MT -MQ -MP -Wp,-D* -Wp,-U* -module-dir -B --sysroot* -isysroot -isystem
-		-iquote -idirafter -nostdinc -pthread -fsigned-char -funsigned-char -fno-signed-char -fno-unsigned-char
-		-fgnu89-inline -fpreprocessed -fsignaling-nans -fautomatic`)
+		-fno-strict-aliasing -fbackslash -MD -MMD -MF -MT -MQ -MP -Wp,-D* -Wp,-U* -module-dir -B --sysroot*
+		-isysroot -isystem -iquote -idirafter -nostdinc -pthread -fsigned-char -funsigned-char -fno-signed-char
+		-fno-unsigned-char -fgnu89-inline -fpreprocessed -fsignaling-nans -fautomatic`)
 	// alreadySo ask for what the back end does anyway.
 	alreadySo = strings.Fields(`-mabi=64 -EB -meb -mhard-float -mabicalls -fPIE -fpie -fno-pie -fno-PIE -fno-pic
 		-fno-PIC

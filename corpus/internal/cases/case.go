@@ -3,6 +3,7 @@
 package cases
 
 import (
+	_ "embed"
 	"fmt"
 	"regexp"
 	"slices"
@@ -41,6 +42,9 @@ var (
 	expectText  = regexp.MustCompile(`^(exactly )?(` + strings.Join(harness.Verdicts, "|") + `)(?: by (.+))?$`)
 )
 
+//go:embed modules/checks.f90
+var checksModule string
+
 // Parse reads a case from the text of a file with the given suffix.
 func Parse(suffix, text string) (*Case, error) {
 	parts := driverLine.Split(text, 2)
@@ -48,6 +52,9 @@ func Parse(suffix, text string) (*Case, error) {
 		return nil, fmt.Errorf("no `--- driver ---` line")
 	}
 	c := &Case{suffix: suffix, driver: parts[1]}
+	if strings.Contains(c.driver, "use checks") && !strings.Contains(c.driver, "module checks") {
+		c.driver = checksModule + c.driver
+	}
 	if found := refusalText.FindStringSubmatch(parts[0]); found != nil {
 		c.refusal = strings.TrimSpace(found[1])
 	}

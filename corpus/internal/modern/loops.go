@@ -51,7 +51,8 @@ func (b *builder) nest() []string {
 	lines = append(lines, "end do", "end do "+name)
 	if b.oneIn(10) {
 		b.note("select type")
-		return slices.Concat([]string{"select type (any_grid => spare)", "type is (grid)"}, lines, []string{"end select"})
+		opening := []string{"select type (any_grid => spare)", "type is (grid)"}
+		return slices.Concat(opening, lines, []string{"end select"})
 	}
 	return lines
 }

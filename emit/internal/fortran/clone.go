@@ -101,7 +101,8 @@ func (u *unit) importClones(edits []ir.Edit) {
 func (w *Writer) accessPatches(routines []*transform.RoutineResult) (patches []splice.Patch) {
 	for _, r := range routines {
 		// A submodule, whose scope lies in its parent's, has no access statements.
-		if !slices.Contains(w.file.Modules, r.Routine.Module) || r.Routine.Host != nil || r.Routine.Scope.Host.Host != nil {
+		if !slices.Contains(w.file.Modules, r.Routine.Module) || r.Routine.Host != nil ||
+			r.Routine.Scope.Host.Host != nil {
 			continue
 		}
 		for _, clone := range r.Clones {

@@ -104,7 +104,8 @@ func (p *printer) copyConstruct(s *ir.Opaque) {
 		if match := constructName.FindStringSubmatch(words); match != nil {
 			names = append(names, squeeze(match[1]))
 			p.statement(strings.TrimSpace(words[strings.IndexByte(words, ':')+1:]))
-		} else if match := namedClosing.FindStringSubmatch(words); match != nil && slices.Contains(names, squeeze(match[2])) {
+		} else if match := namedClosing.FindStringSubmatch(words); match != nil &&
+			slices.Contains(names, squeeze(match[2])) {
 			p.statement(match[1])
 		} else {
 			p.declaration(text)

@@ -105,7 +105,8 @@ func (u *unit) deferShape(v *ir.Var) string {
 		if deferred := deferredShape(v.Type); v.Local.SharesShape {
 			u.insert(v.Decl.End, deferred)
 		} else {
-			u.words = append(u.words, splice.Patch{Start: shape.Start, End: shape.End, Text: strings.Trim(deferred, "()")})
+			colons := strings.Trim(deferred, "()")
+			u.words = append(u.words, splice.Patch{Start: shape.Start, End: shape.End, Text: colons})
 		}
 	}
 	return u.word("ALLOCATE (") + text + ")"

@@ -78,7 +78,8 @@ func (w *Writer) Patches(routines []*transform.RoutineResult) []splice.Patch {
 			repairs, edits := u.repair(r.Repairs), u.patches(r.Edits)
 			// An edit repairs the statements that it replaces.
 			repairs = slices.DeleteFunc(repairs, func(p splice.Patch) bool {
-				return slices.ContainsFunc(edits, func(e splice.Patch) bool { return e.Start < p.End && p.Start < e.End })
+				overlaps := func(e splice.Patch) bool { return e.Start < p.End && p.Start < e.End }
+				return slices.ContainsFunc(edits, overlaps)
 			})
 			u.written = slices.Concat(repairs, edits)
 			// Of the additions at one point, declarations come first and new loops last.

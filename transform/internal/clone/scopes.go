@@ -39,7 +39,8 @@ func needsInterface(r *ir.Routine) bool {
 		if v == nil || v.Type.Kind == ir.Function {
 			return false
 		}
-		hasDescriptor := v.Allocatable || v.Pointer || v.Type.Polymorphic || v.Type.Kind == ir.Array && v.Type.Dims[0].Lower == nil
+		hasDescriptor := v.Allocatable || v.Pointer || v.Type.Polymorphic ||
+			v.Type.Kind == ir.Array && v.Type.Dims[0].Lower == nil
 		isValue := v != r.Result && v.Storage != nil && v.Storage.Class == ir.Automatic
 		return hasDescriptor || isValue || v.Omittable || v.Target || v.Type.Volatile
 	}
@@ -120,7 +121,9 @@ func keepsBounds(r *ir.Routine, t *ir.Type) bool {
 }
 
 func hasBound(t *ir.Type, test func(ir.Expr) bool) bool {
-	return slices.ContainsFunc(t.Dims, func(d ir.Dim) bool { return ir.Contains(d.Lower, test) || ir.Contains(d.Upper, test) })
+	return slices.ContainsFunc(t.Dims, func(d ir.Dim) bool {
+		return ir.Contains(d.Lower, test) || ir.Contains(d.Upper, test)
+	})
 }
 
 // isInquiry reports whether a constant is spelled as a question to its array, for lack of a name of its own.

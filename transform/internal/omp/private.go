@@ -237,7 +237,8 @@ func (t *team) cloneCallees() bool {
 			storage = append(storage, private.Var)
 		}
 		if private.Hidden && ownsDescriptor(private) {
-			refuseCopy(t.n, private.Var, "but another routine allocates it or makes it point", "make it a local variable there")
+			refuseCopy(t.n, private.Var, "but another routine allocates it or makes it point",
+				"make it a local variable there")
 			return false
 		}
 	}

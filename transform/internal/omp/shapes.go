@@ -105,7 +105,8 @@ func takesShape(call *ir.Call, i int) bool {
 // shapeOfCopy returns that which the analysis asks for, or the whole array's if the loop can tell the two apart.
 func (t *team) shapeOfCopy(private deps.Private) deps.Copy {
 	shape, v := private.Copy, private.Var
-	mayShow := t.n.Routine.Scope != nil && shape.Bounds != nil && !shape.Whole && shape.View == nil && shape.Parting == nil
+	mayShow := t.n.Routine.Scope != nil && shape.Bounds != nil && !shape.Whole &&
+		shape.View == nil && shape.Parting == nil
 	if !mayShow || v.Type.Kind != ir.Array || private.Checked {
 		return shape
 	}

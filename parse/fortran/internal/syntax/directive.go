@@ -40,7 +40,8 @@ var constructWords = map[string]string{
 }
 
 var bareClauses = []string{"NOWAIT", "ORDERED", "UNTIED", "MERGEABLE", "NOGROUP", "READ", "WRITE", "UPDATE", "CAPTURE",
-	"SEQ_CST", "ACQ_REL", "ACQUIRE", "RELEASE", "RELAXED", "COMPARE", "WEAK", "THREADS", "PARALLEL", "SECTIONS", "TASKGROUP", "DO"}
+	"SEQ_CST", "ACQ_REL", "ACQUIRE", "RELEASE", "RELAXED", "COMPARE", "WEAK", "THREADS",
+	"PARALLEL", "SECTIONS", "TASKGROUP", "DO"}
 
 func (p *parser) directive() {
 	s := p.statement
@@ -108,7 +109,8 @@ func (p *parser) clauseOperands(c *Clause, inside Extent) {
 		before.From = inside.From
 	}
 	switch c.Name {
-	case "schedule", "dist_schedule", "default", "proc_bind", "defaultmap", "order", "bind", "at", "severity", "fail", "update":
+	case "schedule", "dist_schedule", "default", "proc_bind", "defaultmap", "order", "bind",
+		"at", "severity", "fail", "update":
 		c.Modifier = strings.ToLower(p.code[before.From:before.To])
 		if separator == "," {
 			c.Arg = p.clauseExpr(after)
