@@ -21,6 +21,9 @@ const (
 // apply returns the edit that puts a version in place of a loop, or says why there is none.
 func (p *planner) apply(c *candidate, v *version.Version, size []ir.Expr,
 	planInside func() outcome) (o outcome, whyNot string) {
+	if c.isSettled && v.Resume != nil {
+		v = v.WithOwnRest(c.nest.Loop) // where the guard fails, only the loop as written allocates
+	}
 	form, premises := c.counted, p.premisesFor(c, v)
 	if whyNot = whyInapplicable(c, v, premises); whyNot != "" {
 		return outcome{}, whyNot

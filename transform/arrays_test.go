@@ -92,3 +92,26 @@ func TestReportSaysWhyAStatementHasNoLoops(t *testing.T) {
 		t.Errorf("got %v, since %s", got.Verdict, why)
 	}
 }
+
+// actionsInModule returns what is done to the first loop of a procedure among records and work space.
+func actionsInModule(t *testing.T, statements string) []string {
+	const module = `END; MODULE M; TYPE PAIR; REAL X, Y; END TYPE; TYPE LINK; REAL, POINTER :: P; END TYPE
+		; REAL, ALLOCATABLE :: WORK(:); CONTAINS; SUBROUTINE F(N, A, B, U, V, L)
+		; REAL A(:,:), B(:); TYPE(PAIR) U(:), V(:); TYPE(LINK) L(:); `
+	text := module + statements + "; END SUBROUTINE"
+	for _, r := range transform.Restructure(fortran(t, text), eager()).Routines {
+		if len(r.Loops) > 0 {
+			return r.Loops[0].Actions
+		}
+	}
+	return nil
+}
+
+func TestWorkSpaceThatAnAssignmentMayAllocateKeepsItsLastValue(t *testing.T) {
+	for statement, want := range map[string]bool{"WORK = 2*A(:,J)": true, "WORK = A(:,J) + SUM(WORK)": false} {
+		got := actionsInModule(t, "DO J = 1, N; "+statement+"; B(J) = MAXVAL(WORK); END DO")
+		if slices.Contains(got, "threads") != want {
+			t.Errorf("%s: got %v", statement, got)
+		}
+	}
+}

@@ -179,6 +179,18 @@ func (v *Version) WithOwnFallback(loop *ir.Loop) *Version {
 	return &own
 }
 
+// WithOwnRest returns a version that leaves no iterations, since it goes on with loop where v would stop.
+func (v *Version) WithOwnRest(loop *ir.Loop) *Version {
+	own, rest := *v, build.CopyLoop(loop)
+	rest.Lo = ir.NewRef(v.Resume)
+	start := []ir.Stmt{build.Assign(v.Resume, loop.Lo)}
+	if ok := v.Succeeds; ok != nil {
+		start, own.Locals = append(start, build.Assign(ok, ir.NewBool(true))), append(slices.Clip(v.Locals), ok)
+	}
+	own.Body, own.Resume, own.Succeeds = slices.Concat(start, v.Body, []ir.Stmt{rest}), nil, nil
+	return &own
+}
+
 // Presume adds to Presumed those parts of a test, which may be nil, that it lacks.
 func (v *Version) Presume(test ir.Expr) {
 	if both, ok := test.(*ir.Binary); ok && both.Op == ir.AndThen {
