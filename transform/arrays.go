@@ -79,7 +79,7 @@ func whyNoLoops(s ir.Stmt) (why string) {
 		return why == ""
 	})
 	if assignment, ok := s.(*ir.Assign); ok && why == "" && !assignment.Target.Type().Element().IsScalar() {
-		return "it assigns strings or whole records"
+		return "it assigns strings, or whole records that are not plain numbers or would need a temporary"
 	}
 	return cmp.Or(why, "its elements cannot be computed one by one, or not with the names in sight")
 }

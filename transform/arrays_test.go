@@ -115,3 +115,18 @@ func TestWorkSpaceThatAnAssignmentMayAllocateKeepsItsLastValue(t *testing.T) {
 		}
 	}
 }
+
+func TestArraysOfPlainRecordsAreAssignedOnThreads(t *testing.T) {
+	for statement, want := range map[string]bool{
+		"V = PAIR(1, B(1))":                true,
+		"V = V(N:1:-1)":                    false,
+		"FORALL (I = 1:N) V(I) = U(N+1-I)": true,
+		"FORALL (I = 1:N) V(I) = V(N+1-I)": false,
+		"WHERE (B > 0) V = PAIR(0, 0)":     true,
+		"L = LINK(NULL())":                 false,
+	} {
+		if got := actionsInModule(t, statement); slices.Contains(got, "threads") != want {
+			t.Errorf("%s: got %v", statement, got)
+		}
+	}
+}

@@ -9,7 +9,7 @@ import (
 // This file spells assignments, with the allocation that they may do, and calls of elemental subroutines.
 
 func (x *expander) assignment(s *ir.Assign) {
-	require(s.Target.Type().Element().IsScalar() && pathOf(s.Target).root != nil)
+	require(storesPlainly(s) && pathOf(s.Target).root != nil)
 	if !isArray(s.Target) {
 		if call, ok := s.Value.(*ir.Intrinsic); ok && isReduction(call) {
 			x.add(&ir.Assign{Target: s.Target, Value: x.reduce(x.withHoistedArguments(call, nil), nil)})
@@ -36,6 +36,27 @@ func (x *expander) assignment(s *ir.Assign) {
 	}
 	x.add(&ir.If{Cond: x.conforms(target, value), Then: loops, Else: []ir.Stmt{plain}})
 	x.allocation = x.firstAllocation(target, value, shape)
+}
+
+// storesPlainly reports whether an assignment is of numbers, or of records that are no more than their bytes.
+func storesPlainly(s *ir.Assign) bool {
+	to, from := s.Target.Type().Element(), s.Value.Type().Element()
+	return to.IsScalar() || isPlainRecord(to) && isPlainRecord(from) && !ir.Contains(s.Value, repeatsCall)
+}
+
+func isPlainRecord(t *ir.Type) bool {
+	isOther := func(f *ir.Field) bool {
+		return f.Pointer || f.Allocatable || !f.Type.Element().IsScalar() && !isPlainRecord(f.Type.Element())
+	}
+	return t.Kind == ir.Struct && t.Symbol != "" && !t.RunsCode && !slices.ContainsFunc(t.Fields, isOther)
+}
+
+// repeatsCall reports whether e constructs a record from an array that a call makes, which each element would repeat.
+func repeatsCall(e ir.Expr) bool {
+	record, ok := e.(*ir.Aggregate)
+	return ok && !isArray(e) && slices.ContainsFunc(record.Items, func(item ir.Expr) bool {
+		return isArray(item) && (ir.HasEffects(item) || ir.Contains(item, takesArray))
+	})
 }
 
 // firstAllocation returns the statement for [ir.ArrayStatement.Allocation], or nil.

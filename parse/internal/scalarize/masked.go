@@ -42,7 +42,7 @@ func storesOf(m *ir.Masked) (stores []ir.Expr) {
 			continue
 		}
 		assignment, ok := s.(*ir.Assign)
-		require(ok && assignment.Target.Type().Element().IsScalar() && pathOf(assignment.Target).root != nil)
+		require(ok && storesPlainly(assignment) && pathOf(assignment.Target).root != nil)
 		stores = append(stores, assignment.Target)
 	}
 	return stores
