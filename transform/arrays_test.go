@@ -130,3 +130,13 @@ func TestArraysOfPlainRecordsAreAssignedOnThreads(t *testing.T) {
 		}
 	}
 }
+
+func TestSubroutineThatAddsToARecordIsAReduction(t *testing.T) {
+	const add = "; END DO; END SUBROUTINE; SUBROUTINE ADD(S, X); CLASS(PAIR) S; S%X = S%X + X; S%Y = S%Y + X**2"
+	for argument, want := range map[string]bool{"B(I)": true, "B(I)*ALL%Y": false} {
+		got := actionsInModule(t, "TYPE(PAIR), SAVE :: ALL; DO I = 1, N; CALL ADD(ALL, "+argument+")"+add)
+		if slices.Contains(got, "threads") != want {
+			t.Errorf("%s: got %v", argument, got)
+		}
+	}
+}

@@ -10,7 +10,7 @@ import (
 	"github.com/restructure/restructure/transform/internal/version"
 )
 
-// SpellOutRecords updates a record component by component, where a constructor or a function does just that.
+// SpellOutRecords updates a record component by component, where a constructor or a procedure does just that.
 // Each component may then turn out to be a reduction.
 //
 //	TOTAL = TOTAL + TALLY(E, 1)       =>       TOTAL%ENERGY = TOTAL%ENERGY + E
@@ -22,14 +22,15 @@ func SpellOutRecords(n *pass.Nest) *pass.Rewrite {
 	v := version.New(version.Inline)
 	isChanged := false
 	body := build.ReplaceStmts(n.Loop.Body, func(s ir.Stmt) ([]ir.Stmt, bool) {
-		update, ok := s.(*ir.Assign)
 		carries := func(d *deps.Dependence) bool { return d.Source.Stmt == s || d.Sink.Stmt == s }
-		if !ok || !isFlatRecord(n, update.Target.Type()) {
-			return nil, false
+		speller, isUpdate := &recordSpeller{n: n}, false
+		var parts []ir.Stmt
+		if update, ok := s.(*ir.Assign); ok && isFlatRecord(n, update.Target.Type()) {
+			isUpdate = ir.Contains(update.Value, func(e ir.Expr) bool { return ir.Same(e, update.Target) })
+			parts = speller.assignments(update)
+		} else if evaluation, ok := s.(*ir.Eval); ok && ir.Is[*ir.Call](evaluation.X) {
+			parts = speller.statements(evaluation.X.(*ir.Call))
 		}
-		isUpdate := ir.Contains(update.Value, func(e ir.Expr) bool { return ir.Same(e, update.Target) })
-		speller := &recordSpeller{n: n}
-		parts := speller.assignments(update)
 		if parts == nil || !isUpdate && !slices.ContainsFunc(n.Facts.Carried, carries) {
 			return nil, false
 		}
@@ -80,6 +81,60 @@ func (r *recordSpeller) assignments(s *ir.Assign) (parts []ir.Stmt) {
 		parts, stored = append(parts, ir.NewAssign(target, value)), append(stored, field.Name)
 	}
 	return parts
+}
+
+// statements returns those of a subroutine that only sets components of its first argument, in the terms of the loop.
+func (r *recordSpeller) statements(call *ir.Call) (parts []ir.Stmt) {
+	callee := r.n.Program.Callee(call)
+	if callee == nil || callee.Result != nil || !r.passesRecord(call, callee) {
+		return nil
+	}
+	own := &frame{arguments: map[*ir.Var]ir.Expr{}}
+	for i, param := range callee.Params {
+		own.arguments[param] = call.Args[i]
+	}
+	for _, s := range ir.WithoutNoOps(callee.Body, nil) {
+		set, ok := s.(*ir.Assign)
+		if !ok || len(parts) == maxComponents {
+			return nil
+		}
+		member, ok := set.Target.(*ir.Member)
+		if !ok || ir.VarOf(member.Base) != callee.Params[0] || member.Field.Pointer || member.Field.Allocatable {
+			return nil
+		}
+		target, value := r.number(member, own), asField(r.number(set.Value, own), member.Field)
+		if target == nil || value == nil || !target.Type().IsScalar() || !ir.IsWritable(value) {
+			return nil
+		}
+		parts = append(parts, ir.NewAssign(target, value))
+	}
+	r.inlined = ir.AppendNew(r.inlined, callee)
+	return parts
+}
+
+// passesRecord reports whether a call's first argument is a record, and no store into it can change the others.
+func (r *recordSpeller) passesRecord(call *ir.Call, callee *ir.Routine) bool {
+	if call.Interface == nil || call.Elemental || len(call.Args) == 0 || len(call.Args) != len(callee.Params) {
+		return false
+	}
+	isOther := func(v *ir.Var) bool {
+		return v == nil || v.Optional || v.Pointer || v.Allocatable || v.Type.Volatile || v.Intent == ir.IntentOut
+	}
+	isFinalized := func(v *ir.Var) bool { return v.Type.Element().RunsCode && !slices.Contains(callee.Params, v) }
+	if slices.ContainsFunc(callee.Params, isOther) || slices.ContainsFunc(callee.Vars, isFinalized) {
+		return false
+	}
+	record, param := ir.VarOf(call.Args[0]), callee.Params[0]
+	if record == nil || record.Storage == nil || record.Storage.Class == ir.Indirect || record.Target ||
+		record.Type.Kind != ir.Struct || record.Type.Symbol != param.Type.Symbol || param.Storage.Class != ir.Reference {
+		return false
+	}
+	mayBeRecord := func(e ir.Expr) bool {
+		v := ir.VarOf(e)
+		return v != nil && v.Storage != nil && (v.Storage == record.Storage || v.Storage.Class == ir.Indirect)
+	}
+	return !slices.ContainsFunc(call.Args, ir.HasEffects) &&
+		!slices.ContainsFunc(call.Args[1:], func(arg ir.Expr) bool { return ir.Contains(arg, mayBeRecord) })
 }
 
 // readsAny reports whether a value may read one of some components of a record. A pointer may lead to any.
