@@ -97,6 +97,7 @@ func (r *routineFacts) addTarget(list []origin, target ir.Expr, seen map[*ir.Var
 }
 
 // pointsInto reports whether some statements may make a pointer lead into a target: by themselves, or in a callee.
+// Asking whether one leads there counts too.
 func pointsInto(list []ir.Stmt, target *ir.Var) bool {
 	isPart := func(e ir.Expr) bool { return syntax.RootVar(e) == target }
 	assigns := func(s ir.Stmt) bool {
@@ -104,6 +105,9 @@ func pointsInto(list []ir.Stmt, target *ir.Var) bool {
 		return ok && pointing.Action == ir.Points && isPart(pointing.Bindings[0].Source)
 	}
 	lends := func(e ir.Expr) bool {
+		if test, ok := e.(*ir.Intrinsic); ok && test.Name == "associated" && len(test.Args) > 1 {
+			return isPart(test.Args[1])
+		}
 		call, ok := e.(*ir.Call)
 		if !ok || call.Interface == nil {
 			return false

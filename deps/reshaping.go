@@ -133,6 +133,9 @@ func (p *prover) privatizeDescriptor(group []*access) (Private, bool) {
 	}
 	isLive := v.Pointer && p.site.isLive(o)
 	if v.Allocatable && !p.summary.restored[o] {
+		if mayFindAllocated(p.summary.stmt, v) {
+			return Private{}, false
+		}
 		// Even DEALLOCATE needs to know what the loop has left.
 		isLive = p.isSeenOutside(o) || p.site.isNamedOutside(v)
 	}
@@ -141,6 +144,16 @@ func (p *prover) privatizeDescriptor(group []*access) (Private, bool) {
 	}
 	start := find(p.summary.start, o)
 	return Private{Var: v, Last: Assigned}, start != nil && start.defined
+}
+
+// mayFindAllocated reports whether a loop has an ALLOCATE of v that goes on if v is allocated already.
+func mayFindAllocated(loop ir.Stmt, v *ir.Var) bool {
+	binds := func(b ir.Binding) bool { return ir.VarOf(b.Object) == v }
+	return ir.ContainsStmt([]ir.Stmt{loop}, func(s ir.Stmt) bool {
+		allocate, ok := s.(*ir.Opaque)
+		return ok && allocate.Action == ir.Allocates && allocate.Status != nil &&
+			slices.ContainsFunc(allocate.Bindings, binds)
+	})
 }
 
 // isNamedOutside reports whether the routine uses a variable anywhere but in the site's loop.

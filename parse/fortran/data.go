@@ -99,9 +99,19 @@ func (s *scope) dataObject(object syntax.Expr, home *scope) ir.Expr {
 }
 
 // bindIndex declares an integer that belongs to one implied DO, and is not listed.
+// It has the kind that its name has outside.
 func (s *scope) bindIndex(name *syntax.Name) *ir.Var {
+	rule := s.implicit[name.Key[0]-'A']
+	if outer, _ := s.find(name.Key); outer != nil && outer.isVariable() {
+		if rule = outer.typeRule(); rule != nil && rule.base != nil && outer.home.isModule() {
+			rule = &declaredType{base: outer.home.portable(rule.base)}
+		}
+	}
+	if rule == nil || rule.base == nil || rule.base.Kind != ir.Integer {
+		rule = &declaredType{base: s.types.integer}
+	}
 	sym := s.local(name)
-	sym.declared, s.owner.isListed[sym] = &declaredType{base: s.types.integer}, true
+	sym.declared, s.owner.isListed[sym] = rule, true
 	return sym.variable()
 }
 

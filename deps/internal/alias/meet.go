@@ -48,7 +48,8 @@ func (p *pointerRoots) excludes(own, other root) bool {
 // isExclusive reports whether only pointers derived from r reach its memory.
 func (r root) isExclusive() bool {
 	isRestricted := r.pointer != nil && r.pointer.Type.Restrict
-	isLocal := r.object != nil && r.object.Class() == ir.Automatic
+	// The scan does not follow Fortran's pointers, so any of those may lead to a TARGET.
+	isLocal := r.object != nil && r.object.Class() == ir.Automatic && !r.object.isTarget()
 	return r.allocation != nil || isRestricted || isLocal
 }
 

@@ -35,7 +35,13 @@ func (x *expander) element(e ir.Expr, place []linear) ir.Expr {
 		loop := onlyImpliedDo(e)
 		require(loop != nil)
 		index := linearOf(loop.Lo).plus(place[0].scaled(loop.Step)).expr()
-		return x.scalar(substituted(loop.Items[0], map[*ir.Var]ir.Expr{loop.Index: index}))
+		item := substituted(loop.Items[0], map[*ir.Var]ir.Expr{loop.Index: index})
+		if convert, ok := item.(*ir.Convert); ok && convert.Implicit {
+			// The constructor's type no longer implies it.
+			require(convert.T.IsScalar())
+			item = ir.NewConvert(item, convert.T)
+		}
+		return x.scalar(item)
 	case *ir.Intrinsic:
 		return x.intrinsicElement(e, place)
 	}

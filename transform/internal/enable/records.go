@@ -140,12 +140,21 @@ func (r *recordSpeller) passesRecord(call *ir.Call, callee *ir.Routine) bool {
 // readsAny reports whether a value may read one of some components of a record. A pointer may lead to any.
 func (r *recordSpeller) readsAny(value, record ir.Expr, isAmong func(ir.Expr) bool) bool {
 	return ir.Contains(value, func(e ir.Expr) bool {
-		if member, ok := e.(*ir.Member); ok {
-			return member.Field.Pointer || isAmong(e) && member.Base.Type().Symbol == record.Type().Symbol
+		switch e := e.(type) {
+		case *ir.Member:
+			return e.Field.Pointer || isAmong(e) && shareComponents(e.Base.Type().Element(), record.Type())
+		case *ir.Intrinsic:
+			isRecord := func(arg ir.Expr) bool { return arg.Type().Element().Kind == ir.Struct }
+			return !ir.IsInquiry(e) && slices.ContainsFunc(e.Args, isRecord)
 		}
 		v := ir.VarOf(e)
 		return v != nil && v.Storage != nil && v.Storage.Class == ir.Indirect
 	})
+}
+
+// shareComponents reports whether two types are one, or one extends the other.
+func shareComponents(a, b *ir.Type) bool {
+	return a.Symbol == b.Symbol || slices.Contains(a.Ancestors, b.Symbol) || slices.Contains(b.Ancestors, a.Symbol)
 }
 
 func memberOf(record ir.Expr, field *ir.Field) ir.Expr {
