@@ -71,9 +71,33 @@ contains
     end do
     identities = sum(r) + size(w)
   end function
+
+  ! Z is its own source, N is an index and a bound, and each call of NEXT counts.
+  integer function ordered(n)
+    integer, intent(in) :: n
+    integer, allocatable :: z(:)
+    integer :: d(n,3), i, k
+    logical(1) :: even(n)
+    z = [(i, i = 0, n)]
+    z = z(2:)*2
+    do concurrent (n = 1:3)
+      d(:,n) = n
+    end do
+    k = 0
+    d = d + spread([(next(k), i = 1, n)], 2, 3)
+    even = mod(z, 4) == 0
+    even = merge(any(d > 9, dim=2) .eqv. even, .true., even)
+    ordered = sum(z) + sum(d) + k + count(even)
+  end function
+
+  integer function next(k)
+    integer, intent(inout) :: k
+    k = k + 1
+    next = k
+  end function
 end module
 ! --- driver ---
 program main
   use meanings
-  print *, chain(3000), constructed(3000), swapped(3000), identities(3000)
+  print *, chain(3000), constructed(3000), swapped(3000), identities(3000), ordered(3000)
 end program

@@ -97,6 +97,9 @@ func (u *unit) paraphrase(name string, t *ir.Type, args []ir.Expr) (splice.Term,
 // convert spells an explicit conversion.
 func (u *unit) convert(e *ir.Convert) splice.Term {
 	x, from, to := splice.Explicit(e.X), e.X.Type().Element(), e.T.Element()
+	if from.Kind == ir.Logical && to.Kind == ir.Logical && from.Size != to.Size && !u.hidden("logical") {
+		return u.call("logical", u.expr(x), u.kind(to))
+	}
 	if !to.IsArithmetic() || ir.SameScalar(from, to) {
 		return u.typedTerm(x)
 	}

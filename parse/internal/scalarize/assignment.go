@@ -65,6 +65,9 @@ func (x *expander) firstAllocation(target, value ir.Expr, shape []extent) ir.Stm
 	if v == nil || x.allocated[v] || len(x.hoists) > 0 || v.Storage.Class != ir.Automatic && v.Intent != ir.IntentOut {
 		return nil
 	}
+	if ir.Mentions(value, v) {
+		return nil // it must be allocated already, or the value asks whether it is
+	}
 	binding := ir.Binding{Object: target}
 	for dim, e := range shape {
 		if whole := wholeArray(value); whole != nil {

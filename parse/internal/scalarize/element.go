@@ -169,8 +169,13 @@ func (x *expander) intrinsicElement(e *ir.Intrinsic, place []linear) ir.Expr {
 		return x.element(e.Args[0], slices.Delete(slices.Clone(place), dim, dim+1))
 	case e.Name == "cshift" || e.Name == "eoshift":
 		return x.shifted(e, place)
-	case e.Name == "max" || e.Name == "min":
+	case slices.Contains([]string{"max", "min", "ishftc", "index", "scan", "verify"}, e.Name):
 		requireGiven(e.Args[min(2, len(e.Args)):]...)
+	case e.Name == "cmplx" && len(e.Args) > 1:
+		if convert, ok := e.Args[1].(*ir.Convert); ok {
+			requireGiven(convert.X)
+		}
+		requireGiven(e.Args[1])
 	}
 	require(isElemental(e))
 	call := *e
@@ -180,7 +185,7 @@ func (x *expander) intrinsicElement(e *ir.Intrinsic, place []linear) ir.Expr {
 
 // isCostly reports whether computing an element of e again would be much more than reading it.
 func isCostly(e ir.Expr) bool {
-	return ir.Contains(e, func(part ir.Expr) bool {
+	return constructsWithEffects(e) || ir.Contains(e, func(part ir.Expr) bool {
 		call, ok := part.(*ir.Intrinsic)
 		return isArray(part) && (ir.Is[*ir.Call](part) || ok && (isReduction(call) || call.Name == "matmul"))
 	})

@@ -38,6 +38,19 @@ func (x *expander) hoisted(e ir.Expr, stores []ir.Expr) ir.Expr {
 	})
 }
 
+// callsImpure reports whether e has a call that may change something.
+func callsImpure(e ir.Expr) bool {
+	return ir.Contains(e, func(part ir.Expr) bool {
+		call, ok := part.(*ir.Call)
+		return ok && (call.Interface == nil || !call.Interface.Pure)
+	})
+}
+
+// constructsWithEffects reports whether e has an implied DO whose items must each be computed once, and in order.
+func constructsWithEffects(e ir.Expr) bool {
+	return ir.Contains(e, func(part ir.Expr) bool { return ir.Is[*ir.ImpliedDo](part) && callsImpure(part) })
+}
+
 func takesArray(e ir.Expr) bool {
 	call, ok := e.(*ir.Intrinsic)
 	return ok && slices.ContainsFunc(call.Args, isArray)

@@ -54,6 +54,10 @@ func (x *expander) withHoists(m *ir.Masked, stores []ir.Expr, earlier *[]ir.Expr
 		x.hoists = nil
 		e = x.hoisted(e, stores)
 		require(!readsOf(nil, x.hoists...).touches(*earlier))
+		// A call must not pass the masks and assignments before it, and no mask applies to a constructor.
+		require(!slices.ContainsFunc(x.hoists, callsImpure) && !constructsWithEffects(e))
+		require(len(x.hoists) == 0 || !x.isImpure)
+		x.isImpure = x.isImpure || callsImpure(e)
 		return e
 	}
 	list := func(list []ir.Stmt) (changed []ir.Stmt) {

@@ -55,6 +55,8 @@ func (x *expander) reduce(e *ir.Intrinsic, place []linear) ir.Expr {
 	t := e.T.Element()
 	require(isArray(e.Args[0]) && e.Args[0].Type().Element().IsScalar() && e.Arg("back") == nil)
 	requireGiven(maskOf(e))
+	maySkip := maskOf(e) != nil || e.Name == "any" || e.Name == "all"
+	require(!maySkip || !constructsWithEffects(e))
 	switch e.Name {
 	case "sum":
 		return r.accumulate("total", ir.Add, 0, func(at []linear) ir.Expr { return r.element(e.Args[0], at) })
@@ -131,7 +133,7 @@ func (r *reduction) search(wanted bool) ir.Expr {
 		}
 		r.when(found, func() { r.add(build.Flag(answer, wanted), &ir.Goto{Target: done}) })
 	}).Done = done
-	return promoted(ir.NewRef(answer), r.call.T.Element())
+	return ir.NewConvert(ir.NewRef(answer), r.call.T.Element())
 }
 
 // held returns an element of the argument in a form that may be read twice.

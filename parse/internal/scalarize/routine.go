@@ -89,6 +89,12 @@ func (r *routine) noteChanges(s ir.Stmt) {
 	case *ir.Opaque:
 		if s.Masked == nil {
 			ir.Exprs(s, change)
+		} else {
+			for _, values := range s.Masked.Ranges {
+				// Inside the construct the name means its index, even if it is that of an INTENT(IN) dummy.
+				name := strings.ToUpper(values.Index.Name)
+				r.meanings[name] = append(r.meanings[name], nil)
+			}
 		}
 		for _, b := range s.Bindings {
 			r.allocated[ir.VarOf(b.Object)] = r.allocated[ir.VarOf(b.Object)] || s.Action == ir.Allocates
