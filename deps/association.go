@@ -184,6 +184,9 @@ func (w *walker) pointerValue(b ir.Binding) sym.Poly {
 		return descriptor
 	}
 	target := w.section(b.Source)
+	if o := objectAt(target.base()); o != nil && o.IsScalar() && w.sites == nil {
+		w.unanalysable(b.Source) // threads may have copies of it, if only as a loop's index
+	}
 	if isRemapped || len(b.Bounds) > len(target.axes) {
 		w.readBinding(ir.Binding{Bounds: b.Bounds})
 		return w.fresh(alias.Descriptor)

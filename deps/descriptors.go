@@ -107,6 +107,8 @@ func (w *walker) inquire(e *ir.Intrinsic) sym.Poly {
 	case len(e.Args) == 1 && (e.Name == "allocated" || e.Name == "associated") && syntax.IsDeferred(subject):
 		_, descriptor := w.follow(subject)
 		return w.table.Symbol(operation{name: e.Name, kind: kindOf(e.T)}, descriptor).Poly()
+	case e.Name == "associated" && len(e.Args) > 1 && w.sites == nil:
+		w.unanalysable(e) // it can tell any copy from the original
 	}
 	axes := w.section(subject).axes
 	w.readAll(e.Args[1:]...)

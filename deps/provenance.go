@@ -85,10 +85,29 @@ func (r *routineFacts) addOrigins(list []origin, pointer *ir.Var, seen map[*ir.V
 	return list, true
 }
 
+// mayBeMoved reports whether e is an allocatable whose storage MOVE_ALLOC may give to another, pointers and all.
+func (r *routineFacts) mayBeMoved(e ir.Expr) bool {
+	if !syntax.IsAllocatable(e) {
+		return false
+	}
+	v := ir.VarOf(e)
+	isContained := func(other *ir.Routine) bool { return other.Host == r.code }
+	isOwn := v != nil && !r.code.Inherits(v) && (v.Storage.Class == ir.Automatic || r.code.Kind == ir.MainProgram) &&
+		!slices.ContainsFunc(r.FileOf(r.code).Routines, isContained)
+	return ir.ContainsExpr(r.code.Body, func(x ir.Expr) bool {
+		if isOwn {
+			return mayRebind(x, v)
+		}
+		return ir.Is[*ir.Call](x) || ir.Is[*ir.OpaqueExpr](x)
+	})
+}
+
 func (r *routineFacts) addTarget(list []origin, target ir.Expr, seen map[*ir.Var]bool) (_ []origin, ok bool) {
 	v := syntax.RootVar(target)
 	switch {
 	case !syntax.IsDesignator(target) || slices.ContainsFunc(syntax.Path(target)[1:], syntax.IsPointer):
+		return nil, false
+	case slices.ContainsFunc(syntax.Path(target), r.mayBeMoved):
 		return nil, false
 	case v.Pointer:
 		return r.addOrigins(list, v, seen)
@@ -99,7 +118,25 @@ func (r *routineFacts) addTarget(list []origin, target ir.Expr, seen map[*ir.Var
 // pointsInto reports whether some statements may make a pointer lead into a target: by themselves, or in a callee.
 // Asking whether one leads there counts too.
 func pointsInto(list []ir.Stmt, target *ir.Var) bool {
-	isPart := func(e ir.Expr) bool { return syntax.RootVar(e) == target }
+	return target.Target && takesAddress(list, target)
+}
+
+// NeedsAttributes reports whether some statements use a variable as only a target, a pointer or an allocatable can be
+// used, so that a plain variable cannot stand for it.
+func NeedsAttributes(list []ir.Stmt, v *ir.Var) bool {
+	passes := func(e ir.Expr) bool { return passesDescriptor(e, ir.NewRef(v)) }
+	return (v.Target || v.Pointer) && takesAddress(list, v) ||
+		(v.Allocatable || v.Pointer) && ir.ContainsExpr(list, passes)
+}
+
+func takesAddress(list []ir.Stmt, target *ir.Var) bool {
+	isPart := func(e ir.Expr) bool {
+		v := syntax.RootVar(e)
+		for v != nil && v != target && v.Selector != nil {
+			v = syntax.RootVar(v.Selector)
+		}
+		return v == target
+	}
 	assigns := func(s ir.Stmt) bool {
 		pointing, ok := s.(*ir.Opaque)
 		return ok && pointing.Action == ir.Points && isPart(pointing.Bindings[0].Source)
@@ -119,5 +156,5 @@ func pointsInto(list []ir.Stmt, target *ir.Var) bool {
 		}
 		return false
 	}
-	return target.Target && (ir.ContainsStmt(list, assigns) || ir.ContainsExpr(list, lends))
+	return ir.ContainsStmt(list, assigns) || ir.ContainsExpr(list, lends)
 }

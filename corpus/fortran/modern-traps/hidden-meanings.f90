@@ -90,6 +90,29 @@ contains
     ordered = sum(z) + sum(d) + k + count(even)
   end function
 
+  ! P follows its target to Y, and each pointer must lead to the routine's own index.
+  integer function moved(n)
+    integer, intent(in) :: n
+    integer, allocatable, target :: x(:), y(:)
+    integer, pointer :: p(:)
+    integer, target :: i
+    type :: handle
+      integer, pointer :: to
+    end type
+    type(handle) :: handles(n)
+    allocate (x(n), source=0)
+    p => x
+    call move_alloc(x, y)
+    do i = 2, n
+      p(i) = y(i-1) + 1
+    end do
+    do i = 1, n
+      handles(i)%to => i
+    end do
+    i = 5
+    moved = sum(y) + handles(1)%to
+  end function
+
   integer function next(k)
     integer, intent(inout) :: k
     k = k + 1
@@ -99,5 +122,5 @@ end module
 ! --- driver ---
 program main
   use meanings
-  print *, chain(3000), constructed(3000), swapped(3000), identities(3000), ordered(3000)
+  print *, chain(3000), constructed(3000), swapped(3000), identities(3000), ordered(3000), moved(3000)
 end program

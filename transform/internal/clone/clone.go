@@ -222,6 +222,7 @@ func (set *Set) extraParameter(c *clone, name *ir.Var) *ir.Var {
 		otherNames = otherNames || v != name && set.program.SameStorage(v, name)
 	})
 	c.failed = c.failed || otherNames || set.sizeNamed(c.original, name) != nil
+	c.failed = c.failed || deps.NeedsAttributes(c.original.Body, name)
 	if c.original.Inherits(name) {
 		parameter := set.inheritedParameter(c, name)
 		c.failed = c.failed || parameter == nil

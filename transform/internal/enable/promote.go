@@ -57,11 +57,16 @@ func Promote(n *pass.Nest) *pass.Rewrite {
 	if len(before) == 0 {
 		return nil
 	}
+	for name := range renamed {
+		if deps.NeedsAttributes(n.Loop.Body, name) {
+			return nil
+		}
+	}
 	loop, ok := build.RewriteLoop(n.Loop, func(e ir.Expr) ir.Expr {
 		if scalar := scalars[e]; scalar != nil {
 			return scalar
 		}
-		if inquiry, ok := e.(*ir.Intrinsic); ok && inquiry.Name == "present" {
+		if inquiry, ok := e.(*ir.Intrinsic); ok && slices.Contains(statusInquiries, inquiry.Name) {
 			return e
 		}
 		return renamed[ir.VarOf(e)]
@@ -72,6 +77,9 @@ func Promote(n *pass.Nest) *pass.Rewrite {
 	v.Require(n.Facts.Condition)
 	return &pass.Rewrite{Version: v, Before: before, Loop: loop, After: after}
 }
+
+// statusInquiries are put to a variable itself, and not to the scalar that holds its value.
+var statusInquiries = []string{"present", "allocated", "associated"}
 
 func unlistableScalars(n *pass.Nest) []*ir.Var {
 	return slices.DeleteFunc(treatedScalars(n), func(v *ir.Var) bool { return !v.Unlistable || v.Optional })
