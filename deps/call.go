@@ -161,7 +161,7 @@ func (w *walker) call(call *ir.Call) sym.Poly {
 		}
 	}
 	isUnseen := len(callees) == 0 || len(callees) < len(codes)
-	if isUnseen && isPure(call) {
+	if isUnseen && isPure(call) && !w.MayRunUnfitPure(call) {
 		return w.callPure(call)
 	}
 	if isUnseen {

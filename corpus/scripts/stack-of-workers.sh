@@ -38,3 +38,10 @@ E
 ulimit -s unlimited || exit 2
 survives '21 18' --min-work=0 gcc s.c main.o
 holds out/s.c 'omp parallel'
+
+# A pure function may write no argument, so a clone cannot be lent its big local.
+fixed pure.f 'MODULE TABLES' CONTAINS 'PURE REAL FUNCTION F(X)' 'REAL, INTENT(IN) :: X' 'REAL W(20000)' \
+    'DO J = 1, 20000' 'W(J) = X*J' 'END DO' 'F = W(INT(X))' 'END FUNCTION' 'END MODULE' \
+    'USE TABLES' 'REAL A(600)' 'DO I = 1, 600' 'A(I) = F(1.0*I)' 'END DO' 'PRINT *, INT(A(77))' END
+restructure pure.f > pure-out.f && gfortran -fopenmp pure-out.f -o pure || fail "the output does not compile"
+prints 5929 ./pure

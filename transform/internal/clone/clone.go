@@ -242,6 +242,8 @@ func (set *Set) extraParameter(c *clone, name *ir.Var) *ir.Var {
 	c.failed = c.failed || !isPassable
 	parameter := ir.NewTemporary(name.Name+"_own", t)
 	if c.original.Pure {
+		// A pure routine writes its big locals, but a pure function may write no argument.
+		c.failed = c.failed || name.Storage.Class == ir.Automatic
 		parameter.Intent = ir.IntentIn
 	}
 	return parameter

@@ -55,6 +55,12 @@ func (u *Meter) FramesOf(body []ir.Stmt, locals []*ir.Var, r *ir.Routine, valueO
 			continue
 		}
 		need.Fixed += v.Type.Size
+		if t := v.Type; t.Kind == ir.Character && t.Size == 0 && t.Len != nil && u.depth > 0 && v != r.Result {
+			// Unlike an automatic array, an automatic string is on the stack.
+			if length := build.Arithmetic(t.Len, valueOf); length != nil {
+				need.Varying = append(need.Varying, length)
+			}
+		}
 		if v.Type.Kind != ir.Array || v.Type.Size > 0 {
 			continue
 		}
