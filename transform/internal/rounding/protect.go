@@ -82,7 +82,11 @@ func protect(n *pass.Nest, reductions []deps.Reduction) *pass.Rewrite {
 			return nil
 		}
 	}
-	loop := build.WithBody(n.Loop, build.Substituted(n.Loop.Body, p.updates))
+	body := build.Substituted(n.Loop.Body, p.updates)
+	for _, total := range p.unrolled {
+		body = p.unchained(body, total)
+	}
+	loop := build.WithBody(n.Loop, body)
 	after := p.finish()
 	return &pass.Rewrite{Version: p.Version, Before: p.starts, Loop: loop, After: after, Protected: p.protected}
 }
@@ -95,6 +99,8 @@ type protector struct {
 	// updates holds the new statements for each old one, and protected the variables that they may reduce in any order.
 	updates   map[ir.Stmt][]ir.Stmt
 	protected []*ir.Var
+	// unrolled are the sums that have several terms.
+	unrolled []*ir.Var
 	// starts run before the loop, and results after it if the checks hold. replaced are the variables that they set.
 	starts, results []ir.Stmt
 	checks          []ir.Expr
@@ -170,6 +176,9 @@ func (p *protector) sum(r deps.Reduction) bool {
 	}
 	p.accumulator(sum.Var, sum.Start())
 	p.yield(r.Var, sum.Result())
+	if len(r.Carriers) == 0 && (len(r.Updates) > 1 || len(r.Updates[0].Terms) > 1) {
+		p.unrolled = append(p.unrolled, sum.Var)
+	}
 	return p.rewrite(r, sum.Var, func(u *deps.Update, target, running ir.Expr) []ir.Stmt {
 		if s, ok := sum.Add(u, target, running); ok {
 			return []ir.Stmt{s}

@@ -1,0 +1,31 @@
+/* GCC 12.2 miscompiles, in vectors, a chain of additions whose elements are not in order. */
+double pairs(int n, const double *x, const double *y)
+{
+    double s = 0;
+    /* expect: parallel */
+    for (int i = 0; i < n; i += 2) {
+        s += x[i + 1] - y[i + 1]; /* the odd one */
+        s += x[i] - y[i];         /* the even one */
+    }
+    return s;
+}
+
+double pairs_at_once(int n, const double *x, const double *y)
+{
+    double s = 0;
+    /* expect: parallel */
+    for (int i = 0; i < n; i += 2)
+        s = s - (x[i + 1] - y[i + 1]) - (x[i] - y[i]);
+    return s;
+}
+/* --- driver --- */
+#include <stdio.h>
+double pairs(int, const double *, const double *), pairs_at_once(int, const double *, const double *);
+int main(void)
+{
+    static double x[4001];
+    for (int i = 0; i <= 4000; i++)
+        x[i] = i * i % 23;
+    for (int n = 2; n <= 4000; n *= 7)
+        printf("%.1f %.1f\n", pairs(n, x + 1, x), pairs_at_once(n, x + 1, x));
+}
