@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/restructure/restructure/deps/internal/sym"
-	"github.com/restructure/restructure/deps/internal/syntax"
 	"github.com/restructure/restructure/parse/ir"
 )
 
@@ -101,7 +100,7 @@ func (l *Loop) reduceView(group []*access) (rest []*access, ok bool) {
 	if d == nil || d.Aliased || !d.source.write {
 		return nil, false
 	}
-	if slices.ContainsFunc(syntax.Path(d.source.expr), isIndirectName) {
+	if slices.ContainsFunc(ir.Path(d.source.expr), isIndirectName) {
 		return l.copyComponent(d.source, group)
 	}
 	view := p.viewOf(d.source)

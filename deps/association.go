@@ -129,7 +129,7 @@ func (w *walker) reallocate(object ir.Expr, action ir.Action) {
 	if action == ir.Deallocates {
 		w.overwrite(object)
 		after = w.freed(before)
-	} else if syntax.IsAllocatable(object) {
+	} else if ir.IsAllocatable(object) {
 		after = w.table.Symbol(allocated{}, before, after).Poly()
 	} else if w.sites == nil {
 		after = w.newTarget(object.Type())
@@ -179,7 +179,7 @@ func (w *walker) pointerValue(b ir.Binding) sym.Poly {
 	case !syntax.IsDesignator(b.Source):
 		w.readBinding(b)
 		return w.fresh(alias.Descriptor)
-	case syntax.IsPointer(b.Source) && b.Bounds == nil && sameElements(b.Object.Type(), b.Source.Type()):
+	case ir.IsPointer(b.Source) && b.Bounds == nil && sameElements(b.Object.Type(), b.Source.Type()):
 		_, descriptor := w.follow(b.Source)
 		return descriptor
 	}
@@ -257,7 +257,7 @@ func (r *routineFacts) noteSteadyNames(construct *ir.Opaque) {
 		if !syntax.IsDesignator(b.Source) || ir.HasEffects(b.Source) {
 			continue
 		}
-		moves := changes.pointers && slices.ContainsFunc(syntax.Path(b.Source), syntax.IsPointer)
+		moves := changes.pointers && slices.ContainsFunc(ir.Path(b.Source), ir.IsPointer)
 		syntax.VisitSubscripts(b.Source, func(sub ir.Expr) { moves = moves || ir.Contains(sub, changes.affect) })
 		r.steady[ir.VarOf(b.Object)] = !moves
 	}
@@ -279,7 +279,7 @@ func (r *routineFacts) changesIn(list []ir.Stmt) changes {
 		for ; syntax.HasStorage(syntax.RootVar(target)); target = syntax.RootVar(target).Selector {
 			v := syntax.RootVar(target)
 			c.assigned[r.objectOf(v)] = true
-			c.targets = c.targets || v.Target || slices.ContainsFunc(syntax.Path(target), syntax.IsPointer)
+			c.targets = c.targets || v.Target || slices.ContainsFunc(ir.Path(target), ir.IsPointer)
 		}
 	}, r.MayDefineArg)
 	c.calls = ir.ContainsStmt(list, func(s ir.Stmt) bool {
@@ -296,7 +296,7 @@ func (r *routineFacts) changesIn(list []ir.Stmt) changes {
 
 // affect reports whether the value of the last name in e may be among the changes.
 func (c changes) affect(e ir.Expr) bool {
-	if syntax.IsPointer(e) && (c.pointers || c.targets) {
+	if ir.IsPointer(e) && (c.pointers || c.targets) {
 		return true
 	}
 	v := ir.VarOf(e)

@@ -334,7 +334,7 @@ func (p *prover) element(same, others []*access) (Element, bool) {
 		if a.isInCall() || a.partial || isShared || ir.HasEffects(a.expr) {
 			return Element{}, false
 		}
-		if !a.t.IsScalar() || !ir.SameScalar(a.t, same[0].t) || isDescriptorAccess(a) || isArray(a.expr) {
+		if !a.t.IsScalar() || !ir.SameScalar(a.t, same[0].t) || isDescriptorAccess(a) || ir.IsArray(a.expr) {
 			return Element{}, false
 		}
 		e.Refs = append(e.Refs, a.expr)

@@ -69,7 +69,7 @@ func (w *walker) follow(e ir.Expr) (l location, descriptor sym.Poly) {
 	at := w.locateDescriptor(e)
 	w.record(at, false, e)
 	descriptor = w.load(at)
-	if syntax.IsPointer(e) {
+	if ir.IsPointer(e) {
 		return location{origin: descriptor, size: unsized}, descriptor
 	}
 	if member, ok := e.(*ir.Member); ok {
@@ -104,7 +104,7 @@ func (w *walker) inquire(e *ir.Intrinsic) sym.Poly {
 	switch v := ir.VarOf(subject); {
 	case e.Name == "present" && v != nil:
 		return w.table.Symbol(presence{w.objectOf(v)}).Poly()
-	case len(e.Args) == 1 && (e.Name == "allocated" || e.Name == "associated") && syntax.IsDeferred(subject):
+	case len(e.Args) == 1 && (e.Name == "allocated" || e.Name == "associated") && ir.IsDeferred(subject):
 		_, descriptor := w.follow(subject)
 		return w.table.Symbol(operation{name: e.Name, kind: kindOf(e.T)}, descriptor).Poly()
 	case e.Name == "associated" && len(e.Args) > 1 && w.sites == nil:

@@ -165,7 +165,7 @@ func (w *walker) touchOperands(operands []ir.Expr, cause Cause, e ir.Expr) {
 // touchArgument is touch for a designator, and for its descriptor.
 func (w *walker) touchArgument(e ir.Expr) {
 	w.touch(w.locate(e), e)
-	if syntax.IsDeferred(e) {
+	if ir.IsDeferred(e) {
 		w.touch(w.locateDescriptor(e), e)
 	}
 }

@@ -129,7 +129,7 @@ func (p *prover) canLoadBefore(a *access) bool {
 
 // isLoadable reports whether the expression of a read gives its value, and means the same before the loop.
 func (p *prover) isLoadable(a *access) bool {
-	return a.size > 0 && a.t.IsScalar() && !isDescriptorAccess(a) && !isArray(a.expr) && p.standsAlone(a.expr)
+	return a.size > 0 && a.t.IsScalar() && !isDescriptorAccess(a) && !ir.IsArray(a.expr) && p.standsAlone(a.expr)
 }
 
 // isFixedElement reports whether an access is to a constant element inside a global array.

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/restructure/restructure/deps/internal/sym"
-	"github.com/restructure/restructure/deps/internal/syntax"
 	"github.com/restructure/restructure/parse/ir"
 )
 
@@ -82,7 +81,7 @@ func (t *Trace) fixedPlace(a *access, all []*access) (FixedPlace, bool) {
 func areSiblings(a, b ir.Expr) bool {
 	x, okX := a.(*ir.Member)
 	y, okY := b.(*ir.Member)
-	return okX && okY && !syntax.IsDeferred(x) && ir.Same(x.Base, y.Base)
+	return okX && okY && !ir.IsDeferred(x) && ir.Same(x.Base, y.Base)
 }
 
 // mayTouch also applies C's rule that a pointer to rows is not a pointer to numbers.

@@ -52,9 +52,9 @@ func Prerequisites(e ir.Expr) (tests []ir.Expr) {
 		}
 		switch {
 		case asked == "present" || asked == "allocated" || asked == "associated":
-		case syntax.IsAllocatable(e):
+		case ir.IsAllocatable(e):
 			require("allocated", e)
-		case syntax.IsPointer(e):
+		case ir.IsPointer(e):
 			require("associated", e)
 		}
 	}
@@ -75,7 +75,7 @@ func (d *exprBuilder) learnShapes() {
 		if subject := syntax.Subject(e); subject != nil && e.Type().Kind == ir.Integer && e.At().HasText() {
 			d.learnShape(e, subject)
 		}
-		isUnsized := isWholeName(e) && isArray(e) && e.Type().Size == 0 && syntax.IsDesignator(e)
+		isUnsized := isWholeName(e) && ir.IsArray(e) && e.Type().Size == 0 && syntax.IsDesignator(e)
 		if isUnsized && !slices.ContainsFunc(arrays, sameAs(e)) {
 			arrays = append(arrays, e)
 		}
@@ -116,8 +116,8 @@ func (d *exprBuilder) learnShape(inquiry, array ir.Expr) {
 // mayAsk reports whether the descriptor of an array exists before the loop: it lies behind nothing that may be missing,
 // or else the loop reaches it whenever its inner loops run.
 func (p *prover) mayAsk(array ir.Expr) bool {
-	path := syntax.Path(array)
-	mayBeMissing := func(part ir.Expr) bool { return syntax.IsDeferred(part) || ir.Is[*ir.Index](part) }
+	path := ir.Path(array)
+	mayBeMissing := func(part ir.Expr) bool { return ir.IsDeferred(part) || ir.Is[*ir.Index](part) }
 	if v := ir.VarOf(path[0]); v != nil && !v.Omittable && !slices.ContainsFunc(path[:len(path)-1], mayBeMissing) {
 		return true
 	}
@@ -127,7 +127,7 @@ func (p *prover) mayAsk(array ir.Expr) bool {
 		return true
 	}
 	return slices.ContainsFunc(p.accesses, func(a *access) bool {
-		return !a.isInCall() && slices.ContainsFunc(syntax.Path(a.expr), isSame) && p.isOnlyInLoops(a)
+		return !a.isInCall() && slices.ContainsFunc(ir.Path(a.expr), isSame) && p.isOnlyInLoops(a)
 	})
 }
 
@@ -182,5 +182,5 @@ func knowsItsBounds(array ir.Expr) bool {
 
 // mayName reports whether a designator can be evaluated before the loop, once its [Prerequisites] hold.
 func (p *prover) mayName(e ir.Expr) bool {
-	return !slices.ContainsFunc(syntax.Path(e), ir.IsExpr[*ir.Index]) || p.mayAsk(e)
+	return !slices.ContainsFunc(ir.Path(e), ir.IsExpr[*ir.Index]) || p.mayAsk(e)
 }

@@ -13,7 +13,7 @@ import (
 
 // bindStorage binds a dummy argument to a designator.
 func (w *walker) bindStorage(bound *argument, param *ir.Var) {
-	if isArray(bound.expr) {
+	if ir.IsArray(bound.expr) {
 		w.bindSection(bound, w.section(bound.expr), param)
 		return
 	}
@@ -72,19 +72,17 @@ func isContiguous(e ir.Expr) bool {
 			return isContiguous(e.Base)
 		}
 		triplet, ok := e.Subs[i].(*ir.Triplet)
-		isRun := ok && triplet.Step == nil || !isArray(e.Subs[i])
-		return isRun && !slices.ContainsFunc(e.Subs[i+1:], isArray) && isContiguous(e.Base)
+		isRun := ok && triplet.Step == nil || !ir.IsArray(e.Subs[i])
+		return isRun && !slices.ContainsFunc(e.Subs[i+1:], ir.IsArray) && isContiguous(e.Base)
 	}
 	return false
 }
-
-func isArray(e ir.Expr) bool { return e.Type().Kind == ir.Array }
 
 // bindDescriptor returns what a call passes for the descriptor of an allocatable or a pointer.
 func (w *walker) bindDescriptor(arg ir.Expr, param *ir.Var) argument {
 	bound := argument{address: w.constants.Address.Poly(), expr: arg}
 	switch {
-	case syntax.IsDeferred(arg) && syntax.IsPointer(arg) == param.Pointer:
+	case ir.IsDeferred(arg) && ir.IsPointer(arg) == param.Pointer:
 		at := w.locateDescriptor(arg)
 		w.bindPlace(&bound, at, w.objects.DescriptorOf(param).Vars[0])
 		bound.actual, bound.isConfined = standIn{section{location: at}, at.size}, true
@@ -101,7 +99,7 @@ func (w *walker) isPresent(arg ir.Expr) sym.Poly {
 	switch v := ir.VarOf(arg); {
 	case ir.Is[*ir.Absent](arg):
 		return sym.Int(0)
-	case syntax.IsDeferred(arg) || ir.Is[*ir.Intrinsic](arg) || ir.HasEffects(arg):
+	case ir.IsDeferred(arg) || ir.Is[*ir.Intrinsic](arg) || ir.HasEffects(arg):
 		return w.fresh(ir.Bool) // a pointer with no target counts as absent
 	case v != nil && v.Omittable:
 		return w.table.Symbol(presence{w.objectOf(v)}).Poly()
@@ -218,12 +216,12 @@ func (w *walker) define(arg ir.Expr, param *ir.Var) {
 		w.mayWrite(location{origin: w.fresh(alias.Descriptor)}, arg)
 	}
 	s := w.section(arg)
-	if param.Type.Kind == ir.Array && !isArray(arg) {
+	if param.Type.Kind == ir.Array && !ir.IsArray(arg) {
 		s.location = s.somewhere()
 	}
 	s.partial = true
 	w.sweep(s, true, arg)
-	if (param.Pointer || param.Allocatable) && syntax.IsDeferred(arg) {
+	if (param.Pointer || param.Allocatable) && ir.IsDeferred(arg) {
 		w.mayWrite(w.locateDescriptor(arg), arg)
 	}
 }

@@ -355,7 +355,7 @@ func (l *liveness) use(e ir.Expr, live objectSet) objectSet {
 				live = l.all
 			}
 		}
-		if x.Type().Kind == ir.Pointer || syntax.IsPointer(x) {
+		if x.Type().Kind == ir.Pointer || ir.IsPointer(x) {
 			live = union(live, l.outside)
 		}
 		return true

@@ -22,7 +22,7 @@ func (w *walker) locate(e ir.Expr) location {
 // place is locate before the known targets of pointers are put in. It also returns the descriptor of e, or 0.
 func (w *walker) place(e ir.Expr) (l location, descriptor sym.Poly) {
 	switch v := ir.VarOf(e); {
-	case syntax.IsDeferred(e):
+	case ir.IsDeferred(e):
 		l, descriptor = w.follow(e)
 	case v != nil && w.isSteady(v):
 		descriptor = w.selected(v)

@@ -62,7 +62,7 @@ func (t *Trace) mayFail(e ir.Expr) (fails bool) {
 	if subject := syntax.Subject(e); subject != nil && !t.isInHeader(e) {
 		// The bounds of an array that is not allocated are wrong, but they can be read.
 		v := ir.VarOf(subject)
-		return v != nil && v.Omittable || v == nil && t.mayFail(syntax.Parent(subject))
+		return v != nil && v.Omittable || v == nil && t.mayFail(ir.Parent(subject))
 	}
 	if t.isInHeader(e) {
 		return false
@@ -80,7 +80,7 @@ func (t *Trace) isInHeader(e ir.Expr) bool {
 func mayFailItself(e ir.Expr) bool {
 	switch e := e.(type) {
 	case *ir.Member:
-		return syntax.IsDeferred(e)
+		return ir.IsDeferred(e)
 	case *ir.Ref:
 		return e.Var.Optional || e.Var.Storage != nil && e.Var.Storage.Class == ir.Indirect && e.Var.Selector == nil
 	case *ir.Binary, *ir.Intrinsic:

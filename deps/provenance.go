@@ -87,7 +87,7 @@ func (r *routineFacts) addOrigins(list []origin, pointer *ir.Var, seen map[*ir.V
 
 // mayBeMoved reports whether e is an allocatable whose storage MOVE_ALLOC may give to another, pointers and all.
 func (r *routineFacts) mayBeMoved(e ir.Expr) bool {
-	if !syntax.IsAllocatable(e) {
+	if !ir.IsAllocatable(e) {
 		return false
 	}
 	v := ir.VarOf(e)
@@ -105,9 +105,9 @@ func (r *routineFacts) mayBeMoved(e ir.Expr) bool {
 func (r *routineFacts) addTarget(list []origin, target ir.Expr, seen map[*ir.Var]bool) (_ []origin, ok bool) {
 	v := syntax.RootVar(target)
 	switch {
-	case !syntax.IsDesignator(target) || slices.ContainsFunc(syntax.Path(target)[1:], syntax.IsPointer):
+	case !syntax.IsDesignator(target) || slices.ContainsFunc(ir.Path(target)[1:], ir.IsPointer):
 		return nil, false
-	case slices.ContainsFunc(syntax.Path(target), r.mayBeMoved):
+	case slices.ContainsFunc(ir.Path(target), r.mayBeMoved):
 		return nil, false
 	case v.Pointer:
 		return r.addOrigins(list, v, seen)

@@ -26,8 +26,8 @@ func (p *prover) componentView(a *access) (*View, []ir.Dim) {
 	}
 	v := &View{sample: a.expr}
 	var bounds []ir.Dim
-	for _, part := range slices.Backward(syntax.Path(a.expr)) {
-		if !isArray(part) || !isWholeName(part) {
+	for _, part := range slices.Backward(ir.Path(a.expr)) {
+		if !ir.IsArray(part) || !isWholeName(part) {
 			continue
 		}
 		v.depth += len(part.Type().Dims)
@@ -42,9 +42,9 @@ func (p *prover) componentView(a *access) (*View, []ir.Dim) {
 	if v.root == nil || len(bounds) != v.depth {
 		return nil, nil
 	}
-	if a.expr == v.root || syntax.Parent(a.expr) == v.root {
+	if a.expr == v.root || ir.Parent(a.expr) == v.root {
 		v.sample = &ir.Index{Typed: ir.Typed{T: v.root.Type().Elem}, Base: v.root, Subs: make([]ir.Expr, v.depth)}
-	} else if isArray(a.expr) {
+	} else if ir.IsArray(a.expr) {
 		return nil, nil
 	}
 	element := v.sample.Type().Unqualified()
@@ -76,7 +76,7 @@ func literalBounds(component ir.Expr) (bounds []ir.Dim) {
 }
 
 // isOfWholeArray reports whether a view stands for all of its root.
-func (v *View) isOfWholeArray() bool { return syntax.Parent(v.sample) == v.root }
+func (v *View) isOfWholeArray() bool { return ir.Parent(v.sample) == v.root }
 
 // enterComponent is [View.Enter] for such a view.
 func (v *View) enterComponent(e ir.Expr) ir.Expr {
@@ -100,7 +100,7 @@ func (v *View) holdsComponent(a *access) bool {
 	isNested := false
 	syntax.VisitSubscripts(a.expr, func(sub ir.Expr) { isNested = isNested || ir.Contains(sub, v.isElement) })
 	if v.isOfWholeArray() {
-		return !isNested && slices.ContainsFunc(syntax.Path(a.expr), sameAs(v.root))
+		return !isNested && slices.ContainsFunc(ir.Path(a.expr), sameAs(v.root))
 	}
 	return !isNested && !a.isInCall() && v.isElement(a.expr)
 }

@@ -17,7 +17,7 @@ import (
 // reallocates reports whether an assignment may give its target other storage.
 func reallocates(target, value ir.Expr) bool {
 	t := target.Type()
-	if !syntax.IsAllocatable(target) || t.Kind == ir.Array && !isArray(value) && t.Elem.Size > 0 {
+	if !ir.IsAllocatable(target) || t.Kind == ir.Array && !ir.IsArray(value) && t.Elem.Size > 0 {
 		return false
 	}
 	var conforms func(ir.Expr) bool
@@ -88,7 +88,7 @@ func mayRebind(e ir.Expr, v *ir.Var) bool {
 		return ir.Is[*ir.OpaqueExpr](e) && ir.Mentions(e, v)
 	}
 	for i, arg := range call.Args {
-		if ir.VarOf(arg) == v && (call.Interface == nil || syntax.IsDeferred(ir.NewRef(call.Interface.Params[i]))) {
+		if ir.VarOf(arg) == v && (call.Interface == nil || ir.IsDeferred(ir.NewRef(call.Interface.Params[i]))) {
 			return true
 		}
 	}
@@ -102,7 +102,7 @@ func isOne(e ir.Expr) bool {
 
 // isWholeName reports whether e is a name, or a component of one record.
 func isWholeName(e ir.Expr) bool {
-	return ir.VarOf(e) != nil || ir.Is[*ir.Member](e) && !isArray(syntax.Parent(e))
+	return ir.VarOf(e) != nil || ir.Is[*ir.Member](e) && !ir.IsArray(ir.Parent(e))
 }
 
 // discards steps over IF (ALLOCATED(W)) DEALLOCATE(W), which ends alike either way. It reports whether s is that.

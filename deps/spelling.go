@@ -80,16 +80,16 @@ func (d *exprBuilder) learnFromCallee(a *access) {
 	if len(a.dims) == 0 || !a.dims[0].isOfDescriptor() || d.exprOf[a.dims[0].extent.Atom()] != nil {
 		return
 	}
-	if array := p.spellBase(a.base()); array != nil && isArray(array) {
+	if array := p.spellBase(a.base()); array != nil && ir.IsArray(array) {
 		d.learnBounds(array)
 	}
 }
 
 // alwaysExists reports whether a designator is a plain component of a plain variable, which can be read at any time.
 func alwaysExists(e ir.Expr) bool {
-	path := syntax.Path(e)
+	path := ir.Path(e)
 	v := ir.VarOf(path[0])
-	isPlain := func(part ir.Expr) bool { return ir.Is[*ir.Member](part) && !syntax.IsDeferred(part) }
+	isPlain := func(part ir.Expr) bool { return ir.Is[*ir.Member](part) && !ir.IsDeferred(part) }
 	return len(path) > 1 && v != nil && syntax.IsDerived(v.Type) && !v.Optional && !v.Pointer &&
 		!slices.ContainsFunc(path[1:], func(part ir.Expr) bool { return !isPlain(part) })
 }

@@ -116,7 +116,7 @@ func (p *prover) holderOf(group []*access) ir.Expr {
 		if !syntax.IsDesignator(a.expr) {
 			continue
 		}
-		for _, whole := range slices.Backward(syntax.Path(a.expr)) {
+		for _, whole := range slices.Backward(ir.Path(a.expr)) {
 			if isWholeName(whole) && p.standsAlone(whole) && p.holds(whole, group) && p.mayName(whole) {
 				return whole
 			}
@@ -144,6 +144,6 @@ func (p *prover) holds(whole ir.Expr, group []*access) bool {
 			theirs, _ := p.owners(a.origin)
 			return len(owners) > 0 && a.size == 0 || !slices.EqualFunc(owners, theirs, sym.Poly.Equal)
 		}
-		return a.isInCall() || !slices.ContainsFunc(syntax.Path(a.expr), sameAs(whole))
+		return a.isInCall() || !slices.ContainsFunc(ir.Path(a.expr), sameAs(whole))
 	})
 }

@@ -200,7 +200,7 @@ func kindTests(n *pass.Nest, v *version.Version) (tests ir.Expr) {
 	})
 	inner := namesInside([]ir.Stmt{n.Loop})
 	testify := func(witness ir.Expr) {
-		if slices.Contains(inner, variableOf(witness)) {
+		if slices.Contains(inner, ir.LeadingVar(witness)) {
 			return
 		}
 		t := witness.Type().Element()

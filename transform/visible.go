@@ -76,30 +76,19 @@ func (k *nameCheck) substrings(code []ir.Stmt) {
 func (k *nameCheck) stores(code []ir.Stmt) {
 	r := k.routine
 	deps.VisitTargets(code, func(target ir.Expr) {
-		v := variableOf(target)
+		v := ir.LeadingVar(target)
 		// PROTECTED is among the attributes that make a variable unlistable.
 		if v == nil || !v.Unlistable || v.Symbol == "" || strings.HasPrefix(v.Symbol, "__"+r.Module+"_MOD_") {
 			return
 		}
 		isAssignment := func(s ir.Stmt) bool {
 			assignment, ok := s.(*ir.Assign)
-			return ok && variableOf(assignment.Target) == v
+			return ok && ir.LeadingVar(assignment.Target) == v
 		}
 		if !target.At().Span.Overlaps(r.Span) && !ir.ContainsStmt(r.Body, isAssignment) {
 			k.missing = "to define " + v.Name + ", which its module may protect"
 		}
 	})
-}
-
-// variableOf returns the variable that e is an element or a component of, at any depth.
-func variableOf(e ir.Expr) *ir.Var {
-	switch part := rootOf(e).(type) {
-	case *ir.Member:
-		return variableOf(part.Base)
-	case *ir.Substring:
-		return variableOf(part.Base)
-	}
-	return ir.VarOf(rootOf(e))
 }
 
 // namesOf returns the variables that have their names only inside s.

@@ -63,7 +63,7 @@ func (b *builder) addObject(s *ir.Opaque, item syntax.Expr) {
 	}
 	binding := ir.Binding{Object: b.expr(item)}
 	s.Operands = append(s.Operands, binding.Object)
-	if !isDeferred(binding.Object) {
+	if !ir.IsDeferred(binding.Object) {
 		s.Action = ir.Unmodelled
 	}
 	for _, bound := range bounds {
@@ -79,14 +79,6 @@ func (b *builder) addObject(s *ir.Opaque, item syntax.Expr) {
 		binding.Bounds = append(binding.Bounds, dim)
 	}
 	s.Bindings = append(s.Bindings, binding)
-}
-
-func isDeferred(e ir.Expr) bool {
-	if member, ok := e.(*ir.Member); ok {
-		return member.Field.Allocatable || member.Field.Pointer
-	}
-	v := ir.VarOf(e)
-	return v != nil && (v.Allocatable || v.Pointer)
 }
 
 // pointerAssignment lowers P => T.

@@ -27,7 +27,7 @@ func (b *builder) recordAssignment(node ir.Node, a *syntax.Assignment, target, v
 	c := &invocation{whole: b.stmt, name: b.stmt, operator: "="}
 	switch call := b.definedOperation(c, assignmentKey, target, value).(type) {
 	case *ir.Call:
-		if rootVar(value) != rootVar(target) {
+		if ir.LeadingVar(value) != ir.LeadingVar(target) {
 			return &ir.Eval{Node: node, X: call}
 		}
 		// The procedure gets a copy of the right side, which no argument of a call would show.
@@ -50,7 +50,7 @@ func (b *builder) recordAssignment(node ir.Node, a *syntax.Assignment, target, v
 		opaque.What = "an assignment that copies allocatable components"
 	case rankOf(target) > 0 && b.isDefinedForElements(c):
 		opaque.What = "a built-in assignment of arrays whose elements have a defined one"
-	case to.Symbol != from.Symbol || !conforms || rootVar(target) == nil:
+	case to.Symbol != from.Symbol || !conforms || ir.LeadingVar(target) == nil:
 		return nil
 	default:
 		return &ir.Assign{Node: node, Target: target, Value: value}

@@ -141,7 +141,7 @@ func (f *dataFiller) store(object ir.Expr, count int64) {
 	}
 	for count > 0 && len(f.runs) > 0 {
 		run := &f.runs[0]
-		n, v := min(count, run.count), rootVar(object)
+		n, v := min(count, run.count), ir.LeadingVar(object)
 		v.Init = append(v.Init, ir.Initializer{Offset: offset, Count: n, Value: run.as(t)})
 		if count, offset, run.count = count-n, offset+n*t.Size, run.count-n; run.count == 0 {
 			f.runs = f.runs[1:]
@@ -218,19 +218,4 @@ func isContiguous(loop *ir.ImpliedDo) bool {
 	first, ok := element.Subs[0].(*ir.Ref)
 	return ok && first.Var == loop.Index &&
 		!slices.ContainsFunc(element.Subs[1:], func(sub ir.Expr) bool { return ir.Mentions(sub, loop.Index) })
-}
-
-// rootVar returns the variable that a designator is part of, or nil.
-func rootVar(e ir.Expr) *ir.Var {
-	switch e := e.(type) {
-	case *ir.Ref:
-		return e.Var
-	case *ir.Index:
-		return rootVar(e.Base)
-	case *ir.Substring:
-		return rootVar(e.Base)
-	case *ir.Member:
-		return rootVar(e.Base)
-	}
-	return nil
 }

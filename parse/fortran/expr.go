@@ -257,7 +257,7 @@ func (s *scope) whyUnknown(e ir.Expr) string {
 	if unknown, ok := ir.Bare(e).(*ir.OpaqueExpr); ok {
 		return unknown.What
 	}
-	v := rootVar(ir.Bare(e))
+	v := ir.LeadingVar(ir.Bare(e))
 	if v == nil || v.Type.Element().Kind != ir.Unknown {
 		return "a value whose type is not in sight or not modelled"
 	}
@@ -321,7 +321,7 @@ func expose(e ir.Expr) *ir.Var {
 	if part, ok := e.(*ir.OpaqueExpr); ok && len(part.Operands) > 0 {
 		return expose(part.Operands[0])
 	}
-	v := rootVar(e)
+	v := ir.LeadingVar(e)
 	if v != nil && v.Storage != nil {
 		v.Reachable = true
 	}

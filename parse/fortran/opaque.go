@@ -59,7 +59,7 @@ func (b *builder) selector(item syntax.Expr) ir.Expr {
 
 // bindName declares the name of a selector, whose elements it takes to be of the given type.
 func (s *scope) bindName(name *syntax.Name, selector ir.Expr, element *ir.Type) ir.Binding {
-	sym, root := s.local(name), rootVar(selector)
+	sym, root := s.local(name), ir.LeadingVar(selector)
 	isVariable := root != nil && root.Storage != nil && !ir.Is[*ir.Paren](selector)
 	switch {
 	case element.Kind == ir.Unknown || ir.Is[*ir.OpaqueExpr](selector):

@@ -78,7 +78,7 @@ func (b *builder) assignment(node ir.Node, a *syntax.Assignment) ir.Stmt {
 	}
 	target, value := b.expr(a.Target), b.expr(a.Value)
 	_, isOpaque := target.(*ir.OpaqueExpr)
-	if v := rootVar(target); !isOpaque && (v == nil || v.Storage == nil || v.Type.Kind == ir.Function) {
+	if v := ir.LeadingVar(target); !isOpaque && (v == nil || v.Storage == nil || v.Type.Kind == ir.Function) {
 		b.fail(a.Target, "%s cannot be assigned to: it is not a variable or a declared array", b.text(b.rootName(a.Target)))
 	}
 	if stmt := b.recordAssignment(node, a, target, value); stmt != nil {

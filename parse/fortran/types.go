@@ -133,7 +133,9 @@ func (s *scope) complete(d *declaredType) *ir.Type {
 	t := *d.base
 	t.Size, t.Len = 0, nil
 	switch length := d.length.items[0].(type) {
-	case *syntax.Star, *syntax.Range:
+	case *syntax.Star:
+	case *syntax.Range:
+		t.DeferredLen = true
 	default:
 		s.within(d.length.stmt, func() { t.Len = s.size(length) })
 		if size, ok := ir.IntValue(t.Len); ok {

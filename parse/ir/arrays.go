@@ -57,9 +57,9 @@ type Range struct {
 func IsArrayStatement(s Stmt) bool {
 	switch s := s.(type) {
 	case *Assign:
-		return s.Target.Type().Kind == Array || Contains(s.Value, isReduction)
+		return s.Target.Type().Kind == Array || Contains(s.Value, IsReduction)
 	case *If:
-		return Contains(s.Cond, isReduction)
+		return Contains(s.Cond, IsReduction)
 	case *Eval:
 		call, ok := s.X.(*Call)
 		return ok && call.Elemental
@@ -72,7 +72,8 @@ func IsArrayStatement(s Stmt) bool {
 // Reductions names the intrinsics that make a loop of any statement.
 var Reductions = strings.Fields("sum product count any all dot_product norm2 maxval minval maxloc minloc")
 
-func isReduction(e Expr) bool {
+// IsReduction reports whether e calls one of the [Reductions].
+func IsReduction(e Expr) bool {
 	call, ok := e.(*Intrinsic)
 	return ok && slices.Contains(Reductions, call.Name)
 }

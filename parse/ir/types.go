@@ -66,9 +66,11 @@ type Type struct {
 	// Dims lists an Array's dimensions, fastest varying first. A C array has
 	// one, and its Elem may be another array.
 	Dims []Dim
-	// Len is the length of a Character; nil if it is assumed.
-	Len    Expr
-	Fields []*Field
+	// Len is the length of a Character; nil if it is assumed, as in LEN=*, or deferred.
+	Len Expr
+	// DeferredLen marks CHARACTER(LEN=:), whose length is set by allocation or association.
+	DeferredLen bool
+	Fields      []*Field
 	// Params are a Function's parameter types, if it has a prototype.
 	Params   []*Type
 	Variadic bool

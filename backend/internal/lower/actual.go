@@ -155,7 +155,7 @@ func (a *actuals) passValue(arg ir.Expr, dummy *ir.Var) {
 
 func (a *actuals) passHandle(arg ir.Expr, dummy *ir.Var) {
 	var h handle
-	isSame := designatesHandle(arg) && isAllocatable(arg) == dummy.Allocatable &&
+	isSame := designatesHandle(arg) && ir.IsAllocatable(arg) == dummy.Allocatable &&
 		handleSize(arg.Type()) == handleSize(dummy.Type)
 	if isSame {
 		h = a.handleOf(arg)

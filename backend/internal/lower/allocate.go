@@ -16,13 +16,6 @@ const (
 	allocationFails = 5014
 )
 
-func isAllocatable(e ir.Expr) bool {
-	if member, ok := e.(*ir.Member); ok {
-		return member.Field.Allocatable
-	}
-	return ir.VarOf(e) != nil && ir.VarOf(e).Allocatable
-}
-
 func isNull(e ir.Expr) bool {
 	if opaque, ok := e.(*ir.OpaqueExpr); ok {
 		return opaque.Function == "null"

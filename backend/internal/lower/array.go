@@ -256,7 +256,7 @@ func (f *function) assignArray(target, source ir.Expr, mask *place) {
 				f.remember(source, f.copyOf(f.whole(source)))
 			}
 		}
-		if isAllocatable(target) && mask == nil && (isArray || hasDeferredLength(target.Type())) {
+		if ir.IsAllocatable(target) && mask == nil && (isArray || hasDeferredLength(target.Type())) {
 			f.remember(target, f.refit(f.handleOf(target), source))
 		}
 		f.eachElement(f.shape(target), func() {

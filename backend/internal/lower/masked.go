@@ -195,7 +195,7 @@ func (f *function) mayRunInOrder(m *ir.Masked) bool {
 // assignForAll works out every address and value, into a buffer, before it stores any.
 func (f *function) assignForAll(s *ir.Assign, set *activeSet) {
 	t := s.Target.Type().Element()
-	if ownsMemory(t) || isAllocatable(s.Target) || t.Size == 0 {
+	if ownsMemory(t) || ir.IsAllocatable(s.Target) || t.Size == 0 {
 		f.refuse("a FORALL that assigns allocatable components, or strings whose length is not a constant")
 	}
 	header := max(t.Align, ir.Int64.Size)

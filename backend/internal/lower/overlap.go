@@ -44,7 +44,7 @@ func (f *function) isOutOfReach(r read) bool {
 
 // isBehindPointer reports whether a designator passes through a pointer component.
 func isBehindPointer(e ir.Expr) bool {
-	for ; e != nil; e = baseOf(e) {
+	for ; e != nil; e = ir.Parent(e) {
 		if member, ok := e.(*ir.Member); ok && member.Field.Pointer {
 			return true
 		}

@@ -262,22 +262,9 @@ func isVector(sub ir.Expr) bool {
 	return !isRange && sub.Type().Kind == ir.Array
 }
 
-// baseOf returns what a designator selects from, or nil if e is no such thing.
-func baseOf(e ir.Expr) ir.Expr {
-	switch e := e.(type) {
-	case *ir.Index:
-		return e.Base
-	case *ir.Member:
-		return e.Base
-	case *ir.Substring:
-		return e.Base
-	}
-	return nil
-}
-
 // vectorsIn returns the vector subscripts of a designator.
 func vectorsIn(e ir.Expr) (vectors []ir.Expr) {
-	for ; e != nil; e = baseOf(e) {
+	for ; e != nil; e = ir.Parent(e) {
 		if index, ok := e.(*ir.Index); ok {
 			vectors = append(vectors, index.Subs...)
 		}

@@ -94,7 +94,7 @@ func (f *function) assign(s *ir.Assign) {
 	switch t := s.Target.Type(); {
 	case t.Kind == ir.Array:
 		f.assignArray(s.Target, s.Value, nil)
-	case isAllocatable(s.Target):
+	case ir.IsAllocatable(s.Target):
 		f.assignAllocatable(s.Target, s.Value)
 	case t.Kind == ir.Struct && !f.isFortran():
 		f.assignStruct(s.Target, s.Value)

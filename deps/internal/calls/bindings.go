@@ -119,7 +119,7 @@ func areOtherMembers(a, b ir.Expr) bool {
 		return false
 	}
 	isOther := func(e ir.Expr) bool { return !ir.Is[*ir.Member](e) }
-	x, y := slices.DeleteFunc(syntax.Path(a), isOther), slices.DeleteFunc(syntax.Path(b), isOther)
+	x, y := slices.DeleteFunc(ir.Path(a), isOther), slices.DeleteFunc(ir.Path(b), isOther)
 	precedes := func(f, g *ir.Field) bool {
 		if f.Allocatable || f.Pointer {
 			return f.Offset < g.Offset

@@ -8,27 +8,6 @@ import (
 
 // This file answers questions about Fortran's allocatables, pointers and derived types.
 
-// IsPointer reports whether e is the name of a POINTER, or a pointer component.
-func IsPointer(e ir.Expr) bool {
-	if member, ok := e.(*ir.Member); ok {
-		return member.Field.Pointer
-	}
-	v := ir.VarOf(e)
-	return HasStorage(v) && v.Pointer
-}
-
-// IsAllocatable reports whether e is the whole of an allocatable variable or component.
-func IsAllocatable(e ir.Expr) bool {
-	if member, ok := e.(*ir.Member); ok {
-		return member.Field.Allocatable
-	}
-	v := ir.VarOf(e)
-	return HasStorage(v) && v.Allocatable
-}
-
-// IsDeferred reports whether e is a whole allocatable or pointer.
-func IsDeferred(e ir.Expr) bool { return IsPointer(e) || IsAllocatable(e) }
-
 // HasDescriptor reports whether an array's bounds come with it, and not from its declaration.
 func HasDescriptor(t *ir.Type) bool {
 	return t.Kind == ir.Array && len(t.Dims) > 0 && t.Dims[0].Lower == nil && t.Dims[0].Upper == nil
@@ -46,28 +25,6 @@ func DeclaredType(e ir.Expr) *ir.Type {
 		return member.Field.Type
 	}
 	return e.Type()
-}
-
-// Parent returns the designator of which e is a part, or nil.
-func Parent(e ir.Expr) ir.Expr {
-	switch e := e.(type) {
-	case *ir.Index:
-		return e.Base
-	case *ir.Member:
-		return e.Base
-	case *ir.Substring:
-		return e.Base
-	}
-	return nil
-}
-
-// Path returns a designator's name and each longer part of it, in that order.
-func Path(e ir.Expr) (path []ir.Expr) {
-	for ; e != nil; e = Parent(e) {
-		path = append(path, e)
-	}
-	slices.Reverse(path)
-	return path
 }
 
 var inquiries = []string{"size", "lbound", "ubound", "shape", "allocated", "associated", "present", "is_contiguous"}
@@ -89,9 +46,9 @@ func AsksType(e ir.Expr) bool {
 
 // VisitSubscripts calls visit on the expressions that select a designator's part.
 func VisitSubscripts(e ir.Expr, visit func(ir.Expr)) {
-	for _, part := range Path(e)[1:] {
+	for _, part := range ir.Path(e)[1:] {
 		ir.Operands(part, func(operand ir.Expr) {
-			if operand != Parent(part) {
+			if operand != ir.Parent(part) {
 				visit(operand)
 			}
 		})

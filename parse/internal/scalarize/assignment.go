@@ -10,8 +10,8 @@ import (
 
 func (x *expander) assignment(s *ir.Assign) {
 	require(storesPlainly(s) && pathOf(s.Target).root != nil)
-	if !isArray(s.Target) {
-		if call, ok := s.Value.(*ir.Intrinsic); ok && isReduction(call) {
+	if !ir.IsArray(s.Target) {
+		if call, ok := s.Value.(*ir.Intrinsic); ok && ir.IsReduction(call) {
 			x.add(&ir.Assign{Target: s.Target, Value: x.reduce(x.withHoistedArguments(call, nil), nil)})
 		} else {
 			x.add(&ir.Assign{Target: s.Target, Value: x.scalar(s.Value)})
@@ -54,8 +54,8 @@ func isPlainRecord(t *ir.Type) bool {
 // repeatsCall reports whether e constructs a record from an array that a call makes, which each element would repeat.
 func repeatsCall(e ir.Expr) bool {
 	record, ok := e.(*ir.Aggregate)
-	return ok && !isArray(e) && slices.ContainsFunc(record.Items, func(item ir.Expr) bool {
-		return isArray(item) && (ir.HasEffects(item) || ir.Contains(item, takesArray))
+	return ok && !ir.IsArray(e) && slices.ContainsFunc(record.Items, func(item ir.Expr) bool {
+		return ir.IsArray(item) && (ir.HasEffects(item) || ir.Contains(item, takesArray))
 	})
 }
 
@@ -111,7 +111,7 @@ func mayReallocate(s *ir.Assign) bool {
 	member, _ := s.Target.(*ir.Member)
 	v := ir.VarOf(s.Target)
 	isAllocatable := v != nil && v.Allocatable || member != nil && member.Field.Allocatable
-	return isAllocatable && isArray(s.Value) && !hasShapeOf(s.Value, s.Target)
+	return isAllocatable && ir.IsArray(s.Value) && !hasShapeOf(s.Value, s.Target)
 }
 
 // hasShapeOf reports whether e combines all of an array, element by element, with other values.
@@ -125,7 +125,7 @@ func hasShapeOf(e, array ir.Expr) bool {
 	case *ir.Call:
 		return e.Elemental && slices.ContainsFunc(e.Args, has)
 	}
-	return isArray(e) && ir.Same(e, array)
+	return ir.IsArray(e) && ir.Same(e, array)
 }
 
 // conforms returns the test that an allocatable array already has the shape of a value.

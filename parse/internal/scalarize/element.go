@@ -12,7 +12,7 @@ import (
 
 // element returns the value of e at a place. What must run first, such as a reduction, is added to the code.
 func (x *expander) element(e ir.Expr, place []linear) ir.Expr {
-	if !isArray(e) {
+	if !ir.IsArray(e) {
 		// What has not been hoisted would be computed for each element.
 		require(len(place) == 0 || !ir.Contains(e, isScalarReduction))
 		return x.scalar(e)
@@ -61,12 +61,12 @@ func (x *expander) elements(list []ir.Expr, place []linear) (values []ir.Expr) {
 func (x *expander) scalar(e ir.Expr) ir.Expr {
 	return rewritten(e, func(part ir.Expr) ir.Expr {
 		switch call, _ := part.(*ir.Intrinsic); {
-		case call != nil && isReduction(call) && !isArray(call):
+		case call != nil && ir.IsReduction(call) && !ir.IsArray(call):
 			if x.depth == 0 {
 				return x.separately(call)
 			}
 			return x.reduce(x.withHoistedArguments(call, nil), nil)
-		case ir.IsInquiry(part), isArray(part), call != nil && call.Name == "merge":
+		case ir.IsInquiry(part), ir.IsArray(part), call != nil && call.Name == "merge":
 			return part
 		}
 		if logic, ok := part.(*ir.Binary); ok && (logic.Op == ir.And || logic.Op == ir.Or) {
@@ -107,7 +107,7 @@ func (x *expander) designated(e ir.Expr, place []linear) ir.Expr {
 		case isRange:
 			sub = place[0].scaled(triplet.Step).plus(x.firstOf(array, dim, triplet)).expr()
 			place = place[1:]
-		case isArray(sub):
+		case ir.IsArray(sub):
 			sub = x.element(sub, place[:1])
 			place = place[1:]
 		}
@@ -156,7 +156,7 @@ func requireGiven(args ...ir.Expr) {
 
 func (x *expander) intrinsicElement(e *ir.Intrinsic, place []linear) ir.Expr {
 	switch {
-	case isReduction(e):
+	case ir.IsReduction(e):
 		require(!isLocation(e))
 		return x.reduce(e, place)
 	case e.Name == "transpose":
@@ -187,14 +187,14 @@ func (x *expander) intrinsicElement(e *ir.Intrinsic, place []linear) ir.Expr {
 func isCostly(e ir.Expr) bool {
 	return constructsWithEffects(e) || ir.Contains(e, func(part ir.Expr) bool {
 		call, ok := part.(*ir.Intrinsic)
-		return isArray(part) && (ir.Is[*ir.Call](part) || ok && (isReduction(call) || call.Name == "matmul"))
+		return ir.IsArray(part) && (ir.Is[*ir.Call](part) || ok && (ir.IsReduction(call) || call.Name == "matmul"))
 	})
 }
 
 // shifted spells an element of CSHIFT or EOSHIFT.
 func (x *expander) shifted(e *ir.Intrinsic, place []linear) ir.Expr {
 	array, shift, boundary := e.Args[0], e.Args[1], e.Arg("boundary")
-	require(!isArray(shift) && !isArray(boundary) && !isCostly(array))
+	require(!ir.IsArray(shift) && !ir.IsArray(boundary) && !isCostly(array))
 	requireGiven(boundary)
 	dim := max(dimOf(e), 0)
 	count, by := x.shapeOf(array)[dim].count, linearOf(x.scalar(shift))

@@ -19,14 +19,14 @@ func (x *expander) hoisted(e ir.Expr, stores []ir.Expr) ir.Expr {
 	return rewritten(e, func(part ir.Expr) ir.Expr {
 		call, _ := part.(*ir.Intrinsic)
 		switch {
-		case isArray(part) && ir.Is[*ir.Aggregate](part):
+		case ir.IsArray(part) && ir.Is[*ir.Aggregate](part):
 			return x.constructed(part.(*ir.Aggregate), stores)
 		case call != nil && rereads(call):
 			return x.withHoistedArguments(call, stores)
 		case call != nil && isLocation(call):
 			x.hoists = append(x.hoists, call)
 			return x.reduce(x.withHoistedArguments(call, nil), nil)
-		case isArray(part):
+		case ir.IsArray(part):
 			return nil
 		case ir.IsInquiry(part) && !ir.HasEffects(part) && !readsOf(nil, part).touches(stores):
 			return part
@@ -53,10 +53,10 @@ func constructsWithEffects(e ir.Expr) bool {
 
 func takesArray(e ir.Expr) bool {
 	call, ok := e.(*ir.Intrinsic)
-	return ok && slices.ContainsFunc(call.Args, isArray)
+	return ok && slices.ContainsFunc(call.Args, ir.IsArray)
 }
 
-func isScalarReduction(e ir.Expr) bool { return !isArray(e) && takesArray(e) && !ir.IsInquiry(e) }
+func isScalarReduction(e ir.Expr) bool { return !ir.IsArray(e) && takesArray(e) && !ir.IsInquiry(e) }
 
 // saved returns a temporary that holds a scalar.
 func (x *expander) saved(e ir.Expr) ir.Expr {
@@ -78,7 +78,7 @@ func (x *expander) constructed(e *ir.Aggregate, stores []ir.Expr) ir.Expr {
 		x.isImpure = x.isImpure || ir.HasEffects(loop.Items[0])
 		return e
 	}
-	require(0 < len(e.Items) && len(e.Items) <= maxItems && !slices.ContainsFunc(e.Items, isArray))
+	require(0 < len(e.Items) && len(e.Items) <= maxItems && !slices.ContainsFunc(e.Items, ir.IsArray))
 	x.hoists = append(x.hoists, e)
 	items := x.list("items", e.T.Element(), len(e.Items))
 	for i, item := range e.Items {

@@ -97,7 +97,7 @@ func (f frame) of(e ir.Expr) ir.Expr {
 func (x *expander) enter(m *ir.Masked, outer frame) (f frame, axes []*axis) {
 	f = outer
 	if len(m.Ranges) == 0 && f.place == nil {
-		require(isArray(m.Mask))
+		require(ir.IsArray(m.Mask))
 		axes = x.newAxes(x.shapeOf(f.of(m.Mask)))
 		f.place = placeOf(axes)
 	}
@@ -153,7 +153,7 @@ func (x *expander) sides(target, value ir.Expr, place []linear) (axes []*axis, s
 		axes = x.newAxes(x.commonShape([]ir.Expr{target, value}))
 		place = placeOf(axes)
 	}
-	require(isArray(target) == (len(place) > 0))
+	require(ir.IsArray(target) == (len(place) > 0))
 	return axes, func() (ir.Expr, ir.Expr) { return x.element(target, place), x.element(value, place) }
 }
 
@@ -207,7 +207,7 @@ func (f *fusion) list(list []ir.Stmt, outer frame) []ir.Stmt {
 			}
 			old := s.(*ir.Assign)
 			target, value := outer.of(old.Target), outer.of(old.Value)
-			if outer.place == nil && isArray(target) {
+			if outer.place == nil && ir.IsArray(target) {
 				code := f.apart(func() { value = f.hoisted(value, nil) })
 				f.reads = append(f.reads, access{axes: outer.axes, reads: readsOf(code)})
 				f.add(code...)

@@ -22,22 +22,12 @@ type path struct {
 
 // pathOf returns a path with no root for anything but a designator of a variable.
 func pathOf(e ir.Expr) path {
-	p := path{whole: e}
-	for {
-		switch part := e.(type) {
-		case *ir.Index:
-			p.steps, e = slices.Insert(p.steps, 0, e), part.Base
-		case *ir.Member:
-			p.steps, e = slices.Insert(p.steps, 0, e), part.Base
-		case *ir.Substring:
-			e = part.Base
-		default:
-			if v := ir.VarOf(e); v != nil && v.Storage != nil {
-				p.root = v
-			}
-			return p
-		}
+	parts := ir.Path(e)
+	p := path{whole: e, steps: slices.DeleteFunc(parts[1:], ir.IsExpr[*ir.Substring])}
+	if v := ir.VarOf(parts[0]); v != nil && v.Storage != nil {
+		p.root = v
 	}
+	return p
 }
 
 func followsPointer(steps []ir.Expr) bool {
@@ -132,7 +122,7 @@ func isSameStep(a, b ir.Expr) bool {
 // narrow adds what it takes for two lists of subscripts to be equal, and reports whether they can be.
 func (d distance) narrow(stored, read []ir.Expr, indexes []*ir.Var) bool {
 	for dim, sub := range stored {
-		if isArray(sub) || isArray(read[dim]) {
+		if ir.IsArray(sub) || ir.IsArray(read[dim]) {
 			continue
 		}
 		subscript := linearOf(sub)

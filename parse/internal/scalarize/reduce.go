@@ -14,11 +14,9 @@ import (
 //	                               DO I = 1, N
 //	                                  IF (A(I) > 0) TOTAL = TOTAL + A(I)**2
 
-func isReduction(e *ir.Intrinsic) bool { return slices.Contains(ir.Reductions, e.Name) }
-
 // isLocation reports whether e is a MAXLOC or a MINLOC that gives all the subscripts of one element.
 func isLocation(e *ir.Intrinsic) bool {
-	return strings.HasSuffix(e.Name, "loc") && isReduction(e) && e.Arg("dim") == nil
+	return strings.HasSuffix(e.Name, "loc") && ir.IsReduction(e) && e.Arg("dim") == nil
 }
 
 // reduced returns the arrays that a reduction runs over.
@@ -53,7 +51,7 @@ type reduction struct {
 func (x *expander) reduce(e *ir.Intrinsic, place []linear) ir.Expr {
 	r := &reduction{x, e, place, dimOf(e)}
 	t := e.T.Element()
-	require(isArray(e.Args[0]) && e.Args[0].Type().Element().IsScalar() && e.Arg("back") == nil)
+	require(ir.IsArray(e.Args[0]) && e.Args[0].Type().Element().IsScalar() && e.Arg("back") == nil)
 	requireGiven(maskOf(e))
 	maySkip := maskOf(e) != nil || e.Name == "any" || e.Name == "all"
 	require(!maySkip || !constructsWithEffects(e))

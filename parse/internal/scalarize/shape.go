@@ -41,13 +41,11 @@ func (e extent) equals(other extent) bool {
 	return ir.Same(e.first.expr(), other.first.expr()) && ir.Same(e.count.expr(), other.count.expr())
 }
 
-func isArray(e ir.Expr) bool { return e != nil && e.Type().Kind == ir.Array }
-
 func rankOf(e ir.Expr) int { return len(e.Type().Dims) }
 
 // shapeOf returns the extents of an expression; a scalar has none.
 func (x *expander) shapeOf(e ir.Expr) []extent {
-	if !isArray(e) {
+	if !ir.IsArray(e) {
 		return nil
 	}
 	switch e := e.(type) {
@@ -98,7 +96,7 @@ func better(a, b extent) extent {
 
 func (x *expander) intrinsicShape(e *ir.Intrinsic) []extent {
 	switch {
-	case isReduction(e):
+	case ir.IsReduction(e):
 		dim := dimOf(e)
 		require(dim >= 0)
 		return slices.Delete(x.commonShape(reduced(e)), dim, dim+1)
@@ -139,13 +137,13 @@ var transformationals = strings.Fields(`matmul transpose cshift eoshift spread p
 	iall iany iparity parity bessel_jn bessel_yn`)
 
 func isElemental(e *ir.Intrinsic) bool {
-	return !ir.IsInquiry(e) && !isReduction(e) && !slices.Contains(transformationals, e.Name)
+	return !ir.IsInquiry(e) && !ir.IsReduction(e) && !slices.Contains(transformationals, e.Name)
 }
 
 // onlyImpliedDo returns the loop of a constructor that is one implied DO over one value, or nil.
 func onlyImpliedDo(e *ir.Aggregate) *ir.ImpliedDo {
 	if len(e.Items) == 1 {
-		if loop, ok := e.Items[0].(*ir.ImpliedDo); ok && len(loop.Items) == 1 && !isArray(loop.Items[0]) {
+		if loop, ok := e.Items[0].(*ir.ImpliedDo); ok && len(loop.Items) == 1 && !ir.IsArray(loop.Items[0]) {
 			return loop
 		}
 	}
@@ -157,7 +155,7 @@ func rankedBase(e ir.Expr) ir.Expr {
 	if element, ok := e.(*ir.Index); ok {
 		e = element.Base
 	}
-	if member, ok := e.(*ir.Member); ok && isArray(member.Base) {
+	if member, ok := e.(*ir.Member); ok && ir.IsArray(member.Base) {
 		return member.Base
 	}
 	return nil

@@ -12,7 +12,7 @@ import (
 
 // strips returns the function for [ir.ArrayStatement.Strip], or nil.
 func (x *expander) strips(s *ir.Assign) func(first, last ir.Expr) ir.Stmt {
-	if !isArray(s.Target) || len(x.hoists) > 0 || x.overlaps || x.isImpure {
+	if !ir.IsArray(s.Target) || len(x.hoists) > 0 || x.overlaps || x.isImpure {
 		return nil
 	}
 	dim := rankOf(s.Target) - 1
@@ -39,7 +39,7 @@ type cutter struct {
 }
 
 func (c *cutter) cut(e ir.Expr, dim int) ir.Expr {
-	if !isArray(e) {
+	if !ir.IsArray(e) {
 		return e
 	}
 	typed := ir.Typed{T: arrayOf(e.Type().Elem, rankOf(e))}
@@ -80,7 +80,7 @@ func (c *cutter) section(e ir.Expr, dim int, typed ir.Typed) ir.Expr {
 	array, subs := sectionOf(e)
 	subs = slices.Clone(subs)
 	for i, sub := range subs {
-		if !isArray(sub) {
+		if !ir.IsArray(sub) {
 			continue
 		}
 		if dim--; dim != -1 {

@@ -86,8 +86,6 @@ func withoutConversion(e ir.Expr) ir.Expr {
 	return e
 }
 
-func isArray(e ir.Expr) bool { return e.Type().Kind == ir.Array }
-
 // rootOf returns the variable that e is, or is a part of.
 func rootOf(e ir.Expr) *ir.Var {
 	switch e := e.(type) {
@@ -102,7 +100,7 @@ func rootOf(e ir.Expr) *ir.Var {
 // isWhole reports whether e is a variable, or a component of a single record.
 func isWhole(e ir.Expr) bool {
 	component, ok := e.(*ir.Member)
-	return ir.VarOf(e) != nil || ok && !isArray(component.Base)
+	return ir.VarOf(e) != nil || ok && !ir.IsArray(component.Base)
 }
 
 // areOtherComponents reports whether two parts of a variable lie in different components of it.
@@ -133,7 +131,7 @@ func componentsOf(e ir.Expr) []*ir.Field {
 func needsTemporary(s ir.Stmt) (needs bool) {
 	switch s := s.(type) {
 	case *ir.Assign:
-		if isArray(s.Target) && readsOtherPart(s.Value, s.Target) {
+		if ir.IsArray(s.Target) && readsOtherPart(s.Value, s.Target) {
 			return true
 		}
 		// A function on the right of a whole array writes straight into it.
@@ -149,7 +147,7 @@ func needsTemporary(s ir.Stmt) (needs bool) {
 				return true
 			}
 		}
-		assignsArray := strings.HasPrefix(s.What, "an assignment") && isArray(s.Operands[0])
+		assignsArray := strings.HasPrefix(s.What, "an assignment") && ir.IsArray(s.Operands[0])
 		if assignsArray && readsOtherPart(s.Operands[1], s.Operands[0]) {
 			return true
 		}
@@ -161,7 +159,7 @@ func needsTemporary(s ir.Stmt) (needs bool) {
 	return needs
 }
 
-func isComputedArray(e ir.Expr) bool { return isArray(e) && rootOf(e) == nil }
+func isComputedArray(e ir.Expr) bool { return ir.IsArray(e) && rootOf(e) == nil }
 
 // readsOtherPart reports whether e reads the storage of target other than element by element in step with it.
 func readsOtherPart(e, target ir.Expr) (reads bool) {
@@ -171,7 +169,7 @@ func readsOtherPart(e, target ir.Expr) (reads bool) {
 		if other := rootOf(x); other != nil && v != nil {
 			mayMeet := other.Storage == v.Storage && !areOtherComponents(x, target) ||
 				other.Storage != v.Storage && other.Reachable && v.Reachable
-			reads = reads || mayMeet && isArray(x) && !isSamePart(x, target)
+			reads = reads || mayMeet && ir.IsArray(x) && !isSamePart(x, target)
 			return false
 		}
 		if call != nil && slices.Contains(shuffles, call.Name) {
@@ -206,12 +204,12 @@ func holdsWhole(e ir.Expr) (holds bool) {
 	ir.Inspect(e, func(x ir.Expr) bool {
 		switch x := x.(type) {
 		case *ir.Call:
-			holds = holds || isArray(x) || slices.ContainsFunc(x.Args, isGathered)
+			holds = holds || ir.IsArray(x) || slices.ContainsFunc(x.Args, isGathered)
 		case *ir.Intrinsic:
 			if slices.Contains(inquiries, x.Name) {
 				return false
 			}
-			holds = holds || slices.Contains(shuffles, x.Name) || slices.Contains(folds, x.Name) && isArray(x)
+			holds = holds || slices.Contains(shuffles, x.Name) || slices.Contains(folds, x.Name) && ir.IsArray(x)
 		case *ir.OpaqueExpr:
 			holds = holds || slices.Contains(shuffles, x.Function) || slices.Contains(folds, x.Function)
 		case *ir.Binary:
@@ -226,7 +224,7 @@ func holdsWhole(e ir.Expr) (holds bool) {
 
 // isGathered reports whether an argument is copied: a section with gaps, or one component of an array's elements.
 func isGathered(arg ir.Expr) bool {
-	return isArray(arg) && !isContiguous(arg)
+	return ir.IsArray(arg) && !isContiguous(arg)
 }
 
 // isContiguous reports whether an argument is passed as it lies.
@@ -238,7 +236,7 @@ func isContiguous(arg ir.Expr) bool {
 	whole := true
 	for _, sub := range section.Subs {
 		triplet, ok := sub.(*ir.Triplet)
-		if isArray(sub) && (!ok || !whole || triplet.Step != nil) {
+		if ir.IsArray(sub) && (!ok || !whole || triplet.Step != nil) {
 			return false
 		}
 		whole = whole && ok && triplet.Lo == nil && triplet.Hi == nil
@@ -267,7 +265,7 @@ func (u *unsizer) visit(e ir.Expr) {
 	}
 	switch e := e.(type) {
 	case *ir.Ref:
-		if fixed && isArray(e) && e.Var.Storage != nil {
+		if fixed && ir.IsArray(e) && e.Var.Storage != nil {
 			u.Arrays = append(u.Arrays, e)
 		}
 	case *ir.Member:
@@ -279,9 +277,9 @@ func (u *unsizer) visit(e ir.Expr) {
 	case *ir.Index:
 		if v := rootOf(e); !isWhole(e.Base) {
 			u.visit(e.Base)
-		} else if fixed && isArray(e) {
+		} else if fixed && ir.IsArray(e) {
 			u.Arrays = append(u.Arrays, e)
-		} else if v != nil && !isArray(e) && v.Type.Size > 0 && u.isForall {
+		} else if v != nil && !ir.IsArray(e) && v.Type.Size > 0 && u.isForall {
 			u.bytes = max(u.bytes, float64(v.Type.Size))
 		}
 		for _, sub := range e.Subs {
@@ -319,7 +317,7 @@ func (u *unsizer) visit(e ir.Expr) {
 // visitArguments leaves alone the arrays that a routine gets as they lie.
 func (u *unsizer) visitArguments(args []ir.Expr) {
 	for _, arg := range args {
-		if !isArray(arg) || !isContiguous(arg) {
+		if !ir.IsArray(arg) || !isContiguous(arg) {
 			u.visit(arg)
 		}
 	}
@@ -342,10 +340,10 @@ func (u *unsizer) visitIntrinsic(e *ir.Intrinsic, fixed bool) {
 // extentsOf returns the shape of an array value, if the compiler knows it. Where only the product counts it may be
 // flat.
 func extentsOf(e ir.Expr) (extents []float64, fixed bool) {
-	if component, ok := e.(*ir.Member); ok && isArray(component.Base) {
+	if component, ok := e.(*ir.Member); ok && ir.IsArray(component.Base) {
 		return extentsOf(component.Base)
 	}
-	if !isArray(e) {
+	if !ir.IsArray(e) {
 		return nil, false
 	}
 	switch e := e.(type) {
@@ -406,7 +404,7 @@ func sectionExtents(e *ir.Index) (extents []float64, fixed bool) {
 		case ok:
 			d := e.Base.Type().Dims[i]
 			length, fixed = rangeLength(cmp.Or(triplet.Lo, d.Lower), cmp.Or(triplet.Hi, d.Upper), triplet.Step)
-		case isArray(sub):
+		case ir.IsArray(sub):
 			var vector []float64
 			vector, fixed = extentsOf(sub)
 			if fixed {
@@ -435,7 +433,7 @@ func intrinsicExtents(e *ir.Intrinsic) (extents []float64, fixed, known bool) {
 		return slices.Concat(first[:len(first)-1], second[1:]), true, true
 	case e.Name == "spread" && len(e.Args) > 2:
 		copies, ok := ir.IntValue(e.Args[2])
-		return append(first, float64(copies)), ok && (fixed || !isArray(e.Args[0])), true
+		return append(first, float64(copies)), ok && (fixed || !ir.IsArray(e.Args[0])), true
 	case e.Name == "reshape":
 		shape, ok := e.Args[1].(*ir.Aggregate)
 		if !ok {
