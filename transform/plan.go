@@ -37,7 +37,7 @@ func (p *planner) plan(list []ir.Stmt) (o outcome) {
 	shared := &region{planner: p}
 	for i := 0; i < len(list); i++ {
 		s := list[i]
-		next, fused := p.planFusion(list[i:])
+		next, fused := p.planChosenFusion(list[i:])
 		if fused > 0 {
 			i += fused - 1
 		} else if c := p.candidates[s]; c != nil {
@@ -74,6 +74,11 @@ func (p *planner) planInside(s ir.Stmt) (o outcome) {
 
 // planLoop compares the ways to run a loop, among them leaving it alone and planning the loops inside it.
 func (p *planner) planLoop(c *candidate) outcome {
+	if why := p.whyPlanKeeps(c); why != "" {
+		c.whyNotThreaded = why
+		return p.planInside(c.stmt)
+	}
+	defer p.followFor(c)()
 	if c.isOfArrays() {
 		return p.planArrays(c)
 	}

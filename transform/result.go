@@ -5,6 +5,7 @@ import (
 	"github.com/restructure/restructure/transform/internal/clone"
 	"github.com/restructure/restructure/transform/internal/stack"
 	"github.com/restructure/restructure/transform/internal/version"
+	"github.com/restructure/restructure/transform/tuning"
 )
 
 // Options steer the decisions. Start from [DefaultOptions].
@@ -37,6 +38,8 @@ type Options struct {
 	Disable []string
 	// Selection says which loops may be changed.
 	Selection Selection
+	// Plan, unless it is nil, chooses among the safe versions of the hot loops, and leaves the others as they are.
+	Plan *tuning.Plan
 	// Graphs adds each loop's dependence graph to its report.
 	Graphs bool
 	// Trace, if set, receives each rewrite that a pass proposes.
@@ -59,6 +62,9 @@ type Result struct {
 	Diagnostics []*ir.Diagnostic
 	// Unmended lists those of the Diagnostics that warn of a repair which could not be made.
 	Unmended []*ir.Diagnostic
+	// Tuning is the plan that was followed, or nil. Mismatches lists the Diagnostics about what no longer fits it.
+	Tuning     *tuning.Plan
+	Mismatches []*ir.Diagnostic
 }
 
 // RoutineResult holds the decisions about one routine.
@@ -122,6 +128,8 @@ type LoopReport struct {
 	// Reasons is never empty: it says what holds the loop back, why nothing was
 	// done, or why what was done is safe.
 	Reasons []Reason
+	// Measured is the plan's entry for the loop. It is nil without a plan, and for a cold loop.
+	Measured *tuning.Loop
 	Evidence
 }
 

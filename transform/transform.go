@@ -18,6 +18,7 @@ import (
 	"github.com/restructure/restructure/transform/internal/pass"
 	"github.com/restructure/restructure/transform/internal/stack"
 	"github.com/restructure/restructure/transform/internal/version"
+	"github.com/restructure/restructure/transform/tuning"
 )
 
 // Restructure decides what to do with every loop of a file on its own; see [RestructureProgram].
@@ -27,7 +28,8 @@ func Restructure(file *ir.File, options Options) *Result {
 
 func restructureFile(file *ir.File, program *deps.Program, options Options, rechecker func() *rechecker) *Result {
 	u := newFilePlanner(file, program, options)
-	result := &Result{File: file, Diagnostics: u.recheck(rechecker)}
+	result := &Result{File: file, Diagnostics: u.recheck(rechecker), Tuning: u.Plan, Mismatches: u.mismatches()}
+	result.Diagnostics = append(result.Diagnostics, result.Mismatches...)
 	restores := map[*ir.Routine]func(){}
 	for _, r := range file.Routines {
 		// Budgets count work done again, so the decisions are made alike with a report and without.
@@ -58,7 +60,7 @@ func newFilePlanner(file *ir.File, program *deps.Program, options Options) *file
 		Options: options, file: file, program: program, results: map[*ir.Routine]*RoutineResult{},
 		lent:     map[*ir.Routine][]*ir.Var{},
 		planners: map[*ir.Routine]*planner{}, threaded: map[threadedCalls]bool{}, repeated: map[*ir.Routine]bool{},
-		cost: cost.NewModel(program), stack: stack.NewMeter(program),
+		cost: cost.NewModel(program), stack: stack.NewMeter(program), matchings: map[*ir.Routine]matching{},
 	}
 	u.clones = clone.NewSet(file, program, func(original *ir.Routine, c *Clone) {
 		result := u.resultFor(original)
@@ -91,11 +93,16 @@ type filePlanner struct {
 	others   map[*ir.File]*filePlanner
 	// repeated says which routines a loop in sight leads to.
 	repeated map[*ir.Routine]bool
+	// matchings holds what the plan says about each routine that was asked for.
+	matchings map[*ir.Routine]matching
 }
 
 // planner is the work on one routine.
 type planner struct {
 	*filePlanner
+	// Options hide those of the file. They differ while the plan's choice for a loop is followed.
+	*Options
+	choice  *tuning.Choice
 	routine *ir.Routine
 	scope   *deps.Scope
 	context *pass.Context
@@ -153,7 +160,7 @@ func (u *filePlanner) planned(r *ir.Routine) *planner {
 	}
 	result := u.results[r]
 	result.Repairs = stack.RepairsOf(u.file, u.program, r)
-	p := &planner{filePlanner: u, routine: r}
+	p := &planner{filePlanner: u, Options: new(u.Options), choice: &tuning.Choice{}, routine: r}
 	p.candidates = map[ir.Stmt]*candidate{}
 	p.byPosition = map[ir.Span]*candidate{}
 	u.planners[r] = p
@@ -181,6 +188,9 @@ func (p *planner) report() {
 	result := p.results[p.routine]
 	for _, c := range p.all {
 		p.consider(c)
+		if p.Plan != nil {
+			c.report.Measured = p.matched(p.routine).entries[c.stmt]
+		}
 		p.explain(c)
 		p.citeHints(c)
 		result.Loops = append(result.Loops, c.report)
@@ -225,6 +235,7 @@ func (p *planner) collect(list []ir.Stmt, outer *candidate, leftAlone string) {
 
 // consider finds the best version of a loop, whether or not it will be used.
 func (p *planner) consider(c *candidate) {
+	defer p.followFor(c)()
 	p.analyse(c)
 	if c.nest != nil && !c.considered {
 		c.nest.StartBudget()
@@ -243,6 +254,7 @@ func (p *planner) analyse(c *candidate) {
 	if c.nest != nil {
 		return
 	}
+	defer p.followFor(c)()
 	if loop, ok := c.stmt.(*ir.Loop); ok {
 		c.report.Index = loop.Index
 	}
@@ -278,7 +290,7 @@ func (p *planner) analyse(c *candidate) {
 	}
 }
 
-func (u *filePlanner) enabled(name string) bool { return !slices.Contains(u.Disable, name) }
+func (p *planner) enabled(name string) bool { return !slices.Contains(p.Disable, name) }
 
 // resultFor returns the place for the clones of a routine.
 func (u *filePlanner) resultFor(r *ir.Routine) *RoutineResult {

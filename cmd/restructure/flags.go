@@ -40,6 +40,7 @@ type settings struct {
 	native *backend.Options
 
 	language, output, outDir, report, target string
+	planPath                                 string
 	fileByFile                               bool
 	dump, context                            []string
 	diff, help, version                      bool
@@ -59,6 +60,7 @@ func (s *settings) ownFlags() *pflag.FlagSet {
 	flags.StringVarP(&s.database, "compile-commands", "p", "",
 		"read each file as the compile_commands.json at `PATH` says; with no FILE, all of them")
 	s.review.addFlags(flags)
+	flags.StringVar(&s.planPath, "plan", "", "follow the plan in `FILE`, which tune has written")
 	flags.IntVar(&s.deciding.Roundoff, "roundoff", s.deciding.Roundoff, "`N`: 0 keeps every bit, 2 reorders sums, 3 allows any identity")
 	flags.Int64Var(&s.deciding.MinWork, "min-work", s.deciding.MinWork, "threads need `N` operations; 0 takes every fast path")
 	flags.Func("machine", "tune for `NAME`: native, "+strings.Join(transform.MachineNames(), ", "), s.tuneFor)
@@ -174,6 +176,9 @@ func (s *settings) settle(own *pflag.FlagSet, sgiFlags *sgi.Flags, compiler gcc.
 		}
 	}
 	if err := s.review.prepare(s); err != nil {
+		return err
+	}
+	if err := s.readPlan(own); err != nil {
 		return err
 	}
 	if march := s.allFlags(compiler).Value("-march="); !own.Changed("machine") && transform.IsMachine(march) {

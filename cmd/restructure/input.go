@@ -13,7 +13,11 @@ import (
 	"github.com/restructure/restructure/parse/ir"
 )
 
-const standardInput = "-"
+const (
+	standardInput = "-"
+	// standardInputName is the path of a source that is read from there.
+	standardInputName = "<stdin>"
+)
 
 // input is one file to restructure.
 type input struct {
@@ -45,7 +49,7 @@ func (s *settings) plan() ([]input, error) {
 		}
 		inputs = append(inputs, in)
 	}
-	return inputs, output.Check(s.targets(inputs), slices.Concat(s.paths, s.review.profiles))
+	return inputs, output.Check(s.targets(inputs), slices.Concat(s.paths, s.review.profiles, s.planPaths()))
 }
 
 // targets lists the files to be written, but for those of --in-place.
@@ -92,7 +96,7 @@ func placeUnderFolder(path string) string {
 
 func (s *settings) load(in input, stdin io.Reader) (*ir.Source, error) {
 	if in.path == standardInput {
-		return program.LoadFrom(stdin, "<stdin>")
+		return program.LoadFrom(stdin, standardInputName)
 	}
 	return s.modules.Load(in.path)
 }

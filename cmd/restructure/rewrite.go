@@ -55,6 +55,7 @@ func (s *settings) restructureAll(inputs []input, c console) ([]*transform.Resul
 	if err := s.review.checkSelection(s.deciding.Selection, files); err != nil {
 		return nil, err
 	}
+	s.checkPlan(files, c)
 	options, dumps := s.deciding, map[*ir.File][]byte{}
 	if len(s.dump) > 0 {
 		options.Trace = s.tracer(files, dumps)
