@@ -74,13 +74,12 @@ func Compile(files []*ir.File, options Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, f := range module.Funcs {
-		err := opt.Func(f, opt.Options{
-			Level: options.Level, Pipeline: pipelines, Predicate: pipelines && !options.NoIfConversion, Reciprocals: options.Reciprocals, Check: true,
-		})
-		if err != nil {
-			return nil, fmt.Errorf("internal error in %s: %w", f.Object.Name, err)
-		}
+	err = opt.Module(module, opt.Options{
+		Level: options.Level, Pipeline: pipelines, Predicate: pipelines && !options.NoIfConversion,
+		Reciprocals: options.Reciprocals, Shared: options.Shared, Check: true,
+	})
+	if err != nil {
+		return nil, err
 	}
 	w := &asm.Writer{Linker: isel.NewLinker(module, options.SmallData, options.Shared)}
 	if options.Level > 0 {

@@ -36,6 +36,8 @@ func mayConflict(a, b *mir.Inst) bool {
 		return false
 	case a.Op.AddressOperands == 1 && b.Op.AddressOperands == 1 && a.Src[0] == b.Src[0] && a.Object == b.Object:
 		return a.Imm < b.Imm+y.Size && b.Imm < a.Imm+x.Size
+	case b.IsStore():
+		return !x.InOtherObject(y)
 	}
 	return !x.Apart(y)
 }

@@ -25,20 +25,7 @@ type Linker struct {
 // NewLinker surveys a module whose functions will change no more.
 func NewLinker(m *ssa.Module, smallData int64, shared bool) *Linker {
 	l := &Linker{Module: m, SmallData: smallData, Shared: shared,
-		Inner: map[*ssa.Object]*ssa.Object{}, Outer: map[*ssa.Object]bool{}, literals: map[string]*ssa.Object{}}
-	names := map[string]bool{}
-	for _, alias := range m.Aliases {
-		names[alias.Target] = true
-	}
-	for _, o := range m.Objects {
-		l.Outer[o] = l.Outer[o] || o.Exported || names[o.Name]
-		for _, chunk := range o.Contents {
-			l.Outer[chunk.Target] = true
-		}
-	}
-	for _, o := range append(m.Constructors, m.Destructors...) {
-		l.Outer[o] = true
-	}
+		Inner: map[*ssa.Object]*ssa.Object{}, Outer: m.Entered(), literals: map[string]*ssa.Object{}}
 	for _, f := range m.Funcs {
 		for _, b := range f.Blocks {
 			for _, v := range b.Values {
@@ -50,21 +37,16 @@ func NewLinker(m *ssa.Module, smallData int64, shared bool) *Linker {
 }
 
 func (l *Linker) note(v *ssa.Value) {
-	for _, arg := range v.Args {
-		if arg.Op == ssa.Addr && arg.Object.Home == ssa.Code {
-			l.Outer[arg.Object] = true
-		}
-	}
-	if o := v.Object; v.Op == ssa.Call && o != nil && o.Func != nil && !l.mayBeReplaced(o) && !o.Func.Variadic && l.Inner[o] == nil {
+	o := v.Object
+	isOwn := v.Op == ssa.Call && o != nil && o.Func != nil && !o.MayBeReplaced(l.Shared)
+	if isOwn && !o.Func.Variadic && l.Inner[o] == nil {
 		l.Inner[o] = &ssa.Object{Name: o.Name + ".inner", Home: ssa.Code}
 	}
 }
 
-func (l *Linker) mayBeReplaced(o *ssa.Object) bool { return o.Weak || o.Exported && l.Shared }
-
 // IsSmall reports whether an object is in the area around $gp. It must be sure to be the one defined here.
 func (l *Linker) IsSmall(o *ssa.Object) bool {
-	return o.Home == ssa.Data && 0 < o.Size && o.Size <= l.SmallData && !o.PerThread && !l.mayBeReplaced(o)
+	return o.Home == ssa.Data && 0 < o.Size && o.Size <= l.SmallData && !o.PerThread && !o.MayBeReplaced(l.Shared)
 }
 
 // literal returns the object that holds a floating-point constant.

@@ -62,7 +62,11 @@ func (f *function) receiveDummy(s *slots, v *ir.Var) (descriptor *ssa.Value) {
 	case isAssumedShape(v) || v.Type.Polymorphic:
 		return f.receiveWord(s)
 	case v.Storage.Class == ir.Reference:
-		f.define(v, address, f.receiveWord(s))
+		start := f.receiveWord(s)
+		f.define(v, address, start)
+		if v.Type.Kind != ir.Function {
+			start.Pointee = f.borrowedBy(v)
+		}
 	case v.Type.Kind == ir.Struct:
 		f.receiveStruct(s, f.variable(v))
 	default:

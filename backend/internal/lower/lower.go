@@ -39,6 +39,8 @@ type module struct {
 	taken    map[string]int
 	storage  map[*ir.Storage]*ssa.Object
 	literals map[literalKey]*ssa.Object
+	// blocks leads back from a static object to its storage in each routine.
+	blocks map[*ssa.Object][]*ir.Storage
 	// labelNumbers gives the values that labels have in ASSIGN and in GNU C.
 	labelNumbers map[*ir.Label]int64
 	// pending holds the work that a first use of a private function or variable has asked for.
@@ -93,6 +95,7 @@ func Files(files []*ir.File, options Options) (_ *ssa.Module, err error) {
 	m := &module{
 		Options: options, linked: deps.Link(files...), symbols: map[string]*ssa.Object{}, taken: map[string]int{},
 		storage: map[*ir.Storage]*ssa.Object{}, literals: map[literalKey]*ssa.Object{}, labelNumbers: map[*ir.Label]int64{},
+		blocks: map[*ssa.Object][]*ir.Storage{},
 	}
 	// One file may turn traps on for all.
 	if slices.ContainsFunc(files, func(file *ir.File) bool { return file.WatchesExceptions }) {

@@ -73,6 +73,7 @@ func (r *routine) newFunction(o *ssa.Object, at ir.Span) *function {
 		threadCopies: map[*ssa.Object]*ssa.Value{}, cachedValues: map[ir.Expr]value{}, cachedPlaces: map[ir.Expr]place{},
 	}
 	f.Func, f.Builder.Span = &ssa.Func{Object: o, Span: at, Roundoff: r.Options.Roundoff, Exceptions: r.exceptions}, &at
+	f.MayBeDummy = r.mayBeDummy
 	f.stackArguments = &ssa.Object{Name: "arguments", Home: ssa.Arguments, Align: stackAlignment}
 	f.prologue, f.body = f.NewBlock(), f.NewBlock()
 	f.Block = f.body

@@ -166,7 +166,7 @@ func (f *function) count(lo, hi *ssa.Value) *ssa.Value {
 
 // classOf numbers the types that C does not let overlap. Fortran has two: handles, and all else.
 func (f *function) classOf(t *ir.Type) int {
-	const handles, data = 1, 2
+	const handles, data = -1, -2
 	switch {
 	case t == wordType:
 		return handles

@@ -228,6 +228,17 @@ func (f *function) borrowedBy(v *ir.Var) *ssa.Object {
 	return f.borrowed[v]
 }
 
+// mayBeDummy answers for the routines that may be inlined in this one, whose variables borrowedBy does not consider.
+func (r *routine) mayBeDummy(o *ssa.Object) bool {
+	for v, borrowed := range r.borrowed {
+		isBound := func(s *ir.Storage) bool { return r.facts.MayStandFor(v, r.facts.ExtentOf(s.Vars...)) }
+		if borrowed != nil && slices.ContainsFunc(r.blocks[o], isBound) {
+			return true
+		}
+	}
+	return r.code.Host != nil && r.family != nil && r.family.host.mayBeDummy(o)
+}
+
 // restricted returns the object behind a pointer that is a restrict parameter, or an offset from one.
 func (f *function) restricted(pointer ir.Expr) *ssa.Object {
 	switch e := ir.Bare(pointer).(type) {

@@ -21,6 +21,10 @@ func (o *optimizer) forward() {
 		}
 		for _, v := range b.Values {
 			if v.ResolveArgs(); v.Op == ssa.Load {
+				if constant := o.constantIn(v); constant != nil {
+					v.ReplaceBy(constant)
+					continue
+				}
 				if i := slices.IndexFunc(known, v.SameCell); i >= 0 {
 					v.ReplaceBy(known[i].Held())
 					continue
@@ -38,6 +42,15 @@ func (o *optimizer) forward() {
 	for _, b := range o.Blocks {
 		dropOverwritten(b)
 	}
+}
+
+// constantIn returns what a load finds in an object that never changes, or nil.
+func (o *optimizer) constantIn(load *ssa.Value) *ssa.Value {
+	base := load.Args[0]
+	if base.Op != ssa.Addr || !base.Object.ReadOnly || base.Object.MayBeReplaced(o.Shared) || load.Access.Volatile {
+		return nil
+	}
+	return o.Initial(load)
 }
 
 // surviving keeps of what is known at the end of b's dominator what no path from there to b changes.

@@ -15,6 +15,8 @@ type Options struct {
 	Pipeline, Predicate bool
 	// Reciprocals allows a division to become a multiplication by an estimate.
 	Reciprocals bool
+	// Shared is set if another module may replace what this one exports.
+	Shared bool
 	// Check has the form checked after each pass.
 	Check bool
 	// Trace, if set, sees the function after each pass.
@@ -26,17 +28,25 @@ type optimizer struct {
 	Options
 }
 
-// passes run in this order, each from some level on.
-var passes = []struct {
+// pass runs from some level on.
+type pass struct {
 	name  string
 	level int
 	run   func(*optimizer)
-}{
+}
+
+// The early passes run before calls are inlined, and again afterwards.
+var early = []pass{
 	{"promote", 1, (*optimizer).promote},
 	{"number", 1, (*optimizer).number},
 	{"promote", 2, (*optimizer).promote}, // what constant subscripts have freed
 	{"forward", 1, (*optimizer).forward},
 	{"number", 1, (*optimizer).number},
+}
+
+var late = []pass{
+	{"forward", 2, (*optimizer).forward}, // now that inlined code has its objects
+	{"number", 2, (*optimizer).number},
 	{"hoist", 2, (*optimizer).hoist},
 	{"select", 2, (*optimizer).convertSmallBranches},
 	{"unroll", 2, (*optimizer).unrollShortLoops},
@@ -53,22 +63,34 @@ var passes = []struct {
 	{"tidy", 0, (*optimizer).tidy},
 }
 
-// Func optimizes f. An error is a fault of ours.
-func Func(f *ssa.Func, options Options) error {
+// Module optimizes each function, from level 2 on with small callees inlined. An error is a fault of ours.
+func Module(m *ssa.Module, options Options) error {
+	in := &inliner{Options: options, callees: map[*ssa.Func]*callee{}, uses: countUses(m)}
+	for _, f := range m.Funcs {
+		in.prepare(f)
+	}
+	in.dropInlined(m)
+	for _, f := range m.Funcs {
+		in.run(newOptimizer(f, options), late)
+	}
+	return in.err
+}
+
+func newOptimizer(f *ssa.Func, options Options) *optimizer {
 	if f.ReturnsTwice {
 		options.Level = 0
 	}
-	o := &optimizer{f, options}
-	if err := o.after("lower"); err != nil {
-		return err
-	}
+	return &optimizer{f, options}
+}
+
+func (o *optimizer) run(passes []pass) error {
 	for _, pass := range passes {
-		if pass.level > options.Level {
+		if pass.level > o.Level {
 			continue
 		}
 		pass.run(o)
 		if err := o.after(pass.name); err != nil {
-			return err
+			return fmt.Errorf("internal error in %s: %w", o.Object.Name, err)
 		}
 	}
 	return nil

@@ -75,7 +75,8 @@ type Access struct {
 	Unsigned, Volatile bool
 	// Object is nil if the address is of unknown origin.
 	Object *Object
-	// Class, if not 0, stands for a C type. Accesses of two classes never overlap.
+	// Class, if not 0, stands for a type: of C if it is positive, and of Fortran if negative.
+	// A load never reads what was stored with another class of its language.
 	Class int
 	// Loop is the innermost loop of the source around a reference to an array
 	// element, and Order the reference's position in it.
@@ -94,6 +95,12 @@ type SourceLoop struct {
 
 // Apart reports whether two accesses never overlap, whatever their addresses.
 func (a *Access) Apart(b *Access) bool {
+	return a.InOtherObject(b) || a.Class*b.Class > 0 && a.Class != b.Class
+}
+
+// InOtherObject is Apart without regard to types. It is the test for a store
+// that follows a, since a store may give allocated memory a new type.
+func (a *Access) InOtherObject(b *Access) bool {
 	x, y := a.Object, b.Object
 	switch {
 	case x != nil && y != nil:
@@ -101,7 +108,7 @@ func (a *Access) Apart(b *Access) bool {
 	case x != nil && (!x.Escapes || x.ReadOnly), y != nil && (!y.Escapes || y.ReadOnly):
 		return true
 	}
-	return a.Class != 0 && b.Class != 0 && a.Class != b.Class
+	return false
 }
 
 // IsHidden reports whether no call can change what a reads.

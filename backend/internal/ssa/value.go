@@ -99,6 +99,8 @@ type Value struct {
 	Block  *Block
 	Object *Object
 	Access *Access
+	// Pointee is set on the address of a dummy argument as it is received, if that is an object of its own.
+	Pointee *Object
 	// Passing places the arguments of a Call or a Return.
 	Passing *Passing
 	Span    *ir.Span

@@ -1,0 +1,163 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/restructure/restructure/backend/internal/ssa"
+)
+
+// This file chooses the calls that give way to the bodies of their callees (Scheifler, "An analysis of inline
+// substitution for a structured programming language", 1977). A loop around one can then be pipelined.
+//
+//	A(I) = BLEND(B(I), C(I))        A(I) = B(I) + 0.25*(C(I) - B(I))
+//
+// Callees come before their callers, so a chain of small functions goes in whole.
+
+// Bounds on the size of a callee: anywhere, in a loop, and if this call is its only use.
+const maxInlined, maxInlinedInLoop, maxInlinedOnce = 24, 100, 400
+
+// maxGrowth bounds the size that one caller gains, and maxInlinedFrame the bytes of a callee's frame.
+const maxGrowth, maxInlinedFrame = 2000, 256
+
+// callee is what the inliner knows of a function.
+type callee struct {
+	// size is 0 if the function cannot be inlined, or is not yet finished.
+	size               int
+	hasLoops, hasCalls bool
+	isInlined          bool
+}
+
+type inliner struct {
+	Options
+	callees map[*ssa.Func]*callee
+	uses    map[*ssa.Object]int
+	err     error
+}
+
+// prepare runs the early passes on f and on all that it calls, and inlines what is worth it.
+func (in *inliner) prepare(f *ssa.Func) *callee {
+	if known := in.callees[f]; known != nil {
+		return known
+	}
+	self := &callee{}
+	in.callees[f] = self
+	o := newOptimizer(f, in.Options)
+	in.run(o, early)
+	if o.Level < 2 || in.err != nil {
+		return self
+	}
+	if calls := in.choose(f); calls != nil {
+		var strays []stray
+		for _, call := range calls {
+			in.callees[call.Object.Func].isInlined = true
+			strays = append(strays, o.inline(call)...)
+		}
+		o.Resolve()
+		in.run(o, early)
+		o.adopt(strays)
+	}
+	self.measure(f)
+	return self
+}
+
+func (in *inliner) run(o *optimizer, passes []pass) {
+	if in.err == nil {
+		in.err = o.run(passes)
+	}
+}
+
+// choose returns the calls of f to inline. Those in the deepest loops have first claim to the room.
+func (in *inliner) choose(f *ssa.Func) (chosen []*ssa.Value) {
+	f.FindLoops()
+	var calls []*ssa.Value
+	for _, b := range f.Blocks {
+		for _, v := range b.Values {
+			if v.Op == ssa.Call && !v.Passing.Pure && v.Object != nil && v.Object.Func != nil {
+				calls = append(calls, v)
+			}
+		}
+	}
+	slices.SortStableFunc(calls, func(a, b *ssa.Value) int { return b.Block.Depth() - a.Block.Depth() })
+	room := maxGrowth
+	for _, call := range calls {
+		c := in.prepare(call.Object.Func)
+		isWanted := 0 < c.size && c.size <= min(room, in.limit(call, c))
+		if isWanted && !call.Object.MayBeReplaced(in.Shared) && fits(call) {
+			chosen = append(chosen, call)
+			room -= c.size
+		}
+	}
+	return chosen
+}
+
+// limit returns the greatest size at which a callee is worth a copy.
+func (in *inliner) limit(call *ssa.Value, c *callee) int {
+	switch {
+	case in.uses[call.Object] == 1:
+		return maxInlinedOnce
+	case call.Block.Loop != nil && !c.hasCalls:
+		return maxInlinedInLoop
+	case call.Block.Loop != nil:
+		return maxInlinedInLoop / 2
+	case c.hasLoops:
+		return 0
+	}
+	return maxInlined
+}
+
+func (c *callee) measure(f *ssa.Func) {
+	f.FindLoops()
+	c.hasLoops = len(f.Loops) > 0
+	size, frame, returns := 0, int64(0), false
+	inFrame := map[*ssa.Value]bool{}
+	for _, b := range f.Blocks {
+		size += len(b.Values) + len(b.Succs)/2
+		for _, v := range b.Values {
+			// A loop gains more from knowing that dummy arguments are apart, which holds within one call only.
+			isBorrowed := v.Access != nil && v.Access.Object != nil && v.Access.Object.Home == ssa.Borrowed
+			if v.Op == ssa.Stack || v.Op == ssa.SetStack || isBorrowed && b.Loop != nil {
+				return
+			}
+			for _, arg := range v.Args {
+				if isInFrame(arg) && !inFrame[arg] {
+					inFrame[arg] = true
+					frame += arg.Object.Size
+				}
+			}
+			if v.Op == ssa.Call {
+				c.hasCalls = true
+				size += 1 + len(v.Args)
+			}
+			returns = returns || v.Op == ssa.Return
+		}
+	}
+	if returns && frame <= maxInlinedFrame && !f.Variadic {
+		c.size = size
+	}
+}
+
+// countUses counts what names each function. One that is seen from outside the module has two uses more.
+func countUses(m *ssa.Module) map[*ssa.Object]int {
+	uses := map[*ssa.Object]int{}
+	for o := range m.Entered() {
+		uses[o] = 2
+	}
+	for _, f := range m.Funcs {
+		for _, b := range f.Blocks {
+			for _, v := range b.Values {
+				if v.Op == ssa.Call {
+					uses[v.Object]++
+				}
+			}
+		}
+	}
+	return uses
+}
+
+// dropInlined removes the functions that only their copies are left of.
+func (in *inliner) dropInlined(m *ssa.Module) {
+	uses := countUses(m)
+	m.Funcs = slices.DeleteFunc(m.Funcs, func(f *ssa.Func) bool {
+		return in.callees[f].isInlined && uses[f.Object] == 0
+	})
+}
