@@ -130,6 +130,8 @@ type LoopReport struct {
 	Reasons []Reason
 	// Measured is the plan's entry for the loop. It is nil without a plan, and for a cold loop.
 	Measured *tuning.Loop
+	// Header is set for a loop of the plan, unless nothing can be put before it.
+	Header *Header
 	Evidence
 }
 

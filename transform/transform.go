@@ -191,6 +191,9 @@ func (p *planner) report() {
 		if p.Plan != nil {
 			c.report.Measured = p.matched(p.routine).entries[c.stmt]
 		}
+		if c.report.Measured != nil {
+			c.report.Header = p.headerOf(c)
+		}
 		p.explain(c)
 		p.citeHints(c)
 		result.Loops = append(result.Loops, c.report)

@@ -13,6 +13,7 @@ import (
 	"github.com/restructure/restructure/cmd/internal/gcc"
 	"github.com/restructure/restructure/cmd/internal/modules"
 	"github.com/restructure/restructure/cmd/internal/sgi"
+	"github.com/restructure/restructure/cmd/internal/tune"
 	"github.com/restructure/restructure/parse"
 	"github.com/restructure/restructure/transform"
 )
@@ -220,6 +221,7 @@ Usage:
   restructure [flags] -S|-c|-mips4 FILE...        compile for MIPS IV: assembly, object, program
   restructure [flags] COMPILER ARG...             restructure the sources, run the compiler
   restructure verify [flags] FILE... [-- ARG...]  build both versions, run them, compare
+  restructure tune [flags] FILE... [-- ARG...]    measure a run; write restructure.plan, or -o FILE
 
 Flags:
 `)
@@ -232,8 +234,10 @@ Flags:
 		entry(synopsis(flag), help)
 	}
 	new(settings).ownFlags().VisitAll(describe)
-	text.WriteString("\nFor verify, which also passes any other flag, object or library to the compiler:\n")
+	text.WriteString("\nFor verify and tune, which also pass any other flag, object or library to the compiler:\n")
 	new(verifying).flags().VisitAll(describe)
+	text.WriteString("\nFor tune:\n")
+	tuneFlags(&tune.Request{}).VisitAll(describe)
 	text.WriteString("\nA build's compiler flags are taken, as gcc and gfortran spell them. Among those that count:\n")
 	entry("-x LANGUAGE", "f77, f95, either with -cpp-input, or c, whatever the suffix says")
 	for _, d := range gcc.DialectFlags {

@@ -97,6 +97,8 @@ func execute(args []string, c console) error {
 	case at == len(args):
 	case args[at] == "verify":
 		return verifyCommand(slices.Delete(slices.Clone(args), at, at+1), c)
+	case args[at] == "tune":
+		return tuneCommand(slices.Delete(slices.Clone(args), at, at+1), c)
 	case namesDatabase(args[:at]):
 	case asksForCode(args, at, hasLanguage):
 		return compileCommand(args, c)

@@ -27,10 +27,13 @@ import (
 	"github.com/restructure/restructure/parse/ir"
 )
 
-// verifying is what the command line says to `restructure verify` alone.
+// verifying is what the command line says to `restructure verify`, or to tune, which builds and runs alike.
 type verifying struct {
 	verify.Request
 	fc, cc string
+	// command is which of the two, and refused lists the flags that it cannot be combined with.
+	command string
+	refused []string
 }
 
 func (v *verifying) flags() *pflag.FlagSet {
@@ -71,11 +74,24 @@ var notForVerify = strings.Fields("output out-dir in-place diff report profile c
 
 // verifyCommand runs `restructure verify`, given every argument but that word.
 func verifyCommand(args []string, c console) error {
-	v, s := &verifying{}, &settings{}
+	v, s := &verifying{command: "verify", refused: notForVerify}, &settings{}
+	if err := v.prepare(s, args, s.ownFlags(), c); err != nil || s.help {
+		return err
+	}
+	ctx, stop := untilSignal()
+	defer stop()
+	return verify.Run(ctx, v.Request, c.out)
+}
+
+func untilSignal() (context.Context, context.CancelFunc) {
+	return signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+}
+
+// prepare completes the request from the command line, and reads the sources; or it prints the help.
+func (v *verifying) prepare(s *settings, args []string, flags *pflag.FlagSet, c console) error {
 	if end := slices.Index(args, "--"); end >= 0 {
 		args, v.Args = args[:end], args[end+1:]
 	}
-	flags := s.ownFlags()
 	flags.AddFlagSet(v.flags())
 	rest, sgiFlags, err := sgi.Translate(args, widthUnder(flags))
 	if err != nil {
@@ -120,15 +136,13 @@ func verifyCommand(args []string, c console) error {
 	if file, ok := c.in.(*os.File); !ok || !isTerminal(file) {
 		v.Input = c.in
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
-	defer stop()
-	return verify.Run(ctx, v.Request, c.out)
+	return nil
 }
 
 func (v *verifying) check(flags *pflag.FlagSet, theirs gcc.Args) error {
-	for _, name := range notForVerify {
+	for _, name := range v.refused {
 		if flags.Changed(name) {
-			return usagef("--%s cannot be combined with verify", name)
+			return usagef("--%s cannot be combined with %s", name, v.command)
 		}
 	}
 	v.Compilers = map[ir.Language][]string{ir.Fortran: strings.Fields(v.fc), ir.C: strings.Fields(v.cc)}
@@ -140,9 +154,9 @@ func (v *verifying) check(flags *pflag.FlagSet, theirs gcc.Args) error {
 	case v.Timeout < 0:
 		return usagef("--timeout=%v: a time cannot be negative", v.Timeout)
 	case theirs.Has("-c", "-S", "-E", "-shared"):
-		return usagef("verify builds a whole program, so -c, -S, -E and -shared have no place")
+		return usagef("%s builds a whole program, so -c, -S, -E and -shared have no place", v.command)
 	case slices.Contains(flags.Args(), standardInput):
-		return usagef("standard input is for the program, so verify cannot read a source from it")
+		return usagef("standard input is for the program, so %s cannot read a source from it", v.command)
 	}
 	return nil
 }
@@ -223,5 +237,6 @@ func (v *verifying) read(s *settings, c console) error {
 		}
 	}
 	v.Sources = sources
+	s.checkPlan(files, c)
 	return s.review.checkSelection(s.deciding.Selection, files)
 }

@@ -16,6 +16,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/restructure/restructure/cmd/internal/gcc"
 	"github.com/restructure/restructure/cmd/internal/libmp"
@@ -70,7 +71,7 @@ type builder struct {
 	linker ir.Language
 	// hooks are the objects of src, and archives what follows the user's libraries.
 	hooks, archives []string
-	programs        int
+	programs        atomic.Int64
 	// objects maps the path of each to the function that makes it once, and cores holds a token for each at work.
 	objects sync.Map
 	cores   chan struct{}
@@ -246,9 +247,8 @@ func (b *builder) runCompiler(c *compilation, files map[string][]byte, object st
 	return b.execute(folder, c.compiler, args...)
 }
 
-func (b *builder) link(objects []string, p profile) (executable, error) {
-	b.programs++
-	made := executable{filepath.Join(b.folder, fmt.Sprint("program", b.programs)), p}
+func (b *builder) link(objects []string, p profile, extraFlags ...string) (executable, error) {
+	made := executable{filepath.Join(b.folder, fmt.Sprint("program", b.programs.Add(1))), p}
 	libraries := append(slices.Clone(b.hooks), "-fopenmp", "-ldl")
 	if p == sanitized {
 		folder := filepath.Dir(archer())
@@ -257,7 +257,8 @@ func (b *builder) link(objects []string, p profile) (executable, error) {
 	// Flags such as -pthread and --coverage mean something to the link as well.
 	first := slices.IndexFunc(b.Sources, func(s Source) bool { return s.Language == b.linker })
 	flags := b.Sources[first].Flags.Without("-fopenmp").Words()
-	args := slices.Concat(flags, objects, b.Libraries, b.archives, libraries, []string{"-w", "-lm", "-o", made.path})
+	args := slices.Concat(flags, objects, b.Libraries, b.archives, libraries, extraFlags)
+	args = append(args, "-w", "-lm", "-o", made.path)
 	return made, b.execute("", b.Sources[first].Compiler, args...)
 }
 

@@ -28,8 +28,9 @@ type outcome struct {
 	// outputs holds the two streams and each file that was written.
 	outputs map[string][]byte
 	// failure completes "the program ...", and is empty if it ended well.
-	failure string
-	elapsed time.Duration
+	failure  string
+	timedOut bool
+	elapsed  time.Duration
 }
 
 // names lists the outputs that hold something.
@@ -82,6 +83,9 @@ type setting struct {
 	threads int
 	// reversed has the threads of a team run last first; see src/reverse.c.
 	reversed bool
+	// limit, unless it is 0, cuts the run short. environment points to further variables, if there are any.
+	limit       time.Duration
+	environment *[]string
 }
 
 func (s setting) String() string {
@@ -109,7 +113,7 @@ func (r *runner) inputPath() string { return filepath.Join(r.scratch, "input") }
 
 // record runs the original, and keeps what it reads for the later runs. Its input
 // is copied as it goes, since a pipe that it does not read may never end.
-func (r *runner) record(program executable) (*outcome, error) {
+func (r *runner) record(program executable, s setting) (*outcome, error) {
 	saved, err := os.Create(r.inputPath())
 	if err != nil {
 		return nil, err
@@ -138,7 +142,7 @@ func (r *runner) record(program executable) (*outcome, error) {
 			}
 		}()
 	}
-	got, err := r.run(program, setting{threads: 1}, input, "RESTRUCTURE_RECORD")
+	got, err := r.run(program, s, input, "RESTRUCTURE_RECORD")
 	if err == nil {
 		// Threads on every tiny loop can cost far more than the loops do.
 		r.limit = cmp.Or(r.limit, time.Minute+500*got.elapsed)
@@ -161,10 +165,10 @@ func (r *runner) replay(program executable, s setting) (*outcome, error) {
 }
 
 func (r *runner) run(program executable, s setting, input *os.File, clockVariable string) (*outcome, error) {
-	ctx := r.ctx
-	if r.limit > 0 {
+	ctx, limit := r.ctx, cmp.Or(r.Timeout, s.limit, r.limit)
+	if limit > 0 {
 		var cancel func()
-		ctx, cancel = context.WithTimeout(ctx, r.limit)
+		ctx, cancel = context.WithTimeout(ctx, limit)
 		defer cancel()
 	}
 	var stdout, stderr bytes.Buffer
@@ -179,7 +183,8 @@ func (r *runner) run(program executable, s setting, input *os.File, clockVariabl
 	case r.ctx.Err() != nil:
 		return nil, r.ctx.Err()
 	case ctx.Err() != nil:
-		got.failure = fmt.Sprintf("did not end in %v (--timeout sets the limit)", r.limit.Round(time.Millisecond))
+		got.timedOut = true
+		got.failure = fmt.Sprintf("did not end in %v (--timeout sets the limit)", limit.Round(time.Millisecond))
 	case ran && bytes.Contains(stderr.Bytes(), []byte("ThreadSanitizer: data race")):
 		got.failure = "has a data race"
 	case ran:
@@ -199,6 +204,9 @@ var flagsNote = regexp.MustCompile(`Note: The following floating-point exception
 
 func environment(p profile, s setting) []string {
 	variables := []string{fmt.Sprint("OMP_NUM_THREADS=", s.threads)}
+	if s.environment != nil {
+		variables = append(variables, *s.environment...)
+	}
 	if s.reversed {
 		variables = append(variables, "RESTRUCTURE_REVERSE=1")
 	}

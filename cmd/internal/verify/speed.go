@@ -25,13 +25,17 @@ func (s *session) measure(original, normal *variant) error {
 		c := check{"normal build, timed", s.Deciding, normal, timed, []setting{found.setting}}
 		return s.explain(c, found, original)
 	}
+	s.saySpeedUp(before, after, threads)
+	return nil
+}
+
+func (s *session) saySpeedUp(before, after time.Duration, threads int) {
 	times := fmt.Sprintf("%.3f s before, %.3f s after with %s", before.Seconds(), after.Seconds(), threadCounts(threads))
 	if before < tooShortToTime {
 		s.say("speed-up", "the run is too short to tell (%s)", times)
 	} else {
 		s.say("speed-up", "%.2f (%s)", before.Seconds()/after.Seconds(), times)
 	}
-	return nil
 }
 
 const (

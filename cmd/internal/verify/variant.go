@@ -21,7 +21,8 @@ type variant struct {
 	serial    bool
 }
 
-func (v *variant) sameTexts(other *variant) bool {
+// SameTexts reports whether two variants make the same program.
+func (v *variant) SameTexts(other *variant) bool {
 	return slices.EqualFunc(v.texts, other.texts, bytes.Equal)
 }
 
@@ -63,7 +64,6 @@ func (s *session) restructure(deciding transform.Options, kept []*ir.OpenMP) (*v
 			return nil, err
 		}
 	}
-	deciding.SkipReports = false
 	read := slices.DeleteFunc(slices.Clone(files), func(f *ir.File) bool { return f == nil })
 	results := transform.RestructureProgram(read, nil, deciding, nil)
 	v := &variant{texts: make([][]byte, len(files)), results: make([]*transform.Result, len(files)), tolerance: toleranceOf(results, kept)}

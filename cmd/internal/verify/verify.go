@@ -12,7 +12,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -67,6 +66,7 @@ type session struct {
 	Request
 	ctx     context.Context
 	report  io.Writer
+	scratch string
 	builder *builder
 	runner  *runner
 	// reference is what the original did.
@@ -84,22 +84,12 @@ type check struct {
 
 // Run verifies a program, and writes its findings to report as they come.
 func Run(ctx context.Context, request Request, report io.Writer) error {
-	scratch, err := os.MkdirTemp("", "restructure-verify-")
+	bench, err := Open(ctx, request, report)
 	if err != nil {
-		return fmt.Errorf("cannot make a temporary folder: %w", err)
-	}
-	defer os.RemoveAll(scratch)
-	if scratch, err = filepath.Abs(scratch); err != nil {
 		return err
 	}
-	s := &session{Request: request, ctx: ctx, report: report}
-	if s.builder, err = newBuilder(ctx, &s.Request, scratch); err != nil {
-		return err
-	}
-	if s.runner, err = newRunner(ctx, &s.Request, scratch); err != nil {
-		return err
-	}
-	if err := s.verify(); ctx.Err() == nil {
+	defer bench.Close()
+	if err := bench.s.verify(); ctx.Err() == nil {
 		return err
 	}
 	return errors.New("interrupted")
@@ -149,7 +139,7 @@ func (s *session) plan() (checks []check, normal *variant, err error) {
 	}
 	race := check{"ThreadSanitizer", forced, checks[1].variant, sanitized, []setting{{threads: 3}}}
 	normal = checks[2].variant
-	checks = slices.CompactFunc(checks, func(a, b check) bool { return a.variant.sameTexts(b.variant) })
+	checks = slices.CompactFunc(checks, func(a, b check) bool { return a.variant.SameTexts(b.variant) })
 	if s.Race {
 		checks = append(checks, race)
 	}
@@ -165,7 +155,7 @@ func (s *session) runReference(original *variant) error {
 	if err != nil {
 		return fmt.Errorf("the original does not build: %w", err)
 	}
-	if s.reference, err = s.runner.record(program); err != nil {
+	if s.reference, err = s.runner.record(program, setting{threads: 1}); err != nil {
 		return err
 	}
 	if s.reference.failure != "" {
@@ -198,10 +188,15 @@ func (s *session) perform(c check, original *variant) error {
 		s.say(c.name, "no data race")
 		return nil
 	case found == nil:
-		s.say(c.name, "%s at %s; %s", s.toleranceFor(v), threadCounts(s.Threads...), count(len(v.suspects()), "parallel or rewritten nest"))
+		s.sayAgrees(c)
 		return nil
 	}
 	return s.explain(c, found, original)
+}
+
+func (s *session) sayAgrees(c check) {
+	nests := count(len(c.variant.suspects()), "parallel or rewritten nest")
+	s.say(c.name, "%s at %s; %s", s.toleranceFor(c.variant), threadCounts(s.Threads...), nests)
 }
 
 // explain reports a failure of a restructured build, unless the original is no better.

@@ -1,0 +1,163 @@
+package tune
+
+import (
+	"cmp"
+	"debug/dwarf"
+	"debug/elf"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"sort"
+	"strings"
+
+	"github.com/restructure/restructure/parse/ir"
+)
+
+// This file finds the lines of the sources behind an address. Rewritten code has line markers that lead into the loop
+// that it stands for, so one set of lines finds a loop's time in every version of the program.
+
+// place is a line of a file, under the name that the trees have for that.
+type place struct {
+	path string
+	line int
+}
+
+// extent is the lines of a span.
+type extent struct {
+	path        string
+	first, last int
+}
+
+func extentOf(span ir.Span) extent {
+	path, first := span.Presumed()
+	span.Start = max(span.End-1, span.Start)
+	_, last := span.Presumed()
+	return extent{path, first, last}
+}
+
+func (e extent) holds(p place) bool { return e.first <= p.line && p.line <= e.last && e.path == p.path }
+
+// code is the addresses from start to end that belong to a line, or to a call on it that was inlined.
+type code struct {
+	start, end uint64
+	place      place
+}
+
+// lineTable is the debugging information of one program.
+type lineTable struct {
+	// rows are in the order of their addresses, and calls from the outside in.
+	rows, calls []code
+	// paths are those of the trees, and named caches the one that each of the compiler's names stands for.
+	paths []string
+	named map[string]string
+	found map[uint64][]place
+}
+
+func readLineTable(program string, paths []string) (*lineTable, error) {
+	t := &lineTable{paths: paths, named: map[string]string{}, found: map[uint64][]place{}}
+	if err := t.read(program); err != nil {
+		return nil, fmt.Errorf("cannot read the line numbers of the program that was built: %w", err)
+	}
+	slices.SortFunc(t.rows, func(a, b code) int { return cmp.Compare(a.start, b.start) })
+	return t, nil
+}
+
+func (t *lineTable) read(program string) error {
+	file, err := elf.Open(program)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	data, err := file.DWARF()
+	if err != nil {
+		return err
+	}
+	var files []*dwarf.LineFile
+	for entries := data.Reader(); ; {
+		entry, err := entries.Next()
+		switch {
+		case entry == nil:
+			return err
+		case entry.Tag == dwarf.TagCompileUnit:
+			files, err = t.addRows(data, entry)
+		case entry.Tag == dwarf.TagInlinedSubroutine:
+			err = t.addCall(data, entry, files)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// addRows reads the lines of one compilation, and returns its files.
+func (t *lineTable) addRows(data *dwarf.Data, unit *dwarf.Entry) ([]*dwarf.LineFile, error) {
+	rows, err := data.LineReader(unit)
+	if rows == nil {
+		return nil, err
+	}
+	previous := dwarf.LineEntry{EndSequence: true}
+	for row := previous; rows.Next(&row) == nil; previous = row {
+		if !previous.EndSequence && previous.File != nil && previous.Address < row.Address {
+			t.rows = append(t.rows, code{previous.Address, row.Address, t.placeOf(previous.File, previous.Line)})
+		}
+	}
+	return rows.Files(), nil
+}
+
+func (t *lineTable) addCall(data *dwarf.Data, call *dwarf.Entry, files []*dwarf.LineFile) error {
+	file, hasFile := call.Val(dwarf.AttrCallFile).(int64)
+	line, _ := call.Val(dwarf.AttrCallLine).(int64)
+	if !hasFile || file < 0 || file >= int64(len(files)) || files[file] == nil {
+		return nil
+	}
+	ranges, err := data.Ranges(call)
+	for _, r := range ranges {
+		t.calls = append(t.calls, code{r[0], r[1], t.placeOf(files[file], int(line))})
+	}
+	return err
+}
+
+// placeOf takes the path that agrees best with a compiler's, which may start in a temporary folder.
+func (t *lineTable) placeOf(file *dwarf.LineFile, line int) place {
+	path, known := t.named[file.Name]
+	if !known {
+		best := 0
+		for _, candidate := range t.paths {
+			absolute, _ := filepath.Abs(candidate) // without a working folder, nothing would have run
+			if shared := commonEnding(absolute, file.Name); shared > best {
+				path, best = candidate, shared
+			}
+		}
+		t.named[file.Name] = path
+	}
+	return place{path, line}
+}
+
+// commonEnding counts the last elements that two paths share.
+func commonEnding(a, b string) (count int) {
+	first, second := strings.Split(a, "/"), strings.Split(b, "/")
+	for count < min(len(first), len(second)) && first[len(first)-1-count] == second[len(second)-1-count] {
+		count++
+	}
+	return count
+}
+
+// placesAt returns the line of an address, and then those of the calls that it was inlined into.
+func (t *lineTable) placesAt(address uint64) []place {
+	places, known := t.found[address]
+	if known {
+		return places
+	}
+	if i := sort.Search(len(t.rows), func(i int) bool { return t.rows[i].start > address }) - 1; i >= 0 {
+		if address < t.rows[i].end {
+			places = append(places, t.rows[i].place)
+		}
+	}
+	for _, call := range slices.Backward(t.calls) {
+		if call.start <= address && address < call.end {
+			places = append(places, call.place)
+		}
+	}
+	t.found[address] = places
+	return places
+}

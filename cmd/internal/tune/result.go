@@ -1,0 +1,159 @@
+package tune
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/restructure/restructure/transform/tuning"
+)
+
+// This file puts the winners together, and makes sure that the whole is as good as its parts.
+
+// finish returns the tuned program, once it has been timed and verified.
+func (s *session) finish() (*trial, error) {
+	tuned, err := s.assemble(s.best())
+	if err != nil {
+		return nil, err
+	}
+	// Nests that were timed apart share caches, so another program may be faster as a whole.
+	if rival := s.fasterThan(tuned); rival != nil {
+		s.progress("%s is faster as a whole", s.nameOf(rival))
+		if tuned, err = s.assemble(s.choicesOf(rival)); err != nil {
+			return nil, err
+		}
+	}
+	s.tuned = tuned
+	return tuned, s.verify(tuned)
+}
+
+// assemble returns the program that makes some choices, with at least one run unless it fails.
+func (s *session) assemble(chosen choices) (*trial, error) {
+	t, err := s.newTrial(chosen, true)
+	if err != nil {
+		return nil, err
+	}
+	// A loop whose inner nests have lost their threads may now get some that were never timed.
+	for s.keepUntimed(t) {
+		if t, err = s.newTrial(chosen, true); err != nil {
+			return nil, err
+		}
+	}
+	if i := slices.IndexFunc(s.trials, func(o *trial) bool { return o.variant.SameTexts(t.variant) }); i >= 0 {
+		same := s.trials[i]
+		same.variant, same.proposal = t.variant, t.proposal
+		t = same
+	} else if err := s.try(t); err != nil {
+		return nil, err
+	}
+	if len(t.runs) == 1 && !t.hasFailed && s.left() > s.runTime()+2*s.original.elapsed() {
+		return t, s.timeOnce(t)
+	}
+	return t, nil
+}
+
+// keepUntimed chooses to leave alone the loops that a trial changes outside the nests. It reports whether there are any.
+func (s *session) keepUntimed(t *trial) (found bool) {
+	if s.nests == nil {
+		return false
+	}
+	for _, l := range s.outline.loops() {
+		isInNest := slices.ContainsFunc(s.nests, func(n *nest) bool { return slices.Contains(n.loops, l) })
+		isChanged := slices.ContainsFunc(t.proposal.changes, func(c change) bool { return encloses(c.span, l.span()) })
+		if isChanged && !isInNest && t.proposal.choices[l] != untouched {
+			t.proposal.choices[l], found = untouched, true
+		}
+	}
+	return found
+}
+
+// fasterThan returns the fastest program that beats one beyond the noise, or nil.
+func (s *session) fasterThan(tuned *trial) (fastest *trial) {
+	var timings []timing
+	for _, t := range s.trials {
+		timings = append(timings, t.timing())
+	}
+	noise := noiseOf(timings...)
+	for i, t := range s.trials {
+		isFaster := fastest == nil || len(t.runs) > 0 && timings[i].typical() < fastest.timing().typical()
+		if !t.hasFailed && beats(timings[i], tuned.timing(), noise, s.leastGain()) && isFaster {
+			fastest = t
+		}
+	}
+	return fastest
+}
+
+func (s *session) choicesOf(t *trial) choices {
+	if t != s.original {
+		return t.proposal.choices
+	}
+	chosen := choices{}
+	for _, n := range s.nests {
+		for _, l := range n.loops {
+			chosen[l] = untouched
+		}
+	}
+	return chosen
+}
+
+func (s *session) verify(tuned *trial) error {
+	agrees := !tuned.hasFailed && !slices.ContainsFunc(tuned.runs, func(r *run) bool {
+		return !s.bench.Agrees(tuned.variant, r.Outcome)
+	})
+	program := ""
+	if agrees {
+		program = tuned.program
+	}
+	options := s.optionsFor(tuned.proposal.choices)
+	return s.bench.Verify("tuned build", tuned.variant, options, program, s.Threads)
+}
+
+// plan returns the plan with all that has been measured. The tuned program is nil if the work was cut short.
+func (s *session) plan(tuned *trial) *tuning.Plan {
+	chosen, after := s.best(), profile(nil)
+	if tuned != nil {
+		chosen, after = tuned.proposal.choices, tuned.profile()
+	}
+	plan := s.outline.plan(chosen)
+	plan.Threads, plan.Before = int64(s.Threads), s.original.elapsed().Seconds()
+	if s.usual != nil {
+		plan.Untuned = s.usual.elapsed().Seconds()
+	}
+	if tuned != nil {
+		plan.After, plan.Coverage = tuned.elapsed().Seconds(), after.coverage(s.Threads)
+	}
+	s.outline.addTimes(plan, s.original.profile(), after)
+	return plan
+}
+
+// summarize prints the times, and the decision about each nest that matters.
+func (s *session) summarize(plan *tuning.Plan, tuned *trial) {
+	const mostListed = 10
+	before, after := s.original.profile(), tuned.profile()
+	share := func(p profile, n *nest) float64 { return p.within(n.extents()...).seconds() / max(p.seconds(), tick) }
+	nests := slices.DeleteFunc(slices.Clone(s.nests), func(n *nest) bool {
+		return len(n.loops) == 0 || share(before, n) < worthSearching
+	})
+	slices.SortStableFunc(nests, func(a, b *nest) int { return int(1e6 * (share(before, b) - share(before, a))) })
+	for _, n := range nests[:min(len(nests), mostListed)] {
+		first, decision := n.loops[0], "untouched"
+		if n.textIn(tuned.proposal) != "" {
+			decision = n.describe(tuned.proposal.choices)
+		}
+		s.bench.Say(fmt.Sprintf("%s, line %d", first.routine.Name, first.entry.Line), "%.3f s before, %.3f s after: %s",
+			plan.Before*share(before, n), plan.After*share(after, n), decision)
+	}
+	s.bench.SaySpeedUp(s.original.elapsed(), tuned.elapsed(), s.Threads)
+	s.bench.Say("coverage", "%.0f%% of the work is on threads", 100*plan.Coverage)
+}
+
+// describe words the choices for a nest that is changed.
+func (n *nest) describe(chosen choices) string {
+	for _, l := range n.loops {
+		if choice := chosen[l]; choice == untouched {
+			return "inner loops alone"
+		} else if choice != (tuning.Choice{}) {
+			return choice.String()
+		}
+	}
+	return "as the cost model has it"
+}

@@ -1,0 +1,202 @@
+// Package tune measures a program on the user's input, and chooses the versions of its loops that pay.
+//
+// The original is sampled to find the hot loops. The planner then says what each of a few choices would make of those,
+// which divides them into nests with several versions each. Programs that have one version of every nest are built and
+// sampled in turn. The winners make the plan, whose program is verified.
+package tune
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/restructure/restructure/cmd/internal/verify"
+	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/transform"
+	"github.com/restructure/restructure/transform/tuning"
+)
+
+// Request says what to tune, and for how long.
+type Request struct {
+	verify.Request
+	// Threads is the number to tune for.
+	Threads int
+	// Budget is the time from Start, or 0 for the default.
+	Budget time.Duration
+	Start  time.Time
+	// Progress gets a line for each step, and the warnings.
+	Progress io.Writer
+}
+
+// session is the state of one tuning.
+type session struct {
+	Request
+	ctx   context.Context
+	bench *verify.Bench
+	files []*ir.File
+	paths []string
+
+	// outline is nil until the original has run.
+	outline outline
+	nests   []*nest
+	// trials starts with the original. Usual has the cost model's choices for the hot loops, and reports are its.
+	trials                 []*trial
+	original, usual, tuned *trial
+	reports                map[ir.Stmt]*transform.LoopReport
+
+	// These are the latest such times, and reserved is set aside for watching serial loops.
+	buildTime, analysisTime, reserved time.Duration
+}
+
+// Run tunes a program, and writes its findings to report. If ctx ends once the original has been measured, the plan is
+// the best so far.
+func Run(ctx context.Context, request Request, report io.Writer) (*tuning.Plan, error) {
+	s := &session{Request: request, ctx: ctx}
+	bench, err := verify.Open(ctx, request.Request, report)
+	if err == nil {
+		defer bench.Close()
+		s.bench = bench
+		err = s.tune()
+	}
+	switch {
+	case ctx.Err() != nil && s.outline == nil:
+		return nil, errors.New("interrupted before anything was measured")
+	case ctx.Err() != nil && s.tuned == nil:
+		s.warn("interrupted, so the plan has the best choices so far, and is not verified")
+	case ctx.Err() != nil:
+		s.warn("interrupted; restructure verify --plan=FILE checks the plan")
+	case err != nil:
+		return nil, err
+	}
+	return s.plan(s.tuned), nil
+}
+
+func (s *session) tune() error {
+	for _, step := range []func() error{s.measureOriginal, s.measureUsual, s.search} {
+		if err := step(); err != nil {
+			return err
+		}
+	}
+	tuned, err := s.finish()
+	if err != nil {
+		return err
+	}
+	s.summarize(s.plan(tuned), tuned)
+	return nil
+}
+
+func (s *session) progress(format string, args ...any) {
+	clock := fmt.Sprintf("%.0f s", time.Since(s.Start).Seconds())
+	if s.outline != nil {
+		clock += fmt.Sprintf(" of %.0f", s.budget().Seconds())
+	}
+	fmt.Fprintf(s.Progress, "[%s] %s\n", clock, fmt.Sprintf(format, args...))
+}
+
+func (s *session) warn(format string, args ...any) {
+	fmt.Fprintf(s.Progress, "restructure: warning: %s\n", fmt.Sprintf(format, args...))
+}
+
+func (s *session) nameOf(t *trial) string {
+	if t == s.original {
+		return "the original"
+	}
+	return fmt.Sprint("trial ", slices.Index(s.trials, t))
+}
+
+// A short original is run until it has given so many seconds of samples, or has run so often.
+const (
+	enoughSampled = 0.5
+	mostProfiles  = 5
+	// tooShort is a run whose hot loops are a matter of chance.
+	tooShort = 0.05
+)
+
+// measureOriginal finds the hot loops.
+func (s *session) measureOriginal() error {
+	for _, source := range s.Sources {
+		if source.File != nil {
+			s.files = append(s.files, source.File)
+		}
+	}
+	all := outlineOf(s.files)
+	s.paths = all.paths()
+	s.original = &trial{proposal: &proposal{}, variant: s.bench.Original()}
+	s.trials = []*trial{s.original}
+	s.progress("building and running the original")
+	start := time.Now()
+	if err := s.build(s.original); err != nil {
+		return fmt.Errorf("the original does not build: %w", err)
+	}
+	s.buildTime = time.Since(start)
+	for s.original.profile().seconds() < enoughSampled && len(s.original.runs) < mostProfiles {
+		r, err := s.time(s.original, 0)
+		if err != nil {
+			return err
+		}
+		if r.Failure() != "" {
+			return s.bench.OriginalFailed(r.Failure())
+		}
+	}
+	s.outline = append(outline{}, all.withoutCold(s.original.profile())...)
+	s.progress("the original took %.3f s; hot loops: %d", s.original.elapsed().Seconds(), len(s.outline.loops()))
+	if s.original.timing().typical() < tooShort {
+		s.warn("the run is too short to measure well; tune on an input that takes a second or more")
+	}
+	return nil
+}
+
+// measureUsual times the cost model's choices for the hot loops.
+func (s *session) measureUsual() error {
+	start := time.Now()
+	usual, err := s.newTrial(choices{}, true)
+	if err != nil {
+		return err
+	}
+	s.usual, s.analysisTime = usual, time.Since(start)
+	s.reports = reportsOf(usual)
+	s.divide([]*proposal{usual.proposal})
+	return s.try(usual)
+}
+
+func reportsOf(t *trial) map[ir.Stmt]*transform.LoopReport {
+	reports := map[ir.Stmt]*transform.LoopReport{}
+	for _, result := range t.variant.Results() {
+		for _, r := range result.Routines {
+			for _, report := range r.Loops {
+				reports[report.Stmt] = report
+			}
+		}
+	}
+	return reports
+}
+
+// divide finds the nests and their versions.
+func (s *session) divide(proposals []*proposal) {
+	s.nests = nestsOf(proposals, s.outline.loops(), s.original.profile())
+	for _, n := range s.nests {
+		n.versions[n.versionWith(n.textIn(s.usual.proposal))].isTried = true
+	}
+}
+
+// search takes the steps that the budget allows, the most useful first.
+func (s *session) search() error {
+	if s.canAfford(s.costOfCounts()) {
+		if err := s.count(); err != nil {
+			return err
+		}
+	}
+	if s.canAfford(s.costOfTrials(1)) {
+		s.divide(s.propose(time.Now().Add(s.spare() / 3)))
+	}
+	if s.usual.cutShort != nil {
+		s.acquit(s.usual)
+	}
+	if err := s.explore(); err != nil {
+		return err
+	}
+	return s.settle()
+}
