@@ -36,6 +36,9 @@ func steered(options Options, choice tuning.Choice) Options {
 			options.Disable = append(options.Disable, f.passes...)
 		}
 	}
+	if choice.Has(tuning.InOrder) {
+		options.Roundoff = 0
+	}
 	if choice.Chunk > 0 {
 		// A shared region does without barriers where static schedules agree.
 		options.Disable = append(options.Disable, version.Region)

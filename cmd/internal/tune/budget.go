@@ -40,8 +40,8 @@ func (s *session) runTime() time.Duration {
 // costOfResult estimates the time to build the tuned program, to time it twice, and to verify it.
 func (s *session) costOfResult() time.Duration {
 	cost := s.analysisTime + s.buildTime + 2*s.runTime() + 2*s.original.elapsed()
-	if s.usual != nil && len(s.usual.runs) > 0 && !s.bench.Agrees(s.usual.variant, s.usual.runs[0].Outcome) {
-		cost += s.buildTime + 2*s.original.elapsed() // both must be built again, without fused multiply-adds
+	if !s.agrees(s.usual) {
+		cost += s.buildTime + 2*s.original.elapsed() // it must be built again, without fused multiply-adds
 	}
 	return cost
 }

@@ -28,7 +28,7 @@ type loop struct {
 	stmt    ir.Stmt
 	routine *routine
 	extent  extent
-	// entry holds all but the choice and the times.
+	// entry holds no times, and of a choice only the ways that every version must take.
 	entry *tuning.Loop
 }
 
@@ -150,7 +150,9 @@ func (o outline) plan(chosen choices) *tuning.Plan {
 		listed := &tuning.Routine{Name: r.Name, Path: r.file.Source.Path}
 		for _, l := range r.loops {
 			entry := *l.entry
-			entry.Choice = chosen[l]
+			if entry.Choice = chosen[l]; entry.Choice != untouched {
+				entry.Choice.Ways |= l.entry.Choice.Ways
+			}
 			listed.Loops = append(listed.Loops, &entry)
 		}
 		plan.Routines = append(plan.Routines, listed)

@@ -22,6 +22,13 @@ func (s *session) finish() (*trial, error) {
 			return nil, err
 		}
 	}
+	settled, err := s.withSumsSettled(tuned)
+	if settled != tuned && err == nil {
+		tuned, err = s.assemble(settled.proposal.choices)
+	}
+	if err != nil {
+		return nil, err
+	}
 	s.tuned = tuned
 	return tuned, s.verify(tuned)
 }
@@ -96,11 +103,8 @@ func (s *session) choicesOf(t *trial) choices {
 }
 
 func (s *session) verify(tuned *trial) error {
-	agrees := !tuned.hasFailed && !slices.ContainsFunc(tuned.runs, func(r *run) bool {
-		return !s.bench.Agrees(tuned.variant, r.Outcome)
-	})
 	program := ""
-	if agrees {
+	if s.agrees(tuned) {
 		program = tuned.program
 	}
 	options := s.optionsFor(tuned.proposal.choices)

@@ -156,10 +156,21 @@ func (s *session) measureUsual() error {
 	if err != nil {
 		return err
 	}
-	s.usual, s.analysisTime = usual, time.Since(start)
-	s.reports = reportsOf(usual)
-	s.divide([]*proposal{usual.proposal})
-	return s.try(usual)
+	s.analysisTime = time.Since(start)
+	if err := s.makeUsual(usual); err != nil {
+		return err
+	}
+	settled, err := s.withSumsSettled(usual)
+	if settled == usual || err != nil {
+		return err
+	}
+	return s.makeUsual(settled)
+}
+
+func (s *session) makeUsual(t *trial) error {
+	s.usual, s.reports = t, reportsOf(t)
+	s.divide([]*proposal{t.proposal})
+	return s.try(t)
 }
 
 func reportsOf(t *trial) map[ir.Stmt]*transform.LoopReport {

@@ -14,7 +14,11 @@ import (
 )
 
 // Bench builds and runs versions of one program as a verification does, for a caller that decides which.
-type Bench struct{ s *session }
+type Bench struct {
+	s *session
+	// first is what the original did, as the user builds it.
+	first *outcome
+}
 
 type (
 	// Variant is one version of the program.
@@ -58,7 +62,7 @@ func Open(ctx context.Context, request Request, report io.Writer) (*Bench, error
 		os.RemoveAll(scratch)
 		return nil, err
 	}
-	return &Bench{s}, nil
+	return &Bench{s: s}, nil
 }
 
 // Close removes all that was built.
@@ -107,11 +111,11 @@ func (b *Bench) Build(v *Variant, extras Extras) (string, error) {
 // Run runs a program. The first must be the original, whose input and clock the others get.
 func (b *Bench) Run(program string, c Conditions) (got *Outcome, err error) {
 	how := setting{threads: c.Threads, limit: c.Limit, environment: &c.Environment}
-	if b.s.reference != nil {
+	if b.first != nil {
 		return b.s.runner.replay(executable{program, timed}, how)
 	}
-	b.s.reference, err = b.s.runner.record(executable{program, timed}, how)
-	return b.s.reference, err
+	b.first, err = b.s.runner.record(executable{program, timed}, how)
+	return b.first, err
 }
 
 // Elapsed returns the time that the run took.
@@ -133,14 +137,14 @@ func (b *Bench) OriginalFailed(failure string) error { return b.s.originalFailed
 
 // Agrees reports whether a run of a variant did what the original's did.
 func (b *Bench) Agrees(v *Variant, got *Outcome) bool {
-	return got.failure == "" && b.s.comparer(b.s.toleranceFor(v)).outcomes(b.s.reference, got) == ""
+	return got.failure == "" && b.s.comparer(b.s.toleranceFor(v)).outcomes(b.first, got) == ""
 }
 
 // Verify compares a variant with the original, and after a difference finds the loop at fault. If a program of it has
 // agreed at some threads, one more run of that may do. Otherwise both are built to be compared.
 func (b *Bench) Verify(name string, v *Variant, deciding transform.Options, agreed string, threads int) error {
 	s := b.s
-	if len(s.reference.names()) == 0 {
+	if len(b.first.names()) == 0 {
 		s.say(name, "not verified: the original prints and writes nothing")
 		return nil
 	}
@@ -158,21 +162,37 @@ func (b *Bench) Verify(name string, v *Variant, deciding transform.Options, agre
 			return nil
 		}
 	}
+	if err := s.replayReference(v); err != nil {
+		return err
+	}
+	return s.perform(c, s.original())
+}
+
+// Matches reports whether a variant does what the original does at some threads, when both are built to be compared.
+func (b *Bench) Matches(v *Variant, threads int) (bool, error) {
+	if err := b.s.replayReference(v); err != nil {
+		return false, err
+	}
+	found, err := b.s.try(check{settings: []setting{{threads: threads}}}, v, 1)
+	return found == nil, err
+}
+
+// replayReference runs the original as it is built to be compared, once. A variant is compiled beside it.
+func (s *session) replayReference(next *variant) error {
+	if s.reference != nil {
+		return nil
+	}
 	original := s.original()
-	ahead := slices.Concat(s.builder.compilations(original, compared), s.builder.compilations(v, compared))
+	ahead := slices.Concat(s.builder.compilations(original, compared), s.builder.compilations(next, compared))
 	_, _ = s.builder.compileAll(ahead) // the step that needs an object reports its failure
 	program, err := s.builder.build(original, compared)
 	if err != nil {
 		return fmt.Errorf("the original does not build: %w", err)
 	}
-	reference, err := s.runner.replay(program, setting{threads: 1})
-	if err != nil {
-		return err
+	if s.reference, err = s.runner.replay(program, setting{threads: 1}); err == nil && s.reference.failure != "" {
+		return s.originalFailed(s.reference.Failure())
 	}
-	if s.reference = reference; reference.failure != "" {
-		return s.originalFailed(reference.Failure())
-	}
-	return s.perform(c, original)
+	return err
 }
 
 // Say adds a finding to the report.
