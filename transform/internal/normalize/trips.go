@@ -37,10 +37,27 @@ func FixTrips(f *Form) bool {
 		tested = ir.AppendNew(tested, used...)
 		return []ir.Stmt{fixed}, true
 	})
+	body = f.withConstantArguments(body, tested, constants)
 	for _, param := range tested {
 		f.require(ir.NewBinary(ir.Eq, ir.NewRef(param), constants[param]))
 	}
 	return len(tested) > 0 && f.setLoop(build.WithBody(f.Loop, body))
+}
+
+// withConstantArguments passes the values of some parameters to the callees in sight, whose loops they may bound too.
+func (f *Form) withConstantArguments(body []ir.Stmt, params []*ir.Var, constants map[*ir.Var]ir.Expr) []ir.Stmt {
+	arguments := map[ir.Expr]ir.Expr{}
+	for _, call := range ir.CallsIn(body) {
+		for _, arg := range call.Args {
+			if v := ir.VarOf(arg); slices.Contains(params, v) && f.Program.Callee(call) != nil {
+				arguments[arg] = constants[v]
+			}
+		}
+	}
+	if passed, ok := ir.Rewrite(body, func(e ir.Expr) ir.Expr { return arguments[e] }); ok && len(arguments) > 0 {
+		return passed
+	}
+	return body
 }
 
 // constantArguments returns the integer parameters that all calls give one value. Those calls must be in the routine's
