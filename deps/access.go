@@ -103,6 +103,8 @@ type access struct {
 	// access reaches its object by another way than that call's arguments.
 	call   *ir.Call
 	hidden bool
+	// inCallee is this access as the summary of that call's routine has it.
+	inCallee *access
 	// top is the position of the statement of the loop's body that holds the access.
 	top int
 }

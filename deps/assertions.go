@@ -28,7 +28,7 @@ type assertionChecker struct {
 
 // asserted returns the facts about a loop given its hints, if they beat the plain ones.
 func (s *Site) asserted(plain *Loop, forLanes bool) *Loop {
-	if len(s.scope.r.code.Hints) == 0 || plain.p == nil || plain.burden() == 0 {
+	if len(s.scope.r.code.Hints) == 0 && len(s.supposed) == 0 || plain.p == nil || plain.burden() == 0 {
 		return plain
 	}
 	best := plain
@@ -64,7 +64,8 @@ func (l *Loop) burden() int {
 
 // hints returns those on the site's loop, unless a rewrite has moved other code into it.
 func (s *Site) hints(kind ir.HintKind) []*ir.Hint {
-	return slices.DeleteFunc(s.scope.r.code.HintsOn(s.stmt, kind), func(h *ir.Hint) bool {
+	all := append(s.scope.r.code.HintsOn(s.stmt, kind), s.supposedOf(kind)...)
+	return slices.DeleteFunc(all, func(h *ir.Hint) bool {
 		foreign := false
 		ir.Walk([]ir.Stmt{s.stmt}, func(inner ir.Stmt) bool {
 			at := inner.At().Span

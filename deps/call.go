@@ -323,6 +323,7 @@ func (w *walker) absorbCall(call *ir.Call, s *routineSummary, arguments map[*obj
 		}
 		c := tr.access(a)
 		c.call = call
+		c.inCallee = a
 		c.stmt = w.stmt
 		o := objectAt(a.base())
 		switch bound, isPassed := arguments[parameterAt(a.base())]; {

@@ -36,6 +36,8 @@ type Site struct {
 	guardedBy *Loop
 	// separated, if set, holds the bases of which a guard around the site has found no two to overlap.
 	separated map[*sym.Atom]bool
+	// supposed are assertions that the source lacks; see [Site.Suppose].
+	supposed []*ir.Hint
 	// ownWrites holds the answers of writesBeforeReading, which liveness asks for in every round.
 	ownWrites map[ownWrite]bool
 }

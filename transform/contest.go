@@ -131,7 +131,7 @@ func (k *contest) enterThreads() {
 	}
 	own := c.version
 	if own != nil && k.MinWork > 0 && onlyRepeats(n.Loop, own) && k.inside().threads {
-		c.whyNotThreaded = "a loop inside it gets them, and needs no copy of an array"
+		c.whyNotThreaded = "an inner loop gets the threads, and needs no copy of an array"
 		return
 	}
 	if own != nil && k.mayWin(idealTime) {
@@ -208,7 +208,7 @@ func (k *contest) winner() outcome {
 		return k.best
 	}
 	if c.version != nil && c.whyNotThreaded == "" {
-		c.whyNotThreaded = "a loop inside it gains more by them"
+		c.whyNotThreaded = "an inner loop gains more by threads"
 		if known := c.nest.Levels()[0].Known; 0 <= known && known < cost.VectorTrips {
 			c.whyNotThreaded = "it has few iterations, so a loop inside it gets the threads"
 		}

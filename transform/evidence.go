@@ -14,6 +14,10 @@ type Evidence struct {
 	Excluded bool
 	// Trips estimates the iterations of one run of the loop; 0 if nothing is known.
 	Trips float64
+	// LeastWork is the operations of one run of the loop from which its guard is meant to pass; 0 if it has none.
+	LeastWork float64
+	// Assertions are lines to put above a serial loop. If they are true, nothing else keeps it serial.
+	Assertions []string
 	// Graph illustrates the verdict, if [Options.Graphs] asks for it.
 	Graph []Edge
 }

@@ -2,13 +2,10 @@ package transform
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
-	"github.com/restructure/restructure/transform/internal/pass"
 	"github.com/restructure/restructure/transform/internal/version"
 )
 
@@ -52,9 +49,7 @@ func (p *planner) explain(c *candidate) {
 		r.Trips = 1
 		return
 	case c.nest == nil:
-		r.Reasons = []Reason{plainReason("the number of iterations is not known when the loop starts",
-			"count with one variable that steps, once in each iteration, "+
-				"towards a bound that the loop does not change")}
+		r.Reasons = []Reason{p.whyUncounted(c.stmt)}
 		return
 	}
 	v := c.version
@@ -80,11 +75,14 @@ func (p *planner) explain(c *candidate) {
 	if r.Trips = estimatedTrips(c.nest); c.arrayOf() != nil {
 		r.Trips = 1 // its loops are inside it
 	}
+	if r.Guard != nil {
+		r.LeastWork = float64(c.nest.MinWork)
+	}
 	if p.Graphs {
 		r.Graph = edges(c.nest, r.Verdict)
 	}
 	if r.Verdict <= Partial {
-		r.Reasons = append(r.Reasons, hindrances(c.nest)...)
+		r.Reasons = append(r.Reasons, p.hindrances(c)...)
 	} else if len(r.Reasons) == 0 {
 		r.Reasons = append(r.Reasons, Reason{kind: Independent, Message: Phrase{Format: independence(v)}})
 	}
@@ -177,32 +175,6 @@ func independence(v *version.Version) string {
 	return independent + " (" + strings.Join(after, "; ") + ")"
 }
 
-// hindrances says what keeps a loop serial.
-func hindrances(n *pass.Nest) (reasons []Reason) {
-	reasons = obstacleReasons(n)
-	for _, d := range n.Facts.Carried[:min(len(n.Facts.Carried), maxReasons)] {
-		reason := dependenceReason(d)
-		reason.Hint = dependenceHint(n, d)
-		reasons = append(reasons, reason)
-	}
-	for _, refusal := range n.Effort.Refusals {
-		reason := plainReason(refusal.Message, refusal.Hint)
-		if refusal.Var != nil {
-			reason.Variable = refusal.Var.Name
-		}
-		reasons = append(reasons, reason)
-	}
-	if len(reasons) == 0 && len(n.Facts.Elements) > 0 {
-		const stores = "iterations store into %s in turn, and no rewrite frees the loop of that"
-		reasons = append(reasons, Reason{Message: version.Phrasef(stores, n.Facts.Elements[0].Refs[0])})
-	}
-	if len(reasons) == 0 {
-		const unexplained = "the loop needs a rewrite that is switched off, or that its text does not allow"
-		reasons = append(reasons, plainReason(unexplained, ""))
-	}
-	return reasons
-}
-
 func lines(stmts ...ir.Stmt) (numbers []int) {
 	for _, s := range stmts {
 		if s != nil && s.At().Span.Line() > 0 {
@@ -211,50 +183,4 @@ func lines(stmts ...ir.Stmt) (numbers []int) {
 	}
 	slices.Sort(numbers)
 	return numbers
-}
-
-// dependenceReason names the two references that conflict.
-func dependenceReason(d *deps.Dependence) Reason {
-	source, sink := referenceTo(d.Source), referenceTo(d.Sink)
-	reason := Reason{Lines: lines(source.Stmt, sink.Stmt), References: []Reference{source, sink}}
-	reason.Distance = constantDistance(d)
-	if d.Var != nil {
-		reason.Variable = d.Var.Name
-	}
-	when := "in an earlier iteration"
-	switch {
-	case d.Aliased:
-		when = "in another iteration, since the two may overlap"
-	case reason.Distance == 1:
-		when = "one iteration earlier"
-	case reason.Distance > 1:
-		when = fmt.Sprintf("%d iterations earlier", reason.Distance)
-	}
-	if !d.Aliased {
-		reason.Direction = d.Direction()
-	}
-	does, did := "read", "reads"
-	if sink.Write {
-		does = "overwrite"
-	}
-	if source.Write {
-		did = "writes"
-	}
-	reason.Message = Phrase{
-		Format: fmt.Sprintf("%s may %s what %s %s %s", sink.Text.Format, does, source.Text.Format, did, when),
-		Args:   slices.Concat(sink.Text.Args, source.Text.Args),
-	}
-	return reason
-}
-
-func describe(r deps.Reference) Phrase {
-	switch {
-	case r.Call != nil && r.Expr != ir.Expr(r.Call):
-		return version.Phrasef("%s, passed to %s,", r.Expr, r.Call.Callee)
-	case r.Call != nil:
-		return version.Phrasef("the call of %s", r.Call.Callee)
-	case r.Expr == nil:
-		return Phrase{Format: "a statement"}
-	}
-	return version.Phrasef("%s", r.Expr)
 }

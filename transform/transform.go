@@ -17,6 +17,7 @@ import (
 	"github.com/restructure/restructure/transform/internal/clone"
 	"github.com/restructure/restructure/transform/internal/pass"
 	"github.com/restructure/restructure/transform/internal/stack"
+	"github.com/restructure/restructure/transform/internal/unsaved"
 	"github.com/restructure/restructure/transform/internal/version"
 	"github.com/restructure/restructure/transform/tuning"
 )
@@ -41,7 +42,7 @@ func restructureFile(file *ir.File, program *deps.Program, options Options, rech
 		result.Routines = append(result.Routines, u.results[r])
 		result.Unmended = append(result.Unmended, u.results[r].Repairs.Unmended...)
 	}
-	result.Diagnostics = append(result.Diagnostics, result.Unmended...)
+	result.Diagnostics = slices.Concat(result.Diagnostics, result.Unmended, unsaved.Warnings(file, program))
 	for _, r := range file.Routines {
 		if !u.SkipReports {
 			restores[r]()

@@ -6,6 +6,7 @@ import (
 	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/transform/internal/pass"
+	"github.com/restructure/restructure/transform/internal/version"
 )
 
 // nameUnmodelled makes a reason name the construct that the analysis does not follow, where the reader has named it.
@@ -17,6 +18,9 @@ func nameUnmodelled(n *pass.Nest, o deps.Obstacle, reason *Reason) {
 		what, operands = s.What, s.Operands
 	}
 	if what == "" {
+		if o.Expr != nil && ir.IsWritable(o.Expr) {
+			reason.Message = version.Phrasef("the analysis does not follow %s", o.Expr)
+		}
 		return
 	}
 	reason.Message = Phrase{Format: "the analysis does not follow " + what}

@@ -210,12 +210,7 @@ func (r *Recognizer) isFaithful(c *input, k *counter, form *Form) bool {
 	survey := func(loop *ir.Loop) *deps.Loop {
 		return site.Replace(append(slices.Clone(form.Before), loop)).Site(loop).Survey()
 	}
-	probe := build.WithBody(form.Loop, k.withoutIncrement())
-	probe.Index = ir.NewTemporary("k", ir.Int32)
-	probe.Lo = ir.NewInt(0, ir.Int32)
-	probe.Hi = ir.NewRef(ir.NewTemporary("n", ir.Int32))
-	probe.Step = nil
-	if !survey(probe).IsInvariant(ir.NewRef(k.index)) {
+	if !survey(k.probe(form)).IsInvariant(ir.NewRef(k.index)) {
 		return false
 	}
 	facts, bound := survey(form.Loop), cmp.Or(k.called, k.bound)
@@ -238,6 +233,16 @@ func (r *Recognizer) isFaithful(c *input, k *counter, form *Form) bool {
 		form.TakesDirective = false
 	}
 	return true
+}
+
+// probe returns the body without its increment, in a loop that counts with another variable.
+func (k *counter) probe(form *Form) *ir.Loop {
+	probe := build.WithBody(form.Loop, k.withoutIncrement())
+	probe.Index = ir.NewTemporary("k", ir.Int32)
+	probe.Lo = ir.NewInt(0, ir.Int32)
+	probe.Hi = ir.NewRef(ir.NewTemporary("n", ir.Int32))
+	probe.Step = nil
+	return probe
 }
 
 // requireFixedBound makes a form depend on a test that the loop does not store into its bound, as in i < *n.

@@ -29,7 +29,7 @@ func complement(list []constraint) (parts [][]constraint) {
 
 func must[T any](value T, err error) T {
 	if err != nil {
-		giveUp("it is too complex: " + err.Error())
+		giveUp("its bounds and subscripts are too complex")
 	}
 	return value
 }

@@ -1,0 +1,241 @@
+package transform
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/restructure/restructure/deps"
+	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/transform/internal/pass"
+)
+
+// This file finds the assertions that would free a serial loop. They are tried on the analysis before they are
+// advised, so none is advised that would be overruled by a proof, or is there already.
+//
+//	DO J = 1, M                                 C*$* ASSERT PRIVATE (W(length))
+//	   CALL FFT(N, A(1,IP(J)), W)       =>      C*$* ASSERT PERMUTATION (IP)
+
+// trial is the outcome of supposing assertions on a loop.
+type trial struct {
+	n *pass.Nest
+	// assertions are those that the analysis used, and facts what it found with them.
+	assertions []*ir.Hint
+	facts      *deps.Loop
+	// uncovered holds the dependences that showed only once others were out of the way.
+	uncovered []*deps.Dependence
+}
+
+// maxRounds bounds the analyses of one trial.
+const maxRounds = 4
+
+func tryAssertions(n *pass.Nest) *trial {
+	t := &trial{n: n, facts: n.Facts}
+	for range maxRounds {
+		more := t.wanted()
+		if len(more) == 0 {
+			break
+		}
+		t.assertions = append(t.assertions, more...)
+		t.facts = n.Site.Suppose(t.assertions)
+		for _, d := range t.facts.Carried {
+			if !holdsLike(n.Facts.Carried, d) && !holdsLike(t.uncovered, d) {
+				t.uncovered = append(t.uncovered, d)
+			}
+		}
+	}
+	t.assertions = slices.DeleteFunc(t.assertions, func(h *ir.Hint) bool { return !slices.Contains(t.facts.Trusts, h) })
+	return t
+}
+
+func holdsLike(list []*deps.Dependence, d *deps.Dependence) bool {
+	return slices.ContainsFunc(list, func(other *deps.Dependence) bool { return other.Var == d.Var })
+}
+
+// wanted returns the assertions to try next. The one that says most comes last.
+func (t *trial) wanted() (more []*ir.Hint) {
+	want := func(h *ir.Hint) {
+		isSame := func(other *ir.Hint) bool { return other.Kind == h.Kind && slices.Equal(other.Vars, h.Vars) }
+		if !slices.ContainsFunc(t.assertions, isSame) && !slices.ContainsFunc(more, isSame) {
+			h.Scope = t.n.Loop.Span
+			more = append(more, h)
+		}
+	}
+	if len(t.facts.Obstacles) > 0 {
+		if !slices.ContainsFunc(t.facts.Obstacles, t.isBeyondVouching) {
+			want(&ir.Hint{Kind: ir.ConcurrentCalls})
+		}
+		return more
+	}
+	for _, d := range t.facts.Carried {
+		if h := t.naming(d); h != nil {
+			want(h)
+		}
+	}
+	if more == nil && slices.ContainsFunc(t.facts.Carried, t.mayBeFeared) {
+		want(&ir.Hint{Kind: ir.Concurrent})
+	}
+	return more
+}
+
+// isBeyondVouching reports whether an obstacle is anything but a call that the user may know more about than we do.
+func (t *trial) isBeyondVouching(o deps.Obstacle) bool {
+	call, isCall := o.Expr.(*ir.Call)
+	if !isCall || o.Cause != deps.UnknownCall {
+		return true
+	}
+	culprit, gap := t.n.Program.FirstGap(call)
+	kind := libraryKindOf(culprit, gap)
+	return kind != nil && kind.hasState
+}
+
+// mayBeFeared reports whether a dependence may be no more than a lack of proof.
+func (t *trial) mayBeFeared(d *deps.Dependence) bool {
+	// A constant distance is the mark of a recurrence, unless two iterations allow no other.
+	isRecurrence := constantDistance(d) > 0 && t.n.Levels()[0].Known != 2
+	return d.Aliased || !d.IsOnScalar() && !isRecurrence && !staysPut(t.n, d)
+}
+
+// naming returns an assertion about one array that may remove a dependence, or nil.
+func (t *trial) naming(d *deps.Dependence) *ir.Hint {
+	if d.Aliased || d.IsOnScalar() {
+		return nil
+	}
+	if index := indexArray(d.Source.Expr); index != nil && ir.Same(d.Source.Expr, d.Sink.Expr) {
+		return &ir.Hint{Kind: ir.Permutation, Vars: []*ir.Var{index}}
+	}
+	if !staysPut(t.n, d) {
+		return nil
+	}
+	may, needsLength := t.facts.MayAssertPrivate(d)
+	if !may {
+		return nil
+	}
+	h := &ir.Hint{Kind: ir.Private, Vars: []*ir.Var{d.Var}, Lengths: []ir.Expr{nil}}
+	if needsLength {
+		h.Lengths[0] = ir.NewInt(typicalTrips, ir.Int32) // any length will do for the trial
+	}
+	return h
+}
+
+// indexArray returns IP for A(IP(I)), or nil.
+func indexArray(e ir.Expr) *ir.Var {
+	if element, ok := e.(*ir.Index); ok {
+		for _, subscript := range element.Subs {
+			if inner, ok := ir.Bare(subscript).(*ir.Index); ok && len(inner.Subs) == 1 {
+				return ir.VarOf(ir.Bare(inner.Base))
+			}
+		}
+	}
+	return nil
+}
+
+// isWorthAdvising reports whether the assertions leave nothing in the way but scalars, which an edit can remove.
+func (t *trial) isWorthAdvising() bool {
+	isOnArray := func(d *deps.Dependence) bool { return !d.IsOnScalar() }
+	return len(t.assertions) > 0 && len(t.facts.Obstacles) == 0 && !slices.ContainsFunc(t.facts.Carried, isOnArray)
+}
+
+// removes reports whether the assertions take a dependence away.
+func (t *trial) removes(d *deps.Dependence) bool {
+	return len(t.facts.Obstacles) == 0 && !holdsLike(t.facts.Carried, d)
+}
+
+// hint advises all the assertions at once. Its premises are all that they say, which may be more than the loop needs.
+func (t *trial) hint() string {
+	var premises []string
+	if t.has(ir.ConcurrentCalls) {
+		premises = append(premises, "the calls may run in any order, and at the same time as the other iterations")
+	}
+	for _, name := range t.names(ir.Permutation) {
+		premises = append(premises, name+" never repeats a value")
+	}
+	element := "an array element"
+	if names := t.names(ir.Private); names != nil {
+		premises = append(premises, "no iteration reads what another has stored in "+strings.Join(names, ", ")+
+			", and nothing after the loop needs what any but the last has")
+		element = "an element of any other array"
+	}
+	if t.has(ir.Concurrent) {
+		premises = append(premises, "no iteration touches "+element+" that another one writes")
+	}
+	hint := fmt.Sprintf("if %s, put `%s` above line %d",
+		strings.Join(premises, ", and "), strings.Join(t.lines(), "` and `"), t.n.Loop.Span.Line())
+	if slices.ContainsFunc(t.assertions, hasLength) {
+		hint += ", with each length filled in"
+	}
+	return hint
+}
+
+func hasLength(h *ir.Hint) bool { return h.Kind == ir.Private && h.Lengths[0] != nil }
+
+func (t *trial) has(kind ir.HintKind) bool {
+	return slices.ContainsFunc(t.assertions, func(h *ir.Hint) bool { return h.Kind == kind })
+}
+
+func (t *trial) names(kind ir.HintKind) (names []string) {
+	for _, h := range t.assertions {
+		if h.Kind == kind {
+			names = append(names, h.Vars[0].Name)
+		}
+	}
+	return names
+}
+
+// assurances are the lines by which a user vouches for what cannot be proved. Each %s is a variable, or a list.
+type assurances struct{ concurrent, concurrentCall, permutation, private, sized string }
+
+var assurancesIn = [...]assurances{
+	ir.Fortran: {
+		"C*$* ASSERT DO (CONCURRENT)", "C*$* ASSERT CONCURRENT CALL", "C*$* ASSERT PERMUTATION (%s)",
+		"C*$* ASSERT PRIVATE (%s)", "%s(length)",
+	},
+	ir.C: {
+		"#pragma concurrent", "#pragma concurrent call", "#pragma permutation(%s)", "#pragma private(%s)", "%s[length]",
+	},
+}
+
+// lines spells the assertions.
+func (t *trial) lines() (lines []string) {
+	says := assurancesIn[t.n.File.Language]
+	if t.has(ir.ConcurrentCalls) {
+		lines = append(lines, says.concurrentCall)
+	}
+	for _, name := range t.names(ir.Permutation) {
+		lines = append(lines, fmt.Sprintf(says.permutation, name))
+	}
+	for _, list := range t.privateLists(says) {
+		lines = append(lines, fmt.Sprintf(says.private, list))
+	}
+	if t.has(ir.Concurrent) {
+		lines = append(lines, says.concurrent)
+	}
+	if t.n.File.FreeForm {
+		for i, line := range lines {
+			lines[i] = "!" + line[1:]
+		}
+	}
+	return lines
+}
+
+// privateLists shares the private arrays out among as many lines as fixed form needs.
+func (t *trial) privateLists(says assurances) (lists []string) {
+	const room = 40
+	list := ""
+	for _, h := range t.assertions {
+		if h.Kind != ir.Private {
+			continue
+		}
+		item := h.Vars[0].Name
+		if hasLength(h) {
+			item = fmt.Sprintf(says.sized, item)
+		}
+		if list != "" && len(list)+len(item) <= room {
+			lists = lists[:len(lists)-1]
+			item = list + ", " + item
+		}
+		list = item
+		lists = append(lists, list)
+	}
+	return lists
+}
