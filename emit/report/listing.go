@@ -13,6 +13,7 @@ import (
 	"github.com/restructure/restructure/transform"
 	"github.com/restructure/restructure/transform/cost"
 	"github.com/restructure/restructure/transform/machine"
+	"github.com/restructure/restructure/transform/tuning"
 )
 
 // Report is the decisions about a program, spelled out. Its methods return the
@@ -23,14 +24,19 @@ type Report struct {
 	nests []*nest
 	// excluded counts the loops that were not selected.
 	excluded int
+	// mismatches counts the places where the source has changed since it was measured.
+	mismatches int
 }
 
 // listing is the JSON report.
 type listing struct {
-	Version  int           `json:"version"`
-	Profiled bool          `json:"profiled"`
-	Threaded float64       `json:"threaded"`
-	Files    []*listedFile `json:"files"`
+	Version  int     `json:"version"`
+	Profiled bool    `json:"profiled"`
+	Threaded float64 `json:"threaded"`
+	// ThreadedIfLarge is Threaded if every size test passes.
+	ThreadedIfLarge float64       `json:"threadedIfLarge,omitempty"`
+	Measured        *measuredRun  `json:"measured,omitempty"`
+	Files           []*listedFile `json:"files"`
 }
 
 type listedFile struct {
@@ -42,27 +48,32 @@ type listedFile struct {
 
 type listedLoop struct {
 	// Path is set for a loop in an included file.
-	Path      string         `json:"path,omitempty"`
-	Line      int            `json:"line"`
-	LastLine  int            `json:"lastLine"`
-	Unit      string         `json:"unit"`
-	Index     string         `json:"index"`
-	Depth     int            `json:"depth"`
-	Work      float64        `json:"work"`
-	Verdict   string         `json:"verdict"`
-	Condition string         `json:"condition,omitempty"`
-	Actions   []string       `json:"actions"`
-	Guard     string         `json:"guard,omitempty"`
-	Private   []string       `json:"private,omitempty"`
-	Reduced   []string       `json:"reduced,omitempty"`
-	Reordered bool           `json:"reordered"`
-	Reasons   []listedReason `json:"reasons"`
+	Path       string         `json:"path,omitempty"`
+	Line       int            `json:"line"`
+	LastLine   int            `json:"lastLine"`
+	Unit       string         `json:"unit"`
+	Index      string         `json:"index"`
+	Depth      int            `json:"depth"`
+	Work       float64        `json:"work"`
+	Verdict    string         `json:"verdict"`
+	Condition  string         `json:"condition,omitempty"`
+	Actions    []string       `json:"actions"`
+	Guard      string         `json:"guard,omitempty"`
+	Private    []string       `json:"private,omitempty"`
+	Reduced    []string       `json:"reduced,omitempty"`
+	Reordered  bool           `json:"reordered"`
+	Reasons    []listedReason `json:"reasons"`
+	Assertions []string       `json:"assertions,omitempty"`
+	Measured   *measuredLoop  `json:"measured,omitempty"`
+	Evidence   *tuning.Watch  `json:"evidence,omitempty"`
 	// Schedules has an entry for each copy of the loop that the back end saw.
 	Schedules []machine.Schedule `json:"schedules,omitempty"`
 
 	report *transform.LoopReport
 	nest   *nest
-	spell  speller
+	// outer is the listed loop around this one, if any.
+	outer *listedLoop
+	spell speller
 	// inThreads is set if a loop or a directive around this one has threads.
 	inThreads bool
 }
@@ -95,20 +106,30 @@ type nest struct {
 	loops []*listedLoop
 	// calledOnThreads is set if most calls of the nest's routine are made on threads.
 	calledOnThreads bool
+	basis           basis
 }
 
-// New ranks the loops of a program by the work in a profile or, if that
-// is nil, by estimated work.
+// New ranks the loops of a program by the times in the plan that the results followed. Without one it goes by the work
+// in a profile or, if that is nil, by estimated work.
 func New(results []*transform.Result, profile *Profile) *Report {
-	load := newWorkload(results, profile)
 	r := &Report{listing: listing{Version: 1, Profiled: profile != nil, Files: []*listedFile{}}}
+	ifLarge := newWorkload(results, profile, func(*transform.LoopReport) bool { return true })
+	load := newWorkload(results, profile, func(loop *transform.LoopReport) bool {
+		return loop.LeastWork == 0 || ifLarge.WorkPerRun(loop.Stmt) >= loop.LeastWork
+	})
 	r.listing.Threaded = roundedShare(load.Threaded())
+	if r.listing.Measured = measuredRunOf(results); r.listing.Measured != nil {
+		r.listing.Threaded = r.listing.Measured.Coverage
+	} else {
+		r.listing.ThreadedIfLarge = roundedShare(ifLarge.Threaded())
+	}
 	for _, result := range results {
 		file := &listedFile{Path: result.File.Source.Path, Loops: []*listedLoop{}, result: result}
+		r.mismatches += len(result.Mismatches)
 		syntax := writer.For(result.File)
 		for _, routine := range result.Routines {
 			if len(routine.Loops) > 0 {
-				r.addRoutine(file, routine, syntax.Speller(routine.Routine), load)
+				r.addRoutine(file, routine, syntax.Speller(routine.Routine), ifLarge)
 			}
 		}
 		r.listing.Files = append(r.listing.Files, file)
@@ -117,14 +138,18 @@ func New(results []*transform.Result, profile *Profile) *Report {
 	return r
 }
 
-func newWorkload(results []*transform.Result, profile *Profile) *cost.Workload {
+type loopTest func(*transform.LoopReport) bool
+
+// newWorkload credits threads to the loops that have them, and whose guards pass.
+func newWorkload(results []*transform.Result, profile *Profile, passes loopTest) *cost.Workload {
 	var routines []cost.Routine
 	for _, result := range results {
 		counts := profile.countsOf(result.File.Source)
 		for _, r := range result.Routines {
 			routine := cost.Routine{File: result.File, Routine: r.Routine, Loops: map[ir.Stmt]cost.Loop{}}
 			for _, loop := range r.Loops {
-				routine.Loops[loop.Stmt] = cost.Loop{Trips: loop.Trips, HasThreads: hasThreads(loop.Actions)}
+				isThreaded := hasThreads(loop.Actions) && passes(loop)
+				routine.Loops[loop.Stmt] = cost.Loop{Trips: loop.Trips, HasThreads: isThreaded}
 			}
 			if profile != nil {
 				routine.Runs = counts.of
@@ -146,15 +171,19 @@ func (r *Report) addRoutine(file *listedFile, routine *transform.RoutineResult, 
 		loop := spell.loop(report)
 		loop.Unit = routine.Routine.Name
 		loop.Work = roundedShare(load.Share(report.Stmt))
+		if run := r.listing.Measured; run != nil {
+			loop.Work = run.shareOf(loop.Measured)
+		}
 		if source := report.Stmt.At().Span.Source; source != nil && source != file.result.File.Source {
 			loop.Path = source.Path
 		}
 		around = slices.DeleteFunc(around, func(outer *listedLoop) bool { return outer.Depth >= loop.Depth })
 		if len(around) == 0 {
-			loop.nest = &nest{file: file, calledOnThreads: load.IsCalledOnThreads(report.Stmt)}
+			loop.nest = &nest{file: file, calledOnThreads: load.IsCalledOnThreads(report.Stmt), basis: r.basis()}
 			r.nests = append(r.nests, loop.nest)
 		} else {
 			outer := around[len(around)-1]
+			loop.outer = outer
 			loop.nest = outer.nest
 			loop.inThreads = outer.inThreads || hasThreads(outer.Actions)
 		}
@@ -201,10 +230,14 @@ func (spell speller) loop(report *transform.LoopReport) *listedLoop {
 		Line: span.Line(), LastLine: lastLine(span), Depth: report.Depth, Verdict: report.Verdict.String(),
 		Condition: spell.phrase(report.Condition), Actions: append([]string{}, report.Actions...),
 		Private: names(report.Private), Reduced: names(report.Reduced), Reordered: report.Reordered,
-		Reasons: []listedReason{}, report: report, spell: spell,
+		Reasons: []listedReason{}, Assertions: report.Assertions, report: report, spell: spell,
 	}
 	if report.Index != nil {
 		loop.Index = report.Index.Name
+	}
+	if report.Measured != nil {
+		loop.Measured = newMeasuredLoop(report.Measured)
+		loop.Evidence = report.Measured.Watch
 	}
 	if report.Guard != nil {
 		loop.Guard = spell(report.Guard)

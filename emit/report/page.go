@@ -11,6 +11,7 @@ import (
 
 	"github.com/restructure/restructure/emit/internal/highlight"
 	"github.com/restructure/restructure/transform"
+	"github.com/restructure/restructure/transform/tuning"
 )
 
 //go:embed page
@@ -18,8 +19,11 @@ var pageFiles embed.FS
 
 // page is what the template shows.
 type page struct {
-	Title, Basis string
-	Summary      []string
+	Title   string
+	Basis   basis
+	Summary []string
+	// Times is nil unless a run was measured.
+	Times *timeChart
 	// Loops are in the order of their nests' work.
 	Loops    []*pageLoop
 	Sections []*section
@@ -45,6 +49,7 @@ type pageLoop struct {
 	LineID  string
 	Facts   []fact
 	Remarks []pageRemark
+	Watched *tuning.Watch
 	Picture *picture
 }
 
@@ -78,8 +83,11 @@ func (r *Report) HTML() []byte {
 			p.Loops = append(p.Loops, loops[loop])
 		}
 	}
+	p.Times = r.timeChart(loops)
 	// The templates are parsed here so that other runs do not pay for them.
-	functions := template.FuncMap{"printable": highlight.Printable, "isOdd": func(i int) bool { return i%2 == 1 }}
+	functions := template.FuncMap{
+		"printable": highlight.Printable, "seconds": seconds, "isOdd": func(i int) bool { return i%2 == 1 },
+	}
 	var out bytes.Buffer
 	templates := template.Must(template.New("").Funcs(functions).ParseFS(pageFiles, "page/*"))
 	if err := templates.ExecuteTemplate(&out, "page.html", p); err != nil {
@@ -135,7 +143,7 @@ func (s *section) add(loop *listedLoop, order int, rows []row) *pageLoop {
 		LineID:  anchor(loop.Line, false),
 		Place:   highlight.Printable(fmt.Sprint(loop.path(), ":", loop.Line)),
 		Outcome: loop.outcome(), Share: percent(loop.Work),
-		Idle: loop.idle(), Facts: loop.facts(),
+		Idle: loop.idle(), Facts: loop.facts(), Watched: loop.observation(),
 	}
 	for _, reason := range loop.worthSaying() {
 		remark := pageRemark{Text: reason.Message}
@@ -180,6 +188,9 @@ func (s *section) foldPassengers() {
 
 // Why gives the table one line on what holds a loop back.
 func (l *pageLoop) Why() string {
+	if l.Measured.neverPassed() {
+		return "its guard never passed"
+	}
 	if len(l.Remarks) > 0 && l.report.Verdict <= transform.Partial {
 		return l.Remarks[0].Text
 	}

@@ -82,6 +82,9 @@ func TestSARIFIsValid(t *testing.T) {
 	if err := sarifSchema(t).Validate(document); err != nil {
 		t.Fatal(err)
 	}
+	if document.(object)["runs"].([]any)[0].(object)["columnKind"] == nil {
+		t.Error("the run lacks columnKind, which the standard demands and its schema does not")
+	}
 	var got []string
 	for _, item := range document.(object)["runs"].([]any)[0].(object)["results"].([]any) {
 		result := item.(object)

@@ -41,8 +41,9 @@ func (r *Report) SARIF() []byte {
 		"$schema": "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",
 		"version": "2.1.0",
 		"runs": []object{{
-			"tool":    object{"driver": object{"name": "restructure", "rules": rules}},
-			"results": results,
+			"tool":       object{"driver": object{"name": "restructure", "rules": rules}},
+			"columnKind": "unicodeCodePoints",
+			"results":    results,
 		}},
 	})
 }
@@ -51,6 +52,13 @@ func sarifResult(loop *listedLoop) object {
 	text, related := []string{loop.headline()}, []object{}
 	for _, fact := range loop.facts() {
 		text = append(text, fact.Label+": "+fact.Text)
+	}
+	if seen := loop.observation(); seen != nil {
+		text = append(text, "watched: "+seen.Message)
+		if seen.Hint != "" {
+			text = append(text, "hint: "+seen.Hint)
+		}
+		text = append(text, seen.Assertions...)
 	}
 	relate := func(path string, line int, message string) {
 		location := sarifLocation(path, line, line)

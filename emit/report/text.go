@@ -40,6 +40,15 @@ func (r *remarks) loop(loop *listedLoop) {
 	for _, fact := range loop.facts() {
 		add(loop.path(), loop.Line, "  "+fact.Label+": "+fact.Text)
 	}
+	if seen := loop.observation(); seen != nil {
+		add(loop.path(), loop.Line, "  watched: "+seen.Message)
+		if seen.Hint != "" {
+			add(loop.path(), loop.Line, "  hint: "+seen.Hint)
+		}
+		for _, assertion := range seen.Assertions {
+			r.WriteString(highlight.Printable(assertion) + "\n")
+		}
+	}
 	for _, reason := range loop.worthSaying() {
 		line := loop.Line
 		if len(reason.Lines) > 0 {
@@ -80,7 +89,18 @@ func shortened(text string, width int) string {
 }
 
 func (n *nest) heading() string {
-	text := cmp.Or(n.loops[0].Unit, "main program") + ": " + percent(n.loops[0].Work) + " of the work"
+	outer := n.loops[0]
+	text := cmp.Or(outer.Unit, "main program") + ": "
+	switch share := percent(outer.Work); {
+	case n.basis == measured && outer.Measured == nil:
+		text += "cold"
+	case n.basis == measured:
+		text += share + " of the run"
+	case n.basis == estimated && !strings.ContainsAny(share, "<>"):
+		text += "about " + share + " of the work"
+	default:
+		text += share + " of the work"
+	}
 	if n.calledOnThreads {
 		text += ", called on threads"
 	}
@@ -133,6 +153,9 @@ func (l *listedLoop) facts() []fact {
 		{"safe if", l.Condition}, {"guard", guard},
 		{"private", strings.Join(l.Private, ", ")}, {"reduced", strings.Join(l.Reduced, ", ")},
 	}
+	if l.Measured != nil {
+		all = append(l.Measured.facts(), all...)
+	}
 	for _, s := range l.Schedules {
 		all = append(all, fact{"schedule", s.Summary()})
 	}
@@ -148,9 +171,17 @@ func (l *listedLoop) idle() string {
 	return ""
 }
 
-// worthSaying leaves out the reasons that the headline and the facts have given.
+// worthSaying leaves out the reasons that the headline and the facts have given, and gives a hint only once, after the
+// last reason that it answers.
 func (l *listedLoop) worthSaying() []listedReason {
-	return slices.DeleteFunc(slices.Clone(l.Reasons), func(r listedReason) bool { return r.kind != transform.Finding })
+	isSaid := func(r listedReason) bool { return r.kind != transform.Finding }
+	reasons := slices.DeleteFunc(slices.Clone(l.Reasons), isSaid)
+	for i, reason := range reasons {
+		if slices.ContainsFunc(reasons[i+1:], func(later listedReason) bool { return later.Hint == reason.Hint }) {
+			reasons[i].Hint = ""
+		}
+	}
+	return reasons
 }
 
 func (r listedReason) details() string {
@@ -203,6 +234,7 @@ func (r *Report) summary() []string {
 				r.count(func(l *listedLoop) bool { return slices.Contains(l.Actions, "simd") }),
 				percent(r.listing.Threaded), r.basis()),
 		}
+		lines = append(lines, r.provenance()...)
 	}
 	if n := r.count(func(l *listedLoop) bool { return l.Reordered }); n > 0 {
 		lines = append(lines, "floating-point operations are reordered in "+counted(n, "loop")+
@@ -214,9 +246,35 @@ func (r *Report) summary() []string {
 	return lines
 }
 
-func (r *Report) basis() string {
-	if r.listing.Profiled {
-		return "profiled"
+// basis is where the shares of the work come from.
+type basis string
+
+const (
+	estimated basis = "estimated"
+	profiled  basis = "profiled"
+	measured  basis = "measured"
+)
+
+func (r *Report) basis() basis {
+	switch {
+	case r.listing.Measured != nil:
+		return measured
+	case r.listing.Profiled:
+		return profiled
 	}
-	return "estimated"
+	return estimated
+}
+
+// provenance says what a run has shown, or how far to trust the figures without one.
+func (r *Report) provenance() (lines []string) {
+	if r.basis() == measured {
+		return r.measuredSummary()
+	}
+	if most := r.listing.ThreadedIfLarge; most-r.listing.Threaded >= 0.01 {
+		lines = append(lines, "that would be "+percent(most)+" at sizes large enough to pass every guard")
+	}
+	if r.basis() == estimated {
+		lines = append(lines, "the shares are estimates that can be far off; restructure tune measures a run")
+	}
+	return lines
 }

@@ -14,6 +14,8 @@ import (
 // gprof (Graham, Kessler and McKusick, 1982).
 type Workload struct {
 	routines []*routineLoad
+	// escaping holds the routines that a call through a variable may run.
+	escaping []*ir.Routine
 	loops    map[ir.Stmt]*region
 	// total and threaded are the operations of the whole program, and those that run on threads.
 	total, threaded float64
@@ -25,6 +27,8 @@ type region struct {
 	// operations leaves out what the calls cost.
 	operations float64
 	calls      []*callSite
+	// entries counts the runs of a loop.
+	entries float64
 }
 
 type callSite struct {
@@ -79,6 +83,11 @@ type Loop struct {
 func NewWorkload(routines []Routine) *Workload {
 	w := &Workload{loops: map[ir.Stmt]*region{}}
 	for _, r := range routines {
+		if r.Escapes {
+			w.escaping = append(w.escaping, r.Routine)
+		}
+	}
+	for _, r := range routines {
 		w.add(r)
 	}
 	w.linkCalls()
@@ -100,7 +109,7 @@ func (w *Workload) linkCalls() {
 	byName := map[name]*routineLoad{}
 	for _, load := range w.routines {
 		byName[name{load.File, load.Symbol}] = load
-		if !load.Private {
+		if !load.Private || load.Escapes && byName[name{nil, load.Symbol}] == nil {
 			byName[name{nil, load.Symbol}] = load
 		}
 	}
@@ -142,7 +151,7 @@ func (w *Workload) addList(load *routineLoad, list []ir.Stmt, at place) {
 			inside.onThreads = true
 		}
 		if loop, ok := load.Loops[s]; ok {
-			w.loops[s] = &region{routine: load}
+			w.loops[s] = &region{routine: load, entries: load.entriesOf(s, at.count)}
 			inside.regions = append(slices.Clip(at.regions), w.loops[s])
 			inside.onThreads = inside.onThreads || loop.HasThreads
 			inside.count *= cmp.Or(loop.Trips, GuessedTrips)
@@ -153,9 +162,20 @@ func (w *Workload) addList(load *routineLoad, list []ir.Stmt, at place) {
 			at.count = load.Runs(s, at.count)
 			inside.count = at.count
 		}
-		load.charge(s, place{at.count, inside.regions, inside.onThreads})
+		w.charge(load, s, place{at.count, inside.regions, inside.onThreads})
 		ir.Bodies(s, func(body []ir.Stmt) { w.addList(load, body, inside) })
 	}
+}
+
+// entriesOf returns how often a loop is started, given how often its place is reached by estimate.
+func (r *routineLoad) entriesOf(loop ir.Stmt, estimate float64) float64 {
+	body := ir.BodyOf(loop)
+	if r.Runs == nil || len(body) == 0 {
+		return estimate
+	}
+	// A profile counts the header once for each iteration, and once more for each start.
+	header := r.Runs(loop, 0)
+	return max(header-r.Runs(body[0], header), 1)
 }
 
 // tripsOfElements estimates a loop that stands for a dimension of an array statement.
@@ -167,10 +187,12 @@ func tripsOfElements(loop *ir.Loop) float64 {
 }
 
 // charge counts a statement, without those inside it. Its callees are charged once all calls are known.
-func (r *routineLoad) charge(s ir.Stmt, at place) {
+func (w *Workload) charge(r *routineLoad, s ir.Stmt, at place) {
 	noteCall := func(e *ir.Call) float64 {
-		if callee, ok := e.Callee.(*ir.RoutineRef); ok {
-			call := &callSite{symbol: callee.Symbol, caller: r, count: at.count, onThreads: at.onThreads}
+		symbols := w.calledBy(e)
+		for _, symbol := range symbols {
+			count := at.count / float64(len(symbols))
+			call := &callSite{symbol: symbol, caller: r, count: count, onThreads: at.onThreads}
 			for _, region := range at.regions {
 				region.calls = append(region.calls, call)
 			}
@@ -187,6 +209,20 @@ func (r *routineLoad) charge(s ir.Stmt, at place) {
 	if at.onThreads {
 		r.threaded += at.count * operations
 	}
+}
+
+// calledBy returns the symbols of the routines of which a call runs one, each as likely as the next.
+func (w *Workload) calledBy(call *ir.Call) (symbols []string) {
+	if callee, ok := call.Callee.(*ir.RoutineRef); ok {
+		return []string{callee.Symbol}
+	}
+	fits := func(param *ir.Var, arg ir.Expr) bool { return param != nil && param.Type.Kind == arg.Type().Kind }
+	for _, r := range w.escaping {
+		if slices.EqualFunc(r.Params, call.Args, fits) {
+			symbols = append(symbols, r.Symbol)
+		}
+	}
+	return symbols
 }
 
 func (c *callSite) weight() float64 { return c.count * c.caller.scale() }
@@ -236,6 +272,12 @@ func (r *region) work() float64 {
 
 // Share returns a loop's part of the program's work, from 0 to 1.
 func (w *Workload) Share(loop ir.Stmt) float64 { return ratio(w.loops[loop].work(), w.total) }
+
+// WorkPerRun returns the operations of one run of a loop, with those of its calls.
+func (w *Workload) WorkPerRun(loop ir.Stmt) float64 {
+	r := w.loops[loop]
+	return r.work() / (r.entries * r.routine.scale())
+}
 
 // Threaded returns the part of the program's work that runs on threads.
 func (w *Workload) Threaded() float64 { return ratio(w.threaded, w.total) }

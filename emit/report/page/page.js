@@ -1,7 +1,7 @@
 "use strict";
 const byId = (id) => document.getElementById(id);
-const body = document.querySelector("tbody");
-const headings = [...document.querySelectorAll("th")];
+const body = document.querySelector("#loops tbody");
+const headings = [...document.querySelectorAll("#loops th")];
 const rows = [...body.rows];
 const sections = [...document.querySelectorAll("section")];
 const find = byId("find");
@@ -71,7 +71,7 @@ function returnToTable() {
 
 function onKey(event) {
   if (event.ctrlKey || event.metaKey || event.altKey || event.target === show) return;
-  const row = event.target.closest("tbody tr");
+  const row = event.target.closest("#loops tbody tr");
   const step = { j: 1, k: -1, ArrowDown: 1, ArrowUp: -1 }[event.key];
   if (event.target === find) {
     if (event.key !== "Enter" && event.key !== "ArrowDown") return;
@@ -90,6 +90,15 @@ function onKey(event) {
   event.preventDefault();
 }
 
+function onChart(event) {
+  const loop = byId(event.currentTarget.hash.slice(1));
+  if (loop.closest("section").hidden) {
+    [find.value, show.value] = ["", "all"];
+    filter();
+  }
+  loop.closest("details")?.setAttribute("open", "");
+}
+
 function onBack(event) {
   const row = byId(event.currentTarget.hash.slice(1));
   if (row.hidden) {
@@ -103,6 +112,7 @@ function onBack(event) {
 
 headings.forEach((heading) => heading.addEventListener("click", () => sortBy(heading)));
 document.querySelectorAll(".back").forEach((link) => link.addEventListener("click", onBack));
+document.querySelectorAll("#times a").forEach((link) => link.addEventListener("click", onChart));
 body.addEventListener("click", unfold);
 byId("filters").addEventListener("input", filter);
 document.addEventListener("keydown", onKey);
