@@ -61,7 +61,7 @@ func TestPipelinedLoopsAgreeAtEveryTripCount(t *testing.T) {
 			if err := dir.Write(map[string]string{"loops.s": assembly}); err != nil {
 				t.Fatal(err)
 			}
-			must(t, dir, crossGCC.With("loops.s", "driver.o")...)
+			must(t, dir, crossGCC.With("loops.s", "driver.o", "-lm")...)
 			return assembly, must(t, dir, harness.QEMU.With("./a.out")...)
 		}
 		plain, want := run("-O0")

@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/restructure/restructure/backend/internal/ssa"
@@ -16,30 +17,61 @@ const tooMany, comfortable = 23, 16
 
 // runLoop runs the body of a DO or a for with each value of a progression.
 func (f *function) runLoop(p progression, s ir.Stmt) {
-	if loop, ok := s.(*ir.Loop); ok {
-		lanes := f.lanes
-		parts := f.partsOf(loop)
-		for _, part := range parts {
-			f.lanes = lanes
-			f.iterate(p, func(top *ssa.Block) {
-				f.inLoop(s, top, func() { f.statements(part) })
-				f.locate(s.At())
-			})
-		}
-		if parts != nil {
-			return
-		}
+	if parts := f.partsOf(s, p.index); parts != nil {
+		f.runParts(p, s, parts)
+		return
 	}
 	f.iterate(p, func(top *ssa.Block) { f.iteration(s, top) })
 }
 
+// runInParts lowers a for that is to be cut, and reports whether s is one.
+func (f *function) runInParts(s *ir.While) bool {
+	advance, isAdvance := cmp.Or(s.Post...).(*ir.Assign)
+	if !isAdvance || len(s.Locals) > 1 {
+		return false
+	}
+	parts := f.partsOf(s, ir.VarOf(advance.Target))
+	if parts == nil {
+		return false
+	}
+	p, isCanonical := f.canonicalFor(s)
+	if isCanonical {
+		for _, v := range s.Locals {
+			f.declare(v)
+		}
+		f.runParts(p, s, parts)
+	}
+	return isCanonical
+}
+
+func (f *function) runParts(p progression, s ir.Stmt, parts [][]ir.Stmt) {
+	lanes := f.lanes
+	for _, part := range parts {
+		f.lanes = lanes
+		f.iterate(p, func(top *ssa.Block) {
+			f.inLoop(s, top, func() { f.statements(part) })
+			f.locate(s.At())
+		})
+	}
+}
+
 // partsOf returns nil for a loop that is to stay whole.
-func (f *function) partsOf(loop *ir.Loop) (parts [][]ir.Stmt) {
-	body := loop.Body
-	if !f.CutLoops || loop.Index.Type.Kind != ir.Integer || len(body) < 2 || !onlyAssigns(body) || registersHeld(body, loop.Index) <= tooMany {
+func (f *function) partsOf(s ir.Stmt, index *ir.Var) (parts [][]ir.Stmt) {
+	var body []ir.Stmt
+	switch s := s.(type) {
+	case *ir.Loop:
+		body = s.Body
+	case *ir.While:
+		body = s.Body
+	}
+	if !f.CutLoops || index == nil || index.Type.Kind != ir.Integer || len(body) < 2 || !onlyAssigns(body) ||
+		registersHeld(body, index) <= tooMany {
 		return nil
 	}
-	site := f.facts.Scope(f.code).Site(loop)
+	site, loop := f.countedSite(s)
+	if site == nil || loop.Index != index || len(loop.Body) != len(body) {
+		return nil
+	}
 	if facts := site.Analyze(); len(facts.Obstacles)+len(facts.Inductions) > 0 {
 		return nil
 	}
@@ -71,12 +103,14 @@ func mayCut(graph *deps.Graph, at int) bool {
 func onlyAssigns(body []ir.Stmt) bool {
 	plain := true
 	ir.Walk(body, func(s ir.Stmt) bool {
-		switch s.(type) {
+		switch s := s.(type) {
 		case *ir.Assign, *ir.If, *ir.Continue, *ir.LabelDef:
-			ir.Exprs(s, func(e ir.Expr) { plain = plain && !ir.HasEffects(e) })
+		case *ir.Declare:
+			plain = plain && !slices.ContainsFunc(s.Vars, func(v *ir.Var) bool { return !isLoneScalar(v) })
 		default:
 			plain = false
 		}
+		ir.Exprs(s, func(e ir.Expr) { plain = plain && !ir.HasEffects(e) })
 		return plain
 	})
 	return plain
@@ -90,12 +124,16 @@ func registersHeld(body []ir.Stmt, index *ir.Var) int {
 	ir.Walk(body, func(s ir.Stmt) bool {
 		if a, ok := s.(*ir.Assign); ok && ir.VarOf(a.Target) != nil && !ir.Mentions(a.Value, ir.VarOf(a.Target)) {
 			assigned[ir.VarOf(a.Target)] = true
+		} else if d, ok := s.(*ir.Declare); ok {
+			for _, v := range d.Vars {
+				assigned[v] = true
+			}
 		}
 		return true
 	})
 	ir.WalkExprs(body, func(e ir.Expr) bool {
 		element, isElement := e.(*ir.Index)
-		if isElement && ir.Mentions(e, index) {
+		if isElement && e.Type().Kind != ir.Array && ir.Mentions(e, index) {
 			if !slices.ContainsFunc(columns, func(other *ir.Index) bool {
 				return ir.Same(other.Base, element.Base) && slices.EqualFunc(other.Subs[1:], element.Subs[1:], ir.Same)
 			}) {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/restructure/restructure/backend/internal/ssa"
 	"github.com/restructure/restructure/deps"
+	"github.com/restructure/restructure/deps/counted"
 	"github.com/restructure/restructure/parse/ir"
 )
 
@@ -25,14 +26,14 @@ func (f *function) inLoop(s ir.Stmt, top *ssa.Block, body func()) {
 
 // provedLanes asks the dependence analysis how far apart conflicting references are.
 func (f *function) provedLanes(s ir.Stmt) int64 {
-	loop, isCounted := s.(*ir.Loop)
-	if !isCounted {
-		if len(f.code.HintsOn(s, ir.Concurrent)) > 0 {
-			return 0
-		}
+	if !ir.Is[*ir.Loop](s) && len(f.code.HintsOn(s, ir.Concurrent)) > 0 {
+		return 0
+	}
+	site, _ := f.countedSite(s)
+	if site == nil {
 		return 1
 	}
-	facts := f.facts.Scope(f.code).Site(loop).Analyze()
+	facts := site.Analyze()
 	if len(facts.Obstacles)+len(facts.Elements)+facts.Inspections() > 0 ||
 		slices.ContainsFunc(facts.Private, func(p deps.Private) bool { return !isLoneScalar(p.Var) }) ||
 		slices.ContainsFunc(facts.Reductions, func(r deps.Reduction) bool { return !isLoneScalar(r.Var) }) {
@@ -41,12 +42,32 @@ func (f *function) provedLanes(s ir.Stmt) int64 {
 	return facts.SafeLanes()
 }
 
+// countedSite returns a loop as the dependence analysis takes it, with the same statements in the same order; or nil.
+func (f *function) countedSite(s ir.Stmt) (*deps.Site, *ir.Loop) {
+	scope := f.facts.Scope(f.code)
+	switch s := s.(type) {
+	case *ir.Loop:
+		return scope.Site(s), s
+	case *ir.While:
+		if s.Cond == nil || ir.HasEffects(s.Cond) {
+			break
+		}
+		if form := counted.NewRecognizer(f.code, scope).FormOf(s); form != nil && form.Requires == nil && !form.Hoisted {
+			return scope.Site(s).Replace(append(slices.Clone(form.Before), form.Loop)).Site(form.Loop), form.Loop
+		}
+	}
+	return nil, nil
+}
+
 // isLoneScalar reports whether no array element can be v.
 func isLoneScalar(v *ir.Var) bool {
 	return v != nil && v.Type.IsScalar() && !v.Reachable && !v.Unlistable
 }
 
 func (f *function) while(s *ir.While) {
+	if f.runInParts(s) {
+		return
+	}
 	f.statements(s.Init)
 	top, done := f.NewBlock(), f.NewBlock()
 	test := func() {

@@ -223,6 +223,9 @@ func (f *function) borrowedBy(v *ir.Var) *ssa.Object {
 		f.borrowed[v] = nil
 		if v.Storage.Class != ir.Reference || !v.Reachable && !v.Target && !f.facts.MayHaveAlias(f.code, v) {
 			f.borrowed[v] = &ssa.Object{Name: v.Name, Home: ssa.Borrowed, Escapes: true}
+			if v.Storage.Class == ir.Reference && v.Type.IsScalar() && !hasHandle(v) && f.entry == nil {
+				f.borrowed[v].Size = v.Type.Size // which lets a loop read it ahead of a test
+			}
 		}
 	}
 	return f.borrowed[v]

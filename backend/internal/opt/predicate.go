@@ -46,17 +46,20 @@ func (o *optimizer) predicateLoops() {
 	if !o.Pipeline || !o.Predicate {
 		return
 	}
-	o.FindLoops()
-	for _, l := range o.Loops {
-		if !l.Innermost || len(l.Blocks) == 1 || len(l.Blocks) > maxLoopBlocks {
-			continue
+	// A short loop that has become one block is written out, and then the loop around it is an inner one.
+	for again := true; again; again = o.unrollInnerLoops() {
+		o.FindLoops()
+		for _, l := range o.Loops {
+			if !l.Innermost || len(l.Blocks) == 1 || len(l.Blocks) > maxLoopBlocks {
+				continue
+			}
+			if s := surveyOf(l); s.endsAtLatch() && !s.hasCalls && o.tripCount(s) != nil && s.canPredicate() && s.gainsByPredication() {
+				o.flatten(l.Blocks)
+			}
 		}
-		if s := surveyOf(l); s.endsAtLatch() && !s.hasCalls && o.tripCount(s) != nil && s.canPredicate() {
-			o.flatten(l.Blocks)
-		}
+		o.Resolve()
+		o.number()
 	}
-	o.Resolve()
-	o.number()
 }
 
 func (s *survey) canPredicate() bool {
@@ -64,7 +67,7 @@ func (s *survey) canPredicate() bool {
 		isUnsafe := func(v *ssa.Value) bool {
 			return v.MayTrap() && !s.alwaysRuns(b) || v.Access != nil && v.Access.Volatile
 		}
-		goesBack := func(succ *ssa.Block) bool { return b != s.Latch && slices.Index(s.Blocks, succ) <= i }
+		goesBack := func(succ *ssa.Block) bool { return b != s.Latch && s.Holds(succ) && slices.Index(s.Blocks, succ) <= i }
 		if b.Table != nil || slices.ContainsFunc(b.Values, isUnsafe) || slices.ContainsFunc(b.Succs, goesBack) {
 			return false
 		}
@@ -79,11 +82,17 @@ type flattener struct {
 	blocks []*ssa.Block
 	// scratch takes the loads and stores of the paths that are not taken.
 	scratch *ssa.Value
+	// rename returns what stands for a value of the blocks in the joined code.
+	rename func(*ssa.Value) *ssa.Value
+}
+
+func (o *optimizer) newScratch() *ssa.Value {
+	return o.Addr(&ssa.Object{Name: "scratch", Size: 8, Align: 8})
 }
 
 func (o *optimizer) flatten(blocks []*ssa.Block) {
 	head, last := blocks[0], blocks[len(blocks)-1]
-	x := &flattener{Builder: o.at(head), blocks: blocks, scratch: o.Addr(&ssa.Object{Name: "scratch", Size: 8, Align: 8})}
+	x := &flattener{Builder: o.at(head), blocks: blocks, scratch: o.newScratch(), rename: (*ssa.Value).Current}
 	x.Known = map[ssa.Key]*ssa.Value{}
 	// The first sweep gives equal addresses one value; the second can then compare them.
 	var accesses []*ssa.Value
@@ -125,12 +134,12 @@ func (o *optimizer) flatten(blocks []*ssa.Block) {
 }
 
 // decide returns the value that outcome gives to the path taken from b. For an edge that settles nothing, outcome gives nil.
-// A path that reaches the end with no outcome is one that does not matter.
+// A path that reaches the end, or leaves the blocks, with no outcome is one that does not matter.
 func (x *flattener) decide(b *ssa.Block, outcome func(from, to *ssa.Block) *ssa.Value) *ssa.Value {
 	known := map[*ssa.Block]*ssa.Value{x.blocks[len(x.blocks)-1]: nil}
 	var from func(b *ssa.Block) *ssa.Value
 	from = func(b *ssa.Block) *ssa.Value {
-		if v, ok := known[b]; ok {
+		if v, ok := known[b]; ok || !slices.Contains(x.blocks, b) {
 			return v
 		}
 		var ends []*ssa.Value
@@ -147,7 +156,7 @@ func (x *flattener) decide(b *ssa.Block, outcome func(from, to *ssa.Block) *ssa.
 		case 1:
 			known[b] = ends[0]
 		case 2:
-			known[b] = x.Op(ssa.Select, b.Control.Current(), ends[0], ends[1])
+			known[b] = x.Op(ssa.Select, x.rename(b.Control), ends[0], ends[1])
 		}
 		return known[b]
 	}
@@ -159,7 +168,7 @@ func (x *flattener) merge(phi *ssa.Value) *ssa.Value {
 		if to != phi.Block {
 			return nil
 		}
-		return phi.From(from)
+		return x.rename(phi.From(from))
 	})
 }
 

@@ -40,8 +40,31 @@ func (o *optimizer) reduceStrength() {
 				o.lead(s, st)
 			}
 		}
+		for _, v := range s.accesses {
+			if len(l.Blocks) == 1 {
+				o.reduceChoices(s, v.Args[0])
+			}
+		}
 	}
 	o.number()
+}
+
+// reduceChoices gives pointers to the addresses that a guarded load or store chooses between.
+func (o *optimizer) reduceChoices(s *survey, choice *ssa.Value) {
+	if choice.Op != ssa.Select || !s.varies(choice) {
+		return
+	}
+	for i := 1; i < len(choice.Args); i++ {
+		start, stride, isLinear := s.linear(s.expand(choice.Args[i], 0))
+		if !isLinear || stride == nil {
+			o.reduceChoices(s, choice.Args[i])
+			continue
+		}
+		st := &stream{start: start, stride: stride}
+		o.lead(s, st)
+		offset, _ := start.plus(-1, st.start).value()
+		o.before(choice, func(b *ssa.Builder) { choice.Args[i] = b.With(ssa.Add, st.pointer, offset) })
+	}
 }
 
 func (o *optimizer) streamsOf(s *survey) (streams []*stream) {

@@ -5,20 +5,50 @@ import (
 	"strings"
 
 	"github.com/restructure/restructure/backend/internal/mir"
+	"github.com/restructure/restructure/backend/internal/ssa"
 )
 
-// This file shortens recurrences by changing the order of floating-point operations.
+// This file interleaves sums, and holds what the other ways to shorten a recurrence share.
 
 const maxWays = 8
 
+func (b *body) shortenRecurrences() {
+	b.interleaveSums()
+	b.interleaveExtremes()
+	switch {
+	case b.Roundoff >= 3:
+		b.collapse()
+		b.backSubstitute()
+	case b.Roundoff == 2 && b.Exceptions == ssa.Unheeded:
+		b.foldScales()
+	}
+}
+
 // isAddend reports whether a source is added, as it is, to the other terms of the result.
 func isAddend(u use) bool {
-	name, _, _ := strings.Cut(u.user.Op.Name, ".")
-	return name == "madd" && u.at == 2 || name == "nmsub" && u.at == 2 || name == "sub" && u.at == 0 || name == "add"
+	name := operation(u.user)
+	switch name {
+	case "madd", "nmsub":
+		return u.at == 2
+	case "sub", "subu", "dsubu":
+		return u.at == 0
+	}
+	return slices.Contains([]string{"add", "addu", "addiu", "daddu", "daddiu"}, name)
+}
+
+// adderFor returns the addition of the type that an addend's user has.
+func adderFor(n *node) *mir.Opcode {
+	switch {
+	case precision(n.Op) != "":
+		return named("add", n)
+	case strings.HasPrefix(n.Op.Name, "d"):
+		return mir.Add
+	}
+	return mir.Named("addu")
 }
 
 // named returns the floating-point operation with the precision of n.
-func named(name string, n *node) *mir.Opcode { return mir.Named(name + n.Op.Name[len(n.Op.Name)-2:]) }
+func named(name string, n *node) *mir.Opcode { return mir.Named(name + precision(n.Op)) }
 
 func (b *body) prepare(op *mir.Opcode, sources ...mir.Reg) mir.Reg {
 	in := mir.Inst{Op: op, Dst: b.NewReg(mir.Floats)}
@@ -33,79 +63,93 @@ func (b *body) isLimitedBy(latency, distance int) bool {
 	return latency*maxUnroll > cycles*distance
 }
 
-// interleaveSums gives each sum that nothing else reads as many partial sums as keep the adders busy.
-// Below roundoff 3 the original loop runs after all if one overflows, so the loop must be free of effects.
-func (b *body) interleaveSums() {
-	hasEffect := func(n *node) bool { return n.IsStore() || n.Access != nil && n.Access.Volatile }
-	if b.Roundoff < 3 && slices.ContainsFunc(b.nodes, hasEffect) {
-		return
+// waysFor returns how many partial results hide the latency of a recurrence.
+func (b *body) waysFor(latency int) int {
+	ways := 1
+	for ways < maxWays && b.isLimitedBy(latency, ways) {
+		ways *= 2
 	}
+	return ways
+}
+
+// canRunAgain reports whether the original loop may start afresh when the pipelined one has ended.
+func (b *body) canRunAgain() bool {
+	return !slices.ContainsFunc(b.nodes, func(n *node) bool { return n.IsStore() })
+}
+
+// simple returns the node of a value that only the next iteration reads, or nil.
+func (c *carried) simple() *node {
+	if len(c.terms) != 1 || len(c.terms[0].before) != 1 {
+		return nil
+	}
+	return c.terms[0].node
+}
+
+// interleave splits a simple value into partial results, of which the new ones start as first.
+func (c *carried) interleave(ways int, first mir.Reg, uses map[*node][]use) {
+	last := c.simple()
+	for len(c.terms) < ways {
+		last.before, c.terms = append(last.before, first), append(c.terms, operand{last, len(c.terms) + 1})
+	}
+	for _, u := range uses[last] {
+		u.user.args[u.at].distance = ways
+	}
+}
+
+// interleaveSums gives each sum that nothing else reads as many partial sums as keep the adders busy.
+func (b *body) interleaveSums() {
 	uses := b.uses()
 	for i := range b.carried {
 		c := &b.carried[i]
-		if len(c.terms) != 1 || len(c.terms[0].before) != 1 {
+		if c.simple() == nil {
 			continue
 		}
-		last := c.terms[0].node
-		latency, isSum := b.chainLatency(last, uses)
-		// Partial sums in single precision can lose far more than the last bits.
-		isSum = isSum && (b.Roundoff >= 3 || strings.HasSuffix(last.Op.Name, ".d"))
-		ways := 1
-		for isSum && ways < maxWays && b.isLimitedBy(latency, ways) {
-			ways *= 2
-			c.add = named("add", last)
-		}
-		for len(c.terms) < ways {
-			last.before, c.terms = append(last.before, b.prepare(mir.Named("dmtc1"))), append(c.terms, operand{last, len(c.terms) + 1})
-			uses[last][0].user.args[uses[last][0].at].distance = ways
-		}
-	}
-}
-
-// chainLatency follows a result round to itself, through additions that nothing else reads.
-func (b *body) chainLatency(last *node, uses map[*node][]use) (latency int, isSum bool) {
-	for n := last; len(uses[n]) == 1 && isAddend(uses[n][0]) && (n == last) == (uses[n][0].distance() == 1) && (n == last || n.before == nil); {
-		latency += b.Timings[n.Op.Class].Latency
-		if n = uses[n][0].user; n == last {
-			return latency, true
-		}
-	}
-	return 0, false
-}
-
-// backSubstitute turns x(i) = s*x(i-d) + t(i) into s*s*x(i-2d) + (s*t(i-d) + t(i)), where s
-// does not change (Kogge and Stone, "A parallel algorithm for the efficient solution of a general class of recurrence equations", 1973).
-func (b *body) backSubstitute() {
-	for _, n := range slices.Clone(b.nodes) {
-		self := slices.IndexFunc(n.args[:], func(arg operand) bool { return arg.node == n })
-		isMadd := strings.HasPrefix(n.Op.Name, "madd.")
-		if self < 0 || self > 1 || !isMadd && !strings.HasPrefix(n.Op.Name, "add.") || isMadd && n.args[1-self].node != nil {
+		add, latency := b.sumOf(c.simple(), uses)
+		ways := b.waysFor(latency)
+		if ways == 1 || !b.mayReorder(add) {
 			continue
 		}
-		term := 1 - self
-		if isMadd {
-			term = 2
+		zero := mir.Zero
+		if c.add = add; precision(add) != "" {
+			zero = b.prepare(mir.Named("dmtc1"))
 		}
-		for d := n.args[self].distance; d == len(n.before) && d < maxWays && !b.reaches(n, n.args[term].node) &&
-			b.isLimitedBy(b.Timings[n.Op.Class].Latency, d); d *= 2 {
-			t := n.args[term].node
-			if t == nil || t.before != nil {
-				t = b.copyFor(use{n, term})
-			}
-			t.before = slices.Clone(n.before)
-			two := &node{Inst: n.Inst, args: n.args}
-			two.Dst, two.args[self] = b.NewReg(mir.Floats), operand{t, d}
-			n.args[term], n.args[self].distance = operand{node: two}, 2*d
-			if n.before = append(n.before, slices.Repeat([]mir.Reg{b.prepare(mir.Named("dmtc1"))}, d)...); isMadd {
-				n.Src[1-self] = b.prepare(named("mul", n), n.Src[1-self], n.Src[1-self])
-			}
-			b.nodes = slices.Insert(b.nodes, n.index, two)
-			b.number()
-		}
+		c.interleave(ways, zero, uses)
 	}
 }
 
-// reaches reports whether to is computed from from.
-func (b *body) reaches(from, to *node) bool {
-	return to != nil && reachable(from, b.edges(), len(b.nodes), false)[to.index]
+// mayReorder reports whether the terms of a sum may be added in any order. Below roundoff 3 the original loop
+// runs after all if one overflows; and partial sums in single precision can lose far more than the last bits.
+func (b *body) mayReorder(add *mir.Opcode) bool {
+	return precision(add) == "" || b.Roundoff >= 3 || b.Roundoff == 2 && precision(add) == ".d" && b.canRunAgain()
+}
+
+// sumOf follows a result round to itself, through additions and choices between them that nothing else reads.
+// The latency is 0 if it is no such sum.
+func (b *body) sumOf(last *node, uses map[*node][]use) (add *mir.Opcode, latency int) {
+	// ready holds the operands that have the sum in them, and the cycles until each is known.
+	ready := map[operand]int{{last, 1}: 0}
+	for _, n := range b.nodes {
+		var parts []int
+		start := 0
+		for i, arg := range n.args {
+			if time, isPart := ready[arg]; isPart {
+				parts, start = append(parts, i), max(start, time)
+			}
+		}
+		switch {
+		case parts == nil:
+			continue
+		case n != last && n.before != nil:
+			return nil, 0
+		case len(parts) == 1 && isAddend(use{n, parts[0]}) && (add == nil || add == adderFor(n)):
+			add = adderFor(n)
+		case !n.Op.IsTied || !slices.Equal(parts, []int{0, 2}):
+			return nil, 0
+		}
+		ready[operand{node: n}] = start + b.Timings[n.Op.Class].Latency
+	}
+	if add == nil || slices.ContainsFunc(uses[last], func(u use) bool { return u.distance() != 1 }) {
+		return nil, 0
+	}
+	return add, ready[operand{node: last}]
 }

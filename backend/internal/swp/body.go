@@ -19,7 +19,9 @@ type node struct {
 	// before holds the values of the instances before the first, the latest first. Some may be missing, as [mir.Zero].
 	before      []mir.Reg
 	isRecurrent bool
-	index       int
+	// isInPlace marks the first of the conditional moves that keep a carried value in one register.
+	isInPlace bool
+	index     int
 	// time is the cycle of issue, from the start of the node's own iteration.
 	time int
 }
@@ -43,9 +45,12 @@ type edge struct {
 	latency, distance int
 	// andLater extends it to every greater distance.
 	andLater bool
+	// isUnproved marks one that stands only because two addresses could not be compared.
+	// It is listed just after the edge that goes the other way.
+	isUnproved bool
 }
 
-// carried is what a phi of the original loop holds: a pointer, or the sum of some operands.
+// carried is what a phi of the original loop holds: a pointer, an operand, or the partial results of a sum or an extreme.
 type carried struct {
 	pointer *pointer
 	terms   []operand
@@ -62,11 +67,17 @@ type body struct {
 	orders   []edge
 	pointers []*pointer
 	carried  []carried
+	extremes []*extreme
+	// leastUnroll gives each partial result that stays in place its own instructions.
+	leastUnroll int
 	// The loop ends when counter has reached end.
 	counter *pointer
 	end     mir.Reg
 	// setup runs before the first iteration, once there are sure to be more than [maxReuse].
 	setup []mir.Inst
+	// premises are comparisons of what setup has computed. The original loop runs unless all hold.
+	premises []mir.Inst
+	hazards  []hazard
 }
 
 var errUncounted = errors.New("its trip count is not known when it starts")
@@ -88,7 +99,7 @@ type pointerPlus struct {
 
 func readBody(f *mir.Func, l *mir.Loop, p *machine.Pipeline) (*body, error) {
 	block := l.Header
-	r := &reader{body: &body{Func: f, Pipeline: p, loop: l}, entry: slices.Index(block.Preds, l.Preheader),
+	r := &reader{body: &body{Func: f, Pipeline: p, loop: l, leastUnroll: 1}, entry: slices.Index(block.Preds, l.Preheader),
 		values: map[mir.Reg]operand{}, offsets: map[mir.Reg]pointerPlus{}, phis: map[mir.Reg]*mir.Phi{}}
 	insts := block.Insts[:block.End()]
 	for i := range block.Phis {
@@ -246,30 +257,6 @@ func (b *body) copyFor(u use) *node {
 	b.nodes = slices.Insert(b.nodes, u.user.index, n)
 	b.number()
 	return n
-}
-
-// tie makes the old value of each conditional move one that nothing reads after it, so that the two can share a register.
-func (b *body) tie() {
-	uses := b.uses()
-	for _, n := range slices.Clone(b.nodes) {
-		if !n.Op.IsTied {
-			continue
-		}
-		old := n.args[2]
-		isNeededLater := func(u use) bool {
-			return u.user.index > n.index || u.user != n && u.user.Op.IsTied && u.user.args[2] == old
-		}
-		if old.node == nil || len(old.before) > 0 || slices.ContainsFunc(uses[old.node], isNeededLater) {
-			b.copyFor(use{n, 2})
-			uses = b.uses()
-			continue
-		}
-		for _, u := range uses[old.node] {
-			if u.user != n {
-				b.orders = append(b.orders, edge{from: u.user, to: n})
-			}
-		}
-	}
 }
 
 // edges returns all the dependences.

@@ -37,6 +37,14 @@ func (b *body) resourceBound(iterations int) (bound int, busiest machine.Unit) {
 	return max(bound, minInterval), busiest
 }
 
+// pace returns the least interval for the greatest unrolling.
+func (b *body) pace() int {
+	edges := b.edges()
+	markRecurrences(b.nodes, edges)
+	resources, _ := b.resourceBound(maxUnroll)
+	return recurrenceBound(edges, len(b.nodes), maxUnroll, resources)
+}
+
 // recurrenceBound returns the least interval for some iterations, from floor up, that leaves no cycle of dependences too short.
 func recurrenceBound(edges []edge, nodes, iterations, floor int) int {
 	var cyclic []edge
@@ -88,6 +96,9 @@ func reachable(start *node, edges []edge, nodes int, backwards bool) []bool {
 }
 
 func markRecurrences(nodes []*node, edges []edge) {
+	for _, n := range nodes {
+		n.isRecurrent = false
+	}
 	seen := make([]bool, len(nodes))
 	for _, e := range edges {
 		if e.distance == 0 || seen[e.to.index] || e.to.isRecurrent {

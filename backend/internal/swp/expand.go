@@ -22,6 +22,8 @@ type expander struct {
 	registers [mir.NumFiles][]mir.Reg
 	// stop is what the counter holds after the last pass.
 	stop mir.Reg
+	// oldInvalid is the flag that a loop which watches for NaNs has cleared.
+	oldInvalid mir.Reg
 	// windup and passes hold the code, and steps what each of its instructions stands for.
 	windup *mir.Block
 	passes []*mir.Block
@@ -118,7 +120,6 @@ func (x *expander) install(notes []string) {
 	before.Link(test)
 	rest.Succs = []*mir.Block{header}
 	test.Link(rest)
-	test.Link(x.windup)
 	x.windup.Link(x.passes[0])
 
 	var joined []mir.Reg
@@ -128,7 +129,7 @@ func (x *expander) install(notes []string) {
 		test.Insts = append(test.Insts, x.Move(joined[i], *first))
 		*first = joined[i]
 	}
-	x.windup.Insts = slices.Concat(x.guard(test), x.setup, x.windup.Insts)
+	blocks := x.begin(test, rest)
 	var replications []int
 	for r, pass := range x.passes {
 		pass.Link(x.passes[(r+1)%len(x.passes)])
@@ -139,13 +140,11 @@ func (x *expander) install(notes []string) {
 	if x.holdsFlag() {
 		sharing = 1
 	}
-	blocks := append([]*mir.Block{test, x.windup}, x.passes...)
+	blocks = append(append(blocks, x.windup), x.passes...)
 	for exits := range slices.Chunk(replications, sharing) {
-		drain, values := x.winddown(exits)
+		drain, terms := x.winddown(exits)
+		drain, values := x.finish(drain, terms, rest)
 		blocks = append(blocks, drain...)
-		if x.checksSums() {
-			blocks = append(blocks, x.restartUnlessFinite(drain[len(drain)-1], values, rest))
-		}
 		last := blocks[len(blocks)-1]
 		for i, value := range values {
 			last.Insts = append(last.Insts, x.Move(joined[i], value))
@@ -157,6 +156,29 @@ func (x *expander) install(notes []string) {
 	x.Blocks = slices.Insert(x.Blocks, slices.Index(x.Blocks, header), append(blocks, rest)...)
 }
 
+// begin returns the blocks from the test for a short trip up to the windup.
+func (x *expander) begin(test, original *mir.Block) []*mir.Block {
+	blocks, setup := []*mir.Block{test}, slices.Concat(x.guard(test), x.setup)
+	next := func(block *mir.Block) *mir.Block {
+		blocks[len(blocks)-1].Link(block)
+		blocks = append(blocks, block)
+		return block
+	}
+	for _, premise := range x.premises {
+		block := next(x.newBlock("test that a scaling is exact"))
+		premise.Dst = x.NewReg(mir.Flags)
+		block.Insts = append(setup, premise, mir.Inst{Op: mir.Named("bc1f"), Src: [3]mir.Reg{premise.Dst}, Span: x.branch.Span})
+		block.Link(original)
+		setup = nil
+	}
+	if x.watchesNaNs() {
+		x.oldInvalid = (&writer{body: x.body, block: next(x.newBlock("watch for NaNs"))}).clearInvalid()
+	}
+	x.windup.Insts = append(setup, x.windup.Insts...)
+	blocks[len(blocks)-1].Link(x.windup)
+	return blocks
+}
+
 // holdsFlag reports whether one pass tests a flag that an earlier one set.
 func (s *schedule) holdsFlag() bool {
 	return slices.ContainsFunc(s.nodes, func(n *node) bool {
@@ -165,9 +187,9 @@ func (s *schedule) holdsFlag() bool {
 	})
 }
 
-// winddown finishes the iterations under way after some replications, and returns what the phis
-// then hold. The last iteration is number 0. Each exit first moves its values into place.
-func (x *expander) winddown(replications []int) (blocks []*mir.Block, values []mir.Reg) {
+// winddown finishes the iterations under way after some replications, and returns the terms of what
+// the phis then hold. The last iteration is number 0. Each exit first moves its values into place.
+func (x *expander) winddown(replications []int) (blocks []*mir.Block, values [][]mir.Reg) {
 	block, names := x.newBlock("winddown (drain)"), map[instance]mir.Reg{}
 	for i, r := range replications {
 		blocks = append(blocks, x.newBlock(fmt.Sprint("exit compensation for replication ", r)))
@@ -211,81 +233,61 @@ func (x *expander) winddown(replications []int) (blocks []*mir.Block, values []m
 		for _, term := range c.terms {
 			terms = append(terms, name(instance{term.node, 1 - term.distance}))
 		}
-		for len(terms) > 1 {
-			sum := mir.Inst{Op: c.add, Dst: x.NewReg(mir.Floats), Src: [3]mir.Reg{terms[0], terms[1]}}
-			block.Insts, terms = append(block.Insts, sum), append(terms[2:], sum.Dst)
-		}
-		values = append(values, terms[0])
+		values = append(values, terms)
 	}
 	return append(blocks, block), values
 }
 
-// checksSums reports whether the loop has partial sums that may not overflow where the source's sum does not.
-func (x *expander) checksSums() bool {
-	return x.Roundoff < 3 && slices.ContainsFunc(x.carried, func(c carried) bool { return c.add != nil })
+// finish ends the last of some blocks with the merging of partial results. If those leave a doubt, a jump follows
+// to the original loop, whose phis still have their first values. It returns all the blocks, and what the phis get otherwise.
+func (x *expander) finish(blocks []*mir.Block, terms [][]mir.Reg, original *mir.Block) ([]*mir.Block, []mir.Reg) {
+	w := &writer{body: x.body, block: blocks[len(blocks)-1]}
+	next := func(note string) {
+		blocks = append(blocks, x.newBlock(note))
+		w.block.Link(blocks[len(blocks)-1])
+		w.block = blocks[len(blocks)-1]
+	}
+	values := w.merge(terms)
+	if x.watchesNaNs() {
+		next("test for NaNs")
+		w.doubtIfInvalid(x.oldInvalid)
+	}
+	if w.doubt != mir.Zero {
+		test := mir.Inst{Op: mir.BranchUnequal, Src: [3]mir.Reg{w.doubt}, Span: x.branch.Span}
+		w.block.Insts = append(w.block.Insts, test)
+		w.block.Link(original)
+		next("the partial results are sound")
+	}
+	return blocks, values
 }
 
-// restartUnlessFinite ends a block with a jump to the original loop, whose phis still have their first
-// values, if an interleaved sum is infinite or a NaN. It returns the block that comes next otherwise.
-func (x *expander) restartUnlessFinite(block *mir.Block, values []mir.Reg, original *mir.Block) *mir.Block {
-	emit := func(name string, a, b mir.Reg, n int64) mir.Reg {
-		in := mir.Inst{Op: mir.Named(name), Dst: x.NewReg(mir.Integers), Src: [3]mir.Reg{a, b}, Imm: n}
-		block.Insts = append(block.Insts, in)
-		return in.Dst
-	}
-	const fractionBits, greatestExponent = 52, 0x7ff
-	failed := mir.Zero
-	for i, c := range x.carried {
-		if c.add == nil {
-			continue
-		}
-		top := emit("dsrl", emit("dmfc1", values[i], mir.Zero, 0), mir.Zero, fractionBits)
-		difference := emit("xori", emit("andi", top, mir.Zero, greatestExponent), mir.Zero, greatestExponent)
-		failed = emit("or", failed, emit("sltiu", difference, mir.Zero, 1), 0)
-	}
-	block.Insts = append(block.Insts, mir.Inst{Op: mir.BranchUnequal, Src: [3]mir.Reg{failed}, Span: x.branch.Span})
-	next := x.newBlock("the partial sums are finite")
-	block.Link(original)
-	block.Link(next)
-	return next
-}
-
-// guard ends the block with the test for a short trip, and returns the code that sets [expander.stop].
-func (x *expander) guard(test *mir.Block) (list []mir.Inst) {
-	emit := func(name string, a, b mir.Reg, n int64) mir.Reg {
-		list = append(list, mir.Inst{Op: mir.Named(name), Dst: x.NewReg(mir.Integers), Src: [3]mir.Reg{a, b}, Imm: n, Span: x.branch.Span})
-		return list[len(list)-1].Dst
-	}
-	constant := func(n int64) mir.Reg {
-		list = append(list, mir.Constant(x.NewReg(mir.Integers), n)...)
-		return list[len(list)-1].Dst
-	}
-	times := func(r mir.Reg, n int64) mir.Reg {
-		factor := constant(n)
-		list = append(list, mir.Inst{Op: mir.Named("dmult"), Dst: mir.HiLo, Src: [3]mir.Reg{r, factor}})
-		return emit("mflo", mir.HiLo, mir.Zero, 0)
-	}
+// guard ends the block with the tests for a short trip and for overlaps, and returns the code that sets [expander.stop].
+func (x *expander) guard(test *mir.Block) []mir.Inst {
+	w := &writer{body: x.body, block: test}
 	step, low, high, back := x.counter.step, x.counter.first, x.end, "dsubu"
 	if step < 0 {
 		step, low, high, back = -step, high, low, "daddu"
 	}
-	span := emit("dsubu", high, low, 0)
-	isLong := emit("slt", constant(step*int64(x.threshold())), span, 0)
-	test.Insts = append(append(test.Insts, list...), mir.Inst{Op: mir.BranchUnequal.Opposite(), Src: [3]mir.Reg{isLong}, Span: x.branch.Span})
+	span := w.integer("dsubu", high, low)
+	w.doubtIf(w.withAny("slti", "slt", span, step*int64(x.threshold())+1))
+	for _, h := range x.hazards {
+		w.doubtIfOverlap(h, span, int64(x.stages*x.unroll))
+	}
+	test.Insts = append(test.Insts, mir.Inst{Op: mir.BranchUnequal, Src: [3]mir.Reg{w.doubt}, Span: x.branch.Span})
 
 	// What is left for the original loop is one iteration, and the remainder of the others.
-	list = nil
-	left, mask, zeros := emit("daddiu", span, mir.Zero, -step), int64(x.unroll-1), bits.TrailingZeros64(uint64(step))
+	w.block = &mir.Block{}
+	left, mask, zeros := w.with("daddiu", span, -step), int64(x.unroll-1), bits.TrailingZeros64(uint64(step))
 	if odd := step >> zeros; odd == 1 || mask == 0 {
-		left = emit("andi", left, mir.Zero, mask<<zeros)
+		left = w.with("andi", left, mask<<zeros)
 	} else {
 		inverse := int64(1) // of the odd part of the step, modulo the unrolling
 		for inverse*odd&mask != 1 {
 			inverse++
 		}
-		left = times(emit("andi", times(left, inverse), mir.Zero, mask<<zeros), odd)
+		left = w.times(w.with("andi", w.times(left, inverse), mask<<zeros), odd)
 	}
-	emit(back, x.end, emit("daddiu", left, mir.Zero, step), 0)
-	list[len(list)-1].Dst = x.stop
-	return list
+	w.integer(back, x.end, w.with("daddiu", left, step))
+	w.block.Insts[len(w.block.Insts)-1].Dst = x.stop
+	return w.block.Insts
 }

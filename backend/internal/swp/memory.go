@@ -31,6 +31,8 @@ func (b *body) orderMemory() {
 		for _, y := range list[i:] {
 			if (x.IsStore() || y.IsStore()) && !x.Access.Apart(y.Access) {
 				b.orderPair(x, y)
+			} else if y.IsStore() && !x.Access.InOtherObject(y.Access) {
+				b.order(x, y, 0, false) // the store may give the memory a new type
 			}
 		}
 	}
@@ -71,6 +73,7 @@ func (b *body) orderPair(x, y *node) {
 		isChain := forward == 0 && lanes == 1 // which implies every greater distance
 		if b.order(x, y, forward, !isChain); lanes > 0 {
 			b.order(y, x, lanes, !isChain)
+			b.orders[len(b.orders)-1].isUnproved = true
 		}
 	}
 }

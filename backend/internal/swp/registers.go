@@ -64,14 +64,6 @@ func (s *schedule) offset(n *node, iteration, version int) int64 {
 	return n.Imm + int64(iteration-1-version)*s.advances[n.pointer].Imm
 }
 
-// rootOf returns the node whose register n must have.
-func rootOf(n *node) *node {
-	for n.Op.IsTied {
-		n = n.args[2].node
-	}
-	return n
-}
-
 // life runs from one instruction to another, counted from the start of an iteration.
 type life struct {
 	root       *node
@@ -151,6 +143,7 @@ func (s *schedule) allocate() bool {
 	}
 	lives, length, least := s.lives(), len(s.sequence), 1
 	s.fixed = s.invariants()
+	inPlace := slices.DeleteFunc(slices.Clone(s.nodes), func(n *node) bool { return !n.isInPlace })
 	for file, list := range lives {
 		total := 0
 		for _, l := range list {
@@ -165,6 +158,12 @@ func (s *schedule) allocate() bool {
 		s.colours = make([][]int, len(s.nodes))
 		for file, list := range lives {
 			s.needs[file] = s.colour(list)
+			for _, n := range inPlace {
+				if s.FileOf(n.Dst) == mir.File(file) {
+					s.colours[n.index] = slices.Repeat([]int{s.needs[file]}, s.replications)
+					s.needs[file]++
+				}
+			}
 			fits = fits && s.needs[file]+s.fixed[file] <= s.room(mir.File(file))
 		}
 		if fits {

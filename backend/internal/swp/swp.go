@@ -1,8 +1,8 @@
 // Package swp overlaps the iterations of inner loops by modulo scheduling.
 //
 // It works on instructions that still have phis and virtual registers. A loop becomes a
-// graph (body.go), loses what loads and recurrences it can (memory.go, algebra.go), is
-// unrolled, placed in a table of cycles (place.go), given registers, written out, and checked.
+// graph (body.go), loses what loads and recurrences it can (memory.go, algebra.go, extremes.go,
+// linear.go), is unrolled, placed in a table of cycles (place.go), given registers, written out, and checked.
 package swp
 
 import (
@@ -94,21 +94,22 @@ func (o Options) plan(f *mir.Func, l *mir.Loop) (best *outcome, obstacle error) 
 		if err != nil {
 			return nil, err
 		}
+		if len(b.nodes) == 0 {
+			return nil, errors.New("it only counts")
+		}
 		reuses = reuses && b.reuse()
-		if f.Roundoff >= 2 {
-			b.interleaveSums()
-		}
-		if f.Roundoff >= 3 {
-			b.backSubstitute()
-		}
-		b.tie()
+		b.shortenRecurrences()
+		b.tie(o.mostUnroll())
 		b.orderMemory()
+		b.presumeApart()
 		if best, obstacle = o.improve(b, best); !reuses || best != nil && !best.lackedRegisters {
 			break
 		}
 	}
 	return best, obstacle
 }
+
+func (o Options) mostUnroll() int { return min(cmp.Or(o.MaxUnroll, maxUnroll), maxUnroll) }
 
 // improve returns the cheapest schedule of b over all unrollings, unless best is cheaper still.
 func (o Options) improve(b *body, best *outcome) (*outcome, error) {
@@ -123,7 +124,7 @@ func (o Options) improve(b *body, best *outcome) (*outcome, error) {
 	edges := b.edges()
 	markRecurrences(b.nodes, edges)
 	var bounds []bound
-	for times := 1; times <= min(cmp.Or(o.MaxUnroll, maxUnroll), maxUnroll) && (times == 1 || times*len(b.nodes) <= maxUnrolledNodes); times *= 2 {
+	for times := b.leastUnroll; times <= o.mostUnroll() && (bounds == nil || times*len(b.nodes) <= maxUnrolledNodes); times *= 2 {
 		resources, busiest := b.resourceBound(times)
 		least := recurrenceBound(edges, len(b.nodes), times, resources)
 		bounds = append(bounds, bound{times, least, busiest, least > resources})

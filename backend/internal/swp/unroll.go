@@ -44,6 +44,7 @@ func unrolled(b *body, times int) *kernel {
 			for i, arg := range n.args {
 				c.args[i] = at(arg.node, j-arg.distance)
 			}
+			c.isInPlace = n.isInPlace && c.args[2].distance > 0
 			for back := times - j; back <= len(n.before); back += times {
 				c.before = append(c.before, n.before[back-1])
 			}

@@ -1,7 +1,7 @@
 // Cycles compares the back end's code with GCC's, under QEMU. For a kernel it prints the cycles of
 // an iteration on a model of the R8000; with -cases, the instructions that a case executes at -O2.
 //
-//	go run ./corpus/cmd/cycles corpus/kernels/*.f
+//	go run ./corpus/cmd/cycles corpus/kernels/*
 //	go run ./corpus/cmd/cycles -cases corpus/fortran/*/*.f corpus/c/*/*.c
 package main
 
@@ -79,8 +79,12 @@ func kernel(product harness.Product, dir harness.Dir, path string) (ours, gcc fl
 	}
 	ours, got, err := measure(product.With("--no-parallel"))
 	gcc = math.Inf(1)
+	tool := "gfortran"
+	if filepath.Ext(path) == ".c" {
+		tool = "gcc"
+	}
 	for _, flags := range gccFlags {
-		count, want, failure := measure(harness.Compiler{harness.CrossTool("gfortran"), "-march=mips4"}.With(strings.Fields(flags)...))
+		count, want, failure := measure(harness.Compiler{harness.CrossTool(tool), "-march=mips4"}.With(strings.Fields(flags)...))
 		gcc, err = min(gcc, count), errors.Join(err, failure, harness.Compare(want, got, 1e-9))
 	}
 	return ours, gcc, err

@@ -1,4 +1,4 @@
-// Package innerloops writes random single loops in C, for the pipeliner, and a driver that
+// Package innerloops writes random inner loops in C, for the pipeliner, and a driver that
 // runs them at many trip counts with each array against an unmapped page.
 //
 // Values are small whole numbers that grow at most linearly, so every order of operations gives the same result.
@@ -22,6 +22,7 @@ const arrays = 6
 type array struct {
 	kind   string
 	stride int
+	fill   int
 	// lowest and highest are the offsets in use, if any is.
 	lowest, highest int
 	isUsed          bool
@@ -35,8 +36,9 @@ type loop struct {
 
 func (l *loop) pick(choices ...string) string { return choices[l.IntN(len(choices))] }
 
-func (l *loop) element(first int) string {
-	i, offset := first+l.IntN(arrays/2), l.IntN(4)*l.IntN(2)
+func (l *loop) element(first int) string { return l.at(first+l.IntN(arrays/2), l.IntN(4)*l.IntN(2)) }
+
+func (l *loop) at(i, offset int) string {
 	a := &l.arrays[i]
 	if !a.isUsed {
 		a.lowest, a.highest, a.isUsed = offset, offset, true
@@ -85,10 +87,23 @@ func (l *loop) statement() string {
 	return fmt.Sprintf("%s = %s %s %s;", l.output(), l.output(), sign, term)
 }
 
+func (l *loop) header() string {
+	return l.pick("int i = 0; i < n; i++", "long i = 0; i < n; i++", "int i = n - 1; i >= 0; i--")
+}
+
+func (l *loop) simple() string {
+	var body []string
+	for range 1 + l.IntN(3) {
+		body = append(body, l.statement())
+	}
+	// Other orders of operations may give a zero the other sign.
+	return fmt.Sprintf("for (%s) {\n\t\t%s\n\t}\n\tmost += 0.5;", l.header(), strings.Join(body, "\n\t\t"))
+}
+
 // write returns the function, and its entry in the driver's table.
 func (l *loop) write(name string) (function, entry string) {
 	l.real = l.pick("double", "double", "float")
-	var parameters, body []string
+	var parameters []string
 	for i := range l.arrays {
 		l.arrays[i] = array{kind: l.real, stride: []int{1, 1, 1, 2, 3}[l.IntN(5)]}
 		if i == 0 || l.IntN(8) == 0 {
@@ -96,31 +111,30 @@ func (l *loop) write(name string) (function, entry string) {
 		}
 		parameters = append(parameters, fmt.Sprintf("%s *%sa%d", l.arrays[i].kind, l.pick("restrict ", "restrict ", "restrict ", ""), i))
 	}
-	for range 1 + l.IntN(3) {
-		body = append(body, l.statement())
-	}
+	shapes := []func() string{l.simple, l.simple, l.simple, l.simple, l.extremes, l.extremes, l.search, l.nest, l.recurrence, l.overlapping}
 	function = fmt.Sprintf(`double %s(int n, %s)
 {
-	%s sum = 1, most = -3, run = 2, old = 4, older = 5, c = two, minus = 1 - c;
-	int where = -1;
-	for (%s) {
-		%s
-	}
-	return sum + 3.0*most + 5.0*run + 7.0*old + 11.0*older + 13.0*where;
+	%s sum = 1, most = %s, run = 2, old = 4, older = 5, c = two, minus = 1 - c;
+	int where = -1, least = 0, count = 0;
+	static %[3]s kept;
+	static int found;
+	kept = found = 1;
+	%[5]s
+	return sum + 3.0*code(most) + 5.0*run + 7.0*old + 11.0*older + 13.0*where + 17*least + 19*count + 23*code(kept) + 29*found;
 }
-`, name, strings.Join(parameters, ", "), l.real, l.pick("int i = 0; i < n; i++", "long i = 0; i < n; i++", "int i = n - 1; i >= 0; i--"), strings.Join(body, "\n\t\t"))
+`, name, strings.Join(parameters, ", "), l.real, l.pick("-3", "3", "0", "-0.0"), shapes[l.IntN(len(shapes))]())
 	for _, a := range l.arrays {
-		entry += fmt.Sprintf("{'%c', %d, %d, %d}, ", a.kind[0], a.stride, a.lowest, a.highest)
+		entry += fmt.Sprintf("{'%c', %d, %d, %d, %d}, ", a.kind[0], a.stride, a.lowest, a.highest, a.fill)
 	}
 	return function, fmt.Sprintf("\t{%s, {%s}},\n", name, entry)
 }
 
 // Generate returns a file of loops, to be linked with [Driver].
 func Generate(seed uint64, count int) string {
-	text, table := "extern int two;\nextern const int table[8];\n", ""
+	text, table := "extern int two;\nextern const int table[8];\ndouble code(double);\n", ""
 	for i := range count {
 		function, entry := (&loop{Rand: rand.New(rand.NewPCG(seed, uint64(i)))}).write(fmt.Sprint("loop", i))
 		text, table = text+function, table+entry
 	}
-	return fmt.Sprintf("%sstruct { void *run; struct { int kind, stride, lowest, highest; } arrays[%d]; } loops[] = {\n%s\t{0}\n};\n", text, arrays, table)
+	return fmt.Sprintf("%sstruct { void *run; struct { int kind, stride, lowest, highest, fill; } arrays[%d]; } loops[] = {\n%s\t{0}\n};\n", text, arrays, table)
 }

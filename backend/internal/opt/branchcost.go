@@ -1,0 +1,139 @@
+package opt
+
+import (
+	"math"
+	"slices"
+
+	"github.com/restructure/restructure/backend/internal/ssa"
+)
+
+// This file weighs a loop's branches against conditional moves, with which every iteration
+// pays for every arm. The figures are rough cycles of the R8000.
+
+const (
+	// floatTestCycles pass between a floating-point comparison and a branch on it.
+	floatTestCycles = 9
+	// An arm with more work than the other is taken to run in this share of the iterations, and an exceptional one in that.
+	heavyShare, rareShare = 0.25, 0.02
+)
+
+// cyclesOf returns the latency of v, and for how long it holds the machine if others run beside it.
+func cyclesOf(v *ssa.Value) (latency, occupancy float64) {
+	switch {
+	case v.Op == ssa.Phi:
+		return 0, 0.25
+	case v.Type == ssa.Single && (v.Op == ssa.Div || v.Op == ssa.Sqrt):
+		return 14, 5.5
+	case v.Type == ssa.Double && (v.Op == ssa.Div || v.Op == ssa.Sqrt):
+		return 21, 9
+	case v.Type.IsFloat() && (v.Op == ssa.Add || v.Op == ssa.Sub || v.Op == ssa.Mul || v.Op == ssa.Convert):
+		return 4, 0.4
+	case v.Type == ssa.Int && ssa.Div <= v.Op && v.Op <= ssa.RemU && v.Args[1].Op != ssa.Const:
+		return 40, 43
+	case v.Type == ssa.Int && (v.Op == ssa.Add || v.Op == ssa.Mul && v.Args[1].Op == ssa.Const):
+		return 0, 0.1 // most of these are addresses, which become offsets
+	}
+	return 1, 0.4
+}
+
+// gainsByPredication reports whether the loop is likely to be faster as one block.
+func (s *survey) gainsByPredication() bool {
+	resources, recurrence := 0.0, 0.0
+	for _, b := range s.Blocks {
+		for _, v := range b.Values {
+			_, occupancy := cyclesOf(v)
+			resources += occupancy
+		}
+	}
+	for _, phi := range s.Header.Phis() {
+		recurrence = max(recurrence, s.recurrenceOf(phi))
+	}
+	return max(resources, recurrence) <= s.cyclesWithBranches()
+}
+
+// recurrenceOf returns the longest latency from a phi of the header to its next value.
+func (s *survey) recurrenceOf(phi *ssa.Value) float64 {
+	ready := map[*ssa.Value]float64{phi: 0}
+	for _, b := range s.Blocks {
+		for _, v := range b.Values {
+			latency, _ := cyclesOf(v)
+			for _, arg := range v.Args {
+				if time, depends := ready[arg]; depends && (v.Op != ssa.Phi || b != s.Header) {
+					ready[v] = max(ready[v], time+latency)
+				}
+			}
+		}
+	}
+	return ready[phi.From(s.Latch)]
+}
+
+// cyclesWithBranches returns what an iteration is expected to take.
+func (s *survey) cyclesWithBranches() float64 {
+	// rest holds the cycles from the start of a block to the end of the iteration.
+	rest := map[*ssa.Block]float64{}
+	for _, b := range slices.Backward(s.Blocks) {
+		switch {
+		case b == s.Latch:
+		case b.Control == nil || !s.Holds(b.Succs[1]):
+			rest[b] = rest[b.Succs[0]]
+		case !s.Holds(b.Succs[0]):
+			rest[b] = rest[b.Succs[1]]
+		default:
+			yes, no := rest[b.Succs[0]], rest[b.Succs[1]]
+			share := chanceOf(b.Control, yes > no)
+			rest[b] = share*yes + (1-share)*no
+		}
+		rest[b] += cyclesOfBlock(b)
+	}
+	return rest[s.Header]
+}
+
+func cyclesOfBlock(b *ssa.Block) float64 {
+	ready, longest, total := map[*ssa.Value]float64{}, 0.0, 0.0
+	for _, v := range b.Values {
+		latency, occupancy := cyclesOf(v)
+		for _, arg := range v.Args {
+			ready[v] = max(ready[v], ready[arg]+latency)
+		}
+		longest, total = max(longest, ready[v]), total+occupancy
+	}
+	if b.Control != nil && isFloatTest(b.Control) {
+		longest = max(longest, ready[b.Control]+floatTestCycles)
+	}
+	return max(longest, total) + 1
+}
+
+func isFloatTest(cond *ssa.Value) bool { return cond.Op.IsComparison() && cond.Args[0].Type.IsFloat() }
+
+// chanceOf guesses how often a condition holds (after Ball and Larus, "Branch prediction for free", 1993).
+func chanceOf(cond *ssa.Value, leadsToMoreWork bool) float64 {
+	if isFloatTest(cond) {
+		lesser, greater := extremity(cond.Args[0]), extremity(cond.Args[1])
+		switch {
+		case cond.Op == ssa.Eq:
+			return rareShare
+		case cond.Op == ssa.Ne, lesser < greater:
+			return 1 - rareShare
+		case lesser > greater:
+			return rareShare
+		}
+	}
+	if leadsToMoreWork {
+		return heavyShare
+	}
+	return 1 - heavyShare
+}
+
+// extremity is 1 for a constant that few data exceed, -1 for one that few fall below, and otherwise 0.
+func extremity(v *ssa.Value) int {
+	const huge = 1e6
+	switch {
+	case v.Op != ssa.Const || v.Float() == 0:
+		return 0
+	case v.Float() >= huge:
+		return 1
+	case v.Float() <= -huge || math.Abs(v.Float()) <= 1/huge:
+		return -1
+	}
+	return 0
+}

@@ -1,0 +1,251 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/restructure/restructure/backend/internal/ssa"
+)
+
+// This file lets a loop with an early exit be pipelined. A counted copy with no branches runs ahead of the
+// tests, and has no effects from the first iteration that would leave. The original then runs that iteration.
+//
+//	for i                            repeat
+//	    if A(i) > X: exit     =>         run the original for a few iterations, or until it leaves
+//	    S = S + A(i)                     for k from i, within the page of memory that it has just read
+//	                                         live = live and not A(k) > X
+//	                                         S = live ? S + A(k) : S
+//	                                         i = i + live
+//
+// So the copy cannot fault where the original would not.
+
+const (
+	// pageSize is the least that any MIPS system has.
+	pageSize = 4096
+	// The original runs this many iterations first, and the copy at first no more than growth times as many,
+	// so that a short search loses little.
+	firstIterations, growth = 8, 8
+	// Bounds on the loops that are copied.
+	maxSearchValues, maxSearchStride = 100, 128
+)
+
+// search is a loop with an early exit.
+type search struct {
+	*survey
+	// trips, if known, is the count after which the latch leaves.
+	trips *ssa.Value
+	// strides holds the step of each load that moves.
+	strides map[*ssa.Value]int64
+}
+
+func (o *optimizer) runAheadOfExits() {
+	if !o.Pipeline || !o.Predicate {
+		return
+	}
+	o.FindLoops()
+	var searches []*search
+	for _, l := range o.Loops {
+		if !l.Innermost || len(l.Blocks) > maxLoopBlocks || l.Header.Source == nil {
+			continue
+		}
+		s := &search{survey: surveyOf(l), strides: map[*ssa.Value]int64{}}
+		if s.hasCalls || !s.canPredicate() || !o.canRunAhead(s) {
+			continue
+		}
+		if s.Latch.Control != nil && s.Holds(s.Latch.Succs[0]) != s.Holds(s.Latch.Succs[1]) {
+			s.trips = o.tripCount(s.survey)
+		}
+		if s.isWorthCopying() {
+			searches = append(searches, s)
+		}
+	}
+	for _, s := range searches {
+		o.runAhead(s)
+	}
+	if searches != nil {
+		o.number()
+		o.hoist()
+	}
+}
+
+// canRunAhead reports whether the iterations after the last would be harmless, but for their stores.
+func (o *optimizer) canRunAhead(s *search) bool {
+	size := 0
+	for _, b := range s.Blocks {
+		size += len(b.Values)
+		if slices.ContainsFunc(b.Values, func(v *ssa.Value) bool { return o.MustWait(v) || isKeptFromZero(v) }) {
+			return false
+		}
+	}
+	if size > maxSearchValues {
+		return false
+	}
+	for i, v := range s.accesses {
+		_, step, isLinear := s.linear(s.addressOf(v))
+		stride, isConstant := step.value()
+		if !isLinear || !isConstant || max(stride, -stride) > maxSearchStride || !v.Block.Dominates(s.Latch) {
+			return false
+		}
+		if v.Op == ssa.Load && stride != 0 {
+			s.strides[v] = stride
+		}
+		// A store waits for all the tests of its iteration, so nothing may be waiting for it.
+		for k, w := range s.accesses {
+			isOwn := slices.Equal(s.addressOf(w), s.addressOf(v)) && w.SameForm(v) && clears(step, v) && (k < i || w.Writes())
+			if v.Writes() && !isOwn && !w.Access.Apart(v.Access) {
+				return false
+			}
+		}
+	}
+	return len(s.strides) > 0
+}
+
+// isWorthCopying leaves out the scans of strings and the like, which are short, and whose tests are quick.
+func (s *search) isWorthCopying() bool {
+	early := s.leaving
+	if s.trips != nil || s.Latch.Control == nil {
+		early = early[1:]
+	}
+	if len(early) == 0 || !s.gainsByPredication() {
+		return false
+	}
+	if slices.ContainsFunc(early, func(b *ssa.Block) bool { return isFloatTest(b.Control) }) {
+		return true
+	}
+	isNarrow := func(v *ssa.Value) bool { return v.Access.Size < 4 }
+	return s.trips != nil && (s.trips.Op != ssa.Const || s.trips.Aux > firstIterations*growth) &&
+		!slices.ContainsFunc(s.accesses, isNarrow)
+}
+
+func (o *optimizer) runAhead(s *search) {
+	header, phis := s.Header, slices.Clone(s.Header.Phis())
+	again := o.Funnel([]*ssa.Block{s.Preheader}, header)
+	check := o.Funnel([]*ssa.Block{s.Latch}, header)
+	plan, resume := o.NewBlock(), o.NewBlock()
+	s.Preheader = again
+	latch := s.Latch
+	s.Latch = check
+	resume.Link(again)
+	entry := slices.Index(header.Preds, again)
+
+	// The original stops when its budget is spent.
+	budget := fillPhi(o.NewPhi(again, ssa.Int), resume, o.Int(1), o.Int(firstIterations))
+	reach := fillPhi(o.NewPhi(again, ssa.Int), resume, o.Int(pageSize), o.Int(firstIterations*growth))
+	spent := o.NewPhi(header, ssa.Int)
+	check.Control = o.at(check).With(ssa.Add, spent, -1)
+	fillPhi(spent, check, check.Control, budget)
+	check.Link(plan)
+
+	b, next := o.at(plan), copies{}
+	b.Span = &header.Source.Span
+	for _, phi := range phis {
+		next[phi] = phi.From(check)
+	}
+	length := s.withinPages(b, next, reach)
+	var left, unspent *ssa.Value
+	if s.trips != nil {
+		left = o.NewPhi(again, ssa.Int)
+		unspent = b.Op(ssa.Sub, left, budget)
+		length = least(b, length, b.With(ssa.Sub, unspent, 1))
+	}
+	count, state := o.emitAhead(b, s, latch, phis, length, resume)
+	if left != nil {
+		fillPhi(left, resume, b.Op(ssa.Sub, unspent, count), s.trips)
+	}
+	for i, phi := range phis {
+		phi.Args[entry] = fillPhi(o.NewPhi(again, phi.Type), resume, state[i], phi.Args[entry])
+	}
+	header.Source = nil
+}
+
+func least(b *ssa.Builder, x, y *ssa.Value) *ssa.Value {
+	return b.Op(ssa.Select, b.Op(ssa.LtU, y, x), y, x)
+}
+
+// withinPages lowers a number of iterations to those for which each load stays in the page that it last read.
+func (s *search) withinPages(b *ssa.Builder, next copies, length *ssa.Value) *ssa.Value {
+	for _, load := range s.accesses {
+		stride := s.strides[load]
+		if stride == 0 {
+			continue
+		}
+		last := b.With(ssa.Add, next.recompute(b, s.survey, load.Args[0]), load.Aux-stride)
+		room := b.With(ssa.And, last, pageSize-1)
+		if stride > 0 {
+			room = b.With(ssa.Xor, room, pageSize-1)
+		}
+		length = least(b, length, b.With(ssa.DivU, room, max(stride, -stride)))
+	}
+	return length
+}
+
+// emitAhead writes the copy, which runs length iterations and goes on to resume, where it leaves the builder.
+// It returns how many of them came before the exit, and the values of the phis after those.
+func (o *optimizer) emitAhead(b *ssa.Builder, s *search, latch *ssa.Block, phis []*ssa.Value, length *ssa.Value,
+	resume *ssa.Block) (count *ssa.Value, state []*ssa.Value) {
+	body, c := o.NewBlock(), copies{}
+	b.Branch(length, body, resume)
+	b.Block = body
+	live, counted, left := o.NewPhi(body, ssa.Int), o.NewPhi(body, ssa.Int), o.NewPhi(body, ssa.Int)
+	for _, phi := range phis {
+		c[phi] = o.NewPhi(body, phi.Type)
+	}
+	x := &flattener{Builder: b, blocks: s.Blocks, scratch: o.newScratch(), rename: c.of}
+	stillLive := s.emitIteration(x, c, latch, live)
+	total, rest := b.Op(ssa.Add, counted, stillLive), b.With(ssa.Add, left, -1)
+	b.Branch(b.With(ssa.Ne, rest, 0), body, resume)
+	fillPhi(live, body, stillLive, b.Int(1))
+	fillPhi(counted, body, total, b.Int(0))
+	fillPhi(left, body, rest, length)
+	count = fillPhi(o.NewPhi(resume, ssa.Int), body, total, b.Int(0))
+	for _, phi := range phis {
+		first := phi.From(s.Latch)
+		next := c.of(first)
+		if _, isInduction := s.stepOf(phi); isInduction {
+			state = append(state, s.after(o.at(resume), phi, first, count))
+		} else {
+			next = b.Op(ssa.Select, stillLive, next, c[phi])
+			state = append(state, fillPhi(o.NewPhi(resume, phi.Type), body, next, first))
+		}
+		fillPhi(c[phi], body, next, first)
+	}
+	declareIndependent(body, s.Header.Source)
+	b.Block = resume
+	return count, state
+}
+
+// emitIteration returns live if the iteration reaches its end, and otherwise 0.
+func (s *search) emitIteration(x *flattener, c copies, latch *ssa.Block, live *ssa.Value) *ssa.Value {
+	for _, block := range s.Blocks {
+		for _, v := range block.Values {
+			switch x.Span = v.Span; {
+			case v.Op == ssa.Phi && block != s.Header:
+				c[v] = x.merge(v)
+			case v.Op != ssa.Phi && !v.Writes():
+				c.emit(x.Builder, v)
+			}
+		}
+	}
+	if latch.Control != nil && s.trips == nil {
+		ends := []*ssa.Value{live, x.Int(0)}
+		if latch.Succs[0] != s.Latch {
+			slices.Reverse(ends)
+		}
+		live = x.Op(ssa.Select, c.of(latch.Control), ends[0], ends[1])
+	}
+	if atLatch := live; latch != s.Header {
+		live = x.decide(s.Header, func(_, to *ssa.Block) *ssa.Value {
+			if to == latch {
+				return atLatch
+			} else if !s.Holds(to) {
+				return x.Int(0)
+			}
+			return nil
+		})
+	}
+	for _, store := range s.writes {
+		x.Span = store.Span
+		address := x.Op(ssa.Select, live, x.With(ssa.Add, c.of(store.Args[0]), store.Aux), x.scratch)
+		x.Store(address, 0, c.of(store.Args[1]), new(*store.Access))
+	}
+	return live
+}

@@ -1,0 +1,205 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/restructure/restructure/backend/internal/ssa"
+)
+
+// This file keeps in registers the cells of memory that only some iterations of an inner loop touch.
+//
+//	DO I = 1, N                           T = S
+//	   IF (A(I) .GT. S) S = A(I)    =>    DO I = 1, N
+//	                                         IF (A(I) .GT. T) T = A(I)
+//	                                      IF (the bits of T are not those that S had) S = T
+//
+// A cell that the loop leaves alone is not written, since it may be a constant, or another thread's.
+
+// noValue is what no integer of under 8 bytes can be.
+const noValue = 1 << 40
+
+func (o *optimizer) liftCells() {
+	if !o.Pipeline || !o.Predicate {
+		return
+	}
+	o.FindLoops()
+	lifted := false
+	for _, l := range o.Loops {
+		if !l.Innermost || len(l.Blocks) == 1 || len(l.Blocks) > maxLoopBlocks {
+			continue
+		}
+		s := surveyOf(l)
+		if s.hasCalls {
+			continue
+		}
+		var exits []*ssa.Block
+		for _, v := range s.accesses {
+			cell := s.liftable(v)
+			if cell == nil {
+				continue
+			}
+			first := o.firstValue(s, cell)
+			if first == nil {
+				continue
+			}
+			if lifted = true; exits == nil && slices.ContainsFunc(cell, (*ssa.Value).Writes) {
+				s.Exits(func(from, to *ssa.Block) { exits = append(exits, o.Funnel([]*ssa.Block{from}, to)) })
+			}
+			o.lift(s, cell, first, exits)
+		}
+	}
+	if lifted {
+		o.promote()
+		o.forward()
+		o.number()
+		o.hoist()
+	}
+}
+
+// liftable returns all the loads and stores of v's cell, if its address is fixed and nothing else disturbs it.
+func (s *survey) liftable(v *ssa.Value) (cell []*ssa.Value) {
+	if s.varies(v.Args[0]) || v.Access.Object == sinking || v.Access.Volatile {
+		return nil
+	}
+	cell = slices.DeleteFunc(slices.Clone(s.accesses), func(w *ssa.Value) bool { return !w.SameCell(v) })
+	isWritten := slices.ContainsFunc(cell, (*ssa.Value).Writes)
+	for _, w := range s.accesses {
+		isOwn := slices.Contains(cell, w)
+		if isOwn && w.Writes() && s.alwaysRuns(w.Block) {
+			return nil // sinkStores needs no test
+		}
+		if !isOwn && (isWritten || w.Writes()) && slices.ContainsFunc(cell, w.MayOverlap) {
+			return nil
+		}
+	}
+	return cell
+}
+
+// merged describes an access that stands for all those of a cell.
+func merged(cell []*ssa.Value) *ssa.Access {
+	all := cell[0].Access
+	for _, v := range cell {
+		all = all.Merged(v.Access)
+	}
+	return all
+}
+
+// firstValue returns what a cell is taken to hold before the loop, or nil if to load that could fault.
+func (o *optimizer) firstValue(s *survey, cell []*ssa.Value) *ssa.Value {
+	b, v, access := o.at(s.Preheader), cell[0], merged(cell)
+	t, isRead := v.Held().Type, slices.ContainsFunc(cell, func(w *ssa.Value) bool { return !w.Writes() })
+	switch object := access.Object; {
+	case !isRead && t == ssa.Int && access.Size < 8:
+		return b.Int(noValue)
+	case cannotFault(v) || slices.ContainsFunc(cell, func(w *ssa.Value) bool { return s.alwaysRuns(w.Block) }):
+		return b.Load(t, v.Args[0], v.Aux, access)
+	case object != nil && object.Home == ssa.Borrowed && v.Aux == 0 && object.Size == access.Size:
+		// This is a scalar argument. A caller in C may pass a null for one that is not needed.
+		return b.Load(t, b.Op(ssa.Select, v.Args[0], v.Args[0], o.newScratch()), 0, access)
+	}
+	return nil
+}
+
+// lift moves a cell to the frame, from where promote takes it. Each of the exits becomes the block after its store.
+func (o *optimizer) lift(s *survey, cell []*ssa.Value, first *ssa.Value, exits []*ssa.Block) {
+	base, offset, access := cell[0].Args[0], cell[0].Aux, merged(cell)
+	temp, inFrame := o.newScratch(), &ssa.Access{Size: 8, Object: sinking}
+	for _, v := range cell {
+		v.Args[0], v.Aux, v.Access = temp, 0, inFrame
+	}
+	o.at(s.Preheader).Store(temp, 0, first, inFrame)
+	if !slices.ContainsFunc(cell, (*ssa.Value).Writes) {
+		return
+	}
+	for i, exit := range exits {
+		exits[i] = o.Funnel([]*ssa.Block{exit}, exit.Succs[0])
+		exit.Succs, exits[i].Preds = nil, nil
+		b, changed := o.at(exit), o.NewBlock()
+		b.Span = cell[0].Span
+		bits := func(v *ssa.Value) *ssa.Value {
+			if v.Type == ssa.Int {
+				return v
+			}
+			return b.To(ssa.Reinterpret, ssa.Int, v)
+		}
+		last := b.Load(first.Type, temp, 0, inFrame)
+		b.Branch(b.Op(ssa.Ne, bits(last), bits(first)), changed, exits[i])
+		b.Block = changed
+		b.Store(base, offset, last, access)
+		b.Jump(exits[i])
+	}
+}
+
+// carryLoads replaces the loads of what the last iteration had in a register.
+func (o *optimizer) carryLoads() {
+	o.FindLoops()
+	carried := false
+	for _, l := range o.Loops {
+		if len(l.Blocks) > 1 {
+			continue
+		}
+		s := surveyOf(l)
+		for _, store := range s.writes {
+			carried = o.carryStored(s, store) || carried
+		}
+		for _, place := range slices.Clone(l.Header.Phis()) {
+			choice := place.From(l.Latch)
+			if choice.Op != ssa.Select || place.Type != ssa.Int || !slices.Contains(choice.Args[1:], place) {
+				continue
+			}
+			for _, load := range s.accesses {
+				carried = o.carryElement(s, place, load) || carried
+			}
+		}
+	}
+	if carried {
+		o.Resolve()
+		o.number()
+	}
+}
+
+// carryStored is for a fixed cell whose store must stay in the loop, since other loads may read it.
+func (o *optimizer) carryStored(s *survey, store *ssa.Value) bool {
+	if store.Op != ssa.Store || s.varies(store.Args[0]) {
+		return false
+	}
+	load := s.accesses[max(slices.IndexFunc(s.accesses, store.SameCell), 0)]
+	disturbs := func(w *ssa.Value) bool { return w != store && w.MayOverlap(store) }
+	if load.Op != ssa.Load || !load.SameCell(store) || s.hasCalls || slices.ContainsFunc(s.writes, disturbs) {
+		return false
+	}
+	first := o.at(s.Preheader).Load(load.Type, load.Args[0], load.Aux, merged([]*ssa.Value{load}))
+	load.ReplaceBy(fillPhi(o.NewPhi(s.Header, load.Type), s.Latch, store.Args[1], first))
+	return true
+}
+
+// carryElement is for the element at a place that the loop picks from those it reads.
+//
+//	IF (X(K) .LT. X(M)) M = K      =>      IF (X(K) .LT. T) M = K, T = X(K)
+func (o *optimizer) carryElement(s *survey, place, load *ssa.Value) bool {
+	address := s.addressOf(load)
+	varying, fixed := address.partition(s.varies)
+	if load.Op != ssa.Load || load.Current() != load || len(varying) != 1 || varying[0].factors != atom(place)[0].factors ||
+		slices.ContainsFunc(s.writes, func(w *ssa.Value) bool { return w.Access == nil || !w.Access.Apart(load.Access) }) {
+		return false
+	}
+	at := func(v *ssa.Value) poly { return fixed.plus(varying[0].scale, s.expand(v, 0)) }
+	choice := place.From(s.Latch)
+	other := 1 + int(truth(choice.Args[1] == place))
+	i := slices.IndexFunc(s.accesses, func(w *ssa.Value) bool {
+		return w.Op == ssa.Load && w.SameForm(load) && slices.Equal(s.addressOf(w), at(choice.Args[other]))
+	})
+	if i < 0 || s.accesses[i] == load {
+		return false
+	}
+	before, held := o.at(s.Preheader), o.NewPhi(s.Header, load.Type)
+	args := []*ssa.Value{choice.Args[0], held, held}
+	args[other] = s.accesses[i]
+	first := before.Load(load.Type, compute(before, at(place.From(s.Preheader))), 0, merged([]*ssa.Value{load}))
+	fillPhi(held, s.Latch, o.at(s.Latch).Op(ssa.Select, args...), first)
+	load.ReplaceBy(held)
+	return true
+}
+
+// addressOf takes apart the address of a load or a store.
+func (s *survey) addressOf(v *ssa.Value) poly { return s.expand(v.Args[0], 0).plus(1, constant(v.Aux)) }
