@@ -19,6 +19,8 @@ type node struct {
 	// before holds the values of the instances before the first, the latest first. Some may be missing, as [mir.Zero].
 	before      []mir.Reg
 	isRecurrent bool
+	// hasLateBase is set if the first source is one of setup's, and so comes too late for the tests of overlap.
+	hasLateBase bool
 	// isInPlace marks the first of the conditional moves that keep a carried value in one register.
 	isInPlace bool
 	index     int

@@ -24,7 +24,7 @@ func pipelined(t *testing.T, statement string) *expander {
 	}
 	module, err := lower.Files([]*ir.File{file}, lower.Options{Roundoff: 2})
 	if err == nil {
-		err = opt.Func(module.Funcs[0], opt.Options{Level: 3, Pipeline: true, Predicate: true, Check: true})
+		err = opt.Module(module, opt.Options{Level: 3, Pipeline: true, Predicate: true, Check: true})
 	}
 	if err != nil {
 		t.Fatal(err)

@@ -2,6 +2,7 @@ package swp
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/restructure/restructure/backend/internal/mir"
 )
@@ -31,7 +32,7 @@ func streamOf(n *node) (s stream, ok bool) {
 	if n.pointer != nil {
 		s.start.Src[0], s.step = n.pointer.first, n.pointer.step
 	}
-	return s, n.Op.AddressOperands == 1 && n.args[0].node == nil && n.Relocation != "got_ofst"
+	return s, n.Op.AddressOperands == 1 && n.args[0].node == nil && !n.hasLateBase && n.Relocation != "got_ofst"
 }
 
 // addHazard notes a test that makes an edge against the order of the text needless, if there is one.
@@ -60,9 +61,35 @@ func (b *body) addHazard(e edge) bool {
 	return true
 }
 
+// hoistLoads moves before the loop each load of a fixed address that tests can keep apart from all its stores.
+func (b *body) hoistLoads() {
+	list, uses := b.accesses(), b.uses()
+	for _, load := range list {
+		if _, isKnown := streamOf(load); !isKnown || !load.IsLoad() || load.pointer != nil || load.before != nil {
+			continue
+		}
+		tested := slices.Clone(b.hazards)
+		isDisturbed := slices.ContainsFunc(list, func(n *node) bool {
+			return n.IsStore() && !n.Access.Apart(load.Access) && (n.pointer == nil || !b.addHazard(edge{from: n, to: load}))
+		})
+		if isDisturbed || len(b.hazards) > maxHazards/2 {
+			b.hazards = tested
+			continue
+		}
+		first := load.Inst
+		first.Dst = b.NewReg(b.FileOf(load.Dst))
+		b.setup = append(b.setup, first)
+		for _, u := range uses[load] {
+			u.user.args[u.at], u.user.Src[u.at] = operand{}, first.Dst
+			u.user.hasLateBase = u.user.hasLateBase || u.at == 0
+		}
+	}
+	b.dropUnused()
+}
+
 // presumeApart drops the dependences that tests can rule out, if the loop is then faster by enough.
 func (b *body) presumeApart() {
-	all, rest := b.orders, []edge(nil)
+	all, rest, tested := b.orders, []edge(nil), slices.Clone(b.hazards)
 	for _, e := range all {
 		if e.isUnproved && b.addHazard(e) {
 			rest[len(rest)-1].andLater = true // its twin, which goes with the text, may have relied on it
@@ -70,13 +97,13 @@ func (b *body) presumeApart() {
 			rest = append(rest, e)
 		}
 	}
-	if 0 < len(b.hazards) && len(b.hazards) <= maxHazards {
+	if len(rest) < len(all) && len(b.hazards) <= maxHazards {
 		pace := b.pace()
 		if b.orders = rest; 8*b.pace() <= 7*pace {
 			return
 		}
 	}
-	b.orders, b.hazards = all, nil
+	b.orders, b.hazards = all, tested
 }
 
 // doubtIfOverlap tests a hazard. The counter has span bytes to go, and up to window iterations are under way at once.
@@ -96,8 +123,20 @@ func (w *writer) doubtIfOverlap(h hazard, span mir.Reg, window int64) {
 		return
 	}
 	// Otherwise the two must keep apart throughout.
-	steps := w.with("daddiu", w.with("dsrl", span, int64(bits.TrailingZeros64(uint64(w.counter.step)))), -1)
 	rise, fall := max(h.earlier.step, 0)+max(-h.later.step, 0), max(-h.earlier.step, 0)+max(h.later.step, 0)
-	distance := w.integer("daddu", w.withAny("daddiu", "daddu", gap, -low-1), w.times(steps, rise))
-	w.doubtIf(w.integer("sltu", distance, w.withAny("daddiu", "daddu", w.times(steps, rise+fall), high-low-1)))
+	distance := w.withAny("daddiu", "daddu", gap, -low-1-rise)
+	if rise != 0 {
+		distance = w.integer("daddu", distance, w.timesTrips(span, rise))
+	}
+	width := w.withAny("daddiu", "daddu", w.timesTrips(span, rise+fall), high-low-1-rise-fall)
+	w.doubtIf(w.integer("sltu", distance, width))
+}
+
+// timesTrips multiplies n by the loop's count. The counter's step is a power of two.
+func (w *writer) timesTrips(span mir.Reg, n int64) mir.Reg {
+	step := max(w.counter.step, -w.counter.step)
+	if n%step == 0 {
+		return w.times(span, n/step)
+	}
+	return w.times(w.with("dsrl", span, int64(bits.TrailingZeros64(uint64(step)))), n)
 }

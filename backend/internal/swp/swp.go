@@ -97,6 +97,7 @@ func (o Options) plan(f *mir.Func, l *mir.Loop) (best *outcome, obstacle error) 
 		if len(b.nodes) == 0 {
 			return nil, errors.New("it only counts")
 		}
+		b.hoistLoads()
 		reuses = reuses && b.reuse()
 		b.shortenRecurrences()
 		b.tie(o.mostUnroll())

@@ -52,8 +52,8 @@ func (w *writer) withAny(immediate, general string, source mir.Reg, n int64) mir
 
 func (w *writer) times(r mir.Reg, n int64) mir.Reg {
 	switch {
-	case n == 0:
-		return mir.Zero
+	case n == 1:
+		return r
 	case n&(n-1) == 0:
 		return w.with("dsll", r, int64(bits.TrailingZeros64(uint64(n))))
 	}
