@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/restructure/restructure/parse"
 	"github.com/restructure/restructure/parse/ir"
@@ -55,6 +54,10 @@ type claim struct {
 // advise adds the least assertions that work, or says why there are none.
 func (t *trial) advise(w *tuning.Watch) {
 	for _, c := range t.claims() {
+		if t.IsOver != nil && t.IsOver() {
+			w.Hint = "no time was left to look for an assertion; `restructure tune --budget` gives more"
+			return
+		}
 		if !t.accepts(c) {
 			continue
 		}
@@ -65,8 +68,9 @@ func (t *trial) advise(w *tuning.Watch) {
 				c = fewer
 			}
 		}
-		w.Assertions = t.lines(c)
-		w.Hint = t.hintFor(c)
+		if w.Assertions = t.lines(c); w.Assertions != nil {
+			w.Hint = t.hintFor(c)
+		}
 		return
 	}
 	w.Hint = "no assertion that was true of this run gives the loop threads"
@@ -104,6 +108,9 @@ func (t *trial) hintFor(c claim) string {
 
 // claims lists the candidates, from the one that says least.
 func (t *trial) claims() (claims []claim) {
+	if !t.loop.isCounted {
+		return nil
+	}
 	var private []*variable
 	var reused []*ir.Var
 	for _, c := range t.conflicts {
@@ -127,7 +134,7 @@ func (t *trial) claims() (claims []claim) {
 	}
 	hasLength := slices.ContainsFunc(private, func(v *variable) bool { return t.lengthOf(v) != "" })
 	for _, calls := range []bool{false, true} {
-		if calls && (!t.seesAll || len(ir.CallsIn(t.loop.list())) == 0) {
+		if calls && (!t.seesAll || !t.loop.hasUnknownCalls) {
 			break
 		}
 		for _, independent := range vouchers {
@@ -158,11 +165,7 @@ func (t *trial) lines(c claim) (lines []string) {
 
 // accepts reports whether a claim gives the loop threads, with a copy for each of all that the iterations shared.
 func (t *trial) accepts(c claim) bool {
-	lines := t.lines(c)
-	if len(lines) == 0 {
-		return false
-	}
-	loop := t.replan(lines)
+	loop := t.replan(t.lines(c))
 	if loop == nil || loop.Verdict < transform.Conditional || !slices.Contains(loop.Actions, "threads") {
 		return false
 	}
@@ -192,8 +195,12 @@ func (t *trial) isSafe(shared *conflict, c claim, copied []string) bool {
 func (t *trial) replan(lines []string) *transform.LoopReport {
 	old, span := t.loop.File, t.loop.stmt.At().Span
 	start := bytes.LastIndexByte(old.Source.Text[:span.Start], '\n') + 1
-	pasted := []byte(strings.Join(lines, "\n") + "\n")
-	source := &ir.Source{Path: old.Source.Path, Text: slices.Concat(old.Source.Text[:start], pasted, old.Source.Text[start:])}
+	var pasted []byte
+	for _, line := range lines {
+		pasted = fmt.Appendln(pasted, line)
+	}
+	text := old.Source.Text
+	source := &ir.Source{Path: old.Source.Path, Text: slices.Concat(text[:start], pasted, text[start:])}
 	file, err := parse.Read(source, old.Language, t.loop.Reading)
 	if err != nil {
 		return nil

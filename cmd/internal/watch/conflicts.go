@@ -57,7 +57,8 @@ func (s *session) name(l *subject, log *loopLog, c *conflict) bool {
 	target := targetAt(writer)
 	root := rootOf(target)
 	isBehindPointer := root != nil && root.Type.Kind == ir.Pointer && ir.VarOf(target) == nil
-	named := slices.IndexFunc(l.variables, func(v *variable) bool { return v.Var == root && v.isTarget == isBehindPointer })
+	isRoot := func(v *variable) bool { return v.Var == root && v.isTarget == isBehindPointer }
+	named := slices.IndexFunc(l.variables, isRoot)
 	static, home := s.places.variableAt(c.address)
 	switch {
 	case nearest != nil && (nearest.traits&open == 0 || c.kind == leftover):
@@ -106,7 +107,8 @@ func targetAt(p *place) ir.Expr {
 		}
 	}
 	targets := append(others, scalars...)
-	if len(targets) == 0 || slices.ContainsFunc(targets, func(e ir.Expr) bool { return rootOf(e) != rootOf(targets[0]) }) {
+	differs := func(e ir.Expr) bool { return rootOf(e) != rootOf(targets[0]) }
+	if len(targets) == 0 || slices.ContainsFunc(targets, differs) {
 		return nil
 	}
 	return targets[0]
@@ -149,7 +151,12 @@ func mayBePassed(target ir.Expr) bool {
 
 // isHandled reports whether the conflict is a step of a reduction or of an induction. One in a callee is not.
 func (l *subject) isHandled(c *conflict) bool {
-	isOwn := func(p *place) bool { return p.routine == l.routine }
-	return c.own != nil && c.own.traits&handled != 0 && (c.own.isScalar() && c.kind != flow || isOwn(c.source) &&
-		(isOwn(c.sink) || !slices.Contains(l.reduced, c.own.Var)))
+	switch {
+	case c.own == nil || c.own.traits&handled == 0:
+		return false
+	case c.own.isScalar() && c.kind != flow:
+		return true
+	}
+	// A callee may read an induction variable, but not a running total.
+	return c.source.routine == l.routine && (c.sink.routine == l.routine || !slices.Contains(l.reduced, c.own.Var))
 }

@@ -10,7 +10,8 @@ import (
 // lengthOf spells how many elements of an open array the runs touched, or returns "" if that cannot be said. It
 // prefers a variable, a small multiple of one, or a product of two, if that was the length in every run.
 func (t *trial) lengthOf(v *variable) string {
-	samples := slices.DeleteFunc(slices.Clone(t.log.samples), func(s sample) bool { return t.loop.variables[s.variable] != v })
+	isOfAnother := func(s sample) bool { return t.loop.variables[s.variable] != v }
+	samples := slices.DeleteFunc(slices.Clone(t.log.samples), isOfAnother)
 	if len(samples) == 0 || v.Type.Elem == nil || v.Type.Elem.Size == 0 || len(v.Type.Dims) > 1 {
 		return ""
 	}

@@ -101,7 +101,8 @@ func (p *places) variableAt(offset int64) (found *ir.Var, home *ir.Routine) {
 				}
 				isMember := v.Storage.Symbol == symbol && v.Offset <= inside && inside < v.Offset+v.Type.Size
 				isStatic := v.Storage.Class <= ir.Static && v.Type.Size == int64(p.objects[i].Size)
-				isNamed := isOwn && isStatic && strings.EqualFold(v.Name, name) || v.Symbol == symbol || v.Name == symbol
+				isGlobal := v.Symbol == symbol || v.Name == symbol
+				isNamed := isGlobal || isOwn && isStatic && strings.EqualFold(v.Name, name)
 				// Of namesakes, one that keeps its value is the safer guess.
 				if (isMember || isNamed) && (found == nil || found.Local != nil && v.Local == nil) {
 					found, home = v, r
@@ -116,7 +117,8 @@ func (p *places) variableAt(offset int64) (found *ir.Var, home *ir.Routine) {
 func (p *places) ofCall(offset uint32) *place {
 	if p.known[offset] == nil {
 		p.known[offset] = &place{}
-		if i := sort.Search(len(p.rows), func(i int) bool { return p.rows[i].Address >= p.start+uint64(offset) }); i > 0 {
+		isAfter := func(i int) bool { return p.rows[i].Address >= p.start+uint64(offset) }
+		if i := sort.Search(len(p.rows), isAfter); i > 0 {
 			p.known[offset] = p.ofLine(p.rows[i-1].File.Name, p.rows[i-1].Line)
 		}
 	}

@@ -27,6 +27,9 @@ func whyNoProbesInC(stmt ir.Stmt) string {
 	if body := loop.Body[0].At().Span; body.Source != loop.Span.Source || body.Start <= loop.Span.Start {
 		return "it is inside a macro"
 	}
+	if first := loop.Body[0]; first.At().Pinned && ir.IsLoop(first) {
+		return "a pragma or a macro starts its body"
+	}
 	return ""
 }
 

@@ -41,7 +41,11 @@ func linkFlags() []string {
 func (s *session) runtime() (text []byte) {
 	define := func(name string, value int) { text = fmt.Appendf(text, "#define %s %dL\n", name, value) }
 	define("LOOPS", len(s.subjects))
-	define("MOST_VARIABLES", mostVariables)
+	most := 1
+	for _, loop := range s.subjects {
+		most = max(most, len(loop.variables))
+	}
+	define("MOST_VARIABLES", most)
 	define("MOST_RUNS", s.limits.runs)
 	define("ENOUGH_ACCESSES", s.limits.enough)
 	define("MOST_ACCESSES", s.limits.most)
@@ -63,8 +67,7 @@ func (s *session) runtime() (text []byte) {
 		}
 	}
 	for n, m := range s.moves {
-		writes := map[bool]int{true: 1}[m.writes]
-		text = fmt.Appendf(text, "MOVE(%s, %d, %d, %d)\n", symbolOf(m.file, moveProbe(n)), n, m.bytes, writes)
+		text = fmt.Appendf(text, "MOVE(%s, %d, %d, %t)\n", symbolOf(m.file, moveProbe(n)), n, m.bytes, m.writes)
 	}
 	return text
 }

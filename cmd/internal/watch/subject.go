@@ -21,10 +21,12 @@ type subject struct {
 	variables []*variable
 	// reduced lists the variables that the loop only accumulates into, and feared those that keep it serial.
 	reduced, feared []*ir.Var
+	// isCounted is set if the trips are known when the loop starts, and hasUnknownCalls if a call is an obstacle.
+	isCounted, hasUnknownCalls bool
 }
 
-// mostVariables bounds those of one loop.
-const mostVariables = 256
+// mostUnnamed bounds the variables that a loop does not name itself, since each makes its conflicts slower to sort.
+const mostUnnamed = 128
 
 // variable is a variable of the loop's routine, or with isTarget what a pointer of C leads to.
 type variable struct {
@@ -72,9 +74,14 @@ func newSubject(number int, source Source, r *ir.Routine, stmt ir.Stmt, program 
 	l := &subject{Source: source, number: number, routine: r, stmt: stmt}
 	scope := program.Scope(r)
 	site, body := scope.Site(stmt), repeated(stmt)
-	stepped := l.analyse(scope)
+	stepped, private := l.analyse(scope)
 	assigned := ir.AssignedVars(l.list())
 	for _, v := range l.nameable() {
+		// Without a probe, the accesses to a local scalar cost nothing.
+		isOwn := v.Type.IsScalar() && v.Storage.Class == ir.Automatic && !v.Reachable && r.Kind != ir.MainProgram
+		if isOwn && v.Type.Kind != ir.Pointer && (slices.Contains(private, v) || ir.IsIndexIn(body, v)) {
+			continue
+		}
 		if _, reduces := deps.FindReduction(body, v, nil); reduces && ir.IsNamedIn(body, v) {
 			l.reduced = ir.AppendNew(l.reduced, v)
 		}
@@ -86,7 +93,7 @@ func newSubject(number int, source Source, r *ir.Routine, stmt ir.Stmt, program 
 		case isReduced:
 			own.traits |= handled
 		}
-		if slices.Contains(stepped, v) || isStepped(body, v) {
+		if slices.Contains(stepped, v) || followsIndex(stmt, v, stepped) {
 			own.traits |= handled
 		}
 		if site.LiveAfter(v) {
@@ -103,20 +110,23 @@ func newSubject(number int, source Source, r *ir.Routine, stmt ir.Stmt, program 
 			l.variables = append(l.variables, target)
 		}
 	}
-	l.variables = l.variables[:min(len(l.variables), mostVariables)]
 	return l
 }
 
-// analyse fills in what the analysis reduces and fears, and returns the variables that it can compute from the index.
-func (l *subject) analyse(scope *deps.Scope) (stepped []*ir.Var) {
+// analyse fills in what the analysis reduces and fears. It returns the variables that follow from the index, and those
+// that no iteration passes to another.
+func (l *subject) analyse(scope *deps.Scope) (stepped, private []*ir.Var) {
 	form := counted.NewRecognizer(l.routine, scope).FormOf(l.stmt)
 	if form == nil {
-		return nil
+		return nil, nil
 	}
 	if form.Loop != l.stmt {
 		scope = scope.Site(l.stmt).Replace(form.Statements([]ir.Stmt{form.Loop}))
 	}
 	facts := scope.Site(form.Loop).Analyze()
+	l.isCounted = true
+	isCall := func(o deps.Obstacle) bool { return ir.Is[*ir.Call](o.Expr) }
+	l.hasUnknownCalls = slices.ContainsFunc(facts.Obstacles, isCall)
 	for _, reduction := range facts.Reductions {
 		l.reduced = append(l.reduced, reduction.Var)
 	}
@@ -126,65 +136,15 @@ func (l *subject) analyse(scope *deps.Scope) (stepped []*ir.Var) {
 	for _, induction := range facts.Inductions {
 		stepped = append(stepped, induction.Var)
 	}
-	return append(stepped, form.Index, form.Loop.Index)
+	for _, own := range facts.Private {
+		private = append(private, own.Var)
+	}
+	return append(stepped, form.Index, form.Loop.Index), private
 }
 
 func (l *subject) isOpen(v *ir.Var) bool {
 	isDummyArray := v.Type.Kind == ir.Array && v.Storage.Class == ir.Reference
 	return l.File.Language == ir.Fortran && (v.Type.Size == 0 || isDummyArray)
-}
-
-// isStepped reports whether each iteration only adds a fixed amount to v. The analysis finds more than this, but
-// looks at no variable of a loop that has an obstacle, such as an exit.
-func isStepped(body []ir.Stmt, v *ir.Var) bool {
-	changed := slices.Concat(ir.AssignedVars(body), updatedIn(body))
-	isStep := func(target, value ir.Expr) bool {
-		for ir.Is[*ir.Convert](value) {
-			value = value.(*ir.Convert).X
-		}
-		sum, ok := ir.Bare(value).(*ir.Binary)
-		return ok && ir.VarOf(target) == v && sum.Op <= ir.Sub && ir.VarOf(sum.X) == v &&
-			!ir.MentionsAny(sum.Y, changed) && !ir.HasEffects(sum.Y) && !ir.MayFault(sum.Y)
-	}
-	stores := func(list []ir.Stmt, counts func(target, value ir.Expr) bool, enters func(ir.Stmt) bool) (n int) {
-		ir.Walk(list, func(s ir.Stmt) bool {
-			forEachStore(s, func(target, value ir.Expr) {
-				if counts(target, value) {
-					n++
-				}
-			})
-			return enters(s)
-		})
-		return n
-	}
-	steps := stores(body, isStep, func(s ir.Stmt) bool { return ir.Is[*ir.Block](s) })
-	all := stores(body, func(target, _ ir.Expr) bool { return ir.VarOf(target) == v }, func(ir.Stmt) bool { return true })
-	return steps > 0 && steps == all && !v.Type.IsFloat()
-}
-
-// forEachStore visits the assignments of s itself, and those in its expressions.
-func forEachStore(s ir.Stmt, visit func(target, value ir.Expr)) {
-	if assign, ok := s.(*ir.Assign); ok {
-		visit(assign.Target, assign.Value)
-	}
-	ir.Exprs(s, func(e ir.Expr) {
-		ir.Inspect(e, func(x ir.Expr) bool {
-			if update, ok := x.(*ir.Update); ok {
-				visit(update.Target, update.Value)
-			}
-			return true
-		})
-	})
-}
-
-func updatedIn(list []ir.Stmt) (vars []*ir.Var) {
-	ir.WalkExprs(list, func(e ir.Expr) bool {
-		if update, ok := e.(*ir.Update); ok && ir.VarOf(update.Target) != nil {
-			vars = append(vars, ir.VarOf(update.Target))
-		}
-		return true
-	})
-	return vars
 }
 
 // nameable lists the variables that the loop may touch and a probe can name, its own first.
@@ -195,7 +155,7 @@ func (l *subject) nameable() (vars []*ir.Var) {
 			vars = ir.AppendNew(vars, selected)
 		}
 	})
-	hasCalls := len(ir.CallsIn(l.list())) > 0
+	named, hasCalls := len(vars), len(ir.CallsIn(l.list())) > 0
 	for _, v := range slices.Concat(l.routine.Vars, l.earlierGlobals()) {
 		if v.Storage == nil {
 			continue
@@ -205,6 +165,7 @@ func (l *subject) nameable() (vars []*ir.Var) {
 			vars = ir.AppendNew(vars, v)
 		}
 	}
+	vars = vars[:min(len(vars), named+mostUnnamed)]
 	inScope, scoped := l.localsInScope(), ir.LocalsOf(l.routine.Body)
 	return slices.DeleteFunc(vars, func(v *ir.Var) bool {
 		isOutOfScope := slices.Contains(scoped, v) && !slices.Contains(inScope, v)

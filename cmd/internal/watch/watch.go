@@ -8,10 +8,13 @@
 package watch
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/restructure/restructure/deps"
@@ -29,6 +32,8 @@ type Request struct {
 	Deciding transform.Options
 	// Limit is the time after which the program stops, with what it has seen so far; 0 is no limit.
 	Limit time.Duration
+	// IsOver, if set, says when to stop looking for assertions. The first of Loops have their turn first.
+	IsOver func() bool
 	// Run builds the program and runs it once, on one thread. It returns the path of the executable, which must
 	// outlast the call. The program may end early, so its output and its status mean nothing.
 	Run func(Build) (program string, err error)
@@ -93,11 +98,12 @@ func watchWithin(request Request, limits limits) (map[ir.Stmt]*tuning.Watch, err
 		return nil, err
 	}
 	logs, failure := s.run(logPath)
-	for i, loop := range s.subjects {
+	byRank := func(a, b *subject) int { return slices.Index(s.Loops, a.stmt) - slices.Index(s.Loops, b.stmt) }
+	for _, loop := range slices.SortedFunc(slices.Values(s.subjects), byRank) {
 		if failure != nil {
 			found[loop.stmt] = unwatched(failure.Error())
 		} else {
-			found[loop.stmt] = s.judge(loop, logs[i])
+			found[loop.stmt] = s.judge(loop, logs[loop.number])
 		}
 	}
 	return found, nil
@@ -135,12 +141,21 @@ func (s *session) run(logPath string) ([]*loopLog, error) {
 	build.Runtime = s.runtime()
 	program, err := s.Run(build)
 	if err != nil {
-		return nil, fmt.Errorf("the program failed with probes in it: %w", err)
+		return nil, fmt.Errorf("the program failed with probes in it: %s", gist(err))
 	}
 	if s.places, err = readPlaces(program, s.files); err != nil {
 		return nil, fmt.Errorf("the program's debug information cannot be read: %w", err)
 	}
 	return readLog(logPath, len(s.subjects))
+}
+
+// complaint matches the line in which a compiler or a linker says what is wrong, less the path before it.
+var complaint = regexp.MustCompile(`(?i)(?:error:|undefined reference).*`)
+
+// gist returns one line of a failure.
+func gist(err error) string {
+	first, _, _ := strings.Cut(err.Error(), "\n")
+	return cmp.Or(complaint.FindString(err.Error()), first)
 }
 
 func unwatched(why string) *tuning.Watch {

@@ -39,7 +39,8 @@ func requestFor(t *testing.T, paths ...string) Request {
 		var failures []error
 		compile := func(name string, text []byte, flags ...string) string {
 			failures = append(failures, os.WriteFile(filepath.Join(folder, name), text, 0o666))
-			failures = append(failures, execute(folder, "gfortran", slices.Concat(flags, []string{"-w", "-c", name})...))
+			args := slices.Concat(flags, []string{"-w", "-c", name})
+			failures = append(failures, execute(folder, "gfortran", args...))
 			return strings.TrimSuffix(name, filepath.Ext(name)) + ".o"
 		}
 		objects := []string{compile("runtime.c", b.Runtime)}
@@ -117,6 +118,7 @@ func TestFixedForm(t *testing.T) {
 		121: dependence + "2 read from C, on line 124, what iteration 1 wrote on line 124",
 		122: none + "all 2450 iterations of its 49 runs | C*$* ASSERT DO (CONCURRENT)",
 		129: "unknown: the loop was watched, but no run of it reached a second iteration",
+		136: dependence + "2 read from K, on line 139, what iteration 1 wrote on line 139",
 	})
 	want := []tuning.Access{
 		{Path: "testdata/callees.f", Line: 17, Iteration: 1, Write: true},
@@ -135,7 +137,7 @@ func TestFreeForm(t *testing.T) {
 	check(t, requestFor(t, "testdata/loops.f90"), defaultLimits, map[int]string{
 		9:  none + "all 40 iterations; they reuse w as work space | !*$* ASSERT PRIVATE (w)",
 		20: none + "all 30 iterations",
-		22: none + "all 465 iterations of its 30 runs",
+		23: none + "all 465 iterations of its 30 runs",
 	})
 }
 
@@ -147,7 +149,7 @@ func TestC(t *testing.T) {
 		38: none + "all 50 iterations; they reuse w as work space | #pragma private(w[n])",
 		44: dependence + "2 read from seed, on line 8 (in draw), what iteration 1 wrote on line 8 (in draw)",
 		49: none + "all 47 iterations of its 2 runs",
-		62: none + "all 50 iterations | #pragma concurrent",
+		62: none + "all 50 iterations",
 		71: dependence + "2 read from c, on line 72, what iteration 1 wrote on line 72",
 		77: none + "all 50 iterations; not watched: rand",
 		83: none + "all 50 iterations | #pragma concurrent call",
@@ -161,17 +163,29 @@ func TestLimits(t *testing.T) {
 	request.Limit = time.Second // which the program sleeps through
 	small := limits{runs: 3, enough: 1e4, most: 1e5, afterwards: 1e4, loopBytes: 2 << 20, bytes: 16 << 20}
 	check(t, request, small, map[int]string{
-		8:  none + "the first 63 iterations (no more were watched) | #pragma concurrent",
-		11: none + "the first 30 iterations, of 3 runs (no more were watched) | #pragma concurrent",
+		8:  none + "the first 63 iterations (no more were watched)",
+		11: none + "the first 30 iterations, of 3 runs (no more were watched)",
 		14: none + "the first 20000 iterations (no more were watched)",
 		17: "unknown: the loop was not watched for long enough: a limit came before its second iteration",
 	})
 }
 
+func TestOutOfTime(t *testing.T) {
+	t.Parallel()
+	request := requestFor(t, "testdata/loops.f90")
+	request.IsOver = func() bool { return true }
+	found := check(t, request, defaultLimits, map[int]string{
+		9: none + "all 40 iterations; they reuse w as work space",
+	})
+	if hint := found[9].Hint; !strings.Contains(hint, "no time") {
+		t.Errorf("the hint is %q", hint)
+	}
+}
+
 func TestFailedBuild(t *testing.T) {
 	request := requestFor(t, "testdata/loops.f90")
-	request.Run = func(Build) (string, error) { return "", errors.New("no such flag") }
+	request.Run = func(Build) (string, error) { return "", errors.New("cc says:\nx.c:1: error: no such flag\n") }
 	check(t, request, defaultLimits, map[int]string{
-		9: "unknown: the loop was not watched: the program failed with probes in it: no such flag",
+		9: "unknown: the loop was not watched: the program failed with probes in it: error: no such flag",
 	})
 }

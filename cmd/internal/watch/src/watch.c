@@ -9,6 +9,7 @@
 #include <malloc.h>
 #include <signal.h>
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -395,8 +396,9 @@ static void enter(struct loop *l, void *stack)
             return stop_watching(l);
     }
     if (is_spent(l)) {
-        /* What the earlier runs left has met the code after the loop, and now the loop itself again. */
-        l->stale = 0;
+        /* What a run leaves has been followed to the end of the next. */
+        if (l->runs > 1)
+            l->stale = 0;
         return stop_watching(l);
     }
     l->first = l->now + 1;

@@ -9,8 +9,8 @@
          IQ(I) = I
          IR(I) = MOD(I, 7) + 1
       END DO
-      C = 1
-      IQ(9) = 4
+      C = 1; IQ(9) = 4
+      CALL SKIPS(N, W)
       CALL FLOW(N, IQ, A)
       CALL NONE(N, IP, A, B, S)
       CALL ANTI(N, A)
@@ -129,4 +129,14 @@
       DO I = 2, N
          A(I) = A(I-1)
       END DO
+      END
+      SUBROUTINE SKIPS(N, A)
+      REAL A(N)
+      K = 1
+      DO 10 I = 1, N
+         IF (I .GT. 40) RETURN
+         IF (MOD(I, 3) .EQ. 0) GO TO 10
+         K = K + 1
+         A(K) = I
+   10 CONTINUE
       END

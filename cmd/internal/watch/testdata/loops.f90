@@ -16,12 +16,13 @@ contains
   subroutine exits(order, c)
     integer, intent(in) :: order(:)
     real, intent(inout) :: c(:,:)
-    integer :: i, j
+    integer :: i, j, previous = 0
     columns: do j = 1, size(c, 2)
-      i = 0
+      i = min(previous, 0)
+      previous = j
       do while (i < 40)
         i = i + 1
-        c(order(i),j) = i
+        c(order(i),j) = previous
         if (i == j + 1) cycle columns
         if (j == 30) exit columns
       end do
