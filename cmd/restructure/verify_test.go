@@ -260,3 +260,17 @@ func TestVerifyOrdersModules(t *testing.T) {
 	expectVerify(t, "--threads=2 -O0 -cpp -J. a.f90 b.f90 c.f90", "", exitDone, "1 parallel or rewritten nest")
 	expectFiles(t, before)
 }
+
+func TestVerifyTellsRoundingFromAFault(t *testing.T) {
+	inFolder(t, files{"chaos.f": `      DOUBLE PRECISION S
+      READ *, N
+      S = 0
+      DO 10 I = 1, N
+   10 S = S + 1D0/(I + 1D4)
+      DO 20 I = 1, 200
+   20 S = 3.99D0*S*(1 - S)
+      PRINT *, S
+      END
+`})
+	expectVerify(t, "-O1 --threads=3 chaos.f", "5000\n", exitBadInput, "FAILED", "The difference is rounding alone: ")
+}

@@ -207,6 +207,9 @@ func (s *session) explain(c check, found *failure, original *variant) error {
 		}
 	}
 	s.say(c.name, "FAILED %s", found)
+	if err := s.explainRounding(c, found); err != nil {
+		return err
+	}
 	if err := s.blame(c, found); err != nil {
 		return err
 	}
