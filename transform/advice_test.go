@@ -128,6 +128,23 @@ func TestAdvisedAssertionsFreeTheLoop(t *testing.T) {
 	}
 }
 
+func TestAssertionsThatDoNotSufficeSaySo(t *testing.T) {
+	const text = "void use(int *ix, double *w, double *x) { w[ix[0]] = *x; *x = w[ix[1]]; }\n" +
+		"#define USE(x) use(ix, w, x)\n" +
+		"void all(int n, int *restrict ix, double *restrict w, double *restrict b)\n{ for (int i = 0; i < n; i++) USE(b + i); }\n"
+	loop := transform.Restructure(read(t, ir.C, text), eager()).Routines[1].Loops[0]
+	expectSaid(t, text, loop, `(?s)#pragma private\(w\[length\]\).*even with assertions, w needs a copy`, "")
+	if loop.Assertions != nil {
+		t.Errorf("%q are said to suffice", loop.Assertions)
+	}
+}
+
+func TestNoHintAsksForTheRoundoffThatIsSet(t *testing.T) {
+	const text = "      SUBROUTINE S(N, A, T)\n      REAL A(N)\nC*$* ROUNDOFF(0)\n      DO I = 1, N\n" +
+		"         T = T + A(I)\n      END DO\n      END\n"
+	expectSaid(t, text, decide(read(t, ir.Fortran, text), eager()).Loops[0], "by removing .* on line 3", "--roundoff=2")
+}
+
 func TestAStatementMacroIsNoLoop(t *testing.T) {
 	const order = "#define ORDER(p, q) do { if (p > q) { int t = p; p = q; q = t; } } while (0)\n"
 	got := decide(c(t, "int n, int v[][2]", order+"ORDER(v[0][0], v[1][0]);\n"+

@@ -7,6 +7,7 @@ import (
 
 	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/transform/internal/omp"
 	"github.com/restructure/restructure/transform/internal/pass"
 )
 
@@ -134,6 +135,23 @@ func indexArray(e ir.Expr) *ir.Var {
 func (t *trial) isWorthAdvising() bool {
 	isOnArray := func(d *deps.Dependence) bool { return !d.IsOnScalar() }
 	return len(t.assertions) > 0 && len(t.facts.Obstacles) == 0 && !slices.ContainsFunc(t.facts.Carried, isOnArray)
+}
+
+// refusedCopies returns the reasons why, with the assertions, some variable still could not have its copies.
+func (t *trial) refusedCopies() []pass.Refusal {
+	if !t.isWorthAdvising() || t.facts.IsBlocked() {
+		return nil
+	}
+	asserted := *t.n
+	asserted.Facts = t.facts
+	asserted.Effort = &pass.Effort{}
+	asserted.StartBudget()
+	if omp.Threads(&asserted) != nil {
+		return nil
+	}
+	return slices.DeleteFunc(asserted.Effort.Refusals, func(r pass.Refusal) bool {
+		return !slices.ContainsFunc(t.facts.Private, func(private deps.Private) bool { return private.Var == r.Var })
+	})
 }
 
 // removes reports whether the assertions take a dependence away.

@@ -1,6 +1,7 @@
 package transform
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -32,7 +33,11 @@ func (p *planner) hindrances(c *candidate) (reasons []Reason) {
 	default:
 		t := tryAssertions(n)
 		reasons = blockers(t)
-		if t.isWorthAdvising() && !t.facts.IsBlocked() {
+		refused := t.refusedCopies()
+		for _, refusal := range refused {
+			n.Refuse(refusal.Var, "even with assertions, "+refusal.Message, refusal.Hint)
+		}
+		if t.isWorthAdvising() && !t.facts.IsBlocked() && len(refused) == 0 {
 			c.report.Assertions = t.lines()
 		}
 	}
@@ -40,6 +45,7 @@ func (p *planner) hindrances(c *candidate) (reasons []Reason) {
 		reason := plainReason(refusal.Message, refusal.Hint)
 		if refusal.Var != nil {
 			reason.Variable = refusal.Var.Name
+			reason.Hint.Format = cmp.Or(p.whoKeepsInOrder(n, refusal.Var), refusal.Hint)
 		}
 		reasons = append(reasons, reason)
 	}
@@ -47,6 +53,20 @@ func (p *planner) hindrances(c *candidate) (reasons []Reason) {
 		reasons = append(reasons, whyNoVersion(n))
 	}
 	return reasons
+}
+
+// whoKeepsInOrder returns the hint for a reduction that the command line would allow to be reordered, or "".
+func (p *planner) whoKeepsInOrder(n *pass.Nest, v *ir.Var) string {
+	isHeldBack := func(r deps.Reduction) bool {
+		return r.Var == v && n.Roundoff < r.Roundoff && r.Roundoff <= p.filePlanner.Roundoff
+	}
+	if !slices.ContainsFunc(n.Facts.Reductions, isHeldBack) {
+		return ""
+	}
+	if h := p.roundoffHint(n.Loop); h != nil {
+		return "allow that by removing " + cite(h)
+	}
+	return "allow that by removing in-order from the plan's choice for this nest"
 }
 
 // hasWatchedAssertions reports whether a watched run has found the assertions that the loop needs.
