@@ -226,10 +226,11 @@ func commandOf(entry gcc.Compilation, path string) (command, error) {
 	if at := compilerWords(words) - 1; filepath.Base(words[at]) == "restructure" {
 		words = words[at+1:]
 	}
-	if at, _ := firstOperand(words); at == len(words) {
+	at, _ := firstOperand(words)
+	if at == len(words) {
 		return command{}, errors.New("it names no compiler")
 	}
-	r, err := parseLaunch(words)
+	r, err := parseLaunch(slices.Concat(withoutPlan(words[:at]), words[at:]))
 	if err != nil {
 		return command{}, err
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -25,6 +26,14 @@ func (s *settings) readPlan(own *pflag.FlagSet) error {
 		s.deciding.Plan, err = tuning.Parse(source)
 	}
 	return err
+}
+
+// withoutPlan drops --plan from the flags of a build's launcher. Its file need not exist yet, or start from here.
+func withoutPlan(flags []string) []string {
+	if at := slices.Index(flags, "--plan"); at >= 0 {
+		flags = slices.Concat(flags[:at], flags[min(at+2, len(flags)):])
+	}
+	return slices.DeleteFunc(slices.Clone(flags), func(word string) bool { return strings.HasPrefix(word, "--plan=") })
 }
 
 // planPaths lists the plan among the files that no output may replace.

@@ -14,6 +14,7 @@ import (
 	"github.com/restructure/restructure/cmd/internal/modules"
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/transform"
+	"github.com/restructure/restructure/transform/tuning"
 )
 
 const (
@@ -57,6 +58,8 @@ type record struct {
 	Text string
 	// Plan is the [transform.Result.Plan] that the object follows.
 	Plan string
+	// Tuning is a digest of the file of --plan, if there was one.
+	Tuning string `json:",omitempty"`
 	// Statements and Loops count the source's.
 	Statements, Loops int
 	// Modules identifies the module files that the compiler wrote, and Uses those that it read.
@@ -66,7 +69,7 @@ type record struct {
 // newRecord describes a unit's object. One that is part of a program also names what it gives and takes.
 func newRecord(u *unit, result *transform.Result, isPart bool) *record {
 	here, _ := os.Getwd()
-	r := &record{Dir: here, Source: u.path(), Words: u.Words, Plan: result.Plan()}
+	r := &record{Dir: here, Source: u.path(), Words: u.Words, Plan: result.Plan(), Tuning: tuningDigest(result.Tuning)}
 	if isPart {
 		r.Defines, r.Relies, r.Blocks = transform.Definitions(result.File), result.Relies, sharedBlocks(result.File)
 	} else {
@@ -88,6 +91,14 @@ func newRecord(u *unit, result *transform.Result, isPart bool) *record {
 		})
 	}
 	return r
+}
+
+func tuningDigest(plan *tuning.Plan) string {
+	if plan == nil {
+		return ""
+	}
+	digest := sha256.Sum256([]byte(plan.String()))
+	return fmt.Sprintf("%.8x", digest)
 }
 
 func textDigest(file *ir.File) string {

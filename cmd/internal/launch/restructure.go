@@ -41,6 +41,13 @@ func (s *session) restructure(units []*unit, known contexts) error {
 		default:
 			decide(read, files, known.around(read[0], files, s.Err))
 		}
+		for _, u := range read {
+			if u.result != nil {
+				for _, warning := range u.result.Mismatches {
+					io.WriteString(s.Err, emit.Diagnostic(warning))
+				}
+			}
+		}
 	})
 }
 

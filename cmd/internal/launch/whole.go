@@ -60,7 +60,7 @@ func (w *wholeProgram) restructure(r *Request, args gcc.Args) (gcc.Args, bool, e
 	}
 	hasLoops := slices.ContainsFunc(w.members, func(m *member) bool { return m.Loops > 0 })
 	if hasLoops && !w.isDecided() {
-		if key := w.key(); !w.recall(key) {
+		if key := w.key(r); !w.recall(key) {
 			if err := w.rebuild(); err != nil {
 				return nil, false, err
 			}
@@ -129,12 +129,12 @@ func (w *wholeProgram) boundary(isRead func(*member) bool) boundary {
 }
 
 // key names the outcome of the link in the cache.
-func (w *wholeProgram) key() string {
+func (w *wholeProgram) key(r *Request) string {
 	var digests []string
 	for _, m := range w.members {
 		digests = append(digests, m.digest)
 	}
-	return program.Key("link", digests, w.boundary(func(*member) bool { return true }))
+	return program.Key("link", digests, tuningDigest(r.Deciding.Plan), w.boundary(func(*member) bool { return true }))
 }
 
 // recall takes the replacements from an earlier link of the same objects, if the cache still has them all.
@@ -261,7 +261,7 @@ func (w *wholeProgram) decide() (changed []*member) {
 		options.NoParallel = options.NoParallel || around.Hazard != ""
 		for i, result := range restructureAmong(members, all, options) {
 			m := members[i]
-			m.isRight = result.Plan() == m.Plan
+			m.isRight = result.Plan() == m.Plan && tuningDigest(result.Tuning) == m.Tuning
 			if !m.isRight {
 				m.unit.result = result
 				changed = append(changed, m)

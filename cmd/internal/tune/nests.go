@@ -1,7 +1,7 @@
 package tune
 
 import (
-	"maps"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -69,7 +69,7 @@ func (n *nest) textIn(p *proposal) string {
 	var text strings.Builder
 	for _, c := range p.changes {
 		if n.overlaps(c.span) {
-			text.WriteString(c.text)
+			fmt.Fprintln(&text, c.span.Start, c.text)
 		}
 	}
 	return text.String()
@@ -143,8 +143,10 @@ func (n *nest) addVersions(proposals []*proposal) {
 	n.versions = []*version{asWritten}
 	for _, p := range proposals {
 		if text := n.textIn(p); n.versionWith(text) < 0 {
-			own := maps.Clone(p.choices)
-			maps.DeleteFunc(own, func(l *loop, _ tuning.Choice) bool { return !slices.Contains(n.loops, l) })
+			own := choices{}
+			for _, l := range n.loops {
+				own[l] = p.choices[l]
+			}
 			n.versions = append(n.versions, &version{choices: own, text: text})
 		}
 	}

@@ -1,6 +1,7 @@
 package tune
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/restructure/restructure/parse/ir"
@@ -33,6 +34,8 @@ type loop struct {
 }
 
 func (l *loop) span() ir.Span { return l.stmt.At().Span }
+
+func (l *loop) name() string { return fmt.Sprintf("%s, line %d", l.routine.Name, l.entry.Line) }
 
 func encloses(outer, inner ir.Span) bool {
 	return outer.Source == inner.Source && outer.Start <= inner.Start && inner.End <= outer.End
@@ -140,7 +143,7 @@ func (o outline) withoutCold(p profile) outline {
 	return slices.DeleteFunc(o, func(r *routine) bool { return found.routines[r] < leastHot })
 }
 
-// choices holds those that are not the default.
+// choices gives the default to a loop that it does not list.
 type choices map[*loop]tuning.Choice
 
 // plan returns the plan that makes some choices, without times.

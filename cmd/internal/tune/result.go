@@ -1,7 +1,6 @@
 package tune
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/restructure/restructure/transform/tuning"
@@ -90,16 +89,15 @@ func (s *session) fasterThan(tuned *trial) (fastest *trial) {
 }
 
 func (s *session) choicesOf(t *trial) choices {
-	if t != s.original {
-		return t.proposal.choices
-	}
 	chosen := choices{}
 	for _, n := range s.nests {
 		for _, l := range n.loops {
-			chosen[l] = untouched
+			if chosen[l] = t.proposal.choices[l]; t == s.original {
+				chosen[l] = untouched
+			}
 		}
 	}
-	return chosen
+	return s.withoutIdle(chosen, t.profile())
 }
 
 func (s *session) verify(tuned *trial) error {
@@ -143,11 +141,29 @@ func (s *session) summarize(plan *tuning.Plan, tuned *trial) {
 		if n.textIn(tuned.proposal) != "" {
 			decision = n.describe(tuned.proposal.choices)
 		}
-		s.bench.Say(fmt.Sprintf("%s, line %d", first.routine.Name, first.entry.Line), "%.3f s before, %.3f s after: %s",
+		s.bench.Say(first.name(), "%.3f s before, %.3f s after: %s",
 			plan.Before*share(before, n), plan.After*share(after, n), decision)
 	}
-	s.bench.SaySpeedUp(s.original.elapsed(), tuned.elapsed(), s.Threads)
-	s.bench.Say("coverage", "%.0f%% of the work is on threads", 100*plan.Coverage)
+	if tuned.proposal.changes == nil {
+		s.bench.Say("speed-up", "none: no version of a hot loop was measurably faster")
+	} else {
+		s.bench.SaySpeedUp(s.original.elapsed(), tuned.elapsed(), s.Threads)
+		s.bench.Say("coverage", "%.0f%% of the work is on threads", 100*plan.Coverage)
+	}
+	if s.wasCrowded() {
+		s.warn("other programs took cores during the runs, so threads may have lost unfairly; tune on an idle machine")
+	}
+}
+
+// wasCrowded reports whether the original, on its one thread, often had to wait for a core.
+func (s *session) wasCrowded() bool {
+	const fairShare = 0.8
+	var sampled, elapsed float64
+	for _, r := range s.original.runs {
+		sampled += r.profile.seconds()
+		elapsed += r.Elapsed().Seconds()
+	}
+	return sampled > enoughSampled && sampled < fairShare*elapsed
 }
 
 // describe words the choices for a nest that is changed.

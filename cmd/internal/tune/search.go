@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/restructure/restructure/cmd/internal/program"
+	"github.com/restructure/restructure/transform/tuning"
 )
 
 // This file times the versions. Each program that is built has another version of every nest, so there are only as
@@ -30,9 +31,37 @@ func (s *session) best() choices {
 		return chosen
 	}
 	for _, n := range s.nests {
-		maps.Copy(chosen, n.versions[winner(n.timings(s.trials), s.leastGain())].choices)
+		won := n.versions[winner(n.timings(s.trials), s.leastGain())]
+		var seen profile
+		for _, t := range s.trials {
+			if n.textIn(t.proposal) == won.text {
+				seen = append(seen, t.profile()...)
+			}
+		}
+		maps.Copy(chosen, s.withoutIdle(won.choices, seen))
 	}
 	return chosen
+}
+
+// withoutIdle returns some choices, but leaves alone the loops whose guard never passed, given the runs that had them.
+// Such new code can win only by chance, or by the company of other loops.
+func (s *session) withoutIdle(chosen choices, seen profile) choices {
+	const sameGuard = tuning.Eager | tuning.Wary | tuning.NoSimd
+	kept := choices{}
+	maps.Copy(kept, chosen)
+	for _, l := range s.outline.loops() {
+		choice, isListed := chosen[l]
+		neverPassed := l.entry.GuardTested > 0 && l.entry.GuardPassed == 0
+		if !isListed || !neverPassed || choice.Has(^sameGuard) || seen.within(l.extent).coverage(s.Threads) > 0 {
+			continue
+		}
+		for _, inner := range l.routine.loops {
+			if encloses(l.span(), inner.span()) {
+				kept[inner] = untouched
+			}
+		}
+	}
+	return kept
 }
 
 // nextChoices takes an untried version of each nest that has one. It returns nil if no nest that matters does.

@@ -16,10 +16,10 @@ func (t timing) typical() float64 { return slices.Sorted(slices.Values(t))[(len(
 const (
 	// leastNoise is the relative error that no number of samples removes, such as from where the code lies.
 	leastNoise = 0.01
-	// presumedNoise stands in until some version has been timed twice.
-	presumedNoise = 0.05
+	// presumedNoise counts as much as presumedRepeats runs do, since a few may agree by chance.
+	presumedNoise, presumedRepeats = 0.05, 1
 	// confidence is how many standard errors a winner must be ahead.
-	confidence = 2
+	confidence = 2.5
 	// deviationsPerGap turns the median gap between two draws of a normal distribution into its standard deviation.
 	deviationsPerGap = 1.05
 )
@@ -28,7 +28,9 @@ const (
 // So it does not mind a few wild runs (Rousseeuw and Croux, "Alternatives to the median absolute deviation", 1993).
 func noiseOf(all ...timing) float64 {
 	var gaps timing
+	repeats := 0.0
 	for _, t := range all {
+		repeats += float64(max(len(t)-1, 0))
 		for i, a := range t {
 			for _, b := range t[:i] {
 				if a+b > 0 {
@@ -40,7 +42,8 @@ func noiseOf(all ...timing) float64 {
 	if len(gaps) == 0 {
 		return presumedNoise
 	}
-	return max(deviationsPerGap*gaps.typical(), leastNoise)
+	seen := max(deviationsPerGap*gaps.typical(), leastNoise)
+	return (repeats*seen + presumedRepeats*presumedNoise) / (repeats + presumedRepeats)
 }
 
 // doubt returns the seconds by which two timings may differ by chance.
@@ -94,8 +97,12 @@ func stakes(timings []timing, least float64) []float64 {
 			continue
 		}
 		lead, margin := t.typical()-timings[best].typical(), doubt(t, timings[best], noise)
-		if len(t) == 1 || len(timings[best]) == 1 {
-			margin = max(margin, t.typical()/3) // a single run may have been a wild one
+		// A few runs may all have been wild ones, and the original's decide whether anything changes.
+		switch runs := min(len(t), len(timings[best])); {
+		case runs == 1 && i == 0:
+			margin = t.typical()
+		case runs == 1 || runs == 2 && i == 0:
+			margin = max(margin, t.typical()/3)
 		}
 		if stake := margin - lead; stake > least {
 			raise(i, stake)

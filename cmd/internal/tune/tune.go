@@ -46,6 +46,7 @@ type session struct {
 	trials                 []*trial
 	original, usual, tuned *trial
 	reports                map[ir.Stmt]*transform.LoopReport
+	isVerified             bool
 
 	// These are the latest such times, and reserved is set aside for watching serial loops.
 	buildTime, analysisTime, reserved time.Duration
@@ -64,10 +65,10 @@ func Run(ctx context.Context, request Request, report io.Writer) (*tuning.Plan, 
 	switch {
 	case ctx.Err() != nil && s.outline == nil:
 		return nil, errors.New("interrupted before anything was measured")
-	case ctx.Err() != nil && s.tuned == nil:
+	case ctx.Err() != nil && !s.isVerified:
 		s.warn("interrupted, so the plan has the best choices so far, and is not verified")
 	case ctx.Err() != nil:
-		s.warn("interrupted; restructure verify --plan=FILE checks the plan")
+		s.warn("interrupted, so the serial loops were not watched")
 	case err != nil:
 		return nil, err
 	}
@@ -84,7 +85,12 @@ func (s *session) tune() error {
 	if err != nil {
 		return err
 	}
+	s.isVerified = true
 	s.summarize(s.plan(tuned), tuned)
+	if err := s.watch(tuned); err != nil {
+		return err
+	}
+	s.sayEvidence()
 	return nil
 }
 
@@ -200,6 +206,7 @@ func (s *session) search() error {
 			return err
 		}
 	}
+	s.reserved = s.costOfWatching(s.usual)
 	if s.canAfford(s.costOfTrials(1)) {
 		s.divide(s.propose(time.Now().Add(s.spare() / 3)))
 	}

@@ -1,0 +1,131 @@
+package main
+
+import (
+	"os"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/restructure/restructure/cmd/internal/program"
+	"github.com/restructure/restructure/transform/tuning"
+)
+
+// The guard of shift never passes, and the loop of unused never runs.
+var tunable = files{"main.c": `#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+void wave_(int *n, double *a);
+double a[20001];
+void shift(int n, int k, double *x) {
+  for (int i = 0; i < n; i++)
+    x[i + k] = sin(x[i]) + 1;
+}
+void unused(int n, double *x) {
+  for (int i = 0; i < n; i++)
+    x[i] = cos(x[i]);
+}
+int main(int argc, char **argv) {
+  int n;
+  if (scanf("%d", &n) != 1)
+    return 1;
+  for (int step = 0; step < 40; step++) {
+    shift(n, atoi(argv[1]), a);
+    wave_(&n, a);
+  }
+  if (n < 0)
+    unused(-n, a);
+  printf("%.6f\n", a[n]);
+  return 0;
+}
+`, "wave.f": `      SUBROUTINE WAVE(N, A)
+      DOUBLE PRECISION A(N)
+      DO 10 I = 1, N
+   10 A(I) = SIN(A(I)) + COS(A(I)) + ATAN(A(I))
+      END
+`}
+
+const tuneLine = "tune -O1 --threads=2 --min-work=1000 main.c wave.f -lm"
+
+func planAt(t *testing.T, path string) (plan *tuning.Plan, loops map[string]*tuning.Loop) {
+	t.Helper()
+	source, err := program.Load(path)
+	must(t, err)
+	plan, err = tuning.Parse(source)
+	must(t, err)
+	loops = map[string]*tuning.Loop{}
+	for _, r := range plan.Routines {
+		if len(r.Loops) > 0 {
+			loops[r.Name] = r.Loops[0]
+		}
+	}
+	if len(loops) != 3 || loops["main"] == nil || loops["shift"] == nil || loops["WAVE"] == nil {
+		t.Fatalf("the hot loops are not those that ran:\n%s", plan)
+	}
+	return plan, loops
+}
+
+func TestTune(t *testing.T) {
+	inFolder(t, tunable)
+	t.Setenv("OMP_WAIT_POLICY", "passive")
+	var out strings.Builder
+	status := run(strings.Fields(tuneLine+" --budget=1h -- 1"), console{in: strings.NewReader("20000"), out: &out, err: &out})
+	if status != exitDone || !strings.Contains(out.String(), "identical at 2, 3 threads") {
+		t.Fatalf("the status is %d, and it says:\n%s", status, &out)
+	}
+	plan, loops := planAt(t, defaultPlan)
+	for name, want := range map[string][4]int64{
+		"main": {1, 40, 0, 0}, "shift": {40, 20000, 40, 0}, "WAVE": {40, 20000, 40, 40},
+	} {
+		l := loops[name]
+		if got := [4]int64{l.Entries, int64(l.Trips), l.GuardTested, l.GuardPassed}; got != want || l.Before <= 0 {
+			t.Errorf("the loop of %s has the entries, trips, tests and passes %v, not %v:\n%s", name, got, want, plan)
+		}
+	}
+	status, diff, stderr := invoke("--plan=" + defaultPlan + " --min-work=1000 --diff main.c wave.f")
+	if status != exitDone || stderr != "" || strings.Contains(diff, "main.c") {
+		t.Errorf("the status is %d, and a loop that cannot gain is changed:\n%s%s", status, stderr, diff)
+	}
+}
+
+// interrupter sends the process an interrupt when it is given a text, and lets that arrive.
+type interrupter struct {
+	strings.Builder
+	at   string
+	once sync.Once
+}
+
+func (i *interrupter) Write(text []byte) (int, error) {
+	if strings.Contains(string(text), i.at) {
+		i.once.Do(func() {
+			syscall.Kill(os.Getpid(), syscall.SIGINT)
+			time.Sleep(100 * time.Millisecond)
+		})
+	}
+	return i.Builder.Write(text)
+}
+
+func TestInterruptedTune(t *testing.T) {
+	inFolder(t, tunable)
+	scratch := t.TempDir()
+	t.Setenv("TMPDIR", scratch)
+	tuneUntil := func(text string) (int, string) {
+		out := &interrupter{at: text}
+		status := run(strings.Fields(tuneLine+" -o p -- 1"), console{in: strings.NewReader("20000"), out: out, err: out})
+		return status, out.String()
+	}
+	if status, said := tuneUntil("running the original"); status != exitBadInput {
+		t.Errorf("with nothing measured, the status is %d:\n%s", status, said)
+	}
+	expectFiles(t, tunable)
+	if status, said := tuneUntil("trial 1"); status != exitDone || !strings.Contains(said, "best choices so far") {
+		t.Errorf("the status is %d:\n%s", status, said)
+	}
+	if plan, _ := planAt(t, "p"); plan.Before == 0 || plan.After != 0 {
+		t.Errorf("the plan does not tell what was measured:\n%s", plan)
+	}
+	if left, _ := os.ReadDir(scratch); len(left) > 0 {
+		t.Errorf("%s is left behind", left[0].Name())
+	}
+}
