@@ -2,73 +2,80 @@ package tune
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/restructure/restructure/transform"
 	"github.com/restructure/restructure/transform/tuning"
 )
 
-// alternatives lists the choices to try, the likeliest first. Each is only for a program in which the cost model has
-// taken one of the actions beside it.
-var alternatives = []struct {
-	ways  tuning.Ways
-	after []string
-}{
-	{tuning.KeepOrder, []string{"interchange", "tile", "skew", "pack", "jam", "delay", "strips"}},
-	{tuning.Untouched, []string{"threads"}},
-	{tuning.NoFusion, []string{"fuse"}},
-	{tuning.NoThreads, []string{"threads", "strips", "pipeline"}},
-	{tuning.Eager, nil},
-	{dynamicSchedule, []string{"threads"}},
-	{tuning.NoSimd, []string{"simd", "frack"}},
-	{tuning.NoTiles, []string{"tile", "skew"}},
-	{tuning.LargeTiles, []string{"tile", "pack", "delay", "fuse"}},
-	{tuning.SmallTiles, []string{"tile", "pack", "delay", "fuse"}},
-	{tuning.Wary, []string{"threads"}},
+// alternative is a choice to try, in a program in which the cost model has taken one of some actions.
+type alternative struct {
+	ways      tuning.Ways
+	isDynamic bool
+	after     []string
+	// mayPass is set if it may give a loop with those actions a guard that passes more often.
+	mayPass bool
 }
 
-// dynamicSchedule stands in the table for the one choice that has no ways.
-const dynamicSchedule tuning.Ways = 0
+// alternatives has the likeliest first. The very first only does without the guards that never passed.
+var alternatives = []alternative{
+	{},
+	{ways: tuning.KeepOrder, after: strings.Fields("interchange tile skew pack jam delay strips"), mayPass: true},
+	{ways: tuning.Untouched, after: []string{"threads"}},
+	{ways: tuning.NoFusion, after: []string{"fuse"}, mayPass: true},
+	{ways: tuning.NoThreads, after: []string{"threads", "strips", "pipeline"}},
+	{ways: tuning.Eager, mayPass: true},
+	{isDynamic: true, after: []string{"threads"}},
+	{ways: tuning.NoSimd, after: []string{"simd", "frack"}},
+	{ways: tuning.NoTiles, after: []string{"tile", "skew"}, mayPass: true},
+	{ways: tuning.LargeTiles, after: []string{"tile", "pack", "delay", "fuse"}},
+	{ways: tuning.SmallTiles, after: []string{"tile", "pack", "delay", "fuse"}, mayPass: true},
+	{ways: tuning.Wary, after: []string{"threads"}},
+}
 
 // chunksPerThread is how often each thread fetches work under a dynamic schedule.
 const chunksPerThread = 16
 
 // propose returns the cost model's proposal, and as many others as can be worked out by a deadline.
-func (s *session) propose(deadline time.Time) []*proposal {
-	proposals := []*proposal{s.usual.proposal}
-	var actions []string
-	for _, l := range s.outline.loops() {
-		actions = append(actions, s.reports[l.stmt].Actions...)
-	}
-	isTaken := func(action string) bool { return slices.Contains(actions, action) }
+func (s *session) propose(deadline time.Time) (proposals []*proposal) {
+	loops := s.outline.loops()
 	for _, a := range alternatives {
-		if a.after != nil && !slices.ContainsFunc(a.after, isTaken) {
-			continue
-		}
 		if s.ctx.Err() != nil || time.Now().After(deadline) {
 			break
 		}
+		if !s.concerns(a, loops) {
+			continue
+		}
 		chosen := choices{}
-		for _, l := range s.outline.loops() {
-			chosen[l] = s.choiceWith(a.ways, l)
+		for _, l := range loops {
+			chosen[l] = s.choiceWith(a, l)
 		}
 		results := transform.RestructureProgram(s.files, nil, s.optionsFor(chosen), nil)
 		proposals = append(proposals, proposalOf(chosen, results))
 	}
-	return proposals
+	return slices.Insert(proposals, min(1, len(proposals)), s.usual.proposal)
+}
+
+// concerns reports whether an alternative may make a difference to some loops.
+func (s *session) concerns(a alternative, loops []*loop) bool {
+	isUndone := func(action string) bool { return slices.Contains(a.after, action) }
+	return a.after == nil || slices.ContainsFunc(loops, func(l *loop) bool {
+		return slices.ContainsFunc(s.reports[l.stmt].Actions, isUndone)
+	})
 }
 
 // choiceWith returns what an alternative means for a loop.
-func (s *session) choiceWith(ways tuning.Ways, l *loop) tuning.Choice {
+func (s *session) choiceWith(a alternative, l *loop) tuning.Choice {
 	switch {
-	case ways == dynamicSchedule && l.entry.Trips == 0:
-		return tuning.Choice{}
-	case ways == dynamicSchedule:
+	case l.neverPassed() && !(a.mayPass && s.concerns(a, l.withInner())):
+		return untouched
+	case a.isDynamic && l.entry.Trips > 0:
 		return tuning.Dynamic(int64(l.entry.Trips) / int64(chunksPerThread*s.Threads))
-	case ways == tuning.Untouched && !s.isOutermostChange(l):
+	case a.ways == tuning.Untouched && !s.isOutermostChange(l):
 		return tuning.Choice{} // so the threads move one loop inwards
 	}
-	return tuning.Choice{Ways: ways}
+	return tuning.Choice{Ways: a.ways}
 }
 
 // isOutermostChange reports whether the cost model gives a loop new code of its own.

@@ -31,7 +31,8 @@ func (s *session) serialLoops(t *trial) []*loop {
 	serial := func(l *loop) float64 { return found.whole[l] - found.threaded[l] }
 	loops := slices.DeleteFunc(s.outline.loops(), func(l *loop) bool {
 		report := s.reports[l.stmt]
-		return !ir.IsLoop(l.stmt) || report.Verdict >= transform.Conditional || report.Excluded || serial(l) < worthWatching
+		isSerial := ir.IsLoop(l.stmt) && report.Verdict < transform.Conditional && !report.Excluded
+		return !isSerial || serial(l) < worthWatching || l.entry.Trips == 1
 	})
 	slices.SortStableFunc(loops, func(a, b *loop) int { return cmp.Compare(serial(b), serial(a)) })
 	return loops[:min(len(loops), mostWatched)]

@@ -37,6 +37,15 @@ func (l *loop) span() ir.Span { return l.stmt.At().Span }
 
 func (l *loop) name() string { return fmt.Sprintf("%s, line %d", l.routine.Name, l.entry.Line) }
 
+// neverPassed reports whether the guard of the loop's usual version always failed.
+func (l *loop) neverPassed() bool { return l.entry.GuardTested > 0 && l.entry.GuardPassed == 0 }
+
+// withInner returns the loop and those inside it.
+func (l *loop) withInner() []*loop {
+	isOutside := func(other *loop) bool { return !encloses(l.span(), other.span()) }
+	return slices.DeleteFunc(slices.Clone(l.routine.loops), isOutside)
+}
+
 func encloses(outer, inner ir.Span) bool {
 	return outer.Source == inner.Source && outer.Start <= inner.Start && inner.End <= outer.End
 }

@@ -51,14 +51,11 @@ func (s *session) withoutIdle(chosen choices, seen profile) choices {
 	maps.Copy(kept, chosen)
 	for _, l := range s.outline.loops() {
 		choice, isListed := chosen[l]
-		neverPassed := l.entry.GuardTested > 0 && l.entry.GuardPassed == 0
-		if !isListed || !neverPassed || choice.Has(^sameGuard) || seen.within(l.extent).coverage(s.Threads) > 0 {
+		if !isListed || !l.neverPassed() || choice.Has(^sameGuard) || seen.within(l.extent).coverage(s.Threads) > 0 {
 			continue
 		}
-		for _, inner := range l.routine.loops {
-			if encloses(l.span(), inner.span()) {
-				kept[inner] = untouched
-			}
+		for _, inner := range l.withInner() {
+			kept[inner] = untouched
 		}
 	}
 	return kept
@@ -144,7 +141,7 @@ func (s *session) timeOnce(t *trial) error {
 		s.acquit(t)
 	case r.Failure() != "":
 		s.warn("a version is left out, since it %s\nrestructure verify may find the loop at fault", r.Failure())
-	default:
+	case len(t.runs) == 1 || time.Since(s.lastProgress) > time.Second:
 		s.progress("%s took %.3f s", s.nameOf(t), r.Elapsed().Seconds())
 	}
 	return nil

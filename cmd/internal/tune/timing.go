@@ -80,7 +80,8 @@ func winner(timings []timing, least float64) int {
 	return fastest
 }
 
-// enoughRuns is the most that one version is timed to settle a doubt.
+// enoughRuns is the most that one version is timed to settle a doubt. The original has as many after its first
+// profiles, since the machine may have changed its pace by then.
 const enoughRuns = 5
 
 // stakes returns, for each timing, the seconds that one more run of it might gain by settling a doubt.
@@ -88,7 +89,7 @@ func stakes(timings []timing, least float64) []float64 {
 	best, noise := winner(timings, least), noiseOf(timings...)
 	seconds := make([]float64, len(timings))
 	raise := func(i int, stake float64) {
-		if runs := len(timings[i]); runs < enoughRuns {
+		if runs := len(timings[i]); runs < enoughRuns || i == 0 && runs < enoughRuns+mostProfiles {
 			seconds[i] = max(seconds[i], stake/float64(runs))
 		}
 	}

@@ -71,7 +71,6 @@ func TestRacesUnderNoise(t *testing.T) {
 				wins++
 			}
 		}
-		t.Log(c.seconds, wins)
 		if float64(wins) < c.least*races {
 			t.Errorf("of versions that take %v, number %d wins only %d races in %d", c.seconds, c.want, wins, races)
 		}

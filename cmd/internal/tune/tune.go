@@ -50,6 +50,7 @@ type session struct {
 
 	// These are the latest such times, and reserved is set aside for watching serial loops.
 	buildTime, analysisTime, reserved time.Duration
+	lastProgress                      time.Time
 }
 
 // Run tunes a program, and writes its findings to report. If ctx ends once the original has been measured, the plan is
@@ -99,6 +100,7 @@ func (s *session) progress(format string, args ...any) {
 	if s.outline != nil {
 		clock += fmt.Sprintf(" of %.0f", s.budget().Seconds())
 	}
+	s.lastProgress = time.Now()
 	fmt.Fprintf(s.Progress, "[%s] %s\n", clock, fmt.Sprintf(format, args...))
 }
 
