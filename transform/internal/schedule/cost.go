@@ -33,7 +33,8 @@ type outcome struct {
 	// region is the piece with the most work in one parallel region.
 	region *piece
 	// needs are further tests on the size, by loops of the deepest statement.
-	needs []need
+	// Those in cacheNeeds say that the nest as written would not fit the cache.
+	needs, cacheNeeds []need
 	// ranges keep the parameters where the new bounds cannot overflow.
 	ranges []constraint
 }
@@ -49,6 +50,9 @@ func (o outcome) gain() float64 {
 	}
 	return o.cost.Before / o.cost.After
 }
+
+// gainsInCache reports whether the order pays even for data that the nest as written keeps in the cache.
+func (o outcome) gainsInCache() bool { return o.cost.Before >= leastGain*o.cost.Untiled }
 
 func (n *scheduler) did(name string, loop *ir.Loop) {
 	if action := (Action{name, loop}); !slices.Contains(n.actions, action) {
@@ -103,12 +107,15 @@ func (n *scheduler) extent(p *piece, loop int, c context) int64 {
 	return min(n.greatest(minus(hi, lo), c.facts)+1, unbounded)
 }
 
+// work is the operations of one instance. Even one that only clears a scratch scalar stores, once that is expanded.
+func (n *scheduler) work(s *statement) float64 { return max(n.Operations(s.body), 1) }
+
 // isWorthThreads reports whether a piece is expected to have enough work for a parallel region.
 func (n *scheduler) isWorthThreads(p *piece, c context) bool {
 	if c.threaded || n.MinWork == 0 {
 		return !c.threaded
 	}
-	work, open := n.Operations(p.body), false
+	work, open := n.work(p.statement), false
 	for _, d := range p.free {
 		extent := n.extent(p, d, c)
 		work *= float64(min(extent, n.trips(p.loops[d]), nominalTrips))

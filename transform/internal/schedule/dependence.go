@@ -12,6 +12,9 @@ type edge struct {
 	array *array
 	// updates is set if both ends are the element that their statement updates.
 	updates bool
+	// anti is set if the source only reads, and overTemporary if the sink sets the element before it reads it.
+	// The sink then waits for no value.
+	anti, overTemporary bool
 	// pinned marks the loops that only one end moves with.
 	pinned [maxDepth]bool
 	// soft edges join updates that commute: they may run in either order, but not at once.
@@ -43,7 +46,8 @@ func (n *scheduler) dependences() (edges []edge) {
 // edgesBetween returns the dependences from an access of statement i to one of statement j.
 func (n *scheduler) edgesBetween(i, j int, a, b *access) (edges []edge) {
 	source, sink := n.statements[i], n.statements[j]
-	e := edge{Edge: polyhedral.Edge{Source: i, Sink: j}, array: a.array}
+	e := edge{Edge: polyhedral.Edge{Source: i, Sink: j}, array: a.array, anti: !a.write}
+	e.overTemporary = sink.holdsTemporaryIn(b)
 	e.updates = source.isTarget(a.expr) && sink.isTarget(b.expr)
 	for d := range e.pinned {
 		e.pinned[d] = a.uses(d) != b.uses(d)
@@ -55,6 +59,12 @@ func (n *scheduler) edgesBetween(i, j int, a, b *access) (edges []edge) {
 		}
 	}
 	return edges
+}
+
+// holdsTemporaryIn reports whether a statement reads an element, but only after it has written it.
+func (s *statement) holdsTemporaryIn(element *access) bool {
+	isRead := func(a *access) bool { return !a.write && a.sameElement(element) }
+	return s.touches(isRead) && !s.touches(func(a *access) bool { return isRead(a) && a.exposed })
 }
 
 // distinctAccesses keeps one access to each element that is written somewhere,
@@ -101,6 +111,9 @@ func precedes(source, sink *statement, writtenFirst bool) (ways [][]constraint) 
 func (n *scheduler) findRecurrences(edges []edge) {
 	for _, e := range edges {
 		s := n.statements[e.Source]
+		if e.anti && len(s.body) == 1 {
+			continue // vector lanes load all their operands before they store
+		}
 		for d := range s.loops {
 			if e.Source != e.Sink || s.recurs[d] {
 				continue
@@ -113,7 +126,7 @@ func (n *scheduler) findRecurrences(edges []edge) {
 			}
 			if n.feasible(e.Constraints, others) {
 				s.carries[d] = true
-				s.recurs[d] = !e.pinned[d]
+				s.recurs[d] = !e.overTemporary && !e.pinned[d]
 			}
 		}
 	}

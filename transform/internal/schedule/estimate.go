@@ -17,12 +17,16 @@ type Estimate struct {
 	Before, After float64
 	// Threaded is the part of After that threads share.
 	Threaded float64
+	// Untiled is After without what tiles save in cache misses.
+	Untiled float64
 }
 
 // placement is what one piece costs in the new order.
 type placement struct {
 	cycles    float64
 	onThreads bool
+	// inTile is set inside tiles that keep its data in the cache, which cycles does not allow for.
+	inTile bool
 	// inRegisters is set for a register block, beside which the fringes of the statement do not count.
 	inRegisters bool
 }
@@ -42,6 +46,10 @@ func (n *scheduler) estimate(g group, o outcome) (total Estimate) {
 		}
 		for _, x := range placements {
 			cycles := instances * x.cycles / float64(len(placements))
+			total.Untiled += cycles
+			if x.inTile {
+				cycles /= cost.TileGain
+			}
 			total.After += cycles
 			if x.onThreads {
 				total.Threaded += cycles
@@ -82,10 +90,8 @@ func (n *scheduler) account(p *piece, innermost int, c context) {
 		}
 		cycles = n.instance(p.statement, loop).Cycles(trips)
 	}
-	if c.reusesCache {
-		cycles /= cost.TileGain
-	}
-	n.addPlacement(p, placement{cycles: cycles + n.maskCycles(p, innermost), onThreads: c.inRegion})
+	cycles += n.maskCycles(p, innermost)
+	n.addPlacement(p, placement{cycles: cycles, onThreads: c.inRegion, inTile: c.reusesCache})
 }
 
 // accountBlock records a contraction that is run by register blocks.
@@ -140,7 +146,7 @@ func (n *scheduler) instance(s *statement, loop int) cost.Instance {
 	x.Vectors = n.IsVectorCode(s.body) && s.carries[loop] == s.recurs[loop]
 	var seen []*access
 	for _, a := range s.accesses {
-		if a.isScratch() || !a.isStrided(loop) || slices.ContainsFunc(seen, a.sameElement) {
+		if a = a.asCached(); !a.isStrided(loop) || slices.ContainsFunc(seen, a.sameElement) {
 			continue
 		}
 		seen = append(seen, a)

@@ -166,6 +166,9 @@ func (n *scheduler) sizeNeeds(g group, o outcome) []need {
 	if n.MinWork == 0 {
 		return nil
 	}
+	if !o.gainsInCache() {
+		o.needs = slices.Concat(o.cacheNeeds, o.needs)
+	}
 	p := o.region
 	if onlyJams := o.jams || o.has(Jam) && !o.packs; p == nil && onlyJams {
 		return o.needs // there is nothing to set up
@@ -184,7 +187,7 @@ func (n *scheduler) sizeNeeds(g group, o outcome) []need {
 // leastInstances is the size of a piece at which the new order repays its threads and its panels.
 func (n *scheduler) leastInstances(p *piece, o outcome) float64 {
 	// A region's threads pay at MinWork scalar operations; what is rewritten here runs in vectors.
-	size := cost.VectorGain * float64(n.MinWork) / n.Operations(p.body)
+	size := cost.VectorGain * float64(n.MinWork) / n.work(p.statement)
 	if !o.packs {
 		return size
 	}

@@ -103,7 +103,7 @@ func (n *scheduler) suitsVectors(g group, c context, r row) bool {
 		if len(p.free) != 1 || d < 0 || !n.IsVectorCode(p.body) || !n.isLong(p.loops[d]) {
 			return false
 		}
-		if p.touches(func(a *access) bool { return !a.isScratch() && a.isStrided(d) }) {
+		if p.touches(func(a *access) bool { return a.asCached().isStrided(d) }) {
 			return false
 		}
 		if c.sweep != nil && n.extent(p, d, c) <= c.sweep.rows {

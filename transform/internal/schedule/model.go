@@ -64,7 +64,7 @@ type statement struct {
 	// spelled is an update that is one assignment, in a spelling whose references can be replaced; or nil.
 	spelled *ir.Assign
 	// carries marks the loops that would pass a value on if they were innermost.
-	// It does so in every iteration if recurs is set too, and not just from or to one.
+	// It does so in every iteration if recurs is set too, and not just from or to one, or through a temporary.
 	carries, recurs [maxDepth]bool
 }
 
@@ -93,6 +93,8 @@ type access struct {
 	array *array
 	expr  ir.Expr
 	write bool
+	// exposed is set for a read of an element that the statement's earlier assignments have not written.
+	exposed bool
 	// subs lists the subscripts, the fastest varying first.
 	subs []subscript
 	// fields tells apart the members of a struct.
@@ -130,6 +132,25 @@ func (a *access) runsAlongRow(loop int) bool {
 }
 
 func (a *access) isStrided(loop int) bool { return a.uses(loop) && !a.isUnitStride(loop) }
+
+// asDeclared returns the access without the subscripts that the expansion of a scratch has added.
+func (a *access) asDeclared() *access {
+	if !a.isScratch() {
+		return a
+	}
+	declared := *a
+	declared.subs = a.subs[:len(a.subs)-a.array.scratch.depth]
+	return &declared
+}
+
+// asCached returns the access as the caches feel it. The copies of a scalar or of one row lie close enough together
+// that a step from one to the next costs nothing. Those of a matrix do not.
+func (a *access) asCached() *access {
+	if declared := a.asDeclared(); len(declared.subs) < 2 {
+		return declared
+	}
+	return a
+}
 
 func (s *statement) touches(test func(*access) bool) bool {
 	return slices.ContainsFunc(s.accesses, test)

@@ -80,7 +80,7 @@ func (n *scheduler) stepFor(p *piece, c context, along stepAlong, needsStrips bo
 	mayStrip := len(p.free) > 1 && n.extent(p, inner, c) == unbounded && n.Enabled(Interchange)
 	isStrided := mayStrip && n.instance(p.statement, inner).Far > 0
 	if isStrided && len(p.free) == 2 {
-		if s := along(inner, tiling{size: n.stridedWidth(p, inner)}); s != nil {
+		if s := along(inner, n.stridedStrips(p, inner, c)); s != nil {
 			return s
 		}
 	}
@@ -94,30 +94,12 @@ func (n *scheduler) stepFor(p *piece, c context, along stepAlong, needsStrips bo
 	}
 	switch {
 	case isStrided:
-		return along(inner, tiling{size: n.stridedWidth(p, inner)})
+		return along(inner, n.stridedStrips(p, inner, c))
 	case mayStrip && needsStrips:
 		line := max(1, n.Machine.Line/p.elementSize())
 		return along(inner, tiling{size: n.Machine.L1 / 4 / n.Machine.Line * line, multiple: line})
 	}
 	return nil
-}
-
-// stridedWidth is the size of a strip whose iterations lie in different rows of some arrays.
-func (n *scheduler) stridedWidth(p *piece, loop int) int64 {
-	// An array that lies the other way is walked down its columns, a few cache lines at a time.
-	liesAcross := func(a *access) bool { return !a.isScratch() && len(a.subs) > 1 && a.isUnitStride(loop) }
-	if p.touches(liesAcross) {
-		return 2 * n.Machine.Jam
-	}
-	// Each row of each array is a stream, and the prefetcher follows only so many.
-	var arrays []*array
-	for _, a := range p.accesses {
-		if !a.isScratch() && a.isStrided(loop) {
-			arrays = ir.AppendNew(arrays, a.array)
-		}
-	}
-	const fewestLanes = 4
-	return max(n.Machine.Jam/int64(max(len(arrays), 1)), min(fewestLanes, n.Machine.Jam))
 }
 
 // stepAround chooses a parallel loop around a contraction: first the loops that it
@@ -184,11 +166,15 @@ func (n *scheduler) onThreads(loop *ir.Loop, g group, c context, r row) ir.Stmt 
 			n.did(Threads, p.loops[d])
 		}
 	}
-	lead := g.pieces[n.lead(g)]
+	n.noteRegion(g.pieces[n.lead(g)])
+	return n.parallelFor(loop, c, isUneven(g, r))
+}
+
+// noteRegion keeps the piece by whose size the guard decides whether threads pay.
+func (n *scheduler) noteRegion(lead *piece) {
 	if n.region == nil || len(lead.free) > len(n.region.free) {
 		n.region = lead
 	}
-	return n.parallelFor(loop, c, isUneven(g, r))
 }
 
 func (n *scheduler) parallelFor(loop *ir.Loop, c context, uneven bool) ir.Stmt {

@@ -16,7 +16,7 @@ const MaxStatements = 24
 // readRuns groups the statements of the nest, and returns the members of each run.
 func (n *scheduler) readRuns() (members [][]*deps.Statement) {
 	// A statement that might be a contraction stands alone.
-	isAlone := func(s *deps.Statement) bool { return len(s.Loops) >= 3 && isAccumulation(s.Stmt) }
+	isAlone := func(s *deps.Statement) bool { return len(s.Loops) >= 3 && isAccumulation(s.Stmt) && sumsAlongLoop(s) }
 	for i, s := range n.Nest.Statements {
 		if len(s.Loops) > maxDepth {
 			giveUp("it has too many loops")
@@ -34,6 +34,15 @@ func (n *scheduler) readRuns() (members [][]*deps.Statement) {
 		giveUp("it has too many statements")
 	}
 	return members
+}
+
+// sumsAlongLoop reports whether a statement has a loop that moves one of its references, but not its store.
+func sumsAlongLoop(s *deps.Statement) bool {
+	return slices.ContainsFunc(positions(len(s.Loops)), func(d int) bool {
+		moves := func(a *deps.Access) bool { return movesWith(a, d) }
+		isFixedStore := func(a *deps.Access) bool { return a.Write && !moves(a) }
+		return slices.ContainsFunc(s.Accesses, moves) && slices.ContainsFunc(s.Accesses, isFixedStore)
+	})
 }
 
 // isAccumulation reports whether s assigns to what it also reads.
@@ -125,6 +134,7 @@ func (r *accessReader) add(s *statement, accesses []*deps.Access, loops []*ir.Lo
 		for _, sub := range described.Subs {
 			a.subs = append(a.subs, subscript{r.affineFor(sub.Linear), sub.Exact})
 		}
+		a.exposed = !a.write && !s.touches(func(earlier *access) bool { return earlier.write && earlier.sameElement(a) })
 		if a.array.scratch != nil {
 			a.array.scratch.accesses = append(a.array.scratch.accesses, a)
 		} else {

@@ -40,10 +40,15 @@ func TestInterchange(t *testing.T) {
 		{name: "a recurrence down columns leaves strips to threads", nest: overJ + overI + "a[i][j] += a[i-1][j];",
 			want: []string{"par:j0/jsize i simd:j"}},
 		{name: "recurrences along rows are interleaved", nest: overI + overJ + "a[i][j] = a[i][j-1] / b[i][j];",
-			want: []string{"par:i0/8 j i"}},
+			want: []string{"par:i0/isize j i"}},
+		{name: "two arrays leave room for eight rows",
+			nest: overI + overJ + "odd[i][j] = odd[i][j-1] / odd2[i][j];", want: []string{"par:i0/8 j i"}},
 		{name: "more arrays leave room for fewer rows",
-			nest: overI + overJ + "a[i][j] = a[i][j-1] / b[i][j] + c[i][j] * d[i][j];",
-			want: []string{"par:i0/4 j i"}},
+			nest: overI + overJ + "odd[i][j] = odd[i][j-1] / odd2[i][j] + odd3[i][j];",
+			want: []string{"par:i0/5 j i"}},
+		{name: "rows that share a set of the cache are fewer still",
+			nest: overI + overJ + "even[i][j] = even[i][j-1] / even2[i][j];", want: []string{"par:i0/4 j i"}},
+		{name: "a read of the next element is no recurrence", nest: overI + overJ + "a[i][j] = a[i][j+1] / b[i][j];"},
 		{name: "an array that lies across asks for wide strips",
 			nest: overI + overJ + "a[i][j] = a[i][j-1] / b[j][i];",
 			want: []string{"par:i0/32 j i"}},
@@ -55,6 +60,8 @@ func TestCostsThatKeepAnOrder(t *testing.T) {
 	check(t, []decision{
 		{name: "a mask that skips a loop", nest: overI + overJ + "if (c[i][j] > 0) " + overK +
 			"a[i][j] += b[i][k] * d[k][j];"},
+		{name: "an element that holds a temporary", nest: overI + overJ +
+			"{ x[i] = a[i][j] / b[i][j]; c[i][j] = x[i] / d[i][j] + c[i][j] / y[j]; }"},
 		{name: "gathers", nest: overI + overJ + "x[i * n + j] = y[at[j] + n * i] + y[j + n * at[i]];"},
 		{name: "a loop that compilers unroll", nest: overI + overJ +
 			"for (int k = 0; k < 9; k++) a[i][j] = a[i][j] / 2 + p[i * n + j].band[k];"},
@@ -74,6 +81,8 @@ func TestTiles(t *testing.T) {
 		{name: "no wavefront without threads", nest: jacobi, change: serial, want: []string{"t0/16 i0/16 t i simd:j"}},
 		{name: "recurrences in every direction", nest: overT + overI + overJ + seidel,
 			want: []string{"wave par:ttile t i0/16 jj i"}},
+		{name: "a neighbour that streams through a matrix", nest: overT + overJ +
+			"{ x[j] = x[j] / y[j] + a[t][0] * b[t][0] / y[0]; a[t][j] = x[j]; }"},
 		{name: "a step that reads all of the last", nest: overT + "{" + overI + "x[i] = y[n - i] + y[i];" +
 			overI + "y[i] = x[i]; }"},
 	})
@@ -148,6 +157,7 @@ func newOrder(t *testing.T, d decision) []ir.Stmt {
 	t.Helper()
 	const source = `#define MAX(x, y) ((x) > (y) ? (x) : (y))
 		struct pixel { double band[9]; };
+		static double odd[1000][1000], odd2[1000][1000], odd3[1000][1000], even[1024][1024], even2[1024][1024];
 		void test(int n, int m, double a[restrict n][n], double b[restrict n][n], double c[restrict n][n],
 			double d[restrict n][n], double e[restrict m][n][n], int w[restrict n][n], double *restrict x,
 			double *restrict y, int *restrict at, struct pixel *restrict p)

@@ -18,6 +18,8 @@ type tiling struct {
 	// that each gets as many.
 	multiple int64
 	threads  bool
+	// conflict, if set, makes the tiles smaller for some lengths of rows.
+	conflict *conflict
 }
 
 // tileLoop returns a loop over tiles of a row.
@@ -35,6 +37,8 @@ func (n *scheduler) tilesBetween(g group, c context, r row, t tiling, body insid
 		size := tileSize{value: n.number(t.size)}
 		if t.threads && t.multiple > 0 && t.multiple < t.size {
 			size = n.balance(l, t, named, isUneven(g, r))
+		} else if t.conflict != nil {
+			size = n.avoidingConflicts(t, named)
 		}
 
 		first, last := n.newSymbol(ir.NewRef(start)), n.newSymbol(ir.NewRef(end))

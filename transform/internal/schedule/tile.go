@@ -46,7 +46,11 @@ func (n *scheduler) findBand(g group, lead int, loops []int) (b band) {
 func (n *scheduler) tile(g group, c context) []ir.Stmt {
 	lead := n.lead(g)
 	p := g.pieces[lead]
-	if c.confined || len(p.free) < 2 || !n.Enabled(Tile) || p.streams() && !n.isRecurrentThroughout(p) {
+	if c.confined || len(p.free) < 2 || !n.Enabled(Tile) {
+		return nil
+	}
+	streams := func(other *piece) bool { return len(other.free) == len(p.free) && other.streams() }
+	if slices.ContainsFunc(g.pieces, streams) && !n.isRecurrentThroughout(p) {
 		return nil
 	}
 	b := n.findBand(g, lead, n.longLoops(p, n.outerFirst(p, c)))
@@ -98,7 +102,7 @@ func (n *scheduler) tilesFrom(level int, whole group, b band, body inside) insid
 
 // streams reports whether a piece touches a new element of some array in every instance.
 func (p *piece) streams() bool {
-	return p.touches(func(a *access) bool { return a.array.scratch == nil && a.countLoops(p.free) == len(p.free) })
+	return p.touches(func(a *access) bool { return a.asDeclared().countLoops(p.free) == len(p.free) })
 }
 
 // countLoops counts those of some loops that an access moves with.
@@ -164,7 +168,7 @@ func (n *scheduler) tileSizes(g group, p *piece, b band) []int64 {
 	}
 	fitting := float64(n.Machine.L2 / 2 / p.elementSize() / countSweptArrays(g, p))
 	if !n.isRecurrentThroughout(p) {
-		n.needs = append(n.needs, need{p.statement, without(p.free, b.loops[0]), int64(4 * fitting)})
+		n.cacheNeeds = append(n.cacheNeeds, need{p.statement, without(p.free, b.loops[0]), int64(4 * fitting)})
 	}
 
 	untiled := math.Pow(nominalRow(len(p.free)-1), float64(len(p.free)-len(b.rows)))

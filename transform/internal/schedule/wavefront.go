@@ -57,6 +57,7 @@ func (t grid) waves(c context, body inside) []ir.Stmt {
 
 	loop := t.counting(across, tiles, false, t.oneTile(c, body, number, minus(sum, number)))
 	t.did(Threads, p.loops[t.loops[1]])
+	t.noteRegion(p)
 	region := build.Scoped([]*ir.Var{across}, []ir.Stmt{t.parallelFor(loop, c, true)})
 	return build.Scoped([]*ir.Var{wave}, []ir.Stmt{t.counting(wave, waves, false, region)})
 }
