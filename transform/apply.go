@@ -136,6 +136,7 @@ func (p *planner) guarded(c *candidate, v *version.Version, body []ir.Stmt, size
 	whole.Tests = slices.Concat(v.Tests, notImpliedBy(slices.Concat(size, v.Tests), premises.apart))
 	whole.Inspectors = slices.Concat(premises.inspectors, v.Inspectors)
 	whole.Presumed = ir.Join(ir.AndThen, kindTests(c.nest, &whole), v.Presumed)
+	p.requireOptimization(&whole)
 	whole.Body = body
 	if slices.ContainsFunc(premises.apart, ir.MayFault) {
 		whole.NeedTrips(1)
@@ -145,7 +146,7 @@ func (p *planner) guarded(c *candidate, v *version.Version, body []ir.Stmt, size
 	}
 	// Under --reproducible the bits must not depend on the number of threads.
 	mayChoose := p.MinWork > 0 && !(v.Reordered && p.Reproducible)
-	return c.nest.Guarded(&whole, size, mayChoose && (v.NeedsTwoThreads || v.Cost.LosesAlone()), fallback)
+	return c.nest.Guarded(&whole, size, mayChoose && needsTeam(v), fallback)
 }
 
 // mayFailWhenBig reports whether a version's guard may send big inputs to the original loop.

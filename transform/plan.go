@@ -7,7 +7,6 @@ import (
 
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/transform/cost"
-	"github.com/restructure/restructure/transform/internal/stack"
 )
 
 // This file chooses, from the outermost loop inwards, the edits that the cost model expects to be fastest.
@@ -119,8 +118,8 @@ func (p *planner) whyUneditable(c *candidate) string {
 		return "it holds #define, #undef, #include or __LINE__"
 	case closesOuterLoop(c):
 		return "its first statement is the last of the DO loop around it"
-	case c.arrayOf() != nil && stack.NamesBigCommon(c.stmt):
-		return "it names a big COMMON block, which gfortran may put on the stacks of threads"
+	case !p.canTestOptimization() && p.overflowsUnoptimized(c.stmt):
+		return "gfortran -O0 would put its COMMON blocks on the threads' stacks; build it through the launcher"
 	case p.results[p.routine].Repairs.Touches(at.Span):
 		return "it holds a statement that is changed to keep a big array off the stack"
 	case len(p.file.DormantLines) > 0 &&

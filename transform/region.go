@@ -240,7 +240,7 @@ func (r *region) edit() (edit ir.Edit, guard ir.Expr, ok bool) {
 	prelude, moved, _ := fuse.Prelude(r.program, r.parts)
 	tests, directives := r.tests(), r.worksharing()
 
-	if len(tests) == 0 && len(prelude) == 0 {
+	if len(tests) == 0 && len(prelude) == 0 && !r.overflowsUnoptimized(run...) {
 		// The directives go into the text as it stands.
 		for i, m := range r.members {
 			directives[i].Body = []ir.Stmt{&ir.Verbatim{Stmt: m.stmt, Edits: r.vectorEdits(m.candidate)}}
@@ -256,13 +256,15 @@ func (r *region) edit() (edit ir.Edit, guard ir.Expr, ok bool) {
 		team.Body = append(team.Body, directives[i])
 		whole.Presumed = ir.Join(ir.AndThen, whole.Presumed, kindTests(m.nest, &version.Version{Tests: m.safety}))
 	}
+	r.requireOptimization(whole)
 	for _, s := range moved {
 		text.Edits = append(text.Edits, ir.Edit{Old: s})
 	}
 	code, guard := first.nest.Behind(whole, nil, false, []ir.Stmt{text})
 	edit.New = slices.Concat(prelude, code)
 	edit.Note = note(first.candidate, first.version) + ", one region for the loops that follow"
-	return edit, guard, r.whyUnwritable(first.candidate, edit.New) == ""
+	isTestable := r.canTestOptimization() || !r.overflowsUnoptimized(run...)
+	return edit, guard, isTestable && r.whyUnwritable(first.candidate, edit.New) == ""
 }
 
 // tests returns those of the region's guard, each once.

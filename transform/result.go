@@ -32,6 +32,8 @@ type Options struct {
 	Interposable bool
 	// Sealed lists routines out of sight that are known to name no routine or storage of the files.
 	Sealed []string
+	// Optimized says that the output is sure to be compiled with optimization, if it has threads and needs that.
+	Optimized bool
 	// SkipReports leaves Loops empty, and saves analysing the loops that only a report needs.
 	SkipReports bool
 	// Disable names passes to leave out; see [PassNames].

@@ -106,6 +106,7 @@ func (s *settings) aimAtMIPS(r *launch.Request, own *pflag.FlagSet) error {
 	}
 	options := s.nativeOptions(r.Args, own)
 	r.Deciding = s.deciding
+	r.Deciding.Optimized = true // the back end needs no room for COMMON blocks at any level
 	r.UseBackEnd(options)
 	return nil
 }

@@ -85,6 +85,7 @@ func parseLaunch(words []string) (*launch.Request, error) {
 	if err := s.settle(flags, sgiFlags, args); err != nil {
 		return nil, err
 	}
+	s.deciding.Optimized = true // the launcher sees to that
 	request := &launch.Request{
 		Words: slices.Concat(words[:end], tail), Compiler: compiler, Args: args, SGI: sgiFlags,
 		Context: s.context, FileByFile: s.fileByFile, Reading: s.reading, Deciding: s.deciding,

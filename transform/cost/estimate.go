@@ -6,8 +6,12 @@ import (
 	"github.com/restructure/restructure/parse/ir"
 )
 
-// leastGain is the speed-up on two threads for which new code is worth having.
-const leastGain = 1.2
+const (
+	// leastGain is the speed-up on two threads for which new code is worth having.
+	leastGain = 1.2
+	// mostAlone is the time that a version may take on one thread.
+	mostAlone = 1.06
+)
 
 // Estimate says how the time of a version differs from that of the loop as written, which is 1. The zero Estimate
 // shares out all the work, and adds none.
@@ -64,8 +68,8 @@ func (e Estimate) Time(iterations int64) float64 {
 // Pays reports whether two threads gain enough.
 func (e Estimate) Pays() bool { return e.On(2, 0)*leastGain <= 1 }
 
-// LosesAlone reports whether one thread is much better off with the loop as written.
-func (e Estimate) LosesAlone() bool { return e.On(1, 0) > leastGain }
+// LosesAlone reports whether one thread is better off with the loop as written.
+func (e Estimate) LosesAlone() bool { return e.On(1, 0) > mostAlone }
 
 // Saving is what the versions of some loops gain, by the measure of [Estimate.Time].
 type Saving struct {

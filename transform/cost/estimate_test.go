@@ -15,7 +15,8 @@ func TestEstimates(t *testing.T) {
 		{"half serial", Unshared(0.5, ""), 0, 0.75, true, false},
 		{"two passes", Overhead(0, 0.5, ""), 0, 0.75, true, true},
 		{"a check as dear as the gain", Overhead(0.5, 0, ""), 0, 1, false, true},
-		{"that check in a quarter of the loop", Overhead(0.5, 0, "").Scaled(0.25), 0, 0.625, true, false},
+		{"that check in a quarter of the loop", Overhead(0.5, 0, "").Scaled(0.25), 0, 0.625, true, true},
+		{"and in a sixteenth", Overhead(0.5, 0, "").Scaled(0.0625), 0, 0.53125, true, false},
 	} {
 		e := row.estimate
 		if got := e.On(2, row.iterations); got != row.onTwo || e.Pays() != row.pays || e.LosesAlone() != row.needsTeam {

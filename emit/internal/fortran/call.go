@@ -98,6 +98,9 @@ func (u *unit) keyword(keywords []string, i int) string {
 
 // intrinsicCall spells a function under the name that it was written with, if it was.
 func (u *unit) intrinsicCall(e *ir.Intrinsic) splice.Term {
+	if isOptimizationTest(e) {
+		return u.optimizationTest()
+	}
 	name := e.Spelling
 	// The tree keeps the kind of CMPLX in its type, not among its arguments.
 	if strings.EqualFold(name, "cmplx") || name == "" && len(e.Keywords) == 0 {

@@ -141,13 +141,3 @@ func sizeOutside(t *ir.Type, valueOf func(*ir.Var) ir.Expr) ir.Expr {
 	}
 	return build.BytesOf(flat)
 }
-
-// NamesBigCommon reports whether a statement names a variable of a COMMON block that a worker's stack could not hold.
-// Unless it optimizes, gfortran 12 makes room for the whole block in the frame of a parallel region that does.
-func NamesBigCommon(s ir.Stmt) (isBig bool) {
-	endsLate := func(v *ir.Var) bool { return v.Offset+v.Type.Size > WorkerBytes }
-	ir.Vars([]ir.Stmt{s}, func(v *ir.Var) {
-		isBig = isBig || v.Storage != nil && v.Storage.Name != "" && slices.ContainsFunc(v.Storage.Vars, endsLate)
-	})
-	return isBig
-}

@@ -149,8 +149,8 @@ func (m *repairer) placeLocals() {
 			m.Saved = append(m.Saved, v)
 		}
 	}
-	if len(stacked) > 0 && r.CanDeclare {
-		m.Assumes = append(m.Assumes, ir.Assumption{Kind: ir.Scratch, Names: ir.NamesOf(stacked)})
+	if unmarked := slices.DeleteFunc(stacked, m.isMarkedScratch); len(unmarked) > 0 && r.CanDeclare {
+		m.Assumes = append(m.Assumes, ir.Assumption{Kind: ir.Scratch, Names: ir.NamesOf(unmarked)})
 	}
 	switch {
 	case len(m.Saved) == 0 || r.Kind == ir.MainProgram:
