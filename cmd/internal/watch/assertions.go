@@ -74,9 +74,12 @@ func (t *trial) advise(w *tuning.Watch) {
 		return
 	}
 	w.Hint = "no assertion that was true of this run gives the loop threads"
+	if span := t.loop.stmt.At().Span; bytes.ContainsAny(span.Source.Text[lineStart(span):span.Start], "(){};") {
+		w.Hint = "an assertion can only stand above a loop that starts its line"
+	}
 	var hidden []string
 	for _, c := range t.conflicts {
-		if c.own == nil {
+		if c.own == nil || !ir.IsNamedIn(t.loop.list(), c.own.Var) && c.own.Storage.Class != ir.Automatic {
 			hidden = ir.AppendNew(hidden, c.name)
 		}
 	}
@@ -191,10 +194,12 @@ func (t *trial) isSafe(shared *conflict, c claim, copied []string) bool {
 	return slices.Contains(copied, v.Name)
 }
 
+func lineStart(span ir.Span) int { return bytes.LastIndexByte(span.Source.Text[:span.Start], '\n') + 1 }
+
 // replan returns the report on the loop with some lines above it, or nil.
 func (t *trial) replan(lines []string) *transform.LoopReport {
 	old, span := t.loop.File, t.loop.stmt.At().Span
-	start := bytes.LastIndexByte(old.Source.Text[:span.Start], '\n') + 1
+	start := lineStart(span)
 	var pasted []byte
 	for _, line := range lines {
 		pasted = fmt.Appendln(pasted, line)
