@@ -88,6 +88,11 @@ func gateway(f *mir.Func, inner *ssa.Object) *mir.Func {
 func (w *Writer) body(f *mir.Func, symbol *ssa.Object, setsGP, mayBeFar bool) {
 	fr := newFrame(f, setsGP)
 	fr.apply()
+	dropEmptyBlocks(f)
+	if w.Pipeline != nil {
+		arrange(f)
+		copyEnds(f)
+	}
 	for _, b := range f.Blocks {
 		if w.Pipeline != nil && !b.IsScheduled {
 			scheduleBlock(b, w.Pipeline)
@@ -123,9 +128,9 @@ func (w *Writer) tables(pieces []*piece) {
 		if p.TableObject == nil {
 			continue
 		}
-		w.printf("\t.section\t.rodata\n\t.align\t2\n%s:\n", p.TableObject.Name)
+		w.printf("\t.section\t.data.rel.ro,\"aw\"\n\t.align\t3\n%s:\n", p.TableObject.Name)
 		for _, succ := range p.Table {
-			w.printf("\t.gpword\t.L%d_%d\n", w.functions, p.Succs[succ].Index)
+			w.printf("\t.8byte\t.L%d_%d\n", w.functions, p.Succs[succ].Index)
 		}
 	}
 }

@@ -7,11 +7,6 @@ import (
 	"github.com/restructure/restructure/backend/internal/ssa"
 )
 
-// alignmentOf is GCC's, on which programs rely that point into packed structs.
-func alignmentOf(o *ssa.Object) int64 {
-	return max(o.Align, 1<<min(bits.Len64(uint64(max(o.Size, 1)))-1, 3))
-}
-
 func (w *Writer) declare(o *ssa.Object) {
 	if o.Weak {
 		w.printf("\t.weak\t%s\n", o.Name)
@@ -26,9 +21,9 @@ func (w *Writer) data() {
 		case o.Home == ssa.External:
 			w.declare(o)
 		case o.Home == ssa.Common && o.PerThread:
-			w.printf("\t.tls_common\t%s,%d,%d\n", o.Name, max(o.Size, 1), alignmentOf(o))
+			w.printf("\t.tls_common\t%s,%d,%d\n", o.Name, max(o.Size, 1), o.Alignment())
 		case o.Home == ssa.Common:
-			w.printf("\t.comm\t%s,%d,%d\n", o.Name, max(o.Size, 1), alignmentOf(o))
+			w.printf("\t.comm\t%s,%d,%d\n", o.Name, max(o.Size, 1), o.Alignment())
 		case o.Home == ssa.Data:
 			w.object(o)
 		}
@@ -68,7 +63,7 @@ func (w *Writer) sectionOf(o *ssa.Object) string {
 }
 
 func (w *Writer) object(o *ssa.Object) {
-	w.printf("\t.section\t%s\n\t.align\t%d\n", w.sectionOf(o), bits.Len64(uint64(alignmentOf(o)))-1)
+	w.printf("\t.section\t%s\n\t.align\t%d\n", w.sectionOf(o), bits.Len64(uint64(o.Alignment()))-1)
 	w.declare(o)
 	w.printf("\t.type\t%s,@object\n\t.size\t%[1]s,%d\n%[1]s:\n", o.Name, o.Size)
 	end := int64(0)

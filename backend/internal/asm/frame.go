@@ -57,7 +57,7 @@ func (fr *frame) place(objects []*ssa.Object) {
 	end := outgoing
 	for _, o := range objects {
 		if o.Home == ssa.Frame && o != mir.Outgoing {
-			fr.offsets[o] = roundUp(end, min(alignmentOf(o), stackAlignment))
+			fr.offsets[o] = roundUp(end, min(o.Alignment(), stackAlignment))
 			end = fr.offsets[o] + o.Size
 		}
 	}

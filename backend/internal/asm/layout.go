@@ -30,12 +30,22 @@ type piece struct {
 const reach = 32000
 
 // roomFor bounds the instructions that a block can turn into.
-func roomFor(b *mir.Block) int { return 3*len(b.Insts) + 12 }
+func roomFor(b *mir.Block) int {
+	const forJumps = 12
+	room := len(b.Insts) + forJumps
+	for i := range b.Insts {
+		if in := &b.Insts[i]; isBranch(in) || in.Dst == mir.HiLo {
+			room += fetchDistance
+		}
+	}
+	return room
+}
 
+// isHuge is asked before the frame is laid out, which may triple an instruction.
 func isHuge(f *mir.Func) bool {
 	total := 0
 	for _, b := range f.Blocks {
-		total += roomFor(b) + 2*32 // an epilogue at most
+		total += 3*roomFor(b) + 2*32 // an epilogue at most
 	}
 	return total > reach
 }
@@ -49,6 +59,7 @@ func dropEmptyBlocks(f *mir.Func) {
 	isEmpty := func(b *mir.Block) bool { return len(b.Insts) == 0 && len(b.Succs) == 1 && b != f.Blocks[0] }
 	isKept := map[*mir.Block]bool{f.Blocks[0]: true}
 	for _, b := range f.Blocks {
+		isKept[b] = isKept[b] || b.TableObject != nil // for the copies of its jump
 		for i := range b.Succs {
 			for steps := 0; isEmpty(b.Succs[i]) && steps < 8; steps++ { // an endless loop may be empty too
 				b.Succs[i] = b.Succs[i].Succs[0]

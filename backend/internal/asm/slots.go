@@ -26,7 +26,8 @@ func isHarmless(in *mir.Inst, other *piece) bool {
 	case !fitsSlot(in) || in.Dst == mir.Zero || in.Dst >= mir.FirstFlag || other.live.Has(in.Dst):
 		return false
 	case in.IsLoad():
-		return in.Src[0] == mir.GP && (in.Access == nil || !in.Access.Volatile)
+		isSafe := in.Op.AddressOperands == 1 && (in.Src[0] == mir.GP || in.Src[0] == mir.SP)
+		return isSafe && (in.Access == nil || !in.Access.Volatile)
 	default:
 		return class == machine.ALU || class == machine.Shift || in.Op == mir.MoveFloat
 	}
@@ -90,19 +91,16 @@ func movable(lines []line, onlyLast bool) int {
 func (p *piece) fillFromAfter(k int, other *piece, isAdjacent bool) {
 	branch := &p.lines[k]
 	target, isConditional := branch.target, branch.Op != mir.Jump
-	isBack := target.Index <= p.Index
 	canCopy := len(target.lines) > 0 && fitsSlot(&target.lines[0].Inst) && !target.IsScheduled
+	isSeldom := !canCopy || chanceOf(p.Block, target.Block) <= 0.5 && target != p
 	switch {
-	case isConditional && !isBack && isAdjacent && len(other.lines) > 0 && !other.IsScheduled && isHarmless(&other.lines[0].Inst, target):
+	case isConditional && isSeldom && isAdjacent && len(other.lines) > 0 && !other.IsScheduled && isHarmless(&other.lines[0].Inst, target):
 		p.lines = p.lines[:k+1] // the slot is the first line of the next piece
 		return
 	case !canCopy:
 		return
-	case !isConditional || isHarmless(&target.lines[0].Inst, other):
-	case isBack:
+	case isConditional && !isHarmless(&target.lines[0].Inst, other):
 		branch.isLikely = true
-	default:
-		return
 	}
 	p.lines[k+1], branch.skips, target.isSecondTarget = target.lines[0], true, true
 }

@@ -138,8 +138,9 @@ func (s *selector) branch(b *ssa.Block) {
 	case cond == nil:
 	case b.Table != nil:
 		s.block.TableObject = s.newTable()
-		entry := s.emit("daddu", s.temp(), s.constant(s.f.Addr(s.block.TableObject), 0), s.emitImmediate("dsll", s.temp(), s.reg(cond), 2))
-		s.emit("jr", mir.Zero, s.emit("daddu", s.temp(), s.emit("lw", s.temp(), entry), mir.GP))
+		table := s.constant(s.f.Addr(s.block.TableObject), 0)
+		entry := s.emit("daddu", s.temp(), table, s.emitImmediate("dsll", s.temp(), s.reg(cond), 3))
+		s.emit("jr", mir.Zero, s.emit("ld", s.temp(), entry))
 	case branchFor(cond) != "" && cond.Args[0].IsInt(0):
 		s.emit(branchFor(cond), mir.Zero, s.reg(cond.Args[1]))
 	case branchFor(cond) != "":

@@ -19,14 +19,16 @@ type constant struct {
 // maxHoisted bounds the constants loaded before one loop. More would find no registers, and slow the allocator down.
 const maxHoisted = 64
 
-// constant returns a register with a constant, which it loads outside the loops that make no calls.
+// constant returns a register with a constant, which it loads outside the loops that make no calls, if it is often needed.
 func (s *selector) constant(v *ssa.Value, offset int64) mir.Reg {
 	if v.IsInt(0) && offset == 0 {
 		return mir.Zero
 	}
 	c := constant{value: v, offset: offset, block: s.block, call: s.calls}
 	for l := s.source.Loop; l != nil && !s.loops[l].HasCalls; l = l.Outer {
-		if outside := (constant{v, offset, s.loops[l].Preheader, -1}); s.held[outside] != mir.Zero || s.hoisted[outside.block] < maxHoisted {
+		outside := constant{v, offset, s.loops[l].Preheader, -1}
+		gains := outside.block.Frequency <= c.block.Frequency && s.hoisted[outside.block] < maxHoisted
+		if gains || s.held[outside] != mir.Zero {
 			c = outside
 		}
 	}

@@ -71,7 +71,7 @@ func layOut(f *ssa.Func) {
 			}
 		}
 	}
-	f.FindLoops()
+	f.EstimateFrequencies()
 	f.Order(func(b *ssa.Block, visit func(*ssa.Block)) {
 		if b.Loop == nil || b.Loop.Header != b {
 			return
@@ -83,7 +83,7 @@ func layOut(f *ssa.Func) {
 
 func (s *selector) copyGraph(f *ssa.Func) {
 	for _, b := range f.Blocks {
-		s.blocks[b.ID] = &mir.Block{Table: b.Table}
+		s.blocks[b.ID] = &mir.Block{Table: b.Table, Frequency: b.Frequency, Chances: b.Chances}
 		s.f.Blocks = append(s.f.Blocks, s.blocks[b.ID])
 	}
 	for _, l := range f.Loops {

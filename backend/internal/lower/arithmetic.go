@@ -69,7 +69,8 @@ func (f *function) compare(operator ir.Op, x, y value, t *ir.Type) *ssa.Value {
 	case isQuad(t):
 		x, y, t = value{f.quadOrder(operator, x, y)}, value{f.Int(0)}, ir.Int32
 	}
-	return f.Op(f.withSign(ssa.Eq+ssa.Op(operator-ir.Eq), t), x[0], y[0])
+	op := f.withSign(ssa.Eq+ssa.Op(operator-ir.Eq), t)
+	return f.New(ssa.Value{Op: op, Type: ssa.Int, Word: op == ssa.LtU && t.Size == 4, Args: value{x[0], y[0]}})
 }
 
 // selected returns x if cond is not zero, and otherwise y.

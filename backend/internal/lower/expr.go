@@ -1,6 +1,8 @@
 package lower
 
 import (
+	"math/bits"
+
 	"github.com/restructure/restructure/backend/internal/ssa"
 	"github.com/restructure/restructure/parse/ir"
 )
@@ -226,6 +228,9 @@ func (f *function) pointerArithmetic(e *ir.Binary, pointer *ir.Type) *ssa.Value 
 	if size.IsInt(0) {
 		return bytes
 	}
+	if n := uint64(size.Aux); size.Op == ssa.Const && n&(n-1) == 0 { // nothing remains
+		return f.With(ssa.Shr, bytes, int64(bits.TrailingZeros64(n)))
+	}
 	return f.Op(ssa.Div, bytes, size)
 }
 
@@ -248,7 +253,21 @@ func (f *function) branch(cond ir.Expr, yes, no *ssa.Block) {
 			f.branch(e.X, no, yes)
 			return
 		}
+	case *ir.Convert:
+		if from := e.X.Type(); !cached && !f.isFortran() && isWhole(from) && isWhole(e.T) && e.T.Size >= from.Size {
+			f.branch(e.X, yes, no)
+			return
+		}
+	case *ir.Intrinsic:
+		if e.Name == "expect" && !cached && len(e.Args) == 2 {
+			f.branchAsExpected(e, yes, no)
+			return
+		}
 	case *ir.Binary:
+		if n, isConstant := ir.IntValue(e.Y); e.Op == ir.Ne && isConstant && n == 0 && !cached && !f.isFortran() && isWhole(e.X.Type()) {
+			f.branch(e.X, yes, no)
+			return
+		}
 		skippable := !cached && (e.Op == ir.AndThen || e.Op == ir.OrElse || (e.Op == ir.And || e.Op == ir.Or) && !ir.HasEffects(e.Y))
 		if !skippable {
 			break
@@ -264,6 +283,21 @@ func (f *function) branch(cond ir.Expr, yes, no *ssa.Block) {
 		return
 	}
 	f.Branch(f.truth(cond), yes, no)
+}
+
+func isWhole(t *ir.Type) bool { return t.Kind == ir.Integer || t.Kind == ir.Logical }
+
+// branchAsExpected lowers a test of __builtin_expect.
+func (f *function) branchAsExpected(e *ir.Intrinsic, yes, no *ssa.Block) {
+	expected, rare := f.truth(e.Args[1]), f.NewBlock()
+	rare.IsRare = expected.Op == ssa.Const
+	if expected.IsInt(0) {
+		rare.Link(yes)
+		f.branch(e.Args[0], rare, no)
+	} else {
+		rare.Link(no)
+		f.branch(e.Args[0], yes, rare)
+	}
 }
 
 // either runs one of two pieces of code. test ends its block with a jump to one of its arguments.

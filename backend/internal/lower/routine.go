@@ -34,7 +34,9 @@ type function struct {
 	labels         map[*ir.Label]*ssa.Block
 	bound          map[*ir.Var]place
 	frame          map[*ir.Storage]*ssa.Object
-	threadCopies   map[*ssa.Object]*ssa.Value
+	// dispatchers holds the targets of computed gotos, by their table of labels if they have one.
+	dispatchers  map[*ir.Var]dispatcher
+	threadCopies map[*ssa.Object]*ssa.Value
 	// entry is the ENTRY statement that this function starts at, if any.
 	entry      *ir.Entry
 	entryBlock *ssa.Block
@@ -71,6 +73,7 @@ func (r *routine) newFunction(o *ssa.Object, at ir.Span) *function {
 	f := &function{
 		routine: r, labels: map[*ir.Label]*ssa.Block{}, bound: map[*ir.Var]place{}, frame: map[*ir.Storage]*ssa.Object{},
 		threadCopies: map[*ssa.Object]*ssa.Value{}, cachedValues: map[ir.Expr]value{}, cachedPlaces: map[ir.Expr]place{},
+		dispatchers: map[*ir.Var]dispatcher{},
 	}
 	f.Func, f.Builder.Span = &ssa.Func{Object: o, Span: at, Roundoff: r.Options.Roundoff, Exceptions: r.exceptions}, &at
 	f.MayBeDummy = r.mayBeDummy

@@ -115,6 +115,19 @@ func (f *function) declaration(s *ir.Declare) {
 		}
 		if f.declare(v); s.Inits[i] != nil {
 			f.initialize(f.variable(v), s.Inits[i])
+		} else if v.Type.IsScalar() && v.Type.Size <= 8 && !v.Type.Volatile && !f.isFortran() {
+			f.forget(f.variable(v))
+		}
+	}
+}
+
+// forget ends the value that a scalar had when its declaration was last reached, so that no register need keep that.
+func (f *function) forget(p place) {
+	start := len(f.Block.Values)
+	f.store(p, f.number(0, p.t))
+	for _, v := range f.Block.Values[start:] {
+		if v.Op == ssa.Store {
+			v.Access.IsPlaceholder = true
 		}
 	}
 }

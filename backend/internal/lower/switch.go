@@ -16,6 +16,10 @@ type arm struct {
 }
 
 func (f *function) multiway(s *ir.Branch) {
+	if s.Kind == ir.ByAddress && !f.isFortran() {
+		f.computedGoto(s)
+		return
+	}
 	x, t, after := f.value(s.Value), s.Value.Type(), f.NewBlock()
 	if s.Kind == ir.BySign {
 		notNegative := f.NewBlock()
@@ -83,6 +87,11 @@ func (f *function) switchOnNumber(s *ir.Switch, otherwise *ssa.Block) {
 			arms = append(arms, arm{a.lo, math.MaxInt64, a.target}, arm{math.MinInt64, a.hi, a.target})
 		}
 	}
+	// An unsigned value that is too big for an int matches no such case, however it is extended.
+	isBig := func(a arm) bool { return a.lo < 0 || a.hi > math.MaxInt32 }
+	if x.Op == ssa.ZeroExt && x.Aux == 4 && s.Value.Type().Size == 4 && !slices.ContainsFunc(arms, isBig) {
+		x = f.Extend(x.Args[0], 4, false)
+	}
 	f.dispatch(x, arms, otherwise)
 }
 
@@ -106,10 +115,18 @@ func (f *function) switchOnText(s *ir.Switch, otherwise *ssa.Block) {
 // A jump table needs this many arms, and may have this many entries for each.
 const minTableArms, maxTableSpread = 5, 8
 
+func sortedArms(arms []arm) []arm {
+	slices.SortFunc(arms, func(a, b arm) int { return cmp.Compare(a.lo, b.lo) })
+	return slices.Compact(arms)
+}
+
+func isDense(sorted []arm) bool {
+	return uint64(sorted[len(sorted)-1].hi-sorted[0].lo) < maxTableSpread*uint64(len(sorted))
+}
+
 // dispatch ends the block with a search of the arms.
 func (f *function) dispatch(x *ssa.Value, arms []arm, otherwise *ssa.Block) {
-	slices.SortFunc(arms, func(a, b arm) int { return cmp.Compare(a.lo, b.lo) })
-	arms = slices.Compact(arms)
+	arms = sortedArms(arms)
 	if len(arms) < minTableArms {
 		for _, a := range arms {
 			next, matches := f.NewBlock(), f.With(ssa.Eq, x, a.lo)
@@ -123,7 +140,7 @@ func (f *function) dispatch(x *ssa.Value, arms []arm, otherwise *ssa.Block) {
 		return
 	}
 	first, last, low, high := arms[0].lo, arms[len(arms)-1].hi, f.NewBlock(), f.NewBlock()
-	if uint64(last-first) < maxTableSpread*uint64(len(arms)) {
+	if isDense(arms) {
 		index := f.With(ssa.Sub, x, first)
 		f.Branch(f.With(ssa.LeU, index, last-first), low, otherwise)
 		f.Block = low

@@ -2,6 +2,8 @@
 package mir
 
 import (
+	"math"
+
 	"github.com/restructure/restructure/backend/internal/ssa"
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/transform/machine"
@@ -42,6 +44,10 @@ type Block struct {
 	TableObject *ssa.Object
 	// Loop is the innermost around the block, or nil.
 	Loop *Loop
+	// Frequency is how often the block runs in a call, and Chances holds that of each successor.
+	// [Func.FillFrequencies] serves a block that was made without them.
+	Frequency float64
+	Chances   []float64
 	// Notes are comments. IsScheduled is set if the order of Insts must stay.
 	Notes       []string
 	IsScheduled bool
@@ -104,6 +110,22 @@ func (f *Func) Move(dst, src Reg) Inst {
 func (f *Func) Number() {
 	for i, b := range f.Blocks {
 		b.Index = i
+	}
+}
+
+// FillFrequencies gives each block that has none that of the block before it, allowing for their loops.
+func (f *Func) FillFrequencies() {
+	const trips = 8
+	outsideLoops := 1.0
+	for _, b := range f.Blocks {
+		repeats := 1.0
+		if b.Loop != nil {
+			repeats = math.Pow(trips, float64(b.Loop.Depth))
+		}
+		if b.Frequency == 0 {
+			b.Frequency = outsideLoops * repeats
+		}
+		outsideLoops = b.Frequency / repeats
 	}
 }
 

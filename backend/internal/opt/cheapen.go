@@ -17,7 +17,7 @@ func (o *optimizer) cheapen() {
 			var cheaper *ssa.Value
 			if v.Type.IsFloat() {
 				cheaper = o.cheaperFloat(b, v, uses)
-			} else if ssa.Mul <= v.Op && v.Op <= ssa.RemU && v.Args[1].Op == ssa.Const {
+			} else if cheaper = combined(b, v, uses); cheaper == nil && isByConstant(v) {
 				cheaper = cheaperInteger(b, v)
 			}
 			if cheaper == nil {
@@ -60,6 +60,43 @@ func (o *optimizer) cheaperFloat(b *ssa.Builder, v *ssa.Value, uses []int32) *ss
 		return b.Op(ssa.Madd, b.Op(ssa.Neg, y.Args[0]), y.Args[1], x)
 	case isFixed(y.Args[1]) || v.Block.Loop != nil: // a negation is quicker than a subtraction, and off its path
 		return b.Op(ssa.Madd, y.Args[0], b.Op(ssa.Neg, y.Args[1]), x)
+	}
+	return nil
+}
+
+func isByConstant(v *ssa.Value) bool {
+	return ssa.Mul <= v.Op && v.Op <= ssa.RemU && v.Args[1].Op == ssa.Const
+}
+
+// combined does the work of an integer operation and of an operand that only it uses in fewer instructions, or returns nil.
+func combined(b *ssa.Builder, v *ssa.Value, uses []int32) *ssa.Value {
+	isOwn := func(x *ssa.Value) bool {
+		return x.Block != nil && x.Block.Loop == v.Block.Loop && x.ID < len(uses) && uses[x.ID] == 1
+	}
+	isMask := func(x *ssa.Value) bool { return x.Op == ssa.And && x.Args[1].Op == ssa.Const && isOwn(x) }
+	if len(v.Args) == 0 || !v.IsPure() || !isOwn(v.Args[0]) {
+		return nil
+	}
+	x, y := v.Args[0], v.Args[len(v.Args)-1]
+	count := int64(bits.TrailingZeros64(uint64(y.Aux)))
+	isScaling := v.Op == ssa.Mul && !v.Word && y.Op == ssa.Const && y.Aux == 1<<count && count < 16
+	switch {
+	case v.Op == ssa.ZeroExt && v.Aux == 4 && x.Op == ssa.Load && x.Access.Size == 4:
+		x.Access = new(*x.Access)
+		x.Access.Unsigned = true
+		return x
+	case v.Op == ssa.Xor && isMask(x) && isMask(y) && x.Args[1] == y.Args[1]:
+		return b.Op(ssa.And, b.Op(ssa.Xor, x.Args[0], y.Args[0]), x.Args[1])
+	case isScaling && x.Op == ssa.ZeroExt && x.Aux == 4:
+		return b.With(ssa.ShrU, b.With(ssa.Shl, x.Args[0], 32), 32-count)
+	case isScaling && isMask(x) && uint64(x.Args[1].Aux) < 1<<(16-count):
+		// A field of bits is shifted once, to where it is wanted.
+		shift := x.Args[0]
+		isRight := (shift.Op == ssa.Shr || shift.Op == ssa.ShrU) && shift.Args[1].Op == ssa.Const
+		if isRight && isOwn(shift) && count <= shift.Args[1].Aux && shift.Args[1].Aux <= 16 {
+			moved := sized{b, shift.Word}.shift(shift.Op, shift.Args[0], int(shift.Args[1].Aux-count))
+			return b.With(ssa.And, moved, x.Args[1].Aux<<count)
+		}
 	}
 	return nil
 }

@@ -50,7 +50,11 @@ func (o *optimizer) constantIn(load *ssa.Value) *ssa.Value {
 	if base.Op != ssa.Addr || !base.Object.ReadOnly || base.Object.MayBeReplaced(o.Shared) || load.Access.Volatile {
 		return nil
 	}
-	return o.Initial(load)
+	constant := o.Initial(load)
+	if constant != nil && constant.Type == ssa.Int && constant.Aux != int64(int32(constant.Aux)) {
+		return nil // it takes longer to make than to load
+	}
+	return constant
 }
 
 // surviving keeps of what is known at the end of b's dominator what no path from there to b changes.
@@ -81,6 +85,7 @@ func dropOverwritten(b *ssa.Block) {
 		switch {
 		case v.Op == ssa.Store && slices.ContainsFunc(later, v.SameCell):
 			b.Values[i] = nil
+		case v.Op == ssa.Store && v.Access.IsPlaceholder:
 		case v.Op == ssa.Store:
 			later = append(later[max(len(later)-maxRemembered, 0):], v)
 		case v.Op == ssa.Load || v.Writes():

@@ -1,6 +1,7 @@
 package opt
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/restructure/restructure/backend/internal/ssa"
@@ -13,8 +14,11 @@ import (
 //
 // Callees come before their callers, so a chain of small functions goes in whole.
 
-// Bounds on the size of a callee: anywhere, in a loop, and if this call is its only use.
-const maxInlined, maxInlinedInLoop, maxInlinedOnce = 24, 100, 400
+// Bounds on the size of a callee: where it is rarely called, anywhere else, in a loop, and if this call is its only use.
+const maxInlinedRarely, maxInlined, maxInlinedInLoop, maxInlinedOnce = 8, 40, 100, 400
+
+// rarely is a frequency, against 1 for the caller's entry.
+const rarely = 1.0 / 50
 
 // maxGrowth bounds the size that one caller gains, and maxInlinedFrame the bytes of a callee's frame.
 const maxGrowth, maxInlinedFrame = 2000, 256
@@ -24,6 +28,7 @@ type callee struct {
 	// size is 0 if the function cannot be inlined, or is not yet finished.
 	size               int
 	hasLoops, hasCalls bool
+	neverReturns       bool
 	isInlined          bool
 }
 
@@ -46,6 +51,7 @@ func (in *inliner) prepare(f *ssa.Func) *callee {
 	if o.Level < 2 || in.err != nil {
 		return self
 	}
+	in.cutAfterExits(o)
 	if calls := in.choose(f); calls != nil {
 		var strays []stray
 		for _, call := range calls {
@@ -66,18 +72,42 @@ func (in *inliner) run(o *optimizer, passes []pass) {
 	}
 }
 
-// choose returns the calls of f to inline. Those in the deepest loops have first claim to the room.
+// cutAfterExits ends each block at a call that never returns.
+func (in *inliner) cutAfterExits(o *optimizer) {
+	isExit := func(v *ssa.Value) bool {
+		if isOwnCall(v) {
+			return in.prepare(v.Object.Func).neverReturns && !v.Object.MayBeReplaced(in.Shared)
+		}
+		return v.Op == ssa.Call && slices.Contains(exits, libraryName(v))
+	}
+	isCut := false
+	for _, b := range o.Blocks {
+		if i := slices.IndexFunc(b.Values, isExit); i >= 0 {
+			b.KeepOnly(nil)
+			b.Values, b.Succs, isCut = b.Values[:i+1], nil, true
+		}
+	}
+	if isCut {
+		o.number()
+	}
+}
+
+func isOwnCall(v *ssa.Value) bool {
+	return v.Op == ssa.Call && !v.Passing.Pure && v.Object != nil && v.Object.Func != nil
+}
+
+// choose returns the calls of f to inline. The most frequent have first claim to the room.
 func (in *inliner) choose(f *ssa.Func) (chosen []*ssa.Value) {
-	f.FindLoops()
+	f.EstimateFrequencies()
 	var calls []*ssa.Value
 	for _, b := range f.Blocks {
 		for _, v := range b.Values {
-			if v.Op == ssa.Call && !v.Passing.Pure && v.Object != nil && v.Object.Func != nil {
+			if isOwnCall(v) {
 				calls = append(calls, v)
 			}
 		}
 	}
-	slices.SortStableFunc(calls, func(a, b *ssa.Value) int { return b.Block.Depth() - a.Block.Depth() })
+	slices.SortStableFunc(calls, func(a, b *ssa.Value) int { return cmp.Compare(b.Block.Frequency, a.Block.Frequency) })
 	room := maxGrowth
 	for _, call := range calls {
 		c := in.prepare(call.Object.Func)
@@ -93,6 +123,8 @@ func (in *inliner) choose(f *ssa.Func) (chosen []*ssa.Value) {
 // limit returns the greatest size at which a callee is worth a copy.
 func (in *inliner) limit(call *ssa.Value, c *callee) int {
 	switch {
+	case call.Block.Frequency < rarely:
+		return maxInlinedRarely
 	case in.uses[call.Object] == 1:
 		return maxInlinedOnce
 	case call.Block.Loop != nil && !c.hasCalls:
@@ -108,7 +140,8 @@ func (in *inliner) limit(call *ssa.Value, c *callee) int {
 func (c *callee) measure(f *ssa.Func) {
 	f.FindLoops()
 	c.hasLoops = len(f.Loops) > 0
-	size, frame, returns := 0, int64(0), false
+	c.neverReturns = !slices.ContainsFunc(f.Blocks, (*ssa.Block).Returns)
+	size, frame := 0, int64(0)
 	inFrame := map[*ssa.Value]bool{}
 	for _, b := range f.Blocks {
 		size += len(b.Values) + len(b.Succs)/2
@@ -128,10 +161,9 @@ func (c *callee) measure(f *ssa.Func) {
 				c.hasCalls = true
 				size += 1 + len(v.Args)
 			}
-			returns = returns || v.Op == ssa.Return
 		}
 	}
-	if returns && frame <= maxInlinedFrame && !f.Variadic {
+	if !c.neverReturns && frame <= maxInlinedFrame && !f.Variadic {
 		c.size = size
 	}
 }

@@ -72,31 +72,75 @@ func guards(b *ssa.Block, visit func(cond *ssa.Value, holds bool)) {
 	}
 }
 
+// test is the outcome of a comparison, in a form that its opposite shares. A missing y is the integer 0.
+type test struct {
+	op    ssa.Op
+	x, y  *ssa.Value
+	holds bool
+}
+
+func testOf(cond *ssa.Value, holds bool) test {
+	if !cond.Op.IsComparison() {
+		return test{ssa.Ne, cond, nil, holds}
+	}
+	t := test{cond.Op, cond.Args[0].Current(), cond.Args[1].Current(), holds}
+	switch {
+	case t.op == ssa.Eq:
+		t.op, t.holds = ssa.Ne, !holds
+	case t.op == ssa.Le && t.x.Type == ssa.Int:
+		t = test{ssa.Lt, t.y, t.x, !holds}
+	case t.op == ssa.LeU:
+		t = test{ssa.LtU, t.y, t.x, !holds}
+	}
+	if t.op == ssa.Ne && t.y.IsInt(0) {
+		t.y = nil
+	}
+	return t
+}
+
+// decides returns whether another test has its outcome, if this one tells.
+func (t test) decides(other test) (holds, isKnown bool) {
+	return t.holds == other.holds, t.op == other.op && t.x == other.x && t.y == other.y
+}
+
+// successorFor returns where b goes if its control has a value, or nil if that is no constant.
+func successorFor(b *ssa.Block, control *ssa.Value) *ssa.Block {
+	switch n := uint64(control.Aux); {
+	case control.Op != ssa.Const:
+	case b.Table == nil:
+		return b.Succs[truth(n == 0)]
+	case n < uint64(len(b.Table)):
+		return b.Succs[b.Table[n]]
+	}
+	return nil
+}
+
 // foldBranch drops the edges that b is sure not to take.
 func foldBranch(b *ssa.Block) (folded bool) {
 	if b.Control == nil {
 		return false
 	}
 	b.Control = b.Control.Current()
-	var taken *ssa.Block
-	switch n := b.Control.Aux; {
-	case b.Table == nil && b.Control.Op == ssa.Const:
-		taken = b.Succs[min(uint64(n), 1)^1]
-	case b.Table == nil:
+	taken := successorFor(b, b.Control)
+	if taken == nil && b.Table == nil {
+		asked := testOf(b.Control, true)
 		guards(b, func(cond *ssa.Value, holds bool) {
-			if cond == b.Control && holds {
-				taken = b.Succs[0]
-			} else if cond == b.Control {
-				taken = b.Succs[1]
+			if answer, isKnown := testOf(cond, holds).decides(asked); isKnown {
+				taken = b.Succs[1-truth(answer)]
 			}
 		})
-	case b.Control.Op == ssa.Const && uint64(n) < uint64(len(b.Table)):
-		taken = b.Succs[b.Table[n]]
 	}
 	if taken != nil {
 		b.KeepOnly(taken)
 	}
 	return taken != nil
+}
+
+// dropPlaceholders removes those that promote has left.
+func (o *optimizer) dropPlaceholders() {
+	for _, b := range o.Blocks {
+		b.Values = slices.DeleteFunc(b.Values, func(v *ssa.Value) bool { return v.Access != nil && v.Access.IsPlaceholder })
+	}
 }
 
 func (o *optimizer) removeDeadCode() {
@@ -131,7 +175,8 @@ func (o *optimizer) tidy() {
 	o.Order(nil)
 	o.removeDeadCode()
 	for _, b := range slices.Backward(o.Blocks[1:]) {
-		if len(b.Values) == 0 && b.Control == nil && len(b.Succs) == 1 && b.Succs[0] != b && b.Source == nil {
+		isMarked := b.Source != nil || b.IsRare && len(b.Preds) == 1
+		if len(b.Values) == 0 && b.Control == nil && len(b.Succs) == 1 && b.Succs[0] != b && !isMarked {
 			bypass(b)
 		}
 	}
@@ -149,6 +194,7 @@ func (o *optimizer) tidy() {
 // bypass leads the predecessors of an empty block straight to its successor, where the phis there allow.
 func bypass(empty *ssa.Block) {
 	succ := empty.Succs[0]
+	succ.IsRare = succ.IsRare || empty.IsRare && len(succ.Preds) == 1
 	for _, p := range slices.Clone(empty.Preds) {
 		switch {
 		case !slices.Contains(succ.Preds, p):

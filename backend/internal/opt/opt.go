@@ -39,15 +39,19 @@ type pass struct {
 var early = []pass{
 	{"promote", 1, (*optimizer).promote},
 	{"number", 1, (*optimizer).number},
+	{"copies", 2, (*optimizer).expandCopies},
 	{"promote", 2, (*optimizer).promote}, // what constant subscripts have freed
 	{"forward", 1, (*optimizer).forward},
 	{"number", 1, (*optimizer).number},
+	{"thread", 2, (*optimizer).threadJumps},
 }
 
 var late = []pass{
+	{"placeholders", 0, (*optimizer).dropPlaceholders},
 	{"forward", 2, (*optimizer).forward}, // now that inlined code has its objects
 	{"number", 2, (*optimizer).number},
 	{"hoist", 2, (*optimizer).hoist},
+	{"widen", 2, (*optimizer).widenCounters},
 	{"select", 2, (*optimizer).convertSmallBranches},
 	{"unroll", 2, (*optimizer).unrollShortLoops},
 	{"fmax", 3, (*optimizer).expandExtremes},
@@ -57,6 +61,8 @@ var late = []pass{
 	{"number", 2, (*optimizer).number},
 	{"hoist", 2, (*optimizer).hoist},
 	{"sink", 2, (*optimizer).sinkStores},
+	{"propagate", 2, (*optimizer).propagateAndSink},
+	{"idle", 2, (*optimizer).removeIdleLoops},
 	{"carry", 3, (*optimizer).carryLoads},
 	{"jam", 3, (*optimizer).jamLoops},
 	{"exits", 3, (*optimizer).runAheadOfExits},

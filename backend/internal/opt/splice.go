@@ -168,7 +168,7 @@ func (s *splicer) connect(original, b *ssa.Block) {
 	for _, succ := range original.Succs {
 		b.Succs = append(b.Succs, s.blocks[succ])
 	}
-	b.Table, b.Source = original.Table, original.Source
+	b.Table, b.Source, b.IsRare = original.Table, original.Source, original.IsRare
 	if original.Control != nil {
 		b.Control = s.value(original.Control)
 	}

@@ -12,6 +12,9 @@ import (
 // allowed returns the colours that a register could have if it had no neighbours.
 func (g *graph) allowed(n id) uint32 {
 	colours := g.Files[n].Allocatable() &^ g.nodes[n].forbidden
+	if g.needsPreserved(n) {
+		colours &= g.Files[n].Preserved()
+	}
 	if g.MovesStack && g.Files[n] == mir.Integers {
 		colours &^= 1 << mir.FramePointer
 	}
@@ -47,10 +50,12 @@ func (g *graph) order() (stack []id) {
 		}
 	}
 	slices.SortStableFunc(byWorth, func(a, b id) int { return cmp.Compare(worth[a], worth[b]) })
+	// Short lives are coloured last, so that they do not use up the registers that need no saving.
+	slices.SortStableFunc(easy, func(a, b id) int { return cmp.Compare(degree[a], degree[b]) })
 	for len(easy)+len(byWorth) > 0 {
 		var n id
 		if len(easy) > 0 {
-			n, easy = easy[len(easy)-1], easy[:len(easy)-1]
+			n, easy = easy[0], easy[1:]
 		} else {
 			n, byWorth = byWorth[0], byWorth[1:]
 		}
@@ -130,6 +135,11 @@ func (p *palette) wishes(n id) (colours uint32) {
 // not be saved. Among equals it goes round, which leaves the scheduler freer.
 func (p *palette) give(n id, free, wanted uint32) {
 	file := p.Files[n]
+	if saving := p.savingCost(n); saving > preservingCost {
+		free = cmp.Or(free&file.Preserved(), free)
+	} else if saving > 0 {
+		free = cmp.Or(free&file.Preserved()&p.used[file], free&^file.Preserved(), free)
+	}
 	cheap := free & (^file.Preserved() | p.used[file])
 	choice := cmp.Or(free&p.wishes(n), free&^file.Preserved()&^wanted, cheap&^wanted, cheap, free)
 	colour := (p.next[file] + bits.TrailingZeros32(bits.RotateLeft32(choice, -p.next[file]))) % 32

@@ -19,8 +19,9 @@ type node struct {
 	// neighbours are those of its file that are live where it is set, or set where it is live.
 	neighbours []id
 	// forbidden holds the machine's registers that it conflicts with, as bits from the first of its file.
-	forbidden   uint32
-	crossesCall bool
+	forbidden uint32
+	// calls is how often it is live across one.
+	calls float64
 	// weight is how often it is used; partners are what it is copied to or from.
 	weight   float64
 	partners []mir.Reg
@@ -31,6 +32,8 @@ type graph struct {
 	nodes   []node
 	copies  []copyOf
 	liveOut [][]id
+	// across lists the registers that are live across each call.
+	across map[*mir.Inst][]id
 }
 
 type copyOf struct {
@@ -102,7 +105,7 @@ func (s *liveSet) remove(n id) {
 }
 
 func (a *allocator) interference() *graph {
-	g := &graph{allocator: a, nodes: make([]node, len(a.Files)), liveOut: a.liveness()}
+	g := &graph{allocator: a, nodes: make([]node, len(a.Files)), liveOut: a.liveness(), across: map[*mir.Inst][]id{}}
 	live := &liveSet{position: make([]int32, len(a.Files)), files: a.Files}
 	for _, b := range a.Blocks {
 		for _, n := range g.liveOut[b.Index] {
@@ -110,7 +113,7 @@ func (a *allocator) interference() *graph {
 		}
 		live.machine = 0
 		for i := range slices.Backward(b.Insts) {
-			g.stepBack(&b.Insts[i], live, frequency(b))
+			g.stepBack(&b.Insts[i], live, b.Frequency)
 		}
 		for file := range live.members {
 			for len(live.members[file]) > 0 {
@@ -154,13 +157,14 @@ func (g *graph) stepBack(in *mir.Inst, live *liveSet, frequency float64) {
 			}
 		}
 	case in.Op == mir.Call:
-		live.machine = 0
 		for file, members := range live.members {
 			for _, other := range members {
-				g.nodes[other].forbidden |= ^mir.File(file).Preserved()
-				g.nodes[other].crossesCall = true
+				g.nodes[other].forbidden |= live.machine.In(mir.File(file))
+				g.nodes[other].calls += frequency
 			}
+			g.across[in] = append(g.across[in], members...)
 		}
+		live.machine = 0
 	}
 	live.machine |= in.Passed
 	for _, r := range in.Src {
@@ -206,7 +210,7 @@ func (g *graph) merge() []mir.Reg {
 		if big == small || isBetterApart(x, y, c) || isBetterApart(y, x, c) || slices.ContainsFunc(y.neighbours, func(n id) bool { return find(n) == big }) {
 			continue
 		}
-		x.neighbours, x.weight, x.crossesCall = append(x.neighbours, y.neighbours...), x.weight+y.weight, x.crossesCall || y.crossesCall
+		x.neighbours, x.weight, x.calls = append(x.neighbours, y.neighbours...), x.weight+y.weight, x.calls+y.calls
 		parent[small], merged = big, true
 		delete(g.Recipes, regOf(big))
 	}
@@ -222,5 +226,5 @@ func (g *graph) merge() []mir.Reg {
 
 // isBetterApart keeps a register that a loop works with from needing one of the few that calls preserve.
 func isBetterApart(busy, lasting *node, c copyOf) bool {
-	return lasting.crossesCall && !busy.crossesCall && busy.weight > 16*c.frequency
+	return lasting.calls > 0 && busy.calls == 0 && busy.weight > 16*c.frequency
 }

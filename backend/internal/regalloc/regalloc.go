@@ -4,7 +4,8 @@
 //
 // Phis become copies, and copies are merged away where their two sides never
 // conflict. A register that finds no colour moves to the frame, except inside the
-// inner loops that use it, and the colouring starts again.
+// inner loops that use it, and the colouring starts again. One that meets only rare
+// calls is saved around those.
 package regalloc
 
 import (
@@ -37,6 +38,7 @@ const mergeRounds = 2
 func Func(f *mir.Func) {
 	a := &allocator{Func: f, rank: map[mir.Reg]rank{}, homes: map[mir.Reg]*home{}}
 	f.Number()
+	f.FillFrequencies()
 	a.leaveSSA()
 	for round := 0; ; round++ {
 		g := a.interference()
@@ -49,6 +51,7 @@ func Func(f *mir.Func) {
 		}
 		colours, spilled := g.colour()
 		if spilled == nil {
+			g.saveAroundCalls(colours)
 			a.rename(colours)
 			return
 		}
@@ -101,12 +104,4 @@ func (a *allocator) rename(to []mir.Reg) {
 		}
 		b.Insts = slices.DeleteFunc(b.Insts, func(in mir.Inst) bool { return in.IsMove() && in.Dst == in.Src[0] })
 	}
-}
-
-// frequency guesses how often a block runs.
-func frequency(b *mir.Block) float64 {
-	if b.Loop == nil {
-		return 1
-	}
-	return float64(int64(1) << (3 * min(b.Loop.Depth, 12)))
 }

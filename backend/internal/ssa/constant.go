@@ -5,8 +5,8 @@ import (
 	"slices"
 )
 
-// evaluate returns the result of an operation on constants, or nil.
-func (f *Func) evaluate(v *Value) *Value {
+// Evaluate returns the result of an operation on constants, or nil.
+func (f *Func) Evaluate(v *Value) *Value {
 	if v.Op == Call || len(v.Args) == 0 || slices.ContainsFunc(v.Args, func(arg *Value) bool { return arg.Op != Const }) {
 		return nil
 	}

@@ -49,6 +49,12 @@ type Block struct {
 	Source *SourceLoop
 	// MostTrips, if not 0, bounds the iterations of the loop that this block heads.
 	MostTrips int64
+	// IsRare is set if the source says that the branch to this block is seldom taken.
+	IsRare bool
+	// Frequency is how often the block runs in a call, and Chances holds that of each successor,
+	// as of the last [Func.EstimateFrequencies].
+	Frequency float64
+	Chances   []float64
 
 	// The rest is found by [Func.FindDominators] and [Func.FindLoops].
 	Idom        *Block

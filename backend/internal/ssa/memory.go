@@ -1,6 +1,10 @@
 package ssa
 
-import "github.com/restructure/restructure/parse/ir"
+import (
+	"math/bits"
+
+	"github.com/restructure/restructure/parse/ir"
+)
 
 // Home says where an [Object] is.
 type Home uint8
@@ -32,6 +36,12 @@ type Object struct {
 	// Contents lists the initial bytes by rising offset; the rest are zero.
 	Contents []Chunk
 	Func     *Func
+}
+
+// Alignment is that of an object which this module lays out.
+// It is GCC's, on which programs rely that point into packed structs.
+func (o *Object) Alignment() int64 {
+	return max(o.Align, 1<<min(bits.Len64(uint64(max(o.Size, 1)))-1, 3))
 }
 
 // Chunk is Count copies of some bytes or, with Target set, of the address Addend bytes into that.
@@ -73,6 +83,8 @@ type Access struct {
 	Size int64
 	// Unsigned values of under 32 bits are extended with zeros.
 	Unsigned, Volatile bool
+	// IsPlaceholder marks a store that only says where a variable's old value ends. It need not be made.
+	IsPlaceholder bool
 	// Object is nil if the address is of unknown origin.
 	Object *Object
 	// Class, if not 0, stands for a type: of C if it is positive, and of Fortran if negative.

@@ -8,7 +8,7 @@ import (
 // simplify returns a cheaper value equal to the pure value v, or nil. It may put
 // the arguments of v in their usual order: a constant comes last.
 func (b *Builder) simplify(v *Value) *Value {
-	if result := b.evaluate(v); result != nil || v.Op == Call || len(v.Args) == 0 {
+	if result := b.Evaluate(v); result != nil || v.Op == Call || len(v.Args) == 0 {
 		return result
 	}
 	x, y := v.Args[0], v.Args[len(v.Args)-1]
@@ -28,6 +28,8 @@ func (b *Builder) simplify(v *Value) *Value {
 		return b.simplifyExtension(v, x)
 	case y.Op == Const:
 		return b.simplifyWithConstant(v, x, y.Aux)
+	case v.Op == And && x.Op.IsComparison() && y.Op.IsComparison() && x != y:
+		return b.simplifyRange(x, y)
 	case x == y:
 		return b.simplifyOnItself(v, x)
 	case (v.Op == Add || v.Op == Sub) && !v.Word:
@@ -94,35 +96,25 @@ func (b *Builder) simplifyExtension(v, x *Value) *Value {
 		return x
 	case (x.Op == SignExt || x.Op == ZeroExt) && x.Aux >= v.Aux:
 		return b.Extend(x.Args[0], v.Aux, v.Op == ZeroExt)
+	case v.Op == ZeroExt && x.Op == And && x.Args[1].Op == Const && v.Aux < 4:
+		return b.With(And, x.Args[0], x.Args[1].Aux&(1<<(8*v.Aux)-1))
 	}
 	return nil
 }
 
-// width returns a number of bits from which an integer is sure to be extended, and how.
-func (v *Value) width() (n int64, unsigned bool) {
-	switch {
-	case v.Op == Const && v.Aux >= 0:
-		return int64(bits.Len64(uint64(v.Aux))), true
-	case v.Op.IsComparison():
-		return 1, true
-	case v.Op == SignExt || v.Op == ZeroExt:
-		return 8 * v.Aux, v.Op == ZeroExt
-	case v.Op == Load:
-		return 8 * v.Access.Size, v.Access.Unsigned
-	case v.Op == And && v.Args[1].Op == Const && v.Args[1].Aux >= 0:
-		return v.Args[1].width()
-	case (v.Op == And || v.Op == Or || v.Op == Xor) && v.Args[0].Op.IsComparison() && v.Args[1].Op.IsComparison():
-		return 1, true
-	case v.Word:
-		return 32, false
+// simplifyRange makes one test of two that hold an integer between constants, or returns nil.
+func (b *Builder) simplifyRange(lower, upper *Value) *Value {
+	if lower.Args[0].Op != Const {
+		lower, upper = upper, lower
 	}
-	return 64, false
-}
-
-// IsTruth reports whether v is sure to be 0 or 1.
-func (v *Value) IsTruth() bool {
-	width, unsigned := v.width()
-	return unsigned && width <= 1
+	least, x, most := lower.Args[0], lower.Args[1], upper.Args[1]
+	isSigned := func(test *Value) bool { return test.Op == Lt || test.Op == Le }
+	isSmall := func(c *Value) bool { return c.Op == Const && c.Type == Int && isWord(c.Aux) }
+	if !isSigned(lower) || !isSigned(upper) || x != upper.Args[0] || !isSmall(least) || !isSmall(most) {
+		return nil
+	}
+	first, end := least.Aux+truth(lower.Op == Lt), most.Aux+truth(upper.Op == Le)
+	return b.With(LtU, b.With(Add, x, -first), max(end-first, 0))
 }
 
 // like emits an operation with the width and the promises of v.
@@ -149,6 +141,10 @@ func (b *Builder) simplifyWithConstant(v, x *Value, n int64) *Value {
 		return b.With(Mul, x.Args[0], n*x.Args[1].Aux)
 	case op == And && nested:
 		return b.With(And, x.Args[0], n&x.Args[1].Aux)
+	case op == And && (x.Op == ZeroExt || x.Op == SignExt) && n>>(8*x.Aux) == 0:
+		return b.With(And, x.Args[0], n)
+	case op == And && int64(bits.TrailingZeros64(^uint64(n))) >= x.unsignedWidth(maxWidthDepth):
+		return x
 	case op == Mul && !v.Word:
 		if x, offset := x.SplitOffset(); offset != 0 {
 			return b.With(Add, b.With(Mul, x, n), offset*n)

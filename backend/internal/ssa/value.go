@@ -90,7 +90,7 @@ type Value struct {
 	ID   int
 	Op   Op
 	Type Type
-	// Word makes an integer operation one on 32 bits.
+	// Word makes an integer operation one on 32 bits. Of a comparison it only says that the operands have no more.
 	Word bool
 	// NoWrap lets analysis assume that the signed result is exact.
 	NoWrap bool
