@@ -116,10 +116,9 @@ func hasDeferredLength(t *ir.Type) bool {
 	return t.Kind == ir.Character && t.Len == nil && t.Size == 0
 }
 
-// keepsLength reports whether the handle of v holds its length. Only its spelling tells LEN=: from a dummy's LEN=*.
+// keepsLength reports whether the handle of v holds its length.
 func keepsLength(v *ir.Var) bool {
-	spelling := v.Type.Element().Spelling
-	isAssumed := homeOf(v) == ir.Reference && spelling != "" && !strings.Contains(spelling, ":")
+	isAssumed := homeOf(v) == ir.Reference && !v.Type.Element().DeferredLen
 	return hasHandle(v) && hasDeferredLength(v.Type) && !isAssumed
 }
 
