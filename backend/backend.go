@@ -39,6 +39,8 @@ type Options struct {
 	// ZeroLocals is -finit-local-zero.
 	ZeroLocals bool
 	Runtime    Runtime
+	// IsCold, if set, tells the routines and the loops that are to be kept small.
+	IsCold func(ir.Span) bool
 }
 
 // Runtime is what a Fortran main program tells its library.
@@ -69,7 +71,7 @@ func Compile(files []*ir.File, options Options) (*Result, error) {
 	pipelines := options.Level >= 3 && !options.NoPipelining
 	module, err := lower.Files(files, lower.Options{
 		Roundoff: options.Roundoff, AssumeAliasing: options.AssumeAliasing, CommonVariables: options.CommonVariables,
-		CutLoops: pipelines, ZeroLocals: options.ZeroLocals, Runtime: options.Runtime,
+		CutLoops: pipelines, ZeroLocals: options.ZeroLocals, Runtime: options.Runtime, IsCold: options.IsCold,
 	})
 	if err != nil {
 		return nil, err

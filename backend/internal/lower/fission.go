@@ -64,6 +64,9 @@ func (f *function) partsOf(s ir.Stmt, index *ir.Var) (parts [][]ir.Stmt) {
 	case *ir.While:
 		body = s.Body
 	}
+	if f.isCold(s.At().Span) {
+		return nil
+	}
 	if !f.CutLoops || index == nil || index.Type.Kind != ir.Integer || len(body) < 2 || !onlyAssigns(body) ||
 		registersHeld(body, index) <= tooMany {
 		return nil

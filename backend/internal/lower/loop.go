@@ -15,7 +15,7 @@ import (
 // inLoop lowers the body of the loop s, each of whose iterations starts at top.
 func (f *function) inLoop(s ir.Stmt, top *ssa.Block, body func()) {
 	outer, span := f.loop, s.At().Span
-	f.loop = &ssa.SourceLoop{Span: span, Routine: f.code.Name, Lanes: f.lanes}
+	f.loop = &ssa.SourceLoop{Span: span, Routine: f.code.Name, Lanes: f.lanes, IsCold: f.isCold(span)}
 	if f.lanes == nil {
 		f.loop.Lanes = sync.OnceValue(func() int64 { return f.provedLanes(s) })
 	}

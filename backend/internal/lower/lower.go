@@ -27,7 +27,11 @@ type Options struct {
 	// ZeroLocals is -finit-local-zero.
 	ZeroLocals bool
 	Runtime    Runtime
+	// IsCold, if set, tells the routines and the loops that are to be kept small.
+	IsCold func(ir.Span) bool
 }
+
+func (o Options) isCold(span ir.Span) bool { return o.IsCold != nil && o.IsCold(span) }
 
 type module struct {
 	ssa.Module

@@ -76,7 +76,7 @@ func (r *routine) newFunction(o *ssa.Object, at ir.Span) *function {
 		dispatchers: map[*ir.Var]dispatcher{},
 	}
 	f.Func, f.Builder.Span = &ssa.Func{Object: o, Span: at, Roundoff: r.Options.Roundoff, Exceptions: r.exceptions}, &at
-	f.MayBeDummy = r.mayBeDummy
+	f.MayBeDummy, f.Func.IsCold = r.mayBeDummy, r.isCold(at)
 	f.stackArguments = &ssa.Object{Name: "arguments", Home: ssa.Arguments, Align: stackAlignment}
 	f.prologue, f.body = f.NewBlock(), f.NewBlock()
 	f.Block = f.body

@@ -44,7 +44,7 @@ func (o *optimizer) runAheadOfExits() {
 	o.FindLoops()
 	var searches []*search
 	for _, l := range o.Loops {
-		if !l.Innermost || len(l.Blocks) > maxLoopBlocks || l.Header.Source == nil {
+		if !l.Innermost || len(l.Blocks) > maxLoopBlocks || l.Header.Source == nil || l.IsCold() {
 			continue
 		}
 		s := &search{survey: surveyOf(l), strides: map[*ssa.Value]int64{}}

@@ -111,7 +111,7 @@ func (in *inliner) choose(f *ssa.Func) (chosen []*ssa.Value) {
 	room := maxGrowth
 	for _, call := range calls {
 		c := in.prepare(call.Object.Func)
-		isWanted := 0 < c.size && c.size <= min(room, in.limit(call, c))
+		isWanted := 0 < c.size && c.size <= min(room, in.limit(f, call, c))
 		if isWanted && !call.Object.MayBeReplaced(in.Shared) && fits(call) {
 			chosen = append(chosen, call)
 			room -= c.size
@@ -121,9 +121,9 @@ func (in *inliner) choose(f *ssa.Func) (chosen []*ssa.Value) {
 }
 
 // limit returns the greatest size at which a callee is worth a copy.
-func (in *inliner) limit(call *ssa.Value, c *callee) int {
+func (in *inliner) limit(f *ssa.Func, call *ssa.Value, c *callee) int {
 	switch {
-	case call.Block.Frequency < rarely:
+	case call.Block.Frequency < rarely || f.IsCold || call.Block.Loop != nil && call.Block.Loop.IsCold():
 		return maxInlinedRarely
 	case in.uses[call.Object] == 1:
 		return maxInlinedOnce

@@ -56,7 +56,7 @@ func (o *optimizer) jamLoops() {
 	}
 	var plans []plan
 	for _, l := range o.Loops {
-		if len(l.Blocks) > 1 || l.Header.Source == nil || !isAloneInOuter(l) {
+		if len(l.Blocks) > 1 || l.Header.Source == nil || l.IsCold() || !isAloneInOuter(l) {
 			continue
 		}
 		n := &nest{outer: surveyOf(l.Outer), inner: surveyOf(l)}

@@ -72,25 +72,25 @@ func guards(b *ssa.Block, visit func(cond *ssa.Value, holds bool)) {
 	}
 }
 
-// test is the outcome of a comparison, in a form that its opposite shares. A missing y is the integer 0.
-type test struct {
+// fact is the outcome of a comparison, in a form that its opposite shares. A missing y is the integer 0.
+type fact struct {
 	op    ssa.Op
 	x, y  *ssa.Value
 	holds bool
 }
 
-func testOf(cond *ssa.Value, holds bool) test {
+func factOf(cond *ssa.Value, holds bool) fact {
 	if !cond.Op.IsComparison() {
-		return test{ssa.Ne, cond, nil, holds}
+		return fact{ssa.Ne, cond, nil, holds}
 	}
-	t := test{cond.Op, cond.Args[0].Current(), cond.Args[1].Current(), holds}
+	t := fact{cond.Op, cond.Args[0].Current(), cond.Args[1].Current(), holds}
 	switch {
 	case t.op == ssa.Eq:
 		t.op, t.holds = ssa.Ne, !holds
 	case t.op == ssa.Le && t.x.Type == ssa.Int:
-		t = test{ssa.Lt, t.y, t.x, !holds}
+		t = fact{ssa.Lt, t.y, t.x, !holds}
 	case t.op == ssa.LeU:
-		t = test{ssa.LtU, t.y, t.x, !holds}
+		t = fact{ssa.LtU, t.y, t.x, !holds}
 	}
 	if t.op == ssa.Ne && t.y.IsInt(0) {
 		t.y = nil
@@ -98,8 +98,8 @@ func testOf(cond *ssa.Value, holds bool) test {
 	return t
 }
 
-// decides returns whether another test has its outcome, if this one tells.
-func (t test) decides(other test) (holds, isKnown bool) {
+// decides returns whether another fact holds, if this one tells.
+func (t fact) decides(other fact) (holds, isKnown bool) {
 	return t.holds == other.holds, t.op == other.op && t.x == other.x && t.y == other.y
 }
 
@@ -123,9 +123,9 @@ func foldBranch(b *ssa.Block) (folded bool) {
 	b.Control = b.Control.Current()
 	taken := successorFor(b, b.Control)
 	if taken == nil && b.Table == nil {
-		asked := testOf(b.Control, true)
+		asked := factOf(b.Control, true)
 		guards(b, func(cond *ssa.Value, holds bool) {
-			if answer, isKnown := testOf(cond, holds).decides(asked); isKnown {
+			if answer, isKnown := factOf(cond, holds).decides(asked); isKnown {
 				taken = b.Succs[1-truth(answer)]
 			}
 		})

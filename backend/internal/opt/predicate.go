@@ -50,7 +50,7 @@ func (o *optimizer) predicateLoops() {
 	for again := true; again; again = o.unrollInnerLoops() {
 		o.FindLoops()
 		for _, l := range o.Loops {
-			if !l.Innermost || len(l.Blocks) == 1 || len(l.Blocks) > maxLoopBlocks {
+			if !l.Innermost || len(l.Blocks) == 1 || len(l.Blocks) > maxLoopBlocks || l.IsCold() {
 				continue
 			}
 			if s := surveyOf(l); s.endsAtLatch() && !s.hasCalls && o.tripCount(s) != nil && s.canPredicate() && s.gainsByPredication() {

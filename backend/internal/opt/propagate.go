@@ -168,7 +168,7 @@ func (o *optimizer) removeIdleLoops() {
 		}
 		if s := surveyOf(l); s.endsAtLatch() && s.isAcyclic() && o.tripCount(s) != nil {
 			l.Latch.KeepOnly(l.Latch.Succs[1-slices.Index(l.Latch.Succs, l.Header)])
-			removed = true
+			l.Header.Source, removed = nil, true
 		}
 	}
 	if removed {

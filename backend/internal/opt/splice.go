@@ -237,7 +237,9 @@ func (s stray) origin(address *ssa.Value, depth int) *ssa.Object {
 		if !s.isConfined && !isSubscript {
 			continue
 		}
-		if object := s.origin(arg.Current(), depth-1); object != nil {
+		object := s.origin(arg.Current(), depth-1)
+		// Other passes take every access to a scalar dummy for one at its start.
+		if object != nil && (object.Home != ssa.Borrowed || object.Size == 0) {
 			return object
 		}
 	}

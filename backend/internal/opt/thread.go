@@ -177,18 +177,18 @@ func (e edge) taken() (taken *ssa.Block) {
 	if b.Table != nil {
 		return nil
 	}
-	var asked test
+	var asked fact
 	if control := e.incoming(b.Control); control != nil {
-		asked = testOf(control, true)
+		asked = factOf(control, true)
 	} else {
-		asked = testOf(b.Control, true)
+		asked = factOf(b.Control, true)
 		hasTwo := asked.y != nil
 		if asked.x, asked.y = e.incoming(asked.x), e.incoming(asked.y); asked.x == nil || hasTwo && asked.y == nil {
 			return nil
 		}
 	}
 	learn := func(cond *ssa.Value, holds bool) {
-		if answer, isKnown := testOf(cond, holds).decides(asked); isKnown {
+		if answer, isKnown := factOf(cond, holds).decides(asked); isKnown {
 			taken = b.Succs[1-truth(answer)]
 		}
 	}

@@ -23,7 +23,7 @@ func (o *optimizer) unrollShortLoops() {
 func (o *optimizer) unrollInnerLoops() (changed bool) {
 	o.FindLoops()
 	for _, l := range o.Loops {
-		if len(l.Blocks) > 1 {
+		if len(l.Blocks) > 1 || l.IsCold() {
 			continue
 		}
 		s := surveyOf(l)

@@ -209,3 +209,6 @@ func (l *Loop) claim(b *Block) {
 		l.claim(inner.Preheader)
 	}
 }
+
+// IsCold reports whether a loop is to be kept small.
+func (l *Loop) IsCold() bool { return l.Header.Source != nil && l.Header.Source.IsCold }

@@ -23,6 +23,8 @@ type Func struct {
 	// Roundoff is the level of the flag of that name.
 	Roundoff   int
 	Exceptions Exceptions
+	// IsCold is set if a plan has seen next to no time spent in the function.
+	IsCold bool
 	// MayBeDummy, if set, reports whether some call passes a static object for a dummy argument.
 	MayBeDummy func(*Object) bool
 

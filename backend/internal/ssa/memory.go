@@ -100,6 +100,8 @@ type Access struct {
 type SourceLoop struct {
 	Span    ir.Span
 	Routine string
+	// IsCold is set if a plan has seen next to no time spent in the loop.
+	IsCold bool
 	// Lanes, if set, returns the least number of iterations between two
 	// references that conflict against the order of the text; 0 if none do.
 	Lanes func() int64

@@ -79,6 +79,8 @@ func errShort(l *mir.Loop) error { return fmt.Errorf("small trip count (%d)", l.
 
 func (o Options) plan(f *mir.Func, l *mir.Loop) (best *outcome, obstacle error) {
 	switch {
+	case l.Source != nil && l.Source.IsCold:
+		return nil, errors.New("the plan finds it cold")
 	case l.HasCalls:
 		return nil, errors.New("it has a call")
 	case !slices.Contains(l.Header.Succs, l.Header):

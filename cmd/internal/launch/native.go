@@ -42,7 +42,10 @@ func (s *session) compileNative(u *unit) error {
 	}
 	switch output := u.Args.Value("-o"); {
 	case !u.Args.Has("-S"):
-		err = s.assemble(u.Request, u.stem(), assembly, cmp.Or(output, u.stem()+".o"))
+		output = cmp.Or(output, u.stem()+".o")
+		if err = s.assemble(u.Request, u.stem(), assembly, output); err == nil {
+			err = recordNative(output, []*unit{u})
+		}
 	case output == "-":
 		_, err = s.Out.Write(assembly)
 	default:
@@ -89,20 +92,22 @@ func (s *session) buildNative(r *Request, units []*unit) error {
 	if err := r.findTools(); err != nil {
 		return err
 	}
-	args := slices.Clone(r.Args)
+	args, own := slices.Clone(r.Args), ""
 	if len(units) > 0 {
 		assembly, err := s.assemblyOf(units)
 		if err != nil {
 			return err
 		}
-		path, err := s.write(units[0].stem()+".s", assembly)
-		if err != nil {
+		if own, err = s.assembleForLink(r, units[0].stem(), assembly); err != nil {
+			return err
+		}
+		if err := recordNative(own, units); err != nil {
 			return err
 		}
 		isSource := func(a gcc.Arg) bool {
 			return a.Flag == "" && slices.ContainsFunc(units, func(u *unit) bool { return u.path() == a.Value })
 		}
-		args[slices.IndexFunc(args, isSource)] = gcc.Operand(path)
+		args[slices.IndexFunc(args, isSource)] = gcc.Operand(own)
 		args = slices.DeleteFunc(args, isSource)
 	}
 	for _, u := range units {
@@ -112,6 +117,10 @@ func (s *session) buildNative(r *Request, units []*unit) error {
 		if err := s.finish(u); err != nil {
 			return err
 		}
+	}
+	args, err := s.linkWhole(r, args, own)
+	if err != nil {
+		return err
 	}
 	return s.linkNative(r, args)
 }
@@ -123,13 +132,22 @@ func (s *session) assemblyOf(units []*unit) (assembly []byte, err error) {
 	return assembly, err
 }
 
-func (s *session) generate(units []*unit) ([]byte, error) {
+// optionsOf returns the back end's options for units that make one module.
+func optionsOf(units []*unit) (backend.Options, error) {
 	options := *units[0].Native
 	for _, u := range units {
 		if err := obey(u.flags, &options); err != nil {
-			return nil, err
+			return options, err
 		}
 		options.AssumeAliasing = options.AssumeAliasing || u.flags.Disabled("strict-aliasing")
+	}
+	return options, nil
+}
+
+func (s *session) generate(units []*unit) ([]byte, error) {
+	options, err := optionsOf(units)
+	if err != nil {
+		return nil, err
 	}
 	readings := make([]parse.Options, len(units))
 	files, failures := program.Each(units, func(u *unit) (file *ir.File, err error) {
@@ -155,6 +173,7 @@ func (s *session) generate(units []*unit) ([]byte, error) {
 		return nil, err
 	}
 	for i, u := range units {
+		u.result = results[i]
 		u.listings = u.SGI.Files(u.path(), results[i], compiled.Schedules...)
 	}
 	return compiled.Assembly, nil
@@ -185,18 +204,23 @@ func (u *unit) readNative(stdin io.Reader) (file *ir.File, options parse.Options
 // its original was, so that what a user can review is what runs.
 func CompileResults(results []*transform.Result, readings []parse.Options, options backend.Options) (*backend.Result, error) {
 	files, failures := program.Each(results, func(result *transform.Result) (*ir.File, error) {
-		file, reading := result.File, readings[slices.Index(results, result)]
-		if !file.HasOpenMP && bytes.Equal(emit.Source(result), file.Source.Text) {
-			return file, nil
-		}
-		reading.OpenMP, reading.StackLocals, reading.StaticLocals = true, true, false
-		return parse.Read(&ir.Source{Path: file.Source.Path, Text: emit.NumberedSource(result)}, file.Language, reading)
+		return readRewritten(result, readings[slices.Index(results, result)])
 	})
 	if err := errors.Join(failures...); err != nil {
 		return nil, inOriginal(err, results)
 	}
+	options.IsCold = coldPlaces(results)
 	compiled, err := backend.Compile(files, options)
 	return compiled, inOriginal(err, results)
+}
+
+func readRewritten(result *transform.Result, reading parse.Options) (*ir.File, error) {
+	file := result.File
+	if !file.HasOpenMP && bytes.Equal(emit.Source(result), file.Source.Text) {
+		return file, nil
+	}
+	reading.OpenMP, reading.StackLocals, reading.StaticLocals = true, true, false
+	return parse.Read(&ir.Source{Path: file.Source.Path, Text: emit.NumberedSource(result)}, file.Language, reading)
 }
 
 // inOriginal moves a diagnostic from a rewritten source to the line that the user wrote.
