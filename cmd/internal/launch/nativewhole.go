@@ -78,7 +78,7 @@ func (s *session) linkWhole(r *Request, args gcc.Args, own string) (gcc.Args, er
 	if !p.findMembers(own) {
 		return args, nil
 	}
-	modules, err := p.modules()
+	modules, err := p.modules(r)
 	if err == nil {
 		args, err = p.withModules(r, modules)
 	}
@@ -121,8 +121,8 @@ type module struct {
 	Assembly string
 }
 
-func (p *nativeProgram) modules() (modules []module, err error) {
-	key := p.key()
+func (p *nativeProgram) modules(r *Request) (modules []module, err error) {
+	key := p.key(r)
 	if json.Unmarshal(program.Cached(key), &modules) == nil {
 		return modules, nil
 	}
@@ -177,7 +177,7 @@ func (p *nativeProgram) alike() (groups [][]*member) {
 		if m.file != nil {
 			deciding := m.unit.Deciding
 			deciding.Plan = nil
-			name := fmt.Sprint(p.options[m], deciding, m.unit.Deciding.Plan == nil)
+			name := fmt.Sprint(p.options[m], deciding, tuningDigest(m.unit.Deciding.Plan))
 			byOptions[name] = append(byOptions[name], m)
 		}
 	}
