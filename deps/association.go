@@ -45,11 +45,11 @@ func (p *Program) pointingAt(s section, name *ir.Type) sym.Poly {
 }
 
 // targetOf is the inverse of pointingAt. The descriptor may be nil.
-func targetOf(descriptor *sym.Atom) (target standIn, ok bool) {
+func targetOf(descriptor *sym.Atom) (standIn, bool) {
 	if descriptor == nil || !ir.Is[*association](descriptor.Tag) {
-		return target, false
+		return standIn{}, false
 	}
-	target = descriptor.Tag.(*association).like
+	target := descriptor.Tag.(*association).like
 	target.dims, target.axes = slices.Clone(target.dims), slices.Clone(target.axes)
 	values := descriptor.Args
 	target.visitValues(func(value *sym.Poly) { *value, values = values[0], values[1:] })

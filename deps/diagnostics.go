@@ -17,12 +17,21 @@ import (
 
 // Silenced returns such tests, and the loop's site as it is seen while they hold. It returns nil if there are none.
 func (l *Loop) Silenced() (site *Site, tests []ir.Expr) {
-	l.ask(func(p *prover) {
-		if slices.ContainsFunc(p.accesses, isEffectOfCallee) {
-			site, tests = p.silenced()
-		}
-	})
-	return site, tests
+	if l.silence == nil {
+		l.silence = &silence{}
+		l.ask(func(p *prover) {
+			if slices.ContainsFunc(p.accesses, isEffectOfCallee) {
+				l.silence.site, l.silence.tests = p.silenced()
+			}
+		})
+	}
+	return l.silence.site, l.silence.tests
+}
+
+// silence is the answer of [Loop.Silenced].
+type silence struct {
+	site  *Site
+	tests []ir.Expr
 }
 
 func isEffectOfCallee(a *access) bool { return a.effect != 0 && a.call != nil }
@@ -31,7 +40,7 @@ func (p *prover) silenced() (*Site, []ir.Expr) {
 	site := p.site
 	switches, tests := p.switches()
 	if len(tests) > 0 {
-		site = site.seenThrough(func(v *view) { v.skip(switches) })
+		site = site.seenThrough(func(r *routineFacts) { r.skip(switches, false) })
 		p = site.newProver(proving)
 		if p.summary.failure != nil || slices.ContainsFunc(tests, func(e ir.Expr) bool { return !p.isInvariant(e) }) {
 			return nil, nil
@@ -47,7 +56,7 @@ func (p *prover) silenced() (*Site, []ir.Expr) {
 	if test != nil {
 		tests = append(tests, test)
 	}
-	return site.seenThrough(func(v *view) { v.mutesCalls = true }), tests
+	return site.seenThrough(func(r *routineFacts) { r.mutesCalls = true }), tests
 }
 
 // switches finds the IFs, in the loop and below it, by which a global flag turns on input, output or an unknown call.

@@ -121,11 +121,29 @@ func (w *walker) invalidate(l location) {
 		return
 	}
 	w.stores++
-	for _, other := range w.exposed {
-		if other != o && w.mayAlias(l, startOf(other)) {
-			w.scramble(other)
+	for _, other := range w.exposedTo(l) {
+		w.scramble(other)
+	}
+}
+
+// exposedTo returns the scalars, other than its own, that a write to l may change.
+func (r *routineFacts) exposedTo(l location) []*object {
+	o := objectAt(l.base())
+	// Only behind a pointer does the answer depend on more than the object.
+	isRemembered := o != nil || l.base() == nil
+	if scalars, asked := r.sharers[o]; asked && isRemembered {
+		return scalars
+	}
+	var scalars []*object
+	for _, other := range r.exposed {
+		if other != o && r.mayAlias(l, startOf(other)) {
+			scalars = append(scalars, other)
 		}
 	}
+	if isRemembered {
+		r.sharers[o] = scalars
+	}
+	return scalars
 }
 
 func (w *walker) scramble(o *object) {

@@ -16,15 +16,12 @@ import (
 // WithOrderedExits returns the site as it is seen if each assert that fails in the loop's own text, and each arm of
 // an IF there that ends the program, waits for all earlier iterations.
 func (s *Site) WithOrderedExits() *Site {
-	return s.seenThrough(func(v *view) { v.ordersExits = true })
+	return s.seenThrough(func(r *routineFacts) { r.ordersExits = true })
 }
 
 // WithAssertsAnywhere returns the site as it is seen if an assert in a callee may abort the program from any thread.
 func (s *Site) WithAssertsAnywhere() *Site {
-	return s.seenThrough(func(v *view) {
-		v.skip(map[ir.Expr]bool{})
-		v.skipped.asserts = true
-	})
+	return s.seenThrough(func(r *routineFacts) { r.skip(nil, true) })
 }
 
 // AssertsInCallee reports whether a routine that the loop calls may stop the program, and has an assert.
@@ -46,9 +43,9 @@ func (l *Loop) AssertsInCallee() (asserts bool) {
 
 // WithAllExitsOrdered is [Site.WithOrderedExits] for the exits in the loop's callees too.
 func (s *Site) WithAllExitsOrdered() *Site {
-	return s.seenThrough(func(v *view) {
-		v.skip(map[ir.Expr]bool{}) // for facts of the callees that are this view's own
-		v.ordersExits, v.ordersAllExits = true, true
+	return s.seenThrough(func(r *routineFacts) {
+		r.skip(nil, false) // for facts of the callees that are this view's own
+		r.ordersExits, r.ordersAllExits = true, true
 	})
 }
 

@@ -31,7 +31,7 @@ func (l *Loop) Settle() (settle func(rest *Site) *Site) {
 		if len(latches) == 0 {
 			return
 		}
-		settle = func(rest *Site) *Site { return rest.seenThrough(func(v *view) { v.skip(latches) }) }
+		settle = func(rest *Site) *Site { return rest.seenThrough(func(r *routineFacts) { r.skip(latches, false) }) }
 	})
 	return settle
 }

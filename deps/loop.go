@@ -79,6 +79,8 @@ type Loop struct {
 	disjoint [][2][]*access
 	// isReordered is set if the tests must also hold for another order of the inner loops.
 	isReordered bool
+	// silence is nil until needed.
+	silence *silence
 }
 
 // LastValue says how a private variable gets its value after the loop.

@@ -59,8 +59,10 @@ type Program struct {
 	entries  map[*ir.Entry]*routineFacts
 	// inOutline holds the facts of the routines whose summaries are outlines. It is nil until needed.
 	inOutline map[*ir.Routine]*routineFacts
-	scopes    map[*ir.Routine]*Scope
-	peers     *peers
+	// recentSkips holds what the latest views have left out, the latest first.
+	recentSkips []*skipped
+	scopes      map[*ir.Routine]*Scope
+	peers       *peers
 	// asLoop holds each routine's body as a loop of one trip.
 	asLoop map[*ir.Routine]*ir.Loop
 

@@ -199,26 +199,7 @@ func (p *prover) factsAbout(c *sym.Cond) []*sym.Cond {
 	if len(p.facts) == 0 {
 		return nil
 	}
-	leaves := map[*sym.Atom]bool{}
-	collect := sym.NewTest(func(a *sym.Atom) bool {
-		leaves[a] = true
-		return false
-	})
-	c.Any(collect)
-	var relevant []*sym.Cond
-	for range 2 {
-		shares := sym.NewTest(func(a *sym.Atom) bool { return leaves[a] })
-		known := len(relevant)
-		for _, fact := range p.facts {
-			if !slices.Contains(relevant, fact) && fact.Any(shares) {
-				relevant = append(relevant, fact)
-			}
-		}
-		for _, fact := range relevant[known:] {
-			fact.Any(collect)
-		}
-	}
-	return relevant
+	return p.table.Related(c, p.facts)
 }
 
 // isSmall leaves out the sprawling disjunctions that argument checks produce.

@@ -21,6 +21,8 @@ type routineFacts struct {
 	// them, so many are unnamed: only callees have a name for them.
 	exposed []*object
 	unnamed int
+	// sharers remembers the answers of exposedTo.
+	sharers map[*object][]*object
 	// steady holds the names of ASSOCIATE that their selectors can stand for. It is nil until needed.
 	steady map[*ir.Var]bool
 	// origins remembers those of the routine's own pointers.
@@ -62,6 +64,7 @@ func (p *Program) routine(code *ir.Routine) *routineFacts {
 		code:         code,
 		aliases:      p.objects.Routine(code),
 		apartPaths:   map[pathPair]bool{},
+		sharers:      map[*object][]*object{},
 		origins:      map[*ir.Var][]origin{},
 		names:        map[*object]*ir.Var{},
 		unstructured: jumps.Find(code.Body),

@@ -39,7 +39,7 @@ func (s *Site) Speculate() (result *Speculation) {
 	attempt(func() {
 		// Two arrays that are one, and are updated in place, could not run twice.
 		l := &Loop{Stmt: plain.Stmt, test: sym.True, isReordered: true, Avoided: plain.Carried[:1:1]}
-		l.p = s.seenThrough((*view).outline).newProver(proving)
+		l.p = s.seenThrough((*routineFacts).outline).newProver(proving)
 		l.findObstacles()
 		l.dropMagnitudes()
 		partings, ok := l.p.setTablesAside()

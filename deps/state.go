@@ -67,6 +67,14 @@ func find(bindings []binding, o *object) *binding {
 	return nil
 }
 
+// findNear is find with a guess at the position: lists that have grown from one start agree on most.
+func findNear(bindings []binding, o *object, position int) *binding {
+	if position < len(bindings) && bindings[position].object == o {
+		return &bindings[position]
+	}
+	return find(bindings, o)
+}
+
 func (s *state) bind(b binding) {
 	if s.isShared {
 		s.bindings = append(make([]binding, 0, len(s.bindings)+1), s.bindings...)
@@ -140,16 +148,22 @@ func (w *walker) merge(a, b state) state {
 		return merged
 	}
 	merged.bindings = make([]binding, 0, max(len(a.bindings), len(b.bindings))+1)
-	join := func(o *object) {
-		value := w.choose(viaA, w.valueIn(&a, o), w.valueIn(&b, o), o.ValueType())
-		merged.bindings = append(merged.bindings, binding{o, value, a.isDefined(o) && b.isDefined(o)})
+	shares := 0
+	for i, x := range a.bindings {
+		if y := findNear(b.bindings, x.object, i); y != nil {
+			x.value = w.choose(viaA, x.value, y.value, x.object.ValueType())
+			x.defined = x.defined && y.defined
+			shares++
+		} else {
+			x.value = w.choose(viaA, x.value, w.valueIn(&b, x.object), x.object.ValueType())
+			x.defined = false
+		}
+		merged.bindings = append(merged.bindings, x)
 	}
-	for _, bound := range a.bindings {
-		join(bound.object)
-	}
-	for _, bound := range b.bindings {
-		if find(a.bindings, bound.object) == nil {
-			join(bound.object)
+	for i, y := range b.bindings {
+		if shares < len(b.bindings) && findNear(a.bindings, y.object, i) == nil {
+			value := w.choose(viaA, w.valueIn(&a, y.object), y.value, y.object.ValueType())
+			merged.bindings = append(merged.bindings, binding{y.object, value, false})
 		}
 	}
 	return merged

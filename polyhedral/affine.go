@@ -9,8 +9,14 @@ type Affine struct {
 	Const int64
 }
 
+// unit ends in the coefficients of each of the first variables.
+var unit = [...]int64{127: 1}
+
 // Variable returns the form that is one column.
 func Variable(column int) Affine {
+	if column < len(unit) {
+		return Affine{Coefs: unit[len(unit)-1-column:]}
+	}
 	coefs := make([]int64, column+1)
 	coefs[column] = 1
 	return Affine{Coefs: coefs}
@@ -55,7 +61,16 @@ func (a Affine) IsConst() bool {
 }
 
 // Equal reports whether two forms are the same function.
-func (a Affine) Equal(b Affine) bool { return a.Const == b.Const && a.Plus(-1, b).IsConst() }
+func (a Affine) Equal(b Affine) bool { return a.Const == b.Const && a.differsByConst(b) }
+
+func (a Affine) differsByConst(b Affine) bool {
+	for column := range max(len(a.Coefs), len(b.Coefs)) {
+		if a.Coef(column) != b.Coef(column) {
+			return false
+		}
+	}
+	return true
+}
 
 // AtLeast returns the constraint a >= b.
 func (a Affine) AtLeast(b Affine) Constraint {
@@ -88,7 +103,7 @@ func inequalities(constraints []Constraint) []Constraint {
 func Implies(constraints []Constraint, c Constraint, budget *Budget) (bool, error) {
 	for _, side := range inequalities([]Constraint{c}) {
 		if slices.ContainsFunc(constraints, func(other Constraint) bool {
-			return other.Const <= side.Const && other.Form().Plus(-1, side.Form()).IsConst()
+			return other.Const <= side.Const && other.Form().differsByConst(side.Form())
 		}) {
 			continue
 		}

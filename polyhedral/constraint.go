@@ -7,7 +7,11 @@
 // exponentially is limited by a [Budget].
 package polyhedral
 
-import "errors"
+import (
+	"encoding/binary"
+	"errors"
+	"slices"
+)
 
 // Constraint is Coefs·x + Const >= 0, or = 0 if Equality is set. Coefs may be
 // shorter than the number of variables: the rest are 0. It is never modified.
@@ -19,13 +23,13 @@ type Constraint struct {
 
 // Feasible reports whether the constraints have an integer solution.
 func Feasible(constraints []Constraint, budget *Budget) (bool, error) {
-	found := true
-	err := solve(budget, func(s *solver) {
+	question := appendSystem(append(make([]byte, 0, 1024), 'f'), constraints)
+	found, err := recall(question, budget, func(s *solver) answer {
 		sys := s.conjunction(constraints)
-		found = s.decide(sys)
-		s.release(sys)
+		defer s.release(sys)
+		return answer{feasible: s.decide(sys)}
 	})
-	return found, err
+	return found.feasible, err
 }
 
 // Shadow returns a conjunction over the kept variables, in their own columns,
@@ -37,24 +41,27 @@ func Feasible(constraints []Constraint, budget *Budget) (bool, error) {
 // as are constraints that do not fit in int64. If feasible is false, there is
 // certainly no solution.
 func Shadow(constraints []Constraint, keep []bool, budget *Budget) (shadow []Constraint, feasible bool, err error) {
-	feasible = true
-	err = solve(budget, func(s *solver) {
+	question := binary.AppendUvarint(append(make([]byte, 0, 1024), 's'), uint64(len(keep)))
+	for _, isKept := range keep {
+		question = appendFlag(question, isKept)
+	}
+	found, err := recall(appendSystem(question, constraints), budget, func(s *solver) answer {
 		s.maxCases = 4 * manyCases // a doubt only makes the result less tidy
 		sys := s.conjunction(constraints)
 		defer s.release(sys)
 		if s.reduce(sys, keep); !s.feasible(sys) {
-			feasible = false
-			return
+			return answer{}
 		}
 		s.relax(sys, keep)
 		s.thin(sys)
 		s.findEqualities(sys)
-		if feasible = !sys.empty; feasible {
-			s.dropImplied(sys, s.implies)
-			shadow = s.constraints(sys, len(keep))
+		if sys.empty {
+			return answer{}
 		}
+		s.dropImplied(sys, s.implies)
+		return answer{feasible: true, shadow: s.constraints(sys, len(keep))}
 	})
-	return shadow, feasible, err
+	return slices.Clone(found.shadow), found.feasible, err
 }
 
 var errInfeasible = errors.New("polyhedral: range of an infeasible system")

@@ -81,6 +81,9 @@ func generators(constraints []Constraint, columns int) (*cone, error) {
 // orthogonal to normal. v must be on normal's positive side.
 func (c *cone) cancel(normal, v, w vector) vector {
 	a, b := normal.dot(v), normal.dot(w)
+	if b == 0 {
+		return w
+	}
 	sum := make(vector, len(v))
 	for i := range sum {
 		sum[i] = a*w[i] - b*v[i]

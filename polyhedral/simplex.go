@@ -1,6 +1,9 @@
 package polyhedral
 
-import "slices"
+import (
+	"slices"
+	"sync"
+)
 
 // tableau gives each row as a combination of the non-basic variables, which are at
 // 0. A row is its coefficients, its constant, and their positive denominator. The
@@ -9,20 +12,36 @@ import "slices"
 type tableau struct {
 	rows     []vector
 	unknowns int
+	// entries is the memory of the rows, which the next program uses again.
+	entries []int64
+}
+
+var tableaus = sync.Pool{New: func() any { return new(tableau) }}
+
+func (t *tableau) start(rows []vector, unknowns int) {
+	width := unknowns + 2
+	t.unknowns = unknowns
+	t.entries = append(t.entries[:0], make([]int64, (unknowns+len(rows))*width)...)
+	t.rows = t.rows[:0]
+	for i := range unknowns + len(rows) {
+		row := t.entries[i*width:][:width]
+		if i < unknowns {
+			row[i] = 1
+		} else {
+			copy(row, rows[i-unknowns])
+		}
+		row[unknowns+1] = 1
+		t.rows = append(t.rows, row)
+	}
 }
 
 // leastPoint returns the lexicographically least vector of non-negative integers x
 // with row·(x, 1) >= 0 for every row, or nil. It is the dual simplex method with
 // Gomory's cuts, as in Feautrier, "Parametric integer programming", 1988.
 func leastPoint(rows []vector, unknowns int, budget *Budget) (vector, error) {
-	t := &tableau{unknowns: unknowns}
-	for i := range unknowns {
-		t.rows = append(t.rows, make(vector, unknowns+2))
-		t.rows[i][i], t.rows[i][unknowns+1] = 1, 1
-	}
-	for _, row := range rows {
-		t.rows = append(t.rows, append(slices.Clone(row), 1))
-	}
+	t := tableaus.Get().(*tableau)
+	defer tableaus.Put(t)
+	t.start(rows, unknowns)
 	for {
 		negative := slices.IndexFunc(t.rows, func(row vector) bool { return row[unknowns] < 0 })
 		if negative < 0 {

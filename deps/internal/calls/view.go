@@ -20,6 +20,9 @@ type View struct {
 	// what the program's own threads may run. Both are nil until needed.
 	calledFiles map[*ir.File]bool
 	threaded    *routineSet
+	// unfitPure and unfitShapes serve [View.MayRunUnfitPure], and are nil until needed.
+	unfitPure   *Search
+	unfitShapes map[callShape]bool
 	// relied and closure are shared with the view's peers.
 	relied  map[*ir.Routine]bool
 	closure *closure

@@ -30,15 +30,15 @@ const (
 
 // Atom is a value that is not a sum.
 type Atom struct {
-	Kind    Kind
-	Tag     any
-	Args    []Poly
-	Factors []*Atom
-	Cond    *Cond
-
-	id          int
+	Kind        Kind
 	nonNegative bool
-	definition  *Cond
+	Tag         any
+	Args        []Poly
+	Factors     []*Atom
+	Cond        *Cond
+
+	id, mark   int
+	definition *Cond
 	// self is the atom's one term, which its Poly shares.
 	self [1]Term
 	home home

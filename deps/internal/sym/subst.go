@@ -6,7 +6,7 @@ import "slices"
 // answers, since shared atoms would otherwise be visited exponentially often.
 type Test struct {
 	holds func(*Atom) bool
-	seen  memo[bool]
+	seen  memo
 }
 
 // NewTest returns a search for atoms that satisfy holds.
@@ -32,18 +32,22 @@ func (test *Test) Atom(a *Atom) bool {
 func (test *Test) remember(id int, compute func() bool) bool {
 	answer, known := test.seen.get(id)
 	if !known {
-		answer = compute()
+		if compute() {
+			answer = 1
+		}
 		test.seen.put(id, answer)
 	}
-	return answer
+	return answer == 1
 }
 
 // Subst replaces atoms, all at once, and simplifies what is built from them.
 type Subst struct {
 	table   *Table
 	replace func(*Subst, *Atom) (Poly, bool)
-	atoms   memo[Poly]
-	conds   memo[*Cond]
+	// met gives the position in polys or conds of what an atom or a condition becomes, or 0 if it stays.
+	met   memo
+	polys list[Poly]
+	conds list[*Cond]
 	// values is set if replace only looks there, which is as quick as remembering.
 	values map[*Atom]Poly
 }
@@ -82,7 +86,7 @@ func (s *Subst) Poly(p Poly) Poly {
 }
 
 // Size counts the distinct atoms and conditions that the substitution has met.
-func (s *Subst) Size() int { return len(s.atoms.entries) + len(s.conds.entries) }
+func (s *Subst) Size() int { return s.met.count }
 
 // Polys applies the substitution to each of list.
 func (s *Subst) Polys(list []Poly) []Poly { return mapped(list, s.Poly) }
@@ -95,31 +99,51 @@ func (s *Subst) Atom(a *Atom) Poly {
 		}
 		return a.Poly()
 	}
-	value, done := s.atoms.get(a.id)
-	if !done {
-		var replaced bool
-		value, replaced = s.replace(s, a)
-		if !replaced {
-			value = s.rebuild(a)
-		}
-		s.atoms.put(a.id, value)
+	if position, done := s.met.get(a.id); done && position == 0 {
+		return a.Poly()
+	} else if done {
+		return s.polys.at(position)
+	}
+	value, replaced := s.replace(s, a)
+	if !replaced {
+		value = s.rebuild(a)
+	}
+	if value.Atom() == a {
+		s.met.put(a.id, 0)
+	} else {
+		s.met.put(a.id, s.polys.add(value))
 	}
 	return value
 }
 
+// changed applies the substitution to a list, and returns nil if that changes nothing.
+func (s *Subst) changed(list []Poly) (result []Poly) {
+	for i, p := range list {
+		value := s.Poly(p)
+		if result == nil && !value.Equal(p) {
+			result = slices.Clone(list)
+		}
+		if result != nil {
+			result[i] = value
+		}
+	}
+	return result
+}
+
 func (s *Subst) rebuild(a *Atom) Poly {
-	t, args := s.table, s.Polys(a.Args)
-	switch a.Kind {
-	case Product:
+	t, args := s.table, s.changed(a.Args)
+	switch {
+	case a.Kind == Product && slices.ContainsFunc(a.Factors, func(f *Atom) bool { return s.Atom(f).Atom() != f }):
 		product := Int(1)
 		for _, factor := range a.Factors {
 			product = t.Mul(product, s.Atom(factor))
 		}
 		return product
-	case Gate:
+	case a.Kind == Gate && args != nil:
 		return t.Select(s.Cond(a.Cond), args[0], args[1])
-	}
-	if slices.EqualFunc(args, a.Args, Poly.Equal) {
+	case a.Kind == Gate && s.Cond(a.Cond) != a.Cond:
+		return t.Select(s.Cond(a.Cond), a.Args[0], a.Args[1])
+	case args == nil:
 		return a.Poly()
 	}
 	switch a.Kind {
@@ -141,22 +165,33 @@ func (s *Subst) rebuild(a *Atom) Poly {
 
 // Cond applies the substitution to c.
 func (s *Subst) Cond(c *Cond) *Cond {
-	result, done := s.conds.get(c.id)
-	if done {
-		return result
+	if position, done := s.met.get(c.id); done && position == 0 {
+		return c
+	} else if done {
+		return s.conds.at(position)
 	}
-	switch c.Relation {
-	case All:
-		result = s.table.And(mapped(c.Parts, s.Cond)...)
-	case Some:
-		result = s.table.Or(mapped(c.Parts, s.Cond)...)
-	default:
-		if p := s.Poly(c.Poly); p.Equal(c.Poly) {
-			result = c
-		} else {
-			result = s.table.Relate(c.Relation, p)
-		}
+	result := s.rebuildCond(c)
+	if result == c {
+		s.met.put(c.id, 0)
+	} else {
+		s.met.put(c.id, s.conds.add(result))
 	}
-	s.conds.put(c.id, result)
 	return result
+}
+
+func (s *Subst) rebuildCond(c *Cond) *Cond {
+	if c.Relation < All {
+		if p := s.Poly(c.Poly); !p.Equal(c.Poly) {
+			return s.table.Relate(c.Relation, p)
+		}
+		return c
+	}
+	parts := make([]*Cond, 0, 16)
+	for _, part := range c.Parts {
+		parts = append(parts, s.Cond(part))
+	}
+	if c.Relation == All {
+		return s.table.And(parts...)
+	}
+	return s.table.Or(parts...)
 }
