@@ -16,7 +16,7 @@ type spot struct {
 }
 
 func (p *Program) spotOf(a *access) spot {
-	parts := []sym.Poly{a.origin, sym.Int(a.size)}
+	parts := append(make([]sym.Poly, 0, 2+2*len(a.dims)), a.origin, sym.Int(a.size))
 	for _, d := range a.dims {
 		parts = append(parts, d.sub, d.stride)
 	}
@@ -26,16 +26,15 @@ func (p *Program) spotOf(a *access) spot {
 // withoutRepeats drops from a routine's accesses those that tell a caller nothing
 // new: a write after a write of the same spot, and a read after either.
 func (p *Program) withoutRepeats(accesses []*access) []*access {
-	touched, written := map[spot]bool{}, map[spot]bool{}
+	written := make(map[spot]bool, len(accesses))
 	return slices.DeleteFunc(accesses, func(a *access) bool {
 		if !a.isExact() || a.punned || a.effect != 0 {
 			return false
 		}
 		at := p.spotOf(a)
-		repeated := written[at] || touched[at] && !a.write
-		touched[at] = true
-		written[at] = written[at] || a.write
-		return repeated
+		wasWritten, wasTouched := written[at]
+		written[at] = wasWritten || a.write
+		return wasWritten || wasTouched && !a.write
 	})
 }
 

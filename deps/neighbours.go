@@ -53,10 +53,7 @@ func (l *Loop) IsWavefront(inner ir.Stmt) (forward bool) {
 	l.ask(func(p *prover) {
 		t := p.table
 		counterOf := func(a *access) *sym.Atom {
-			f := a.frame
-			for f != nil && f.outer != nil {
-				f = f.outer
-			}
+			f := outermost(a.frame)
 			if f == nil || f.stmt != inner {
 				return nil
 			}

@@ -177,7 +177,8 @@ func (p *prover) possible(c *sym.Cond) bool {
 		}
 	}
 	// What the site knows can also bury a simple contradiction.
-	return possible && (firm || t.Satisfiable(c))
+	knowsNothing := inContext == c && len(facts) == 0
+	return possible && (firm || knowsNothing || t.Satisfiable(c))
 }
 
 // proves reports whether c holds at the site whenever given does.

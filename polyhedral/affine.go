@@ -37,10 +37,14 @@ func (a Affine) Plus(scale int64, b Affine) Affine {
 	for column, coef := range b.Coefs {
 		coefs[column] += scale * coef
 	}
+	return Affine{trimmed(coefs), a.Const + scale*b.Const}
+}
+
+func trimmed(coefs []int64) []int64 {
 	for len(coefs) > 0 && coefs[len(coefs)-1] == 0 {
 		coefs = coefs[:len(coefs)-1]
 	}
-	return Affine{coefs, a.Const + scale*b.Const}
+	return coefs
 }
 
 // Offset returns a + n.
@@ -52,7 +56,13 @@ func (a Affine) Substitute(column int, value Affine) Affine {
 	if coef == 0 {
 		return a
 	}
-	return a.Plus(-coef, Variable(column)).Plus(coef, value)
+	coefs := make([]int64, max(len(a.Coefs), len(value.Coefs)))
+	copy(coefs, a.Coefs)
+	coefs[column] = 0
+	for i, other := range value.Coefs {
+		coefs[i] += coef * other
+	}
+	return Affine{trimmed(coefs), a.Const + coef*value.Const}
 }
 
 // IsConst reports whether a has no variable.
@@ -90,9 +100,10 @@ func (c Constraint) Form() Affine { return Affine{c.Coefs, c.Const} }
 
 // inequalities returns the constraints with each equality as two inequalities.
 func inequalities(constraints []Constraint) []Constraint {
-	var list []Constraint
+	list := make([]Constraint, 0, len(constraints))
 	for _, c := range constraints {
-		if list = append(list, c.Form().AtLeast(Affine{})); c.Equality {
+		list = append(list, Constraint{Coefs: trimmed(c.Coefs), Const: c.Const})
+		if c.Equality {
 			list = append(list, Affine{}.AtLeast(c.Form()))
 		}
 	}

@@ -107,15 +107,29 @@ func (t *tableau) entering(row vector) int {
 // pivot makes leaving non-basic in place of a column, and reports whether all numbers fit.
 func (t *tableau) pivot(leaving vector, column int) bool {
 	last := t.unknowns + 1
+	var nonzero []int
+	for j, entry := range leaving[:last] {
+		if entry != 0 {
+			nonzero = append(nonzero, j)
+		}
+	}
 	for _, row := range t.rows {
 		factor := row[column]
 		if factor == 0 {
 			continue
 		}
-		for j := range last {
-			row[j] = row[j]*leaving[column] - factor*leaving[j]
+		if leaving[column] != 1 {
+			for j := range row {
+				row[j] *= leaving[column]
+			}
 		}
-		if row[column], row[last] = factor*leaving[last], row[last]*leaving[column]; !row.reduce() {
+		for _, j := range nonzero {
+			row[j] -= factor * leaving[j]
+		}
+		row[column] = factor * leaving[last]
+		// Most rows are integral, and most of their entries stay as they are.
+		isTooBig := func(j int) bool { return max(row[j], -row[j]) >= wordLimit }
+		if row[last] == 1 && slices.ContainsFunc(nonzero, isTooBig) || row[last] != 1 && !row.reduce() {
 			return false
 		}
 	}
