@@ -75,9 +75,16 @@ func (f *Form) indexPeriod() int64 {
 		return period
 	}
 	isOtherVariable := func(e ir.Expr) bool { return ir.VarOf(e) != nil && ir.VarOf(e) != f.Loop.Index }
+	isSquare := func(e ir.Expr) bool {
+		product, ok := e.(*ir.Binary)
+		return ok && product.Op == ir.Mul && ir.Mentions(product.X, f.Loop.Index) && ir.Mentions(product.Y, f.Loop.Index)
+	}
 	ir.WalkExprs(f.Loop.Body, func(e ir.Expr) bool {
 		by := modulus(e)
 		if halving, ok := e.(*ir.Binary); ok && halving.Op == ir.Div && halving.T.Kind == ir.Integer {
+			if ir.Contains(halving.X, isSquare) {
+				return true // I*(I-1)/2 indexes a triangle
+			}
 			by, _ = ir.Literal(halving.Y) // which is how a closed form spells a remainder
 		}
 		if by <= maxPeriod && ir.Mentions(e, f.Loop.Index) && !ir.Contains(e, isOtherVariable) {
