@@ -34,7 +34,7 @@ func (p *planner) WhyNoThreads() string {
 	if why := ThreadHazard(p.program.Uses); why != "" {
 		return why
 	}
-	if p.runsOnThreads(threadedCalls{p.routine, hasNestOfAnySize(p.routine)}) {
+	if p.runsOnThreads(threadedCalls{p.routine, p.hasOpenNest()}) {
 		return p.routine.Name + " is only called from threaded loops"
 	}
 	if p.isRowHelper() {

@@ -9,6 +9,7 @@ import (
 	"github.com/restructure/restructure/transform/internal/normalize"
 	"github.com/restructure/restructure/transform/internal/omp"
 	"github.com/restructure/restructure/transform/internal/pass"
+	"github.com/restructure/restructure/transform/internal/schedule"
 	"github.com/restructure/restructure/transform/internal/version"
 )
 
@@ -31,12 +32,24 @@ type normalized struct {
 	actions     []string
 }
 
-// normalize runs the simplifying passes on a nest until none applies. It returns nil if the scheduler cannot take it.
+// normalize returns a nest in the scheduler's form, or nil if the scheduler cannot take it or would have nothing to do.
 func (p *planner) normalize(n *pass.Nest) *normalized {
-	mayGoAway := n.OnlyObstacles(deps.InputOutput, deps.Stops, deps.UnknownCall, deps.Leaves, deps.Unmodelled)
-	if !mayGoAway || !normalize.MayHaveForm(n.Loop) {
+	if !mayHaveForm(n) {
 		return nil
 	}
+	if n.MinWork > 0 && len(ir.CallsIn(n.Loop.Body)) == 0 && !schedule.MayHaveTwoLongLoops(n.Loop, n.Levels()) {
+		return nil
+	}
+	return p.simplify(n)
+}
+
+func mayHaveForm(n *pass.Nest) bool {
+	mayGoAway := n.OnlyObstacles(deps.InputOutput, deps.Stops, deps.UnknownCall, deps.Leaves, deps.Unmodelled)
+	return mayGoAway && normalize.MayHaveForm(n.Loop)
+}
+
+// simplify runs the simplifying passes on a nest until none applies. It returns nil if the scheduler cannot take it.
+func (p *planner) simplify(n *pass.Nest) *normalized {
 	place := p.placeAt(n.Site)
 	place.Lent = p.lent[p.routine]
 	result := &normalized{Form: normalize.New(place, n.Facts), nest: n}
@@ -67,9 +80,12 @@ func (p *planner) normalize(n *pass.Nest) *normalized {
 
 // normalFormOf returns a nest in normal form, or nil. Its scalars stay as they are.
 func (p *planner) normalFormOf(n *pass.Nest) *normalize.Form {
+	if !mayHaveForm(n) {
+		return nil
+	}
 	keepsScalars := *n
 	keepsScalars.Disable = append(slices.Clip(n.Disable), version.Forward)
-	if form := p.normalize(&keepsScalars); form != nil {
+	if form := p.simplify(&keepsScalars); form != nil {
 		return form.Form
 	}
 	return nil

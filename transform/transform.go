@@ -9,6 +9,7 @@ package transform
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/deps/counted"
@@ -108,6 +109,9 @@ type planner struct {
 	scope   *deps.Scope
 	context *pass.Context
 	forms   *counted.Recognizer
+	// hasOpenNest and confinedNames remember [hasNestOfAnySize] and [namesInside], which each loop asks for.
+	hasOpenNest   func() bool
+	confinedNames func() []*ir.Var
 	// keepsOrder is set while planning loops that are not to be reordered.
 	keepsOrder bool
 	// moves counts the array statements that only fill or copy.
@@ -162,6 +166,8 @@ func (u *filePlanner) planned(r *ir.Routine) *planner {
 	result := u.results[r]
 	result.Repairs = stack.RepairsOf(u.file, u.program, r)
 	p := &planner{filePlanner: u, Options: new(u.Options), choice: &tuning.Choice{}, routine: r}
+	p.hasOpenNest = sync.OnceValue(func() bool { return hasNestOfAnySize(r) })
+	p.confinedNames = sync.OnceValue(func() []*ir.Var { return namesInside(r.Body) })
 	p.candidates = map[ir.Stmt]*candidate{}
 	p.byPosition = map[ir.Span]*candidate{}
 	u.planners[r] = p

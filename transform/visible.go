@@ -31,7 +31,7 @@ func (p *planner) whyUnnameable(at ir.Span, code []ir.Stmt) string {
 	if p.routine.Scope == nil {
 		return ""
 	}
-	k := &nameCheck{routine: p.routine, confined: namesInside(p.routine.Body)}
+	k := &nameCheck{routine: p.routine, confined: p.confinedNames()}
 	ir.Walk(p.routine.Body, func(s ir.Stmt) bool {
 		span := s.At().Span
 		isAround := span.Overlaps(at) && span.Start < at.Start

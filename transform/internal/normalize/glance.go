@@ -54,3 +54,53 @@ func hasBoundFromTable(loop *ir.Loop) (found bool) {
 	})
 	return found
 }
+
+// hasScaledBound reports whether an inner loop runs to an integer that a loop around it keeps doubling or halving, as
+// the passes of a Fourier transform do. No pass makes such a bound affine, though one may remove the IF around it.
+func hasScaledBound(nest *ir.Loop) (found bool) {
+	walkUnconditional([]ir.Stmt{nest}, func(s ir.Stmt) {
+		outer, ok := s.(*ir.Loop)
+		if !ok {
+			return
+		}
+		scaled := scaledIn(outer.Body)
+		walkUnconditional(outer.Body, func(s ir.Stmt) {
+			inner, ok := s.(*ir.Loop)
+			found = found || ok && ir.MentionsAny(inner.Hi, scaled)
+		})
+	})
+	return found
+}
+
+// scaledIn lists the integers that a list always multiplies or divides by a constant, and sets in no other way.
+func scaledIn(list []ir.Stmt) (scaled []*ir.Var) {
+	walkUnconditional(list, func(s ir.Stmt) {
+		if v, value := ir.ScalarAssignment(s); v != nil && isScaling(v, value) {
+			scaled = append(scaled, v)
+		}
+	})
+	return slices.DeleteFunc(scaled, func(v *ir.Var) bool {
+		return ir.ContainsStmt(list, func(s ir.Stmt) bool {
+			target, value := ir.ScalarAssignment(s)
+			return target == v && !isScaling(v, value)
+		})
+	})
+}
+
+func isScaling(v *ir.Var, value ir.Expr) bool {
+	e, ok := ir.Bare(value).(*ir.Binary)
+	if !ok || v.Type.Kind != ir.Integer || e.Op != ir.Mul && e.Op != ir.Div {
+		return false
+	}
+	left, _ := ir.Literal(e.X)
+	right, _ := ir.Literal(e.Y)
+	return ir.VarOf(e.X) == v && right > 1 || e.Op == ir.Mul && ir.VarOf(e.Y) == v && left > 1
+}
+
+// walkUnconditional visits the statements that stand under no IF.
+func walkUnconditional(list []ir.Stmt, visit func(ir.Stmt)) {
+	ir.Walk(list, func(s ir.Stmt) bool {
+		visit(s)
+		return ir.Is[*ir.Loop](s) || ir.Is[*ir.Block](s)
+	})
+}

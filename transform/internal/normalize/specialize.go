@@ -23,6 +23,7 @@ func MarkColdArms(f *Form) bool {
 		})}
 	})
 	f.IsHopeless = f.IsHopeless || slices.ContainsFunc(body, isCold) || !ir.ContainsStmt(body, ir.IsLoop)
+	f.IsHopeless = f.IsHopeless || hasScaledBound(build.WithBody(f.Loop, body))
 	return !f.IsHopeless && f.setBody(body)
 }
 
