@@ -108,6 +108,11 @@ func (s *scope) opaqueCall(e syntax.Expr, t *ir.Type, what string, args []actual
 }
 
 func (s *scope) call(e syntax.Expr, name *syntax.Name, list []syntax.Expr, sym *symbol, isFunction bool) ir.Expr {
+	if sym.is(foreign) && sym.home.isBuiltin && sym.key == "COMPILER_OPTIONS" {
+		// Only a compiler knows the text. Our back end says -O, so that guards which ask for optimization pass.
+		own := &ir.StringConst{Typed: s.typed(e, s.characterOf(2)), Value: "-O"}
+		return &ir.OpaqueExpr{Typed: s.typed(e, someCharacter), What: sym.describeForeign(), Meaning: own}
+	}
 	if sym.is(foreign) || sym.is(constant|inCommon|saved|result) && !sym.is(procedure) {
 		v := s.use(sym)
 		operands := append([]ir.Expr{&ir.Ref{Typed: s.typed(name, v.Type), Var: v}}, s.operands(list...)...)
