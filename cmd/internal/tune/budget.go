@@ -1,6 +1,10 @@
 package tune
 
-import "time"
+import (
+	"runtime"
+	"slices"
+	"time"
+)
 
 // This file shares out the time. The original's run and the check of the result always take place.
 
@@ -39,12 +43,30 @@ func (s *session) runTime() time.Duration {
 
 // costOfResult estimates the time to build the tuned program, to time it twice, and to verify it.
 func (s *session) costOfResult() time.Duration {
-	cost := s.analysisTime + s.buildTime + 2*s.runTime() + 2*s.original.elapsed()
-	if !s.agrees(s.usual) {
-		cost += s.buildTime + 2*s.original.elapsed() // it must be built again, without fused multiply-adds
+	cost := s.analysisTime + s.rebuildTime + 2*s.runTime() + 2*s.original.elapsed()
+	switch {
+	case s.agrees(s.usual):
+		return cost
+	case s.hasCompared:
+		return cost + s.rebuildTime + s.runTime()
 	}
-	return cost
+	// Both programs must be built again, without fused multiply-adds.
+	return cost + 2*s.buildTime + s.original.elapsed() + s.runTime()
+}
+
+// shareOfHotFiles estimates the time to compile the files with hot loops, given that for all files.
+func (s *session) shareOfHotFiles(whole time.Duration) time.Duration {
+	var all, hot, largest, largestHot float64
+	for _, file := range s.files {
+		size := float64(len(file.Source.Text))
+		all, largest = all+size, max(largest, size)
+		if slices.ContainsFunc(s.outline, func(r *routine) bool { return r.file == file && len(r.loops) > 0 }) {
+			hot, largestHot = hot+size, max(largestHot, size)
+		}
+	}
+	cores := float64(runtime.GOMAXPROCS(0))
+	return time.Duration(float64(whole) * max(hot/cores, largestHot) / max(all/cores, largest, 1))
 }
 
 // costOfCounts estimates the time that [session.count] takes.
-func (s *session) costOfCounts() time.Duration { return s.buildTime + 3*s.original.elapsed() }
+func (s *session) costOfCounts() time.Duration { return s.rebuildTime + 3*s.original.elapsed() }

@@ -1,9 +1,7 @@
 package tune
 
 import (
-	"fmt"
 	"slices"
-	"time"
 
 	"github.com/restructure/restructure/cmd/internal/program"
 	"github.com/restructure/restructure/cmd/internal/verify"
@@ -21,6 +19,7 @@ import (
 
 // census is a program with counters, and the way to read them.
 type census struct {
+	what    string
 	variant *verify.Variant
 	threads int
 	read    func(counters []counter)
@@ -32,26 +31,27 @@ func (s *session) count() error {
 		return nil
 	}
 	all := slices.DeleteFunc([]*census{s.tripCensus(), s.guardCensus()}, func(c *census) bool { return c == nil })
-	extras := timed
-	if extras.Flags = nil; s.buildTime > 2*s.original.elapsed() {
-		extras.Flags = []string{"-O1"}
-	}
-	programs, failures := program.Each(all, func(c *census) (string, error) { return s.bench.Build(c.variant, extras) })
+	programs, failures := program.Each(all, func(c *census) (string, error) { return s.bench.Build(c.variant, timed) })
 	for i, c := range all {
+		if s.ctx.Err() != nil {
+			break
+		}
 		if failures[i] != nil {
-			s.progress("the program does not build with counters")
+			s.progress("the %s stay unknown, since the program does not build with counters", c.what)
 			continue
 		}
-		const slowest, startUp = 5, time.Second
-		got, recorded, err := s.execute(programs[i], c.threads, slowest*s.original.elapsed()+startUp)
+		const slowest = 5
+		got, recorded, err := s.execute(programs[i], c.threads, max(slowest*s.original.elapsed(), s.spare()/4))
 		if err != nil {
 			return err
 		}
-		if got.Failure() == "" {
-			c.read(recorded.counters[:])
+		if got.Failure() != "" {
+			s.progress("the %s stay unknown, since the program with counters %s", c.what, got.Failure())
+			continue
 		}
+		c.read(recorded.counters[:])
+		s.progress("counted the %s", c.what)
 	}
-	s.progress("counted trips and guards")
 	return s.ctx.Err()
 }
 
@@ -63,7 +63,7 @@ func (s *session) counted() []*loop {
 
 func (s *session) tripCensus() *census {
 	loops := s.counted()
-	variant := s.variantWith(func(file *ir.File, r *transform.RoutineResult) *transform.RoutineResult {
+	variant := s.variantWith(s.original, func(file *ir.File, r *transform.RoutineResult) *transform.RoutineResult {
 		var edits []ir.Edit
 		for i, l := range slices.Backward(loops) {
 			if l.routine.Routine != r.Routine {
@@ -78,8 +78,8 @@ func (s *session) tripCensus() *census {
 			edits = slices.Concat([]ir.Edit{{Old: l.stmt, New: code, Note: "counted"}}, edits[inside:])
 		}
 		return &transform.RoutineResult{Routine: r.Routine, Edits: edits}
-	}, true)
-	return &census{variant, 1, func(counters []counter) {
+	})
+	return &census{"trips", variant, 1, func(counters []counter) {
 		for i, l := range loops {
 			if c := counters[2*i]; c.Calls > 0 {
 				l.entry.Entries, l.entry.Trips = int64(c.Calls), float64(c.Total)/float64(c.Calls)
@@ -92,8 +92,8 @@ func (s *session) tripCensus() *census {
 func (s *session) guardCensus() *census {
 	// guarded holds, for each pair of counters, the outermost loops of an edit.
 	var guarded [][]*loop
-	variant := s.variantWith(func(file *ir.File, r *transform.RoutineResult) *transform.RoutineResult {
-		changed := *r
+	variant := s.variantWith(s.usual, func(file *ir.File, r *transform.RoutineResult) *transform.RoutineResult {
+		changed, earlier := *r, len(guarded)
 		changed.Edits = slices.Clone(r.Edits)
 		for i, edit := range r.Edits {
 			loops := slices.DeleteFunc(s.outline.loops(), func(l *loop) bool {
@@ -110,12 +110,15 @@ func (s *session) guardCensus() *census {
 				guarded = append(guarded, loops)
 			}
 		}
+		if len(guarded) == earlier {
+			return r
+		}
 		return &changed
-	}, false)
+	})
 	if guarded == nil {
 		return nil
 	}
-	return &census{variant, s.Threads, func(counters []counter) {
+	return &census{"guards", variant, s.Threads, func(counters []counter) {
 		for i, loops := range guarded {
 			for _, l := range loops {
 				l.entry.GuardTested, l.entry.GuardPassed = int64(counters[2*i].Calls), int64(counters[2*i+1].Calls)
@@ -177,26 +180,29 @@ func counting(file *ir.File, number int, amount ir.Expr) ir.Stmt {
 	return &ir.Eval{X: &ir.Call{Typed: nothing, Callee: callee, Args: args, ByReference: file.Language != ir.C}}
 }
 
-const declarationInC = "void rscountc(__INT64_TYPE__, __INT64_TYPE__);\n"
+var declarations = map[ir.Language]string{ir.C: "void rscountc(__INT64_TYPE__, __INT64_TYPE__);\n"}
 
-// variantWith returns the cost model's program, with other decisions about each routine.
+// variantWith returns the original or the usual program, with other decisions about the routines that get counters.
 func (s *session) variantWith(
-	decide func(*ir.File, *transform.RoutineResult) *transform.RoutineResult, isSerial bool,
+	base *trial, decide func(*ir.File, *transform.RoutineResult) *transform.RoutineResult,
 ) *verify.Variant {
 	texts := map[*ir.File][]byte{}
 	for _, result := range s.usual.variant.Results() {
-		changed := &transform.Result{File: result.File}
-		if !isSerial {
+		changed, hasCounter := &transform.Result{File: result.File}, false
+		if base == s.usual {
 			changed.Borrowed = result.Borrowed
 		}
 		for _, r := range result.Routines {
-			changed.Routines = append(changed.Routines, decide(result.File, r))
+			decided := decide(result.File, r)
+			changed.Routines = append(changed.Routines, decided)
+			hasCounter = hasCounter || decided != r && decided.Edits != nil
 		}
-		texts[result.File] = emit.NumberedSource(changed)
-		hasCounter := slices.ContainsFunc(changed.Routines, func(r *transform.RoutineResult) bool { return r.Edits != nil })
-		if result.File.Language == ir.C && hasCounter {
-			texts[result.File] = fmt.Appendf(nil, "%s%s", declarationInC, texts[result.File])
+		if hasCounter {
+			texts[result.File] = slices.Concat([]byte(declarations[result.File.Language]), emit.NumberedSource(changed))
 		}
 	}
-	return s.bench.WithTexts(texts, isSerial)
+	if s.rebuildTime > 2*s.original.elapsed() {
+		return s.bench.WithTexts(base.variant, texts, "-O1") // which compiles faster, and counts the same
+	}
+	return s.bench.WithTexts(base.variant, texts)
 }

@@ -58,6 +58,7 @@ func (s *session) watch(tuned *trial) error {
 	}
 	s.progress("watching the accesses of the serial loops")
 	request := watch.Request{Deciding: s.Deciding, Limit: limit}
+	request.IsOver = func() bool { return s.ctx.Err() != nil || time.Since(s.Start) > s.budget() }
 	request.Run = func(b watch.Build) (string, error) { return s.runWatched(b, limit) }
 	for _, source := range s.Sources {
 		request.Sources = append(request.Sources, watch.Source{File: source.File, Reading: source.Reading})
@@ -81,7 +82,7 @@ func (s *session) runWatched(b watch.Build, limit time.Duration) (string, error)
 		texts[source.File] = b.Texts[i]
 	}
 	extras := verify.Extras{Flags: b.Flags, Runtime: b.Runtime, LinkFlags: b.LinkFlags}
-	program, err := s.bench.Build(s.bench.WithTexts(texts, true), extras)
+	program, err := s.bench.Build(s.bench.WithTexts(s.original.variant, texts), extras)
 	if err != nil {
 		return "", err
 	}

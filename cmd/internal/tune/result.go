@@ -80,8 +80,10 @@ func (s *session) fasterThan(tuned *trial) (fastest *trial) {
 	}
 	noise := noiseOf(timings...)
 	for i, t := range s.trials {
-		isFaster := fastest == nil || len(t.runs) > 0 && timings[i].typical() < fastest.timing().typical()
-		if !t.hasFailed && beats(timings[i], tuned.timing(), noise, s.leastGain()) && isFaster {
+		if t.hasFailed || fastest != nil && timings[i].typical() >= fastest.timing().typical() {
+			continue
+		}
+		if tuned.cutShort != nil || beats(timings[i], tuned.timing(), noise, s.leastGain()) {
 			fastest = t
 		}
 	}

@@ -94,6 +94,8 @@ func (s *session) explore() error {
 			}
 			batch = append(batch, t)
 		}
+		// The first batch has the likeliest versions, and so comes before watching the serial loops.
+		s.reserved = s.costOfWatching(s.usual)
 		if batch == nil {
 			return nil
 		}
@@ -107,14 +109,14 @@ func (s *session) explore() error {
 func (s *session) costOfTrials(count int) time.Duration {
 	const crowding = 4
 	n := time.Duration(count)
-	return s.buildTime + (n-1)*s.buildTime/crowding + 2*n*s.runTime()
+	return s.rebuildTime + (n-1)*s.rebuildTime/crowding + 2*n*s.runTime()
 }
 
 // try builds some trials at once, and then runs each. One that fails loses, which is no error.
 func (s *session) try(batch ...*trial) error {
 	start := time.Now()
 	_, failures := program.Each(batch, func(t *trial) (bool, error) { return true, s.build(t) })
-	s.buildTime = time.Since(start)
+	s.rebuildTime = time.Since(start)
 	for i, t := range batch {
 		if s.ctx.Err() != nil {
 			return s.ctx.Err()
@@ -130,7 +132,7 @@ func (s *session) try(batch ...*trial) error {
 }
 
 func (s *session) timeOnce(t *trial) error {
-	const hopeless, startUp = 4, 2 * time.Second
+	const hopeless, startUp = 3, time.Second
 	r, err := s.time(t, hopeless*s.original.elapsed()+startUp)
 	switch {
 	case err != nil:

@@ -23,6 +23,7 @@ func (s *session) withSumsSettled(t *trial) (*trial, error) {
 		if loops == nil {
 			return t, nil
 		}
+		s.hasCompared = true
 		if matches, err := s.bench.Matches(t.variant, s.Threads); matches || err != nil {
 			return t, err
 		}

@@ -48,9 +48,13 @@ type session struct {
 	reports                map[ir.Stmt]*transform.LoopReport
 	isVerified             bool
 
-	// These are the latest such times, and reserved is set aside for watching serial loops.
-	buildTime, analysisTime, reserved time.Duration
-	lastProgress                      time.Time
+	// buildTime is that of the whole program, rebuildTime that of its hot files, and analysisTime includes reports.
+	buildTime, rebuildTime, analysisTime time.Duration
+	// reserved is set aside for watching serial loops.
+	reserved time.Duration
+	// hasCompared is set once the program has been built without fused multiply-adds.
+	hasCompared  bool
+	lastProgress time.Time
 }
 
 // Run tunes a program, and writes its findings to report. If ctx ends once the original has been measured, the plan is
@@ -178,7 +182,9 @@ func (s *session) measureUsual() error {
 func (s *session) makeUsual(t *trial) error {
 	s.usual, s.reports = t, reportsOf(t)
 	s.divide([]*proposal{t.proposal})
-	return s.try(t)
+	err := s.try(t)
+	s.rebuildTime = s.shareOfHotFiles(s.rebuildTime)
+	return err
 }
 
 func reportsOf(t *trial) map[ir.Stmt]*transform.LoopReport {
@@ -208,7 +214,6 @@ func (s *session) search() error {
 			return err
 		}
 	}
-	s.reserved = s.costOfWatching(s.usual)
 	if s.canAfford(s.costOfTrials(1)) {
 		s.divide(s.propose(time.Now().Add(s.spare() / 3)))
 	}

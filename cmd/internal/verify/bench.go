@@ -76,11 +76,14 @@ func (b *Bench) Restructure(deciding transform.Options) (*Variant, error) {
 	return b.s.restructure(deciding, b.s.regions())
 }
 
-// WithTexts returns the program with other texts for some files. They get -fopenmp unless they are serial.
-func (b *Bench) WithTexts(texts map[*ir.File][]byte, areSerial bool) *Variant {
-	v := &variant{serial: areSerial}
-	for _, source := range b.s.Sources {
-		v.texts = append(v.texts, texts[source.File])
+// WithTexts returns a variant with other texts for some files, which are compiled with further flags. Like the rest,
+// they get -fopenmp unless the variant is the original.
+func (b *Bench) WithTexts(base *Variant, texts map[*ir.File][]byte, flags ...string) *Variant {
+	v := &variant{texts: slices.Clone(base.texts), serial: base.results == nil, flags: map[int][]string{}}
+	for i, source := range b.s.Sources {
+		if text := texts[source.File]; text != nil {
+			v.texts[i], v.flags[i] = text, flags
+		}
 	}
 	return v
 }
@@ -93,8 +96,8 @@ func (v *variant) Results() []*transform.Result {
 // Build returns the path of a program with the user's flags. Several may be built at once.
 func (b *Bench) Build(v *Variant, extras Extras) (string, error) {
 	list := b.s.builder.compilations(v, timed)
-	for _, c := range list {
-		c.flags = append(c.flags, extras.Flags...)
+	for i, c := range list {
+		c.flags = slices.Concat(c.flags, v.flags[i], extras.Flags)
 	}
 	runtime, err := b.s.builder.compileHook(extras.Runtime, "-O2")
 	if err != nil {

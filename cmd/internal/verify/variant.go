@@ -19,6 +19,8 @@ type variant struct {
 	results   []*transform.Result
 	tolerance Tolerance
 	serial    bool
+	// flags holds those that a [Bench] adds for some sources.
+	flags map[int][]string
 }
 
 // SameTexts reports whether two variants make the same program.
