@@ -161,10 +161,12 @@ func (p *planner) machine() machine.Description {
 // withChosenSchedule returns a version with a dynamic schedule, if the plan asks for one, and the version is a plain
 // directive under which no iteration can tell which thread runs it, or after which others.
 func (p *planner) withChosenSchedule(v *version.Version) *version.Version {
-	if p.choice.Chunk == 0 || v.Directive == nil || v.Directive.Construct != "parallel for" || len(v.Body) != 1 {
+	isPlain := v.Directive != nil && slices.Equal(v.Body, []ir.Stmt{v.Directive})
+	if p.choice.Chunk == 0 || !isPlain || v.Directive.Construct != "parallel for" {
 		return v
 	}
-	clauses := slices.DeleteFunc(slices.Clone(v.Directive.Clauses), func(c ir.Clause) bool { return c.Name == "schedule" })
+	isSchedule := func(c ir.Clause) bool { return c.Name == "schedule" }
+	clauses := slices.DeleteFunc(slices.Clone(v.Directive.Clauses), isSchedule)
 	if slices.ContainsFunc(clauses, func(c ir.Clause) bool { return c.Name != "private" }) {
 		return v
 	}

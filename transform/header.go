@@ -9,7 +9,7 @@ import (
 
 // Header describes a loop before which an edit can put a statement, such as one that counts its runs.
 type Header struct {
-	// Trips is the number of iterations, as such a statement can compute it; or nil. It is negative for some empty loops.
+	// Trips is the number of iterations, as such a statement can compute it; or nil. For none it may be negative.
 	Trips ir.Expr
 }
 

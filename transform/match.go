@@ -104,7 +104,9 @@ func match(plan *tuning.Plan, file *ir.File, r *ir.Routine) matching {
 		return m
 	}
 	for _, entry := range lost {
-		hasPlace := func(p *tuning.Loop) bool { return p.Number == entry.Number && strings.EqualFold(p.Index, entry.Index) }
+		hasPlace := func(p *tuning.Loop) bool {
+			return p.Number == entry.Number && strings.EqualFold(p.Index, entry.Index)
+		}
 		if loop := take(entry, hasPlace); loop != nil {
 			m.warn(loop.At().Span, "this loop no longer matches the plan, whose choice for it may be out of date")
 		} else {
@@ -120,7 +122,8 @@ func (m *matching) warn(at ir.Span, format string, args ...any) {
 
 func staleWarning(at ir.Span, format string, args ...any) *ir.Diagnostic {
 	at.End = at.Start
-	return &ir.Diagnostic{Span: at, Warning: true, Message: fmt.Sprintf(format, args...) + "; run restructure tune again"}
+	message := fmt.Sprintf(format, args...) + "; run restructure tune again"
+	return &ir.Diagnostic{Span: at, Warning: true, Message: message}
 }
 
 // matched returns what the plan says about a routine of the program.
@@ -145,8 +148,8 @@ func (u *filePlanner) mismatches() (warnings []*ir.Diagnostic) {
 		isIt := func(r *ir.Routine) bool { return strings.EqualFold(r.Name, listed.Name) }
 		isOfFile := Selector{Path: listed.Path}.NamesFile(u.file)
 		if isOfFile && len(listed.Loops) > 0 && !slices.ContainsFunc(u.file.Routines, isIt) {
-			start := ir.Span{Source: u.file.Source}
-			warnings = append(warnings, staleWarning(start, "the plan's routine %q no longer matches any here", listed.Name))
+			const gone = "the plan's routine %q no longer matches any here"
+			warnings = append(warnings, staleWarning(ir.Span{Source: u.file.Source}, gone, listed.Name))
 		}
 	}
 	return warnings

@@ -32,7 +32,8 @@ func planFor(t *testing.T, choices ...string) string {
 	text := "restructure plan 1\nroutine name=WORK file=a.f\n"
 	for i, choice := range choices {
 		if e := transform.EntryFor(transform.LoopsOf(file.Routines[0])[i], i); choice != "" {
-			text += fmt.Sprintf("loop number=%d line=%d index=%s sum=%s use=%s\n", e.Number, e.Line, e.Index, e.Sum, choice)
+			text += fmt.Sprintf("loop number=%d line=%d index=%s sum=%s use=%s\n",
+				e.Number, e.Line, e.Index, e.Sum, choice)
 		}
 	}
 	return text
@@ -49,8 +50,8 @@ func threadedIndexes(source string) (indexes string) {
 
 func TestAPlanChoosesAmongSafeVersions(t *testing.T) {
 	hot := planFor(t, "default", "default")
-	moved := strings.NewReplacer("      DO 10 J", "C     new\n      DO M = 1, N\n      B(M) = TAN(B(M))\n      END DO\n      DO 10 J",
-		" = SIN(", "  =  sin (").Replace(planned)
+	const added = "C     new\n      DO M = 1, N\n      B(M) = TAN(B(M))\n      END DO\n"
+	moved := strings.NewReplacer("      DO 10 J", added+"      DO 10 J", " = SIN(", "  =  sin (").Replace(planned)
 	for _, c := range []struct{ name, source, plan, threaded, output, warning string }{
 		{name: "cold loops", plan: hot, threaded: "J"},
 		{name: "all hot", plan: planFor(t, "default", "default", "default", "default"), threaded: "JK"},
@@ -77,7 +78,8 @@ func TestAPlanChoosesAmongSafeVersions(t *testing.T) {
 			warning: "a.f:1:1: warning: the plan's routine \"WORK\" no longer matches",
 		},
 		{
-			name: "a foreign plan", plan: "restructure plan 1\nroutine name=F file=b.f\nloop number=1 sum=0 use=eager\n",
+			name:    "a foreign plan",
+			plan:    "restructure plan 1\nroutine name=F file=b.f\nloop number=1 sum=0 use=eager\n",
 			warning: "restructure: warning: p matches no input file",
 		},
 	} {
@@ -116,7 +118,8 @@ func TestBadPlans(t *testing.T) {
 		{"tune -o a.f a.f", "a.f is an input", exitBadUsage},
 		{"tune -o no/plan a.f", "no/plan", exitBadInput},
 	} {
-		if status, stdout, stderr := invoke(c.line); status != c.status || stdout != "" || !strings.Contains(stderr, c.message) {
+		status, stdout, stderr := invoke(c.line)
+		if status != c.status || stdout != "" || !strings.Contains(stderr, c.message) {
 			t.Errorf("%s: status %d, and it prints %q and %q", c.line, status, stdout, stderr)
 		}
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"io"
 	"os"
 	"strings"
 	"sync"
@@ -46,7 +47,10 @@ int main(int argc, char **argv) {
       END
 `}
 
-const tuneLine = "tune -O1 --threads=2 --min-work=1000 main.c wave.f -lm"
+func tuneWith(flags string, out io.Writer) (status int) {
+	line := "tune -O1 --threads=2 --min-work=1000 " + flags + " main.c wave.f -lm -- 1"
+	return run(strings.Fields(line), console{in: strings.NewReader("20000"), out: out, err: out})
+}
 
 func planAt(t *testing.T, path string) (plan *tuning.Plan, loops map[string]*tuning.Loop) {
 	t.Helper()
@@ -70,7 +74,7 @@ func TestTune(t *testing.T) {
 	inFolder(t, tunable)
 	t.Setenv("OMP_WAIT_POLICY", "passive")
 	var out strings.Builder
-	status := run(strings.Fields(tuneLine+" --budget=1h -- 1"), console{in: strings.NewReader("20000"), out: &out, err: &out})
+	status := tuneWith("--budget=1h", &out)
 	if status != exitDone || !strings.Contains(out.String(), "identical at 2, 3 threads") {
 		t.Fatalf("the status is %d, and it says:\n%s", status, &out)
 	}
@@ -112,7 +116,7 @@ func TestInterruptedTune(t *testing.T) {
 	t.Setenv("TMPDIR", scratch)
 	tuneUntil := func(text string) (int, string) {
 		out := &interrupter{at: text}
-		status := run(strings.Fields(tuneLine+" -o p -- 1"), console{in: strings.NewReader("20000"), out: out, err: out})
+		status := tuneWith("-o p", out)
 		return status, out.String()
 	}
 	if status, said := tuneUntil("running the original"); status != exitBadInput {

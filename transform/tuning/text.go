@@ -23,7 +23,7 @@ import (
 const (
 	heading = "restructure plan"
 	version = "1"
-	legend  = "# Made by `restructure tune`, for --plan. Times are in seconds. Loops that are not listed stay as they are.\n"
+	legend  = "# Made by `restructure tune`, for --plan. Times are in seconds. Other loops stay as they are.\n"
 )
 
 // field ties a name in the file to a *string, an *int64, a *float64, a *bool or a *Choice.
@@ -145,7 +145,8 @@ func linesOf(source *ir.Source) (lines [][]word) {
 			if line[at[0]] == '#' {
 				break
 			}
-			words = append(words, word{line[at[0]:at[1]], ir.Span{Source: source, Start: start + at[0], End: start + at[1]}})
+			span := ir.Span{Source: source, Start: start + at[0], End: start + at[1]}
+			words = append(words, word{string(span.Text()), span})
 		}
 		if words != nil {
 			lines = append(lines, words)
@@ -160,10 +161,10 @@ func Parse(source *ir.Source) (*Plan, error) {
 	lines := linesOf(source)
 	if len(lines) == 0 || len(lines[0]) != 3 || lines[0][0].text+" "+lines[0][1].text != heading {
 		start := word{at: ir.Span{Source: source}}
-		return nil, start.errorf("this is not a plan, which starts with %q; restructure tune makes one", heading+" "+version)
+		return nil, start.errorf("this is not a plan, which starts with \"%s %s\"", heading, version)
 	}
 	if given := lines[0][2]; given.text != version {
-		return nil, given.errorf("the plan has version %q, and only version %s can be read; tune again", given.text, version)
+		return nil, given.errorf("the plan has version %q, and only %s can be read; tune again", given.text, version)
 	}
 	p := &Plan{}
 	for _, words := range lines[1:] {

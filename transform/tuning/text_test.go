@@ -13,12 +13,14 @@ func parse(text string) (*Plan, error) { return Parse(&ir.Source{Path: "p", Text
 func TestAPlanIsReadAsItWasWritten(t *testing.T) {
 	watch := &Watch{
 		Finding: "dependence", Message: "A(I) is \"read\" # later\n", Variable: "A", Runs: 1, Complete: true,
-		Accesses: []Access{{"a.f", 3, -1, true}, {"a.f", 4, 0, false}}, Assertions: []string{"C*$* ASSERT", "#pragma x"},
+		Accesses:   []Access{{"a.f", 3, -1, true}, {"a.f", 4, 0, false}},
+		Assertions: []string{"C*$* ASSERT", "#pragma x"},
 	}
-	want := &Plan{Threads: 2, Before: 1.5, Coverage: 0.25, Routines: []*Routine{{Name: "F", Path: "my src/ä.f", Loops: []*Loop{
+	routine := &Routine{Name: "F", Path: "my src/ä.f", Loops: []*Loop{
 		{Number: 1, Sum: "000000", Choice: Choice{Ways: NoFusion | InOrder, Chunk: 8}, Before: 0.0001234, Watch: watch},
 		{Number: 2, Sum: "00ff00", Index: "I", Entries: 1 << 40, Trips: 2.5, GuardTested: 3},
-	}}}}
+	}}
+	want := &Plan{Threads: 2, Before: 1.5, Coverage: 0.25, Routines: []*Routine{routine}}
 	text := want.String()
 	for _, text := range []string{text, "\ufeff" + strings.ReplaceAll(text, "\n", "\t# note\r\n")} {
 		if got, err := parse(text); err != nil || !reflect.DeepEqual(got, want) {

@@ -55,7 +55,7 @@ func (s *session) count() error {
 	return s.ctx.Err()
 }
 
-// counted lists the loops that can have a counter before them. Each has two: its place in the list, doubled, and the next.
+// counted lists the loops that can have a counter before them. Its number is twice their place in the list.
 func (s *session) counted() []*loop {
 	loops := slices.DeleteFunc(s.outline.loops(), func(l *loop) bool { return s.reports[l.stmt].Header == nil })
 	return loops[:min(len(loops), mostCounters/2)]

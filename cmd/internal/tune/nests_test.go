@@ -60,7 +60,7 @@ func TestTimesFollowCalls(t *testing.T) {
 	for _, l := range o.loops() {
 		shares := want[l.extent.first]
 		if math.Abs(found.whole[l]-shares[0])+math.Abs(found.self[l]-shares[1]) > 0.001 {
-			t.Errorf("line %d has %g in all and %g itself, not %v", l.extent.first, found.whole[l], found.self[l], shares)
+			t.Errorf("line %d has %g and %g, not %v", l.extent.first, found.whole[l], found.self[l], shares)
 		}
 	}
 }
@@ -84,9 +84,10 @@ func TestACalleeIsDecidedWithItsCaller(t *testing.T) {
 	if len(nests[0].versions) != 2 || len(nests[1].versions) != 3 {
 		t.Errorf("the nests have %d and %d versions, not 2 and 3", len(nests[0].versions), len(nests[1].versions))
 	}
+	onThreads := profile{at(0.25, threaded, 18, 5), at(0.125, waiting, 4), at(2, alone, 8)}
 	trials := []*trial{
 		{proposal: &proposal{}, runs: []*run{{profile: stepsProfile}}},
-		{proposal: outer, runs: []*run{{profile: profile{at(0.25, threaded, 18, 5), at(0.125, waiting, 4), at(2, alone, 8)}}}},
+		{proposal: outer, runs: []*run{{profile: onThreads}}},
 		{proposal: inner, runs: []*run{{profile: profile{at(0.5, threaded, 18, 5), at(3, alone, 8)}}}},
 	}
 	if got := nests[0].timings(trials)[1]; !slices.Equal(got, timing{2, 3}) {

@@ -57,7 +57,7 @@ func (s *session) assemble(chosen choices) (*trial, error) {
 	return t, nil
 }
 
-// keepUntimed chooses to leave alone the loops that a trial changes outside the nests. It reports whether there are any.
+// keepUntimed leaves alone the loops that a trial changes outside the nests, and reports whether there are any.
 func (s *session) keepUntimed(t *trial) (found bool) {
 	if s.nests == nil {
 		return false
