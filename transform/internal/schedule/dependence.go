@@ -111,9 +111,6 @@ func precedes(source, sink *statement, writtenFirst bool) (ways [][]constraint) 
 func (n *scheduler) findRecurrences(edges []edge) {
 	for _, e := range edges {
 		s := n.statements[e.Source]
-		if e.anti && len(s.body) == 1 {
-			continue // vector lanes load all their operands before they store
-		}
 		for d := range s.loops {
 			if e.Source != e.Sink || s.recurs[d] {
 				continue
@@ -124,7 +121,12 @@ func (n *scheduler) findRecurrences(edges []edge) {
 					others = append(others, column(other).Equals(column(maxDepth+other)))
 				}
 			}
-			if n.feasible(e.Constraints, others) {
+			if !n.feasible(e.Constraints, others) {
+				continue
+			}
+			s.ordered[d] = s.ordered[d] || !e.pinned[d]
+			// Vector lanes load all the operands of an assignment before they store.
+			if !e.anti || len(s.body) > 1 {
 				s.carries[d] = true
 				s.recurs[d] = !e.overTemporary && !e.pinned[d]
 			}

@@ -66,6 +66,8 @@ type statement struct {
 	// carries marks the loops that would pass a value on if they were innermost.
 	// It does so in every iteration if recurs is set too, and not just from or to one, or through a temporary.
 	carries, recurs [maxDepth]bool
+	// ordered marks the loops whose iterations must all keep their order, whether or not they pass values on.
+	ordered [maxDepth]bool
 }
 
 // test is a condition of an IF that holds loops.

@@ -81,6 +81,8 @@ func TestTiles(t *testing.T) {
 		{name: "no wavefront without threads", nest: jacobi, change: serial, want: []string{"t0/16 i0/16 t i simd:j"}},
 		{name: "recurrences in every direction", nest: overT + overI + overJ + seidel,
 			want: []string{"wave par:ttile t i0/16 jj i"}},
+		{name: "a recurrence along rows that read the next row", want: []string{"wave par:ttile t i0/16 jj i"},
+			nest: overT + overI + overJ + "a[i][j] = (a[i][j-1] + a[i+1][j] + a[i-1][j-1]) / 3;"},
 		{name: "a neighbour that streams through a matrix", nest: overT + overJ +
 			"{ x[j] = x[j] / y[j] + a[t][0] * b[t][0] / y[0]; a[t][j] = x[j]; }"},
 		{name: "a step that reads all of the last", nest: overT + "{" + overI + "x[i] = y[n - i] + y[i];" +

@@ -115,8 +115,12 @@ func (a *access) countLoops(loops []int) (count int) {
 	return count
 }
 
+// isRecurrentThroughout reports whether a piece waits in its innermost loop, and has no other whose order is free.
 func (n *scheduler) isRecurrentThroughout(p *piece) bool {
-	return !slices.ContainsFunc(p.free, func(d int) bool { return !p.recurs[d] || n.isVectorSum(p.statement, d) })
+	return !slices.ContainsFunc(p.free, func(d int) bool {
+		isInnermost := d == p.free[len(p.free)-1]
+		return !p.ordered[d] || isInnermost && !p.recurs[d] || n.isVectorSum(p.statement, d)
+	})
 }
 
 // contractionBetweenTiles returns the lead as a contraction, if most of its sum reads only tiles that are finished.
