@@ -150,6 +150,9 @@ func (f *function) search(e *ir.Intrinsic, rank int, over sweep) (found []place)
 	var best place
 	if e.Name != "findloc" {
 		best = f.keep(f.number(0, t), t)
+		if e.Arg("back") == nil {
+			over = f.afterPlainSearch(e, found, over)
+		}
 	}
 	over(func() {
 		var takes *ssa.Value
@@ -168,6 +171,22 @@ func (f *function) search(e *ir.Intrinsic, rank int, over sweep) (found []place)
 		}
 	})
 	return found
+}
+
+// afterPlainSearch looks for the first element that beats an infinity, in a loop that pipelines well.
+// It returns a sweep that runs only if there is none.
+func (f *function) afterPlainSearch(e *ir.Intrinsic, found []place, over sweep) sweep {
+	t, operator := e.Args[0].Type().Element(), e.Name[:len("max")]
+	best := f.keep(f.identity(operator, t), t)
+	over(func() {
+		x, held := f.value(e.Args[0]), f.load(best)
+		beats := f.compare(map[string]ir.Op{"max": ir.Gt, "min": ir.Lt}[operator], x, held, t)
+		f.store(best, f.selected(beats, x, held))
+		for i, index := range found {
+			f.store(index, f.selected(beats, value{f.With(ssa.Add, f.position[i], 1)}, f.load(index)))
+		}
+	})
+	return func(visit func()) { f.when(f.With(ssa.Eq, f.load(found[0])[0], 0), func() { over(visit) }) }
 }
 
 // matches compares two elements, which may be of different types.

@@ -46,13 +46,13 @@ func (s *survey) gainsByPredication() bool {
 		}
 	}
 	for _, phi := range s.Header.Phis() {
-		recurrence = max(recurrence, s.recurrenceOf(phi))
+		recurrence = max(recurrence, s.latenciesFrom(phi)[phi.From(s.Latch)])
 	}
 	return max(resources, recurrence) <= s.cyclesWithBranches()
 }
 
-// recurrenceOf returns the longest latency from a phi of the header to its next value.
-func (s *survey) recurrenceOf(phi *ssa.Value) float64 {
+// latenciesFrom returns the longest latency from a phi of the header to each value that depends on it.
+func (s *survey) latenciesFrom(phi *ssa.Value) map[*ssa.Value]float64 {
 	ready := map[*ssa.Value]float64{phi: 0}
 	for _, b := range s.Blocks {
 		for _, v := range b.Values {
@@ -64,7 +64,7 @@ func (s *survey) recurrenceOf(phi *ssa.Value) float64 {
 			}
 		}
 	}
-	return ready[phi.From(s.Latch)]
+	return ready
 }
 
 // cyclesWithBranches returns what an iteration is expected to take.

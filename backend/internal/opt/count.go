@@ -34,8 +34,11 @@ func (s *survey) orderingOf(cond *ssa.Value, holds bool) (r ordering) {
 }
 
 // tripCount returns the number of iterations of a loop that ends at its latch, computed before it, or nil.
-func (o *optimizer) tripCount(s *survey) *ssa.Value {
-	test := s.orderingOf(s.Latch.Control, s.Latch.Succs[0] == s.Header)
+func (o *optimizer) tripCount(s *survey) *ssa.Value { return o.tripsUntil(s, s.Latch) }
+
+// tripsUntil returns the iteration, from 1, in which a block that each reaches would take its exit; or nil.
+func (o *optimizer) tripsUntil(s *survey, leaving *ssa.Block) *ssa.Value {
+	test := s.orderingOf(leaving.Control, s.Holds(leaving.Succs[0]))
 	gap, slope, isLinear := s.linear(test.gap)
 	step, isFixed := slope.value()
 	if !test.isKnown || !isLinear || !isFixed || step == 0 {

@@ -31,10 +31,14 @@ const (
 // search is a loop with an early exit.
 type search struct {
 	*survey
-	// trips, if known, is the count after which the latch leaves.
-	trips *ssa.Value
+	// trips, if known, is the count after which the block counting leaves, and early holds the other blocks with exits.
+	trips    *ssa.Value
+	counting *ssa.Block
+	early    []*ssa.Block
 	// strides holds the step of each load that moves.
 	strides map[*ssa.Value]int64
+	// guarded holds the divisions and roots that a test keeps from zero.
+	guarded map[*ssa.Value]bool
 }
 
 func (o *optimizer) runAheadOfExits() {
@@ -47,13 +51,19 @@ func (o *optimizer) runAheadOfExits() {
 		if !l.Innermost || len(l.Blocks) > maxLoopBlocks || l.Header.Source == nil || l.IsCold() {
 			continue
 		}
-		s := &search{survey: surveyOf(l), strides: map[*ssa.Value]int64{}}
+		s := &search{survey: surveyOf(l), strides: map[*ssa.Value]int64{}, guarded: map[*ssa.Value]bool{}}
 		if s.hasCalls || !s.canPredicate() || !o.canRunAhead(s) {
 			continue
 		}
-		if s.Latch.Control != nil && s.Holds(s.Latch.Succs[0]) != s.Holds(s.Latch.Succs[1]) {
-			s.trips = o.tripCount(s.survey)
-		}
+		s.Exits(func(from, _ *ssa.Block) {
+			if s.trips == nil && from.Dominates(s.Latch) {
+				if s.trips = o.tripsUntil(s.survey, from); s.trips != nil {
+					s.counting = from
+					return
+				}
+			}
+			s.early = append(s.early, from)
+		})
 		if s.isWorthCopying() {
 			searches = append(searches, s)
 		}
@@ -72,7 +82,10 @@ func (o *optimizer) canRunAhead(s *search) bool {
 	size := 0
 	for _, b := range s.Blocks {
 		size += len(b.Values)
-		if slices.ContainsFunc(b.Values, func(v *ssa.Value) bool { return o.MustWait(v) || isKeptFromZero(v) }) {
+		for _, v := range b.Values {
+			s.guarded[v] = isKeptFromZero(v)
+		}
+		if slices.ContainsFunc(b.Values, o.MustWait) {
 			return false
 		}
 	}
@@ -101,14 +114,10 @@ func (o *optimizer) canRunAhead(s *search) bool {
 
 // isWorthCopying leaves out the scans of strings and the like, which are short, and whose tests are quick.
 func (s *search) isWorthCopying() bool {
-	early := s.leaving
-	if s.trips != nil || s.Latch.Control == nil {
-		early = early[1:]
-	}
-	if len(early) == 0 || !s.gainsByPredication() {
+	if len(s.early) == 0 || !s.gainsByPredication() {
 		return false
 	}
-	if slices.ContainsFunc(early, func(b *ssa.Block) bool { return isFloatTest(b.Control) }) {
+	if slices.ContainsFunc(s.early, func(b *ssa.Block) bool { return isFloatTest(b.Control) }) {
 		return true
 	}
 	isNarrow := func(v *ssa.Value) bool { return v.Access.Size < 4 }
@@ -202,6 +211,12 @@ func (o *optimizer) emitAhead(b *ssa.Builder, s *search, latch *ssa.Block, phis 
 		next := c.of(first)
 		if _, isInduction := s.stepOf(phi); isInduction {
 			state = append(state, s.after(o.at(resume), phi, first, count))
+		} else if s.isTested(phi) {
+			// The value runs on, so that it need not wait for its own test, and another keeps the last good one.
+			kept := o.NewPhi(body, phi.Type)
+			good := b.Op(ssa.Select, stillLive, next, kept)
+			fillPhi(kept, body, good, first)
+			state = append(state, fillPhi(o.NewPhi(resume, phi.Type), body, good, first))
 		} else {
 			next = b.Op(ssa.Select, stillLive, next, c[phi])
 			state = append(state, fillPhi(o.NewPhi(resume, phi.Type), body, next, first))
@@ -213,6 +228,12 @@ func (o *optimizer) emitAhead(b *ssa.Builder, s *search, latch *ssa.Block, phis 
 	return count, state
 }
 
+// isTested reports whether an early exit depends on a phi of the header, within one iteration.
+func (s *search) isTested(phi *ssa.Value) bool {
+	ready := s.latenciesFrom(phi)
+	return slices.ContainsFunc(s.early, func(b *ssa.Block) bool { _, depends := ready[b.Control]; return depends })
+}
+
 // emitIteration returns live if the iteration reaches its end, and otherwise 0.
 func (s *search) emitIteration(x *flattener, c copies, latch *ssa.Block, live *ssa.Value) *ssa.Value {
 	for _, block := range s.Blocks {
@@ -220,12 +241,20 @@ func (s *search) emitIteration(x *flattener, c copies, latch *ssa.Block, live *s
 			switch x.Span = v.Span; {
 			case v.Op == ssa.Phi && block != s.Header:
 				c[v] = x.merge(v)
+			case s.guarded[v]:
+				made := x.NewValue(*v)
+				for i, arg := range v.Args {
+					made.Args[i] = c.of(arg)
+				}
+				last := &made.Args[len(v.Args)-1]
+				*last = x.ifRuns(block, *last, x.Float(v.Type, 1))
+				c[v] = x.Emit(made)
 			case v.Op != ssa.Phi && !v.Writes():
 				c.emit(x.Builder, v)
 			}
 		}
 	}
-	if latch.Control != nil && s.trips == nil {
+	if slices.Contains(s.early, latch) {
 		ends := []*ssa.Value{live, x.Int(0)}
 		if latch.Succs[0] != s.Latch {
 			slices.Reverse(ends)
@@ -233,10 +262,10 @@ func (s *search) emitIteration(x *flattener, c copies, latch *ssa.Block, live *s
 		live = x.Op(ssa.Select, c.of(latch.Control), ends[0], ends[1])
 	}
 	if atLatch := live; latch != s.Header {
-		live = x.decide(s.Header, func(_, to *ssa.Block) *ssa.Value {
+		live = x.decide(s.Header, func(from, to *ssa.Block) *ssa.Value {
 			if to == latch {
 				return atLatch
-			} else if !s.Holds(to) {
+			} else if !s.Holds(to) && from != s.counting {
 				return x.Int(0)
 			}
 			return nil

@@ -78,6 +78,7 @@ func (o *optimizer) jamLoops() {
 		o.number()
 		o.forward()
 		o.hoist()
+		o.removeIdleLoops() // what is left of a nest that runs only when its inner loop does not
 	}
 }
 

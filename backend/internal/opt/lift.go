@@ -29,7 +29,7 @@ func (o *optimizer) liftCells() {
 			continue
 		}
 		s := surveyOf(l)
-		if s.hasCalls {
+		if s.hasCalls || !s.canPredicate() || !o.mayBePipelined(s) {
 			continue
 		}
 		var exits []*ssa.Block
@@ -54,6 +54,20 @@ func (o *optimizer) liftCells() {
 		o.number()
 		o.hoist()
 	}
+}
+
+// mayBePipelined reports whether a loop walks an array, and has few enough fixed cells for the tests after it to pay.
+func (o *optimizer) mayBePipelined(s *survey) bool {
+	const mostStores = 6
+	moves := func(v *ssa.Value) bool { return s.varies(v.Args[0]) }
+	if len(slices.DeleteFunc(slices.Clone(s.writes), moves)) > mostStores {
+		return false
+	}
+	walks := func(v *ssa.Value) bool {
+		_, stride, isLinear := s.linear(s.addressOf(v))
+		return isLinear && stride != nil
+	}
+	return slices.ContainsFunc(s.accesses, walks) && !s.IsCold()
 }
 
 // liftable returns all the loads and stores of v's cell, if its address is fixed and nothing else disturbs it.
@@ -129,77 +143,3 @@ func (o *optimizer) lift(s *survey, cell []*ssa.Value, first *ssa.Value, exits [
 		b.Jump(exits[i])
 	}
 }
-
-// carryLoads replaces the loads of what the last iteration had in a register.
-func (o *optimizer) carryLoads() {
-	o.FindLoops()
-	carried := false
-	for _, l := range o.Loops {
-		if len(l.Blocks) > 1 {
-			continue
-		}
-		s := surveyOf(l)
-		for _, store := range s.writes {
-			carried = o.carryStored(s, store) || carried
-		}
-		for _, place := range slices.Clone(l.Header.Phis()) {
-			choice := place.From(l.Latch)
-			if choice.Op != ssa.Select || place.Type != ssa.Int || !slices.Contains(choice.Args[1:], place) {
-				continue
-			}
-			for _, load := range s.accesses {
-				carried = o.carryElement(s, place, load) || carried
-			}
-		}
-	}
-	if carried {
-		o.Resolve()
-		o.number()
-	}
-}
-
-// carryStored is for a fixed cell whose store must stay in the loop, since other loads may read it.
-func (o *optimizer) carryStored(s *survey, store *ssa.Value) bool {
-	if store.Op != ssa.Store || s.varies(store.Args[0]) {
-		return false
-	}
-	load := s.accesses[max(slices.IndexFunc(s.accesses, store.SameCell), 0)]
-	disturbs := func(w *ssa.Value) bool { return w != store && w.MayOverlap(store) }
-	if load.Op != ssa.Load || !load.SameCell(store) || s.hasCalls || slices.ContainsFunc(s.writes, disturbs) {
-		return false
-	}
-	first := o.at(s.Preheader).Load(load.Type, load.Args[0], load.Aux, merged([]*ssa.Value{load}))
-	load.ReplaceBy(fillPhi(o.NewPhi(s.Header, load.Type), s.Latch, store.Args[1], first))
-	return true
-}
-
-// carryElement is for the element at a place that the loop picks from those it reads.
-//
-//	IF (X(K) .LT. X(M)) M = K      =>      IF (X(K) .LT. T) M = K, T = X(K)
-func (o *optimizer) carryElement(s *survey, place, load *ssa.Value) bool {
-	address := s.addressOf(load)
-	varying, fixed := address.partition(s.varies)
-	if load.Op != ssa.Load || load.Current() != load || len(varying) != 1 || varying[0].factors != atom(place)[0].factors ||
-		slices.ContainsFunc(s.writes, func(w *ssa.Value) bool { return w.Access == nil || !w.Access.Apart(load.Access) }) {
-		return false
-	}
-	at := func(v *ssa.Value) poly { return fixed.plus(varying[0].scale, s.expand(v, 0)) }
-	choice := place.From(s.Latch)
-	other := 1 + int(truth(choice.Args[1] == place))
-	i := slices.IndexFunc(s.accesses, func(w *ssa.Value) bool {
-		return w.Op == ssa.Load && w.SameForm(load) && slices.Equal(s.addressOf(w), at(choice.Args[other]))
-	})
-	if i < 0 || s.accesses[i] == load {
-		return false
-	}
-	before, held := o.at(s.Preheader), o.NewPhi(s.Header, load.Type)
-	args := []*ssa.Value{choice.Args[0], held, held}
-	args[other] = s.accesses[i]
-	first := before.Load(load.Type, compute(before, at(place.From(s.Preheader))), 0, merged([]*ssa.Value{load}))
-	fillPhi(held, s.Latch, o.at(s.Latch).Op(ssa.Select, args...), first)
-	load.ReplaceBy(held)
-	return true
-}
-
-// addressOf takes apart the address of a load or a store.
-func (s *survey) addressOf(v *ssa.Value) poly { return s.expand(v.Args[0], 0).plus(1, constant(v.Aux)) }

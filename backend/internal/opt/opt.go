@@ -37,6 +37,7 @@ type pass struct {
 
 // The early passes run before calls are inlined, and again afterwards.
 var early = []pass{
+	{"rotate", 2, (*optimizer).rotateLoops},
 	{"promote", 1, (*optimizer).promote},
 	{"number", 1, (*optimizer).number},
 	{"copies", 2, (*optimizer).expandCopies},
@@ -63,7 +64,7 @@ var late = []pass{
 	{"sink", 2, (*optimizer).sinkStores},
 	{"propagate", 2, (*optimizer).propagateAndSink},
 	{"idle", 2, (*optimizer).removeIdleLoops},
-	{"carry", 3, (*optimizer).carryLoads},
+	{"carry", 3, (*optimizer).shortenRecurrences},
 	{"jam", 3, (*optimizer).jamLoops},
 	{"exits", 3, (*optimizer).runAheadOfExits},
 	{"strength", 2, (*optimizer).reduceStrength},

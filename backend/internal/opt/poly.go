@@ -200,3 +200,6 @@ func (s *survey) linear(p poly) (start, stride poly, ok bool) {
 	}
 	return start, stride, true
 }
+
+// addressOf takes apart the address of a load or a store.
+func (s *survey) addressOf(v *ssa.Value) poly { return s.expand(v.Args[0], 0).plus(1, constant(v.Aux)) }

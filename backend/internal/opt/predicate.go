@@ -184,7 +184,7 @@ func (x *flattener) ifRuns(b *ssa.Block, yes, no *ssa.Value) *ssa.Value {
 	return x.decide(x.blocks[0], func(_, to *ssa.Block) *ssa.Value {
 		if to == b {
 			return yes
-		} else if slices.Index(x.blocks, to) > slices.Index(x.blocks, b) {
+		} else if i := slices.Index(x.blocks, to); i < 0 || i > slices.Index(x.blocks, b) {
 			return no
 		}
 		return nil

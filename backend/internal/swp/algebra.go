@@ -72,9 +72,15 @@ func (b *body) waysFor(latency int) int {
 	return ways
 }
 
-// canRunAgain reports whether the original loop may start afresh when the pipelined one has ended.
+// canRunAgain reports whether the original loop may start afresh when the pipelined one has ended:
+// it may if it reads nothing that it stores.
 func (b *body) canRunAgain() bool {
-	return !slices.ContainsFunc(b.nodes, func(n *node) bool { return n.IsStore() })
+	insts := b.loop.Header.Insts
+	return !slices.ContainsFunc(insts, func(store mir.Inst) bool {
+		return store.IsStore() && slices.ContainsFunc(insts, func(load mir.Inst) bool {
+			return load.IsLoad() && load.Access != nil && !load.Access.InOtherObject(store.Access)
+		})
+	})
 }
 
 // simple returns the node of a value that only the next iteration reads, or nil.

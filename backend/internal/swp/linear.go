@@ -102,7 +102,7 @@ func sourceAt(n *node, at int) *source { return &source{n.args[at], n.Src[at]} }
 //	x(i) = z(i)*(y(i) - a*x(i-1))      =>      x(i) = (-a*z(i))*x(i-1) + z(i)*y(i)
 func (b *body) collapse() {
 	for _, n := range slices.Clone(b.nodes) {
-		if len(n.before) != 1 || !slices.Contains(linearOperations, operation(n)) {
+		if n.before == nil || !slices.Contains(linearOperations, operation(n)) {
 			continue
 		}
 		chain := b.chainOf(n)
@@ -130,11 +130,14 @@ var linearOperations = []string{"add", "sub", "mul", "madd", "msub", "nmsub", "n
 
 // chainOf returns the only path from the last value of n to its next, or nil if that is not linear.
 func (b *body) chainOf(last *node) (chain []use) {
-	depends := reachable(last, b.edges(), len(b.nodes), false)
+	depends := map[operand]bool{{last, 1}: true}
+	for _, n := range b.nodes {
+		depends[operand{node: n}] = depends[n.args[0]] || depends[n.args[1]] || depends[n.args[2]]
+	}
 	for n := last; slices.Contains(linearOperations, operation(n)); {
 		var paths []use
 		for i, arg := range n.args {
-			if arg.node != nil && depends[arg.index] {
+			if depends[arg] {
 				paths = append(paths, use{n, i})
 			}
 		}
@@ -144,8 +147,6 @@ func (b *body) chainOf(last *node) (chain []use) {
 		arg := n.args[paths[0].at]
 		if chain, n = slices.Insert(chain, 0, paths[0]), arg.node; arg == (operand{last, 1}) {
 			return chain
-		} else if arg.distance > 0 {
-			return nil
 		}
 	}
 	return nil

@@ -119,16 +119,16 @@ func (w *writer) doubtIfOverlap(h hazard, span mir.Reg, window int64) {
 	low, high := h.laterOffsets[0]-h.earlierOffsets[1], h.laterOffsets[1]-h.earlierOffsets[0]
 	if step := h.earlier.step; step == h.later.step {
 		low, high = low-max(step, step*window), high-min(step, step*window)
-		w.doubtIf(w.withAny("sltiu", "sltu", w.withAny("daddiu", "daddu", gap, -low-1), high-low-1))
+		w.doubtIf(w.withAny("sltiu", "sltu", w.plus(gap, -low-1), high-low-1))
 		return
 	}
 	// Otherwise the two must keep apart throughout.
 	rise, fall := max(h.earlier.step, 0)+max(-h.later.step, 0), max(-h.earlier.step, 0)+max(h.later.step, 0)
-	distance := w.withAny("daddiu", "daddu", gap, -low-1-rise)
+	distance := w.plus(gap, -low-1-rise)
 	if rise != 0 {
 		distance = w.integer("daddu", distance, w.timesTrips(span, rise))
 	}
-	width := w.withAny("daddiu", "daddu", w.timesTrips(span, rise+fall), high-low-1-rise-fall)
+	width := w.plus(w.timesTrips(span, rise+fall), high-low-1-rise-fall)
 	w.doubtIf(w.integer("sltu", distance, width))
 }
 

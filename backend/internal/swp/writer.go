@@ -50,6 +50,13 @@ func (w *writer) withAny(immediate, general string, source mir.Reg, n int64) mir
 	return w.integer(general, source, w.constant(n))
 }
 
+func (w *writer) plus(r mir.Reg, n int64) mir.Reg {
+	if n == 0 {
+		return r
+	}
+	return w.withAny("daddiu", "daddu", r, n)
+}
+
 func (w *writer) times(r mir.Reg, n int64) mir.Reg {
 	switch {
 	case n == 1:

@@ -23,7 +23,11 @@ func (l *loop) extreme() string {
 	x, order := l.at(1, 0), l.pick(">", ">=", "<", "<=")
 	x = l.pick(x, x, "-"+x, fmt.Sprintf("(%s)__builtin_fabs%s(%s)", l.real, l.suffix(), x), l.at(0, 0))
 	note := l.pick("", "", ", where = i", ", where = i + 1, old = "+l.at(2, 0), ", old = "+l.at(2, 0))
-	switch l.IntN(8) {
+	switch l.IntN(10) {
+	case 6:
+		return fmt.Sprintf("if (%s - most %s 0) most = %[1]s%[3]s;", x, order, note)
+	case 7:
+		return fmt.Sprintf("if (__builtin_fabs%s(%s) %s __builtin_fabs%[1]s(most)) most = %[2]s%[4]s;", l.suffix(), x, order, note)
 	case 0:
 		return fmt.Sprintf("most = most %s %s ? most : %[2]s;", order, x)
 	case 1, 2:
@@ -48,12 +52,16 @@ func (l *loop) extremes() string {
 	}
 	others := []string{"", "", "", l.extreme(), "if (" + l.at(2, 0) + " > 0) sum += " + l.at(0, 1) + ";",
 		"count += " + l.at(2, 1) + " > 1;", l.output() + " = " + l.at(2, 0) + ";"}
+	if l.IntN(8) == 0 {
+		return fmt.Sprintf("int i = 0;\ntop:\n\tif (i >= n) goto end;\n\t%s\n\ti++;\n\tgoto top;\nend:", l.extreme())
+	}
 	return fmt.Sprintf("for (%s) { %s %s }", l.header(), l.extreme(), l.pick(others...))
 }
 
 // search returns a loop that only its exit keeps inside the arrays.
 func (l *loop) search() string {
-	header := l.pick("i = 0; i < n + 1000; i++", "i = 0; ; i++", "i = 0; i < n - 2; i++", "i = n - 1; i > -1000; i--")
+	header := l.pick("i = 0; i < n + 1000; i++", "i = 0; ; i++", "i = 0; i < n - 2; i++", "i = n - 1; i > -1000; i--",
+		"i = 0; i < n - 1 && "+l.at(2, 0)+" != i - 50; i++")
 	sentinel := l.IntN(2)
 	l.arrays[sentinel].stride, l.arrays[sentinel].fill = 1, endsInNine
 	if strings.HasSuffix(header, "--") {
@@ -62,9 +70,11 @@ func (l *loop) search() string {
 	x, y, out := l.at(sentinel, 0), l.at(2, l.IntN(2)), l.output()
 	work := func() string {
 		return l.pick("", "", "sum += "+y+";", out+" += "+y+";", "older = old, old = "+y+";",
-			"if ("+y+" > most) most = "+y+", where = i;", "if ("+y+" > 0) count++;", "kept += "+y+";")
+			"if ("+y+" > most) most = "+y+", where = i;", "if ("+y+" > 0) count++;", "kept += "+y+";",
+			"run += ("+x+" + 4) / ("+x+" + 4);")
 	}
-	exit := l.pick(x+" > 8", x+" == 9", x+" > 2 && "+x+" > 4*c", x+" > 8 || "+y+" * i > 400", "!("+x+" < 9)")
+	exit := l.pick(x+" > 8", x+" == 9", x+" > 2 && "+x+" > 4*c", x+" > 8 || "+y+" * i > 400", "!("+x+" < 9)",
+		x+" > 8 || sum > 20", x+" > 8 || "+x+" + 4 == 0")
 	return fmt.Sprintf("int i = 0;\n\tif (n) for (%s) { %s if (%s) break; %s }\n\twhere += 1000*i;", header, work(), exit, work())
 }
 
@@ -102,9 +112,9 @@ func (l *loop) nest() string {
 // recurrence returns a loop whose values stay whole numbers, in whatever order they are worked out.
 func (l *loop) recurrence() string {
 	x, y := l.at(1, 0), l.at(2, 1)
-	step := l.pick("(run + (2*"+x+" - old)) / 2", "(c*run + 2*"+x+") / 2", "("+x+" - run)*minus + "+y,
+	step := l.pick("(run + (2*"+x+" - old)) / 2", "run + "+x+" - older", "(c*run + 2*"+x+") / 2", "("+x+" - run)*minus + "+y,
 		"minus*(minus*run - "+x+") - "+y+"*c", x+"*c - (run - "+y+")", "(4*"+x+" - 4*run) * 0.25f")
-	return fmt.Sprintf("for (%s) { run = %s; %s = run; old = run; }", l.header(), step, l.output())
+	return fmt.Sprintf("for (%s) { run = %s; %s = run; older = old; old = run; }", l.header(), step, l.output())
 }
 
 // overlapping returns a loop over pointers into one array, whose distance varies with the trip count.

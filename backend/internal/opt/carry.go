@@ -1,0 +1,147 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/restructure/restructure/backend/internal/ssa"
+)
+
+// This file shortens the recurrences of loops of one block.
+
+// shortenRecurrences replaces the loads of what the last iteration had in a register, and respells choices.
+func (o *optimizer) shortenRecurrences() {
+	o.FindLoops()
+	for _, l := range o.Loops {
+		if len(l.Blocks) > 1 {
+			continue
+		}
+		s := surveyOf(l)
+		for _, store := range s.writes {
+			o.carryStored(s, store)
+		}
+		for _, place := range slices.Clone(l.Header.Phis()) {
+			choice := place.From(l.Latch)
+			if choice.Op != ssa.Select || place.Type != ssa.Int || !slices.Contains(choice.Args[1:], place) {
+				continue
+			}
+			for _, load := range s.accesses {
+				o.carryElement(s, place, load)
+			}
+		}
+		o.respellChoices(l.Header)
+	}
+	o.Resolve()
+	o.number()
+}
+
+// carryStored is for a fixed cell whose store must stay in the loop, since other loads may read it.
+func (o *optimizer) carryStored(s *survey, store *ssa.Value) {
+	if store.Op != ssa.Store || s.varies(store.Args[0]) {
+		return
+	}
+	load := s.accesses[max(slices.IndexFunc(s.accesses, store.SameCell), 0)]
+	disturbs := func(w *ssa.Value) bool { return w != store && w.MayOverlap(store) }
+	if load.Op != ssa.Load || !load.SameCell(store) || s.hasCalls || slices.ContainsFunc(s.writes, disturbs) {
+		return
+	}
+	first := o.at(s.Preheader).Load(load.Type, load.Args[0], load.Aux, merged([]*ssa.Value{load}))
+	load.ReplaceBy(fillPhi(o.NewPhi(s.Header, load.Type), s.Latch, store.Args[1], first))
+}
+
+// carryElement is for the element at a place that the loop picks from those it reads.
+//
+//	IF (X(K) .LT. X(M)) M = K      =>      IF (X(K) .LT. T) M = K, T = X(K)
+func (o *optimizer) carryElement(s *survey, place, load *ssa.Value) {
+	address := s.addressOf(load)
+	varying, fixed := address.partition(s.varies)
+	if load.Op != ssa.Load || load.Current() != load || len(varying) != 1 || varying[0].factors != atom(place)[0].factors ||
+		slices.ContainsFunc(s.writes, func(w *ssa.Value) bool { return w.Access == nil || !w.Access.Apart(load.Access) }) {
+		return
+	}
+	at := func(v *ssa.Value) poly { return fixed.plus(varying[0].scale, s.expand(v, 0)) }
+	choice := place.From(s.Latch)
+	other := 1 + int(truth(choice.Args[1] == place))
+	i := slices.IndexFunc(s.accesses, func(w *ssa.Value) bool {
+		return w.Op == ssa.Load && w.SameForm(load) && slices.Equal(s.addressOf(w), at(choice.Args[other]))
+	})
+	if i < 0 || s.accesses[i] == load {
+		return
+	}
+	before, held := o.at(s.Preheader), o.NewPhi(s.Header, load.Type)
+	args := []*ssa.Value{choice.Args[0], held, held}
+	args[other] = s.accesses[i]
+	first := before.Load(load.Type, compute(before, at(place.From(s.Preheader))), 0, merged([]*ssa.Value{load}))
+	fillPhi(held, s.Latch, o.at(s.Latch).Op(ssa.Select, args...), first)
+	load.ReplaceBy(held)
+}
+
+// respellChoices lets the pipeliner know maxima and minima for what they are.
+func (o *optimizer) respellChoices(body *ssa.Block) {
+	isChoice := func(v *ssa.Value) bool { return v.Op == ssa.Select && o.Exceptions != ssa.Watched }
+	for _, v := range body.Values {
+		if v.ResolveArgs(); isChoice(v) {
+			joinSigns(v)
+		}
+	}
+	for _, v := range slices.Clone(body.Values) {
+		if v.ResolveArgs(); isChoice(v) {
+			o.compareDirectly(v)
+		} else if v.Op == ssa.Abs {
+			o.carryMagnitude(v)
+		}
+	}
+}
+
+// joinSigns makes one choice of the two that an arithmetic IF has.
+//
+//	d < 0 ? x : d <= 0 ? x : y      =>      d <= 0 ? x : y
+func joinSigns(v *ssa.Value) {
+	less, rest := v.Args[0], v.Args[2]
+	if less.Op != ssa.Lt || rest.Op != ssa.Select || rest.Args[1] != v.Args[1] {
+		return
+	}
+	if atMost := rest.Args[0]; atMost.Op == ssa.Le && slices.Equal(atMost.Args, less.Args) {
+		copy(v.Args, rest.Args)
+	}
+}
+
+// compareDirectly compares two reals in place of their difference and zero. Two equal infinities have
+// no difference, which matters unless the test is strict or the choice is between those two.
+func (o *optimizer) compareDirectly(v *ssa.Value) {
+	test := v.Args[0]
+	if test.Op != ssa.Lt && test.Op != ssa.Le || !isFloatTest(test) {
+		return
+	}
+	for side, difference := range test.Args {
+		zero := test.Args[1-side]
+		if difference.Op != ssa.Sub || zero.Op != ssa.Const || zero.Float() != 0 {
+			continue
+		}
+		x, y := difference.Args[side], difference.Args[1-side]
+		choosesBetween := slices.Contains(v.Args[1:], x) && slices.Contains(v.Args[1:], y)
+		isCarried := x.Op == ssa.Phi || y.Op == ssa.Phi
+		if isCarried && (test.Op == ssa.Lt || choosesBetween) {
+			o.before(v, func(b *ssa.Builder) { v.Args[0] = b.Op(test.Op, x, y) })
+		}
+	}
+}
+
+// carryMagnitude keeps beside a chosen value its magnitude, which the loop had when it chose.
+//
+//	IF (ABS(X) .GT. ABS(S)) S = X      =>      IF (ABS(X) .GT. T) S = X, T = ABS(X)
+func (o *optimizer) carryMagnitude(v *ssa.Value) {
+	held, l := v.Args[0], v.Block.Loop
+	if held.Op != ssa.Phi || held.Block != v.Block || o.MustWait(v) {
+		return
+	}
+	choice := held.From(l.Latch).Current()
+	if choice.ResolveArgs(); choice.Op != ssa.Select || !slices.Contains(choice.Args[1:], held) {
+		return
+	}
+	b, magnitude := o.at(v.Block), o.NewPhi(v.Block, v.Type)
+	args := []*ssa.Value{choice.Args[0], magnitude, magnitude}
+	other := 1 + truth(choice.Args[1] == held)
+	args[other] = b.Op(ssa.Abs, choice.Args[other])
+	fillPhi(magnitude, l.Latch, b.Op(ssa.Select, args...), o.at(l.Preheader).Op(ssa.Abs, held.From(l.Preheader)))
+	v.ReplaceBy(magnitude)
+}
