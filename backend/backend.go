@@ -98,6 +98,9 @@ func Compile(files []*ir.File, options Options) (*Result, error) {
 			}
 			result.Schedules = append(result.Schedules, schedules...)
 		}
+		if options.Level >= 2 {
+			isel.Speculate(code)
+		}
 		regalloc.Func(code)
 		w.Func(code)
 	}

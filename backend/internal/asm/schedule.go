@@ -49,7 +49,7 @@ func scheduleBlock(b *mir.Block, p *machine.Pipeline) {
 			end++
 		}
 		if end-start > 1 {
-			scheduleRun(b.Insts[start:end], p)
+			scheduleRun(b.Insts[start:end], b.Insts[end:], p)
 		}
 		start = max(end, start+1)
 	}
@@ -63,10 +63,14 @@ type task struct {
 
 type edge struct{ to, latency int }
 
-func dependences(list []mir.Inst, p *machine.Pipeline) []task {
+// dependences allows for the first of the instructions that come after the list.
+func dependences(list, after []mir.Inst, p *machine.Pipeline) []task {
 	tasks := make([]task, len(list))
 	for i := range slices.Backward(list) {
 		tasks[i].height = p.Timings[list[i].Op.Class].Latency
+		if len(after) > 0 && reads(&after[0], list[i].Dst) {
+			tasks[i].height = list[i].Latency(p, &after[0], slices.Index(after[0].Src[:], list[i].Dst))
+		}
 		for k := i + 1; k < len(list); k++ {
 			if !mustFollow(&list[i], &list[k]) {
 				continue
@@ -82,8 +86,8 @@ func dependences(list []mir.Inst, p *machine.Pipeline) []task {
 	return tasks
 }
 
-func scheduleRun(list []mir.Inst, p *machine.Pipeline) {
-	tasks, order := dependences(list, p), make([]mir.Inst, 0, len(list))
+func scheduleRun(list, after []mir.Inst, p *machine.Pipeline) {
+	tasks, order := dependences(list, after, p), make([]mir.Inst, 0, len(list))
 	// freeAt holds, for each unit, the cycle at which each of its copies is next free.
 	var freeAt [machine.NumUnits][4]int
 	earliestFor := func(i int) int {

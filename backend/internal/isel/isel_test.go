@@ -28,6 +28,17 @@ func spelled(f *mir.Func) string {
 	return strings.Join(words, " ")
 }
 
+func TestWorkMovesAheadOfABranchOnReals(t *testing.T) {
+	m := backtest.Optimized(t, ir.C, `void f(double *p, double x, double y) {
+  do if (x < *p && y < *p) *p = x / y; while (*++p);
+}`, 2)
+	f := isel.Func(m.Funcs[0], isel.NewLinker(m, 8, false))
+	isel.Speculate(f)
+	if got, want := spelled(f), "c.lt.d* c.lt.d* bc1t* bc1t* "; !strings.Contains(got, want) {
+		t.Errorf("got %s, want %s in it", got, want)
+	}
+}
+
 func TestInstructions(t *testing.T) {
 	cases := []struct{ name, code, want string }{
 		{"word", "int word(int a) { return a + 5; }", "addiu"},

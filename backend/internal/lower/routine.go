@@ -14,7 +14,9 @@ type routine struct {
 	// hiddenVars hold what the source does not name: addresses, bounds, lengths.
 	hiddenVars map[hiddenKey]*ir.Var
 	borrowed   map[*ir.Var]*ssa.Object
-	formats    map[*ir.Label]string
+	// overlapping stands for all the dummy arguments that may overlap others.
+	overlapping *ssa.Object
+	formats     map[*ir.Label]string
 	// assignedFormats lists the formats that ASSIGN names.
 	assignedFormats []*ir.Label
 	// reassigned holds the variables that the body may change.
@@ -104,6 +106,7 @@ func (f *function) refuse(format string, args ...any) { refuse(*f.Builder.Span, 
 func (u *unit) newRoutine(code *ir.Routine) *routine {
 	r := &routine{unit: u, code: code, hiddenVars: map[hiddenKey]*ir.Var{}, borrowed: map[*ir.Var]*ssa.Object{},
 		formats: map[*ir.Label]string{}, reassigned: changedIn(code.Body), selectors: map[*ir.Var]bool{}}
+	r.overlapping = &ssa.Object{Name: "dummies", Home: ssa.Borrowed, Escapes: true}
 	ir.Walk(code.Body, func(s ir.Stmt) bool {
 		if d, ok := s.(*ir.Declaration); ok && d.Label != nil {
 			r.formats[d.Label] = d.Format

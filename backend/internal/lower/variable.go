@@ -217,7 +217,7 @@ func layoutOf(s *ir.Storage) (size, align int64) {
 	return size, align
 }
 
-// borrowedBy returns the object that v alone reaches, or nil if others may.
+// borrowedBy returns the object that v alone reaches, one that it shares with other dummies, or else nil.
 func (f *function) borrowedBy(v *ir.Var) *ssa.Object {
 	if _, isKnown := f.borrowed[v]; !isKnown {
 		f.borrowed[v] = nil
@@ -226,9 +226,22 @@ func (f *function) borrowedBy(v *ir.Var) *ssa.Object {
 			if v.Storage.Class == ir.Reference && v.Type.IsScalar() && !hasHandle(v) && f.entry == nil {
 				f.borrowed[v].Size = v.Type.Size // which lets a loop read it ahead of a test
 			}
+		} else if !v.Reachable && !v.Target && f.sharesWithDummiesOnly(v) {
+			f.borrowed[v] = f.overlapping
 		}
 	}
 	return f.borrowed[v]
+}
+
+// sharesWithDummiesOnly reports whether the calls in sight give a dummy argument no other names but those of dummies.
+func (f *function) sharesWithDummiesOnly(v *ir.Var) bool {
+	isOnly := !f.AssumeAliasing && !f.code.Admits(ir.ArgumentAliasing) && f.family == nil
+	ir.Vars(f.code.Body, func(other *ir.Var) {
+		if other.Storage != nil && other.Storage.Class != ir.Reference && f.facts.Binds(v, other) {
+			isOnly = false
+		}
+	})
+	return isOnly
 }
 
 // mayBeDummy answers for the routines that may be inlined in this one, whose variables borrowedBy does not consider.

@@ -62,6 +62,7 @@ func (in *inliner) prepare(f *ssa.Func) *callee {
 		in.run(o, early)
 		o.adopt(strays)
 	}
+	in.run(o, []pass{{"hoist", 2, (*optimizer).hoist}}) // while the dummy arguments are known to be apart
 	self.measure(f)
 	return self
 }
@@ -141,14 +142,15 @@ func (c *callee) measure(f *ssa.Func) {
 	f.FindLoops()
 	c.hasLoops = len(f.Loops) > 0
 	c.neverReturns = !slices.ContainsFunc(f.Blocks, (*ssa.Block).Returns)
+	if slices.ContainsFunc(f.Loops, reliesOnDummies) {
+		return
+	}
 	size, frame := 0, int64(0)
 	inFrame := map[*ssa.Value]bool{}
 	for _, b := range f.Blocks {
 		size += len(b.Values) + len(b.Succs)/2
 		for _, v := range b.Values {
-			// A loop gains more from knowing that dummy arguments are apart, which holds within one call only.
-			isBorrowed := v.Access != nil && v.Access.Object != nil && v.Access.Object.Home == ssa.Borrowed
-			if v.Op == ssa.Stack || v.Op == ssa.SetStack || isBorrowed && b.Loop != nil {
+			if v.Op == ssa.Stack || v.Op == ssa.SetStack {
 				return
 			}
 			for _, arg := range v.Args {
@@ -166,6 +168,18 @@ func (c *callee) measure(f *ssa.Func) {
 	if !c.neverReturns && frame <= maxInlinedFrame && !f.Variadic {
 		c.size = size
 	}
+}
+
+// reliesOnDummies reports whether a loop knows a dummy argument to be apart from something else that it touches.
+// That holds within one call only, and is worth more than the call costs.
+func reliesOnDummies(l *ssa.Loop) bool {
+	s := surveyOf(l)
+	isDummy := func(v *ssa.Value) bool { return v.Access.Object != nil && v.Access.Object.Home == ssa.Borrowed }
+	return slices.ContainsFunc(s.writes, func(store *ssa.Value) bool {
+		return store.Op == ssa.Store && slices.ContainsFunc(s.accesses, func(v *ssa.Value) bool {
+			return (isDummy(store) || isDummy(v)) && store.Access.InOtherObject(v.Access)
+		})
+	})
 }
 
 // countUses counts what names each function. One that is seen from outside the module has two uses more.
