@@ -125,7 +125,7 @@ func TestNoLineLimit(t *testing.T) {
 	line := "A = A" + strings.Repeat(" + 1", 50) + "\n"
 	source := "      PROGRAM P\n      DO I = 1, 2\n       " + line + "      END DO\n      END\n"
 	result := emittest.Read(t, "a.f", source, parse.Options{LineLength: -1})
-	if out := versioned(0).apply(result); strings.Count(string(out), "\n        "+line) != 2 {
+	if out := versioned(0).apply(result); strings.Count(string(out), " "+line) != 2 {
 		t.Errorf("the long line is not kept whole:\n%s", out)
 	}
 }
@@ -139,8 +139,8 @@ C$OMP PARALLEL DO
             A = I
          END DO
       ELSE
-         DO 10 I = 1, 9
-   10    A = I
+      DO 10 I = 1, 9
+   10 A = I
       END IF
 `)
 }

@@ -80,6 +80,7 @@ func (p *printer) inside(s *ir.Block) {
 		}
 	})
 	var allocated []string
+	var plain []*ir.Var
 	for _, v := range s.Locals {
 		if v.OnHeap {
 			p.allocate(v, s)
@@ -87,9 +88,10 @@ func (p *printer) inside(s *ir.Block) {
 		} else if v.Lasts {
 			p.line("static " + p.declaration(v.Type, p.name(v)) + " = 1;")
 		} else if !declared[v] {
-			p.line(p.declaration(unqualified(v.Type), p.name(v)) + ";")
+			plain = append(plain, v)
 		}
 	}
+	p.declarations(plain)
 	body := s.Body
 	for len(body) > 0 && isDeclaration(body[:1]) {
 		p.stmt(body[0])
@@ -108,6 +110,26 @@ func (p *printer) inside(s *ir.Block) {
 	if p.isInside(s.At()) {
 		codeEnd, _ := p.page.preceding(s.Span.End - 1)
 		p.commentsWithin(codeEnd, s.Span.End)
+	}
+}
+
+// declarations declares variables, those of one type together as far as a line holds them.
+func (p *printer) declarations(vars []*ir.Var) {
+	var lines []string
+	latest := map[string]int{}
+	for _, v := range vars {
+		base, declarator := p.declarator(unqualified(v.Type), p.name(v))
+		// A macro may stand for a pointer type, whose star would not reach the second name.
+		i, joins := latest[base]
+		if joins && v.Type.Element().Spelling == "" && p.indent+len(lines[i]+declarator) < lineWidth {
+			lines[i] += ", " + declarator
+		} else {
+			latest[base] = len(lines)
+			lines = append(lines, base+" "+declarator)
+		}
+	}
+	for _, line := range lines {
+		p.line(line + ";")
 	}
 }
 

@@ -21,10 +21,10 @@ type printer struct {
 	start, end int
 	// shown holds the offsets of the comments that have been printed.
 	shown map[int]bool
-	// guarded is set if the new code stands under an #if. Then the original
-	// text does not follow its indentation, but stays at home.
+	// guarded is set if the new code stands under an #if.
 	guarded bool
-	home    int
+	// home is the indentation of the old statement, once that has a line to itself.
+	home int
 
 	// noted edits mark each outermost loop. unmarked is set once the last
 	// marker has been used up by a statement.
@@ -130,7 +130,7 @@ func (u *unit) edit(edit ir.Edit) splice.Patch {
 	if p.guarded && p.Keeps {
 		lines = splice.Interleave(test, lines, u.eol)
 	} else if p.guarded {
-		lines = splice.Choose(test, lines, p.original(p.old, nil, p.home), u.eol)
+		lines = splice.Choose(test, lines, p.original(p.old, nil), u.eol)
 	}
 	return p.fit(splice.Join(lines), at, braced && !p.guarded && at.adjacent && u.braceIndent < 0)
 }
@@ -211,30 +211,28 @@ func (p *printer) finish() {
 }
 
 func (p *printer) verbatim(s *ir.Verbatim) {
-	indent := p.indent
-	if p.guarded {
-		indent = p.home
-	}
-	p.out = append(p.out, p.original(s.Stmt, s.Edits, indent)...)
+	p.out = append(p.out, p.original(s.Stmt, s.Edits)...)
 	p.unmarked = true
 }
 
-// original returns the lines of s with edits applied, moved to indent.
-func (p *printer) original(s ir.Stmt, edits []ir.Edit, indent int) []splice.Line {
+// original returns the lines of s with edits applied. They keep their indentation, and so stay out of a diff.
+func (p *printer) original(s ir.Stmt, edits []ir.Edit) []splice.Line {
 	patches := p.edits(edits, func() {})
 	from, to := s.At().Span.Start, s.At().Span.End
 	if s == p.old {
 		to = p.end
 	}
-	shift := indent - p.indentOf(s)
-	first := p.page.indentAt(from) + shift
+	margin, shift := p.page.text[p.page.lineStart(from):from], 0
+	if !p.page.startsLine(from) {
+		margin, shift = p.margin(p.home), p.home-p.page.indentAt(from)
+	}
 	for _, patch := range patches {
 		// A statement at the edge of the range may claim the blanks beyond it.
 		from, to = min(from, patch.Start), max(to, patch.End)
 	}
 	text := strings.TrimSpace(string(splice.Apply(p.file.Source.Text, from, to, patches)))
 	var lines []splice.Line
-	for _, line := range p.shifted(text, first, shift) {
+	for _, line := range p.shifted(text, margin, shift) {
 		lines = append(lines, splice.Line{Text: line, Original: true})
 	}
 	return lines
@@ -266,7 +264,7 @@ func (p *printer) extend(text string) {
 
 // copy prints a range of the file with its own line breaks.
 func (p *printer) copy(start, end int) {
-	for _, line := range p.shifted(p.page.text[start:end], p.indent, p.indent-p.page.indentAt(start)) {
+	for _, line := range p.shifted(p.page.text[start:end], p.margin(p.indent), p.indent-p.page.indentAt(start)) {
 		p.out = append(p.out, splice.Line{Text: line})
 	}
 	for _, inner := range p.page.overlapping(start, end) {
@@ -286,8 +284,12 @@ func (p *printer) commentsAbove(n *ir.Node) {
 	}
 }
 
-// commentsWithin prints the comments of a range that have not been printed yet.
+// commentsWithin prints the comments of a range that have not been printed yet. Text that is kept has them
+// still, but a switch needs its own, since compilers look there for "fall through".
 func (p *printer) commentsWithin(start, end int) {
+	if p.Keeps && p.cases == nil {
+		return
+	}
 	for _, c := range p.page.overlapping(start, end) {
 		if c.kind == comment && !p.shown[c.start] {
 			p.copy(c.start, c.end)

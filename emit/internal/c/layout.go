@@ -260,15 +260,15 @@ func (s *style) margin(width int) string {
 	return strings.Repeat(" ", width)
 }
 
-// shifted splits text into whole lines, the first indented
-// to indent and the others moved by shift. A line that continues another stays,
+// shifted splits text into whole lines, the first after
+// margin and the others moved by shift. A line that continues another stays,
 // since it may be inside a token.
-func (s *style) shifted(text string, indent, shift int) []string {
+func (s *style) shifted(text, margin string, shift int) []string {
 	var lines []string
 	for line := range strings.Lines(text) {
 		switch rest := strings.TrimLeft(line, blanks); {
 		case lines == nil:
-			line = s.margin(indent) + rest
+			line = margin + rest
 		case shift != 0 && !continues(lines[len(lines)-1]) && line[0] != '#' && strings.TrimSpace(rest) != "":
 			line = s.margin(indentOf(line)+shift) + rest
 		}

@@ -13,7 +13,7 @@ func (p *printer) construct(s *ir.OpenMP) {
 		indent = 0
 	}
 	text, margin := "#pragma omp "+s.Construct, indent
-	for _, c := range s.Clauses {
+	for _, c := range splice.MergeReductions(s.Clauses) {
 		clause := p.clause(c)
 		if margin+len(text)+len(clause)+3 > lineWidth {
 			p.lineAt(margin, text+` \`)

@@ -76,10 +76,18 @@ func (p *printer) simple(s ir.Stmt) {
 		if last := p.page.text[n.Span.End-1]; last != ';' {
 			p.extend(";")
 		}
+	} else if setsFlag(s) {
+		p.heading(p.action(s) + ";")
 	} else {
 		p.line(p.action(s) + ";")
 	}
 	p.trailingComment(n)
+}
+
+// setsFlag reports whether s is a part of a guard.
+func setsFlag(s ir.Stmt) bool {
+	v, _ := ir.ScalarAssignment(s)
+	return v != nil && v.Temporary && v.Type == ir.Bool
 }
 
 // action spells a statement that has no body, without its semicolon.

@@ -1,7 +1,7 @@
 // Package c writes C.
 //
 // An edit replaces the lines of a statement, first breaking any that it shares
-// with other code. Text that it keeps is shifted; the rest is printed from the
+// with other code. Text that it keeps stays as it is; the rest is printed from the
 // tree, copying whatever still has text of its own.
 package c
 

@@ -23,10 +23,8 @@ type printer struct {
 	shown map[int]bool
 	// commentShift is how far the last statement moved.
 	commentShift string
-	// guarded is set if the new code stands under an #if. Then the original
-	// text does not follow its indentation, but keeps the shift it had.
+	// guarded is set if the new code stands under an #if.
 	guarded bool
-	shift   string
 
 	// noted edits mark each outermost loop. unmarked is set once the last
 	// marker has been used up by a statement.
@@ -51,7 +49,7 @@ func (u *unit) newPrinter(edit ir.Edit, indent string, tabs bool) *printer {
 }
 
 // edit returns the lines that replace those of edit.Old.
-func (u *unit) edit(edit ir.Edit, shift string) []splice.Line {
+func (u *unit) edit(edit ir.Edit) []splice.Line {
 	span := edit.Old.At().Span
 	first := u.deck.at(span.Start)
 	top := &u.deck.cards[first]
@@ -69,10 +67,10 @@ func (u *unit) edit(edit ir.Edit, shift string) []splice.Line {
 	// an untouched copy of the text.
 	var untouched []splice.Line
 	if test != "" && (renamesHead || renamesEnd || !splice.SurveyOf(edit.New).Keeps) {
-		untouched = u.original(span, nil, shift)
+		untouched = u.original(span, nil)
 	}
 
-	before := u.newPrinter(ir.Edit{}, shift+top.indent(), top.tabbed())
+	before := u.newPrinter(ir.Edit{}, top.indent(), top.tabbed())
 	after := u.newPrinter(ir.Edit{}, before.indent, before.tabs)
 	if label := u.labelOn(first); renamesHead {
 		before.landing(label)
@@ -84,12 +82,12 @@ func (u *unit) edit(edit ir.Edit, shift string) []splice.Line {
 	}
 	if renamesEnd {
 		// The loops around must close below it.
-		after.indent = shift + u.deck.cards[u.deck.at(u.closers[span.End].start)].indent()
+		after.indent = u.deck.cards[u.deck.at(u.closers[span.End].start)].indent()
 		after.landing(u.current(terminal.Number))
 		defer u.rename(edit.Old, terminal)()
 	}
 	p := u.newPrinter(edit, before.indent, before.tabs)
-	p.guarded, p.shift = test != "", shift
+	p.guarded = test != ""
 	p.replacement(edit)
 	switch {
 	case untouched != nil:
@@ -124,12 +122,7 @@ func (p *printer) replacement(edit ir.Edit) {
 }
 
 func (p *printer) verbatim(s *ir.Verbatim) {
-	span := s.Stmt.At().Span
-	shift := p.shift
-	if !p.guarded {
-		shift = deeper(p.deck.cards[p.deck.at(span.Start)].indent(), p.indent)
-	}
-	p.out = append(p.out, p.original(span, s.Edits, shift)...)
+	p.out = append(p.out, p.original(s.Stmt.At().Span, s.Edits)...)
 	p.unmarked = true
 }
 

@@ -233,7 +233,7 @@ func (u *unit) relabelled(i int) []card {
 	return append([]card{c}, rest...)
 }
 
-// continued returns the continuations of c that hold digits and its text from a position on. They are never shifted.
+// continued returns the continuations of c that hold digits and its text from a position on.
 func (u *unit) continued(c card, digits string, from int) (cards []card) {
 	texts := []string{"&" + digits + "&", "&" + c.text[from:]}
 	if !c.free {

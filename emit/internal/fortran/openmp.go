@@ -20,7 +20,7 @@ func (p *printer) openMP(s *ir.OpenMP) {
 	}
 	name := p.word(strings.Join(words, " "))
 	text := name
-	for _, clause := range withPrivateLocals(s) {
+	for _, clause := range splice.MergeReductions(withPrivateLocals(s)) {
 		switch clause.Name {
 		case "nowait":
 		case "critical":

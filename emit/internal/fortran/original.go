@@ -8,27 +8,27 @@ import (
 	"github.com/restructure/restructure/parse/ir"
 )
 
-// original returns the lines of span with edits applied, indented further by shift.
-func (u *unit) original(span ir.Span, edits []ir.Edit, shift string) []splice.Line {
+// original returns the lines of span with edits applied. They keep their indentation, and so stay out of a diff.
+func (u *unit) original(span ir.Span, edits []ir.Edit) []splice.Line {
 	var lines []splice.Line
 	next, last := u.deck.lines(span)
 	keep := func(end int) {
 		for ; next < end; next++ {
-			if repaired := u.repairedLines(next, shift); repaired != nil {
+			if repaired := u.repairedLines(next); repaired != nil {
 				lines = append(lines, repaired...)
 				_, next = u.deck.statementAround(next)
 			} else {
 				for _, c := range u.relabelled(next) {
-					lines = append(lines, splice.Line{Text: u.shifted(next, c, shift) + u.ending(&c)})
+					lines = append(lines, splice.Line{Text: u.kept(&c) + u.ending(&c)})
 				}
 			}
-			lines = append(lines, u.linesAfter(next, shift)...)
+			lines = append(lines, u.linesAfter(next)...)
 		}
 	}
 	for _, edit := range edits {
 		from, to := u.deck.lines(edit.Old.At().Span)
 		keep(from)
-		lines = append(lines, u.edit(edit, shift)...)
+		lines = append(lines, u.edit(edit)...)
 		next = to + 1
 	}
 	keep(last + 1)
@@ -45,29 +45,12 @@ func (u *unit) ending(c *card) string {
 	return c.eol
 }
 
-// shifted returns the text of c, which is card i, moved right by as much of
-// shift as is safe.
-func (u *unit) shifted(i int, c card, shift string) string {
-	switch {
-	case c.kind == comment:
-		return u.commentText(&c, shift)
-	case shift == "" || c.kind == directive || c.closed == c.body || u.frozen(u.deck, i):
-		return c.text
-	case c.free:
-		shift = shift[:min(len(shift), u.deck.spare(&c))]
-		if c.label() == 0 && c.text[0] != '!' {
-			return shift + c.text
-		}
-		return c.text[:c.head()] + shift + c.text[c.head():]
+// kept returns the text of a card that stays where it is.
+func (u *unit) kept(c *card) string {
+	if c.kind == comment {
+		return u.commentText(c, "")
 	}
-	body, tail := c.text[c.body:c.end], c.text[c.end:]
-	if strings.TrimSpace(tail) != "" {
-		// What lies past the last column must stay there.
-		room := min(len(shift), len(body)-len(strings.TrimRight(body, " ")))
-		return c.text[:c.body] + shift[:room] + body[:len(body)-room] + tail
-	}
-	shift = shift[:min(len(shift), u.deck.spare(&c))]
-	return c.text[:c.body] + shift + c.text[c.body:]
+	return c.text
 }
 
 // frozen reports whether the meaning of card i may depend on its columns.
@@ -164,10 +147,10 @@ func reindent(body, from, to string) string {
 func deeper(from, to string) string { return to[min(len(from), len(to)):] }
 
 // commentsAbove prints the comment lines that stand directly above a statement
-// of the text being replaced.
+// of the text being replaced, unless that text is kept and has them still.
 func (p *printer) commentsAbove(s ir.Stmt) {
 	n := s.At()
-	if n.Span.Source != p.file.Source || n.Origin == ir.Expanded {
+	if p.Keeps || n.Span.Source != p.file.Source || n.Origin == ir.Expanded {
 		return
 	}
 	end := p.deck.at(n.Span.Start)
@@ -235,7 +218,7 @@ func (p *printer) copyExactly(span ir.Span) {
 			continue
 		}
 		p.shown[i] = true
-		p.line(p.shifted(i, *c, ""))
+		p.line(p.kept(c))
 	}
 }
 

@@ -140,12 +140,12 @@ func (u *unit) allocateInBlocks(edits []ir.Edit) {
 }
 
 // linesAfter returns the statements that are to follow the one that ends on card i.
-func (u *unit) linesAfter(i int, shift string) []splice.Line {
+func (u *unit) linesAfter(i int) []splice.Line {
 	if u.afterCard[i] == nil {
 		return nil
 	}
 	first, _ := u.deck.statementAround(i)
-	p := u.newPrinter(ir.Edit{}, shift+u.deck.cards[first].indent(), u.deck.cards[first].tabbed())
+	p := u.newPrinter(ir.Edit{}, u.deck.cards[first].indent(), u.deck.cards[first].tabbed())
 	for _, text := range u.afterCard[i] {
 		p.statement(text)
 	}
@@ -259,14 +259,14 @@ func (r *repairer) reworded() (patches []splice.Patch) {
 		if first, last := r.deck.statementAround(r.deck.at(word.End - 1)); first > done {
 			done = first
 			patches = append(patches, splice.Patch{Start: r.deck.cards[first].begin(), End: r.deck.cards[last].next(),
-				Text: splice.Join(r.repairedLines(first, ""))})
+				Text: splice.Join(r.repairedLines(first))})
 		}
 	}
 	return patches
 }
 
 // repairedLines returns the statement that starts on card i with its words changed, or nil if none are.
-func (u *unit) repairedLines(i int, shift string) []splice.Line {
+func (u *unit) repairedLines(i int) []splice.Line {
 	top := &u.deck.cards[i]
 	if len(u.words)+len(u.headers) == 0 || top.kind != initial {
 		return nil
@@ -276,7 +276,7 @@ func (u *unit) repairedLines(i int, shift string) []splice.Line {
 	if _, ok := u.patchedText(statement.Span, words); !ok {
 		return nil
 	}
-	p := u.newPrinter(ir.Edit{}, shift+top.indent(), top.tabbed())
+	p := u.newPrinter(ir.Edit{}, top.indent(), top.tabbed())
 	p.first, p.last = u.deck.statementAround(i)
 	for k := p.first; k <= p.last; k++ {
 		for _, m := range u.mentions[k] {

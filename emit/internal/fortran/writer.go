@@ -1,6 +1,6 @@
 // Package fortran writes Fortran, in fixed or free form.
 //
-// An edit replaces whole lines. Lines that it keeps are shifted as text; the
+// An edit replaces whole lines. Lines that it keeps stay as they are; the
 // rest is printed from the tree, copying whatever still has text of its own.
 package fortran
 
@@ -210,7 +210,7 @@ func (u *unit) patches(edits []ir.Edit) []splice.Patch {
 	var patches []splice.Patch
 	for _, edit := range edits {
 		first, last := u.deck.lines(edit.Old.At().Span)
-		text := splice.Join(u.edit(edit, ""))
+		text := splice.Join(u.edit(edit))
 		patches = append(patches, splice.Patch{Start: u.deck.cards[first].begin(), End: u.deck.cards[last].next(),
 			Text: text})
 		u.namer.EndEdit()
