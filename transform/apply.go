@@ -1,9 +1,11 @@
 package transform
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
+	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/deps/counted"
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/parse/ir/build"
@@ -25,10 +27,13 @@ func (p *planner) apply(c *candidate, v *version.Version, size []ir.Expr,
 		v = v.WithOwnRest(c.nest.Loop) // where the guard fails, only the loop as written allocates
 	}
 	form, premises := c.counted, p.premisesFor(c, v)
-	if whyNot = whyInapplicable(c, v, premises); whyNot != "" {
+	if whyNot = cmp.Or(whyInapplicable(c, v, premises), p.whyCold(c)); whyNot != "" {
 		return outcome{}, whyNot
 	}
-	if v.Succeeds != nil && form.KeepsText && !form.IsAsWritten(c.stmt) && c.arrayOf() == nil {
+	if p.suitsIfClause(c, v, size, premises) {
+		return p.applyWithIfClause(c, v, size, planInside)
+	}
+	if v.Succeeds != nil && form.KeepsText && !startsAfresh(c) && c.arrayOf() == nil {
 		v = v.WithOwnFallback(c.nest.Loop) // the loop as written would go on from where the counted one ended
 	}
 	edit := ir.Edit{Old: c.stmt, Note: note(c, v), Assumes: premises.assumed, Borrows: v.Borrows}
@@ -61,14 +66,18 @@ func (p *planner) apply(c *candidate, v *version.Version, size []ir.Expr,
 	switch {
 	case whyNot == "" && !p.keepsLibraryCalls(c, v, edit.New):
 		return outcome{}, "it would spell out as loops what the compiler's library does better"
-	case whyNot == "" && c.arrayOf() != nil && keepsText(c, v) && ir.MentionsAny(guard, form.Locals):
-		return outcome{}, "its guard needs a value that the statement computes"
-	case whyNot == "" && readsUnset(guard, v):
+	case whyNot == "" && v.IsTooEarlyFor(guard, computedInside(c, v)...):
 		return outcome{}, "its guard needs a value that the new code computes"
 	case whyNot == whyUncopyable && len(size) > 0 && v.Directive != nil && v.Has(version.Threads):
 		return p.applyWithIfClause(c, v, size, planInside)
 	case whyNot != "":
 		return outcome{}, whyNot
+	case hasEmptyLoop(v.Body):
+		return outcome{}, "it has a loop that does nothing"
+	case edit.Note != "" && isOnlyLanes(c, v):
+		return outcome{}, "a second version would only do what the compiler does unasked"
+	case edit.Note != "" && p.isPreparation(c):
+		return outcome{}, whyPreparation
 	case !p.isSound(strings.Join(v.Actions, "+"), c.check(edit)):
 		return outcome{}, "its new code failed an internal check"
 	}
@@ -95,8 +104,34 @@ func whyInapplicable(c *candidate, v *version.Version, premises *premises) strin
 	return ""
 }
 
+// hasEmptyLoop reports whether threads or vector lanes would share a loop with no statements.
+func hasEmptyLoop(code []ir.Stmt) bool {
+	works := func(s ir.Stmt) bool {
+		return !ir.Is[*ir.Loop](s) && !ir.Is[*ir.Block](s) && !ir.Is[*ir.OpenMP](s) && !ir.Is[*ir.Continue](s) &&
+			!ir.Is[*ir.LabelDef](s)
+	}
+	return ir.ContainsStmt(code, func(s ir.Stmt) bool {
+		directive, ok := s.(*ir.OpenMP)
+		return ok && ir.ContainsStmt(directive.Body, ir.IsLoop) && !ir.ContainsStmt(directive.Body, works)
+	})
+}
+
+// isOnlyLanes reports whether a version is a SIMD directive that tells the compiler nothing that it cannot find out.
+func isOnlyLanes(c *candidate, v *version.Version) bool {
+	n := c.nest
+	isPlain := isOnlyDirective(c, v) && !v.HasThreads() && !v.IsBeyondCompiler() && len(n.Effort.Trusts) == 0
+	return isPlain && n.MinWork > 0 && !n.Machine.Pipelines()
+}
+
 // keepsText reports whether the loop as written is what runs where the version's guard fails.
 func keepsText(c *candidate, v *version.Version) bool { return c.counted.KeepsText && v.Resume == nil }
+
+// startsAfresh reports whether the loop as written sets its own index, whatever a version has done before it.
+func startsAfresh(c *candidate) bool {
+	form := c.counted
+	declaresIndex := form.TakesDirective && slices.Contains(form.Locals, form.Index) && len(form.Before)+len(form.After) == 0
+	return form.IsAsWritten(c.stmt) || declaresIndex
+}
 
 // isOnlyDirective reports whether the version is a directive that can stand on the loop as written.
 func isOnlyDirective(c *candidate, v *version.Version) bool {
@@ -154,20 +189,10 @@ func mayFailWhenBig(v *version.Version, c *candidate) bool {
 	if v.Has(version.Delay) {
 		return false // its test is that the matrix fits its array
 	}
-	return len(v.Conditions) > 0 || c.counted.Requires != nil && !c.isSettled || v.LeavesMuch
-}
-
-// applyWithIfClause leaves the size tests to the directive, which needs no second copy of the loop.
-// Small sizes then still pay for a call of the run-time library.
-func (p *planner) applyWithIfClause(c *candidate, v *version.Version, size []ir.Expr,
-	planInside func() outcome) (outcome, string) {
-	tested := *v
-	tested.Directive = ir.Rebuild(v.Directive)
-	isBig := ir.Clause{Name: "if", Arg: ir.Join(ir.AndThen, size...)}
-	tested.Directive.Clauses = append(slices.Clip(v.Directive.Clauses), isBig)
-	o, whyNot := p.apply(c, &tested, nil, planInside)
-	o.commits = append(o.commits, func() { c.report.Guard = isBig.Arg })
-	return o, whyNot
+	// Arrays that overlap do so in the loops inside too.
+	isOther := func(d *deps.Dependence) bool { return !d.Aliased }
+	onlyOverlap := len(v.Avoided) > 0 && !slices.ContainsFunc(v.Avoided, isOther)
+	return len(v.Conditions) > 0 && !onlyOverlap || c.counted.Requires != nil && !c.isSettled || v.LeavesMuch
 }
 
 func (p *planner) reportApplied(c *candidate, v *version.Version, guard ir.Expr, premises *premises) {
@@ -199,11 +224,12 @@ func (p *planner) whyUnwritable(c *candidate, code []ir.Stmt) string {
 	return p.whyUnnameable(c.stmt.At().Span, code)
 }
 
-// readsUnset reports whether a guard names a variable of its version that nothing sets before it.
-func readsUnset(guard ir.Expr, v *version.Version) bool {
-	return guard != nil && slices.ContainsFunc(v.Locals, func(local *ir.Var) bool {
-		return local.Temporary && ir.Mentions(guard, local) && !ir.IsNamedIn(v.Prelude, local)
-	})
+// computedInside returns the values that the loops of an array statement need, if the guard stands before them.
+func computedInside(c *candidate, v *version.Version) []*ir.Var {
+	if c.arrayOf() != nil && keepsText(c, v) {
+		return c.counted.Locals
+	}
+	return nil
 }
 
 func isTemporary(v *ir.Var) bool { return v.Temporary }

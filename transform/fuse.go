@@ -282,10 +282,10 @@ func withoutImplied(tests []ir.Expr) (kept []ir.Expr) {
 		if value, constant := ir.Bare(test).(*ir.IntConst); test == nil || constant && value.Value != 0 {
 			continue
 		}
-		if slices.ContainsFunc(kept, func(other ir.Expr) bool { return other != nil && implies(other, test) }) {
+		if slices.ContainsFunc(kept, func(other ir.Expr) bool { return other != nil && pass.Implies(other, test) }) {
 			continue
 		}
-		if i := slices.IndexFunc(kept, func(other ir.Expr) bool { return implies(test, other) }); i >= 0 {
+		if i := slices.IndexFunc(kept, func(other ir.Expr) bool { return pass.Implies(test, other) }); i >= 0 {
 			kept[i] = test
 		} else {
 			kept = append(kept, test)
@@ -297,20 +297,8 @@ func withoutImplied(tests []ir.Expr) (kept []ir.Expr) {
 // notImpliedBy returns the tests that add something to those already made.
 func notImpliedBy(made, tests []ir.Expr) []ir.Expr {
 	return slices.DeleteFunc(slices.Clone(tests), func(test ir.Expr) bool {
-		return slices.ContainsFunc(made, func(other ir.Expr) bool { return implies(other, test) })
+		return slices.ContainsFunc(made, func(other ir.Expr) bool { return pass.Implies(other, test) })
 	})
-}
-
-// implies reports whether two tests are the same, or the first puts a higher floor under one value.
-func implies(stronger, weaker ir.Expr) bool {
-	x, okX := stronger.(*ir.Binary)
-	y, okY := weaker.(*ir.Binary)
-	if !okX || !okY || x.Op != ir.Ge || y.Op != ir.Ge || !ir.Same(x.X, y.X) {
-		return ir.Same(stronger, weaker)
-	}
-	high, okHigh := ir.Literal(x.Y)
-	low, okLow := ir.Literal(y.Y)
-	return okHigh && okLow && high >= low || ir.Same(x.Y, y.Y)
 }
 
 // planFused gives the fused loop threads or a new order. It goes without only where the original would too.

@@ -49,7 +49,7 @@ func serialFile(file *ir.File) *ir.File {
 
 // serialCode keeps the original loop where there is a choice. ours is set inside a generated block.
 func serialCode(list []ir.Stmt, ours bool) []ir.Stmt {
-	return build.ReplaceStmts(list, func(s ir.Stmt) ([]ir.Stmt, bool) {
+	return build.ReplaceStmts(withoutFlagTests(list), func(s ir.Stmt) ([]ir.Stmt, bool) {
 		generated := ours || s.At().Generated
 		switch s := s.(type) {
 		case *ir.OpenMP:
@@ -68,6 +68,34 @@ func serialCode(list []ir.Stmt, ours bool) []ir.Stmt {
 		}
 		return []ir.Stmt{build.WithBodies(s, func(body []ir.Stmt) []ir.Stmt { return serialCode(body, false) })}, true
 	})
+}
+
+// withoutFlagTests drops the statements of each guard that sets a flag for the choice below it.
+//
+//	OK = N .GE. 100
+//	IF (OK) OK = ...         =>       IF (OK) THEN
+//	IF (OK) THEN
+func withoutFlagTests(list []ir.Stmt) (kept []ir.Stmt) {
+	for _, s := range list {
+		if choice, ok := s.(*ir.If); ok && s.At().Generated && ir.VarOf(choice.Cond) != nil {
+			kept = kept[:startOfGuard(kept, ir.VarOf(choice.Cond))]
+		}
+		kept = append(kept, s)
+	}
+	return kept
+}
+
+// startOfGuard returns the position from which a list only sets a flag.
+func startOfGuard(list []ir.Stmt, flag *ir.Var) int {
+	for i, s := range slices.Backward(list) {
+		if v, _ := ir.ScalarAssignment(s); v == flag {
+			return i
+		}
+		if test, ok := s.(*ir.If); !ok || len(test.Else) > 0 || !ir.Mentions(test.Cond, flag) {
+			break
+		}
+	}
+	return len(list)
 }
 
 func countsThreads(s *ir.Assign) bool {

@@ -6,6 +6,7 @@ import (
 	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/transform/internal/fuse"
+	"github.com/restructure/restructure/transform/internal/pass"
 	"github.com/restructure/restructure/transform/internal/version"
 )
 
@@ -185,10 +186,10 @@ func commonSize(a, b []ir.Expr, hasVectors bool) (common []ir.Expr, ok bool) {
 	}
 	for i := range a {
 		weaker, stronger := a[i], b[i]
-		if !implies(stronger, weaker) {
+		if !pass.Implies(stronger, weaker) {
 			weaker, stronger = stronger, weaker
 		}
-		if !implies(stronger, weaker) {
+		if !pass.Implies(stronger, weaker) {
 			return nil, false
 		}
 		if hasVectors && !ir.Same(weaker, stronger) && floorOf(weaker) < vectorFloor {
@@ -240,14 +241,16 @@ func (r *region) edit() (edit ir.Edit, guard ir.Expr, ok bool) {
 	prelude, moved, _ := fuse.Prelude(r.program, r.parts)
 	tests, directives := r.tests(), r.worksharing()
 
-	if len(tests) == 0 && len(prelude) == 0 && !r.overflowsUnoptimized(run...) {
+	if len(prelude) == 0 && r.needsOneCopy(tests) && !r.overflowsUnoptimized(run...) {
+		guard = ir.Join(ir.AndThen, tests...)
+		team.Clauses = ifClause(guard)
 		// The directives go into the text as it stands.
 		for i, m := range r.members {
 			directives[i].Body = []ir.Stmt{&ir.Verbatim{Stmt: m.stmt, Edits: r.vectorEdits(m.candidate)}}
 			text.Edits = append(text.Edits, ir.Edit{Old: m.stmt, New: []ir.Stmt{directives[i]}})
 		}
 		team.Body = []ir.Stmt{text}
-		return edit, nil, true
+		return edit, guard, true
 	}
 
 	whole := &version.Version{Body: edit.New, Tests: tests}

@@ -21,7 +21,8 @@ var standardRoutines = strings.Fields(`
 	isalnum isalpha isdigit isspace localtime lrand48 mkdir modf modff posix_memalign rand_r random remove
 	sincos sincosf srand48 srandom stat strcasecmp strdup strerror strftime strncasecmp strncat strrchr strstr
 	strtof strtok strtoll strtoul strtoull times tolower toupper ungetc vfprintf vprintf vsnprintf vsprintf
-	__ctype_b_loc __ctype_tolower_loc __ctype_toupper_loc __isoc99_fscanf __isoc99_scanf __isoc99_sscanf`)
+	__ctype_b_loc __ctype_tolower_loc __ctype_toupper_loc __isoc99_fscanf __isoc99_scanf __isoc99_sscanf
+	omp_get_max_threads omp_get_max_threads_`)
 
 // IsStandard reports whether a name stands for such a routine.
 func (view *View) IsStandard(name *ir.RoutineRef) bool {

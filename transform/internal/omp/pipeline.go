@@ -217,5 +217,9 @@ func usefulBands(n *pass.Nest, threads ir.Expr) ir.Expr {
 		perRow *= cost.GuessedTrips
 	}
 	height := max(rounded(math.Sqrt(tilesPerBand*leastTile/perRow)), 1)
-	return build.Smaller(threads, build.Greater(build.Quotient(rows, ir.NewInt(height, ir.Int32)), two))
+	bands := build.Quotient(rows, ir.NewInt(height, ir.Int32))
+	if count, isNumber := ir.Literal(bands); isNumber {
+		return build.Smaller(threads, ir.NewInt(max(count, 2), ir.Int32))
+	}
+	return build.Smaller(threads, build.Greater(bands, two))
 }

@@ -69,6 +69,9 @@ func workTests(n *pass.Nest, v *version.Version) (tests []ir.Expr, whyNot string
 		return nil, fmt.Sprintf("its %.0f operations are too few for threads", leading.Constant)
 	case most < needed:
 		return nil, fmt.Sprintf("its arrays allow at most %.0f operations, too few for threads", most)
+	case mostByCallers(n) < needed:
+		return nil, fmt.Sprintf("the arrays that its callers pass allow at most %.0f operations, too few for threads",
+			mostByCallers(n))
 	case levels[0].Known >= 0 && levels[0].Known < 2 && sharesOwnIterations:
 		return nil, "it has at most one iteration"
 	}
@@ -83,6 +86,26 @@ func workTests(n *pass.Nest, v *version.Version) (tests []ir.Expr, whyNot string
 		tests = append(tests, exceeds(product, size))
 	}
 	return append(tests, v.ExtraSizeTests...), ""
+}
+
+// mostByCallers returns a bound on the nest's work, by the lengths of the arrays that its arguments stand for.
+func mostByCallers(n *pass.Nest) float64 {
+	shape := n.Shape()
+	shape.Levels = slices.Clone(shape.Levels)
+	for i, level := range shape.Levels {
+		loop, ok := level.Stmt.(*ir.Loop)
+		if !ok {
+			continue
+		}
+		for _, element := range pass.Swept(loop) {
+			limit := n.Driver.Capacity(ir.LeadingVar(element)) / max(element.T.Size, 1)
+			if limit > 0 && (shape.Levels[i].Limit == 0 || limit < shape.Levels[i].Limit) {
+				shape.Levels[i].Limit = limit
+			}
+		}
+	}
+	_, most := shape.Work()
+	return most
 }
 
 // product multiplies the trips of some levels, in floating point lest it overflow.

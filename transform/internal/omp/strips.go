@@ -74,8 +74,7 @@ func stripsOf(n *pass.Nest, rows *ir.Loop) *version.Version {
 		return nil
 	}
 	team := newTeam(striped, version.Strips, loop.Body)
-	needsLength := func(test ir.Expr) bool { return test != nil && ir.Mentions(test, length) }
-	if team == nil || slices.ContainsFunc(team.Tests, needsLength) || needsLength(team.Presumed) {
+	if team == nil {
 		return nil
 	}
 	alignment := build.Number(stripAlignment, rows.Hi)
@@ -83,6 +82,9 @@ func stripsOf(n *pass.Nest, rows *ir.Loop) *version.Version {
 	aligned := build.Times(alignment, ir.Offset(build.Quotient(build.Position(rows, rows.Hi), share), 1))
 	team.Body = append([]ir.Stmt{&ir.CountThreads{Var: threads}, build.Assign(length, aligned)}, team.run(team.loop)...)
 	team.Locals = append(team.Locals, scratch.Locals...)
+	if team.IsTooEarlyFor(ir.Join(ir.AndThen, team.Presumed, ir.Join(ir.AndThen, team.Tests...))) {
+		return nil
+	}
 	team.Trips = 0
 	team.Tests = append(stripTests(n, rows), team.Tests...)
 	team.Actions = []string{version.Strips}

@@ -37,7 +37,7 @@ func (n *Nest) Behind(v *version.Version, size []ir.Expr, countThreads bool,
 	for i, test := range tests {
 		tests[i] = withoutTautologies(test)
 	}
-	tests = n.withPrerequisites(tests)
+	tests = withoutRepeats(n.withPrerequisites(tests))
 	locals, inspectors := slices.Clone(v.Locals), v.Inspectors
 	if countThreads {
 		threads := ir.NewTemporary("nthreads", ir.Int32)
@@ -51,10 +51,15 @@ func (n *Nest) Behind(v *version.Version, size []ir.Expr, countThreads bool,
 	stages := stagesOf(tests)
 	guard = ir.Join(ir.AndThen, tests...)
 	cond, ok := guard, v.Succeeds
-	if ok == nil && (len(stages) > 1 || len(inspectors) > 0 || n.hidesAddresses(guard)) {
+	isLong := n.hasLong(stages)
+	if ok == nil && (len(stages) > 1 || isLong || len(inspectors) > 0 || n.hidesAddresses(guard)) {
 		ok = ir.NewTemporary("ok", ir.Bool)
 	}
-	if ok != nil {
+	if isLong {
+		parts := &guardParts{Nest: n, ok: ok}
+		code = slices.Concat(code, parts.stages(stages), runLater(ok, nil, inspectors))
+		locals = slices.Concat(locals, []*ir.Var{ok}, parts.names)
+	} else if ok != nil {
 		locals = append(locals, ok)
 		code = append(code, runStages(ok, stages, inspectors)...)
 	}
@@ -75,6 +80,46 @@ func (n *Nest) Behind(v *version.Version, size []ir.Expr, countThreads bool,
 		code = append(code, &ir.If{Cond: cond, Then: v.Body, Else: fallback})
 	}
 	return build.Scoped(locals, code), guard
+}
+
+// withoutRepeats makes each test once. Of two floors under one value, the higher takes the place of the first, so
+// that it protects all that either did.
+func withoutRepeats(tests []ir.Expr) []ir.Expr {
+	var made []*ir.Expr
+	parts := make([][]ir.Expr, len(tests))
+	for i, test := range tests {
+		parts[i] = ir.Conjuncts(test)
+		for j, part := range parts[i] {
+			k := slices.IndexFunc(made, func(e *ir.Expr) bool { return Implies(*e, part) || Implies(part, *e) })
+			if k < 0 {
+				made = append(made, &parts[i][j])
+				continue
+			}
+			if !Implies(*made[k], part) {
+				*made[k] = part
+			}
+			parts[i][j] = nil
+		}
+	}
+	kept := slices.Clone(tests)
+	for i, test := range tests {
+		if !slices.Equal(parts[i], ir.Conjuncts(test)) {
+			kept[i] = ir.Join(ir.AndThen, parts[i]...)
+		}
+	}
+	return kept
+}
+
+// Implies reports whether two tests are the same, or the first puts a higher floor under one value.
+func Implies(stronger, weaker ir.Expr) bool {
+	x, okX := stronger.(*ir.Binary)
+	y, okY := weaker.(*ir.Binary)
+	if !okX || !okY || x.Op != ir.Ge || y.Op != ir.Ge || !ir.Same(x.X, y.X) {
+		return ir.Same(stronger, weaker)
+	}
+	high, okHigh := ir.Literal(x.Y)
+	low, okLow := ir.Literal(y.Y)
+	return okHigh && okLow && high >= low || ir.Same(x.Y, y.Y)
 }
 
 // hidesAddresses reports whether a test needs a statement of its own, around which the writer can name the function

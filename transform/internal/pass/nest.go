@@ -42,6 +42,8 @@ type Driver interface {
 	Credit(loop ir.Stmt, done version.Record) func()
 	// WhyNoThreads says why no loop of the routine is to get threads, if that is so.
 	WhyNoThreads() string
+	// Capacity returns the most bytes that any call gives an argument of the routine, or 0 if that is not known.
+	Capacity(v *ir.Var) int64
 }
 
 // Context is what the nests of one routine share.

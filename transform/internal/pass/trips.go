@@ -190,6 +190,35 @@ func TripTest(loop *ir.Loop, trips int64) ir.Expr {
 	return build.Compare(ir.Ge, ir.NewBinary(ir.Sub, roomy(hi), lo), span)
 }
 
+// Swept returns the array elements that a loop touches in every iteration, another each time.
+func Swept(loop *ir.Loop) (elements []*ir.Index) {
+	ir.Walk(loop.Body, func(s ir.Stmt) bool {
+		ir.Exprs(s, func(e ir.Expr) {
+			ir.Inspect(e, func(x ir.Expr) bool {
+				element, ok := x.(*ir.Index)
+				if ok && slices.ContainsFunc(element.Subs, func(sub ir.Expr) bool { return follows(sub, loop.Index) }) {
+					elements = append(elements, element)
+				}
+				return true
+			})
+		})
+		return ir.IsLoop(s) || ir.Is[*ir.Block](s)
+	})
+	return elements
+}
+
+// follows reports whether a subscript is a sum with one term that is a multiple of an index.
+func follows(sub ir.Expr, index *ir.Var) bool {
+	switch e := ir.Bare(sub).(type) {
+	case *ir.Convert:
+		return follows(e.X, index)
+	case *ir.Binary:
+		isLinear := e.Op == ir.Add || e.Op == ir.Sub || e.Op == ir.Mul
+		return isLinear && follows(e.X, index) != follows(e.Y, index)
+	}
+	return ir.VarOf(ir.Bare(sub)) == index
+}
+
 // roomy returns a bound in a type that holds its distance from another, if there is one.
 func roomy(bound ir.Expr) ir.Expr {
 	if t := bound.Type(); t.Size == 4 && !t.Unsigned {

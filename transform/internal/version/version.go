@@ -144,6 +144,13 @@ func (v *Version) Require(test ir.Expr) {
 	v.Conditions = append(v.Conditions, Phrasef("%s", test))
 }
 
+// IsTooEarlyFor reports whether a guard, which may be nil, names a variable that only the code behind it sets: a
+// temporary of the version's, or one of others.
+func (v *Version) IsTooEarlyFor(guard ir.Expr, others ...*ir.Var) bool {
+	isSet := func(local *ir.Var) bool { return !local.Temporary || ir.IsNamedIn(v.Prelude, local) }
+	return guard != nil && ir.MentionsAny(guard, append(slices.DeleteFunc(slices.Clone(v.Locals), isSet), others...))
+}
+
 // NeedTrips makes the guard ensure a number of iterations.
 func (v *Version) NeedTrips(trips int64) { v.Trips = max(v.Trips, trips) }
 
