@@ -164,6 +164,7 @@ func (s *session) generate(units []*unit) ([]byte, error) {
 	}
 	deciding := units[0].Deciding
 	deciding.AssumeAliasing = options.AssumeAliasing
+	deciding.SkipReports = deciding.SkipReports && deciding.Plan == nil // they tell which loops are cold
 	results := transform.RestructureProgram(files, nil, deciding, nil)
 	if err := program.Diagnose(results, s.Err); err != nil {
 		return nil, err

@@ -35,7 +35,8 @@ func coldPlaces(results []*transform.Result) func(ir.Span) bool {
 				note(r.Routine.Span, true)
 			}
 			for _, loop := range r.Loops {
-				note(loop.Stmt.At().Span, loop.Measured == nil)
+				// A cold loop that was changed may have taken in a hot neighbour.
+				note(loop.Stmt.At().Span, loop.Measured == nil && len(loop.Actions) == 0)
 			}
 		}
 	}

@@ -15,6 +15,7 @@ func TestAPlanKeepsColdLoopsSmall(t *testing.T) {
       DO I = 1, N
          X(I) = 2*Y(I)
       END DO
+      CALL OTHER(X)
       DO J = 1, N
          Y(J) = X(J) + 1
       END DO
@@ -29,5 +30,5 @@ func TestAPlanKeepsColdLoopsSmall(t *testing.T) {
 	plan := &tuning.Plan{Threads: 2, Routines: []*tuning.Routine{step}}
 	p := newProject(t, files{"two.f": text, "two.plan": plan.String()})
 	const compile = "restructure -S --no-parallel --assume=no-aliasing --plan=two.plan two.f -o - | grep -i 'loop line'"
-	p.says(compile, 0, `line 3 .*cold`, `line 9 .*cold`, `Pipelined loop line 12`)
+	p.says(compile, 0, `line 3 .*cold`, `line 9 .*cold`, `Pipelined loop line 13`)
 }

@@ -207,6 +207,7 @@ func (p *nativeProgram) compile() (modules []module, err error) {
 		deciding.Library, deciding.Sealed = around.IsLibrary, around.Sealed
 		deciding.NoParallel = deciding.NoParallel || around.Hazard != ""
 		deciding.AssumeAliasing = p.options[members[0]].AssumeAliasing
+		deciding.SkipReports = deciding.Plan == nil
 		made, err := p.compileGroup(members, restructureAmong(members, all, deciding))
 		if err != nil {
 			return nil, err
