@@ -93,8 +93,9 @@ func (p *piece) fillFromAfter(k int, other *piece, isAdjacent bool) {
 	target, isConditional := branch.target, branch.Op != mir.Jump
 	canCopy := len(target.lines) > 0 && fitsSlot(&target.lines[0].Inst) && !target.IsScheduled
 	isSeldom := !canCopy || chanceOf(p.Block, target.Block) <= 0.5 && target != p
+	canShare := isConditional && isAdjacent && len(other.lines) > 0 && !other.IsScheduled
 	switch {
-	case isConditional && isSeldom && isAdjacent && len(other.lines) > 0 && !other.IsScheduled && isHarmless(&other.lines[0].Inst, target):
+	case isSeldom && canShare && isHarmless(&other.lines[0].Inst, target):
 		p.lines = p.lines[:k+1] // the slot is the first line of the next piece
 		return
 	case !canCopy:

@@ -19,7 +19,7 @@ type constant struct {
 // maxHoisted bounds the constants loaded before one loop. More would find no registers, and slow the allocator down.
 const maxHoisted = 64
 
-// constant returns a register with a constant, which it loads outside the loops that make no calls, if it is often needed.
+// constant returns a register with a constant. One that is often needed is loaded outside the loops that make no calls.
 func (s *selector) constant(v *ssa.Value, offset int64) mir.Reg {
 	if v.IsInt(0) && offset == 0 {
 		return mir.Zero

@@ -264,7 +264,8 @@ func (f *function) branch(cond ir.Expr, yes, no *ssa.Block) {
 			return
 		}
 	case *ir.Binary:
-		if n, isConstant := ir.IntValue(e.Y); e.Op == ir.Ne && isConstant && n == 0 && !cached && !f.isFortran() && isWhole(e.X.Type()) {
+		n, isConstant := ir.IntValue(e.Y)
+		if e.Op == ir.Ne && isConstant && n == 0 && !cached && !f.isFortran() && isWhole(e.X.Type()) {
 			f.branch(e.X, yes, no)
 			return
 		}

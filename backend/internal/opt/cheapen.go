@@ -68,7 +68,7 @@ func isByConstant(v *ssa.Value) bool {
 	return ssa.Mul <= v.Op && v.Op <= ssa.RemU && v.Args[1].Op == ssa.Const
 }
 
-// combined does the work of an integer operation and of an operand that only it uses in fewer instructions, or returns nil.
+// combined shortens an integer operation together with an operand that only it uses, or returns nil.
 func combined(b *ssa.Builder, v *ssa.Value, uses []int32) *ssa.Value {
 	isOwn := func(x *ssa.Value) bool {
 		return x.Block != nil && x.Block.Loop == v.Block.Loop && x.ID < len(uses) && uses[x.ID] == 1

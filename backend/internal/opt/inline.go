@@ -14,19 +14,20 @@ import (
 //
 // Callees come before their callers, so a chain of small functions goes in whole.
 
-// Bounds on the size of a callee: where it is rarely called, anywhere else, in a loop, and if this call is its only use.
+// Bounds on the size of a callee: where it is rarely called, anywhere else, in a loop, and if nothing else uses it.
 const maxInlinedRarely, maxInlined, maxInlinedInLoop, maxInlinedOnce = 8, 40, 100, 400
 
 // rarely is a frequency, against 1 for the caller's entry.
 const rarely = 1.0 / 50
 
-// maxGrowth bounds the size that one caller gains, and maxInlinedFrame the bytes of a callee's frame.
-const maxGrowth, maxInlinedFrame = 2000, 256
+// Bounds on what one caller gains: in size, and in bytes of its frame, which a recursion would multiply.
+const maxGrowth, maxFrameGrowth = 2000, 256
 
 // callee is what the inliner knows of a function.
 type callee struct {
 	// size is 0 if the function cannot be inlined, or is not yet finished.
 	size               int
+	frame              int64
 	hasLoops, hasCalls bool
 	neverReturns       bool
 	isInlined          bool
@@ -109,13 +110,14 @@ func (in *inliner) choose(f *ssa.Func) (chosen []*ssa.Value) {
 		}
 	}
 	slices.SortStableFunc(calls, func(a, b *ssa.Value) int { return cmp.Compare(b.Block.Frequency, a.Block.Frequency) })
-	room := maxGrowth
+	room, frameRoom := maxGrowth, int64(maxFrameGrowth)
 	for _, call := range calls {
 		c := in.prepare(call.Object.Func)
-		isWanted := 0 < c.size && c.size <= min(room, in.limit(f, call, c))
+		isWanted := 0 < c.size && c.size <= min(room, in.limit(f, call, c)) && c.frame <= frameRoom
 		if isWanted && !call.Object.MayBeReplaced(in.Shared) && fits(call) {
 			chosen = append(chosen, call)
 			room -= c.size
+			frameRoom -= c.frame
 		}
 	}
 	return chosen
@@ -145,7 +147,7 @@ func (c *callee) measure(f *ssa.Func) {
 	if slices.ContainsFunc(f.Loops, reliesOnDummies) {
 		return
 	}
-	size, frame := 0, int64(0)
+	size := 0
 	inFrame := map[*ssa.Value]bool{}
 	for _, b := range f.Blocks {
 		size += len(b.Values) + len(b.Succs)/2
@@ -156,7 +158,7 @@ func (c *callee) measure(f *ssa.Func) {
 			for _, arg := range v.Args {
 				if isInFrame(arg) && !inFrame[arg] {
 					inFrame[arg] = true
-					frame += arg.Object.Size
+					c.frame += arg.Object.Size
 				}
 			}
 			if v.Op == ssa.Call {
@@ -165,7 +167,7 @@ func (c *callee) measure(f *ssa.Func) {
 			}
 		}
 	}
-	if !c.neverReturns && frame <= maxInlinedFrame && !f.Variadic {
+	if !c.neverReturns && !f.Variadic {
 		c.size = size
 	}
 }

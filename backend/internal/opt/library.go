@@ -47,7 +47,8 @@ func (o *optimizer) expandCopies() {
 // copiedBytes returns how many a call copies from its second argument to its first, or 0 if that is not known.
 func copiedBytes(v *ssa.Value) int64 {
 	name := libraryName(v)
-	if name == "" || v.Type.IsFloat() || slices.ContainsFunc(v.Args, func(arg *ssa.Value) bool { return arg.Type != ssa.Int }) {
+	isReal := func(x *ssa.Value) bool { return x.Type.IsFloat() }
+	if name == "" || isReal(v) || slices.ContainsFunc(v.Args, isReal) {
 		return 0
 	}
 	switch {
@@ -75,7 +76,8 @@ func (o *optimizer) copyWords(b *ssa.Builder, to, from *ssa.Value, size int64) b
 		for width > size-done {
 			width /= 2
 		}
-		loads = append(loads, b.Load(ssa.Int, fromBase, fromOffset+done, &ssa.Access{Size: width, Object: fromBase.Object}))
+		access := &ssa.Access{Size: width, Object: fromBase.Object}
+		loads = append(loads, b.Load(ssa.Int, fromBase, fromOffset+done, access))
 	}
 	for _, x := range loads {
 		b.Store(toBase, toOffset, x, &ssa.Access{Size: x.Access.Size, Object: toBase.Object})

@@ -138,8 +138,9 @@ func foldBranch(b *ssa.Block) (folded bool) {
 
 // dropPlaceholders removes those that promote has left.
 func (o *optimizer) dropPlaceholders() {
+	isPlaceholder := func(v *ssa.Value) bool { return v.Access != nil && v.Access.IsPlaceholder }
 	for _, b := range o.Blocks {
-		b.Values = slices.DeleteFunc(b.Values, func(v *ssa.Value) bool { return v.Access != nil && v.Access.IsPlaceholder })
+		b.Values = slices.DeleteFunc(b.Values, isPlaceholder)
 	}
 }
 

@@ -180,7 +180,8 @@ func (o *optimizer) removeIdleLoops() {
 // isAcyclic reports whether only the latch leads back.
 func (s *survey) isAcyclic() bool {
 	for i, b := range s.Blocks {
-		if b != s.Latch && slices.ContainsFunc(b.Succs, func(to *ssa.Block) bool { return slices.Index(s.Blocks, to) <= i }) {
+		isBack := func(to *ssa.Block) bool { return slices.Index(s.Blocks, to) <= i }
+		if b != s.Latch && slices.ContainsFunc(b.Succs, isBack) {
 			return false
 		}
 	}

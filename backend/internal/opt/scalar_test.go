@@ -28,7 +28,11 @@ int masked(int a, int b) { unsigned char x = a, y = b; return (unsigned char)((x
 long field(unsigned a, int b) { return ((a >> 7) & 0xff) * 16L + (long)(a + b) * 4; }
 int bytewise(int a, int b) { for (unsigned char i = 0; i < 200; i += 7) a = a * 3 % 1000 + i; return a; }
 int wrapping(int a, int b) { int n = 0; for (unsigned char i = 0; i < 250; i += 100) n += i; return n; }
-long subscripts(unsigned a, unsigned b) { long s = 0; for (unsigned i = 0; i < (a & 31); i++) s += i * b + 5; return s; }
+long subscripts(unsigned a, unsigned b) {
+  long s = 0;
+  for (unsigned i = 0; i < (a & 31); i++) s += i * b + 5;
+  return s;
+}
 long high(unsigned a, unsigned b) { long s = 0; for (unsigned i = a; i < a + (b & 15); i++) s += i; return s; }
 int machine(unsigned a, int b) {
   int state = 0, n = 0;

@@ -83,7 +83,8 @@ func (o *optimizer) threadsThrough(b *ssa.Block, mayPipeline bool) (threads []th
 	}
 	// Conditional moves would run both copies, and a header's copy would give its loop a second way in.
 	body := b.Values[len(b.Phis()):]
-	isHeavy := len(body) > maxThreadedInLoop || slices.ContainsFunc(body, func(v *ssa.Value) bool { return v.Access != nil })
+	isAccess := func(v *ssa.Value) bool { return v.Access != nil }
+	isHeavy := len(body) > maxThreadedInLoop || slices.ContainsFunc(body, isAccess)
 	if state == nil && (b.Control == nil || mayPipeline && isHeavy || slices.ContainsFunc(b.Preds, b.Dominates)) {
 		return nil
 	}
@@ -96,7 +97,8 @@ func (o *optimizer) threadsThrough(b *ssa.Block, mayPipeline bool) (threads []th
 		if t.taken == nil && t.state == nil {
 			continue
 		}
-		i := slices.IndexFunc(threads, func(other thread) bool { return other.taken == t.taken && other.state == t.state })
+		agrees := func(other thread) bool { return other.taken == t.taken && other.state == t.state }
+		i := slices.IndexFunc(threads, agrees)
 		if i < 0 {
 			i, threads = len(threads), append(threads, t)
 		}
@@ -158,7 +160,8 @@ func (e edge) valueOf(v *ssa.Value) *ssa.Value {
 		}
 		index, offset := from.Control.SplitOffset()
 		succ := slices.Index(from.Succs, to)
-		if at := slices.Index(from.Table, succ); index == incoming && at >= 0 && !slices.Contains(from.Table[at+1:], succ) {
+		at := slices.Index(from.Table, succ)
+		if index == incoming && at >= 0 && !slices.Contains(from.Table[at+1:], succ) {
 			return e.Int(int64(at) - offset)
 		}
 	}

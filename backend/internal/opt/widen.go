@@ -49,7 +49,8 @@ func (s *survey) widenShort(phi *ssa.Value) bool {
 	}
 	limit, step := test.Args[1], constantStep(phi, next.Args[0])
 	most := int64(1)<<(8*next.Aux-truth(next.Op == ssa.SignExt)) - 1
-	if step <= 0 || first.Op != ssa.Const || limit.Op != ssa.Const || first.Aux < 0 || max(first.Aux, limit.Aux) > most-step {
+	isConstant := first.Op == ssa.Const && limit.Op == ssa.Const
+	if step <= 0 || !isConstant || first.Aux < 0 || max(first.Aux, limit.Aux) > most-step {
 		return false
 	}
 	next.ReplaceBy(next.Args[0])

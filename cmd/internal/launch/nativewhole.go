@@ -141,7 +141,9 @@ func (p *nativeProgram) modules(r *Request) (modules []module, err error) {
 // read finds the sources that are still those of their objects.
 func (p *nativeProgram) read(members []*member) error {
 	return p.await(func() {
-		program.Each(members, func(m *member) (any, error) { return guarded(func() (any, error) { return nil, p.reread(m) }) })
+		program.Each(members, func(m *member) (any, error) {
+			return guarded(func() (any, error) { return nil, p.reread(m) })
+		})
 		for _, m := range members {
 			if m.file == nil {
 				continue
