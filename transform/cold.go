@@ -14,7 +14,9 @@ const whyPreparation = "its nest makes one pass over its arrays, once, which is 
 
 // whyCold says why a loop is to get no version at all, if that is so.
 func (p *planner) whyCold(c *candidate) string {
-	if c.nest.MinWork > 0 && p.isNeverCalled(p.routine, map[*ir.Routine]bool{}) {
+	// A file without the main program may serve other programs too.
+	if c.nest.MinWork > 0 && slices.ContainsFunc(p.file.Routines, isMain) &&
+		p.isNeverCalled(p.routine, map[*ir.Routine]bool{}) {
 		return "the program never calls " + p.routine.Name
 	}
 	for outer := c.outer; outer != nil; outer = outer.outer {
