@@ -107,7 +107,10 @@ func match(plan *tuning.Plan, file *ir.File, r *ir.Routine) matching {
 		hasPlace := func(p *tuning.Loop) bool {
 			return p.Number == entry.Number && strings.EqualFold(p.Index, entry.Index)
 		}
-		if loop := take(entry, hasPlace); loop != nil {
+		// What was seen of the old loop is no ground for an assertion about the new one.
+		unwatched := *entry
+		unwatched.Watch = nil
+		if loop := take(&unwatched, hasPlace); loop != nil {
 			m.warn(loop.At().Span, "this loop no longer matches the plan, whose choice for it may be out of date")
 		} else {
 			m.warn(r.Span, "the plan's loop from line %d no longer matches any in %s", entry.Line, r.Name)

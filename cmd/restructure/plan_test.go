@@ -138,3 +138,13 @@ func TestTheLauncherFollowsAPlan(t *testing.T) {
 		t.Errorf("the warnings are %q", stderr)
 	}
 }
+
+func TestAnEditedLoopLosesItsEvidence(t *testing.T) {
+	plan := planFor(t, "", "", "", "default") + "watch finding=none message=harmless\n"
+	for source, want := range map[string]bool{planned: true, strings.Replace(planned, "COS", "TAN", 1): false} {
+		inFolder(t, files{"a.f": source, "p": plan})
+		if _, report, _ := invoke("--plan=p --report a.f"); strings.Contains(report, "harmless") != want {
+			t.Errorf("the report on\n%s\nis:\n%s", source, report)
+		}
+	}
+}

@@ -13,7 +13,7 @@ import (
 	"github.com/restructure/restructure/transform/tuning"
 )
 
-// The guard of shift never passes, and the loop of unused never runs.
+// The guard of shift never passes, and the loop of unused never runs. WAVE's time is in the file that it includes.
 var tunable = files{"main.c": `#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -43,8 +43,10 @@ int main(int argc, char **argv) {
 `, "wave.f": `      SUBROUTINE WAVE(N, A)
       DOUBLE PRECISION A(N)
       DO 10 I = 1, N
-   10 A(I) = SIN(A(I)) + COS(A(I)) + ATAN(A(I))
+      INCLUDE 'body.inc'
+   10 CONTINUE
       END
+`, "body.inc": `      A(I) = SIN(A(I)) + COS(A(I)) + ATAN(A(I))
 `}
 
 func tuneWith(flags string, out io.Writer) (status int) {
@@ -86,6 +88,9 @@ func TestTune(t *testing.T) {
 		if got := [4]int64{l.Entries, int64(l.Trips), l.GuardTested, l.GuardPassed}; got != want || l.Before <= 0 {
 			t.Errorf("the loop of %s has the entries, trips, tests and passes %v, not %v:\n%s", name, got, want, plan)
 		}
+	}
+	if plan.Untuned <= 0 || loops["WAVE"].Before < loops["shift"].Before/2 {
+		t.Errorf("the build without a plan, or the included lines, have no time:\n%s", plan)
 	}
 	status, diff, stderr := invoke("--plan=" + defaultPlan + " --min-work=1000 --diff main.c wave.f")
 	if status != exitDone || stderr != "" || strings.Contains(diff, "main.c") {
@@ -129,6 +134,60 @@ func TestInterruptedTune(t *testing.T) {
 	if plan, _ := planAt(t, "p"); plan.Before == 0 || plan.After != 0 {
 		t.Errorf("the plan does not tell what was measured:\n%s", plan)
 	}
+	if left, _ := os.ReadDir(scratch); len(left) > 0 {
+		t.Errorf("%s is left behind", left[0].Name())
+	}
+}
+
+func TestAnInterruptDoesNotSaveAPlanThatFailed(t *testing.T) {
+	before := files{defaultPlan: "old", "a.c": `#include <stdio.h>
+int main(void) {
+#pragma omp parallel
+  puts("hello");
+  return 0;
+}
+`}
+	inFolder(t, before)
+	out := &interrupter{at: "FAILED"}
+	status := run(strings.Fields("tune -O0 --threads=2 --budget=1ms a.c"), console{out: out, err: out})
+	if status != exitBadInput || !strings.Contains(out.String(), "FAILED") {
+		t.Errorf("the status is %d:\n%s", status, out)
+	}
+	expectFiles(t, before)
+}
+
+func TestAnInterruptMayReachTheProgramFirst(t *testing.T) {
+	inFolder(t, files{"a.c": `#include <signal.h>
+#include <unistd.h>
+int main(void) {
+  int tuner = getppid();
+  signal(SIGINT, SIG_DFL);
+  if (fork())
+    raise(SIGINT);
+  close(1);
+  close(2);
+  usleep(50000);
+  return kill(tuner, SIGINT);
+}
+`})
+	if _, _, stderr := invoke("tune -O0 a.c"); !strings.Contains(stderr, "interrupted before anything") {
+		t.Errorf("it says:\n%s", stderr)
+	}
+}
+
+func TestAnInterruptStopsTheWholeCompiler(t *testing.T) {
+	// The driver starts a pass, which would leave a file if it went on.
+	const driver = `case "$*" in *object.o*) ;; *) exec cc "$@" ;; esac
+touch "$TMPDIR/scrap"; (kill -INT $PPID; sleep 5; touch late); true`
+	before := files{"a.c": "int main(void) { return 0; }\n", "driver": driver}
+	inFolder(t, before)
+	scratch := t.TempDir()
+	t.Setenv("TMPDIR", scratch)
+	var out strings.Builder
+	if status := run([]string{"tune", "--cc=sh driver", "a.c"}, console{out: &out, err: &out}); status != exitBadInput {
+		t.Errorf("the status is %d:\n%s", status, &out)
+	}
+	expectFiles(t, before)
 	if left, _ := os.ReadDir(scratch); len(left) > 0 {
 		t.Errorf("%s is left behind", left[0].Name())
 	}

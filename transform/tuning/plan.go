@@ -13,7 +13,7 @@ import (
 type Plan struct {
 	// Threads is the number of threads that the restructured program was timed with.
 	Threads int64
-	// Before is the run of the original, Untuned that with the cost model's choice for every hot loop,
+	// Before is the run of the original, Untuned that of the program restructured without a plan,
 	// and After that with this one.
 	Before, Untuned, After float64
 	// Coverage is the share of the work, from 0 to 1, that threads did under this plan.

@@ -41,9 +41,9 @@ func (s *session) runTime() time.Duration {
 	return s.original.elapsed()
 }
 
-// costOfResult estimates the time to build the tuned program, to time it twice, and to verify it.
+// costOfResult estimates the time to build the tuned program, to time it and its rivals, and to verify it.
 func (s *session) costOfResult() time.Duration {
-	cost := s.analysisTime + s.rebuildTime + 2*s.runTime() + 2*s.original.elapsed()
+	cost := s.analysisTime + s.rebuildTime + 2*s.runTime() + 2*s.original.elapsed() + s.costOfUntuned()
 	switch {
 	case s.agrees(s.usual):
 		return cost

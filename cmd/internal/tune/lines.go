@@ -5,6 +5,7 @@ import (
 	"debug/dwarf"
 	"debug/elf"
 	"fmt"
+	"math"
 	"path/filepath"
 	"slices"
 	"sort"
@@ -43,18 +44,41 @@ type code struct {
 	place      place
 }
 
+// layout says which files hold the statements of a program.
+type layout struct {
+	// paths are those of the trees.
+	paths []string
+	// includers has, for a file that routines include, the lines on which they do.
+	includers map[string][]place
+}
+
+// includerNear returns the line that includes a file, if any does. Of several, it is the nearest to some other code.
+func (l layout) includerNear(path string, near place) (includer place, found bool) {
+	distance := func(p place) int {
+		if p.path != near.path {
+			return math.MaxInt
+		}
+		return max(p.line-near.line, near.line-p.line)
+	}
+	sites := l.includers[path]
+	if len(sites) == 0 {
+		return place{}, false
+	}
+	return slices.MinFunc(sites, func(a, b place) int { return cmp.Compare(distance(a), distance(b)) }), true
+}
+
 // lineTable is the debugging information of one program.
 type lineTable struct {
-	// rows are in the order of their addresses, and calls from the outside in.
+	layout
+	// rows are in the order of their addresses, and calls from the outside in. An include counts as an inlined call.
 	rows, calls []code
-	// paths are those of the trees, and named caches the one that each of the compiler's names stands for.
-	paths []string
+	// named caches the path that each of the compiler's names stands for.
 	named map[string]string
 	found map[uint64][]place
 }
 
-func readLineTable(program string, paths []string) (*lineTable, error) {
-	t := &lineTable{paths: paths, named: map[string]string{}, found: map[uint64][]place{}}
+func readLineTable(program string, files layout) (*lineTable, error) {
+	t := &lineTable{layout: files, named: map[string]string{}, found: map[uint64][]place{}}
 	if err := t.read(program); err != nil {
 		return nil, fmt.Errorf("cannot read the line numbers of the program that was built: %w", err)
 	}
@@ -96,9 +120,21 @@ func (t *lineTable) addRows(data *dwarf.Data, unit *dwarf.Entry) ([]*dwarf.LineF
 		return nil, err
 	}
 	previous := dwarf.LineEntry{EndSequence: true}
+	var lastOwn place
 	for row := previous; rows.Next(&row) == nil; previous = row {
-		if !previous.EndSequence && previous.File != nil && previous.Address < row.Address {
-			t.rows = append(t.rows, code{previous.Address, row.Address, t.placeOf(previous.File, previous.Line)})
+		if previous.EndSequence || previous.File == nil {
+			continue
+		}
+		at := t.placeOf(previous.File, previous.Line)
+		includer, isIncluded := t.includerNear(at.path, lastOwn)
+		if !isIncluded && at.path != "" {
+			lastOwn = at
+		}
+		if previous.Address < row.Address {
+			t.rows = append(t.rows, code{previous.Address, row.Address, at})
+		}
+		if isIncluded {
+			t.calls = append(t.calls, code{previous.Address, row.Address, includer})
 		}
 	}
 	return rows.Files(), nil

@@ -47,7 +47,7 @@ func hotOutline(t *testing.T) outline {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return outlineOf([]*ir.File{file}).withoutCold(stepsProfile)
+	return outlineOf([]*ir.File{file}).withoutCold(stepsProfile, leastHot)
 }
 
 func TestTimesFollowCalls(t *testing.T) {

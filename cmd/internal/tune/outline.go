@@ -2,6 +2,7 @@ package tune
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/restructure/restructure/parse/ir"
@@ -70,12 +71,27 @@ func (o outline) loops() (all []*loop) {
 	return all
 }
 
-// paths lists the files that the routines are in.
-func (o outline) paths() (paths []string) {
+// layout returns that of the routines, which are in some files.
+func (o outline) layout(files []*ir.File) layout {
+	made := layout{includers: map[string][]place{}}
 	for _, r := range o {
-		paths = ir.AppendNew(paths, r.extent.path)
+		made.paths = ir.AppendNew(made.paths, r.extent.path)
 	}
-	return paths
+	for _, file := range files {
+		for _, include := range file.Includes {
+			path, line := include.Line.Presumed()
+			sites := made.includers[path] // an include within an include
+			if site := (place{path, line}); o.routineAt(site) != nil {
+				sites = []place{site}
+			}
+			for _, site := range sites {
+				name := include.Source.Path
+				made.paths = ir.AppendNew(made.paths, name)
+				made.includers[name] = ir.AppendNew(made.includers[name], site)
+			}
+		}
+	}
+	return made
 }
 
 // routineAt returns the innermost routine that holds a place, or nil.
@@ -101,6 +117,8 @@ func (o outline) sharesOf(p profile) shares {
 	for _, s := range p {
 		var routines []*routine
 		var loops []*loop
+		// included is the last line outside all routines, which may be in a file that the next one includes.
+		var included place
 		for _, at := range s.places {
 			r, known := homes[at]
 			if !known {
@@ -108,12 +126,13 @@ func (o outline) sharesOf(p profile) shares {
 				homes[at] = r
 			}
 			if r == nil {
+				included = at
 				continue
 			}
 			routines = ir.AppendNew(routines, r)
 			// A region that several loops share starts on the line of one of them.
 			if s.state == alone || len(loops) == 0 || loops[len(loops)-1].routine != r {
-				loops = ir.AppendNew(loops, r.loopsAt(at)...)
+				loops = ir.AppendNew(loops, slices.Concat(r.loopsAt(included), r.loopsAt(at))...)
 			}
 		}
 		share := s.seconds / total
@@ -143,13 +162,24 @@ func (r *routine) loopsAt(p place) (loops []*loop) {
 	return loops
 }
 
-// withoutCold returns the routines in which a run spent time, and drops their cold loops.
-func (o outline) withoutCold(p profile) outline {
+// withoutCold returns the routines in which a run spent at least some share, and drops the loops that took less.
+func (o outline) withoutCold(p profile, least float64) outline {
 	found := o.sharesOf(p)
 	for _, r := range o {
-		r.loops = slices.DeleteFunc(r.loops, func(l *loop) bool { return found.whole[l] < leastHot })
+		r.loops = slices.DeleteFunc(r.loops, func(l *loop) bool { return found.whole[l] < least })
 	}
-	return slices.DeleteFunc(o, func(r *routine) bool { return found.routines[r] < leastHot })
+	return slices.DeleteFunc(o, func(r *routine) bool { return found.routines[r] < least })
+}
+
+// widened returns an outline with the cold loops too in which a run spent any time. The hot ones keep their entries.
+func (o outline) widened(files []*ir.File, p profile) outline {
+	wide, hot := outlineOf(files).withoutCold(p, math.SmallestNonzeroFloat64), o.loops()
+	for _, l := range wide.loops() {
+		if i := slices.IndexFunc(hot, func(other *loop) bool { return other.stmt == l.stmt }); i >= 0 {
+			l.entry = hot[i].entry
+		}
+	}
+	return wide
 }
 
 // choices gives the default to a loop that it does not list.

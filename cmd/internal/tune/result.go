@@ -1,8 +1,10 @@
 package tune
 
 import (
+	"errors"
 	"slices"
 
+	"github.com/restructure/restructure/cmd/internal/verify"
 	"github.com/restructure/restructure/transform/tuning"
 )
 
@@ -21,6 +23,11 @@ func (s *session) finish() (*trial, error) {
 			return nil, err
 		}
 	}
+	s.tuned = tuned
+	if tuned, err = s.withoutLosing(tuned); err != nil {
+		return nil, err
+	}
+	s.tuned = tuned
 	settled, err := s.withSumsSettled(tuned)
 	if settled != tuned && err == nil {
 		tuned, err = s.assemble(settled.proposal.choices)
@@ -29,7 +36,10 @@ func (s *session) finish() (*trial, error) {
 		return nil, err
 	}
 	s.tuned = tuned
-	return tuned, s.verify(tuned)
+	if err := s.verify(tuned); err != nil || !tuned.hasFailed {
+		return tuned, err
+	}
+	return nil, errors.New("the tuned program failed when it was timed, so there is no plan")
 }
 
 // assemble returns the program that makes some choices, with at least one run unless it fails.
@@ -44,8 +54,7 @@ func (s *session) assemble(chosen choices) (*trial, error) {
 			return nil, err
 		}
 	}
-	if i := slices.IndexFunc(s.trials, func(o *trial) bool { return o.variant.SameTexts(t.variant) }); i >= 0 {
-		same := s.trials[i]
+	if same := s.trialWith(t.variant); same != nil {
 		same.variant, same.proposal = t.variant, t.proposal
 		t = same
 	} else if err := s.try(t); err != nil {
@@ -55,6 +64,14 @@ func (s *session) assemble(chosen choices) (*trial, error) {
 		return t, s.timeOnce(t)
 	}
 	return t, nil
+}
+
+// trialWith returns the trial that has a variant's texts, or nil.
+func (s *session) trialWith(v *verify.Variant) *trial {
+	if i := slices.IndexFunc(s.trials, func(t *trial) bool { return t.variant.SameTexts(v) }); i >= 0 {
+		return s.trials[i]
+	}
+	return nil
 }
 
 // keepUntimed leaves alone the loops that a trial changes outside the nests, and reports whether there are any.
@@ -83,7 +100,7 @@ func (s *session) fasterThan(tuned *trial) (fastest *trial) {
 		if t.hasFailed || fastest != nil && timings[i].typical() >= fastest.timing().typical() {
 			continue
 		}
-		if tuned.cutShort != nil || beats(timings[i], tuned.timing(), noise, s.leastGain()) {
+		if tuned.hasFailed || beats(timings[i], tuned.timing(), noise, s.leastGain()) {
 			fastest = t
 		}
 	}
@@ -119,8 +136,8 @@ func (s *session) plan(tuned *trial) *tuning.Plan {
 	}
 	plan := s.outline.plan(chosen)
 	plan.Threads, plan.Before = int64(s.Threads), s.original.elapsed().Seconds()
-	if s.usual != nil {
-		plan.Untuned = s.usual.elapsed().Seconds()
+	if s.untuned != nil {
+		plan.Untuned = s.untuned.elapsed().Seconds()
 	}
 	if tuned != nil {
 		plan.After, plan.Coverage = tuned.elapsed().Seconds(), after.coverage(s.Threads)
@@ -163,7 +180,7 @@ func (s *session) wasCrowded() bool {
 	var sampled, elapsed float64
 	for _, r := range s.original.runs {
 		sampled += r.profile.seconds()
-		elapsed += r.Elapsed().Seconds()
+		elapsed += r.elapsed.Seconds()
 	}
 	return sampled > enoughSampled && sampled < fairShare*elapsed
 }

@@ -144,7 +144,7 @@ func (s *session) timeOnce(t *trial) error {
 	case r.Failure() != "":
 		s.warn("a version is left out, since it %s\nrestructure verify may find the loop at fault", r.Failure())
 	case len(t.runs) == 1 || time.Since(s.lastProgress) > time.Second:
-		s.progress("%s took %.3f s", s.nameOf(t), r.Elapsed().Seconds())
+		s.progress("%s took %.3f s", s.nameOf(t), r.elapsed.Seconds())
 	}
 	return nil
 }

@@ -24,6 +24,7 @@ type trial struct {
 
 type run struct {
 	*verify.Outcome
+	elapsed time.Duration
 	profile profile
 }
 
@@ -49,7 +50,7 @@ func (s *session) newTrial(chosen choices, withReports bool) (*trial, error) {
 
 func (s *session) build(t *trial) (err error) {
 	if t.program, err = s.bench.Build(t.variant, timed); err == nil {
-		t.lines, err = readLineTable(t.program, s.paths)
+		t.lines, err = readLineTable(t.program, s.layout)
 	}
 	t.hasFailed = err != nil
 	return err
@@ -82,7 +83,7 @@ func (s *session) time(t *trial, limit time.Duration) (*run, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &run{got, profileOf(recorded.stacks, t.lines)}
+	r := &run{got, got.Elapsed(), profileOf(recorded.stacks, t.lines)}
 	if got.Failure() == "" {
 		t.runs = append(t.runs, r)
 	} else {
@@ -103,7 +104,7 @@ func (t *trial) timing() (seconds timing) {
 func (t *trial) elapsed() time.Duration {
 	var seconds timing
 	for _, r := range t.runs {
-		seconds = append(seconds, r.Elapsed().Seconds())
+		seconds = append(seconds, r.elapsed.Seconds())
 	}
 	if seconds == nil {
 		return 0

@@ -37,7 +37,8 @@ type session struct {
 	ctx   context.Context
 	bench *verify.Bench
 	files []*ir.File
-	paths []string
+	// layout tells the lines of the files in debugging information.
+	layout layout
 
 	// outline is nil until the original has run.
 	outline outline
@@ -47,6 +48,8 @@ type session struct {
 	original, usual, tuned *trial
 	reports                map[ir.Stmt]*transform.LoopReport
 	isVerified             bool
+	// untuned is the program without a plan, or nil if there was no time for it.
+	untuned *trial
 
 	// buildTime is that of the whole program, rebuildTime that of its hot files, and analysisTime includes reports.
 	buildTime, rebuildTime, analysisTime time.Duration
@@ -68,6 +71,8 @@ func Run(ctx context.Context, request Request, report io.Writer) (*tuning.Plan, 
 		err = s.tune()
 	}
 	switch {
+	case errors.Is(err, verify.ErrDiffers):
+		return nil, err
 	case ctx.Err() != nil && s.outline == nil:
 		return nil, errors.New("interrupted before anything was measured")
 	case ctx.Err() != nil && !s.isVerified:
@@ -113,10 +118,14 @@ func (s *session) warn(format string, args ...any) {
 }
 
 func (s *session) nameOf(t *trial) string {
-	if t == s.original {
+	switch i := slices.Index(s.trials, t); {
+	case t == s.original:
 		return "the original"
+	case i < 0:
+		return "the build without a plan"
+	default:
+		return fmt.Sprint("trial ", i)
 	}
-	return fmt.Sprint("trial ", slices.Index(s.trials, t))
 }
 
 // A short original is run until it has given so many seconds of samples, or has run so often.
@@ -135,7 +144,7 @@ func (s *session) measureOriginal() error {
 		}
 	}
 	all := outlineOf(s.files)
-	s.paths = all.paths()
+	s.layout = all.layout(s.files)
 	s.original = &trial{proposal: &proposal{}, variant: s.bench.Original()}
 	s.trials = []*trial{s.original}
 	s.progress("building and running the original")
@@ -153,7 +162,7 @@ func (s *session) measureOriginal() error {
 			return s.bench.OriginalFailed(r.Failure())
 		}
 	}
-	s.outline = append(outline{}, all.withoutCold(s.original.profile())...)
+	s.outline = append(outline{}, all.withoutCold(s.original.profile(), leastHot)...)
 	s.progress("the original took %.3f s; hot loops: %d", s.original.elapsed().Seconds(), len(s.outline.loops()))
 	if s.original.timing().typical() < tooShort {
 		s.warn("the run is too short to measure well; tune on an input that takes a second or more")

@@ -17,6 +17,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"syscall"
 
 	"github.com/restructure/restructure/cmd/internal/gcc"
 	"github.com/restructure/restructure/cmd/internal/libmp"
@@ -270,6 +271,10 @@ func (b *builder) execute(folder string, tool []string, args ...string) error {
 	}
 	command := exec.CommandContext(b.ctx, path, slices.Concat(tool[1:], args)...)
 	command.Dir = folder
+	// A driver that is killed leaves its passes running, and their files behind.
+	command.Env = append(command.Environ(), "TMPDIR="+b.folder)
+	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	command.Cancel = func() error { return syscall.Kill(-command.Process.Pid, syscall.SIGKILL) }
 	messages, err := command.CombinedOutput()
 	if _, ran := errors.AsType[*exec.ExitError](err); ran {
 		return &rejection{tool[0], string(bytes.TrimSpace(messages))}

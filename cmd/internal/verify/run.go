@@ -14,6 +14,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 )
 
@@ -165,7 +166,10 @@ func (r *runner) replay(program executable, s setting) (*outcome, error) {
 }
 
 func (r *runner) run(program executable, s setting, input *os.File, clockVariable string) (*outcome, error) {
-	ctx, limit := r.ctx, cmp.Or(r.Timeout, s.limit, r.limit)
+	ctx, limit := r.ctx, cmp.Or(s.limit, r.limit)
+	if r.Timeout > 0 {
+		limit = min(limit, r.Timeout)
+	}
 	if limit > 0 {
 		var cancel func()
 		ctx, cancel = context.WithTimeout(ctx, limit)
@@ -179,12 +183,16 @@ func (r *runner) run(program executable, s setting, input *os.File, clockVariabl
 	start := time.Now()
 	err := command.Run()
 	got := &outcome{elapsed: time.Since(start)}
+	r.awaitSharedSignal(command.ProcessState)
 	switch exit, ran := errors.AsType[*exec.ExitError](err); {
 	case r.ctx.Err() != nil:
 		return nil, r.ctx.Err()
 	case ctx.Err() != nil:
 		got.timedOut = true
-		got.failure = fmt.Sprintf("did not end in %v (--timeout sets the limit)", limit.Round(time.Millisecond))
+		got.failure = fmt.Sprint("did not end in ", limit.Round(time.Millisecond))
+		if limit == r.limit {
+			got.failure += " (--timeout sets the limit)"
+		}
 	case ran && bytes.Contains(stderr.Bytes(), []byte("ThreadSanitizer: data race")):
 		got.failure = "has a data race"
 	case ran:
@@ -197,6 +205,21 @@ func (r *runner) run(program executable, s setting, input *os.File, clockVariabl
 	}
 	got.outputs[standardOutput], got.outputs[standardError] = stdout.Bytes(), flagsNote.ReplaceAll(stderr.Bytes(), nil)
 	return got, nil
+}
+
+// awaitSharedSignal lets a signal that has ended a program reach the context too. A terminal sends it to both, and the
+// program may be the quicker, which is no failure of its own.
+func (r *runner) awaitSharedSignal(ended *os.ProcessState) {
+	if ended == nil {
+		return
+	}
+	switch ended.Sys().(syscall.WaitStatus).Signal() {
+	case syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP:
+		select {
+		case <-r.ctx.Done():
+		case <-time.After(time.Second):
+		}
+	}
 }
 
 // flagsNote is gfortran's remark on floating-point flags, which each thread has its own of.

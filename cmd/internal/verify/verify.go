@@ -207,13 +207,15 @@ func (s *session) explain(c check, found *failure, original *variant) error {
 		}
 	}
 	s.say(c.name, "FAILED %s", found)
-	if err := s.explainRounding(c, found); err != nil {
-		return err
+	err := s.explainRounding(c, found)
+	if err == nil {
+		err = s.blame(c, found)
 	}
-	if err := s.blame(c, found); err != nil {
-		return err
+	// The check has failed, even if the user does not wait to learn why.
+	if err == nil || s.ctx.Err() != nil {
+		return ErrDiffers
 	}
-	return ErrDiffers
+	return err
 }
 
 // failure is what went wrong with a variant.
