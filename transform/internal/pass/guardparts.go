@@ -33,6 +33,13 @@ type guardParts struct {
 	names []*ir.Var
 }
 
+// SetFlag returns short statements that set a flag to whether all of some tests hold.
+func (n *Nest) SetFlag(ok *ir.Var, tests []ir.Expr) []ir.Stmt {
+	g := &guardParts{Nest: n, ok: ok}
+	code := g.chain(ir.AndThen, g.chunks(ir.AndThen, tests))
+	return build.Scoped(g.names, code)
+}
+
 // hasLong reports whether a guard needs parts, and can have them.
 func (n *Nest) hasLong(stages []ir.Expr) bool {
 	isLong := func(stage ir.Expr) bool { return !n.fits(stage) }

@@ -314,5 +314,5 @@ func (p *protector) finish() []ir.Stmt {
 	if undo != nil {
 		verdict = []ir.Stmt{&ir.If{Cond: ir.NewRef(ok), Then: p.results, Else: undo}}
 	}
-	return append([]ir.Stmt{build.Assign(ok, ir.Join(ir.AndThen, p.checks...))}, verdict...)
+	return append(p.n.SetFlag(ok, p.checks), verdict...)
 }
