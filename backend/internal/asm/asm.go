@@ -86,7 +86,13 @@ func gateway(f *mir.Func, inner *ssa.Object) *mir.Func {
 }
 
 func (w *Writer) body(f *mir.Func, symbol *ssa.Object, setsGP, mayBeFar bool) {
-	fr := newFrame(f, setsGP)
+	gp := mir.Zero
+	if setsGP && !mayBeFar && replaceGP(f) {
+		gp = mir.CallTarget
+	} else if setsGP {
+		gp = mir.GP
+	}
+	fr := newFrame(f, gp)
 	fr.apply()
 	dropEmptyBlocks(f)
 	if w.Pipeline != nil {

@@ -17,7 +17,8 @@ type frame struct {
 	saved   []mir.Reg
 	// size is the whole, and first the part that is taken before the registers are saved.
 	size, first int64
-	setsGP      bool
+	// gp is the register that the prologue points at the global data, or else [mir.Zero].
+	gp mir.Reg
 }
 
 const variadicBytes, stackAlignment = 64, 16
@@ -26,8 +27,8 @@ func roundUp(n, multiple int64) int64 { return (n + multiple - 1) &^ (multiple -
 
 func isFrameOffset(in *mir.Inst) bool { return in.Object != nil && in.Relocation == "" }
 
-func newFrame(f *mir.Func, setsGP bool) *frame {
-	fr := &frame{Func: f, offsets: map[*ssa.Object]int64{}, setsGP: setsGP}
+func newFrame(f *mir.Func, gp mir.Reg) *frame {
+	fr := &frame{Func: f, offsets: map[*ssa.Object]int64{}, gp: gp}
 	var written mir.Set
 	var objects []*ssa.Object
 	for _, b := range f.Blocks {
@@ -41,7 +42,7 @@ func newFrame(f *mir.Func, setsGP bool) *frame {
 		}
 	}
 	written &^= mir.CallerSaved.With(mir.SP)
-	for r, needed := range map[mir.Reg]bool{mir.ReturnAddress: f.HasCalls, mir.GP: setsGP, mir.FramePointer: f.MovesStack} {
+	for r, needed := range map[mir.Reg]bool{mir.ReturnAddress: f.HasCalls, mir.GP: gp == mir.GP, mir.FramePointer: f.MovesStack} {
 		if needed {
 			written = written.With(r)
 		}
@@ -80,6 +81,23 @@ func (fr *frame) unnamedBytes() int64 {
 	return 0
 }
 
+// replaceGP makes a function that calls nothing use $25 for $gp, which then need not be saved, if it has $25 to spare.
+func replaceGP(f *mir.Func) (replaced bool) {
+	usesIt := func(in mir.Inst) bool { return in.Dst == mir.CallTarget || reads(&in, mir.CallTarget) }
+	hasUse := func(b *mir.Block) bool { return slices.ContainsFunc(b.Insts, usesIt) }
+	if f.HasCalls || slices.ContainsFunc(f.Blocks, hasUse) {
+		return false
+	}
+	for _, b := range f.Blocks {
+		for i := range b.Insts {
+			if at := slices.Index(b.Insts[i].Src[:], mir.GP); at >= 0 {
+				b.Insts[i].Src[at] = mir.CallTarget
+			}
+		}
+	}
+	return true
+}
+
 // below returns how far under the caller's stack pointer a saved register is.
 func (fr *frame) below(i int) int64 { return fr.unnamedBytes() + 8*int64(i+1) }
 
@@ -103,11 +121,12 @@ func (fr *frame) prologue() []mir.Inst {
 	if list = append(list, addTo(mir.SP, mir.SP, fr.first-fr.size)...); fr.MovesStack {
 		list = append(list, fr.Move(mir.FramePointer, mir.SP))
 	}
-	if fr.setsGP {
+	if gp := fr.gp; gp != mir.Zero {
+		const high, low = "hi(%neg(%gp_rel", "lo(%neg(%gp_rel"
 		list = append(list,
-			mir.Inst{Op: mir.LoadUpper, Dst: mir.GP, Object: fr.Object, Relocation: "hi(%neg(%gp_rel"},
-			mir.Inst{Op: mir.Add, Dst: mir.GP, Src: [3]mir.Reg{mir.GP, mir.CallTarget}},
-			mir.Inst{Op: mir.AddImmediate, Dst: mir.GP, Src: [3]mir.Reg{mir.GP}, Object: fr.Object, Relocation: "lo(%neg(%gp_rel"})
+			mir.Inst{Op: mir.LoadUpper, Dst: mir.Scratch, Object: fr.Object, Relocation: high},
+			mir.Inst{Op: mir.Add, Dst: gp, Src: [3]mir.Reg{mir.Scratch, mir.CallTarget}},
+			mir.Inst{Op: mir.AddImmediate, Dst: gp, Src: [3]mir.Reg{gp}, Object: fr.Object, Relocation: low})
 	}
 	return list
 }

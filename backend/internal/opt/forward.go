@@ -94,3 +94,38 @@ func dropOverwritten(b *ssa.Block) {
 	}
 	b.Values = slices.DeleteFunc(b.Values, func(v *ssa.Value) bool { return v == nil })
 }
+
+// joinStores makes one store of those to a fixed address that end all the ways into a block.
+//
+//	if (c) k = 2; else k = 3;        k = c ? 2 : 3;
+func (o *optimizer) joinStores() {
+	o.Order(nil)
+	for _, b := range o.Blocks {
+		stores := closingStores(b)
+		if stores == nil {
+			continue
+		}
+		joined := o.NewValue(*stores[0])
+		joined.Block, joined.Args[1] = b, o.NewPhi(b, joined.Args[1].Type)
+		for i, store := range stores {
+			joined.Args[1].Args[i], joined.Access = store.Args[1], joined.Access.Merged(store.Access)
+			store.Block.Values = store.Block.Values[:len(store.Block.Values)-1]
+		}
+		b.Values = slices.Insert(b.Values, len(b.Phis()), joined)
+	}
+}
+
+// closingStores returns the last value of each predecessor, if all are stores to one cell at a fixed address.
+func closingStores(b *ssa.Block) (stores []*ssa.Value) {
+	for _, p := range b.Preds {
+		if len(b.Preds) < 2 || p.Control != nil || len(p.Values) == 0 || p == b {
+			return nil
+		}
+		last := p.Values[len(p.Values)-1]
+		stores = append(stores, last)
+		if last.Op != ssa.Store || last.Args[0].Op != ssa.Addr || last.Access.Loop != nil || !last.SameCell(stores[0]) {
+			return nil
+		}
+	}
+	return stores
+}

@@ -49,6 +49,7 @@ var early = []pass{
 
 var late = []pass{
 	{"placeholders", 0, (*optimizer).dropPlaceholders},
+	{"join", 2, (*optimizer).joinStores},
 	{"forward", 2, (*optimizer).forward}, // now that inlined code has its objects
 	{"number", 2, (*optimizer).number},
 	{"hoist", 2, (*optimizer).hoist},

@@ -22,6 +22,7 @@ int threaded(int a, int b) { int x, ok = a > 3 ? (x = a / 3, 1) : 0; if (ok) ret
 int correlated(int a, int b) { int r = 1; if (a) r = b / a; r += 2; if (!a) r /= b | 1; return r; }
 int circular(int a, int b) { int k = 1, s = 0; for (int i = 0; i < (a & 63); i++) { s += k * b; k = 2 - k; } return s; }
 int drifting(int a, int b) { int k = 1, s = 0; for (int i = 0; i < (a & 63); i++) { s += k * b; k = 3 - k; } return s; }
+int cell; int joined(int a, int b) { if (a) cell = b / a; else cell = 7; return cell; }
 int idle(int a, int b) { int s = 0; for (int i = 0; i < (a & 63); i++) s += i; return b; }
 int digit(int a, int b) { return (a >= 48) & (a <= 57); }
 int masked(int a, int b) { unsigned char x = a, y = b; return (unsigned char)((x >> 1) ^ y) + (x & 0x1ff); }
@@ -65,6 +66,7 @@ func TestIntegerFunctions(t *testing.T) {
 		{"correlated", "", `(?s)\ton .*\ton `},
 		{"circular", "", "mul"},
 		{"drifting", "mul", ""},
+		{"joined", "store", "load|(?s)store.*store"},
 		{"idle", "", "phi|\ton "},
 		{"digit", "ltu", "and"},
 		{"masked", "", `and|(?s)zeroext.*zeroext.*zeroext`},

@@ -140,6 +140,9 @@ func (p *palette) give(n id, free, wanted uint32) {
 	} else if saving > 0 {
 		free = cmp.Or(free&file.Preserved()&p.used[file], free&^file.Preserved(), free)
 	}
+	if spare := free &^ (file.Preserved() | 1<<mir.CallTarget); file == mir.Integers && !p.HasCalls && spare != 0 {
+		free &^= 1 << mir.CallTarget // which can then stand in for $gp
+	}
 	cheap := free & (^file.Preserved() | p.used[file])
 	choice := cmp.Or(free&p.wishes(n), free&^file.Preserved()&^wanted, cheap&^wanted, cheap, free)
 	colour := (p.next[file] + bits.TrailingZeros32(bits.RotateLeft32(choice, -p.next[file]))) % 32
