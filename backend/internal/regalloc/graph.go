@@ -112,6 +112,7 @@ func (a *allocator) interference() *graph {
 			live.add(n)
 		}
 		live.machine = 0
+		g.keepCyclesApart(b)
 		for i := range slices.Backward(b.Insts) {
 			g.stepBack(&b.Insts[i], live, b.Frequency)
 		}
