@@ -8,11 +8,12 @@ import (
 	"github.com/restructure/restructure/parse/ir"
 )
 
-// paces returns the cycles for an iteration of each pipelined loop in a routine.
-func paces(t *testing.T, language ir.Language, body string, roundoff int) (list []float64) {
+// compiled returns the code of a routine with this body.
+func compiled(t *testing.T, language ir.Language, body string, roundoff int) *Result {
 	t.Helper()
 	source := &ir.Source{Path: "s.c"}
-	source.Text = []byte("void s(int n, int j, int k, double *s, double *x, double *y, double a[][100]) {\n" + body + "\n}\n")
+	const header = "void s(int n, int j, int k, double *s, double *x, double *y, double a[][100]) {\n"
+	source.Text = []byte(header + body + "\n}\n")
 	if language == ir.Fortran {
 		source.Path = "s.f90"
 		source.Text = []byte("subroutine s1(n, k, s, x, y, a)\nreal*8 s, t, x(*), y(*), a(n,*)\n" + body + "\nend\n")
@@ -27,12 +28,40 @@ func paces(t *testing.T, language ir.Language, body string, roundoff int) (list 
 	if err != nil {
 		t.Fatal(err)
 	}
+	return result
+}
+
+// paces returns the cycles for an iteration of each pipelined loop.
+func paces(result *Result) (list []float64) {
 	for _, s := range result.Schedules {
 		if s.Obstacle == "" {
 			list = append(list, float64(s.Cycles)/float64(s.Iterations))
 		}
 	}
 	return list
+}
+
+func TestNoLoadOverwritesAnOperandOfItsCycle(t *testing.T) {
+	cycles := map[string]string{}
+	for line := range strings.Lines(string(compiled(t, ir.Fortran, "y(1:n) = y(1:n) + s*x(1:n)", 2).Assembly)) {
+		if strings.Contains(line, "#<swp> replication") {
+			clear(cycles)
+		}
+		code, cycle, isScheduled := strings.Cut(line, "# [")
+		if !isScheduled {
+			continue
+		}
+		words := strings.Fields(code)
+		result, sources, _ := strings.Cut(words[len(words)-1], ",")
+		if words[0] == "madd.d" {
+			cycles[cycle] += sources + ","
+		} else if words[0] == "ldc1" && strings.Contains(cycles[cycle], result+",") {
+			t.Errorf("this would stall: %s", line)
+		}
+	}
+	if len(cycles) == 0 {
+		t.Error("the loop is not pipelined")
+	}
 }
 
 func TestLoopsComeNearTheirBounds(t *testing.T) {
@@ -66,7 +95,7 @@ func TestLoopsComeNearTheirBounds(t *testing.T) {
 		if strings.Contains(c.body, ";") {
 			language = ir.C
 		}
-		list := paces(t, language, c.body, c.roundoff)
+		list := paces(compiled(t, language, c.body, c.roundoff))
 		isRight := len(list) == 0 && c.bound == 0 || len(list) == 1 && c.bound <= list[0] && list[0] <= 1.2*c.bound
 		if !isRight {
 			t.Errorf("at roundoff %d, this takes %v cycles, want about %v:\n%s", c.roundoff, list, c.bound, c.body)

@@ -52,7 +52,8 @@ func (f *function) countedSite(s ir.Stmt) (*deps.Site, *ir.Loop) {
 		if s.Cond == nil || ir.HasEffects(s.Cond) {
 			break
 		}
-		if form := counted.NewRecognizer(f.code, scope).FormOf(s); form != nil && form.Requires == nil && !form.Hoisted {
+		form := counted.NewRecognizer(f.code, scope).FormOf(s)
+		if form != nil && form.Requires == nil && !form.Hoisted {
 			return scope.Site(s).Replace(append(slices.Clone(form.Before), form.Loop)).Site(form.Loop), form.Loop
 		}
 	}

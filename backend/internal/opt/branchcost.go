@@ -13,7 +13,8 @@ import (
 const (
 	// floatTestCycles pass between a floating-point comparison and a branch on it.
 	floatTestCycles = 9
-	// An arm with more work than the other is taken to run in this share of the iterations, and an exceptional one in that.
+	// An arm with more work than the other is taken to run in this share of the iterations,
+	// and an exceptional one in that.
 	heavyShare, rareShare = 0.25, 0.02
 )
 
@@ -122,6 +123,50 @@ func chanceOf(cond *ssa.Value, leadsToMoreWork bool) float64 {
 		return heavyShare
 	}
 	return 1 - heavyShare
+}
+
+// markRareArms moves the exceptional arms of a loop that keeps its branches out of the way of the others.
+func (s *survey) markRareArms() {
+	for _, b := range s.Blocks {
+		if b.Control == nil || b == s.Latch || !isFloatTest(b.Control) || b.Control.Op < ssa.Lt {
+			continue
+		}
+		lesser, greater := extremity(b.Control.Args[0]), extremity(b.Control.Args[1])
+		if arm := b.Succs[truth(lesser < greater)]; lesser != greater && len(arm.Preds) == 1 {
+			arm.IsRare = true
+		}
+	}
+}
+
+// loadBeforeTests makes above a branch the loads that both its arms start with, so that their work can fill its wait.
+func (o *optimizer) loadBeforeTests(s *survey) {
+	firstLoads := func(arm *ssa.Block) []*ssa.Value {
+		end := slices.IndexFunc(arm.Values, (*ssa.Value).HasEffect)
+		if end < 0 {
+			end = len(arm.Values)
+		}
+		return slices.DeleteFunc(slices.Clone(arm.Values[:end]), func(v *ssa.Value) bool { return v.Op != ssa.Load })
+	}
+	for _, b := range s.Blocks {
+		if b.Control == nil || b == s.Latch || len(b.Succs[0].Preds)+len(b.Succs[1].Preds) > 2 {
+			continue
+		}
+		others := firstLoads(b.Succs[1])
+		for _, load := range firstLoads(b.Succs[0]) {
+			address := s.addressOf(load)
+			late, _ := address.partition(func(v *ssa.Value) bool { return !v.Block.Dominates(b) })
+			i := slices.IndexFunc(others, func(w *ssa.Value) bool {
+				return w.SameForm(load) && slices.Equal(s.addressOf(w), address)
+			})
+			if i < 0 || late != nil || load.Current() != load || others[i].Current() != others[i] {
+				continue
+			}
+			at := o.at(b)
+			both := at.Load(load.Type, compute(at, address), 0, load.Access.Merged(others[i].Access))
+			load.ReplaceBy(both)
+			others[i].ReplaceBy(both)
+		}
+	}
 }
 
 // extremity is 1 for a constant that few data exceed, -1 for one that few fall below, and otherwise 0.

@@ -54,8 +54,9 @@ func (o *optimizer) carryStored(s *survey, store *ssa.Value) {
 func (o *optimizer) carryElement(s *survey, place, load *ssa.Value) {
 	address := s.addressOf(load)
 	varying, fixed := address.partition(s.varies)
-	if load.Op != ssa.Load || load.Current() != load || len(varying) != 1 || varying[0].factors != atom(place)[0].factors ||
-		slices.ContainsFunc(s.writes, func(w *ssa.Value) bool { return w.Access == nil || !w.Access.Apart(load.Access) }) {
+	disturbs := func(w *ssa.Value) bool { return w.Access == nil || !w.Access.Apart(load.Access) }
+	isAtPlace := len(varying) == 1 && varying[0].factors == atom(place)[0].factors
+	if load.Op != ssa.Load || load.Current() != load || !isAtPlace || slices.ContainsFunc(s.writes, disturbs) {
 		return
 	}
 	at := func(v *ssa.Value) poly { return fixed.plus(varying[0].scale, s.expand(v, 0)) }

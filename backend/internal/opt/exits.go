@@ -103,7 +103,8 @@ func (o *optimizer) canRunAhead(s *search) bool {
 		}
 		// A store waits for all the tests of its iteration, so nothing may be waiting for it.
 		for k, w := range s.accesses {
-			isOwn := slices.Equal(s.addressOf(w), s.addressOf(v)) && w.SameForm(v) && clears(step, v) && (k < i || w.Writes())
+			isSame := slices.Equal(s.addressOf(w), s.addressOf(v)) && w.SameForm(v)
+			isOwn := isSame && clears(step, v) && (k < i || w.Writes())
 			if v.Writes() && !isOwn && !w.Access.Apart(v.Access) {
 				return false
 			}

@@ -52,7 +52,8 @@ func callsExtreme(v *ssa.Value) bool {
 	return isListed && len(v.Args) == 2
 }
 
-// isNumber reports whether an argument of a call is never a NaN: it is a constant, or starts as one and is then the call's result.
+// isNumber reports whether an argument of a call is never a NaN:
+// it is a constant, or starts as one and is then the call's result.
 func isNumber(arg, call *ssa.Value) bool {
 	if l := call.Block.Loop; arg.Op == ssa.Phi && arg.Block == l.Header && arg.From(l.Latch) == call {
 		arg = arg.From(l.Preheader)

@@ -191,7 +191,8 @@ func (n *nest) factor(trips *ssa.Value) int64 {
 	if shared+sums == 0 || sums == 0 && operations > 2*(shared+pointers) {
 		return 1
 	}
-	most := min(jammedPointers/max(pointers, 1), jammedReals/max(int64(len(reals))+sums, 1), jammedOperations/max(operations+pointers, 1))
+	most := min(jammedPointers/max(pointers, 1), jammedReals/max(int64(len(reals))+sums, 1))
+	most = min(most, jammedOperations/max(operations+pointers, 1))
 	if trips.Op == ssa.Const {
 		for factor := min(most, trips.Aux); factor > 1 && (factor == trips.Aux || 2*factor >= most); factor-- {
 			if trips.Aux%factor == 0 {

@@ -53,8 +53,15 @@ func (o *optimizer) predicateLoops() {
 			if !l.Innermost || len(l.Blocks) == 1 || len(l.Blocks) > maxLoopBlocks || l.IsCold() {
 				continue
 			}
-			if s := surveyOf(l); s.endsAtLatch() && !s.hasCalls && o.tripCount(s) != nil && s.canPredicate() && s.gainsByPredication() {
+			s := surveyOf(l)
+			if !s.endsAtLatch() || s.hasCalls || o.tripCount(s) == nil || !s.canPredicate() {
+				continue
+			}
+			if s.gainsByPredication() {
 				o.flatten(l.Blocks)
+			} else {
+				s.markRareArms()
+				o.loadBeforeTests(s)
 			}
 		}
 		o.Resolve()
@@ -67,7 +74,9 @@ func (s *survey) canPredicate() bool {
 		isUnsafe := func(v *ssa.Value) bool {
 			return v.MayTrap() && !s.alwaysRuns(b) || v.Access != nil && v.Access.Volatile
 		}
-		goesBack := func(succ *ssa.Block) bool { return b != s.Latch && s.Holds(succ) && slices.Index(s.Blocks, succ) <= i }
+		goesBack := func(succ *ssa.Block) bool {
+			return b != s.Latch && s.Holds(succ) && slices.Index(s.Blocks, succ) <= i
+		}
 		if b.Table != nil || slices.ContainsFunc(b.Values, isUnsafe) || slices.ContainsFunc(b.Succs, goesBack) {
 			return false
 		}

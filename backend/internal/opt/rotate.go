@@ -23,7 +23,8 @@ func (o *optimizer) rotateLoops() {
 	uses := o.CountUses()
 	for _, l := range o.Loops {
 		test := l.Header
-		if !l.Innermost || l.Latch.Control != nil || len(test.Succs) != 2 || test.Table != nil || !isSelfContained(test, uses) {
+		isBranch := len(test.Succs) == 2 && test.Table == nil
+		if !l.Innermost || l.Latch.Control != nil || !isBranch || !isSelfContained(test, uses) {
 			continue
 		}
 		stay := slices.IndexFunc(test.Succs, l.Holds)
@@ -63,5 +64,6 @@ func isSelfContained(b *ssa.Block, uses []int32) bool {
 
 // leavesAtBottom reports whether nothing but a jump stands between an exit and the next iteration.
 func (s *survey) leavesAtBottom() bool {
-	return len(s.Latch.Values) == 0 && slices.ContainsFunc(s.Latch.Preds, func(b *ssa.Block) bool { return slices.Contains(s.leaving, b) })
+	leaves := func(b *ssa.Block) bool { return slices.Contains(s.leaving, b) }
+	return len(s.Latch.Values) == 0 && slices.ContainsFunc(s.Latch.Preds, leaves)
 }

@@ -51,7 +51,8 @@ func (o *optimizer) unrollInnerLoops() (changed bool) {
 
 // isAloneInOuter reports whether l is in a loop that has one exit, no calls and no other loop.
 func isAloneInOuter(l *ssa.Loop) bool {
-	if l.Outer == nil || slices.ContainsFunc(l.Outer.Blocks, func(b *ssa.Block) bool { return b.Loop != l && b.Loop != l.Outer }) {
+	isInOther := func(b *ssa.Block) bool { return b.Loop != l && b.Loop != l.Outer }
+	if l.Outer == nil || slices.ContainsFunc(l.Outer.Blocks, isInOther) {
 		return false
 	}
 	s := surveyOf(l.Outer)
@@ -117,7 +118,8 @@ func (o *optimizer) unroll(l *ssa.Loop, trips int64) {
 	l.Header.Source = nil
 }
 
-// declareIndependent tells the pipeliner that no two iterations of a new loop of one block touch a cell that either stores to.
+// declareIndependent tells the pipeliner that no two iterations of a new loop of one block
+// touch a cell that either stores to.
 func declareIndependent(body *ssa.Block, original *ssa.SourceLoop) {
 	if original == nil {
 		return

@@ -52,7 +52,8 @@ type edge struct {
 	isUnproved bool
 }
 
-// carried is what a phi of the original loop holds: a pointer, an operand, or the partial results of a sum or an extreme.
+// carried is what a phi of the original loop holds: a pointer, an operand,
+// or the partial results of a sum or an extreme.
 type carried struct {
 	pointer *pointer
 	terms   []operand
@@ -101,7 +102,8 @@ type pointerPlus struct {
 
 func readBody(f *mir.Func, l *mir.Loop, p *machine.Pipeline) (*body, error) {
 	block := l.Header
-	r := &reader{body: &body{Func: f, Pipeline: p, loop: l, leastUnroll: 1}, entry: slices.Index(block.Preds, l.Preheader),
+	r := &reader{body: &body{Func: f, Pipeline: p, loop: l, leastUnroll: 1},
+		entry:  slices.Index(block.Preds, l.Preheader),
 		values: map[mir.Reg]operand{}, offsets: map[mir.Reg]pointerPlus{}, phis: map[mir.Reg]*mir.Phi{}}
 	insts := block.Insts[:block.End()]
 	for i := range block.Phis {

@@ -58,7 +58,8 @@ func (x *expander) install(notes []string) {
 	}
 	x.passes[0].Notes = append(notes, x.passes[0].Notes...)
 	header.Notes = append(header.Notes, "#<swp> short trips and last iterations")
-	x.Blocks = slices.Insert(x.Blocks, slices.Index(x.Blocks, header), slices.Concat(blocks, closing, []*mir.Block{rest})...)
+	blocks = slices.Concat(blocks, closing, []*mir.Block{rest})
+	x.Blocks = slices.Insert(x.Blocks, slices.Index(x.Blocks, header), blocks...)
 }
 
 // begin returns the blocks from the test for a short trip up to the windup.
@@ -72,7 +73,8 @@ func (x *expander) begin(test, original *mir.Block) []*mir.Block {
 	for _, premise := range x.premises {
 		block := next(x.newBlock("test that a scaling is exact"))
 		premise.Dst = x.NewReg(mir.Flags)
-		block.Insts = append(setup, premise, mir.Inst{Op: mir.Named("bc1f"), Src: [3]mir.Reg{premise.Dst}, Span: x.branch.Span})
+		branch := mir.Inst{Op: mir.Named("bc1f"), Src: [3]mir.Reg{premise.Dst}, Span: x.branch.Span}
+		block.Insts = append(setup, premise, branch)
 		block.Link(original)
 		setup = nil
 	}
@@ -159,7 +161,8 @@ func (s *schedule) holdsFlag() bool {
 }
 
 // finish ends the last of some blocks with the merging of partial results. If those leave a doubt, a jump follows
-// to the original loop, whose phis still have their first values. It returns all the blocks, and what the phis get otherwise.
+// to the original loop, whose phis still have their first values.
+// It returns all the blocks, and what the phis get otherwise.
 func (x *expander) finish(blocks []*mir.Block, terms [][]mir.Reg, original *mir.Block) ([]*mir.Block, []mir.Reg) {
 	w := &writer{body: x.body, block: blocks[len(blocks)-1]}
 	next := func(note string) {
@@ -181,7 +184,8 @@ func (x *expander) finish(blocks []*mir.Block, terms [][]mir.Reg, original *mir.
 	return blocks, values
 }
 
-// guard ends the block with the tests for a short trip and for overlaps, and returns the code that sets [expander.stop].
+// guard ends the block with the tests for a short trip and for overlaps,
+// and returns the code that sets [expander.stop].
 func (x *expander) guard(test *mir.Block) []mir.Inst {
 	w := &writer{body: x.body, block: test}
 	step, low, high, back := x.counter.step, x.counter.first, x.end, "dsubu"

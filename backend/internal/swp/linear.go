@@ -239,12 +239,13 @@ func (b *body) prepareOne(like *node) mir.Reg {
 }
 
 // backSubstitute turns x(i) = s*x(i-d) + t(i) into s*s*x(i-2d) + (s*t(i-d) + t(i)), where s
-// does not change (Kogge and Stone, "A parallel algorithm for the efficient solution of a general class of recurrence equations", 1973).
+// does not change (Kogge and Stone, "A parallel algorithm for the efficient solution
+// of a general class of recurrence equations", 1973).
 func (b *body) backSubstitute() {
 	for _, n := range slices.Clone(b.nodes) {
 		self := slices.IndexFunc(n.args[:], func(arg operand) bool { return arg.node == n })
 		isMadd := strings.HasPrefix(n.Op.Name, "madd.")
-		if self < 0 || self > 1 || !isMadd && !strings.HasPrefix(n.Op.Name, "add.") || isMadd && n.args[1-self].node != nil {
+		if self < 0 || self > 1 || !isMadd && operation(n) != "add" || isMadd && n.args[1-self].node != nil {
 			continue
 		}
 		term := 1 - self

@@ -70,7 +70,8 @@ func (b *body) hoistLoads() {
 		}
 		tested := slices.Clone(b.hazards)
 		isDisturbed := slices.ContainsFunc(list, func(n *node) bool {
-			return n.IsStore() && !n.Access.Apart(load.Access) && (n.pointer == nil || !b.addHazard(edge{from: n, to: load}))
+			mayOverlap := n.IsStore() && !n.Access.Apart(load.Access)
+			return mayOverlap && (n.pointer == nil || !b.addHazard(edge{from: n, to: load}))
 		})
 		if isDisturbed || len(b.hazards) > maxHazards/2 {
 			b.hazards = tested

@@ -96,10 +96,9 @@ func (o Options) plan(f *mir.Func, l *mir.Loop) (best *outcome, obstacle error) 
 		if err != nil {
 			return nil, err
 		}
-		if len(b.nodes) == 0 {
+		if b.hoistLoads(); len(b.nodes) == 0 {
 			return nil, errors.New("it only counts")
 		}
-		b.hoistLoads()
 		reuses = reuses && b.reuse()
 		b.shortenRecurrences()
 		b.tie(o.mostUnroll())
@@ -127,7 +126,8 @@ func (o Options) improve(b *body, best *outcome) (*outcome, error) {
 	edges := b.edges()
 	markRecurrences(b.nodes, edges)
 	var bounds []bound
-	for times := b.leastUnroll; times <= o.mostUnroll() && (bounds == nil || times*len(b.nodes) <= maxUnrolledNodes); times *= 2 {
+	most := min(o.mostUnroll(), max(b.leastUnroll, maxUnrolledNodes/max(len(b.nodes), 1)))
+	for times := b.leastUnroll; times <= most; times *= 2 {
 		resources, busiest := b.resourceBound(times)
 		least := recurrenceBound(edges, len(b.nodes), times, resources)
 		bounds = append(bounds, bound{times, least, busiest, least > resources})

@@ -70,7 +70,7 @@ func (l *loop) bounded(depth int) string {
 
 func (l *loop) statement() string {
 	term, sign := l.bounded(l.IntN(3)), l.pick("+", "-")
-	switch l.IntN(10) {
+	switch l.IntN(11) {
 	case 0, 1:
 		return fmt.Sprintf("sum %s= %s;", sign, term)
 	case 2:
@@ -81,6 +81,9 @@ func (l *loop) statement() string {
 		return fmt.Sprintf("%s = older; older = old; old = %s;", l.output(), term)
 	case 5:
 		return fmt.Sprintf("if (%s > 0) %s = %s;", l.input(), l.output(), term)
+	case 7:
+		rare := fmt.Sprintf("%s = %s*4/c/c - %s*8/c/c", l.output(), l.input(), term)
+		return fmt.Sprintf("if (%s*1e6 > 2e6) %s; else %s = %s;", l.input(), rare, l.output(), term)
 	case 6:
 		return fmt.Sprintf("%s = %s;", l.output(), term)
 	}
@@ -111,7 +114,9 @@ func (l *loop) write(name string) (function, entry string) {
 		}
 		parameters = append(parameters, fmt.Sprintf("%s *%sa%d", l.arrays[i].kind, l.pick("restrict ", "restrict ", "restrict ", ""), i))
 	}
-	shapes := []func() string{l.simple, l.simple, l.simple, l.simple, l.extremes, l.extremes, l.search, l.nest, l.recurrence, l.overlapping}
+	shapes := []func() string{
+		l.simple, l.simple, l.simple, l.simple, l.extremes, l.extremes, l.search, l.nest, l.recurrence, l.overlapping,
+	}
 	function = fmt.Sprintf(`double %s(int n, %s)
 {
 	%s sum = 1, most = %s, run = 2, old = 4, older = 5, c = two, minus = 1 - c;
@@ -120,7 +125,8 @@ func (l *loop) write(name string) (function, entry string) {
 	static int found;
 	kept = found = 1;
 	%[5]s
-	return sum + 3.0*code(most) + 5.0*run + 7.0*old + 11.0*older + 13.0*where + 17*least + 19*count + 23*code(kept) + 29*found;
+	return sum + 3.0*code(most) + 5.0*run + 7.0*old + 11.0*older + 13.0*where
+		+ 17*least + 19*count + 23*code(kept) + 29*found;
 }
 `, name, strings.Join(parameters, ", "), l.real, l.pick("-3", "3", "0", "-0.0"), shapes[l.IntN(len(shapes))]())
 	for _, a := range l.arrays {
@@ -136,5 +142,6 @@ func Generate(seed uint64, count int) string {
 		function, entry := (&loop{Rand: rand.New(rand.NewPCG(seed, uint64(i)))}).write(fmt.Sprint("loop", i))
 		text, table = text+function, table+entry
 	}
-	return fmt.Sprintf("%sstruct { void *run; struct { int kind, stride, lowest, highest, fill; } arrays[%d]; } loops[] = {\n%s\t{0}\n};\n", text, arrays, table)
+	const entry = "struct { void *run; struct { int kind, stride, lowest, highest, fill; } arrays[%d]; }"
+	return fmt.Sprintf("%s"+entry+" loops[] = {\n%s\t{0}\n};\n", text, arrays, table)
 }

@@ -27,7 +27,8 @@ func (l *loop) extreme() string {
 	case 6:
 		return fmt.Sprintf("if (%s - most %s 0) most = %[1]s%[3]s;", x, order, note)
 	case 7:
-		return fmt.Sprintf("if (__builtin_fabs%s(%s) %s __builtin_fabs%[1]s(most)) most = %[2]s%[4]s;", l.suffix(), x, order, note)
+		return fmt.Sprintf("if (__builtin_fabs%s(%s) %s __builtin_fabs%[1]s(most)) most = %[2]s%[4]s;",
+			l.suffix(), x, order, note)
 	case 0:
 		return fmt.Sprintf("most = most %s %s ? most : %[2]s;", order, x)
 	case 1, 2:
@@ -37,7 +38,8 @@ func (l *loop) extreme() string {
 	case 4:
 		return fmt.Sprintf("if (%s %s kept) kept = %[1]s, found = i;", x, order)
 	case 5:
-		return fmt.Sprintf("most = __builtin_f%s%s(%s);", l.pick("max", "min"), l.suffix(), l.pick("most, 1 + "+x, "1 + "+x+", most"))
+		args := l.pick("most, 1 + "+x, "1 + "+x+", most")
+		return fmt.Sprintf("most = __builtin_f%s%s(%s);", l.pick("max", "min"), l.suffix(), args)
 	}
 	return fmt.Sprintf("if (%s %s most) most = %[1]s%[3]s;", x, order, note)
 }
@@ -75,7 +77,8 @@ func (l *loop) search() string {
 	}
 	exit := l.pick(x+" > 8", x+" == 9", x+" > 2 && "+x+" > 4*c", x+" > 8 || "+y+" * i > 400", "!("+x+" < 9)",
 		x+" > 8 || sum > 20", x+" > 8 || "+x+" + 4 == 0")
-	return fmt.Sprintf("int i = 0;\n\tif (n) for (%s) { %s if (%s) break; %s }\n\twhere += 1000*i;", header, work(), exit, work())
+	return fmt.Sprintf("int i = 0;\n\tif (n) for (%s) { %s if (%s) break; %s }\n\twhere += 1000*i;",
+		header, work(), exit, work())
 }
 
 // nest returns two loops, which may or may not be jammed.
@@ -112,7 +115,8 @@ func (l *loop) nest() string {
 // recurrence returns a loop whose values stay whole numbers, in whatever order they are worked out.
 func (l *loop) recurrence() string {
 	x, y := l.at(1, 0), l.at(2, 1)
-	step := l.pick("(run + (2*"+x+" - old)) / 2", "run + "+x+" - older", "(c*run + 2*"+x+") / 2", "("+x+" - run)*minus + "+y,
+	step := l.pick("(run + (2*"+x+" - old)) / 2", "run + "+x+" - older", "(c*run + 2*"+x+") / 2",
+		"("+x+" - run)*minus + "+y,
 		"minus*(minus*run - "+x+") - "+y+"*c", x+"*c - (run - "+y+")", "(4*"+x+" - 4*run) * 0.25f")
 	return fmt.Sprintf("for (%s) { run = %s; %s = run; older = old; old = run; }", l.header(), step, l.output())
 }
@@ -124,7 +128,8 @@ func (l *loop) overlapping() string {
 	l.at(3, 0)
 	l.at(3, reach+1)
 	read := l.pick("p[i]", "p[i]", "p[i] - p[i + 1] + p[i + 1]", "p[2*i]", "p[0]", "p[n - 1 - i]")
-	body := l.pick("q[i] = 1 + "+read+";", "q[i] = "+l.at(1, 0)+" - "+read+"; sum += p[i];", "q[0] = 1 + "+read+" + (q[0] > 0);")
+	body := l.pick("q[i] = 1 + "+read+";", "q[i] = "+l.at(1, 0)+" - "+read+"; sum += p[i];",
+		"q[0] = 1 + "+read+" + (q[0] > 0);")
 	return fmt.Sprintf("%s *p = a3 + n * 7 %% %d, *q = a3 + n * n %% %d;\n\tfor (%s) { %s }",
 		l.arrays[3].kind, reach-3, reach, l.header(), body)
 }
