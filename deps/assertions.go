@@ -177,7 +177,7 @@ func (c *assertionChecker) frees(group []*access, all [][]*access) bool {
 // permutationFreeing returns a hint that says what a run-time check of a group's index array would, or nil.
 func (c *assertionChecker) permutationFreeing(group []*access) *ir.Hint {
 	probe := &Loop{Stmt: c.Stmt, p: c.p}
-	if !probe.checkIndexArrays(group) {
+	if !probe.checkProperties(group) {
 		return nil
 	}
 	return c.permutation(probe.Checks[0])

@@ -42,13 +42,14 @@ type Check struct {
 	Frees *Dependence
 }
 
-// checkIndexArrays looks for one property of one index array that rules out every
-// dependence in a group.
+// checkIndexArrays looks for a check of index arrays that rules out every dependence in a group.
 func (l *Loop) checkIndexArrays(group []*access) bool {
+	return len(l.Carried) == 0 && (l.checkProperties(group) || l.checkRanges(group))
+}
+
+// checkProperties looks for one property of one index array that does so.
+func (l *Loop) checkProperties(group []*access) bool {
 	p := l.p
-	if len(l.Carried) > 0 {
-		return false
-	}
 	for _, other := range p.groups() {
 		reads := where(other, func(a *access) bool { return p.isIndexRead(a, other[0]) })
 		if len(reads) == 0 {
@@ -62,7 +63,7 @@ func (l *Loop) checkIndexArrays(group []*access) bool {
 			}
 		}
 	}
-	return l.checkRanges(group)
+	return false
 }
 
 // freedBy returns the last of a group's dependences if a hypothesis rules them all out, and otherwise nil.

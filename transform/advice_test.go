@@ -185,3 +185,16 @@ func TestLocalsThatRelyOnBeingSavedAreNamed(t *testing.T) {
 		}
 	}
 }
+
+// A permutation does not keep h[at[i]] from h[at[i]+1]; only a run-time test of ranges does.
+func TestNoPermutationIsAdvisedForNeighbouringTallies(t *testing.T) {
+	const text = `void test(int n, int *restrict k, double *restrict a, double *restrict h, int *restrict at) {
+    for (int i = 0; i < n; i++) {
+        h[at[i]]++;
+        h[at[i] + 1]++;
+        for (int j = 0; j < n; j++) a[*k] = a[*k - 1], *k += 6;
+    }
+}
+`
+	expectSaid(t, text, transform.Restructure(read(t, ir.C, text), eager()).Routines[0].Loops[0], "k", "permutation")
+}

@@ -99,6 +99,9 @@ type (
 	Unsizing = stack.Unsizing
 )
 
+// Zero starts the name of the variable that an [Unsizing] adds to bounds.
+const Zero = stack.Zero
+
 // The verdicts, from the worst.
 const (
 	Serial = version.Serial

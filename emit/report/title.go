@@ -83,7 +83,7 @@ func supportingTitle(result *transform.Result, hunk []diffLine) string {
 			return r.Routine.Name + ": cloned as " + r.Clones[i].Name
 		} else if kept := slices.Concat(r.Repairs.Saved, r.Repairs.Allocated); inside && len(kept) > 0 && isRepair() {
 			return r.Routine.Name + ": " + strings.Join(names(kept), ", ") + " kept off the stack"
-		} else if inside && len(r.Repairs.Unsized) > 0 && isAdded("izero") {
+		} else if inside && len(r.Repairs.Unsized) > 0 && isAdded(transform.Zero) {
 			return r.Routine.Name + ": array temporaries kept off the stack"
 		} else if inside && len(r.Edits) > 0 {
 			title = r.Routine.Name + ": " + "declarations for the rewritten loops"

@@ -157,7 +157,7 @@ func (r *repairer) unsize() {
 	if len(r.Unsized) == 0 {
 		return
 	}
-	zero := r.namer.Reserve(ir.NewTemporary("izero", ir.Int32), r.word("izero"))
+	zero := r.namer.Reserve(ir.NewTemporary(transform.Zero, ir.Int32), r.word(transform.Zero))
 	r.specifications = append(r.specifications, func(p *printer) {
 		if !slices.ContainsFunc(r.written, func(p splice.Patch) bool { return strings.Contains(p.Text, zero) }) {
 			return // edits have replaced all those statements

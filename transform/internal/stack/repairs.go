@@ -34,6 +34,8 @@ type Repairs struct {
 	Lock *Lock
 	// Unsized lists the statements whose array temporaries must not be of constant size.
 	Unsized []Unsizing
+	// unsizedBefore lists those that an earlier run repaired. They keep their loops unchanged, as they did then.
+	unsizedBefore []Unsizing
 	Assumes []ir.Assumption
 	// Unmended warns of what could not be repaired.
 	Unmended []*ir.Diagnostic
@@ -55,7 +57,7 @@ func (r Repairs) IsEmpty() bool {
 func (r Repairs) Touches(span ir.Span) bool {
 	isInside := func(u Unsizing) bool { return u.Stmt.Overlaps(span) && u.Stmt.Start != span.Start }
 	return r.Lock != nil && slices.ContainsFunc(r.Lock.Returns, span.Overlaps) ||
-		slices.ContainsFunc(r.Unsized, isInside)
+		slices.ContainsFunc(r.Unsized, isInside) || slices.ContainsFunc(r.unsizedBefore, isInside)
 }
 
 // repairer decides on the repairs of one routine.

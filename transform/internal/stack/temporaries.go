@@ -13,6 +13,9 @@ import (
 //
 //	A = TRANSPOSE(A)     =>     A(1+IZERO:,1+IZERO:) = TRANSPOSE(A(1+IZERO:,1+IZERO:))
 
+// Zero starts the name of the variable that holds the zero.
+const Zero = "izero"
+
 // Unsizing is a statement, and its parts whose size must not be a constant.
 type Unsizing struct {
 	Stmt ir.Span
@@ -35,6 +38,9 @@ func (m *repairer) unsizeTemporaries() {
 	ir.WalkWritten(m.routine.Body, func(s ir.Stmt) bool {
 		if !needsTemporary(s) {
 			return true
+		}
+		if isUnsized(s) {
+			m.unsizedBefore = append(m.unsizedBefore, Unsizing{Stmt: s.At().Span})
 		}
 		u := &unsizer{Unsizing: Unsizing{Stmt: s.At().Span}}
 		opaque, _ := s.(*ir.Opaque)
@@ -60,6 +66,19 @@ func (m *repairer) unsizeTemporaries() {
 		}
 		return true
 	})
+}
+
+// isUnsized reports whether an earlier run has added the zero to a statement.
+func isUnsized(s ir.Stmt) bool {
+	addsZero := func(e ir.Expr) bool {
+		sum, ok := e.(*ir.Binary)
+		if !ok || sum.Op != ir.Add {
+			return false
+		}
+		v := ir.VarOf(withoutConversion(sum.Y))
+		return v != nil && strings.HasPrefix(strings.ToLower(v.Name), Zero)
+	}
+	return ir.ContainsExpr([]ir.Stmt{s}, addsZero)
 }
 
 func lastEnd(parts []ir.Expr) (end int) {
