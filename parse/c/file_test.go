@@ -118,6 +118,19 @@ old(a) { return a; }`, Options{})
 	}
 }
 
+func TestDeclaratorsThatOnlyGCCTakes(t *testing.T) {
+	file := read(t, `void fill(int n, double x[const *]);
+void fill(int n, double *const x) { x[n] = 0; }
+static int minus(int c, int b) { return c - b; }
+int (*choose(int a, int b))(int c, int b) { int c = a - b; return c ? minus : 0; }`, Options{})
+	got := join(file.Routines, " ", func(r *ir.Routine) string {
+		return r.Name + ":" + join(r.Params, ",", func(v *ir.Var) string { return v.Name })
+	})
+	if want := "fill:n,x minus:c,b choose:a,b"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
 func TestMacroValues(t *testing.T) {
 	file := read(t, "#define N 4\n#define M (N + 1)\nint f(void) { return M; }\nint g(void) { return M + N; }", Options{})
 	m := variable(t, file, "M")

@@ -23,6 +23,9 @@ const (
 	complexPrefix
 	// functionType is the operand of sizeof, and is shown as char.
 	functionType
+	// resultParameter names a parameter of the function that another returns, which cc takes for one of the other's
+	// own. It is hidden.
+	resultParameter
 )
 
 // noteRepair finds the repair for one of cc's errors, if there is one.
@@ -46,7 +49,19 @@ func (s *stream) noteRepair(at int, message string) {
 		if open := s.partner(s.partner(at) + 1); s.word(open-1) == "sizeof" {
 			s.repairs[open+1] = functionType
 		}
+	case strings.HasPrefix(message, "redeclaration of") && s.isResultParameter(at):
+		s.repairs[at] = resultParameter
 	}
+}
+
+// isResultParameter reports whether a token is in the last list of `int (*choose(int a))(int b) {`.
+func (s *stream) isResultParameter(at int) bool {
+	end := s.seek(at, ");}")
+	if s.word(end) != ")" {
+		return false
+	}
+	open := s.partner(end)
+	return s.word(open-2) == ")" && s.word(open-1) == ")" && s.word(end+1) == "{"
 }
 
 func (s *stream) showRepaired(at int) {
@@ -60,7 +75,7 @@ func (s *stream) showRepaired(at int) {
 			end--
 		}
 		s.hideThrough(max(end, at))
-	case complexStep:
+	case complexStep, resultParameter:
 		s.hideThrough(at)
 	case complexPrefix:
 		s.show("+")

@@ -18,6 +18,8 @@ func (s *stream) respell(i int) string {
 		return ": " + s.enumBases[i] + " {"
 	case strings.Trim(t.Text, "_") == "aligned" && i < s.attributeEnd && s.word(i+1) != "(":
 		return "aligned(__alignof__(long double))"
+	case t.Text == "*" && s.word(i+1) == "]" && s.word(s.partner(i+1)-1) != "]": // a parameter, which is a pointer
+		return ""
 	case t.Text == "__const__":
 		return "const"
 	case strings.HasPrefix(t.Text, "_Float") && s.word(i+1) == ";": // glibc's typedefs, for clang
