@@ -136,7 +136,8 @@ func (t *team) inductions() []ir.Stmt {
 	}
 	if _, literal := ir.LiteralStep(t.n.Loop); !literal && len(t.n.Facts.Inductions) > 0 {
 		const latency = 4.0 / 3 // the whole body waits for the division
-		t.n.Charge(t.Version, 0, latency*cost.Division, "computing its induction variables from the index")
+		what := "computing " + t.n.Facts.Inductions[0].Var.Name + " from " + t.n.Loop.Index.Name
+		t.n.Charge(t.Version, 0, latency*cost.Division, what)
 	}
 	var starts []ir.Stmt
 	t.before, starts = enable.ClosedForms(t.n, t.Version)

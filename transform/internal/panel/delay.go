@@ -22,6 +22,8 @@ const (
 	smallPanel = 5
 	// leastPanels is the size from which a matrix no longer fits the first two caches.
 	leastPanels = 6
+	// leastPipelinedPanels is for a processor that gains only by sharing loads, which must pay for the row exchanges.
+	leastPipelinedPanels = 16
 )
 
 // DelayUpdates runs a factorization in panels, whatever its steps do to choose a pivot (Carr and Kennedy, "Compiler
@@ -67,7 +69,7 @@ func looksLikeFactorization(n *pass.Nest) bool {
 		return false
 	}
 	levels := n.Levels()
-	isLong := func(l deps.Level) bool { return n.MinWork == 0 || !l.IsShorterThan(leastPanels*panelWidth) }
+	isLong := func(l deps.Level) bool { return n.MinWork == 0 || !l.IsShorterThan(leastSteps(n)) }
 	isUpdate := func(l deps.Level) bool {
 		return l.Outer > 0 && levels[l.Outer].Outer == 0 && levels[l.Outer].Varies && isLong(l)
 	}
@@ -105,6 +107,14 @@ func loopsUnderIfs(list []ir.Stmt) (loops []*ir.Loop) {
 	return loops
 }
 
+// leastSteps returns the size from which panels pay.
+func leastSteps(n *pass.Nest) int64 {
+	if n.Machine.Pipelines() {
+		return leastPipelinedPanels * panelWidth
+	}
+	return leastPanels * panelWidth
+}
+
 func hasWorkInside(loop *ir.Loop) bool {
 	return ir.ContainsStmt(loop.Body, ir.IsLoop) || len(ir.CallsIn(loop.Body)) > 0
 }
@@ -128,7 +138,7 @@ func (p *panels) version() *version.Version {
 	if p.MinWork == 0 {
 		p.width = smallPanel
 	} else {
-		v.ExtraSizeTests = []ir.Expr{p.AtLeast(leastPanels * p.width)}
+		v.ExtraSizeTests = []ir.Expr{p.AtLeast(leastSteps(p.Nest))}
 	}
 	p.first = v.Temporary(index.Name+"lo", index.Type)
 	p.last = v.Temporary(index.Name+"hi", index.Type)

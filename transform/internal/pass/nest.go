@@ -253,7 +253,7 @@ func (n *Nest) Shape() cost.Nest { return cost.Nest{Model: n.Cost, Facts: n.Fact
 // what names them, for the report if the version does not pay.
 func (n *Nest) Charge(v *version.Version, serial, shared float64, what string) {
 	each := max(n.Cost.TotalOperations(n.Loop.Body), 1)
-	v.Cost = v.Cost.Plus(cost.Overhead(serial/each, shared/each, what+" would cost what threads gain"))
+	v.Cost = v.Cost.Plus(cost.Overhead(serial/each, shared/each, "the body is too small to pay for "+what))
 }
 
 // IsProfitable reports whether a version is expected to pay at some size. With the cost model off, all are.
