@@ -36,7 +36,7 @@ type Repairs struct {
 	Unsized []Unsizing
 	// unsizedBefore lists those that an earlier run repaired. They keep their loops unchanged, as they did then.
 	unsizedBefore []Unsizing
-	Assumes []ir.Assumption
+	Assumes       []ir.Assumption
 	// Unmended warns of what could not be repaired.
 	Unmended []*ir.Diagnostic
 }
