@@ -131,7 +131,11 @@ func (x *expander) close(values, results []mir.Reg, original *mir.Block) []*mir.
 			leave.Insts = append(leave.Insts, x.Move(r, values[i]))
 		}
 	}
-	leave.Link(header.Succs[1-slices.Index(header.Succs, header)])
+	exit := header.Succs[1-slices.Index(header.Succs, header)]
+	for i, phi := range exit.Phis {
+		exit.Phis[i].Args = append(phi.Args, phi.Args[slices.Index(exit.Preds, header)])
+	}
+	leave.Link(exit)
 	if x.unroll == 1 {
 		return []*mir.Block{leave}
 	}
