@@ -326,6 +326,7 @@ func (s *scope) finishRoutine() {
 		for name := range inner.scope.names {
 			s.names[name] = true
 		}
+		inner.scope.addImplicitHidden(routine.Hidden)
 	}
 	for outer := s; outer != nil; outer = outer.parent {
 		outer.addHidden(routine.Hidden)
@@ -368,5 +369,15 @@ func (s *scope) addHidden(hidden map[string]bool) {
 	}
 	if name := s.unit.name(); name != nil && intrinsics()[name.Key] != nil {
 		hidden[strings.ToLower(name.Key)] = true
+	}
+}
+
+// addImplicitHidden adds the intrinsics whose names s uses for something else without declaring them. A call of one
+// in the host of s would capture the name.
+func (s *scope) addImplicitHidden(hidden map[string]bool) {
+	for key, sym := range s.symbols {
+		if sym != nil && sym.isUndeclared && !sym.is(intrinsic) && intrinsics()[key] != nil {
+			hidden[strings.ToLower(key)] = true
+		}
 	}
 }

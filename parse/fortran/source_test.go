@@ -94,6 +94,9 @@ func TestRoutineFacts(t *testing.T) {
 	expect(t, "names", fmt.Sprint(s.Names), "map[ABS:true MAX:true S:true X:true]")
 	expect(t, "reserved", fmt.Sprint(file.Reserved), "map[S:true T:true]")
 	expect(t, "kind", main.Kind, ir.MainProgram)
+
+	file = mustRead(t, "SUBROUTINE S|CONTAINS|SUBROUTINE T|INTEGER MAX|INDEX = MIN(MAX, 1)|END SUBROUTINE|END", Options{})
+	expect(t, "hidden by a contained routine", fmt.Sprint(file.Routines[0].Hidden), "map[index:true]")
 }
 
 func TestStaticLocals(t *testing.T) {
