@@ -36,8 +36,9 @@ func (u *unit) optimizationTest() splice.Term {
 }
 
 func (u *unit) comparesLevels() string {
+	// The blanks tell a flag from a part of a path, as in -I lib-OLD.
 	last := func(flag string) string {
-		return u.call("index", u.compilerOptions()+"()", "'"+flag+"'", u.word(".TRUE.")).Text
+		return u.call("index", "' '//"+u.compilerOptions()+"()", "' "+flag+"'", u.word(".TRUE.")).Text
 	}
 	return last("-O") + u.word(" .GT. ") + last("-O0")
 }
