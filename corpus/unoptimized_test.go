@@ -12,6 +12,7 @@ const bigBlocks = `      MODULE SHARED
       COMMON /BIG/ A(3000000), B(3000000)
       END
       USE SHARED
+      USE ISO_FORTRAN_ENV
       REAL E(6000000), F(10)
       EQUIVALENCE (E, F)
       DO I = 1, 3000000
@@ -28,6 +29,7 @@ const bigBlocks = `      MODULE SHARED
       CALL TWICE(3000000)
       A = ABS(B) + A
       PRINT *, INT(A(2))
+      IF (A(2) .LT. 0) PRINT *, COMPILER_OPTIONS()
       END
       SUBROUTINE TWICE(N)
       USE SHARED

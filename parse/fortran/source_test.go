@@ -97,6 +97,9 @@ func TestRoutineFacts(t *testing.T) {
 
 	file = mustRead(t, "SUBROUTINE S|CONTAINS|SUBROUTINE T|INTEGER MAX|INDEX = MIN(MAX, 1)|END SUBROUTINE|END", Options{})
 	expect(t, "hidden by a contained routine", fmt.Sprint(file.Routines[0].Hidden), "map[index:true]")
+
+	main = lastRoutine(mustRead(t, "USE ISO_FORTRAN_ENV|END", Options{}))
+	expect(t, "a built-in name", main.Scope.NameOf(ir.CompilerOptionsSymbol), "COMPILER_OPTIONS")
 }
 
 func TestStaticLocals(t *testing.T) {

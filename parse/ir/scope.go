@@ -13,6 +13,9 @@ type Scope struct {
 	Host *Scope
 }
 
+// CompilerOptionsSymbol is the symbol of ISO_FORTRAN_ENV's COMPILER_OPTIONS.
+const CompilerOptionsSymbol = "?UNSEEN%COMPILER_OPTIONS"
+
 // Lookup returns the symbol that a name stands for, and whether the name is known to mean anything.
 func (s *Scope) Lookup(name string) (symbol string, found bool) {
 	name = strings.ToUpper(name)

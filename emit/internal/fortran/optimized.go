@@ -45,6 +45,10 @@ func (u *unit) comparesLevels() string {
 
 // compilerOptions returns the name of that function, and imports it on its first use.
 func (u *unit) compilerOptions() string {
+	// To rename it would take the old name from a routine that uses the whole module.
+	if name := u.routine.Scope.NameOf(ir.CompilerOptionsSymbol); name != "" {
+		return u.word(name)
+	}
 	name, isImported := u.namer.Lookup(optionsFunction)
 	if isImported {
 		return name
