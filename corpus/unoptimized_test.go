@@ -43,7 +43,7 @@ const bigBlocks = `      MODULE SHARED
 func TestBigBlocksStayOffTheStacksAtEveryLevel(t *testing.T) {
 	t.Parallel()
 	dir := harness.Dir(t.TempDir())
-	if err := dir.Write(map[string]string{"in.f": bigBlocks, "lib-OLD/empty.h": ""}); err != nil {
+	if err := dir.Write(map[string]string{"in.f": bigBlocks}); err != nil {
 		t.Fatal(err)
 	}
 	text, err := product.Rewrite(dir, "in.f")
@@ -55,6 +55,9 @@ func TestBigBlocksStayOffTheStacksAtEveryLevel(t *testing.T) {
 	}
 	if again, err := product.Rewrite(dir, "out.f"); err != nil || again != text {
 		t.Errorf("a second run changes the text: %v\n%s", err, again)
+	}
+	if err := harness.Dir(dir.Path("lib-OLD")).Write(nil); err != nil {
+		t.Fatal(err)
 	}
 	for _, levels := range [][]string{nil, {"-O2", "-O0"}, {"-O1"}, {"-I", "lib-OLD"}} {
 		build := harness.Build{Name: "blocks", Flags: append(levels, "-fopenmp")}

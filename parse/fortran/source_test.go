@@ -95,7 +95,8 @@ func TestRoutineFacts(t *testing.T) {
 	expect(t, "reserved", fmt.Sprint(file.Reserved), "map[S:true T:true]")
 	expect(t, "kind", main.Kind, ir.MainProgram)
 
-	file = mustRead(t, "SUBROUTINE S|CONTAINS|SUBROUTINE T|INTEGER MAX|INDEX = MIN(MAX, 1)|END SUBROUTINE|END", Options{})
+	const host = "SUBROUTINE S|CONTAINS|SUBROUTINE T|INTEGER MAX|INDEX = MIN(MAX, 1)|END SUBROUTINE|END"
+	file = mustRead(t, host, Options{})
 	expect(t, "hidden by a contained routine", fmt.Sprint(file.Routines[0].Hidden), "map[index:true]")
 
 	main = lastRoutine(mustRead(t, "USE ISO_FORTRAN_ENV|END", Options{}))
