@@ -130,6 +130,27 @@ func TestNoLineLimit(t *testing.T) {
 	}
 }
 
+func TestTemporaryNamedAfterAComponent(t *testing.T) {
+	const source = `type t
+  real(8), allocatable :: x(:)
+end type
+type(t) :: a
+allocate(a%x(1000))
+a%x = 1
+do i = 2, 1000
+  a%x(i) = a%x(i-1) + i
+end do
+print *, a%x(1000)
+end
+`
+	options := transform.DefaultOptions()
+	options.MinWork = 0
+	out := Source(transform.Restructure(emittest.Read(t, "a.f90", source, parse.Options{}).File, options))
+	if !strings.Contains(string(out), "a_x_sum") || printed(t, "a.f90", out) != printed(t, "a.f90", []byte(source)) {
+		t.Errorf("want a running total in a_x_sum, and the original's result:\n%s", out)
+	}
+}
+
 func TestStatements(t *testing.T) {
 	result := emittest.Read(t, "a.f", "      DO 10 I = 1, 9\n   10 A = I\n      END\n", parse.Options{})
 	routine := result.File.Routines[0]

@@ -60,8 +60,11 @@ func (u *unit) reserve(v *ir.Var) string {
 	return name
 }
 
-// hint leaves room for a suffix within the 31 characters of Fortran 90.
-func (u *unit) hint(v *ir.Var) string { return u.freeHint(u.word(v.Name[:min(len(v.Name), 26)])) }
+// hint leaves room for a suffix within the 31 characters of Fortran 90. A temporary may be named after a component.
+func (u *unit) hint(v *ir.Var) string {
+	name := strings.ReplaceAll(v.Name, "%", "_")
+	return u.freeHint(u.word(name[:min(len(name), 26)]))
+}
 
 // shapeOf returns what stands before and after the name of v in its declaration.
 func (u *unit) shapeOf(v *ir.Var) (prefix, shape string) {
