@@ -54,10 +54,16 @@ func TestKernelsRunAsFastAsTheirReportsSay(t *testing.T) {
 // TestCasesOnMIPS checks the answers.
 func TestCrowdedLoopsAreCutWhereTheyMayBe(t *testing.T) {
 	t.Parallel()
-	report := must(t, "", product.With("--no-parallel", "--disable=simd", "-S", "--report", "fortran/passes/crowded.f")...)
-	for line, want := range map[int]string{6: "pipelined at 6 cycles per iteration", 23: "not pipelined: too few", 40: "not pipelined: too few"} {
-		if !regexp.MustCompile(fmt.Sprintf(`:%d: +schedule: %s`, line, want)).MatchString(report) {
-			t.Errorf("line %d is not %s:\n%s", line, want, report)
+	const cut, whole = "pipelined at 6 cycles per iteration", "not pipelined: too few"
+	for path, schedules := range map[string]map[int]string{
+		"fortran/passes/crowded.f": {6: cut, 23: whole, 40: whole},
+		"c/passes/crowded.c":       {5: cut, 17: whole, 29: whole},
+	} {
+		report := must(t, "", product.With("--no-parallel", "--disable=simd", "-S", "--report", path)...)
+		for line, want := range schedules {
+			if !regexp.MustCompile(fmt.Sprintf(`:%d: +schedule: %s`, line, want)).MatchString(report) {
+				t.Errorf("line %d of %s is not %s:\n%s", line, path, want, report)
+			}
 		}
 	}
 }
