@@ -50,6 +50,41 @@ func TestCallsPassBetweenOurObjectsAndGCCs(t *testing.T) {
 	}
 }
 
+func TestOneModuleBindsNamesAsTheLinkerWould(t *testing.T) {
+	t.Parallel()
+	dir := folderWith(t, map[string]string{
+		"library.c": `
+			#define WEAK __attribute__((weak))
+			WEAK int hook(void) { return 1; }
+			WEAK const int limit = 1;
+			WEAK int either = 1;
+			int fallback(void) { return 1; }
+			WEAK int handler(void) __attribute__((alias("fallback")));
+			int digits(void) { return 100 * hook() + 10 * limit + handler(); }
+			int cell;
+			extern int other __attribute__((alias("cell")));
+			void set(int k) { cell = k; }
+			`,
+		"main.c": `
+			int printf(const char *, ...), digits(void);
+			void set(int);
+			extern int other;
+			const int limit = 3;
+			__attribute__((weak)) int either = 2;
+			int hook(void) { return 2; }
+			int handler(void) { return 4; }
+			int main(void) { other = 1; set(5); printf("%d", other); printf(" %d %d", digits(), either); }
+			`,
+	})
+	orders := map[string][]string{"5 234 1": {"library.c", "main.c"}, "5 234 2": {"main.c", "library.c"}}
+	for want, files := range orders {
+		must(t, dir, product.With("-mips4").With(files...)...)
+		if got := must(t, dir, harness.QEMU.With("./a.out")...); got != want {
+			t.Errorf("%v print %q, want %q", files, got, want)
+		}
+	}
+}
+
 func TestPipelinedLoopsAgreeAtEveryTripCount(t *testing.T) {
 	t.Parallel()
 	const count = 150

@@ -60,9 +60,9 @@ func (u *unit) static(v *ir.Var) *ssa.Object {
 	case s.Class != ir.Global && s.Class != ir.Indirect:
 		o = u.newObject(v.Name, ssa.External)
 	default:
-		o = u.symbol(cmp.Or(s.Symbol, v.Symbol, v.Name))
-		if u.isFortran() && !u.defined[u.ownerOf(v)] {
-			home, hasValue = ssa.External, false
+		o = u.symbol(variableSymbol(v))
+		if u.isFortran() && !u.defined[u.ownerOf(v)] || u.givesWay(o.Name, v.Name) {
+			home, hasValue, link.Weak = ssa.External, false, false
 		} else if !u.isFortran() && !link.Defined {
 			home = ssa.External
 		} else if u.CommonVariables && !u.isFortran() {

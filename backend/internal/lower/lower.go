@@ -43,6 +43,7 @@ type module struct {
 	taken    map[string]int
 	storage  map[*ir.Storage]*ssa.Object
 	literals map[literalKey]*ssa.Object
+	claims   map[string]claim
 	// blocks leads back from a static object to its storage in each routine.
 	blocks map[*ssa.Object][]*ir.Storage
 	// labelNumbers gives the values that labels have in ASSIGN and in GNU C.
@@ -99,7 +100,7 @@ func Files(files []*ir.File, options Options) (_ *ssa.Module, err error) {
 	m := &module{
 		Options: options, linked: deps.Link(files...), symbols: map[string]*ssa.Object{}, taken: map[string]int{},
 		storage: map[*ir.Storage]*ssa.Object{}, literals: map[literalKey]*ssa.Object{}, labelNumbers: map[*ir.Label]int64{},
-		blocks: map[*ssa.Object][]*ir.Storage{},
+		blocks: map[*ssa.Object][]*ir.Storage{}, claims: claimsOf(files),
 	}
 	// One file may turn traps on for all.
 	if slices.ContainsFunc(files, func(file *ir.File) bool { return file.WatchesExceptions }) {
@@ -135,7 +136,7 @@ func (u *unit) lower() {
 			refuse(r.Span, "a routine with a syntax error")
 		case r.Host != nil:
 			u.contained[r.Host] = append(u.contained[r.Host], r)
-		case strings.HasSuffix(r.Symbol, ".inline"):
+		case strings.HasSuffix(r.Symbol, ".inline"), u.givesWay(routineSymbol(r.Symbol), r.Name):
 		case isPrivate:
 			u.private[r.Symbol], u.unlowered[r.Symbol] = u.newObject(r.Name, ssa.Code), r
 			if link.Kept {
@@ -201,7 +202,7 @@ func (u *unit) function(symbol, name string) *ssa.Object {
 	if o := u.private[symbol]; o != nil {
 		return o
 	}
-	o := u.symbol(strings.TrimSuffix(symbol, ".weak"))
+	o := u.symbol(routineSymbol(symbol))
 	o.Weak = o.Weak || u.linkage(name).Weak && o.Home == ssa.External
 	return o
 }
@@ -227,6 +228,9 @@ func (u *unit) definition(symbol, name string, at ir.Span) *ssa.Object {
 
 func (u *unit) aliases() {
 	for _, name := range u.file.Aliases {
+		if u.givesWay(name, name) {
+			continue
+		}
 		link := u.linkage(name)
 		target := u.function(link.Alias, link.Alias)
 		for _, v := range u.file.Globals {

@@ -282,7 +282,7 @@ func (f *function) staticPlace(v *ir.Var) place {
 		}
 		p.base = f.threadCopies[o]
 	}
-	if v.Storage.Class == ir.Indirect || f.linkage(v.Name).Kept && v.Reachable {
+	if v.Storage.Class == ir.Indirect || f.claims[o.Name].isAlias || f.linkage(v.Name).Kept && v.Reachable {
 		p.object = nil // it may have another name
 	}
 	return p.at(v.Offset, v.Type)
