@@ -100,6 +100,19 @@ func TestStorage(t *testing.T) {
 	}
 }
 
+func TestAlignedVariables(t *testing.T) {
+	for text, want := range map[string]int64{
+		"_Alignas(64) char y, z[3];":                   64,
+		"void f(void) { _Alignas(double) char z[8]; }": 8,
+		"char z[8] __attribute__((aligned(32)));":      32,
+		"_Alignas(0) short z;":                         2,
+	} {
+		if got := variable(t, read(t, text, Options{}), "z").Align; got != want {
+			t.Errorf("%s: aligned to %d, want %d", text, got, want)
+		}
+	}
+}
+
 func TestRoutines(t *testing.T) {
 	file := read(t, `static int called(void);
 int called(void) { return 0; }

@@ -44,7 +44,7 @@ func (l *lowerer) noteLinkage(name string, base specifiers, found attributes) {
 }
 
 func (l *lowerer) placeVariable(v *ir.Var, n *cc.InitDeclarator, base specifiers, found attributes) {
-	v.Align = max(v.Align, int64(n.Declarator.Type().Align()))
+	v.Align = max(v.Align, base.align, int64(n.Declarator.Type().Align()))
 	if !base.extern && l.function != nil {
 		return
 	}

@@ -13,6 +13,8 @@ import (
 type specifiers struct {
 	t                                            *ir.Type
 	typedef, extern, static, threadLocal, inline bool
+	// align is what _Alignas asks for.
+	align int64
 }
 
 func (l *lowerer) declarationSpecifiers(n *cc.DeclarationSpecifiers) (s specifiers) {
@@ -26,12 +28,22 @@ func (l *lowerer) declarationSpecifiers(n *cc.DeclarationSpecifiers) (s specifie
 			q |= qualifier(n.TypeQualifier)
 		case n.FunctionSpecifier != nil:
 			s.inline = s.inline || n.FunctionSpecifier.Case == cc.FunctionSpecifierInline
+		case n.AlignmentSpecifier != nil:
+			s.align = max(s.align, l.alignment(n.AlignmentSpecifier))
 		case n.StorageClassSpecifier != nil:
 			s.addStorageClass(n.StorageClassSpecifier.Case)
 		}
 	}
 	s.t = l.qualified(l.baseType(parts), q)
 	return s
+}
+
+func (l *lowerer) alignment(n *cc.AlignmentSpecifier) int64 {
+	if n.TypeName != nil {
+		return l.typeName(n.TypeName).Align
+	}
+	bytes, _ := constantValue(n.ConstantExpression, l.value(n.ConstantExpression))
+	return bytes
 }
 
 func (s *specifiers) addStorageClass(class cc.StorageClassSpecifierCase) {
