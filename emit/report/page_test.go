@@ -27,7 +27,7 @@ func TestPage(t *testing.T) {
 
 	t.Run("sets a loop beside its new version", func(t *testing.T) {
 		const besideInnerLoop = `all("#s1-5").map((e) => e.getBoundingClientRect().top == e.nextSibling.getBoundingClientRect().top &&
-			e.nextSibling.textContent.trim() + " " + (e.nextSibling.dataset.line < 32))`
+			e.nextSibling.textContent.trim() + " " + (e.nextSibling.dataset.line < 42))`
 		// The last iteration runs as written, to leave W as it did.
 		b.open(t, reportOn(decided(t, "last.f", `      SUBROUTINE LAST(N, A, W)
       REAL A(N,N), W(N)
