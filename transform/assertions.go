@@ -200,44 +200,26 @@ func (t *trial) names(kind ir.HintKind) (names []string) {
 	return names
 }
 
-// assurances are the lines by which a user vouches for what cannot be proved. Each %s is a variable, or a list.
-type assurances struct{ concurrent, concurrentCall, permutation, private, sized string }
-
-var assurancesIn = [...]assurances{
-	ir.Fortran: {
-		"C*$* ASSERT DO (CONCURRENT)", "C*$* ASSERT CONCURRENT CALL", "C*$* ASSERT PERMUTATION (%s)",
-		"C*$* ASSERT PRIVATE (%s)", "%s(length)",
-	},
-	ir.C: {
-		"#pragma concurrent", "#pragma concurrent call", "#pragma permutation(%s)", "#pragma private(%s)", "%s[length]",
-	},
-}
-
 // lines spells the assertions.
 func (t *trial) lines() (lines []string) {
-	says := assurancesIn[t.n.File.Language]
+	says := SpellingsFor(t.n.File)
 	if t.has(ir.ConcurrentCalls) {
-		lines = append(lines, says.concurrentCall)
+		lines = append(lines, says.ConcurrentCall)
 	}
 	for _, name := range t.names(ir.Permutation) {
-		lines = append(lines, fmt.Sprintf(says.permutation, name))
+		lines = append(lines, fmt.Sprintf(says.Permutation, name))
 	}
 	for _, list := range t.privateLists(says) {
-		lines = append(lines, fmt.Sprintf(says.private, list))
+		lines = append(lines, fmt.Sprintf(says.Private, list))
 	}
 	if t.has(ir.Concurrent) {
-		lines = append(lines, says.concurrent)
-	}
-	if t.n.File.FreeForm {
-		for i, line := range lines {
-			lines[i] = "!" + line[1:]
-		}
+		lines = append(lines, says.Concurrent)
 	}
 	return lines
 }
 
 // privateLists shares the private arrays out among as many lines as fixed form needs.
-func (t *trial) privateLists(says assurances) (lists []string) {
+func (t *trial) privateLists(says Spellings) (lists []string) {
 	const room = 40
 	list := ""
 	for _, h := range t.assertions {
@@ -246,7 +228,7 @@ func (t *trial) privateLists(says assurances) (lists []string) {
 		}
 		item := h.Vars[0].Name
 		if hasLength(h) {
-			item = fmt.Sprintf(says.sized, item)
+			item = fmt.Sprintf(says.Sized, item, "length")
 		}
 		if list != "" && len(list)+len(item) <= room {
 			lists = lists[:len(lists)-1]

@@ -10,6 +10,7 @@ import (
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/transform/internal/pass"
 	"github.com/restructure/restructure/transform/internal/version"
+	"github.com/restructure/restructure/transform/tuning"
 )
 
 // This file lists what keeps a counted loop serial, and chooses the hint for each.
@@ -76,7 +77,7 @@ func hasWatchedAssertions(r *LoopReport) bool {
 
 // hasWatchedDependence reports whether a watched run has shown that to assert independence would be wrong.
 func hasWatchedDependence(r *LoopReport) bool {
-	return r.Measured != nil && r.Measured.Watch != nil && r.Measured.Watch.Finding == "dependence"
+	return r.Measured != nil && r.Measured.Watch != nil && r.Measured.Watch.Finding == tuning.FoundDependence
 }
 
 // blockers lists the obstacles and the dependences of a loop, each with an edit or with the trial's assertions.

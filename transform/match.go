@@ -54,12 +54,8 @@ func listingOf(plan *tuning.Plan, file *ir.File, r *ir.Routine) (best *tuning.Ro
 }
 
 // agreement counts the last elements that a routine's path in the plan shares with a file's.
-func agreement(listed *tuning.Routine, file *ir.File) (count int) {
-	a, b := strings.Split(filepath.Clean(listed.Path), "/"), strings.Split(filepath.Clean(file.Source.Path), "/")
-	for count < min(len(a), len(b)) && a[len(a)-1-count] == b[len(b)-1-count] {
-		count++
-	}
-	return count
+func agreement(listed *tuning.Routine, file *ir.File) int {
+	return tuning.SharedEnding(filepath.Clean(listed.Path), filepath.Clean(file.Source.Path))
 }
 
 // match pairs entries with the loops that have their statements, and then with edited ones that have their place.

@@ -61,7 +61,7 @@ type Loop struct {
 
 // Watch is what the accesses of a serial loop showed in one run. Its lines are those of the time of that run.
 type Watch struct {
-	// Finding is "dependence", "none", or "unknown" if too little was seen. Message says it in a sentence.
+	// Finding is [FoundDependence], [FoundNone] or [FoundUnknown]. Message says it in a sentence.
 	Finding string `json:"finding"`
 	Message string `json:"message"`
 	// Variable carried the dependence, and Accesses are its ends, the earlier first.
@@ -76,6 +76,14 @@ type Watch struct {
 	Complete   bool  `json:"complete"`
 }
 
+// The findings of a [Watch].
+const (
+	FoundDependence = "dependence"
+	FoundNone       = "none"
+	// FoundUnknown says that too little was seen.
+	FoundUnknown = "unknown"
+)
+
 // Access is one end of a dependence that was seen.
 type Access struct {
 	Path      string `json:"path"`
@@ -88,4 +96,14 @@ type Access struct {
 func (p *Plan) IsCold(routine string) bool {
 	isIt := func(r *Routine) bool { return strings.EqualFold(r.Name, routine) }
 	return p != nil && !slices.ContainsFunc(p.Routines, isIt)
+}
+
+// SharedEnding counts the last elements that two paths have in common. A run and a build may start in different
+// folders, so a file is known by the path that shares most.
+func SharedEnding(a, b string) (count int) {
+	first, second := strings.Split(a, "/"), strings.Split(b, "/")
+	for count < min(len(first), len(second)) && first[len(first)-1-count] == second[len(second)-1-count] {
+		count++
+	}
+	return count
 }

@@ -3,6 +3,7 @@ package launch
 import (
 	"slices"
 
+	"github.com/restructure/restructure/cmd/internal/program"
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/transform"
 )
@@ -18,8 +19,7 @@ func coldPlaces(results []*transform.Result) func(ir.Span) bool {
 			return
 		}
 		path, first := span.Presumed()
-		span.Start = max(span.Start, span.End-1)
-		_, last := span.Presumed()
+		last := program.LastLine(span)
 		if isCold {
 			cold[path] = append(cold[path], lines{first, last})
 		} else {

@@ -9,9 +9,10 @@ import (
 	"path/filepath"
 	"slices"
 	"sort"
-	"strings"
 
+	"github.com/restructure/restructure/cmd/internal/program"
 	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/transform/tuning"
 )
 
 // This file finds the lines of the sources behind an address. Rewritten code has line markers that lead into the loop
@@ -31,9 +32,7 @@ type extent struct {
 
 func extentOf(span ir.Span) extent {
 	path, first := span.Presumed()
-	span.Start = max(span.End-1, span.Start)
-	_, last := span.Presumed()
-	return extent{path, first, last}
+	return extent{path, first, program.LastLine(span)}
 }
 
 func (e extent) holds(p place) bool { return e.first <= p.line && p.line <= e.last && e.path == p.path }
@@ -77,17 +76,17 @@ type lineTable struct {
 	found map[uint64][]place
 }
 
-func readLineTable(program string, files layout) (*lineTable, error) {
+func readLineTable(executable string, files layout) (*lineTable, error) {
 	t := &lineTable{layout: files, named: map[string]string{}, found: map[uint64][]place{}}
-	if err := t.read(program); err != nil {
+	if err := t.read(executable); err != nil {
 		return nil, fmt.Errorf("cannot read the line numbers of the program that was built: %w", err)
 	}
 	slices.SortFunc(t.rows, func(a, b code) int { return cmp.Compare(a.start, b.start) })
 	return t, nil
 }
 
-func (t *lineTable) read(program string) error {
-	file, err := elf.Open(program)
+func (t *lineTable) read(executable string) error {
+	file, err := elf.Open(executable)
 	if err != nil {
 		return err
 	}
@@ -160,22 +159,13 @@ func (t *lineTable) placeOf(file *dwarf.LineFile, line int) place {
 		best := 0
 		for _, candidate := range t.paths {
 			absolute, _ := filepath.Abs(candidate) // without a working folder, nothing would have run
-			if shared := commonEnding(absolute, file.Name); shared > best {
+			if shared := tuning.SharedEnding(absolute, file.Name); shared > best {
 				path, best = candidate, shared
 			}
 		}
 		t.named[file.Name] = path
 	}
 	return place{path, line}
-}
-
-// commonEnding counts the last elements that two paths share.
-func commonEnding(a, b string) (count int) {
-	first, second := strings.Split(a, "/"), strings.Split(b, "/")
-	for count < min(len(first), len(second)) && first[len(first)-1-count] == second[len(second)-1-count] {
-		count++
-	}
-	return count
 }
 
 // placesAt returns the line of an address, and then those of the calls that it was inlined into.

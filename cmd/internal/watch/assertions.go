@@ -14,23 +14,6 @@ import (
 // This file looks for assertions that were true of a run and give the loop threads. It pastes each candidate into a
 // copy of the source, and asks the planner.
 
-// spellings holds the lines of one language. Each %s is a variable.
-type spellings struct{ private, length, concurrent, noRecurrence, concurrentCall string }
-
-func spellingsFor(file *ir.File) spellings {
-	if file.Language == ir.C {
-		return spellings{"#pragma private(%s)", "%s[%s]", "#pragma concurrent", "", "#pragma concurrent call"}
-	}
-	assert := "C*$* ASSERT "
-	if file.FreeForm {
-		assert = "!*$* ASSERT "
-	}
-	return spellings{
-		assert + "PRIVATE (%s)", "%s(%s)", assert + "DO (CONCURRENT)", assert + "NO RECURRENCE (%s)",
-		assert + "CONCURRENT CALL",
-	}
-}
-
 // trial is the search for one loop, whose run showed no dependence.
 type trial struct {
 	*session
@@ -124,12 +107,12 @@ func (t *trial) claims() (claims []claim) {
 			private = ir.AppendNew(private, c.own)
 		}
 	}
-	says := spellingsFor(t.loop.File)
-	vouchers := [][]string{nil, {says.concurrent}}
+	says := transform.SpellingsFor(t.loop.File)
+	vouchers := [][]string{nil, {says.Concurrent}}
 	var innocent []string
 	for _, v := range t.loop.feared {
-		if v != nil && !slices.Contains(reused, v) && says.noRecurrence != "" {
-			innocent = ir.AppendNew(innocent, fmt.Sprintf(says.noRecurrence, v.Name))
+		if v != nil && !slices.Contains(reused, v) && says.NoRecurrence != "" {
+			innocent = ir.AppendNew(innocent, fmt.Sprintf(says.NoRecurrence, v.Name))
 		}
 	}
 	if innocent != nil {
@@ -151,17 +134,17 @@ func (t *trial) claims() (claims []claim) {
 }
 
 func (t *trial) lines(c claim) (lines []string) {
-	says := spellingsFor(t.loop.File)
+	says := transform.SpellingsFor(t.loop.File)
 	for _, v := range c.private {
 		item := v.Name
 		if length := t.lengthOf(v); c.hasLengths && length != "" {
-			item = fmt.Sprintf(says.length, v.Name, length)
+			item = fmt.Sprintf(says.Sized, v.Name, length)
 		}
-		lines = append(lines, fmt.Sprintf(says.private, item))
+		lines = append(lines, fmt.Sprintf(says.Private, item))
 	}
 	lines = append(lines, c.independent...)
 	if c.calls {
-		lines = append(lines, says.concurrentCall)
+		lines = append(lines, says.ConcurrentCall)
 	}
 	return lines
 }

@@ -11,13 +11,6 @@ import (
 
 // This file says what the log of a loop means.
 
-// The findings of a [tuning.Watch].
-const (
-	foundDependence = "dependence"
-	foundNone       = "none"
-	foundUnknown    = "unknown"
-)
-
 func (s *session) judge(l *subject, log *loopLog) *tuning.Watch {
 	w := &tuning.Watch{Runs: log.runs, Iterations: log.iterations, Complete: log.isComplete}
 	conflicts := s.conflictsOf(l, log)
@@ -31,14 +24,14 @@ func (s *session) judge(l *subject, log *loopLog) *tuning.Watch {
 		}
 	}
 	if log.mostTrips < 2 {
-		w.Finding = foundUnknown
+		w.Finding = tuning.FoundUnknown
 		w.Message = "the loop was watched, but no run of it reached a second iteration"
 		if !log.isComplete {
 			w.Message = "the loop was not watched for long enough: a limit came before its second iteration"
 		}
 		return w
 	}
-	w.Finding = foundNone
+	w.Finding = tuning.FoundNone
 	w.Message = "no iteration read what another wrote, in " + extentOf(log)
 	var reduced, reused []string
 	for _, c := range conflicts {
@@ -66,7 +59,7 @@ func (s *session) judge(l *subject, log *loopLog) *tuning.Watch {
 
 // describe reports a dependence.
 func (l *subject) describe(w *tuning.Watch, c *conflict) {
-	w.Finding = foundDependence
+	w.Finding = tuning.FoundDependence
 	w.Variable = c.name
 	w.Accesses = []tuning.Access{
 		{Path: c.source.path, Line: int64(c.source.line), Iteration: c.earlier, Write: c.kind != anti},

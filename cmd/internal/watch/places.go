@@ -11,7 +11,9 @@ import (
 	"sort"
 	"strings"
 
+	"github.com/restructure/restructure/cmd/internal/program"
 	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/transform/tuning"
 )
 
 // This file turns addresses in the executable into lines, and lines into statements.
@@ -34,8 +36,8 @@ type places struct {
 	known   map[uint32]*place
 }
 
-func readPlaces(program string, files []*ir.File) (*places, error) {
-	executable, err := elf.Open(program)
+func readPlaces(path string, files []*ir.File) (*places, error) {
+	executable, err := elf.Open(path)
 	if err != nil {
 		return nil, err
 	}
@@ -136,8 +138,9 @@ func (p *places) ofLine(path string, line int) *place {
 				own, _ = stmts[0].At().Span.Presumed()
 			}
 			// A contained routine comes after its host, and takes its place.
-			holds := len(stmts) > 0 || first <= line && line <= lastLine(r.Span)
-			if shared := sharedEnding(own, path); holds && shared > 0 && shared >= best {
+			holds := len(stmts) > 0 || first <= line && line <= program.LastLine(r.Span)
+			shared := tuning.SharedEnding(filepath.Clean(own), filepath.Clean(path))
+			if holds && shared > 0 && shared >= best {
 				found, best = &place{own, line, r, stmts}, shared
 			}
 		}
@@ -147,12 +150,6 @@ func (p *places) ofLine(path string, line int) *place {
 		_, found.line = found.stmts[len(found.stmts)-1].At().Span.Presumed()
 	}
 	return found
-}
-
-func lastLine(span ir.Span) int {
-	span.Start = max(span.End-1, span.Start)
-	_, line := span.Presumed()
-	return line
 }
 
 // statementsOn lists the statements whose own expressions lie on a line.
@@ -166,7 +163,7 @@ func statementsOn(r *ir.Routine, path string, line int) (stmts []ir.Stmt) {
 		last := first
 		ir.Exprs(s, func(e ir.Expr) {
 			if e.At().Span.Source == span.Source {
-				last = max(last, lastLine(e.At().Span))
+				last = max(last, program.LastLine(e.At().Span))
 			}
 		})
 		if first <= line && line <= last && filepath.Base(own) == filepath.Base(path) {
@@ -175,13 +172,4 @@ func statementsOn(r *ir.Routine, path string, line int) (stmts []ir.Stmt) {
 		return true
 	})
 	return stmts
-}
-
-// sharedEnding counts the last elements that two paths have in common.
-func sharedEnding(a, b string) (n int) {
-	x, y := strings.Split(filepath.Clean(a), "/"), strings.Split(filepath.Clean(b), "/")
-	for n < min(len(x), len(y)) && x[len(x)-1-n] == y[len(y)-1-n] {
-		n++
-	}
-	return n
 }

@@ -159,5 +159,5 @@ func gist(err error) string {
 }
 
 func unwatched(why string) *tuning.Watch {
-	return &tuning.Watch{Finding: foundUnknown, Message: "the loop was not watched: " + why}
+	return &tuning.Watch{Finding: tuning.FoundUnknown, Message: "the loop was not watched: " + why}
 }
