@@ -9,6 +9,8 @@ import (
 
 // This file orders blocks so that the frequent paths need no jumps (Pettis and Hansen, "Profile guided code
 // positioning", 1990).
+//
+//	test; rare: jump join; usual; join        test; usual; join; ...; rare: jump join
 
 // chanceOf returns how likely b is to go to one of its successors.
 func chanceOf(b, succ *mir.Block) float64 {

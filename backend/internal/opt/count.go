@@ -33,6 +33,11 @@ func (s *survey) orderingOf(cond *ssa.Value, holds bool) (r ordering) {
 	return r
 }
 
+// exitAtLatch returns where a loop that ends at its latch goes on.
+func exitAtLatch(l *ssa.Loop) *ssa.Block {
+	return l.Latch.Succs[1-slices.Index(l.Latch.Succs, l.Header)]
+}
+
 // tripCount returns the number of iterations of a loop that ends at its latch, computed before it, or nil.
 func (o *optimizer) tripCount(s *survey) *ssa.Value { return o.tripsUntil(s, s.Latch) }
 

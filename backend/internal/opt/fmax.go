@@ -10,6 +10,8 @@ import (
 var isMaximum = map[string]bool{"fmax": true, "fmaxf": true, "fmin": false, "fminf": false}
 
 // expandExtremes puts conditional moves in place of the calls of those in inner loops.
+//
+//	m = fmax(m, x)      =>      m = m < x ? x : m == m ? m : x
 func (o *optimizer) expandExtremes() {
 	if !o.Pipeline || o.Exceptions != ssa.Unheeded {
 		return

@@ -215,23 +215,6 @@ func (o *optimizer) isReadAfter(s *survey) bool {
 	})
 }
 
-// after returns what an induction variable holds some iterations after it held first.
-func (s *survey) after(b *ssa.Builder, phi, first, iterations *ssa.Value) *ssa.Value {
-	step, _ := s.stepOf(phi)
-	return b.Op(ssa.Add, first, b.Op(ssa.Mul, iterations, compute(b, step)))
-}
-
-// fillPhi gives a new phi of a block one value for a predecessor, and another for the rest.
-func fillPhi(phi *ssa.Value, pred *ssa.Block, value, otherwise *ssa.Value) *ssa.Value {
-	phi.Args = nil
-	for _, p := range phi.Block.Preds {
-		if phi.Args = append(phi.Args, otherwise); p == pred {
-			phi.Args[len(phi.Args)-1] = value
-		}
-	}
-	return phi
-}
-
 // jam puts the jammed nest before the original, which starts where that has stopped.
 func (o *optimizer) jam(n *nest, trips *ssa.Value, factor int64) {
 	outer, b, rest := n.outer, o.at(n.outer.Preheader), o.NewBlock()
@@ -270,7 +253,7 @@ func (o *optimizer) jam(n *nest, trips *ssa.Value, factor int64) {
 	for _, phi := range outer.Header.Phis() {
 		phi.Args[entry] = fillPhi(o.NewPhi(rest, ssa.Int), b.Block, starts[phi], phi.Args[entry])
 	}
-	exit := outer.Latch.Succs[1-slices.Index(outer.Latch.Succs, outer.Header)]
+	exit := exitAtLatch(outer.Loop)
 	for _, phi := range exit.Phis() {
 		phi.Args = append(phi.Args, phi.From(outer.Latch))
 	}

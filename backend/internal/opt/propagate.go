@@ -167,7 +167,7 @@ func (o *optimizer) removeIdleLoops() {
 			continue
 		}
 		if s := surveyOf(l); s.endsAtLatch() && s.isAcyclic() && o.tripCount(s) != nil {
-			l.Latch.KeepOnly(l.Latch.Succs[1-slices.Index(l.Latch.Succs, l.Header)])
+			l.Latch.KeepOnly(exitAtLatch(l))
 			l.Header.Source, removed = nil, true
 		}
 	}

@@ -6,7 +6,10 @@ import (
 	"github.com/restructure/restructure/backend/internal/ssa"
 )
 
-// This file puts a copy of a function in place of a call.
+// This file puts a copy of a function in place of a call. The call's block is split, and a phi joins the results.
+//
+//	r = f(x); rest        f's blocks, with x for the parameter and a jump for each return
+//	                      r = phi(what each returns); rest
 
 // placed returns what a call or a return passes in a register, or nil if that is no value of the type.
 func placed(v *ssa.Value, register ssa.Register, t ssa.Type) *ssa.Value {

@@ -40,8 +40,8 @@ func (o *optimizer) reduceStrength() {
 				o.lead(s, st)
 			}
 		}
-		for _, v := range s.accesses {
-			if len(l.Blocks) == 1 {
+		if len(l.Blocks) == 1 {
+			for _, v := range s.accesses {
 				o.reduceChoices(s, v.Args[0])
 			}
 		}
@@ -72,7 +72,7 @@ func (o *optimizer) streamsOf(s *survey) (streams []*stream) {
 		if v.Block.Loop != s.Loop || !s.varies(v.Args[0]) || !s.Innermost && !v.Block.Dominates(s.Latch) {
 			continue
 		}
-		address := s.expand(v.Args[0], 0).plus(1, constant(v.Aux))
+		address := s.addressOf(v)
 		start, stride, ok := s.linear(address)
 		if !ok {
 			o.regroup(s, v, address)

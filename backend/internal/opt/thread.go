@@ -242,25 +242,25 @@ func (o *optimizer) demote(isChosen func(*ssa.Block) bool) {
 
 // copyFor leads the predecessors of a thread to their own copy of b.
 func (o *optimizer) copyFor(t thread, b *ssa.Block) {
-	made, copies := o.Funnel(t.preds, b), map[*ssa.Value]*ssa.Value{}
+	made, copied := o.Funnel(t.preds, b), map[*ssa.Value]*ssa.Value{}
 	copyOf := func(v *ssa.Value) *ssa.Value {
-		if copies[v] != nil {
-			return copies[v]
+		if copied[v] != nil {
+			return copied[v]
 		}
 		return v
 	}
 	for _, v := range b.Values {
 		switch {
 		case v == t.phi && t.state != nil:
-			copies[v] = t.state
+			copied[v] = t.state
 		case v.Op == ssa.Phi:
-			copies[v] = v.From(made)
+			copied[v] = v.From(made)
 		default:
-			copies[v] = o.NewValue(*v)
+			copied[v] = o.NewValue(*v)
 			for i, arg := range v.Args {
-				copies[v].Args[i] = copyOf(arg)
+				copied[v].Args[i] = copyOf(arg)
 			}
-			made.Append(copies[v])
+			made.Append(copied[v])
 		}
 	}
 	b.DropPred(made)

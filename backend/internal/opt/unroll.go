@@ -7,6 +7,8 @@ import (
 )
 
 // This file writes out the loops of a few iterations.
+//
+//	for (k = 0; k < 3; k++) s += a[k];        s += a[0]; s += a[1]; s += a[2];
 
 // Bounds on the loops that are written out in full, by level.
 var maxUnrolledTrips, maxUnrolledSize = [...]int64{2: 5, 3: 8}, [...]int64{2: 80, 3: 320}
@@ -59,41 +61,6 @@ func isAloneInOuter(l *ssa.Loop) bool {
 	return s.endsAtLatch() && !s.hasCalls
 }
 
-// copies maps the values of a loop to those of one copy of it.
-type copies map[*ssa.Value]*ssa.Value
-
-func (c copies) of(v *ssa.Value) *ssa.Value {
-	if v = v.Current(); c[v] != nil {
-		return c[v]
-	}
-	return v
-}
-
-// emit appends a copy of v, of which nothing is known from the source's loop.
-func (c copies) emit(b *ssa.Builder, v *ssa.Value) *ssa.Value {
-	made := b.NewValue(*v)
-	for k, arg := range made.Args {
-		made.Args[k] = c.of(arg)
-	}
-	if v.Access != nil {
-		made.Access = new(*v.Access)
-		made.Access.Loop = nil
-	}
-	c[v] = b.Emit(made)
-	return c[v]
-}
-
-// recompute copies v with all that it needs of the loop, back to the values that have copies already.
-func (c copies) recompute(b *ssa.Builder, s *survey, v *ssa.Value) *ssa.Value {
-	if c[v] != nil || !s.varies(v) {
-		return c.of(v)
-	}
-	for _, arg := range v.Args {
-		c.recompute(b, s, arg)
-	}
-	return c.emit(b, v)
-}
-
 func (o *optimizer) unroll(l *ssa.Loop, trips int64) {
 	b, body := o.at(l.Header), l.Header.Values
 	phis, c := l.Header.Phis(), copies{}
@@ -114,21 +81,6 @@ func (o *optimizer) unroll(l *ssa.Loop, trips int64) {
 	for _, v := range body {
 		v.ReplaceBy(c[v])
 	}
-	l.Header.KeepOnly(l.Header.Succs[1-slices.Index(l.Header.Succs, l.Header)])
+	l.Header.KeepOnly(exitAtLatch(l))
 	l.Header.Source = nil
-}
-
-// declareIndependent tells the pipeliner that no two iterations of a new loop of one block
-// touch a cell that either stores to.
-func declareIndependent(body *ssa.Block, original *ssa.SourceLoop) {
-	if original == nil {
-		return
-	}
-	body.Source = new(*original)
-	body.Source.Lanes = func() int64 { return 0 }
-	for i, v := range body.Values {
-		if v.Access != nil {
-			v.Access.Loop, v.Access.Order = body.Source, i
-		}
-	}
 }

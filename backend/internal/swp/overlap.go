@@ -10,6 +10,8 @@ import (
 // This file tests before the loop what could not be proved: that no reference touches what one later in the
 // text touched an iteration or a few before. Where that fails, the original loop runs
 // (Nicolau, "Run-time disambiguation", 1989).
+//
+//	for i: q[i] = p[i] + 1      =>      if q lies just above p: the original loop; else the pipelined one
 
 // maxHazards bounds the tests before one loop.
 const maxHazards = 12
