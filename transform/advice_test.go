@@ -43,8 +43,10 @@ func expectSaid(t *testing.T, source string, loop *transform.LoopReport, want, u
 
 func TestReasonsAndHintsInC(t *testing.T) {
 	const (
-		declarations = "double sqrt(double); float expf(float); int rand(void), *__errno_location(void), far(void), limit;\n" +
-			"void *realloc(void *, unsigned long), *malloc(unsigned long); struct node { struct node *next; double x; };\n" +
+		declarations = "double sqrt(double); float expf(float); " +
+			"int rand(void), *__errno_location(void), far(void), limit;\n" +
+			"void *realloc(void *, unsigned long), *malloc(unsigned long); " +
+			"struct node { struct node *next; double x; };\n" +
 			"static void fill(int n, double *v) { for (int k = 0; k < n; k++) v[k] += v[k*k]; }\n" +
 			"#define errno (*__errno_location())\n"
 		each = "for (int i = 0; i < n; i++) "
@@ -66,13 +68,16 @@ func TestReasonsAndHintsInC(t *testing.T) {
 		{each + "{ for (int k = 1; k < n; k++) b[k] = a[k-1]; double *t = a; a = b; b = t; }", "time step", "#pragma"},
 		{each + "{ fill(n, a); b[i] = a[0]; }", "time step", "#pragma"},
 	} {
-		text := declarations + "void test(int n, double *a, double *b, double **rows, struct node *p)\n{\n" + row.body + "\n}\n"
-		expectSaid(t, row.body, transform.Restructure(read(t, ir.C, text), eager()).Routines[1].Loops[0], row.want, row.unwanted)
+		text := declarations + "void test(int n, double *a, double *b, double **rows, struct node *p)\n{\n" +
+			row.body + "\n}\n"
+		loop := transform.Restructure(read(t, ir.C, text), eager()).Routines[1].Loops[0]
+		expectSaid(t, row.body, loop, row.want, row.unwanted)
 	}
 }
 
 func TestReasonsAndHintsInFortran(t *testing.T) {
-	const callees = "; END; SUBROUTINE SHOW(X); PRINT *, X; END; SUBROUTINE DRAW(ISEED, X); ISEED = MOD(7*ISEED, 101); X = ISEED"
+	const callees = "; END; SUBROUTINE SHOW(X); PRINT *, X; END; " +
+		"SUBROUTINE DRAW(ISEED, X); ISEED = MOD(7*ISEED, 101); X = ISEED"
 	for _, row := range []struct{ body, want, unwanted string }{
 		{"DO I = 1, N; CALL SHOW(A(I)); END DO", `in SHOW \(line 10\)`, "ASSERT"},
 		{"DO I = 1, N; CALL RANDOM_NUMBER(A(I)); END DO", "random generator", "source|ASSERT"},
@@ -93,7 +98,8 @@ func TestAdvisedAssertionsFreeTheLoop(t *testing.T) {
 	for _, name := range strings.Fields("W1 W2 W3 W4 W5 W6 W7 W8") {
 		fmt.Fprintf(&scratch, "CALL USE(IX, %s, B(I)); ", name)
 	}
-	const declarations = "SUBROUTINE S(N, A, B, IX, POOL, W1, W2, W3, W4, W5, W6, W7, W8); REAL A(*), B(*), POOL(*); INTEGER IX(*); " +
+	const declarations = "SUBROUTINE S(N, A, B, IX, POOL, W1, W2, W3, W4, W5, W6, W7, W8); " +
+		"REAL A(*), B(*), POOL(*); INTEGER IX(*); " +
 		"REAL, DIMENSION(*) :: W1, W2, W3, W4, W5, W6, W7, W8; "
 	const use = "; END; SUBROUTINE USE(IX, W, X); INTEGER IX(*); REAL W(*); W(IX(1)) = X; X = W(IX(2)); END"
 	for _, body := range []string{
@@ -109,7 +115,8 @@ func TestAdvisedAssertionsFreeTheLoop(t *testing.T) {
 					return "      " + strings.ReplaceAll(strings.TrimSuffix(statements, "; "), "; ", "\n      ") + "\n"
 				}
 				pasted := strings.ReplaceAll(strings.Join(append(assertions, ""), "\n"), "length", "N")
-				source := &ir.Source{Path: "in.f", Text: []byte(lines(declarations) + pasted + lines("DO I = 1, N; "+body+"; END DO"+use))}
+				text := lines(declarations) + pasted + lines("DO I = 1, N; "+body+"; END DO"+use)
+				source := &ir.Source{Path: "in.f", Text: []byte(text)}
 				file, err := parse.Read(source, ir.Fortran, parse.Options{FreeForm: isFree})
 				if err != nil {
 					t.Fatal(err)
@@ -117,9 +124,11 @@ func TestAdvisedAssertionsFreeTheLoop(t *testing.T) {
 				return decide(file, eager()).Loops[0]
 			}
 			before := loopOf(nil)
-			if after := loopOf(before.Assertions); before.Verdict > transform.Partial || after.Verdict < transform.Conditional ||
+			after := loopOf(before.Assertions)
+			if before.Verdict > transform.Partial || after.Verdict < transform.Conditional ||
 				!slices.Contains(after.Actions, "threads") {
-				t.Errorf("%s: %v, and then %v with %q:\n%s", body, before.Verdict, after.Verdict, before.Assertions, said(after))
+				t.Errorf("%s: %v, and then %v with %q:\n%s",
+					body, before.Verdict, after.Verdict, before.Assertions, said(after))
 			}
 			for _, assertion := range before.Assertions {
 				expectSaid(t, body, before, regexp.QuoteMeta("`"+assertion+"`"), "")
@@ -131,7 +140,8 @@ func TestAdvisedAssertionsFreeTheLoop(t *testing.T) {
 func TestAssertionsThatDoNotSufficeSaySo(t *testing.T) {
 	const text = "void use(int *ix, double *w, double *x) { w[ix[0]] = *x; *x = w[ix[1]]; }\n" +
 		"#define USE(x) use(ix, w, x)\n" +
-		"void all(int n, int *restrict ix, double *restrict w, double *restrict b)\n{ for (int i = 0; i < n; i++) USE(b + i); }\n"
+		"void all(int n, int *restrict ix, double *restrict w, double *restrict b)\n" +
+		"{ for (int i = 0; i < n; i++) USE(b + i); }\n"
 	loop := transform.Restructure(read(t, ir.C, text), eager()).Routines[1].Loops[0]
 	expectSaid(t, text, loop, `(?s)#pragma private\(w\[length\]\).*even with assertions, w needs a copy`, "")
 	if loop.Assertions != nil {
@@ -149,7 +159,8 @@ func TestAStatementMacroIsNoLoop(t *testing.T) {
 	const order = "#define ORDER(p, q) do { if (p > q) { int t = p; p = q; q = t; } } while (0)\n"
 	got := decide(c(t, "int n, int v[][2]", order+"ORDER(v[0][0], v[1][0]);\n"+
 		"do { for (int i = 0; i < n; i++) ORDER(v[i][0], v[i][1]); } while (0);\ndo n /= 2; while (n);"), eager()).Loops
-	if len(got) != 2 || got[0].Depth != 1 || got[0].Verdict != transform.Parallel || got[1].Verdict != transform.Serial {
+	if len(got) != 2 || got[0].Depth != 1 || got[0].Verdict != transform.Parallel ||
+		got[1].Verdict != transform.Serial {
 		t.Errorf("got %d loops, the first %+v", len(got), got[0])
 	}
 }
@@ -177,7 +188,8 @@ func TestLocalsThatRelyOnBeingSavedAreNamed(t *testing.T) {
 		"IF (P) GO TO 10; T = 3; GO TO 20; 10 CONTINUE; T = 4; 20 CONTINUE; S = T + S*T": "",
 	} {
 		got := ""
-		for _, d := range transform.Restructure(fortran(t, body+"; END; SUBROUTINE PEEK(V, X); REAL V(*); X = V(1)"), eager()).Diagnostics {
+		file := fortran(t, body+"; END; SUBROUTINE PEEK(V, X); REAL V(*); X = V(1)")
+		for _, d := range transform.Restructure(file, eager()).Diagnostics {
 			_, got, _ = strings.Cut(d.Message, "add SAVE ")
 		}
 		if got != want {

@@ -129,7 +129,8 @@ func keepsText(c *candidate, v *version.Version) bool { return c.counted.KeepsTe
 // startsAfresh reports whether the loop as written sets its own index, whatever a version has done before it.
 func startsAfresh(c *candidate) bool {
 	form := c.counted
-	declaresIndex := form.TakesDirective && slices.Contains(form.Locals, form.Index) && len(form.Before)+len(form.After) == 0
+	declaresIndex := form.TakesDirective && slices.Contains(form.Locals, form.Index) &&
+		len(form.Before) == 0 && len(form.After) == 0
 	return form.IsAsWritten(c.stmt) || declaresIndex
 }
 

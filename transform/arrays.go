@@ -55,7 +55,8 @@ func hasOwnBody(block *ir.Block) bool {
 
 // isListed reports whether a statement counts as a loop of the input.
 func isListed(s ir.Stmt) bool {
-	return ir.IsLoop(s) && !runsOnce(s) || ir.ArrayBlock(s) != nil || ir.IsArrayStatement(s) && !ir.Is[*ir.If](s)
+	isLoop := ir.IsLoop(s) && !isDoWhileZero(s)
+	return isLoop || ir.ArrayBlock(s) != nil || ir.IsArrayStatement(s) && !ir.Is[*ir.If](s)
 }
 
 // wholeIntrinsics make all of their result at once.

@@ -84,8 +84,8 @@ func hasWatchedDependence(r *LoopReport) bool {
 func blockers(t *trial) []Reason {
 	n, advises := t.n, t.isWorthAdvising()
 	reasons := obstacleReasons(n)
-	for i := range reasons {
-		if advises {
+	if advises {
+		for i := range reasons {
 			reasons[i].Hint.Format += "; or, " + t.hint()
 		}
 	}

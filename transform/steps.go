@@ -21,8 +21,9 @@ const stepsInOrder = "if each iteration builds on the one before, as a time step
 
 // asSteps explains a loop that looks like one over time steps, and reports whether it does.
 func asSteps(n *pass.Nest) (reason Reason, ok bool) {
-	if !leadsToLoops(n) || slices.ContainsFunc(n.Facts.Carried, mayCount) || slices.ContainsFunc(n.Facts.Obstacles,
-		func(o deps.Obstacle) bool { return mayBringInput(n, o) }) {
+	bringsInput := func(o deps.Obstacle) bool { return mayBringInput(n, o) }
+	if !leadsToLoops(n) || slices.ContainsFunc(n.Facts.Carried, mayCount) ||
+		slices.ContainsFunc(n.Facts.Obstacles, bringsInput) {
 		return reason, false
 	}
 	switch state := evolvingState(n); {

@@ -10,8 +10,8 @@ import (
 
 // This file explains the loops whose iterations cannot be counted beforehand.
 
-// runsOnce reports whether s is the do { ... } while (0) of a macro, which is no loop.
-func runsOnce(s ir.Stmt) bool {
+// isDoWhileZero reports whether s is the do { ... } while (0) of a macro, which is no loop.
+func isDoWhileZero(s ir.Stmt) bool {
 	loop, ok := s.(*ir.While)
 	if !ok || !loop.TestLast || loop.Cond == nil {
 		return false
@@ -122,8 +122,8 @@ func changedControl(d counted.Diagnosis) Reason {
 	case ir.VarOf(d.Changed) == d.Index:
 		reason.Hint = version.Phrasef("if nothing but the step changes %s, count with a new local variable", d.Changed)
 	default:
-		reason.Hint = version.Phrasef("if %s keeps its value, copy it to a local variable before the loop, and use that",
-			d.Changed)
+		const hint = "if %s keeps its value, copy it to a local variable before the loop, and use that"
+		reason.Hint = version.Phrasef(hint, d.Changed)
 	}
 	return reason
 }

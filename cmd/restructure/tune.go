@@ -44,7 +44,8 @@ func tuneCommand(args []string, c console) error {
 	if err := v.prepare(s, args, flags, c); err != nil || s.help {
 		return err
 	}
-	request.Request, request.Threads = v.Request, defaultThreads()
+	request.Request = v.Request
+	request.Threads = defaultThreads()
 	if flags.Changed("threads") {
 		request.Threads = slices.Max(v.Threads)
 	}
@@ -97,7 +98,8 @@ func (v *verifying) checkPlace(path string) error {
 	targets, inputs := []output.Target{{Path: path}}, slices.Concat(v.Libraries, v.Args, []string{standardInput})
 	var files []*ir.File
 	for _, source := range v.Sources {
-		if inputs = append(inputs, source.Operand.Value); source.File != nil {
+		inputs = append(inputs, source.Operand.Value)
+		if source.File != nil {
 			files = append(files, source.File)
 		}
 	}

@@ -118,7 +118,8 @@ func New(results []*transform.Result, profile *Profile) *Report {
 		return loop.LeastWork == 0 || ifLarge.WorkPerRun(loop.Stmt) >= loop.LeastWork
 	})
 	r.listing.Threaded = roundedShare(load.Threaded())
-	if r.listing.Measured = measuredRunOf(results); r.listing.Measured != nil {
+	r.listing.Measured = measuredRunOf(results)
+	if r.listing.Measured != nil {
 		r.listing.Threaded = r.listing.Measured.Coverage
 	} else {
 		r.listing.ThreadedIfLarge = roundedShare(ifLarge.Threaded())

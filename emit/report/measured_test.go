@@ -37,7 +37,9 @@ func measuredExample(t *testing.T, text string) *transform.Result {
 	for i, loop := range transform.LoopsOf(emittest.Read(t, "step.f", stepping, parse.Options{}).File.Routines[0])[:4] {
 		routine.Loops = append(routine.Loops, transform.EntryFor(loop, i))
 	}
-	for i, times := range [][5]float64{{3, 1.5, 0.1, 0.1, 1.5}, {2.9, 1.4, 2.9, 1.4, 1.4}, {0.6, 0.6, 0.6, 0.6, 0}, {0.3, 0.3, 0.3, 0.3, 0}} {
+	for i, times := range [][5]float64{
+		{3, 1.5, 0.1, 0.1, 1.5}, {2.9, 1.4, 2.9, 1.4, 1.4}, {0.6, 0.6, 0.6, 0.6, 0}, {0.3, 0.3, 0.3, 0.3, 0},
+	} {
 		l := routine.Loops[i]
 		l.Before, l.After, l.SelfBefore, l.SelfAfter, l.Threaded = times[0], times[1], times[2], times[3], times[4]
 	}
@@ -46,12 +48,15 @@ func measuredExample(t *testing.T, text string) *transform.Result {
 	short.GuardTested, short.Choice.Ways = 200, tuning.Untouched
 	scatter.Watch = &tuning.Watch{
 		Finding: "none", Message: "no iteration touched what another wrote, in 200 runs", Runs: 200,
-		Hint: "if that holds for every input, put this above line 9", Assertions: []string{"C*$* ASSERT DO (CONCURRENT)"},
+		Hint:       "if that holds for every input, put this above line 9",
+		Assertions: []string{"C*$* ASSERT DO (CONCURRENT)"},
 	}
 	options := transform.DefaultOptions()
 	options.AssumeNoAliasing = true
 	options.MinWork = 0
-	options.Plan = &tuning.Plan{Threads: 2, Before: 4, Untuned: 2.8, After: 2.5, Coverage: 0.75, Routines: []*tuning.Routine{routine}}
+	options.Plan = &tuning.Plan{
+		Threads: 2, Before: 4, Untuned: 2.8, After: 2.5, Coverage: 0.75, Routines: []*tuning.Routine{routine},
+	}
 	return transform.Restructure(emittest.Read(t, "step.f", text, parse.Options{}).File, options)
 }
 
@@ -73,7 +78,8 @@ func TestMeasuredJSON(t *testing.T) {
 	if report.Version != 1 || report.Threaded != 0.75 || run.After != 2.5 || run.Amdahl[1] != (bound{16, 3.37}) {
 		t.Errorf("the run is %+v", run)
 	}
-	if loops[0].Work != 0.75 || loops[2].Evidence.Finding != "none" || !loops[3].Measured.neverPassed() || loops[4].Measured != nil {
+	if loops[0].Work != 0.75 || loops[2].Evidence.Finding != "none" ||
+		!loops[3].Measured.neverPassed() || loops[4].Measured != nil {
 		t.Errorf("the loops are %+v, %+v, %+v and %+v", loops[0], loops[2], loops[3], loops[4])
 	}
 }
@@ -84,7 +90,8 @@ func TestMeasurementsOfAnEditedSourceSaySo(t *testing.T) {
 		t.Errorf("after comments were added:\n%s", moved)
 	}
 	cut, _, _ := strings.Cut(stepping, "      DO I = 1, N\n         F(IP")
-	if got := string(reportOn(measuredExample(t, cut+"      END\n")).Text()); !strings.Contains(got, "no longer matches the plan") {
+	got := string(reportOn(measuredExample(t, cut+"      END\n")).Text())
+	if !strings.Contains(got, "no longer matches the plan") {
 		t.Errorf("after loops were removed:\n%s", got)
 	}
 }
@@ -99,16 +106,19 @@ func TestEstimateCreditsNoGuardThatFailsAtItsSizes(t *testing.T) {
 `
 	minWork := transform.DefaultOptions().MinWork
 	short := reportOn(decided(t, "a.f", text, minWork))
-	if l := short.listing; l.Threaded != 0 || l.ThreadedIfLarge != 1 || !strings.Contains(string(short.Text()), "estimates") {
+	l := short.listing
+	if l.Threaded != 0 || l.ThreadedIfLarge != 1 || !strings.Contains(string(short.Text()), "estimates") {
 		t.Errorf("with 100 iterations:\n%s", short.Text())
 	}
-	if long := reportOn(decided(t, "a.f", strings.ReplaceAll(text, "I = 1, N", "I = 1, 900000"), minWork)); long.listing.Threaded != 1 {
+	long := reportOn(decided(t, "a.f", strings.ReplaceAll(text, "I = 1, N", "I = 1, 900000"), minWork))
+	if long.listing.Threaded != 1 {
 		t.Errorf("with many iterations:\n%s", long.Text())
 	}
 }
 
 func TestCallsThroughPointersCount(t *testing.T) {
-	const text = "static void force(double *f) { for (int i = 0; i < 50; i++) f[i] *= 2; }\nvoid (*hook)(double *) = force;\n" +
+	const text = "static void force(double *f) { for (int i = 0; i < 50; i++) f[i] *= 2; }\n" +
+		"void (*hook)(double *) = force;\n" +
 		"void once(double *f) { for (int i = 0; i < 90; i++) f[i] *= 2; }\n" +
 		"void run(double *f) { once(f); for (int i = 0; i < 50; i++) hook(f); }\n"
 	if got := ranking(reportOn(decided(t, "a.c", text, 0))); got != "run force once" {

@@ -63,13 +63,16 @@ func TestPage(t *testing.T) {
 
 	t.Run("charts where the time goes", func(t *testing.T) {
 		b.open(t, reportOn(measuredExample(t, stepping)).HTML())
-		b.expect(t, `all("#times tbody tr").map((row) => [...row.cells].slice(0, 4).map((cell) => cell.textContent).join("|"))`,
+		b.expect(t, `all("#times tbody tr")`+
+			`.map((row) => [...row.cells].slice(0, 4).map((cell) => cell.textContent).join("|"))`,
 			"step.f:4 STEP|3.00 s|1.50 s|100%,step.f:9 STEP|0.600 s|0.600 s|0%,step.f:12 STEP|0.300 s|0.300 s|0%,"+
 				"the rest of the run|0.100 s|0.100 s|0%")
-		b.expect(t, `all("#times tbody tr:nth-child(-n+2) span").map((e) => Math.round(10 * e.offsetWidth / e.parentNode.offsetWidth))`,
+		b.expect(t, `all("#times tbody tr:nth-child(-n+2) span")`+
+			`.map((e) => Math.round(10 * e.offsetWidth / e.parentNode.offsetWidth))`,
 			"10,5,0,2,0,2")
 		b.expect(t, `texts(".watched code")`, "C*$* ASSERT DO (CONCURRENT)")
-		b.expect(t, `(all("#loops th button")[6].click(), texts("#loops tbody .time:nth-child(7)"))`, "1.50 s,1.40 s,0.600 s,0.300 s")
+		b.expect(t, `(all("#loops th button")[6].click(), texts("#loops tbody .time:nth-child(7)"))`,
+			"1.50 s,1.40 s,0.600 s,0.300 s")
 		b.press(t, "/", "s", "q", "q")
 		b.expect(t, `(all("#times a")[1].click(), all("#loop3")[0].checkVisibility())`, "true")
 	})
@@ -81,8 +84,10 @@ func TestPage(t *testing.T) {
 			const light = (colour) => colour.match(/\d+/g).slice(0, 3).map((c) => ((c / 255 + 0.055) / 1.055) ** 2.4)
 				.reduce((sum, c, i) => sum + c * [0.2126, 0.7152, 0.0722][i], 0.05);
 			const ground = (e) => getComputedStyle(e).backgroundColor == "rgba(0, 0, 0, 0)" ? ground(e.parentNode) : getComputedStyle(e).backgroundColor;
-			const faint = all("main *:not(.bars span)").filter((e) => Math.abs(Math.log(light(getComputedStyle(e).color) / light(ground(e)))) < Math.log(4.5));
-			faint.push(...all(".bars :is(.before, .threaded)").filter((e) => Math.abs(Math.log(light(ground(e)) / light(ground(e.parentNode)))) < Math.log(3)));
+			const faint = all("main *:not(.bars span)")
+				.filter((e) => Math.abs(Math.log(light(getComputedStyle(e).color) / light(ground(e)))) < Math.log(4.5));
+			faint.push(...all(".bars :is(.before, .threaded)")
+				.filter((e) => Math.abs(Math.log(light(ground(e)) / light(ground(e.parentNode)))) < Math.log(3)));
 			return [light(ground(document.body)) > 0.5, ...faint.map((e) => e.outerHTML)];
 		})()`
 		for _, scheme := range []string{"dark", "light"} {

@@ -254,7 +254,8 @@ const largestNumber = math.MaxInt64
 func (f field) set(text string) (err error) {
 	switch value := f.value.(type) {
 	case *string:
-		if *value = text; strings.Contains(text, `"`) {
+		*value = text
+		if strings.Contains(text, `"`) {
 			if *value, err = strconv.Unquote(text); err != nil {
 				return errors.New("the quotes are malformed")
 			}

@@ -42,10 +42,14 @@ func newFrame(f *mir.Func, gp mir.Reg) *frame {
 		}
 	}
 	written &^= mir.CallerSaved.With(mir.SP)
-	for r, needed := range map[mir.Reg]bool{mir.ReturnAddress: f.HasCalls, mir.GP: gp == mir.GP, mir.FramePointer: f.MovesStack} {
-		if needed {
-			written = written.With(r)
-		}
+	if f.HasCalls {
+		written = written.With(mir.ReturnAddress)
+	}
+	if gp == mir.GP {
+		written = written.With(mir.GP)
+	}
+	if f.MovesStack {
+		written = written.With(mir.FramePointer)
 	}
 	fr.saved = slices.Collect(written.All())
 	fr.place(objects)

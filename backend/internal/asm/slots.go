@@ -26,7 +26,8 @@ func isHarmless(in *mir.Inst, other *piece) bool {
 	case !fitsSlot(in) || in.Dst == mir.Zero || in.Dst >= mir.FirstFlag || other.live.Has(in.Dst):
 		return false
 	case in.IsLoad():
-		isSafe := in.Op.AddressOperands == 1 && (in.Relocation != "" && in.Relocation != "got_ofst" || in.Src[0] == mir.SP)
+		isLinked := in.Relocation != "" && in.Relocation != "got_ofst"
+		isSafe := in.Op.AddressOperands == 1 && (isLinked || in.Src[0] == mir.SP)
 		return isSafe && (in.Access == nil || !in.Access.Volatile)
 	default:
 		return class == machine.ALU || class == machine.Shift || in.Op == mir.MoveFloat

@@ -45,7 +45,8 @@ func takeHarmless(f *mir.Func, b *mir.Block) (taken []mir.Inst) {
 		isFlag := f.FileOf(in.Dst) == mir.Flags
 		isAfterCall = isAfterCall || in.Op == mir.Call
 		if len(taken) < maxSpeculated && !isAfterCall && !waits && !(isFlag && hasFlag) && isHarmless(f, &in) {
-			taken, hasFlag = append(taken, in), hasFlag || isFlag
+			taken = append(taken, in)
+			hasFlag = hasFlag || isFlag
 		} else {
 			kept = append(kept, in)
 		}

@@ -92,7 +92,8 @@ func (u *unit) static(v *ir.Var) *ssa.Object {
 		o.Home = home
 	}
 	o.Size, o.Align, o.PerThread, o.Weak = max(o.Size, size), max(o.Align, align), s.ThreadPrivate, o.Weak || link.Weak
-	u.storage[s], u.blocks[o] = o, append(u.blocks[o], s)
+	u.storage[s] = o
+	u.blocks[o] = append(u.blocks[o], s)
 	if hasValue {
 		o.ReadOnly = !u.isFortran() && v.Type.Const && !v.Type.Volatile && !o.Weak && !o.PerThread
 		u.pending = append(u.pending, func() { u.fillStatic(o, s.Vars) })

@@ -78,7 +78,8 @@ func (r *routine) newFunction(o *ssa.Object, at ir.Span) *function {
 		dispatchers: map[*ir.Var]dispatcher{},
 	}
 	f.Func, f.Builder.Span = &ssa.Func{Object: o, Span: at, Roundoff: r.Options.Roundoff, Exceptions: r.exceptions}, &at
-	f.MayBeDummy, f.Func.IsCold = r.mayBeDummy, r.isCold(at)
+	f.MayBeDummy = r.mayBeDummy
+	f.Func.IsCold = r.isCold(at)
 	f.stackArguments = &ssa.Object{Name: "arguments", Home: ssa.Arguments, Align: stackAlignment}
 	f.prologue, f.body = f.NewBlock(), f.NewBlock()
 	f.Block = f.body

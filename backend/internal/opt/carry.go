@@ -80,12 +80,14 @@ func (o *optimizer) carryElement(s *survey, place, load *ssa.Value) {
 func (o *optimizer) respellChoices(body *ssa.Block) {
 	isChoice := func(v *ssa.Value) bool { return v.Op == ssa.Select && o.Exceptions != ssa.Watched }
 	for _, v := range body.Values {
-		if v.ResolveArgs(); isChoice(v) {
+		v.ResolveArgs()
+		if isChoice(v) {
 			joinSigns(v)
 		}
 	}
 	for _, v := range slices.Clone(body.Values) {
-		if v.ResolveArgs(); isChoice(v) {
+		v.ResolveArgs()
+		if isChoice(v) {
 			o.compareDirectly(v)
 		} else if v.Op == ssa.Abs {
 			o.carryMagnitude(v)
@@ -136,7 +138,8 @@ func (o *optimizer) carryMagnitude(v *ssa.Value) {
 		return
 	}
 	choice := held.From(l.Latch).Current()
-	if choice.ResolveArgs(); choice.Op != ssa.Select || !slices.Contains(choice.Args[1:], held) {
+	choice.ResolveArgs()
+	if choice.Op != ssa.Select || !slices.Contains(choice.Args[1:], held) {
 		return
 	}
 	b, magnitude := o.at(v.Block), o.NewPhi(v.Block, v.Type)

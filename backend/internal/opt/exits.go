@@ -239,7 +239,8 @@ func (s *search) isTested(phi *ssa.Value) bool {
 func (s *search) emitIteration(x *flattener, c copies, latch *ssa.Block, live *ssa.Value) *ssa.Value {
 	for _, block := range s.Blocks {
 		for _, v := range block.Values {
-			switch x.Span = v.Span; {
+			x.Span = v.Span
+			switch {
 			case v.Op == ssa.Phi && block != s.Header:
 				c[v] = x.merge(v)
 			case s.guarded[v]:

@@ -106,9 +106,11 @@ func (o *optimizer) joinStores() {
 			continue
 		}
 		joined := o.NewValue(*stores[0])
-		joined.Block, joined.Args[1] = b, o.NewPhi(b, joined.Args[1].Type)
+		joined.Block = b
+		joined.Args[1] = o.NewPhi(b, joined.Args[1].Type)
 		for i, store := range stores {
-			joined.Args[1].Args[i], joined.Access = store.Args[1], joined.Access.Merged(store.Access)
+			joined.Args[1].Args[i] = store.Args[1]
+			joined.Access = joined.Access.Merged(store.Access)
 			store.Block.Values = store.Block.Values[:len(store.Block.Values)-1]
 		}
 		b.Values = slices.Insert(b.Values, len(b.Phis()), joined)

@@ -86,7 +86,9 @@ func (in *inliner) cutAfterExits(o *optimizer) {
 	for _, b := range o.Blocks {
 		if i := slices.IndexFunc(b.Values, isExit); i >= 0 {
 			b.KeepOnly(nil)
-			b.Values, b.Succs, isCut = b.Values[:i+1], nil, true
+			b.Values = b.Values[:i+1]
+			b.Succs = nil
+			isCut = true
 		}
 	}
 	if isCut {

@@ -64,7 +64,8 @@ func (o *optimizer) jamLoops() {
 			continue
 		}
 		trips := o.tripCount(n.outer)
-		if n.trips = o.tripCount(n.inner); trips == nil || n.trips == nil || !n.isFixed(n.trips) {
+		n.trips = o.tripCount(n.inner)
+		if trips == nil || n.trips == nil || !n.isFixed(n.trips) {
 			continue
 		}
 		if factor := n.factor(trips); factor > 1 && !o.isReadAfter(n.outer) {
@@ -100,7 +101,8 @@ func (n *nest) findPath() bool {
 		}
 	}
 	for b := n.outer.Header; !slices.Contains(n.path, b); {
-		if n.path = append(n.path, b); b == n.outer.Latch {
+		n.path = append(n.path, b)
+		if b == n.outer.Latch {
 			return slices.Contains(n.path, n.inner.Header)
 		}
 		next := 0
@@ -219,7 +221,9 @@ func (o *optimizer) isReadAfter(s *survey) bool {
 func (o *optimizer) jam(n *nest, trips *ssa.Value, factor int64) {
 	outer, b, rest := n.outer, o.at(n.outer.Preheader), o.NewBlock()
 	entry := slices.Index(outer.Header.Preds, outer.Preheader)
-	b.Block.Succs, outer.Header.Preds[entry], rest.Succs = nil, rest, []*ssa.Block{outer.Header}
+	b.Block.Succs = nil
+	outer.Header.Preds[entry] = rest
+	rest.Succs = []*ssa.Block{outer.Header}
 	outer.Preheader = rest
 	groups := b.With(ssa.DivU, trips, factor)
 	for _, t := range append(n.conditions(b), test{groups, true}) {
@@ -312,7 +316,8 @@ func (n *nest) emitInner(b *ssa.Builder, all []copies) {
 		varying, _ := step.partition(n.outer.varies)
 		isShared := isInduction && varying == nil && n.isFixed(phi.From(n.inner.Preheader))
 		for i, c := range all {
-			if c[phi] = all[0][phi]; i == 0 || !isShared {
+			c[phi] = all[0][phi]
+			if i == 0 || !isShared {
 				c[phi] = b.NewPhi(body, phi.Type)
 			}
 		}

@@ -42,7 +42,8 @@ func (o *optimizer) liftCells() {
 			if first == nil {
 				continue
 			}
-			if lifted = true; exits == nil && slices.ContainsFunc(cell, (*ssa.Value).Writes) {
+			lifted = true
+			if exits == nil && slices.ContainsFunc(cell, (*ssa.Value).Writes) {
 				s.Exits(func(from, to *ssa.Block) { exits = append(exits, o.Funnel([]*ssa.Block{from}, to)) })
 			}
 			o.lift(s, cell, first, exits)

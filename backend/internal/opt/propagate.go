@@ -73,7 +73,8 @@ func (p *propagator) sweep() (changed bool) {
 		}
 		for _, succ := range b.Succs {
 			if !p.isReached[succ.ID] && p.mayGo(b, succ) {
-				p.isReached[succ.ID], changed = true, true
+				p.isReached[succ.ID] = true
+				changed = true
 			}
 		}
 	}
@@ -168,7 +169,8 @@ func (o *optimizer) removeIdleLoops() {
 		}
 		if s := surveyOf(l); s.endsAtLatch() && s.isAcyclic() && o.tripCount(s) != nil {
 			l.Latch.KeepOnly(exitAtLatch(l))
-			l.Header.Source, removed = nil, true
+			l.Header.Source = nil
+			removed = true
 		}
 	}
 	if removed {

@@ -34,7 +34,8 @@ func (o *optimizer) rotateLoops() {
 		}
 		b, c := o.at(l.Preheader), copies{}
 		for _, v := range test.Values {
-			if c.emit(b, v); v.Access != nil {
+			c.emit(b, v)
+			if v.Access != nil {
 				v.Access = new(*v.Access)
 				v.Access.Loop = nil // it now belongs to the iteration before
 			}

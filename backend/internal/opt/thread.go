@@ -100,7 +100,8 @@ func (o *optimizer) threadsThrough(b *ssa.Block, mayPipeline bool) (threads []th
 		agrees := func(other thread) bool { return other.taken == t.taken && other.state == t.state }
 		i := slices.IndexFunc(threads, agrees)
 		if i < 0 {
-			i, threads = len(threads), append(threads, t)
+			i = len(threads)
+			threads = append(threads, t)
 		}
 		threads[i].preds = append(threads[i].preds, pred)
 	}
@@ -186,7 +187,8 @@ func (e edge) taken() (taken *ssa.Block) {
 	} else {
 		asked = factOf(b.Control, true)
 		hasTwo := asked.y != nil
-		if asked.x, asked.y = e.incoming(asked.x), e.incoming(asked.y); asked.x == nil || hasTwo && asked.y == nil {
+		asked.x, asked.y = e.incoming(asked.x), e.incoming(asked.y)
+		if asked.x == nil || hasTwo && asked.y == nil {
 			return nil
 		}
 	}
@@ -264,7 +266,8 @@ func (o *optimizer) copyFor(t thread, b *ssa.Block) {
 		}
 	}
 	b.DropPred(made)
-	made.Succs, made.Source = nil, b.Source
+	made.Succs = nil
+	made.Source = b.Source
 	succs := []*ssa.Block{t.taken}
 	if t.taken == nil {
 		succs, made.Control, made.Table = b.Succs, copyOf(b.Control), b.Table

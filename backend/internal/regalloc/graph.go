@@ -211,7 +211,9 @@ func (g *graph) merge() []mir.Reg {
 		if big == small || isBetterApart(x, y, c) || isBetterApart(y, x, c) || slices.ContainsFunc(y.neighbours, func(n id) bool { return find(n) == big }) {
 			continue
 		}
-		x.neighbours, x.weight, x.calls = append(x.neighbours, y.neighbours...), x.weight+y.weight, x.calls+y.calls
+		x.neighbours = append(x.neighbours, y.neighbours...)
+		x.weight += y.weight
+		x.calls += y.calls
 		parent[small], merged = big, true
 		delete(g.Recipes, regOf(big))
 	}

@@ -17,7 +17,8 @@ func (g *graph) keepCyclesApart(b *mir.Block) {
 				isArithmetic := b.Insts[k].Op.Class >= machine.FloatMove
 				if isArithmetic && g.Pinned[r] && g.FileOf(r) == mir.Floats && r != load.Dst {
 					x, y := &g.nodes[idOf(r)], &g.nodes[idOf(load.Dst)]
-					x.neighbours, y.neighbours = append(x.neighbours, idOf(load.Dst)), append(y.neighbours, idOf(r))
+					x.neighbours = append(x.neighbours, idOf(load.Dst))
+					y.neighbours = append(y.neighbours, idOf(r))
 				}
 			}
 		}

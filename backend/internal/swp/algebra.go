@@ -95,7 +95,8 @@ func (c *carried) simple() *node {
 func (c *carried) interleave(ways int, first mir.Reg, uses map[*node][]use) {
 	last := c.simple()
 	for len(c.terms) < ways {
-		last.before, c.terms = append(last.before, first), append(c.terms, operand{last, len(c.terms) + 1})
+		last.before = append(last.before, first)
+		c.terms = append(c.terms, operand{last, len(c.terms) + 1})
 	}
 	for _, u := range uses[last] {
 		u.user.args[u.at].distance = ways
@@ -116,7 +117,8 @@ func (b *body) interleaveSums() {
 			continue
 		}
 		zero := mir.Zero
-		if c.add = add; precision(add) != "" {
+		c.add = add
+		if precision(add) != "" {
 			zero = b.prepare(mir.Named("dmtc1"))
 		}
 		c.interleave(ways, zero, uses)
@@ -139,7 +141,8 @@ func (b *body) sumOf(last *node, uses map[*node][]use) (add *mir.Opcode, latency
 		start := 0
 		for i, arg := range n.args {
 			if time, isPart := ready[arg]; isPart {
-				parts, start = append(parts, i), max(start, time)
+				parts = append(parts, i)
+				start = max(start, time)
 			}
 		}
 		switch {

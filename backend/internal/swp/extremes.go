@@ -85,7 +85,9 @@ func choicesOf(last *node, uses map[*node][]use) (choices []choice, common rule)
 		if !ok || choices != nil && r != common || c.move != last && c.move.before != nil {
 			break
 		}
-		if choices, common = append(choices, c), r; c.move == last {
+		choices = append(choices, c)
+		common = r
+		if c.move == last {
 			return choices, common
 		}
 		held = operand{node: c.move}
@@ -140,7 +142,8 @@ func (b *body) findNotes(e *extreme, choices []choice, uses map[*node][]use) boo
 				return false
 			}
 			if counter := note.offered; e.place == nil && isCounter(counter) {
-				e.place, e.members = counter.pointer, slices.Insert(e.members, 1, member)
+				e.place = counter.pointer
+				e.members = slices.Insert(e.members, 1, member)
 				e.nowhere = b.NewReg(mir.Integers)
 				b.setup = append(b.setup, mir.Inst{
 					Op: e.place.add, Dst: e.nowhere, Src: [3]mir.Reg{e.place.first}, Imm: counter.Imm - e.place.step,

@@ -16,7 +16,9 @@ func (x *expander) install(notes []string) {
 	results, mayFinish := x.results(1 - entry)
 	x.mayFinish = mayFinish
 	test, rest := x.newBlock("short trip count test"), &mir.Block{Loop: before.Loop}
-	before.Succs, header.Preds[entry], x.loop.Preheader = nil, rest, rest
+	before.Succs = nil
+	header.Preds[entry] = rest
+	x.loop.Preheader = rest
 	before.Link(test)
 	rest.Succs = []*mir.Block{header}
 	test.Link(rest)
@@ -103,7 +105,8 @@ func (x *expander) results(back int) (results []mir.Reg, ok bool) {
 				continue
 			}
 			i := slices.IndexFunc(header.Phis, func(phi mir.Phi) bool { return phi.Args[back] == r })
-			if ok = ok && i >= 0; ok {
+			ok = ok && i >= 0
+			if ok {
 				results[i] = r
 			}
 		}

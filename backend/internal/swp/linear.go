@@ -36,7 +36,8 @@ func (b *body) foldScales() {
 			if u.distance() != 1 || !b.takeScale(u, scale) {
 				continue
 			}
-			if u.user.args[u.at].node = p.node; p.before == nil {
+			u.user.args[u.at].node = p.node
+			if p.before == nil {
 				p.before = []mir.Reg{b.exactly("div", "mul", n, n.before[0], scale)}
 			}
 		}
@@ -145,7 +146,9 @@ func (b *body) chainOf(last *node) (chain []use) {
 			return nil
 		}
 		arg := n.args[paths[0].at]
-		if chain, n = slices.Insert(chain, 0, paths[0]), arg.node; arg == (operand{last, 1}) {
+		chain = slices.Insert(chain, 0, paths[0])
+		n = arg.node
+		if arg == (operand{last, 1}) {
 			return chain
 		}
 	}
@@ -162,7 +165,8 @@ func (n *node) become(name string, sources ...*source) {
 // compute makes an operation before the loop if it can, and otherwise just before last.
 func (b *body) compute(name string, last *node, sources ...*source) *source {
 	n := &node{Inst: mir.Inst{Op: last.Op, Dst: b.NewReg(mir.Floats), Span: last.Span}}
-	if n.become(name, sources...); n.args == [3]operand{} {
+	n.become(name, sources...)
+	if n.args == [3]operand{} {
 		return &source{reg: b.prepare(n.Op, n.Src[:]...)}
 	}
 	b.nodes = slices.Insert(b.nodes, last.index, n)
@@ -262,7 +266,8 @@ func (b *body) backSubstitute() {
 			two := &node{Inst: n.Inst, args: n.args}
 			two.Dst, two.args[self] = b.NewReg(mir.Floats), operand{t, d}
 			n.args[term], n.args[self].distance = operand{node: two}, 2*d
-			if n.before = append(n.before, slices.Repeat([]mir.Reg{b.prepare(mir.Named("dmtc1"))}, d)...); isMadd {
+			n.before = append(n.before, slices.Repeat([]mir.Reg{b.prepare(mir.Named("dmtc1"))}, d)...)
+			if isMadd {
 				n.Src[1-self] = b.prepare(named("mul", n), n.Src[1-self], n.Src[1-self])
 			}
 			b.nodes = slices.Insert(b.nodes, n.index, two)

@@ -102,7 +102,8 @@ func (b *body) presumeApart() {
 	}
 	if len(rest) < len(all) && len(b.hazards) <= maxHazards {
 		pace := b.pace()
-		if b.orders = rest; 8*b.pace() <= 7*pace {
+		b.orders = rest
+		if 8*b.pace() <= 7*pace {
 			return
 		}
 	}

@@ -96,7 +96,8 @@ func (o Options) plan(f *mir.Func, l *mir.Loop) (best *outcome, obstacle error) 
 		if err != nil {
 			return nil, err
 		}
-		if b.hoistLoads(); len(b.nodes) == 0 {
+		b.hoistLoads()
+		if len(b.nodes) == 0 {
 			return nil, errors.New("it only counts")
 		}
 		reuses = reuses && b.reuse()

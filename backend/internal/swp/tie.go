@@ -64,7 +64,8 @@ func (b *body) keepInPlace(n *node, readers []use) bool {
 		b.orders = b.orders[:count]
 		return false
 	}
-	n.isInPlace, b.leastUnroll = true, max(b.leastUnroll, ways)
+	n.isInPlace = true
+	b.leastUnroll = max(b.leastUnroll, ways)
 	return true
 }
 

@@ -107,8 +107,8 @@ func (p *nativeProgram) findMembers(own string) bool {
 			continue
 		}
 		objects++
+		digest := fmt.Sprintf("%x", sha256.Sum224(text))
 		for _, r := range o.records {
-			digest := fmt.Sprintf("%x", sha256.Sum224(text))
 			p.members = append(p.members, &member{remake: remake{object: o, record: r}, digest: digest})
 		}
 	}
@@ -237,7 +237,8 @@ func (p *nativeProgram) compileGroup(members []*member, results []*transform.Res
 	}
 	var files []*ir.File
 	for _, m := range members {
-		files, made.Members = append(files, p.rewritten[m]), append(made.Members, slices.Index(p.members, m))
+		files = append(files, p.rewritten[m])
+		made.Members = append(made.Members, slices.Index(p.members, m))
 	}
 	options := p.options[members[0]]
 	options.IsCold = coldPlaces(results)

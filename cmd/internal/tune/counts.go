@@ -149,7 +149,8 @@ func whereGuardHolds(code []ir.Stmt, added ir.Stmt) (changed []ir.Stmt, found bo
 				if inner, hasClause := whereGuardHolds(s.Then, added); hasClause && ir.Is[*ir.OpenMP](s.Then[0]) {
 					choice.Then = inner
 				}
-				choice.Short, replacement = false, []ir.Stmt{choice}
+				choice.Short = false
+				replacement = []ir.Stmt{choice}
 			}
 		}
 		if replacement != nil {

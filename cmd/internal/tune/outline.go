@@ -192,7 +192,8 @@ func (o outline) plan(chosen choices) *tuning.Plan {
 		listed := &tuning.Routine{Name: r.Name, Path: r.file.Source.Path}
 		for _, l := range r.loops {
 			entry := *l.entry
-			if entry.Choice = chosen[l]; entry.Choice != untouched {
+			entry.Choice = chosen[l]
+			if entry.Choice != untouched {
 				entry.Choice.Ways |= l.entry.Choice.Ways
 			}
 			listed.Loops = append(listed.Loops, &entry)

@@ -83,7 +83,8 @@ func (s *session) keepUntimed(t *trial) (found bool) {
 		isInNest := slices.ContainsFunc(s.nests, func(n *nest) bool { return slices.Contains(n.loops, l) })
 		isChanged := slices.ContainsFunc(t.proposal.changes, func(c change) bool { return encloses(c.span, l.span()) })
 		if isChanged && !isInNest && t.proposal.choices[l] != untouched {
-			t.proposal.choices[l], found = untouched, true
+			t.proposal.choices[l] = untouched
+			found = true
 		}
 	}
 	return found
@@ -111,7 +112,8 @@ func (s *session) choicesOf(t *trial) choices {
 	chosen := choices{}
 	for _, n := range s.nests {
 		for _, l := range n.loops {
-			if chosen[l] = t.proposal.choices[l]; t == s.original {
+			chosen[l] = t.proposal.choices[l]
+			if t == s.original {
 				chosen[l] = untouched
 			}
 		}

@@ -33,7 +33,8 @@ var timed = verify.Extras{Flags: []string{"-g1"}, Runtime: probeSource, LinkFlag
 
 func (s *session) optionsFor(chosen choices) transform.Options {
 	options := s.Deciding
-	options.Plan, options.SkipReports = s.outline.plan(chosen), true
+	options.Plan = s.outline.plan(chosen)
+	options.SkipReports = true
 	return options
 }
 

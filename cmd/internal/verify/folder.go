@@ -75,7 +75,8 @@ func (f *folder) survey(scratchName string) error {
 		case info.Mode().IsRegular():
 			f.entries[name] = 0 // through a link, a write would reach the user's file
 			if size += info.Size(); size > mostCopied {
-				return fmt.Errorf("programs run in a copy of the working folder, and %s holds more than %d GiB; start from a smaller one", f.original, mostCopied>>30)
+				return fmt.Errorf("programs run in a copy of the working folder, and %s holds more than %d GiB; "+
+					"start from a smaller one", f.original, mostCopied>>30)
 			}
 		}
 		return nil

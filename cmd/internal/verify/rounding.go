@@ -26,8 +26,8 @@ func (s *session) explainRounding(c check, found *failure) error {
 	if slices.ContainsFunc(c.variant.results, hasHints) {
 		doubt = ", unless an assertion in the source is false"
 	}
-	fmt.Fprintf(s.report, "The difference is rounding alone%s: with --roundoff=0 this build agrees with the original.\n",
-		doubt)
+	fmt.Fprintf(s.report,
+		"The difference is rounding alone%s: with --roundoff=0 this build agrees with the original.\n", doubt)
 	return nil
 }
 

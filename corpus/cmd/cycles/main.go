@@ -84,7 +84,8 @@ func kernel(product harness.Product, dir harness.Dir, path string) (ours, gcc fl
 		tool = "gcc"
 	}
 	for _, flags := range gccFlags {
-		count, want, failure := measure(harness.Compiler{harness.CrossTool(tool), "-march=mips4"}.With(strings.Fields(flags)...))
+		cross := harness.Compiler{harness.CrossTool(tool), "-march=mips4"}
+		count, want, failure := measure(cross.With(strings.Fields(flags)...))
 		gcc, err = min(gcc, count), errors.Join(err, failure, harness.Compare(want, got, 1e-9))
 	}
 	return ours, gcc, err

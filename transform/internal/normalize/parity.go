@@ -77,7 +77,8 @@ func (f *Form) indexPeriod() int64 {
 	isOtherVariable := func(e ir.Expr) bool { return ir.VarOf(e) != nil && ir.VarOf(e) != f.Loop.Index }
 	isSquare := func(e ir.Expr) bool {
 		product, ok := e.(*ir.Binary)
-		return ok && product.Op == ir.Mul && ir.Mentions(product.X, f.Loop.Index) && ir.Mentions(product.Y, f.Loop.Index)
+		return ok && product.Op == ir.Mul &&
+			ir.Mentions(product.X, f.Loop.Index) && ir.Mentions(product.Y, f.Loop.Index)
 	}
 	ir.WalkExprs(f.Loop.Body, func(e ir.Expr) bool {
 		by := modulus(e)

@@ -58,7 +58,8 @@ func OrderExits(n *pass.Nest) *version.Version {
 	exitless := n.DerivedAt(site.WithOrderedExits(), loop)
 	v := n.Driver.Solve(exitless)
 	inCallees := v == nil && n.Enabled(version.Clone) && slices.ContainsFunc(exitless.Facts.Obstacles, stopsInCall)
-	if inCallees = inCallees && !leavesOnData(exitless); inCallees {
+	inCallees = inCallees && !leavesOnData(exitless)
+	if inCallees {
 		exitless = n.DerivedAt(site.WithAllExitsOrdered(), loop)
 		v = n.Driver.Solve(exitless)
 	}

@@ -191,7 +191,8 @@ func (g *guardParts) shortened(e ir.Expr) (code []ir.Stmt, rest ir.Expr) {
 			break
 		}
 		name := g.name("part", part)
-		code, e = append(code, build.Assign(name, part)), replaced(e, part, name)
+		code = append(code, build.Assign(name, part))
+		e = replaced(e, part, name)
 	}
 	return code, e
 }

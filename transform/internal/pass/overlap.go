@@ -55,7 +55,8 @@ func (g *guardParts) overlapSteps(tests []ir.Expr) (steps [][]ir.Stmt) {
 			if next == 0 {
 				next = len(tests)
 			}
-			chunks, tests = append(chunks, g.chunks(ir.AndThen, tests[:next])...), tests[next:]
+			chunks = append(chunks, g.chunks(ir.AndThen, tests[:next])...)
+			tests = tests[next:]
 		}
 		steps = chunks
 		if len(code) > 0 { // in one block, so that compilers see that the names are set
@@ -99,7 +100,9 @@ func (g *guardParts) withNamedEnds(tests []ir.Expr) (code []ir.Stmt, named []ir.
 		case needsName || length > shortAddress && slices.ContainsFunc(places[i+1:], isSame):
 			parts, value := g.shortened(place)
 			name := g.name(hints[i], place)
-			code, names[i] = append(append(code, parts...), build.Assign(name, value)), ir.NewRef(name)
+			code = append(code, parts...)
+			code = append(code, build.Assign(name, value))
+			names[i] = ir.NewRef(name)
 		default:
 			names[i] = place
 		}
@@ -157,17 +160,19 @@ func (g *overlapGraph) block(before, after *ir.Binary) int {
 	if before.Op == ir.Lt {
 		b.End = ir.Offset(b.End, 1)
 	}
-	i := slices.IndexFunc(g.blocks, func(a deps.Block) bool { return ir.Same(a.Start, b.Start) && ir.Same(a.End, b.End) })
-	if i >= 0 {
+	isSame := func(a deps.Block) bool { return ir.Same(a.Start, b.Start) && ir.Same(a.End, b.End) }
+	if i := slices.IndexFunc(g.blocks, isSame); i >= 0 {
 		return i
 	}
-	g.blocks, g.isPoint = append(g.blocks, b), append(g.isPoint, before.Op == ir.Lt)
+	g.blocks = append(g.blocks, b)
+	g.isPoint = append(g.isPoint, before.Op == ir.Lt)
 	return len(g.blocks) - 1
 }
 
 // meetsAll reports whether a block is to be apart from each of some others.
 func (g *overlapGraph) meetsAll(block int, others []int) bool {
-	return !slices.ContainsFunc(others, func(other int) bool { return other != block && !g.edges[[2]int{block, other}] })
+	lacksEdge := func(other int) bool { return other != block && !g.edges[[2]int{block, other}] }
+	return !slices.ContainsFunc(others, lacksEdge)
 }
 
 // tabulated returns a table that makes exactly some of the tests, and the other tests; or nil and all of them, if a

@@ -134,7 +134,8 @@ func (r *accessReader) add(s *statement, accesses []*deps.Access, loops []*ir.Lo
 		for _, sub := range described.Subs {
 			a.subs = append(a.subs, subscript{r.affineFor(sub.Linear), sub.Exact})
 		}
-		a.exposed = !a.write && !s.touches(func(earlier *access) bool { return earlier.write && earlier.sameElement(a) })
+		setsIt := func(earlier *access) bool { return earlier.write && earlier.sameElement(a) }
+		a.exposed = !a.write && !s.touches(setsIt)
 		if a.array.scratch != nil {
 			a.array.scratch.accesses = append(a.array.scratch.accesses, a)
 		} else {

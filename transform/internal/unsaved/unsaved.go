@@ -175,8 +175,8 @@ func (p *path) branch(s *ir.If) (goesOn bool) {
 		p.forgetStores(s)
 		return !mayLeave(s)
 	}
-	for _, arm := range [][]ir.Stmt{s.Then, s.Else} {
-		if p.isSure {
+	if p.isSure {
+		for _, arm := range [][]ir.Stmt{s.Then, s.Else} {
 			inside := *p
 			inside.unset = maps.Clone(p.unset)
 			inside.follow(arm)
