@@ -27,8 +27,8 @@ const (
 	flow = iota + 1
 	// anti is a write of what an earlier iteration read from before the loop.
 	anti
-	// output is a write of what an earlier iteration wrote.
-	output
+	// The third is a write of what an earlier iteration wrote, which alone is no dependence.
+	_
 	// leftover is a read, after the loop, of what an iteration but the last left in a variable that they all reuse.
 	leftover
 )

@@ -7,11 +7,10 @@ import (
 
 // This file writes the loops that the back end takes apart further: extremes, early exits and nests.
 
-// How the driver fills an array, besides with small numbers.
+// How the driver fills an array, besides with small numbers, which is 0.
 const (
-	plain = iota
 	// withOddities has zeros of both signs and, at some trip counts, NaNs.
-	withOddities
+	withOddities = iota + 1
 	// These have a 9, which is greater than any other element, at one end.
 	endsInNine
 	startsWithNine
