@@ -233,7 +233,9 @@ func (f *reductionFinder) follow(e, accumulator ir.Expr) {
 		f.follow(e.X, accumulator)
 		return
 	case *ir.Choice:
-		f.failed = f.failed || !f.extremeByChoice(e, accumulator)
+		if !f.extremeByChoice(e, accumulator) {
+			f.failed = true
+		}
 		return
 	case *ir.Binary:
 		op = reducingOps[e.Op]

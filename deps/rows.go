@@ -103,7 +103,7 @@ func (c *rowChecker) requireAscending(matrix []*access) {
 	store := slices.IndexFunc(matrix, (*access).isWrite)
 	c.Frees = c.newDependence(matrix[store], matrix[0], sym.True)
 	parts := c.describe(matrix)
-	c.hasFailed = len(parts) != 1
+	c.hasFailed = c.hasFailed || len(parts) != 1
 	c.Written = ir.AppendNew(c.Written, parts...)
 }
 
