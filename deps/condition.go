@@ -105,6 +105,22 @@ func (l *Loop) writeCondition() {
 	}
 }
 
+// FullCondition returns the test on which the treatments of the loop's variables rest, or fails if it cannot be
+// written. Unlike Condition, it is there even if the loop carries dependences, which the caller may deal with.
+func (l *Loop) FullCondition() (test ir.Expr, ok bool) {
+	if len(l.Carried) == 0 || l.test == sym.True {
+		return l.Condition, true
+	}
+	l.ask(func(p *prover) {
+		needed := p.simplify(l.test, 1)
+		if needed != sym.True && needed != sym.False && literals(needed) <= maxLiterals {
+			test = p.exprBuilder().writeCond(needed)
+		}
+		ok = needed == sym.True || test != nil
+	})
+	return ir.Join(ir.AndThen, test, l.Condition), ok
+}
+
 // avoid returns a test, on values that the loop does not change, under which bad
 // cannot hold (Pugh and Wonnacott, "Constraint-based array dependence analysis",
 // 1998). It is False if every such test would fail in all cases worth running

@@ -26,11 +26,39 @@ void three_tables(int steps, int m, int n, double **out, double **first, double 
     }
 }
 
+/* The copies of f are right only if k >= 0. */
+void scan_and_strided_sums(int n, int m, int k, const int *restrict x, int *restrict c, int *restrict f)
+{
+    int s = 0;
+    for (int i = 0; i < n; i++) {
+        s += x[i];
+        c[i] = s;
+        for (int j = 0; j < m; j++)
+            f[k * j] += x[i] + j;
+    }
+}
+
+int best_and_shifted_sums(int n, int m, int k, const int *restrict x, int *restrict f)
+{
+    int top = -1, at = -1;
+    for (int i = 0; i < n; i++) {
+        if (x[i] > top) {
+            top = x[i];
+            at = i;
+        }
+        for (int j = 0; j < m; j++)
+            f[k + j] += x[i] + j;
+    }
+    return at;
+}
+
 /* --- driver --- */
 #include <stdio.h>
 
 double sum_then_maximum(int n, const double *a);
 void three_tables(int steps, int m, int n, double **out, double **first, double **last);
+void scan_and_strided_sums(int n, int m, int k, const int *restrict x, int *restrict c, int *restrict f);
+int best_and_shifted_sums(int n, int m, int k, const int *restrict x, int *restrict f);
 
 int main(void)
 {
@@ -48,4 +76,13 @@ int main(void)
     }
     three_tables(2, 40, 10, xs, xs, ys);
     printf("%g %g %g\n", sum_then_maximum(1000, a), x[2][3], x[39][9]);
+
+    static int terms[1000], totals[1000], f[41];
+    for (int i = 0; i < 1000; i++)
+        terms[i] = i * 37 % 101;
+    for (int k = -2; k <= 2; k += 4) {
+        scan_and_strided_sums(1000, 10, k, terms, totals, f + 20);
+        int at = best_and_shifted_sums(1000, 10, k, terms, f + 20);
+        printf("%d %d %d %d %d\n", at, totals[999], f[2], f[19], f[22]);
+    }
 }

@@ -64,11 +64,12 @@ func newTeam(n *pass.Nest, action string, body []ir.Stmt, except ...*ir.Var) *te
 	}
 	t.Presumed = f.Presumed
 	t.Avoided = f.Avoided
-	if !t.fitsStack() {
+	condition, isWritten := f.FullCondition()
+	if !isWritten || !t.fitsStack() {
 		return nil
 	}
-	t.Require(f.Condition)
-	if f.Condition != nil && ir.MayFault(f.Condition) {
+	t.Require(condition)
+	if condition != nil && ir.MayFault(condition) {
 		t.NeedTrips(1)
 	}
 	body = t.vectorized(body)
