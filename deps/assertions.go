@@ -41,6 +41,7 @@ func (s *Site) asserted(plain *Loop, forLanes bool) *Loop {
 		if failure == nil && len(c.Trusts) > 0 && c.burden() < best.burden() && !c.hidesFromCalls() {
 			// Later questions are about other orders of execution, on which the hints are silent.
 			c.p = plain.p
+			c.Presumed = ir.Join(ir.AndThen, s.premises(), c.viewedArraysExist())
 			best = c.Loop
 		}
 	}
