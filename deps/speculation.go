@@ -48,7 +48,7 @@ func (s *Site) Speculate() (result *Speculation) {
 		}
 		l.classifyAccesses()
 		if found := l.speculation(partings); found != nil {
-			l.Presumed = s.premises()
+			l.Presumed = ir.Join(ir.AndThen, s.premises(), l.viewedArraysExist())
 			l.p = plain.p // later questions are about the loop as it is
 			result = found
 		}
