@@ -3,6 +3,9 @@ package transform_test
 import (
 	"slices"
 	"testing"
+
+	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/transform"
 )
 
 func TestFastestCandidateWins(t *testing.T) {
@@ -42,5 +45,23 @@ func TestRewrittenLoopsReachTheScheduler(t *testing.T) {
 	if got := decide(fortran(t, wrapped), unaliased()).Loops[0].Actions; !slices.Contains(got, "wraparound") ||
 		!slices.Contains(got, "interchange") {
 		t.Errorf("got %v, want a peeled iteration and a new order for the rest", got)
+	}
+}
+
+func TestRecordsOfTwoRealsCountAsVectorCode(t *testing.T) {
+	for members, wantsThreads := range map[string]bool{"double re, im;": false, "double re, im; int tag;": true} {
+		text := "struct z { " + members + ` } a[10000], b[10000];
+void turn(struct z u) {
+    struct z x;
+    for (int i = 0; i < 10000; i++) {
+        x = a[i];
+        b[i] = (struct z){x.re * u.re - x.im * u.im, x.re * u.im + x.im * u.re};
+    }
+}
+`
+		got := transform.Restructure(read(t, ir.C, text), transform.DefaultOptions()).Routines[0].Loops[0].Actions
+		if slices.Contains(got, "threads") != wantsThreads {
+			t.Errorf("%s: got %v", members, got)
+		}
 	}
 }

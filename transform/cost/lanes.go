@@ -28,6 +28,21 @@ func IsVectorCode(body []ir.Stmt) bool {
 	return !ir.ContainsStmt(body, isScalarStatement) && !ir.ContainsExpr(body, isScalarOperation)
 }
 
+// isVectorCodeOnPairs is [IsVectorCode] for a body that also assigns records of two reals, as C spells complex numbers.
+// Compilers put their members in lanes, though a SIMD directive would not help.
+func isVectorCodeOnPairs(body []ir.Stmt) bool {
+	isOther := func(s ir.Stmt) bool {
+		store, isStore := s.(*ir.Assign)
+		return isScalarStatement(s) && !(isStore && isPair(store.Target.Type()))
+	}
+	return !ir.ContainsStmt(body, isOther) && !ir.ContainsExpr(body, isScalarOperation)
+}
+
+func isPair(t *ir.Type) bool {
+	return t.Kind == ir.Struct && len(t.Fields) == 2 && t.Fields[0].Type.Kind == ir.Real &&
+		ir.SameScalar(t.Fields[0].Type, t.Fields[1].Type)
+}
+
 func isScalarStatement(s ir.Stmt) bool {
 	switch s := s.(type) {
 	case *ir.Assign:
