@@ -98,5 +98,5 @@ int main(void) {
 }
 `})
 	p.prints("restructure -mips4 --skip=sum.c sum.c; "+qemu+"./a.out", "0 1e+308 0 498501 1")
-	p.says("restructure -S --skip=sum.c sum.c -o -", 0, "the partial sums are finite")
+	p.says("restructure -S --skip=sum.c sum.c -o -", 0, "the partial results are sound")
 }

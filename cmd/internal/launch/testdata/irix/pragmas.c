@@ -13,7 +13,7 @@ static void scatter(int *a, int *at, int n)
 /* Returns the number of threads that took part, if the loops are right. */
 int pragmas_(void)
 {
-    int a[1000], at[1000], i, n = 1000, members = 0, once = 0;
+    int a[50000], at[50000], i, n = 50000, members = 0, once = 0;
 #pragma parallel shared(a, at, members, once)
 #pragma byvalue(n) local(i)
     {
