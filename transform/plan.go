@@ -102,9 +102,7 @@ func (p *planner) planLoop(c *candidate) outcome {
 func (p *planner) whyUneditable(c *candidate) string {
 	at := c.stmt.At()
 	crosses := func(group ir.Conditional) bool {
-		inside := at.Span.Start <= group.Span.Start && group.Span.End <= at.Span.End
-		around := group.Span.Start <= at.Span.Start && at.Span.End <= group.Span.End
-		return group.Span.Overlaps(at.Span) && !inside && !around
+		return group.Span.Overlaps(at.Span) && !at.Span.Encloses(group.Span) && !group.Span.Encloses(at.Span)
 	}
 	holds := func(offset int) bool { return at.Span.Start <= offset && offset < at.Span.End }
 	switch {

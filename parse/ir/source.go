@@ -81,6 +81,18 @@ func (s Span) Overlaps(t Span) bool {
 	return s.Source == t.Source && s.Start < t.End && t.Start < s.End
 }
 
+// Encloses reports whether t lies within s, or is the same span.
+func (s Span) Encloses(t Span) bool {
+	return s.Source == t.Source && s.Start <= t.Start && t.End <= s.End
+}
+
+// LastLine returns the line on which the span ends. Like [Span.Presumed], it follows line markers.
+func (s Span) LastLine() int {
+	s.Start = max(s.Start, s.End-1)
+	_, line := s.Presumed()
+	return line
+}
+
 // Origin says how far a node's span can be trusted as its text.
 type Origin uint8
 

@@ -3,7 +3,6 @@ package launch
 import (
 	"slices"
 
-	"github.com/restructure/restructure/cmd/internal/program"
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/transform"
 )
@@ -19,7 +18,7 @@ func coldPlaces(results []*transform.Result) func(ir.Span) bool {
 			return
 		}
 		path, first := span.Presumed()
-		last := program.LastLine(span)
+		last := span.LastLine()
 		if isCold {
 			cold[path] = append(cold[path], lines{first, last})
 		} else {

@@ -82,8 +82,8 @@ func (s *session) choiceWith(a alternative, l *loop) tuning.Choice {
 func (s *session) isOutermostChange(l *loop) bool {
 	return slices.ContainsFunc(s.usual.proposal.changes, func(c change) bool {
 		isBetween := func(other *loop) bool {
-			return other != l && encloses(c.span, other.span()) && encloses(other.span(), l.span())
+			return other != l && c.span.Encloses(other.span()) && other.span().Encloses(l.span())
 		}
-		return encloses(c.span, l.span()) && !slices.ContainsFunc(l.routine.loops, isBetween)
+		return c.span.Encloses(l.span()) && !slices.ContainsFunc(l.routine.loops, isBetween)
 	})
 }

@@ -70,7 +70,7 @@ func (s *session) tripCensus() *census {
 				continue
 			}
 			inside := 0
-			for inside < len(edits) && encloses(l.span(), edits[inside].Old.At().Span) {
+			for inside < len(edits) && l.span().Encloses(edits[inside].Old.At().Span) {
 				inside++
 			}
 			text := &ir.Verbatim{Stmt: l.stmt, Edits: edits[:inside]}
@@ -97,7 +97,7 @@ func (s *session) guardCensus() *census {
 		changed.Edits = slices.Clone(r.Edits)
 		for i, edit := range r.Edits {
 			loops := slices.DeleteFunc(s.outline.loops(), func(l *loop) bool {
-				return !encloses(edit.Old.At().Span, l.span()) || !s.isOutermostChange(l)
+				return !edit.Old.At().Span.Encloses(l.span()) || !s.isOutermostChange(l)
 			})
 			hasGuard := slices.ContainsFunc(loops, func(l *loop) bool { return s.reports[l.stmt].Guard != nil })
 			if !hasGuard || len(guarded) == mostCounters/2 {

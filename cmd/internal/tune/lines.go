@@ -10,7 +10,6 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/restructure/restructure/cmd/internal/program"
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/transform/tuning"
 )
@@ -32,7 +31,7 @@ type extent struct {
 
 func extentOf(span ir.Span) extent {
 	path, first := span.Presumed()
-	return extent{path, first, program.LastLine(span)}
+	return extent{path, first, span.LastLine()}
 }
 
 func (e extent) holds(p place) bool { return e.first <= p.line && p.line <= e.last && e.path == p.path }

@@ -117,7 +117,7 @@ func nestsOf(proposals []*proposal, loops []*loop, original profile) (nests []*n
 // nestOf returns the nest whose decision holds for a loop, or nil. A routine that a nest calls may be fused into it.
 func nestOf(l *loop, nests []*nest, original profile) *nest {
 	for _, n := range nests {
-		if slices.ContainsFunc(n.spans, func(span ir.Span) bool { return encloses(span, l.span()) }) {
+		if slices.ContainsFunc(n.spans, func(span ir.Span) bool { return span.Encloses(l.span()) }) {
 			return n
 		}
 	}

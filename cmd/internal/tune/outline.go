@@ -43,12 +43,8 @@ func (l *loop) neverPassed() bool { return l.entry.GuardTested > 0 && l.entry.Gu
 
 // withInner returns the loop and those inside it.
 func (l *loop) withInner() []*loop {
-	isOutside := func(other *loop) bool { return !encloses(l.span(), other.span()) }
+	isOutside := func(other *loop) bool { return !l.span().Encloses(other.span()) }
 	return slices.DeleteFunc(slices.Clone(l.routine.loops), isOutside)
-}
-
-func encloses(outer, inner ir.Span) bool {
-	return outer.Source == inner.Source && outer.Start <= inner.Start && inner.End <= outer.End
 }
 
 func outlineOf(files []*ir.File) (o outline) {

@@ -81,7 +81,7 @@ func (s *session) keepUntimed(t *trial) (found bool) {
 	}
 	for _, l := range s.outline.loops() {
 		isInNest := slices.ContainsFunc(s.nests, func(n *nest) bool { return slices.Contains(n.loops, l) })
-		isChanged := slices.ContainsFunc(t.proposal.changes, func(c change) bool { return encloses(c.span, l.span()) })
+		isChanged := slices.ContainsFunc(t.proposal.changes, func(c change) bool { return c.span.Encloses(l.span()) })
 		if isChanged && !isInNest && t.proposal.choices[l] != untouched {
 			t.proposal.choices[l] = untouched
 			found = true

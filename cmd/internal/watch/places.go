@@ -11,7 +11,6 @@ import (
 	"sort"
 	"strings"
 
-	"github.com/restructure/restructure/cmd/internal/program"
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/transform/tuning"
 )
@@ -138,7 +137,7 @@ func (p *places) ofLine(path string, line int) *place {
 				own, _ = stmts[0].At().Span.Presumed()
 			}
 			// A contained routine comes after its host, and takes its place.
-			holds := len(stmts) > 0 || first <= line && line <= program.LastLine(r.Span)
+			holds := len(stmts) > 0 || first <= line && line <= r.Span.LastLine()
 			shared := tuning.SharedEnding(filepath.Clean(own), filepath.Clean(path))
 			if holds && shared > 0 && shared >= best {
 				found, best = &place{own, line, r, stmts}, shared
@@ -163,7 +162,7 @@ func statementsOn(r *ir.Routine, path string, line int) (stmts []ir.Stmt) {
 		last := first
 		ir.Exprs(s, func(e ir.Expr) {
 			if e.At().Span.Source == span.Source {
-				last = max(last, program.LastLine(e.At().Span))
+				last = max(last, e.At().Span.LastLine())
 			}
 		})
 		if first <= line && line <= last && filepath.Base(own) == filepath.Base(path) {

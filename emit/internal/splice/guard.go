@@ -25,7 +25,7 @@ func ConditionsOf(file *ir.File, routine *ir.Routine) Conditions {
 		c.fold = strings.ToUpper
 	}
 	for _, conditional := range file.Conditionals {
-		if !conditional.Span.Overlaps(routine.Span) || contains(conditional.Span, routine.Span) {
+		if !conditional.Span.Overlaps(routine.Span) || conditional.Span.Encloses(routine.Span) {
 			continue
 		}
 		g := group{conditional, map[string]bool{}}
@@ -41,8 +41,6 @@ func ConditionsOf(file *ir.File, routine *ir.Routine) Conditions {
 func (c Conditions) Mentions(name string) bool {
 	return slices.ContainsFunc(c.groups, func(g group) bool { return g.words[c.fold(name)] })
 }
-
-func contains(outer, inner ir.Span) bool { return outer.Start <= inner.Start && inner.End <= outer.End }
 
 // IsWordByte reports whether c can be part of a name or a number.
 func IsWordByte(c byte) bool {
@@ -63,7 +61,7 @@ func (c Conditions) Test(old ir.Stmt) string {
 	span, names := old.At().Span, steeringNames(old)
 	var tests []string
 	for _, g := range c.groups {
-		if contains(g.Span, span) || slices.Contains(tests, g.Test) {
+		if g.Span.Encloses(span) || slices.Contains(tests, g.Test) {
 			continue
 		}
 		if g.Span.Overlaps(span) || slices.ContainsFunc(names, func(name string) bool { return g.words[c.fold(name)] }) {
