@@ -77,8 +77,11 @@ type Linkage struct {
 	Defined, Inline bool
 	// Kept names stay in the object even if nothing uses them.
 	Kept, Weak, Constructor, Destructor bool
-	// Alias is the name that this one stands for.
-	Alias string
+	// NoInline is set for a function whose calls must stay calls.
+	NoInline bool
+	// Alias is the name that this one stands for. Other files do not see one that is Static.
+	Alias  string
+	Static bool
 	// Unsupported names an attribute whose meaning the tree does not carry.
 	Unsupported string
 }
