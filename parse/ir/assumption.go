@@ -21,6 +21,8 @@ const (
 	Copied
 	// OwnBlocks are paths such as a[], whose pointers each lead to another block of memory.
 	OwnBlocks
+	// Unaliased variables are made to overlap no other by any call of their routine.
+	Unaliased
 )
 
 // wordings stand around the names in a marker comment. Rewritten files hold them, so they never change.
@@ -31,6 +33,7 @@ var wordings = [...]struct{ before, after string }{
 	Scratch:   {"each call has its own ", ", on the stack"},
 	Copied:    {"assumes that ", ", is not edited"},
 	OwnBlocks: {"assumes that every ", " is a block of its own"},
+	Unaliased: {"assumes that no call gives ", " a second name"},
 }
 
 // Assumption is a fact that rewritten code rests on and that no guard tests.
