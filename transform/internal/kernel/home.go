@@ -1,0 +1,187 @@
+package kernel
+
+import (
+	"bytes"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/restructure/restructure/parse/ir"
+)
+
+// This file finds a place for a routine where its callers see it, and where it can name the types of their arrays.
+
+// Place is a kind of scope.
+type Place int
+
+const (
+	// Static is a function of C that stands before its first caller.
+	Static Place = iota
+	// External is a Fortran subroutine that stands after its first caller.
+	External
+	// InModule is a private procedure that stands after its first caller.
+	InModule
+	// Internal is a procedure that its caller, or the host of that, contains.
+	Internal
+)
+
+// Home is where a routine is written.
+type Home struct {
+	Place Place
+	// Beside has no host.
+	Beside *ir.Routine
+}
+
+// IsInternal reports whether Beside contains the routine.
+func (h Home) IsInternal() bool { return h.Place == Internal }
+
+// Scope holds the names that a Fortran routine inherits there.
+func (h Home) Scope() *ir.Scope {
+	switch h.Place {
+	case InModule:
+		return h.Beside.Scope.Host
+	case Internal:
+		return h.Beside.Scope
+	}
+	return nil
+}
+
+// Caller says what one routine can pass to a product.
+type Caller struct {
+	*Set
+	routine *ir.Routine
+	// outermost is the routine or its host.
+	outermost *ir.Routine
+}
+
+// In returns the set as a routine sees it.
+func (set *Set) In(r *ir.Routine) Caller {
+	c := Caller{set, r, r}
+	for c.outermost.Host != nil {
+		c.outermost = c.outermost.Host
+	}
+	return c
+}
+
+// CanCall reports whether the routine can have a product at all. An inline function of C may call no static one.
+func (c Caller) CanCall() bool {
+	r := c.outermost
+	if linkage := c.file.Linkage[r.Name]; linkage != nil && linkage.Inline && !r.Private {
+		return false
+	}
+	return r.Span.Source == c.file.Source && (!c.needsInterfaces() || c.TakesSections())
+}
+
+var noImplicitInterfaces = regexp.MustCompile(`(?i)implicit *none *\([^)]*external`)
+
+func (c Caller) needsInterfaces() bool {
+	return c.isFortran() && noImplicitInterfaces.Match(c.outermost.Span.Text())
+}
+
+// TakesSections reports whether a product can have an explicit interface.
+func (c Caller) TakesSections() bool { return c.outermost.Module != "" || c.canContain() }
+
+// AsksSizes reports whether the routine can call the intrinsic SIZE.
+func (c Caller) AsksSizes() bool { return !c.routine.Hidden["size"] }
+
+// canContain reports whether lines can be added around the END or CONTAINS of the outermost routine.
+func (c Caller) canContain() bool {
+	closing := c.outermost.Closing
+	if closing.Source != c.file.Source {
+		return false
+	}
+	before := closing.Source.Text[:closing.Start]
+	before = before[bytes.LastIndexByte(before, '\n')+1:]
+	isConditional := func(group ir.Conditional) bool {
+		return group.Span.Overlaps(closing) && !group.Span.Encloses(c.outermost.Span)
+	}
+	return !bytes.ContainsRune(before, ';') && !slices.ContainsFunc(c.file.Conditionals, isConditional)
+}
+
+// CanPass reports whether a product can declare a type so that it stays the caller's. An included file may give a
+// variable another kind before the output is compiled, and a call with the wrong kind would not compile.
+func (c Caller) CanPass(t *ir.Type) bool {
+	if t.Setting == "" {
+		return true
+	}
+	isNamed := strings.HasPrefix(t.Setting, "KIND=") && c.routine.Spell(t) != "" && !c.routine.DeclaresEarly
+	return isNamed && (c.outermost.Module != "" && isNamedIn(c.outermost.Scope.Host, t) ||
+		c.canContain() && isNamedIn(c.outermost.Scope, t))
+}
+
+func isNamedIn(scope *ir.Scope, t *ir.Type) bool {
+	return t.Setting == "" || scope.NameOf(t.KindSymbol) != ""
+}
+
+// Passable returns the type for a copy of a value. Where it fixes a kind, the guard tests that by its Setting.
+func (c Caller) Passable(t *ir.Type) *ir.Type {
+	plain := t.Unqualified()
+	if !c.CanPass(t) {
+		plain.Spelling, plain.KindSymbol, plain.KindUnseen = "", "", false
+	}
+	return plain
+}
+
+// declared returns a passable type as the product's own declarations spell it.
+func (c Caller) declared(t *ir.Type) *ir.Type {
+	plain := t.Unqualified()
+	if plain.KindSymbol == "" {
+		plain.Setting = ""
+	}
+	// The writer finds the name of a module's kind by itself.
+	if c.isFortran() && strings.Contains(t.Spelling, "(") || !c.isFortran() && c.isLocalName(t.Spelling) {
+		plain.Spelling = ""
+	}
+	return plain
+}
+
+// isLocalName reports whether the name of a C type means nothing, or something else, above the routine.
+func (c Caller) isLocalName(name string) bool {
+	if name == "" || strings.Contains(name, " ") {
+		return false
+	}
+	defines := regexp.MustCompile(`(#\s*define\s+|\btypedef\b[^;]*\b)` + regexp.QuoteMeta(name) + `\b`)
+	return !c.file.Reserved[name] || defines.Match(c.routine.Span.Text())
+}
+
+func (c Caller) sameType(a, b *ir.Type) bool {
+	a, b = c.declared(a), c.declared(b)
+	return ir.SameScalar(a, b) && a.Setting == b.Setting && (c.isFortran() || a.Spelling == b.Spelling)
+}
+
+// homeFor returns the widest scope that can hold the routine for a product.
+func (c Caller) homeFor(p *Product) Home {
+	lacksType := func(home Home) bool {
+		return slices.ContainsFunc(p.parameters(), func(param parameter) bool {
+			t := param.scalar
+			if param.startOf != nil {
+				t = param.startOf.Value.Type
+			}
+			return t != nil && !isNamedIn(home.Scope(), c.declared(t))
+		})
+	}
+	hasSection := slices.ContainsFunc(p.matrices(), func(m *Matrix) bool { return m.Layout == Section })
+	home := Home{External, c.outermost}
+	switch {
+	case !c.isFortran():
+		return Home{Static, c.outermost}
+	case c.outermost.Module != "":
+		home.Place = InModule
+	case hasSection || c.needsInterfaces():
+		home.Place = Internal
+	}
+	if lacksType(home) {
+		home.Place = Internal
+	}
+	return home
+}
+
+// reaches reports whether the caller can use a routine at an earlier home in place of one at its own, whatever
+// is defined when the file is compiled.
+func (c Caller) reaches(earlier, own Home) bool {
+	parts := func(group ir.Conditional) bool {
+		return group.Span.Overlaps(earlier.Beside.Span) && !earlier.Beside.Span.Encloses(group.Span) &&
+			!group.Span.Encloses(own.Beside.Span)
+	}
+	return earlier.Place == own.Place && earlier.Scope() == own.Scope() && !slices.ContainsFunc(c.file.Conditionals, parts)
+}
