@@ -2,7 +2,6 @@ package tune
 
 import (
 	"runtime"
-	"slices"
 	"time"
 )
 
@@ -20,7 +19,7 @@ func (s *session) budget() time.Duration {
 	if s.Budget > 0 {
 		return s.Budget
 	}
-	return max(defaultRuns*s.original.elapsed(), leastBudget)
+	return max(defaultRuns*s.original.fastest(), leastBudget)
 }
 
 // left returns what remains of the budget.
@@ -30,6 +29,11 @@ func (s *session) left() time.Duration {
 
 // spare returns what remains once the last steps have their time.
 func (s *session) spare() time.Duration { return s.left() - s.costOfResult() - s.reserved }
+
+// leftBeforeCheck is spare once the tuned program has been built.
+func (s *session) leftBeforeCheck() time.Duration {
+	return s.spare() + s.analysisTime + s.rebuildTime + 2*s.runTime()
+}
 
 func (s *session) canAfford(cost time.Duration) bool { return s.ctx.Err() == nil && cost <= s.spare() }
 
@@ -43,7 +47,7 @@ func (s *session) runTime() time.Duration {
 
 // costOfResult estimates the time to build the tuned program, to time it and its rivals, and to verify it.
 func (s *session) costOfResult() time.Duration {
-	cost := s.analysisTime + s.rebuildTime + 2*s.runTime() + 2*s.original.elapsed() + s.costOfUntuned()
+	cost := s.analysisTime + s.rebuildTime + 2*s.runTime() + 2*s.original.elapsed()
 	switch {
 	case s.agrees(s.usual):
 		return cost
@@ -60,7 +64,7 @@ func (s *session) shareOfHotFiles(whole time.Duration) time.Duration {
 	for _, file := range s.files {
 		size := float64(len(file.Source.Text))
 		all, largest = all+size, max(largest, size)
-		if slices.ContainsFunc(s.outline, func(r *routine) bool { return r.file == file && len(r.loops) > 0 }) {
+		if s.outline.hasLoopsIn(file) {
 			hot, largestHot = hot+size, max(largestHot, size)
 		}
 	}
@@ -68,5 +72,36 @@ func (s *session) shareOfHotFiles(whole time.Duration) time.Duration {
 	return time.Duration(float64(whole) * max(hot/cores, largestHot) / max(all/cores, largest, 1))
 }
 
+func (s *session) compilesSlowly() bool { return s.rebuildTime > 2*s.original.elapsed() }
+
 // costOfCounts estimates the time that [session.count] takes.
-func (s *session) costOfCounts() time.Duration { return s.rebuildTime + 3*s.original.elapsed() }
+func (s *session) costOfCounts() time.Duration {
+	if s.compilesSlowly() {
+		return s.rebuildTime/3 + 4*s.original.elapsed() // it builds with -O1
+	}
+	return s.rebuildTime + 3*s.original.elapsed()
+}
+
+// roundsFor returns how many times as long as one build some take.
+func roundsFor(builds int) time.Duration {
+	cores := runtime.GOMAXPROCS(0)
+	return time.Duration((builds + cores - 1) / cores)
+}
+
+// costOfTrials estimates the time that it takes to build some at once, and to race them twice with another.
+func (s *session) costOfTrials(count int) time.Duration {
+	return s.analysisTime + roundsFor(count)*s.rebuildTime + 2*time.Duration(count+1)*s.runTime()
+}
+
+func costOfRace(field []*trial) (cost time.Duration) {
+	for _, t := range field {
+		cost += t.elapsed()
+	}
+	return cost
+}
+
+// costOfUntuned estimates the time to build and run the program without a plan.
+func (s *session) costOfUntuned() time.Duration {
+	const growth = 3
+	return s.analysisTime + growth*s.buildTime + 2*s.runTime()
+}

@@ -41,7 +41,7 @@ func (s *session) count() error {
 			continue
 		}
 		const slowest = 5
-		got, recorded, err := s.execute(programs[i], c.threads, max(slowest*s.original.elapsed(), s.spare()/4))
+		got, recorded, err := s.execute(entrant(programs[i], c.threads, max(slowest*s.original.elapsed(), s.spare()/4)))
 		if err != nil {
 			return err
 		}
@@ -202,7 +202,7 @@ func (s *session) variantWith(
 			texts[result.File] = slices.Concat([]byte(declarations[result.File.Language]), emit.NumberedSource(changed))
 		}
 	}
-	if s.rebuildTime > 2*s.original.elapsed() {
+	if s.compilesSlowly() {
 		return s.bench.WithTexts(base.variant, texts, "-O1") // which compiles faster, and counts the same
 	}
 	return s.bench.WithTexts(base.variant, texts)

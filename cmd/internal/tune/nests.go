@@ -2,6 +2,7 @@ package tune
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
@@ -40,6 +41,10 @@ func proposalOf(chosen choices, results []*transform.Result) *proposal {
 	return p
 }
 
+func (p *proposal) rewrites(l *loop) bool {
+	return slices.ContainsFunc(p.changes, func(c change) bool { return c.span.Encloses(l.span()) })
+}
+
 // nest is code that gets one decision: the changes that overlap, and those that run mostly inside them.
 type nest struct {
 	spans []ir.Span
@@ -49,8 +54,9 @@ type nest struct {
 }
 
 type version struct {
-	choices choices
-	text    string
+	choices    choices
+	text       string
+	addedLines int
 	// isTried is set once the version is in a program, even one that has failed.
 	isTried bool
 }
@@ -73,6 +79,15 @@ func (n *nest) textIn(p *proposal) string {
 		}
 	}
 	return text.String()
+}
+
+func (n *nest) linesAddedBy(p *proposal) (lines int) {
+	for _, c := range p.changes {
+		if n.overlaps(c.span) {
+			lines += max(strings.Count(c.text, "\n")-strings.Count(string(c.span.Text()), "\n"), 0)
+		}
+	}
+	return lines
 }
 
 // mostlyInside is the share of some code's time that must lie in another nest for the two to be decided together.
@@ -103,6 +118,7 @@ func nestsOf(proposals []*proposal, loops []*loop, original profile) (nests []*n
 		})
 		nests = append(nests, joined)
 	}
+	nests = withColdJoined(nests, original)
 	for _, l := range loops {
 		if n := nestOf(l, nests, original); n != nil {
 			n.loops = append(n.loops, l)
@@ -112,6 +128,22 @@ func nestsOf(proposals []*proposal, loops []*loop, original profile) (nests []*n
 		n.addVersions(proposals)
 	}
 	return nests
+}
+
+// withColdJoined makes one nest of those that are too small to be timed by themselves.
+func withColdJoined(nests []*nest, original profile) (kept []*nest) {
+	cold := &nest{}
+	for _, n := range nests {
+		if n.shareOf(original) < leastHot {
+			cold.spans = append(cold.spans, n.spans...)
+		} else {
+			kept = append(kept, n)
+		}
+	}
+	if cold.spans == nil {
+		return kept
+	}
+	return append(kept, cold)
 }
 
 // nestOf returns the nest whose decision holds for a loop, or nil. A routine that a nest calls may be fused into it.
@@ -147,7 +179,7 @@ func (n *nest) addVersions(proposals []*proposal) {
 			for _, l := range n.loops {
 				own[l] = p.choices[l]
 			}
-			n.versions = append(n.versions, &version{choices: own, text: text})
+			n.versions = append(n.versions, &version{choices: own, text: text, addedLines: n.linesAddedBy(p)})
 		}
 	}
 }
@@ -157,14 +189,34 @@ func (n *nest) versionWith(text string) int {
 	return slices.IndexFunc(n.versions, func(v *version) bool { return v.text == text })
 }
 
-// timings returns those of the versions, from the runs of the programs that have them.
+// shareOf returns the part of a profile, from 0 to 1, that is in the nest.
+func (n *nest) shareOf(p profile) float64 {
+	return p.within(n.extents()...).seconds() / max(p.seconds(), tick)
+}
+
+// witnesses yields the trials by which the versions are judged, each with the place of its version. The first trial,
+// the original, counts only if no other has timed the nest as it is written: between loops on threads a serial one is
+// slower, since it must fetch its data from the other cores.
+func (n *nest) witnesses(trials []*trial) iter.Seq2[*trial, int] {
+	hasTimedAsWritten := func(t *trial) bool { return len(t.runs) > 0 && n.textIn(t.proposal) == "" }
+	if slices.ContainsFunc(trials[1:], hasTimedAsWritten) {
+		trials = trials[1:]
+	}
+	return func(yield func(*trial, int) bool) {
+		for _, t := range trials {
+			if i := n.versionWith(n.textIn(t.proposal)); i >= 0 && !yield(t, i) {
+				return
+			}
+		}
+	}
+}
+
+// timings returns those of the versions, from the races of the programs that have them.
 func (n *nest) timings(trials []*trial) []timing {
 	timings, extents := make([]timing, len(n.versions)), n.extents()
-	for _, t := range trials {
-		if i := n.versionWith(n.textIn(t.proposal)); i >= 0 {
-			for _, r := range t.runs {
-				timings[i] = append(timings[i], r.profile.within(extents...).seconds())
-			}
+	for t, i := range n.witnesses(trials) {
+		for _, r := range t.raced() {
+			timings[i] = append(timings[i], r.profile.within(extents...).seconds()/r.pace)
 		}
 	}
 	return timings

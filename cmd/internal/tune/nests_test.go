@@ -3,6 +3,7 @@ package tune
 import (
 	"math"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/restructure/restructure/parse"
@@ -42,12 +43,14 @@ func at(seconds float64, s state, lines ...int) sample {
 // stepsProfile has the last loop of STEPS cold.
 var stepsProfile = profile{at(0.6, alone, 18, 5), at(0.1, alone, 5), at(0.2999, alone, 8), at(0.0001, alone, 11)}
 
-func hotOutline(t *testing.T) outline {
-	file, err := parse.Read(&ir.Source{Path: "a.f", Text: []byte(steps)}, ir.Fortran, parse.Options{})
+func hotOutline(t *testing.T) outline { return outlineFor(t, steps).worthTiming(stepsProfile) }
+
+func outlineFor(t *testing.T, text string) outline {
+	file, err := parse.Read(&ir.Source{Path: "a.f", Text: []byte(text)}, ir.Fortran, parse.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return outlineOf([]*ir.File{file}).withoutCold(stepsProfile, leastHot)
+	return outlineOf([]*ir.File{file})
 }
 
 func TestTimesFollowCalls(t *testing.T) {
@@ -86,14 +89,36 @@ func TestACalleeIsDecidedWithItsCaller(t *testing.T) {
 	}
 	onThreads := profile{at(0.25, threaded, 18, 5), at(0.125, waiting, 4), at(2, alone, 8)}
 	trials := []*trial{
-		{proposal: &proposal{}, runs: []*run{{profile: stepsProfile}}},
-		{proposal: outer, runs: []*run{{profile: onThreads}}},
-		{proposal: inner, runs: []*run{{profile: profile{at(0.5, threaded, 18, 5), at(3, alone, 8)}}}},
+		{proposal: &proposal{}, runs: []*run{{profile: stepsProfile, pace: 1}}},
+		{proposal: outer, runs: []*run{{profile: onThreads, pace: 1}}},
+		{proposal: inner, runs: []*run{{profile: profile{at(1, threaded, 18, 5), at(6, alone, 8)}, pace: 2}}},
 	}
 	if got := nests[0].timings(trials)[1]; !slices.Equal(got, timing{2, 3}) {
 		t.Errorf("the version that both programs have took %v", got)
 	}
 	if got := nests[1].timings(trials); !slices.Equal(got[1], timing{0.375}) || !slices.Equal(got[2], timing{0.5}) {
 		t.Errorf("the versions of the caller took %v", got)
+	}
+}
+
+func TestColdLoopsThatAddUpAreDecidedTogether(t *testing.T) {
+	const loops = 40
+	text := "      SUBROUTINE FLAT(N, A)\n      REAL A(N)\n" +
+		strings.Repeat("      DO I = 1, N\n      A(I) = A(I) + 1\n      END DO\n", loops) + "      END\n"
+	for _, c := range []struct {
+		each         float64
+		loops, nests int
+	}{{0.0015, loops, 2}, {0.0001, 1, 1}} {
+		p := profile{at(1, alone, 4)}
+		for i := 1; i < loops; i++ {
+			p = append(p, at(c.each, alone, 4+3*i))
+		}
+		hot, all := outlineFor(t, text).worthTiming(p).loops(), &proposal{}
+		for _, l := range hot {
+			all.changes = append(all.changes, change{l.span(), "threads"})
+		}
+		if nests := nestsOf([]*proposal{all}, hot, p); len(hot) != c.loops || len(nests) != c.nests {
+			t.Errorf("loops of %g s give %d loops in %d nests", c.each, len(hot), len(nests))
+		}
 	}
 }

@@ -67,6 +67,10 @@ func (o outline) loops() (all []*loop) {
 	return all
 }
 
+func (o outline) hasLoopsIn(file *ir.File) bool {
+	return slices.ContainsFunc(o, func(r *routine) bool { return r.file == file && len(r.loops) > 0 })
+}
+
 // layout returns that of the routines, which are in some files.
 func (o outline) layout(files []*ir.File) layout {
 	made := layout{includers: map[string][]place{}}
@@ -167,15 +171,21 @@ func (o outline) withoutCold(p profile, least float64) outline {
 	return slices.DeleteFunc(o, func(r *routine) bool { return found.routines[r] < least })
 }
 
-// widened returns an outline with the cold loops too in which a run spent any time. The hot ones keep their entries.
-func (o outline) widened(files []*ir.File, p profile) outline {
-	wide, hot := outlineOf(files).withoutCold(p, math.SmallestNonzeroFloat64), o.loops()
-	for _, l := range wide.loops() {
-		if i := slices.IndexFunc(hot, func(other *loop) bool { return other.stmt == l.stmt }); i >= 0 {
-			l.entry = hot[i].entry
+// flatShare is the part of a run from which the cold loops together are worth a decision.
+const flatShare = 0.03
+
+// worthTiming returns what is hot in a run. Where the cold loops add up, it also has all of those that were seen to run.
+func (o outline) worthTiming(p profile) outline {
+	found, cold := o.sharesOf(p), 0.0
+	for _, l := range o.loops() {
+		if found.whole[l] < leastHot {
+			cold += found.self[l]
 		}
 	}
-	return wide
+	if cold < flatShare {
+		return o.withoutCold(p, leastHot)
+	}
+	return o.withoutCold(p, math.SmallestNonzeroFloat64)
 }
 
 // choices gives the default to a loop that it does not list.

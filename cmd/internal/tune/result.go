@@ -16,21 +16,24 @@ func (s *session) finish() (*trial, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.tuned = tuned
+	if err := s.enterUntuned(); err != nil {
+		return nil, err
+	}
+	if err := s.raceWhole(tuned); err != nil {
+		return nil, err
+	}
 	// Nests that were timed apart share caches, so another program may be faster as a whole.
 	if rival := s.fasterThan(tuned); rival != nil {
 		s.progress("%s is faster as a whole", s.nameOf(rival))
-		if tuned, err = s.assemble(s.choicesOf(rival)); err != nil {
+		if tuned, err = s.assembleAndRace(s.choicesOf(rival)); err != nil {
 			return nil, err
 		}
 	}
 	s.tuned = tuned
-	if tuned, err = s.withoutLosing(tuned); err != nil {
-		return nil, err
-	}
-	s.tuned = tuned
 	settled, err := s.withSumsSettled(tuned)
 	if settled != tuned && err == nil {
-		tuned, err = s.assemble(settled.proposal.choices)
+		tuned, err = s.assembleAndRace(settled.proposal.choices)
 	}
 	if err != nil {
 		return nil, err
@@ -42,7 +45,7 @@ func (s *session) finish() (*trial, error) {
 	return nil, errors.New("the tuned program failed when it was timed, so there is no plan")
 }
 
-// assemble returns the program that makes some choices, with at least one run unless it fails.
+// assemble builds the program that makes some choices, unless there is a trial with its text.
 func (s *session) assemble(chosen choices) (*trial, error) {
 	t, err := s.newTrial(chosen, true)
 	if err != nil {
@@ -56,14 +59,18 @@ func (s *session) assemble(chosen choices) (*trial, error) {
 	}
 	if same := s.trialWith(t.variant); same != nil {
 		same.variant, same.proposal = t.variant, t.proposal
-		t = same
-	} else if err := s.try(t); err != nil {
-		return nil, err
+		return same, nil
 	}
-	if len(t.runs) == 1 && !t.hasFailed && s.left() > s.runTime()+2*s.original.elapsed() {
-		return t, s.timeOnce(t)
+	return t, s.enter(t)
+}
+
+// assembleAndRace is assemble for a program that has at least one run, unless it fails.
+func (s *session) assembleAndRace(chosen choices) (*trial, error) {
+	t, err := s.assemble(chosen)
+	if err != nil || len(t.runs) > 0 {
+		return t, err
 	}
-	return t, nil
+	return t, s.race(t)
 }
 
 // trialWith returns the trial that has a variant's texts, or nil.
@@ -81,31 +88,12 @@ func (s *session) keepUntimed(t *trial) (found bool) {
 	}
 	for _, l := range s.outline.loops() {
 		isInNest := slices.ContainsFunc(s.nests, func(n *nest) bool { return slices.Contains(n.loops, l) })
-		isChanged := slices.ContainsFunc(t.proposal.changes, func(c change) bool { return c.span.Encloses(l.span()) })
-		if isChanged && !isInNest && t.proposal.choices[l] != untouched {
+		if t.proposal.rewrites(l) && !isInNest && t.proposal.choices[l] != untouched {
 			t.proposal.choices[l] = untouched
 			found = true
 		}
 	}
 	return found
-}
-
-// fasterThan returns the fastest program that beats one beyond the noise, or nil.
-func (s *session) fasterThan(tuned *trial) (fastest *trial) {
-	var timings []timing
-	for _, t := range s.trials {
-		timings = append(timings, t.timing())
-	}
-	noise := noiseOf(timings...)
-	for i, t := range s.trials {
-		if t.hasFailed || fastest != nil && timings[i].typical() >= fastest.timing().typical() {
-			continue
-		}
-		if tuned.hasFailed || beats(timings[i], tuned.timing(), noise, s.leastGain()) {
-			fastest = t
-		}
-	}
-	return fastest
 }
 
 func (s *session) choicesOf(t *trial) choices {
@@ -138,63 +126,10 @@ func (s *session) plan(tuned *trial) *tuning.Plan {
 	}
 	plan := s.outline.plan(chosen)
 	plan.Threads, plan.Before = int64(s.Threads), s.original.elapsed().Seconds()
-	if s.untuned != nil {
-		plan.Untuned = s.untuned.elapsed().Seconds()
-	}
+	plan.Untuned = s.untunedTime().Seconds()
 	if tuned != nil {
 		plan.After, plan.Coverage = tuned.elapsed().Seconds(), after.coverage(s.Threads)
 	}
 	s.outline.addTimes(plan, s.original.profile(), after)
 	return plan
-}
-
-// summarize prints the times, and the decision about each nest that matters.
-func (s *session) summarize(plan *tuning.Plan, tuned *trial) {
-	const mostListed = 10
-	before, after := s.original.profile(), tuned.profile()
-	share := func(p profile, n *nest) float64 { return p.within(n.extents()...).seconds() / max(p.seconds(), tick) }
-	nests := slices.DeleteFunc(slices.Clone(s.nests), func(n *nest) bool {
-		return len(n.loops) == 0 || share(before, n) < worthSearching
-	})
-	slices.SortStableFunc(nests, func(a, b *nest) int { return int(1e6 * (share(before, b) - share(before, a))) })
-	for _, n := range nests[:min(len(nests), mostListed)] {
-		first, decision := n.loops[0], "untouched"
-		if n.textIn(tuned.proposal) != "" {
-			decision = n.describe(tuned.proposal.choices)
-		}
-		s.bench.Say(first.name(), "%.3f s before, %.3f s after: %s",
-			plan.Before*share(before, n), plan.After*share(after, n), decision)
-	}
-	if tuned.proposal.changes == nil {
-		s.bench.Say("speed-up", "none: no version of a hot loop was measurably faster")
-	} else {
-		s.bench.SaySpeedUp(s.original.elapsed(), tuned.elapsed(), s.Threads)
-		s.bench.Say("coverage", "%.0f%% of the work is on threads", 100*plan.Coverage)
-	}
-	if s.wasCrowded() {
-		s.warn("other programs took cores during the runs, so threads may have lost unfairly; tune on an idle machine")
-	}
-}
-
-// wasCrowded reports whether the original, on its one thread, often had to wait for a core.
-func (s *session) wasCrowded() bool {
-	const fairShare = 0.8
-	var sampled, elapsed float64
-	for _, r := range s.original.runs {
-		sampled += r.profile.seconds()
-		elapsed += r.elapsed.Seconds()
-	}
-	return sampled > enoughSampled && sampled < fairShare*elapsed
-}
-
-// describe words the choices for a nest that is changed.
-func (n *nest) describe(chosen choices) string {
-	for _, l := range n.loops {
-		if choice := chosen[l]; choice == untouched {
-			return "inner loops alone"
-		} else if choice != (tuning.Choice{}) {
-			return choice.String()
-		}
-	}
-	return "as the cost model has it"
 }

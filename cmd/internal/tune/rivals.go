@@ -3,54 +3,16 @@ package tune
 import (
 	"slices"
 	"time"
+
+	"github.com/restructure/restructure/parse/ir"
 )
 
-// This file holds the tuned program against the two that the user could have had without tuning: the original, and
-// what restructure makes with no plan.
+// This file holds the tuned program as a whole against the others: the original, the cost model's choices, the trials,
+// and what restructure makes with no plan.
 
-const (
-	// mostBehind is how much longer than a rival's the tuned program's run may be.
-	mostBehind = 1.02
-	// decidingRuns is how often a program is timed before it counts as behind, if there is time.
-	decidingRuns = 3
-)
-
-// withoutLosing returns the tuned program, or one to fall back on if it loses to a rival.
-func (s *session) withoutLosing(tuned *trial) (*trial, error) {
-	if err := s.measureUntuned(); err != nil {
-		return nil, err
-	}
-	if s.untuned != nil {
-		loses, err := s.trails(tuned, s.untuned)
-		if loses && err == nil {
-			tuned, err = s.likeUntuned(tuned)
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
-	if tuned.proposal.changes == nil {
-		return tuned, nil
-	}
-	if loses, err := s.trails(tuned, s.original); !loses || err != nil {
-		return tuned, err
-	}
-	s.progress("the original is faster as a whole")
-	return s.assemble(s.choicesOf(s.original))
-}
-
-// costOfUntuned estimates the time that [session.measureUntuned] takes. It is 0 if the search needs that time more.
-func (s *session) costOfUntuned() time.Duration {
-	const growth, shares = 2, 4
-	if cost := s.analysisTime + growth*s.buildTime + s.runTime(); cost <= s.budget()/shares {
-		return cost
-	}
-	return 0
-}
-
-// measureUntuned times the program without a plan, if there is time.
-func (s *session) measureUntuned() error {
-	if cost := s.costOfUntuned(); cost == 0 || cost > s.left() {
+// enterUntuned builds the program without a plan, if there is time. It is timed only for the report.
+func (s *session) enterUntuned() error {
+	if s.costOfUntuned() > s.leftBeforeCheck()-2*s.runTime() {
 		s.progress("no time is left to compare with the build without a plan; --budget gives more")
 		return nil
 	}
@@ -60,55 +22,81 @@ func (s *session) measureUntuned() error {
 	if err != nil {
 		return err
 	}
-	if s.untuned = s.trialWith(variant); s.untuned != nil {
-		return nil
+	s.untuned = &trial{variant: variant}
+	if err := s.build(s.untuned); err != nil && s.ctx.Err() == nil {
+		s.warn("the program without a plan does not build: %v", err)
 	}
-	s.untuned = &trial{proposal: proposalOf(nil, variant.Results()), variant: variant}
-	if err := s.build(s.untuned); err != nil {
-		if s.ctx.Err() == nil {
-			s.warn("the program without a plan does not build: %v", err)
-		}
-		return s.ctx.Err()
-	}
-	return s.timeOnce(s.untuned)
+	return s.ctx.Err()
 }
 
-// trails reports whether a program is behind a rival, and stays so when both have run some more.
-func (s *session) trails(t, rival *trial) (bool, error) {
-	for isBehind(t, rival) && !t.hasFailed {
-		next := t
-		if len(rival.runs) < len(t.runs) {
-			next = rival
+// untunedTime returns 0 if the program without a plan has not run.
+func (s *session) untunedTime() time.Duration {
+	if s.untuned == nil {
+		return 0
+	}
+	return s.untuned.elapsed()
+}
+
+// decidingRaces is how often the tuned program meets a rival that is ahead of it, if there is time.
+const decidingRaces = 3
+
+// raceWhole times the tuned program beside the cost model's, and again beside any that seems faster.
+func (s *session) raceWhole(tuned *trial) error {
+	field := ir.AppendNew([]*trial{tuned}, s.usual)
+	if s.untuned != nil {
+		field = append(field, s.untuned)
+	}
+	isNew := func(t *trial) bool { return len(t.runs) == 0 && !t.hasFailed }
+	if slices.ContainsFunc(field, isNew) {
+		if err := s.race(field...); err != nil {
+			return err
 		}
-		if len(next.runs) >= decidingRuns || s.left() < next.elapsed()+2*s.original.elapsed() {
+	}
+	for range decidingRaces {
+		rival := s.fastest()
+		if rival == nil || rival == tuned || tuned.hasFailed || costOfRace([]*trial{tuned, rival}) > s.leftBeforeCheck() {
 			break
 		}
-		if err := s.timeOnce(next); err != nil {
-			return false, err
+		if tuned.elapsed().Seconds() < (1+leastNoise)*rival.elapsed().Seconds() {
+			break
+		}
+		if err := s.race(tuned, rival); err != nil {
+			return err
 		}
 	}
-	return isBehind(t, rival), nil
+	return nil
 }
 
-// isBehind reports whether no run of a program has kept up with a typical one of a rival. It goes by the clock, as the
-// user will, since the samples leave out the time in which the main thread has no core.
-func isBehind(t, rival *trial) bool {
-	keepsUp := func(r *run) bool { return r.elapsed.Seconds() <= mostBehind*rival.elapsed().Seconds() }
-	return !rival.hasFailed && (t.hasFailed || !slices.ContainsFunc(t.runs, keepsUp))
-}
-
-// likeUntuned returns the program with the cost model's choice for every loop that was seen to run, however briefly,
-// unless that is no faster than the tuned one. Sums that had to stay in order still do.
-func (s *session) likeUntuned(tuned *trial) (*trial, error) {
-	s.progress("the build without a plan is faster as a whole")
-	hot, nests := s.outline, s.nests
-	s.outline = hot.widened(s.files, s.original.profile())
-	s.nests = nestsOf([]*proposal{s.untuned.proposal}, s.outline.loops(), s.original.profile())
-	t, err := s.assemble(s.choicesOf(s.untuned))
-	if err != nil || !isBehind(tuned, t) {
-		s.outline, s.nests = hot, nests
-		return tuned, err
+// fastest returns the trial with the least time as a whole, or nil.
+func (s *session) fastest() (fastest *trial) {
+	for _, t := range s.trials {
+		if !t.hasFailed && t.raced() != nil && (fastest == nil || t.elapsed() < fastest.elapsed()) {
+			fastest = t
+		}
 	}
-	s.tuned = t
-	return t, nil
+	return fastest
+}
+
+// fasterThan returns the program to take in place of the tuned one, or nil. The user could have had the original or the
+// cost model's choices without tuning, so those need only a small lead.
+func (s *session) fasterThan(tuned *trial) *trial {
+	if tuned.hasFailed {
+		return s.fastest()
+	}
+	field := []*trial{tuned}
+	c := contest{timings: []timing{tuned.timing()}, least: leastNoise * tuned.elapsed().Seconds()}
+	for _, t := range s.trials {
+		if t == tuned || t.hasFailed {
+			continue
+		}
+		isGiven := t == s.original || t == s.usual
+		if isGiven && (c.favourite == 0 || t.elapsed() < field[c.favourite].elapsed()) {
+			c.favourite = len(field)
+		}
+		field, c.timings = append(field, t), append(c.timings, t.timing())
+	}
+	if won := c.winner(); won > 0 {
+		return field[won]
+	}
+	return nil
 }

@@ -1,12 +1,13 @@
 package tune
 
 import (
+	"cmp"
 	"maps"
-	"runtime"
 	"slices"
 	"time"
 
 	"github.com/restructure/restructure/cmd/internal/program"
+	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/transform/tuning"
 )
 
@@ -16,13 +17,26 @@ import (
 const (
 	// leastGain is the share of the run that a change must save to be worth its place in the diff.
 	leastGain = 0.002
+	// priceOfLines is the share that it must save as well, if it adds as many lines as the program has.
+	priceOfLines = 0.05
 	// worthSearching is the share that a nest must take for more versions than the cost model's to be built.
 	worthSearching = 0.01
-	// mostBuilds bounds those that run at once.
-	mostBuilds = 3
+	// mostInRace bounds the trials that run by turns.
+	mostInRace = 6
 )
 
-func (s *session) leastGain() float64 { return leastGain * s.original.timing().typical() }
+// contestOf returns the times of a nest's versions, each with the price of its lines.
+func (s *session) contestOf(n *nest) contest {
+	whole := min(s.runTime(), s.original.elapsed()).Seconds()
+	c := contest{timings: n.timings(s.trials), least: leastGain * whole}
+	c.favourite = n.versionWith(n.textIn(s.usual.proposal))
+	for i, v := range n.versions {
+		for k := range c.timings[i] {
+			c.timings[i][k] += priceOfLines * whole * float64(v.addedLines) / float64(s.lines)
+		}
+	}
+	return c
+}
 
 // best returns the choices of each nest's winner so far. Until anything else has run, they are the cost model's.
 func (s *session) best() choices {
@@ -31,7 +45,7 @@ func (s *session) best() choices {
 		return chosen
 	}
 	for _, n := range s.nests {
-		won := n.versions[winner(n.timings(s.trials), s.leastGain())]
+		won := n.versions[s.contestOf(n).winner()]
 		var seen profile
 		for _, t := range s.trials {
 			if n.textIn(t.proposal) == won.text {
@@ -71,7 +85,7 @@ func (s *session) nextChoices() choices {
 		}
 		n.versions[i].isTried = true
 		maps.Copy(chosen, n.versions[i].choices)
-		matters = matters || n.timings(s.trials[:1])[0].typical() >= worthSearching*s.original.timing().typical()
+		matters = matters || n.shareOf(s.original.profile()) >= worthSearching
 	}
 	if !matters {
 		return nil
@@ -83,7 +97,7 @@ func (s *session) nextChoices() choices {
 func (s *session) explore() error {
 	for {
 		var batch []*trial
-		for len(batch) < min(runtime.GOMAXPROCS(0), mostBuilds) && s.canAfford(s.costOfTrials(len(batch)+1)) {
+		for len(batch) < mostInRace-1 && s.canAfford(s.costOfTrials(len(batch)+1)) {
 			chosen := s.nextChoices()
 			if chosen == nil {
 				break
@@ -92,59 +106,37 @@ func (s *session) explore() error {
 			if err != nil {
 				return err
 			}
-			batch = append(batch, t)
+			// The likeliest versions come before watching the serial loops.
+			if batch = append(batch, t); len(batch) > 1 {
+				s.reserved = s.costOfWatching(s.usual)
+			}
 		}
-		// The first batch has the likeliest versions, and so comes before watching the serial loops.
 		s.reserved = s.costOfWatching(s.usual)
 		if batch == nil {
 			return nil
 		}
-		if err := s.try(batch...); err != nil {
+		if err := s.enter(batch...); err != nil {
+			return err
+		}
+		if err := s.race(append(batch, s.usual)...); err != nil {
 			return err
 		}
 	}
 }
 
-// costOfTrials estimates the time that it takes to build some at once, and to run each twice.
-func (s *session) costOfTrials(count int) time.Duration {
-	const crowding = 4
-	n := time.Duration(count)
-	return s.rebuildTime + (n-1)*s.rebuildTime/crowding + 2*n*s.runTime()
-}
-
-// try builds some trials at once, and then runs each. One that fails loses, which is no error.
-func (s *session) try(batch ...*trial) error {
+// enter builds some trials at once. One that does not build loses, which is no error.
+func (s *session) enter(batch ...*trial) error {
 	start := time.Now()
 	_, failures := program.Each(batch, func(t *trial) (bool, error) { return true, s.build(t) })
-	s.rebuildTime = time.Since(start)
-	for i, t := range batch {
-		if s.ctx.Err() != nil {
-			return s.ctx.Err()
-		}
-		s.trials = append(s.trials, t)
-		if failures[i] != nil {
-			s.warn("a version is left out, since it does not build: %v", failures[i])
-		} else if err := s.timeOnce(t); err != nil {
-			return err
-		}
+	if s.ctx.Err() != nil {
+		return s.ctx.Err()
 	}
-	return nil
-}
-
-func (s *session) timeOnce(t *trial) error {
-	const hopeless, startUp = 3, time.Second
-	r, err := s.time(t, hopeless*s.original.elapsed()+startUp)
-	switch {
-	case err != nil:
-		return err
-	case r.TimedOut():
-		s.progress("%s is too slow to wait for", s.nameOf(t))
-		t.cutShort = r.profile
-		s.acquit(t)
-	case r.Failure() != "":
-		s.warn("a version is left out, since it %s\nrestructure verify may find the loop at fault", r.Failure())
-	case len(t.runs) == 1 || time.Since(s.lastProgress) > time.Second:
-		s.progress("%s took %.3f s", s.nameOf(t), r.elapsed.Seconds())
+	s.rebuildTime = time.Since(start) / roundsFor(len(batch))
+	s.trials = append(s.trials, batch...)
+	for _, failure := range failures {
+		if failure != nil {
+			s.warn("a version is left out, since it does not build: %v", failure)
+		}
 	}
 	return nil
 }
@@ -154,7 +146,7 @@ func (s *session) acquit(t *trial) {
 	var worst *nest
 	most := 0.0
 	for _, n := range s.nests {
-		lost := t.cutShort.within(n.extents()...).seconds() - n.timings(s.trials[:1])[0].typical()
+		lost := t.cutShort.within(n.extents()...).seconds() - n.shareOf(s.original.profile())*s.original.elapsed().Seconds()
 		if lost > most {
 			worst, most = n, lost
 		}
@@ -166,30 +158,59 @@ func (s *session) acquit(t *trial) {
 	}
 }
 
-// settle runs again the programs whose versions are in doubt.
+// settle races again the programs whose versions are in doubt.
 func (s *session) settle() error {
-	for s.canAfford(s.original.elapsed()) {
-		worth := map[*trial]float64{}
-		for _, n := range s.nests {
-			atStake := stakes(n.timings(s.trials), s.leastGain())
-			for _, t := range s.trials {
-				if i := n.versionWith(n.textIn(t.proposal)); i >= 0 && !t.hasFailed {
-					worth[t] += atStake[i]
-				}
-			}
+	for range mostRaces {
+		field := s.doubtful()
+		for len(field) > 2 && !s.canAfford(costOfRace(field)) {
+			field = field[:len(field)-1]
 		}
-		next := s.trials[0]
-		for _, t := range s.trials {
-			if worth[t] > worth[next] {
-				next = t
-			}
+		if len(field) == 0 || !s.canAfford(costOfRace(field)) {
+			break
 		}
-		if worth[next] == 0 {
-			return nil
-		}
-		if err := s.timeOnce(next); err != nil {
+		if err := s.race(field...); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// mostRaces ends a search on a machine so disturbed that its runs are cut short, and so settle nothing.
+const mostRaces = 40
+
+// doubtful returns a few trials that have the versions with most at stake, the most useful first.
+func (s *session) doubtful() (field []*trial) {
+	stakes, held := map[*version]float64{}, map[*trial][]*version{}
+	for _, n := range s.nests {
+		for i, stake := range s.contestOf(n).stakes() {
+			stakes[n.versions[i]] = stake
+		}
+		for t, i := range n.witnesses(s.trials) {
+			held[t] = append(held[t], n.versions[i])
+		}
+	}
+	worth := func(t *trial) (seconds float64) {
+		for _, v := range held[t] {
+			seconds += stakes[v]
+		}
+		return seconds
+	}
+	for running := s.running(); len(field) < mostInRace && len(running) > 0; {
+		next := slices.MaxFunc(running, func(a, b *trial) int { return cmp.Compare(worth(a), worth(b)) })
+		if worth(next) == 0 {
+			break
+		}
+		field = append(field, next)
+		for _, v := range held[next] {
+			stakes[v] = 0
+		}
+	}
+	// A trial that races alone says nothing but the machine's pace.
+	if len(field) == 1 {
+		field = ir.AppendNew(field, s.usual)
+	}
+	if len(field) == 1 {
+		field = append(field, s.original)
+	}
+	return field
 }

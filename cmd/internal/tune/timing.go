@@ -15,11 +15,13 @@ func (t timing) typical() float64 { return slices.Sorted(slices.Values(t))[(len(
 
 const (
 	// leastNoise is the relative error that no number of samples removes, such as from where the code lies.
-	leastNoise = 0.01
+	leastNoise = 0.015
 	// presumedNoise counts as much as presumedRepeats runs do, since a few may agree by chance.
-	presumedNoise, presumedRepeats = 0.05, 1
+	presumedNoise, presumedRepeats = 0.04, 1
 	// confidence is how many standard errors a winner must be ahead.
 	confidence = 2.5
+	// favouritesDoubt is the part of that which the cost model's version needs, since the model vouches for it too.
+	favouritesDoubt = 0.4
 	// deviationsPerGap turns the median gap between two draws of a normal distribution into its standard deviation.
 	deviationsPerGap = 1.05
 )
@@ -55,57 +57,70 @@ func doubt(a, b timing, noise float64) float64 {
 	return confidence * math.Sqrt(variance(a)+variance(b))
 }
 
-// beats reports whether one timing is less than another by more than the noise, and by at least some seconds.
-func beats(challenger, holder timing, noise, least float64) bool {
-	if len(challenger) == 0 || len(holder) == 0 {
-		return false
-	}
-	return holder.typical()-challenger.typical() > max(doubt(challenger, holder, noise), least)
+// contest is the timings of some versions, in order of preference. The first holds its place unless another beats it.
+type contest struct {
+	timings []timing
+	// favourite is the place of the cost model's version.
+	favourite int
+	// least is the seconds that a winner must gain.
+	least float64
 }
 
-// winner returns the place of the best of some timings, which are in order of preference. That is the first that the
-// fastest does not beat, unless it cannot beat the very first itself.
-func winner(timings []timing, least float64) int {
-	noise, fastest := noiseOf(timings...), 0
-	for i, t := range timings {
-		if beats(t, timings[0], noise, least) && (fastest == 0 || t.typical() < timings[fastest].typical()) {
+// beats reports whether the version at one place is faster than that at another, beyond the noise.
+func (c contest) beats(challenger, holder int, noise float64) bool {
+	a, b := c.timings[challenger], c.timings[holder]
+	if len(a) == 0 || len(b) == 0 {
+		return false
+	}
+	margin := doubt(a, b, noise)
+	if challenger == c.favourite {
+		margin *= favouritesDoubt
+	}
+	return b.typical()-a.typical() > max(margin, c.least)
+}
+
+// winner returns the place of the best version. That is the first that the fastest does not beat, unless it cannot beat
+// the very first itself.
+func (c contest) winner() int {
+	noise, fastest := noiseOf(c.timings...), 0
+	for i, t := range c.timings {
+		if c.beats(i, 0, noise) && (fastest == 0 || t.typical() < c.timings[fastest].typical()) {
 			fastest = i
 		}
 	}
-	for i, t := range timings[:fastest] {
-		if beats(t, timings[0], noise, least) && !beats(timings[fastest], t, noise, least) {
+	for i := range fastest {
+		if c.beats(i, 0, noise) && !c.beats(fastest, i, noise) {
 			return i
 		}
 	}
 	return fastest
 }
 
-// enoughRuns is the most that one version is timed to settle a doubt. The original has as many after its first
-// profiles, since the machine may have changed its pace by then.
+// enoughRuns is the most that one version is timed to settle a doubt.
 const enoughRuns = 5
 
-// stakes returns, for each timing, the seconds that one more run of it might gain by settling a doubt.
-func stakes(timings []timing, least float64) []float64 {
-	best, noise := winner(timings, least), noiseOf(timings...)
-	seconds := make([]float64, len(timings))
+// stakes returns, for each version, the seconds that one more run of it might gain by settling a doubt.
+func (c contest) stakes() []float64 {
+	best, noise := c.winner(), noiseOf(c.timings...)
+	seconds := make([]float64, len(c.timings))
 	raise := func(i int, stake float64) {
-		if runs := len(timings[i]); runs < enoughRuns || i == 0 && runs < enoughRuns+mostProfiles {
+		if runs := len(c.timings[i]); runs < enoughRuns {
 			seconds[i] = max(seconds[i], stake/float64(runs))
 		}
 	}
-	for i, t := range timings {
-		if i == best || len(t) == 0 {
+	for i, t := range c.timings {
+		if i == best || len(t) == 0 || len(c.timings[best]) == 0 {
 			continue
 		}
-		lead, margin := t.typical()-timings[best].typical(), doubt(t, timings[best], noise)
-		// A few runs may all have been wild ones, and the original's decide whether anything changes.
-		switch runs := min(len(t), len(timings[best])); {
-		case runs == 1 && i == 0:
+		lead, margin := t.typical()-c.timings[best].typical(), doubt(t, c.timings[best], noise)
+		// A few runs may all have been wild ones, and the first version's decide whether anything changes.
+		switch runs := min(len(t), len(c.timings[best])); {
+		case runs == 1 && (i == 0 || i == c.favourite):
 			margin = t.typical()
 		case runs == 1 || runs == 2 && i == 0:
-			margin = max(margin, t.typical()/3)
+			margin = max(margin, t.typical()/5)
 		}
-		if stake := margin - lead; stake > least {
+		if stake := margin - lead; stake > c.least {
 			raise(i, stake)
 			raise(best, stake)
 		}

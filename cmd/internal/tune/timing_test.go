@@ -25,9 +25,22 @@ func TestWinner(t *testing.T) {
 		{"a gain too small for a diff", []timing{{0.004, 0.004, 0.004}, {0.003, 0.003, 0.003}}, 0},
 		{"no samples", []timing{{0, 0}, {0, 0}}, 0},
 	} {
-		if got := winner(c.timings, 0.002); got != c.want {
+		if got := (contest{timings: c.timings, least: 0.002}).winner(); got != c.want {
 			t.Errorf("%s: version %d wins, not %d", c.name, got, c.want)
 		}
+	}
+}
+
+func TestTheCostModelsVersionNeedsLessOfALead(t *testing.T) {
+	c := contest{timings: []timing{{1}, {0.92}}, least: 0.002}
+	if c.winner() != 0 {
+		t.Error("one run decides for another version")
+	}
+	if c.favourite = 1; c.winner() != 1 {
+		t.Error("one run does not decide for the cost model's version")
+	}
+	if c.timings[1] = (timing{0.99}); c.winner() != 0 {
+		t.Error("the cost model's version wins within the noise")
 	}
 }
 
@@ -45,9 +58,10 @@ func race(random *rand.Rand, seconds ...float64) int {
 		measure(i)
 	}
 	for {
-		atStake := stakes(timings, 0.002)
+		c := contest{timings: timings, least: 0.002}
+		atStake := c.stakes()
 		if slices.Max(atStake) == 0 {
-			return winner(timings, 0.002)
+			return c.winner()
 		}
 		measure(slices.Index(atStake, slices.Max(atStake)))
 	}

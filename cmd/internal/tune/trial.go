@@ -1,6 +1,7 @@
 package tune
 
 import (
+	"cmp"
 	"os"
 	"slices"
 	"time"
@@ -26,6 +27,8 @@ type run struct {
 	*verify.Outcome
 	elapsed time.Duration
 	profile profile
+	// pace is how slow the machine was in the run's race, against a typical one. It is 0 for a run by itself.
+	pace float64
 }
 
 // timed is the build that is sampled: the user's own, with line numbers.
@@ -57,60 +60,68 @@ func (s *session) build(t *trial) (err error) {
 	return err
 }
 
-// execute runs a program that has the probe.
-func (s *session) execute(program string, threads int, limit time.Duration) (*verify.Outcome, *recording, error) {
-	path := program + ".probe"
-	defer os.Remove(path)
-	got, err := s.bench.Run(program, verify.Conditions{
-		Threads: threads, Limit: limit, Environment: []string{probeVariable + "=" + path},
-	})
+// entrant returns a program that has the probe, with the conditions of a run.
+func entrant(program string, threads int, limit time.Duration) verify.Entrant {
+	probe := []string{probeVariable + "=" + recordingOf(program)}
+	return verify.Entrant{
+		Program: program, Conditions: verify.Conditions{Threads: threads, Limit: limit, Environment: probe},
+	}
+}
+
+func recordingOf(program string) string { return program + ".probe" }
+
+// takeRecording returns what the probe has seen of a run.
+func takeRecording(program string, got *verify.Outcome) (*recording, error) {
+	defer os.Remove(recordingOf(program))
+	recorded, err := readRecording(recordingOf(program))
+	if err != nil && got.Failure() != "" {
+		return &recording{}, nil // it may not even have started
+	}
+	return recorded, err
+}
+
+// execute runs a program by itself.
+func (s *session) execute(e verify.Entrant) (*verify.Outcome, *recording, error) {
+	got, err := s.bench.Run(e.Program, e.Conditions)
 	if err != nil {
 		return nil, nil, err
 	}
-	recorded, err := readRecording(path)
-	if err != nil && got.Failure() != "" {
-		return got, &recording{}, nil // it may not even have started
-	}
+	recorded, err := takeRecording(e.Program, got)
 	return got, recorded, err
 }
 
-// time runs a trial once more. Only a run that ends well is kept.
-func (s *session) time(t *trial, limit time.Duration) (*run, error) {
-	threads := s.Threads
-	if t == s.original {
-		threads = 1
-	}
-	got, recorded, err := s.execute(t.program, threads, limit)
-	if err != nil {
-		return nil, err
-	}
-	r := &run{got, got.Elapsed(), profileOf(recorded.stacks, t.lines)}
-	if got.Failure() == "" {
-		t.runs = append(t.runs, r)
-	} else {
-		t.hasFailed = true
-	}
-	return r, nil
+func (t *trial) runOf(got *verify.Outcome, recorded *recording) *run {
+	return &run{Outcome: got, elapsed: got.Elapsed(), profile: profileOf(recorded.stacks, t.lines)}
 }
 
-// timing returns that of the whole program.
+// raced returns the runs that can be compared with those of other trials.
+func (t *trial) raced() []*run {
+	return slices.DeleteFunc(slices.Clone(t.runs), func(r *run) bool { return r.pace == 0 })
+}
+
+// timing returns that of the whole program in the races. It goes by the clock, as the user will, since the samples
+// leave out the time in which the main thread has no core.
 func (t *trial) timing() (seconds timing) {
-	for _, r := range t.runs {
-		seconds = append(seconds, r.profile.seconds())
+	for _, r := range t.raced() {
+		seconds = append(seconds, r.elapsed.Seconds()/r.pace)
 	}
 	return seconds
 }
 
-// elapsed returns the time of a typical run by the clock, or 0 if there has been none.
+// elapsed returns the time of a typical run, or 0 if there has been none.
 func (t *trial) elapsed() time.Duration {
-	var seconds timing
-	for _, r := range t.runs {
-		seconds = append(seconds, r.elapsed.Seconds())
+	if seconds := t.timing(); seconds != nil {
+		return time.Duration(seconds.typical() * float64(time.Second))
 	}
-	if seconds == nil {
+	return t.fastest()
+}
+
+// fastest returns the time of the least disturbed run, or 0 if there has been none.
+func (t *trial) fastest() time.Duration {
+	if len(t.runs) == 0 {
 		return 0
 	}
-	return time.Duration(seconds.typical() * float64(time.Second))
+	return slices.MinFunc(t.runs, func(a, b *run) int { return cmp.Compare(a.elapsed, b.elapsed) }).elapsed
 }
 
 // profile returns the samples of all runs.

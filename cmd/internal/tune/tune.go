@@ -1,11 +1,12 @@
 // Package tune measures a program on the user's input, and chooses the versions of its loops that pay.
 //
 // The original is sampled to find the hot loops. The planner then says what each of a few choices would make of those,
-// which divides them into nests with several versions each. Programs that have one version of every nest are built and
-// sampled in turn. The winners make the plan, whose program is verified.
+// which divides them into nests with several versions each. Programs that have one version of every nest are built, and
+// race each other. The winners make the plan, whose program is verified.
 package tune
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -37,6 +38,7 @@ type session struct {
 	ctx   context.Context
 	bench *verify.Bench
 	files []*ir.File
+	lines int
 	// layout tells the lines of the files in debugging information.
 	layout layout
 
@@ -48,6 +50,7 @@ type session struct {
 	original, usual, tuned *trial
 	reports                map[ir.Stmt]*transform.LoopReport
 	isVerified             bool
+	races                  []results
 	// untuned is the program without a plan, or nil if there was no time for it.
 	untuned *trial
 
@@ -56,7 +59,9 @@ type session struct {
 	// reserved is set aside for watching serial loops.
 	reserved time.Duration
 	// hasCompared is set once the program has been built without fused multiply-adds.
-	hasCompared  bool
+	hasCompared bool
+	// runsAlone is set if two runs of the program cannot be under way at once.
+	runsAlone    bool
 	lastProgress time.Time
 }
 
@@ -133,7 +138,7 @@ const (
 	enoughSampled = 0.5
 	mostProfiles  = 5
 	// tooShort is a run whose hot loops are a matter of chance.
-	tooShort = 0.05
+	tooShort = 50 * time.Millisecond
 )
 
 // measureOriginal finds the hot loops.
@@ -141,6 +146,7 @@ func (s *session) measureOriginal() error {
 	for _, source := range s.Sources {
 		if source.File != nil {
 			s.files = append(s.files, source.File)
+			s.lines += bytes.Count(source.File.Source.Text, []byte("\n")) + 1
 		}
 	}
 	all := outlineOf(s.files)
@@ -154,17 +160,19 @@ func (s *session) measureOriginal() error {
 	}
 	s.buildTime = time.Since(start)
 	for s.original.profile().seconds() < enoughSampled && len(s.original.runs) < mostProfiles {
-		r, err := s.time(s.original, 0)
+		got, recorded, err := s.execute(entrant(s.original.program, 1, 0))
 		if err != nil {
 			return err
 		}
-		if r.Failure() != "" {
-			return s.bench.OriginalFailed(r.Failure())
+		if got.Failure() != "" {
+			return s.bench.OriginalFailed(got.Failure())
 		}
+		s.original.runs = append(s.original.runs, s.original.runOf(got, recorded))
 	}
-	s.outline = append(outline{}, all.withoutCold(s.original.profile(), leastHot)...)
+	s.outline = append(outline{}, all.worthTiming(s.original.profile())...)
+	s.bench.HurryOver(slices.DeleteFunc(slices.Clone(s.files), s.outline.hasLoopsIn))
 	s.progress("the original took %.3f s; hot loops: %d", s.original.elapsed().Seconds(), len(s.outline.loops()))
-	if s.original.timing().typical() < tooShort {
+	if s.original.elapsed() < tooShort {
 		s.warn("the run is too short to measure well; tune on an input that takes a second or more")
 	}
 	return nil
@@ -191,9 +199,17 @@ func (s *session) measureUsual() error {
 func (s *session) makeUsual(t *trial) error {
 	s.usual, s.reports = t, reportsOf(t)
 	s.divide([]*proposal{t.proposal})
-	err := s.try(t)
+	if err := s.enter(t); err != nil {
+		return err
+	}
 	s.rebuildTime = s.shareOfHotFiles(s.rebuildTime)
-	return err
+	// One disturbance can outweigh a short run.
+	for races := 0; races < mostProfiles && !t.hasFailed && t.profile().seconds() < enoughSampled; races++ {
+		if err := s.race(s.original, t); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func reportsOf(t *trial) map[ir.Stmt]*transform.LoopReport {

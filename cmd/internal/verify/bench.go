@@ -44,6 +44,10 @@ type Conditions struct {
 	Environment []string
 }
 
+func (c Conditions) setting() setting {
+	return setting{threads: c.Threads, limit: c.Limit, environment: &c.Environment}
+}
+
 // Open makes a bench in a temporary folder. Its findings go to report.
 func Open(ctx context.Context, request Request, report io.Writer) (*Bench, error) {
 	scratch, err := os.MkdirTemp("", "restructure-verify-")
@@ -67,6 +71,9 @@ func Open(ctx context.Context, request Request, report io.Writer) (*Bench, error
 
 // Close removes all that was built.
 func (b *Bench) Close() { os.RemoveAll(b.s.scratch) }
+
+// HurryOver has the builds that are only compared optimize some files less, and so take less time.
+func (b *Bench) HurryOver(cold []*ir.File) { b.s.builder.cold = cold }
 
 // Original returns the program as the user has it.
 func (b *Bench) Original() *Variant { return b.s.original() }
@@ -113,7 +120,7 @@ func (b *Bench) Build(v *Variant, extras Extras) (string, error) {
 
 // Run runs a program. The first must be the original, whose input and clock the others get.
 func (b *Bench) Run(program string, c Conditions) (got *Outcome, err error) {
-	how := setting{threads: c.Threads, limit: c.Limit, environment: &c.Environment}
+	how := c.setting()
 	if b.first != nil {
 		return b.s.runner.replay(executable{program, timed}, how)
 	}

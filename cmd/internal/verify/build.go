@@ -76,6 +76,8 @@ type builder struct {
 	// objects maps the path of each to the function that makes it once, and cores holds a token for each at work.
 	objects sync.Map
 	cores   chan struct{}
+	// cold lists the files that take next to no time in a run.
+	cold []*ir.File
 }
 
 func newBuilder(ctx context.Context, request *Request, scratch string) (*builder, error) {
@@ -189,6 +191,9 @@ func (b *builder) flagsFor(source Source, rewritten bool, p profile) []string {
 		if p == compared && !source.Flags.Describe(source.Compiler, ir.Fortran).IsFlang() {
 			ending = append(slices.Clone(ending), "-B"+b.folder+string(filepath.Separator))
 		}
+	}
+	if p == compared && slices.Contains(b.cold, source.File) && flags.Has("-O2", "-O3") {
+		ending = append(slices.Clone(ending), "-O1")
 	}
 	if rewritten {
 		// The writer has spelled out SAVE; the flag would also save each thread's own variables.

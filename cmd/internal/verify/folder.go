@@ -25,9 +25,11 @@ type folder struct {
 	original, path string
 	// entries holds the type of all that was copied, by relative path.
 	entries map[string]fs.FileMode
+	bytes   int64
 }
 
-func copyWorkingFolder(scratch string) (*folder, error) {
+// copyWorkingFolder makes a copy below scratch, in a folder of some name.
+func copyWorkingFolder(scratch, name string) (*folder, error) {
 	here, err := os.Getwd()
 	if err == nil {
 		here, err = filepath.EvalSymlinks(here)
@@ -35,7 +37,7 @@ func copyWorkingFolder(scratch string) (*folder, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot find the working folder: %w", err)
 	}
-	root := filepath.Join(scratch, "run")
+	root := filepath.Join(scratch, name)
 	f := &folder{original: here, path: filepath.Join(root, here), entries: map[string]fs.FileMode{}}
 	if err := f.survey(filepath.Base(scratch)); err != nil {
 		return nil, err
@@ -60,7 +62,6 @@ func copyWorkingFolder(scratch string) (*folder, error) {
 
 // survey fills in the entries. It leaves out devices, pipes, and the folders of version control.
 func (f *folder) survey(scratchName string) error {
-	var size int64
 	return fs.WalkDir(os.DirFS(f.original), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil {
 			return nil // the program could not read it either
@@ -74,7 +75,7 @@ func (f *folder) survey(scratchName string) error {
 			f.entries[name] = entry.Type()
 		case info.Mode().IsRegular():
 			f.entries[name] = 0 // through a link, a write would reach the user's file
-			if size += info.Size(); size > mostCopied {
+			if f.bytes += info.Size(); f.bytes > mostCopied {
 				return fmt.Errorf("programs run in a copy of the working folder, and %s holds more than %d GiB; "+
 					"start from a smaller one", f.original, mostCopied>>30)
 			}

@@ -24,6 +24,9 @@ const (
 	standardError  = "standard error/"
 )
 
+// These variables tell src/clock.c to log the readings of the clock, or to take them from the log.
+const recording, replaying = "RESTRUCTURE_RECORD", "RESTRUCTURE_REPLAY"
+
 // outcome is what one run did.
 type outcome struct {
 	// outputs holds the two streams and each file that was written.
@@ -32,6 +35,8 @@ type outcome struct {
 	failure  string
 	timedOut bool
 	elapsed  time.Duration
+	// memory is the most bytes that it held.
+	memory int64
 }
 
 // names lists the outputs that hold something.
@@ -101,13 +106,14 @@ type runner struct {
 	*Request
 	ctx     context.Context
 	scratch string
-	folder  *folder
+	// folders has one for each of the programs that run by turns. All others run in the first.
+	folders []*folder
 	limit   time.Duration
 }
 
 func newRunner(ctx context.Context, request *Request, scratch string) (*runner, error) {
-	folder, err := copyWorkingFolder(scratch)
-	return &runner{Request: request, ctx: ctx, scratch: scratch, folder: folder, limit: request.Timeout}, err
+	first, err := copyWorkingFolder(scratch, "run")
+	return &runner{Request: request, ctx: ctx, scratch: scratch, folders: []*folder{first}, limit: request.Timeout}, err
 }
 
 func (r *runner) inputPath() string { return filepath.Join(r.scratch, "input") }
@@ -143,7 +149,7 @@ func (r *runner) record(program executable, s setting) (*outcome, error) {
 			}
 		}()
 	}
-	got, err := r.run(program, s, input, "RESTRUCTURE_RECORD")
+	got, err := r.run(program, s, input, recording)
 	if err == nil {
 		// Threads on every tiny loop can cost far more than the loops do.
 		r.limit = cmp.Or(r.limit, time.Minute+500*got.elapsed)
@@ -162,48 +168,50 @@ func (r *runner) replay(program executable, s setting) (*outcome, error) {
 		return nil, err
 	}
 	defer input.Close()
-	return r.run(program, s, input, "RESTRUCTURE_REPLAY")
+	return r.run(program, s, input, replaying)
 }
 
 func (r *runner) run(program executable, s setting, input *os.File, clockVariable string) (*outcome, error) {
-	ctx, limit := r.ctx, cmp.Or(s.limit, r.limit)
-	if r.Timeout > 0 {
-		limit = min(limit, r.Timeout)
-	}
-	if limit > 0 {
-		var cancel func()
-		ctx, cancel = context.WithTimeout(ctx, limit)
-		defer cancel()
-	}
-	var stdout, stderr bytes.Buffer
-	command := exec.CommandContext(ctx, program.path, r.Args...)
-	command.Args[0], command.Dir, command.WaitDelay = "a.out", r.folder.path, time.Second
-	command.Stdin, command.Stdout, command.Stderr = input, &stdout, &stderr
-	command.Env = slices.Concat(command.Environ(), environment(program.profile, s), []string{clockVariable + "=" + filepath.Join(r.scratch, "clock-")})
-	start := time.Now()
-	err := command.Run()
-	got := &outcome{elapsed: time.Since(start)}
-	r.awaitSharedSignal(command.ProcessState)
-	switch exit, ran := errors.AsType[*exec.ExitError](err); {
+	p := r.newProcess(program, s, r.folders[0], input, clockVariable)
+	p.proceed(forever)
+	return r.outcomeOf(p)
+}
+
+func (r *runner) newProcess(program executable, s setting, in *folder, input *os.File, clockVariable string) *process {
+	p := &process{folder: in, limit: min(cmp.Or(s.limit, r.limit, forever), cmp.Or(r.Timeout, forever))}
+	command := exec.CommandContext(r.ctx, program.path, r.Args...)
+	command.Args[0], command.Dir, command.WaitDelay = "a.out", in.path, time.Second
+	command.Stdin, command.Stdout, command.Stderr = input, &p.stdout, &p.stderr
+	clock := clockVariable + "=" + filepath.Join(r.scratch, "clock-")
+	command.Env = slices.Concat(command.Environ(), environment(program.profile, s), []string{clock})
+	p.command = command
+	return p
+}
+
+// outcomeOf returns what a process did, once it is over, and puts its folder back.
+func (r *runner) outcomeOf(p *process) (got *outcome, err error) {
+	got = &outcome{elapsed: p.elapsed, timedOut: p.timedOut, memory: p.memory()}
+	r.awaitSharedSignal(p.command.ProcessState)
+	switch exit, ran := errors.AsType[*exec.ExitError](p.err); {
 	case r.ctx.Err() != nil:
 		return nil, r.ctx.Err()
-	case ctx.Err() != nil:
-		got.timedOut = true
-		got.failure = fmt.Sprint("did not end in ", limit.Round(time.Millisecond))
-		if limit == r.limit {
+	case p.timedOut:
+		got.failure = fmt.Sprint("did not end in ", p.limit.Round(time.Millisecond))
+		if p.limit == r.limit {
 			got.failure += " (--timeout sets the limit)"
 		}
-	case ran && bytes.Contains(stderr.Bytes(), []byte("ThreadSanitizer: data race")):
+	case ran && bytes.Contains(p.stderr.Bytes(), []byte("ThreadSanitizer: data race")):
 		got.failure = "has a data race"
 	case ran:
 		got.failure = "ended with " + exit.String()
-	case err != nil && !errors.Is(err, exec.ErrWaitDelay):
-		return nil, fmt.Errorf("cannot run the program: %w", err)
+	case p.err != nil && !errors.Is(p.err, exec.ErrWaitDelay):
+		return nil, fmt.Errorf("cannot run the program: %w", p.err)
 	}
-	if got.outputs, err = r.folder.takeChanges(); err != nil {
+	if got.outputs, err = p.folder.takeChanges(); err != nil {
 		return nil, err
 	}
-	got.outputs[standardOutput], got.outputs[standardError] = stdout.Bytes(), flagsNote.ReplaceAll(stderr.Bytes(), nil)
+	got.outputs[standardOutput] = p.stdout.Bytes()
+	got.outputs[standardError] = flagsNote.ReplaceAll(p.stderr.Bytes(), nil)
 	return got, nil
 }
 

@@ -13,6 +13,7 @@
 #include <sys/time.h>
 #include <sys/times.h>
 #include <time.h>
+#include <unistd.h>
 #undef gettimeofday
 #undef getrusage
 
@@ -70,5 +71,42 @@ READING(int, gettimeofday, (struct timeval *t, void *zone), (t, zone), t, sizeof
 READING(int, clock_gettime, (clockid_t id, struct timespec *t), (id, t), t, sizeof *t)
 READING(int, timespec_get, (struct timespec *t, int base), (t, base), t, sizeof *t)
 READING(int, getrusage, (int who, struct rusage *t), (who, t), t, sizeof *t)
-READING(double, omp_get_wtime, (void), (), NULL, 0)
-READING(double, omp_get_wtime_, (void), (), NULL, 0)
+
+static int was_read_by_original(const char *function)
+{
+    const char *replay = getenv("RESTRUCTURE_REPLAY");
+    char path[4096];
+
+    return replay && snprintf(path, sizeof path, "%s%s", replay, function) > 0 && access(path, F_OK) == 0;
+}
+
+/* Counts from the first reading's second, so that a double holds every digit. */
+static double since_start(time_t seconds, double fraction)
+{
+    static time_t first;
+
+    first = first ? first : seconds;
+    return (seconds - first) + fraction;
+}
+
+/* Many programs ask OpenMP for the time only #ifdef _OPENMP. Their original has then read another clock. */
+WEAK double omp_get_wtime(void)
+{
+    static FILE *log;
+    double seconds = ((double (*)(void))dlsym(RTLD_NEXT, "omp_get_wtime"))();
+    struct timeval micro;
+    struct timespec nano;
+
+    if (is_openmp(__builtin_return_address(0)))
+        return seconds;
+    share(&log, "omp_get_wtime", &seconds, sizeof seconds);
+    if (log)
+        return seconds;
+    if (was_read_by_original("gettimeofday") && gettimeofday(&micro, NULL) == 0)
+        return since_start(micro.tv_sec, 1e-6 * micro.tv_usec);
+    if (was_read_by_original("clock_gettime") && clock_gettime(CLOCK_MONOTONIC, &nano) == 0)
+        return since_start(nano.tv_sec, 1e-9 * nano.tv_nsec);
+    return was_read_by_original("clock") ? (double)clock() / CLOCKS_PER_SEC : seconds;
+}
+
+WEAK double omp_get_wtime_(void) { return omp_get_wtime(); }
