@@ -14,9 +14,21 @@ import (
 )
 
 // The guard of shift never passes, and the loop of unused never runs. WAVE's time is in the file that it includes.
+// The program prints its time, by another clock once it has OpenMP.
 var tunable = files{"main.c": `#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/time.h>
+#ifdef _OPENMP
+#include <omp.h>
+#define now omp_get_wtime
+#else
+double now(void) {
+  struct timeval t;
+  gettimeofday(&t, NULL);
+  return t.tv_sec + 1e-6 * t.tv_usec;
+}
+#endif
 void wave_(int *n, double *a);
 double a[20001];
 void shift(int n, int k, double *x) {
@@ -29,6 +41,7 @@ void unused(int n, double *x) {
 }
 int main(int argc, char **argv) {
   int n;
+  double start = now();
   if (scanf("%d", &n) != 1)
     return 1;
   for (int step = 0; step < 40; step++) {
@@ -37,7 +50,7 @@ int main(int argc, char **argv) {
   }
   if (n < 0)
     unused(-n, a);
-  printf("%.6f\n", a[n]);
+  printf("%.6f in %.6f s\n", a[n], now() - start);
   return 0;
 }
 `, "wave.f": `      SUBROUTINE WAVE(N, A)
