@@ -182,6 +182,9 @@ func (w *walker) applyAny(call *ir.Call, callees []*routineFacts) sym.Poly {
 
 // callUnseen steps over a call that has no summary.
 func (w *walker) callUnseen(call *ir.Call) sym.Poly {
+	if w.overlooksEffects() {
+		return w.callHarmless(call)
+	}
 	isOutput := len(w.DefinitionsOf(syntax.CalleeName(call))) == 0 && calls.IsOutput(call)
 	w.read(call.Callee)
 	for i, arg := range call.Args {

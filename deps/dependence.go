@@ -31,6 +31,8 @@ type Dependence struct {
 	source, sink *access
 	// holds is the condition, on the counters of both iterations, for them to meet.
 	holds *sym.Cond
+	// usage is nil until needed.
+	usage *Usage
 }
 
 func referenceTo(a *access) Reference { return Reference{a.expr, a.stmt, a.write, a.call} }

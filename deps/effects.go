@@ -14,6 +14,9 @@ import (
 func (w *walker) record(l location, write bool, e ir.Expr) { w.recordEffect(l, write, e, 0) }
 
 func (w *walker) recordEffect(l location, write bool, e ir.Expr, effect Cause) {
+	if (effect == InputOutput || effect == Stops) && w.overlooksEffects() {
+		return
+	}
 	if l.t != nil && l.t.Element().Volatile {
 		w.affectWorld(Volatile, e)
 	}
@@ -212,6 +215,8 @@ func (w *walker) transfer(s *ir.IO) {
 func (w *walker) transferItem(item ir.Expr, input bool) {
 	if implied, ok := item.(*ir.ImpliedDo); ok {
 		w.impliedDo(implied, input)
+	} else if input && isScalarVar(item) && w.overlooksEffects() {
+		w.store(w.locate(item), w.fresh(item.Type()), item)
 	} else if input && syntax.IsDesignator(item) {
 		w.mayWrite(w.locate(item), item)
 	} else {

@@ -223,7 +223,9 @@ func (l *Loop) findObstacles() {
 		l.addObstacle(Obstacle{Overrun, a.stmt, a.expr})
 	}
 	for _, exit := range Exits(l.Stmt) {
-		l.addObstacle(Obstacle{Cause: Leaves, Stmt: exit})
+		if !p.overlooksEffects() {
+			l.addObstacle(Obstacle{Cause: Leaves, Stmt: exit})
+		}
 	}
 	if s.counted && slices.ContainsFunc(p.accesses, p.reachesIndexByAlias) {
 		l.addObstacle(Obstacle{Cause: Uncounted, Stmt: l.Stmt})

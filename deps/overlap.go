@@ -67,7 +67,7 @@ func (p *prover) conflict(a, b []*access) (write, other *access) {
 }
 
 func (p *prover) conflictBy(a, b []*access, mayAlias func(x, y location) bool) (write, other *access) {
-	if p.areSeparated(a, b) {
+	if p.areSeparated(a, b) || p.site.mended.keepsApart(a, b) {
 		return nil, nil
 	}
 	first, second := objectAt(a[0].base()), objectAt(b[0].base())

@@ -61,6 +61,7 @@ type Program struct {
 	inOutline map[*ir.Routine]*routineFacts
 	// recentSkips holds what the latest views have left out, the latest first.
 	recentSkips []*skipped
+	effectless  effectless
 	scopes      map[*ir.Routine]*Scope
 	peers       *peers
 	// asLoop holds each routine's body as a loop of one trip.

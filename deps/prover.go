@@ -78,6 +78,7 @@ func (s *Site) newProverOf(stance stance, chosen func(*access) bool) *prover {
 	if p.usesKnownValue() {
 		p.accesses = translate(p.known, nil).all(p.accesses)
 	}
+	p.accesses = s.mended.filter(p.accesses)
 	if p.summary.counted {
 		p.presumeRanges()
 		p.doubtBounds()

@@ -38,6 +38,7 @@ type Site struct {
 	separated map[*sym.Atom]bool
 	// supposed are assertions that the source lacks; see [Site.Suppose].
 	supposed []*ir.Hint
+	mended   mended
 	// ownWrites holds the answers of writesBeforeReading, which liveness asks for in every round.
 	ownWrites map[ownWrite]bool
 }

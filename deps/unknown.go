@@ -35,13 +35,9 @@ const (
 
 // FirstGap returns the nearest call, this one or one below it, that has no summary.
 func (p *Program) FirstGap(call *ir.Call) (first *ir.Call, gap Gap) {
-	below := []*ir.Call{call}
-	for r := range p.Reach(p.Callees(call)...) {
-		below = append(below, p.OutlineOf(r).Calls...)
-	}
 	// Most allocations are followed, so one is blamed only for lack of another cause.
 	first, gap = call, Unfollowed
-	for _, next := range below {
+	for _, next := range p.callsFrom(call) {
 		switch cause, found := p.gapAt(next); {
 		case found && cause != Allocating:
 			return next, cause
@@ -50,6 +46,15 @@ func (p *Program) FirstGap(call *ir.Call) (first *ir.Call, gap Gap) {
 		}
 	}
 	return first, gap
+}
+
+// callsFrom lists a call and those below it, the nearest first.
+func (p *Program) callsFrom(call *ir.Call) []*ir.Call {
+	all := []*ir.Call{call}
+	for r := range p.Reach(p.Callees(call)...) {
+		all = append(all, p.OutlineOf(r).Calls...)
+	}
+	return all
 }
 
 func (p *Program) gapAt(call *ir.Call) (gap Gap, found bool) {

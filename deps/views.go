@@ -45,6 +45,9 @@ const keptSkips = 4
 
 // skip adds some tests to those that are always false, and with asserts the failures of those.
 func (r *routineFacts) skip(tests map[ir.Expr]bool, asserts bool) {
+	if r.overlooksEffects() {
+		return // which leaves out more
+	}
 	wanted := &skipped{tests: map[ir.Expr]bool{}, routines: map[viewedCallee]*routineFacts{}}
 	wanted.asserts = asserts || r.skipsAsserts()
 	wanted.holders = r.NewSearch(wanted.isIn)
