@@ -114,6 +114,7 @@ end module overlaps
 ! --- driver ---
 program main
   use, intrinsic :: ieee_arithmetic
+  use checks
   use overlaps
   implicit none
   integer, parameter :: sizes(6) = [0, 1, 2, 7, 130, 130]
@@ -129,12 +130,18 @@ program main
     c = [(cell(a(i), b(i)), i = 1, n)]
     call sections(n, 3, a, b, m, [(n + 1 - i, i = 1, n)], c)
     call masks(n, a, b, m)
-    print '(3es24.15, i3)', digest(a), digest(b), digest([m]), calls
+    call show('a', a, n)
+    call show('b', b, n)
+    call show('m', m, n*n)
+    print '(i3)', calls
 
     m = reshape(noise(n*n, k + 30), [n, n])
     p = m
     call allocating(m, p, kept, total)
-    print '(4es24.15)', digest([m]), digest([p]), digest([kept]), total
+    call show('m', m, n*n)
+    call show('p', p, n*n)
+    call show('kept', kept, size(kept))
+    print '(es24.15)', total
 
     a = noise(n, k + 40)
     m = reshape(noise(n*n, k + 50), [n, n])
@@ -151,17 +158,6 @@ contains
   function noise(n, key)
     integer, intent(in) :: n, key
     real(dp) :: noise(n)
-    integer :: i, state
-    state = 97*key
-    do i = 1, n
-      state = mod(state*1103 + 4721, 65521)
-      noise(i) = mod(state, 19) - 9
-    end do
+    call fill(noise, n, key)
   end function noise
-
-  real(dp) function digest(x)
-    real(dp), intent(in) :: x(:)
-    integer :: i
-    digest = sum([(x(i)*(mod(i, 251) + 1), i = 1, size(x))])
-  end function digest
 end program main
