@@ -122,31 +122,11 @@ func (r *rebasing) definition(s ir.Stmt) (value ir.Expr, others []ir.Stmt) {
 
 // substituted returns statements with value in place of the pointer, if it is the same throughout them.
 func (r *rebasing) substituted(list []ir.Stmt, value ir.Expr, beside []ir.Stmt) ([]ir.Stmt, bool) {
-	table, first := splitAddress(value)
-	if table == nil || !ir.SameScalar(table.Type().Elem, r.pointer.Type.Elem) || !r.keeps(list, value, beside) {
+	if !r.keeps(list, value, beside) {
 		return nil, false
 	}
-	element := func(sub ir.Expr) ir.Expr {
-		return &ir.Index{Typed: ir.Typed{T: table.Type().Elem}, Base: table, Subs: []ir.Expr{wideSum(first, sub)}}
-	}
-	replace := func(e ir.Expr) ir.Expr {
-		switch e := e.(type) {
-		case *ir.Member:
-			if arrow, ok := e.Base.(*ir.Deref); ok && ir.VarOf(ir.Bare(arrow.X)) == r.pointer {
-				return &ir.Member{Typed: ir.Typed{T: e.T}, Base: element(nil), Field: e.Field}
-			}
-		case *ir.Deref:
-			if ir.VarOf(ir.Bare(e.X)) == r.pointer {
-				return element(nil)
-			}
-		case *ir.Index:
-			if ir.VarOf(ir.Bare(e.Base)) == r.pointer {
-				return element(e.Subs[0])
-			}
-		}
-		return nil
-	}
-	return ir.Rewrite(list, replace)
+	values := map[*ir.Var]ir.Expr{r.pointer: value}
+	return ir.Rewrite(list, func(e ir.Expr) ir.Expr { return Rebased(e, values) })
 }
 
 // keeps reports whether an expression means the same at every point of some statements as before them.
@@ -175,47 +155,4 @@ func (r *rebasing) keeps(list []ir.Stmt, value ir.Expr, beside []ir.Stmt) bool {
 	})
 	isSet := slices.Contains(changed, r.pointer) || ir.CountUses(beside, r.pointer) > 0
 	return !mayDiffer && !isSet && r.n.Facts.IsUnwritten(value, scalars...)
-}
-
-// splitAddress returns the array or pointer, and the subscript, of the element that a pointer leads to.
-// The subscript is nil for the first element.
-func splitAddress(value ir.Expr) (table, first ir.Expr) {
-	switch e := ir.Bare(value).(type) {
-	case *ir.Convert:
-		if e.Implicit && e.X.Type().Kind == ir.Array {
-			return e.X, nil
-		}
-		if e.Implicit && e.X.Type().Kind == ir.Pointer && e.X.Type().Elem.Size == e.T.Elem.Size {
-			return splitAddress(e.X)
-		}
-	case *ir.AddressOf:
-		if element, ok := ir.Bare(e.X).(*ir.Index); ok {
-			return element.Base, element.Subs[0]
-		}
-	case *ir.Binary:
-		if table, first = splitAddress(e.X); table != nil && e.Op == ir.Add && e.X.Type().Kind == ir.Pointer {
-			return table, wideSum(first, e.Y)
-		}
-	case *ir.Ref, *ir.Index, *ir.Member:
-		if e.Type().Kind == ir.Pointer {
-			return e, nil
-		}
-	}
-	return nil, nil
-}
-
-// wideSum adds two subscripts, either of which may be nil, in the 64 bits in which a pointer would.
-func wideSum(x, y ir.Expr) ir.Expr {
-	switch {
-	case x == nil && y == nil:
-		return ir.NewInt(0, ir.Int32)
-	case x == nil:
-		return y
-	case y == nil:
-		return x
-	}
-	if n, isLiteral := ir.Literal(y); isLiteral {
-		return ir.Offset(ir.NewConvert(x, ir.Int64), n)
-	}
-	return build.Plus(ir.NewConvert(x, ir.Int64), build.Promoted(y, ir.Int64))
 }

@@ -59,48 +59,6 @@ type derived struct {
 	offset *ir.Var
 }
 
-// followedPointer returns the variable p of *p++, p[i].x and the like, or nil.
-func followedPointer(e ir.Expr) *ir.Var {
-	switch e := ir.Bare(e).(type) {
-	case *ir.Member:
-		return followedPointer(e.Base)
-	case *ir.Index:
-		if e.Base.Type().Kind == ir.Array {
-			return followedPointer(e.Base)
-		}
-		return ir.VarOf(startOf(e.Base))
-	case *ir.Deref:
-		return ir.VarOf(startOf(e.X))
-	}
-	return nil
-}
-
-// startOf strips the arithmetic from an address.
-func startOf(address ir.Expr) ir.Expr {
-	switch e := ir.Bare(address).(type) {
-	case *ir.Binary:
-		if (e.Op == ir.Add || e.Op == ir.Sub) && e.X.Type().Kind == ir.Pointer {
-			return startOf(e.X)
-		}
-	case *ir.Update:
-		return startOf(e.Target)
-	case *ir.AddressOf:
-		if element, ok := ir.Bare(e.X).(*ir.Index); ok {
-			return startOf(element.Base)
-		}
-	case *ir.Convert:
-		if e.Implicit && e.X.Type().Elem != nil && isSameElement(e.T.Elem, e.X.Type().Elem) {
-			return startOf(e.X)
-		}
-	}
-	return ir.Bare(address)
-}
-
-func isSameElement(a, b *ir.Type) bool {
-	return a.Kind == b.Kind && a.Size == b.Size && a.Size > 0 && a.Volatile == b.Volatile &&
-		(ir.SameScalar(a, b) && a.IsArithmetic() || a.Kind == ir.Struct && slices.Equal(a.Fields, b.Fields))
-}
-
 // adopt finds the array of a pointer, which may be nil, if the loop sets it. It reports false if there is none.
 func (r *recovery) adopt(pointer *ir.Var, depth int) bool {
 	const longestChain = 4
@@ -113,7 +71,7 @@ func (r *recovery) adopt(pointer *ir.Var, depth int) bool {
 	}
 	var array ir.Expr
 	for _, value := range values {
-		start := startOf(value)
+		start := addressOf(value).start
 		from := ir.VarOf(start)
 		if from == pointer {
 			continue
@@ -138,7 +96,7 @@ func (r *recovery) adopt(pointer *ir.Var, depth int) bool {
 
 func (r *recovery) isFixedArray(array ir.Expr, element *ir.Type) bool {
 	t := array.Type()
-	if t.Elem == nil || !isSameElement(t.Elem, element) || !ir.IsWritable(array) || ir.HasEffects(array) {
+	if !isSameElement(t.Elem, element) || !ir.IsWritable(array) || ir.HasEffects(array) {
 		return false
 	}
 	if t.Kind == ir.Array {
@@ -151,7 +109,7 @@ func (r *recovery) isFixedArray(array ir.Expr, element *ir.Type) bool {
 func (r *recovery) adoptSiblings() {
 	ir.Walk(r.Loop.Body, func(s ir.Stmt) bool {
 		if pointer, value := ir.ScalarAssignment(s); pointer != nil && pointer.Type.Kind == ir.Pointer {
-			_, isSibling := r.pointers[ir.VarOf(startOf(value))]
+			_, isSibling := r.pointers[addressOf(value).variable()]
 			r.failed = r.failed || isSibling && !r.adopt(pointer, 0)
 		}
 		return true
@@ -202,45 +160,33 @@ func (r *recovery) withOffsets(list []ir.Stmt) []ir.Stmt {
 
 // element returns a reference through one of the pointers as an element of its array, and otherwise nil.
 func (r *recovery) element(e ir.Expr) ir.Expr {
-	var address, subscript ir.Expr
-	switch e := e.(type) {
-	case *ir.Deref:
-		address = e.X
-	case *ir.Index:
-		address, subscript = e.Base, e.Subs[0]
-	default:
-		return nil
-	}
-	pointer, ok := r.pointers[ir.VarOf(startOf(address))]
-	if !ok || address.Type().Kind != ir.Pointer {
-		return nil
-	}
-	offset := r.offsetOf(address)
-	if subscript != nil {
-		offset = r.sum(ir.Add, offset, subscript)
-	}
-	return &ir.Index{Typed: ir.Typed{T: e.Type()}, Base: pointer.array, Subs: []ir.Expr{offset}}
+	return asElement(e, func(a address) (address, bool) {
+		if !r.isRecovered(a.variable()) {
+			return a, false
+		}
+		return r.inArray(a), true
+	})
 }
 
-// offsetOf returns the distance of an address from its array. It takes apart what [startOf] does.
-func (r *recovery) offsetOf(address ir.Expr) ir.Expr {
-	if ir.Bare(address) == startOf(address) {
-		if pointer, ok := r.pointers[ir.VarOf(ir.Bare(address))]; ok {
-			return ir.NewRef(pointer.offset)
+// offsetOf returns the distance of a pointer's new value from its array.
+func (r *recovery) offsetOf(value ir.Expr) ir.Expr { return r.inArray(addressOf(value)).offset() }
+
+// inArray spells an address without any of the pointers.
+func (r *recovery) inArray(a address) address {
+	r.failed = r.failed || a.steps
+	rebased := address{start: a.start}
+	if pointer, ok := r.pointers[a.variable()]; ok {
+		rebased = address{start: pointer.array}.moved(move{ir.Add, ir.NewRef(pointer.offset)})
+	}
+	for _, m := range a.moves {
+		by, ok := ir.RewriteExpr(m.by, r.element)
+		if !ok || !ir.IsWritable(by) {
+			r.failed = true
+			break
 		}
-		return ir.NewInt(0, ir.Int64)
+		rebased = rebased.moved(move{m.op, by})
 	}
-	switch e := ir.Bare(address).(type) {
-	case *ir.Binary:
-		return r.sum(e.Op, r.offsetOf(e.X), e.Y)
-	case *ir.AddressOf:
-		element := ir.Bare(e.X).(*ir.Index)
-		return r.sum(ir.Add, r.offsetOf(element.Base), element.Subs[0])
-	case *ir.Update:
-		r.failed = true
-		return r.offsetOf(e.Target)
-	}
-	return r.offsetOf(ir.Bare(address).(*ir.Convert).X)
+	return rebased
 }
 
 // withStepAfter takes the p++ out of an assignment that is sure to run it, or returns nil.
@@ -271,21 +217,3 @@ func (r *recovery) withStepAfter(s *ir.Assign) []ir.Stmt {
 }
 
 func (r *recovery) isRecovered(v *ir.Var) bool { return r.pointers[v].offset != nil }
-
-func (r *recovery) sum(op ir.Op, offset, term ir.Expr) ir.Expr {
-	if value, isLiteral := ir.Literal(term); isLiteral {
-		return ir.NewBinary(op, offset, ir.NewInt(value, ir.Int64))
-	}
-	term, ok := ir.RewriteExpr(term, r.element)
-	if !ok || !ir.IsWritable(term) {
-		r.failed = true
-		return offset
-	}
-	if term.Type().Unsigned {
-		term = ir.NewConvert(term, ir.Int64)
-	}
-	if value, isLiteral := ir.Literal(offset); isLiteral && value == 0 && op == ir.Add {
-		return build.Promoted(term, ir.Int64)
-	}
-	return ir.NewBinary(op, offset, build.Promoted(term, ir.Int64))
-}
