@@ -31,6 +31,20 @@ func Overhead(serial, shared float64, why string) Estimate {
 	return Estimate{Serial: serial, Shared: shared, Why: why, greatest: serial + shared/2}
 }
 
+// OfPanels returns the estimate of a factorization whose updates wait, and so find their columns in the cache.
+func OfPanels(isJammed, hasThreads bool) Estimate {
+	// inPanels is the share of the work that is left to one thread.
+	const inPanels = 0.04
+	time := 1.0 / TileGain
+	if isJammed {
+		time /= JamGain
+	}
+	if !hasThreads {
+		return Overhead(time, -1, "")
+	}
+	return Overhead(time*inPanels, time*(1-inPanels)-1, "")
+}
+
 // Unshared returns the estimate of leaving a share of the loop's work to one thread.
 func Unshared(share float64, why string) Estimate { return Overhead(share, -share, why) }
 

@@ -15,6 +15,8 @@ const (
 	VectorGain = 4
 	// VectorTrips is the least number of iterations worth vector lanes. Compilers unroll a shorter loop.
 	VectorTrips = 16
+	// SumTrips is likewise that for a sum, whose lanes must be cleared and added up.
+	SumTrips = 32
 	// gather is filling one lane from an address of its own.
 	gather = 2
 	// maxOverlapTests is how many pairs of arrays GCC tells apart at run time, before it gives up on vectors.
@@ -64,6 +66,18 @@ func isScalarOperation(e ir.Expr) bool {
 		return e.Op == ir.Pow && e.Y.Type().IsFloat()
 	}
 	return ir.Is[*ir.Call](e)
+}
+
+// DividesReals reports whether body has a floating-point division or root: the operations that lanes speed up most.
+func DividesReals(body []ir.Stmt) bool {
+	return ir.ContainsExpr(body, func(e ir.Expr) bool { return e.Type().Kind == ir.Real && operation(e) == Division })
+}
+
+// GatheringPays reports whether an iteration's operations run twice as fast in lanes, though some values must be
+// copied to get them there and back.
+func GatheringPays(operations float64, copies int) bool {
+	const copyCost, gain = 3, 2
+	return gain*(operations/VectorGain+copyCost*float64(copies)) <= operations
 }
 
 // LosesVectorsInRegion reports whether a compiler runs an innermost loop in vector lanes as it is written, but not in a

@@ -113,7 +113,7 @@ func (n Nest) IterationCost(level deps.Level) float64 {
 	count += loopStep
 	isSerial := level.Outer < 0 && (len(n.Facts.Obstacles) > 0 || n.PassesValues())
 	switch {
-	case isSerial || !IsVectorCode(body) && !isVectorCodeOnPairs(body):
+	case isSerial || !isVectorCodeOnPairs(body):
 		return count
 	case level.Strided:
 		// The other references still fill their lanes at once.
