@@ -5,6 +5,7 @@ import (
 
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/parse/ir/build"
+	"github.com/restructure/restructure/transform/cost"
 	"github.com/restructure/restructure/transform/internal/omp"
 	"github.com/restructure/restructure/transform/internal/version"
 )
@@ -26,6 +27,10 @@ func (p *planner) vectorVersion(c *candidate) (*version.Version, []ir.Expr) {
 	if v == nil || n.MinWork == 0 {
 		return v, nil
 	}
+	least := int64(omp.SetUpTrips)
+	if v.Reordered && !v.IsCut() && n.Facts.Strides().Other == 0 {
+		least = cost.SumTrips
+	}
 	switch known := n.Levels()[0].Known; {
 	case n.Machine.Pipelines(): // which makes no tests, and needs no help but those
 		if len(v.Tests) > 0 && !v.IsCut() && !v.Has(version.Protect) {
@@ -33,10 +38,10 @@ func (p *planner) vectorVersion(c *candidate) (*version.Version, []ir.Expr) {
 		}
 	case !v.IsBeyondCompiler() && len(v.Tests) > 0:
 		return nil, nil
-	case !v.IsBeyondCompiler() || known >= omp.SetUpTrips:
+	case !v.IsBeyondCompiler() || known >= least:
 		return v, nil
 	case known < 0:
-		if size := n.AtLeast(omp.SetUpTrips); n.Facts.MayHold(append(slices.Clip(v.Tests), size)...) {
+		if size := n.AtLeast(least); n.Facts.MayHold(append(slices.Clip(v.Tests), size)...) {
 			return v, []ir.Expr{size}
 		}
 	}
