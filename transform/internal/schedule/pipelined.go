@@ -36,7 +36,22 @@ func (n *scheduler) jamShape(k *contraction) (columns, depth int64) {
 	for columns = 1; (columns+1)*(columns+1) <= room; {
 		columns++
 	}
-	return columns, max(room/columns, 1)
+	depth = max(room/columns, 1)
+	depth = n.dividing(k.loops[k.sum], depth, min(2*depth, max(room, 1)))
+	columns = max(min(columns, room/depth), 1)
+	return n.dividing(k.loops[k.unrolled], columns, columns), depth
+}
+
+// dividing returns a length of up to most that leaves a short loop no remainder, and by default the usual one.
+func (n *scheduler) dividing(loop *ir.Loop, usual, most int64) int64 {
+	const shortLoop = 24
+	trips := n.trips(loop)
+	for length := most; trips <= shortLoop && trips%usual != 0 && length > 1 && 2*length >= usual; length-- {
+		if trips%length == 0 {
+			return length
+		}
+	}
+	return usual
 }
 
 func (n *scheduler) jamContraction(g group, c context, k *contraction) []ir.Stmt {
