@@ -156,9 +156,10 @@ func planOrder(n *pass.Nest, description *deps.Nest) (plan *schedule.Plan, whyNo
 	return schedule.Nest(schedule.Request{
 		Loop: n.Loop, Nest: description, Scope: n.Scope, Facts: n.Facts, Levels: n.Levels(),
 		Machine: n.Machine, Roundoff: roundoff, MinWork: n.MinWork,
-		Enabled:    func(action string) bool { return allows(n, action) },
-		MayReorder: func(r deps.Reduction) bool { return rounding.MayReorder(n, r) },
-		Operations: n.Cost.Operations, IsVectorCode: cost.IsVectorCode,
+		Enabled:     func(action string) bool { return allows(n, action) },
+		MayReorder:  func(r deps.Reduction) bool { return rounding.MayReorder(n, r) },
+		AddsInLanes: func(loop *ir.Loop) bool { return omp.AddsInLanes(n, loop) },
+		Operations:  n.Cost.Operations, IsVectorCode: cost.IsVectorCode,
 	})
 }
 

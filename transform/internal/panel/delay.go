@@ -175,11 +175,7 @@ func (p *panels) version() *version.Version {
 	scope := p.Site.Replace(build.When(p.Delay.Test, each(beyond)))
 	v.Note = "updates delayed in panels of " + index.Name
 	v.Body = each(p.lowered(p.Derived(scope, beyond))...)
-	// The cache about halves the time, and the panels are left to one thread.
-	v.Cost = cost.Overhead(0.5, -1, "")
-	if v.ThreadsInside {
-		v.Cost = cost.Overhead(0.02, -0.5, "")
-	}
+	v.Cost = cost.OfPanels(v.Has(schedule.Jam), v.ThreadsInside)
 	return v
 }
 

@@ -125,6 +125,9 @@ func (n *scheduler) jam(g group, c context) []ir.Stmt {
 	if s.updatesMatrix() && !c.confined {
 		return nil // it gains too little to be rewritten for this alone
 	}
+	if !c.confined && n.prefersLanes(s) {
+		return nil
+	}
 	r, threads := n.rowToJam(g, c, s)
 	if r == nil || !n.freesSweep(g, c, r, *s) {
 		return nil

@@ -35,6 +35,8 @@ type Request struct {
 	Enabled func(action string) bool
 	// MayReorder reports whether the updates of a scalar may run in any order.
 	MayReorder func(deps.Reduction) bool
+	// AddsInLanes reports whether an innermost loop gets vectors for its sums if the nest keeps its order.
+	AddsInLanes func(*ir.Loop) bool
 	// Operations estimates the cost of statements, and IsVectorCode tells whether
 	// all their operations have a vector form.
 	Operations   func([]ir.Stmt) float64

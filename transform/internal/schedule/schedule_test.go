@@ -94,10 +94,13 @@ func TestJam(t *testing.T) {
 	check(t, []decision{
 		{name: "dot products", nest: overI + overJ + "x[i] += a[i][j] * y[j];", change: exact,
 			want: []string{"par:i0/8 j"}},
-		{name: "dot products in a scalar", want: []string{"par:i0/8 j"},
+		{name: "dot products that may be reordered get lanes", nest: overI + overJ + "x[i] += a[i][j] * y[j];"},
+		{name: "dot products whose last bits decide", want: []string{"par:i0/8 j"},
+			nest: overI + "{ double s = 0;" + overJ + "s += a[i][j] * y[j]; x[i] = s > 1 ? s : 0; }"},
+		{name: "dot products in a scalar", want: []string{"par:i0/8 j"}, change: exact,
 			nest: overI + "{ double s = 0;" + overJ + "s += a[i][j] * y[j]; x[i] = s; }"},
 		{name: "two sums share the rows", nest: overI + overJ + "{ x[i] += a[i][j] * c[0][j]; y[i] += b[i][j]; }",
-			want: []string{"par:i0/4 j"}},
+			want: []string{"par:i0/4 j"}, change: exact},
 		{name: "a sum of rows", nest: overI + overJ + "x[j] += a[i][j] * y[i];",
 			want: []string{"par:j0/jsize i0/4 simd:j"}},
 		{name: "forward substitution", nest: overI + "{ for (int j = 0; j < i; j++) x[i] -= a[i][j] * x[j];" +
