@@ -23,11 +23,13 @@ const (
 // apply returns the edit that puts a version in place of a loop, or says why there is none.
 func (p *planner) apply(c *candidate, v *version.Version, size []ir.Expr,
 	planInside func() outcome) (o outcome, whyNot string) {
-	if c.isSettled && v.Resume != nil {
-		v = v.WithOwnRest(c.nest.Loop) // where the guard fails, only the loop as written allocates
-	}
 	form, premises := c.counted, p.premisesFor(c, v)
-	if whyNot = cmp.Or(whyInapplicable(c, v, premises), p.whyCold(c)); whyNot != "" {
+	// Where such a guard fails, only the loop as written is right.
+	needsOriginal := c.isSettled || v.Has(version.Protect) && (premises.needsOriginal || form.Requires != nil)
+	if needsOriginal && v.Resume != nil {
+		v = v.WithOwnRest(c.nest.Loop)
+	}
+	if whyNot = cmp.Or(whyInapplicable(c, v, premises), p.whyNeverRuns(c)); whyNot != "" {
 		return outcome{}, whyNot
 	}
 	if p.suitsIfClause(c, v, size, premises) {
@@ -41,7 +43,7 @@ func (p *planner) apply(c *candidate, v *version.Version, size []ir.Expr,
 	if !keepsText(c, v) {
 		fallback := []ir.Stmt{build.CopyLoop(c.nest.Loop)}
 		edit.New, guard = p.guarded(c, v, v.Body, size, premises, fallback)
-		edit.New = form.Statements(edit.New)
+		edit.New = form.Statements(p.resumingInPlace(c, v, edit.New))
 	} else {
 		original := &ir.Verbatim{Stmt: c.stmt}
 		edit.New, guard = p.guarded(c, v, p.besideText(c, v), size, premises, p.smallSizes(c, v, size, original))
@@ -56,6 +58,10 @@ func (p *planner) apply(c *candidate, v *version.Version, size []ir.Expr,
 			// The inner loops may not need the test.
 			o = planInside()
 			original.Edits = o.edits
+		case isGuarded && p.suitsGuardInClause(c, v, premises):
+			if edit.New = p.withGuardInClause(c, v, edit.New, original); ir.Is[*ir.OpenMP](edit.New[0]) {
+				edit.Note = ""
+			}
 		}
 	}
 	if edit.Note != "" {
@@ -76,10 +82,11 @@ func (p *planner) apply(c *candidate, v *version.Version, size []ir.Expr,
 		return outcome{}, "it has a loop that does nothing"
 	case edit.Note != "" && isOnlyLanes(c, v):
 		return outcome{}, "a second version would only do what the compiler does unasked"
-	case edit.Note != "" && p.isPreparation(c):
-		return outcome{}, whyPreparation
 	case !p.isSound(strings.Join(v.Actions, "+"), c.check(edit)):
 		return outcome{}, "its new code failed an internal check"
+	}
+	if whyNot = p.whyNotWorthLines(c, v, edit); whyNot != "" {
+		return outcome{}, whyNot
 	}
 	o.edits = []ir.Edit{edit}
 	o.threads, o.leavesMuch = v.HasThreads(), v.LeavesMuch
@@ -131,7 +138,34 @@ func startsAfresh(c *candidate) bool {
 	form := c.counted
 	declaresIndex := form.TakesDirective && slices.Contains(form.Locals, form.Index) &&
 		len(form.Before) == 0 && len(form.After) == 0
-	return form.IsAsWritten(c.stmt) || declaresIndex
+	return form.IsAsWritten(c.stmt) || declaresIndex || onlySetsIndex(c.stmt, form)
+}
+
+// onlySetsIndex reports whether a for loop starts by giving its index a value that can be computed twice.
+func onlySetsIndex(s ir.Stmt, form *counted.Form) bool {
+	loop, ok := s.(*ir.While)
+	if !ok || len(loop.Init) != 1 || len(form.Before) > 0 {
+		return false
+	}
+	v, value := ir.ScalarAssignment(loop.Init[0])
+	return v == form.Index && !ir.HasEffects(value) && !ir.Mentions(value, v)
+}
+
+// resumingInPlace lets the loop as written, with another start, run the iterations that a version leaves. Those end
+// its code.
+func (p *planner) resumingInPlace(c *candidate, v *version.Version, code []ir.Stmt) []ir.Stmt {
+	written, isCounted := c.stmt.(*ir.Loop)
+	if !isCounted || v.Resume == nil || written != c.nest.Loop || !c.counted.KeepsText {
+		return code
+	}
+	if start := written.Lo.At(); !start.HasText() || start.Origin != ir.Written || !written.Span.Encloses(start.Span) {
+		return code
+	}
+	block := *code[0].(*ir.Block) // it declares where to resume
+	rest := *written
+	rest.Lo = ir.NewRef(v.Resume)
+	block.Body = append(slices.Clone(block.Body[:len(block.Body)-1]), &ir.Verbatim{Stmt: &rest})
+	return []ir.Stmt{&block}
 }
 
 // isOnlyDirective reports whether the version is a directive that can stand on the loop as written.

@@ -33,7 +33,7 @@ func (u *filePlanner) capacityOf(r *ir.Routine, array passed, seen map[passed]bo
 		return 0, true
 	}
 	seen[array] = true
-	position, calls := slices.Index(r.Params, array.param), u.program.Callers(r)
+	position, calls := slices.Index(r.Params, array.param), u.gauge.Callers(r)
 	if position < 0 || len(calls) == 0 || array.param.Allocatable || array.param.Pointer {
 		return 0, false
 	}
@@ -62,7 +62,7 @@ func (u *filePlanner) bytesBehind(caller *ir.Routine, arg ir.Expr, array passed,
 	if v == nil || v.Type.Kind != ir.Array || slices.ContainsFunc(ir.Path(arg), isIndirect) {
 		return 0, false
 	}
-	isLine := array.isLine || len(array.param.Type.Dims) == 1 && startsSomeColumn(arg)
+	isLine := array.isLine || u.Plan == nil && len(array.param.Type.Dims) == 1 && startsSomeColumn(arg)
 	if slices.Contains(caller.Params, v) {
 		return u.capacityOf(caller, passed{v, isLine}, seen)
 	}

@@ -1,30 +1,107 @@
 package transform
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/transform/internal/omp"
 	"github.com/restructure/restructure/transform/internal/pass"
+	"github.com/restructure/restructure/transform/internal/version"
+	"github.com/restructure/restructure/transform/internal/worth"
 )
 
-// This file finds, in a program that is all in sight, the loops that a new version would not repay: those that never
-// run, or that run once and do little. A wrong answer costs time, never correctness.
+// This file finds the loops that a new version would not repay: those that never run, and those that package worth
+// finds to be a small part of any run. A wrong answer costs time, never correctness.
 
-const whyPreparation = "its nest makes one pass over its arrays, once, which is not worth a second version"
+var whySpared = map[worth.Reason]string{
+	worth.Interactive: "it is short and runs only a few times for each command, so a version is not worth its lines",
+	worth.Dwarfed: "other loops over the same sizes do far more work, so a version is not worth its lines; " +
+		"restructure tune measures that",
+	worth.Covered: "it runs mostly inside threaded loops, so a version is not worth its lines; " +
+		"restructure tune measures that",
+}
 
-// whyCold says why a loop is to get no version at all, if that is so.
-func (p *planner) whyCold(c *candidate) string {
+// whyNeverRuns says why a loop is to get no version at all, if that is so.
+func (p *planner) whyNeverRuns(c *candidate) string {
 	// A file without the main program may serve other programs too.
-	if c.nest.MinWork > 0 && slices.ContainsFunc(p.file.Routines, isMain) &&
+	if c.nest.MinWork > 0 && slices.ContainsFunc(p.file.Routines, worth.IsMain) &&
 		p.isNeverCalled(p.routine, map[*ir.Routine]bool{}) {
 		return "the program never calls " + p.routine.Name
 	}
-	for outer := c.outer; outer != nil; outer = outer.outer {
-		if outer.nest != nil && p.isPreparation(outer) {
-			return whyPreparation
+	return ""
+}
+
+// whyNotWorthLines says why an edit is too long for what its version can gain, if that is so. A plan knows better, and
+// so does a user who has asserted something of the loop.
+func (p *planner) whyNotWorthLines(c *candidate, v *version.Version, edit ir.Edit) string {
+	if c.nest.MinWork == 0 || p.Plan != nil || len(c.nest.Effort.Trusts) > 0 || len(p.Selection.Only) > 0 {
+		return ""
+	}
+	for outer := c.outer; outer != nil && v.HasThreads(); outer = outer.outer {
+		if outer.spared != worth.None {
+			return whySpared[outer.spared] // threads do no better further in
 		}
 	}
-	return ""
+	reason := p.gauge.Judge(p.question(c, v, edit))
+	c.spared = cmp.Or(reason, c.spared)
+	return whySpared[reason]
+}
+
+func (p *planner) question(c *candidate, v *version.Version, edit ir.Edit) worth.Question {
+	// Any version brings a marker and declarations, and costs its reader a look at the lines around it.
+	const aroundCode, leastOverhead, idleDirective = 4, 25, 30
+	q := worth.Question{
+		Routine: p.routine, Text: cmp.Or(c.whole, c).stmt.At().Span, Guarded: p.guardedLoop,
+		Most: omp.MostWork(c.nest), NeedsThreads: v.HasThreads(),
+	}
+	switch {
+	case edit.Note != "":
+		q.Lines, q.IsOnePass = worth.Lines(edit.New)+aroundCode, isOnePass(c.nest)
+	case isOnlyLanes(c, v):
+		q.Lines = idleDirective
+	}
+	// A directive for threads is always worth its line, since they also place the pages that they touch first. Inside
+	// other threads it would only cost time.
+	q.Overhead = max(q.Lines-worth.Lines([]ir.Stmt{c.nest.Loop}), leastOverhead)
+	if (v.HasThreads() || v.Has(reorderSteps...)) && p.program.Callers(p.routine) != nil {
+		q.HasThreads = p.hasThreads
+	}
+	return q
+}
+
+// isOnePass reports whether a nest takes about as long as touching its arrays does.
+func isOnePass(n *pass.Nest) bool {
+	// lightWork is the most operations in an iteration for which memory sets the pace.
+	const lightWork = 60
+	leading, _ := n.Shape().Work()
+	if len(leading.Levels) == 0 || leading.Constant > lightWork || len(ir.CallsIn(n.Loop.Body)) > 0 {
+		return false
+	}
+	// Some element must be another in every iteration of the whole nest.
+	var swept []*ir.Index
+	for i, position := range leading.Levels {
+		loop, ok := n.Levels()[position].Stmt.(*ir.Loop)
+		if !ok {
+			return false
+		}
+		own := pass.Swept(loop)
+		if i > 0 {
+			own = slices.DeleteFunc(own, func(e *ir.Index) bool { return !slices.Contains(swept, e) })
+		}
+		swept = own
+	}
+	return len(swept) > 0
+}
+
+// hasThreads reports whether a loop of any routine gets threads, behind a guard or not.
+func (u *filePlanner) hasThreads(r *ir.Routine, loop ir.Stmt) bool {
+	// To find out takes planning the routine, which these seldom repay.
+	if ir.Is[*ir.Cycle](loop) || slices.ContainsFunc(ir.BodyOf(loop), ir.IsStmt[*ir.IO]) {
+		return false
+	}
+	c := u.plannerOf(u.program.FileOf(r)).planned(r).candidates[loop]
+	return c != nil && slices.Contains(c.report.Actions, version.Threads)
 }
 
 func (u *filePlanner) isNeverCalled(r *ir.Routine, seen map[*ir.Routine]bool) bool {
@@ -32,7 +109,8 @@ func (u *filePlanner) isNeverCalled(r *ir.Routine, seen map[*ir.Routine]bool) bo
 		return true
 	}
 	seen[r] = true
-	if !u.program.IsClosed() || u.program.SeesAllCallers(r) || isMain(r) || slices.Contains(u.program.Escaping(), r) {
+	if !u.program.IsClosed() || u.program.SeesAllCallers(r) || worth.IsMain(r) ||
+		slices.Contains(u.program.Escaping(), r) {
 		return false
 	}
 	for _, call := range u.program.CallersInSight(r) {
@@ -43,8 +121,6 @@ func (u *filePlanner) isNeverCalled(r *ir.Routine, seen map[*ir.Routine]bool) bo
 	return true
 }
 
-func isMain(r *ir.Routine) bool { return r.Kind == ir.MainProgram || r.Symbol == "main" && !r.Private }
-
 // manyLoops stands for two or more loops around a statement, or for a number that is not known.
 const manyLoops = 2
 
@@ -53,9 +129,7 @@ func (p *planner) loopsAround(c *candidate) int {
 	count := p.loopsAroundCalls(p.routine, map[*ir.Routine]int{})
 	span := c.stmt.At().Span
 	ir.Walk(p.routine.Body, func(s ir.Stmt) bool {
-		around := s.At().Span
-		if ir.IsLoop(s) && around != span && around.Source == span.Source && around.Start <= span.Start &&
-			span.End <= around.End {
+		if around := s.At().Span; ir.IsLoop(s) && around != span && around.Encloses(span) {
 			count++
 		}
 		return true
@@ -70,8 +144,8 @@ func (u *filePlanner) loopsAroundCalls(r *ir.Routine, known map[*ir.Routine]int)
 		return count
 	}
 	known[r] = manyLoops // for a recursive call
-	calls := u.program.Callers(r)
-	if len(calls) == 0 && !isMain(r) {
+	calls := u.gauge.Callers(r)
+	if len(calls) == 0 && !worth.IsMain(r) {
 		return manyLoops
 	}
 	for _, call := range calls {
@@ -89,64 +163,4 @@ func (u *filePlanner) loopsAroundCalls(r *ir.Routine, known map[*ir.Routine]int)
 	}
 	known[r] = most
 	return most
-}
-
-// isPreparation reports whether a nest runs once, takes about as long as touching its arrays does, and belongs to a
-// program with nests that are two loops deeper.
-func (p *planner) isPreparation(c *candidate) bool {
-	// lightWork is the most operations in an iteration for which memory sets the pace.
-	const lightWork = 60
-	n := c.nest
-	isGuessed := n.MinWork > 0 && p.Plan == nil
-	if !isGuessed || !p.program.IsClosed() || len(ir.CallsIn(n.Loop.Body)) > 0 || !p.runsOnce(c) {
-		return false
-	}
-	leading, _ := n.Shape().Work()
-	if len(leading.Levels) == 0 || leading.Constant > lightWork {
-		return false
-	}
-	// Some element must be another in every iteration of the whole nest.
-	var swept []*ir.Index
-	for i, position := range leading.Levels {
-		loop, ok := n.Levels()[position].Stmt.(*ir.Loop)
-		if !ok {
-			return false
-		}
-		own := pass.Swept(loop)
-		if i > 0 {
-			own = slices.DeleteFunc(own, func(e *ir.Index) bool { return !slices.Contains(swept, e) })
-		}
-		swept = own
-	}
-	main := p.routine
-	for !isMain(main) {
-		main = p.program.Callers(main)[0].Caller
-	}
-	known := map[*ir.Routine]int{}
-	return len(swept) > 0 && p.depthOf(main.Body, known) >= p.depthOf([]ir.Stmt{c.stmt}, known)+2
-}
-
-// depthOf returns how deeply some statements and their callees nest loops whose lengths only the run knows.
-func (u *filePlanner) depthOf(list []ir.Stmt, known map[*ir.Routine]int) (deepest int) {
-	for _, s := range list {
-		depth := u.depthOf(ir.BodyOf(s), known)
-		ir.Exprs(s, func(e ir.Expr) {
-			for _, call := range ir.CallsIn([]ir.Stmt{&ir.Eval{X: e}}) {
-				depth = max(depth, u.depthOfRoutine(u.program.Callee(call), known))
-			}
-		})
-		if hasAnyLength(s) {
-			depth++
-		}
-		deepest = max(deepest, depth)
-	}
-	return deepest
-}
-
-func (u *filePlanner) depthOfRoutine(r *ir.Routine, known map[*ir.Routine]int) int {
-	if _, asked := known[r]; !asked && r != nil {
-		known[r] = 0 // for a recursive call
-		known[r] = u.depthOf(r.Body, known)
-	}
-	return known[r]
 }

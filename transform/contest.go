@@ -3,6 +3,7 @@ package transform
 import (
 	"cmp"
 	"math"
+	"sync"
 
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/transform/cost"
@@ -10,6 +11,7 @@ import (
 	"github.com/restructure/restructure/transform/internal/panel"
 	"github.com/restructure/restructure/transform/internal/pass"
 	"github.com/restructure/restructure/transform/internal/version"
+	"github.com/restructure/restructure/transform/internal/worth"
 )
 
 // contest compares the candidates for one loop. Times are as [cost.Estimate.Time] gives them, so that the loop as
@@ -57,7 +59,7 @@ func (k *contest) enter(v *version.Version, size []ir.Expr, time float64) (whyNo
 	if !k.mayWin(time) {
 		return ""
 	}
-	o, whyNot := k.apply(k.c, v, size, k.inside)
+	o, whyNot := k.apply(k.c, v, size, sync.OnceValue(func() outcome { return k.planFallback(v) }))
 	if whyNot == "" {
 		if !v.Cost.LosesAlone() {
 			o.member = k.asMember(k.c, v, size)
@@ -67,9 +69,44 @@ func (k *contest) enter(v *version.Version, size []ir.Expr, time float64) (whyNo
 	return whyNot
 }
 
+// planFallback plans the loops inside for the runs in which a version's guard fails. Few versions are worth that.
+func (k *contest) planFallback(v *version.Version) outcome {
+	if k.MinWork == 0 || v.LeavesMuch {
+		return k.inside()
+	}
+	if k.Plan != nil {
+		entry := k.matched(k.routine).entries[k.c.stmt]
+		if entry != nil && entry.GuardTested > 0 && entry.GuardPassed == entry.GuardTested {
+			return outcome{}
+		}
+		return k.inside()
+	}
+	// What is said of a loop is about its chances without this version.
+	for _, c := range k.all {
+		if why, spared := c.whyNotThreaded, c.spared; c != k.c && k.c.holds(c) {
+			defer func() { c.whyNotThreaded, c.spared = why, spared }()
+		}
+	}
+	fallback := *k.planner
+	fallback.guardedLoop = k.c.stmt
+	return fallback.planInside(k.c.stmt)
+}
+
+// planReorderedAlone is planReordered without threads, for a nest that mostly runs inside those of its callers.
+func (k *contest) planReorderedAlone() (outcome, cost.Estimate, bool) {
+	alone, nest := *k.c, *k.c.nest
+	nest.NoParallel = true
+	alone.nest = &nest
+	return k.planReordered(&alone)
+}
+
 // enterNewOrders offers the scheduler the nest, and failing that what the enabling passes make of it.
 func (k *contest) enterNewOrders() {
-	if o, estimate, ok := k.planReordered(k.c); ok {
+	o, estimate, ok := k.planReordered(k.c)
+	if !ok && k.c.spared == worth.Covered && k.guardedLoop == nil {
+		o, estimate, ok = k.planReorderedAlone()
+	}
+	if ok {
 		k.lead(o, estimate.Time(0))
 		return
 	}

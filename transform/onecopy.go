@@ -24,7 +24,7 @@ const (
 	callsPerTeam = 6
 	// tinyTrips is the length of a small loop. One that only a time loop repeats is taken to sweep a grid, of at least
 	// smallSide along each loop or smallGrid in all.
-	tinyTrips, smallSide, smallGrid = 3, 16, 256
+	tinyTrips, smallSide, smallGrid = 3, 32, 1024
 )
 
 // suitsIfClause reports whether a version is a directive whose only tests are of sizes, and loses little by making
@@ -55,6 +55,9 @@ func fitsClause(tests []ir.Expr) bool {
 
 // affordsOutlining reports whether a call of the run-time library each time that a loop starts would go unnoticed.
 func (p *planner) affordsOutlining(c *candidate) bool {
+	if p.Plan != nil {
+		return p.isLongAsMeasured(c)
+	}
 	around := p.loopsAround(c)
 	if around == 0 {
 		return true
@@ -66,6 +69,13 @@ func (p *planner) affordsOutlining(c *candidate) bool {
 		iterations = min(math.Pow(smallSide, depth), smallGrid)
 	}
 	return leading.Constant*iterations*callsPerTeam >= float64(c.nest.MinWork)
+}
+
+// isLongAsMeasured is affordsOutlining by a plan. Where runs were not counted, tune has at least timed the result.
+func (p *planner) isLongAsMeasured(c *candidate) bool {
+	const leastSeconds = 4e-6
+	entry := p.matched(p.routine).entries[c.stmt]
+	return entry != nil && entry.Before >= leastSeconds*float64(entry.Entries)
 }
 
 // applyWithIfClause leaves the size tests to the directive.

@@ -20,6 +20,7 @@ import (
 	"github.com/restructure/restructure/transform/internal/stack"
 	"github.com/restructure/restructure/transform/internal/unsaved"
 	"github.com/restructure/restructure/transform/internal/version"
+	"github.com/restructure/restructure/transform/internal/worth"
 	"github.com/restructure/restructure/transform/tuning"
 )
 
@@ -64,6 +65,7 @@ func newFilePlanner(file *ir.File, program *deps.Program, options Options) *file
 		planners: map[*ir.Routine]*planner{}, threaded: map[threadedCalls]bool{}, repeated: map[*ir.Routine]bool{},
 		cost: cost.NewModel(program), stack: stack.NewMeter(program), matchings: map[*ir.Routine]matching{},
 	}
+	u.gauge = worth.NewGauge(program, u.cost, options.Library)
 	u.clones = clone.NewSet(file, program, func(original *ir.Routine, c *Clone) {
 		result := u.resultFor(original)
 		result.Clones = append(result.Clones, c)
@@ -84,6 +86,7 @@ type filePlanner struct {
 	clones   *clone.Set
 	borrowed []*Result
 	cost     *cost.Model
+	gauge    *worth.Gauge
 	stack    *stack.Meter
 	// lent holds, for each routine, the members of the COMMON blocks that it may have borrowed from its callees.
 	lent     map[*ir.Routine][]*ir.Var
@@ -114,6 +117,8 @@ type planner struct {
 	confinedNames func() []*ir.Var
 	// keepsOrder is set while planning loops that are not to be reordered.
 	keepsOrder bool
+	// guardedLoop is set while planning the loops that run where its guard fails.
+	guardedLoop ir.Stmt
 	// moves counts the array statements that only fill or copy.
 	moves int
 	// fusionSpent counts the steps that attempts at fusion have taken.
@@ -141,6 +146,8 @@ type candidate struct {
 	version *version.Version
 	// whyNotThreaded says why a loop that has a version was not given threads.
 	whyNotThreaded string
+	// spared says why a version of the loop was not worth its lines, if one was not.
+	spared worth.Reason
 	// isRun is set if the loop is a fused one, and stmt holds all that it stands for.
 	isRun bool
 	// parts are the nests of an array statement that has several, and whole is that statement for each of them.

@@ -47,10 +47,16 @@ func (p *printer) transparent(s *ir.Block) {
 func (p *printer) scope(s *ir.Block, last func()) {
 	p.line("{")
 	p.depth++
-	p.indented(func() {
+	contents := func() {
 		p.inside(s)
 		last()
-	})
+	}
+	// Text that is kept has its own indentation, and would seem to stand outside deeper braces.
+	if p.Keeps && splice.SurveyOf(s.Body).Keeps {
+		contents()
+	} else {
+		p.indented(contents)
+	}
 	p.depth--
 	p.line("}")
 }

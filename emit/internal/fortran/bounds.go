@@ -36,7 +36,7 @@ func (u *unit) plainBounds(list []ir.Stmt) []ir.Stmt {
 			return []ir.Stmt{&kept}, true
 		case *ir.OpenMP:
 			directive := *s
-			directive.Body = u.plainBounds(s.Body)
+			directive.Body = u.plainBounds(withSections(s.Body))
 			return u.boundsBefore(&directive), true
 		}
 		return []ir.Stmt{s}, ir.AsWritten(s) != s

@@ -31,8 +31,21 @@ func (u *unit) clone(clone *transform.Clone) splice.Patch {
 	if u.deck.cards[last].eol == "" {
 		text = u.eol + text
 	}
-	return splice.Patch{Start: end, End: end,
-		Text: text + string(splice.Apply(u.file.Source.Text, start, end, u.breakLines(patches)))}
+	copied := string(splice.Apply(u.file.Source.Text, start, end, u.breakLines(patches)))
+	return splice.Patch{Start: end, End: end, Text: text + withoutComments(copied, u.deck.cards[first:last])}
+}
+
+// withoutComments drops from a copy of some cards the comment lines that only speak to a reader, who has the original.
+func withoutComments(copied string, cards []card) string {
+	isProse := map[string]bool{}
+	for _, c := range cards {
+		speaksToTools := c.isHint() || strings.Contains(c.text, "$") || strings.Contains(c.text, ir.Marker)
+		if c.kind == comment && strings.TrimSpace(c.text) != "" && !speaksToTools {
+			isProse[c.text+c.eol] = true
+		}
+	}
+	lines := slices.Collect(strings.Lines(copied))
+	return strings.Join(slices.DeleteFunc(lines, func(line string) bool { return isProse[line] }), "")
 }
 
 // cloneIndent returns the indentation of the marker above a copy of the routine on card i.

@@ -66,7 +66,7 @@ func (u *unit) edit(edit ir.Edit) []splice.Line {
 	// The arms that were not read may jump to a renamed label too, so they get
 	// an untouched copy of the text.
 	var untouched []splice.Line
-	if test != "" && (renamesHead || renamesEnd || !splice.SurveyOf(edit.New).Keeps) {
+	if test != "" && (renamesHead || renamesEnd || !keepsText(edit)) {
 		untouched = u.original(span, nil)
 	}
 
@@ -98,6 +98,25 @@ func (u *unit) edit(edit ir.Edit) []splice.Line {
 	return slices.Concat(before.out, p.out, after.out)
 }
 
+// keepsText reports whether an edit holds the old statement just as it was.
+func keepsText(edit ir.Edit) (keeps bool) {
+	splice.WalkPrinted(edit.New, func(s ir.Stmt) {
+		if kept, ok := s.(*ir.Verbatim); ok {
+			keeps = newStart(edit.Old, kept) == nil
+		}
+	})
+	return keeps
+}
+
+// newStart returns the first index of a loop that is kept, if that is not the one in its text.
+func newStart(old ir.Stmt, kept *ir.Verbatim) ir.Expr {
+	was, wasLoop := old.(*ir.Loop)
+	if loop, isLoop := kept.Stmt.(*ir.Loop); wasLoop && isLoop && loop.Lo != was.Lo {
+		return loop.Lo
+	}
+	return nil
+}
+
 func isVerbatim(list []ir.Stmt) bool {
 	if len(list) != 1 {
 		return false
@@ -122,6 +141,11 @@ func (p *printer) replacement(edit ir.Edit) {
 }
 
 func (p *printer) verbatim(s *ir.Verbatim) {
+	if start := newStart(p.old, s); start != nil {
+		headers, was := p.headers, p.old.(*ir.Loop).Lo.At().Span
+		defer func() { p.headers = headers }()
+		p.headers = append(slices.Clip(headers), splice.Patch{Start: was.Start, End: was.End, Text: p.compact(start)})
+	}
 	p.out = append(p.out, p.original(s.Stmt.At().Span, s.Edits)...)
 	p.unmarked = true
 }

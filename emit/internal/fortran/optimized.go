@@ -28,7 +28,10 @@ func (u *unit) optimizationTest() splice.Term {
 		name = u.namer.Reserve(optimizedConstant, u.hint(optimizedConstant))
 		value := u.comparesLevels()
 		u.specifications = append(u.specifications, func(p *printer) {
-			p.line(p.comment(p.indent, "Without -O, gfortran would put COMMON blocks on threads' stacks."))
+			if !p.explainedOptimized {
+				p.line(p.comment(p.indent, "Without -O, gfortran would put COMMON blocks on threads' stacks."))
+			}
+			p.explainedOptimized = true
 			p.statement(u.word("LOGICAL, PARAMETER :: ") + name + " = " + value)
 		})
 	}

@@ -30,6 +30,8 @@ type Writer struct {
 	decks    map[*ir.Source]*deck
 	deck     *deck
 	included []includedPatch
+	// explainedOptimized is set once a comment has said why code asks whether the compiler optimizes.
+	explainedOptimized bool
 	style
 }
 

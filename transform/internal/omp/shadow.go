@@ -71,9 +71,17 @@ func (s *shadow) each(state ir.Expr, array *ir.Var, how transfer) []ir.Stmt {
 
 // ifOther returns code that runs a statement, which is given the value of y, if x has another.
 func (s *shadow) ifOther(x, y ir.Expr, then func(y ir.Expr) ir.Stmt) []ir.Stmt {
+	if t := x.Type(); s.language == ir.Fortran && t.Kind == ir.Real && t.Size == 8 {
+		return build.When(ir.NewBinary(ir.Ne, bitsOf(x), bitsOf(y)), []ir.Stmt{then(y)})
+	}
 	this, that := ir.NewTemporary("this", x.Type().Unqualified()), ir.NewTemporary("that", x.Type().Unqualified())
 	test := build.When(s.hasOtherBits(ir.NewRef(this), ir.NewRef(that)), []ir.Stmt{then(ir.NewRef(that))})
 	return build.Scoped([]*ir.Var{this, that}, append([]ir.Stmt{build.Assign(this, x), build.Assign(that, y)}, test...))
+}
+
+// bitsOf returns one of Fortran's numbers of eight bytes as an integer.
+func bitsOf(x ir.Expr) ir.Expr {
+	return &ir.Intrinsic{Typed: ir.Typed{T: ir.Int64}, Name: "transfer", Args: []ir.Expr{x, ir.NewInt(0, ir.Int64)}}
 }
 
 // hasOtherBits returns the test that two values differ. Zeros of either sign do, and any two NaNs do not.

@@ -69,9 +69,9 @@ func workTests(n *pass.Nest, v *version.Version) (tests []ir.Expr, whyNot string
 		return nil, fmt.Sprintf("its %.0f operations are too few for threads", leading.Constant)
 	case most < needed:
 		return nil, fmt.Sprintf("its arrays allow at most %.0f operations, too few for threads", most)
-	case mostByCallers(n) < needed:
+	case MostWork(n) < needed:
 		return nil, fmt.Sprintf("the arrays that its callers pass allow at most %.0f operations, too few for threads",
-			mostByCallers(n))
+			MostWork(n))
 	case levels[0].Known >= 0 && levels[0].Known < 2 && sharesOwnIterations:
 		return nil, "it has at most one iteration"
 	}
@@ -88,8 +88,8 @@ func workTests(n *pass.Nest, v *version.Version) (tests []ir.Expr, whyNot string
 	return append(tests, v.ExtraSizeTests...), ""
 }
 
-// mostByCallers returns a bound on the nest's work, by the lengths of the arrays that its arguments stand for.
-func mostByCallers(n *pass.Nest) float64 {
+// MostWork returns a bound on the nest's work, by the lengths of its arrays and of those that its arguments stand for.
+func MostWork(n *pass.Nest) float64 {
 	shape := n.Shape()
 	shape.Levels = slices.Clone(shape.Levels)
 	for i, level := range shape.Levels {

@@ -24,6 +24,9 @@ type Rewrite struct {
 	Scope *deps.Scope
 	// SplitsRange is set if a piece may have only a few of the iterations.
 	SplitsRange bool
+	// OnlyAccumulates is set if Before only sets temporaries and After takes results from them, so that the loop as
+	// written can run any iterations that Loop has not.
+	OnlyAccumulates bool
 	// Protected lists the reductions that the rewrite allows to be reordered.
 	Protected []*ir.Var
 	// Finish, if set, has the last word on the completed version, and may change or reject it.
@@ -83,6 +86,8 @@ func (n *Nest) completeLoop(r *Rewrite, solve Solver) (isFreed []bool) {
 	needsBefore := usesBefore(inner.Presumed) || slices.ContainsFunc(inner.Tests, usesBefore)
 	isWrapped := len(r.Before) > 0 || len(r.After) > 0
 	switch {
+	case isWrapped && hasStages && r.canHandOver(inner):
+		r.handOver(inner)
 	case isWrapped && (hasStages || needsBefore):
 		r.Body = slices.Concat(r.Before, rewritten.Embed(r.Version, inner, nil), r.After)
 		r.ExtraSizeTests = slices.DeleteFunc(slices.Clone(inner.ExtraSizeTests), usesBefore)

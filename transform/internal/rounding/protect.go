@@ -88,7 +88,9 @@ func protect(n *pass.Nest, reductions []deps.Reduction) *pass.Rewrite {
 	}
 	loop := build.WithBody(n.Loop, body)
 	after := p.finish()
-	return &pass.Rewrite{Version: p.Version, Before: p.starts, Loop: loop, After: after, Protected: p.protected}
+	return &pass.Rewrite{
+		Version: p.Version, Before: p.starts, Loop: loop, After: after, Protected: p.protected, OnlyAccumulates: true,
+	}
 }
 
 // protector rewrites the reductions of one loop.
