@@ -58,6 +58,8 @@ type Result struct {
 	Routines []*RoutineResult
 	// Borrowed holds clones of routines of other files, which go at the end of this one.
 	Borrowed []*Result
+	// Kernels are the new routines that edits call.
+	Kernels []*Kernel
 	// Relies lists the routines of other files that the decisions rest on; see [Stale].
 	Relies []Definition
 	// Diagnostics are about what may go wrong in the output. After an error it must not be used.

@@ -16,6 +16,7 @@ import (
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/transform/cost"
 	"github.com/restructure/restructure/transform/internal/clone"
+	"github.com/restructure/restructure/transform/internal/kernel"
 	"github.com/restructure/restructure/transform/internal/pass"
 	"github.com/restructure/restructure/transform/internal/stack"
 	"github.com/restructure/restructure/transform/internal/unsaved"
@@ -42,6 +43,7 @@ func restructureFile(file *ir.File, program *deps.Program, options Options, rech
 			restores[r] = restore
 		}
 		result.Routines = append(result.Routines, u.results[r])
+		u.kernels.Collect(r, u.results[r].Edits)
 		result.Unmended = append(result.Unmended, u.results[r].Repairs.Unmended...)
 	}
 	result.Diagnostics = slices.Concat(result.Diagnostics, result.Unmended, unsaved.Warnings(file, program))
@@ -54,7 +56,7 @@ func restructureFile(file *ir.File, program *deps.Program, options Options, rech
 			program.Release(r)
 		}
 	}
-	result.Borrowed = u.borrowed
+	result.Borrowed, result.Kernels = u.borrowed, u.kernels.Routines()
 	return result
 }
 
@@ -70,6 +72,7 @@ func newFilePlanner(file *ir.File, program *deps.Program, options Options) *file
 		result := u.resultFor(original)
 		result.Clones = append(result.Clones, c)
 	})
+	u.kernels = kernel.NewSet(file, program)
 	u.others = map[*ir.File]*filePlanner{file: u}
 	for _, r := range file.Routines {
 		u.results[r] = &RoutineResult{Routine: r}
@@ -84,6 +87,7 @@ type filePlanner struct {
 	program  *deps.Program
 	results  map[*ir.Routine]*RoutineResult
 	clones   *clone.Set
+	kernels  *kernel.Set
 	borrowed []*Result
 	cost     *cost.Model
 	gauge    *worth.Gauge

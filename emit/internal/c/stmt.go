@@ -78,7 +78,7 @@ func (p *printer) simple(s ir.Stmt) {
 		}
 	} else if setsFlag(s) {
 		p.heading(p.action(s) + ";")
-	} else {
+	} else if !p.newCall(s) {
 		p.line(p.action(s) + ";")
 	}
 	p.trailingComment(n)

@@ -13,6 +13,7 @@ import (
 type Writer interface {
 	Patches(routines []*transform.RoutineResult) []splice.Patch
 	Borrow(result *transform.Result) []splice.Patch
+	Kernels(kernels []*transform.Kernel) []splice.Patch
 	Numbering() splice.Numbering
 	Statements(r *ir.Routine, list []ir.Stmt) string
 	Speller(r *ir.Routine) func(ir.Expr) string
@@ -26,9 +27,9 @@ func For(file *ir.File) Writer {
 	return fortran.NewWriter(file)
 }
 
-// Patches returns the changes to a file's text, with the routines that it borrows.
+// Patches returns the changes to a file's text, with the routines that it borrows or gains.
 func Patches(w Writer, result *transform.Result) []splice.Patch {
-	borrowed := w.Borrow(result)
+	borrowed := append(w.Borrow(result), w.Kernels(result.Kernels)...)
 	return append(w.Patches(result.Routines), borrowed...)
 }
 

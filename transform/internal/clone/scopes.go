@@ -149,7 +149,7 @@ func hasModulesOf(here, there *ir.File) bool {
 		!slices.ContainsFunc(there.Modules, func(name string) bool { return !isAtHand(name) })
 }
 
-// IsCopy reports whether a routine is a clone that an earlier run has written.
+// IsCopy reports whether a routine is a clone, or any other that an earlier run has written.
 func IsCopy(r *ir.Routine) bool {
 	if r.Span.Source == nil {
 		return false
@@ -157,5 +157,5 @@ func IsCopy(r *ir.Routine) bool {
 	above := r.Span.Source.Text[:r.Span.Start]
 	above = above[:max(bytes.LastIndexByte(above, '\n'), 0)]
 	above = above[bytes.LastIndexByte(above, '\n')+1:]
-	return bytes.Contains(above, []byte(ir.Marker+" a copy of "))
+	return bytes.Contains(above, []byte(ir.Marker))
 }
