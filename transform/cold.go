@@ -56,18 +56,27 @@ func (p *planner) question(c *candidate, v *version.Version, edit ir.Edit) worth
 		Most: omp.MostWork(c.nest), NeedsThreads: v.HasThreads(),
 	}
 	switch {
-	case edit.Note != "":
+	case writesLoop(edit):
 		q.Lines, q.IsOnePass = worth.Lines(edit.New)+aroundCode, isOnePass(c.nest)
 	case isOnlyLanes(c, v):
 		q.Lines = idleDirective
 	}
-	// A directive for threads is always worth its line, since they also place the pages that they touch first. Inside
+	// A directive for threads is always worth its lines, since they also place the pages that they touch first. Inside
 	// other threads it would only cost time.
 	q.Overhead = max(q.Lines-worth.Lines([]ir.Stmt{c.nest.Loop}), leastOverhead)
 	if (v.HasThreads() || v.Has(reorderSteps...)) && p.program.Callers(p.routine) != nil {
 		q.HasThreads = p.hasThreads
 	}
 	return q
+}
+
+// writesLoop reports whether an edit does more than put directives and tests on the text as it stands.
+func writesLoop(edit ir.Edit) (writes bool) {
+	ir.Walk(edit.New, func(s ir.Stmt) bool {
+		writes = writes || ir.IsLoop(s)
+		return !ir.Is[*ir.Verbatim](s)
+	})
+	return writes
 }
 
 // isOnePass reports whether a nest takes about as long as touching its arrays does.

@@ -53,7 +53,7 @@ func (r *reading) workOfExpression(e ir.Expr) work {
 // workOfRoutine returns that of one call, in terms of the parameters. The routine may be nil.
 func (g *Gauge) workOfRoutine(routine *ir.Routine) work {
 	if _, asked := g.routineWorks[routine]; !asked && routine != nil {
-		g.routineWorks[routine] = work{{count: g.named(routine), possible: guessedSteps}} // for a recursive call
+		g.routineWorks[routine] = work{{count: g.named(routine), possible: outerSteps}} // for a recursive call
 		g.routineWorks[routine] = g.read(routine).workOfList(routine.Body, nil, -1)
 	}
 	return g.routineWorks[routine]

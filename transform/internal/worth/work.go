@@ -42,6 +42,11 @@ func (s sizes) beyond(other sizes) (extra int, hasAll bool) {
 	return extra, len(missing) == 0
 }
 
+func (s sizes) hasTwice(factor size) bool {
+	first := slices.Index(s[:], factor)
+	return first >= 0 && slices.Contains(s[first+1:], factor)
+}
+
 // count is a number of iterations: a constant times sizes.
 type count struct {
 	constant float64
@@ -57,16 +62,26 @@ func (c count) times(other count) count {
 }
 
 // Unknown lengths are taken to be this short, so that little is thought to dwarf a loop.
-const guessedLength, guessedSteps = 16, 100
+// A program's outermost steps in time are many more than those of a solver inside them.
+const guessedLength, innerSteps, outerSteps = 16, 8, 100
+
+// longLoop is the least length at which a single loop gains by a version. A square of that length dwarfs it by as much.
+const longLoop = 128
+
+// guess returns a number for a count.
+func (c count) guess() float64 { return c.over(once, outerSteps) }
 
 // over returns how many times more c is than other, or 0 if that depends on which sizes are the greater.
-func (c count) over(other count) float64 {
+func (c count) over(other count, guessedSteps float64) float64 {
 	extra, hasAll := c.sizes.beyond(other.sizes)
 	if !hasAll {
 		return 0
 	}
 	steps := min(max(c.repeats-other.repeats, 0), extra)
 	guess := math.Pow(guessedSteps, float64(steps)) * math.Pow(guessedLength, float64(extra-steps))
+	if own := other.sizes.list(); len(own)-other.repeats == 1 && slices.ContainsFunc(own, c.sizes.hasTwice) {
+		guess *= longLoop / guessedLength
+	}
 	return guess * c.constant / other.constant
 }
 
@@ -101,7 +116,7 @@ func (w work) optional() work {
 func (w work) repeated(trips count) (product work) {
 	const leastTaken = 1.0 / 8
 	for _, t := range w {
-		if trips.over(once) >= guessedLength {
+		if trips.guess() >= guessedLength {
 			t.sure = max(t.sure, leastTaken*t.possible)
 		}
 		product = append(product, t.times(trips))
@@ -128,7 +143,7 @@ func (w work) collected() (sum work) {
 		}
 	}
 	if len(sum) > maxTerms {
-		weight := func(t term) float64 { return t.count.over(once) * (t.sure + t.possible) }
+		weight := func(t term) float64 { return t.count.guess() * (t.sure + t.possible) }
 		slices.SortStableFunc(sum, func(a, b term) int { return cmp.Compare(weight(b), weight(a)) })
 		sum = sum[:maxTerms]
 	}
@@ -141,17 +156,19 @@ const dwarfs = 8
 // leading returns the terms that no other may dwarf.
 func (w work) leading() work {
 	return slices.DeleteFunc(slices.Clone(w), func(t term) bool {
-		isDwarfedBy := func(other term) bool { return other.count.over(t.count)*other.possible >= dwarfs*t.possible }
+		isDwarfedBy := func(other term) bool {
+			return other.count.over(t.count, innerSteps)*other.possible >= dwarfs*t.possible
+		}
 		return slices.ContainsFunc(w, isDwarfedBy)
 	})
 }
 
 // shareOf returns the part of w that is of the order of one of its terms. The whole order counts, since many small
 // loops may add up to most of a run.
-func (w work) shareOf(t term) float64 {
+func (w work) shareOf(t term, guessedSteps float64) float64 {
 	var alike, higher float64
 	for _, other := range w {
-		if ratio := other.count.over(t.count); ratio >= dwarfs {
+		if ratio := other.count.over(t.count, guessedSteps); ratio >= dwarfs {
 			higher += ratio * other.sure
 		} else {
 			alike += ratio * other.possible

@@ -83,6 +83,8 @@ const (
 const (
 	// sharePerLine is the part of a run that repays one line, and ampleShare one that repays any number.
 	sharePerLine, ampleShare = 0.001, 0.03
+	// carefulness lowers those for code that may run in each step, where many threads would wait for it.
+	carefulness = 0.5
 	// chanceOfOneTrip is how often a threaded loop is too short, and chanceOfFailure how often a guard fails.
 	chanceOfOneTrip, chanceOfFailure = 1.0 / 16, 1.0 / 32
 	// These are how often each further loop, over elements or steps, leaves enough work inside it for threads.
@@ -104,7 +106,7 @@ func (g *Gauge) Judge(q Question) Reason {
 	run := slices.DeleteFunc(slices.Clone(places[0].list), func(s ir.Stmt) bool { return !isReplaced(s) })
 	j := &judge{Gauge: g, Question: q, onPath: map[*ir.Routine]bool{}, spared: map[arrival]bool{}}
 	for _, t := range r.workOfList(run, places[0].loop, -1).leading() {
-		start := path{term: t, share: 1, chance: 1, rows: 1, most: q.Most}
+		start := path{term: t, share: 1, shareIfOnce: 1, chance: 1, rows: 1, most: q.Most}
 		if len(t.count.sizes.list()) < 2 {
 			start.rows = chanceOfLongRows
 			start.most = min(start.most, unnoticed/dwarfs) // unless it is repeated
@@ -135,8 +137,9 @@ type arrival struct {
 type path struct {
 	// term is a leading term of the loop's work, for one run of the place that has been reached.
 	term term
-	// share is the least part that its order has had of a place's work.
-	share float64
+	// share is the least part that its order has had of a place's work. So is shareIfOnce, if no step repeats it.
+	share, shareIfOnce float64
+	isRepeated         bool
 	// chance is that of the version running at all, and rows what the loops so far would take off that.
 	chance, rows float64
 	// most is [Question.Most] times a guess for the loops so far.
@@ -148,7 +151,9 @@ type path struct {
 // spares follows a path through some places of a routine, from the innermost, and then to its callers.
 func (j *judge) spares(r *reading, places []place, p path) bool {
 	for _, at := range places {
-		p.share = min(p.share, r.workOfList(at.list, at.loop, at.position).shareOf(p.term))
+		beside := r.workOfList(at.list, at.loop, at.position)
+		p.share = min(p.share, beside.shareOf(p.term, innerSteps))
+		p.shareIfOnce = min(p.shareIfOnce, beside.shareOf(p.term, outerSteps))
 		if j.settles(p) {
 			return true
 		}
@@ -175,8 +180,9 @@ func (j *judge) outside(r *reading, loop ir.Stmt, p path) path {
 	}
 	trips := r.tripsOf(loop)
 	p.term = p.term.times(trips)
+	p.isRepeated = p.isRepeated || trips.repeats > 0 || trips.guess() >= innerSteps && repeats(loop)
 	if !j.readsEachTime(loop) {
-		p.most *= trips.over(once)
+		p.most *= trips.guess()
 	}
 	switch {
 	case loop == j.Guarded:
@@ -189,7 +195,7 @@ func (j *judge) outside(r *reading, loop ir.Stmt, p path) path {
 	switch {
 	case trips.repeats > 0:
 		p.rows *= chanceOfLongSteps
-	case trips.over(once) >= guessedLength/2:
+	case trips.guess() >= guessedLength/2:
 		p.rows *= chanceOfLongRows
 	}
 	return p
@@ -203,11 +209,14 @@ func (j *judge) settles(p path) bool {
 	switch {
 	case p.chance < 1 && p.chance*p.share < sharePerLine*float64(lines):
 		return j.because(Covered)
-	case p.share < min(sharePerLine*float64(j.Lines), ampleShare):
+	case p.share < j.leastShare()*carefulness:
 		return j.because(Dwarfed)
 	}
 	return false
 }
+
+// leastShare returns the part of a run that repays the version.
+func (j *judge) leastShare() float64 { return min(sharePerLine*float64(j.Lines), ampleShare) }
 
 func (j *judge) because(reason Reason) bool {
 	j.reason = max(j.reason, reason)
@@ -218,7 +227,8 @@ func (j *judge) sparesInCallers(routine *ir.Routine, p path) bool {
 	if j.spared[arrival{routine, p}] {
 		return true
 	}
-	if IsMain(routine) && j.IsOnePass && j.stepsBeside(routine, p.term) {
+	isSetUp := IsMain(routine) && !p.isRepeated
+	if isSetUp && (p.shareIfOnce < j.leastShare() || j.IsOnePass && j.stepsBeside(routine, p.term)) {
 		return j.because(Dwarfed)
 	}
 	calls := j.Callers(routine)
@@ -245,12 +255,12 @@ func (j *judge) sparesInCallers(routine *ir.Routine, p path) bool {
 	return true
 }
 
-// stepsBeside reports whether a term is done once, in a program that takes steps in time through a deeper nest.
+// stepsBeside reports whether a term belongs to a program that takes steps in time through a much deeper nest.
 func (j *judge) stepsBeside(main *ir.Routine, t term) bool {
 	isDeeper := func(other term) bool {
 		return other.sure > 0 && other.count.repeats > 0 && len(other.count.sizes.list()) >= len(t.count.sizes.list())+2
 	}
-	return t.count.repeats == 0 && t.count.sizes[0] != 0 && slices.ContainsFunc(j.workOfRoutine(main), isDeeper)
+	return t.count.sizes[0] != 0 && slices.ContainsFunc(j.workOfRoutine(main), isDeeper)
 }
 
 // isRewritten reports whether a place is in the code of an earlier run, or has threads to spare none of.
