@@ -2,6 +2,7 @@ package omp
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
@@ -229,6 +230,18 @@ func (t *team) rename(v *ir.Var, shape deps.Copy, widens bool) (*ir.Var, bool) {
 	return own, ok
 }
 
+// hintToPass names all the variables, since to pass only some would not help. It returns "" if they are many.
+func hintToPass(storage []*ir.Var) string {
+	const most = 4
+	switch {
+	case len(storage) == 1:
+		return "pass it to that routine as an argument"
+	case len(storage) > most:
+		return ""
+	}
+	return "pass " + strings.Join(ir.NamesOf(storage), ", ") + " as arguments to the routines that name them"
+}
+
 // cloneCallees redirects the calls that reach a private variable by its own name.
 func (t *team) cloneCallees() bool {
 	var storage []*ir.Var
@@ -248,7 +261,7 @@ func (t *team) cloneCallees() bool {
 	redirected, keepClones, ok := t.n.Clones.Redirect(t.loop, storage)
 	if !ok || !t.n.Enabled(version.Clone) {
 		const why = " needs a copy for each thread, but a routine that names it cannot be cloned"
-		t.n.Refuse(storage[0], storage[0].Name+why, "pass it to that routine as an argument")
+		t.n.Refuse(storage[0], storage[0].Name+why, hintToPass(storage))
 		return false
 	}
 	t.loop = redirected
