@@ -81,7 +81,7 @@ func TestLongGuardsOnlyAddShortStatements(t *testing.T) {
 	}
 	length := 0
 	for line := range strings.Lines(out) {
-		if length++; line[5] == ' ' {
+		if length++; len(line) < 6 || line[5] == ' ' {
 			length = 1
 		}
 		if length > 6 {

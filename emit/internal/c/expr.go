@@ -335,6 +335,9 @@ func (u *unit) cast(e *ir.Convert) splice.Term {
 }
 
 func (u *unit) intrinsic(e *ir.Intrinsic) splice.Term {
+	if term, ok := u.helpers.call(u, e); ok {
+		return term
+	}
 	name := e.Spelling
 	switch {
 	case name != "":

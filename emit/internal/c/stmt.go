@@ -62,7 +62,7 @@ func (p *printer) stmt(s ir.Stmt) {
 	case *ir.OpenMP:
 		p.construct(s)
 	case *ir.CountThreads:
-		p.countThreads(s)
+		p.line(p.name(s.Var) + " = " + p.helpers.countThreads(p.unit) + ";")
 	default:
 		p.simple(s)
 	}
@@ -159,7 +159,7 @@ func (p *printer) heading(text string) {
 	p.lineAt(indent, text)
 }
 
-// weakestBreak returns the blank after the best && or || within room, or 0.
+// weakestBreak returns the blank after the best &&, || or range within room, or 0.
 func weakestBreak(text string, room int) int {
 	best, bestDepth, depth := 0, len(text), 0
 	for i := 0; i < len(text) && (i <= room || best == 0); i++ {
@@ -171,7 +171,7 @@ func weakestBreak(text string, room int) int {
 		case ')':
 			depth--
 		case ' ':
-			if (strings.HasSuffix(text[:i], "&&") || strings.HasSuffix(text[:i], "||")) && (depth <= bestDepth || best < room/3) {
+			if endsPart(text[:i]) && (depth <= bestDepth || best < room/3) {
 				best, bestDepth = i, depth
 			}
 		}
@@ -288,16 +288,4 @@ func (p *printer) caseLabels(label *ir.Label) bool {
 		p.lineAt(p.indent-p.step, heading)
 	}
 	return headings != nil
-}
-
-func (p *printer) countThreads(s *ir.CountThreads) {
-	p.line(p.name(s.Var) + " = 1;")
-	p.lineAt(0, "#ifdef _OPENMP")
-	p.line("{")
-	p.indented(func() {
-		p.line("extern int omp_get_max_threads(void);")
-		p.line(p.name(s.Var) + " = omp_get_max_threads();")
-	})
-	p.line("}")
-	p.lineAt(0, "#endif")
 }

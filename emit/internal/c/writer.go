@@ -20,6 +20,7 @@ type Writer struct {
 	clones  map[string]bool
 	layouts map[*ir.Source]*layout
 	page    *layout
+	helpers helpers
 	style
 }
 
@@ -58,7 +59,7 @@ func (w *Writer) Patches(routines []*transform.RoutineResult) []splice.Patch {
 			patches = append(patches, w.newUnit(r.Routine).clone(clone, firstCaller(routines, clone.Name))...)
 		}
 	}
-	return patches
+	return append(w.helpers.patches(), patches...)
 }
 
 // Numbering describes #line, which may not stand inside a comment or a continued line.

@@ -101,6 +101,9 @@ func (u *unit) intrinsicCall(e *ir.Intrinsic) splice.Term {
 	if isOptimizationTest(e) {
 		return u.optimizationTest()
 	}
+	if term, ok := u.helpers.call(u, e); ok {
+		return term
+	}
 	name := e.Spelling
 	// The tree keeps the kind of CMPLX in its type, not among its arguments.
 	if strings.EqualFold(name, "cmplx") || name == "" && len(e.Keywords) == 0 {

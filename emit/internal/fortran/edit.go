@@ -59,7 +59,7 @@ func (u *unit) edit(edit ir.Edit) []splice.Line {
 		// No line can go in front of the tail of an IF, the end of a DO or a hinted loop. The planner knows.
 		panic(fmt.Sprintf("emit: the statement on line %d cannot be replaced", span.Line()))
 	}
-	test := u.conditions.Test(edit.Old)
+	test := u.conditions.Test(edit.Old, u.contestedIntrinsics(edit)...)
 	cycle, isCycle := edit.Old.(*ir.Cycle)
 	renamesHead := isCycle && u.enteredFromOutside(cycle, cycle.Head)
 	renamesEnd := terminal != nil && (!splice.OnlyPrefixes(edit.New) || u.enteredFromOutside(edit.Old, terminal))

@@ -18,9 +18,10 @@ func isOptimizationTest(e ir.Expr) bool {
 	return ok && test.Name == "optimized"
 }
 
-// optimizationTest returns a named constant, or the test itself if a module out of sight may have taken the name INDEX.
+// optimizationTest returns a named constant, or the test itself if a module out of sight or an unread arm of an #if may
+// have taken the name INDEX.
 func (u *unit) optimizationTest() splice.Term {
-	if u.routine.Scope.IsOpen() {
+	if u.routine.Scope.IsOpen() || u.isContested("INDEX") {
 		return atom("(" + u.comparesLevels() + ")")
 	}
 	name, isDeclared := u.namer.Lookup(optimizedConstant)

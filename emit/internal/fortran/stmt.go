@@ -40,6 +40,9 @@ func (p *printer) stmt(s ir.Stmt) {
 	if p.noted && p.unmarked && p.depth == 0 && splice.HoldsLoop(s) {
 		p.marker()
 	}
+	if p.guardStep(s) {
+		return
+	}
 	switch s := s.(type) {
 	case *ir.Continue:
 	case *ir.Verbatim:

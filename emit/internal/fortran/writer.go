@@ -32,6 +32,7 @@ type Writer struct {
 	included []includedPatch
 	// explainedOptimized is set once a comment has said why code asks whether the compiler optimizes.
 	explainedOptimized bool
+	helpers            helpers
 	style
 }
 
@@ -91,7 +92,7 @@ func (w *Writer) Patches(routines []*transform.RoutineResult) []splice.Patch {
 			patches = append(patches, w.newUnit(r.Routine).clone(clone))
 		}
 	}
-	return w.breakLines(slices.Concat(patches, w.accessPatches(routines), w.inclusions()))
+	return w.breakLines(slices.Concat(patches, w.accessPatches(routines), w.inclusions(), w.helpers.patches()))
 }
 
 // repairs translates SGI's directives, and disables the comments that OpenMP would take for code.

@@ -53,12 +53,12 @@ func Words(text string) []string {
 }
 
 // Test returns the preprocessor expression under which a rewrite of old holds,
-// or "" if it always does.
-func (c Conditions) Test(old ir.Stmt) string {
+// or "" if it always does. The rewrite rests on the meanings of some further names.
+func (c Conditions) Test(old ir.Stmt, further ...string) string {
 	if len(c.groups) == 0 {
 		return ""
 	}
-	span, names := old.At().Span, steeringNames(old)
+	span, names := old.At().Span, append(steeringNames(old), further...)
 	var tests []string
 	for _, g := range c.groups {
 		if g.Span.Encloses(span) || slices.Contains(tests, g.Test) {
