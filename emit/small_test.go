@@ -2,6 +2,7 @@ package emit
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -87,5 +88,105 @@ func TestLongGuardsOnlyAddShortStatements(t *testing.T) {
 		if length > 6 {
 			t.Fatalf("a statement has over six lines:\n%s", out)
 		}
+	}
+}
+
+// kindOf tells what the first routine of a text has become: untouched, one copy of each loop, or more.
+func kindOf(in, out string) string {
+	loops := regexp.MustCompile(`(?m)^ +(\d+ +)?DO |\bfor \(`)
+	switch {
+	case len(loops.FindAllString(out, -1)) > len(loops.FindAllString(in, -1)):
+		return "two copies"
+	case strings.Contains(strings.ToLower(out), "omp parallel"):
+		return "one copy"
+	}
+	return "untouched"
+}
+
+func TestVersionsMustRepayTheirLines(t *testing.T) {
+	const (
+		grid = "REAL A(900,900), X(200000); CHARACTER*4 WORD; READ *, N, M, L, A, X; "
+		// The sum needs a second copy wherever it gets a version.
+		sum  = "DO J = 1, N; DO I = 1, M; S = S + A(I,J); END DO; END DO; "
+		work = "DO J = 2, %s; DO I = 2, M; A(I,J) = SIN(A(I-1,J) + A(I,J-1)); PRINT *, I; END DO; END DO; "
+		tail = "PRINT *, S, A; END"
+	)
+	steps := func(body string) string { return "DO K = 1, L; " + body + "END DO; " }
+	same, other := fmt.Sprintf(work, "N"), fmt.Sprintf(work, "L")
+	menu := func(body string) (text string) {
+		text = "DO WHILE (S .GE. 0); READ *, WORD; IF (WORD .EQ. 'SUM') THEN; " + body
+		for _, word := range "ABCDE" {
+			text += fmt.Sprintf("ELSE IF (WORD .EQ. '%c') THEN; S = 0; ", word)
+		}
+		return text + "END IF; END DO; "
+	}
+	const line = "DO I = 1, M; S = S + X(I); END DO; "
+	for _, row := range []struct {
+		name, program string
+		hasVersion    bool
+	}{
+		{"before a time loop", sum + steps(same), false},
+		{"through a size that is defined by another", "N1 = N - 1; " + sum + steps(fmt.Sprintf(work, "N1")), false},
+		{"in its first step", steps("IF (K .EQ. 1) THEN; " + sum + "END IF; " + same), false},
+		{"in each step", steps(sum + same), true},
+		{"in some steps", steps("IF (K .GT. 1) THEN; " + sum + "END IF; " + same), true},
+		{"before a time loop over other sizes", sum + steps(other), true},
+		{"before an option", sum + "IF (L .GT. 5) THEN; " + steps(same) + "END IF; ", true},
+		{"before an early end", sum + "IF (L .GT. 5) GO TO 9; " + steps(same) + "9 CONTINUE; ", true},
+		{"one of many", steps(strings.Repeat(sum+"PRINT *, S; ", 12) + "DO K2 = 1, M; " + same + "END DO; "), true},
+		{"for each command", menu(line), false},
+		{"in the steps of a command", menu(steps(line + "PRINT *, S; ")), true},
+		{"for each record", "DO WHILE (S .GE. 0); READ *, M; " + line + "END DO; ", true},
+	} {
+		in := strings.Replace(cards(grid+row.program+tail), "      9 ", "    9 ", 1)
+		if out := restructured(t, "a.f", in); strings.Contains(out, "reduction reordered") != row.hasVersion {
+			t.Errorf("%s: want a version: %v, in:\n%s", row.name, row.hasVersion, out)
+		}
+	}
+}
+
+func TestLoopsInsideThreadsGetFewVersions(t *testing.T) {
+	const (
+		head = "REAL A(9000000); READ *, N, M, LD, A; "
+		// Only a test of LD lets this loop have threads.
+		rows = "DO J = 1, N; CALL ROW(M, A(J*LD)); END DO; "
+		tail = "PRINT *, A; END; SUBROUTINE ROW(M, X); REAL X(*); DO I = 1, M; X(I) = SIN(X(I)); END DO; END"
+	)
+	for program, teams := range map[string]int{rows: 1, rows + "CALL ROW(LD, A); ": 2} {
+		if out := restructured(t, "a.f", cards(head+program+tail)); strings.Count(out, "PARALLEL DO") != teams {
+			t.Errorf("want %d teams in:\n%s", teams, out)
+		}
+	}
+}
+
+func TestGuardsGoIntoClausesWhereOneThreadIsRight(t *testing.T) {
+	const heavy = "t = a[i + k]; for (j = 0; j < 2000; j++) t = t * t + 1 / t; a[i] = t;"
+	for _, row := range []struct{ name, bound, body, want string }{
+		{"a test of a distance", "n", heavy, "one copy"},
+		{"a test of overlap", "n", heavy + "b[i] = t;", "one copy"},
+		{"a bound in memory", "*size", heavy, "two copies"},
+		{"a light body", "n", "a[i] = a[i + k] / 3;", "two copies"},
+		{"a global scratch variable", "n", "g = i;" + heavy + "a[i] += g;", "two copies"},
+		{"a scalar that only the analysis sees set", "n", "if (i > 5) u = i;" + heavy + "if (i > 5) a[i] += u;", "two copies"},
+		{"lanes that need the test", "n", "for (j = 0; j < 9000; j++) a[9000L * i + j] = b[9000L * i + j] / 3;", ""},
+	} {
+		in := "double g;\nvoid f(int n, int k, int *size, double *a, double *b)\n{\n    int i, j;\n    double t, u = 0;\n" +
+			"    for (i = 0; i < " + row.bound + "; i++) {\n        " + row.body + "\n    }\n}\n"
+		out := restructured(t, "a.c", in)
+		if row.want == "" { // one copy, unless it has lanes
+			row.want = map[bool]string{false: "one copy", true: "two copies"}[strings.Contains(out, "omp simd")]
+		}
+		if kindOf(in, out) != row.want {
+			t.Errorf("%s: want %s in:\n%s", row.name, row.want, out)
+		}
+	}
+}
+
+func TestTheLoopAsWrittenRunsWhatAVersionLeaves(t *testing.T) {
+	const body = "DO I = 1, M; W(I) = A(I,J); END DO; DO I = 1, M; A(I,J) = W(M+1-I); S = S + W(I); END DO; END DO"
+	in := cards("SUBROUTINE F(M, N, A, W, S); REAL A(M,N), W(*); DO J = 1, N; " + body + "; END")
+	out := restructured(t, "a.f", in)
+	if !strings.Contains(out, cards("DO J = JNEXT, N; "+body)) || strings.Count(out, "A(I,J) = W") != 2 {
+		t.Errorf("want a version, and then the original with another start:\n%s", out)
 	}
 }

@@ -21,6 +21,14 @@ func (p *printer) construct(s *ir.OpenMP) {
 		} else {
 			text += " " + clause
 		}
+		for margin+len(text)+2 > lineWidth {
+			cut := weakestBreak(text, lineWidth-margin-2)
+			if cut == 0 {
+				break
+			}
+			p.lineAt(margin, text[:cut]+` \`)
+			text, margin = text[cut+1:], indent+3*min(p.step, 4)
+		}
 	}
 	p.lineAt(margin, text)
 	switch {
