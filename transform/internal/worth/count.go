@@ -16,6 +16,11 @@ func (r *reading) workOf(s, loop ir.Stmt) (w work) {
 	if known, asked := r.works[s]; asked {
 		return known
 	}
+	if s.At().Generated && (ir.Is[*ir.If](s) || ir.Is[*ir.Block](s)) {
+		// Only the fallback counts, so that a second run leaves alone what the first did.
+		r.works[s] = r.workOfList(fallbackIn(s), loop, -1)
+		return r.works[s]
+	}
 	ir.Exprs(s, func(e ir.Expr) { w = append(w, r.workOfExpression(e)...) })
 	if ir.IsSimple(s) {
 		return w
@@ -24,8 +29,7 @@ func (r *reading) workOf(s, loop ir.Stmt) (w work) {
 		switch {
 		case ir.IsLoop(s):
 			w = append(w, r.workOfList(body, s, -1).repeated(r.tripsOf(s))...)
-		case s.At().Generated || ir.Is[*ir.Block](s) || ir.Is[*ir.OpenMP](s):
-			// The guards of an earlier run hide nothing, so that the next run leaves alone what that one did.
+		case ir.Is[*ir.Block](s) || ir.Is[*ir.OpenMP](s):
 			w = append(w, r.workOfList(body, loop, -1)...)
 		default:
 			w = append(w, r.workOfList(body, loop, -1).optional()...)
@@ -33,6 +37,26 @@ func (r *reading) workOf(s, loop ir.Stmt) (w work) {
 	})
 	r.works[s] = w.collected()
 	return r.works[s]
+}
+
+// fallbackIn returns what a statement of an earlier run does where its guard fails.
+func fallbackIn(s ir.Stmt) (fallback []ir.Stmt) {
+	switch s := s.(type) {
+	case *ir.Block:
+		for _, inner := range s.Body {
+			fallback = append(fallback, fallbackIn(inner)...)
+		}
+		return fallback
+	case *ir.If:
+		if negation, ok := ir.Bare(s.Cond).(*ir.Unary); ok && negation.Op == ir.Not && len(s.Else) == 0 {
+			return s.Then
+		}
+		if tier, ok := ir.Only[*ir.If](s.Else); ok && tier.Chained {
+			return fallbackIn(tier)
+		}
+		return s.Else
+	}
+	return []ir.Stmt{s}
 }
 
 func (r *reading) workOfExpression(e ir.Expr) work {
