@@ -49,7 +49,7 @@ func (f *Form) Statements(code []ir.Stmt) []ir.Stmt {
 	}
 	body := slices.Concat(before, code, f.After)
 	// A reordered nest may have no use for the input's index.
-	unused := func(v *ir.Var) bool { return v == f.Index && !ir.IsNamedIn(body, v) }
+	unused := func(v *ir.Var) bool { return (v == f.Index || v == f.Loop.Index) && !ir.IsNamedIn(body, v) }
 	return slices.Concat(label, build.Scoped(slices.DeleteFunc(slices.Clone(f.Locals), unused), body))
 }
 
