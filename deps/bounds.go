@@ -145,11 +145,13 @@ func (s *Scope) seenCalls() []*sym.Subst {
 	if s.seen != nil {
 		return s.seen
 	}
-	r := s.r
+	// An argument that the routine never assigns most likely keeps its value where the walk has lost track of it.
+	r, assigned := s.r, ir.AssignedVars(s.r.code.Body)
 	with := func(values map[*object]int64) *sym.Subst {
 		return r.table.NewSubst(func(_ *sym.Subst, a *sym.Atom) (sym.Poly, bool) {
-			if tag, ok := a.Tag.(entry); ok && tag.epoch == s.epoch {
+			if tag, ok := a.Tag.(entry); ok {
 				value, passed := values[tag.object]
+				passed = passed && (tag.epoch == s.epoch || !slices.Contains(assigned, r.nameOf(tag.object)))
 				return sym.Int(value), passed
 			}
 			return presentValue(a)

@@ -320,7 +320,7 @@ func (w *walker) loop(s ir.Stmt) {
 		if w.sites == nil {
 			panic(*summary.failure)
 		}
-		w.skip(s)
+		w.skipLoopsUnderDirectives(s)
 		return
 	}
 	here := w.instantiate(nil)

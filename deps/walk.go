@@ -288,7 +288,7 @@ func (w *walker) opaque(s ir.Stmt) {
 	if !simple && w.sites == nil {
 		panic(Obstacle{Cause: Directive, Stmt: s})
 	}
-	w.skip(s)
+	w.skipLoopsUnderDirectives(s)
 }
 
 // skip steps over a compound statement that cannot be summarized. The loops
