@@ -31,11 +31,14 @@ func (p *prover) harmless(a, b []*access, keepsOrder bool) ir.Expr {
 	if x == nil || y == nil {
 		return p.designatorsApart(a, b)
 	}
-	var same ir.Expr
-	if keepsOrder {
+	var same, rows ir.Expr
+	if keepsOrder && p.seemsPassed(a, b, startAlike) {
 		same = p.inPlace(a, b, ir.NewBinary(ir.Eq, x.address, y.address))
 	}
-	return ir.Join(ir.OrElse, same, precedes(x, y), precedes(y, x), p.rowsApart(x, y))
+	if p.seemsPassed(a, b, areOfMatrix) {
+		rows = p.rowsApart(x, y)
+	}
+	return ir.Join(ir.OrElse, same, precedes(x, y), precedes(y, x), rows)
 }
 
 // inPlace returns a test that two groups start at one address, as same says, and then carry no dependence; or nil.
@@ -130,10 +133,12 @@ func (p *prover) slowestRange(v *ir.Var, group []*access) (stride sym.Poly, touc
 	return first.dims[len(first.dims)-1].stride, touched, true
 }
 
+// fewElements at the start of an array may be counted as used when they are not.
+const fewElements = 8
+
 // delimit sets the range of a block, if that can be written.
 func (p *prover) delimit(b *block, stride sym.Poly, touched span) bool {
-	const few = 8
-	if touched.lo.IsConst() && 0 < touched.lo.Const && touched.lo.Const <= few {
+	if touched.lo.IsConst() && 0 < touched.lo.Const && touched.lo.Const <= fewElements {
 		touched.lo = sym.Int(0) // which keeps the test short
 	}
 	start, end := p.advance(b.address, stride, touched.lo), p.advance(b.address, stride, touched.hi.Plus(1))
@@ -151,7 +156,12 @@ func (p *prover) advance(address ir.Expr, stride, count sym.Poly) ir.Expr {
 	if count.Is(0) && address != nil {
 		return address
 	}
-	offset := p.exprBuilder().writeProduct(append([]sym.Poly{count}, factorsOf(stride)...))
+	count = factored(p.table, count)
+	factors := append([]sym.Poly{count}, factorsOf(stride)...)
+	if stride.Is(1) && !count.IsConst() {
+		factors = factorsOf(count)
+	}
+	offset := p.exprBuilder().writeProduct(factors)
 	if address == nil || offset == nil {
 		return offset
 	}
@@ -190,7 +200,7 @@ func (d *exprBuilder) writeProduct(factors []sym.Poly) ir.Expr {
 			product = e
 		case factor.Atom() != nil:
 			// Once the first variable is wide, so is the product.
-			product = ir.NewBinary(ir.Mul, product, widened(d.write(factor)))
+			product = ir.NewBinary(ir.Mul, product, widened(d.writeOffset(factor)))
 		default:
 			product = ir.NewBinary(ir.Mul, product, e)
 		}
@@ -220,20 +230,39 @@ func (p *prover) rowsApart(x, y *block) ir.Expr {
 	if !okAbove || !okBelow {
 		return nil
 	}
-	write := p.exprBuilder().writeWide
-	columnOfX, columnOfY := a.dims[1].stride, b.dims[1].stride
-	column, otherColumn := write(columnOfX), write(columnOfY)
-	// y starts offset bytes into a column of x. Its rows must fit between x's last and x's first in the next column.
-	least := write(above.hi.Plus(1).Sub(below.lo).Scale(a.size))
-	most := write(columnOfX.Add(above.lo.Sub(below.hi.Plus(1)).Scale(a.size)))
-	if column == nil || otherColumn == nil || least == nil || most == nil {
+	names := p.exprBuilder()
+	bytes := func(value sym.Poly) ir.Expr { return names.writeProduct(factorsOf(value)) }
+	pitchOfX, pitchOfY := a.dims[1].stride, b.dims[1].stride
+	// Counted from the end of x's rows in some column, y's must start early enough to end before x's in the next.
+	lead := bytes(above.hi.Plus(1).Sub(below.lo).Scale(a.size))
+	rows := above.hi.Sub(above.lo).Add(below.hi.Sub(below.lo)).Plus(2)
+	pitch, room := bytes(pitchOfX), bytes(pitchOfX.Sub(rows.Scale(a.size)))
+	isAlike := names.writeCond(p.table.EQ(pitchOfX, pitchOfY))
+	if lead == nil || pitch == nil || room == nil || isAlike == nil {
 		return nil
 	}
-	divisor := ir.NewIntrinsic("max", column, ir.NewInt(1, ir.Int64))
-	offset := ir.NewIntrinsic("modulo", ir.NewBinary(ir.Sub, y.address, x.address), divisor)
-	test := ir.Join(ir.AndThen, ir.NewBinary(ir.Ge, offset, least), ir.NewBinary(ir.Le, offset, most))
-	if !columnOfX.Equal(columnOfY) {
-		test = ir.Join(ir.AndThen, ir.NewBinary(ir.Eq, column, otherColumn), test)
+	gap := ir.NewBinary(ir.Sub, ir.NewBinary(ir.Sub, y.address, x.address), lead)
+	divisor := ir.NewIntrinsic("max", pitch, ir.NewInt(1, ir.Int64))
+	test := ir.NewBinary(ir.Le, ir.NewIntrinsic("modulo", gap, divisor), room)
+	if !pitchOfX.Equal(pitchOfY) {
+		test = ir.Join(ir.AndThen, test, isAlike)
 	}
+	columnsOf := func(rows span, pitch sym.Poly) Columns {
+		if !rows.lo.IsConst() || rows.lo.Const < 0 || rows.lo.Const > fewElements {
+			return Columns{}
+		}
+		return Columns{Used: bytes(rows.hi.Plus(1).Scale(a.size)), Pitch: bytes(pitch)}
+	}
+	p.columns[test] = [2]Columns{columnsOf(above, pitchOfX), columnsOf(below, pitchOfY)}
 	return test
+}
+
+// Columns says that a loop uses only so many bytes at the top of each column of a block, and how far apart those start.
+type Columns struct{ Used, Pitch ir.Expr }
+
+// ColumnsOf returns what the two blocks of a test of overlap use, in its order, if an alternative of the test allows
+// their columns to interleave and says no more than that.
+func (p *Program) ColumnsOf(alternative ir.Expr) (columns [2]Columns, ok bool) {
+	columns = p.columns[alternative]
+	return columns, !slices.ContainsFunc(columns[:], func(c Columns) bool { return c.Used == nil || c.Pitch == nil })
 }

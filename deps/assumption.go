@@ -25,6 +25,13 @@ func (p *Program) CallersKeepApart(code *ir.Routine, vars []*ir.Var) bool {
 	return true
 }
 
+// HasOneName reports whether no call in sight makes a variable of a Fortran routine overlap any other.
+func (p *Program) HasOneName(code *ir.Routine, v *ir.Var) bool {
+	return !slices.ContainsFunc(code.Vars, func(other *ir.Var) bool {
+		return other != v && other.Storage != nil && (p.Binds(v, other) || p.Binds(other, v))
+	})
+}
+
 // PartedByCallers returns the pairs of C variables that the loop takes to be apart because all the calls in sight
 // agree.
 func (l *Loop) PartedByCallers() (pairs [][2]*ir.Var) {

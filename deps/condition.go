@@ -231,6 +231,25 @@ func (p *prover) dropImplied(c, given *sym.Cond) *sym.Cond {
 	return t.And(kept...)
 }
 
+// withCommonPartsFirst turns (a and b) or (a and c) into a and (b or c).
+func withCommonPartsFirst(t *sym.Table, c *sym.Cond) *sym.Cond {
+	if c.Relation != sym.Some {
+		return c
+	}
+	common := c.Parts[0]
+	for _, part := range c.Parts[1:] {
+		common = without(t, common, without(t, common, part))
+	}
+	var rests []*sym.Cond
+	for _, part := range c.Parts {
+		rests = append(rests, without(t, part, common))
+	}
+	if joined := t.And(common, t.Or(rests...)); common != sym.True && joined.Relation == sym.All {
+		return joined
+	}
+	return c
+}
+
 // joinBounds turns x >= 0 and x <= 0 into x = 0.
 func joinBounds(t *sym.Table, c *sym.Cond) *sym.Cond {
 	parts := slices.Clone(c.Conjuncts())

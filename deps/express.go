@@ -405,10 +405,13 @@ func (d *exprBuilder) writeCond(c *sym.Cond) ir.Expr {
 	if c.Relation < sym.All {
 		return d.writeComparison(c)
 	}
+	c = withCommonPartsFirst(d.p.table, c)
 	op, parts := ir.AndThen, c.Parts
 	if c.Relation == sym.Some {
 		op = ir.OrElse
 		parts = d.joinSigns(parts)
+	} else {
+		parts = joinBounds(d.p.table, c).Conjuncts()
 	}
 	var joined ir.Expr
 	for _, part := range parts {

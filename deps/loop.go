@@ -79,6 +79,8 @@ type Loop struct {
 	disjoint [][2][]*access
 	// isReordered is set if the tests must also hold for another order of the inner loops.
 	isReordered bool
+	// unneeded tests the facts that hold as things stand, and that Presumed does without.
+	unneeded ir.Expr
 	// silence is nil until needed.
 	silence *silence
 }

@@ -145,7 +145,7 @@ func (p *prover) region(group []*access) (start, end ir.Expr) {
 	at := func(element sym.Poly) ir.Expr {
 		address := pointer
 		if !element.Is(0) {
-			offset := names.writeOffset(element)
+			offset := names.writeOffset(factored(t, element))
 			if offset == nil {
 				return nil
 			}

@@ -8,7 +8,7 @@ import (
 )
 
 // This file keeps apart the many arrays that a program cuts from one pool. A test for each pair would fill pages,
-// so their ends go into a table that two loops compare.
+// so their ends go into one table.
 //
 //	CALL STEP(W(L1), W(L2), ..., W(L20))
 
@@ -17,6 +17,8 @@ type Block struct {
 	// Start is the address of the first byte, and End that of the byte after the last.
 	Start, End ir.Expr
 	Written    bool
+	// Columns is set if another block may lie between this one's columns.
+	Columns Columns
 
 	// exists are the tests under which the two can be computed.
 	exists []ir.Expr

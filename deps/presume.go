@@ -46,7 +46,7 @@ func fixedConstant(_ *sym.Subst, a *sym.Atom) (sym.Poly, bool) {
 
 // constantValue puts in what the prover's stance allows, and notes what it has used.
 func (p *prover) constantValue(subst *sym.Subst, a *sym.Atom) (sym.Poly, bool) {
-	if known, ok := p.agreed[a]; ok {
+	if known, ok := p.agreed[a]; ok && !slices.Contains(p.site.withheld, known.v) {
 		p.presumeThat(known)
 		if known.base == nil {
 			return sym.Int(known.offset), true
@@ -54,7 +54,7 @@ func (p *prover) constantValue(subst *sym.Subst, a *sym.Atom) (sym.Poly, bool) {
 		return p.constants.Poly(p.site.scope.valueOnEntry(known.base)).Plus(known.offset), true
 	}
 	constant, ok := a.Tag.(named)
-	if !ok || !constant.Configurable || p.stance < presuming {
+	if !ok || !constant.Configurable || p.stance < presuming || slices.Contains(p.site.withheld, constant.Var) {
 		return fixedConstant(subst, a)
 	}
 	value, ok := presentValue(a)
@@ -104,7 +104,9 @@ func (p *prover) mayGainByPresuming() bool {
 
 // presume classifies a loop again with all that may be presumed, and makes the result rest on a test of it.
 func (s *Site) presume(general *Loop) *Loop {
+	start := s.scope.r.Steps()
 	specific := s.classify(presuming)
+	cost := s.scope.r.Steps() - start
 	if specific.rank() >= general.rank() {
 		return general
 	}
@@ -116,6 +118,7 @@ func (s *Site) presume(general *Loop) *Loop {
 		general.Avoided = nil
 		return general
 	}
+	specific = s.withFewestFacts(specific, cost)
 	if !specific.statePresumptions() {
 		return general
 	}
@@ -147,6 +150,9 @@ func (l *Loop) statePresumptions() bool {
 func (known relation) test() ir.Expr {
 	if known.base == nil {
 		return ir.NewBinary(ir.Eq, ir.NewRef(known.v), ir.NewInt(known.offset, known.v.Type.Unqualified()))
+	}
+	if known.offset == 0 && ir.SameScalar(known.v.Type, known.base.Type) {
+		return ir.NewBinary(ir.Eq, ir.NewRef(known.v), ir.NewRef(known.base))
 	}
 	base := ir.NewConvert(ir.NewRef(known.base), ir.Int64)
 	return ir.NewBinary(ir.Eq, widened(ir.NewRef(known.v)), ir.Offset(base, known.offset))

@@ -67,6 +67,9 @@ type Program struct {
 	// asLoop holds each routine's body as a loop of one trip.
 	asLoop map[*ir.Routine]*ir.Loop
 
+	// columns holds the answers of [Program.ColumnsOf].
+	columns map[ir.Expr][2]Columns
+
 	// noise finds the routines that lead to input, output or unknown calls. It is nil until needed.
 	noise *calls.Search
 
@@ -102,6 +105,7 @@ func newProgram(view *calls.View, file *ir.File, assumeAliasing bool) *Program {
 		routines:       map[*ir.Routine]*routineFacts{},
 		entries:        map[*ir.Entry]*routineFacts{},
 		scopes:         map[*ir.Routine]*Scope{},
+		columns:        map[ir.Expr][2]Columns{},
 		asLoop:         map[*ir.Routine]*ir.Loop{},
 	}
 }

@@ -113,11 +113,12 @@ func (l *Loop) ReadsSafely() (test ir.Expr, safe bool) {
 	return test, safe
 }
 
-// MayHold reports whether tests made just before the loop can all be true.
+// MayHold reports whether tests made just before the loop can all be true, as things stand.
 func (l *Loop) MayHold(tests ...ir.Expr) bool {
 	possible := true
 	l.ask(func(p *prover) {
 		if all := ir.Join(ir.AndThen, tests...); all != nil {
+			all = ir.Join(ir.AndThen, all, l.unneeded)
 			possible = p.possible(p.known.Cond(p.newWalker().truth(all)))
 		}
 	})

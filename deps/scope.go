@@ -39,6 +39,8 @@ type Site struct {
 	// supposed are assertions that the source lacks; see [Site.Suppose].
 	supposed []*ir.Hint
 	mended   mended
+	// withheld are the variables and constants of which nothing is to be presumed.
+	withheld []*ir.Var
 	// ownWrites holds the answers of writesBeforeReading, which liveness asks for in every round.
 	ownWrites map[ownWrite]bool
 }

@@ -45,16 +45,55 @@ func (l *Loop) Exposed() (vars []*ir.Var, ok bool) {
 	return vars, ok
 }
 
-// OverlapTests returns tests that no variable of [Loop.Exposed] that is written overlaps another.
-func (l *Loop) OverlapTests() (tests []ir.Expr, ok bool) {
+// Unaliased returns few variables that no call in sight gives a second name, and that between them are in each pair of
+// [Loop.Exposed] that has such a one.
+func (l *Loop) Unaliased() (vars []*ir.Var) {
 	l.ask(func(p *prover) {
 		for _, r := range p.rivals() {
+			if p.HasOneName(p.code, r.v) {
+				vars = ir.AppendNew(vars, r.v)
+				continue
+			}
+			for _, other := range r.others {
+				if p.HasOneName(p.code, other.v) {
+					vars = ir.AppendNew(vars, other.v)
+				}
+			}
+		}
+	})
+	return vars
+}
+
+// OverlapTests returns tests that no variable of [Loop.Exposed] that is written overlaps another.
+// Those that are vouched for need none.
+func (l *Loop) OverlapTests(vouchedFor []*ir.Var) (tests []ir.Expr, ok bool) {
+	l.ask(func(p *prover) {
+		var pairs, plainPairs []ir.Expr
+		for _, r := range p.rivals() {
+			r.others = slices.DeleteFunc(r.others, func(other *operand) bool {
+				return slices.Contains(vouchedFor, r.v) || slices.Contains(vouchedFor, other.v)
+			})
 			tests = append(tests, p.testRivals(r)...)
+			for _, rival := range r.others {
+				a, b := p.measured(r.operand), p.measured(rival)
+				pairs = append(pairs, p.testPair(a, b))
+				plainPairs = append(plainPairs, ir.Join(ir.OrElse, precedes(a, b), precedes(b, a)))
+			}
+		}
+		// A guard can make the tests of many pairs by one table, unless it may call no routine.
+		switch {
+		case len(pairs) > fewPairs && !p.code.Pure:
+			tests = plainPairs // so many arrays are hardly parts of one matrix
+		case len(tests) > fewDistances && !p.code.Pure:
+			tests = pairs
 		}
 		ok = true
 	})
 	return tests, ok
 }
+
+// fewDistances are the most tests of distances that are shorter than a table.
+const fewDistances = 2
 
 func (p *prover) operands() (operands []*operand) {
 	if p.file.Language != ir.Fortran {
@@ -124,13 +163,12 @@ func (p *prover) testRivals(r rivals) (tests []ir.Expr) {
 	length := own.extent
 	for _, rival := range r.others {
 		other := p.measured(rival)
-		rows := p.rowsApartIfPartial(own, other)
-		if longer, ok := p.commonLength(r.operand, rival, length); ok && rows == nil {
+		if longer, ok := p.commonLength(r.operand, rival, length); ok && p.rowsApartIfPartial(own, other) == nil {
 			distances = append(distances, ir.NewIntrinsic("abs", ir.NewBinary(ir.Sub, own.address, other.address)))
 			length = longer
 			continue
 		}
-		tests = append(tests, ir.Join(ir.OrElse, precedes(own, other), precedes(other, own), rows))
+		tests = append(tests, p.testPair(own, other))
 	}
 	if len(distances) == 0 {
 		return tests
@@ -140,6 +178,10 @@ func (p *prover) testRivals(r rivals) (tests []ir.Expr) {
 		nearest = ir.NewIntrinsic("min", distances...)
 	}
 	return slices.Insert(tests, 0, ir.NewBinary(ir.Ge, nearest, p.advance(nil, own.stride, length.hi.Plus(1))))
+}
+
+func (p *prover) testPair(a, b *block) ir.Expr {
+	return ir.Join(ir.OrElse, precedes(a, b), precedes(b, a), p.rowsApartIfPartial(a, b))
 }
 
 // precedes returns the test that one block ends before another starts.
@@ -200,13 +242,13 @@ func (p *prover) measured(o *operand) *block {
 	whole := p.newWalker().locateVar(o.v)
 	inBytes := func(a *access) (span, bool) {
 		offset := a.address(p.table).Sub(whole.origin)
-		return span{offset, offset.Plus(a.size - 1)}, a.size > 0
+		return span{offset, offset.Plus(a.size)}, a.size > 0
 	}
 	if stride, touched, ok := p.slowestRange(o.v, o.group); ok && p.delimit(o.block, stride, touched) {
 		o.bySubscripts = true
 		return o.block
 	}
-	if touched, ok := p.hull(o.group, inBytes); ok && p.delimit(o.block, sym.Int(1), touched) {
+	if bytes, ok := p.hull(o.group, inBytes); ok && p.delimit(o.block, sym.Int(1), span{bytes.lo, bytes.hi.Plus(-1)}) {
 		return o.block
 	}
 	if size, ok := p.newWalker().sizeOf(o.v.Type); ok && syntax.StatesItsSize(o.v) {

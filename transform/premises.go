@@ -73,9 +73,16 @@ func (p *planner) separateArguments(c *candidate, facts *deps.Loop, found *premi
 		found.assumed = append(found.assumed, ir.Assumption{Kind: ir.Apart, Names: ir.NamesOf(exposed)})
 		return
 	}
-	found.apart, ok = facts.OverlapTests()
+	var unaliased []*ir.Var
+	if ok && p.program.SeesAllCallers(p.routine) {
+		unaliased = facts.Unaliased()
+	}
+	if len(unaliased) > 0 {
+		found.assumed = append(found.assumed, ir.Assumption{Kind: ir.Unaliased, Names: ir.NamesOf(unaliased)})
+	}
+	found.apart, ok = facts.OverlapTests(unaliased)
 	namesLoc := func(e ir.Expr) bool { return ir.VarOf(e) != nil && strings.EqualFold(ir.VarOf(e).Name, "loc") }
-	if !ok || p.file.StandardOnly || ir.Contains(ir.Join(ir.AndThen, found.apart...), namesLoc) {
+	if !ok || p.file.StandardOnly && len(found.apart) > 0 || ir.Contains(ir.Join(ir.AndThen, found.apart...), namesLoc) {
 		found.untestable = "its arguments may overlap, and no test of that can be written; " +
 			"--assume=no-aliasing says that they never do"
 	}

@@ -91,11 +91,16 @@ func startOfGuard(list []ir.Stmt, flag *ir.Var) int {
 		if v, _ := ir.ScalarAssignment(s); v == flag {
 			return i
 		}
-		if test, ok := s.(*ir.If); !ok || len(test.Else) > 0 || !ir.Mentions(test.Cond, flag) {
+		if test, ok := s.(*ir.If); !ok || len(test.Else) > 0 || !ir.Mentions(test.Cond, flag) && !onlySets(test, flag) {
 			break
 		}
 	}
 	return len(list)
+}
+
+func onlySets(test *ir.If, flag *ir.Var) bool {
+	assignment, ok := ir.Only[*ir.Assign](test.Then)
+	return ok && ir.VarOf(assignment.Target) == flag
 }
 
 func countsThreads(s *ir.Assign) bool {
@@ -123,7 +128,7 @@ func (u *filePlanner) recheck(rechecker func() *rechecker) (found []*ir.Diagnost
 			if program == nil {
 				program = rechecker().linked.Program(serial, u.AssumeAliasing)
 			}
-			isSeen := program.IsClosed() || r.Private && a.Kind == ir.Apart
+			isSeen := program.IsClosed() || r.Private && (a.Kind == ir.Apart || a.Kind == ir.Unaliased)
 			switch {
 			case !u.holds(a, program, r, serial.Routines[i], isSeen):
 				found = append(found, noLongerSo(a))
@@ -155,6 +160,8 @@ func (u *filePlanner) holds(a ir.Assumption, program *deps.Program, r, serial *i
 	switch a.Kind {
 	case ir.Unshared:
 		return !u.program.RunsOnOwnThreads(r)
+	case ir.Unaliased:
+		return !slices.ContainsFunc(vars, func(v *ir.Var) bool { return !program.HasOneName(serial, v) })
 	case ir.OwnBlocks:
 		return !isSeen || program.PathsAreUnshared(serial, a.Names)
 	case ir.Apart:

@@ -53,3 +53,7 @@ rechecks static.f 'no threads share T' 's/1, 8/1, 9/' '1i C$OMP PARALLEL DO'
 fixed sums.f 'SUBROUTINE SUMS(N, A, B)' 'REAL A(N,N), B(N,N)' 'DO I = 1, N' 'CALL ADD(N, A(I,1), B(I,1))' 'END DO' END \
     'SUBROUTINE ADD(N, X, Y)' 'REAL X(N,*), Y(N,*)' 'DO J = 1, N' 'Y(1,J) = Y(1,J) + X(1,J)' 'END DO' END
 rechecks sums.f 'ADD, sum 79e98a, is not edited' 's/ + X(1,J)/+x(1,j) ! add/' 's/+x(1,j)/-x(1,j)/'
+
+fixed total.f 'REAL W(900000)' 'READ *, N, W' 'CALL ADD(N, W, W(N+1), S)' 'PRINT *, S, W' END \
+    'SUBROUTINE ADD(N, X, Y, S)' 'REAL X(N), Y(N)' 'DO I = 1, N' 'Y(I) = S*SIN(X(I))' 'X(I) = S' 'END DO' END
+rechecks total.f 'no call gives S a second name' 's/1), S)/1), T)/' 's/1), T)/1), W(N+2))/'

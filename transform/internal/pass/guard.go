@@ -1,6 +1,7 @@
 package pass
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/restructure/restructure/parse/ir"
@@ -37,34 +38,22 @@ func (n *Nest) Behind(v *version.Version, size []ir.Expr, countThreads bool,
 	for i, test := range tests {
 		tests[i] = withoutTautologies(test)
 	}
-	tests = withoutRepeats(n.withPrerequisites(tests))
-	locals, inspectors := slices.Clone(v.Locals), v.Inspectors
-	if countThreads {
-		threads := ir.NewTemporary("nthreads", ir.Int32)
-		locals = append(locals, threads)
-		inspectors = slices.Insert(slices.Clone(inspectors), 0, func(ok *ir.Var) []ir.Stmt {
-			hasTeam := build.Compare(ir.Gt, ir.NewRef(threads), 1)
-			return []ir.Stmt{&ir.CountThreads{Var: threads}, build.Assign(ok, hasTeam)}
-		})
-	}
-	code = slices.Clone(v.Prelude)
-	stages := stagesOf(tests)
+	tests = n.withoutRepeats(n.withPrerequisites(tests))
 	guard = ir.Join(ir.AndThen, tests...)
-	cond, ok := guard, v.Succeeds
-	isLong := n.hasLong(stages)
-	if ok == nil && (len(stages) > 1 || isLong || len(inspectors) > 0 || n.hidesAddresses(guard)) {
-		ok = ir.NewTemporary("ok", ir.Bool)
+	parts := &guardParts{Nest: n, ok: cmp.Or(v.Succeeds, ir.NewTemporary("ok", ir.Bool))}
+	steps := parts.steps(stagesOf(tests), countThreads, v.Inspectors)
+	locals, code, ok := v.Locals, slices.Clone(v.Prelude), parts.ok
+	cond, isOneTest := parts.asCondition(steps)
+	// A routine that can declare no flag takes a long test as it is.
+	if isPlain := !countThreads && len(v.Inspectors) == 0; isPlain && !n.canDeclare() && len(stagesOf(tests)) == 1 {
+		cond, isOneTest = guard, !n.hidesAddresses(guard)
 	}
-	if isLong {
-		parts := &guardParts{Nest: n, ok: ok}
-		code = slices.Concat(code, parts.stages(stages), runLater(ok, nil, inspectors))
+	if !isOneTest || v.Succeeds != nil {
+		code = append(code, parts.run(steps)...)
 		locals = slices.Concat(locals, []*ir.Var{ok}, parts.names)
-	} else if ok != nil {
-		locals = append(locals, ok)
-		code = append(code, runStages(ok, stages, inspectors)...)
-	}
-	if ok != nil && (len(stages) > 0 || len(inspectors) > 0) {
-		cond = ir.NewRef(ok)
+		if len(steps) > 0 {
+			cond = ir.NewRef(ok)
+		}
 	}
 	switch {
 	case v.Resume != nil:
@@ -79,33 +68,33 @@ func (n *Nest) Behind(v *version.Version, size []ir.Expr, countThreads bool,
 	default:
 		code = append(code, &ir.If{Cond: cond, Then: v.Body, Else: fallback})
 	}
-	return build.Scoped(locals, code), guard
+	return build.Scoped(slices.Clone(locals), code), guard
 }
 
-// withoutRepeats makes each test once. Of two floors under one value, the higher takes the place of the first, so
-// that it protects all that either did.
-func withoutRepeats(tests []ir.Expr) []ir.Expr {
-	var made []*ir.Expr
-	parts := make([][]ir.Expr, len(tests))
-	for i, test := range tests {
-		parts[i] = ir.Conjuncts(test)
-		for j, part := range parts[i] {
-			k := slices.IndexFunc(made, func(e *ir.Expr) bool { return Implies(*e, part) || Implies(part, *e) })
-			if k < 0 {
-				made = append(made, &parts[i][j])
-				continue
+// withoutRepeats makes each test once, and none that follows from those before it. Of two floors under one value, the
+// higher takes the place of the first, so that it protects all that either did.
+func (n *Nest) withoutRepeats(tests []ir.Expr) []ir.Expr {
+	var all []ir.Expr
+	for _, test := range tests {
+		for _, part := range ir.Conjuncts(test) {
+			isRelated := func(e ir.Expr) bool { return e != nil && (Implies(e, part) || Implies(part, e)) }
+			if k := slices.IndexFunc(all, isRelated); k >= 0 {
+				if !Implies(all[k], part) {
+					all[k] = part
+				}
+				part = nil
 			}
-			if !Implies(*made[k], part) {
-				*made[k] = part
-			}
-			parts[i][j] = nil
+			all = append(all, part)
 		}
 	}
+	all = n.Facts.WithoutImplied(all)
 	kept := slices.Clone(tests)
 	for i, test := range tests {
-		if !slices.Equal(parts[i], ir.Conjuncts(test)) {
-			kept[i] = ir.Join(ir.AndThen, parts[i]...)
+		parts := ir.Conjuncts(test)
+		if left := all[:len(parts)]; !slices.Equal(left, parts) {
+			kept[i] = ir.Join(ir.AndThen, left...)
 		}
+		all = all[len(parts):]
 	}
 	return kept
 }
@@ -154,27 +143,6 @@ func mayOverflow(test ir.Expr) bool {
 	difference, _ := comparison.X.(*ir.Binary)
 	return difference != nil && difference.Op == ir.Sub && difference.T.Size == 8 && ir.VarOf(difference.Y) != nil &&
 		!ir.Is[*ir.Convert](difference.X)
-}
-
-func runStages(ok *ir.Var, stages []ir.Expr, inspectors []func(*ir.Var) []ir.Stmt) []ir.Stmt {
-	if len(stages) > 0 {
-		return append([]ir.Stmt{build.Assign(ok, stages[0])}, runLater(ok, stages[1:], inspectors)...)
-	}
-	code := []ir.Stmt{build.Assign(ok, ir.NewBool(true))}
-	if len(inspectors) > 0 {
-		code = slices.Concat(code, inspectors[0](ok), runLater(ok, nil, inspectors[1:]))
-	}
-	return code
-}
-
-func runLater(ok *ir.Var, stages []ir.Expr, inspectors []func(*ir.Var) []ir.Stmt) (code []ir.Stmt) {
-	for _, stage := range stages {
-		code = append(code, build.When(ir.NewRef(ok), []ir.Stmt{build.Assign(ok, stage)})...)
-	}
-	for _, inspect := range inspectors {
-		code = append(code, build.When(ir.NewRef(ok), inspect(ok))...)
-	}
-	return code
 }
 
 // Embed returns n's version inner as a part of outer, behind a guard of its own.

@@ -1,6 +1,7 @@
 package pass
 
 import (
+	"bytes"
 	"slices"
 	"strconv"
 
@@ -11,17 +12,16 @@ import (
 // This file breaks a long guard into short statements, and gives names to its long parts.
 //
 //	IF (N .GE. 100 .AND.                             OK = N .GE. 100
-//	   (LOC(A) + 8*N*M .LE. LOC(B) .OR.              IF (OK) THEN
-//	    LOC(B) + 8*M .LE. LOC(A)) .AND.        =>       A_END = LOC(A) + 8*N*M
-//	   (LOC(A) + 8*N*M .LE. LOC(C) .OR. ...             OK = (A_END .LE. LOC(B) .OR. ...
+//	   (LOC(A) + 8*N*M .LE. LOC(B) .OR.              IF (OK) OK = APART(1, 3, 8,
+//	    LOC(B) + 8*M .LE. LOC(A)) .AND.        =>       (/ LOC(A), N*M, LOC(B), M, LOC(C), N /))
+//	   (LOC(A) + 8*N*M .LE. LOC(C) .OR. ...          IF (OK) THEN
 //
 // A test may protect those after it, so nothing is evaluated before the tests that stood in front of it have held.
-// Tests of overlap protect nothing, and so those that are neighbours share their parts.
+// Tests of overlap protect nothing, and so they come last, together.
 
 const (
-	// narrowTest is the most characters in one statement of a guard, which then takes about five lines of fixed form.
-	// wideTest is the same for free form and C.
-	narrowTest, wideTest = 180, 260
+	// mostLines is what one statement of a guard may take.
+	mostLines = 6
 	// longAddress is the length from which an address gets a name, and shortAddress that if it is used again.
 	longAddress, shortAddress = 40, 14
 )
@@ -31,6 +31,9 @@ type guardParts struct {
 	*Nest
 	ok    *ir.Var
 	names []*ir.Var
+	// given are the tests that have held when those of overlap are made, and defined the parts of those that have names.
+	given   []ir.Expr
+	defined []definition
 }
 
 // SetFlag returns short statements that set a flag to whether all of some tests hold.
@@ -40,22 +43,34 @@ func (n *Nest) SetFlag(ok *ir.Var, tests []ir.Expr) []ir.Stmt {
 	return build.Scoped(g.names, code)
 }
 
-// hasLong reports whether a guard needs parts, and can have them.
-func (n *Nest) hasLong(stages []ir.Expr) bool {
-	isLong := func(stage ir.Expr) bool { return !n.fits(stage) }
-	canDeclare := n.File.Language != ir.Fortran || n.Routine.CanDeclare
-	return canDeclare && slices.ContainsFunc(stages, isLong)
-}
+// shortCircuits reports whether a test is made only if those before it in a conjunction have held.
+func (n *Nest) shortCircuits() bool { return n.File.Language == ir.C }
+
+// canDeclare reports whether the routine has a place for new variables.
+func (n *Nest) canDeclare() bool { return n.File.Language != ir.Fortran || n.Routine.CanDeclare }
 
 // fits reports whether an expression is short enough for one statement, and draws no warning.
-func (n *Nest) fits(e ir.Expr) bool {
-	if maySkipLoc(e) {
-		return false
+func (n *Nest) fits(e ir.Expr) bool { return !maySkipLoc(e) && n.lengthOf(e) <= n.room() }
+
+// room is the characters that a statement surely holds, since its lines break at operators and are far from full.
+func (n *Nest) room() int { return mostLines * n.lineLength() / 2 }
+
+// lineLength is about what a line of a guard holds, at the loop's indentation.
+func (n *Nest) lineLength() int {
+	const continuation, shortest = 6, 28
+	column := 8
+	if at := n.Loop.Span; at.Source != nil {
+		before := at.Source.Text[:at.Start]
+		before = before[bytes.LastIndexByte(before, '\n')+1:]
+		column = len(before) + 7*bytes.Count(before, []byte("\t"))
 	}
-	if n.File.Language == ir.Fortran && !n.File.FreeForm {
-		return n.lengthOf(e) <= narrowTest
+	switch {
+	case n.File.Language == ir.C:
+		return max(100-column-2*continuation, shortest)
+	case n.File.FreeForm:
+		return 64
 	}
-	return n.lengthOf(e) <= wideTest
+	return max(72-column-continuation, shortest)
 }
 
 // maySkipLoc reports whether LOC stands on the right of .AND. or .OR., where gfortran warns of an impure function.
@@ -64,6 +79,38 @@ func maySkipLoc(test ir.Expr) bool {
 		both, ok := e.(*ir.Binary)
 		return ok && ir.And <= both.Op && both.Op <= ir.OrElse && ir.Contains(both.Y, isLoc)
 	})
+}
+
+// linesOf estimates the lines that a conjunction takes, if they break between its tests and between a table's ranges.
+func (n *Nest) linesOf(test ir.Expr) int {
+	width := n.lineLength()
+	lines, used := 1, len("if (ok) ok = ")
+	put := func(length int) {
+		if used+length > width {
+			lines += (length + width - 1) / width
+			used = 0
+		}
+		used += length
+	}
+	for _, part := range ir.Conjuncts(test) {
+		ranges := rangesIn(part)
+		if ranges == nil {
+			put(n.lengthOf(part) + len(" && "))
+			continue
+		}
+		if !n.shortCircuits() {
+			width = max(width, 62) // the writer may do without the indentation
+		}
+		used += len("ranges_apart(1, 2, (const void *[][2]){")
+		for _, values := range ranges {
+			length := len("{}, ")
+			for _, value := range values {
+				length += n.lengthOf(value)
+			}
+			put(length)
+		}
+	}
+	return lines
 }
 
 // lengthOf estimates the characters that an expression takes.
@@ -80,15 +127,15 @@ func (n *Nest) lengthOf(e ir.Expr) (length int) {
 	case *ir.Member:
 		return length + len(e.Field.Name) + len("->")
 	case *ir.Binary:
-		if e.T == ir.Bool {
-			return length + len(" .AND. ")
-		}
-		return length + len(" + ")
+		return length + n.lengthOfOperator(e)
 	case *ir.Convert:
 		if e.Implicit {
 			return length
 		}
-		return length + len("INT(, 8)")
+		if e.T.Unsigned {
+			return length + len("(unsigned long)")
+		}
+		return length + len("INT(,8)")
 	case *ir.Intrinsic:
 		// Without the function, an extremum is a choice that spells each operand twice.
 		if (e.Name == "min" || e.Name == "max") && (n.File.Language == ir.C || n.Routine.Hidden[e.Name]) {
@@ -99,35 +146,138 @@ func (n *Nest) lengthOf(e ir.Expr) (length int) {
 	return length + len("LOC()")
 }
 
-// stages returns code that sets the flag to whether all of some tests hold.
-func (g *guardParts) stages(stages []ir.Expr) []ir.Stmt {
-	var steps [][]ir.Stmt
-	var overlaps, others []ir.Expr
-	flush := func() {
-		steps = append(steps, g.chunks(ir.AndThen, others)...)
-		others = nil
+func (n *Nest) lengthOfOperator(e *ir.Binary) int {
+	switch {
+	case n.File.Language == ir.C && e.T == ir.Bool:
+		return len(" && ")
+	case e.T == ir.Bool:
+		return len(" .AND. ")
+	case n.File.Language == ir.Fortran && e.Op == ir.Mul:
+		return len("*")
 	}
-	flushOverlaps := func() {
-		if len(overlaps) > 0 {
-			flush()
-			steps = append(steps, g.overlapSteps(overlaps)...)
-		}
-		overlaps = nil
-	}
-	for _, stage := range stages {
+	return len(" + ")
+}
+
+// steps returns the pieces of code that set the flag, each of which is to run only if those before it have set it.
+func (g *guardParts) steps(stages []ir.Expr, needsTeam bool, inspectors []func(*ir.Var) []ir.Stmt) (steps [][]ir.Stmt) {
+	var overlaps []ir.Expr
+	isLong := len(stages) > 0 && !g.fits(ir.Join(ir.AndThen, stages...))
+	for i, stage := range stages {
+		var others []ir.Expr
 		for _, test := range ir.Conjuncts(stage) {
-			if isOverlapTest(test) {
+			if isLong && isOverlapTest(test) {
 				overlaps = append(overlaps, test)
+			} else {
+				others = append(others, test)
+			}
+		}
+		if i == len(stages)-1 {
+			known := slices.Concat(g.given, others)
+			signs := g.Facts.WithoutImplied(append(known, signsOfTrips(overlaps)...))[len(known):]
+			others = append(others, ir.Conjuncts(ir.Join(ir.AndThen, signs...))...)
+		}
+		g.given = append(g.given, others...)
+		if isLong && !g.shortCircuits() {
+			others = g.withSharedBounds(others)
+		}
+		steps = append(steps, g.chunks(ir.AndThen, others)...)
+	}
+	if needsTeam {
+		steps = g.withTeam(steps)
+	}
+	steps = append(steps, g.overlapSteps(overlaps)...)
+	for _, inspect := range inspectors {
+		steps = append(steps, inspect(g.ok))
+	}
+	if g.shortCircuits() {
+		return g.merged(steps)
+	}
+	return steps
+}
+
+// withSharedBounds joins the tests of one stage that put the same bound on three or more variables.
+//
+//	L .GE. 8 .AND. M .GE. 8 .AND. N .GE. 8       =>       MIN(L, M, N) .GE. 8
+func (g *guardParts) withSharedBounds(tests []ir.Expr) (joined []ir.Expr) {
+	extremes := map[ir.Op]string{ir.Ge: "min", ir.Le: "max"}
+	for len(tests) > 0 {
+		first, _ := tests[0].(*ir.Binary)
+		var values, others []ir.Expr
+		for _, test := range tests {
+			bound, ok := test.(*ir.Binary)
+			if ok && first != nil && bound.Op == first.Op && ir.VarOf(bound.X) != nil && ir.Same(bound.Y, first.Y) &&
+				bound.X.Type().Kind == ir.Integer && bound.X.Type().Setting == "" {
+				values = append(values, bound.X)
+			} else {
+				others = append(others, test)
+			}
+		}
+		if len(values) < 3 || values[0] != first.X || extremes[first.Op] == "" || g.Routine.Hidden[extremes[first.Op]] {
+			joined = append(joined, tests[0])
+			tests = tests[1:]
+			continue
+		}
+		joined = append(joined, ir.NewBinary(first.Op, ir.NewIntrinsic(extremes[first.Op], values...), first.Y))
+		tests = others
+	}
+	return joined
+}
+
+// withTeam adds the test that there is more than one thread. In Fortran only OpenMP compilers see its statement.
+//
+//	      OK = .FALSE.
+//	C$    IF (N .GE. 100) OK = OMP_GET_MAX_THREADS() .GT. 1
+func (g *guardParts) withTeam(steps [][]ir.Stmt) [][]ir.Stmt {
+	ask := []ir.Stmt{build.Assign(g.ok, &ir.Intrinsic{Typed: ir.Typed{T: ir.Bool}, Name: hasTeam})}
+	if g.shortCircuits() {
+		return append(steps, ask)
+	}
+	if len(steps) > 0 && g.testOf(steps[0]) != nil && !ir.Contains(g.testOf(steps[0]), isLoc) {
+		ask = build.When(g.testOf(steps[0]), ask)
+		steps = steps[1:]
+	}
+	return slices.Insert(steps, 0, append([]ir.Stmt{build.Flag(g.ok, false)}, ask...))
+}
+
+// testOf returns the value that a step gives the flag, if it does nothing else; or nil.
+func (g *guardParts) testOf(step []ir.Stmt) ir.Expr {
+	if v, value := ir.ScalarAssignment(step[0]); v == g.ok && len(step) == 1 && !ir.Mentions(value, v) {
+		return value
+	}
+	return nil
+}
+
+// merged joins neighbouring steps as far as a statement holds them.
+func (g *guardParts) merged(steps [][]ir.Stmt) (joined [][]ir.Stmt) {
+	for _, step := range steps {
+		if last := len(joined) - 1; last >= 0 && g.testOf(joined[last]) != nil && g.testOf(step) != nil {
+			both := ir.Join(ir.AndThen, g.testOf(joined[last]), g.testOf(step))
+			if g.linesOf(both) <= mostLines {
+				joined[last] = []ir.Stmt{build.Assign(g.ok, both)}
 				continue
 			}
-			flushOverlaps()
-			others = append(others, test)
 		}
-		flush()
+		joined = append(joined, step)
 	}
-	flushOverlaps()
-	// A second reading finds the start of a guard by its flag.
-	if first, _ := ir.ScalarAssignment(steps[0][0]); first != g.ok {
+	return joined
+}
+
+// asCondition returns the test of a guard that needs no flag, which is nil if it has no steps.
+func (g *guardParts) asCondition(steps [][]ir.Stmt) (test ir.Expr, ok bool) {
+	if len(steps) == 0 {
+		return nil, true
+	}
+	test = g.testOf(steps[0])
+	if len(steps) > 1 || test == nil {
+		return nil, false
+	}
+	return test, g.shortCircuits() || g.fits(test) && !g.hidesAddresses(test)
+}
+
+// run returns code that sets the flag by some steps. It starts with an assignment to the flag, by which a second
+// reading finds the start of the guard.
+func (g *guardParts) run(steps [][]ir.Stmt) []ir.Stmt {
+	if len(steps) == 0 || g.testOf(steps[0][:1]) == nil {
 		steps = slices.Insert(steps, 0, []ir.Stmt{build.Flag(g.ok, true)})
 	}
 	return g.chain(ir.AndThen, steps)
@@ -167,7 +317,7 @@ func (g *guardParts) evaluate(test ir.Expr) (code []ir.Stmt) {
 		if both, ok := test.(*ir.Binary); ok && isNew(both) && (both.Op == ir.AndThen || both.Op == ir.OrElse) {
 			return g.chain(both.Op, g.chunks(both.Op, termsOf(both.Op, both)))
 		}
-		code, test = g.shortened(test)
+		code, test = g.shortened("part", test)
 	}
 	return append(code, build.Assign(g.ok, test))
 }
@@ -184,13 +334,13 @@ func termsOf(op ir.Op, e ir.Expr) []ir.Expr {
 func isNew(e ir.Expr) bool { return e.At().Span.Source == nil }
 
 // shortened names the longest parts of an expression until the rest is short, and returns the code that sets them.
-func (g *guardParts) shortened(e ir.Expr) (code []ir.Stmt, rest ir.Expr) {
+func (g *guardParts) shortened(hint string, e ir.Expr) (code []ir.Stmt, rest ir.Expr) {
 	for !g.fits(e) {
 		part := g.longestPart(e)
 		if part == nil || g.lengthOf(part) <= shortAddress {
 			break
 		}
-		name := g.name("part", part)
+		name := g.name(hint, part)
 		code = append(code, build.Assign(name, part))
 		e = replaced(e, part, name)
 	}

@@ -8,8 +8,8 @@ import (
 	"github.com/restructure/restructure/parse/ir/build"
 )
 
-// This file shortens the tests that many arrays do not overlap. Their number grows with the square of the arrays', so
-// each end gets a name, or a loop compares the entries of a table.
+// This file shortens the tests that arrays do not overlap. Those that no table takes (ranges.go) get names for their
+// ends.
 
 // isOverlapTest reports whether each alternative of a test compares addresses, and the last two are their order.
 func isOverlapTest(test ir.Expr) bool {
@@ -45,32 +45,144 @@ func isPlace(e ir.Expr) bool {
 
 // overlapSteps returns the steps that make some tests of overlap.
 func (g *guardParts) overlapSteps(tests []ir.Expr) (steps [][]ir.Stmt) {
-	table, tests := tabulated(tests)
-	if len(tests) > 0 {
-		code, tests := g.withNamedEnds(tests)
-		var chunks [][]ir.Stmt
-		for len(tests) > 0 {
-			// Fortran may evaluate both sides of .AND., so what may trap starts a statement.
-			next := 1 + slices.IndexFunc(tests[1:], ir.MayTrap)
-			if next == 0 {
-				next = len(tests)
+	for i, test := range tests {
+		terms := termsOf(ir.OrElse, test)
+		for j, term := range terms {
+			if order := asOrder(term); order != nil {
+				terms[j] = ir.NewBinary(order.Op, g.simplified(order.X), g.simplified(order.Y))
 			}
-			chunks = append(chunks, g.chunks(ir.AndThen, tests[:next])...)
-			tests = tests[next:]
 		}
-		steps = chunks
-		if len(code) > 0 { // in one block, so that compilers see that the names are set
-			steps = [][]ir.Stmt{append(code, g.chain(ir.AndThen, chunks)...)}
+		tests[i] = ir.Join(ir.OrElse, terms...)
+	}
+	tables, tests := g.tabulated(tests)
+	for _, table := range tables {
+		steps = append(steps, g.tableSteps(table)...)
+	}
+	return g.afterNames(append(steps, g.pairSteps(tests)...))
+}
+
+// signsOfTrips returns tests that the variables are not negative which some ranges multiply by MAX(N, 0), as the length
+// of an inner loop. The ranges are shorter with them, and only an empty loop fails them.
+func signsOfTrips(tests []ir.Expr) (signs []ir.Expr) {
+	note := func(factor ir.Expr) {
+		clamp, ok := factor.(*ir.Intrinsic)
+		if !ok || clamp.Name != "max" || len(clamp.Args) != 2 || !isNew(clamp) {
+			return
+		}
+		wide, isWidened := clamp.Args[0].(*ir.Convert)
+		floor, isFixed := ir.Literal(clamp.Args[1])
+		if isWidened && isFixed && floor == 0 && ir.VarOf(wide.X) != nil && !ir.MayFault(wide.X) {
+			signs = append(signs, build.Compare(ir.Ge, wide.X, 0))
 		}
 	}
-	if table != nil {
-		steps = append(steps, CheckDisjoint(table, g.ok))
+	for _, test := range tests {
+		ir.Inspect(test, func(e ir.Expr) bool {
+			if product, ok := e.(*ir.Binary); ok && product.Op == ir.Mul && !ir.IsConstant(product.X) {
+				note(product.X)
+				note(product.Y)
+			}
+			return true
+		})
+	}
+	return signs
+}
+
+// simplified returns an address with its offset as short as the tests before it allow.
+func (g *guardParts) simplified(place ir.Expr) ir.Expr {
+	if pointer := pointerIn(place); pointer != nil {
+		return ir.NewConvert(g.simplified(pointer), place.Type())
+	}
+	if sum, ok := place.(*ir.Binary); ok && sum.Op == ir.Add && isNew(sum) {
+		offset := g.Facts.Simplified(sum.Y, g.given)
+		if value, ok := ir.Literal(offset); ok && value == 0 {
+			return sum.X
+		}
+		return ir.NewBinary(ir.Add, sum.X, offset)
+	}
+	return place
+}
+
+// pairSteps is overlapSteps without tables.
+func (g *guardParts) pairSteps(tests []ir.Expr) (steps [][]ir.Stmt) {
+	if len(tests) <= 2 && !g.shortCircuits() && !g.Routine.Hidden["max"] {
+		tests = byGaps(tests)
+	} else {
+		tests = g.withNamedEnds(tests)
+	}
+	for len(tests) > 0 {
+		// Fortran may evaluate both sides of .AND., so what may trap starts a statement.
+		next := 1 + slices.IndexFunc(tests[1:], ir.MayTrap)
+		if next == 0 {
+			next = len(tests)
+		}
+		steps = append(steps, g.chunks(ir.AndThen, tests[:next])...)
+		tests = tests[next:]
 	}
 	return steps
 }
 
-// withNamedEnds returns code that names the long addresses of some tests, and the tests in terms of those names.
-func (g *guardParts) withNamedEnds(tests []ir.Expr) (code []ir.Stmt, named []ir.Expr) {
+// byGaps makes one comparison of the two orders in each test, which needs no LOC on the right of .OR.
+//
+//	A_END .LE. B .OR. B_END .LE. A       =>       MAX(B - A_END, A - B_END) .GE. 0
+func byGaps(tests []ir.Expr) (joined []ir.Expr) {
+	for _, test := range tests {
+		var terms, gaps []ir.Expr
+		for _, term := range termsOf(ir.OrElse, test) {
+			order := asOrder(term)
+			if order == nil {
+				terms = append(terms, term)
+				continue
+			}
+			gap := build.Minus(order.Y, order.X)
+			if order.Op == ir.Lt {
+				gap = ir.Offset(gap, -1)
+			}
+			if gaps = append(gaps, gap); len(gaps) == 2 {
+				terms = append(terms, build.Compare(ir.Ge, ir.NewIntrinsic("max", gaps...), 0))
+			}
+		}
+		joined = append(joined, ir.Join(ir.OrElse, terms...))
+	}
+	return joined
+}
+
+// definition is a part of the tests of overlap that has a name.
+type definition struct {
+	name  *ir.Var
+	value ir.Expr
+	// code sets the name.
+	code []ir.Stmt
+}
+
+func (g *guardParts) define(hint string, value ir.Expr) *ir.Var {
+	code, rest := g.shortened(hint+"_part", value)
+	name := g.name(hint, value)
+	g.defined = append(g.defined, definition{name, value, append(code, build.Assign(name, rest))})
+	return name
+}
+
+// withNames returns e in terms of the parts that have names.
+func (g *guardParts) withNames(e ir.Expr) ir.Expr {
+	for _, d := range g.defined {
+		e = replaced(e, d.value, d.name)
+	}
+	return e
+}
+
+// afterNames puts steps in one block with the code that sets the names, so that compilers see that those are set.
+func (g *guardParts) afterNames(steps [][]ir.Stmt) [][]ir.Stmt {
+	if len(g.defined) == 0 {
+		return steps
+	}
+	var code []ir.Stmt
+	for _, d := range g.defined {
+		code = append(code, d.code...)
+	}
+	return [][]ir.Stmt{append(code, g.chain(ir.AndThen, steps)...)}
+}
+
+// withNamedEnds gives names to the long addresses of some tests, and returns the tests in terms of those.
+func (g *guardParts) withNamedEnds(tests []ir.Expr) (named []ir.Expr) {
 	var places []ir.Expr
 	var hints []string
 	for _, test := range tests {
@@ -98,11 +210,7 @@ func (g *guardParts) withNamedEnds(tests []ir.Expr) (code []ir.Stmt, named []ir.
 		case first < i:
 			names[i] = names[first]
 		case needsName || length > shortAddress && slices.ContainsFunc(places[i+1:], isSame):
-			parts, value := g.shortened(place)
-			name := g.name(hints[i], place)
-			code = append(code, parts...)
-			code = append(code, build.Assign(name, value))
-			names[i] = ir.NewRef(name)
+			names[i] = ir.NewRef(g.define(hints[i], g.withNames(place)))
 		default:
 			names[i] = place
 		}
@@ -126,7 +234,7 @@ func (g *guardParts) withNamedEnds(tests []ir.Expr) (code []ir.Stmt, named []ir.
 		}
 		named = append(named, ir.Join(ir.OrElse, terms...))
 	}
-	return code, named
+	return named
 }
 
 // arrayName returns what the source calls the array that an address is in.
@@ -144,105 +252,4 @@ func arrayName(place ir.Expr) string {
 		}
 	})
 	return name
-}
-
-// overlapGraph has an edge between two blocks if a test says no more than that they are apart.
-type overlapGraph struct {
-	blocks []deps.Block
-	// isPoint marks the blocks of which only the first byte is tested.
-	isPoint []bool
-	edges   map[[2]int]bool
-}
-
-// block returns the number of the block that ends where one test begins, and starts where another ends.
-func (g *overlapGraph) block(before, after *ir.Binary) int {
-	b := deps.Block{Start: after.Y, End: before.X}
-	if before.Op == ir.Lt {
-		b.End = ir.Offset(b.End, 1)
-	}
-	isSame := func(a deps.Block) bool { return ir.Same(a.Start, b.Start) && ir.Same(a.End, b.End) }
-	if i := slices.IndexFunc(g.blocks, isSame); i >= 0 {
-		return i
-	}
-	g.blocks = append(g.blocks, b)
-	g.isPoint = append(g.isPoint, before.Op == ir.Lt)
-	return len(g.blocks) - 1
-}
-
-// meetsAll reports whether a block is to be apart from each of some others.
-func (g *overlapGraph) meetsAll(block int, others []int) bool {
-	lacksEdge := func(other int) bool { return other != block && !g.edges[[2]int{block, other}] }
-	return !slices.ContainsFunc(others, lacksEdge)
-}
-
-// tabulated returns a table that makes exactly some of the tests, and the other tests; or nil and all of them, if a
-// table would be no shorter.
-func tabulated(tests []ir.Expr) (table []deps.Block, rest []ir.Expr) {
-	g := &overlapGraph{edges: map[[2]int]bool{}}
-	pairs := map[ir.Expr][2]int{}
-	for _, test := range tests {
-		if terms := termsOf(ir.OrElse, test); len(terms) == 2 {
-			x, y := asOrder(terms[0]), asOrder(terms[1])
-			a, b := g.block(x, y), g.block(y, x)
-			pairs[test], g.edges[[2]int{a, b}], g.edges[[2]int{b, a}] = [2]int{a, b}, true, true
-		}
-	}
-	var arrays []int
-	for i, isPoint := range g.isPoint {
-		if !isPoint {
-			arrays = append(arrays, i)
-		}
-	}
-	hubs := slices.DeleteFunc(slices.Clone(arrays), func(i int) bool { return !g.meetsAll(i, arrays) })
-	members := slices.Clone(hubs)
-	for i := range g.blocks {
-		if g.meetsAll(i, hubs) {
-			members = ir.AppendNew(members, i)
-		}
-	}
-	rest = slices.DeleteFunc(slices.Clone(tests), func(test ir.Expr) bool {
-		pair, ok := pairs[test]
-		covers := func(a, b int) bool { return a != b && slices.Contains(hubs, a) && slices.Contains(members, b) }
-		return ok && (covers(pair[0], pair[1]) || covers(pair[1], pair[0]))
-	})
-	// A table takes a line more for each block than names do, and some for its loops.
-	const loopLines = 6
-	if len(tests)-len(rest) <= len(members)+loopLines {
-		return nil, tests
-	}
-	for _, i := range members {
-		g.blocks[i].Written = slices.Contains(hubs, i)
-		table = append(table, g.blocks[i])
-	}
-	return table, rest
-}
-
-// CheckDisjoint returns code that clears a flag if a block that is written overlaps another. Those come first.
-//
-//	LFROM(0) = LOC(A); LTO(0) = LOC(A) + 8*N; and so on
-//	DO IARRAY = 0, those written - 1
-//	   DO JARRAY = IARRAY + 1, all - 1
-//	      IF (LFROM(IARRAY) .LT. LTO(JARRAY) .AND. LFROM(JARRAY) .LT. LTO(IARRAY)) OK = .FALSE.
-func CheckDisjoint(blocks []deps.Block, ok *ir.Var) []ir.Stmt {
-	table := build.TableOf(blocks[0].Start.Type(), int64(len(blocks)))
-	from, to := ir.NewTemporary("lfrom", table), ir.NewTemporary("lto", table)
-	i, j := ir.NewTemporary("iarray", ir.Int32), ir.NewTemporary("jarray", ir.Int32)
-	number := func(k int) ir.Expr { return ir.NewInt(int64(k), ir.Int32) }
-	var code []ir.Stmt
-	lastWritten := 0
-	for k, b := range blocks {
-		code = append(code, ir.NewAssign(ir.NewIndex(from, number(k)), b.Start))
-		code = append(code, ir.NewAssign(ir.NewIndex(to, number(k)), b.End))
-		if b.Written {
-			lastWritten = k
-		}
-	}
-	startsBeforeEnd := func(a, b *ir.Var) ir.Expr {
-		return ir.NewBinary(ir.Lt, ir.NewIndex(from, ir.NewRef(a)), ir.NewIndex(to, ir.NewRef(b)))
-	}
-	overlaps := ir.Join(ir.AndThen, startsBeforeEnd(i, j), startsBeforeEnd(j, i))
-	fail := build.When(overlaps, []ir.Stmt{build.Flag(ok, false)})
-	others := build.Count(j, ir.Offset(ir.NewRef(i), 1), number(len(blocks)-1), fail...)
-	code = append(code, build.Count(i, number(0), number(lastWritten), others))
-	return build.Scoped([]*ir.Var{from, to, i, j}, code)
 }

@@ -164,6 +164,7 @@ func (v *Version) Inherit(inner *Version) {
 }
 
 // JoinGuard takes on the guard of an inner version over the same iterations, and its temporaries.
+// v has no body yet, and so neither a place to resume from nor size tests of its own.
 func (v *Version) JoinGuard(inner *Version) {
 	v.Presumed = ir.Join(ir.AndThen, v.Presumed, inner.Presumed)
 	v.Prelude = append(v.Prelude, inner.Prelude...)

@@ -1,0 +1,59 @@
+package emit
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/restructure/restructure/emit/internal/emittest"
+	"github.com/restructure/restructure/parse"
+	"github.com/restructure/restructure/transform"
+)
+
+func TestGuardsSayWhatTheyMustAndNoMore(t *testing.T) {
+	const (
+		blend = "SUBROUTINE S(M, N, A, B, U, V); REAL A(M,*), B(M,*), U(*), V(*); " +
+			"DO J = 1, N; DO I = 1, M; A(I,J) = U(I)*V(J); B(I,J) = U(I) + V(J); END DO; END DO; END"
+		copying = "void f(int n, int m, float *a, float *b, float *c, float *d)\n" +
+			"{\n  for (int i = 0; i < n; i++)\n    a[i] = b[i] + c[i + m] + d[i];\n}\n"
+		shifted = "float a[999999];\nvoid f(int n)\n{\n  for (int i = 0; i < n; i++)\n    a[i + SHIFT] = a[i] + %s;\n}\n"
+		least   = "      SUBROUTINE S(N, A)\n      REAL A(N)\n#ifdef OTHER\n      %s\n#endif\n" +
+			"      DO I = 1, N\n      A(I) = 0\n      END DO\n      END\n"
+	)
+	fill := func(text, part string) string { return strings.Replace(text, "%s", part, 1) }
+	nest := strings.NewReplacer("A(N)", "A(N,N)", "A(I)", "A(I,J)", "      DO I", "      DO J = 1, N\n      DO I",
+		"END DO", "END DO\n      END DO").Replace(least)
+	for _, row := range []struct{ name, path, text, want, unwanted string }{
+		{"each range once", "a.f", cards(blend), "APART_S(2, 4, 4, [INTEGER(8) :: LOC(", "_END"},
+		{"a pure routine calls nothing", "a.f", cards("PURE " + blend), "", "APART"},
+		{"one test in C", "a.c", copying, "ranges_apart(1, 4, (const void *[][2]){{a, a + n},", "ok"},
+		{"an inline definition names nothing static", "a.c", "inline " + copying, "(unsigned long)", "ranges_apart"},
+		{"the helper stands outside #if", "a.c", "#if 1\n" + copying + "#endif\n", "}\n\n#if 1\nvoid f", "ok"},
+		{"a macro that the proof needs", "a.c", "#define SHIFT 0\n" + fill(shifted, "1"), "SHIFT", "OTHER"},
+		{"a macro that it does not", "a.c",
+			"#define SHIFT 0\n#define OTHER 2\n#define STEP 3\nfloat b[999999], c[999999];\n" +
+				strings.Replace(fill(shifted, "b[i + OTHER]"), "a[i + SHIFT] = a[i]", "a[i * STEP + SHIFT] = a[i * 3]", 1),
+			"STEP == 3", "OTHER =="},
+		{"an intrinsic's name in an unread arm", "a.F", fill(nest, "LOGICAL DBLE"), "#if !(defined(OTHER))", "APART"},
+		{"another name there", "a.F", fill(nest, "LOGICAL DBL"), "DBLE(", "#if !"},
+	} {
+		file := emittest.Read(t, row.path, row.text, parse.Options{}).File
+		out := string(Source(transform.Restructure(file, transform.DefaultOptions())))
+		if !strings.Contains(out, row.want) || strings.Contains(out, row.unwanted) {
+			t.Errorf("%s: want %q and not %q in\n%s", row.name, row.want, row.unwanted, out)
+		}
+	}
+}
+
+func TestLoopsAfterADirectiveAreJudgedAsBefore(t *testing.T) {
+	const first = "DO J = 1, N; DO I = 1, N; B(I,J) = EXP(SIN(B(I,J))); END DO; END DO; "
+	for _, program := range []string{
+		"REAL B(400,400), C(99999); READ *, N, B; M = 5; " + first + "DO I = 1, M; C(I) = SIN(B(I,1)); END DO; PRINT *, B, C; END",
+		"SUBROUTINE S(N, K, A); REAL A(400,*); COMMON B(400,400); " + first +
+			"DO J = 1, N; DO I = 1, 400; A(I,J) = SIN(A(I+K,J)); END DO; END DO; END; " +
+			"SUBROUTINE T(N, A); REAL A(*); CALL S(N, 400, A); END",
+	} {
+		if out := restructured(t, "a.f", cards(program)); !strings.Contains(out, "C$OMP") {
+			t.Errorf("want a directive in\n%s", out)
+		}
+	}
+}
