@@ -107,7 +107,9 @@ func (k *contest) enterNewOrders() {
 		o, estimate, ok = k.planReorderedAlone()
 	}
 	if ok {
-		k.lead(o, estimate.Time(0))
+		if k.mayWin(estimate.Time(0)) {
+			k.lead(o, estimate.Time(0))
+		}
 		return
 	}
 	n, own := k.c.nest, k.c.version
@@ -133,19 +135,15 @@ func (k *contest) enterNewOrders() {
 	}
 }
 
-// enterDelayedUpdates tries to run a factorization in panels. The scheduler does better unless rows are chosen on data.
+// enterDelayedUpdates tries to run a factorization in panels.
 func (k *contest) enterDelayedUpdates() {
 	n := k.c.nest.For(pass.ForThreads)
-	if k.keepsOrder || !n.Enabled(version.Delay) || !math.IsInf(k.time, 1) && !panel.ChoosesPivots(n) {
+	if k.keepsOrder || !n.Enabled(version.Delay) || !k.mayWin(cost.OfPanels(true, true).Time(0)) {
 		return
 	}
 	n.NoParallel = n.NoParallel || k.WhyNoThreads() != ""
 	if v := k.accept(version.Delay, panel.DelayUpdates(n, k.normalFormOf)); v != nil {
-		leader := k.time
-		k.time = math.Inf(1)
-		if k.enter(v, v.ExtraSizeTests, v.Cost.Time(0)) != "" {
-			k.time = leader
-		}
+		k.enter(v, v.ExtraSizeTests, v.Cost.Time(0))
 	}
 }
 

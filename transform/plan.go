@@ -7,6 +7,7 @@ import (
 
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/transform/cost"
+	"github.com/restructure/restructure/transform/internal/panel"
 )
 
 // This file chooses, from the outermost loop inwards, the edits that the cost model expects to be fastest.
@@ -91,8 +92,14 @@ func (p *planner) planLoop(c *candidate) outcome {
 	}
 	k := &contest{planner: p, c: c, time: math.Inf(1)}
 	k.inside = sync.OnceValue(func() outcome { return p.planInside(c.stmt) })
-	k.enterNewOrders()
-	k.enterDelayedUpdates()
+	k.enterUnjammed()
+	if panel.ChoosesPivots(c.nest) { // then the scheduler can tile the updates, but not pack them
+		k.enterDelayedUpdates()
+		k.enterNewOrders()
+	} else {
+		k.enterNewOrders()
+		k.enterDelayedUpdates()
+	}
 	k.enterPartialSums()
 	k.enterThreads()
 	k.enterLanes()

@@ -63,15 +63,10 @@ func isContiguous(n *pass.Nest, loop *ir.Loop) bool {
 
 // betweenEdges returns an inner loop of the team's with vectors between its edges, or nil.
 func (t *team) betweenEdges(loop *ir.Loop) []ir.Stmt {
-	n := t.n
 	if !enable.MayHaveEdges(loop) {
 		return nil
 	}
-	site := n.Facts.SiteInside(loop)
-	if site == nil {
-		site = n.Scope.Site(loop)
-	}
-	inner := Inside(n, n.NestAt(n.Scope, site, loop, &pass.Effort{}))
+	inner := t.guardedInside(loop)
 	if v := VectorsBetweenEdges(inner); v != nil && standsInside(v) {
 		return t.embed(inner, v)
 	}

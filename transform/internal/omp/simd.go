@@ -102,7 +102,7 @@ func Vectors(n *pass.Nest) *version.Version {
 	if n.Facts.NeedsNewCode() || len(rounding.Unprotected(n)) > 0 && !suitsVectors(n) {
 		return nil
 	}
-	return rounding.WithProtection(n, vectorDirective)
+	return leavingShortSums(n, rounding.WithProtection(n, vectorDirective))
 }
 
 // vectorDirective returns the version that only puts a SIMD directive on the loop, or nil.
@@ -111,7 +111,7 @@ func vectorDirective(n *pass.Nest) *version.Version {
 	if f.NeedsNewCode() || !hasVectorClauses(n) {
 		return nil
 	}
-	t := &team{Version: version.New(version.Simd), n: n}
+	t := &team{Version: version.New(version.Simd), n: n, clauses: sumWidth(n)}
 	switch lanes := f.SafeLanes(); {
 	case lanes >= vectorDistance:
 		t.clauses = append(t.clauses, ir.Clause{Name: "safelen", Arg: ir.NewInt(min(lanes, 64), ir.Int32)})
@@ -185,6 +185,9 @@ func (t *team) vectorized(body []ir.Stmt) []ir.Stmt {
 		}
 		if peeled := t.betweenEdges(loop); peeled != nil {
 			return peeled, true
+		}
+		if strips := t.gatheredInside(loop); strips != nil {
+			return strips, true
 		}
 		if !cost.IsVectorCode(loop.Body) {
 			t.chargeReloads(loop)

@@ -22,7 +22,7 @@ func Threads(n *pass.Nest) *version.Version {
 		return nil
 	}
 	t.leaveLastIteration()
-	loop := t.loop
+	loop := t.gatheredStrips()
 	if schedule, uneven := unevenSchedule(n); uneven {
 		t.clauses = append(t.clauses, schedule)
 	}
