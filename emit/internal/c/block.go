@@ -127,7 +127,8 @@ func (p *printer) declarations(vars []*ir.Var) {
 		base, declarator := p.declarator(unqualified(v.Type), p.name(v))
 		// A macro may stand for a pointer type, whose star would not reach the second name.
 		i, joins := latest[base]
-		if joins && v.Type.Element().Spelling == "" && p.indent+len(lines[i]+declarator) < lineWidth {
+		isPlainType := v.Type.Element().Spelling == "" || v.Type.Element().IsArithmetic()
+		if joins && isPlainType && p.indent+len(lines[i]+declarator) < lineWidth {
 			lines[i] += ", " + declarator
 		} else {
 			latest[base] = len(lines)
