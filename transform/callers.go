@@ -7,6 +7,7 @@ import (
 	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/transform/internal/version"
+	"github.com/restructure/restructure/transform/tuning"
 )
 
 // threadHazards are the routines after which threads are no longer safe.
@@ -107,9 +108,36 @@ func (u *filePlanner) runsOnThreads(q threadedCalls) bool {
 	if calls == nil && u.servesEarlierRun(r, 0) {
 		calls = u.program.CallersInSight(r)
 	}
+	calls = u.withoutColdCalls(calls)
 	isSerial := func(call deps.Call) bool { return !u.isOnThreads(call, q.needsLength) }
 	u.threaded[q] = len(calls) > 0 && !slices.ContainsFunc(calls, isSerial)
 	return u.threaded[q]
+}
+
+// withoutColdCalls drops the calls from routines in which a plan has measured next to no time.
+func (u *filePlanner) withoutColdCalls(calls []deps.Call) []deps.Call {
+	return slices.DeleteFunc(slices.Clone(calls), func(call deps.Call) bool {
+		return u.Plan != nil && listingOf(u.Plan, u.program.FileOf(call.Caller), call.Caller) == nil
+	})
+}
+
+// alwaysPassed returns a plan's entry for a loop if its guard was measured, and never failed; or nil.
+func (p *planner) alwaysPassed(loop ir.Stmt) *tuning.Loop {
+	if p.Plan == nil {
+		return nil
+	}
+	entry := p.matched(p.routine).entries[loop]
+	if entry == nil || entry.GuardTested == 0 || entry.GuardPassed < entry.GuardTested {
+		return nil
+	}
+	return entry
+}
+
+// isThreadedAsMeasured reports whether a loop has threads, and a plan has always seen them run many iterations.
+func (p *planner) isThreadedAsMeasured(c *candidate) bool {
+	const manyTrips = 8
+	entry := p.alwaysPassed(c.stmt)
+	return entry != nil && entry.Trips >= manyTrips && slices.Contains(c.report.Actions, version.Threads)
 }
 
 // servesEarlierRun reports whether all the calls in sight of a routine come from generated code. That may call
@@ -140,7 +168,7 @@ func (u *filePlanner) isOnThreads(call deps.Call, needsLength bool) bool {
 	p := u.plannerOf(u.program.FileOf(call.Caller)).planned(call.Caller)
 	return slices.ContainsFunc(around, func(s ir.Stmt) bool {
 		c := p.candidates[s]
-		return c != nil && c.isAlwaysThreaded() && !(needsLength && hasAnyLength(s))
+		return c != nil && (c.isAlwaysThreaded() && !(needsLength && hasAnyLength(s)) || p.isThreadedAsMeasured(c))
 	})
 }
 

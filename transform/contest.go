@@ -71,14 +71,10 @@ func (k *contest) enter(v *version.Version, size []ir.Expr, time float64) (whyNo
 
 // planFallback plans the loops inside for the runs in which a version's guard fails. Few versions are worth that.
 func (k *contest) planFallback(v *version.Version) outcome {
-	if k.MinWork == 0 || v.LeavesMuch {
-		return k.inside()
+	if k.MinWork > 0 && k.alwaysPassed(k.c.stmt) != nil {
+		return outcome{}
 	}
-	if k.Plan != nil {
-		entry := k.matched(k.routine).entries[k.c.stmt]
-		if entry != nil && entry.GuardTested > 0 && entry.GuardPassed == entry.GuardTested {
-			return outcome{}
-		}
+	if k.MinWork == 0 || v.LeavesMuch || k.Plan != nil {
 		return k.inside()
 	}
 	// What is said of a loop is about its chances without this version.
