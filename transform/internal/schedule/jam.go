@@ -125,7 +125,7 @@ func (n *scheduler) jam(g group, c context) []ir.Stmt {
 	if s.updatesMatrix() && !c.confined {
 		return nil // it gains too little to be rewritten for this alone
 	}
-	if !c.confined && n.prefersLanes(s) {
+	if !c.confined && n.prefersLanes(g, s) {
 		return nil
 	}
 	r, threads := n.rowToJam(g, c, s)
