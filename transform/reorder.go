@@ -9,6 +9,7 @@ import (
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/parse/ir/build"
 	"github.com/restructure/restructure/transform/cost"
+	"github.com/restructure/restructure/transform/internal/kernel"
 	"github.com/restructure/restructure/transform/internal/omp"
 	"github.com/restructure/restructure/transform/internal/pass"
 	"github.com/restructure/restructure/transform/internal/rounding"
@@ -80,20 +81,21 @@ func (p *planner) newOrder(n *pass.Nest) *version.Version {
 	if form == nil {
 		return nil
 	}
-	v := form.scheduled()
-	if v == nil || form.gainsAsMuchInCallee() {
+	kernels := p.kernels.In(p.routine)
+	v := form.scheduled(kernels)
+	if v == nil || form.gainsAsMuchInCallee(kernels) {
 		return nil
 	}
 	return p.complete(n, form, v)
 }
 
 // scheduled returns the version of the form's own loop that runs it in a better order, or nil.
-func (form *normalized) scheduled() *version.Version {
+func (form *normalized) scheduled(kernels kernel.Caller) *version.Version {
 	n := form.nest
 	if !n.Reproducible && len(rounding.Unprotected(n)) > 0 {
 		var inner *version.Version
 		reorderProtected := func(protected *pass.Nest) *version.Version {
-			inner = reordered(protected, descriptionOf(protected))
+			inner = reordered(protected, descriptionOf(protected), kernels)
 			return inner
 		}
 		if v := rounding.WithProtection(n, reorderProtected); v != nil && v.Reordered {
@@ -102,11 +104,11 @@ func (form *normalized) scheduled() *version.Version {
 			return v
 		}
 	}
-	return reordered(n, form.description)
+	return reordered(n, form.description, kernels)
 }
 
 // gainsAsMuchInCallee reports whether the deepest nest that was inlined would gain about as much where it came from.
-func (form *normalized) gainsAsMuchInCallee() bool {
+func (form *normalized) gainsAsMuchInCallee(kernels kernel.Caller) bool {
 	const leastGain = 1.5
 	var deepest []*ir.Loop
 	for _, s := range form.description.Statements {
@@ -120,8 +122,8 @@ func (form *normalized) gainsAsMuchInCallee() bool {
 		return false
 	}
 	inner := form.nest.Derived(form.nest.Scope, deepest[first])
-	own, _ := planOrder(inner, descriptionOf(inner))
-	whole, _ := planOrder(form.nest, form.description)
+	own, _ := planOrder(inner, descriptionOf(inner), kernels)
+	whole, _ := planOrder(form.nest, form.description, kernels)
 	if own == nil || whole == nil {
 		return false
 	}
@@ -136,8 +138,8 @@ func descriptionOf(n *pass.Nest) (description *deps.Nest) {
 	return description
 }
 
-func reordered(n *pass.Nest, description *deps.Nest) *version.Version {
-	plan, why := planOrder(n, description)
+func reordered(n *pass.Nest, description *deps.Nest, kernels kernel.Caller) *version.Version {
+	plan, why := planOrder(n, description, kernels)
 	n.Effort.WhyOrderKept = why
 	if plan == nil {
 		return nil
@@ -145,7 +147,7 @@ func reordered(n *pass.Nest, description *deps.Nest) *version.Version {
 	return reorderedVersion(n, plan)
 }
 
-func planOrder(n *pass.Nest, description *deps.Nest) (plan *schedule.Plan, whyNot string) {
+func planOrder(n *pass.Nest, description *deps.Nest, kernels kernel.Caller) (plan *schedule.Plan, whyNot string) {
 	if description == nil {
 		return nil, ""
 	}
@@ -155,7 +157,7 @@ func planOrder(n *pass.Nest, description *deps.Nest) (plan *schedule.Plan, whyNo
 	}
 	return schedule.Nest(schedule.Request{
 		Loop: n.Loop, Nest: description, Scope: n.Scope, Facts: n.Facts, Levels: n.Levels(),
-		Machine: n.Machine, Roundoff: roundoff, MinWork: n.MinWork,
+		Machine: n.Machine, Kernels: kernels, Roundoff: roundoff, MinWork: n.MinWork,
 		Enabled:     func(action string) bool { return allows(n, action) },
 		MayReorder:  func(r deps.Reduction) bool { return rounding.MayReorder(n, r) },
 		AddsInLanes: func(loop *ir.Loop) bool { return omp.AddsInLanes(n, loop) },

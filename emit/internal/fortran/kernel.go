@@ -36,13 +36,16 @@ func (w *Writer) Kernels(kernels []*transform.Kernel) (patches []splice.Patch) {
 	return patches
 }
 
-// kernelUnit returns a unit whose names may hide those around it, but for the kinds that it needs.
+// kernelUnit returns a unit whose names may hide those around it, but for those in its types.
 func (w *Writer) kernelUnit(k *transform.Kernel) *unit {
 	r := &ir.Routine{Name: k.Name, Scope: &ir.Scope{Host: k.Scope()}, Vars: slices.Concat(k.Params, k.Body.Locals)}
 	u := w.newUnit(r)
 	u.namer = splice.NewNamer(func(name string) bool {
 		name = strings.ToUpper(name)
-		isKind := func(v *ir.Var) bool { return r.Scope.NameOf(v.Type.Element().KindSymbol) == name }
+		isKind := func(v *ir.Var) bool {
+			t := v.Type.Element()
+			return r.Scope.NameOf(t.KindSymbol) == name || slices.Contains(splice.Words(strings.ToUpper(t.Spelling)), name)
+		}
 		return w.file.Reserved[name] || slices.ContainsFunc(r.Vars, isKind)
 	})
 	return u

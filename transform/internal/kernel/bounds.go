@@ -139,24 +139,22 @@ func (w *writer) isInside(at box, loops ...Loop) (test ir.Expr) {
 	return test
 }
 
-// isWhole tests that the product updates every element of a block of the target.
-func (w *writer) isWhole(at box) (test ir.Expr) {
-	for _, l := range []Loop{Rows, Columns} {
-		last := at[l].origin.Plus(1, at[l].last)
-		test = ir.Join(ir.And, test, ir.NewBinary(ir.Lt, w.write(last), w.write(*at[l].end)))
-	}
-	for _, s := range w.Slopes {
-		if s.isWithin(Rows, Columns) {
-			test = ir.Join(ir.And, test, w.isNotNegative(w.margin(s, at, worst)))
+// isWhole is [writer.isInside] for all values of the indexes.
+func (w *writer) isWhole(at box, loops ...Loop) (test ir.Expr) {
+	for _, l := range loops {
+		if last := at[l].origin.Plus(1, at[l].last); at[l].end != nil {
+			test = ir.Join(ir.And, test, ir.NewBinary(ir.Lt, w.write(last), w.write(*at[l].end)))
 		}
 	}
-	return test
+	return ir.Join(ir.And, test, w.holdAt(at, worst, func(s *Slope) bool { return s.isWithin(loops...) }))
 }
 
-// meetsSlopes tests that no slope cuts off a whole box. It is nil if there are none.
-func (w *writer) meetsSlopes(at box) (test ir.Expr) {
+// holdAt tests some slopes at a corner of a box. It is nil if there are none.
+func (w *writer) holdAt(at box, which corner, chosen func(*Slope) bool) (test ir.Expr) {
 	for _, s := range w.Slopes {
-		test = ir.Join(ir.And, test, w.isNotNegative(w.margin(s, at, best)))
+		if chosen(s) {
+			test = ir.Join(ir.And, test, w.isNotNegative(w.margin(s, at, which)))
+		}
 	}
 	return test
 }

@@ -4,12 +4,11 @@ import (
 	"bytes"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/restructure/restructure/parse/ir"
 )
 
-// This file finds a place for a routine where its callers see it, and where it can name the types of their arrays.
+// This file finds a place for a routine where its callers see it, and where it can name their types.
 
 // Place is a kind of scope.
 type Place int
@@ -98,57 +97,6 @@ func (c Caller) canContain() bool {
 	return !bytes.ContainsRune(before, ';') && !slices.ContainsFunc(c.file.Conditionals, isConditional)
 }
 
-// CanPass reports whether a product can declare a type so that it stays the caller's. An included file may give a
-// variable another kind before the output is compiled, and a call with the wrong kind would not compile.
-func (c Caller) CanPass(t *ir.Type) bool {
-	if t.Setting == "" {
-		return true
-	}
-	isNamed := strings.HasPrefix(t.Setting, "KIND=") && c.routine.Spell(t) != "" && !c.routine.DeclaresEarly
-	return isNamed && (c.outermost.Module != "" && isNamedIn(c.outermost.Scope.Host, t) ||
-		c.canContain() && isNamedIn(c.outermost.Scope, t))
-}
-
-func isNamedIn(scope *ir.Scope, t *ir.Type) bool {
-	return t.Setting == "" || scope.NameOf(t.KindSymbol) != ""
-}
-
-// Passable returns the type for a copy of a value. Where it fixes a kind, the guard tests that by its Setting.
-func (c Caller) Passable(t *ir.Type) *ir.Type {
-	plain := t.Unqualified()
-	if !c.CanPass(t) {
-		plain.Spelling, plain.KindSymbol, plain.KindUnseen = "", "", false
-	}
-	return plain
-}
-
-// declared returns a passable type as the product's own declarations spell it.
-func (c Caller) declared(t *ir.Type) *ir.Type {
-	plain := t.Unqualified()
-	if plain.KindSymbol == "" {
-		plain.Setting = ""
-	}
-	// The writer finds the name of a module's kind by itself.
-	if c.isFortran() && strings.Contains(t.Spelling, "(") || !c.isFortran() && c.isLocalName(t.Spelling) {
-		plain.Spelling = ""
-	}
-	return plain
-}
-
-// isLocalName reports whether the name of a C type means nothing, or something else, above the routine.
-func (c Caller) isLocalName(name string) bool {
-	if name == "" || strings.Contains(name, " ") {
-		return false
-	}
-	defines := regexp.MustCompile(`(#\s*define\s+|\btypedef\b[^;]*\b)` + regexp.QuoteMeta(name) + `\b`)
-	return !c.file.Reserved[name] || defines.Match(c.routine.Span.Text())
-}
-
-func (c Caller) sameType(a, b *ir.Type) bool {
-	a, b = c.declared(a), c.declared(b)
-	return ir.SameScalar(a, b) && a.Setting == b.Setting && (c.isFortran() || a.Spelling == b.Spelling)
-}
-
 // homeFor returns the widest scope that can hold the routine for a product.
 func (c Caller) homeFor(p *Product) Home {
 	lacksType := func(home Home) bool {
@@ -157,7 +105,7 @@ func (c Caller) homeFor(p *Product) Home {
 			if param.startOf != nil {
 				t = param.startOf.Value.Type
 			}
-			return t != nil && !isNamedIn(home.Scope(), c.declared(t))
+			return t != nil && (isFollowing(t) || !isNamedIn(home.Scope(), c.declared(t)))
 		})
 	}
 	hasSection := slices.ContainsFunc(p.matrices(), func(m *Matrix) bool { return m.Layout == Section })

@@ -66,12 +66,16 @@ func (w *writer) packRows() ir.Stmt {
 // packColumns fills one panel. It reads all its columns at once, so that their cache misses overlap.
 func (w *writer) packColumns() ir.Stmt {
 	at := w.presentBlock()
-	var code []ir.Stmt
-	for _, m := range w.side(Columns) {
-		code = append(code, ir.NewAssign(w.inPanel(m, ir.NewRef(w.index[Columns])), w.number(0)))
+	eachElement := func(body []ir.Stmt) []ir.Stmt {
+		return []ir.Stmt{build.Count(w.index[Sum], w.number(0), w.write(at[Sum].last), w.acrossBlock(Columns, body...))}
 	}
-	code = append(code, build.When(w.isInside(at, Columns, Sum), w.copyOperands(Columns, at))...)
-	return build.Count(w.index[Sum], w.number(0), w.write(at[Sum].last), w.acrossBlock(Columns, code...))
+	var atEdge []ir.Stmt
+	for _, m := range w.side(Columns) {
+		atEdge = append(atEdge, ir.NewAssign(w.inPanel(m, ir.NewRef(w.index[Columns])), w.number(0)))
+	}
+	atEdge = append(atEdge, build.When(w.isInside(at, Columns, Sum), w.copyOperands(Columns, at))...)
+	whole := eachElement(w.copyOperands(Columns, at))
+	return &ir.If{Cond: w.isWhole(at, Columns, Sum), Then: whole, Else: eachElement(atEdge)}
 }
 
 func (w *writer) copyOperands(side Loop, at box) (code []ir.Stmt) {

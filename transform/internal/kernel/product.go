@@ -47,6 +47,9 @@ type Product struct {
 	Update ir.Expr
 
 	Blocking
+
+	// isMasked is an argument if only some of the calls that share a routine have a mask.
+	isMasked ir.Expr
 }
 
 // Blocking gives the sizes that fit the machine.
@@ -138,7 +141,7 @@ func (p *Product) parameters() (list []parameter) {
 	for _, m := range p.matrices() {
 		name := m.Value.Name
 		if m.Scale != nil {
-			list = append(list, parameter{name: name + "scale", arg: &m.Scale, scalar: m.Value.Type})
+			list = append(list, parameter{name: name + "scale", arg: &m.Scale, scalar: m.ScaleType()})
 		}
 		list = append(list, parameter{name: name, arg: &m.Start, startOf: m})
 		if m.Offset != nil {
@@ -149,6 +152,9 @@ func (p *Product) parameters() (list []parameter) {
 				list = append(list, parameter{name: fmt.Sprint(name, m.Loops[i]), arg: &m.Strides[i], isStride: true})
 			}
 		}
+	}
+	if p.isMasked != nil {
+		list = append(list, parameter{name: "masked", arg: &p.isMasked, scalar: ir.Bool})
 	}
 	for _, s := range p.Scalars {
 		list = append(list, parameter{name: s.Value.Name, arg: &s.Arg, scalar: s.Value.Type})
@@ -170,99 +176,4 @@ func (s *Slope) name() string {
 		}
 	}
 	return name
-}
-
-// clone copies what [Product.widen] and the filling of parameters change.
-func (p *Product) clone() *Product {
-	copyOf := func(m *Matrix) *Matrix {
-		if m == nil {
-			return nil
-		}
-		other := *m
-		other.Strides = slices.Clone(m.Strides)
-		return &other
-	}
-	q := *p
-	q.Target, q.Mask = copyOf(p.Target), copyOf(p.Mask)
-	q.Operands, q.Scalars, q.Slopes = nil, nil, nil
-	for _, m := range p.Operands {
-		q.Operands = append(q.Operands, copyOf(m))
-	}
-	for _, s := range p.Scalars {
-		q.Scalars = append(q.Scalars, new(*s))
-	}
-	for _, s := range p.Slopes {
-		q.Slopes = append(q.Slopes, new(*s))
-	}
-	return &q
-}
-
-// widen gives a product the scale factors, strides and slopes of another that it lacks, with values that change nothing.
-func (p *Product) widen(other *Product) {
-	for i, m := range p.matrices() {
-		m.widen(other.matrices()[i])
-	}
-	for _, s := range other.Slopes {
-		if slices.ContainsFunc(p.Slopes, func(own *Slope) bool { return own.Coefs == s.Coefs }) {
-			continue
-		}
-		beyond := ir.NewInt(0, p.Trips[Rows].Type())
-		for l, coef := range s.Coefs {
-			if coef < 0 {
-				beyond = ir.NewBinary(ir.Add, beyond, p.Trips[l])
-			}
-		}
-		p.Slopes = append(p.Slopes, &Slope{s.Coefs, beyond})
-	}
-	slices.SortFunc(p.Slopes, func(a, b *Slope) int { return slices.Compare(b.Coefs[:], a.Coefs[:]) })
-}
-
-func (m *Matrix) widen(other *Matrix) {
-	if m.Scale == nil && other.Scale != nil {
-		m.Scale = One(m.Value.Type)
-	}
-	for i, stride := range other.Strides {
-		if i == 0 && (m.Strides[i] == nil) != (stride == nil) {
-			m.isAtTimesContiguous = true
-		}
-		if m.Strides[i] == nil && stride != nil {
-			m.Strides[i] = ir.NewInt(1, ir.Int64)
-		}
-	}
-}
-
-// One returns that number as a real constant.
-func One(t *ir.Type) ir.Expr { return &ir.RealConst{Typed: ir.Typed{T: t}, Digits: "1"} }
-
-// isLike reports whether one routine can run two products, given a test that two types are declared alike.
-func (p *Product) isLike(q *Product, sameType func(a, b *ir.Type) bool) bool {
-	sameMatrix := func(a, b *Matrix) bool {
-		if a.Layout != b.Layout || !slices.Equal(a.Loops, b.Loops) || !sameType(a.Value.Type, b.Value.Type) {
-			return false
-		}
-		rowA, rowB := a.Start.Type(), b.Start.Type()
-		return a.Layout != RowPointers || rowA.Restrict == rowB.Restrict && rowA.Elem.Const == rowB.Elem.Const
-	}
-	sameValue := func(x, y ir.Expr) (same, decided bool) {
-		a, b := ir.VarOf(x), ir.VarOf(y)
-		return a != nil && b != nil && a.Name == b.Name && sameType(a.Type, b.Type), a != nil || b != nil
-	}
-	// A target whose rows have a stride would cost the others their vectors.
-	isContiguous := func(m *Matrix) bool { return m.Layout == Strided && m.Strides[0] == nil }
-	return isContiguous(p.Target) == isContiguous(q.Target) &&
-		p.Down == q.Down && p.Blocking == q.Blocking && ir.SameScalar(p.Trips[Rows].Type(), q.Trips[Rows].Type()) &&
-		slices.EqualFunc(p.matrices(), q.matrices(), sameMatrix) && ir.SameExcept(p.Update, q.Update, sameValue) &&
-		slices.Equal(groupings(p.Update), groupings(q.Update))
-}
-
-// groupings lists what [ir.SameExcept] overlooks, and may change a result: parentheses, and which intrinsic is meant.
-func groupings(e ir.Expr) (list []string) {
-	ir.Inspect(e, func(x ir.Expr) bool {
-		list = append(list, fmt.Sprintf("%T", x))
-		if call, ok := x.(*ir.Intrinsic); ok {
-			list = append(list, call.Spelling)
-		}
-		return true
-	})
-	return list
 }

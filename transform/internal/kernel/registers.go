@@ -38,11 +38,11 @@ func (w *writer) updateBlock() []ir.Stmt {
 	loadEdge := eachElement(ir.NewAssign(held, w.number(0)), build.When(w.isInside(at, Rows, Columns), []ir.Stmt{load})[0])
 	storeEdge := w.nest(at, func(s *Slope) bool { return s.isWithin(Rows, Columns) }, []Loop{Columns, Rows}, store)
 
-	isWhole := w.isWhole(at)
+	isWhole := w.isWhole(at, Rows, Columns)
 	code := []ir.Stmt{&ir.If{Cond: isWhole, Then: eachElement(load), Else: loadEdge}}
 	code = append(code, w.eachStep(at)...)
 	code = append(code, &ir.If{Cond: isWhole, Then: eachElement(store), Else: []ir.Stmt{storeEdge}})
-	return build.When(w.meetsSlopes(at), code)
+	return build.When(w.holdAt(at, best, func(s *Slope) bool { return !s.isWithin(Columns, Sum) }), code)
 }
 
 // eachStep updates the block for each k. Where the range of k depends on the element, as in a triangular product,

@@ -120,6 +120,8 @@ func (w *writer) packed() []ir.Stmt {
 		return loop
 	}
 	columns := w.ifDense(Columns, w.packColumns(), w.eachPanel(w.updateBlock()...))
+	hasWork := w.holdAt(w.presentBlock(), best, func(s *Slope) bool { return s.isWithin(Columns, Sum) })
+	columns = build.When(hasWork, columns)
 	rows := w.ifDense(Rows, w.packRows(), inSteps(Columns, w.firstColumn, columns))
 	left := w.trips(Sum).Plus(-1, w.symbol(w.firstStep))
 	setSteps := build.Assign(w.steps, build.Smaller(w.write(left), w.number(w.Block[Sum])))
@@ -157,7 +159,16 @@ func (w *writer) ifDense(side Loop, packed ...ir.Stmt) []ir.Stmt {
 	dense := w.local("dense", ir.Bool)
 	skips := build.When(build.Compare(ir.Eq, w.element(w.Mask, at), 0), []ir.Stmt{build.Flag(dense, false)})
 	check := w.nest(at, func(s *Slope) bool { return s.isWithin(w.Mask.Loops...) }, w.Mask.Loops, skips...)
-	return []ir.Stmt{build.Flag(dense, true), check, &ir.If{Cond: ir.NewRef(dense), Then: packed, Else: w.unpacked(at)}}
+	choice := &ir.If{Cond: ir.NewRef(dense), Then: packed, Else: w.unpacked(at)}
+	return slices.Concat([]ir.Stmt{build.Flag(dense, true)}, build.When(w.hasMask(), []ir.Stmt{check}), []ir.Stmt{choice})
+}
+
+// hasMask returns the test that a call has passed a mask, or nil if all do.
+func (w *writer) hasMask() ir.Expr {
+	if w.isMasked == nil {
+		return nil
+	}
+	return ir.NewRef(w.params[&w.isMasked])
 }
 
 // unpacked runs the updates of a box in plain loops.
@@ -175,7 +186,11 @@ func (w *writer) unpacked(at box) []ir.Stmt {
 		if order[2] == Rows && w.Lanes > 1 {
 			middle.Body[0] = build.Directive("simd", middle.Body[0])
 		}
-		middle.Body = build.When(build.Compare(ir.Ne, w.element(w.Mask, at), 0), middle.Body)
+		passes := build.Compare(ir.Ne, w.element(w.Mask, at), 0)
+		if w.isMasked != nil {
+			passes = ir.Join(ir.Or, ir.NewNot(w.hasMask()), passes)
+		}
+		middle.Body = build.When(passes, middle.Body)
 	}
 	return []ir.Stmt{outer}
 }

@@ -113,8 +113,15 @@ func (c Caller) collect(call *ir.Call) {
 func (set *Set) Routines() (routines []*Routine) {
 	for _, s := range set.shared {
 		name := set.freeName(s.Home, routines)
+		var products []*Product
 		for _, call := range s.calls {
 			p := set.productOf(call)
+			p.widen(s.product)
+			s.product.widen(p) // by the strides of what stands in for a mask
+			products = append(products, p)
+		}
+		for i, call := range s.calls {
+			p := products[i]
 			p.widen(s.product)
 			call.Callee = &ir.RoutineRef{Typed: call.Typed, Name: name, Symbol: name}
 			call.Args = nil

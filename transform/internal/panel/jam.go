@@ -238,15 +238,17 @@ func (j *jam) jointSweep() []ir.Stmt {
 	target, zero := j.update.Target, ir.NewInt(0, j.count.Type)
 	from, ok := ir.RewriteExpr(j.sweep.Lo, build.Renaming(j.steps.Index, j.last))
 	running := j.Temporary(ir.FirstName(target)+"_new", target.Type())
-	together := []ir.Stmt{build.Assign(running, target)}
-	for i := range int64(jammedSteps) {
-		value := j.valueDue(build.Number(i, zero), ir.NewRef(running))
+	var together []ir.Stmt
+	for i, old := int64(0), target; i < jammedSteps; i++ {
+		value := j.valueDue(build.Number(i, zero), old)
 		if value == nil || !ok {
 			return nil
 		}
-		together = append(together, build.Assign(running, value))
+		if old = ir.NewRef(running); i == jammedSteps-1 {
+			old = target
+		}
+		together = append(together, ir.NewAssign(old, value))
 	}
-	together = append(together, ir.NewAssign(target, ir.NewRef(running)))
 	down := func(body ...ir.Stmt) ir.Stmt { return build.Count(j.sweep.Index, from, j.sweep.Hi, body...) }
 	alone := build.Directive("simd", down(ir.NewAssign(target, j.valueDue(ir.NewRef(j.slot), target))))
 	joint := build.Directive("simd", down(together...), ir.Clause{Name: "private", Vars: []*ir.Var{running}})

@@ -127,13 +127,17 @@ func shareData(a, b group) bool {
 	})
 }
 
-// follow appends statements to code, and rejoins the arms of an IF.
+// follow appends statements to code. It rejoins the arms of an IF, and joins two that make one test of the bounds.
 func (n *scheduler) follow(code, next []ir.Stmt) []ir.Stmt {
 	second, isIf := ir.Only[*ir.If](next)
 	if len(code) == 0 || !isIf {
 		return append(code, next...)
 	}
 	first, isIf := code[len(code)-1].(*ir.If)
+	if isIf && n.haveOneTest(first, second) {
+		first.Then, first.Short = append(first.Then, second.Then...), false
+		return code
+	}
 	if !isIf || !n.areArmsOfOneIf(first, second) {
 		return append(code, next...)
 	}
@@ -144,6 +148,12 @@ func (n *scheduler) follow(code, next []ir.Stmt) []ir.Stmt {
 		chained.Short = false
 	}
 	return code
+}
+
+// haveOneTest reports whether two IFs test the same of the symbols, which no statement changes.
+func (n *scheduler) haveOneTest(first, second *ir.If) bool {
+	isOnSymbols := func(s *ir.If) bool { return s.Span.Source == nil && s.Else == nil && n.boundsTests[s.Cond] }
+	return isOnSymbols(first) && isOnSymbols(second) && ir.Same(first.Cond, second.Cond)
 }
 
 // areArmsOfOneIf reports whether the second IF runs just when the first does not.

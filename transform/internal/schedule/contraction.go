@@ -26,6 +26,11 @@ type side struct {
 	width int64
 }
 
+// operandAt returns the position of an expression among the operands of a side, or -1.
+func (s *side) operandAt(e ir.Expr) int {
+	return slices.IndexFunc(s.operands, func(operand ir.Expr) bool { return ir.Same(operand, e) })
+}
+
 // maxOperands keeps the operands of a step in registers.
 const maxOperands = 3
 
@@ -151,6 +156,19 @@ func (n *scheduler) chooseBlock(k *contraction) {
 			k.columns.width = columns
 		}
 	}
+}
+
+// columnsAtOnce is how many columns one loop over lanes updates. Their operands stay in
+// the registers that the block and the vectors of its rows leave free.
+func (n *scheduler) columnsAtOnce(k *contraction) int {
+	vectors := k.rows.width / n.lanes(k)
+	free := n.Machine.Registers - vectors*(k.columns.width+int64(len(k.rows.operands)))
+	if len(k.rows.operands) > 1 {
+		free-- // for a sum of products
+	}
+	// With only one loop, GCC would jam the loop over k into it.
+	half := (k.columns.width + 1) / 2
+	return int(max(1, min(free/int64(len(k.columns.operands)), half)))
 }
 
 func (n *scheduler) lanes(k *contraction) int64 { return max(1, n.Machine.Vector/k.elementSize()) }

@@ -56,6 +56,9 @@ func (n *scheduler) jamRows(whole group, c context, along row) []ir.Stmt {
 		return n.onlyIf(exists, build.Scoped(held, code))
 	}
 	body := slices.Concat(n.copyTargets(&p, c, held, load), loop.Body, n.copyTargets(&p, c, held, store))
+	if len(held) == 1 && len(s.body) == 1 {
+		body = withoutCopies(body, held[0])
+	}
 	loop.Body = build.Scoped(held, body)
 	var code ir.Stmt = loop
 	if n.Enabled(Simd) && n.carried(whole, c, along, false) == nil {
@@ -65,14 +68,46 @@ func (n *scheduler) jamRows(whole group, c context, along row) []ir.Stmt {
 	return n.onlyIf(exists, build.Scoped(locals, append(factors.settings, code)))
 }
 
-// hoisted is what is computed before a jammed loop. A compiler would do it inside, for fear of the loop's stores.
+// withoutCopies lets the first update of a holder read the element, and the last one store it.
+//
+//	SUM = Y(i); SUM += a; SUM += b; SUM += c; Y(i) = SUM   =>   SUM = Y(i) + a; SUM += b; Y(i) = SUM + c
+func withoutCopies(code []ir.Stmt, holder *ir.Var) []ir.Stmt {
+	last := len(code) - 1
+	element := code[last].(*ir.Assign).Target
+	start, ok := ir.RewriteExpr(valueOf(code[1]), func(e ir.Expr) ir.Expr {
+		if ir.VarOf(e) == holder {
+			return element
+		}
+		return nil
+	})
+	end := valueOf(code[last-1])
+	if !ok || !ir.IsWritable(start) || !ir.IsWritable(end) {
+		return code
+	}
+	return slices.Concat([]ir.Stmt{build.Assign(holder, start)}, code[2:last-1], []ir.Stmt{ir.NewAssign(element, end)})
+}
+
+// valueOf returns what an assignment stores, spelled out if it is a compound one.
+func valueOf(s ir.Stmt) ir.Expr {
+	assignment := s.(*ir.Assign)
+	if sum, ok := assignment.Value.(*ir.Binary); ok && assignment.Compound {
+		return &ir.Binary{Typed: ir.Typed{T: sum.T}, Op: sum.Op, X: sum.X, Y: sum.Y}
+	}
+	return assignment.Value
+}
+
+// hoisted is values that are computed beforehand. In a jammed loop a compiler would not, for fear of its stores.
 type hoisted struct {
 	vars     []*ir.Var
 	settings []ir.Stmt
 }
 
 func (h *hoisted) add(name string, value ir.Expr) ir.Expr {
-	v := ir.NewTemporary(name, value.Type().Unqualified())
+	return h.addOfType(name, value, value.Type().Unqualified())
+}
+
+func (h *hoisted) addOfType(name string, value ir.Expr, t *ir.Type) ir.Expr {
+	v := ir.NewTemporary(name, t)
 	h.vars = append(h.vars, v)
 	h.settings = append(h.settings, build.Assign(v, ir.Bare(value)))
 	return ir.NewRef(v)
@@ -157,4 +192,17 @@ func (n *scheduler) copyTargets(p *piece, c context, held []*ir.Var, way directi
 		code = append(code, copied(n.writeExpr(p, s.targets[i].expr, c), place, way)...)
 	}
 	return code
+}
+
+// direction is the way in which a copy goes.
+type direction bool
+
+const load, store direction = true, false
+
+// copied returns the assignment between an element and the place where it is held.
+func copied(element, held ir.Expr, way direction) []ir.Stmt {
+	if way == load {
+		return []ir.Stmt{ir.NewAssign(held, element)}
+	}
+	return []ir.Stmt{ir.NewAssign(element, held)}
 }

@@ -5,19 +5,13 @@ import (
 
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/parse/ir/build"
+	"github.com/restructure/restructure/transform/internal/kernel"
 )
 
-// This file writes a contraction in the manner of Goto and van de Geijn, "Anatomy of
-// high-performance matrix multiplication", 2008:
+// This file hands a contraction to a routine of package kernel, in strips of rows that fit the second-level cache:
 //
-//	for i, j, k                        for each range of k
-//	    C(i,j) += A(i,k)*B(k,j)   =>       pack the resident side, which a strip limits to the second-level cache
-//	                                       for each panel of the streamed side
-//	                                           pack it, for the first-level cache
-//	                                           for each resident panel
-//	                                               load a block of C; update it for each k; store it
-//
-// Every element gets its updates in the original order, so no bit changes.
+//	for i, j, k                        for each strip of i
+//	    C(i,j) += A(i,k)*B(k,j)   =>       product(its length, those of j and k, A, B and C with their strides)
 
 // kernel packs a group that is one contraction.
 func (n *scheduler) kernel(g group, c context) []ir.Stmt {
@@ -31,19 +25,17 @@ func (n *scheduler) kernel(g group, c context) []ir.Stmt {
 		return n.jamContraction(g, c, k)
 	}
 
-	resident, streamed := &k.rows, &k.columns
-	fits := func(s *side) bool { return n.extent(k.piece, s.loop, c) <= 2*n.residentSize(k, s) }
-	if !fits(resident) && fits(streamed) {
-		resident, streamed = streamed, resident
-	}
-	if !fits(resident) {
-		strip := tiling{size: n.residentSize(k, resident), multiple: resident.width}
-		strip.threads = n.isWorthThreads(k.piece, c)
+	if size := n.residentSize(k, &k.rows); n.extent(k.piece, k.vector, c) > 2*size {
+		strip := tiling{size: size, multiple: k.rows.width, threads: n.isWorthThreads(k.piece, c)}
 		c.stripped = true
-		return n.tileLoop(g, c, row{column(resident.loop)}, strip, n.arrange)
+		return n.tileLoop(g, c, row{column(k.vector)}, strip, n.arrange)
 	}
 	if !c.storesScratchOf(k.statement) {
 		giveUp("a contraction uses scratch that has no storage")
+	}
+	w := n.newPacker(k, c)
+	if w == nil {
+		return nil
 	}
 
 	n.packs = true
@@ -52,8 +44,7 @@ func (n *scheduler) kernel(g group, c context) []ir.Stmt {
 		n.did(Pack, k.loops[d])
 	}
 	n.did(Simd, k.loops[k.vector])
-	w := &packer{scheduler: n, k: k, resident: resident, streamed: streamed, panels: map[*side][]*ir.Var{}}
-	return w.code(g, c)
+	return w.withCopies(g, c, w.call)
 }
 
 // outerSum runs the first of a contraction's several sums, once no loop is left
@@ -70,129 +61,175 @@ func (n *scheduler) outerSum(g group, c context, k *contraction) []ir.Stmt {
 	return n.loop(g, c, r, false, n.arrange)
 }
 
-// packer is the work on one kernel.
+// packer is the work on one call.
 type packer struct {
 	*scheduler
-	k                  *contraction
-	resident, streamed *side
-	// panels has a buffer for each operand of a side.
-	panels map[*side][]*ir.Var
-	// from and to are the range of the resident side, and start the first k of a range.
-	from, to, start affine
-	// panel counts the resident panels.
-	panel *ir.Var
+	k *contraction
+	// loops gives the loop of the statement for each of a product's.
+	loops   [3]int
+	product kernel.Product
+	// sources are the product's matrices, and mask is the one of them that stands for the statement's test, if any.
+	sources []*source
+	mask    *source
+	// setup computes the arguments that need variables.
+	setup hoisted
 }
 
-func (w *packer) code(g group, c context) []ir.Stmt {
-	k := w.k
-	w.from, w.to = w.span(k.piece, w.resident.loop, c)
-	w.panel = w.temporary(k.loops[w.resident.loop], "panel")
-	sumExtent := w.extent(k.piece, k.sum, c)
-	depth := min(w.panelDepth(k), sumExtent)
-	code, locals := w.declarePanels(depth, w.extent(k.piece, w.resident.loop, c))
-
-	if sumExtent <= depth {
-		w.start, _ = w.span(k.piece, k.sum, c)
-		code = append(code, w.overRange(g, c)...)
-	} else {
-		eachRange := func(g group, c context, first, _ affine) []ir.Stmt {
-			w.start = first
-			return w.overRange(g, c)
-		}
-		code = append(code, w.tilesBetween(g, c, w.sumRow(), tiling{size: depth}, eachRange)...)
+// newPacker returns nil if no routine can run the contraction.
+func (n *scheduler) newPacker(k *contraction, c context) *packer {
+	w := &packer{scheduler: n, k: k, loops: [3]int{k.vector, k.unrolled, k.sum}}
+	followsAnother := func(d int) bool { return usesLoops(k.values[d]) }
+	if !n.Kernels.CanCall() || slices.ContainsFunc(k.fixed, followsAnother) {
+		return nil
 	}
-	exists := w.unproved([]constraint{w.to.AtLeast(w.from)}, c.facts)
-	return w.onlyIf(exists, build.Scoped(locals, code))
-}
-
-func (w *packer) sumRow() row {
-	if w.k.down {
-		return row{negated(column(w.k.sum))}
+	w.product.Down = k.down
+	w.product.Blocking = kernel.Blocking{
+		Block: [3]int64{k.rows.width, k.columns.width, n.panelDepth(k)},
+		Lanes: n.lanes(k), ColumnsAtOnce: n.columnsAtOnce(k),
 	}
-	return row{column(w.k.sum)}
-}
-
-// overRange writes the work for one range of k.
-func (w *packer) overRange(g group, c context) []ir.Stmt {
-	return w.ifDense(g, c, w.resident, func(g group) []ir.Stmt {
-		panels := tiling{size: w.streamed.width}
-		streaming := w.tilesBetween(g, c, row{column(w.streamed.loop)}, panels, w.streamedPanel)
-		return append(w.packResident(g, c), streaming...)
-	})
-}
-
-// streamedPanel packs one panel of the streamed side, and combines it with each resident one.
-func (w *packer) streamedPanel(g group, c context, first, last affine) []ir.Stmt {
-	return w.ifDense(g, c, w.streamed, func(g group) []ir.Stmt {
-		blocks := w.eachPanel(g, c, func(g group, c context, from, to affine) []ir.Stmt {
-			rows, columns := interval{from, to}, interval{first, last}
-			if w.resident == &w.k.columns {
-				rows, columns = columns, rows
-			}
-			return w.registerBlock(g, c, rows, columns)
-		})
-		return append(w.pack(g, c, w.streamed, first, w.packingOrder(w.streamed)), blocks...)
-	})
-}
-
-// eachPanel returns a loop over the panels of the resident side.
-func (w *packer) eachPanel(g group, c context, body insideTile) []ir.Stmt {
-	name, width := w.k.loops[w.resident.loop].Index.Name, w.resident.width
-	start, end := w.reusable(name+"p0"), w.reusable(name+"p1")
-	first, last := w.newSymbol(ir.NewRef(start)), w.newSymbol(ir.NewRef(end))
-	c = c.knowing(within(last, first, first.Offset(width-1))...)
-	c = c.knowing(within(last, w.from, w.to)...)
-	c = c.knowing(within(first, w.from, w.to)...)
-	c.confined = true
-
-	panel := w.confine(g, c.facts, row{column(w.resident.loop)}, first, last)
-	code := body(panel, c, first, last)
-	code = let(end, extremum("min", w.write(first.Offset(width-1)), w.write(w.to)), code)
-	code = let(start, build.Plus(w.write(w.from), build.Times(w.number(width), ir.NewRef(w.panel))), code)
-	loop := &ir.Loop{Index: w.panel, Lo: w.number(0), Hi: w.lastPanel(), Body: code}
-	return build.Scoped([]*ir.Var{w.panel}, []ir.Stmt{loop})
-}
-
-func (w *packer) lastPanel() ir.Expr {
-	span := minus(w.to, w.from)
-	if span.IsConst() {
-		return w.number(span.Const / w.resident.width)
+	if !n.Enabled(Simd) {
+		w.product.Lanes = 1
 	}
-	return ir.NewBinary(ir.Div, w.write(span), w.number(w.resident.width))
+	if _, ok := w.slopesOf(group{pieces: []*piece{k.piece}}, c); !ok || !w.readStatement(c) {
+		return nil
+	}
+	return w
 }
 
-// ifDense versions the contraction's test on data, such as one for zero, if it
-// depends on the given side: packed code runs where it holds throughout.
-func (w *packer) ifDense(g group, c context, s *side, packed func(group) []ir.Stmt) []ir.Stmt {
+// call runs a part of the contraction.
+func (w *packer) call(g group, c context) []ir.Stmt {
 	if len(g.pieces) == 0 {
 		return nil
 	}
-	p := g.pieces[0]
-	if p.isTested() {
-		return packed(g)
+	exists := w.testsForInstances(g.pieces[0], c)
+	c = c.knowing(exists...)
+	var box [3]interval
+	for l, loop := range w.loops {
+		box[l] = w.rangeOf(g, c, loop)
+		trips := w.write(minus(box[l].last, box[l].first).Offset(1))
+		w.product.Trips[l] = w.passed("trips", trips, w.countType())
 	}
-	t := p.tests[p.tested]
-	if s == w.resident && p.loopsOf(t.cond)[w.streamed.loop] {
-		return packed(g) // each streamed panel makes the test
+	slopes, ok := w.slopesOf(g, c)
+	if !ok {
+		giveUp("a bound needs a division")
 	}
-
-	order := w.packingOrder(s)
-	dense := ir.NewTemporary("dense", ir.Bool)
-	check := w.scan(w.shadow(g, c, order...), c, order, func(g group, c context) []ir.Stmt {
-		fails := ir.NewNot(w.writeCondition(g.pieces[0], t, c))
-		return build.When(fails, []ir.Stmt{build.Assign(dense, ir.NewBool(false))})
-	})
-	choice := &ir.If{Cond: ir.NewRef(dense), Then: packed(g.passingTest()), Else: w.asWritten(g, c)}
-	code := slices.Concat([]ir.Stmt{build.Assign(dense, ir.NewBool(true))}, check, []ir.Stmt{choice})
-	return build.Scoped([]*ir.Var{dense}, code)
+	for _, s := range slopes {
+		w.addSlope(g, s, box)
+	}
+	for _, s := range w.sources {
+		w.locate(s, c, box)
+	}
+	call := w.Kernels.Call(&w.product)
+	return w.onlyIf(exists, build.Scoped(w.setup.vars, append(w.setup.settings, call)))
 }
 
-// asWritten runs some instances by the statement itself.
-func (w *packer) asWritten(g group, c context) []ir.Stmt {
-	c.plain = true
-	c.threaded = true
-	c.blocked = true
-	c.tiled = true
-	c.stripped = true
-	return w.arrange(g, c)
+// countType is that of the indexes, with no name that could come to mean another.
+func (w *packer) countType() *ir.Type {
+	if w.indexType.Size > ir.Int32.Size {
+		return ir.Int64
+	}
+	return ir.Int32
+}
+
+// passed returns a value as an argument of the given type. It is copied if its own type may change apart from that.
+func (w *packer) passed(name string, value ir.Expr, t *ir.Type) ir.Expr {
+	mayDiffer := func(e ir.Expr) bool {
+		own := e.Type()
+		isNamed := ir.Is[*ir.Ref](e) || ir.Is[*ir.Member](e) || ir.Is[*ir.Index](e)
+		return isNamed && ir.SameScalar(own, t) && (own.Setting != t.Setting || !w.Kernels.CanPass(own))
+	}
+	if ir.Contains(value, mayDiffer) {
+		return w.setup.addOfType(name, value, t)
+	}
+	return ir.NewConvert(value, t)
+}
+
+// rangeOf returns the least and the greatest value of a loop, in variables where they are not linear.
+func (w *packer) rangeOf(g group, c context, loop int) (values interval) {
+	l, own := w.limitsOf(g, c, row{column(loop)}), w.k.loops[loop]
+	named := func(suffix string, value ir.Expr) affine {
+		return w.newSymbol(w.setup.addOfType(own.Index.Name+suffix, value, w.indexType))
+	}
+	isLinear := func(side []constraint) bool { return len(side) == 1 && abs(side[0].Form().Coef(spare)) == 1 }
+	switch {
+	case w.leavesUnused(own.Index, c):
+		w.setup.settings = append(w.setup.settings, build.Assign(own.Index, w.first(l)))
+		values.first = w.newSymbol(ir.NewRef(own.Index))
+	case isLinear(l.lower):
+		values.first = minus(column(spare), l.lower[0].Form())
+	default:
+		values.first = named("lo", w.first(l))
+	}
+	if isLinear(l.upper) {
+		values.last = l.upper[0].Form().Plus(1, column(spare))
+	} else {
+		values.last = named("hi", w.last(l))
+	}
+	return values
+}
+
+// leavesUnused reports whether compilers might warn of an index that the call does not use: a nest of
+// constant size needs no guard, and so no copy of its loops stays.
+func (w *packer) leavesUnused(index *ir.Var, c context) bool {
+	isTested := func(assumed constraint) bool { return !isFixed(w.write(assumed.Form())) }
+	isOwn := index.Temporary || slices.Contains(w.locals, index)
+	return !isOwn && !slices.Contains(c.busy, index) && !slices.ContainsFunc(w.assumed, isTested)
+}
+
+// slopesOf returns the bounds that tie loops together: those of the domain, and those that follow for the elements of
+// each matrix, since a routine touches no others. It fails if one has a factor.
+func (w *packer) slopesOf(g group, c context) (slopes []affine, ok bool) {
+	k := w.k
+	for _, loops := range [][]int{{k.vector, k.unrolled}, {k.vector, k.sum}, {k.unrolled, k.sum}, k.free} {
+		domain := g.pieces[0].domain
+		if len(loops) < len(k.free) {
+			domain = w.shadow(g, c, loops...).pieces[0].domain
+		}
+		var given, ties []constraint
+		for _, loop := range loops {
+			l := w.limitsOf(g, c, row{column(loop)})
+			given = append(given, about(column(loop), l.lower, l.upper)...)
+		}
+		for _, bound := range domain {
+			if len(w.usedLoops(bound.Form())) == len(loops) {
+				ties = append(ties, bound.Form().AtLeast(affine{}))
+				if bound.Equality {
+					ties = append(ties, affine{}.AtLeast(bound.Form()))
+				}
+			}
+		}
+		for _, tie := range w.irredundant(ties, slices.Concat(given, c.facts)) {
+			if slices.ContainsFunc(loops, func(d int) bool { return abs(tie.Form().Coef(d)) > 1 }) {
+				return nil, false
+			}
+			slopes = append(slopes, tie.Form())
+		}
+	}
+	return slopes, true
+}
+
+func (w *packer) usedLoops(form affine) []int {
+	return slices.DeleteFunc(slices.Clone(w.k.free), func(d int) bool { return form.Coef(d) == 0 })
+}
+
+// addSlope gives the product a bound, in terms of indexes that count from the box's first instance.
+func (w *packer) addSlope(g group, form affine, box [3]interval) {
+	w.keepInRange(g, row{form}, 1)
+	slope := &kernel.Slope{}
+	for l, loop := range w.loops {
+		slope.Coefs[l] = form.Coef(loop)
+		start := box[l].first
+		if loop == w.k.sum && w.k.down {
+			slope.Coefs[l], start = -slope.Coefs[l], box[l].last
+		}
+		form = form.Substitute(loop, start)
+	}
+	slope.Offset = w.passed("offset", w.write(form), w.countType())
+	for _, parallel := range w.product.Slopes {
+		if parallel.Coefs == slope.Coefs {
+			parallel.Offset = build.Smaller(parallel.Offset, slope.Offset)
+			return
+		}
+	}
+	w.product.Slopes = append(w.product.Slopes, slope)
 }

@@ -71,14 +71,6 @@ func (n *scheduler) temporary(loop *ir.Loop, suffix string) *ir.Var {
 	return ir.NewTemporary(loop.Index.Name+suffix, n.indexType)
 }
 
-// reusable is temporary for an index whose uses never nest, so that all can share it.
-func (n *scheduler) reusable(name string) *ir.Var {
-	if n.reused[name] == nil {
-		n.reused[name] = ir.NewTemporary(name, n.indexType)
-	}
-	return n.reused[name]
-}
-
 // noteOrder records the loops that move outwards, and the cost of the pieces that
 // a loop is innermost for.
 func (n *scheduler) noteOrder(g group, c context, r row) {

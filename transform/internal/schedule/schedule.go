@@ -17,6 +17,7 @@ import (
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/parse/ir/build"
 	"github.com/restructure/restructure/polyhedral"
+	"github.com/restructure/restructure/transform/internal/kernel"
 	"github.com/restructure/restructure/transform/machine"
 )
 
@@ -28,6 +29,8 @@ type Request struct {
 	Facts   *deps.Loop
 	Levels  []deps.Level
 	Machine machine.Description
+	// Kernels makes the calls of packed products.
+	Kernels kernel.Caller
 	// Roundoff and MinWork are the options of those names.
 	Roundoff int
 	MinWork  int64
@@ -93,7 +96,7 @@ func Nest(r Request) (plan *Plan, why string) {
 	n := &scheduler{
 		Request: r, indexType: r.Loop.Index.Type.Unqualified(), budget: polyhedral.NewBudget(steps),
 		assigned: map[*ir.Var]bool{}, shared: map[*ir.Var]bool{}, tests: map[ir.Expr]test{},
-		reused: map[string]*ir.Var{}, heap: map[*ir.Var]*ir.Type{},
+		boundsTests: map[ir.Expr]bool{}, heap: map[*ir.Var]*ir.Type{},
 	}
 	defer func() {
 		if !n.promising {
@@ -142,8 +145,9 @@ type scheduler struct {
 	// assumed constrains the parameters, and becomes a part of the guard.
 	assumed []constraint
 	// tests gives the test of the input that each new condition on data stands for.
-	tests  map[ir.Expr]test
-	reused map[string]*ir.Var
+	tests map[ir.Expr]test
+	// boundsTests holds the new conditions that are on symbols alone.
+	boundsTests map[ir.Expr]bool
 	// heap gives, for each array on the heap, a type that is no smaller and that can be sized before the nest.
 	heap map[*ir.Var]*ir.Type
 

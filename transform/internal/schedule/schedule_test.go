@@ -113,7 +113,7 @@ func TestJam(t *testing.T) {
 
 func TestContractions(t *testing.T) {
 	const product = "a[i][j] += b[i][k] * c[k][j];"
-	const block = "par:j0/jsize k0/256 i0/6 jpanel k simd:lane"
+	const block = "par:j0/jsize product"
 	const intervals = "for (int i = n - 1; i >= 0; i--) for (int j = i + 1; j < n; j++) " +
 		"for (int k = i + 1; k < j; k++) "
 	check(t, []decision{
@@ -122,28 +122,28 @@ func TestContractions(t *testing.T) {
 		{name: "a factorization is cut into blocks",
 			nest: overK + "for (int i = k + 1; i < n; i++) { a[i][k] /= a[k][k];" +
 				"for (int j = k + 1; j < n; j++) a[i][j] -= a[i][k] * a[k][j]; }",
-			want: []string{"k0/64 par:j0/jsize i0/6 jpanel k simd:lane"}},
+			want: []string{"k0/64 par:j0/jsize product"}},
 		{name: "between the tiles of a program over intervals, through a macro",
 			nest: intervals + "w[i][j] = MAX(w[i][j], w[i][k] + w[k][j]);",
-			want: []string{"wave par:itile k0/256 i0/6 jpanel k simd:lane"}},
+			want: []string{"wave par:itile product"}},
 	})
 }
 
-func TestPanelsAreAllocatedOnceForEachThread(t *testing.T) {
-	code := newOrder(t, decision{nest: overT + overI + overJ + overK + "e[t][i][j] += b[i][k] * c[k][j];"})
+func TestTilesAreAllocatedOnceForEachThread(t *testing.T) {
+	code := newOrder(t, decision{nest: overT + overI + overJ + overK + "e[t][i][j] += b[i][at[k]] * c[k][j];"})
 	allocations := 0
 	ir.Walk(code, func(s ir.Stmt) bool {
-		if block, ok := s.(*ir.Block); ok && slices.ContainsFunc(block.Locals, isPanelOnHeap) {
+		if block, ok := s.(*ir.Block); ok && slices.ContainsFunc(block.Locals, isTileOnHeap) {
 			allocations++
 		}
 		return !ir.IsLoop(s)
 	})
 	if allocations != 1 {
-		t.Errorf("%d blocks outside all loops allocate panels, want 1", allocations)
+		t.Errorf("%d blocks outside all loops allocate tiles, want 1", allocations)
 	}
 }
 
-func isPanelOnHeap(v *ir.Var) bool { return v.OnHeap && strings.HasSuffix(v.Name, "pack") }
+func isTileOnHeap(v *ir.Var) bool { return v.OnHeap && strings.HasSuffix(v.Name, "tile") }
 
 func check(t *testing.T, decisions []decision) {
 	for _, d := range decisions {
@@ -188,7 +188,7 @@ func newOrder(t *testing.T, d decision) []ir.Stmt {
 	return nil
 }
 
-// loopsAroundStores describes the loops around each assignment to an element. It leaves out the original nest.
+// loopsAroundStores describes the loops around each product and each assignment to an element, but in the original nest.
 func loopsAroundStores(code []ir.Stmt, around string) (paths []string) {
 	for _, s := range code {
 		inner := around
@@ -199,6 +199,8 @@ func loopsAroundStores(code []ir.Stmt, around string) (paths []string) {
 			if ir.Is[*ir.Index](s.Target) && around != "" {
 				paths = append(paths, strings.TrimSpace(around))
 			}
+		case *ir.Eval:
+			paths = append(paths, around+"product")
 		case *ir.OpenMP:
 			if strings.HasSuffix(s.Construct, "for") {
 				inner += "par:"

@@ -188,3 +188,24 @@ func (n *scheduler) checkExpansion(s *scratch, loops []int) {
 	}
 	giveUp("its scratch would need too much memory")
 }
+
+// arrayOf returns the type of an array whose subscripts start at zero.
+func (n *scheduler) arrayOf(element *ir.Type, lengths ...int64) *ir.Type {
+	t := &ir.Type{Kind: ir.Array, Elem: element.Unqualified(), Size: element.Size}
+	for _, length := range lengths {
+		t.Dims = append(t.Dims, ir.Dim{Lower: n.number(0), Upper: n.number(length - 1)})
+		t.Size *= length
+	}
+	return t
+}
+
+// nameOf returns the name of the first array in an expression of the statement.
+func (s *statement) nameOf(e ir.Expr) (name string) {
+	ir.Contains(e, func(x ir.Expr) bool {
+		if a := s.accessAt(x); a != nil && len(a.subs) > 0 {
+			name = ir.FirstName(x)
+		}
+		return name != ""
+	})
+	return name
+}

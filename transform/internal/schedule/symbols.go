@@ -154,7 +154,9 @@ func (n *scheduler) onlyIf(tests []constraint, body []ir.Stmt) []ir.Stmt {
 	if len(body) == 0 {
 		return nil
 	}
-	return build.When(n.writeTest(tests), body)
+	test := n.writeTest(tests)
+	n.boundsTests[test] = true
+	return build.When(test, body)
 }
 
 // either runs one body where constraints on symbols hold, and the other elsewhere.
