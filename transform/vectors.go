@@ -3,6 +3,7 @@ package transform
 import (
 	"slices"
 
+	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/parse/ir/build"
 	"github.com/restructure/restructure/transform/cost"
@@ -32,8 +33,10 @@ func (p *planner) vectorVersion(c *candidate) (*version.Version, []ir.Expr) {
 		least = cost.SumTrips
 	}
 	switch known := n.Levels()[0].Known; {
-	case n.Machine.Pipelines(): // which makes no tests, and needs no help but those
-		if len(v.Tests) > 0 && !v.IsCut() && !v.Has(version.Protect) {
+	case n.Machine.Pipelines(): // which tests for overlaps itself, and needs no help but other tests
+		isOfOneArray := func(d *deps.Dependence) bool { return !d.Aliased }
+		needsHelp := v.Directive == nil || slices.ContainsFunc(n.Facts.Avoided, isOfOneArray)
+		if needsHelp && len(v.Tests) > 0 && !v.IsCut() && !v.Has(version.Protect) {
 			return v, nil
 		}
 	case !v.IsBeyondCompiler() && len(v.Tests) > 0:
