@@ -98,9 +98,25 @@ func (g *gathering) loaded() []*column {
 }
 
 func (g *gathering) mayMeet(a, b *column) bool {
-	return !areSiblings(a.place, b.place) && slices.ContainsFunc(a.refs, func(x ir.Expr) bool {
+	return !lieInSiblings(a.place, b.place) && slices.ContainsFunc(a.refs, func(x ir.Expr) bool {
 		return slices.ContainsFunc(b.refs, func(y ir.Expr) bool { return !g.Facts.AreInSeparateArrays(x, y) })
 	})
+}
+
+// lieInSiblings reports whether two places are, or lie in, different parts of one object.
+func lieInSiblings(a, b ir.Expr) bool {
+	return slices.ContainsFunc(wholesOf(a), func(x ir.Expr) bool {
+		return slices.ContainsFunc(wholesOf(b), func(y ir.Expr) bool { return areSiblings(x, y) })
+	})
+}
+
+// wholesOf lists a place, and the arrays and records whose own storage holds it.
+func wholesOf(e ir.Expr) []ir.Expr {
+	parent := ir.Parent(e)
+	if parent == nil || parent.Type().Kind == ir.Pointer || ir.IsPointer(e) || ir.IsAllocatable(e) {
+		return []ir.Expr{e}
+	}
+	return append(wholesOf(parent), e)
 }
 
 // areSiblings reports whether two places are different members or elements of one object.
@@ -108,7 +124,8 @@ func areSiblings(a, b ir.Expr) bool {
 	switch a := ir.Bare(a).(type) {
 	case *ir.Member:
 		b, ok := ir.Bare(b).(*ir.Member)
-		if !ok || a.Field.Pointer || b.Field.Pointer || a.Base.Type().Union {
+		if !ok || ir.IsPointer(a) || ir.IsPointer(b) || ir.IsAllocatable(a) || ir.IsAllocatable(b) ||
+			a.Base.Type().Union {
 			return false
 		}
 		areApart := a.Field.Offset+a.T.Size <= b.Field.Offset || b.Field.Offset+b.T.Size <= a.Field.Offset
