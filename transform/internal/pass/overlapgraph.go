@@ -179,7 +179,8 @@ func (g *guardParts) tabulated(tests []ir.Expr) (tables [][]deps.Block, rest []i
 		kind[t.pair] = true
 		kind[[2]int{t.pair[1], t.pair[0]}] = true
 	}
-	if len(pairs) == 1 && length <= 2*g.lineLength() {
+	// One pair is worth the function only if its test is long.
+	if len(pairs) == 1 && length <= g.room() && !hasColumns(graph.blocks[pairs[0][0]]) {
 		return nil, tests
 	}
 	return graph.tables(pairs), rest
