@@ -24,7 +24,7 @@ func (w *walker) skipLoopsUnderDirectives(s ir.Stmt) {
 	}
 	serial := w.newWalker()
 	serial.state = before.assuming(sym.True)
-	failure := attempt(func() { serial.list(withoutLoopDirectives([]ir.Stmt{s})) })
+	failure := attempt(func() { serial.list(withoutLoopDirectives([]ir.Stmt{s}, false)) })
 	if failure != nil || serial.epoch != before.epoch {
 		return
 	}
@@ -62,14 +62,12 @@ func isWorksharingLoop(s ir.Stmt) bool {
 	return ok && (directive.Construct == "for" || directive.Construct == "for simd")
 }
 
-func withoutLoopDirectives(list []ir.Stmt) []ir.Stmt { return withoutDirectives(list, false) }
-
-func withoutDirectives(list []ir.Stmt, inRegion bool) []ir.Stmt {
+func withoutLoopDirectives(list []ir.Stmt, inRegion bool) []ir.Stmt {
 	return build.ReplaceStmts(list, func(s ir.Stmt) ([]ir.Stmt, bool) {
 		directive, ok := s.(*ir.OpenMP)
 		if !ok || !isLoopDirective(s) && !(inRegion && isWorksharingLoop(s)) {
 			return nil, false
 		}
-		return withoutDirectives(directive.Body, directive.Construct == "parallel"), true
+		return withoutLoopDirectives(directive.Body, directive.Construct == "parallel"), true
 	})
 }

@@ -15,8 +15,9 @@ func TestGuardsSayWhatTheyMustAndNoMore(t *testing.T) {
 			"DO J = 1, N; DO I = 1, M; A(I,J) = U(I)*V(J); B(I,J) = U(I) + V(J); END DO; END DO; END"
 		copying = "void f(int n, int m, float *a, float *b, float *c, float *d)\n" +
 			"{\n  for (int i = 0; i < n; i++)\n    a[i] = b[i] + c[i + m] + d[i];\n}\n"
-		shifted = "float a[999999];\nvoid f(int n)\n{\n  for (int i = 0; i < n; i++)\n    a[i + SHIFT] = a[i] + %s;\n}\n"
-		least   = "      SUBROUTINE S(N, A)\n      REAL A(N)\n#ifdef OTHER\n      %s\n#endif\n" +
+		strided = "#define SHIFT 0\n#define OTHER 2\n#define STEP 3\nfloat a[999999], b[999999];\nvoid f(int n)\n" +
+			"{\n  for (int i = 0; i < n; i++)\n    a[i * STEP + SHIFT] = a[i * 3] + b[i + OTHER];\n}\n"
+		least = "      SUBROUTINE S(N, A)\n      REAL A(N)\n#ifdef OTHER\n      %s\n#endif\n" +
 			"      DO I = 1, N\n      A(I) = 0\n      END DO\n      END\n"
 	)
 	fill := func(text, part string) string { return strings.Replace(text, "%s", part, 1) }
@@ -28,11 +29,7 @@ func TestGuardsSayWhatTheyMustAndNoMore(t *testing.T) {
 		{"one test in C", "a.c", copying, "ranges_apart(1, 4, (const void *[][2]){{a, a + n},", "ok"},
 		{"an inline definition names nothing static", "a.c", "inline " + copying, "(unsigned long)", "ranges_apart"},
 		{"the helper stands outside #if", "a.c", "#if 1\n" + copying + "#endif\n", "}\n\n#if 1\nvoid f", "ok"},
-		{"a macro that the proof needs", "a.c", "#define SHIFT 0\n" + fill(shifted, "1"), "SHIFT", "OTHER"},
-		{"a macro that it does not", "a.c",
-			"#define SHIFT 0\n#define OTHER 2\n#define STEP 3\nfloat b[999999], c[999999];\n" +
-				strings.Replace(fill(shifted, "b[i + OTHER]"), "a[i + SHIFT] = a[i]", "a[i * STEP + SHIFT] = a[i * 3]", 1),
-			"STEP == 3", "OTHER =="},
+		{"only the macros that the proof needs", "a.c", strided, "SHIFT == 0 && STEP == 3 && n", "OTHER =="},
 		{"an intrinsic's name in an unread arm", "a.F", fill(nest, "LOGICAL DBLE"), "#if !(defined(OTHER))", "APART"},
 		{"another name there", "a.F", fill(nest, "LOGICAL DBL"), "DBLE(", "#if !"},
 	} {
@@ -45,12 +42,14 @@ func TestGuardsSayWhatTheyMustAndNoMore(t *testing.T) {
 }
 
 func TestLoopsAfterADirectiveAreJudgedAsBefore(t *testing.T) {
-	const first = "DO J = 1, N; DO I = 1, N; B(I,J) = EXP(SIN(B(I,J))); END DO; END DO; "
+	const (
+		start = "SUBROUTINE S(N, A, B); REAL A(*), B(*); "
+		short = "; DO I = 1, M; A(I) = SIN(A(I)); END DO; END"
+	)
 	for _, program := range []string{
-		"REAL B(400,400), C(99999); READ *, N, B; M = 5; " + first + "DO I = 1, M; C(I) = SIN(B(I,1)); END DO; PRINT *, B, C; END",
-		"SUBROUTINE S(N, K, A); REAL A(400,*); COMMON B(400,400); " + first +
-			"DO J = 1, N; DO I = 1, 400; A(I,J) = SIN(A(I+K,J)); END DO; END DO; END; " +
-			"SUBROUTINE T(N, A); REAL A(*); CALL S(N, 400, A); END",
+		start + "M = 5; DO I = 1, 4000; B(I) = B(I+4000)*2; END DO" + short,
+		start + "M = 9; DO I = 1, N; B(I) = SIN(B(I)); END DO" + short,
+		start + "M = N/2; IF (M .GT. 9) RETURN; DO I = 1, N; B(I) = SIN(B(I)); END DO" + short,
 	} {
 		if out := restructured(t, "a.f", cards(program)); !strings.Contains(out, "C$OMP") {
 			t.Errorf("want a directive in\n%s", out)

@@ -82,7 +82,8 @@ func (p *planner) separateArguments(c *candidate, facts *deps.Loop, found *premi
 	}
 	found.apart, ok = facts.OverlapTests(unaliased)
 	namesLoc := func(e ir.Expr) bool { return ir.VarOf(e) != nil && strings.EqualFold(ir.VarOf(e).Name, "loc") }
-	if !ok || p.file.StandardOnly && len(found.apart) > 0 || ir.Contains(ir.Join(ir.AndThen, found.apart...), namesLoc) {
+	lacksLoc := p.file.StandardOnly || ir.Contains(ir.Join(ir.AndThen, found.apart...), namesLoc)
+	if !ok || len(found.apart) > 0 && lacksLoc {
 		found.untestable = "its arguments may overlap, and no test of that can be written; " +
 			"--assume=no-aliasing says that they never do"
 	}

@@ -1,6 +1,7 @@
 package fortran
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -30,7 +31,8 @@ func (u *unit) contestedIntrinsics(edit ir.Edit) []string {
 	splice.WalkNew(edit.New, func(s ir.Stmt) {
 		if directive, ok := s.(*ir.OpenMP); ok {
 			for _, clause := range directive.Clauses {
-				trial.called = append(trial.called, strings.ToUpper(clause.Modifier), reductionOperators[clause.Modifier])
+				operator := cmp.Or(reductionOperators[clause.Modifier], clause.Modifier)
+				trial.called = append(trial.called, strings.ToUpper(operator))
 			}
 		}
 	})

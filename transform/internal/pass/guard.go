@@ -42,11 +42,15 @@ func (n *Nest) Behind(v *version.Version, size []ir.Expr, countThreads bool,
 	guard = ir.Join(ir.AndThen, tests...)
 	parts := &guardParts{Nest: n, ok: cmp.Or(v.Succeeds, ir.NewTemporary("ok", ir.Bool))}
 	steps := parts.steps(stagesOf(tests), countThreads, v.Inspectors)
+	if len(parts.summary) > 0 {
+		guard = ir.Join(ir.AndThen, slices.Concat(parts.given, parts.summary)...)
+	}
 	locals, code, ok := v.Locals, slices.Clone(v.Prelude), parts.ok
 	cond, isOneTest := parts.asCondition(steps)
 	// A routine that can declare no flag takes a long test as it is.
-	if isPlain := !countThreads && len(v.Inspectors) == 0; isPlain && !n.canDeclare() && len(stagesOf(tests)) == 1 {
-		cond, isOneTest = guard, !n.hidesAddresses(guard)
+	if !n.canDeclare() && !countThreads && len(v.Inspectors) == 0 && len(stagesOf(tests)) == 1 {
+		cond = guard
+		isOneTest = !n.hidesAddresses(guard)
 	}
 	if !isOneTest || v.Succeeds != nil {
 		code = append(code, parts.run(steps)...)

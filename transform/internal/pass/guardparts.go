@@ -31,9 +31,12 @@ type guardParts struct {
 	*Nest
 	ok    *ir.Var
 	names []*ir.Var
-	// given are the tests that have held when those of overlap are made, and defined the parts of those that have names.
-	given   []ir.Expr
+	// given are the tests that have held when those of overlap are made.
+	given []ir.Expr
+	// defined are the parts of those that have names.
 	defined []definition
+	// summary holds the tests of overlap as a report gives them, if some are made by tables.
+	summary []ir.Expr
 }
 
 // SetFlag returns short statements that set a flag to whether all of some tests hold.

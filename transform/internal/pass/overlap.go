@@ -57,6 +57,10 @@ func (g *guardParts) overlapSteps(tests []ir.Expr) (steps [][]ir.Stmt) {
 	tables, tests := g.tabulated(tests)
 	for _, table := range tables {
 		steps = append(steps, g.tableSteps(table)...)
+		g.summary = append(g.summary, g.wholeTest(table))
+	}
+	if len(tables) > 0 {
+		g.summary = append(g.summary, tests...)
 	}
 	return g.afterNames(append(steps, g.pairSteps(tests)...))
 }

@@ -93,7 +93,8 @@ func (g *overlapGraph) table(pairs [][2]int) (members []int, hubs int) {
 		})
 		if len(open) > 0 && mayMeetAll(candidate, slices.Concat(members, others)) {
 			members = append(members, candidate)
-			others = slices.DeleteFunc(ir.AppendNew(others, open...), func(other int) bool { return other == candidate })
+			others = ir.AppendNew(others, open...)
+			others = slices.DeleteFunc(others, func(other int) bool { return other == candidate })
 		}
 	}
 	return append(members, others...), len(members)

@@ -98,7 +98,7 @@ func pointerIn(address ir.Expr) ir.Expr {
 	return conversion.X
 }
 
-// tableSteps returns steps that set the flag to whether each written block, of which some come first, overlaps no other.
+// tableSteps returns steps that set the flag to whether each written block overlaps no other. Those come first.
 func (g *guardParts) tableSteps(blocks []deps.Block) (steps [][]ir.Stmt) {
 	entries, unit := g.entries(blocks)
 	if entries == nil || !g.mayCallHelper() {
@@ -118,6 +118,14 @@ func (g *guardParts) tableSteps(blocks []deps.Block) (steps [][]ir.Stmt) {
 		}
 	}
 	return steps
+}
+
+// wholeTest returns what [guardParts.tableSteps] tests, as one expression.
+func (g *guardParts) wholeTest(blocks []deps.Block) ir.Expr {
+	if entries, unit := g.entries(blocks); entries != nil {
+		return callApart(entries, unit)
+	}
+	return ir.Join(ir.AndThen, testsOfPairs(blocks)...)
 }
 
 // halves cuts a table into two or more parts, each of which fills at most half a statement if it can.
