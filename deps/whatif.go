@@ -119,8 +119,8 @@ type Usage struct {
 	Proved *Dependence
 	// StoresMeet is set if two iterations may store into one place.
 	StoresMeet bool
-	// NeverSet is set if each store is an update, whose statement reads the same place and no other of the variable.
-	// OnlyUpdated is set if there are no other reads either.
+	// NeverSet is set if each store is an update, whose statement reads the same place. OnlyUpdated is set if there
+	// are no other reads either.
 	NeverSet, OnlyUpdated bool
 	// AlwaysRead is set if every iteration reads the variable before it sets it.
 	AlwaysRead bool
@@ -166,7 +166,7 @@ func (p *prover) findUsage(group []*access, usage *Usage) {
 	}
 }
 
-// isUpdate reports whether the statement of an access both reads and writes its place, and no other of the group.
+// isUpdate reports whether the statement of an access both reads and writes its place.
 func (p *prover) isUpdate(a *access, group []*access) bool {
 	stmtOf := func(a *access) ir.Stmt {
 		for a.inCallee != nil {
@@ -174,8 +174,8 @@ func (p *prover) isUpdate(a *access, group []*access) bool {
 		}
 		return a.stmt
 	}
-	together := where(group, func(b *access) bool { return b.call == a.call && stmtOf(b) == stmtOf(a) })
-	isOpposite := func(b *access) bool { return b.write != a.write }
-	isElsewhere := func(b *access) bool { return p.placeOf(b.location) != p.placeOf(a.location) }
-	return a.size > 0 && slices.ContainsFunc(together, isOpposite) && !slices.ContainsFunc(together, isElsewhere)
+	return a.size > 0 && slices.ContainsFunc(group, func(b *access) bool {
+		isOfSameStmt := b.call == a.call && stmtOf(b) == stmtOf(a)
+		return isOfSameStmt && b.write != a.write && p.placeOf(b.location) == p.placeOf(a.location)
+	})
 }

@@ -84,8 +84,8 @@ func TestReasonsAndHintsInFortran(t *testing.T) {
 		{"DO I = 1, N; CALL DRAW(K, A(I)); END DO", "if K is the state of a random generator", "ASSERT"},
 		{"DO I = 1, N; DO J = 2, M; W(J) = W(J-1) + W(J+1); END DO; PRINT *, I; END DO", "time step", "ASSERT|flag"},
 		{"DO I = 1, N; DO J = 2, M; W(J) = W(J) + A(I); END DO; PRINT *, I; END DO", "under a flag", "time step"},
-		{"DO I = 1, N; DO J = 1, I-1; A(J) = A(J)*A(I) + 1; END DO; A(I) = A(1); END DO", "from a copy", "PRIVATE"},
-		{"DO I = 2, N; A(I) = SIN(A(I-1)); B(IX(I)/2) = SIN(B(IX(I))); END DO", "this is a recurrence", "ASSERT"},
+		{"DO I = 1, N; DO J = 1, I-1; A(J) = A(J)*A(I) + 1; END DO; A(I) = A(1); END DO", "no assertion or", "copy"},
+		{"DO I = 2, N; A(I) = SIN(A(I-1)); B(IX(I)/2) = SIN(B(IX(I))); END DO", "(?s)recurr.*ASSERT.*together", ""},
 		{"DO X = 1, 2, 0.5; S = S*X + 1; END DO", "the index X is not an integer", ""},
 	} {
 		expectSaid(t, row.body, decide(fortran(t, row.body+callees), eager()).Loops[0], row.want, row.unwanted)
@@ -137,13 +137,13 @@ func TestAdvisedAssertionsFreeTheLoop(t *testing.T) {
 	}
 }
 
-func TestAssertionsThatDoNotSufficeSaySo(t *testing.T) {
+func TestAssertionsThatDoNotSufficeAreNotAdvised(t *testing.T) {
 	const text = "void use(int *ix, double *w, double *x) { w[ix[0]] = *x; *x = w[ix[1]]; }\n" +
 		"#define USE(x) use(ix, w, x)\n" +
 		"void all(int n, int *restrict ix, double *restrict w, double *restrict b)\n" +
 		"{ for (int i = 0; i < n; i++) USE(b + i); }\n"
 	loop := transform.Restructure(read(t, ir.C, text), eager()).Routines[1].Loops[0]
-	expectSaid(t, text, loop, `(?s)#pragma private\(w\[length\]\).*even with assertions, w needs a copy`, "")
+	expectSaid(t, text, loop, "(?s)w needs a copy.*no assertion or simple edit", "#pragma")
 	if loop.Assertions != nil {
 		t.Errorf("%q are said to suffice", loop.Assertions)
 	}

@@ -23,8 +23,6 @@ type trial struct {
 	// assertions are those that the analysis used, and facts what it found with them.
 	assertions []*ir.Hint
 	facts      *deps.Loop
-	// uncovered holds the dependences that showed only once others were out of the way.
-	uncovered []*deps.Dependence
 }
 
 // maxRounds bounds the analyses of one trial.
@@ -39,11 +37,6 @@ func tryAssertions(n *pass.Nest) *trial {
 		}
 		t.assertions = append(t.assertions, more...)
 		t.facts = n.Site.Suppose(t.assertions)
-		for _, d := range t.facts.Carried {
-			if !holdsLike(n.Facts.Carried, d) && !holdsLike(t.uncovered, d) {
-				t.uncovered = append(t.uncovered, d)
-			}
-		}
 	}
 	t.assertions = slices.DeleteFunc(t.assertions, func(h *ir.Hint) bool { return !slices.Contains(t.facts.Trusts, h) })
 	return t
@@ -90,6 +83,11 @@ func (t *trial) isBeyondVouching(o deps.Obstacle) bool {
 	return kind != nil && kind.hasState
 }
 
+// mayRemove reports whether it is worth trying an assertion on a dependence.
+func (t *trial) mayRemove(d *deps.Dependence) bool {
+	return t.naming(d) != nil || t.mayBeFeared(d) && d.Usage().Proved == nil
+}
+
 // mayBeFeared reports whether a dependence may be no more than a lack of proof.
 func (t *trial) mayBeFeared(d *deps.Dependence) bool {
 	// A constant distance is the mark of a recurrence, unless two iterations allow no other.
@@ -105,7 +103,7 @@ func (t *trial) naming(d *deps.Dependence) *ir.Hint {
 	if index := indexArray(d.Source.Expr); index != nil && ir.Same(d.Source.Expr, d.Sink.Expr) {
 		return &ir.Hint{Kind: ir.Permutation, Vars: []*ir.Var{index}}
 	}
-	if !staysPut(t.n, d) {
+	if !staysPut(t.n, d) || d.Usage().NeverSet {
 		return nil
 	}
 	may, needsLength := t.facts.MayAssertPrivate(d)
@@ -131,32 +129,43 @@ func indexArray(e ir.Expr) *ir.Var {
 	return nil
 }
 
-// isWorthAdvising reports whether the assertions leave nothing in the way but scalars, which an edit can remove.
-func (t *trial) isWorthAdvising() bool {
-	isOnArray := func(d *deps.Dependence) bool { return !d.IsOnScalar() }
-	return len(t.assertions) > 0 && len(t.facts.Obstacles) == 0 && !slices.ContainsFunc(t.facts.Carried, isOnArray)
+// suffices reports whether the assertions leave nothing in the way.
+func (t *trial) suffices() bool { return !t.facts.IsBlocked() }
+
+// refusals returns the reasons why the loop would still get no threads, though the assertions suffice. The pass stops
+// at its first, so it is asked again without the variable of that.
+func (t *trial) refusals() (all []pass.Refusal) {
+	facts := *t.facts
+	for len(all) <= maxChanges {
+		asserted := t.n.For(pass.ForThreads)
+		asserted.Facts = &facts
+		if omp.Threads(asserted) != nil || len(asserted.Effort.Refusals) == 0 {
+			break
+		}
+		refusal := asserted.Effort.Refusals[0]
+		// Other passes see to the reductions.
+		isSum := func(r deps.Reduction) bool { return r.Var == refusal.Var }
+		if slices.ContainsFunc(facts.Reductions, isSum) {
+			facts.Reductions = slices.DeleteFunc(slices.Clone(facts.Reductions), isSum)
+			continue
+		}
+		all = append(all, refusal)
+		i := slices.IndexFunc(facts.Private, func(p deps.Private) bool { return p.Var == refusal.Var })
+		if i < 0 {
+			break
+		}
+		// One refusal speaks for all that the callees name.
+		isHidden := facts.Private[i].Hidden
+		isSettled := func(p deps.Private) bool { return p.Var == refusal.Var || isHidden && p.Hidden }
+		facts.Private = slices.DeleteFunc(slices.Clone(facts.Private), isSettled)
+	}
+	return all
 }
 
-// refusedCopies returns the reasons why, with the assertions, some variable still could not have its copies.
-func (t *trial) refusedCopies() []pass.Refusal {
-	if !t.isWorthAdvising() || t.facts.IsBlocked() {
-		return nil
-	}
-	asserted := *t.n
-	asserted.Facts = t.facts
-	asserted.Effort = &pass.Effort{}
-	asserted.StartBudget()
-	if omp.Threads(&asserted) != nil {
-		return nil
-	}
-	return slices.DeleteFunc(asserted.Effort.Refusals, func(r pass.Refusal) bool {
-		return !slices.ContainsFunc(t.facts.Private, func(private deps.Private) bool { return private.Var == r.Var })
-	})
-}
-
-// removes reports whether the assertions take a dependence away.
-func (t *trial) removes(d *deps.Dependence) bool {
-	return len(t.facts.Obstacles) == 0 && !holdsLike(t.facts.Carried, d)
+// areRemediable reports whether a few changes would answer some refusals.
+func areRemediable(refusals []pass.Refusal) bool {
+	lacksHint := func(r pass.Refusal) bool { return r.Hint == "" }
+	return len(refusals) <= maxChanges && !slices.ContainsFunc(refusals, lacksHint)
 }
 
 // hint advises all the assertions at once. Its premises are all that they say, which may be more than the loop needs.

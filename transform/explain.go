@@ -49,7 +49,7 @@ func (p *planner) explain(c *candidate) {
 		r.Trips = 1
 		return
 	case c.nest == nil:
-		r.Reasons = []Reason{p.whyUncounted(c.stmt)}
+		r.Reasons = p.hindrancesUncounted(c)
 		return
 	}
 	v := c.version

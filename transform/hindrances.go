@@ -7,41 +7,67 @@ import (
 	"strings"
 
 	"github.com/restructure/restructure/deps"
+	"github.com/restructure/restructure/deps/counted"
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/transform/internal/pass"
 	"github.com/restructure/restructure/transform/internal/version"
 	"github.com/restructure/restructure/transform/tuning"
 )
 
-// This file lists what keeps a counted loop serial, and chooses the hint for each.
+// This file lists what keeps a loop serial. It gives hints only where a [cure] shows that they free the loop together.
 
-// hindrances says what keeps a loop serial.
+// hindrances says what keeps a counted loop serial.
 func (p *planner) hindrances(c *candidate) (reasons []Reason) {
 	n := c.nest
-	untried := &trial{n: n, facts: n.Facts}
+	// A pipeline or a new order may have found the threads that a hint would be for.
+	hasThreads := c.report.Verdict == Serial && slices.Contains(c.report.Actions, version.Threads)
 	switch steps, isSteps := asSteps(n); {
-	case c.isOfArrays():
-		reasons = blockers(untried)
-	case c.report.Verdict == Serial && slices.Contains(c.report.Actions, version.Threads):
-		// A pipeline or a new order has found the threads that a hint would be for.
-		reasons = withoutHints(blockers(untried))
+	case c.isOfArrays() || hasThreads || !isSteps && hasWatchedAssertions(c.report):
+		reasons = withoutHints(p.findings(n))
 	case isSteps:
-		return append([]Reason{steps}, withoutHints(obstacleReasons(n))...)
-	case hasWatchedAssertions(c.report):
-		reasons = withoutHints(blockers(untried))
-	case hasWatchedDependence(c.report):
-		reasons = blockers(untried)
+		reasons = append([]Reason{steps}, withoutHints(obstacleReasons(n))...)
+	case isOnThreadsAlready(c.report):
+		reasons = concluding(p.findings(n), onThreadsAlready)
 	default:
-		t := tryAssertions(n)
-		reasons = blockers(t)
-		refused := t.refusedCopies()
-		for _, refusal := range refused {
-			n.Refuse(refusal.Var, "even with assertions, "+refusal.Message, refusal.Hint)
-		}
-		if t.isWorthAdvising() && !t.facts.IsBlocked() && len(refused) == 0 {
-			c.report.Assertions = t.lines()
-		}
+		cure := findCure(n, watchedDependence(c.report), "")
+		reasons = cure.explain(nil, obstacleReasons(n), p.refusals(n))
+		c.report.Assertions = cure.sufficientAssertions()
 	}
+	if len(reasons) == 0 {
+		reasons = append(reasons, whyNoVersion(n))
+	}
+	return reasons
+}
+
+// hindrancesUncounted says what keeps a loop from being counted, and what would keep it serial if it were.
+func (p *planner) hindrancesUncounted(c *candidate) []Reason {
+	own := p.whyUncounted(c.stmt)
+	n := p.asIfCounted(c.stmt)
+	if n == nil {
+		return []Reason{own}
+	}
+	obstacles := obstacleReasons(n)
+	if loop, ok := c.stmt.(*ir.While); !ok || p.forms.Diagnose(loop).Flaw == counted.NoTest {
+		obstacles = obstacleReasons(n, deps.Leaves) // a count would take the place of the jumps
+	}
+	if steps, isSteps := asSteps(n); isSteps {
+		own.Hint = Phrase{}
+		return append([]Reason{own, steps}, withoutHints(obstacles)...)
+	}
+	if isOnThreadsAlready(c.report) {
+		return concluding([]Reason{own}, onThreadsAlready)
+	}
+	cure := findCure(n, watchedDependence(c.report), own.Variable)
+	return cure.explain([]Reason{own}, obstacles, nil)
+}
+
+// findings lists all that the analysis and the passes have against a loop.
+func (p *planner) findings(n *pass.Nest) []Reason {
+	return slices.Concat(obstacleReasons(n), dependenceReasons(withoutUntestedOverlap(n.Facts.Carried)), p.refusals(n))
+}
+
+// refusals returns the reasons, other than dependences, why the passes found no version.
+func (p *planner) refusals(n *pass.Nest) (reasons []Reason) {
 	for _, refusal := range n.Effort.Refusals {
 		reason := plainReason(refusal.Message, refusal.Hint)
 		if refusal.Var != nil {
@@ -49,9 +75,6 @@ func (p *planner) hindrances(c *candidate) (reasons []Reason) {
 			reason.Hint.Format = cmp.Or(p.whoKeepsInOrder(n, refusal.Var), refusal.Hint)
 		}
 		reasons = append(reasons, reason)
-	}
-	if len(reasons) == 0 {
-		reasons = append(reasons, whyNoVersion(n))
 	}
 	return reasons
 }
@@ -75,41 +98,21 @@ func hasWatchedAssertions(r *LoopReport) bool {
 	return r.Measured != nil && r.Measured.Watch != nil && len(r.Measured.Watch.Assertions) > 0
 }
 
-// hasWatchedDependence reports whether a watched run has shown that to assert independence would be wrong.
-func hasWatchedDependence(r *LoopReport) bool {
-	return r.Measured != nil && r.Measured.Watch != nil && r.Measured.Watch.Finding == tuning.FoundDependence
+// watchedDependence returns the variable through which a watched run has shown iterations to depend, or "".
+func watchedDependence(r *LoopReport) string {
+	if r.Measured == nil || r.Measured.Watch == nil || r.Measured.Watch.Finding != tuning.FoundDependence {
+		return ""
+	}
+	return r.Measured.Watch.Variable
 }
 
-// blockers lists the obstacles and the dependences of a loop, each with an edit or with the trial's assertions.
-func blockers(t *trial) []Reason {
-	n, advises := t.n, t.isWorthAdvising()
-	reasons := obstacleReasons(n)
-	if advises {
-		for i := range reasons {
-			reasons[i].Hint.Format += "; or, " + t.hint()
-		}
-	}
-	// What no assertion removes is listed however many others there are.
-	listed := slices.Clone(n.Facts.Carried[:min(len(n.Facts.Carried), maxReasons)])
-	for _, d := range slices.Concat(n.Facts.Carried, t.uncovered) {
-		if !t.removes(d) && !holdsLike(listed, d) && len(listed) < 2*maxReasons && len(t.assertions) > 0 {
-			listed = append(listed, d)
-		}
-	}
-	for _, d := range listed {
-		reason := dependenceReason(d)
-		switch {
-		case !t.removes(d):
-			reason.Hint = Phrase{Format: editFor(n, d)}
-		case advises:
-			reason.Hint = Phrase{Format: t.hint()}
-		default:
-			reason.Hint = Phrase{Format: "an assertion could rule this out, once the others are gone"}
-		}
-		reasons = append(reasons, reason)
-	}
-	return reasons
+// isOnThreadsAlready reports whether a run has spent nearly all of a loop's time on threads, inside it or around it.
+func isOnThreadsAlready(r *LoopReport) bool {
+	const nearlyAll = 0.9
+	return r.Measured != nil && r.Measured.After > 0 && r.Measured.Threaded >= nearlyAll*r.Measured.After
 }
+
+const onThreadsAlready = "the loop needs no change: nearly all of its time is on threads already"
 
 func withoutHints(reasons []Reason) []Reason {
 	for i := range reasons {

@@ -41,6 +41,12 @@ var libraryKinds = []*libraryKind{
 		hasState: true, bringsInput: true,
 	},
 	{
+		symbols:  `strtok getopt getopt_long readdir`,
+		message:  "%s keeps its place from one call to the next",
+		hint:     "keep what it returns in an array, and call %s before the loop",
+		hasState: true, bringsInput: true,
+	},
+	{
 		symbols:  `malloc calloc realloc free aligned_alloc posix_memalign memalign alloca strdup mmap munmap`,
 		message:  "the memory that %s handles may outlast the iteration",
 		hint:     "call %s outside the loop, or malloc and free through one local pointer in each iteration",

@@ -42,12 +42,15 @@ var obstacleTexts = map[deps.Cause]struct{ label, message, hint string }{
 		"move part of it into a routine of its own"},
 }
 
-// obstacleReasons gives one reason for all the obstacles that would read alike.
-func obstacleReasons(n *pass.Nest) (reasons []Reason) {
+// obstacleReasons gives one reason for all the obstacles that would read alike, but for those of some causes.
+func obstacleReasons(n *pass.Nest, omitted ...deps.Cause) (reasons []Reason) {
 	// Error exits are kept in order by a pass, so moving one helps only where nothing else is at fault.
 	isOther := func(o deps.Obstacle) bool { return o.Cause != deps.Stops }
 	onlyStops := !slices.ContainsFunc(n.Facts.Obstacles, isOther) && len(n.Effort.Refusals) == 0
 	for _, o := range n.Facts.Obstacles {
+		if slices.Contains(omitted, o.Cause) {
+			continue
+		}
 		reason := obstacleReason(n, o)
 		if o.Cause == deps.Stops && !onlyStops {
 			reason.Hint = Phrase{}
@@ -56,9 +59,10 @@ func obstacleReasons(n *pass.Nest) (reasons []Reason) {
 			a, b := r.Message, reason.Message
 			return a.Format == b.Format && slices.EqualFunc(a.Args, b.Args, sameName)
 		})
+		asksTheSame := func(r Reason) bool { return r.Hint.Format == reason.Hint.Format }
 		if i >= 0 {
 			reasons[i].Lines = ir.AppendNew(reasons[i].Lines, reason.Lines...)
-		} else if len(reasons) < maxReasons {
+		} else if len(reasons) < maxReasons || !slices.ContainsFunc(reasons, asksTheSame) {
 			reasons = append(reasons, reason)
 		}
 	}

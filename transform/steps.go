@@ -33,6 +33,8 @@ func asSteps(n *pass.Nest) (reason Reason, ok bool) {
 		return reason, false
 	case len(n.Facts.Carried) > 0:
 		reason = dependenceReason(n.Facts.Carried[0])
+	case n.Loop.Index.Temporary:
+		return reason, false
 	default:
 		const alike = "%s selects no data, so the iterations differ only by what earlier ones have left"
 		reason.Message = version.Phrasef(alike, ir.NewRef(n.Loop.Index))
@@ -42,16 +44,21 @@ func asSteps(n *pass.Nest) (reason Reason, ok bool) {
 }
 
 func leadsToLoops(n *pass.Nest) bool {
+	return anyCodeOf(n, func(code []ir.Stmt) bool { return ir.ContainsStmt(code, isListed) })
+}
+
+// anyCodeOf reports whether the body of a loop, or of a routine below it, passes a test.
+func anyCodeOf(n *pass.Nest, test func([]ir.Stmt) bool) bool {
 	var callees []*ir.Routine
 	for _, call := range ir.CallsIn(n.Loop.Body) {
 		callees = ir.AppendNew(callees, n.Program.Callees(call)...)
 	}
 	for r := range n.Program.Reach(callees...) {
-		if ir.ContainsStmt(r.Body, isListed) {
+		if test(r.Body) {
 			return true
 		}
 	}
-	return ir.ContainsStmt(n.Loop.Body, isListed)
+	return test(n.Loop.Body)
 }
 
 // mayCount reports whether a dependence is on what may move through an array or a random sequence. Pointers that swap

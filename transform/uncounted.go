@@ -2,9 +2,11 @@ package transform
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/restructure/restructure/deps/counted"
 	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/transform/internal/pass"
 	"github.com/restructure/restructure/transform/internal/version"
 )
 
@@ -22,8 +24,7 @@ func isDoWhileZero(s ir.Stmt) bool {
 
 const (
 	uncounted = "the number of iterations is not known when the loop starts: "
-	useCount  = "if that number can be found beforehand, count up to it with an integer; " +
-		"otherwise threads belong in the loops inside"
+	useCount  = "if that number can be found beforehand, count up to it with an integer"
 )
 
 // whyUncounted names what keeps a loop from having a counted form.
@@ -49,6 +50,30 @@ func (p *planner) whyUncounted(loop ir.Stmt) Reason {
 		}
 	}
 	return changedControl(d)
+}
+
+// asIfCounted returns the nest that a loop would have if its number of iterations were known, or nil.
+func (p *planner) asIfCounted(stmt ir.Stmt) *pass.Nest {
+	loop := &ir.Loop{
+		Node: *stmt.At(), Index: ir.NewTemporary("i", ir.Int32),
+		Lo: ir.NewInt(1, ir.Int32), Hi: ir.NewRef(ir.NewTemporary("n", ir.Int32)),
+	}
+	switch stmt := stmt.(type) {
+	case *ir.While:
+		// The steps go first, where no continue skips them.
+		loop.Body = slices.Concat(stmt.Post, stmt.Body)
+		loop.Next, loop.Done = stmt.Next, stmt.Done
+		if stmt.Cond != nil && ir.HasEffects(stmt.Cond) {
+			loop.Body = slices.Insert(loop.Body, 0, ir.Stmt(&ir.Eval{Node: stmt.Node, X: stmt.Cond}))
+		}
+	case *ir.Cycle:
+		loop.Body = stmt.Body[1:]
+		loop.Next = stmt.Head
+	}
+	if len(loop.Body) == 0 || p.forms.OnlyDoLoops || p.forms.Diagnose(stmt).Flaw == counted.Entered {
+		return nil
+	}
+	return p.context.NewNest(p.scope.Site(stmt).Replace([]ir.Stmt{loop}), loop, &pass.Effort{})
 }
 
 // exitsOf returns the statements of a loop that jump out of it, or that decide whether to.
