@@ -56,6 +56,9 @@ func (t *trial) advise(w *tuning.Watch) {
 		}
 		return
 	}
+	if !t.loop.isCounted || !t.seesAll || len(t.loop.feared) == 0 && !t.loop.hasUnknownCalls {
+		return // assertions are not what the loop lacks, and the report's own hints say what is
+	}
 	w.Hint = "no assertion that was true of this run gives the loop threads"
 	if span := t.loop.stmt.At().Span; bytes.ContainsAny(span.Source.Text[lineStart(span):span.Start], "(){};") {
 		w.Hint = "an assertion can only stand above a loop that starts its line"

@@ -30,8 +30,10 @@ func whyNoProbes(file *ir.File, r *ir.Routine, loop ir.Stmt) string {
 		return "it is an array statement"
 	case len(repeated(loop)) == 0:
 		return "its body is empty"
-	case loop.At().Pinned || loop.At().Span.Source != file.Source:
-		return "its text cannot be changed"
+	case loop.At().Span.Source != file.Source:
+		return "it is in an included file"
+	case loop.At().Pinned:
+		return "it is in a macro, or under a pragma"
 	case isJumpedInto(r, loop):
 		return "a jump goes into it"
 	case file.Language == ir.C:
@@ -65,7 +67,7 @@ func (s *session) withProbes(file *ir.File) []byte {
 	case file == nil:
 		return nil
 	case file.Language == ir.C:
-		return withProbesInC(file, loops)
+		return withInlineDefinitions(file, withProbesInC(file, loops))
 	}
 	return s.withProbesInFortran(file, loops)
 }

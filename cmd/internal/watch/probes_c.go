@@ -77,6 +77,21 @@ func withProbesInC(file *ir.File, loops []*subject) (text []byte) {
 	return append(text, source[copied:]...)
 }
 
+// withInlineDefinitions adds to a file's text, which is nil if it has no probes, the external definitions of its
+// inline functions. The program may have none, if it relies on inlining, which the watched build does without.
+func withInlineDefinitions(file *ir.File, text []byte) []byte {
+	for _, r := range file.Routines {
+		if link := file.Linkage[r.Name]; link == nil || !link.Inline {
+			continue
+		}
+		if text == nil {
+			text = bytes.Clone(file.Source.Text)
+		}
+		text = fmt.Appendf(text, "\n#undef %s\n#pragma weak %[1]s\nextern __typeof__(%[1]s) %[1]s;\n", r.Name)
+	}
+	return text
+}
+
 // registerKeyword also matches the rest of a declaration that names no type.
 var registerKeyword = regexp.MustCompile(`\bregister\b([\s*]*\w+\s*[,;=])?`)
 

@@ -82,7 +82,8 @@ func newSubject(number int, source Source, r *ir.Routine, stmt ir.Stmt, program 
 		if isOwn && v.Type.Kind != ir.Pointer && (slices.Contains(private, v) || ir.IsIndexIn(body, v)) {
 			continue
 		}
-		if _, reduces := deps.FindReduction(body, v, nil); reduces && ir.IsNamedIn(body, v) {
+		_, reduces := deps.FindReduction(body, v, nil)
+		if reduces && ir.IsNamedIn(body, v) && !slices.Contains(stepped, v) {
 			l.reduced = ir.AppendNew(l.reduced, v)
 		}
 		own, target := &variable{Var: v}, &variable{Var: v, isTarget: true, traits: open | live}
@@ -123,10 +124,14 @@ func (l *subject) analyse(scope *deps.Scope) (stepped, private []*ir.Var) {
 	if form.Loop != l.stmt {
 		scope = scope.Site(l.stmt).Replace(form.Statements([]ir.Stmt{form.Loop}))
 	}
-	facts := scope.Site(form.Loop).Analyze()
+	site := scope.Site(form.Loop)
+	facts := site.Analyze()
 	l.isCounted = true
 	isCall := func(o deps.Obstacle) bool { return ir.Is[*ir.Call](o.Expr) }
 	l.hasUnknownCalls = slices.ContainsFunc(facts.Obstacles, isCall)
+	if len(facts.Obstacles) > 0 {
+		stepped = countersBehindObstacles(site)
+	}
 	for _, reduction := range facts.Reductions {
 		l.reduced = append(l.reduced, reduction.Var)
 	}
@@ -140,6 +145,19 @@ func (l *subject) analyse(scope *deps.Scope) (stepped, private []*ir.Var) {
 		private = append(private, own.Var)
 	}
 	return append(stepped, form.Index, form.Loop.Index), private
+}
+
+// countersBehindObstacles returns the local variables that would follow from the index in a loop without obstacles.
+func countersBehindObstacles(site *deps.Site) (counters []*ir.Var) {
+	if site = site.WithoutEffects(); site == nil {
+		return nil
+	}
+	for _, induction := range site.Analyze().Inductions {
+		if v := induction.Var; !v.Reachable && v.Storage.Class <= ir.Static {
+			counters = append(counters, v)
+		}
+	}
+	return counters
 }
 
 func (l *subject) isOpen(v *ir.Var) bool {

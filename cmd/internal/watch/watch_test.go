@@ -157,6 +157,14 @@ func TestC(t *testing.T) {
 	})
 }
 
+func TestCountersBehindOutput(t *testing.T) {
+	t.Parallel()
+	check(t, requestFor(t, "testdata/numbered.c"), defaultLimits, map[int]string{
+		9:  none + "all 5 iterations; not watched: printf",
+		14: dependence + "2 read from odd, on line 16, what iteration 1 wrote on line 17",
+	})
+}
+
 func TestLimits(t *testing.T) {
 	t.Parallel()
 	request := requestFor(t, "testdata/endless.c")
