@@ -181,6 +181,9 @@ func (r *Report) addRoutine(file *listedFile, routine *transform.RoutineResult, 
 		around = slices.DeleteFunc(around, func(outer *listedLoop) bool { return outer.Depth >= loop.Depth })
 		if len(around) == 0 {
 			loop.nest = &nest{file: file, calledOnThreads: load.IsCalledOnThreads(report.Stmt), basis: r.basis()}
+			if run := loop.Measured; run != nil && run.Threaded < run.After/2 {
+				loop.nest.calledOnThreads = false // whatever was estimated
+			}
 			r.nests = append(r.nests, loop.nest)
 		} else {
 			outer := around[len(around)-1]

@@ -89,7 +89,10 @@ func (l *measuredLoop) facts() []fact {
 		runs = fmt.Sprint(l.Runs)
 	}
 	if l.Runs > 0 && l.Trips > 0 {
-		runs += fmt.Sprintf(", of %.0f iterations on average", l.Trips)
+		runs += ", of " + counted(int(math.Round(l.Trips)), "iteration")
+	}
+	if l.Runs > 1 && l.Trips > 0 {
+		runs += " on average"
 	}
 	switch {
 	case l.neverPassed():
@@ -144,7 +147,8 @@ func (r *Report) measuredSummary() []string {
 	for _, b := range run.Amdahl {
 		bounds = append(bounds, fmt.Sprintf("%.1f on %d cores", b.SpeedUp, b.Cores))
 	}
-	lines := []string{times, "Amdahl's law allows threads a speed-up of " + strings.Join(bounds, ", ")}
+	amdahl := "Amdahl's law allows threads a speed-up of " + strings.Join(bounds, ", ") + ", over the new code on one"
+	lines := []string{times, amdahl}
 	if places := r.placesOfFailedGuards(); places != nil {
 		lines = append(lines, "guards that never passed: "+strings.Join(places, ", "))
 	}
