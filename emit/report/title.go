@@ -76,6 +76,11 @@ func supportingTitle(result *transform.Result, hunk []diffLine) string {
 	}
 	isAdded := func(name string) bool { return strings.Contains(added.String(), strings.ToLower(name)) }
 	isRepair := func() bool { return slices.ContainsFunc([]string{"save", "allocat", "critical", "go"}, isAdded) }
+	for _, k := range result.Kernels {
+		if isAdded(transform.KernelPurpose) && isAdded(k.Name+"(") {
+			return k.Name + ": " + transform.KernelPurpose
+		}
+	}
 	title := "support for the rewritten loops"
 	for _, r := range result.Routines {
 		inside := r.Routine.Span.Source == result.File.Source && touches(hunk, r.Routine.Span)
