@@ -65,13 +65,24 @@ func (t *trial) advise(w *tuning.Watch) {
 	}
 	var hidden []string
 	for _, c := range t.conflicts {
-		if c.own == nil || !ir.IsNamedIn(t.loop.list(), c.own.Var) && c.own.Storage.Class != ir.Automatic {
+		if t.isHidden(c) {
 			hidden = ir.AppendNew(hidden, c.name)
 		}
 	}
 	if len(hidden) > 0 {
 		w.Hint += "; each thread would need its own " + prose(hidden) + ", as a local variable or an argument"
 	}
+}
+
+// isHidden reports whether a callee reaches the variable of a conflict by a name of its own.
+func (t *trial) isHidden(c *conflict) bool {
+	if c.own == nil {
+		return true
+	}
+	root := rootOf(targetAt(c.source))
+	isNamedBelow := c.source.routine != t.loop.routine && root != nil && root.Storage != nil &&
+		root.Storage.Class == ir.Global
+	return isNamedBelow || !ir.IsNamedIn(t.loop.list(), c.own.Var) && c.own.Storage.Class != ir.Automatic
 }
 
 func (t *trial) hintFor(c claim) string {
