@@ -49,7 +49,7 @@ func TestLoopsAfterADirectiveAreJudgedAsBefore(t *testing.T) {
 	for _, program := range []string{
 		start + "M = 5; DO I = 1, 4000; B(I) = B(I+4000)*2; END DO" + short,
 		start + "M = 9; DO I = 1, N; B(I) = SIN(B(I)); END DO" + short,
-		start + "M = N/2; IF (M .GT. 9) RETURN; DO I = 1, N; B(I) = SIN(B(I)); END DO" + short,
+		start + "COMMON M; IF (M .GT. 9) RETURN; DO I = 1, N; B(I) = SIN(B(I)); END DO" + short,
 	} {
 		if out := restructured(t, "a.f", cards(program)); !strings.Contains(out, "C$OMP") {
 			t.Errorf("want a directive in\n%s", out)
