@@ -56,7 +56,8 @@ func TestNestsShareAProduct(t *testing.T) {
 		routines         []string
 		holds            string
 	}{
-		{"transposes, signs and factors", "in.f90", first + productInFortran("two", plain, "c(i,j) - b(j,k)*(2*a(k,i))"),
+		{"transposes, signs and factors", "in.f90",
+			first + productInFortran("two", plain, "c(i,j) - b(j,k)*(2*a(k,i))"),
 			[]string{"one_product_rs"}, "-2d0, a(1,i0)"},
 		{"a triangle", "in.c", firstInC + productInC("two", "double", "i", "-= s * a[k * n + i] * b[j * n + k]"),
 			[]string{"packed_product"}, "int dji)"},
@@ -74,6 +75,12 @@ func TestNestsShareAProduct(t *testing.T) {
 		{"a name that is taken", "in.c", "int packed_product;\n" + firstInC, []string{"packed_product2"}, ""},
 		{"a module", "in.f90", "module m\ncontains\n" + first + productInFortran("two", plain, term) + "end module\n",
 			[]string{"packed_product"}, "private :: packed_product"},
+		{"a module procedure that a build may leave out", "in.F90",
+			"module m\ncontains\n#ifndef SMALL\n" + first + "#endif\nend module\n",
+			[]string{"packed_product"}, "  end subroutine packed_product\nend subroutine\n#endif"},
+		{"a labelled END can follow no procedure", "in.f90",
+			strings.Replace(productInFortran("one", shaped, term), "end subroutine", "99 end", 1),
+			[]string{"one_product_rs"}, "ctile(0,0)"},
 		{"sections need an interface", "in.f90", productInFortran("one", shaped, term),
 			[]string{"packed_product"}, "\ncontains\n"},
 	} {

@@ -46,7 +46,8 @@ func (u *unit) kernelText(k *transform.Kernel) string {
 }
 
 func (w *Writer) hasConditionalBody(r *ir.Routine) bool {
-	return slices.ContainsFunc(w.file.Conditionals, func(group ir.Conditional) bool { return r.Span.Encloses(group.Span) })
+	isInside := func(group ir.Conditional) bool { return r.Span.Encloses(group.Span) }
+	return slices.ContainsFunc(w.file.Conditionals, isInside)
 }
 
 // newCall prints a call that has no text, and reports whether s is one.

@@ -44,7 +44,8 @@ func (w *Writer) kernelUnit(k *transform.Kernel) *unit {
 		name = strings.ToUpper(name)
 		isKind := func(v *ir.Var) bool {
 			t := v.Type.Element()
-			return r.Scope.NameOf(t.KindSymbol) == name || slices.Contains(splice.Words(strings.ToUpper(t.Spelling)), name)
+			words := splice.Words(strings.ToUpper(t.Spelling))
+			return r.Scope.NameOf(t.KindSymbol) == name || slices.Contains(words, name)
 		}
 		return w.file.Reserved[name] || slices.ContainsFunc(r.Vars, isKind)
 	})

@@ -71,14 +71,28 @@ func (c Caller) CanCall() bool {
 	return r.Span.Source == c.file.Source && (!c.needsInterfaces() || c.TakesSections())
 }
 
+// canJoinModule reports whether the routine is compiled whenever its module is, whose PRIVATE statement will name the
+// product.
+func (c Caller) canJoinModule() bool {
+	r := c.outermost
+	if r.Module == "" {
+		return false
+	}
+	heading := regexp.MustCompile(`(?im)^\s*(module\s+|submodule\s*\(\s*)` + regexp.QuoteMeta(r.Module) + `\b`)
+	parts := func(group ir.Conditional) bool {
+		return group.Span.Encloses(r.Span) && !heading.Match(c.file.Source.Text[group.Span.Start:r.Span.Start])
+	}
+	return !slices.ContainsFunc(c.file.Conditionals, parts)
+}
+
 var noImplicitInterfaces = regexp.MustCompile(`(?i)implicit *none *\([^)]*external`)
 
 func (c Caller) needsInterfaces() bool {
-	return c.isFortran() && noImplicitInterfaces.Match(c.outermost.Span.Text())
+	return c.outermost.Module != "" || c.isFortran() && noImplicitInterfaces.Match(c.outermost.Span.Text())
 }
 
 // TakesSections reports whether a product can have an explicit interface.
-func (c Caller) TakesSections() bool { return c.outermost.Module != "" || c.canContain() }
+func (c Caller) TakesSections() bool { return c.canJoinModule() || c.canContain() }
 
 // AsksSizes reports whether the routine can call the intrinsic SIZE.
 func (c Caller) AsksSizes() bool { return !c.routine.Hidden["size"] }
@@ -94,7 +108,8 @@ func (c Caller) canContain() bool {
 	isConditional := func(group ir.Conditional) bool {
 		return group.Span.Overlaps(closing) && !group.Span.Encloses(c.outermost.Span)
 	}
-	return !bytes.ContainsRune(before, ';') && !slices.ContainsFunc(c.file.Conditionals, isConditional)
+	// gfortran loses the label of an END that follows a procedure.
+	return !bytes.ContainsAny(before, ";0123456789") && !slices.ContainsFunc(c.file.Conditionals, isConditional)
 }
 
 // homeFor returns the widest scope that can hold the routine for a product.
@@ -113,7 +128,7 @@ func (c Caller) homeFor(p *Product) Home {
 	switch {
 	case !c.isFortran():
 		return Home{Static, c.outermost}
-	case c.outermost.Module != "":
+	case c.canJoinModule():
 		home.Place = InModule
 	case hasSection || c.needsInterfaces():
 		home.Place = Internal
@@ -131,5 +146,6 @@ func (c Caller) reaches(earlier, own Home) bool {
 		return group.Span.Overlaps(earlier.Beside.Span) && !earlier.Beside.Span.Encloses(group.Span) &&
 			!group.Span.Encloses(own.Beside.Span)
 	}
-	return earlier.Place == own.Place && earlier.Scope() == own.Scope() && !slices.ContainsFunc(c.file.Conditionals, parts)
+	return earlier.Place == own.Place && earlier.Scope() == own.Scope() &&
+		!slices.ContainsFunc(c.file.Conditionals, parts)
 }

@@ -10,7 +10,6 @@
 package kernel
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/restructure/restructure/parse/ir"
@@ -103,7 +102,7 @@ type Matrix struct {
 	// Scale, if not nil, is a factor for each element.
 	Scale ir.Expr
 
-	// isAtTimesContiguous is set if some of the calls that share a routine pass 1 for the first stride, and some do not.
+	// isAtTimesContiguous is set if only some of the calls that share a routine pass 1 for the first stride.
 	isAtTimesContiguous bool
 }
 
@@ -149,7 +148,7 @@ func (p *Product) parameters() (list []parameter) {
 		}
 		for i, stride := range m.Strides {
 			if stride != nil {
-				list = append(list, parameter{name: fmt.Sprint(name, m.Loops[i]), arg: &m.Strides[i], isStride: true})
+				list = append(list, parameter{name: name + m.Loops[i].String(), arg: &m.Strides[i], isStride: true})
 			}
 		}
 	}

@@ -35,7 +35,8 @@ func (w *writer) updateBlock() []ir.Stmt {
 	eachElement := func(body ...ir.Stmt) []ir.Stmt {
 		return []ir.Stmt{w.acrossBlock(Columns, w.acrossBlock(Rows, body...))}
 	}
-	loadEdge := eachElement(ir.NewAssign(held, w.number(0)), build.When(w.isInside(at, Rows, Columns), []ir.Stmt{load})[0])
+	loadInside := build.When(w.isInside(at, Rows, Columns), []ir.Stmt{load})[0]
+	loadEdge := eachElement(ir.NewAssign(held, w.number(0)), loadInside)
 	storeEdge := w.nest(at, func(s *Slope) bool { return s.isWithin(Rows, Columns) }, []Loop{Columns, Rows}, store)
 
 	isWhole := w.isWhole(at, Rows, Columns)

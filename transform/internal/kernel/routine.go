@@ -160,7 +160,7 @@ func (w *writer) ifDense(side Loop, packed ...ir.Stmt) []ir.Stmt {
 	skips := build.When(build.Compare(ir.Eq, w.element(w.Mask, at), 0), []ir.Stmt{build.Flag(dense, false)})
 	check := w.nest(at, func(s *Slope) bool { return s.isWithin(w.Mask.Loops...) }, w.Mask.Loops, skips...)
 	choice := &ir.If{Cond: ir.NewRef(dense), Then: packed, Else: w.unpacked(at)}
-	return slices.Concat([]ir.Stmt{build.Flag(dense, true)}, build.When(w.hasMask(), []ir.Stmt{check}), []ir.Stmt{choice})
+	return []ir.Stmt{build.Flag(dense, true), build.When(w.hasMask(), []ir.Stmt{check})[0], choice}
 }
 
 // hasMask returns the test that a call has passed a mask, or nil if all do.

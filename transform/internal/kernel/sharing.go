@@ -107,9 +107,11 @@ func (p *Product) isLike(q *Product, sameType func(a, b *ir.Type) bool) bool {
 	sameMatrices := slices.EqualFunc(p.Operands, q.Operands, sameMatrix) && sameMatrix(p.Target, q.Target) &&
 		isContiguous(p.Target) == isContiguous(q.Target)
 	if mask := cmp.Or(p.Mask, q.Mask); mask != nil {
-		sameMatrices = sameMatrices && sameMatrix(cmp.Or(p.Mask, p.standInFor(mask)), cmp.Or(q.Mask, q.standInFor(mask)))
+		own, other := cmp.Or(p.Mask, p.standInFor(mask)), cmp.Or(q.Mask, q.standInFor(mask))
+		sameMatrices = sameMatrices && sameMatrix(own, other)
 	}
-	sameLoops := p.Down == q.Down && p.Blocking == q.Blocking && ir.SameScalar(p.Trips[Rows].Type(), q.Trips[Rows].Type())
+	sameLoops := p.Down == q.Down && p.Blocking == q.Blocking &&
+		ir.SameScalar(p.Trips[Rows].Type(), q.Trips[Rows].Type())
 	sameUpdate := ir.SameExcept(p.Update, q.Update, sameValue) && slices.Equal(groupings(p.Update), groupings(q.Update))
 	return sameMatrices && sameLoops && sameUpdate
 }

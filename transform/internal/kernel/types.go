@@ -16,7 +16,7 @@ func (c Caller) CanPass(t *ir.Type) bool {
 		return true
 	}
 	isNamed := strings.HasPrefix(t.Setting, "KIND=") && c.routine.Spell(t) != "" && !c.routine.DeclaresEarly
-	return isNamed && (c.outermost.Module != "" && isNamedIn(c.outermost.Scope.Host, t) ||
+	return isNamed && (c.canJoinModule() && isNamedIn(c.outermost.Scope.Host, t) ||
 		c.canContain() && isNamedIn(c.outermost.Scope, t))
 }
 

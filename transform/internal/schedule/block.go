@@ -20,7 +20,7 @@ func (n *scheduler) block(g group, c context) []ir.Stmt {
 	}
 	c.blocked = true
 	for lead, p := range g.pieces {
-		k := n.shapeOf(p, c)
+		k := n.shapeOf(p)
 		if k == nil || len(p.free) > 3 {
 			continue
 		}

@@ -20,8 +20,6 @@ type context struct {
 	tiles []interval
 	// sweep is set inside a strip of rows that are to be jammed.
 	sweep *sweep
-	// plain keeps statements from being packed or jammed.
-	plain bool
 	// busy are the variables of the input that the code around is using.
 	busy    []*ir.Var
 	buffers []*buffer

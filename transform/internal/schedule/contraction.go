@@ -35,8 +35,8 @@ func (s *side) operandAt(e ir.Expr) int {
 const maxOperands = 3
 
 // shapeOf returns a piece as a contraction, whatever its dependences, or nil.
-func (n *scheduler) shapeOf(p *piece, c context) *contraction {
-	if len(p.free) < 3 || c.plain || p.spelled == nil || !n.Enabled(Pack) {
+func (n *scheduler) shapeOf(p *piece) *contraction {
+	if len(p.free) < 3 || p.spelled == nil || !n.Enabled(Pack) {
 		return nil
 	}
 	target := p.update.target
@@ -191,7 +191,7 @@ func (n *scheduler) contractionOf(g group, c context) *contraction {
 	if len(g.pieces) != 1 || !g.onlyUpdates() {
 		return nil
 	}
-	k := n.shapeOf(g.pieces[0], c)
+	k := n.shapeOf(g.pieces[0])
 	if k == nil || !k.hasUnitBounds() {
 		return nil
 	}

@@ -113,7 +113,7 @@ func (n *scheduler) jam(g group, c context) []ir.Stmt {
 	if c.sweep != nil {
 		return n.jammedLoop(g, c)
 	}
-	if c.plain || c.tiled || !n.Enabled(Jam) || n.Machine.Pipelines() {
+	if c.tiled || !n.Enabled(Jam) || n.Machine.Pipelines() {
 		return nil
 	}
 	lead := n.lead(g)

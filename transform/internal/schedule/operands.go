@@ -9,7 +9,7 @@ import (
 	"github.com/restructure/restructure/transform/internal/kernel"
 )
 
-// This file takes the statement of a contraction apart, so that nests which are spelled differently can share a routine:
+// This file takes the statement of a contraction apart, so that nests of different spellings can share a routine:
 //
 //	X(i,j) = X(i,j) - S*Z(j,k)*Y(i,k)   =>   c + a*b, with c = X, a = Y, and b = Z scaled by -S
 

@@ -60,7 +60,7 @@ func (n *scheduler) parallelStep(g group, c context) *step {
 		return nil // the rows are to stay together
 	}
 	mayBeBlocked := !c.blocked && !c.tiled
-	if k := n.shapeOf(p, c); k != nil && (kernel >= 0 || mayBeBlocked) {
+	if k := n.shapeOf(p); k != nil && (kernel >= 0 || mayBeBlocked) {
 		return n.stepAround(k, c, along)
 	}
 	carriesScratch := slices.ContainsFunc(g.edges, func(e edge) bool { return e.array.scratch != nil })

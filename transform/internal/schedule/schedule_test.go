@@ -188,7 +188,7 @@ func newOrder(t *testing.T, d decision) []ir.Stmt {
 	return nil
 }
 
-// loopsAroundStores describes the loops around each product and each assignment to an element, but in the original nest.
+// loopsAroundStores describes the loops around each product and each store, outside the original nest.
 func loopsAroundStores(code []ir.Stmt, around string) (paths []string) {
 	for _, s := range code {
 		inner := around

@@ -167,16 +167,4 @@ func (n *scheduler) either(tests []constraint, then, otherwise []ir.Stmt) []ir.S
 	return []ir.Stmt{&ir.If{Cond: n.writeTest(tests), Then: then, Else: otherwise}}
 }
 
-// let declares and sets a variable before body, if that uses it.
-func let(v *ir.Var, value ir.Expr, body []ir.Stmt) []ir.Stmt {
-	if countUses(&ir.Block{Body: body}, v) == 0 {
-		return body
-	}
-	locals := []*ir.Var{v}
-	if inner, ok := ir.Only[*ir.Block](body); ok && !slices.ContainsFunc(inner.Locals, isArray) {
-		locals, body = append(locals, inner.Locals...), inner.Body
-	}
-	return build.Scoped(locals, append([]ir.Stmt{build.Assign(v, value)}, body...))
-}
-
 func isArray(v *ir.Var) bool { return v.Type.Kind == ir.Array }

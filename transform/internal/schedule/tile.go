@@ -131,7 +131,7 @@ func (n *scheduler) isRecurrentThroughout(p *piece) bool {
 //	    T(i,j) = f(T(i,k), T(k,j))     =>       for k between the two tiles: a contraction
 //	                                            for k in one of them: as before
 func (n *scheduler) contractionBetweenTiles(g group, c context, b band) *contraction {
-	k := n.shapeOf(g.pieces[n.lead(g)], c)
+	k := n.shapeOf(g.pieces[n.lead(g)])
 	if k == nil || len(k.free) != 3 || len(b.rows) != 2 || slices.Contains(b.loops, k.sum) {
 		return nil
 	}
