@@ -1,6 +1,8 @@
 package backend
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -70,7 +72,7 @@ func TestLoopsComeNearTheirBounds(t *testing.T) {
 	for _, c := range []struct {
 		body     string
 		roundoff int
-		// bound is 0 for a loop that is to keep its branches.
+		// bound is for the fastest version of the loop, and 0 if none is to be pipelined.
 		bound float64
 	}{
 		{do("if (abs(x(i)) > s) s = abs(x(i))"), 0, 1.5},
@@ -79,7 +81,13 @@ func TestLoopsComeNearTheirBounds(t *testing.T) {
 		{"m = 1\n" + do("if (x(i) < x(m)) m = i") + "\nk = m", 2, 1.25},
 		{do("if (x(i) > 0) s = s + x(i)"), 2, 1.5},
 		{do("if (x(i) > s) exit") + "\nk = i", 2, 1.1},
-		{do("if (x(i) > 1d30) y(i) = s/x(i) + sqrt(x(i))/y(i)"), 2, 0},
+		{do("if (x(i) > 1d30) y(i) = s/x(i) + sqrt(x(i))/y(i)"), 0, 0},
+		{do("if (x(i) > 1d30) y(i) = s/x(i) + sqrt(x(i))/y(i)"), 2, 1.1},
+		{do("if (x(i) < 0) print *, i\ny(i) = x(i)"), 2, 2.5},
+		{do("if (y(i) > 1 .and. x(i) > s) s = x(i)"), 2, 2},
+		{do("if (k > 0) then\ny(i) = s/x(i)\nelse\ny(i) = x(i)\nend if"), 2, 1},
+		{do("if (i == n) then\ny(i) = s/x(i)\nelse\ny(i) = x(i+1) - x(i)\nend if"), 2, 1},
+		{do("y(1+i*k) = y(1+i*k) + s*x(i)"), 2, 1.5},
 		{do("if (x(i) /= 0) y(i) = s/x(i) + y(i)"), 2, 10},
 		{do("y(i+1) = (x(i) + y(i))/2"), 2, 4},
 		{do("y(i+1) = (x(i) + y(i))/2"), 1, 8},
@@ -89,6 +97,9 @@ func TestLoopsComeNearTheirBounds(t *testing.T) {
 		{do("t = 0\ndo j = 1, 10\nt = max(t, a(j,i))\nend do\ny(i) = t"), 2, 10},
 		{loop("a[i][j] = 2*a[i][k] + 1;"), 2, 1},
 		{loop("y[i] += *s * x[i];"), 2, 1.5},
+		{loop("if (x[i] > *s) *s = x[i];"), 2, 1},
+		{loop("double t = x[i]; x[i] = y[i]; y[i] = t;"), 2, 2},
+		{"for (double *p = x; p < x + n; p++) *p *= 3;", 2, 1},
 		{"double m = 0;" + loop("m = x[i] > m ? x[i] : m;") + "*s = m;", 2, 1},
 	} {
 		language := ir.Fortran
@@ -96,9 +107,53 @@ func TestLoopsComeNearTheirBounds(t *testing.T) {
 			language = ir.C
 		}
 		list := paces(compiled(t, language, c.body, c.roundoff))
-		isRight := len(list) == 0 && c.bound == 0 || len(list) == 1 && c.bound <= list[0] && list[0] <= 1.2*c.bound
+		isRight := len(list) == 0 && c.bound == 0 ||
+			len(list) > 0 && c.bound <= slices.Min(list) && slices.Min(list) <= 1.2*c.bound
 		if !isRight {
 			t.Errorf("at roundoff %d, this takes %v cycles, want about %v:\n%s", c.roundoff, list, c.bound, c.body)
+		}
+	}
+}
+
+func TestUpdatesOfColumnsShareTheirVector(t *testing.T) {
+	const swap = "do j = k + 1, n\nt = a(1,j)\na(1,j) = a(k,j)\na(k,j) = t\n"
+	const axpy = `
+		end do
+		end
+		subroutine axpy(n, t, x, y)
+		real*8 t, x(*), y(*)
+		if (t == 0) return
+		do i = 1, n
+		y(i) = y(i) + t*x(i)
+		end do`
+	const inC = "for (j = 1; j < k; j++) if (s[j] != 0) for (int i = 0; i < n; i++) "
+	// Four columns and the vector take 9 references.
+	for body, isJammed := range map[string]bool{
+		swap + "call axpy(n - k, t, a(k+1,k), a(k+1,j))" + axpy:   true,
+		swap + "call axpy(n - k, t, a(k+1,j-1), a(k+1,j))" + axpy: false,
+		swap + "call axpy(n - j, t, a(k+1,k), a(k+1,j))" + axpy:   false,
+		inC + "y[j*n + i] += s[j]*x[i];":                          true,
+		inC + "y[(int)s[j] + i] += s[j]*x[i];":                    false,
+	} {
+		language := ir.Fortran
+		if strings.Contains(body, ";") {
+			language = ir.C
+		}
+		if list := paces(compiled(t, language, body, 0)); slices.Contains(list, 4.5) != isJammed {
+			t.Errorf("this takes %v cycles; want jammed %v:\n%s", list, isJammed, body)
+		}
+	}
+}
+
+func TestCallsThatGoAndCallsThatStay(t *testing.T) {
+	const rest = `}
+		static %s double twice(double x) { return 2*x + 1; }
+		static void map(int n, double *y, double (*f)(double)) { while (n--) y[n] = f(y[n]); }
+		void all(int n, double *y) { map(n, y, twice);`
+	for attribute, stays := range map[string]bool{"": false, "__attribute__((noinline))": true} {
+		assembly := string(compiled(t, ir.C, fmt.Sprintf(rest, attribute), 2).Assembly)
+		if strings.Contains(assembly, "jalr") != stays {
+			t.Errorf("with %q, want a call %v:\n%s", attribute, stays, assembly)
 		}
 	}
 }

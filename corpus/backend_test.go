@@ -63,7 +63,9 @@ func TestOneModuleBindsNamesAsTheLinkerWould(t *testing.T) {
 			int digits(void) { return 100 * hook() + 10 * limit + handler(); }
 			int cell;
 			extern int other __attribute__((alias("cell")));
-			void set(int k) { cell = k; }
+			static int own(void) __attribute__((alias("fallback")));
+			static int twin __attribute__((alias("cell")));
+			void set(int k) { cell = 0; twin = k; cell += own() - 1; }
 			`,
 		"main.c": `
 			int printf(const char *, ...), digits(void);
@@ -72,7 +74,9 @@ func TestOneModuleBindsNamesAsTheLinkerWould(t *testing.T) {
 			const int limit = 3;
 			__attribute__((weak)) int either = 2;
 			int hook(void) { return 2; }
-			int handler(void) { return 4; }
+			int four(void) { return 4; }
+			static int own(void) __attribute__((alias("four")));
+			int handler(void) { return own(); }
 			int main(void) { other = 1; set(5); printf("%d", other); printf(" %d %d", digits(), either); }
 			`,
 	})

@@ -22,18 +22,20 @@ func (l *lowerer) noteLinkage(name string, base specifiers, found attributes) {
 	if isGNU := l.hasGNUInline || found.has("gnu_inline"); l.function == nil && (!base.inline || base.extern != isGNU) {
 		put(&l.external, name, true)
 	}
-	if !found.has("weak", "used", "constructor", "destructor", "alias", "section", "ifunc", "weakref") {
+	if !found.has("weak", "used", "constructor", "destructor", "alias", "section", "ifunc", "weakref", "noinline", "noipa") {
 		return
 	}
 	link := l.linkage(name)
 	link.Weak = link.Weak || found.has("weak")
 	link.Constructor, link.Destructor = link.Constructor || found.has("constructor"), link.Destructor || found.has("destructor")
 	link.Kept = link.Kept || found.has("used", "constructor", "destructor")
+	link.NoInline = link.NoInline || found.has("noinline", "noipa")
 	if found["constructor"] != "" || found["destructor"] != "" {
 		link.Unsupported = "constructor or destructor with a priority"
 	}
 	if found.has("alias") && link.Alias == "" {
 		link.Alias, l.file.Aliases = found["alias"], append(l.file.Aliases, name)
+		link.Static = base.static
 		l.linkage(link.Alias).Kept = true
 	}
 	for _, attribute := range []string{"section", "ifunc", "weakref"} {

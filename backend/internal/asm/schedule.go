@@ -42,7 +42,41 @@ func mayConflict(a, b *mir.Inst) bool {
 	return !x.Apart(y)
 }
 
+// advanceEarly lets the step of a pointer pass a store of a real through it, which is likely to wait for its value.
+//
+//	sdc1 f,0(p); daddiu p,p,8        daddiu p,p,8; sdc1 f,-8(p)
+func advanceEarly(list []mir.Inst, p *machine.Pipeline) {
+	for i, step := range list {
+		if step.Op != mir.AddImmediate || step.Dst != step.Src[0] || step.Dst == mir.SP || step.Object != nil {
+			continue
+		}
+		k := i - 1
+		for k >= 0 && !isBarrier(&list[k]) && !mustFollow(&list[k], &step) {
+			k--
+		}
+		if k < 0 || !waitsForValue(list[:k+1], p) {
+			continue
+		}
+		store := list[k]
+		if store.Imm -= step.Imm; store.Op.AddressOperands == 1 && store.Object == nil && mir.FitsImmediate(store.Imm) {
+			copy(list[k+2:], list[k+1:i])
+			list[k], list[k+1] = step, store
+		}
+	}
+}
+
+// waitsForValue reports whether the last of a list stores a real that a slow operation in the list has made.
+func waitsForValue(list []mir.Inst, p *machine.Pipeline) bool {
+	store := &list[len(list)-1]
+	return store.Op.Class == machine.FloatStore && slices.ContainsFunc(list, func(in mir.Inst) bool {
+		return in.Dst == store.Src[1] && p.Timings[in.Op.Class].Latency > 1+p.AddressDelay
+	})
+}
+
 func scheduleBlock(b *mir.Block, p *machine.Pipeline) {
+	if b.Loop != nil && b.Loop.Innermost {
+		advanceEarly(b.Insts, p)
+	}
 	for start := 0; start < len(b.Insts); {
 		end := start
 		for end < len(b.Insts) && end-start < window && !isBarrier(&b.Insts[end]) {

@@ -79,7 +79,7 @@ func movable(lines []line, onlyLast bool) int {
 		touchesLink := lines[last].Op == mir.Call && (in.Dst == mir.ReturnAddress || reads(in, mir.ReturnAddress))
 		isHeld := slices.ContainsFunc(lines[i+1:], func(later line) bool { return mustFollow(in, &later.Inst) })
 		// Arithmetic does better to start while the branch waits for a comparison of reals.
-		isHeld = isHeld || in.Op.Class >= machine.FloatAdd && lines[last].Src[0].File() == mir.Flags
+		isHeld = isHeld || in.Op.Class >= machine.FloatCompare && lines[last].Src[0].File() == mir.Flags
 		if fitsSlot(in) && !touchesLink && !isHeld && (i == last-1 || !isBarrier(in)) {
 			return i
 		}

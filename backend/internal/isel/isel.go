@@ -89,7 +89,7 @@ func (s *selector) copyGraph(f *ssa.Func) {
 	for _, l := range f.Loops {
 		s.loops[l] = &mir.Loop{
 			Header: s.blocks[l.Header.ID], Preheader: s.blocks[l.Preheader.ID], Depth: l.Depth, Innermost: l.Innermost, Source: l.Header.Source,
-			MostTrips: l.Header.MostTrips,
+			MostTrips: l.Header.MostTrips, IsFallback: l.Header.IsFallback,
 		}
 		s.f.Loops = append(s.f.Loops, s.loops[l])
 	}

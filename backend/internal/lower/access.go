@@ -9,6 +9,7 @@ import (
 
 func (f *function) access(p place, size int64) *ssa.Access {
 	a := &ssa.Access{Size: size, Unsigned: size < 4 && f.isUnsigned(p.t), Volatile: p.t.Volatile, Object: p.object}
+	a.Part, a.Scope = p.object, f.loop // which still holds when the routine has been inlined
 	if !p.punned {
 		a.Class = f.classOf(p.t)
 	}
@@ -155,12 +156,20 @@ func (f *function) copyBytes(to, from place, size *ssa.Value) {
 		f.library("memmove", f.address(to), f.address(from), size)
 		return
 	}
-	var parts []value
-	for done := int64(0); done < size.Aux; done += chunk(from, done, size.Aux-done).t.Size {
-		parts = append(parts, f.load(chunk(from, done, size.Aux-done)))
+	// A double is copied as one, so that it can stay in its register.
+	piece := func(p place, done int64) place {
+		part := chunk(p, done, size.Aux-done)
+		if part.t.Size == 8 && from.t.Kind == ir.Struct && holdsDouble(from.t, done) {
+			part.t.Kind, part.t.Unsigned = ir.Real, false
+		}
+		return part
 	}
-	for done := int64(0); done < size.Aux; done += chunk(to, done, size.Aux-done).t.Size {
-		f.store(chunk(to, done, size.Aux-done), parts[0])
+	var parts []value
+	for done := int64(0); done < size.Aux; done += piece(from, done).t.Size {
+		parts = append(parts, f.load(piece(from, done)))
+	}
+	for done := int64(0); done < size.Aux; done += piece(to, done).t.Size {
+		f.store(piece(to, done), parts[0])
 		parts = parts[1:]
 	}
 }

@@ -217,6 +217,7 @@ func (u *unit) definition(symbol, name string, at ir.Span) *ssa.Object {
 	if o.Home, o.Weak = ssa.Code, link.Weak; link.Unsupported != "" {
 		refuse(at, "the attribute %s", link.Unsupported)
 	}
+	o.NoInline = link.NoInline
 	if link.Constructor {
 		u.Constructors = append(u.Constructors, o)
 	}
@@ -228,16 +229,21 @@ func (u *unit) definition(symbol, name string, at ir.Span) *ssa.Object {
 
 func (u *unit) aliases() {
 	for _, name := range u.file.Aliases {
-		if u.givesWay(name, name) {
-			continue
+		if u.linkage(name).Static {
+			u.private[name] = u.newObject(name, ssa.Code)
 		}
-		link := u.linkage(name)
-		target := u.function(link.Alias, link.Alias)
-		for _, v := range u.file.Globals {
-			if v.Name == link.Alias {
-				target = u.static(v)
-			}
-		}
-		u.Aliases = append(u.Aliases, ssa.Alias{Name: u.function(name, name), Target: target.Name})
 	}
+	for _, name := range u.file.Aliases {
+		if !u.givesWay(name, name) {
+			u.Aliases = append(u.Aliases, ssa.Alias{Name: u.named(name), Target: u.named(u.linkage(name).Alias).Name})
+		}
+	}
+}
+
+// named returns the object of a global variable or a function of C.
+func (u *unit) named(name string) *ssa.Object {
+	if i := slices.IndexFunc(u.file.Globals, func(v *ir.Var) bool { return v.Name == name }); i >= 0 {
+		return u.static(u.file.Globals[i])
+	}
+	return u.function(name, name)
 }

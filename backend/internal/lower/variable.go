@@ -282,7 +282,8 @@ func (f *function) staticPlace(v *ir.Var) place {
 		}
 		p.base = f.threadCopies[o]
 	}
-	if v.Storage.Class == ir.Indirect || f.claims[o.Name].isAlias || f.linkage(v.Name).Kept && v.Reachable {
+	link := f.linkage(v.Name)
+	if v.Storage.Class == ir.Indirect || f.claims[o.Name].isAlias || link.Alias != "" || link.Kept && v.Reachable {
 		p.object = nil // it may have another name
 	}
 	return p.at(v.Offset, v.Type)

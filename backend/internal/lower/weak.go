@@ -38,7 +38,9 @@ func claimsOf(files []*ir.File) map[string]claim {
 			}
 		}
 		for _, name := range file.Aliases {
-			note(name, name)
+			if !file.Linkage[name].Static {
+				note(name, name)
+			}
 		}
 	}
 	return claims
@@ -52,8 +54,7 @@ func variableSymbol(v *ir.Var) string { return cmp.Or(v.Storage.Symbol, v.Symbol
 func (u *unit) givesWay(symbol, name string) bool {
 	link := u.linkage(name)
 	held, isHeld := u.claims[symbol]
-	mayBeStatic := held.isAlias && !held.isWeak // of an alias, the tree does not say
 	isTarget := slices.ContainsFunc(u.file.Aliases, func(alias string) bool { return u.linkage(alias).Alias == name })
 	isNeeded := isTarget || link.Constructor || link.Destructor
-	return link.Weak && isHeld && held.file != u.file && !mayBeStatic && !isNeeded
+	return link.Weak && isHeld && held.file != u.file && !isNeeded
 }

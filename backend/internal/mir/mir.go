@@ -63,6 +63,8 @@ type Loop struct {
 	Source              *ssa.SourceLoop
 	// MostTrips, if not 0, bounds the iterations.
 	MostTrips int64
+	// IsFallback is set if it runs only where the tests for a faster version have failed.
+	IsFallback bool
 }
 
 // Func is a function. Its blocks are in the order in which they will be printed.

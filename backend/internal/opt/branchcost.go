@@ -39,25 +39,59 @@ func cyclesOf(v *ssa.Value) (latency, occupancy float64) {
 
 // gainsByPredication reports whether the loop is likely to be faster as one block.
 func (s *survey) gainsByPredication() bool {
-	resources, recurrence := 0.0, 0.0
+	resources, waits := 0.0, 0.0
 	for _, b := range s.Blocks {
 		for _, v := range b.Values {
 			_, occupancy := cyclesOf(v)
 			resources += occupancy
 		}
+		if b.Control != nil && isFloatTest(b.Control) {
+			waits += floatTestCycles
+		}
 	}
-	for _, phi := range s.Header.Phis() {
-		recurrence = max(recurrence, s.latenciesFrom(phi)[phi.From(s.Latch)])
+	// A recurrence that passes through the address of a guarded load waits for the test as a branch would.
+	recurrence := s.recurrence(floatTestCycles)
+	if waits > 0 && recurrence >= s.recurrence(0)+waits {
+		return false
 	}
 	return max(resources, recurrence) <= s.cyclesWithBranches()
 }
 
-// latenciesFrom returns the longest latency from a phi of the header to each value that depends on it.
-func (s *survey) latenciesFrom(phi *ssa.Value) map[*ssa.Value]float64 {
-	ready := map[*ssa.Value]float64{phi: 0}
+// recurrence returns the longest latency from one iteration to the next, in a register or in memory.
+func (s *survey) recurrence(guardCycles float64) (longest float64) {
+	for _, phi := range s.Header.Phis() {
+		longest = max(longest, s.latenciesFrom(phi, guardCycles)[phi.From(s.Latch)])
+	}
+	for _, store := range s.writes {
+		for _, load := range s.accesses {
+			if s.feedsNextIteration(store, load) {
+				longest = max(longest, s.latenciesFrom(load, guardCycles)[store])
+			}
+		}
+	}
+	return longest
+}
+
+func (s *survey) feedsNextIteration(store, load *ssa.Value) bool {
+	if store.Op != ssa.Store || load.Op != ssa.Load {
+		return false
+	}
+	_, stride, _ := s.linear(s.addressOf(load))
+	return stride != nil && slices.Equal(s.addressOf(load).plus(1, stride), s.addressOf(store))
+}
+
+// latenciesFrom returns the longest latency from a value to each that depends on it within an iteration.
+// A load that only a comparison of reals leads to comes guardCycles after that.
+func (s *survey) latenciesFrom(source *ssa.Value, guardCycles float64) map[*ssa.Value]float64 {
+	ready := map[*ssa.Value]float64{source: 0}
 	for _, b := range s.Blocks {
+		tested, isGuarded := ready[b.Idom.Control]
+		isGuarded = isGuarded && !b.Dominates(s.Latch) && isFloatTest(b.Idom.Control)
 		for _, v := range b.Values {
 			latency, _ := cyclesOf(v)
+			if isGuarded && v.Op == ssa.Load && v != source && s.isOnlyAccess(v) {
+				ready[v] = tested + guardCycles + latency
+			}
 			for _, arg := range v.Args {
 				if time, depends := ready[arg]; depends && (v.Op != ssa.Phi || b != s.Header) {
 					ready[v] = max(ready[v], time+latency)
@@ -68,6 +102,14 @@ func (s *survey) latenciesFrom(phi *ssa.Value) map[*ssa.Value]float64 {
 	return ready
 }
 
+// isOnlyAccess reports whether nothing else in an iteration has the address of v.
+func (s *survey) isOnlyAccess(v *ssa.Value) bool {
+	address := s.addressOf(v)
+	return !slices.ContainsFunc(s.accesses, func(w *ssa.Value) bool {
+		return w != v && slices.Equal(s.addressOf(w), address)
+	})
+}
+
 // cyclesWithBranches returns what an iteration is expected to take.
 func (s *survey) cyclesWithBranches() float64 {
 	// rest holds the cycles from the start of a block to the end of the iteration.
@@ -75,9 +117,9 @@ func (s *survey) cyclesWithBranches() float64 {
 	for _, b := range slices.Backward(s.Blocks) {
 		switch {
 		case b == s.Latch:
-		case b.Control == nil || !s.Holds(b.Succs[1]):
+		case b.Control == nil || !slices.Contains(s.Blocks, b.Succs[1]):
 			rest[b] = rest[b.Succs[0]]
-		case !s.Holds(b.Succs[0]):
+		case !slices.Contains(s.Blocks, b.Succs[0]):
 			rest[b] = rest[b.Succs[1]]
 		default:
 			yes, no := rest[b.Succs[0]], rest[b.Succs[1]]
@@ -136,6 +178,23 @@ func (s *survey) markRareArms() {
 			arm.IsRare = true
 		}
 	}
+}
+
+// isRareArm reports whether a block starts an arm that is marked as rare, or that is slow and may well be rare.
+func isRareArm(b *ssa.Block) bool {
+	test := b.Preds[0]
+	if len(b.Preds) > 1 || len(test.Succs) != 2 || test.Table != nil {
+		return false
+	}
+	chance := chanceOf(test.Control, true)
+	if b == test.Succs[1] {
+		chance = 1 - chanceOf(test.Control, false)
+	}
+	isSlow := func(v *ssa.Value) bool {
+		_, occupancy := cyclesOf(v)
+		return occupancy > 1 || v.Op == ssa.Call
+	}
+	return b.IsRare || chance <= heavyShare && slices.ContainsFunc(b.Values, isSlow)
 }
 
 // loadBeforeTests makes above a branch the loads that both its arms start with, so that their work can fill its wait.

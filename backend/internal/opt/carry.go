@@ -1,6 +1,7 @@
 package opt
 
 import (
+	"math"
 	"slices"
 
 	"github.com/restructure/restructure/backend/internal/ssa"
@@ -40,7 +41,7 @@ func (o *optimizer) carryStored(s *survey, store *ssa.Value) {
 		return
 	}
 	load := s.accesses[max(slices.IndexFunc(s.accesses, store.SameCell), 0)]
-	disturbs := func(w *ssa.Value) bool { return w != store && w.MayOverlap(store) }
+	disturbs := func(w *ssa.Value) bool { return w != store && s.mayOverlap(w, store) }
 	if load.Op != ssa.Load || !load.SameCell(store) || s.hasCalls || slices.ContainsFunc(s.writes, disturbs) {
 		return
 	}
@@ -54,7 +55,7 @@ func (o *optimizer) carryStored(s *survey, store *ssa.Value) {
 func (o *optimizer) carryElement(s *survey, place, load *ssa.Value) {
 	address := s.addressOf(load)
 	varying, fixed := address.partition(s.varies)
-	disturbs := func(w *ssa.Value) bool { return w.Access == nil || !w.Access.Apart(load.Access) }
+	disturbs := func(w *ssa.Value) bool { return w.Access == nil || !s.areApart(w, load) }
 	isAtPlace := len(varying) == 1 && varying[0].factors == atom(place)[0].factors
 	if load.Op != ssa.Load || load.Current() != load || !isAtPlace || slices.ContainsFunc(s.writes, disturbs) {
 		return
@@ -89,6 +90,7 @@ func (o *optimizer) respellChoices(body *ssa.Block) {
 		v.ResolveArgs()
 		if isChoice(v) {
 			o.compareDirectly(v)
+			o.maskOffered(v)
 		} else if v.Op == ssa.Abs {
 			o.carryMagnitude(v)
 		}
@@ -127,6 +129,57 @@ func (o *optimizer) compareDirectly(v *ssa.Value) {
 			o.before(v, func(b *ssa.Builder) { v.Args[0] = b.Op(test.Op, x, y) })
 		}
 	}
+}
+
+// conditionsOf takes apart a choice that takes one value if two tests hold, and otherwise keeps another.
+// For any other choice the values are nil.
+func conditionsOf(v *ssa.Value) (first, second test, taken, kept *ssa.Value) {
+	if both := v.Args[0]; both.Op == ssa.And && both.Args[0].IsTruth() && both.Args[1].IsTruth() {
+		return test{both.Args[0], true}, test{both.Args[1], true}, v.Args[1], v.Args[2]
+	}
+	for side := 1; side <= 2; side++ {
+		inner, kept := v.Args[side], v.Args[3-side]
+		if inner.Op != ssa.Select {
+			continue
+		}
+		if at := 1 + slices.Index(inner.Args[1:], kept); at > 0 {
+			return test{v.Args[0], side == 1}, test{inner.Args[0], at == 2}, inner.Args[3-at], kept
+		}
+	}
+	return first, second, nil, nil
+}
+
+// maskOffered takes a second test out of the recurrence of a maximum or a minimum.
+//
+//	IF (C .AND. X .GT. S) S = X      =>      T = C ? X : -INFINITY; IF (T .GT. S) S = T
+func (o *optimizer) maskOffered(v *ssa.Value) {
+	mask, beats, taken, kept := conditionsOf(v)
+	if taken == nil || kept.Op != ssa.Phi {
+		return
+	}
+	sideOfBest := func(t test) int {
+		if !t.holds || t.cond.Op != ssa.Lt || !isFloatTest(t.cond) {
+			return -1
+		}
+		return slices.IndexFunc(t.cond.Args, func(x *ssa.Value) bool { return x.Op == ssa.Phi && x.Block == v.Block })
+	}
+	if sideOfBest(beats) < 0 {
+		mask, beats = beats, mask
+	}
+	side := sideOfBest(beats)
+	if side < 0 {
+		return
+	}
+	o.before(v, func(b *ssa.Builder) {
+		args := slices.Clone(beats.cond.Args)
+		offered := args[1-side]
+		choices := []*ssa.Value{offered, b.Float(offered.Type, math.Inf(2*side-1))}
+		args[1-side] = b.Op(ssa.Select, mask.cond, choices[truth(!mask.holds)], choices[truth(mask.holds)])
+		if taken == offered {
+			taken = args[1-side]
+		}
+		v.Args = []*ssa.Value{b.Op(ssa.Lt, args...), taken, kept}
+	})
 }
 
 // carryMagnitude keeps beside a chosen value its magnitude, which the loop had when it chose.

@@ -11,12 +11,15 @@ import (
 func (o *optimizer) cheapen() {
 	o.FindLoops()
 	uses := o.CountUses()
+	o.countSumsAsOne(uses)
 	for _, block := range o.Blocks {
 		b := o.at(block)
 		rebuild(b, func(v *ssa.Value) *ssa.Value {
 			var cheaper *ssa.Value
 			if v.Type.IsFloat() {
 				cheaper = o.cheaperFloat(b, v, uses)
+			} else if v.Op == ssa.Lt && o.Exceptions == ssa.Unheeded && isFloatTest(v) {
+				cheaper = withoutDifference(b, v)
 			} else if cheaper = combined(b, v, uses); cheaper == nil && isByConstant(v) {
 				cheaper = cheaperInteger(b, v)
 			}
@@ -29,6 +32,36 @@ func (o *optimizer) cheapen() {
 	}
 	o.Resolve()
 	o.removeDeadCode()
+}
+
+// countSumsAsOne gives one use to each product of reals that can fuse into all that read it.
+func (o *optimizer) countSumsAsOne(uses []int32) {
+	sums := map[*ssa.Value]int32{}
+	for _, b := range o.Blocks {
+		for _, v := range b.Values {
+			for i, x := range v.Args {
+				isSum := v.Type.IsFloat() && (v.Op == ssa.Add || v.Op == ssa.Sub && i == 0)
+				if isSum && x.Op == ssa.Mul && x.Block.Loop == b.Loop && v.Args[1-i].Op != ssa.Mul {
+					sums[x]++
+				}
+			}
+		}
+	}
+	for product, count := range sums {
+		if count == uses[product.ID] {
+			uses[product.ID] = 1
+		}
+	}
+}
+
+// withoutDifference returns x < y for x - y < 0 and for 0 < y - x, or else nil.
+func withoutDifference(b *ssa.Builder, less *ssa.Value) *ssa.Value {
+	for side, difference := range less.Args {
+		if zero := less.Args[1-side]; difference.Op == ssa.Sub && zero.Op == ssa.Const && zero.Float() == 0 {
+			return b.Op(ssa.Lt, difference.Args[side], difference.Args[1-side])
+		}
+	}
+	return nil
 }
 
 func (o *optimizer) cheaperFloat(b *ssa.Builder, v *ssa.Value, uses []int32) *ssa.Value {

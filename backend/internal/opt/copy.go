@@ -30,7 +30,7 @@ func (c copies) emit(b *ssa.Builder, v *ssa.Value) *ssa.Value {
 
 // recompute copies v with all that it needs of the loop, back to the values that have copies already.
 func (c copies) recompute(b *ssa.Builder, s *survey, v *ssa.Value) *ssa.Value {
-	if c[v] != nil || !s.varies(v) {
+	if c[v] != nil || !s.computes(v) {
 		return c.of(v)
 	}
 	for _, arg := range v.Args {
@@ -43,6 +43,33 @@ func (c copies) recompute(b *ssa.Builder, s *survey, v *ssa.Value) *ssa.Value {
 func (s *survey) after(b *ssa.Builder, phi, first, iterations *ssa.Value) *ssa.Value {
 	step, _ := s.stepOf(phi)
 	return b.Op(ssa.Add, first, b.Op(ssa.Mul, iterations, compute(b, step)))
+}
+
+// detach opens a gap between a block and its one successor. It returns a builder at one side, and the other side.
+func (o *optimizer) detach(b *ssa.Block) (*ssa.Builder, *ssa.Block) {
+	next := o.Funnel([]*ssa.Block{b}, b.Succs[0])
+	b.Succs, next.Preds = nil, nil
+	return o.at(b), next
+}
+
+// openPreheader detaches the preheader of a loop, and returns the new one too.
+func (o *optimizer) openPreheader(l *ssa.Loop) (*ssa.Builder, *ssa.Block) {
+	b, next := o.detach(l.Preheader)
+	l.Preheader = next
+	return b, next
+}
+
+// variable is an integer in the frame, which promote takes from there.
+type variable struct{ address *ssa.Value }
+
+func (o *optimizer) newVariable() variable { return variable{o.newScratch()} }
+
+func (v variable) get(b *ssa.Builder) *ssa.Value {
+	return b.Load(ssa.Int, v.address, 0, &ssa.Access{Size: 8, Object: v.address.Object})
+}
+
+func (v variable) set(b *ssa.Builder, value *ssa.Value) {
+	b.Store(v.address, 0, value, &ssa.Access{Size: 8, Object: v.address.Object})
 }
 
 // fillPhi gives a new phi of a block one value for a predecessor, and another for the rest.
@@ -67,8 +94,52 @@ func declareIndependent(body *ssa.Block, original *ssa.SourceLoop) {
 	body.Source = new(*original)
 	body.Source.Lanes = func() int64 { return 0 }
 	for i, v := range body.Values {
-		if v.Access != nil {
-			v.Access.Loop, v.Access.Order = body.Source, i
+		if v.Access == nil {
+			continue
+		}
+		v.Access.Loop, v.Access.Order = body.Source, i
+		if v.Access.Scope == original {
+			v.Access.Scope = body.Source
 		}
 	}
+}
+
+// copyLoop makes entry lead to a copy of a loop whose blocks have been demoted. It returns the copy of each.
+func (o *optimizer) copyLoop(l *ssa.Loop, entry *ssa.Block) map[*ssa.Block]*ssa.Block {
+	blocks, c := map[*ssa.Block]*ssa.Block{l.Preheader: entry}, copies{}
+	for _, b := range l.Blocks {
+		made := o.NewBlock()
+		made.Source, made.IsRare, made.Table = b.Source, b.IsRare, b.Table
+		blocks[b] = made
+		for _, v := range b.Values {
+			c[v] = o.NewValue(*v)
+			made.Append(c[v])
+		}
+	}
+	entry.Succs = []*ssa.Block{blocks[l.Header]}
+	for _, b := range l.Blocks {
+		made := blocks[b]
+		for _, v := range made.Values {
+			for i, arg := range v.Args {
+				v.Args[i] = c.of(arg)
+			}
+		}
+		if b.Control != nil {
+			made.Control = c.of(b.Control)
+		}
+		for _, pred := range b.Preds {
+			made.Preds = append(made.Preds, blocks[pred])
+		}
+		for _, succ := range b.Succs {
+			if l.Holds(succ) {
+				made.Succs = append(made.Succs, blocks[succ])
+				continue
+			}
+			made.Link(succ)
+			for _, phi := range succ.Phis() {
+				phi.Args = append(phi.Args, c.of(phi.From(b)))
+			}
+		}
+	}
+	return blocks
 }

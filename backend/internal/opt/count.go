@@ -97,9 +97,21 @@ func (s *survey) cannotWrap(test ordering, step int64) bool {
 	if s.varies(test.high) {
 		moving = test.high
 	}
-	_, _, isLinear := s.linear(s.expand(moving, 0))
-	return isLinear && s.varies(test.low) != s.varies(test.high) &&
-		(moving.NoWrap && !test.isUnsigned || step == -1 && test.isStrict && !moving.Word)
+	position := s.expand(moving, 0)
+	start, stride, isLinear := s.linear(position)
+	if !isLinear || s.varies(test.low) == s.varies(test.high) {
+		return false
+	}
+	// A pointer would fault before it wrapped, and a whole register that rises from near zero would take years.
+	isPointer := func(v *ssa.Value) bool {
+		_, isNear := s.addressOf(v).plus(-1, position).value()
+		return isNear && v.Block.Dominates(s.Latch)
+	}
+	first, isKnown := start.value()
+	rise, _ := stride.value()
+	isFarFromEnd := isKnown && first == int64(uint32(first)) && rise > 0 || slices.ContainsFunc(s.accesses, isPointer)
+	return moving.NoWrap && !test.isUnsigned ||
+		!moving.Word && (step == -1 && test.isStrict || isFarFromEnd && -step <= ssa.MaxCounterStep)
 }
 
 // countLoops makes each counted loop end when one of its induction variables

@@ -16,7 +16,8 @@ import (
 //	                                         S = live ? S + A(k) : S
 //	                                         i = i + live
 //
-// So the copy cannot fault where the original would not.
+// So the copy cannot fault where the original would not. A rare arm counts as an exit too: the copy leaves it
+// out, and starts again once the original has done without it for a while.
 
 const (
 	// pageSize is the least that any MIPS system has.
@@ -24,13 +25,17 @@ const (
 	// The original runs this many iterations first, and the copy at first no more than growth times as many,
 	// so that a short search loses little.
 	firstIterations, growth = 8, 8
+	// After a rare arm the original runs this many iterations, and then the copy as many at most.
+	// Each further run of the copy may be calmGrowth times as long.
+	calmIterations, calmGrowth = 32, 4
 	// Bounds on the loops that are copied.
 	maxSearchValues, maxSearchStride = 100, 128
 )
 
-// search is a loop with an early exit.
+// search is a loop with an early exit or a rare arm. Its survey leaves out the rare arms.
 type search struct {
 	*survey
+	rare []*ssa.Block
 	// trips, if known, is the count after which the block counting leaves, and early holds the other blocks with exits.
 	trips    *ssa.Value
 	counting *ssa.Block
@@ -51,19 +56,11 @@ func (o *optimizer) runAheadOfExits() {
 		if !l.Innermost || len(l.Blocks) > maxLoopBlocks || l.Header.Source == nil || l.IsCold() {
 			continue
 		}
-		s := &search{survey: surveyOf(l), strides: map[*ssa.Value]int64{}, guarded: map[*ssa.Value]bool{}}
-		if s.hasCalls || !s.canPredicate() || !o.canRunAhead(s) {
+		s := searchIn(l)
+		if s == nil || s.hasCalls || !s.canPredicate() || !o.canRunAhead(s) {
 			continue
 		}
-		s.Exits(func(from, _ *ssa.Block) {
-			if s.trips == nil && from.Dominates(s.Latch) {
-				if s.trips = o.tripsUntil(s.survey, from); s.trips != nil {
-					s.counting = from
-					return
-				}
-			}
-			s.early = append(s.early, from)
-		})
+		o.findExits(s)
 		if s.isWorthCopying() {
 			searches = append(searches, s)
 		}
@@ -72,9 +69,51 @@ func (o *optimizer) runAheadOfExits() {
 		o.runAhead(s)
 	}
 	if searches != nil {
+		o.promote()
 		o.number()
 		o.hoist()
 	}
+}
+
+// searchIn returns nil if no usual path reaches the latch.
+func searchIn(l *ssa.Loop) *search {
+	s := &search{strides: map[*ssa.Value]int64{}, guarded: map[*ssa.Value]bool{}}
+	usual := []*ssa.Block{l.Header}
+	for _, b := range l.Blocks[1:] {
+		switch {
+		case !slices.ContainsFunc(b.Preds, func(p *ssa.Block) bool { return slices.Contains(usual, p) }):
+		case !b.Dominates(l.Latch) && isRareArm(b):
+			s.rare = append(s.rare, b)
+		default:
+			usual = append(usual, b)
+		}
+	}
+	if s.survey = surveyOfBlocks(l, usual); !slices.Contains(usual, l.Latch) {
+		return nil
+	}
+	return s
+}
+
+// findExits sorts the usual blocks from which a path leaves them.
+func (o *optimizer) findExits(s *search) {
+	for _, b := range s.Blocks {
+		i := slices.IndexFunc(b.Succs, func(succ *ssa.Block) bool { return !slices.Contains(s.Blocks, succ) })
+		if i < 0 {
+			continue
+		}
+		if s.trips == nil && !s.Holds(b.Succs[i]) && b.Dominates(s.Latch) {
+			if s.trips = o.tripsUntil(s.survey, b); s.trips != nil {
+				s.counting = b
+				continue
+			}
+		}
+		s.early = append(s.early, b)
+	}
+}
+
+// isOnUsualPaths reports whether every iteration that takes no rare arm and no exit passes b.
+func (s *search) isOnUsualPaths(b *ssa.Block) bool {
+	return b == s.Latch || !canAvoid(s.Blocks, map[*ssa.Block]bool{b: true})
 }
 
 // canRunAhead reports whether the iterations after the last would be harmless, but for their stores.
@@ -95,7 +134,7 @@ func (o *optimizer) canRunAhead(s *search) bool {
 	for i, v := range s.accesses {
 		_, step, isLinear := s.linear(s.addressOf(v))
 		stride, isConstant := step.value()
-		if !isLinear || !isConstant || max(stride, -stride) > maxSearchStride || !v.Block.Dominates(s.Latch) {
+		if !isLinear || !isConstant || max(stride, -stride) > maxSearchStride || !s.isOnUsualPaths(v.Block) {
 			return false
 		}
 		if v.Op == ssa.Load && stride != 0 {
@@ -105,12 +144,18 @@ func (o *optimizer) canRunAhead(s *search) bool {
 		for k, w := range s.accesses {
 			isSame := slices.Equal(s.addressOf(w), s.addressOf(v)) && w.SameForm(v)
 			isOwn := isSame && clears(step, v) && (k < i || w.Writes())
-			if v.Writes() && !isOwn && !w.Access.Apart(v.Access) {
+			if v.Writes() && !isOwn && !s.areApart(w, v) {
 				return false
 			}
 		}
 	}
 	return len(s.strides) > 0
+}
+
+// clears reports whether a step is a constant that leaves one element behind.
+func clears(step poly, v *ssa.Value) bool {
+	n, isConstant := step.value()
+	return isConstant && max(n, -n) >= v.Access.Size
 }
 
 // isWorthCopying leaves out the scans of strings and the like, which are short, and whose tests are quick.
@@ -121,13 +166,16 @@ func (s *search) isWorthCopying() bool {
 	if slices.ContainsFunc(s.early, func(b *ssa.Block) bool { return isFloatTest(b.Control) }) {
 		return true
 	}
+	if s.rare != nil && !slices.ContainsFunc(s.accesses, func(v *ssa.Value) bool { return v.Held().Type.IsFloat() }) {
+		return false
+	}
 	isNarrow := func(v *ssa.Value) bool { return v.Access.Size < 4 }
 	return s.trips != nil && (s.trips.Op != ssa.Const || s.trips.Aux > firstIterations*growth) &&
 		!slices.ContainsFunc(s.accesses, isNarrow)
 }
 
 func (o *optimizer) runAhead(s *search) {
-	header, phis := s.Header, slices.Clone(s.Header.Phis())
+	header, phis, before := s.Header, slices.Clone(s.Header.Phis()), o.at(s.Preheader)
 	again := o.Funnel([]*ssa.Block{s.Preheader}, header)
 	check := o.Funnel([]*ssa.Block{s.Latch}, header)
 	plan, resume := o.NewBlock(), o.NewBlock()
@@ -137,12 +185,28 @@ func (o *optimizer) runAhead(s *search) {
 	resume.Link(again)
 	entry := slices.Index(header.Preds, again)
 
-	// The original stops when its budget is spent.
-	budget := fillPhi(o.NewPhi(again, ssa.Int), resume, o.Int(1), o.Int(firstIterations))
-	reach := fillPhi(o.NewPhi(again, ssa.Int), resume, o.Int(pageSize), o.Int(firstIterations*growth))
-	spent := o.NewPhi(header, ssa.Int)
-	check.Control = o.at(check).With(ssa.Add, spent, -1)
-	fillPhi(spent, check, check.Control, budget)
+	// The original stops when its budget is spent, with beyond trips still to go. The copy's reach grows.
+	budget, beyond, reach := o.newVariable(), o.newVariable(), o.newVariable()
+	allow := func(b *ssa.Builder, iterations int64, left *ssa.Value) {
+		allowed := b.Int(iterations)
+		if s.trips != nil {
+			if iterations > 1 {
+				allowed = least(b, allowed, left)
+			}
+			beyond.set(b, b.Op(ssa.Sub, left, allowed))
+		}
+		budget.set(b, allowed)
+	}
+	allow(before, firstIterations, s.trips)
+	reach.set(before, o.Int(firstIterations*growth))
+	for _, arm := range s.rare {
+		b := o.at(arm)
+		allow(b, 1+calmIterations, b.Op(ssa.Add, budget.get(b), beyond.get(b)))
+		reach.set(b, o.Int(calmIterations))
+	}
+	b := o.at(check)
+	check.Control = b.With(ssa.Add, budget.get(b), -1)
+	budget.set(b, check.Control)
 	check.Link(plan)
 
 	b, next := o.at(plan), copies{}
@@ -150,21 +214,35 @@ func (o *optimizer) runAhead(s *search) {
 	for _, phi := range phis {
 		next[phi] = phi.From(check)
 	}
-	length := s.withinPages(b, next, reach)
-	var left, unspent *ssa.Value
+	length := s.withinPages(b, next, reach.get(b))
 	if s.trips != nil {
-		left = o.NewPhi(again, ssa.Int)
-		unspent = b.Op(ssa.Sub, left, budget)
-		length = least(b, length, b.With(ssa.Sub, unspent, 1))
+		length = least(b, length, b.With(ssa.Sub, beyond.get(b), 1))
 	}
 	count, state := o.emitAhead(b, s, latch, phis, length, resume)
-	if left != nil {
-		fillPhi(left, resume, b.Op(ssa.Sub, unspent, count), s.trips)
+	allow(b, 1, b.Op(ssa.Sub, beyond.get(b), count))
+	if s.rare == nil {
+		reach.set(b, b.Int(pageSize))
+	} else {
+		reach.set(b, least(b, b.With(ssa.Mul, reach.get(b), calmGrowth), b.Int(pageSize)))
 	}
 	for i, phi := range phis {
 		phi.Args[entry] = fillPhi(o.NewPhi(again, phi.Type), resume, state[i], phi.Args[entry])
 	}
 	header.Source = nil
+	if s.counting == latch {
+		postponeTest(latch, o.Funnel([]*ssa.Block{check}, plan))
+	}
+}
+
+// postponeTest moves the exit of the latch to the block that runs when the budget is spent, which is never later.
+func postponeTest(latch, spent *ssa.Block) {
+	check, plan := spent.Preds[0], spent.Succs[0]
+	stay := slices.Index(latch.Succs, check)
+	exit := latch.Succs[1-stay]
+	exit.Preds[slices.Index(exit.Preds, latch)] = spent
+	spent.Control, spent.Succs = latch.Control, latch.Succs
+	spent.Succs[stay] = plan
+	latch.Control, latch.Succs = nil, []*ssa.Block{check}
 }
 
 func least(b *ssa.Builder, x, y *ssa.Value) *ssa.Value {
@@ -231,7 +309,7 @@ func (o *optimizer) emitAhead(b *ssa.Builder, s *search, latch *ssa.Block, phis 
 
 // isTested reports whether an early exit depends on a phi of the header, within one iteration.
 func (s *search) isTested(phi *ssa.Value) bool {
-	ready := s.latenciesFrom(phi)
+	ready := s.latenciesFrom(phi, 0)
 	return slices.ContainsFunc(s.early, func(b *ssa.Block) bool { _, depends := ready[b.Control]; return depends })
 }
 
@@ -267,7 +345,7 @@ func (s *search) emitIteration(x *flattener, c copies, latch *ssa.Block, live *s
 		live = x.decide(s.Header, func(from, to *ssa.Block) *ssa.Value {
 			if to == latch {
 				return atLatch
-			} else if !s.Holds(to) && from != s.counting {
+			} else if !slices.Contains(s.Blocks, to) && (from != s.counting || s.Holds(to)) {
 				return x.Int(0)
 			}
 			return nil

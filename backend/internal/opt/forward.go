@@ -30,7 +30,7 @@ func (o *optimizer) forward() {
 					continue
 				}
 			} else if v.Writes() {
-				known = slices.DeleteFunc(known, v.MayOverlap)
+				known = slices.DeleteFunc(known, overlapping(v))
 			}
 			if v.Access != nil {
 				known = append(known[max(len(known)-maxRemembered, 0):], v)
@@ -41,6 +41,16 @@ func (o *optimizer) forward() {
 	o.Resolve()
 	for _, b := range o.Blocks {
 		dropOverwritten(b)
+	}
+}
+
+// overlapping returns a test for what v may touch. More is known within the block that starts an iteration.
+func overlapping(v *ssa.Value) func(*ssa.Value) bool {
+	return func(w *ssa.Value) bool {
+		if w.Block == v.Block {
+			return v.MayOverlapIn(v.Block.Source, w)
+		}
+		return v.MayOverlap(w)
 	}
 }
 
@@ -89,7 +99,7 @@ func dropOverwritten(b *ssa.Block) {
 		case v.Op == ssa.Store:
 			later = append(later[max(len(later)-maxRemembered, 0):], v)
 		case v.Op == ssa.Load || v.Writes():
-			later = slices.DeleteFunc(later, v.MayOverlap)
+			later = slices.DeleteFunc(later, overlapping(v))
 		}
 	}
 	b.Values = slices.DeleteFunc(b.Values, func(v *ssa.Value) bool { return v == nil })

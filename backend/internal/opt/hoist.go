@@ -1,6 +1,7 @@
 package opt
 
 import (
+	"math"
 	"slices"
 
 	"github.com/restructure/restructure/backend/internal/ssa"
@@ -9,16 +10,22 @@ import (
 // survey is what the passes on a loop ask of it.
 type survey struct {
 	*ssa.Loop
+	// Blocks are those of the loop, or else those that the survey is limited to.
+	Blocks []*ssa.Block
 	// writes holds the stores, calls and fences; accesses, the loads and stores.
 	writes, accesses []*ssa.Value
 	// leaving holds the blocks that can end an iteration: the latch, and those with an exit.
 	leaving  []*ssa.Block
 	hasCalls bool
+	// steady holds values of the loop that a test before it is to show fixed.
+	steady map[*ssa.Value]bool
 }
 
-func surveyOf(l *ssa.Loop) *survey {
-	s := &survey{Loop: l, leaving: []*ssa.Block{l.Latch}}
-	for _, b := range l.Blocks {
+func surveyOf(l *ssa.Loop) *survey { return surveyOfBlocks(l, l.Blocks) }
+
+func surveyOfBlocks(l *ssa.Loop, blocks []*ssa.Block) *survey {
+	s := &survey{Loop: l, Blocks: blocks, leaving: []*ssa.Block{l.Latch}}
+	for _, b := range blocks {
 		for _, v := range b.Values {
 			if v.Writes() {
 				s.writes = append(s.writes, v)
@@ -37,7 +44,17 @@ func surveyOf(l *ssa.Loop) *survey {
 	return s
 }
 
-func (s *survey) varies(v *ssa.Value) bool { return s.Holds(v.Block) }
+func (s *survey) computes(v *ssa.Value) bool { return s.Holds(v.Block) }
+
+func (s *survey) varies(v *ssa.Value) bool { return s.computes(v) && !s.steady[v] }
+
+// mayOverlap is for a load or a store w of the loop, and any v there that touches memory.
+func (s *survey) mayOverlap(v, w *ssa.Value) bool { return v.MayOverlapIn(s.Header.Source, w) }
+
+// areApart reports whether two loads or stores never overlap, in whatever iterations they run.
+func (s *survey) areApart(v, w *ssa.Value) bool {
+	return v.Access.Apart(w.Access) || v.Access.InOtherPart(w.Access, s.Header.Source)
+}
 
 // alwaysRuns reports whether every iteration reaches b, unless a call never returns.
 func (s *survey) alwaysRuns(b *ssa.Block) bool {
@@ -61,6 +78,7 @@ func (o *optimizer) hoist() {
 	for _, l := range o.Loops {
 		s := surveyOf(l)
 		mayStop := slices.ContainsFunc(s.writes, func(v *ssa.Value) bool { return v.Op == ssa.Call })
+		room := s.roomForReals()
 		for _, b := range l.Blocks {
 			if b.Loop != l {
 				continue
@@ -68,21 +86,60 @@ func (o *optimizer) hoist() {
 			certain := s.alwaysRuns(b)
 			b.Values = slices.DeleteFunc(b.Values, func(v *ssa.Value) bool {
 				waits := o.MustWait(v) && (mayStop || !certain) || !certain && isKeptFromZero(v)
-				movable := !slices.ContainsFunc(v.Args, s.varies) && s.canHoist(v, certain, mayStop) && !waits
-				if movable {
-					l.Preheader.Append(v)
+				isBound := o.Pipeline && !certain && s.mayBeBound(v)
+				if waits || slices.ContainsFunc(v.Args, s.varies) || !s.canHoist(v, certain || isBound, mayStop) {
+					return false
 				}
-				return movable
+				if v.Op == ssa.Load && v.Type.IsFloat() {
+					if room--; room < 0 {
+						return false
+					}
+				}
+				if isBound {
+					v.Args[0] = o.unlessNull(o.at(l.Preheader), v.Args[0])
+				}
+				l.Preheader.Append(v)
+				return true
 			})
 		}
 	}
+}
+
+// mayBeBound reports whether v reads an integer dummy argument for an inner loop, whose count may then be fixed.
+func (s *survey) mayBeBound(v *ssa.Value) bool {
+	isEntered := func(b *ssa.Block) bool { return b.Loop != s.Loop && b.Loop.Preheader.Idom == v.Block }
+	return v.Op == ssa.Load && v.Type == ssa.Int && v.Aux == 0 && isScalarDummy(v.Access) && !s.Innermost &&
+		!s.hasCalls && slices.ContainsFunc(s.Blocks, isEntered)
+}
+
+// roomForReals returns how many loads of reals may leave the loop. One that would fill the registers with them
+// does better to repeat some loads, and keep the registers for its pipeline.
+func (s *survey) roomForReals() int {
+	const crowded = 20
+	held, loads := map[*ssa.Value]bool{}, 0
+	for _, b := range s.Blocks {
+		for _, v := range b.Values {
+			for _, arg := range v.Args {
+				if v.Op != ssa.Phi && arg.Type.IsFloat() && !s.varies(arg) {
+					held[arg] = true
+				}
+			}
+			if v.Op == ssa.Load && v.Type.IsFloat() && !s.varies(v.Args[0]) {
+				loads++
+			}
+		}
+	}
+	if !s.Innermost || len(held)+loads <= crowded {
+		return math.MaxInt
+	}
+	return ssa.RealsHeldInCrowd - len(held)
 }
 
 func (s *survey) canHoist(v *ssa.Value, certain, mayStop bool) bool {
 	switch {
 	case v.Op == ssa.Load:
 		return !v.Access.Volatile && (certain && !mayStop || cannotFault(v)) &&
-			!slices.ContainsFunc(s.writes, func(w *ssa.Value) bool { return w.MayOverlap(v) })
+			!slices.ContainsFunc(s.writes, func(w *ssa.Value) bool { return s.mayOverlap(w, v) })
 	case !v.IsPure():
 		return false
 	}
@@ -124,7 +181,7 @@ func (s *survey) canSink(store *ssa.Value) bool {
 	if store.Op != ssa.Store || s.varies(store.Args[0]) || store.Access.Object == sinking || !s.alwaysRuns(store.Block) {
 		return false
 	}
-	conflicts := func(v *ssa.Value) bool { return v.MayOverlap(store) && (v.Access == nil || !v.SameCell(store)) }
+	conflicts := func(v *ssa.Value) bool { return s.mayOverlap(v, store) && (v.Access == nil || !v.SameCell(store)) }
 	return !slices.ContainsFunc(s.writes, conflicts) && !slices.ContainsFunc(s.accesses, conflicts)
 }
 

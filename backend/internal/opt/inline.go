@@ -15,6 +15,7 @@ import (
 // Callees come before their callers, so a chain of small functions goes in whole.
 
 // Bounds on the size of a callee: where it is rarely called, anywhere else, in a loop, and if nothing else uses it.
+// The last is also for a vector operation, which may have an unrolled loop and a strided one.
 const maxInlinedRarely, maxInlined, maxInlinedInLoop, maxInlinedOnce = 8, 40, 100, 400
 
 // rarely is a frequency, against 1 for the caller's entry.
@@ -31,6 +32,9 @@ type callee struct {
 	hasLoops, hasCalls bool
 	neverReturns       bool
 	isInlined          bool
+	// A vector operation has only simple loops along arrays. They lose nothing by being inlined, but other loops
+	// may rely on dummies.
+	isVectorOperation, reliesOnDummies bool
 }
 
 type inliner struct {
@@ -53,19 +57,43 @@ func (in *inliner) prepare(f *ssa.Func) *callee {
 		return self
 	}
 	in.cutAfterExits(o)
-	if calls := in.choose(f); calls != nil {
-		var strays []stray
-		for _, call := range calls {
-			in.callees[call.Object.Func].isInlined = true
-			strays = append(strays, o.inline(call)...)
-		}
-		o.Resolve()
-		in.run(o, early)
-		o.adopt(strays)
+	in.inlineChosen(o)
+	if resolveCalls(f) {
+		in.inlineChosen(o)
 	}
 	in.run(o, []pass{{"hoist", 2, (*optimizer).hoist}}) // while the dummy arguments are known to be apart
 	self.measure(f)
 	return self
+}
+
+func (in *inliner) inlineChosen(o *optimizer) {
+	calls := in.choose(o.Func)
+	if calls == nil {
+		return
+	}
+	var strays []stray
+	for _, call := range calls {
+		in.callees[call.Object.Func].isInlined = true
+		strays = append(strays, o.inline(call)...)
+	}
+	o.Resolve()
+	in.run(o, early)
+	o.adopt(strays)
+}
+
+func isFunction(v *ssa.Value) bool { return v.Op == ssa.Addr && v.Object.Func != nil }
+
+// resolveCalls makes direct the calls through a pointer whose value inlining has shown.
+func resolveCalls(f *ssa.Func) (found bool) {
+	for _, b := range f.Blocks {
+		for _, v := range b.Values {
+			if last := len(v.Args) - 1; v.Op == ssa.Call && v.Object == nil && isFunction(v.Args[last]) {
+				v.Object, v.Args = v.Args[last].Object, v.Args[:last]
+				found = true
+			}
+		}
+	}
+	return found
 }
 
 func (in *inliner) run(o *optimizer, passes []pass) {
@@ -127,12 +155,17 @@ func (in *inliner) choose(f *ssa.Func) (chosen []*ssa.Value) {
 
 // limit returns the greatest size at which a callee is worth a copy.
 func (in *inliner) limit(f *ssa.Func, call *ssa.Value, c *callee) int {
+	isRare := call.Block.Frequency < rarely || f.IsCold || call.Block.Loop != nil && call.Block.Loop.IsCold()
 	switch {
-	case call.Block.Frequency < rarely || f.IsCold || call.Block.Loop != nil && call.Block.Loop.IsCold():
+	case !isRare && c.isVectorOperation && in.callsOnlyLeaves(call.Block.Loop):
+		return maxInlinedOnce
+	case c.reliesOnDummies:
+		return 0
+	case isRare:
 		return maxInlinedRarely
 	case in.uses[call.Object] == 1:
 		return maxInlinedOnce
-	case call.Block.Loop != nil && !c.hasCalls:
+	case call.Block.Loop != nil && !c.hasCalls, c.hasLoops && slices.ContainsFunc(call.Args, isFunction):
 		return maxInlinedInLoop
 	case call.Block.Loop != nil:
 		return maxInlinedInLoop / 2
@@ -142,13 +175,26 @@ func (in *inliner) limit(f *ssa.Func, call *ssa.Value, c *callee) int {
 	return maxInlined
 }
 
+// callsOnlyLeaves reports whether l is an inner loop that may lose all its calls, and so be jammed.
+func (in *inliner) callsOnlyLeaves(l *ssa.Loop) bool {
+	return l != nil && l.Innermost && !slices.ContainsFunc(surveyOf(l).writes, func(v *ssa.Value) bool {
+		return v.Op == ssa.Call && (!isOwnCall(v) || in.prepare(v.Object.Func).hasCalls || v.Object.NoInline)
+	})
+}
+
+// isAlongArrays reports whether a loop has no branches, and stores to no fixed address.
+func isAlongArrays(l *ssa.Loop) bool {
+	s := surveyOf(l)
+	isFixed := func(store *ssa.Value) bool { return !s.varies(store.Args[0]) }
+	return len(l.Blocks) == 1 && !s.hasCalls && !slices.ContainsFunc(s.writes, isFixed)
+}
+
 func (c *callee) measure(f *ssa.Func) {
 	f.FindLoops()
 	c.hasLoops = len(f.Loops) > 0
 	c.neverReturns = !slices.ContainsFunc(f.Blocks, (*ssa.Block).Returns)
-	if slices.ContainsFunc(f.Loops, reliesOnDummies) {
-		return
-	}
+	c.reliesOnDummies = slices.ContainsFunc(f.Loops, reliesOnDummies)
+	c.isVectorOperation = c.hasLoops && !slices.ContainsFunc(f.Loops, func(l *ssa.Loop) bool { return !isAlongArrays(l) })
 	size := 0
 	inFrame := map[*ssa.Value]bool{}
 	for _, b := range f.Blocks {
@@ -169,7 +215,7 @@ func (c *callee) measure(f *ssa.Func) {
 			}
 		}
 	}
-	if !c.neverReturns && !f.Variadic {
+	if !c.neverReturns && !f.Variadic && !f.Object.NoInline {
 		c.size = size
 	}
 }

@@ -14,89 +14,109 @@ import (
 //	        A(i) += B(i,j)*C(j)                 A(i) = A(i) + B(i,j)*C(j) + B(i,j+1)*C(j+1) + B(i,j+2)*C(j+2)
 //	                                    the original nest, for what is left of j
 //
-// Every cell gets its values in the original order, so no bit changes.
+// Every cell gets its values in the original order, so no bit changes. nest.go has the tests that show it.
 
 const (
 	// The copies together may have this many pointers, reals that outlive an iteration, and operations.
-	jammedPointers, jammedReals, jammedOperations = 12, 13, 40
+	jammedPointers, jammedReals, jammedOperations = 12, 13, 48
 	// usualJam is for an outer loop whose count is not known.
 	usualJam = 4
 )
 
-// nest is a loop around a loop of one block.
-type nest struct {
-	outer, inner *survey
-	// path is the blocks of an outer iteration that runs the inner loop, which it does if the tests hold.
-	path  []*ssa.Block
-	tests []test
-	// trips counts the inner loop's iterations. They must not reach across any of the strides between two columns.
-	trips   *ssa.Value
-	columns []walk
-	// updatesVector is set if each copy stores to the same cells.
-	updatesVector bool
+// jamming is a nest that is to be jammed, by copies of its outer loop or through a queue.
+type jamming struct {
+	*nest
+	trips    *ssa.Value
+	factor   int64
+	isQueued bool
 }
-
-type test struct {
-	cond  *ssa.Value
-	holds bool
-}
-
-// walk is an address in a nest, with its steps in the two loops.
-type walk struct{ address, across, along poly }
 
 func (o *optimizer) jamLoops() {
 	if !o.Pipeline {
 		return
 	}
-	o.FindLoops()
-	type plan struct {
-		*nest
-		trips  *ssa.Value
-		factor int64
+	// Where a whole outer loop has gone, the one around it may be jammed in turn.
+	if whole := o.jamEach(func(*ssa.Loop) bool { return true }); whole != nil {
+		o.jamEach(func(l *ssa.Loop) bool { return slices.Contains(whole, l.Header.Source) })
 	}
-	var plans []plan
+}
+
+// jamEach returns the new loops that do all the work of an outer loop.
+func (o *optimizer) jamEach(isWanted func(*ssa.Loop) bool) (whole []*ssa.SourceLoop) {
+	o.FindLoops()
+	var plans []jamming
 	for _, l := range o.Loops {
-		if len(l.Blocks) > 1 || l.Header.Source == nil || l.IsCold() || !isAloneInOuter(l) {
+		if !isWanted(l) {
 			continue
 		}
-		n := &nest{outer: surveyOf(l.Outer), inner: surveyOf(l)}
-		if !n.inner.endsAtLatch() || !n.findPath() || !n.keepsDependences() {
+		p := o.planJam(l)
+		if p.factor < 2 {
 			continue
 		}
-		trips := o.tripCount(n.outer)
-		n.trips = o.tripCount(n.inner)
-		if trips == nil || n.trips == nil || !n.isFixed(n.trips) {
-			continue
-		}
-		if factor := n.factor(trips); factor > 1 && !o.isReadAfter(n.outer) {
-			plans = append(plans, plan{n, trips, factor})
+		if i := slices.IndexFunc(plans, func(other jamming) bool { return other.outer.Loop == l.Outer }); i < 0 {
+			plans = append(plans, p)
+		} else if isMainLoop(l, plans[i].inner.Loop) {
+			plans[i] = p
 		}
 	}
 	for _, p := range plans {
-		o.jam(p.nest, p.trips, p.factor)
+		if p.isQueued {
+			o.queue(p.nest, p.trips, p.factor)
+		} else {
+			o.jam(p.nest, p.trips, p.factor)
+		}
+		if !p.isQueued && p.trips.IsInt(p.factor) {
+			whole = append(whole, p.jammed)
+		}
 	}
 	if plans != nil {
+		o.promote()
 		o.number()
 		o.forward()
 		o.hoist()
 		o.removeIdleLoops() // what is left of a nest that runs only when its inner loop does not
 	}
+	return whole
 }
 
-// isFixed reports whether v could be computed before the nest.
-func (n *nest) isFixed(v *ssa.Value) bool {
-	var within func(v *ssa.Value, depth int) bool
-	within = func(v *ssa.Value, depth int) bool {
-		return !n.outer.varies(v) || depth < maxExpansion && v.IsPure() && !v.MayTrap() && !v.MayRaise() &&
-			!slices.ContainsFunc(v.Args, func(arg *ssa.Value) bool { return !within(arg, depth+1) })
+// isMainLoop guesses whether l does more of the work than another inner loop of its nest:
+// it is the one that has been unrolled, or else the one whose iterations are independent.
+func isMainLoop(l, other *ssa.Loop) bool {
+	if more := len(surveyOf(l).writes) - len(surveyOf(other).writes); more != 0 {
+		return more > 0
 	}
-	return within(v, 0)
+	return l.Header.Source.Lanes() == 0 && other.Header.Source.Lanes() != 0
+}
+
+// planJam gives no factor to a loop that cannot be jammed.
+func (o *optimizer) planJam(l *ssa.Loop) jamming {
+	if len(l.Blocks) > 1 || l.Header.Source == nil || l.IsCold() || l.Header.IsFallback || l.Outer == nil {
+		return jamming{}
+	}
+	n := o.nestAround(l)
+	if n == nil {
+		return jamming{}
+	}
+	trips := o.tripCount(surveyOf(l.Outer))
+	if trips == nil {
+		return jamming{}
+	}
+	factor, everything := n.factor(trips), func(*ssa.Value) bool { return true }
+	switch {
+	case factor < 2:
+	case isAloneInOuter(l) && n.findPath() && n.keepsDependences(everything) && !o.isReadAfter(n.outer):
+		return jamming{n, trips, factor, false}
+	case o.canQueue(n):
+		return jamming{n, trips, min(factor, usualJam), true}
+	}
+	return jamming{}
 }
 
 // findPath fails unless the outer loop only counts, and all its iterations take the same path.
 func (n *nest) findPath() bool {
 	for _, phi := range n.outer.Header.Phis() {
-		if _, isInduction := n.outer.stepOf(phi); !isInduction {
+		step, isInduction := n.outer.stepOf(phi)
+		if presumed, _ := step.partition(n.outer.computes); !isInduction || presumed != nil {
 			return false
 		}
 	}
@@ -111,7 +131,7 @@ func (n *nest) findPath() bool {
 			next = 1 - slices.Index(b.Succs, b)
 		case b.Control != nil:
 			next = slices.IndexFunc(b.Succs, func(succ *ssa.Block) bool { return succ.Dominates(n.inner.Header) })
-			if next < 0 || b.Table != nil || !n.isFixed(b.Control) {
+			if next < 0 || b.Table != nil || n.outer.varies(b.Control) {
 				return false
 			}
 			n.tests = append(n.tests, test{b.Control, next == 0})
@@ -121,62 +141,26 @@ func (n *nest) findPath() bool {
 	return false
 }
 
-func (n *nest) walkOf(v *ssa.Value) (w walk, ok bool) {
-	w.address = n.outer.addressOf(v)
-	start := w.address
-	if n.inner.varies(v) {
-		if start, w.along, ok = n.inner.linear(start); !ok {
-			return w, false
-		}
-	}
-	_, w.across, ok = n.outer.linear(start)
-	varying, _ := w.along.partition(n.outer.varies)
-	return w, ok && varying == nil
-}
-
-// clears reports whether a step is a constant that leaves one element behind.
-func clears(step poly, v *ssa.Value) bool {
-	n, isConstant := step.value()
-	return isConstant && max(n, -n) >= v.Access.Size
-}
-
-// keepsDependences reports whether all that touches a stored cell does so in one iteration of either loop.
-func (n *nest) keepsDependences() bool {
-	if slices.ContainsFunc(n.outer.accesses, func(v *ssa.Value) bool { return v.Access.Volatile }) {
-		return false
-	}
-	for _, store := range n.outer.writes {
-		w, ok := n.walkOf(store)
-		isInside := n.inner.varies(store)
-		for _, v := range n.outer.accesses {
-			ok = ok && (v.Access.InOtherObject(store.Access) ||
-				v.SameForm(store) && n.inner.varies(v) == isInside && slices.Equal(n.outer.addressOf(v), w.address))
-		}
-		switch {
-		case !ok || isInside && !clears(w.along, store) || !isInside && !clears(w.across, store):
-			return false
-		case isInside && w.across == nil:
-			n.updatesVector = true
-		case isInside:
-			n.columns = append(n.columns, w)
-		}
-	}
-	return true
-}
-
 // factor returns how many copies to jam, given the outer loop's count.
 func (n *nest) factor(trips *ssa.Value) int64 {
-	var shared, pointers, operations, sums int64
-	reals := map[*ssa.Value]bool{}
+	var shared, references, operations, sums int64
+	reals, streams := map[*ssa.Value]bool{}, []poly(nil)
 	for _, v := range n.inner.Header.Values {
 		switch _, occupancy := cyclesOf(v); {
+		case n.inner.steady[v]:
+			continue
 		case occupancy > 1:
 			return 1 // it does not wait for memory
+		case v.Access != nil && n.isShared(v):
+			shared++
 		case v.Access != nil:
-			if w, ok := n.walkOf(v); ok && w.across == nil {
-				shared++
-			} else {
-				pointers++
+			references++
+			sums += truth(slices.ContainsFunc(n.inner.writes, func(w *ssa.Value) bool {
+				return n.inner.feedsNextIteration(w, v)
+			}))
+			address, _ := n.outer.addressOf(v).split()
+			if !slices.ContainsFunc(streams, func(other poly) bool { return slices.Equal(other, address) }) {
+				streams = append(streams, address)
 			}
 		case v.Op == ssa.Phi && v.Type.IsFloat():
 			sums++
@@ -190,11 +174,11 @@ func (n *nest) factor(trips *ssa.Value) int64 {
 			}
 		}
 	}
-	if shared+sums == 0 || sums == 0 && operations > 2*(shared+pointers) {
+	if shared+sums == 0 || sums == 0 && operations > 2*(shared+references) {
 		return 1
 	}
-	most := min(jammedPointers/max(pointers, 1), jammedReals/max(int64(len(reals))+sums, 1))
-	most = min(most, jammedOperations/max(operations+pointers, 1))
+	most := min(jammedPointers/max(int64(len(streams)), 1), jammedReals/max(int64(len(reals))+sums, 1))
+	most = min(most, jammedOperations/max(operations+references, 1))
 	if trips.Op == ssa.Const {
 		for factor := min(most, trips.Aux); factor > 1 && (factor == trips.Aux || 2*factor >= most); factor-- {
 			if trips.Aux%factor == 0 {
@@ -209,32 +193,29 @@ func (n *nest) factor(trips *ssa.Value) int64 {
 	return min(most, usualJam)
 }
 
+// isShared reports whether an access of the inner loop is the same in each outer iteration.
+func (n *nest) isShared(v *ssa.Value) bool {
+	w, ok := n.walkOf(v)
+	return ok && w.across == nil
+}
+
 // isReadAfter reports whether anything outside a loop uses a value of it.
 func (o *optimizer) isReadAfter(s *survey) bool {
 	return slices.ContainsFunc(o.Blocks, func(b *ssa.Block) bool {
-		reads := func(v *ssa.Value) bool { return slices.ContainsFunc(v.Args, s.varies) }
-		return !s.Holds(b) && (b.Control != nil && s.varies(b.Control) || slices.ContainsFunc(b.Values, reads))
+		reads := func(v *ssa.Value) bool { return slices.ContainsFunc(v.Args, s.computes) }
+		return !s.Holds(b) && (b.Control != nil && s.computes(b.Control) || slices.ContainsFunc(b.Values, reads))
 	})
 }
 
 // jam puts the jammed nest before the original, which starts where that has stopped.
 func (o *optimizer) jam(n *nest, trips *ssa.Value, factor int64) {
-	outer, b, rest := n.outer, o.at(n.outer.Preheader), o.NewBlock()
-	entry := slices.Index(outer.Header.Preds, outer.Preheader)
-	b.Block.Succs = nil
-	outer.Header.Preds[entry] = rest
-	rest.Succs = []*ssa.Block{outer.Header}
-	outer.Preheader = rest
+	outer := n.outer
+	b, rest := o.openPreheader(outer.Loop)
+	entry := slices.Index(outer.Header.Preds, rest)
 	groups := b.With(ssa.DivU, trips, factor)
-	for _, t := range append(n.conditions(b), test{groups, true}) {
-		next := o.NewBlock()
-		if t.holds {
-			b.Branch(t.cond, next, rest)
-		} else {
-			b.Branch(t.cond, rest, next)
-		}
-		b.Block = next
-	}
+	(&tester{Builder: b, otherwise: rest}).require(test{groups, true})
+	n.emitTests(b, trips, rest)
+	mayRun := len(b.Block.Preds) > 0
 	done := b.With(ssa.Mul, groups, factor)
 	if groups.IsInt(1) {
 		n.emitCopies(b, b.Int(0), factor)
@@ -262,23 +243,9 @@ func (o *optimizer) jam(n *nest, trips *ssa.Value, factor int64) {
 		phi.Args = append(phi.Args, phi.From(outer.Latch))
 	}
 	finished.Link(exit)
-	if trips.Op == ssa.Const && trips.Aux%factor == 0 {
+	if mayRun && trips.Op == ssa.Const && trips.Aux%factor == 0 {
 		n.inner.Header.Source, outer.Header.Source = nil, nil // the jammed loop is the one to report on
 	}
-}
-
-// conditions computes, before the nest, what must hold for the jammed one to run.
-func (n *nest) conditions(b *ssa.Builder) (tests []test) {
-	c := copies{}
-	for _, t := range n.tests {
-		tests = append(tests, test{c.recompute(b, n.outer, t.cond), t.holds})
-	}
-	for _, w := range n.columns {
-		along, _ := w.along.value()
-		across, length := compute(b, w.across), b.With(ssa.Mul, c.recompute(b, n.outer, n.trips), max(along, -along))
-		tests = append(tests, test{b.Op(ssa.Le, length, b.Max(across, b.Op(ssa.Sub, b.Int(0), across))), true})
-	}
-	return tests
 }
 
 // emitCopies writes some iterations of the outer loop, from the one numbered first, with one inner loop for all.
@@ -307,14 +274,25 @@ func (n *nest) emitCopies(b *ssa.Builder, first *ssa.Value, factor int64) {
 	}
 }
 
+// emitInner writes one loop that does the work of the inner loop for some outer iterations, given the values of each.
 func (n *nest) emitInner(b *ssa.Builder, all []copies) {
 	header, body, next := n.inner.Header, b.NewBlock(), b.NewBlock()
+	var values []*ssa.Value
+	for _, v := range header.Values[len(header.Phis()):] {
+		if !n.inner.steady[v] {
+			values = append(values, v)
+			continue
+		}
+		for _, c := range all {
+			c.emit(b, v)
+		}
+	}
 	b.Jump(body)
 	b.Block = body
 	for _, phi := range header.Phis() {
 		step, isInduction := n.inner.stepOf(phi)
 		varying, _ := step.partition(n.outer.varies)
-		isShared := isInduction && varying == nil && n.isFixed(phi.From(n.inner.Preheader))
+		isShared := isInduction && varying == nil && !n.outer.varies(phi.From(n.inner.Preheader))
 		for i, c := range all {
 			c[phi] = all[0][phi]
 			if i == 0 || !isShared {
@@ -322,19 +300,7 @@ func (n *nest) emitInner(b *ssa.Builder, all []copies) {
 			}
 		}
 	}
-	// Copies that are independent go side by side, so that no load follows another's store.
-	values := header.Values[len(header.Phis()):]
-	together := len(all)
-	if n.updatesVector {
-		together = 1
-	}
-	for group := range slices.Chunk(all, together) {
-		for _, v := range values {
-			for _, c := range group {
-				c.emit(b, v)
-			}
-		}
-	}
+	n.emitBodies(b, all, values)
 	if header.Succs[0] == header {
 		b.Branch(all[0].of(header.Control), body, next)
 	} else {
@@ -346,5 +312,52 @@ func (n *nest) emitInner(b *ssa.Builder, all []copies) {
 		}
 	}
 	declareIndependent(body, header.Source)
+	if n.jammed = body.Source; n.hasRecurrence {
+		n.jammed.Lanes = func() int64 { return 1 }
+	}
 	b.Block = next
+}
+
+// emitBodies copies the values of one inner iteration. A shared cell is loaded once, and stored once.
+func (n *nest) emitBodies(b *ssa.Builder, all []copies, values []*ssa.Value) {
+	held := map[*ssa.Value]*ssa.Value{}
+	emit := func(i int, v *ssa.Value) {
+		cell := n.sharedCell(v)
+		switch c := all[i]; {
+		case v.Op == ssa.Load && held[cell] != nil:
+			c[v] = held[cell]
+		case cell == nil || v.Op == ssa.Load || i == len(all)-1:
+			if made := c.emit(b, v); v.Access != nil {
+				made.Access.Part, made.Access.Scope = n.regions[v].part(i), n.inner.Header.Source
+			}
+		}
+		if cell != nil {
+			held[cell] = all[i].of(v.Held())
+		}
+	}
+	// Copies that are independent go side by side, so that no load follows another's store.
+	together := len(all)
+	if n.updatesVector {
+		together = 1
+	}
+	for first := 0; first < len(all); first += together {
+		for _, v := range values {
+			for i := range together {
+				emit(first+i, v)
+			}
+		}
+	}
+}
+
+// sharedCell returns the first access to the cell of v if all outer iterations have that cell, and otherwise nil.
+func (n *nest) sharedCell(v *ssa.Value) *ssa.Value {
+	if v.Access == nil || !n.isShared(v) {
+		return nil
+	}
+	own, _ := n.walkOf(v)
+	return n.inner.accesses[slices.IndexFunc(n.inner.accesses, func(other *ssa.Value) bool {
+		w, ok := n.walkOf(other)
+		return ok && w.across == nil && other.SameForm(v) && slices.Equal(w.start, own.start) &&
+			slices.Equal(w.along, own.along)
+	})]
 }

@@ -59,9 +59,14 @@ func (o *optimizer) liftCells() {
 
 // mayBePipelined reports whether a loop walks an array, and has few enough fixed cells for the tests after it to pay.
 func (o *optimizer) mayBePipelined(s *survey) bool {
-	const mostStores = 6
-	moves := func(v *ssa.Value) bool { return s.varies(v.Args[0]) }
-	if len(slices.DeleteFunc(slices.Clone(s.writes), moves)) > mostStores {
+	const mostCells = 6
+	cells := map[cellKey]bool{}
+	for _, store := range s.writes {
+		if !s.varies(store.Args[0]) {
+			cells[keyOf(store)] = true
+		}
+	}
+	if len(cells) > mostCells {
 		return false
 	}
 	walks := func(v *ssa.Value) bool {
@@ -83,7 +88,8 @@ func (s *survey) liftable(v *ssa.Value) (cell []*ssa.Value) {
 		if isOwn && w.Writes() && s.alwaysRuns(w.Block) {
 			return nil // sinkStores needs no test
 		}
-		if !isOwn && (isWritten || w.Writes()) && slices.ContainsFunc(cell, w.MayOverlap) {
+		disturbs := func(own *ssa.Value) bool { return s.mayOverlap(w, own) }
+		if !isOwn && (isWritten || w.Writes()) && slices.ContainsFunc(cell, disturbs) {
 			return nil
 		}
 	}
@@ -103,16 +109,24 @@ func merged(cell []*ssa.Value) *ssa.Access {
 func (o *optimizer) firstValue(s *survey, cell []*ssa.Value) *ssa.Value {
 	b, v, access := o.at(s.Preheader), cell[0], merged(cell)
 	t, isRead := v.Held().Type, slices.ContainsFunc(cell, func(w *ssa.Value) bool { return !w.Writes() })
-	switch object := access.Object; {
+	switch {
 	case !isRead && t == ssa.Int && access.Size < 8:
 		return b.Int(noValue)
 	case cannotFault(v) || slices.ContainsFunc(cell, func(w *ssa.Value) bool { return s.alwaysRuns(w.Block) }):
 		return b.Load(t, v.Args[0], v.Aux, access)
-	case object != nil && object.Home == ssa.Borrowed && v.Aux == 0 && object.Size == access.Size:
-		// This is a scalar argument. A caller in C may pass a null for one that is not needed.
-		return b.Load(t, b.Op(ssa.Select, v.Args[0], v.Args[0], o.newScratch()), 0, access)
+	case v.Aux == 0 && isScalarDummy(access):
+		return b.Load(t, o.unlessNull(b, v.Args[0]), 0, access)
 	}
 	return nil
+}
+
+func isScalarDummy(a *ssa.Access) bool {
+	return a.Object != nil && a.Object.Home == ssa.Borrowed && a.Object.Size == a.Size
+}
+
+// unlessNull returns an address that is safe to read. A caller in C may pass a null for an argument that is not needed.
+func (o *optimizer) unlessNull(b *ssa.Builder, dummy *ssa.Value) *ssa.Value {
+	return b.Op(ssa.Select, dummy, dummy, o.newScratch())
 }
 
 // lift moves a cell to the frame, from where promote takes it. Each of the exits becomes the block after its store.

@@ -132,6 +132,23 @@ func (s *survey) expand(v *ssa.Value, depth int) poly {
 	return p
 }
 
+// expandFactors takes apart the factors of a sum that a loop inside this one has left whole.
+func (s *survey) expandFactors(p poly) (sum poly) {
+	for _, t := range p {
+		product, ok := constant(t.scale), true
+		for _, v := range t.factors {
+			if v != nil && ok {
+				product, ok = product.times(s.expand(v, 0))
+			}
+		}
+		if !ok {
+			return p
+		}
+		sum = sum.plus(1, product)
+	}
+	return sum
+}
+
 // compute emits p. Terms from outer loops come first, so that their sum can leave the inner ones,
 // and a scale that several share is applied once.
 func compute(b *ssa.Builder, p poly) *ssa.Value {

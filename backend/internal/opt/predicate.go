@@ -15,6 +15,29 @@ const (
 	maxLoopBlocks             = 24
 )
 
+// joinSignTests makes one branch of the two that an arithmetic IF has, if both lead to one place.
+//
+//	if d < 0 goto L; if d <= 0 goto L        if d <= 0 goto L
+func (o *optimizer) joinSignTests() {
+	o.tidy()
+	for _, b := range o.Blocks {
+		if len(b.Succs) != 2 || b.Table != nil || b.Control.Op != ssa.Lt {
+			continue
+		}
+		target, next := b.Succs[0], b.Succs[1]
+		if len(next.Succs) != 2 || next.Table != nil || next.Succs[0] != target || len(next.Values) > 1 {
+			continue
+		}
+		atMost, differs := next.Control, func(phi *ssa.Value) bool { return phi.From(b) != phi.From(next) }
+		isAlone := len(next.Values) == 0 || next.Values[0] == atMost
+		isWider := atMost.Op == ssa.Le && slices.Equal(atMost.Args, b.Control.Args)
+		if isAlone && isWider && !slices.ContainsFunc(target.Phis(), differs) {
+			b.KeepOnly(next)
+		}
+	}
+	o.tidy()
+}
+
 // convertSmallBranches removes the branches that do no more than choose a value.
 func (o *optimizer) convertSmallBranches() {
 	o.FindDominators()
@@ -75,7 +98,7 @@ func (s *survey) canPredicate() bool {
 			return v.MayTrap() && !s.alwaysRuns(b) || v.Access != nil && v.Access.Volatile
 		}
 		goesBack := func(succ *ssa.Block) bool {
-			return b != s.Latch && s.Holds(succ) && slices.Index(s.Blocks, succ) <= i
+			return b != s.Latch && slices.Contains(s.Blocks[:i+1], succ)
 		}
 		if b.Table != nil || slices.ContainsFunc(b.Values, isUnsafe) || slices.ContainsFunc(b.Succs, goesBack) {
 			return false
@@ -222,7 +245,7 @@ func (x *flattener) guard(v *ssa.Value, homes map[*ssa.Value]*ssa.Block, accesse
 			touching[homes[other]] = true
 		}
 	}
-	switch everyPath := touching[nil] || !x.canAvoid(touching); {
+	switch everyPath := touching[nil] || !canAvoid(x.blocks, touching); {
 	case v.Op == ssa.Load && (everyPath || cannotFault(v)):
 	case everyPath:
 		v.Args[1] = x.ifRuns(homes[v], v.Args[1], x.Load(v.Args[1].Type, v.Args[0], v.Aux, v.Access))
@@ -232,13 +255,13 @@ func (x *flattener) guard(v *ssa.Value, homes map[*ssa.Value]*ssa.Block, accesse
 	}
 }
 
-// canAvoid reports whether some path through the region meets none of the blocks.
-func (x *flattener) canAvoid(blocks map[*ssa.Block]bool) bool {
-	reached := map[*ssa.Block]bool{x.blocks[0]: true}
-	for _, b := range x.blocks[:len(x.blocks)-1] {
+// canAvoid reports whether some path from the first block of a region to its last meets none of the others.
+func canAvoid(region []*ssa.Block, others map[*ssa.Block]bool) bool {
+	reached := map[*ssa.Block]bool{region[0]: true}
+	for _, b := range region[:len(region)-1] {
 		for _, succ := range b.Succs {
-			reached[succ] = reached[succ] || reached[b] && !blocks[b]
+			reached[succ] = reached[succ] || reached[b] && !others[b]
 		}
 	}
-	return reached[x.blocks[len(x.blocks)-1]]
+	return reached[region[len(region)-1]]
 }

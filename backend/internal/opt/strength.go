@@ -40,6 +40,9 @@ func (o *optimizer) reduceStrength() {
 				o.lead(s, st)
 			}
 		}
+		if !s.hasCalls {
+			o.reduceProducts(s)
+		}
 		if len(l.Blocks) == 1 {
 			for _, v := range s.accesses {
 				o.reduceChoices(s, v.Args[0])
@@ -47,6 +50,34 @@ func (o *optimizer) reduceStrength() {
 		}
 	}
 	o.number()
+}
+
+// reduceProducts makes induction variables of the products, such as J*LDA, that the streams have left.
+func (o *optimizer) reduceProducts(s *survey) {
+	var made []*stream
+	for _, b := range s.Blocks {
+		for _, v := range slices.Clone(b.Values) {
+			if b.Loop != s.Loop || v.Op != ssa.Mul || v.Type != ssa.Int || v.Args[1].Op == ssa.Const {
+				continue
+			}
+			start, stride, isLinear := s.linear(s.expand(v, 0))
+			if !isLinear || stride == nil {
+				continue
+			}
+			before := o.at(s.Preheader)
+			i := slices.IndexFunc(made, func(st *stream) bool { return slices.Equal(st.stride, stride) })
+			if i < 0 {
+				i = len(made)
+				first := o.newInduction(s, compute(before, start), compute(before, stride))
+				made = append(made, &stream{start: start, stride: stride, pointer: first})
+			}
+			distance := compute(before, start.plus(-1, made[i].start))
+			o.before(v, func(b *ssa.Builder) { v.ReplaceBy(b.Op(ssa.Add, made[i].pointer, distance)) })
+		}
+	}
+	if made != nil {
+		o.Resolve()
+	}
 }
 
 // reduceChoices gives pointers to the addresses that a guarded load or store chooses between.

@@ -13,8 +13,8 @@ import (
 // Bounds on the loops that are written out in full, by level.
 var maxUnrolledTrips, maxUnrolledSize = [...]int64{2: 5, 3: 8}, [...]int64{2: 80, 3: 320}
 
-// maxNestedTrips is the bound for a loop that alone keeps the one around it from being pipelined.
-const maxNestedTrips = 20
+// These are the bounds for a loop that alone keeps the one around it from being pipelined.
+const maxNestedTrips, maxNestedSize = 32, 480
 
 // unrollShortLoops works from the inside.
 func (o *optimizer) unrollShortLoops() {
@@ -36,8 +36,9 @@ func (o *optimizer) unrollInnerLoops() (changed bool) {
 		if trips == nil || trips.Op != ssa.Const || trips.Aux <= 0 || trips.Aux > maxNestedTrips {
 			continue
 		}
-		isShort := trips.Aux <= maxUnrolledTrips[o.Level] || o.Pipeline && isAloneInOuter(l)
-		if isShort && trips.Aux*int64(len(l.Header.Values)) <= maxUnrolledSize[o.Level] {
+		size := trips.Aux * int64(len(l.Header.Values))
+		isShort := trips.Aux <= maxUnrolledTrips[o.Level] && size <= maxUnrolledSize[o.Level]
+		if isShort || o.Pipeline && size <= maxNestedSize && isAloneInOuter(l) {
 			o.unroll(l, trips.Aux)
 			changed = true
 		}

@@ -16,6 +16,9 @@ type Loop struct {
 // MaxCounterStep bounds the step of the variable that ends a counted loop, so that unrolling can fold it into offsets.
 const MaxCounterStep = 1024
 
+// RealsHeldInCrowd is how many fixed reals an inner loop keeps in registers, if it has too many to keep them all.
+const RealsHeldInCrowd = 12
+
 // Holds reports whether b, which may be nil, is inside the loop.
 func (l *Loop) Holds(b *Block) bool {
 	if b == nil {

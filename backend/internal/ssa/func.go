@@ -51,6 +51,8 @@ type Block struct {
 	Source *SourceLoop
 	// MostTrips, if not 0, bounds the iterations of the loop that this block heads.
 	MostTrips int64
+	// IsFallback is set if that loop runs only where the tests for a faster version have failed.
+	IsFallback bool
 	// IsRare is set if the source says that the branch to this block is seldom taken.
 	IsRare bool
 	// Frequency is how often the block runs in a call, and Chances holds that of each successor,

@@ -33,6 +33,8 @@ type Object struct {
 	Escapes bool
 
 	Exported, Weak, ReadOnly, PerThread bool
+	// NoInline is set for a function whose calls must stay calls.
+	NoInline bool
 	// Contents lists the initial bytes by rising offset; the rest are zero.
 	Contents []Chunk
 	Func     *Func
@@ -94,14 +96,18 @@ type Access struct {
 	// element, and Order the reference's position in it.
 	Loop  *SourceLoop
 	Order int
+	// Part, if set, stands for memory that no other Part overlaps within one run of the loop Scope.
+	Part  *Object
+	Scope *SourceLoop
 }
 
 // SourceLoop is what is known of a loop from its source.
 type SourceLoop struct {
 	Span    ir.Span
 	Routine string
-	// IsCold is set if a plan has seen next to no time spent in the loop.
-	IsCold bool
+	// IsCold is set if a plan has seen next to no time spent in the loop. So it is for a copy
+	// that runs a few iterations at one end, and IsEdge too.
+	IsCold, IsEdge bool
 	// Lanes, if set, returns the least number of iterations between two
 	// references that conflict against the order of the text; 0 if none do.
 	Lanes func() int64
@@ -125,6 +131,11 @@ func (a *Access) InOtherObject(b *Access) bool {
 	return false
 }
 
+// InOtherPart reports whether two accesses are known never to overlap within one run of a loop.
+func (a *Access) InOtherPart(b *Access, loop *SourceLoop) bool {
+	return loop != nil && a.Scope == loop && b.Scope == loop && a.Part != nil && b.Part != nil && a.Part != b.Part
+}
+
 // IsHidden reports whether no call can change what a reads.
 func (a *Access) IsHidden() bool { return a.Object != nil && (!a.Object.Escapes || a.Object.ReadOnly) }
 
@@ -138,6 +149,11 @@ func (v *Value) MayOverlap(w *Value) bool {
 		return v.Aux < w.Aux+w.Access.Size && w.Aux < v.Aux+v.Access.Size
 	}
 	return !v.Access.Apart(w.Access)
+}
+
+// MayOverlapIn is MayOverlap for two that are in one run of a loop, which may be nil.
+func (v *Value) MayOverlapIn(loop *SourceLoop, w *Value) bool {
+	return v.MayOverlap(w) && (v.Access == nil || !v.Access.InOtherPart(w.Access, loop))
 }
 
 // Held returns the value that a load or a store leaves at its address.
@@ -167,6 +183,9 @@ func (a *Access) Merged(b *Access) *Access {
 	}
 	if a.Class == b.Class {
 		both.Class = a.Class
+	}
+	if a.Part == b.Part && a.Scope == b.Scope {
+		both.Part, both.Scope = a.Part, a.Scope
 	}
 	return both
 }

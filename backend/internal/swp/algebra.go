@@ -78,7 +78,8 @@ func (b *body) canRunAgain() bool {
 	insts := b.loop.Header.Insts
 	return !slices.ContainsFunc(insts, func(store mir.Inst) bool {
 		return store.IsStore() && slices.ContainsFunc(insts, func(load mir.Inst) bool {
-			return load.IsLoad() && load.Access != nil && !load.Access.InOtherObject(store.Access)
+			return load.IsLoad() && load.Access != nil && !load.Access.InOtherObject(store.Access) &&
+				!load.Access.InOtherPart(store.Access, b.loop.Source)
 		})
 	})
 }

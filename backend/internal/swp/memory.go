@@ -13,6 +13,11 @@ func (b *body) accesses() []*node {
 	return slices.DeleteFunc(slices.Clone(b.nodes), func(n *node) bool { return n.Access == nil })
 }
 
+// areApart reports whether two references never overlap in the loop.
+func (b *body) areApart(x, y *node) bool {
+	return x.Access.Apart(y.Access) || x.Access.InOtherPart(y.Access, b.loop.Source)
+}
+
 // meets reports whether y touches what x did, some iterations before. The two have one base.
 func meets(x, y *node, step int64, distance int) bool {
 	gap := y.Imm + step*int64(distance) - x.Imm
@@ -29,6 +34,9 @@ func (b *body) orderMemory() {
 	list := b.accesses()
 	for i, x := range list {
 		for _, y := range list[i:] {
+			if x.Access.InOtherPart(y.Access, b.loop.Source) {
+				continue
+			}
 			if (x.IsStore() || y.IsStore()) && !x.Access.Apart(y.Access) {
 				b.orderPair(x, y)
 			} else if y.IsStore() && !x.Access.InOtherObject(y.Access) {
@@ -134,7 +142,7 @@ func (b *body) sourceOf(load *node, list []*node) (source *node, distance int) {
 	step := load.pointer.step
 	for d := range maxReuse + 1 {
 		for _, x := range slices.Backward(list) {
-			if d == 0 && x.index >= load.index || x.Access.Apart(load.Access) {
+			if d == 0 && x.index >= load.index || b.areApart(x, load) {
 				continue
 			}
 			isKnown := sameBase(x, load)

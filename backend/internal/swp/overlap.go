@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/restructure/restructure/backend/internal/mir"
+	"github.com/restructure/restructure/backend/internal/ssa"
 )
 
 // This file tests before the loop what could not be proved: that no reference touches what one later in the
@@ -70,9 +71,12 @@ func (b *body) hoistLoads() {
 		if _, isKnown := streamOf(load); !isKnown || !load.IsLoad() || load.pointer != nil || load.before != nil {
 			continue
 		}
+		if b.FileOf(load.Dst) == mir.Floats && b.invariants()[mir.Floats] >= ssa.RealsHeldInCrowd {
+			continue
+		}
 		tested := slices.Clone(b.hazards)
 		isDisturbed := slices.ContainsFunc(list, func(n *node) bool {
-			mayOverlap := n.IsStore() && !n.Access.Apart(load.Access)
+			mayOverlap := n.IsStore() && !b.areApart(n, load)
 			return mayOverlap && (n.pointer == nil || !b.addHazard(edge{from: n, to: load}))
 		})
 		if isDisturbed || len(b.hazards) > maxHazards/2 {

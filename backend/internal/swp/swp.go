@@ -51,7 +51,7 @@ func Func(f *mir.Func, options Options) (reports []machine.Schedule, err error) 
 			}
 			code.install(report.Comments())
 		}
-		if l.Source != nil {
+		if l.Source != nil && !l.Source.IsEdge {
 			reports = append(reports, report)
 		}
 	}
@@ -79,6 +79,8 @@ func errShort(l *mir.Loop) error { return fmt.Errorf("small trip count (%d)", l.
 
 func (o Options) plan(f *mir.Func, l *mir.Loop) (best *outcome, obstacle error) {
 	switch {
+	case l.Source != nil && l.Source.IsEdge:
+		return nil, errors.New("it runs the few iterations at one end")
 	case l.Source != nil && l.Source.IsCold:
 		return nil, errors.New("the plan finds it cold")
 	case l.HasCalls:
@@ -89,6 +91,9 @@ func (o Options) plan(f *mir.Func, l *mir.Loop) (best *outcome, obstacle error) 
 		return nil, errShort(l)
 	case len(l.Header.Insts) > maxNodes:
 		return nil, fmt.Errorf("it has more than %d instructions", maxNodes)
+	}
+	if l.IsFallback {
+		o.MaxUnroll = 1
 	}
 	// Values that are kept from earlier iterations cost registers, so a loop that lacks those may do better without.
 	for _, reuses := range []bool{true, false} {

@@ -116,6 +116,7 @@ func (l *loop) write(name string) (function, entry string) {
 	}
 	shapes := []func() string{
 		l.simple, l.simple, l.simple, l.simple, l.extremes, l.extremes, l.search, l.nest, l.recurrence, l.overlapping,
+		l.elimination, l.rareArm, l.edges,
 	}
 	function = fmt.Sprintf(`double %s(int n, %s)
 {

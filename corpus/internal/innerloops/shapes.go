@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// This file writes the loops that the back end takes apart further: extremes, early exits and nests.
+// This file writes the loops that the back end takes apart further: extremes, early exits, rare arms and nests.
 
 // How the driver fills an array, besides with small numbers, which is 0.
 const (
@@ -111,6 +111,51 @@ func (l *loop) nest() string {
 	run = 0;`, mostRows, rows, before, length, body, after)
 }
 
+// elimination returns a loop over columns with tests and swaps around its inner loop. At some trip counts
+// the columns overlap, or hold the vector that they share.
+func (l *loop) elimination() string {
+	const mostColumns, longest = 11, 23
+	l.at(3, 0)
+	l.at(3, (mostColumns+1)*longest)
+	l.at(1, 0)
+	update := func(i string) string {
+		y, x := "a3[j*lda + 2 + "+i+"]", "a3[n % 5 + "+i+"]"
+		return l.pick(y+" = t - "+y+" + a1["+i+"];", y+" = "+x+" > "+y+" ? t : "+x+";",
+			y+" = "+x+" > 0 ? a3[j*lda + n % 4] : t;", x+" = t - "+x+" + "+y+";",
+			y+" = a1["+i+"] - a3[j*lda + 1 + "+i+"];")
+	}
+	inner := "for (int i = 0; i < m; i++) " + update("i")
+	if l.IntN(3) == 0 {
+		one := update("#")
+		at := func(i string) string { return strings.ReplaceAll(one, "#", i) }
+		inner = fmt.Sprintf("{ for (int i = 0; i < m %% 2; i++) %s for (int i = m %% 2; i < m; i += 2) { %[1]s %s } }",
+			at("i"), at("i + 1"))
+	}
+	swap := l.pick("", "if (n % 3) a3[j*lda + n % 3] = a3[j*lda], a3[j*lda] = t;")
+	return fmt.Sprintf(`int lda = n * 5 %% %d, m = n / 4 %% 17;
+	for (int j = n %% 2; j < n %% %d; j++) { %s t = %s; %s %s %s %s }`,
+		longest, mostColumns, l.arrays[3].kind, l.pick("a3[j*lda + n % 3]", "table[j & 7]"), swap,
+		l.pick("", "if (t != 0)"), inner, l.pick("", "", "sum += a3[j*lda + 1];"))
+}
+
+// rareArm returns a loop with an arm that runs seldom, and may change what the other iterations use.
+func (l *loop) rareArm() string {
+	x, out := l.at(1, 0), l.output()
+	test := l.pick("__builtin_expect(i == n*2/3, 0)", "("+x+" + 4.0) * i * 1e6 > 8e8", "("+x+" + i) * 1e6 > 1.5e8")
+	rare := l.pick("sum += code("+x+");", "old = 4*"+x+"/c/c;", out+" = code(old);", "kept += code(1); continue;")
+	usual := l.pick(out+" = "+l.at(2, 0)+" + old;", "sum += "+l.at(2, 0)+" * kept;", "older = old, old = "+l.at(2, 1)+";")
+	return fmt.Sprintf("for (%s) { if (%s) { %s } %s { %s } }", l.header(), test, rare, l.pick("", "else"), usual)
+}
+
+// edges returns a loop with tests that change near its ends, or never.
+func (l *loop) edges() string {
+	branch := func() string {
+		test := l.pick("i", "i == 0", "i > 2", "i <= 1", "i != n - 1", "i < n - 1", "i >= n - 3", "i + 2 < 0", "n & 1")
+		return fmt.Sprintf("if (%s) { %s } else { %s }", test, l.statement(), l.pick("", l.statement()))
+	}
+	return fmt.Sprintf("for (%s) { %s %s }\n\tmost += 0.5;", l.header(), branch(), l.pick("", branch()))
+}
+
 // recurrence returns a loop whose values stay whole numbers, in whatever order they are worked out.
 func (l *loop) recurrence() string {
 	x, y := l.at(1, 0), l.at(2, 1)
@@ -126,9 +171,10 @@ func (l *loop) overlapping() string {
 	l.arrays[3].stride = 2
 	l.at(3, 0)
 	l.at(3, reach+1)
-	read := l.pick("p[i]", "p[i]", "p[i] - p[i + 1] + p[i + 1]", "p[2*i]", "p[0]", "p[n - 1 - i]")
+	read := l.pick("p[i * (n % 3)]", "p[i]", "p[i]", "p[i] - p[i + 1] + p[i + 1]", "p[2*i]", "p[0]", "p[n - 1 - i]")
 	body := l.pick("q[i] = 1 + "+read+";", "q[i] = "+l.at(1, 0)+" - "+read+"; sum += p[i];",
-		"q[0] = 1 + "+read+" + (q[0] > 0);")
+		"q[0] = 1 + "+read+" + (q[0] > 0);", "if ("+read+" > q[0]) q[0] = 1 + "+read+";", "q[i * (n % 3)] += 1;",
+		"if ("+read+" > 40) break; q[i] = 1 + "+read+";")
 	return fmt.Sprintf("%s *p = a3 + n * 7 %% %d, *q = a3 + n * n %% %d;\n\tfor (%s) { %s }",
 		l.arrays[3].kind, reach-3, reach, l.header(), body)
 }
