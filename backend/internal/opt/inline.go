@@ -194,7 +194,8 @@ func (c *callee) measure(f *ssa.Func) {
 	c.hasLoops = len(f.Loops) > 0
 	c.neverReturns = !slices.ContainsFunc(f.Blocks, (*ssa.Block).Returns)
 	c.reliesOnDummies = slices.ContainsFunc(f.Loops, reliesOnDummies)
-	c.isVectorOperation = c.hasLoops && !slices.ContainsFunc(f.Loops, func(l *ssa.Loop) bool { return !isAlongArrays(l) })
+	isOther := func(l *ssa.Loop) bool { return !isAlongArrays(l) }
+	c.isVectorOperation = c.hasLoops && !slices.ContainsFunc(f.Loops, isOther)
 	size := 0
 	inFrame := map[*ssa.Value]bool{}
 	for _, b := range f.Blocks {

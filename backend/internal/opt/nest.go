@@ -210,7 +210,8 @@ func (w walk) isBeside(other walk) bool {
 // include widens a walk of the region to hold w, or else adds that.
 func (r *region) include(w walk) {
 	for i, old := range r.walks {
-		if gap, ok := w.start.plus(-1, old.start).value(); ok && old.trips == w.trips && slices.Equal(old.along, w.along) {
+		gap, isConstant := w.start.plus(-1, old.start).value()
+		if isConstant && old.trips == w.trips && slices.Equal(old.along, w.along) {
 			r.walks[i].start = old.start.plus(1, constant(min(gap, 0)))
 			r.walks[i].size = max(old.size, gap+w.size) - min(gap, 0)
 			return

@@ -73,6 +73,8 @@ type splicer struct {
 	call   *ssa.Value
 	blocks map[*ssa.Block]*ssa.Block
 	values map[*ssa.Value]*ssa.Value
+	// loops holds this copy's own loops, since what is known of one says nothing of another call.
+	loops map[*ssa.SourceLoop]*ssa.SourceLoop
 	// frame holds the caller's copies of the objects in the callee's frame, and arguments those of the stack.
 	frame     map[*ssa.Object]*ssa.Object
 	arguments *ssa.Object
@@ -85,7 +87,7 @@ func (o *optimizer) inline(call *ssa.Value) []stray {
 	after := o.splitAt(call, max(len(results), 1))
 	s := &splicer{
 		optimizer: o, call: call, blocks: map[*ssa.Block]*ssa.Block{}, values: map[*ssa.Value]*ssa.Value{},
-		frame: map[*ssa.Object]*ssa.Object{},
+		frame: map[*ssa.Object]*ssa.Object{}, loops: map[*ssa.SourceLoop]*ssa.SourceLoop{},
 	}
 	s.storeArguments(before)
 	returns := s.copyBlocks(callee)
@@ -171,10 +173,17 @@ func (s *splicer) connect(original, b *ssa.Block) {
 	for _, succ := range original.Succs {
 		b.Succs = append(b.Succs, s.blocks[succ])
 	}
-	b.Table, b.Source, b.IsRare = original.Table, original.Source, original.IsRare
+	b.Table, b.Source, b.IsRare = original.Table, s.loop(original.Source), original.IsRare
 	if original.Control != nil {
 		b.Control = s.value(original.Control)
 	}
+}
+
+func (s *splicer) loop(original *ssa.SourceLoop) *ssa.SourceLoop {
+	if original != nil && s.loops[original] == nil {
+		s.loops[original] = new(*original)
+	}
+	return s.loops[original]
 }
 
 func (s *splicer) value(v *ssa.Value) *ssa.Value {
@@ -198,6 +207,7 @@ func (s *splicer) value(v *ssa.Value) *ssa.Value {
 // are apart says nothing of two calls, nor of the caller's objects.
 func (s *splicer) describe(v *ssa.Value) {
 	v.Access = new(*v.Access)
+	v.Access.Loop, v.Access.Scope = s.loop(v.Access.Loop), s.loop(v.Access.Scope)
 	object := v.Access.Object
 	switch {
 	case object == nil:
