@@ -192,7 +192,7 @@ func isRareArm(b *ssa.Block) bool {
 	}
 	isSlow := func(v *ssa.Value) bool {
 		_, occupancy := cyclesOf(v)
-		return occupancy > 1 || v.Op == ssa.Call
+		return occupancy > 1 || v.Op == ssa.Call && (v.Writes() || chance < heavyShare)
 	}
 	return b.IsRare || chance <= heavyShare && slices.ContainsFunc(b.Values, isSlow)
 }

@@ -25,9 +25,9 @@ const (
 	// The original runs this many iterations first, and the copy at first no more than growth times as many,
 	// so that a short search loses little.
 	firstIterations, growth = 8, 8
-	// After a rare arm the original runs this many iterations, and then the copy as many at most.
-	// Each further run of the copy may be calmGrowth times as long.
-	calmIterations, calmGrowth = 32, 4
+	// After a rare arm the original runs this many iterations, so that one which is not so rare costs little.
+	// In such a loop each run of the copy may be calmGrowth times as long as the last.
+	calmIterations, calmGrowth = 128, 4
 	// Bounds on the loops that are copied.
 	maxSearchValues, maxSearchStride = 100, 128
 )
@@ -166,7 +166,7 @@ func (s *search) isWorthCopying() bool {
 	if slices.ContainsFunc(s.early, func(b *ssa.Block) bool { return isFloatTest(b.Control) }) {
 		return true
 	}
-	if s.rare != nil && !slices.ContainsFunc(s.accesses, func(v *ssa.Value) bool { return v.Held().Type.IsFloat() }) {
+	if s.rare != nil && !s.touchesReals() {
 		return false
 	}
 	isNarrow := func(v *ssa.Value) bool { return v.Access.Size < 4 }
@@ -201,12 +201,11 @@ func (o *optimizer) runAhead(s *search) {
 	reach.set(before, o.Int(firstIterations*growth))
 	for _, arm := range s.rare {
 		b := o.at(arm)
-		allow(b, 1+calmIterations, b.Op(ssa.Add, budget.get(b), beyond.get(b)))
-		reach.set(b, o.Int(calmIterations))
+		arm.IsRare = true
+		allow(b, calmIterations, b.Op(ssa.Add, budget.get(b), beyond.get(b)))
+		reach.set(b, o.Int(firstIterations*growth))
 	}
-	b := o.at(check)
-	check.Control = b.With(ssa.Add, budget.get(b), -1)
-	budget.set(b, check.Control)
+	check.Control = budget.get(o.at(check))
 	check.Link(plan)
 
 	b, next := o.at(plan), copies{}
@@ -229,6 +228,8 @@ func (o *optimizer) runAhead(s *search) {
 		phi.Args[entry] = fillPhi(o.NewPhi(again, phi.Type), resume, state[i], phi.Args[entry])
 	}
 	header.Source = nil
+	top := o.at(header)
+	budget.set(top, top.With(ssa.Add, budget.get(top), -1))
 	if s.counting == latch {
 		postponeTest(latch, o.Funnel([]*ssa.Block{check}, plan))
 	}

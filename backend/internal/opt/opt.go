@@ -77,6 +77,8 @@ var late = []pass{
 	{"cheapen", 1, (*optimizer).cheapen},
 	{"hoist", 2, (*optimizer).hoist},
 	{"number", 1, (*optimizer).number},
+	{"unread", 3, (*optimizer).sinkUnread},
+	{"steps", 3, (*optimizer).stepEarly},
 	{"tidy", 0, (*optimizer).tidy},
 }
 

@@ -13,8 +13,9 @@ import (
 // Bounds on the loops that are written out in full, by level.
 var maxUnrolledTrips, maxUnrolledSize = [...]int64{2: 5, 3: 8}, [...]int64{2: 80, 3: 320}
 
-// These are the bounds for a loop that alone keeps the one around it from being pipelined.
-const maxNestedTrips, maxNestedSize = 32, 480
+// maxNestedTrips is the bound for a loop that alone keeps the one around it from being pipelined.
+// If it stores nothing, as a filter's does, it may be as large as maxSumTrips and maxSumSize.
+const maxNestedTrips, maxSumTrips, maxSumSize = 20, 32, 480
 
 // unrollShortLoops works from the inside.
 func (o *optimizer) unrollShortLoops() {
@@ -33,12 +34,13 @@ func (o *optimizer) unrollInnerLoops() (changed bool) {
 			continue
 		}
 		trips := o.tripCount(s)
-		if trips == nil || trips.Op != ssa.Const || trips.Aux <= 0 || trips.Aux > maxNestedTrips {
+		if trips == nil || trips.Op != ssa.Const || trips.Aux <= 0 || trips.Aux > maxSumTrips {
 			continue
 		}
 		size := trips.Aux * int64(len(l.Header.Values))
-		isShort := trips.Aux <= maxUnrolledTrips[o.Level] && size <= maxUnrolledSize[o.Level]
-		if isShort || o.Pipeline && size <= maxNestedSize && isAloneInOuter(l) {
+		isSmall := size <= maxUnrolledSize[o.Level]
+		mayNest := isSmall && trips.Aux <= maxNestedTrips || s.writes == nil && size <= maxSumSize
+		if isSmall && trips.Aux <= maxUnrolledTrips[o.Level] || o.Pipeline && mayNest && isAloneInOuter(l) {
 			o.unroll(l, trips.Aux)
 			changed = true
 		}

@@ -141,7 +141,7 @@ func (l *loop) elimination() string {
 // rareArm returns a loop with an arm that runs seldom, and may change what the other iterations use.
 func (l *loop) rareArm() string {
 	x, out := l.at(1, 0), l.output()
-	test := l.pick("__builtin_expect(i == n*2/3, 0)", "("+x+" + 4.0) * i * 1e6 > 8e8", "("+x+" + i) * 1e6 > 1.5e8")
+	test := l.pick("__builtin_expect(i == n/8, 0)", "("+x+" + 4.0) * i * 1e6 > 8e8", "("+x+" + i) * 1e6 > 1.5e8")
 	rare := l.pick("sum += code("+x+");", "old = 4*"+x+"/c/c;", out+" = code(old);", "kept += code(1); continue;")
 	usual := l.pick(out+" = "+l.at(2, 0)+" + old;", "sum += "+l.at(2, 0)+" * kept;",
 		"older = old, old = "+l.at(2, 1)+";")
