@@ -167,16 +167,14 @@ func TestGuardsGoIntoClausesWhereOneThreadIsRight(t *testing.T) {
 		{"a bound in memory", "*size", heavy, "two copies"},
 		{"a light body", "n", "a[i] = a[i + k] / 3;", "two copies"},
 		{"a global scratch variable", "n", "g = i;" + heavy + "a[i] += g;", "two copies"},
-		{"a scalar that only the analysis sees set", "n", "if (i > 5) u = i;" + heavy + "if (i > 5) a[i] += u;", "two copies"},
-		{"lanes that need the test", "n", "for (j = 0; j < 9000; j++) a[9000L * i + j] = b[9000L * i + j] / 3;", ""},
+		{"a scalar set in a branch", "n", "if (i > 5) u = i;" + heavy + "if (i > 5) a[i] += u;", "two copies"},
+		{"lanes that need the test", "n", "for (j = 0; j < 90000; j++) a[90000L * i + j] = b[90000L * i + j] / 3;",
+			"two copies"},
 	} {
-		in := "double g;\nvoid f(int n, int k, int *size, double *a, double *b)\n{\n    int i, j;\n    double t, u = 0;\n" +
-			"    for (i = 0; i < " + row.bound + "; i++) {\n        " + row.body + "\n    }\n}\n"
-		out := restructured(t, "a.c", in)
-		if row.want == "" { // one copy, unless it has lanes
-			row.want = map[bool]string{false: "one copy", true: "two copies"}[strings.Contains(out, "omp simd")]
-		}
-		if kindOf(in, out) != row.want {
+		in := "double g;\nvoid f(int n, int k, int *size, double *a, double *b)\n{\n" +
+			"    int i, j;\n    double t, u = 0;\n    for (i = 0; i < " + row.bound + "; i++) {\n        " +
+			row.body + "\n    }\n}\n"
+		if out := restructured(t, "a.c", in); kindOf(in, out) != row.want {
 			t.Errorf("%s: want %s in:\n%s", row.name, row.want, out)
 		}
 	}

@@ -15,7 +15,7 @@ import (
 // finds to be a small part of any run. A wrong answer costs time, never correctness.
 
 var whySpared = map[worth.Reason]string{
-	worth.Interactive: "it is short and runs only a few times for each command, so a version is not worth its lines",
+	worth.Interactive: "it is short and runs a few times for each command, so a version is not worth its lines",
 	worth.Dwarfed: "other loops over the same sizes do far more work, so a version is not worth its lines; " +
 		"restructure tune measures that",
 	worth.Covered: "it runs mostly inside threaded loops, so a version is not worth its lines; " +

@@ -42,8 +42,8 @@ func (p *planner) suitsIfClause(c *candidate, v *version.Version, size []ir.Expr
 func (r *region) needsOneCopy(tests []ir.Expr) bool {
 	needsOriginal := func(m *member) bool { return len(m.safety)+len(m.rangeIfSmall) > 0 }
 	paysForCall := func(m *member) bool { return r.affordsOutlining(m.candidate) }
-	return len(tests) == 0 ||
-		fitsClause(tests) && !slices.ContainsFunc(r.members, needsOriginal) && slices.ContainsFunc(r.members, paysForCall)
+	return len(tests) == 0 || fitsClause(tests) && !slices.ContainsFunc(r.members, needsOriginal) &&
+		slices.ContainsFunc(r.members, paysForCall)
 }
 
 // fitsClause reports whether some tests can be evaluated in any order.

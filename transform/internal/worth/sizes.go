@@ -326,7 +326,9 @@ func repeats(loop ir.Stmt) bool {
 	if !ir.ContainsStmt(body, ir.IsLoop) && len(ir.CallsIn(body)) == 0 {
 		return false
 	}
-	picksElement := func(e ir.Expr) bool { return (ir.Is[*ir.Index](e) || ir.Is[*ir.Deref](e)) && ir.Mentions(e, index) }
+	picksElement := func(e ir.Expr) bool {
+		return (ir.Is[*ir.Index](e) || ir.Is[*ir.Deref](e)) && ir.Mentions(e, index)
+	}
 	makesSubscript := func(s ir.Stmt) bool {
 		v, value := ir.ScalarAssignment(s)
 		return v != nil && v != index && !v.Type.IsFloat() && ir.Mentions(value, index)
