@@ -168,14 +168,32 @@ func TestGuardsGoIntoClausesWhereOneThreadIsRight(t *testing.T) {
 		{"a light body", "n", "a[i] = a[i + k] / 3;", "two copies"},
 		{"a global scratch variable", "n", "g = i;" + heavy + "a[i] += g;", "two copies"},
 		{"a scalar set in a branch", "n", "if (i > 5) u = i;" + heavy + "if (i > 5) a[i] += u;", "two copies"},
-		{"lanes that need the test", "n", "for (j = 0; j < 90000; j++) a[90000L * i + j] = b[90000L * i + j] / 3;",
-			"two copies"},
 	} {
 		in := "double g;\nvoid f(int n, int k, int *size, double *a, double *b)\n{\n" +
 			"    int i, j;\n    double t, u = 0;\n    for (i = 0; i < " + row.bound + "; i++) {\n        " +
 			row.body + "\n    }\n}\n"
 		if out := restructured(t, "a.c", in); kindOf(in, out) != row.want {
 			t.Errorf("%s: want %s in:\n%s", row.name, row.want, out)
+		}
+	}
+}
+
+func TestLanesKeepTheFallbackOfATestOfOverlap(t *testing.T) {
+	for value, want := range map[string]string{"SIN(B(I,J))": "one copy", "B(I,J)/3": "two copies"} {
+		in := cards("SUBROUTINE F(N, A, B); REAL A(90000,N), B(90000,N); DO J = 1, N; DO I = 1, 90000; A(I,J) = " +
+			value + "; END DO; END DO; END")
+		if out := restructured(t, "a.f", in); kindOf(in, out) != want {
+			t.Errorf("want %s in:\n%s", want, out)
+		}
+	}
+}
+
+func TestConstantArgumentsRuleOutVersions(t *testing.T) {
+	const sum = "END; SUBROUTINE TOTAL(N, X, S); REAL X(*); DO I = 1, N; S = S + X(I); END DO; END"
+	for size, want := range map[string]string{"5": "untouched", "M": "two copies"} {
+		in := cards("REAL A(90000); READ *, M, A; CALL TOTAL(4, A, S); CALL TOTAL(" + size + ", A, S); PRINT *, S; " + sum)
+		if out := restructured(t, "a.f", in); kindOf(in, out) != want {
+			t.Errorf("want %s in:\n%s", want, out)
 		}
 	}
 }

@@ -85,7 +85,7 @@ func (p *planner) apply(c *candidate, v *version.Version, size []ir.Expr,
 	case !p.isSound(strings.Join(v.Actions, "+"), c.check(edit)):
 		return outcome{}, "its new code failed an internal check"
 	}
-	if whyNot = p.whyNotWorthLines(c, v, edit); whyNot != "" {
+	if whyNot = p.whyNotWorthLines(c, v, edit, guard); whyNot != "" {
 		return outcome{}, whyNot
 	}
 	o.edits = []ir.Edit{edit}

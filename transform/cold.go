@@ -15,6 +15,7 @@ import (
 // finds to be a small part of any run. A wrong answer costs time, never correctness.
 
 var whySpared = map[worth.Reason]string{
+	worth.TooSmall:    "every call passes it a constant size that is too small for a version",
 	worth.Interactive: "it is short and runs a few times for each command, so a version is not worth its lines",
 	worth.Dwarfed: "other loops over the same sizes do far more work, so a version is not worth its lines; " +
 		"restructure tune measures that",
@@ -34,7 +35,7 @@ func (p *planner) whyNeverRuns(c *candidate) string {
 
 // whyNotWorthLines says why an edit is too long for what its version can gain, if that is so. A plan knows better, and
 // so does a user who has asserted something of the loop.
-func (p *planner) whyNotWorthLines(c *candidate, v *version.Version, edit ir.Edit) string {
+func (p *planner) whyNotWorthLines(c *candidate, v *version.Version, edit ir.Edit, guard ir.Expr) string {
 	if c.nest.MinWork == 0 || p.Plan != nil || len(c.nest.Effort.Trusts) > 0 || len(p.Selection.Only) > 0 {
 		return ""
 	}
@@ -43,8 +44,12 @@ func (p *planner) whyNotWorthLines(c *candidate, v *version.Version, edit ir.Edi
 			return whySpared[outer.spared] // threads do no better further in
 		}
 	}
-	reason := p.gauge.Judge(p.question(c, v, edit))
-	c.spared = cmp.Or(reason, c.spared)
+	q := p.question(c, v, edit)
+	q.Guard = guard
+	reason := p.gauge.Judge(q)
+	if reason > worth.TooSmall { // another version has another guard
+		c.spared = reason
+	}
 	return whySpared[reason]
 }
 
@@ -55,6 +60,8 @@ func (p *planner) question(c *candidate, v *version.Version, edit ir.Edit) worth
 		Routine: p.routine, Text: cmp.Or(c.whole, c).stmt.At().Span, Guarded: p.guardedLoop,
 		Most: omp.MostWork(c.nest), NeedsThreads: v.HasThreads(),
 	}
+	leading, _ := c.nest.Shape().Work()
+	q.IsSingle = len(leading.Levels) <= 1
 	switch {
 	case writesLoop(edit):
 		q.Lines, q.IsOnePass = worth.Lines(edit.New)+aroundCode, isOnePass(c.nest)

@@ -24,7 +24,7 @@ func (p *planner) suitsGuardInClause(c *candidate, v *version.Version, premises 
 	if n.MinWork == 0 || !isOnlyDirective(c, v) || v.Directive.Construct != "parallel for" || c.isOfArrays() {
 		return false
 	}
-	needsFallback := c.counted.Requires != nil || premises.needsOriginal || v.Trips > 0 || v.Succeeds != nil ||
+	needsFallback := c.counted.Requires != nil || premises.needsOriginal || v.Succeeds != nil ||
 		len(n.WithinRange(v, nil)) > 0 || needsTeam(v) || p.overflowsUnoptimized(c.stmt)
 	if needsFallback || c.isRun || !p.affordsOutlining(c) || p.vectorTier(c, v) != nil {
 		return false

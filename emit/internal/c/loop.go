@@ -73,7 +73,7 @@ func (p *printer) loopBody(body, tail []ir.Stmt, next, done *ir.Label) {
 	p.open = openExits{next: next, done: done, inLoop: true, breakable: true}
 	if len(tail) > 0 {
 		p.open.next = nil
-	} else if isPlain(body) {
+	} else if isPlain(body) || isNewAndPlain(body) {
 		p.indented(func() { p.list(body) })
 		return
 	}
@@ -86,6 +86,21 @@ func (p *printer) loopBody(body, tail []ir.Stmt, next, done *ir.Label) {
 		p.land(next)
 		p.list(tail)
 	})
+}
+
+// isNewAndPlain reports whether a body is a new loop or test around one assignment, which needs no braces either.
+func isNewAndPlain(body []ir.Stmt) bool {
+	if len(body) != 1 || body[0].At().Span.Source != nil {
+		return false
+	}
+	_, assigns := ir.Only[*ir.Assign](ir.BodyOf(body[0]))
+	switch s := body[0].(type) {
+	case *ir.If:
+		return assigns && len(s.Else) == 0
+	case *ir.Loop:
+		return assigns || isNewAndPlain(s.Body)
+	}
+	return false
 }
 
 func (p *printer) while(s *ir.While) {

@@ -62,3 +62,48 @@ func (g *Gauge) mainAbove(r *ir.Routine) *ir.Routine {
 	}
 	return nil
 }
+
+// isRepeated reports whether some loop over steps in time leads to a routine.
+func (g *Gauge) isRepeated(r *ir.Routine, seen map[*ir.Routine]bool) bool {
+	if seen[r] {
+		return false
+	}
+	seen[r] = true
+	return slices.ContainsFunc(g.Callers(r), func(call deps.Call) bool {
+		caller := g.read(call.Caller)
+		isInSteps := func(at place) bool { return at.isLoopBody() && caller.takesSteps(at.owner) }
+		return slices.ContainsFunc(caller.placesOf(call.Expr), isInSteps) || g.isRepeated(call.Caller, seen)
+	})
+}
+
+// targetsOf returns the routines that the program stores in the member through which a call is made.
+func (r *reading) targetsOf(call *ir.Call) []*ir.Routine {
+	pointer := ir.Bare(call.Callee)
+	if target, ok := pointer.(*ir.Deref); ok {
+		pointer = ir.Bare(target.X)
+	}
+	member, ok := pointer.(*ir.Member)
+	if !ok {
+		return nil
+	}
+	if r.targets == nil && r.runningWith(r.routine) != nil {
+		r.targets = map[field][]*ir.Routine{}
+		for _, routine := range r.running {
+			ir.Walk(routine.Body, r.noteTarget)
+		}
+	}
+	return r.targets[field(member.Field.Name)]
+}
+
+func (g *Gauge) noteTarget(s ir.Stmt) bool {
+	if store, ok := s.(*ir.Assign); ok && ir.Is[*ir.Member](store.Target) && len(ir.CallsIn([]ir.Stmt{s})) == 0 {
+		member := field(store.Target.(*ir.Member).Field.Name)
+		ir.Inspect(store.Value, func(e ir.Expr) bool {
+			if name, ok := e.(*ir.RoutineRef); ok {
+				g.targets[member] = ir.AppendNew(g.targets[member], g.program.DefinitionsOf(name)...)
+			}
+			return true
+		})
+	}
+	return true
+}

@@ -67,7 +67,11 @@ func (r *reading) workOfExpression(e ir.Expr) work {
 	}
 	w := work{{once, operations, operations}}
 	for _, call := range calls {
-		for _, t := range r.workOfRoutine(r.program.Callee(call)) {
+		called := r.workOfRoutine(r.program.Callee(call))
+		for _, target := range r.targetsOf(call) {
+			called = slices.Concat(called, r.workOfRoutine(target).optional())
+		}
+		for _, t := range called {
 			w = append(w, r.atCall(t, call))
 		}
 	}

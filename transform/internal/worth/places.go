@@ -45,12 +45,14 @@ func search(at place, test func(ir.Stmt) bool) (found []place) {
 	return nil
 }
 
-// makes reports whether a statement makes a call, those inside it aside.
-func makes(s ir.Stmt, call *ir.Call) (found bool) {
-	ir.Exprs(s, func(e ir.Expr) {
-		found = found || ir.Contains(e, func(x ir.Expr) bool { return x == ir.Expr(call) })
+// placesOf is placesAround for the statement that makes a call.
+func (r *reading) placesOf(call *ir.Call) []place {
+	return r.placesAround(func(s ir.Stmt) (makes bool) {
+		ir.Exprs(s, func(e ir.Expr) {
+			makes = makes || ir.Contains(e, func(x ir.Expr) bool { return x == ir.Expr(call) })
+		})
+		return makes
 	})
-	return found
 }
 
 // testsFirstValue returns the variable of a test such as STEP .LE. 1, if the place is where that holds.

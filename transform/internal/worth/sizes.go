@@ -320,6 +320,12 @@ func indexOf(s ir.Stmt) *ir.Var {
 	return nil
 }
 
+// takesSteps reports whether a loop of the routine is one over many steps in time.
+func (r *reading) takesSteps(loop ir.Stmt) bool {
+	trips := r.tripsOf(loop)
+	return trips.repeats > 0 || trips.guess() >= innerSteps && repeats(loop)
+}
+
 // repeats reports whether a loop seems to take steps in time: it runs other loops, and its index picks no elements.
 func repeats(loop ir.Stmt) bool {
 	body, index := ir.BodyOf(loop), indexOf(loop)

@@ -30,6 +30,7 @@ type Gauge struct {
 	globals      map[global]definition
 	works        map[ir.Stmt]work
 	routineWorks map[*ir.Routine]work
+	targets      map[field][]*ir.Routine
 	menus        map[ir.Stmt]bool
 	// running lists the routines that the main program leads to. searched holds those above which it was sought.
 	running             []*ir.Routine
@@ -55,8 +56,10 @@ type Question struct {
 	Lines, Overhead int
 	// Most bounds the operations of a run of the loop, by the declared sizes.
 	Most float64
-	// IsOnePass is set if it takes about as long as touching its arrays does.
-	IsOnePass bool
+	// IsSingle is set if only one length decides its work, and IsOnePass if that is about to touch its arrays.
+	IsSingle, IsOnePass bool
+	// Guard is the version's, or nil.
+	Guard ir.Expr
 	// Guarded, if set, is a loop around it that has a version of its own, so that this one runs where a guard fails.
 	Guarded ir.Stmt
 	// HasThreads, unless it is nil, tells the loops of callers that have threads. Inside those the sizes are seldom
@@ -72,6 +75,8 @@ type Reason uint8
 const (
 	// None says that it may be.
 	None Reason = iota
+	// TooSmall loops are given constant sizes that fail the guard.
+	TooSmall
 	// Interactive loops are short, and run a few times for each command.
 	Interactive
 	// Dwarfed loops stand beside others of a higher order.
@@ -90,7 +95,9 @@ const (
 	// These are how often each further loop, over elements or steps, leaves enough work inside it for threads.
 	chanceOfLongRows, chanceOfLongSteps = 1.0 / 8, 1.0 / 4
 	// unnoticed is the operations that nobody waits for after a command.
-	unnoticed = 1e7
+	unnoticed = 1e8
+	// longRun is the steps in time that a command may take.
+	longRun = 1000
 	// maxSteps bounds the calls that one question follows.
 	maxSteps = 400
 )
@@ -106,14 +113,20 @@ func (g *Gauge) Judge(q Question) Reason {
 	run := slices.DeleteFunc(slices.Clone(places[0].list), func(s ir.Stmt) bool { return !isReplaced(s) })
 	j := &judge{Gauge: g, Question: q, onPath: map[*ir.Routine]bool{}, spared: map[arrival]bool{}}
 	for _, t := range r.workOfList(run, places[0].loop, -1).leading() {
-		start := path{term: t, share: 1, shareIfOnce: 1, chance: 1, rows: 1, most: q.Most}
+		start := path{term: t, share: 1, shareIfOnce: 1, chance: 1, rows: 1, most: q.Most, floors: r.floorsOf(q.Guard)}
 		if len(t.count.sizes.list()) < 2 {
 			start.rows = chanceOfLongRows
-			start.most = min(start.most, unnoticed/dwarfs) // unless it is repeated
+		}
+		if q.IsSingle {
+			start.most = min(start.most, unnoticed/outerSteps) // unless it is repeated
 		}
 		if !j.spares(r, places, start) {
 			return None
 		}
+	}
+	// One call outside threads is nothing beside those that each step makes inside them.
+	if j.runsInSetUp && (j.reason != Covered || q.Guarded != nil || !g.isRepeated(q.Routine, map[*ir.Routine]bool{})) {
+		return None
 	}
 	return j.reason
 }
@@ -125,6 +138,8 @@ type judge struct {
 	onPath map[*ir.Routine]bool
 	spared map[arrival]bool
 	steps  int
+	// runsInSetUp is set if some call that no step repeats could use the version.
+	runsInSetUp bool
 }
 
 // arrival is a path that has come to the top of a routine. Many calls lead to the same.
@@ -143,7 +158,8 @@ type path struct {
 	// chance is that of the version running at all, and rows what the loops so far would take off that.
 	chance, rows float64
 	// most is [Question.Most] times a guess for the loops so far.
-	most float64
+	most   float64
+	floors floors
 	// counter, if set, has to be at its first value for the loop to run.
 	counter *ir.Var
 }
@@ -180,9 +196,9 @@ func (j *judge) outside(r *reading, loop ir.Stmt, p path) path {
 	}
 	trips := r.tripsOf(loop)
 	p.term = p.term.times(trips)
-	p.isRepeated = p.isRepeated || trips.repeats > 0 || trips.guess() >= innerSteps && repeats(loop)
+	p.isRepeated = p.isRepeated || r.takesSteps(loop)
 	if !j.readsEachTime(loop) {
-		p.most *= trips.guess()
+		p.most *= trips.over(once, longRun)
 	}
 	switch {
 	case loop == j.Guarded:
@@ -231,6 +247,10 @@ func (j *judge) sparesInCallers(routine *ir.Routine, p path) bool {
 	if isSetUp && (p.shareIfOnce < j.leastShare() || j.IsOnePass && j.stepsBeside(routine, p.term)) {
 		return j.because(Dwarfed)
 	}
+	if isSetUp {
+		j.runsInSetUp = true
+		return true
+	}
 	calls := j.Callers(routine)
 	if j.steps += len(calls); len(calls) == 0 || j.onPath[routine] || j.steps > maxSteps {
 		return false
@@ -239,13 +259,17 @@ func (j *judge) sparesInCallers(routine *ir.Routine, p path) bool {
 	defer delete(j.onPath, routine)
 	for _, call := range calls {
 		caller := j.read(call.Caller)
-		places := caller.placesAround(func(s ir.Stmt) bool { return makes(s, call.Expr) })
+		places := caller.placesOf(call.Expr)
 		// An earlier run has had its say on what its code calls.
 		if clone.IsCopy(call.Caller) || slices.ContainsFunc(places, j.isRewritten) {
 			j.because(Covered)
 			continue
 		}
-		inCaller := p
+		inCaller, mayPass := p, true
+		if inCaller.floors, mayPass = caller.floorsAtCall(p.floors, call.Expr); !mayPass {
+			j.because(TooSmall)
+			continue
+		}
 		inCaller.term = caller.atCall(p.term, call.Expr)
 		if places == nil || ir.IsLoop(places[0].stmt()) || !j.spares(caller, places, inCaller) {
 			return false
