@@ -204,7 +204,7 @@ func (k *contest) enterThreaded(v *version.Version, iterations int64) (whyNot st
 	if whyNot != "" {
 		return whyNot
 	}
-	return k.enter(k.withChosenSchedule(v), size, v.Cost.Time(max(iterations, 0)))
+	return k.enter(v, size, v.Cost.Time(max(iterations, 0)))
 }
 
 // enterLanes tries vectors alone.

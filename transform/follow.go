@@ -39,10 +39,6 @@ func steered(options Options, choice tuning.Choice) Options {
 	if choice.Has(tuning.InOrder) {
 		options.Roundoff = 0
 	}
-	if choice.Chunk > 0 {
-		// A shared region does without barriers where static schedules agree.
-		options.Disable = append(options.Disable, version.Region)
-	}
 	switch {
 	case options.MinWork == 0:
 	case choice.Has(tuning.Eager):
@@ -158,22 +154,13 @@ func (p *planner) machine() machine.Description {
 	return d
 }
 
-// withChosenSchedule returns a version with a dynamic schedule, if the plan asks for one, and the version is a plain
-// directive under which no iteration can tell which thread runs it, or after which others.
-func (p *planner) withChosenSchedule(v *version.Version) *version.Version {
-	isPlain := v.Directive != nil && slices.Equal(v.Body, []ir.Stmt{v.Directive})
-	if p.choice.Chunk == 0 || !isPlain || v.Directive.Construct != "parallel for" {
-		return v
+// scheduleOf returns the clause that a choice asks for, or nil.
+func scheduleOf(choice tuning.Choice) *ir.Clause {
+	switch {
+	case choice.Chunk > 0:
+		return &ir.Clause{Name: "schedule", Modifier: "dynamic", Arg: ir.NewInt(choice.Chunk, ir.Int32)}
+	case choice.Has(tuning.Guided):
+		return &ir.Clause{Name: "schedule", Modifier: "guided"}
 	}
-	isSchedule := func(c ir.Clause) bool { return c.Name == "schedule" }
-	clauses := slices.DeleteFunc(slices.Clone(v.Directive.Clauses), isSchedule)
-	if slices.ContainsFunc(clauses, func(c ir.Clause) bool { return c.Name != "private" }) {
-		return v
-	}
-	dynamic := *v
-	dynamic.Directive = ir.Rebuild(v.Directive)
-	chunk := ir.NewInt(p.choice.Chunk, ir.Int32)
-	dynamic.Directive.Clauses = append(clauses, ir.Clause{Name: "schedule", Modifier: "dynamic", Arg: chunk})
-	dynamic.Body = []ir.Stmt{dynamic.Directive}
-	return &dynamic
+	return nil
 }

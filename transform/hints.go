@@ -86,7 +86,7 @@ func (p *planner) roundoffHint(loop ir.Stmt) *ir.Hint {
 func (p *planner) OptionsAt(loop ir.Stmt) pass.Options {
 	options := pass.Options{
 		Roundoff: p.Roundoff, MinWork: p.MinWork, Machine: p.machine(), Reproducible: p.Reproducible,
-		NoParallel: p.NoParallel, Disable: p.Disable,
+		NoParallel: p.NoParallel, Disable: p.Disable, Schedule: scheduleOf(*p.choice),
 	}
 	if len(p.routine.Hints) == 0 {
 		return options

@@ -58,6 +58,7 @@ func TestAPlanChoosesAmongSafeVersions(t *testing.T) {
 		{name: "inner threads", plan: planFor(t, "untouched", "default"), threaded: "I"},
 		{name: "no threads", plan: planFor(t, "no-threads", "no-threads", "default"), threaded: "K"},
 		{name: "a schedule", plan: planFor(t, "dynamic:4", "default"), threaded: "J", output: "SCHEDULE(DYNAMIC"},
+		{name: "another", plan: planFor(t, "guided", "default"), threaded: "J", output: "SCHEDULE(GUIDED"},
 		{name: "a recurrence", plan: planFor(t, "", "", "", "eager,dynamic:1")},
 		{name: "moved lines", source: moved, plan: hot, threaded: "J"},
 		{
@@ -96,6 +97,25 @@ func TestAPlanChoosesAmongSafeVersions(t *testing.T) {
 		}
 		if !strings.HasPrefix(stderr, c.warning) || c.warning == "" && stderr != "" {
 			t.Errorf("%s: the warnings are %q, not %q", c.name, stderr, c.warning)
+		}
+	}
+}
+
+func TestAScheduleIsChosenOnlyWhereAnyIsSafe(t *testing.T) {
+	const second = "      DO 20 K = 1, N\n   20 B(K) = EXP(B(K))\n"
+	for _, c := range []struct {
+		name, body, after, flags string
+		isChosen                 bool
+	}{
+		{name: "a sum", body: "S = S + EXP(B(K))", after: "S", isChosen: true},
+		{name: "a reproducible sum", body: "S = S + EXP(B(K))", after: "S", flags: "--reproducible "},
+		{name: "a last value", body: "B(K) = EXP(B(K))", after: "K"},
+	} {
+		source := strings.Replace(planned, second, "      DO 20 K = 1, N\n   20 "+c.body+"\n      PRINT *, "+c.after+"\n", 1)
+		inFolder(t, files{"a.f": source, "p": planFor(t, "", "", "dynamic:4")})
+		_, stdout, _ := invoke(c.flags + "--plan=p --assume=no-aliasing a.f")
+		if !strings.Contains(stdout, "OMP PARALLEL") || strings.Contains(stdout, "DYNAMIC") != c.isChosen {
+			t.Errorf("%s:\n%s", c.name, stdout)
 		}
 	}
 }

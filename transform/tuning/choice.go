@@ -33,13 +33,15 @@ const (
 	// Eager and Wary start threads for less work than usual, or only for more.
 	Eager
 	Wary
+	// Guided has threads fetch ever fewer iterations at a time, where any schedule is safe.
+	Guided
 	// InOrder keeps every bit of the results, as roundoff level 0 does.
 	InOrder
 )
 
 // wayNames follows the order of the constants.
 var wayNames = strings.Fields(
-	"untouched no-threads keep-order no-tiles no-fusion no-simd small-tiles large-tiles eager wary in-order")
+	"untouched no-threads keep-order no-tiles no-fusion no-simd small-tiles large-tiles eager wary guided in-order")
 
 const (
 	defaultName  = "default"

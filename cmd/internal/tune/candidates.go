@@ -1,6 +1,7 @@
 package tune
 
 import (
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -21,21 +22,19 @@ type alternative struct {
 // alternatives has the likeliest first. The very first only does without the guards that never passed.
 var alternatives = []alternative{
 	{},
+	{isDynamic: true, after: []string{"threads"}},
 	{ways: tuning.KeepOrder, after: strings.Fields("interchange tile skew pack jam delay strips"), mayPass: true},
+	{ways: tuning.Guided, after: []string{"threads"}},
 	{ways: tuning.Untouched, after: []string{"threads"}},
 	{ways: tuning.NoFusion, after: []string{"fuse"}, mayPass: true},
 	{ways: tuning.NoThreads, after: []string{"threads", "strips", "pipeline"}},
 	{ways: tuning.Eager, mayPass: true},
-	{isDynamic: true, after: []string{"threads"}},
 	{ways: tuning.NoSimd, after: []string{"simd", "frack"}},
 	{ways: tuning.NoTiles, after: []string{"tile", "skew"}, mayPass: true},
 	{ways: tuning.LargeTiles, after: []string{"tile", "pack", "delay", "fuse"}},
 	{ways: tuning.SmallTiles, after: []string{"tile", "pack", "delay", "fuse"}, mayPass: true},
 	{ways: tuning.Wary, after: []string{"threads"}},
 }
-
-// chunksPerThread is how often each thread fetches work under a dynamic schedule.
-const chunksPerThread = 16
 
 // propose returns the cost model's proposal, and as many others as can be worked out by a deadline.
 func (s *session) propose(deadline time.Time) (proposals []*proposal) {
@@ -71,11 +70,21 @@ func (s *session) choiceWith(a alternative, l *loop) tuning.Choice {
 	case l.neverPassed() && !(a.mayPass && s.concerns(a, l.withInner())):
 		return untouched
 	case a.isDynamic && l.entry.Trips > 0:
-		return tuning.Dynamic(int64(l.entry.Trips) / int64(chunksPerThread*s.Threads))
+		return tuning.Dynamic(s.chunkFor(l))
 	case a.ways == tuning.Untouched && !s.isOutermostChange(l):
 		return tuning.Choice{} // so the threads move one loop inwards
 	}
 	return tuning.Choice{Ways: a.ways}
+}
+
+// chunkFor returns how many iterations of a loop make it cheap to fetch them, but leave each thread several fetches.
+func (s *session) chunkFor(l *loop) int64 {
+	const chunkSeconds, leastFetches = 50e-6, 4
+	whole := s.original.profile()
+	seconds := s.original.elapsed().Seconds() * whole.within(l.extent).seconds() / max(whole.seconds(), tick)
+	iterations := float64(l.entry.Entries) * l.entry.Trips
+	chunk := min(chunkSeconds*iterations/max(seconds, tick), l.entry.Trips/float64(leastFetches*s.Threads))
+	return int64(math.Exp2(math.Floor(math.Log2(chunk))))
 }
 
 // isOutermostChange reports whether the cost model gives a loop new code of its own.

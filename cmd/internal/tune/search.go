@@ -60,7 +60,7 @@ func (s *session) best() choices {
 // withoutIdle returns some choices, but leaves alone the loops whose guard never passed, given the runs that had them.
 // Such new code can win only by chance, or by the company of other loops.
 func (s *session) withoutIdle(chosen choices, seen profile) choices {
-	const sameGuard = tuning.Eager | tuning.Wary | tuning.NoSimd
+	const sameGuard = tuning.Eager | tuning.Wary | tuning.NoSimd | tuning.Guided
 	kept := choices{}
 	maps.Copy(kept, chosen)
 	for _, l := range s.outline.loops() {

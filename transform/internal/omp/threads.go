@@ -23,12 +23,14 @@ func Threads(n *pass.Nest) *version.Version {
 	}
 	t.leaveLastIteration()
 	loop := t.gatheredStrips()
-	if schedule, uneven := unevenSchedule(n); uneven {
-		t.clauses = append(t.clauses, schedule)
-	}
 	if t.plain && keepsEveryThreadBusy(n) && isVectorLoop(inRegion(n)) {
 		t.construct += " simd"
 		t.Did(version.Simd)
+	}
+	if n.Schedule != nil && t.takesAnySchedule() {
+		t.clauses = append(t.clauses, *n.Schedule)
+	} else if schedule, uneven := unevenSchedule(n); uneven {
+		t.clauses = append(t.clauses, schedule)
 	}
 	if t.pairwise != nil {
 		t.own(loop.Index, n.Site.LiveAfter(loop.Index))
@@ -55,6 +57,12 @@ func (t *team) leaveLastIteration() {
 func keepsEveryThreadBusy(n *pass.Nest) bool {
 	const manyThreads = 256
 	return !n.IsPart && float64(n.MinWork) >= manyThreads*n.Shape().IterationCost(n.Levels()[0])
+}
+
+// takesAnySchedule reports whether a thread may run any of the iterations, or none, and in any order.
+func (t *team) takesAnySchedule() bool {
+	keepsLastValue := slices.ContainsFunc(t.clauses, func(c ir.Clause) bool { return c.Name == "lastprivate" })
+	return t.construct == "parallel for" && !keepsLastValue && t.latest == nil && t.pairwise == nil
 }
 
 // unevenSchedule deals out the rows of a triangular nest in turn.

@@ -25,6 +25,8 @@ type Options struct {
 	Reproducible bool
 	NoParallel   bool
 	Disable      []string
+	// Schedule, unless it is nil, is the clause that a plan asks for where any schedule is safe.
+	Schedule *ir.Clause
 }
 
 // Enabled reports whether the user has left a pass on.
