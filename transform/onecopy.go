@@ -7,6 +7,7 @@ import (
 	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/transform/internal/version"
+	"github.com/restructure/restructure/transform/tuning"
 )
 
 // This file keeps one copy of a loop where a clause can make its size test.
@@ -56,7 +57,8 @@ func fitsClause(tests []ir.Expr) bool {
 // affordsOutlining reports whether a call of the run-time library each time that a loop starts would go unnoticed.
 func (p *planner) affordsOutlining(c *candidate) bool {
 	if p.Plan != nil {
-		return p.isLongAsMeasured(c)
+		choice, isHot := p.choiceFor(c.stmt)
+		return isHot && !choice.Has(tuning.TwoCopies)
 	}
 	around := p.loopsAround(c)
 	if around == 0 {
@@ -69,13 +71,6 @@ func (p *planner) affordsOutlining(c *candidate) bool {
 		iterations = min(math.Pow(smallSide, depth), smallGrid)
 	}
 	return leading.Constant*iterations*callsPerTeam >= float64(c.nest.MinWork)
-}
-
-// isLongAsMeasured is affordsOutlining by a plan. Where runs were not counted, tune has at least timed the result.
-func (p *planner) isLongAsMeasured(c *candidate) bool {
-	const leastSeconds = 4e-6
-	entry := p.matched(p.routine).entries[c.stmt]
-	return entry != nil && entry.Before >= leastSeconds*float64(entry.Entries)
 }
 
 // applyWithIfClause leaves the size tests to the directive.

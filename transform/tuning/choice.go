@@ -35,13 +35,15 @@ const (
 	Wary
 	// Guided has threads fetch ever fewer iterations at a time, where any schedule is safe.
 	Guided
+	// TwoCopies leaves the original for the runs that get no threads, where a clause could send those to one thread.
+	TwoCopies
 	// InOrder keeps every bit of the results, as roundoff level 0 does.
 	InOrder
 )
 
 // wayNames follows the order of the constants.
 var wayNames = strings.Fields(
-	"untouched no-threads keep-order no-tiles no-fusion no-simd small-tiles large-tiles eager wary guided in-order")
+	"untouched no-threads keep-order no-tiles no-fusion no-simd small-tiles large-tiles eager wary guided two-copies in-order")
 
 const (
 	defaultName  = "default"

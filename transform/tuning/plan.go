@@ -2,6 +2,7 @@
 // loop was fastest.
 //
 // Nothing in a plan is a fact that a proof may use. A [Choice] sets only options under which every version is safe.
+// Times are for reports alone: they are added after the tuned program has been verified.
 package tuning
 
 import (

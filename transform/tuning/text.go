@@ -26,6 +26,12 @@ const (
 	legend  = "# Made by `restructure tune`, for --plan. Times are in seconds. Other loops stay as they are.\n"
 )
 
+// Rounded returns the four digits of a figure that a plan's file keeps.
+func Rounded(figure float64) float64 {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(figure, 'e', 3, 64), 64)
+	return rounded
+}
+
 // field ties a name in the file to a *string, an *int64, a *float64, a *bool or a *Choice.
 type field struct {
 	name  string
@@ -110,8 +116,7 @@ func writeLine(text *strings.Builder, keyword string, fields []field) {
 		case *int64:
 			spelled = strconv.FormatInt(*value, 10)
 		case *float64:
-			rounded, _ := strconv.ParseFloat(strconv.FormatFloat(*value, 'e', 3, 64), 64)
-			spelled = strconv.FormatFloat(rounded, 'f', -1, 64)
+			spelled = strconv.FormatFloat(Rounded(*value), 'f', -1, 64)
 		case *bool:
 			spelled = strconv.FormatBool(*value)
 		case *Choice:

@@ -19,9 +19,8 @@ type alternative struct {
 	mayPass bool
 }
 
-// alternatives has the likeliest first. The very first only does without the guards that never passed.
+// alternatives has the likeliest first. The zero alternative only does without the guards that never passed.
 var alternatives = []alternative{
-	{},
 	{isDynamic: true, after: []string{"threads"}},
 	{ways: tuning.KeepOrder, after: strings.Fields("interchange tile skew pack jam delay strips"), mayPass: true},
 	{ways: tuning.Guided, after: []string{"threads"}},
@@ -36,24 +35,28 @@ var alternatives = []alternative{
 	{ways: tuning.Wary, after: []string{"threads"}},
 }
 
-// propose returns the cost model's proposal, and as many others as can be worked out by a deadline.
-func (s *session) propose(deadline time.Time) (proposals []*proposal) {
-	loops := s.outline.loops()
+// propose returns the usual proposal, and as many others as can be worked out by a deadline.
+func (s *session) propose(deadline time.Time) []*proposal {
+	proposals := []*proposal{s.usual.proposal}
 	for _, a := range alternatives {
 		if s.ctx.Err() != nil || time.Now().After(deadline) {
 			break
 		}
-		if !s.concerns(a, loops) {
-			continue
+		if s.concerns(a, s.outline.loops()) {
+			chosen := s.choicesWith(a)
+			results := transform.RestructureProgram(s.files, nil, s.optionsFor(chosen), nil)
+			proposals = append(proposals, proposalOf(chosen, results))
 		}
-		chosen := choices{}
-		for _, l := range loops {
-			chosen[l] = s.choiceWith(a, l)
-		}
-		results := transform.RestructureProgram(s.files, nil, s.optionsFor(chosen), nil)
-		proposals = append(proposals, proposalOf(chosen, results))
 	}
-	return slices.Insert(proposals, min(1, len(proposals)), s.usual.proposal)
+	return proposals
+}
+
+func (s *session) choicesWith(a alternative) choices {
+	chosen := choices{}
+	for _, l := range s.outline.loops() {
+		chosen[l] = s.choiceWith(a, l)
+	}
+	return chosen
 }
 
 // concerns reports whether an alternative may make a difference to some loops.
@@ -80,16 +83,14 @@ func (s *session) choiceWith(a alternative, l *loop) tuning.Choice {
 // chunkFor returns how many iterations of a loop make it cheap to fetch them, but leave each thread several fetches.
 func (s *session) chunkFor(l *loop) int64 {
 	const chunkSeconds, leastFetches = 50e-6, 4
-	whole := s.original.profile()
-	seconds := s.original.elapsed().Seconds() * whole.within(l.extent).seconds() / max(whole.seconds(), tick)
 	iterations := float64(l.entry.Entries) * l.entry.Trips
-	chunk := min(chunkSeconds*iterations/max(seconds, tick), l.entry.Trips/float64(leastFetches*s.Threads))
+	chunk := min(chunkSeconds*iterations/max(s.secondsIn(l), tick), l.entry.Trips/float64(leastFetches*s.Threads))
 	return int64(math.Exp2(math.Floor(math.Log2(chunk))))
 }
 
 // isOutermostChange reports whether the cost model gives a loop new code of its own.
 func (s *session) isOutermostChange(l *loop) bool {
-	return slices.ContainsFunc(s.usual.proposal.changes, func(c change) bool {
+	return slices.ContainsFunc(s.modelled.proposal.changes, func(c change) bool {
 		isBetween := func(other *loop) bool {
 			return other != l && c.span.Encloses(other.span()) && other.span().Encloses(l.span())
 		}

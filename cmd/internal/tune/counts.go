@@ -9,6 +9,7 @@ import (
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/parse/ir/build"
 	"github.com/restructure/restructure/transform"
+	"github.com/restructure/restructure/transform/tuning"
 )
 
 // This file counts trips and guards, in two programs that are not timed.
@@ -27,7 +28,7 @@ type census struct {
 
 // count fills in the loops' counts. A program that does not build or end in time leaves them unknown.
 func (s *session) count() error {
-	if len(s.counted()) == 0 {
+	if len(s.counted()) == 0 || s.costOfCounts() > s.left()/2 {
 		return nil
 	}
 	all := slices.DeleteFunc([]*census{s.tripCensus(), s.guardCensus()}, func(c *census) bool { return c == nil })
@@ -41,7 +42,7 @@ func (s *session) count() error {
 			continue
 		}
 		const slowest = 5
-		got, recorded, err := s.execute(entrant(programs[i], c.threads, max(slowest*s.original.elapsed(), s.spare()/4)))
+		got, recorded, err := s.execute(entrant(programs[i], c.threads, max(slowest*s.original.elapsed(), s.left()/8)))
 		if err != nil {
 			return err
 		}
@@ -59,6 +60,15 @@ func (s *session) count() error {
 func (s *session) counted() []*loop {
 	loops := slices.DeleteFunc(s.outline.loops(), func(l *loop) bool { return s.reports[l.stmt].Header == nil })
 	return loops[:min(len(loops), mostCounters/2)]
+}
+
+// briefRun is the seconds of a loop's run beside which a call of OpenMP's library is no longer cheap.
+const briefRun = 4e-6
+
+// secondsIn returns the time that a run of the original spends in a loop.
+func (s *session) secondsIn(l *loop) float64 {
+	whole := s.original.profile()
+	return s.original.elapsed().Seconds() * whole.within(l.extent).seconds() / max(whole.seconds(), tick)
 }
 
 func (s *session) tripCensus() *census {
@@ -81,8 +91,13 @@ func (s *session) tripCensus() *census {
 	})
 	return &census{"trips", variant, 1, func(counters []counter) {
 		for i, l := range loops {
-			if c := counters[2*i]; c.Calls > 0 {
-				l.entry.Entries, l.entry.Trips = int64(c.Calls), float64(c.Total)/float64(c.Calls)
+			c := counters[2*i]
+			if c.Calls == 0 {
+				continue
+			}
+			l.entry.Entries, l.entry.Trips = int64(c.Calls), tuning.Rounded(float64(c.Total)/float64(c.Calls))
+			if s.secondsIn(l) < briefRun*float64(c.Calls) {
+				l.entry.Choice.Ways |= tuning.TwoCopies
 			}
 		}
 	}}
@@ -92,7 +107,7 @@ func (s *session) tripCensus() *census {
 func (s *session) guardCensus() *census {
 	// guarded holds, for each pair of counters, the outermost loops of an edit.
 	var guarded [][]*loop
-	variant := s.variantWith(s.usual, func(file *ir.File, r *transform.RoutineResult) *transform.RoutineResult {
+	variant := s.variantWith(s.modelled, func(file *ir.File, r *transform.RoutineResult) *transform.RoutineResult {
 		changed, earlier := *r, len(guarded)
 		changed.Edits = slices.Clone(r.Edits)
 		for i, edit := range r.Edits {
@@ -183,15 +198,15 @@ func counting(file *ir.File, number int, amount ir.Expr) ir.Stmt {
 
 var declarations = map[ir.Language]string{ir.C: "void rscountc(__INT64_TYPE__, __INT64_TYPE__);\n"}
 
-// variantWith returns the original or the usual program, with other decisions about the routines that get counters.
+// variantWith returns the original or the modelled program, with other decisions about the routines that get counters.
 func (s *session) variantWith(
 	base *trial, decide func(*ir.File, *transform.RoutineResult) *transform.RoutineResult,
 ) *verify.Variant {
 	texts := map[*ir.File][]byte{}
-	for _, result := range s.usual.variant.Results() {
+	for _, result := range s.modelled.variant.Results() {
 		changed, hasCounter := &transform.Result{File: result.File}, false
-		if base == s.usual {
-			changed.Borrowed = result.Borrowed
+		if base == s.modelled {
+			changed.Borrowed, changed.Kernels = result.Borrowed, result.Kernels
 		}
 		for _, r := range result.Routines {
 			decided := decide(result.File, r)

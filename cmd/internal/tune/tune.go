@@ -45,10 +45,12 @@ type session struct {
 	// outline is nil until the original has run.
 	outline outline
 	nests   []*nest
-	// trials starts with the original. Usual has the cost model's choices for the hot loops, and reports are its.
+	// modelled has the cost model's choices for the hot loops, and reports are its. It is never timed.
+	modelled *trial
+	reports  map[ir.Stmt]*transform.LoopReport
+	// trials starts with the original. Usual is modelled, less the code that the counts have shown to be idle.
 	trials                 []*trial
 	original, usual, tuned *trial
-	reports                map[ir.Stmt]*transform.LoopReport
 	isVerified             bool
 	races                  []results
 	// untuned is the program without a plan, or nil if there was no time for it.
@@ -91,7 +93,7 @@ func Run(ctx context.Context, request Request, report io.Writer) (*tuning.Plan, 
 }
 
 func (s *session) tune() error {
-	for _, step := range []func() error{s.measureOriginal, s.measureUsual, s.search} {
+	for _, step := range []func() error{s.measureOriginal, s.model, s.count, s.measureUsual, s.search} {
 		if err := step(); err != nil {
 			return err
 		}
@@ -178,14 +180,24 @@ func (s *session) measureOriginal() error {
 	return nil
 }
 
+// model asks the cost model for its choices.
+func (s *session) model() (err error) {
+	start := time.Now()
+	if s.modelled, err = s.newTrial(choices{}, true); err != nil {
+		return err
+	}
+	const growth = 2
+	s.reports = reportsOf(s.modelled)
+	s.analysisTime, s.rebuildTime = time.Since(start), growth*s.shareOfHotFiles(s.buildTime)
+	return nil
+}
+
 // measureUsual times the cost model's choices for the hot loops.
 func (s *session) measureUsual() error {
-	start := time.Now()
-	usual, err := s.newTrial(choices{}, true)
+	usual, err := s.newTrial(s.choicesWith(alternative{}), true)
 	if err != nil {
 		return err
 	}
-	s.analysisTime = time.Since(start)
 	if err := s.makeUsual(usual); err != nil {
 		return err
 	}
@@ -197,7 +209,7 @@ func (s *session) measureUsual() error {
 }
 
 func (s *session) makeUsual(t *trial) error {
-	s.usual, s.reports = t, reportsOf(t)
+	s.usual = t
 	s.divide([]*proposal{t.proposal})
 	if err := s.enter(t); err != nil {
 		return err
@@ -234,11 +246,6 @@ func (s *session) divide(proposals []*proposal) {
 
 // search takes the steps that the budget allows, the most useful first.
 func (s *session) search() error {
-	if s.canAfford(s.costOfCounts()) {
-		if err := s.count(); err != nil {
-			return err
-		}
-	}
 	if s.canAfford(s.costOfTrials(1)) {
 		s.divide(s.propose(time.Now().Add(s.spare() / 3)))
 	}
