@@ -147,7 +147,7 @@ func (s *session) plan() (checks []check, normal *variant, err error) {
 }
 
 func (s *session) say(step, format string, args ...any) {
-	fmt.Fprintf(s.report, "%-32s%s\n", step+":", fmt.Sprintf(format, args...))
+	fmt.Fprintf(s.report, "%-31s %s\n", step+":", fmt.Sprintf(format, args...))
 }
 
 func (s *session) runReference(original *variant) error {
