@@ -122,8 +122,20 @@ func (s *survey) presumeSteady(admits func(*ssa.Value) bool) {
 
 // canRunEarly reports whether v is harmless before the loop, and is no load of a real, which no test would need.
 func (s *survey) canRunEarly(v *ssa.Value) bool {
-	isSafe := v.Op != ssa.Load || v.Type == ssa.Int && (cannotFault(v) || s.alwaysRuns(v.Block))
+	isSafe := v.Op != ssa.Load || v.Type == ssa.Int && (cannotFault(v) || s.alwaysRuns(v.Block) && !s.mayGoAstray(v))
 	return isSafe && !v.MayTrap() && !v.MayRaise()
+}
+
+// mayGoAstray reports whether the address of a load may come from a cell that the iteration has just stored to.
+// Before the loop, that cell may hold anything.
+func (s *survey) mayGoAstray(load *ssa.Value) bool {
+	for i, v := range s.accesses[:slices.Index(s.accesses, load)] {
+		changes := func(w *ssa.Value) bool { return w.Writes() && w.MayOverlap(v) }
+		if s.computes(load.Args[0]) && s.steady[v] && slices.ContainsFunc(s.accesses[:i], changes) {
+			return true
+		}
+	}
+	return false
 }
 
 func (n *nest) isInner(v *ssa.Value) bool { return v.Block == n.inner.Header }

@@ -49,7 +49,31 @@ func (n *nest) operands() (list []*ssa.Value) {
 func (o *optimizer) canQueue(n *nest) bool {
 	most := n.inner.mostOf(n.inner.expand(n.loops[n.inner.Loop].trips, 0), maxChoices)
 	isShort := 0 < most && most < fewestQueuedTrips
-	return !isShort && len(n.operands()) <= maxOperands && n.keepsDependences(n.isInner) && !o.isReadAfter(n.inner)
+	return !isShort && len(n.operands()) <= maxOperands && n.keepsDependences(n.isInner) && n.isLastInColumn() &&
+		!o.isReadAfter(n.inner)
+}
+
+// isLastInColumn reports whether the inner loop may wait for the rest of its outer iteration.
+// The tests keep it from other regions and other iterations, but not from its own column.
+func (n *nest) isLastInColumn() bool {
+	later := []*ssa.Block{exitAtLatch(n.inner.Loop)}
+	for i := 0; i < len(later); i++ {
+		for _, succ := range later[i].Succs {
+			if later[i] != n.outer.Latch && !slices.Contains(later, succ) {
+				later = append(later, succ)
+			}
+		}
+	}
+	for _, v := range n.outer.accesses {
+		conflicts := func(w *ssa.Value) bool {
+			return (v.Writes() || w.Writes()) && !v.Access.InOtherObject(w.Access) && n.regions[v] == n.regions[w]
+		}
+		// A jump may lead back to the inner loop itself.
+		if slices.Contains(later, v.Block) && slices.ContainsFunc(n.inner.accesses, conflicts) {
+			return false
+		}
+	}
+	return true
 }
 
 func (q *queue) entrySize() int64 { return 8 * int64(max(len(q.operands), 1)) }

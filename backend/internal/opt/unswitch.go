@@ -22,10 +22,11 @@ const (
 // steadyTest is a block that leads to its successor usual, in all iterations or in all but an edge.
 type steadyTest struct {
 	*ssa.Block
-	usual int
-	// split, if there is an edge, counts the iterations before the second of the two parts. It may be 0 or less.
-	split        *ssa.Value
-	endsWithEdge bool
+	usual                 int
+	hasEdge, endsWithEdge bool
+	// split counts the iterations before the second of the two parts. It may be 0 or less.
+	// It is a variable because it may be the result of another loop that is copied.
+	split variable
 }
 
 func (o *optimizer) unswitchLoops() {
@@ -42,7 +43,7 @@ func (o *optimizer) unswitchLoops() {
 		}
 		o.demote(func(b *ssa.Block) bool { return tests[b.Loop] != nil })
 		for _, l := range o.Loops {
-			if t := tests[l]; t != nil && t.split == nil {
+			if t := tests[l]; t != nil && !t.hasEdge {
 				o.unswitch(l, t.Block)
 			} else if t != nil {
 				o.splitEdge(l, t)
@@ -99,13 +100,14 @@ func (o *optimizer) edgeTest(s *survey, b *ssa.Block) *steadyTest {
 	// The gap is zero in the iteration that has this many before it.
 	crossing, before := poly(nil).plus(-step, gap), o.at(s.Preheader)
 	isNear := func(p poly) bool { n, isConstant := p.value(); return isConstant && max(n, -n) <= maxEdge }
-	t := &steadyTest{Block: b, endsWithEdge: !isNear(crossing)}
+	t := &steadyTest{Block: b, hasEdge: true, endsWithEdge: !isNear(crossing)}
 	if t.endsWithEdge && !isNear(crossing.plus(-1, s.expand(trips, 0))) {
 		return nil
 	}
 	isOpen := order.isEqual || (step > 0) != t.endsWithEdge
 	t.usual = int(truth(isOpen != holds))
-	t.split = before.Min(compute(before, crossing.plus(truth(!t.endsWithEdge), constant(1))), trips)
+	t.split = o.newVariable()
+	t.split.set(before, before.Min(compute(before, crossing.plus(truth(!t.endsWithEdge), constant(1))), trips))
 	return t
 }
 
@@ -124,8 +126,8 @@ func (o *optimizer) unswitch(l *ssa.Loop, test *ssa.Block) {
 // splitEdge puts before the loop a copy that runs the first part of its iterations.
 func (o *optimizer) splitEdge(l *ssa.Loop, t *steadyTest) {
 	b, rest := o.openPreheader(l)
-	entry := o.NewBlock()
-	b.Branch(b.Op(ssa.Lt, b.Int(0), t.split), entry, rest)
+	entry, split := o.NewBlock(), t.split.get(b)
+	b.Branch(b.Op(ssa.Lt, b.Int(0), split), entry, rest)
 	copied := o.copyLoop(l, entry)
 	header, latch := copied[l.Header], copied[l.Latch]
 
@@ -143,7 +145,7 @@ func (o *optimizer) splitEdge(l *ssa.Loop, t *steadyTest) {
 	}
 	left := o.NewPhi(header, ssa.Int)
 	next := o.at(latch).With(ssa.Add, left, -1)
-	fillPhi(left, latch, next, t.split)
+	fillPhi(left, latch, next, split)
 	latch.Control, latch.Succs = o.at(latch).With(ssa.Ne, next, 0), []*ssa.Block{header, ending}
 
 	test, edge := t.Block, header

@@ -135,7 +135,7 @@ func (l *loop) elimination() string {
 	return fmt.Sprintf(`int lda = n * 5 %% %d, m = n / 4 %% 17;
 	for (int j = n %% 2; j < n %% %d; j++) { %s t = %s; %s %s %s %s }`,
 		longest, mostColumns, l.arrays[3].kind, l.pick("a3[j*lda + n % 3]", "table[j & 7]"), swap,
-		l.pick("", "if (t != 0)"), inner, l.pick("", "", "sum += a3[j*lda + 1];"))
+		l.pick("", "if (t != 0)"), inner, l.pick("", "", "sum += a3[j*lda + 1 + n % 3];", "a3[j*lda + 3] = t;"))
 }
 
 // rareArm returns a loop with an arm that runs seldom, and may change what the other iterations use.
