@@ -63,9 +63,7 @@ func (p *Program) SameStorage(a, b *ir.Var) bool {
 func (p *Program) MayHaveAlias(r *ir.Routine, v *ir.Var) bool {
 	found := p.assumeAliasing || r.Admits(ir.ArgumentAliasing)
 	if !found && p.GetsAliases(r) {
-		ir.Vars(r.Body, func(other *ir.Var) {
-			found = found || other != v && other.Storage != nil && (p.Binds(v, other) || p.Binds(other, v))
-		})
+		ir.Vars(r.Body, func(other *ir.Var) { found = found || p.areBound(v, other) })
 	}
 	return found
 }

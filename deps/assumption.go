@@ -13,7 +13,7 @@ import (
 
 // CallersKeepApart reports whether no call in sight makes any two of a routine's variables overlap.
 func (p *Program) CallersKeepApart(code *ir.Routine, vars []*ir.Var) bool {
-	meet := func(a, b *ir.Var) bool { return p.Binds(a, b) || p.Binds(b, a) }
+	meet := p.areBound
 	if r := p.routine(code); p.FileOf(code).Language == ir.C {
 		meet = r.aliases.VarsMayMeet
 	}
@@ -25,11 +25,23 @@ func (p *Program) CallersKeepApart(code *ir.Routine, vars []*ir.Var) bool {
 	return true
 }
 
-// HasOneName reports whether no call in sight makes a variable of a Fortran routine overlap any other.
+// HasOneName reports whether no call in sight makes a variable of a Fortran routine overlap any other that
+// the routine or its callees can name.
 func (p *Program) HasOneName(code *ir.Routine, v *ir.Var) bool {
-	return !slices.ContainsFunc(code.Vars, func(other *ir.Var) bool {
-		return other != v && other.Storage != nil && (p.Binds(v, other) || p.Binds(other, v))
-	})
+	var others []*ir.Var
+	if code.Host != nil {
+		others = slices.DeleteFunc(slices.Clone(code.Host.Vars), func(other *ir.Var) bool { return !other.Reachable })
+	}
+	others = append(others, code.Vars...)
+	for r := range p.Reach(code) {
+		others = append(others, p.OutlineOf(r).Globals...)
+	}
+	return !slices.ContainsFunc(others, func(other *ir.Var) bool { return p.areBound(v, other) })
+}
+
+// areBound reports whether some call makes two variables overlap.
+func (p *Program) areBound(a, b *ir.Var) bool {
+	return a != b && a.Storage != nil && b.Storage != nil && (p.Binds(a, b) || p.Binds(b, a))
 }
 
 // PartedByCallers returns the pairs of C variables that the loop takes to be apart because all the calls in sight

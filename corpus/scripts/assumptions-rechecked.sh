@@ -57,3 +57,9 @@ rechecks sums.f 'ADD, sum 79e98a, is not edited' 's/ + X(1,J)/+x(1,j) ! add/' 's
 fixed total.f 'REAL W(900000)' 'READ *, N, W' 'CALL ADD(N, W, W(N+1), S)' 'PRINT *, S, W' END \
     'SUBROUTINE ADD(N, X, Y, S)' 'REAL X(N), Y(N)' 'DO I = 1, N' 'Y(I) = S*SIN(X(I))' 'X(I) = S' 'END DO' END
 rechecks total.f 'no call gives S a second name' 's/1), S)/1), T)/' 's/1), T)/1), W(N+2))/'
+
+# The second name may be one that only a callee uses.
+fixed far.f 'COMMON G(900000)' 'REAL V(900000), W(900000)' 'READ *, N, G, W' 'CALL ADD(N, V, W, W)' 'PRINT *, V' END \
+    'SUBROUTINE ADD(N, A, X, Y)' 'REAL A(N), X(N), Y(N)' 'DO I = 1, N' 'A(I) = SIN(GET(I)) + X(I) + Y(I)' 'END DO' END \
+    'FUNCTION GET(I)' 'COMMON G(900000)' 'GET = G(I)' END
+rechecks far.f 'no call gives A a second name' 's/W, W)/W, W(2))/' 's/N, V, W/N, G(2), W/'

@@ -60,7 +60,7 @@ func (g *Graph) entryPointsNamed(name *ir.RoutineRef) (all []entryPoint) {
 
 // bind notes the aliases that one call makes, and reports whether any is new.
 func (g *Graph) bind(callee entryPoint, call *ir.Call) (isNews bool) {
-	var earlier []binding
+	earlier := inherited(callee.routine)
 	for i, arg := range call.Args[:min(len(call.Args), len(callee.params))] {
 		dummy, actual := callee.params[i], actualVar(call, arg)
 		if !syntax.HasStorage(actual) {
@@ -86,6 +86,20 @@ func (g *Graph) bind(callee entryPoint, call *ir.Call) (isNews bool) {
 		earlier = append(earlier, this)
 	}
 	return isNews
+}
+
+// inherited returns the dummy arguments that a contained routine, or one that it calls, may take from its host.
+// Every call passes those too, unwritten.
+func inherited(callee *ir.Routine) (passed []binding) {
+	if callee.Host == nil {
+		return nil
+	}
+	for _, v := range callee.Host.Vars {
+		if syntax.IsDummy(v) && v.Reachable {
+			passed = append(passed, binding{v, v, ir.NewRef(v)})
+		}
+	}
+	return passed
 }
 
 // binding is one argument of a call, and the variable that it is a part of.
@@ -140,7 +154,7 @@ func (g *Graph) bindStorage(dummy, actual *ir.Var, callee *ir.Routine) (isNews b
 	places := storage[actual]
 	if class := actual.Storage.Class; class != ir.Automatic && class != ir.Reference {
 		places = []Extent{g.ExtentOf(actual)}
-	} else if callee.Host != nil && slices.Contains(callee.Vars, actual) {
+	} else if callee.Host != nil && actual.Reachable && slices.Contains(callee.Host.Vars, actual) {
 		places = append(slices.Clip(places), g.ExtentOf(actual))
 	}
 	known := len(storage[dummy])
