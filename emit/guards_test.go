@@ -23,12 +23,21 @@ func TestGuardsSayWhatTheyMustAndNoMore(t *testing.T) {
 	fill := func(text, part string) string { return strings.Replace(text, "%s", part, 1) }
 	nest := strings.NewReplacer("A(N)", "A(N,N)", "A(I)", "A(I,J)", "      DO I", "      DO J = 1, N\n      DO I",
 		"END DO", "END DO\n      END DO").Replace(least)
+	inModule := cards("MODULE MM; CONTAINS; " + blend + " SUBROUTINE; END MODULE")
+	heavy := "static float work(float t) { for (int l = 0; l < 3000; l++) t = t * t + 1 / t; return t; }\n" +
+		strings.Replace(copying, "b[i] +", "work(work(b[i])) +", 1)
 	for _, row := range []struct{ name, path, text, want, unwanted string }{
 		{"each range once", "a.f", cards(blend), "APART_S(2, 4, 4, [INTEGER(8) :: LOC(", "_END"},
 		{"a pure routine calls nothing", "a.f", cards("PURE " + blend), "", "APART"},
 		{"one test in C", "a.c", copying, "ranges_apart(1, 4, (const void *[][2]){{a, a + n},", "ok"},
 		{"an inline definition names nothing static", "a.c", "inline " + copying, "(unsigned long)", "ranges_apart"},
 		{"the helper stands outside #if", "a.c", "#if 1\n" + copying + "#endif\n", "}\n\n#if 1\nvoid f", "ok"},
+		{"a file that #if may empty", "a.F", "#ifndef MPI\n" + cards(blend) + "#endif\n", "LOC(", "APART"},
+		{"a name that a macro gives", "a.F", "#define S SBLEND\n" + cards(blend), "LOC(", "APART"},
+		{"a module that a macro names", "a.F", "#define MM SM\n" + inModule, "LOC(", "APART"},
+		{"a module of a fixed name", "a.F", "#define OTHER\n" + inModule, "APART", "_END"},
+		{"a template in C", "a.c", "#define f single\n" + copying, "(unsigned long)", "ranges_apart"},
+		{"a call that only OpenMP sees", "a.c", heavy, "static __attribute__((unused)) int ranges_apart", "else"},
 		{"only the macros that the proof needs", "a.c", strided, "SHIFT == 0 && STEP == 3 && n", "OTHER =="},
 		{"an intrinsic's name in an unread arm", "a.F", fill(nest, "LOGICAL DBLE"), "#if !(defined(OTHER))", "APART"},
 		{"another name there", "a.F", fill(nest, "LOGICAL DBL"), "DBLE(", "#if !"},

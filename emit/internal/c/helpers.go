@@ -11,7 +11,11 @@ import (
 // This file spells the function and the macro that a file's guards share. Each is defined once, above its first user.
 
 // helpers notes those that new code has called.
-type helpers struct{ apart, threads helper }
+type helpers struct {
+	apart, threads helper
+	// inClause is set if a directive calls apart.
+	inClause bool
+}
 
 type helper struct {
 	name string
@@ -61,6 +65,15 @@ func (h *helpers) call(u *unit, e *ir.Intrinsic) (term splice.Term, ok bool) {
 	return term, false
 }
 
+// noteClause notes the calls that only OpenMP compilers see.
+func (h *helpers) noteClause(c ir.Clause) {
+	isApart := func(e ir.Expr) bool {
+		call, ok := e.(*ir.Intrinsic)
+		return ok && call.Name == "apart"
+	}
+	h.inClause = h.inClause || c.Arg != nil && ir.Contains(c.Arg, isApart)
+}
+
 // endsPart reports whether a line of a guard may end with some text.
 func endsPart(text string) bool {
 	return strings.HasSuffix(text, "&&") || strings.HasSuffix(text, "||") || strings.HasSuffix(text, "},")
@@ -97,7 +110,7 @@ func (h *helpers) patches() (patches []splice.Patch) {
 	}
 	if u := h.apart.user; u != nil {
 		text := apartText
-		if len(u.file.Conditionals) > 0 { // other macros may leave out all of its calls
+		if len(u.file.Conditionals) > 0 || h.inClause { // another build may leave out all of its calls
 			text = strings.Replace(text, "static", "static __attribute__((unused))", 1)
 		}
 		patches = append(patches, h.apart.define(text))

@@ -94,15 +94,10 @@ func (h *helpers) declare(test rangeTest, u *unit) string {
 	return h.called[i].name
 }
 
-// externalName returns a name that no other file of the program has, since it is made from that of the first
-// routine here.
+// externalName returns a name that no other file of the program has, since it is made from that of the routine.
 func (u *unit) externalName(purpose string) string {
 	const longest = 28
-	isOwn := func(r *ir.Routine) bool { return r.Span.Source == u.routine.Span.Source && r.Kind != ir.BlockData }
 	owner := u.routine
-	if first := slices.IndexFunc(u.file.Routines, isOwn); first >= 0 {
-		owner = u.file.Routines[first]
-	}
 	for owner.Host != nil {
 		owner = owner.Host
 	}

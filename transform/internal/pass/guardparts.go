@@ -209,7 +209,8 @@ func (g *guardParts) withSharedBounds(tests []ir.Expr) (joined []ir.Expr) {
 		for _, test := range tests {
 			bound, ok := test.(*ir.Binary)
 			if ok && first != nil && bound.Op == first.Op && ir.VarOf(bound.X) != nil && ir.Same(bound.Y, first.Y) &&
-				bound.X.Type().Kind == ir.Integer && bound.X.Type().Setting == "" {
+				bound.X.Type().Kind == ir.Integer && bound.X.Type().Setting == "" &&
+				ir.SameScalar(bound.X.Type(), first.X.Type()) {
 				values = append(values, bound.X)
 			} else {
 				others = append(others, test)

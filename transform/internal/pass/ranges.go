@@ -2,7 +2,9 @@ package pass
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
@@ -37,7 +39,34 @@ func (n *Nest) mayCallHelper() bool {
 		isAround := ok && (at.Source == nil || construct.Span.Overlaps(at))
 		return isAround && construct.Masked != nil && len(construct.Bodies) > 0
 	})
-	return n.canDeclare() && !n.Routine.Pure && !mustBePure
+	return n.canDeclare() && !n.Routine.Pure && !mustBePure && !n.mayBeCompiledTwice()
+}
+
+// mayBeCompiledTwice reports whether macros choose the name of the routine or of its module, or whether that exists.
+// One program may then hold several builds of the file, each of which would define the same helper.
+func (n *Nest) mayBeCompiledTwice() bool {
+	r := n.Routine
+	for r.Host != nil {
+		r = r.Host
+	}
+	if n.File.Language == ir.C { // whose helper is static, and clashes only if the text is included twice
+		return string(r.NameSpan.Text()) != r.Name
+	}
+	if r.Kind == ir.MainProgram || !n.File.NeedsPreprocessor && len(n.File.Macros) == 0 {
+		return false
+	}
+	name := r.NameSpan
+	if r.Module != "" {
+		heading := regexp.MustCompile(`(?im)^\s*(module\s+|submodule\s*\(\s*)` + regexp.QuoteMeta(r.Module) + `\b`)
+		at := heading.FindIndex(n.File.Source.Text)
+		if at == nil {
+			return true
+		}
+		name = ir.Span{Source: n.File.Source, Start: at[1] - len(r.Module), End: at[1]}
+	}
+	chooses := func(group ir.Conditional) bool { return group.Span.Overlaps(name) }
+	isWritten := strings.EqualFold(string(name.Text()), cmp.Or(r.Module, r.Name))
+	return !isWritten || slices.ContainsFunc(n.File.Conditionals, chooses)
 }
 
 // CheckDisjoint returns code that clears a flag, which is set, if a block that is written overlaps another. Those
