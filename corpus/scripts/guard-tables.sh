@@ -96,3 +96,10 @@ gfortran -fopenmp -Wall -Wextra -Werror out/* main.o -Wl,--wrap=GOMP_parallel -o
 prints '0 510 1278' ./rewritten
 (cd out && restructure --min-work=0 --roundoff=0 --out-dir ../again *) || fail "the output is refused"
 diff -r out again || fail "restructuring the output changes it again"
+
+# A file that another includes may become part of a module, where it can define no external function.
+sed 's/^      END$/      END SUBROUTINE/' few.f > member.f
+fixed whole.f 'MODULE WHOLE' CONTAINS "INCLUDE 'member.f'" 'END MODULE' END
+restructure --out-dir parts whole.f member.f || fail "the parts are refused"
+holds parts/member.f 'PARALLEL DO'
+(cd parts && gfortran -fopenmp whole.f) || fail "the included file does not link"

@@ -5,6 +5,7 @@
 package calls
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
@@ -93,6 +94,12 @@ func (g *Graph) add(file *ir.File, r *ir.Routine) {
 	if !r.Private && r.Host == nil {
 		g.exported[r.Symbol] = append(g.exported[r.Symbol], r)
 	}
+}
+
+// IsIncluded reports whether one of the files includes the text of another.
+func (g *Graph) IsIncluded(file *ir.File) bool {
+	isFile := func(i ir.Include) bool { return i.Source != nil && bytes.Equal(i.Source.Text, file.Source.Text) }
+	return slices.ContainsFunc(g.files, func(f *ir.File) bool { return slices.ContainsFunc(f.Includes, isFile) })
 }
 
 // Seal says that some routines out of sight neither call the files' routines by name nor name their storage.

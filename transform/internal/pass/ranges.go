@@ -39,7 +39,9 @@ func (n *Nest) mayCallHelper() bool {
 		isAround := ok && (at.Source == nil || construct.Span.Overlaps(at))
 		return isAround && construct.Masked != nil && len(construct.Bodies) > 0
 	})
-	return n.canDeclare() && !n.Routine.Pure && !mustBePure && !n.mayBeCompiledTwice()
+	// The helper of an included file would land among another's routines, or inside its module.
+	hasHome := !n.mayBeCompiledTwice() && !n.Program.IsIncluded(n.File)
+	return n.canDeclare() && !n.Routine.Pure && !mustBePure && hasHome
 }
 
 // mayBeCompiledTwice reports whether macros choose the name of the routine or of its module, or whether that exists.
