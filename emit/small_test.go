@@ -178,6 +178,19 @@ func TestGuardsGoIntoClausesWhereOneThreadIsRight(t *testing.T) {
 	}
 }
 
+func TestALimitOfIntMinKeepsTheFallback(t *testing.T) {
+	for header, want := range map[string]string{
+		"0; i < n": "one copy", "1; i <= n": "one copy", "1; i < n": "two copies", "2; i <= n": "two copies",
+	} {
+		in := "static double work(double t) { for (int l = 0; l < 3000; l++) t = t * t + 1 / t; return t; }\n" +
+			"void f(int n, double *a, double *b)\n{\n    for (int i = " + header + "; i++)\n" +
+			"        a[i] = work(work(b[i]));\n}\n"
+		if out := restructured(t, "a.c", in); kindOf(in, out) != want {
+			t.Errorf("%s: want %s in:\n%s", header, want, out)
+		}
+	}
+}
+
 func TestLanesKeepTheFallbackOfATestOfOverlap(t *testing.T) {
 	for value, want := range map[string]string{"SIN(B(I,J))": "one copy", "B(I,J)/3": "two copies"} {
 		in := cards("SUBROUTINE F(N, A, B); REAL A(90000,N), B(90000,N); DO J = 1, N; DO I = 1, 90000; A(I,J) = " +
