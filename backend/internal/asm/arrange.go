@@ -85,3 +85,19 @@ func copyEnds(f *mir.Func) {
 		}
 	}
 }
+
+// copyLatches gives each arm of an inner loop its own copy of a short latch. That saves a jump, and the steps
+// of the loop can be scheduled while the arm waits for its results.
+func copyLatches(f *mir.Func) {
+	for _, b := range f.Blocks {
+		if len(b.Succs) != 1 || endsInJump(b) || b.IsScheduled || b.Loop == nil || !b.Loop.Innermost {
+			continue
+		}
+		end, isCold := b.Succs[0], b.Loop.Source != nil && b.Loop.Source.IsCold
+		isLatch := end.Loop == b.Loop && end != b.Loop.Header && slices.Contains(end.Succs, b.Loop.Header)
+		isShort := len(end.Succs) == 2 && !endsInJump(end) && len(end.Insts) <= maxCopiedEnd
+		if isLatch && isShort && !isCold && !end.IsScheduled {
+			b.Insts, b.Succs, b.Chances = slices.Concat(b.Insts, end.Insts), slices.Clone(end.Succs), end.Chances
+		}
+	}
+}

@@ -98,6 +98,7 @@ func (w *Writer) body(f *mir.Func, symbol *ssa.Object, setsGP, mayBeFar bool) {
 	if w.Pipeline != nil {
 		arrange(f)
 		copyEnds(f)
+		copyLatches(f)
 	}
 	for _, b := range f.Blocks {
 		if w.Pipeline != nil && !b.IsScheduled {

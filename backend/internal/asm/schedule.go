@@ -42,12 +42,17 @@ func mayConflict(a, b *mir.Inst) bool {
 	return !x.Apart(y)
 }
 
+// isStep reports whether in adds a number to a pointer or a counter.
+func isStep(in *mir.Inst) bool {
+	return in.Op == mir.AddImmediate && in.Dst == in.Src[0] && in.Dst != mir.SP && in.Object == nil
+}
+
 // advanceEarly lets the step of a pointer pass a store of a real through it, which is likely to wait for its value.
 //
 //	sdc1 f,0(p); daddiu p,p,8        daddiu p,p,8; sdc1 f,-8(p)
 func advanceEarly(list []mir.Inst, p *machine.Pipeline) {
 	for i, step := range list {
-		if step.Op != mir.AddImmediate || step.Dst != step.Src[0] || step.Dst == mir.SP || step.Object != nil {
+		if !isStep(&step) {
 			continue
 		}
 		k := i - 1

@@ -78,8 +78,9 @@ func movable(lines []line, onlyLast bool) int {
 		in := &lines[i].Inst
 		touchesLink := lines[last].Op == mir.Call && (in.Dst == mir.ReturnAddress || reads(in, mir.ReturnAddress))
 		isHeld := slices.ContainsFunc(lines[i+1:], func(later line) bool { return mustFollow(in, &later.Inst) })
-		// Arithmetic does better to start while the branch waits for a comparison of reals.
-		isHeld = isHeld || in.Op.Class >= machine.FloatCompare && lines[last].Src[0].File() == mir.Flags
+		// Arithmetic and the steps of pointers do better to start while the branch waits for a comparison of reals.
+		isSlow := in.Op.Class >= machine.FloatCompare || isStep(in)
+		isHeld = isHeld || isSlow && lines[last].Src[0].File() == mir.Flags
 		if fitsSlot(in) && !touchesLink && !isHeld && (i == last-1 || !isBarrier(in)) {
 			return i
 		}
@@ -103,6 +104,8 @@ func (p *piece) fillFromAfter(k int, other *piece, isAdjacent bool) {
 		return
 	case !canCopy:
 		return
+	case isSeldom && isConditional && target.lines[0].Op.Class >= machine.FloatAdd:
+		return // it would hold up the usual path
 	case isConditional && !isHarmless(&target.lines[0].Inst, other):
 		branch.isLikely = true
 	}

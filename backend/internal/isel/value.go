@@ -146,7 +146,9 @@ func (s *selector) conversion(v *ssa.Value) {
 // isIndexed reports whether a load or a store takes its address as the sum of two registers.
 func isIndexed(v *ssa.Value) bool {
 	sum := v.Args[0]
-	return v.Held().Type.IsFloat() && v.Aux == 0 && sum.Op == ssa.Add && !sum.Word && sum.Block.Loop == v.Block.Loop
+	isSum := sum.Op == ssa.Add && !sum.Word && sum.Block.Loop == v.Block.Loop
+	isStep := isSum && sum.Args[1].Op == ssa.Const && mir.FitsImmediate(sum.Args[1].Aux)
+	return v.Held().Type.IsFloat() && v.Aux == 0 && isSum && !isStep
 }
 
 func loadName(t ssa.Type, a *ssa.Access) string {

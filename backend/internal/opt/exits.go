@@ -25,8 +25,8 @@ const (
 	// The original runs this many iterations first, and the copy at first no more than growth times as many,
 	// so that a short search loses little.
 	firstIterations, growth = 8, 8
-	// After a rare arm the original runs this many iterations, so that one which is not so rare costs little.
-	// In such a loop each run of the copy may be calmGrowth times as long as the last.
+	// After a rare arm the original must run this many iterations without it, so that a common one costs little.
+	// Each further turn of the original, or of the copy, is about calmGrowth times as long as the last.
 	calmIterations, calmGrowth = 128, 4
 	// Bounds on the loops that are copied.
 	maxSearchValues, maxSearchStride = 100, 128
@@ -174,6 +174,27 @@ func (s *search) isWorthCopying() bool {
 		!slices.ContainsFunc(s.accesses, isNarrow)
 }
 
+// shifts holds the variables by which the original loop and its copy take turns.
+type shifts struct {
+	// The original has been granted some iterations, of which budget are left. Then beyond trips are still to go.
+	granted, budget, beyond variable
+	// reach bounds the copy's next run, and tookArm is set if the original has taken a rare arm since its grant.
+	reach, tookArm variable
+}
+
+// grant lets the original run some iterations. left is the trips still to go, or nil if those are not known.
+func (t shifts) grant(b *ssa.Builder, iterations, left *ssa.Value) {
+	if left != nil {
+		if !iterations.IsInt(1) {
+			iterations = least(b, iterations, left)
+		}
+		t.beyond.set(b, b.Op(ssa.Sub, left, iterations))
+	}
+	t.granted.set(b, iterations)
+	t.budget.set(b, iterations)
+	t.tookArm.set(b, b.Int(0))
+}
+
 func (o *optimizer) runAhead(s *search) {
 	header, phis, before := s.Header, slices.Clone(s.Header.Phis()), o.at(s.Preheader)
 	again := o.Funnel([]*ssa.Block{s.Preheader}, header)
@@ -185,64 +206,74 @@ func (o *optimizer) runAhead(s *search) {
 	resume.Link(again)
 	entry := slices.Index(header.Preds, again)
 
-	// The original stops when its budget is spent, with beyond trips still to go. The copy's reach grows.
-	budget, beyond, reach := o.newVariable(), o.newVariable(), o.newVariable()
-	allow := func(b *ssa.Builder, iterations int64, left *ssa.Value) {
-		allowed := b.Int(iterations)
-		if s.trips != nil {
-			if iterations > 1 {
-				allowed = least(b, allowed, left)
-			}
-			beyond.set(b, b.Op(ssa.Sub, left, allowed))
-		}
-		budget.set(b, allowed)
-	}
-	allow(before, firstIterations, s.trips)
-	reach.set(before, o.Int(firstIterations*growth))
+	t := shifts{o.newVariable(), o.newVariable(), o.newVariable(), o.newVariable(), o.newVariable()}
+	t.grant(before, o.Int(firstIterations), s.trips)
+	t.reach.set(before, o.Int(firstIterations*growth))
 	for _, arm := range s.rare {
-		b := o.at(arm)
 		arm.IsRare = true
-		allow(b, calmIterations, b.Op(ssa.Add, budget.get(b), beyond.get(b)))
-		reach.set(b, o.Int(firstIterations*growth))
+		t.tookArm.set(o.at(arm), o.Int(1))
 	}
-	check.Control = budget.get(o.at(check))
+	check.Control = t.budget.get(o.at(check))
 	check.Link(plan)
 
-	b, next := o.at(plan), copies{}
+	b, firsts, starts := o.at(plan), copies{}, map[*ssa.Value]*ssa.Value{}
 	b.Span = &header.Source.Span
 	for _, phi := range phis {
-		next[phi] = phi.From(check)
+		firsts[phi], starts[phi] = phi.From(check), o.NewPhi(again, phi.Type)
+		// With a rare arm the original may run long, and should keep no counter for the copy's sake.
+		if _, isInduction := s.stepOf(phi); isInduction && s.rare != nil {
+			firsts[phi] = s.after(b, phi, starts[phi], t.granted.get(b))
+		}
 	}
-	length := s.withinPages(b, next, reach.get(b))
-	if s.trips != nil {
-		length = least(b, length, b.With(ssa.Sub, beyond.get(b), 1))
-	}
-	count, state := o.emitAhead(b, s, latch, phis, length, resume)
-	allow(b, 1, b.Op(ssa.Sub, beyond.get(b), count))
-	if s.rare == nil {
-		reach.set(b, b.Int(pageSize))
-	} else {
-		reach.set(b, least(b, b.With(ssa.Mul, reach.get(b), calmGrowth), b.Int(pageSize)))
-	}
+	count, state := o.emitAhead(b, s, latch, phis, firsts, s.lengthAhead(b, t, firsts), resume)
+	s.handBack(b, t, count)
 	for i, phi := range phis {
-		phi.Args[entry] = fillPhi(o.NewPhi(again, phi.Type), resume, state[i], phi.Args[entry])
+		phi.Args[entry] = fillPhi(starts[phi], resume, state[i], phi.Args[entry])
 	}
 	header.Source = nil
 	top := o.at(header)
-	budget.set(top, top.With(ssa.Add, budget.get(top), -1))
+	t.budget.set(top, top.With(ssa.Add, t.budget.get(top), -1))
 	if s.counting == latch {
-		postponeTest(latch, o.Funnel([]*ssa.Block{check}, plan))
+		spent := o.Funnel([]*ssa.Block{check}, plan)
+		postponeExit(latch, spent, t.beyond.get(o.at(spent)))
 	}
 }
 
-// postponeTest moves the exit of the latch to the block that runs when the budget is spent, which is never later.
-func postponeTest(latch, spent *ssa.Block) {
-	check, plan := spent.Preds[0], spent.Succs[0]
-	stay := slices.Index(latch.Succs, check)
-	exit := latch.Succs[1-stay]
+// lengthAhead returns how many iterations the copy may run. After a rare arm that is none.
+func (s *search) lengthAhead(b *ssa.Builder, t shifts, firsts copies) *ssa.Value {
+	length := s.withinPages(b, firsts, t.reach.get(b))
+	if s.trips != nil {
+		length = least(b, length, b.With(ssa.Sub, t.beyond.get(b), 1))
+	}
+	if s.rare != nil {
+		length = b.Op(ssa.Select, t.tookArm.get(b), b.Int(0), length)
+	}
+	return length
+}
+
+// handBack gives the original its next turn, after the copy has done count iterations.
+func (s *search) handBack(b *ssa.Builder, t shifts, count *ssa.Value) {
+	iterations, reach := b.Int(1), b.Int(pageSize)
+	if s.rare != nil {
+		tookArm, grown := t.tookArm.get(b), least(b, b.With(ssa.Mul, t.reach.get(b), calmGrowth), reach)
+		calm := least(b, b.With(ssa.Add, b.With(ssa.Mul, t.granted.get(b), calmGrowth), calmIterations), reach)
+		iterations = b.Op(ssa.Select, tookArm, calm, iterations)
+		reach = b.Op(ssa.Select, tookArm, b.Int(firstIterations*growth), grown)
+	}
+	var left *ssa.Value
+	if s.trips != nil {
+		left = b.Op(ssa.Sub, t.beyond.get(b), count)
+	}
+	t.grant(b, iterations, left)
+	t.reach.set(b, reach)
+}
+
+// postponeExit moves the exit of the latch to the block that runs when the budget is spent, which is never later.
+func postponeExit(latch, spent *ssa.Block, tripsLeft *ssa.Value) {
+	check := spent.Preds[0]
+	exit := latch.Succs[1-slices.Index(latch.Succs, check)]
 	exit.Preds[slices.Index(exit.Preds, latch)] = spent
-	spent.Control, spent.Succs = latch.Control, latch.Succs
-	spent.Succs[stay] = plan
+	spent.Control, spent.Succs = tripsLeft, append(spent.Succs, exit)
 	latch.Control, latch.Succs = nil, []*ssa.Block{check}
 }
 
@@ -269,8 +300,8 @@ func (s *search) withinPages(b *ssa.Builder, next copies, length *ssa.Value) *ss
 
 // emitAhead writes the copy, which runs length iterations and goes on to resume, where it leaves the builder.
 // It returns how many of them came before the exit, and the values of the phis after those.
-func (o *optimizer) emitAhead(b *ssa.Builder, s *search, latch *ssa.Block, phis []*ssa.Value, length *ssa.Value,
-	resume *ssa.Block) (count *ssa.Value, state []*ssa.Value) {
+func (o *optimizer) emitAhead(b *ssa.Builder, s *search, latch *ssa.Block, phis []*ssa.Value, firsts copies,
+	length *ssa.Value, resume *ssa.Block) (count *ssa.Value, state []*ssa.Value) {
 	body, c := o.NewBlock(), copies{}
 	b.Branch(length, body, resume)
 	b.Block = body
@@ -287,8 +318,7 @@ func (o *optimizer) emitAhead(b *ssa.Builder, s *search, latch *ssa.Block, phis 
 	fillPhi(left, body, rest, length)
 	count = fillPhi(o.NewPhi(resume, ssa.Int), body, total, b.Int(0))
 	for _, phi := range phis {
-		first := phi.From(s.Latch)
-		next := c.of(first)
+		first, next := firsts[phi], c.of(phi.From(s.Latch))
 		if _, isInduction := s.stepOf(phi); isInduction {
 			state = append(state, s.after(o.at(resume), phi, first, count))
 		} else if s.isTested(phi) {

@@ -10,9 +10,9 @@ import (
 // since instructions are later scheduled one block at a time.
 
 // stepEarly moves the steps of counters to the header, where a loop of reals has time to spare.
-// Those of pointers stay, since an address must wait for its step.
+// An address must wait for its step, so that of a pointer moves only into the wait for a comparison of reals.
 //
-//	test; arms; n -= 1        n -= 1; test; arms
+//	test; *p = x; p += 8; n -= 1        p += 8; n -= 1; test; p[-1] = x
 func (o *optimizer) stepEarly() {
 	o.FindLoops()
 	for _, l := range o.Loops {
@@ -20,13 +20,22 @@ func (o *optimizer) stepEarly() {
 		if !l.Innermost || len(l.Blocks) == 1 || !s.touchesReals() {
 			continue
 		}
+		waits := l.Header.Control != nil && isFloatTest(l.Header.Control)
 		for _, phi := range l.Header.Phis() {
 			next := phi.From(l.Latch)
-			isStep := next.Block == l.Latch && next.Op == ssa.Add && next.Args[0] == phi && next.Args[1].Op == ssa.Const
-			if isStep && s.countUses(phi) == 1 {
-				l.Latch.Values = slices.DeleteFunc(l.Latch.Values, func(v *ssa.Value) bool { return v == next })
-				l.Header.Append(next)
+			if next.Block != l.Latch || next.Op != ssa.Add || next.Args[0] != phi || next.Args[1].Op != ssa.Const {
+				continue
 			}
+			early, late := s.usersOf(phi, next)
+			needsOld := func(v *ssa.Value) bool { return v.Access == nil || v.Held() == phi || next.Word }
+			if !waits && len(early)+len(late) > 0 || slices.ContainsFunc(late, needsOld) {
+				continue
+			}
+			for _, v := range late {
+				v.Args[0], v.Aux = next, v.Aux-next.Args[1].Aux
+			}
+			l.Latch.Values = slices.DeleteFunc(l.Latch.Values, func(v *ssa.Value) bool { return v == next })
+			l.Header.Append(next)
 		}
 	}
 }
@@ -35,14 +44,20 @@ func (s *survey) touchesReals() bool {
 	return slices.ContainsFunc(s.accesses, func(v *ssa.Value) bool { return v.Held().Type.IsFloat() })
 }
 
-// countUses counts the values of the loop that read v.
-func (s *survey) countUses(v *ssa.Value) (count int64) {
+// usersOf returns the values besides its step that read a phi: those in the header, and those in the rest of the loop.
+func (s *survey) usersOf(phi, step *ssa.Value) (early, late []*ssa.Value) {
 	for _, b := range s.Blocks {
-		for _, user := range b.Values {
-			count += truth(slices.Contains(user.Args, v))
+		for _, v := range b.Values {
+			switch {
+			case v == step || !slices.Contains(v.Args, phi):
+			case b == s.Header:
+				early = append(early, v)
+			default:
+				late = append(late, v)
+			}
 		}
 	}
-	return count
+	return early, late
 }
 
 // sinkUnread moves out of the loop the integers that only the code after it reads.

@@ -27,8 +27,7 @@ func (o *optimizer) reduceStrength() {
 	for _, l := range o.Loops {
 		s := surveyOf(l)
 		streams := o.streamsOf(s)
-		// A stream that cannot use an indexed instruction has first claim to a pointer.
-		slices.SortStableFunc(streams, func(a, b *stream) int { return cmp.Compare(truth(a.isIndexable()), truth(b.isIndexable())) })
+		slices.SortStableFunc(streams, func(a, b *stream) int { return cmp.Compare(a.rank(l), b.rank(l)) })
 		for i, st := range streams {
 			leader := slices.IndexFunc(streams[:i], func(other *stream) bool { return other.pointer != nil && slices.Equal(other.stride, st.stride) })
 			_, isFixed := st.stride.value()
@@ -125,6 +124,18 @@ func (o *optimizer) streamsOf(s *survey) (streams []*stream) {
 		streams[i].accesses, streams[i].offsets = append(streams[i].accesses, v), append(streams[i].offsets, distance)
 	}
 	return streams
+}
+
+// rank orders the claims to a pointer. First is a stream that cannot use an indexed instruction. In a loop that keeps
+// its branches, next is one with a store, since the pointer's step can pass that only if it has an offset.
+func (st *stream) rank(l *ssa.Loop) int {
+	switch {
+	case !st.isIndexable():
+		return 0
+	case l.Innermost && len(l.Blocks) > 1 && slices.ContainsFunc(st.accesses, (*ssa.Value).Writes):
+		return 1
+	}
+	return 2
 }
 
 // isIndexable reports whether the sum of two registers can address all of a stream.
