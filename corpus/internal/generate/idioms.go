@@ -83,6 +83,8 @@ func init() { // idioms use the tables, so an initializer would be a cycle
 		{"bins", 1, (*builder).bins},
 		{"ragged counter", 2, (*builder).raggedCounter},
 		{"shrinking scratch", 1, (*builder).shrinkingScratch},
+		{"register tile", 2, (*builder).registerTile},
+		{"masked divisions", 2, (*builder).maskedDivisions},
 	}
 	spelledIdioms = []idiom{
 		{"product by lines", 4, (*builder).productByLines},
