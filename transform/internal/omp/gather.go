@@ -55,6 +55,8 @@ type column struct {
 	refs     []ir.Expr
 	table    *ir.Var
 	isLoaded bool
+	// follows lists the other columns that are stored before a read of this one.
+	follows []*column
 }
 
 // gathered returns the version of a loop whose body is one loop over strips, or nil. Its guard is the loop's Condition.
@@ -71,7 +73,8 @@ func gathered(n *pass.Nest) *version.Version {
 	mask, core := g.unmasked(body)
 	work := g.list(core)
 	isStillUsed := func(v *ir.Var) bool { return ir.CountUses(work, v) > 0 }
-	if g.failed || slices.ContainsFunc(g.replaced(), isStillUsed) || !g.pays(mask, work) {
+	if g.failed || slices.ContainsFunc(g.replaced(), isStillUsed) || !g.pays(mask, work) ||
+		slices.ContainsFunc(g.columns, g.mayMissStore) {
 		return nil
 	}
 	g.v.Did(version.Distribute)
@@ -146,7 +149,7 @@ func (g *gathering) pays(mask ir.Expr, work []ir.Stmt) bool {
 		return false
 	}
 	isBeyondCompiler := mask != nil || g.Facts.Strides().OtherStores
-	if !isBeyondCompiler || len(g.stored) == 0 || len(g.columns) > mostColumns {
+	if !isBeyondCompiler || len(g.stored) == 0 {
 		return false
 	}
 	return cost.GatheringPays(g.Cost.Operations(work), len(g.loaded())+len(g.stored))

@@ -34,7 +34,8 @@ func (g *gathering) columnOf(e ir.Expr) *column {
 		i = len(g.columns)
 		table := ir.NewTemporary(ir.FirstName(e)+"_v", build.TableOf(e.Type(), stripLength))
 		g.columns = append(g.columns, &column{place: place, table: table})
-		g.failed = g.failed || !e.Type().IsArithmetic() || !g.hasFixedAddress(place) || isBitField(place)
+		g.failed = g.failed || len(g.columns) > mostColumns || !e.Type().IsArithmetic() || isBitField(place) ||
+			!g.hasFixedAddress(place)
 	}
 	g.columns[i].refs = ir.AppendNew(g.columns[i].refs, e)
 	return g.columns[i]
@@ -73,8 +74,11 @@ func (g *gathering) load(value ir.Expr) {
 		}
 		c := g.columnOf(e)
 		c.isLoaded = c.isLoaded || !slices.Contains(g.stored, c)
-		spoils := func(stored *column) bool { return stored != c && g.mayMeet(stored, c) }
-		g.failed = g.failed || ir.VarOf(e) == nil && slices.ContainsFunc(g.stored, spoils)
+		for _, stored := range g.stored {
+			if stored != c && ir.VarOf(e) == nil {
+				c.follows = ir.AppendNew(c.follows, stored)
+			}
+		}
 		return false
 	})
 }
@@ -95,6 +99,12 @@ func (g *gathering) store(target ir.Expr) {
 
 func (g *gathering) loaded() []*column {
 	return slices.DeleteFunc(slices.Clone(g.columns), func(c *column) bool { return !c.isLoaded })
+}
+
+// mayMissStore reports whether a column's table could lack what the iteration has stored before it reads the column.
+// That is costly to find out, so it is asked last.
+func (g *gathering) mayMissStore(c *column) bool {
+	return slices.ContainsFunc(c.follows, func(stored *column) bool { return g.mayMeet(stored, c) })
 }
 
 func (g *gathering) mayMeet(a, b *column) bool {

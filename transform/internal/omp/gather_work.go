@@ -1,6 +1,7 @@
 package omp
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -165,10 +166,30 @@ func (g *gathering) onTables(s ir.Stmt) []ir.Stmt {
 		case e.Type().IsScalar() && g.isWorkArray(ir.LeadingVar(e)):
 			return g.scalarFor(e)
 		}
-		return g.valueOf(e)
+		return cmp.Or(g.quotientOf(e), g.valueOf(e))
 	})
 	g.failed = g.failed || !ok
 	return code
+}
+
+// quotientOf returns the value of an integer division that unrolling has left between numbers, of which gfortran
+// would warn; and otherwise nil.
+func (g *gathering) quotientOf(e ir.Expr) ir.Expr {
+	division, ok := e.(*ir.Binary)
+	if !ok || division.Op != ir.Div || e.Type().Kind != ir.Integer || ir.IsConstant(e) {
+		return nil
+	}
+	isNamed := func(x ir.Expr) bool {
+		_, isNumber := ir.Literal(x)
+		return !isNumber && !ir.Is[*ir.Binary](ir.Bare(x))
+	}
+	whole, ok := ir.RewriteExpr(e, g.valueOf)
+	if !ok || !ir.IsConstant(whole) {
+		return nil
+	}
+	value, isKnown := ir.IntValue(whole)
+	g.failed = g.failed || !isKnown || ir.Contains(whole, isNamed) // a name may come to have another value
+	return ir.NewInt(value, e.Type())
 }
 
 // scalarFor returns the variable that stands for an element of a work array.
