@@ -33,6 +33,8 @@ type File struct {
 	NeedsPreprocessor bool
 	// StackLocals is set if Fortran's big locals and temporaries are on the stack already, as under -frecursive.
 	StackLocals bool
+	// WideReals is -fdefault-real-8, and WideIntegers -fdefault-integer-8: a type without a kind is then larger.
+	WideReals, WideIntegers bool
 	// Naming says how Fortran's external names are spelled for the linker.
 	Naming Naming
 	// HasOpenMP is set if the input has parallel directives of its own.

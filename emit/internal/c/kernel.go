@@ -16,7 +16,7 @@ func (w *Writer) Kernels(kernels []*transform.Kernel) (patches []splice.Patch) {
 	}
 	for _, k := range kernels {
 		u := w.newUnit(&ir.Routine{Name: k.Name})
-		at := u.aboveComments(k.Beside.Span.Start)
+		at := u.aboveHeading(k.Beside)
 		text := u.kernelText(k) + u.eol
 		if !u.page.startsLine(at) {
 			text = u.eol + text
@@ -46,8 +46,8 @@ func (u *unit) kernelText(k *transform.Kernel) string {
 }
 
 func (w *Writer) hasConditionalBody(r *ir.Routine) bool {
-	isInside := func(group ir.Conditional) bool { return r.Span.Encloses(group.Span) }
-	return slices.ContainsFunc(w.file.Conditionals, isInside)
+	takesPart := func(group ir.Conditional) bool { return group.Span.Overlaps(r.Span) && !group.Span.Encloses(r.Span) }
+	return slices.ContainsFunc(w.file.Conditionals, takesPart)
 }
 
 // newCall prints a call that has no text, and reports whether s is one.

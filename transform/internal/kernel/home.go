@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/restructure/restructure/parse/ir"
 )
@@ -87,8 +88,18 @@ func (c Caller) canJoinModule() bool {
 
 var noImplicitInterfaces = regexp.MustCompile(`(?i)implicit *none *\([^)]*external`)
 
+// needsInterfaces reports whether a Fortran routine cannot call an external product.
 func (c Caller) needsInterfaces() bool {
-	return c.outermost.Module != "" || c.isFortran() && noImplicitInterfaces.Match(c.outermost.Span.Text())
+	r := c.outermost
+	return c.isFortran() && (r.Module != "" || noImplicitInterfaces.Match(r.Span.Text()) || c.mayBeRenamed())
+}
+
+// mayBeRenamed reports whether the preprocessor names the routine. The file may then be compiled under several names
+// for one program, in which an external product would be defined twice.
+func (c Caller) mayBeRenamed() bool {
+	r := c.outermost
+	isAsWritten := strings.EqualFold(string(r.NameSpan.Text()), r.Name)
+	return r.Kind != ir.MainProgram && (!isAsWritten || c.mayVary(r.NameSpan))
 }
 
 // TakesSections reports whether a product can have an explicit interface.
@@ -105,11 +116,15 @@ func (c Caller) canContain() bool {
 	}
 	before := closing.Source.Text[:closing.Start]
 	before = before[bytes.LastIndexByte(before, '\n')+1:]
-	isConditional := func(group ir.Conditional) bool {
-		return group.Span.Overlaps(closing) && !group.Span.Encloses(c.outermost.Span)
-	}
 	// gfortran loses the label of an END that follows a procedure.
-	return !bytes.ContainsAny(before, ";0123456789") && !slices.ContainsFunc(c.file.Conditionals, isConditional)
+	return !bytes.ContainsAny(before, ";0123456789") && !c.mayVary(closing)
+}
+
+// mayVary reports whether #if may put other text in place of a part of the outermost routine.
+func (c Caller) mayVary(part ir.Span) bool {
+	return slices.ContainsFunc(c.file.Conditionals, func(group ir.Conditional) bool {
+		return group.Span.Overlaps(part) && !group.Span.Encloses(c.outermost.Span)
+	})
 }
 
 // homeFor returns the widest scope that can hold the routine for a product.

@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/restructure/restructure/parse/ir"
@@ -18,6 +19,23 @@ func (c Caller) CanPass(t *ir.Type) bool {
 	isNamed := strings.HasPrefix(t.Setting, "KIND=") && c.routine.Spell(t) != "" && !c.routine.DeclaresEarly
 	return isNamed && (c.canJoinModule() && isNamedIn(c.outermost.Scope.Host, t) ||
 		c.canContain() && isNamedIn(c.outermost.Scope, t))
+}
+
+// CountType returns the type of a product's lengths, given that of its indexes. No name in it can come to mean another.
+func (c Caller) CountType(index *ir.Type) *ir.Type {
+	if index.Size > ir.Int32.Size || c.file.WideIntegers {
+		return ir.Int64
+	}
+	return ir.Int32
+}
+
+// CanDeclare reports whether new code has a name for the type of each value of a product.
+// It spells an integer of four bytes INTEGER, which -fdefault-integer-8 makes another type.
+func (c Caller) CanDeclare(p *Product) bool {
+	isNarrow := func(v *ir.Var) bool { return !v.Type.IsFloat() && v.Type.Size == ir.Int32.Size }
+	return !c.file.WideIntegers ||
+		!slices.ContainsFunc(p.matrices(), func(m *Matrix) bool { return isNarrow(m.Value) }) &&
+			!slices.ContainsFunc(p.Scalars, func(s *Scalar) bool { return isNarrow(s.Value) })
 }
 
 func isNamedIn(scope *ir.Scope, t *ir.Type) bool {

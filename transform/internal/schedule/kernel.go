@@ -123,13 +123,7 @@ func (w *packer) call(g group, c context) []ir.Stmt {
 	return w.onlyIf(exists, build.Scoped(w.setup.vars, append(w.setup.settings, call)))
 }
 
-// countType is that of the indexes, with no name that could come to mean another.
-func (w *packer) countType() *ir.Type {
-	if w.indexType.Size > ir.Int32.Size {
-		return ir.Int64
-	}
-	return ir.Int32
-}
+func (w *packer) countType() *ir.Type { return w.Kernels.CountType(w.indexType) }
 
 // passed returns a value as an argument of the given type. It is copied if its own type may change apart from that.
 func (w *packer) passed(name string, value ir.Expr, t *ir.Type) ir.Expr {

@@ -35,7 +35,7 @@ func (w *packer) readStatement(c context) bool {
 	if !k.isTested() {
 		w.addMask(k.tests[k.tested], c)
 	}
-	if p.Update = w.template(k.spelled.Value, c); p.Update == nil {
+	if p.Update = w.template(k.spelled.Value, c); p.Update == nil || !w.Kernels.CanDeclare(p) {
 		return false
 	}
 	w.standardize()
@@ -107,7 +107,7 @@ func (w *packer) addMask(t test, c context) {
 		w.mask = w.newSource("mask", test.X, c, loops...)
 	}
 	if w.mask == nil || w.mask.isCopied {
-		results := &kernel.Matrix{Value: ir.NewTemporary("mask", ir.Int32), Loops: loops}
+		results := &kernel.Matrix{Value: ir.NewTemporary("mask", w.Kernels.CountType(ir.Int32)), Loops: loops}
 		w.mask = &source{Matrix: results, expr: t.cond, isCopied: true}
 	}
 	w.sources = append(w.sources, w.mask)
