@@ -32,7 +32,11 @@ func TestEveryIdiomSurvives(t *testing.T) {
 			}
 		}
 		for _, idiom := range slices.Concat(bodyIdioms, loopIdioms, nestIdioms, spelledIdioms) {
-			if want := only[idiom.name] == "" || only[idiom.name] == language; seen[idiom.name] != want {
+			want := only[idiom.name] == "" || only[idiom.name] == language
+			if want && !seen[idiom.name] { // a sample of this size may miss a rare one
+				seen[idiom.name] = New(language, 1, 0, Options{Idiom: regexp.MustCompile(idiom.name)}) != nil
+			}
+			if seen[idiom.name] != want {
 				t.Errorf("%s: %q was seen: %v", language, idiom.name, !want)
 			}
 		}

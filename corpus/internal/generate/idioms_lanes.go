@@ -41,8 +41,8 @@ func (b *builder) registerTile() []*stmt {
 	})
 }
 
-// maskedDivisions does heavy arithmetic on the records that pass a test. Its divisors are powers of two, so that
-// results are exact. A twin tests or reads what another iteration stores, or reads a field after a store to any.
+// maskedDivisions does heavy arithmetic on the records that pass a test. Its divisions leave no remainder.
+// A twin tests or reads what another iteration stores, or reads a field after a store to any.
 func (b *builder) maskedDivisions() []*stmt {
 	const fields = 3
 	records := b.array("p", double, b.last(fields), longest+3)
@@ -51,13 +51,12 @@ func (b *builder) maskedDivisions() []*stmt {
 		x, two := b.temporary(double), b.temporary(double)
 		heavy := func(e *expr) *expr {
 			for range 4 + b.IntN(3) {
-				e = div(e, two)
+				e = div(mul(e, two), two)
 			}
 			return e
 		}
-		// The divisor is zero where the mask fails.
-		mask := compare(opGreater, field(0, b.offBy()), 0)
-		work := sequence(b.set(x, field(0, 0)), b.set(two, div(add(x, x), x)))
+		tested := field(0, b.offBy())
+		work := sequence(b.set(x, tested), b.set(two, div(add(x, x), x))) // which may be 0/0 where the test fails
 		if b.chance(40) {
 			w, k := b.fixed("w", local, b.last(2)), b.declare("k", integer, local)
 			work = sequence(work, b.lanes(k, 2, b.set(w.at(k), heavy(add(x, div(k, 2))))),
@@ -69,8 +68,8 @@ func (b *builder) maskedDivisions() []*stmt {
 		}
 		work = sequence(work, b.set(field(stored, 0), heavy(x.at())), b.set(field(2, 0), heavy(add(x, field(1, b.offBy())))))
 		if b.chance(30) {
-			return sequence(b.when(compare(opLessEqual, mask.args[0], 0), simple(cycling)), work)
+			return sequence(b.when(compare(opLessEqual, tested, 0), simple(cycling)), work)
 		}
-		return sequence(b.when(mask, work))
+		return sequence(b.when(compare(opGreater, tested, 0), work))
 	})
 }
