@@ -2,6 +2,8 @@ package emit_test
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -10,14 +12,15 @@ import (
 	"github.com/restructure/restructure/emit"
 	"github.com/restructure/restructure/emit/internal/emittest"
 	"github.com/restructure/restructure/parse"
+	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/transform"
 )
 
-func withProducts(t *testing.T, path, text string) string {
+func withProducts(t *testing.T, path, text string, flags parse.Options) string {
 	t.Helper()
 	options := transform.DefaultOptions()
 	options.Machine, options.NoParallel, options.AssumeNoAliasing = "x86-64-v3", true, true
-	return string(emit.Source(transform.Restructure(emittest.Read(t, path, text, parse.Options{}).File, options)))
+	return string(emit.Source(transform.Restructure(emittest.Read(t, path, text, flags).File, options)))
 }
 
 func productInC(name, element, bound, update string) string {
@@ -81,11 +84,23 @@ func TestNestsShareAProduct(t *testing.T) {
 		{"a labelled END can follow no procedure", "in.f90",
 			strings.Replace(productInFortran("one", shaped, term), "end subroutine", "99 end", 1),
 			[]string{"one_product_rs"}, "ctile(0,0)"},
+		{"a heading that starts with a macro for nothing", "in.c", "#define API\nAPI " + firstInC,
+			[]string{"packed_product"}, "}\n\nAPI void one("},
+		{"a heading that starts in some builds", "in.c",
+			"int x;\n#ifdef _WIN32\n__declspec(dllexport)\n#endif\n#ifndef SHARED\nstatic\n#endif\n" + firstInC,
+			[]string{"packed_product"}, "}\n\n#ifdef _WIN32"},
+		{"a pragma of the caller", "in.c", "#pragma GCC pop_options\n#pragma acc routine seq\n" + firstInC,
+			[]string{"packed_product"}, "pop_options\n/* Updates"},
+		{"a caller that a macro names", "in.F90", "#define NAME one\n" + productInFortran("NAME", plain, term),
+			[]string{"packed_product"}, "\ncontains\n"},
+		{"a caller that #if names", "in.F90",
+			"#ifdef TWO\nsubroutine two(n, a, b, c)\n#else\n" + strings.Replace(first, "\n", "\n#endif\n", 1),
+			[]string{"packed_product"}, "\ncontains\n"},
 		{"sections need an interface", "in.f90", productInFortran("one", shaped, term),
 			[]string{"packed_product"}, "\ncontains\n"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			got := withProducts(t, c.path, c.text)
+			got := withProducts(t, c.path, c.text, parse.Options{})
 			var routines []string
 			for _, match := range productHeading.FindAllStringSubmatch(got, -1) {
 				routines = append(routines, match[1])
@@ -93,7 +108,24 @@ func TestNestsShareAProduct(t *testing.T) {
 			if !slices.Equal(routines, c.routines) || !strings.Contains(got, c.holds) {
 				t.Errorf("want the routines %v and %q in:\n%s", c.routines, c.holds, got)
 			}
-			emittest.Expect(t, []byte(withProducts(t, c.path, got)), got)
+			emittest.Expect(t, []byte(withProducts(t, c.path, got, parse.Options{})), got)
 		})
+	}
+}
+
+func TestIncludedFileGetsNoProduct(t *testing.T) {
+	const update = "+= a[i * n + k] * b[k * n + j]"
+	part := filepath.Join(t.TempDir(), "part.c")
+	text := productInC("one", "double", "n", update)
+	if err := os.WriteFile(part, []byte(text), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	whole := fmt.Sprintf("#include %q\n", part) + productInC("two", "float", "n", update)
+	files := []*ir.File{
+		emittest.Read(t, part, text, parse.Options{}).File, emittest.Read(t, "whole.c", whole, parse.Options{}).File,
+	}
+	results := transform.RestructureProgram(files, nil, transform.DefaultOptions(), nil)
+	if len(results[0].Kernels) != 0 || len(results[1].Kernels) != 1 {
+		t.Errorf("the part has %d products, and the whole %d", len(results[0].Kernels), len(results[1].Kernels))
 	}
 }

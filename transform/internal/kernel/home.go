@@ -63,13 +63,14 @@ func (set *Set) In(r *ir.Routine) Caller {
 	return c
 }
 
-// CanCall reports whether the routine can have a product at all. An inline function of C may call no static one.
+// CanCall reports whether the routine can have a product at all. An inline function of C may call no static one,
+// and the product of an included file would land among another's routines.
 func (c Caller) CanCall() bool {
 	r := c.outermost
 	if linkage := c.file.Linkage[r.Name]; linkage != nil && linkage.Inline && !r.Private {
 		return false
 	}
-	return r.Span.Source == c.file.Source && (!c.needsInterfaces() || c.TakesSections())
+	return r.Span.Source == c.file.Source && !c.program.IsIncluded(c.file) && (!c.needsInterfaces() || c.TakesSections())
 }
 
 // canJoinModule reports whether the routine is compiled whenever its module is, whose PRIVATE statement will name the
