@@ -178,15 +178,19 @@ func TestGuardsGoIntoClausesWhereOneThreadIsRight(t *testing.T) {
 	}
 }
 
-func TestALimitOfIntMinKeepsTheFallback(t *testing.T) {
-	for header, want := range map[string]string{
-		"0; i < n": "one copy", "1; i <= n": "one copy", "1; i < n": "two copies", "2; i <= n": "two copies",
+func TestALimitOfIntMinReachesNoDirective(t *testing.T) {
+	for header, test := range map[string]string{
+		"0; i < n": "", "1; i <= n": "", "1; i < n": "if (n >= 2)", "2; i <= n": "if (n >= 2)",
 	} {
-		in := "static double work(double t) { for (int l = 0; l < 3000; l++) t = t * t + 1 / t; return t; }\n" +
-			"void f(int n, double *a, double *b)\n{\n    for (int i = " + header + "; i++)\n" +
-			"        a[i] = work(work(b[i]));\n}\n"
-		if out := restructured(t, "a.c", in); kindOf(in, out) != want {
-			t.Errorf("%s: want %s in:\n%s", header, want, out)
+		for _, value := range []string{"b[i]", "i"} {
+			in := "static double work(double t) { for (int l = 0; l < 3000; l++) t = t * t + 1 / t; return t; }\n" +
+				"void f(int n, double *a, double *b)\n{\n    for (int i = " + header + "; i++)\n" +
+				"        a[i] = work(work(" + value + "));\n}\n"
+			out := restructured(t, "a.c", in)
+			before, _, _ := strings.Cut(out, "#pragma omp parallel")
+			if strings.Count(out, "work(work(") != 1 || strings.Contains(before, "if (n >= 2)") != (test != "") {
+				t.Errorf("%s: want one copy, behind %q, in:\n%s", header, test, out)
+			}
 		}
 	}
 }
@@ -204,7 +208,8 @@ func TestLanesKeepTheFallbackOfATestOfOverlap(t *testing.T) {
 func TestConstantArgumentsRuleOutVersions(t *testing.T) {
 	const sum = "END; SUBROUTINE TOTAL(N, X, S); REAL X(*); DO I = 1, N; S = S + X(I); END DO; END"
 	for size, want := range map[string]string{"5": "untouched", "M": "two copies"} {
-		in := cards("REAL A(90000); READ *, M, A; CALL TOTAL(4, A, S); CALL TOTAL(" + size + ", A, S); PRINT *, S; " + sum)
+		in := cards("REAL A(90000); READ *, M, A; CALL TOTAL(4, A, S); CALL TOTAL(" + size +
+			", A, S); PRINT *, S; " + sum)
 		if out := restructured(t, "a.f", in); kindOf(in, out) != want {
 			t.Errorf("want %s in:\n%s", want, out)
 		}

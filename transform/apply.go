@@ -53,15 +53,19 @@ func (p *planner) apply(c *candidate, v *version.Version, size []ir.Expr,
 		case !isGuarded && isOnlyDirective(c, v):
 			original.Edits = p.vectorEdits(c)
 			edit.New = []ir.Stmt{p.directiveOn(v.Directive, c, original)}
+			if v.HasThreads() {
+				edit.New = unlessMiscounted(c, edit.New[0])
+			}
 			edit.Note = ""
 		case isGuarded && mayFailWhenBig(v, c) && planInside().threads:
 			// The inner loops may not need the test.
 			o = planInside()
 			original.Edits = o.edits
 		case isGuarded && p.suitsGuardInClause(c, v, premises):
-			if edit.New = p.withGuardInClause(c, v, edit.New, original); ir.Is[*ir.OpenMP](edit.New[0]) {
-				edit.Note = ""
+			if len(edit.New) == 1 && ir.Is[*ir.If](edit.New[0]) {
+				edit.Note = "" // no statement of the guard is left
 			}
+			edit.New = p.withGuardInClause(c, v, edit.New, original)
 		}
 	}
 	if edit.Note != "" {

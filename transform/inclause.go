@@ -25,7 +25,7 @@ func (p *planner) suitsGuardInClause(c *candidate, v *version.Version, premises 
 		return false
 	}
 	needsFallback := c.counted.Requires != nil || premises.needsOriginal || v.Succeeds != nil ||
-		len(n.WithinRange(v, nil)) > 0 || needsTeam(v) || p.overflowsUnoptimized(c.stmt) || mayMiscount(c)
+		len(n.WithinRange(v, nil)) > 0 || needsTeam(v) || p.overflowsUnoptimized(c.stmt)
 	if needsFallback || c.isRun || !p.affordsOutlining(c) || p.vectorTier(c, v) != nil {
 		return false
 	}
@@ -47,19 +47,8 @@ func (p *planner) withGuardInClause(c *candidate, v *version.Version, code []ir.
 		original.Edits = p.vectorEdits(c)
 		directive := p.directiveOn(v.Directive, c, original).(*ir.OpenMP)
 		directive.Clauses = append(directive.Clauses, ifClause(choice.Cond)...)
-		return []ir.Stmt{directive}, true
+		return unlessMiscounted(c, directive), true
 	})
-}
-
-// mayMiscount reports whether a directive would count the trips of a for loop wrongly if its limit were INT_MIN, which
-// the greatest of no values often is.
-func mayMiscount(c *candidate) bool {
-	loop := c.nest.Loop
-	start, isFixed := ir.IntValue(loop.Lo)
-	if ir.Is[*ir.Binary](loop.Hi) { // as that of i < n is
-		start++
-	}
-	return isFixed && start > 1 && !ir.Is[*ir.Loop](c.stmt) && !c.nest.Facts.RunsAtLeast(1)
 }
 
 // hasPlainHeader reports whether no overlap can reach a loop's index, or a bound that it reads in each iteration.

@@ -6,6 +6,8 @@ import (
 
 	"github.com/restructure/restructure/deps"
 	"github.com/restructure/restructure/parse/ir"
+	"github.com/restructure/restructure/parse/ir/build"
+	"github.com/restructure/restructure/transform/internal/pass"
 	"github.com/restructure/restructure/transform/internal/version"
 	"github.com/restructure/restructure/transform/tuning"
 )
@@ -90,4 +92,25 @@ func ifClause(test ir.Expr) []ir.Clause {
 		return nil
 	}
 	return []ir.Clause{{Name: "if", Arg: test}}
+}
+
+// mayMiscount reports whether a directive would count the trips of a for loop wrongly if its limit were INT_MIN, which
+// the greatest of no values often is.
+func mayMiscount(c *candidate) bool {
+	loop := c.nest.Loop
+	start, isFixed := ir.IntValue(loop.Lo)
+	if ir.Is[*ir.Binary](loop.Hi) { // as that of i < n is
+		start++
+	}
+	step, _ := ir.LiteralStep(loop)
+	isForLoop := ir.Is[*ir.While](c.stmt) && !loop.Index.Type.Unsigned
+	return isForLoop && isFixed && start > 1 && step > 0 && !ir.IsConstant(loop.Hi) && !c.nest.Facts.RunsAtLeast(1)
+}
+
+// unlessMiscounted keeps an empty range from the directive on a loop's only copy, where that could count it wrongly.
+func unlessMiscounted(c *candidate, directive ir.Stmt) []ir.Stmt {
+	if !mayMiscount(c) {
+		return []ir.Stmt{directive}
+	}
+	return build.When(pass.TripTest(c.nest.Loop, 1), []ir.Stmt{directive})
 }

@@ -51,6 +51,12 @@ func (p *planner) asMember(c *candidate, v *version.Version, size []ir.Expr) *me
 	withSize := c.nest.WithinRange(v, slices.Clone(size))
 	m.safety = slices.Concat(withSize[:len(withSize)-len(size)], c.premises.apart)
 	m.rangeIfSmall = c.nest.WithinRange(v, nil)
+	if mayMiscount(c) {
+		m.rangeIfSmall = append(m.rangeIfSmall, c.nest.AtLeast(1))
+	}
+	if mayMiscount(c) && len(size) == 0 {
+		m.safety = append(m.safety, c.nest.AtLeast(1))
+	}
 	if slices.ContainsFunc(m.safety, ir.MayFault) {
 		return nil // the test may be valid only once the loops before have run
 	}

@@ -111,7 +111,8 @@ func TestAScheduleIsChosenOnlyWhereAnyIsSafe(t *testing.T) {
 		{name: "a reproducible sum", body: "S = S + EXP(B(K))", after: "S", flags: "--reproducible "},
 		{name: "a last value", body: "B(K) = EXP(B(K))", after: "K"},
 	} {
-		source := strings.Replace(planned, second, "      DO 20 K = 1, N\n   20 "+c.body+"\n      PRINT *, "+c.after+"\n", 1)
+		loop := "      DO 20 K = 1, N\n   20 " + c.body + "\n      PRINT *, " + c.after + "\n"
+		source := strings.Replace(planned, second, loop, 1)
 		inFolder(t, files{"a.f": source, "p": planFor(t, "", "", "dynamic:4")})
 		_, stdout, _ := invoke(c.flags + "--plan=p --assume=no-aliasing a.f")
 		if !strings.Contains(stdout, "OMP PARALLEL") || strings.Contains(stdout, "DYNAMIC") != c.isChosen {

@@ -22,7 +22,8 @@ func (l *lowerer) noteLinkage(name string, base specifiers, found attributes) {
 	if isGNU := l.hasGNUInline || found.has("gnu_inline"); l.function == nil && (!base.inline || base.extern != isGNU) {
 		put(&l.external, name, true)
 	}
-	if !found.has("weak", "used", "constructor", "destructor", "alias", "section", "ifunc", "weakref", "noinline", "noipa") {
+	if !found.has("weak", "used", "constructor", "destructor", "alias", "section", "ifunc", "weakref",
+		"noinline", "noipa") {
 		return
 	}
 	link := l.linkage(name)

@@ -42,8 +42,8 @@ const (
 )
 
 // wayNames follows the order of the constants.
-var wayNames = strings.Fields(
-	"untouched no-threads keep-order no-tiles no-fusion no-simd small-tiles large-tiles eager wary guided two-copies in-order")
+var wayNames = strings.Fields(`untouched no-threads keep-order no-tiles no-fusion no-simd small-tiles large-tiles
+	eager wary guided two-copies in-order`)
 
 const (
 	defaultName  = "default"

@@ -174,7 +174,7 @@ func (o outline) withoutCold(p profile, least float64) outline {
 // flatShare is the part of a run from which the cold loops together are worth a decision.
 const flatShare = 0.03
 
-// worthTiming returns what is hot in a run. Where the cold loops add up, it also has all of those that were seen to run.
+// worthTiming returns what is hot in a run. Where the cold loops add up, it also has all that were seen to run.
 func (o outline) worthTiming(p profile) outline {
 	found, cold := o.sharesOf(p), 0.0
 	for _, l := range o.loops() {

@@ -54,10 +54,10 @@ func (s *session) raceWhole(tuned *trial) error {
 	}
 	for range decidingRaces {
 		rival := s.fastest()
-		if rival == nil || rival == tuned || tuned.hasFailed || costOfRace([]*trial{tuned, rival}) > s.leftBeforeCheck() {
+		if tuned.hasFailed || rival == nil || tuned.elapsed().Seconds() < (1+leastNoise)*rival.elapsed().Seconds() {
 			break
 		}
-		if tuned.elapsed().Seconds() < (1+leastNoise)*rival.elapsed().Seconds() {
+		if costOfRace([]*trial{tuned, rival}) > s.leftBeforeCheck() {
 			break
 		}
 		if err := s.race(tuned, rival); err != nil {

@@ -146,7 +146,8 @@ func (s *session) acquit(t *trial) {
 	var worst *nest
 	most := 0.0
 	for _, n := range s.nests {
-		lost := t.cutShort.within(n.extents()...).seconds() - n.shareOf(s.original.profile())*s.original.elapsed().Seconds()
+		before := n.shareOf(s.original.profile()) * s.original.elapsed().Seconds()
+		lost := t.cutShort.within(n.extents()...).seconds() - before
 		if lost > most {
 			worst, most = n, lost
 		}
