@@ -113,6 +113,23 @@ func TestNestsShareAProduct(t *testing.T) {
 	}
 }
 
+// No variable of these routines shows that the default kinds are larger.
+func TestProductsUnderWideDefaultKinds(t *testing.T) {
+	const term = "c(i,j) - a(i,k)*b(k,j)"
+	flags := parse.Options{DefaultReal8: true, DefaultInteger8: true}
+	reals := productInFortran("one", "integer(4) :: n, i, j, k\nreal(8) :: a(n,n), b(n,n), c(n,n)", term)
+	got := withProducts(t, "in.f90", reals, flags)
+	for _, want := range []string{"-1.0_8", "int(n, 8)", "integer(8) :: m, n, depth"} {
+		if !strings.Contains(got, want) || strings.Contains(got, "double precision") {
+			t.Errorf("want %q, and kinds by their numbers, in:\n%s", want, got)
+		}
+	}
+	integers := productInFortran("one", "integer(4) :: a(n,n), b(n,n), c(n,n)", term)
+	if got := withProducts(t, "in.f90", integers, flags); productHeading.MatchString(got) {
+		t.Errorf("a routine cannot declare these integers:\n%s", got)
+	}
+}
+
 func TestIncludedFileGetsNoProduct(t *testing.T) {
 	const update = "+= a[i * n + k] * b[k * n + j]"
 	part := filepath.Join(t.TempDir(), "part.c")

@@ -52,6 +52,7 @@ func newReader(source *ir.Source, options Options, load func(string) ([]byte, er
 	r.file.Naming = options.Naming
 	r.file.StandardOnly = r.standardYear() != gnuExtension
 	r.file.StackLocals = options.StackLocals && !options.StaticLocals
+	r.file.WideReals, r.file.WideIntegers = options.DefaultReal8, options.DefaultInteger8
 	r.setForm()
 	return r
 }

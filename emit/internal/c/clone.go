@@ -34,7 +34,7 @@ func (u *unit) clone(clone *transform.Clone, caller *ir.Routine) []splice.Patch 
 	}
 	patches := []splice.Patch{{Start: end, End: end, Text: u.eol + u.eol + definition}}
 	if caller != nil && caller.Span.Start <= u.routine.Span.Start {
-		at := u.aboveComments(caller.Span.Start)
+		at := u.aboveHeading(caller)
 		patches = append(patches, splice.Patch{Start: at, End: at, Text: prototype + u.eol + u.eol})
 	}
 	return patches
@@ -82,7 +82,7 @@ func (w *Writer) Borrow(result *transform.Result) (patches []splice.Patch) {
 				prototype, definition := lender.newUnit(r.Routine).cloneText(clone)
 				definitions = append(definitions, insert(end, "\n"+definition+"\n"))
 				if caller := firstCaller(result.Routines, clone.Name); caller != nil {
-					at := w.newUnit(caller).aboveComments(caller.Span.Start)
+					at := w.newUnit(caller).aboveHeading(caller)
 					patches = append(patches, insert(at, prototype+"\n\n"))
 				} else {
 					patches = append(patches, insert(end, "\n"+prototype+"\n"))

@@ -123,6 +123,7 @@ inline int long register restrict return short signed sizeof static struct switc
 void volatile while`
 
 func (u *unit) patches(edits []ir.Edit) []splice.Patch {
+	edits = splice.KeepingInUse(u.routine, edits, idleUse)
 	var patches []splice.Patch
 	if shared := splice.Shared(edits); len(shared) > 0 {
 		patches = append(patches, u.declareAtTop(shared))

@@ -117,12 +117,3 @@ func kindOf(t *ir.Type) int64 {
 	}
 	return t.Size
 }
-
-// isPromoted reports whether t looks like the work of -fdefault-real-8.
-func isPromoted(t *ir.Type) bool {
-	if t.Kind != ir.Real {
-		return false
-	}
-	spelling := squeeze(t.Spelling)
-	return t.Size == 8 && (spelling == "" || spelling == "REAL") || t.Size == 16 && spelling == "DOUBLEPRECISION"
-}

@@ -171,7 +171,7 @@ type unit struct {
 func (w *Writer) newUnit(r *ir.Routine) *unit {
 	w.load()
 	u := &unit{Writer: w, routine: r, conditions: splice.ConditionsOf(w.file, r), variables: map[string]bool{},
-		namesTaken: map[string]bool{}, afterCard: map[int][]string{}}
+		namesTaken: map[string]bool{}, afterCard: map[int][]string{}, promoted: w.file.WideReals}
 	u.namer = splice.NewNamer(func(name string) bool {
 		name = strings.ToUpper(name)
 		_, isInScope := r.Scope.Lookup(name)
@@ -182,7 +182,6 @@ func (w *Writer) newUnit(r *ir.Routine) *unit {
 		if !v.Configurable {
 			u.variables[strings.ToUpper(v.Name)] = true
 		}
-		u.promoted = u.promoted || isPromoted(v.Type.Element())
 	}
 	ir.WalkExprs(r.Body, func(e ir.Expr) bool {
 		if ref, ok := e.(*ir.RoutineRef); ok {
@@ -202,7 +201,7 @@ func (w *Writer) newUnit(r *ir.Routine) *unit {
 
 // patches applies edits, and notes the declarations that they need.
 func (u *unit) patches(edits []ir.Edit) []splice.Patch {
-	edits = u.withPlainBounds(edits)
+	edits = u.withPlainBounds(splice.KeepingInUse(u.routine, edits, u.idleUse))
 	u.allocateInBlocks(edits)
 	for _, v := range splice.Shared(edits) {
 		u.reserve(v)
