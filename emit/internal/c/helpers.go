@@ -134,7 +134,7 @@ func (h *helper) define(text string) splice.Patch {
 
 // aboveRoutine returns a place above the routine, its comments and its pragmas, that no #if leaves out.
 func (u *unit) aboveRoutine() int {
-	at := u.routine.Span.Start
+	at := u.aboveHeading(u.routine)
 	for _, group := range u.file.Conditionals {
 		if group.Span.Overlaps(u.routine.Span) {
 			at = min(at, group.Span.Start)

@@ -198,9 +198,10 @@ func (p *printer) braced(body func()) {
 }
 
 func (p *printer) indented(body func()) {
+	outer := p.indent
 	p.indent += p.step
 	body()
-	p.indent -= p.step
+	p.indent = outer
 }
 
 // contents prints what stands between the braces of a body.
@@ -226,10 +227,23 @@ func isPlain(list []ir.Stmt) bool {
 	return false
 }
 
+func isDirectiveOnOriginal(list []ir.Stmt) bool {
+	directive, ok := ir.Only[*ir.OpenMP](list)
+	return ok && len(directive.Body) == 1 && ir.Is[*ir.Verbatim](directive.Body[0])
+}
+
 func (p *printer) choice(s *ir.If) {
 	p.heading(p.test("if", s.Cond))
 	if isPlain(s.Then) && len(s.Else) == 0 {
 		p.indented(func() { p.list(s.Then) })
+		return
+	}
+	if len(s.Else) == 0 && isDirectiveOnOriginal(s.Then) {
+		home := p.indent
+		p.braced(func() {
+			p.indent = home // where the loop has stayed
+			p.list(s.Then)
+		})
 		return
 	}
 	for {
