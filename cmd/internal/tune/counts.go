@@ -96,8 +96,8 @@ func (s *session) tripCensus() *census {
 				continue
 			}
 			l.entry.Entries, l.entry.Trips = int64(c.Calls), tuning.Rounded(float64(c.Total)/float64(c.Calls))
-			if s.secondsIn(l) < briefRun*float64(c.Calls) {
-				l.entry.Choice.Ways |= tuning.TwoCopies
+			if s.secondsIn(l) >= briefRun*float64(c.Calls) {
+				l.entry.Choice.Ways &^= tuning.TwoCopies
 			}
 		}
 	}}

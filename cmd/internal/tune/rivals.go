@@ -13,7 +13,6 @@ import (
 // enterUntuned builds the program without a plan, if there is time. It is timed only for the report.
 func (s *session) enterUntuned() error {
 	if s.costOfUntuned() > s.leftBeforeCheck()-2*s.runTime() {
-		s.progress("no time is left to compare with the build without a plan; --budget gives more")
 		return nil
 	}
 	options := s.Deciding

@@ -182,6 +182,10 @@ func (s *session) measureOriginal() error {
 
 // model asks the cost model for its choices.
 func (s *session) model() (err error) {
+	// Until it has been counted, any loop may be too brief for an IF clause.
+	for _, l := range s.outline.loops() {
+		l.entry.Choice.Ways |= tuning.TwoCopies
+	}
 	start := time.Now()
 	if s.modelled, err = s.newTrial(choices{}, true); err != nil {
 		return err

@@ -39,6 +39,7 @@ static struct range program, openmp;
 static timer_t timer;
 static long period = FIRST_PERIOD, samples;
 static int threads;
+static __thread int is_counting;
 
 static int holds(struct range r, uintptr_t address) { return r.start <= address && address < r.end; }
 
@@ -116,6 +117,7 @@ __attribute__((constructor)) static void start(void)
     if (mapped == MAP_FAILED)
         return;
     file = mapped;
+    is_counting = 1;
     threads = omp_get_max_threads();
     dl_iterate_phdr(find_ranges, NULL);
     backtrace(&frame, 1); /* the first call loads a library, which a handler must not do */
@@ -129,15 +131,12 @@ __attribute__((constructor)) static void start(void)
         set_timer();
 }
 
-/* Counts one event, and adds an amount that is positive to its total. */
+/* Counts one event, and adds an amount that is positive to its total. Threads that shared a counter would spend their
+   time passing it around, so only the main one counts. */
 void rscountc(int64_t counter, int64_t amount)
 {
-    if (!file)
+    if (!is_counting)
         return;
-    if (threads > 1) {
-        __atomic_fetch_add(&file->counters[counter].calls, 1, __ATOMIC_RELAXED);
-        return; /* only a run on one thread has amounts */
-    }
     file->counters[counter].calls++;
     file->counters[counter].total += amount > 0 ? amount : 0;
 }
