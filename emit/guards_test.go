@@ -37,7 +37,7 @@ func TestGuardsSayWhatTheyMustAndNoMore(t *testing.T) {
 		{"a module that a macro names", "a.F", "#define MM SM\n" + inModule, "LOC(", "APART"},
 		{"a module of a fixed name", "a.F", "#define OTHER\n" + inModule, "APART", "_END"},
 		{"a template in C", "a.c", "#define f single\n" + copying, "(unsigned long)", "ranges_apart"},
-		{"a call that only OpenMP sees", "a.c", heavy, "static __attribute__((unused)) int ranges_apart", "else"},
+		{"no table in a clause", "a.c", heavy, "parallel for if(ok)", "else"},
 		{"only the macros that the proof needs", "a.c", strided, "SHIFT == 0 && STEP == 3 && n", "OTHER =="},
 		{"an intrinsic's name in an unread arm", "a.F", fill(nest, "LOGICAL DBLE"), "#if !(defined(OTHER))", "APART"},
 		{"another name there", "a.F", fill(nest, "LOGICAL DBL"), "DBLE(", "#if !"},

@@ -62,10 +62,10 @@ func (p *planner) apply(c *candidate, v *version.Version, size []ir.Expr,
 			o = planInside()
 			original.Edits = o.edits
 		case isGuarded && p.suitsGuardInClause(c, v, premises):
-			if len(edit.New) == 1 && ir.Is[*ir.If](edit.New[0]) {
+			edit.New = p.withGuardInClause(c, v, edit.New, original)
+			if len(edit.New) == 1 && !ir.Is[*ir.Block](edit.New[0]) {
 				edit.Note = "" // no statement of the guard is left
 			}
-			edit.New = p.withGuardInClause(c, v, edit.New, original)
 		}
 	}
 	if edit.Note != "" {

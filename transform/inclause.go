@@ -5,6 +5,7 @@ import (
 
 	"github.com/restructure/restructure/parse/ir"
 	"github.com/restructure/restructure/parse/ir/build"
+	"github.com/restructure/restructure/transform/internal/pass"
 	"github.com/restructure/restructure/transform/internal/version"
 )
 
@@ -46,8 +47,10 @@ func (p *planner) withGuardInClause(c *candidate, v *version.Version, code []ir.
 		}
 		original.Edits = p.vectorEdits(c)
 		directive := p.directiveOn(v.Directive, c, original).(*ir.OpenMP)
-		directive.Clauses = append(directive.Clauses, ifClause(choice.Cond)...)
-		return unlessMiscounted(c, directive), true
+		return pass.InClause(choice.Cond, func(test ir.Expr) []ir.Stmt {
+			directive.Clauses = append(directive.Clauses, ifClause(test)...)
+			return unlessMiscounted(c, directive)
+		}), true
 	})
 }
 

@@ -10,7 +10,7 @@ import (
 const (
 	// firstCollection is the GOGC setting that puts the first collection at 64 MB.
 	firstCollection = 1600
-	// Between two collections four times the live memory may be allocated, within these limits.
+	// Between two collections half as much again as is live may be allocated, within these limits.
 	leastRoom = 128 << 20
 	mostRoom  = 512 << 20
 )
@@ -28,7 +28,7 @@ func paceCollection(usual int) {
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
 	bytes := max(live[0].Value.Uint64(), 1)
-	percent := 100 * min(max(4*bytes, leastRoom), mostRoom) / bytes
+	percent := 100 * min(max(bytes*3/2, leastRoom), mostRoom) / bytes
 	debug.SetGCPercent(max(int(min(percent, firstCollection)), usual))
 	runtime.AddCleanup(new([64]byte), paceCollection, usual)
 }

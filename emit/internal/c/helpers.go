@@ -13,8 +13,6 @@ import (
 // helpers notes those that new code has called.
 type helpers struct {
 	apart, threads helper
-	// inClause is set if a directive calls apart.
-	inClause bool
 }
 
 type helper struct {
@@ -65,15 +63,6 @@ func (h *helpers) call(u *unit, e *ir.Intrinsic) (term splice.Term, ok bool) {
 	return term, false
 }
 
-// noteClause notes the calls that only OpenMP compilers see.
-func (h *helpers) noteClause(c ir.Clause) {
-	isApart := func(e ir.Expr) bool {
-		call, ok := e.(*ir.Intrinsic)
-		return ok && call.Name == "apart"
-	}
-	h.inClause = h.inClause || c.Arg != nil && ir.Contains(c.Arg, isApart)
-}
-
 // endsPart reports whether a line of a guard may end with some text.
 func endsPart(text string) bool {
 	return strings.HasSuffix(text, "&&") || strings.HasSuffix(text, "||") || strings.HasSuffix(text, "},")
@@ -110,7 +99,7 @@ func (h *helpers) patches() (patches []splice.Patch) {
 	}
 	if u := h.apart.user; u != nil {
 		text := apartText
-		if len(u.file.Conditionals) > 0 || h.inClause { // another build may leave out all of its calls
+		if len(u.file.Conditionals) > 0 { // another build may leave out all of its calls
 			text = strings.Replace(text, "static", "static __attribute__((unused))", 1)
 		}
 		patches = append(patches, h.apart.define(text))

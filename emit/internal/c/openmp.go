@@ -14,7 +14,6 @@ func (p *printer) construct(s *ir.OpenMP) {
 	}
 	text, margin := "#pragma omp "+s.Construct, indent
 	for _, c := range splice.MergeReductions(s.Clauses) {
-		p.helpers.noteClause(c)
 		clause := p.clause(c)
 		if margin+len(text)+len(clause)+3 > lineWidth {
 			p.lineAt(margin, text+` \`)

@@ -2,6 +2,7 @@ package pass
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"strconv"
 
@@ -44,6 +45,22 @@ func (n *Nest) SetFlag(ok *ir.Var, tests []ir.Expr) []ir.Stmt {
 	g := &guardParts{Nest: n, ok: ok}
 	code := g.chain(ir.AndThen, g.chunks(ir.AndThen, tests))
 	return build.Scoped(g.names, code)
+}
+
+// InClause returns the code that use makes of a test for a directive's clause. A table of ranges is compared before the
+// directive, since GCC 12 miscompiles one that stands in a clause.
+func InClause(test ir.Expr, use func(test ir.Expr) []ir.Stmt) []ir.Stmt {
+	isTable := func(e ir.Expr) bool { return rangesIn(e) != nil }
+	parts := ir.Conjuncts(test)
+	first := slices.IndexFunc(parts, func(part ir.Expr) bool { return ir.Contains(part, isTable) })
+	if first < 0 {
+		return use(test)
+	}
+	ok := ir.NewTemporary("ok", ir.Bool)
+	// The flag is read here too, so that a compiler without OpenMP sees a use of it.
+	start := cmp.Or(ir.Join(ir.AndThen, parts[:first]...), ir.Expr(ir.NewBool(true)))
+	rest := build.When(ir.NewRef(ok), []ir.Stmt{build.Assign(ok, ir.Join(ir.AndThen, parts[first:]...))})
+	return build.Scoped([]*ir.Var{ok}, slices.Concat([]ir.Stmt{build.Assign(ok, start)}, rest, use(ir.NewRef(ok))))
 }
 
 // shortCircuits reports whether a test is made only if those before it in a conjunction have held.

@@ -78,11 +78,17 @@ func (r *reading) workOfExpression(e ir.Expr) work {
 	return w
 }
 
+// mostRead is the loops and branches that the gauges of all files may read in callees. Each has an equal share, and
+// beyond it a call dwarfs nothing.
+const mostRead = 100_000
+
 // workOfRoutine returns that of one call, in terms of the parameters. The routine may be nil.
 func (g *Gauge) workOfRoutine(routine *ir.Routine) work {
 	if _, asked := g.routineWorks[routine]; !asked && routine != nil {
 		g.routineWorks[routine] = work{{count: g.named(routine), possible: outerSteps}} // for a recursive call
-		g.routineWorks[routine] = g.read(routine).workOfList(routine.Body, nil, -1)
+		if len(g.works) < mostRead/len(g.program.Files()) {
+			g.routineWorks[routine] = g.read(routine).workOfList(routine.Body, nil, -1)
+		}
 	}
 	return g.routineWorks[routine]
 }
@@ -101,6 +107,14 @@ func (r *reading) workOfList(list []ir.Stmt, loop ir.Stmt, reached int) (w work)
 		}
 	}
 	return w.collected()
+}
+
+// workBeside returns the work of the list that holds a place, given that control gets there.
+func (r *reading) workBeside(at place) work {
+	if _, asked := r.besides[at.stmt()]; !asked {
+		r.besides[at.stmt()] = r.workOfList(at.list, at.loop, at.position)
+	}
+	return r.besides[at.stmt()]
 }
 
 // skips returns how many of the statements after s it may jump over. To leave a loop is not to skip a part of it.

@@ -29,6 +29,7 @@ type Gauge struct {
 	readings     map[*ir.Routine]*reading
 	globals      map[global]definition
 	works        map[ir.Stmt]work
+	besides      map[ir.Stmt]work
 	routineWorks map[*ir.Routine]work
 	targets      map[field][]*ir.Routine
 	menus        map[ir.Stmt]bool
@@ -43,7 +44,7 @@ func NewGauge(program *deps.Program, model *cost.Model, isLibrary bool) *Gauge {
 		program: program, model: model, isLibrary: isLibrary,
 		sizes: map[any]size{}, readings: map[*ir.Routine]*reading{}, works: map[ir.Stmt]work{},
 		routineWorks: map[*ir.Routine]work{}, isRunning: map[*ir.Routine]bool{}, searched: map[*ir.Routine]bool{},
-		menus: map[ir.Stmt]bool{},
+		menus: map[ir.Stmt]bool{}, besides: map[ir.Stmt]work{},
 	}
 }
 
@@ -167,7 +168,7 @@ type path struct {
 // spares follows a path through some places of a routine, from the innermost, and then to its callers.
 func (j *judge) spares(r *reading, places []place, p path) bool {
 	for _, at := range places {
-		beside := r.workOfList(at.list, at.loop, at.position)
+		beside := r.workBeside(at)
 		p.share = min(p.share, beside.shareOf(p.term, innerSteps))
 		p.shareIfOnce = min(p.shareIfOnce, beside.shareOf(p.term, outerSteps))
 		if j.settles(p) {
