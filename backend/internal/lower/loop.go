@@ -35,8 +35,8 @@ func (f *function) provedLanes(s ir.Stmt) int64 {
 	}
 	facts := site.Analyze()
 	if len(facts.Obstacles)+len(facts.Elements)+facts.Inspections() > 0 ||
-		slices.ContainsFunc(facts.Private, func(p deps.Private) bool { return !isLoneScalar(p.Var) }) ||
-		slices.ContainsFunc(facts.Reductions, func(r deps.Reduction) bool { return !isLoneScalar(r.Var) }) {
+		slices.ContainsFunc(facts.Private, func(p deps.Private) bool { return holdsElements(p.Var, p.Copy) }) ||
+		slices.ContainsFunc(facts.Reductions, func(r deps.Reduction) bool { return holdsElements(r.Var, r.Copy) }) {
 		return 1
 	}
 	return facts.SafeLanes()
@@ -59,6 +59,9 @@ func (f *function) countedSite(s ir.Stmt) (*deps.Site, *ir.Loop) {
 	}
 	return nil, nil
 }
+
+// holdsElements reports whether a thread's copy of a variable would be of an array, such as one that v points to.
+func holdsElements(v *ir.Var, shape deps.Copy) bool { return shape.Bounds != nil || !isLoneScalar(v) }
 
 // isLoneScalar reports whether no array element can be v.
 func isLoneScalar(v *ir.Var) bool {

@@ -135,12 +135,13 @@ func (f *function) endWorksharing(d directive) {
 
 // promisedLanes returns what a SIMD directive says of the elements of shared arrays.
 func promisedLanes(d directive) func() int64 {
+	isArray := func(v *ir.Var) bool { return !isLoneScalar(v) }
 	var lanes int64
 	for _, c := range d.Clauses {
 		if c.Name == "safelen" {
 			lanes, _ = ir.IntValue(c.Arg)
 			lanes = max(lanes, 1)
-		} else if c.Name != "shared" && c.Name != "aligned" && slices.ContainsFunc(c.Vars, func(v *ir.Var) bool { return !isLoneScalar(v) }) {
+		} else if c.Name != "shared" && c.Name != "aligned" && (c.HasSection || slices.ContainsFunc(c.Vars, isArray)) {
 			return nil
 		}
 	}

@@ -63,6 +63,16 @@ void late_subscript(int n, int *p, int *k, int *starts, int *q)
     }
 }
 
+/* Threads could each sum into a copy of a, but one thread's iterations depend on each other. */
+void pair_sums(int n, int m, double *restrict a)
+{
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < m; j++) {
+            a[i] = a[i] + 1.0;
+            a[j + 1] = a[j + 1] - 0.5;
+        }
+}
+
 /* --- driver --- */
 #include <stdio.h>
 
@@ -71,6 +81,7 @@ double read_after(int, int, int, double *, double *, double *);
 void repeated(int, int, int, double *, double *, double *, int);
 void counted_by_another(long, int, double *, double *, double *);
 void late_subscript(int, int *, int *, int *, int *);
+void pair_sums(int, int, double *);
 
 static double a[240], x[48], t[48];
 
@@ -98,5 +109,7 @@ int main(void)
     }
     late_subscript(30, p, p, starts, q);
     printf("%d\n", q[7]);
+    pair_sums(3, 67, a);
+    show();
     return 0;
 }
