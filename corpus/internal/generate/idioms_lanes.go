@@ -34,7 +34,8 @@ func (b *builder) registerTile() []*stmt {
 				if b.twin() {
 					old = tile.at(b.origin)
 				}
-				return sequence(fetch, b.lanes(lane, width, b.set(sum, add(old, mul(b.eitherWay(left, row, k), factor)))))
+				update := b.set(sum, add(old, mul(b.eitherWay(left, row, k), factor)))
+				return sequence(fetch, b.lanes(lane, width, update))
 			})
 			return sequence(start, sums, b.lanes(lane, width, b.set(c.at(add(row, max(b.offBy(), 0)), j), sum)))
 		})
@@ -66,7 +67,8 @@ func (b *builder) maskedDivisions() []*stmt {
 		if b.twin() {
 			stored = abs(b.input("mode"))
 		}
-		work = sequence(work, b.set(field(stored, 0), heavy(x.at())), b.set(field(2, 0), heavy(add(x, field(1, b.offBy())))))
+		work = sequence(work, b.set(field(stored, 0), heavy(x.at())),
+			b.set(field(2, 0), heavy(add(x, field(1, b.offBy())))))
 		if b.chance(30) {
 			return sequence(b.when(compare(opLessEqual, tested, 0), simple(cycling)), work)
 		}

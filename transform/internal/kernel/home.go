@@ -70,7 +70,8 @@ func (c Caller) CanCall() bool {
 	if linkage := c.file.Linkage[r.Name]; linkage != nil && linkage.Inline && !r.Private {
 		return false
 	}
-	return r.Span.Source == c.file.Source && !c.program.IsIncluded(c.file) && (!c.needsInterfaces() || c.TakesSections())
+	return r.Span.Source == c.file.Source && !c.program.IsIncluded(c.file) &&
+		(!c.needsInterfaces() || c.TakesSections())
 }
 
 // canJoinModule reports whether the routine is compiled whenever its module is, whose PRIVATE statement will name the
