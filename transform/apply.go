@@ -53,18 +53,18 @@ func (p *planner) apply(c *candidate, v *version.Version, size []ir.Expr,
 		case !isGuarded && isOnlyDirective(c, v):
 			original.Edits = p.vectorEdits(c)
 			edit.New = []ir.Stmt{p.directiveOn(v.Directive, c, original)}
-			if v.HasThreads() {
+			if v.HasThreads() && mayMiscount(c) {
 				edit.New = unlessMiscounted(c, edit.New[0])
+			} else {
+				edit.Note = ""
 			}
-			edit.Note = ""
 		case isGuarded && mayFailWhenBig(v, c) && planInside().threads:
 			// The inner loops may not need the test.
 			o = planInside()
 			original.Edits = o.edits
 		case isGuarded && p.suitsGuardInClause(c, v, premises):
-			edit.New = p.withGuardInClause(c, v, edit.New, original)
-			if len(edit.New) == 1 && !ir.Is[*ir.Block](edit.New[0]) {
-				edit.Note = "" // no statement of the guard is left
+			if edit.New = p.withGuardInClause(c, v, edit.New, original); ir.Is[*ir.OpenMP](edit.New[0]) {
+				edit.Note = ""
 			}
 		}
 	}

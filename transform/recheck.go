@@ -62,6 +62,9 @@ func serialCode(list []ir.Stmt, ours bool) []ir.Stmt {
 			inside := func(body []ir.Stmt) []ir.Stmt { return serialCode(body, generated) }
 			return []ir.Stmt{build.WithBodies(s, inside)}, true
 		case *ir.If:
+			if _, isOnlyCopy := ir.Only[*ir.OpenMP](s.Then); s.Generated && isOnlyCopy && len(s.Else) == 0 {
+				return serialCode(s.Then, false), true // the test is that the loop runs at all
+			}
 			if not, _ := ir.Bare(s.Cond).(*ir.Unary); generated && (len(s.Else) > 0 || not == nil) {
 				return serialCode(s.Else, true), true
 			}

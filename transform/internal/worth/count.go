@@ -51,6 +51,9 @@ func fallbackIn(s ir.Stmt) (fallback []ir.Stmt) {
 		if negation, ok := ir.Bare(s.Cond).(*ir.Unary); ok && negation.Op == ir.Not && len(s.Else) == 0 {
 			return s.Then
 		}
+		if _, isOnlyCopy := ir.Only[*ir.OpenMP](s.Then); isOnlyCopy && len(s.Else) == 0 {
+			return s.Then
+		}
 		if tier, ok := ir.Only[*ir.If](s.Else); ok && tier.Chained {
 			return fallbackIn(tier)
 		}
