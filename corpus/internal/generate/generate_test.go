@@ -26,17 +26,13 @@ func TestEveryIdiomSurvives(t *testing.T) {
 	}
 	for _, language := range []Language{Fortran, C} {
 		seen := map[string]bool{}
-		for number := range 900 {
+		for number := range 1200 {
 			for _, name := range New(language, 1, number, Options{}).Idioms {
 				seen[name] = true
 			}
 		}
 		for _, idiom := range slices.Concat(bodyIdioms, loopIdioms, nestIdioms, spelledIdioms) {
-			want := only[idiom.name] == "" || only[idiom.name] == language
-			if want && !seen[idiom.name] { // a sample of this size may miss a rare one
-				seen[idiom.name] = New(language, 1, 0, Options{Idiom: regexp.MustCompile(idiom.name)}) != nil
-			}
-			if seen[idiom.name] != want {
+			if want := only[idiom.name] == "" || only[idiom.name] == language; seen[idiom.name] != want {
 				t.Errorf("%s: %q was seen: %v", language, idiom.name, !want)
 			}
 		}
